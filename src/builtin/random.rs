@@ -1,0 +1,31 @@
+//! Seeded choices for generators.
+
+use rand_pcg::Pcg32;
+use rand_pcg::rand_core::{Rng, SeedableRng};
+
+/// Ranges are drawn here, not by a library, so that a seed means the same input in every release.
+pub struct Random(Pcg32);
+
+impl Random {
+    pub fn new(seed: u64) -> Self {
+        Self(Pcg32::seed_from_u64(seed))
+    }
+
+    pub fn below(&mut self, bound: usize) -> usize {
+        ((u64::from(self.0.next_u32()) * bound as u64) >> 32) as usize
+    }
+
+    pub fn between(&mut self, low: usize, high: usize) -> usize {
+        low + self.below(high - low + 1)
+    }
+
+    pub fn percent(&mut self, chance: usize) -> bool {
+        self.below(100) < chance
+    }
+
+    /// A dimension between half of `size` and `size`, within the contest's `low..=high`.
+    /// Twice the limit always gives the limit.
+    pub fn dimension(&mut self, size: usize, low: usize, high: usize) -> usize {
+        self.between(size.div_ceil(2), size).clamp(low, high)
+    }
+}

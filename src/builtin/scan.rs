@@ -1,0 +1,150 @@
+//! Reading an input's values, and saying exactly where one is off.
+
+use std::ops::RangeInclusive;
+
+use super::Halt;
+use crate::text::{Printable, position_after};
+use crate::units::grouped;
+
+pub struct Scanner<'a> {
+    text: &'a [u8],
+    offset: usize,
+    /// Where the value read last begins.
+    start: usize,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(text: &'a [u8]) -> Self {
+        Self { text, offset: 0, start: 0 }
+    }
+
+    /// Bounds how many values can still come, whatever a header claims.
+    pub fn bytes_left(&self) -> usize {
+        self.text.len() - self.offset
+    }
+
+    #[inline(always)]
+    pub fn number(&mut self, what: &str, range: RangeInclusive<usize>) -> Result<usize, Halt> {
+        match self.short_number(&range) {
+            Some(value) => Ok(value),
+            None => self.any_number(what, range),
+        }
+    }
+
+    /// Appends `count` numbers, all under 65,536.
+    pub fn numbers(
+        &mut self,
+        count: usize,
+        what: &str,
+        range: RangeInclusive<usize>,
+        into: &mut Vec<u16>,
+    ) -> Result<(), Halt> {
+        // One more than can fit is enough to reach the error.
+        let filled = into.len();
+        into.resize(filled + count.min(self.bytes_left() + 1), 0);
+        for slot in &mut into[filled..] {
+            *slot = self.number(what, range.clone())? as u16;
+        }
+        Ok(())
+    }
+
+    /// The usual case, with all digits read at once: up to seven of them, then a space or LF.
+    #[inline(always)]
+    fn short_number(&mut self, range: &RangeInclusive<usize>) -> Option<usize> {
+        const ONES: u64 = u64::MAX / 255;
+        let word = u64::from_le_bytes(*self.text.get(self.offset..)?.first_chunk()?);
+        let digits = word ^ (ONES * u64::from(b'0'));
+        // Adding 0x76 carries into a byte's top bit exactly when the byte is above 9.
+        let others = (digits.wrapping_add(ONES * 0x76) | digits) & (ONES * 0x80);
+        let bits = others.trailing_zeros() & !7;
+        if !(8..64).contains(&bits) || !matches!((word >> bits) as u8, b' ' | b'\n') {
+            return None;
+        }
+        let pairs = (digits << (64 - bits)).wrapping_mul(10 << 8 | 1) >> 8;
+        let fours = (pairs & 0x00FF_00FF_00FF_00FF).wrapping_mul(100 << 16 | 1) >> 16;
+        let value = ((fours & 0xFFFF_0000_FFFF).wrapping_mul(10_000 << 32 | 1) >> 32) as usize;
+        range.contains(&value).then(|| {
+            self.start = self.offset;
+            self.offset += bits as usize / 8 + 1;
+            value
+        })
+    }
+
+    #[cold]
+    fn any_number(&mut self, what: &str, range: RangeInclusive<usize>) -> Result<usize, Halt> {
+        let word = self.word();
+        let value = word.iter().try_fold(0usize, |value, byte| {
+            let digit = char::from(*byte).to_digit(10)?;
+            Some(value.saturating_mul(10).saturating_add(digit as usize))
+        });
+        value.filter(|value| !word.is_empty() && range.contains(value)).ok_or_else(|| {
+            self.refuse(match range.into_inner() {
+                (low, usize::MAX) => format!("{what} ({low} or more)"),
+                (low, high) => format!("{what} ({low} to {})", grouped(high)),
+            })
+        })
+    }
+
+    /// The next run of characters other than whitespace; empty at the end of the input.
+    pub fn word(&mut self) -> &'a [u8] {
+        while let width @ 1.. = space_width(&self.text[self.offset..]) {
+            self.offset += width;
+        }
+        self.start = self.offset;
+        let word = self.last_word();
+        self.offset += word.len();
+        self.offset += space_width(&self.text[self.offset..]);
+        word
+    }
+
+    pub fn last_word(&self) -> &'a [u8] {
+        let rest = &self.text[self.start..];
+        &rest[..(0..rest.len()).find(|&at| space_width(&rest[at..]) > 0).unwrap_or(rest.len())]
+    }
+
+    /// Takes the next `len` bytes if `accept` likes them.
+    pub fn take_if(&mut self, len: usize, accept: impl FnOnce(&[u8]) -> bool) -> Option<&'a [u8]> {
+        let bytes = self.text[self.offset..].get(..len).filter(|bytes| accept(bytes))?;
+        self.offset += len;
+        Some(bytes)
+    }
+
+    /// Takes the next word if it is `wanted`.
+    pub fn take_word(&mut self, wanted: &[u8]) -> bool {
+        let before = self.offset;
+        let matches = self.word() == wanted;
+        if !matches {
+            self.offset = before;
+        }
+        matches
+    }
+
+    pub fn finish(&mut self) -> Result<(), Halt> {
+        if self.word().is_empty() { Ok(()) } else { Err(self.refuse("the end of the input")) }
+    }
+
+    /// Blames the value read last.
+    pub fn refuse(&self, expected: impl Into<String>) -> Halt {
+        let found = match self.last_word() {
+            [] => "the end of the input".to_owned(),
+            word => format!("'{}'", Printable::of(&word[..word.len().min(200)]).clipped(40)),
+        };
+        self.refuse_within(0, expected, found)
+    }
+
+    /// Blames the place `offset` bytes into the value read last.
+    pub fn refuse_within(&self, offset: usize, expected: impl Into<String>, found: String) -> Halt {
+        let (line, column) = position_after(&self.text[..self.start + offset]);
+        Halt::Refused { line, column, expected: expected.into(), found }
+    }
+}
+
+/// The bytes of whitespace that `text` starts with: ASCII's, or a non-breaking or wide space.
+fn space_width(text: &[u8]) -> usize {
+    match text {
+        [b' ' | b'\t'..=b'\r', ..] => 1,
+        [0xC2, 0xA0, ..] => 2,
+        [0xE2, 0x80, 0x87 | 0xAF, ..] | [0xE3, 0x80, 0x80, ..] => 3,
+        _ => 0,
+    }
+}

@@ -1,0 +1,216 @@
+//! Writing files without ever leaving half of one, and naming them.
+
+use std::fs::{self, File, Permissions, TryLockError};
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
+
+use tempfile::{NamedTempFile, TempDir};
+
+use crate::cancel::Cancel;
+use crate::error::{Context, Result};
+
+/// Where caserun keeps its own files, under the current folder.
+pub const STATE: &str = ".caserun";
+
+/// Replaces `path` in one step, through any link, keeping its permissions.
+pub fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let attempt = || {
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|found| !found.is_file()) {
+            // Renaming over /dev/null or a pipe would destroy it.
+            return buffered(&File::create(path)?, fill);
+        }
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let draft = draft_for(&target)?;
+        if let Some(existing) = existing {
+            // Only root may give a file away; anyone else keeps the mode alone.
+            let _ = std::os::unix::fs::fchown(&draft, Some(existing.uid()), Some(existing.gid()));
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        buffered(draft.as_file(), fill)?;
+        draft.persist(target).map(drop).map_err(|failure| failure.error)
+    };
+    attempt().context(|| format!("cannot write {}", path.display()))
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Creation {
+    Created,
+    AlreadyThere,
+}
+
+/// Creates `path` in one step, unless something already has that name.
+pub fn create(path: &Path, bytes: &[u8]) -> Result<Creation> {
+    let attempt = || {
+        let draft = draft_for(path)?;
+        draft.as_file().write_all(bytes)?;
+        match draft.persist_noclobber(path).map_err(|failure| failure.error) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                Ok(Creation::AlreadyThere)
+            }
+            outcome => outcome.map(|_| Creation::Created),
+        }
+    };
+    attempt().context(|| format!("cannot write {}", path.display()))
+}
+
+/// Finds out now whether [`replace`] will be allowed later.
+pub fn check_writable(path: &Path) -> Result<()> {
+    let outcome = match fs::metadata(path) {
+        Ok(found) if found.is_dir() => Err(io::Error::other("it is a folder")),
+        Ok(found) if !found.is_file() => Ok(()),
+        _ => draft_for(path).map(drop),
+    };
+    outcome.context(|| format!("cannot write {}", path.display()))
+}
+
+fn draft_for(path: &Path) -> io::Result<NamedTempFile> {
+    let folder = folder_of(path);
+    fs::create_dir_all(folder)?;
+    // Hidden, so that a draft left by a kill is never taken for a case.
+    tempfile::Builder::new().prefix(".caserun-").make_in(folder, |draft| File::create_new(draft))
+}
+
+fn buffered(file: &File, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut writer = BufWriter::with_capacity(1 << 16, file);
+    fill(&mut writer)?;
+    writer.flush()
+}
+
+/// The path of `name` in the state folder, which is made on first use and ignores itself in git.
+pub fn state_path(name: &str) -> Result<PathBuf> {
+    let ignore = Path::new(STATE).join(".gitignore");
+    if !ignore.exists() {
+        create(&ignore, b"*\n")?;
+    }
+    Ok(Path::new(STATE).join(name))
+}
+
+/// A private folder outside the project, removed when dropped.
+pub fn scratch_folder() -> Result<TempDir> {
+    let parent = absolute(&std::env::temp_dir());
+    let mut builder = tempfile::Builder::new();
+    builder.prefix("caserun-").permissions(Permissions::from_mode(0o700));
+    builder.tempdir_in(&parent).context(|| {
+        format!("cannot make a scratch folder in {} (TMPDIR names another place)", parent.display())
+    })
+}
+
+/// Waits for other runs to let go of `path`. The lock lasts as long as the returned file.
+pub fn lock(path: &Path, cancel: Option<&Cancel>) -> Result<File> {
+    let doing = || format!("cannot lock {}", path.display());
+    fs::create_dir_all(folder_of(path)).context(doing)?;
+    let file = File::create(path).context(doing)?;
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(error)) => return Err(error).context(doing),
+            Err(TryLockError::WouldBlock) => cancel.map_or(Ok(()), Cancel::check)?,
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// Every file at or under `root`, in a fixed order.
+pub fn files_under(root: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(root).follow_links(true).sort_by_file_name() {
+        let entry = entry.context(|| format!("cannot read {}", root.display()))?;
+        if entry.file_type().is_file() {
+            files.push(entry.into_path());
+        }
+    }
+    Ok(files)
+}
+
+/// Copies a file, or a folder with all that is in it.
+pub fn copy_tree(from: &Path, to: &Path) -> Result<()> {
+    for file in files_under(from)? {
+        let copy = tidy(&to.join(file.strip_prefix(from).unwrap_or(&file)));
+        fs::create_dir_all(folder_of(&copy))
+            .and_then(|()| fs::copy(&file, &copy))
+            .context(|| format!("cannot copy {} to {}", file.display(), copy.display()))?;
+    }
+    Ok(())
+}
+
+/// What changes when a file is written or replaced.
+#[derive(Debug, PartialEq)]
+pub struct Stamp {
+    inode: u64,
+    size: u64,
+    modified: (i64, i64),
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        let found = fs::metadata(path).ok()?;
+        let modified = (found.mtime(), found.mtime_nsec());
+        Some(Self { inode: found.ino(), size: found.len(), modified })
+    }
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|found| found.is_file() && found.mode() & 0o111 != 0)
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub fn extension(path: &Path) -> &str {
+    path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
+}
+
+pub fn absolute(path: &Path) -> PathBuf {
+    tidy(&std::env::current_dir().unwrap_or_default().join(path))
+}
+
+/// The way from the current folder to `path`.
+pub fn relative(path: &Path) -> PathBuf {
+    let way = path_between(&absolute(Path::new("")), &absolute(path));
+    if way.as_os_str().is_empty() { ".".into() } else { way }
+}
+
+/// The way from one absolute, tidy path to another.
+pub fn path_between(from: &Path, to: &Path) -> PathBuf {
+    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+    let up = from.components().skip(shared).map(|_| Component::ParentDir);
+    up.chain(to.components().skip(shared)).collect()
+}
+
+/// Drops `.`, and each `..` that undoes a real folder. After a link, `..` leads elsewhere.
+fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidied.file_name().is_some() && !tidied.is_symlink() => {
+                tidied.pop();
+            }
+            _ => tidied.push(part),
+        }
+    }
+    tidied
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_no_draft() {
+        let folder = scratch_folder().unwrap();
+        let path = folder.path().join("1.out");
+        fs::write(&path, "old").unwrap();
+        let outcome = replace(&path, |out| {
+            out.write_all(&[b'x'; 100_000])?;
+            Err(io::ErrorKind::StorageFull.into())
+        });
+        assert!(outcome.unwrap_err().to_string().contains("1.out"));
+        assert_eq!(fs::read(&path).unwrap(), b"old");
+        assert_eq!(files_under(folder.path()).unwrap(), [path]);
+    }
+}
