@@ -1,7 +1,12 @@
 pub mod builtin;
 pub mod cancel;
+pub mod case;
+pub mod compare;
+pub mod diff;
 pub mod error;
 pub mod files;
+pub mod process;
 pub mod reduce;
 pub mod text;
 pub mod units;
+pub mod verdict;

@@ -8,6 +8,8 @@ use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::{count_newlines, starts_char};
+
 /// Small enough that a piece of each of two texts stays in the processor's cache.
 const CHUNK: u64 = 128 << 10;
 
@@ -119,6 +121,29 @@ impl Content {
             end = start;
         }
         Ok(0)
+    }
+
+    /// The line and column of `offset`, both from 1, and the offset at which that line starts.
+    pub fn locate(&self, offset: u64) -> io::Result<(u64, u64, u64)> {
+        let line_start = self.after_last(offset, |byte| byte == b'\n')?;
+        let characters = |chunk: &[u8]| chunk.iter().filter(|&&byte| starts_char(byte)).count();
+        let line = self.slice(0..line_start).count(count_newlines)? + 1;
+        Ok((line, self.slice(line_start..offset).count(characters)? + 1, line_start))
+    }
+
+    /// A last line counts whether or not it has a line end.
+    pub fn count_lines(&self) -> io::Result<u64> {
+        let Some(last) = self.len().checked_sub(1) else { return Ok(0) };
+        Ok(self.slice(0..last).count(count_newlines)? + 1)
+    }
+
+    fn count(&self, in_chunk: impl Fn(&[u8]) -> usize) -> io::Result<u64> {
+        let mut total = 0;
+        self.for_each_chunk(|chunk| {
+            total += in_chunk(chunk) as u64;
+            Ok(())
+        })?;
+        Ok(total)
     }
 
     /// Whether this is a compiled program, by the marks of ELF, Mach-O and Windows.

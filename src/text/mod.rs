@@ -12,6 +12,13 @@ pub fn starts_char(byte: u8) -> bool {
     byte & 0xC0 != 0x80
 }
 
+/// The first character's bytes, or the first byte if that begins none.
+pub fn first_char(bytes: &[u8]) -> &[u8] {
+    let start = &bytes[..bytes.len().min(4)];
+    let first = start.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
+    &bytes[..first.map_or(start.len().min(1), char::len_utf8)]
+}
+
 /// The line and column, both from 1, of the byte that follows `before`.
 pub fn position_after(before: &[u8]) -> (usize, usize) {
     let line_start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
@@ -19,6 +26,6 @@ pub fn position_after(before: &[u8]) -> (usize, usize) {
     (count_newlines(before) + 1, column + 1)
 }
 
-pub fn count_newlines(bytes: &[u8]) -> usize {
+fn count_newlines(bytes: &[u8]) -> usize {
     memchr::memchr_iter(b'\n', bytes).count()
 }

@@ -13,7 +13,7 @@ use super::random::Random;
 use super::scan::Scanner;
 use super::{Budget, Frame, Halt, Look, Viewer};
 use crate::reduce::Pass;
-use crate::text::Printable;
+use crate::text::{Printable, first_char};
 use crate::units::counted;
 
 const EMPTY: u8 = b'.';
@@ -90,9 +90,7 @@ fn read_rows(scan: &mut Scanner, rows: usize, width: usize) -> Result<Vec<u8>, H
             return Err(scan.refuse(expected()));
         }
         if let Some(at) = word.iter().position(|cell| !b".Xx".contains(cell)) {
-            let stray = &word[at..word.len().min(at + 4)];
-            let first = stray.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
-            let shown = Printable::of(&stray[..first.map_or(1, char::len_utf8)]);
+            let shown = Printable::of(first_char(&word[at..]));
             return Err(scan.refuse_within(
                 at,
                 format!("'.' or 'X' in row {row}"),

@@ -1,0 +1,60 @@
+//! Line against line, without ever holding a line.
+
+use std::io;
+
+use super::{Both, Comparison, Differences, Extent, Mode};
+use crate::text::Cursor;
+
+pub fn differences(
+    comparison: &Comparison,
+    mut texts: Both<Cursor>,
+    extent: Extent,
+) -> io::Result<Differences> {
+    let mut found = Differences::default();
+    let is_blank = |byte| comparison.is_blank(byte);
+    loop {
+        let shared = comparison.shared_start(texts.expected.peek()?, texts.actual.peek()?);
+        if shared > 0 {
+            texts.advance(shared);
+            continue;
+        }
+        if texts.expected.at_end() && texts.actual.at_end() {
+            return Ok(found);
+        }
+        // The lines part ways here, and are equal only if neither has more than blanks left.
+        let spot = texts.offsets();
+        let stops = [texts.expected.skip_while(is_blank)?, texts.actual.skip_while(is_blank)?];
+        let lines_are_over = stops.iter().all(|stop| matches!(stop, None | Some(b'\n')));
+        if !lines_are_over || comparison.mode == Mode::Exact {
+            found.add(spot, true);
+        }
+        let go_on = [skip_line(&mut texts.expected)?, skip_line(&mut texts.actual)?];
+        if go_on[0] != go_on[1] {
+            let end = texts.offsets();
+            let longer = if go_on[0] { &mut texts.expected } else { &mut texts.actual };
+            let mut more = !longer.at_end();
+            while more && (found.count == 0 || extent == Extent::Everything) {
+                found.add(end, true);
+                more = skip_line(longer)? && !longer.at_end();
+            }
+            // Beyond the end of one text there is only one place to point at.
+            found.spots.dedup();
+            return Ok(found);
+        }
+        if found.count > 0 && extent == Extent::FirstDifference {
+            return Ok(found);
+        }
+    }
+}
+
+/// Moves past the next line end, and says whether there was one.
+fn skip_line(text: &mut Cursor) -> io::Result<bool> {
+    while let ahead @ [_, ..] = text.peek()? {
+        let (newline, len) = (memchr::memchr(b'\n', ahead), ahead.len());
+        text.advance(newline.map_or(len, |at| at + 1));
+        if newline.is_some() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

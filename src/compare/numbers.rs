@@ -1,0 +1,54 @@
+//! When two numbers are close enough.
+
+/// A number passes if it is within either bound.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Tolerance {
+    pub absolute: f64,
+    /// As a share of the expected value.
+    pub relative: f64,
+}
+
+impl Tolerance {
+    pub fn accepts(&self, expected: &[u8], actual: &[u8]) -> bool {
+        if let (Some(expected), Some(actual)) = (integer(expected), integer(actual)) {
+            return expected == actual;
+        }
+        let (Some(expected), Some(actual)) = (number(expected), number(actual)) else {
+            return false;
+        };
+        if !expected.is_finite() || !actual.is_finite() {
+            return expected == actual || expected.is_nan() && actual.is_nan();
+        }
+        let allowed = self.absolute.max(self.relative * expected.abs());
+        // In binary, 1.1 - 1.0 is a hair over 0.1. The hair never amounts to a second tolerance.
+        let rounding = (f64::EPSILON * expected.abs().max(actual.abs())).min(allowed / 2.0);
+        (expected - actual).abs() <= allowed + rounding
+    }
+}
+
+/// In words, how far apart two tokens are, if both are numbers.
+pub fn numeric_error(expected: &[u8], actual: &[u8]) -> Option<String> {
+    if integer(expected).is_some() && integer(actual).is_some() {
+        return Some("integers must be equal".into());
+    }
+    let (expected, actual) = (number(expected)?, number(actual)?);
+    let error = Some((expected - actual).abs()).filter(|error| error.is_finite())?;
+    Some(match expected == 0.0 {
+        true => format!("absolute error {error:.2e}"),
+        false => format!("absolute error {error:.2e}, relative {:.2e}", error / expected.abs()),
+    })
+}
+
+/// Whether it is below zero, and its digits: exact at any length.
+fn integer(token: &[u8]) -> Option<(bool, &[u8])> {
+    let unsigned = token.strip_prefix(b"-").or(token.strip_prefix(b"+")).unwrap_or(token);
+    let digits = &unsigned[unsigned.iter().take_while(|&&digit| digit == b'0').count()..];
+    let is_integer = !unsigned.is_empty() && digits.iter().all(u8::is_ascii_digit);
+    is_integer.then(|| (token[0] == b'-' && !digits.is_empty(), digits))
+}
+
+fn number(token: &[u8]) -> Option<f64> {
+    let value: f64 = str::from_utf8(token).ok()?.parse().ok()?;
+    // 1e999 overflows to infinity, which it is not.
+    (value.is_finite() || !token.iter().any(u8::is_ascii_digit)).then_some(value)
+}

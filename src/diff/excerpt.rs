@@ -1,0 +1,98 @@
+//! The part of a line round one place in a text.
+
+use std::io;
+
+use super::row::{self, Row, RowKind};
+use crate::compare::{Both, Comparison, Mode, is_space};
+use crate::text::{Content, Printable, first_char, starts_char};
+
+/// Bytes kept on each side of the place: more than any row shows.
+const REACH: u64 = 512;
+
+pub struct Excerpt {
+    pub line: u64,
+    pub column: u64,
+    pub line_start: u64,
+    pub before: Vec<u8>,
+    /// From the place on, without the line end and any blanks that the comparison forgives.
+    pub after: Vec<u8>,
+    pub ends_text: bool,
+}
+
+impl Excerpt {
+    pub fn pair(
+        texts: &Both<Content>,
+        spot: &Both<u64>,
+        comparison: &Comparison,
+    ) -> io::Result<Both<Self>> {
+        let mut pair =
+            texts.zip(spot).try_map(|&(text, &at)| Self::around(text, at, comparison))?;
+        // A text that has run out is wrong on the line that it lacks, not on its last one.
+        let line = pair.expected.line.max(pair.actual.line);
+        for (excerpt, text) in
+            [(&mut pair.expected, &texts.expected), (&mut pair.actual, &texts.actual)]
+        {
+            if excerpt.line < line && comparison.mode != Mode::Tokens {
+                (excerpt.line, excerpt.column, excerpt.line_start) = (line, 1, text.len() + 1);
+                excerpt.before.clear();
+            }
+        }
+        Ok(pair)
+    }
+
+    fn around(text: &Content, mut at: u64, comparison: &Comparison) -> io::Result<Self> {
+        // Two characters can differ in their last byte alone. Stray bytes stand for themselves.
+        let lead = text.read(at.saturating_sub(3)..at)?;
+        if let Some(back) = lead.iter().rev().position(|&byte| starts_char(byte))
+            && lead[lead.len() - 1 - back].leading_ones() as usize > back + 1
+        {
+            at -= back as u64 + 1;
+        }
+        let (line, column, line_start) = text.locate(at)?;
+        let before = text.read(line_start.max(at.saturating_sub(REACH))..at)?.into_owned();
+        let ahead = text.read(at..at + REACH)?;
+        let newline = memchr::memchr(b'\n', &ahead);
+        let ends_text = newline.is_none() && at + REACH >= text.len();
+        let after = trim(&ahead[..newline.unwrap_or(ahead.len())], comparison).to_vec();
+        Ok(Self { line, column, line_start, before, after, ends_text })
+    }
+
+    /// A line that is already in memory, split at `at`.
+    pub fn of_line(line: u64, bytes: &[u8], mut at: usize) -> Self {
+        while at > 0 && bytes.get(at).is_some_and(|&byte| !starts_char(byte)) {
+            at -= 1;
+        }
+        let before = bytes[at.saturating_sub(REACH as usize)..at].to_vec();
+        let after = bytes[at..bytes.len().min(at + REACH as usize)].to_vec();
+        Self { line, column: 1, line_start: 0, before, after, ends_text: false }
+    }
+
+    /// The line above as a row of context, unless the place is too far along for it to help.
+    pub fn line_before(&self, text: &Content, comparison: &Comparison) -> io::Result<Option<Row>> {
+        if self.line == 1 || self.column > row::WIDTH as u64 {
+            return Ok(None);
+        }
+        let end = self.line_start - 1;
+        let start = text.after_last(end, |byte| byte == b'\n')?;
+        let bytes = text.read(start..end.min(start + REACH))?;
+        Ok(Some(row::whole(RowKind::Context, self.line - 1, trim(&bytes, comparison))))
+    }
+
+    pub fn token(&self) -> &[u8] {
+        self.after.split(|&byte| is_space(byte)).next().unwrap_or_default()
+    }
+
+    /// What stands at the place, in words.
+    pub fn describe(&self, mode: Mode) -> String {
+        match &self.after[..] {
+            [] if self.ends_text => "end of output".into(),
+            [] => "end of line".into(),
+            _ if mode == Mode::Tokens => format!("'{}'", Printable::of(self.token()).clipped(40)),
+            rest => format!("'{}'", Printable::of(first_char(rest))),
+        }
+    }
+}
+
+pub fn trim<'a>(line: &'a [u8], comparison: &Comparison) -> &'a [u8] {
+    &line[..line.iter().rposition(|&byte| !comparison.is_blank(byte)).map_or(0, |last| last + 1)]
+}

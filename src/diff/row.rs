@@ -1,0 +1,167 @@
+//! The rows of a diff: windowed, escaped, and with what differs picked out.
+
+use serde::{Deserialize, Serialize};
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+use unicode_width::UnicodeWidthStr;
+
+use super::excerpt::Excerpt;
+use crate::compare::{Both, Comparison, Mode};
+use crate::text::{Printable, first_char};
+
+/// Columns of text in a row, and how many of them lead up to a difference that is further along.
+pub const WIDTH: usize = 64;
+const LEAD: usize = 32;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub kind: RowKind,
+    pub line: u64,
+    pub spans: Vec<Span>,
+    /// The screen columns between the row's start and its first difference.
+    pub marker: Option<u16>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RowKind {
+    Context,
+    Expected,
+    Actual,
+    /// Stands for lines that are left out.
+    Gap,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Span {
+    pub text: Printable,
+    pub changed: bool,
+}
+
+/// One character as it is shown, and whether it differs.
+type Glyph = (String, bool);
+
+impl Row {
+    pub fn gap() -> Self {
+        Self { kind: RowKind::Gap, line: 0, spans: Vec::new(), marker: None }
+    }
+
+    fn new(kind: RowKind, line: u64, glyphs: &[Glyph]) -> Self {
+        let span = |run: &[Glyph]| Span {
+            text: String::from_iter(run.iter().map(|g| g.0.as_str())).into(),
+            changed: run[0].1,
+        };
+        Self {
+            kind,
+            line,
+            spans: glyphs.chunk_by(|a, b| a.1 == b.1).map(span).collect(),
+            marker: None,
+        }
+    }
+}
+
+/// A line with nothing to compare it to.
+pub fn whole(kind: RowKind, line: u64, bytes: &[u8]) -> Row {
+    Row::new(kind, line, &fit(glyphs(&bytes[..bytes.len().min(8 * WIDTH)]), WIDTH))
+}
+
+/// The expected line and the actual one, in a window that holds their first difference.
+pub fn pair(spot: &Both<Excerpt>, comparison: &Comparison) -> [Row; 2] {
+    let mut tails = spot.map(|excerpt| glyphs(&excerpt.after));
+    let fits = |excerpt: &Excerpt| {
+        width(&glyphs(&excerpt.before)) + width(&glyphs(&excerpt.after)).min(8) <= WIDTH
+    };
+    let lead = if fits(&spot.expected) && fits(&spot.actual) { WIDTH } else { LEAD };
+    let mut heads = spot.map(|excerpt| {
+        let mut head = fit(glyphs(&excerpt.before).into_iter().rev().collect(), lead);
+        head.reverse();
+        head
+    });
+    for (head, tail) in [(&heads.expected, &mut tails.expected), (&heads.actual, &mut tails.actual)]
+    {
+        *tail = fit(std::mem::take(tail), WIDTH.saturating_sub(width(head)).max(8));
+    }
+    if comparison.mode == Mode::Tokens {
+        mark_token(&mut tails.expected);
+        mark_token(&mut tails.actual);
+    } else {
+        mark_characters(&mut tails);
+        reveal_blanks(&mut tails, spot);
+    }
+    let marker = Some(width(&heads.actual) as u16);
+    heads.expected.append(&mut tails.expected);
+    heads.actual.append(&mut tails.actual);
+    [
+        Row::new(RowKind::Expected, spot.expected.line, &heads.expected),
+        Row { marker, ..Row::new(RowKind::Actual, spot.actual.line, &heads.actual) },
+    ]
+}
+
+fn glyphs(mut bytes: &[u8]) -> Vec<Glyph> {
+    let mut glyphs = Vec::new();
+    while let character @ [_, ..] = first_char(bytes) {
+        glyphs.push((Printable::of(character).to_string(), false));
+        bytes = &bytes[character.len()..];
+    }
+    glyphs
+}
+
+fn width(glyphs: &[Glyph]) -> usize {
+    glyphs.iter().map(|glyph| glyph.0.width()).sum()
+}
+
+/// Cuts to about `room` columns, ending in an ellipsis if anything was cut.
+fn fit(mut glyphs: Vec<Glyph>, room: usize) -> Vec<Glyph> {
+    let mut used = 0;
+    let overflows = |glyph: &Glyph| {
+        used += glyph.0.width().max(1);
+        used > room
+    };
+    if let Some(first_cut) = glyphs.iter().position(overflows) {
+        glyphs.truncate(first_cut.max(1));
+        glyphs.push(("…".into(), false));
+    }
+    glyphs
+}
+
+fn mark_token(tail: &mut [Glyph]) {
+    tail.iter_mut()
+        .take_while(|glyph| ![" ", r"\t"].contains(&&*glyph.0))
+        .for_each(|glyph| glyph.1 = true);
+}
+
+fn mark_characters(tails: &mut Both<Vec<Glyph>>) {
+    let Both { expected, actual } = tails;
+    let in_place = expected.iter().zip(&*actual).filter(|(a, b)| a != b).count();
+    let mut edits = capture_diff_slices(Algorithm::Myers, expected, actual);
+    edits.retain(|edit| edit.tag() != DiffTag::Equal);
+    let shifted: usize =
+        edits.iter().map(|edit| edit.old_range().len().max(edit.new_range().len())).sum();
+    // In a grid, a wrong cell is not a deletion here and an insertion there.
+    if expected.len() == actual.len() && in_place <= 2 * shifted {
+        for (a, b) in expected.iter_mut().zip(actual).filter(|(a, b)| a != b) {
+            (a.1, b.1) = (true, true);
+        }
+        return;
+    }
+    for edit in edits {
+        expected[edit.old_range()]
+            .iter_mut()
+            .chain(&mut actual[edit.new_range()])
+            .for_each(|glyph| glyph.1 = true);
+    }
+}
+
+/// Spaces and line ends are drawn only where they are the difference.
+fn reveal_blanks(tails: &mut Both<Vec<Glyph>>, spot: &Both<Excerpt>) {
+    let only_line_end_differs = tails.expected.is_empty() && tails.actual.is_empty();
+    for (tail, excerpt) in
+        [(&mut tails.expected, &spot.expected), (&mut tails.actual, &spot.actual)]
+    {
+        tail.iter_mut()
+            .filter(|glyph| glyph.1 && glyph.0 == " ")
+            .for_each(|glyph| glyph.0 = "·".into());
+        if only_line_end_differs && !excerpt.ends_text {
+            tail.push((r"\n".into(), true));
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Signal dispositions and names.
+
+use std::io;
+use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+
+use libc::{SIGABRT, SIGCHLD, SIGFPE, SIGHUP, SIGINT, SIGKILL, SIGPIPE, SIGSEGV, SIGTERM, SIGXFSZ};
+
+/// Undoes inherited signal settings, which programs would inherit in turn, and returns a socket
+/// that becomes readable when a child ends.
+pub fn prepare_warden() -> io::Result<UnixStream> {
+    // SAFETY: there is one thread, nothing relies on a handler, and the set is initialised before use.
+    unsafe {
+        let mut none = std::mem::zeroed();
+        libc::sigemptyset(&mut none);
+        libc::sigprocmask(libc::SIG_SETMASK, &none, std::ptr::null_mut());
+        // Rust ignores SIGPIPE, and restores it in each child.
+        for signal in (1..32).filter(|&signal| signal != SIGPIPE) {
+            libc::signal(signal, libc::SIG_DFL);
+        }
+    }
+    [SIGINT, SIGTERM, SIGHUP].into_iter().try_for_each(shrug_off)?;
+    let (reader, writer) = UnixStream::pair()?;
+    signal_hook::low_level::pipe::register(SIGCHLD, writer)?;
+    Ok(reader)
+}
+
+/// Makes a write beyond `ulimit -f` an error like any other full disk.
+pub fn survive_file_size_limit() -> io::Result<()> {
+    shrug_off(SIGXFSZ)
+}
+
+/// Catches a signal and does nothing. Unlike ignoring it, this does not pass to children.
+fn shrug_off(signal: i32) -> io::Result<()> {
+    signal_hook::flag::register(signal, Arc::default()).map(drop)
+}
+
+pub fn describe(signal: i32) -> String {
+    let name = signal_hook::low_level::signal_name(signal);
+    let meaning = match signal {
+        SIGSEGV => " (bad memory access, or stack overflow)",
+        SIGABRT => " (abort: a failed assertion or an uncaught exception)",
+        SIGFPE => " (arithmetic error, such as division by zero)",
+        SIGKILL => " (perhaps the machine ran out of memory)",
+        _ => "",
+    };
+    name.map_or_else(|| format!("signal {signal}"), |name| format!("{name}{meaning}"))
+}

@@ -1,0 +1,81 @@
+//! What can be said of a case.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Verdict {
+    #[serde(rename = "AC")]
+    Accepted,
+    #[serde(rename = "WA")]
+    WrongAnswer,
+    #[serde(rename = "TLE")]
+    TimeLimit,
+    #[serde(rename = "MLE")]
+    MemoryLimit,
+    #[serde(rename = "OLE")]
+    OutputLimit,
+    #[serde(rename = "RE")]
+    RuntimeError,
+    #[serde(rename = "CE")]
+    BuildFailed,
+    /// The checker failed, or the expected file changed while the case ran.
+    #[serde(rename = "JE")]
+    JudgeError,
+    /// The input could not be read, or a built-in refused it.
+    #[serde(rename = "INVALID")]
+    Invalid,
+    #[serde(rename = "MISSING")]
+    Missing,
+    /// Selected but never run, which is no pass.
+    #[serde(rename = "SKIPPED")]
+    Skipped,
+}
+
+impl Verdict {
+    pub fn is_pass(self) -> bool {
+        self == Self::Accepted
+    }
+
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Accepted | Self::Skipped)
+    }
+
+    /// Whether the engine is to blame, rather than the case, the build or the judge.
+    pub fn blames_engine(self) -> bool {
+        use Verdict::*;
+        matches!(self, WrongAnswer | TimeLimit | MemoryLimit | OutputLimit | RuntimeError)
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Accepted => "AC",
+            Self::WrongAnswer => "WA",
+            Self::TimeLimit => "TLE",
+            Self::MemoryLimit => "MLE",
+            Self::OutputLimit => "OLE",
+            Self::RuntimeError => "RE",
+            Self::BuildFailed => "CE",
+            Self::JudgeError => "JE",
+            Self::Invalid => "INVALID",
+            Self::Missing => "MISSING",
+            Self::Skipped => "SKIPPED",
+        })
+    }
+}
+
+/// A verdict with its reason.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Ruling {
+    pub verdict: Verdict,
+    pub message: String,
+}
+
+impl Verdict {
+    pub fn because(self, message: impl Into<String>) -> Ruling {
+        Ruling { verdict: self, message: message.into() }
+    }
+}
