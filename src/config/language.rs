@@ -1,0 +1,58 @@
+//! How the source files of a language are built and run.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::Words;
+
+#[derive(Debug, Clone)]
+pub struct Language {
+    pub extensions: Vec<String>,
+    /// Empty for an interpreted language.
+    pub build: Vec<String>,
+    pub run: Vec<String>,
+    /// Tells compilers apart where one launcher stands for several. May be empty.
+    pub version: Vec<String>,
+}
+
+/// A `[languages.NAME]` table.
+#[derive(Default, Deserialize)]
+pub struct Table {
+    extensions: Option<Vec<String>>,
+    build: Option<Words>,
+    run: Option<Words>,
+    version: Option<Words>,
+}
+
+/// The configured languages, completed from the defaults, and then the other defaults.
+pub fn with_defaults(configured: BTreeMap<String, Table>) -> Result<Vec<Language>, String> {
+    let mut defaults: BTreeMap<String, Table> =
+        toml::from_str(include_str!("languages.toml")).map_err(|error| error.to_string())?;
+    let mut languages = Vec::new();
+    for (name, table) in configured {
+        let default = defaults.remove(&name).unwrap_or_default();
+        languages.push(complete(&name, table, default)?);
+    }
+    for (name, default) in defaults {
+        languages.push(complete(&name, Table::default(), default)?);
+    }
+    Ok(languages)
+}
+
+fn complete(name: &str, table: Table, default: Table) -> Result<Language, String> {
+    // The default's way to ask for a version says nothing about another compiler.
+    let version = table.version.or(default.version.filter(|version| {
+        table.build.as_ref().is_none_or(|build| build.0.first() == version.0.first())
+    }));
+    let build = table.build.or(default.build).unwrap_or_default().0;
+    let run = match table.run.or(default.run) {
+        Some(Words(run)) if !run.is_empty() => run,
+        None if !build.is_empty() => vec!["{exe}".into()],
+        _ => return Err(format!("[languages.{name}] needs a `run` command")),
+    };
+    let extensions = table.extensions.or(default.extensions).unwrap_or_else(|| vec![name.into()]);
+    let extensions =
+        extensions.iter().map(|extension| extension.trim_start_matches('.').into()).collect();
+    Ok(Language { extensions, build, run, version: version.unwrap_or_default().0 })
+}

@@ -1,0 +1,253 @@
+//! Each option, declared once as both a flag and a config key.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use serde::Deserialize;
+
+use super::values::{
+    IoFiles, Margin, Percent, Protocol, Shard, Spec, Words, like_flag, one_or_many,
+};
+use crate::compare::Mode;
+use crate::files;
+use crate::units::{ByteSize, Nanos};
+
+/// The top level of a config file.
+#[derive(Default)]
+pub struct Options {
+    pub case: CaseOptions,
+    pub select: SelectOptions,
+    pub jobs: JobOptions,
+    pub gate: GateOptions,
+    pub report: ReportOptions,
+    pub screen: ScreenOptions,
+    pub bench: BenchOptions,
+    pub hunt: HuntOptions,
+    pub stress: StressOptions,
+}
+
+// What a suite may set. (A doc comment here would become a command's help.)
+#[derive(Debug, Clone, Default, Args, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct CaseOptions {
+    /// A built-in, a source file, a command, a configured name, or `auto`
+    #[arg(short, long, help_heading = "Run")]
+    pub engine: Option<Spec>,
+    /// Pass inputs on byte for byte, with any BOM, UTF-16 or CRLF
+    #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Run")]
+    pub raw_input: Option<bool>,
+    /// The program reads and writes these files, in a scratch folder
+    #[arg(long, value_name = "IN,OUT", help_heading = "Run")]
+    #[serde(deserialize_with = "like_flag")]
+    pub io_files: Option<IoFiles>,
+
+    /// CPU time per case; a bare number is seconds [default: 10s]
+    #[arg(short, long, value_name = "TIME", help_heading = "Limits")]
+    #[serde(deserialize_with = "like_flag")]
+    pub time_limit: Option<Nanos>,
+    /// Resident memory per case; a bare number is MiB [default: 2GiB]
+    #[arg(short, long, value_name = "SIZE", help_heading = "Limits")]
+    #[serde(deserialize_with = "like_flag")]
+    pub memory_limit: Option<ByteSize>,
+    /// Output per case [default: 256MiB]
+    #[arg(long, value_name = "SIZE", help_heading = "Limits")]
+    #[serde(deserialize_with = "like_flag")]
+    pub output_limit: Option<ByteSize>,
+    /// Stack size [default: the memory limit, at most 1GiB]
+    #[arg(long, value_name = "SIZE", help_heading = "Limits")]
+    #[serde(deserialize_with = "like_flag")]
+    pub stack_limit: Option<ByteSize>,
+
+    /// How output is compared [default: lines]
+    #[arg(long, value_name = "MODE", help_heading = "Judge")]
+    pub compare: Option<Mode>,
+    /// Take ASCII upper and lower case as equal
+    #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Judge")]
+    pub ignore_case: Option<bool>,
+    /// Accept numbers within E, absolute or relative
+    #[arg(long, value_name = "E", help_heading = "Judge")]
+    #[serde(deserialize_with = "like_flag")]
+    pub tolerance: Option<Margin>,
+    /// Accept numbers within E
+    #[arg(long, value_name = "E", help_heading = "Judge")]
+    #[serde(deserialize_with = "like_flag")]
+    pub abs_tolerance: Option<Margin>,
+    /// Accept numbers within E times the expected value
+    #[arg(long, value_name = "E", help_heading = "Judge")]
+    #[serde(deserialize_with = "like_flag")]
+    pub rel_tolerance: Option<Margin>,
+    /// A program that judges the output
+    #[arg(long, value_name = "ENGINE", help_heading = "Judge")]
+    pub checker: Option<Spec>,
+    /// A program that talks to the engine
+    #[arg(long, value_name = "ENGINE", help_heading = "Judge")]
+    pub interactor: Option<Spec>,
+    /// How the checker and interactor are called [default: testlib]
+    #[arg(long, help_heading = "Judge")]
+    pub protocol: Option<Protocol>,
+    /// More arguments for the checker, or for an ICPC interactor
+    #[arg(long, value_name = "ARGS", allow_hyphen_values = true, help_heading = "Judge")]
+    pub checker_args: Option<Words>,
+}
+
+#[derive(Debug, Clone, Default, Args, Deserialize)]
+#[serde(default)]
+#[command(next_help_heading = "Select")]
+pub struct SelectOptions {
+    /// Only cases whose path, or a whole part of it, matches; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    #[serde(deserialize_with = "one_or_many")]
+    pub filter: Vec<String>,
+    /// Only cases whose last verdict was not a pass
+    #[arg(long)]
+    pub failed: bool,
+    /// Only every Nth case, starting with the Kth
+    #[arg(long, value_name = "K/N")]
+    #[serde(deserialize_with = "like_flag")]
+    pub shard: Option<Shard>,
+}
+
+#[derive(Debug, Clone, Default, Args, Deserialize)]
+#[serde(default)]
+pub struct JobOptions {
+    /// Cases to run at once [default: one a core]
+    #[arg(short, long, value_name = "N", help_heading = "Run")]
+    pub jobs: Option<NonZeroUsize>,
+}
+
+#[derive(Debug, Clone, Default, Args, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+#[command(next_help_heading = "Run")]
+pub struct GateOptions {
+    /// Stop at the first failure
+    #[arg(long)]
+    pub fail_fast: bool,
+    /// Exit 1 on a warning
+    #[arg(long)]
+    pub strict: bool,
+}
+
+#[derive(Debug, Clone, Default, Args, Deserialize)]
+#[serde(default)]
+#[command(next_help_heading = "Report")]
+pub struct ReportOptions {
+    /// Write the summary as JSON; `-` is stdout
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// Write JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Write Markdown
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
+    /// Write one self-contained page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// List what has changed since this summary
+    #[arg(long, value_name = "SUMMARY.json")]
+    pub baseline: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Default, Args, Deserialize)]
+#[serde(default)]
+#[command(next_help_heading = "Screen")]
+pub struct ScreenOptions {
+    /// When to use colour [default: auto, which honours NO_COLOR]
+    #[arg(long, value_name = "WHEN", global = true)]
+    pub color: Option<Colour>,
+    /// Show every case and every failure
+    #[arg(short, long, global = true, conflicts_with = "quiet")]
+    pub verbose: bool,
+    /// Show only failures, warnings and the last line
+    #[arg(short, long, global = true)]
+    pub quiet: bool,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Colour {
+    Auto,
+    Always,
+    Never,
+}
+
+#[derive(Debug, Clone, Default, Args, Deserialize)]
+#[serde(default)]
+#[command(next_help_heading = "Bench")]
+pub struct BenchOptions {
+    /// What to compare with: any engine, `saved:NAME` or `git:REV`
+    #[arg(long, value_name = "ENGINE")]
+    pub base: Option<Spec>,
+    /// The smallest change that counts [default: 5]
+    #[arg(long, value_name = "PERCENT")]
+    #[serde(deserialize_with = "like_flag")]
+    pub threshold: Option<Percent>,
+}
+
+#[derive(Debug, Clone, Default, Args, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+#[command(next_help_heading = "Search")]
+pub struct HuntOptions {
+    /// The engine that is right: any engine, `saved:NAME` or `git:REV`
+    #[arg(long, value_name = "ENGINE")]
+    pub reference: Option<Spec>,
+    /// Reads an input and accepts it by exiting 0 or 42
+    #[arg(long, value_name = "ENGINE")]
+    pub validator: Option<Spec>,
+    /// Stop searching after this long [default for shrinking: 60s]
+    #[arg(long, value_name = "TIME")]
+    #[serde(deserialize_with = "like_flag")]
+    pub duration: Option<Nanos>,
+    /// Where failing cases are saved [default: .caserun/found]
+    #[arg(long, value_name = "DIR")]
+    pub save_to: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Default, Args, Deserialize)]
+#[serde(default)]
+#[command(next_help_heading = "Search")]
+pub struct StressOptions {
+    /// Takes a seed as its last argument and prints an input
+    #[arg(long = "gen", value_name = "ENGINE")]
+    #[serde(rename = "gen")]
+    pub generator: Option<Spec>,
+    /// Inputs to try [default: 1000, or no limit with --duration]
+    #[arg(long, value_name = "N")]
+    pub runs: Option<NonZeroU64>,
+    /// The first seed [default: 1]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+}
+
+/// The long flags of a group, which are its config keys.
+pub fn keys_of<Group: Args>() -> Vec<String> {
+    let command = Group::augment_args(clap::Command::new(""));
+    command.get_arguments().filter_map(|flag| flag.get_long().map(String::from)).collect()
+}
+
+impl CaseOptions {
+    pub(super) fn start_paths_from(&mut self, folder: &Path) {
+        for spec in
+            [&mut self.engine, &mut self.checker, &mut self.interactor].into_iter().flatten()
+        {
+            spec.folder = folder.into();
+        }
+    }
+}
+
+impl Options {
+    pub(super) fn start_paths_from(&mut self, folder: &Path) {
+        let Self { case, report, bench, hunt, stress, .. } = self;
+        case.start_paths_from(folder);
+        let specs =
+            [&mut bench.base, &mut hunt.reference, &mut hunt.validator, &mut stress.generator];
+        specs.into_iter().flatten().for_each(|spec| spec.folder = folder.into());
+        let ReportOptions { json, junit, markdown, html, baseline } = report;
+        let paths =
+            [json, junit, markdown, html, baseline, &mut hunt.save_to].into_iter().flatten();
+        for path in paths.filter(|path| path.as_os_str() != "-") {
+            *path = files::relative(&folder.join(&path));
+        }
+    }
+}

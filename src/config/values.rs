@@ -1,0 +1,147 @@
+//! The values that options take, read alike from a flag and from TOML.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+
+/// An engine as the user spelled it, and the folder that its paths start from.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
+#[serde(from = "String")]
+pub struct Spec {
+    pub text: String,
+    pub folder: PathBuf,
+}
+
+impl From<String> for Spec {
+    fn from(text: String) -> Self {
+        Self { text, folder: ".".into() }
+    }
+}
+
+/// A command line: a string split like shell words, or an array.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Words(pub Vec<String>);
+
+impl FromStr for Words {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        shell_words::split(text).map(Self).map_err(|error| format!("{error} in `{text}`"))
+    }
+}
+
+impl<'de> Deserialize<'de> for Words {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match OneOrMany::deserialize(deserializer)? {
+            OneOrMany::One(text) => text.parse().map_err(D::Error::custom),
+            OneOrMany::Many(words) => Ok(Self(words)),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a string or an array of strings")]
+enum OneOrMany {
+    One(String),
+    Many(Vec<String>),
+}
+
+pub fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    Ok(match OneOrMany::deserialize(deserializer)? {
+        OneOrMany::One(text) => vec![text],
+        OneOrMany::Many(texts) => texts,
+    })
+}
+
+/// Reads a TOML string or number just as the flag's text would be read.
+pub fn like_flag<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    let text = match toml::Value::deserialize(deserializer)? {
+        toml::Value::String(text) => text,
+        toml::Value::Integer(number) => number.to_string(),
+        toml::Value::Float(number) => number.to_string(),
+        other => {
+            return Err(D::Error::custom(format!(
+                "expected a string or a number, not {}",
+                other.type_str()
+            )));
+        }
+    };
+    text.parse().map(Some).map_err(D::Error::custom)
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    #[default]
+    Testlib,
+    Icpc,
+}
+
+/// A finite number that is not negative.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Margin(pub f64);
+
+impl FromStr for Margin {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
+        number.map(Self).ok_or_else(|| format!("`{text}` is not a number of 0 or more"))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Percent(pub f64);
+
+impl FromStr for Percent {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        text.trim_end_matches('%').parse().map(|Margin(percent)| Self(percent))
+    }
+}
+
+/// The files that a program reads and writes in place of stdin and stdout.
+#[derive(Debug, Clone, PartialEq)]
+pub struct IoFiles {
+    pub input: String,
+    pub output: String,
+}
+
+impl FromStr for IoFiles {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let is_name = |name: &str| !matches!(name, "" | "." | "..") && !name.contains(['/', ',']);
+        match text.split_once(',').map(|(input, output)| (input.trim(), output.trim())) {
+            Some((input, output)) if is_name(input) && is_name(output) && input != output => {
+                Ok(Self { input: input.into(), output: output.into() })
+            }
+            _ => Err(format!("`{text}` is not two different file names, such as x.in,x.out")),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Shard {
+    /// From 1.
+    pub index: usize,
+    pub count: usize,
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.split_once('/').map(|(index, count)| (index.parse(), count.parse())) {
+            Some((Ok(index), Ok(count))) if (1..=count).contains(&index) => {
+                Ok(Self { index, count })
+            }
+            _ => Err(format!("`{text}` is not K/N with K from 1 to N, such as 2/4")),
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Finding cases on disk.
+
+mod layout;
+mod pairing;
+pub mod select;
+
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use pairing::folder_role;
+use rayon::slice::ParallelSliceMut;
+use walkdir::WalkDir;
+
+use crate::case::Case;
+use crate::error::{Context, Result, fail};
+use crate::files;
+
+#[derive(Default)]
+pub struct Found {
+    /// In natural order.
+    pub cases: Vec<Case>,
+    /// Each with the file that it concerns.
+    pub warnings: Vec<(PathBuf, String)>,
+}
+
+/// One folder's files, and whether each was asked for.
+struct Listing {
+    folder: PathBuf,
+    files: HashMap<OsString, bool>,
+}
+
+/// Each root is a folder to search, or one file of a case.
+pub fn discover(roots: &[PathBuf]) -> Result<Found> {
+    let mut listings = Listings::default();
+    for root in roots.iter().map(|root| files::relative(root)) {
+        match std::fs::metadata(&root) {
+            Ok(found) if found.is_dir() => listings.walk(&root)?,
+            Err(error) if !root.is_symlink() => {
+                return Err(error).context(|| format!("cannot open {}", root.display()));
+            }
+            _ => listings.add_file(&root),
+        }
+    }
+    let mut groups: BTreeMap<_, Vec<&Listing>> = BTreeMap::new();
+    for listing in listings.0.values() {
+        let shared_parent = folder_role(&listing.folder).and(listing.folder.parent());
+        groups.entry(shared_parent.ok_or(&listing.folder)).or_default().push(listing);
+    }
+    let mut found = Found::default();
+    for group in groups.values() {
+        if group.iter().any(|listing| folder_role(&listing.folder) == Some(layout::Role::Input)) {
+            pairing::pair(group, &mut found);
+        } else {
+            group.chunks(1).for_each(|alone| pairing::pair(alone, &mut found));
+        }
+    }
+    let mut keyed: Vec<_> =
+        found.cases.into_iter().map(|case| (natural_key(&case.input), case)).collect();
+    keyed.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.input.cmp(&b.1.input)));
+    found.cases = keyed.into_iter().map(|(_, case)| case).collect();
+    found.warnings.sort();
+    Ok(found)
+}
+
+/// Whether `path` is an input, or the answer that an input has or lacks.
+pub fn is_case_file(path: &Path) -> bool {
+    let mut listings = Listings::default();
+    listings.add_file(&files::relative(path));
+    let mut found = Found::default();
+    pairing::pair(&Vec::from_iter(listings.0.values()), &mut found);
+    !found.cases.is_empty()
+}
+
+/// Bytes that sort as people would: each number is led by its length, so 2 comes before 10.
+fn natural_key(path: &Path) -> Vec<u8> {
+    let text = path.as_os_str().as_bytes();
+    let mut key = Vec::with_capacity(text.len() + 8);
+    for run in text.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        if run[0].is_ascii_digit() {
+            let digits = &run[run.iter().take_while(|&&digit| digit == b'0').count()..];
+            key.extend([b'0', digits.len() as u8]);
+            key.extend(digits);
+        } else {
+            // A name sorts before the longer names that begin with it.
+            key.extend(run.iter().map(|&byte| match byte {
+                b'/' => 0,
+                b'.' => 1,
+                _ => byte,
+            }));
+        }
+    }
+    key
+}
+
+pub fn is_skipped_folder(name: &OsStr) -> bool {
+    is_hidden(name) || name == "target" || name == "node_modules" || name == "__MACOSX"
+}
+
+fn is_hidden(name: &OsStr) -> bool {
+    name.as_bytes().starts_with(b".")
+}
+
+#[derive(Default)]
+struct Listings(BTreeMap<PathBuf, Listing>);
+
+impl Listings {
+    fn walk(&mut self, root: &Path) -> Result<()> {
+        self.add_neighbours(root);
+        let is_searched = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0
+                || !entry.file_type().is_dir()
+                || !is_skipped_folder(entry.file_name())
+        };
+        let mut paths = Vec::new();
+        for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_searched) {
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() => {}
+                Ok(entry) => paths.push(entry.into_path()),
+                Err(error) if error.loop_ancestor().is_some() => {}
+                Err(error) => match error.path() {
+                    Some(path)
+                        if path != root && path.file_name().is_some_and(is_skipped_folder) => {}
+                    // A broken link, or a file that has just gone, fails as a case if it is one.
+                    Some(path) if !path.is_dir() => paths.push(path.to_owned()),
+                    path => fail!(
+                        "cannot search {}: {}",
+                        path.unwrap_or(root).display(),
+                        error.io_error().map(crate::error::cause).unwrap_or_default()
+                    ),
+                },
+            }
+        }
+        for siblings in paths.chunk_by(|a, b| split(a).0 == split(b).0) {
+            let folder = Path::new(split(&siblings[0]).0);
+            let names = siblings.iter().map(|path| split(path).1).filter(|name| !is_hidden(name));
+            self.listing(folder.strip_prefix(".").unwrap_or(folder))
+                .files
+                .extend(names.map(|name| (name.to_owned(), true)));
+        }
+        Ok(())
+    }
+
+    fn add_file(&mut self, path: &Path) {
+        let (folder, name) = split(path);
+        self.add_unwanted(Path::new(folder));
+        self.add_neighbours(Path::new(folder));
+        self.listing(Path::new(folder)).files.insert(name.to_owned(), true);
+    }
+
+    /// The other half of a case in `in` or `out` is in a folder beside it.
+    fn add_neighbours(&mut self, folder: &Path) {
+        if folder_role(folder).is_some() {
+            let entries =
+                std::fs::read_dir(files::folder_of(folder)).into_iter().flatten().flatten();
+            for neighbour in entries.map(|entry| folder.with_file_name(entry.file_name())) {
+                if folder_role(&neighbour).is_some() && neighbour.is_dir() {
+                    self.add_unwanted(&neighbour);
+                }
+            }
+        }
+    }
+
+    fn add_unwanted(&mut self, folder: &Path) {
+        if !self.0.contains_key(folder) {
+            let entries =
+                std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+            let names = entries
+                .filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_dir()))
+                .map(|entry| entry.file_name());
+            self.listing(folder)
+                .files
+                .extend(names.filter(|name| !is_hidden(name)).map(|name| (name, false)));
+        }
+    }
+
+    fn listing(&mut self, folder: &Path) -> &mut Listing {
+        self.0
+            .entry(folder.to_owned())
+            .or_insert_with(|| Listing { folder: folder.to_owned(), files: HashMap::new() })
+    }
+}
+
+/// Folder and name of a tidy, relative path, without the cost of parsing it.
+fn split(path: &Path) -> (&OsStr, &OsStr) {
+    let bytes = path.as_os_str().as_bytes();
+    let (folder, name) = memchr::memrchr(b'/', bytes)
+        .map_or((&[][..], bytes), |at| (&bytes[..at], &bytes[at + 1..]));
+    (OsStr::from_bytes(folder), OsStr::from_bytes(name))
+}

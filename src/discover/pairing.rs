@@ -1,0 +1,175 @@
+//! Matching inputs with their answers.
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use super::layout::{Name, Role, Style, answer_word, role_of};
+use super::{Found, Listing};
+use crate::case::{Case, Expected};
+use crate::compare::{Both, Comparison};
+use crate::text::Content;
+
+struct Entry<'a> {
+    folder: &'a Path,
+    file: &'a OsStr,
+    name: Option<Name<'a>>,
+    role: Role,
+    /// Whether the user asked for this file, or it was listed only in case it completes a pair.
+    is_wanted: bool,
+}
+
+impl Entry<'_> {
+    fn path(&self) -> PathBuf {
+        self.folder.join(self.file)
+    }
+
+    fn is_program(&self) -> bool {
+        Content::open(&self.path()).is_ok_and(|content| content.is_program())
+    }
+
+    fn is_likely_a_program(&self) -> bool {
+        self.file == "a.out"
+            || self.role == Role::Input && self.name.is_some_and(|name| name.style == Style::Number)
+    }
+}
+
+/// Pairs the files of one folder, or of an `in` folder and the `out` folders beside it.
+pub fn pair(listings: &[&Listing], found: &mut Found) {
+    let is_split = listings.iter().any(|listing| folder_role(&listing.folder) == Some(Role::Input));
+    let has_answer_folder = is_split && listings.len() > 1;
+    let mut entries = Vec::new();
+    for listing in listings {
+        let folder_role = folder_role(&listing.folder).filter(|_| is_split);
+        for (file, &is_wanted) in &listing.files {
+            let name = Name::parse(file.as_bytes());
+            let role = match folder_role {
+                _ if name.is_none() && !may_be_data(file, has_answer_folder) => None,
+                Some(Role::Answer { .. }) => {
+                    name.map(|name| name.role).filter(|&role| role != Role::Input).or(folder_role)
+                }
+                _ => name.map(|name| name.role).or(folder_role),
+            };
+            let entry =
+                role.map(|role| Entry { folder: &listing.folder, file, name, role, is_wanted });
+            entries
+                .extend(entry.filter(|entry| !(entry.is_likely_a_program() && entry.is_program())));
+        }
+    }
+    let mut groups: HashMap<_, Vec<&Entry>> = HashMap::with_capacity(entries.len() / 2);
+    for entry in &entries {
+        let key = match entry.name {
+            Some(name) => (Some(name.style), name.before, name.after),
+            None => (None, entry.file.as_bytes(), &b""[..]),
+        };
+        groups.entry(key).or_default().push(entry);
+    }
+    let usual_word =
+        entries.iter().filter(|entry| entry.role != Role::Input).filter_map(|entry| entry.name);
+    let usual_word =
+        usual_word.filter(|name| name.style == Style::Extension).map(|name| name.word).min();
+    for group in groups.values().filter(|group| group.iter().any(|entry| entry.is_wanted)) {
+        let answer_folder = listings
+            .iter()
+            .map(|listing| &*listing.folder)
+            .find(|&folder| is_split && folder_role(folder) != Some(Role::Input));
+        settle(group, |input| vacant_answer(input, answer_folder, usual_word), found);
+    }
+}
+
+pub fn folder_role(folder: &Path) -> Option<Role> {
+    role_of(folder.file_name()?.as_bytes())
+}
+
+/// In an `in` folder any name may be a case's, but without an `out` folder that is only a guess.
+fn may_be_data(file: &OsStr, has_answer_folder: bool) -> bool {
+    let name = file.to_string_lossy().to_lowercase();
+    let is_note = name.starts_with("readme")
+        || name.ends_with(".md")
+        || name.ends_with('~')
+        || name == "thumbs.db";
+    !is_note && (has_answer_folder || name.ends_with(".txt") || !name.contains('.'))
+}
+
+fn settle(group: &[&Entry], vacant: impl Fn(&Entry) -> PathBuf, found: &mut Found) {
+    let (inputs, mut answers): (Vec<&Entry>, Vec<&Entry>) =
+        group.iter().partition(|entry| entry.role == Role::Input);
+    if inputs.len() != answers.len() {
+        answers.retain(|answer| !answer.is_program());
+    }
+    answers.sort_by_key(|answer| match answer.role {
+        Role::Answer { rank } => (rank, answer.file),
+        Role::Input => (u8::MAX, answer.file),
+    });
+    match (&inputs[..], &answers[..]) {
+        ([], _) => found.warnings.extend(
+            answers
+                .iter()
+                .map(|answer| (answer.path(), format!("{} has no input", answer.path().display()))),
+        ),
+        ([input], [answer, rivals @ ..]) => {
+            for rival in rivals.iter().filter(|rival| !agree(&answer.path(), &rival.path())) {
+                let warning = format!(
+                    "{} and {} disagree; using the first",
+                    answer.path().display(),
+                    rival.path().display()
+                );
+                found.warnings.push((input.path(), warning));
+            }
+            found
+                .cases
+                .push(Case { input: input.path(), expected: Expected::Found(answer.path()) });
+        }
+        // Inputs such as in1.txt and input1.txt each take only the answer that is spelled like them.
+        _ => found.cases.extend(inputs.iter().map(|input| {
+            let path = vacant(input);
+            let own = answers
+                .iter()
+                .map(|answer| answer.path())
+                .find(|answer| answer.as_os_str().eq_ignore_ascii_case(&path));
+            Case {
+                input: input.path(),
+                expected: own.map_or(Expected::Absent(path), Expected::Found),
+            }
+        })),
+    }
+}
+
+fn agree(expected: &Path, actual: &Path) -> bool {
+    let texts = Both { expected, actual }.try_map(|path| Content::open(path));
+    texts.and_then(|texts| Comparison::default().accepts(&texts)).unwrap_or(false)
+}
+
+/// Where the layout would put this input's answer.
+fn vacant_answer(
+    input: &Entry,
+    answer_folder: Option<&Path>,
+    usual_word: Option<&[u8]>,
+) -> PathBuf {
+    let is_split = folder_role(input.folder) == Some(Role::Input);
+    let beside = || {
+        input
+            .folder
+            .with_file_name(answer_word(input.folder.file_name().unwrap_or_default().as_bytes()))
+    };
+    let folder = match answer_folder {
+        Some(folder) => folder.to_owned(),
+        None if is_split && usual_word.is_none() => beside(),
+        None => input.folder.to_owned(),
+    };
+    let named = |name: Name, word| {
+        folder.join(OsStr::from_bytes(&name.answer_name(input.file.as_bytes(), word)))
+    };
+    match input.name {
+        Some(name) if name.style == Style::Extension => {
+            let path = named(name, usual_word.unwrap_or(answer_word(name.word).as_bytes()));
+            let is_taken = Content::open(&path).is_ok_and(|content| content.is_program());
+            if is_taken { named(name, b"ans") } else { path }
+        }
+        Some(name) if !(is_split && name.style == Style::Number) => {
+            named(name, answer_word(name.word).as_bytes())
+        }
+        _ => answer_folder.map_or_else(beside, Path::to_owned).join(input.file),
+    }
+}

@@ -1,0 +1,28 @@
+//! Narrowing the cases that were found.
+
+use globset::{Glob, GlobSet};
+
+use super::Found;
+use crate::error::{Error, Result};
+
+/// Keeps what matches any pattern as a whole path, as whole parts of one, or as a name without
+/// its extension. Warnings about other files go too.
+pub fn filter(found: &mut Found, patterns: &[String]) -> Result<()> {
+    if patterns.is_empty() {
+        return Ok(());
+    }
+    let mut globs = Vec::new();
+    for pattern in patterns {
+        let core = pattern.trim_start_matches("./").trim_end_matches('/');
+        for ending in ["", "/**", ".*"] {
+            let glob = Glob::new(&format!("**/{core}{ending}"));
+            globs.push(glob.map_err(|error| {
+                Error::Failed(format!("--filter `{pattern}` is not a glob: {}", error.kind()))
+            })?);
+        }
+    }
+    let globs = GlobSet::new(globs).map_err(|error| Error::Failed(format!("--filter: {error}")))?;
+    found.cases.retain(|case| globs.is_match(&case.input));
+    found.warnings.retain(|(path, _)| globs.is_match(path));
+    Ok(())
+}
