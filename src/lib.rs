@@ -5,6 +5,7 @@ pub mod compare;
 pub mod config;
 pub mod diff;
 pub mod discover;
+pub mod engine;
 pub mod error;
 pub mod files;
 pub mod process;

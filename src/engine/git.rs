@@ -1,0 +1,254 @@
+//! Building an engine as it was at a git revision, away from the work tree and its index.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStringExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+
+use tempfile::TempDir;
+
+use super::build::Builder;
+use super::cache::{Slot, digest};
+use super::program::{Program, Workdir};
+use super::recipe::Setup;
+use super::{Body, Engine, Recipe};
+use crate::builtin::Builtin;
+use crate::config::Config;
+use crate::error::{Context, Result, fail};
+use crate::files;
+
+#[derive(Clone)]
+pub struct Revision {
+    /// The id of its file tree.
+    id: OsString,
+    work_tree: PathBuf,
+    home: Arc<TempDir>,
+}
+
+impl Revision {
+    pub fn export(name: &str) -> Result<Self> {
+        let work_tree = work_tree()?;
+        let Ok(id) = git(Command::new("git").args([
+            "rev-parse",
+            "--verify",
+            "--end-of-options",
+            &format!("{name}^{{tree}}"),
+        ])) else {
+            fail!("git knows no revision `{name}`; a shallow clone may need to fetch it");
+        };
+        let revision = Self { id, work_tree, home: Arc::new(files::scratch_folder()?) };
+        let mut prefix = OsString::from("--prefix=");
+        prefix.push(revision.tree().join(""));
+        for arguments in [
+            &[OsStr::new("read-tree"), &revision.id][..],
+            &["checkout-index".as_ref(), "--all".as_ref(), &prefix],
+        ] {
+            let index = revision.home.path().join("index");
+            git(Command::new("git")
+                .current_dir(&revision.work_tree)
+                .env("GIT_INDEX_FILE", index)
+                .args(arguments))?;
+        }
+        Ok(revision)
+    }
+
+    fn tree(&self) -> PathBuf {
+        self.home.path().join("tree")
+    }
+
+    /// Where a path of the work tree is in this revision.
+    fn place_of(&self, path: &Path) -> Result<PathBuf> {
+        match files::absolute(path).strip_prefix(&self.work_tree) {
+            Ok(inside) => Ok(self.tree().join(inside)),
+            Err(_) => fail!("{} is outside the repository", path.display()),
+        }
+    }
+
+    pub fn build(&self, today: &Engine, config: &Config, builder: &mut Builder) -> Result<Body> {
+        if let Recipe::Builtin(builtin) = today.recipe {
+            return self.build_caserun(builtin, builder);
+        }
+        let recipe = self.recipe(today, config)?;
+        let mut program = match builder.build(&format!("{} as it was", today.name), &recipe)? {
+            Body::Program(program) => program,
+            unbuilt => return Ok(unbuilt),
+        };
+        if let Recipe::Command { setup, .. } = &recipe {
+            let is_old = |root: &PathBuf| {
+                root.canonicalize().is_ok_and(|real| {
+                    self.tree().canonicalize().is_ok_and(|tree| real.starts_with(tree))
+                })
+            };
+            if let Some(root) =
+                program.roots.iter().find(|root| !is_old(root) && root.starts_with(&self.work_tree))
+            {
+                fail!(
+                    "its command names {}, which is today's; use a relative path",
+                    root.display()
+                );
+            }
+            if !program.roots.iter().any(is_old) {
+                fail!(
+                    "its command names no file that the revision holds or builds; give -e a source file, or a `build` step under [engines]"
+                );
+            }
+            program.workdir = Workdir::Copy(setup.folder.clone());
+        }
+        let is_outside = |file: &PathBuf| {
+            file.is_symlink()
+                && file.canonicalize().is_ok_and(|real| real.starts_with(&self.work_tree))
+        };
+        if let Some(link) = recipe.source_files(config).iter().find(|file| is_outside(file)) {
+            fail!("{} is a link to today's code", link.file_name().unwrap_or_default().display());
+        }
+        program.check_apart_from(&self.work_tree)?;
+        // The build cache has a home of its own only in a read-only checkout, and then holds all that runs.
+        program.home.get_or_insert_with(|| self.home.clone());
+        Ok(Body::Program(program))
+    }
+
+    /// By the revision's own config, if it has one, since a changed compiler flag is a change too.
+    fn recipe(&self, today: &Engine, config: &Config) -> Result<Recipe> {
+        let old_path = config
+            .path
+            .as_ref()
+            .and_then(|path| self.place_of(path).ok())
+            .filter(|path| path.exists());
+        let old_config = old_path.map(|path| Config::load(Some(&path))).transpose()?;
+        let moved = |setup: &Setup| {
+            Ok(Setup { folder: self.place_of(&setup.folder)?, build: setup.build.clone() })
+        };
+        let recipe = match (
+            old_config.as_ref().and_then(|old| Some((old.engines.get(&today.name)?, old))),
+            &today.recipe,
+        ) {
+            (Some((definition, old)), _) => Recipe::defined(definition, old)?,
+            (None, Recipe::Source { path, language, setup }) => {
+                let language = old_config
+                    .as_ref()
+                    .and_then(|old| old.language_of(path))
+                    .unwrap_or(language)
+                    .clone();
+                let (old, setup): (_, Result<_>) = (self.place_of(path)?, moved(setup));
+                if !old.exists() {
+                    fail!("{} is not in that revision", path.display());
+                }
+                Recipe::Source { path: old, language, setup: setup? }
+            }
+            (None, Recipe::Command { words, setup }) => {
+                let is_lost = |word: &&String| {
+                    setup.folder.join(word).is_file()
+                        && self.place_of(&setup.folder.join(word)).is_ok_and(|old| !old.exists())
+                };
+                if let Some(word) = words.iter().find(is_lost).filter(|_| setup.build.is_empty()) {
+                    fail!(
+                        "{word} is not in that revision; give -e the source file, or a `build` step under [engines]"
+                    );
+                }
+                Recipe::Command { words: words.clone(), setup: moved(setup)? }
+            }
+            (None, builtin) => builtin.clone(),
+        };
+        self.isolated(recipe)
+    }
+
+    fn isolated(&self, mut recipe: Recipe) -> Result<Recipe> {
+        let today = self.work_tree.to_string_lossy();
+        let compiler = if let Recipe::Source { language, .. } = &recipe {
+            language.build.clone()
+        } else {
+            Vec::new()
+        };
+        if let Recipe::Source { setup, .. } | Recipe::Command { setup, .. } = &mut recipe {
+            if let Some(word) =
+                setup.build.iter().chain(&compiler).find(|word| word.contains(&*today))
+            {
+                fail!("its build names `{word}`, which is today's; use a relative path");
+            }
+            std::fs::create_dir_all(&setup.folder)
+                .context(|| format!("cannot make {}", setup.folder.display()))?;
+            if !setup.build.is_empty() && std::env::var_os("CARGO_TARGET_DIR").is_some() {
+                // A shared target folder would put the old build in place of today's.
+                setup.build.splice(..0, ["env", "-u", "CARGO_TARGET_DIR"].map(String::from));
+            }
+        }
+        Ok(recipe)
+    }
+
+    fn build_caserun(&self, builtin: Builtin, builder: &mut Builder) -> Result<Body> {
+        require_caserun(&self.tree())?;
+        let compiler = Command::new("rustc")
+            .arg("--version")
+            .output()
+            .map(|output| output.stdout)
+            .unwrap_or_default();
+        let flags = std::env::var_os("RUSTFLAGS").unwrap_or_default();
+        let slot = Slot::open(
+            &digest([self.id.as_encoded_bytes(), &compiler, flags.as_encoded_bytes()]),
+            &builder.cancel,
+        )?;
+        let executable = slot.folder.join("caserun");
+        if !slot.is_sealed() {
+            (builder.announce)("building caserun as it was");
+            // Revisions share their dependencies. Cargo goes by file times, so the crate itself is cleaned.
+            let target = Slot::open("cargo", &builder.cancel)?;
+            builder.step(
+                &cargo(&["clean", "--package", "caserun"], &target.folder),
+                &self.tree(),
+                "a built-in",
+            )?;
+            if let Some(log) =
+                builder.step(&cargo(&["build"], &target.folder), &self.tree(), "a built-in")?
+            {
+                return Ok(Body::Unbuilt(log));
+            }
+            slot.empty()?;
+            files::copy_tree(&target.folder.join("release/caserun"), &executable)?;
+            slot.seal()?;
+        }
+        Ok(Body::Program(Program { home: slot.temporary, ..Program::solving(builtin, executable) }))
+    }
+}
+
+pub fn build_work_tree(builtin: Builtin, builder: &mut Builder) -> Result<Body> {
+    let root = work_tree()?;
+    require_caserun(&root)?;
+    (builder.announce)(&format!("building {builtin} from the work tree"));
+    let target = root.join("target");
+    Ok(match builder.step(&cargo(&["build"], &target), &root, "a built-in")? {
+        Some(log) => Body::Unbuilt(log),
+        None => Body::Program(Program::solving(builtin, target.join("release/caserun"))),
+    })
+}
+
+fn cargo(action: &[&str], target: &Path) -> Vec<OsString> {
+    let words = ["cargo"].iter().chain(action).chain(&["--release", "--quiet", "--target-dir"]);
+    words.map(OsString::from).chain([target.into()]).collect()
+}
+
+fn require_caserun(root: &Path) -> Result<()> {
+    let manifest = std::fs::read_to_string(root.join("Cargo.toml"))
+        .ok()
+        .and_then(|text| text.parse::<toml::Table>().ok());
+    if manifest.is_none_or(|manifest| {
+        manifest.get("package").and_then(|package| package.get("name")?.as_str()) != Some("caserun")
+    }) {
+        fail!(
+            "a built-in has git revisions only in caserun's own repository; elsewhere use --save and saved:NAME"
+        );
+    }
+    Ok(())
+}
+
+fn work_tree() -> Result<PathBuf> {
+    git(Command::new("git").args(["rev-parse", "--show-toplevel"])).map(PathBuf::from)
+}
+
+fn git(command: &mut Command) -> Result<OsString> {
+    let output = command.output().context(|| "cannot run git")?;
+    if !output.status.success() {
+        fail!("git says: {}", String::from_utf8_lossy(&output.stderr).trim());
+    }
+    Ok(OsString::from_vec(output.stdout.trim_ascii_end().into()))
+}

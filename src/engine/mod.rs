@@ -1,0 +1,54 @@
+//! Whatever turns an input into an output: naming one, building it, and calling it.
+
+mod auto;
+mod build;
+mod cache;
+mod call;
+mod execution;
+mod git;
+mod java;
+mod program;
+mod recipe;
+pub mod saved;
+mod sources;
+mod workshop;
+
+pub use call::{Call, Caller, Document};
+pub use execution::Execution;
+pub use program::{Program, TIMED_FLAG};
+pub use recipe::Recipe;
+pub use workshop::Workshop;
+
+use crate::builtin::Builtin;
+use crate::text::Printable;
+
+#[derive(Clone)]
+pub struct Engine {
+    pub name: String,
+    pub recipe: Recipe,
+    pub body: Body,
+}
+
+#[derive(Clone)]
+pub enum Body {
+    Builtin(Builtin),
+    Program(Program),
+    /// The build failed, with this output.
+    Unbuilt(Vec<Printable>),
+}
+
+impl Engine {
+    pub fn builtin(&self) -> Option<Builtin> {
+        match self.recipe {
+            Recipe::Builtin(builtin) => Some(builtin),
+            _ => None,
+        }
+    }
+
+    /// Fails, with the compiler's message, where a failed build leaves nothing to be done.
+    pub fn require_built(&self, role: &str) -> crate::error::Result<()> {
+        let Body::Unbuilt(log) = &self.body else { return Ok(()) };
+        let log: String = log.iter().map(|line| format!("\n{line}")).collect();
+        crate::error::fail!("the {role} {} failed to build{log}", self.name)
+    }
+}
