@@ -42,10 +42,13 @@ pub enum Creation {
 }
 
 /// Creates `path` in one step, unless something already has that name.
-pub fn create(path: &Path, bytes: &[u8]) -> Result<Creation> {
+pub fn create(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<Creation> {
     let attempt = || {
         let draft = draft_for(path)?;
-        draft.as_file().write_all(bytes)?;
+        buffered(draft.as_file(), fill)?;
         match draft.persist_noclobber(path).map_err(|failure| failure.error) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
                 Ok(Creation::AlreadyThere)
@@ -83,7 +86,7 @@ fn buffered(file: &File, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
 pub fn state_path(name: &str) -> Result<PathBuf> {
     let ignore = Path::new(STATE).join(".gitignore");
     if !ignore.exists() {
-        create(&ignore, b"*\n")?;
+        create(&ignore, |out| out.write_all(b"*\n"))?;
     }
     Ok(Path::new(STATE).join(name))
 }

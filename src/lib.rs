@@ -1,3 +1,5 @@
+pub mod bench;
+pub mod bless;
 pub mod builtin;
 pub mod cancel;
 pub mod case;
@@ -8,8 +10,12 @@ pub mod discover;
 pub mod engine;
 pub mod error;
 pub mod files;
+pub mod judge;
 pub mod process;
 pub mod reduce;
+pub mod runner;
+pub mod stats;
+pub mod summary;
 pub mod text;
 pub mod units;
 pub mod verdict;

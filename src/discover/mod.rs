@@ -74,7 +74,7 @@ pub fn is_case_file(path: &Path) -> bool {
 }
 
 /// Bytes that sort as people would: each number is led by its length, so 2 comes before 10.
-fn natural_key(path: &Path) -> Vec<u8> {
+pub fn natural_key(path: &Path) -> Vec<u8> {
     let text = path.as_os_str().as_bytes();
     let mut key = Vec::with_capacity(text.len() + 8);
     for run in text.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {

@@ -117,7 +117,7 @@ impl<'a> Builder<'a> {
                 (self.announce)(&format!("building {name}"));
                 slot.empty()?;
                 if language.build.iter().any(|word| word.contains("{class_source}")) {
-                    files::create(&renamed, &text)?;
+                    files::create(&renamed, |out| out.write_all(&text))?;
                 }
                 let words: Vec<_> = language.build.iter().map(|word| fill(word, &values)).collect();
                 if let Some(log) = self.step(&words, folder, name)? {

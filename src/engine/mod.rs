@@ -13,9 +13,10 @@ pub mod saved;
 mod sources;
 mod workshop;
 
+pub use cache::digest;
 pub use call::{Call, Caller, Document};
 pub use execution::Execution;
-pub use program::{Program, TIMED_FLAG};
+pub use program::Program;
 pub use recipe::Recipe;
 pub use workshop::Workshop;
 
@@ -43,6 +44,14 @@ impl Engine {
             Recipe::Builtin(builtin) => Some(builtin),
             _ => None,
         }
+    }
+
+    /// For a built-in that runs as a program: makes it report its own time.
+    pub fn self_timed(mut self) -> Self {
+        if let Body::Program(program) = &mut self.body {
+            program.argv.push(program::TIMED_FLAG.into());
+        }
+        self
     }
 
     /// Fails, with the compiler's message, where a failed build leaves nothing to be done.

@@ -173,7 +173,7 @@ pub(super) fn load(name: &str, today: &Engine) -> Result<Program> {
         {
             (Some(kept), _) => kept,
             // The one saved program, since renamed or rewritten in another language.
-            (None, [only]) if !only.builtin || today.builtin().is_none() => only,
+            (None, [only]) if !only.builtin && today.builtin().is_none() => only,
             (None, all) => fail!(
                 "it holds only {}",
                 Vec::from_iter(all.iter().map(|kept| &*kept.name)).join(", ")

@@ -66,7 +66,7 @@ impl<'a> Workshop<'a> {
 
     /// The engine with a built-in moved into a process of its own, to be measured like `rival`.
     /// Against a git revision that is the work tree's build, which this binary may be older than.
-    pub fn as_program(&mut self, engine: &Engine, rival: Option<&Spec>) -> Result<Arc<Engine>> {
+    pub fn as_program(&mut self, engine: &Engine, rival: Option<&Spec>) -> Result<Engine> {
         let body = match &engine.body {
             Body::Builtin(builtin) if rival.is_some_and(|spec| spec.text.starts_with("git:")) => {
                 git::build_work_tree(*builtin, &mut self.builder)?
@@ -76,6 +76,6 @@ impl<'a> Workshop<'a> {
             }
             body => body.clone(),
         };
-        Ok(Arc::new(Engine { body, ..engine.clone() }))
+        Ok(Engine { body, ..engine.clone() })
     }
 }

@@ -1,0 +1,207 @@
+//! Telling a change from noise. This knows only a stopwatch, so tests can hand it a fake one.
+//!
+//! Every case is screened with a few pairs of runs. A suspect then gets many fresh pairs, so that
+//! the luck which made it a suspect cannot also convict it.
+
+use crate::error::Result;
+use crate::stats;
+use crate::summary::Change;
+use crate::units::Nanos;
+
+pub const SCREENING_PAIRS: usize = 6;
+pub const CONFIRMING_PAIRS: usize = 30;
+/// The chance of any false alarm, for a suite whose every case sits exactly on the threshold.
+const ALPHA: f64 = 0.01;
+/// The normal quantile that one suspect among a few must pass at that level.
+const Z_CONFIRM: f64 = 2.8;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Side {
+    Candidate,
+    Base,
+}
+
+pub trait Stopwatch {
+    /// The CPU time of one run, or `None` if that run failed, which ends the case's timing.
+    fn time(&mut self, case: usize, side: Side) -> Result<Option<Nanos>>;
+    /// Announces the next stage and how many pairs it has.
+    fn begin(&mut self, stage: &str, pairs: usize);
+}
+
+/// One case to compare.
+pub struct Subject {
+    pub case: usize,
+    /// Differences smaller than this are start-up noise, whatever their ratio.
+    pub floor: Nanos,
+}
+
+#[derive(Debug, Default)]
+pub struct Finding {
+    pub case: usize,
+    /// Candidate and base. For a suspect, the fresh pairs only.
+    pub pairs: Vec<(Nanos, Nanos)>,
+    pub change: Option<Change>,
+    /// The threshold for this case, as a log ratio.
+    pub margin: f64,
+}
+
+impl Finding {
+    pub fn log_ratios(&self) -> Vec<f64> {
+        self.pairs.iter().map(|&(new, old)| stats::log_ratio(new.0, old.0)).collect()
+    }
+
+    /// As a log ratio: the slowdown that would pass both stages nine times in ten.
+    pub fn detectable(&self) -> f64 {
+        let noise = stats::spread(&self.log_ratios());
+        let screening = stats::Z_POWER * 1.25 / (SCREENING_PAIRS as f64).sqrt();
+        let confirming = (Z_CONFIRM + stats::Z_POWER) / (CONFIRMING_PAIRS as f64).sqrt();
+        self.margin + noise * screening.max(confirming)
+    }
+}
+
+/// A case whose run failed is left out.
+pub fn compare(
+    subjects: &[Subject],
+    threshold_percent: f64,
+    stopwatch: &mut dyn Stopwatch,
+) -> Result<Vec<Finding>> {
+    let fresh = |case, margin| Finding { case, margin, ..Finding::default() };
+    let mut screened: Vec<_> =
+        subjects.iter().map(|subject| fresh(subject.case, subject.floor.0 as f64)).collect();
+    measure(&mut screened, "screening", SCREENING_PAIRS, stopwatch)?;
+    let (mut findings, mut suspects) = (Vec::new(), Vec::new());
+    for Finding { case, pairs, margin: floor, .. } in screened {
+        let usual = stats::median(&Vec::from_iter(
+            pairs.iter().map(|(new, old)| new.min(old).0.max(1) as f64),
+        ))
+        .unwrap_or(1.0);
+        let margin = stats::log_of_percent(threshold_percent).max((floor / usual).ln_1p());
+        let finding = Finding { case, pairs, change: Some(Change::Same), margin };
+        match stats::median(&finding.log_ratios()) {
+            Some(centre) if centre.abs() > margin => suspects.push(fresh(case, margin)),
+            _ => findings.push(finding),
+        }
+    }
+    measure(&mut suspects, "confirming", CONFIRMING_PAIRS, stopwatch)?;
+    let confirmed = |sign: f64| {
+        let p_value = |suspect: &Finding| {
+            stats::p_above(
+                &Vec::from_iter(suspect.log_ratios().iter().map(|value| sign * value)),
+                suspect.margin,
+            )
+        };
+        stats::holm(&Vec::from_iter(suspects.iter().map(p_value)), ALPHA)
+    };
+    let (slower, faster) = (confirmed(1.0), confirmed(-1.0));
+    for (at, suspect) in suspects.iter_mut().enumerate() {
+        let interval =
+            stats::centre_and_interval(&suspect.log_ratios()).map(|(_, interval)| interval);
+        suspect.change = Some(match interval {
+            _ if slower[at] => Change::Slower,
+            _ if faster[at] => Change::Faster,
+            Some([low, high]) if -suspect.margin <= low && high <= suspect.margin => Change::Same,
+            _ => Change::Inconclusive,
+        });
+    }
+    findings.extend(suspects);
+    Ok(findings)
+}
+
+/// Goes round the cases, so that a burst of noise costs each one pair and not one case all of its
+/// own. The side that runs first alternates.
+fn measure(
+    findings: &mut Vec<Finding>,
+    stage: &str,
+    pairs: usize,
+    stopwatch: &mut dyn Stopwatch,
+) -> Result<()> {
+    stopwatch.begin(stage, pairs * findings.len());
+    for round in 0..pairs {
+        for finding in findings.iter_mut() {
+            let mut time = |side| stopwatch.time(finding.case, side);
+            let pair = match round % 2 {
+                0 => time(Side::Candidate)?.zip(time(Side::Base)?),
+                _ => time(Side::Base)?.zip(time(Side::Candidate)?).map(|(old, new)| (new, old)),
+            };
+            finding.pairs.extend(pair);
+        }
+        findings.retain(|finding| finding.pairs.len() > round);
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use rand_pcg::Pcg32;
+    use rand_pcg::rand_core::{Rng, SeedableRng};
+
+    use super::*;
+
+    /// Gives each run the time that `clock` says, from the case, the side and the runs so far.
+    struct Fake<F>(F, usize);
+
+    impl<F: FnMut(usize, Side, usize) -> f64> Stopwatch for Fake<F> {
+        fn time(&mut self, case: usize, side: Side) -> Result<Option<Nanos>> {
+            self.1 += 1;
+            Ok(Some(Nanos((self.0(case, side, self.1) * 1e6) as u64)))
+        }
+
+        fn begin(&mut self, _: &str, _: usize) {}
+    }
+
+    fn changes(cases: usize, milliseconds: impl FnMut(usize, Side, usize) -> f64) -> Vec<Change> {
+        let subjects: Vec<_> =
+            (0..cases).map(|case| Subject { case, floor: Nanos(1_000_000) }).collect();
+        let mut findings = compare(&subjects, 5.0, &mut Fake(milliseconds, 0)).unwrap();
+        findings.sort_by_key(|finding| finding.case);
+        findings.iter().map(|finding| finding.change.unwrap()).collect()
+    }
+
+    /// Up to 10% either way, and one run in twenty takes twice as long.
+    fn noise(random: &mut Pcg32) -> f64 {
+        (0.9 + 0.2 * f64::from(random.next_u32()) / f64::from(u32::MAX))
+            * if random.next_u32().is_multiple_of(20) { 2.0 } else { 1.0 }
+    }
+
+    #[test]
+    fn noise_alone_never_raises_an_alarm() {
+        let mut random = Pcg32::seed_from_u64(1);
+        for _ in 0..40 {
+            let found = changes(50, |_, _, _| 20.0 * noise(&mut random));
+            assert!(!found.contains(&Change::Slower) && !found.contains(&Change::Faster));
+        }
+    }
+
+    #[test]
+    fn real_changes_are_found_in_noise() {
+        let mut random = Pcg32::seed_from_u64(2);
+        let factor = |case, side| if side == Side::Candidate { [1.4, 1.0, 0.5][case] } else { 1.0 };
+        let found = changes(3, |case, side, _| 20.0 * factor(case, side) * noise(&mut random));
+        assert_eq!((found[0], found[2]), (Change::Slower, Change::Faster));
+    }
+
+    #[test]
+    fn drift_and_the_advantage_of_going_second_cancel_out() {
+        assert_eq!(
+            changes(1, |_, _, run| (20.0 + run as f64) * [1.0, 1.3][run % 2]),
+            [Change::Same]
+        );
+    }
+
+    #[test]
+    fn luck_in_screening_does_not_convict() {
+        let is_unlucky = |side, run| side == Side::Candidate && run <= 2 * SCREENING_PAIRS;
+        assert_eq!(
+            changes(1, |_, side, run| if is_unlucky(side, run) { 40.0 } else { 20.0 }),
+            [Change::Same]
+        );
+    }
+
+    #[test]
+    fn a_difference_under_the_floor_is_no_change() {
+        assert_eq!(
+            changes(1, |_, side, _| if side == Side::Candidate { 0.9 } else { 0.5 }),
+            [Change::Same]
+        );
+    }
+}

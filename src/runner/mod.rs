@@ -1,0 +1,125 @@
+//! Running many cases: which ones, with what, and on how many threads.
+
+mod crew;
+mod selection;
+
+use std::cmp::Reverse;
+use std::time::Instant;
+
+pub use crew::Crew;
+pub use selection::{Choice, Selection, Task, plan_for};
+
+use crate::cancel::{Cancel, interrupted};
+use crate::config::options::GateOptions;
+use crate::error::{Error, Result};
+use crate::judge::{Outcome, StoredCase};
+use crate::summary::history::History;
+use crate::summary::{CaseResult, Summary};
+use crate::units::ByteSize;
+use crate::verdict::Verdict;
+
+/// With more cases than this the tail is short anyway, and asking for every size would cost more.
+const SIZES_WORTH_ASKING: usize = 500;
+
+/// Hears of progress on the thread that started the work. Workers never print.
+pub trait Observer {
+    fn note(&mut self, text: &str);
+    /// Starts a stretch of work that has `steps` steps, if that is known.
+    fn begin(&mut self, label: &str, steps: Option<u64>);
+    fn advance(&mut self, steps: u64);
+    /// A case has its verdict. `index` is its place among the selected cases.
+    fn finished(&mut self, index: usize, result: &CaseResult);
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Order {
+    Natural,
+    /// So that no long case starts when the others are done.
+    SlowestFirst,
+    FailuresFirst,
+}
+
+pub fn run(
+    selection: &Selection,
+    crew: &Crew,
+    order: Order,
+    gate: &GateOptions,
+    observer: &mut dyn Observer,
+) -> Result<Summary> {
+    let (tasks, began, cancel) = (&selection.tasks, Instant::now(), Cancel::default());
+    let queue = queue(tasks, order);
+    let (mut results, mut error): (Vec<Option<CaseResult>>, _) = (vec![None; tasks.len()], None);
+    let mut has_noted_normalising = false;
+    observer.begin("", Some(tasks.len() as u64));
+    let work = |caller: &mut _, turn: u64| {
+        let index = *queue.get(turn as usize).filter(|_| !cancel.is_set())?;
+        let judged = tasks[index].plan.judge_case(caller, &tasks[index].case, &cancel);
+        if judged
+            .as_ref()
+            .map_or(true, |judged| gate.fail_fast && !judged.outcome.ruling.verdict.is_pass())
+        {
+            cancel.request();
+        }
+        Some(judged.map(|judged| (index, judged.was_normalised, tasks[index].result(judged))))
+    };
+    crew.stream(work, |event| match event {
+        Ok((index, was_normalised, result)) => {
+            if was_normalised && !std::mem::replace(&mut has_noted_normalising, true) {
+                observer.note("inputs with CRLF, a BOM or UTF-16 are passed on as plain UTF-8; --raw-input turns that off");
+            }
+            observer.finished(index, &result);
+            results[index] = Some(result);
+        }
+        Err(Error::Cancelled) => {}
+        Err(fault) => drop(error.get_or_insert(fault)),
+    });
+    if let Some(error) = error {
+        return Err(error);
+    }
+    let cases = results
+        .into_iter()
+        .zip(tasks)
+        .map(|(result, task)| result.unwrap_or_else(|| task.skipped()));
+    Ok(selection.summary(cases.collect(), began, gate))
+}
+
+fn queue(tasks: &[Task], order: Order) -> Vec<usize> {
+    let mut queue = Vec::from_iter(0..tasks.len());
+    let history = History::load().unwrap_or_default();
+    let has_sizes = tasks.len() <= SIZES_WORTH_ASKING;
+    let has_hints = has_sizes || !history.slow_ns.is_empty() || order == Order::FailuresFirst;
+    if order != Order::Natural && has_hints {
+        queue.sort_by_cached_key(|&index| {
+            let (input, id) = (&tasks[index].case.input, tasks[index].case.id());
+            let size = has_sizes.then(|| input.metadata().map_or(0, |found| found.len()));
+            Reverse((
+                order == Order::FailuresFirst && history.not_passed.contains(&id),
+                history.slow_ns.get(&id).copied(),
+                size,
+            ))
+        });
+    }
+    queue
+}
+
+impl Task {
+    pub fn result(&self, judged: StoredCase) -> CaseResult {
+        CaseResult {
+            input_bytes: judged.input_bytes.map(ByteSize),
+            ..self.result_of(judged.outcome)
+        }
+    }
+
+    pub fn result_of(&self, outcome: Outcome) -> CaseResult {
+        let time_limit_ns = Some(self.plan.rules.limits.time);
+        CaseResult {
+            time_limit_ns,
+            ..CaseResult::new(self.case.id(), &self.plan.engine.name, outcome)
+        }
+    }
+
+    pub fn skipped(&self) -> CaseResult {
+        let why = if interrupted() { "the run was interrupted" } else { "an earlier case failed" };
+        self.result_of(Verdict::Skipped.because(why).into())
+    }
+}
