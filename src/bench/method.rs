@@ -3,6 +3,8 @@
 //! Every case is screened with a few pairs of runs. A suspect then gets many fresh pairs, so that
 //! the luck which made it a suspect cannot also convict it.
 
+use std::collections::HashMap;
+
 use crate::error::Result;
 use crate::stats;
 use crate::summary::Change;
@@ -66,16 +68,17 @@ pub fn compare(
     stopwatch: &mut dyn Stopwatch,
 ) -> Result<Vec<Finding>> {
     let fresh = |case, margin| Finding { case, margin, ..Finding::default() };
-    let mut screened: Vec<_> =
-        subjects.iter().map(|subject| fresh(subject.case, subject.floor.0 as f64)).collect();
+    let mut screened: Vec<_> = subjects.iter().map(|subject| fresh(subject.case, 0.0)).collect();
     measure(&mut screened, "screening", SCREENING_PAIRS, stopwatch)?;
     let (mut findings, mut suspects) = (Vec::new(), Vec::new());
-    for Finding { case, pairs, margin: floor, .. } in screened {
+    let floors: HashMap<_, _> =
+        subjects.iter().map(|subject| (subject.case, subject.floor.0 as f64)).collect();
+    for Finding { case, pairs, .. } in screened {
         let usual = stats::median(&Vec::from_iter(
             pairs.iter().map(|(new, old)| new.min(old).0.max(1) as f64),
         ))
         .unwrap_or(1.0);
-        let margin = stats::log_of_percent(threshold_percent).max((floor / usual).ln_1p());
+        let margin = stats::log_of_percent(threshold_percent).max((floors[&case] / usual).ln_1p());
         let finding = Finding { case, pairs, change: Some(Change::Same), margin };
         match stats::median(&finding.log_ratios()) {
             Some(centre) if centre.abs() > margin => suspects.push(fresh(case, margin)),

@@ -251,3 +251,9 @@ impl Options {
         }
     }
 }
+
+impl GateOptions {
+    pub fn or(&self, other: &Self) -> Self {
+        Self { fail_fast: self.fail_fast || other.fail_fast, strict: self.strict || other.strict }
+    }
+}

@@ -38,6 +38,16 @@ pub enum Body {
     Unbuilt(Vec<Printable>),
 }
 
+impl From<Builtin> for Engine {
+    fn from(builtin: Builtin) -> Self {
+        Self {
+            name: builtin.to_string(),
+            recipe: Recipe::Builtin(builtin),
+            body: Body::Builtin(builtin),
+        }
+    }
+}
+
 impl Engine {
     pub fn builtin(&self) -> Option<Builtin> {
         match self.recipe {

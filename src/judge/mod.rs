@@ -33,6 +33,7 @@ pub struct Plan {
 /// A checker or an interactor, or why it cannot start.
 pub type Judge = Result<Arc<Engine>, String>;
 
+#[derive(Clone)]
 pub struct Outcome {
     pub ruling: Ruling,
     /// Absent if the engine never ran.

@@ -50,7 +50,7 @@ pub fn run(
     let queue = queue(tasks, order);
     let (mut results, mut error): (Vec<Option<CaseResult>>, _) = (vec![None; tasks.len()], None);
     let mut has_noted_normalising = false;
-    observer.begin("", Some(tasks.len() as u64));
+    observer.begin("running", Some(tasks.len() as u64));
     let work = |caller: &mut _, turn: u64| {
         let index = *queue.get(turn as usize).filter(|_| !cancel.is_set())?;
         let judged = tasks[index].plan.judge_case(caller, &tasks[index].case, &cancel);

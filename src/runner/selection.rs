@@ -43,7 +43,7 @@ pub struct Group {
 pub struct Selection {
     pub tasks: Vec<Task>,
     pub warnings: Vec<Printable>,
-    failed_builds: Vec<FailedBuild>,
+    pub failed_builds: Vec<FailedBuild>,
     shard: Option<ShardOf>,
 }
 

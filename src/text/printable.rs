@@ -97,6 +97,25 @@ pub fn path_text(path: &Path) -> String {
     text
 }
 
+/// A word that a shell reads back as it is, in a form that is safe to print.
+pub fn shell_word(word: impl AsRef<str>) -> String {
+    let (word, shown) = (word.as_ref(), Printable::of(word.as_ref()));
+    let is_plain = |c: char| c.is_alphanumeric() || "_-./:,+=@%".contains(c);
+    if *shown != *word || word.contains("\\x") {
+        // Bash and zsh read escapes in this kind of quote. Ids already spell stray bytes that way.
+        let escaped = word.char_indices().map(|(at, c)| match c {
+            '\\' if word[at..].starts_with("\\x") => c.to_string(),
+            _ if is_plain(c) || c == ' ' => c.to_string(),
+            _ => c.to_string().bytes().map(|byte| format!("\\x{byte:02x}")).collect(),
+        });
+        format!("$'{}'", String::from_iter(escaped))
+    } else if !word.is_empty() && word.chars().all(is_plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', "'\\''"))
+    }
+}
+
 /// The first `count` lines, then a line that says so if there are more.
 pub fn head_lines(bytes: &[u8], count: usize) -> Vec<Printable> {
     let all = split_lines(bytes);
@@ -132,6 +151,12 @@ mod tests {
     fn controls_and_stray_bytes_are_spelled_out_and_letters_are_not() {
         assert_eq!(&*Printable::of(b"\x1b[2J\0\xff\n"), r"\x1b[2J\x00\xff\n");
         assert_eq!(&*Printable::of("카드\u{202e}\u{9b}"), r"카드\u{202e}\u{9b}");
+    }
+
+    #[test]
+    fn words_are_quoted_only_as_far_as_a_shell_needs() {
+        let quoted = ["카드/1.in", "it's $(x)", "a\n'b", r"caf\xe9"].map(shell_word);
+        assert_eq!(quoted, ["카드/1.in", r"'it'\''s $(x)'", r"$'a\x0a\x27b'", r"$'caf\xe9'"]);
     }
 
     #[test]

@@ -1,0 +1,130 @@
+"use strict";
+const { look, rows, columns, frames } = JSON.parse(document.getElementById("data").textContent);
+const byId = (id) => document.getElementById(id);
+const [canvas, slider] = [byId("picture"), byId("slider")];
+const pen = canvas.getContext("2d");
+const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
+const cells = new Int32Array(rows * columns);
+const BOARD_ROWS = 40;
+let current = -1;
+let timer = null;
+
+function forEachChange({ changes }, visit) {
+  for (let pair = 0, at = 0; pair < changes.length; pair += 2) visit((at += changes[pair]), changes[pair + 1]);
+}
+
+// Frames are differences, so they can be undone as well as done.
+function seek(target) {
+  const frame = Math.max(0, Math.min(frames.length - 1, target));
+  while (current < frame) forEachChange(frames[++current], (at, by) => (cells[at] += by));
+  while (current > frame) forEachChange(frames[current--], (at, by) => (cells[at] -= by));
+  slider.value = current;
+  byId("caption").textContent = `Step ${frames[current].step}, ${frames[current].caption}`;
+  draw();
+}
+
+function resize(width, height) {
+  const density = Math.max(1, devicePixelRatio);
+  Object.assign(canvas, { width: width * density, height: height * density }).style.width = `${width}px`;
+  pen.scale(density, density);
+  Object.assign(pen, { textAlign: "center", textBaseline: "middle" });
+}
+
+function label(text, x, y, size, ink) {
+  Object.assign(pen, { font: `${size}px system-ui, sans-serif`, fillStyle: ink }).fillText(text, x, y);
+}
+
+// One scale for every frame, so that a colour always means the same value.
+let highest = 1;
+forEachChange(frames[0], (_, value) => (highest = Math.max(highest, value)));
+const warmth = (value) => Math.sqrt(Math.min(1, value / highest));
+const heat = (value) => `hsl(${55 - 55 * warmth(value)} 90% ${88 - 53 * warmth(value)}%)`;
+const inkOn = (value) => (warmth(value) > 0.7 ? "#fff" : "#111");
+
+// Each painter returns a function from a point on the canvas to a row and a column.
+function paintHeat(changed) {
+  const side = Math.max(1, Math.min(56, Math.floor(720 / Math.max(rows, columns))));
+  resize(side * columns, side * rows);
+  cells.forEach((value, at) => {
+    const [x, y] = [(at % columns) * side, Math.floor(at / columns) * side];
+    pen.fillStyle = value < 0 ? colour("accent") : value ? heat(value) : "transparent";
+    pen.fillRect(x, y, side - (side > 8), side - (side > 8));
+    if (side < 24) return;
+    label(value, x + side / 2, y + side / 2, side / 3, value < 0 ? colour("page") : value ? inkOn(value) : colour("faint"));
+    if (changed.has(at)) Object.assign(pen, { strokeStyle: colour("accent"), lineWidth: 2 }).strokeRect(x + 2, y + 2, side - 5, side - 5);
+  });
+  return (x, y) => [Math.floor(y / side), Math.floor(x / side)];
+}
+
+function paintRings(changed) {
+  const [centre, slice] = [360, (2 * Math.PI) / columns];
+  const band = (centre - 8) / (rows + 1);
+  resize(2 * centre, 2 * centre);
+  cells.forEach((value, at) => {
+    const [radius, angle] = [(Math.floor(at / columns) + 1.5) * band, (at % columns) * slice - Math.PI / 2];
+    const arc = (width, ink, gap) => {
+      pen.beginPath();
+      pen.arc(centre, centre, radius, angle - slice / 2 + gap / radius, angle + slice / 2 - gap / radius);
+      Object.assign(pen, { lineWidth: width, strokeStyle: ink }).stroke();
+    };
+    const gap = Math.min(band, radius * slice) / 16;
+    if (changed.has(at)) arc(band - gap, colour("accent"), gap / 2);
+    arc(band - 3 * gap, value ? heat(value) : colour("rule"), 1.5 * gap);
+    const size = Math.min(20, band / 2.6, (radius * slice) / 2.6);
+    if (value && size >= 7) label(value, centre + radius * Math.cos(angle), centre + radius * Math.sin(angle), size, inkOn(value));
+  });
+  return (x, y) => [Math.floor(Math.hypot(x - centre, y - centre) / band) - 1, (Math.round(Math.atan2(x - centre, centre - y) / slice) + columns) % columns];
+}
+
+function paintBoard(changed) {
+  const [rest = -1] = changed;
+  const [shown, restRow, margin] = [Math.min(rows, BOARD_ROWS), Math.floor(rest / columns), 56];
+  const top = Math.max(0, Math.min(rows - shown, restRow - Math.floor(shown * 0.7)));
+  const side = Math.max(2, Math.min(44, Math.floor(Math.min(1000 / columns, 680 / shown))));
+  const middle = (row, column) => [margin + (column + 0.5) * side, (row - top + 0.5) * side];
+  resize(margin + side * columns, side * shown);
+  pen.beginPath();
+  frames[current].route.forEach((column, at, route) => pen.lineTo(...middle(restRow - route.length + 1 + at, column)));
+  Object.assign(pen, { strokeStyle: colour("accent"), lineWidth: Math.max(1, side / 8) }).stroke();
+  for (let row = top; row < top + shown; row++) {
+    if (side >= 12) label(row + 1, margin / 2, middle(row, 0)[1], 11, colour("faint"));
+    for (let column = 0; column < columns; column++) {
+      const [at, [x, y]] = [row * columns + column, middle(row, column)];
+      const kind = String.fromCharCode(cells[at]);
+      pen.fillStyle = colour(at === rest ? "accent" : { X: "ink", O: "caution", ".": "rule" }[kind]);
+      pen.beginPath();
+      if (kind === "X") pen.rect(x - side / 2, y - side / 2, side, side);
+      else pen.arc(x, y, side * (kind === "O" ? 0.42 : 0.08), 0, 2 * Math.PI);
+      pen.fill();
+    }
+  }
+  return (x, y) => [top + Math.floor(y / side), Math.floor((x - margin) / side)];
+}
+
+function draw() {
+  const changed = new Set();
+  if (current > 0) forEachChange(frames[current], (at) => changed.add(at));
+  const placeAt = { heat: paintHeat, rings: paintRings, board: paintBoard }[look](changed);
+  canvas.onmousemove = ({ offsetX, offsetY }) => {
+    const scale = parseFloat(canvas.style.width) / canvas.clientWidth;
+    const [row, column] = placeAt(offsetX * scale, offsetY * scale);
+    const value = row >= 0 && row < rows && column >= 0 && column < columns ? cells[row * columns + column] : null;
+    byId("pointer").textContent = value === null ? "" : `Row ${row + 1}, column ${column + 1}: ${look === "board" ? String.fromCharCode(value) : value}`;
+  };
+}
+
+function togglePlay() {
+  if (timer === null && current === frames.length - 1) seek(0);
+  const advance = () => (current < frames.length - 1 ? seek(current + 1) : togglePlay());
+  timer = timer === null ? setInterval(advance, frames.length > 200 ? 40 : 500) : (clearInterval(timer), null);
+  byId("play").textContent = timer === null ? "Play" : "Pause";
+}
+
+slider.max = frames.length - 1;
+slider.oninput = () => seek(Number(slider.value));
+byId("back").onclick = () => seek(current - 1);
+byId("forward").onclick = () => seek(current + 1);
+byId("play").onclick = togglePlay;
+onkeydown = ({ key, target }) => target !== slider && key.startsWith("Arrow") && seek(current + ({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0));
+matchMedia("(prefers-color-scheme: dark)").onchange = draw;
+seek(0);

@@ -1,0 +1,152 @@
+"use strict";
+const { cases, threshold } = JSON.parse(document.getElementById("data").textContent);
+const byId = (id) => document.getElementById(id);
+const isComparison = threshold !== null;
+const ROWS_AT_ONCE = 200;
+
+// Strings among the children become text nodes, so no case's text is ever parsed as markup.
+function make(tag, attributes, ...children) {
+  const isDrawing = ["svg", "line", "circle", "text", "title", "g"].includes(tag);
+  const node = isDrawing ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children.filter(Boolean));
+  return node;
+}
+
+const TONES = { AC: "good", faster: "good", same: "faint", SKIPPED: "faint", MISSING: "caution", INVALID: "caution", JE: "caution", inconclusive: "caution" };
+const outcome = (c) => (isComparison && c.bench?.outcome) || c.verdict;
+const tone = (word) => TONES[word] ?? (word.startsWith("base") ? "caution" : "bad");
+const urgency = (c) => ["bad", "caution", "good", "faint"].indexOf(tone(outcome(c)));
+
+// ---- Table ----
+
+const textColumn = (title, text) => ({ title, text, key: text });
+const figureColumn = (title, pair) => ({ title, text: (c) => pair(c)?.[1] ?? "", key: (c) => pair(c)?.[0] ?? -1, isFigure: true });
+const columns = [
+  { title: isComparison ? "Change" : "Verdict", text: outcome, key: (c) => urgency(c) + outcome(c) },
+  textColumn("Case", (c) => c.id),
+  textColumn("Engine", (c) => c.engine),
+  isComparison ? figureColumn("Base CPU", (c) => c.bench?.base) : figureColumn("Wall", (c) => c.wall),
+  figureColumn("CPU", (c) => c.cpu),
+  ...(isComparison ? [figureColumn("Ratio, 95% interval", (c) => c.bench?.ratio)] : []),
+  figureColumn("Memory", (c) => c.memory),
+  figureColumn("Input", (c) => c.size),
+];
+const view = { only: null, column: columns[0], direction: 1, rows: ROWS_AT_ONCE };
+const collator = new Intl.Collator("en", { numeric: true });
+
+function diff({ rows, hidden_lines, hint }) {
+  const digits = Math.max(...rows.map((row) => String(row.line).length));
+  const block = make("pre", {}, make("span", { class: "good" }, "- expected  "), make("span", { class: "bad" }, "+ got\n"));
+  for (const row of rows) {
+    const [sign, colour] = { expected: ["-", "good"], actual: ["+", "bad"] }[row.kind] ?? [" ", "faint"];
+    const gutter = `${(row.kind === "gap" ? "⋮" : String(row.line)).padStart(digits)} ${sign} `;
+    block.append(make("span", { class: colour }, gutter, ...row.spans.map((span) => (span.changed ? make("mark", {}, span.text) : span.text)), "\n"));
+  }
+  block.append(hidden_lines ? `${hidden_lines} more differing lines not shown\n` : "", hint ? `hint: ${hint}` : "");
+  return block;
+}
+
+function detailRow(c, isOpen) {
+  const { mismatch, stderr, dialogue, rerun } = c.detail;
+  const quote = (title, lines) => lines.length > 0 && make("pre", {}, make("span", { class: "faint" }, `${title}:\n`), lines.join("\n"));
+  const parts = [mismatch && diff(mismatch), quote("end of the dialogue", dialogue), quote("end of stderr", stderr), make("pre", {}, rerun)];
+  const details = make("details", isOpen ? { open: "" } : {}, make("summary", {}, c.message), ...parts);
+  return make("tr", { class: "detail" }, make("td", {}), make("td", { colspan: columns.length - 1 }, details));
+}
+
+function drawTable() {
+  const wanted = byId("filter").value.toLowerCase();
+  const matches = (c) => (!view.only || outcome(c) === view.only) && `${c.id} ${c.engine} ${outcome(c)} ${c.message}`.toLowerCase().includes(wanted);
+  const { key, isFigure } = view.column;
+  const shown = cases.filter(matches).sort((a, b) => view.direction * (isFigure ? key(a) - key(b) : collator.compare(key(a), key(b))));
+  const cell = (c, column, at) => make("td", { class: column.isFigure ? "figure" : at === 0 ? tone(outcome(c)) : "" }, column.text(c));
+  const rowsOf = (c, at) => [make("tr", { class: "case" }, ...columns.map((column, at) => cell(c, column, at))), ...(c.detail ? [detailRow(c, at < 5)] : [])];
+  byId("cases").replaceChildren(...shown.slice(0, view.rows).flatMap(rowsOf));
+  byId("count").textContent = `${shown.length} of ${cases.length} cases`;
+  byId("more").hidden = shown.length <= view.rows;
+  columns.forEach((column) => column.heading.setAttribute("aria-sort", column !== view.column ? "none" : view.direction > 0 ? "ascending" : "descending"));
+  byId("overview").querySelectorAll("button").forEach((button) => button.setAttribute("aria-pressed", button.value === view.only));
+}
+
+function change(changes) {
+  Object.assign(view, { rows: ROWS_AT_ONCE }, changes);
+  drawTable();
+}
+
+function drawControls() {
+  const counts = new Map();
+  for (const c of cases) counts.set(outcome(c), (counts.get(outcome(c)) ?? 0) + 1);
+  const bar = byId("overview").appendChild(make("div", { class: "share" }));
+  for (const [word, count] of counts) {
+    bar.append(make("span", { class: tone(word), style: `flex: ${count}` }));
+    const button = byId("overview").appendChild(make("button", { class: tone(word), value: word }, `${count} ${word}`));
+    button.onclick = () => change({ only: view.only === word ? null : word });
+  }
+  for (const column of columns) {
+    const button = make("button", {}, column.title);
+    button.onclick = () => change({ column, direction: view.column === column ? -view.direction : column.isFigure ? -1 : 1 });
+    column.heading = byId("headings").appendChild(make("th", { class: column.isFigure ? "figure" : "" }, button));
+  }
+  byId("filter").oninput = () => change({});
+  byId("more").onclick = () => change({ rows: view.rows + 5 * ROWS_AT_ONCE });
+}
+
+// ---- Plots ----
+
+const BOX = { left: 56, right: 440, top: 16, bottom: 196 };
+const inUnits = (units) => (value) => {
+  const step = Math.min(units.length - 1, Math.max(0, Math.floor(Math.log10(value) / 3 + 1e-9)));
+  return `${Number((value / 1000 ** step).toPrecision(3))} ${units[step]}`;
+};
+const asTime = inUnits(["ns", "µs", "ms", "s"]);
+const asSize = inUnits(["B", "kB", "MB", "GB"]);
+const asRatio = (value) => `${Number(value.toPrecision(3))}×`;
+
+function logAxis(values, from, to, label) {
+  const logs = values.map(Math.log10);
+  const [least, most] = [logs.reduce((a, b) => Math.min(a, b)), logs.reduce((a, b) => Math.max(a, b))];
+  const slack = Math.max(0.02, (most - least) * 0.06);
+  const [low, high] = [least - slack, most + slack];
+  const powers = Array.from({ length: Math.floor(high) - Math.ceil(low) + 1 }, (_, at) => 10 ** (Math.ceil(low) + at));
+  const evenly = [0.1, 0.5, 0.9].map((part) => Number((10 ** (low + part * (high - low))).toPrecision(high - low < 0.3 ? 3 : 2)));
+  return { at: (value) => from + ((Math.log10(value) - low) / (high - low)) * (to - from), ticks: powers.length > 1 ? powers : evenly, label };
+}
+
+const orderAxis = (count) => ({ at: (index) => BOX.left + ((index + 0.5) / count) * (BOX.right - BOX.left), ticks: [], title: "cases, in order" });
+
+// Each point has a case, x, y, a tip and perhaps a range; each guide is a value and its label.
+function plot(title, points, guides, label, xAxis) {
+  if (points.length === 0) return;
+  const y = logAxis([...points.flatMap((p) => p.range ?? [p.y]), ...guides.map(([value]) => value)], BOX.bottom, BOX.top, label);
+  const x = xAxis(points);
+  const svg = make("svg", { viewBox: "0 0 452 222", role: "img", "aria-label": title });
+  const across = (value, look) => make("line", { class: look, x1: BOX.left, x2: BOX.right, y1: y.at(value), y2: y.at(value) });
+  const caption = (left, top, anchor, text, look = "faint") => make("text", { class: look, x: left, y: top, "text-anchor": anchor }, text);
+  for (const tick of y.ticks) svg.append(across(tick, "rule"), caption(BOX.left - 6, y.at(tick) + 4, "end", y.label(tick)));
+  for (const tick of x.ticks) svg.append(caption(x.at(tick), 214, "middle", x.label(tick)));
+  if (x.title) svg.append(caption((BOX.left + BOX.right) / 2, 214, "middle", x.title));
+  for (const p of points.sort((a, b) => urgency(b.c) - urgency(a.c))) {
+    const range = p.range && make("line", { x1: x.at(p.x), x2: x.at(p.x), y1: y.at(p.range[0]), y2: y.at(p.range[1]) });
+    const dot = make("circle", { cx: x.at(p.x), cy: y.at(p.y), r: points.length > 500 && !p.c.detail ? 1.2 : 3 });
+    svg.append(make("g", { class: tone(outcome(p.c)) }, range, dot, make("title", {}, `${p.c.id}: ${p.tip}`)));
+  }
+  for (const [value, text] of guides) svg.append(across(value, "dashed caution"), caption(BOX.right, y.at(value) - 4, "end", text, "caution"));
+  byId("plots").append(make("figure", {}, make("figcaption", {}, title), svg));
+}
+
+function drawPlots() {
+  const inOrder = () => orderAxis(cases.length);
+  const ratios = cases.map((c, x) => ({ c, x, y: c.bench?.ratio[0], range: c.bench?.interval, tip: c.bench?.ratio[1] })).filter((p) => p.y > 0);
+  const band = [[1 + threshold / 100, "slower above"], [1 / (1 + threshold / 100), ""]];
+  plot("New time over base time, with 95% intervals", ratios, band, asRatio, inOrder);
+  const times = cases.map((c, x) => ({ c, x, y: c.cpu[0], tip: c.cpu[1] })).filter((p) => p.y > 0);
+  const limits = [...new Set(cases.map((c) => c.limit).filter(Boolean))].map((limit) => [limit, `limit ${asTime(limit)}`]);
+  plot("CPU time per case, against the limit", times, limits, asTime, inOrder);
+  const sized = times.filter((p) => p.c.size[0] > 0).map((p) => ({ ...p, x: p.c.size[0] }));
+  plot("CPU time against input size", sized, [], asTime, (points) => logAxis(points.map((p) => p.x), BOX.left, BOX.right, asSize));
+}
+
+drawControls();
+drawTable();
+drawPlots();
