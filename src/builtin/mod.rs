@@ -1,6 +1,7 @@
 //! The built-in simulations, and their registry.
 
 mod budget;
+mod digits;
 mod disks;
 mod dust;
 mod frame;

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::Halt;
+use super::{Halt, digits};
 use crate::text::{Printable, position_after};
 use crate::units::grouped;
 
@@ -42,30 +42,26 @@ impl<'a> Scanner<'a> {
         // One more than can fit is enough to reach the error.
         let filled = into.len();
         into.resize(filled + count.min(self.bytes_left() + 1), 0);
-        for slot in &mut into[filled..] {
-            *slot = self.number(what, range.clone())? as u16;
+        let mut slots = &mut into[filled..];
+        while !slots.is_empty() {
+            let (numbers, bytes) = digits::read_run(&self.text[self.offset..], &range, slots);
+            self.offset += bytes;
+            // Whatever stopped the run is within the next few, as is the end of the list.
+            let end = slots.len().min(numbers + digits::BLOCK_NUMBERS);
+            for slot in &mut slots[numbers..end] {
+                *slot = self.number(what, range.clone())? as u16;
+            }
+            slots = &mut slots[end..];
         }
         Ok(())
     }
 
-    /// The usual case, with all digits read at once: up to seven of them, then a space or LF.
     #[inline(always)]
     fn short_number(&mut self, range: &RangeInclusive<usize>) -> Option<usize> {
-        const ONES: u64 = u64::MAX / 255;
-        let word = u64::from_le_bytes(*self.text.get(self.offset..)?.first_chunk()?);
-        let digits = word ^ (ONES * u64::from(b'0'));
-        // Adding 0x76 carries into a byte's top bit exactly when the byte is above 9.
-        let others = (digits.wrapping_add(ONES * 0x76) | digits) & (ONES * 0x80);
-        let bits = others.trailing_zeros() & !7;
-        if !(8..64).contains(&bits) || !matches!((word >> bits) as u8, b' ' | b'\n') {
-            return None;
-        }
-        let pairs = (digits << (64 - bits)).wrapping_mul(10 << 8 | 1) >> 8;
-        let fours = (pairs & 0x00FF_00FF_00FF_00FF).wrapping_mul(100 << 16 | 1) >> 16;
-        let value = ((fours & 0xFFFF_0000_FFFF).wrapping_mul(10_000 << 32 | 1) >> 32) as usize;
+        let (value, bytes) = digits::read_one(&self.text[self.offset..])?;
         range.contains(&value).then(|| {
             self.start = self.offset;
-            self.offset += bits as usize / 8 + 1;
+            self.offset += bytes;
             value
         })
     }

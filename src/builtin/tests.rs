@@ -163,7 +163,7 @@ proptest! {
     #[test]
     fn damaged_inputs_are_solved_or_refused_but_never_panic(seed: u64, which in 0..ALL.len()) {
         let mut random = Random::new(seed);
-        let mut input = ALL[which].generate(seed, 4, None).unwrap();
+        let mut input = ALL[which].generate(seed, [4, 12][seed as usize % 2], None).unwrap();
         let debris: [&[u8]; 10] = [b"", b" ", b"\n", b"0", b"9", b"-1", b"X", b"\xC2", b"\xC2\xA0", b"99999999999999999999"];
         for _ in 0..random.between(1, 3) {
             let at = random.below(input.len() + 1);

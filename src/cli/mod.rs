@@ -81,6 +81,7 @@ pub fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let _ = process::survive_file_size_limit();
+    process::keep_freed_memory();
     let grammar = Cli::command();
     if !names_a_command(&grammar, &words) {
         words.insert(words.len().min(1), "run".into());

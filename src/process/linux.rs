@@ -8,7 +8,7 @@ use std::{fs, io};
 
 use rustix::mm::{Advice, madvise};
 use rustix::param::{clock_ticks_per_second, page_size};
-use rustix::process::{Pid, getpid, set_child_subreaper};
+use rustix::process::{Pid, Signal, getpid, set_child_subreaper, set_parent_process_death_signal};
 
 use super::Reading;
 use crate::units::ByteSize;
@@ -28,31 +28,35 @@ pub fn own_executable() -> io::Result<PathBuf> {
 pub fn become_warden(name: &str) {
     let _ = set_child_subreaper(Some(getpid()));
     let _ = CString::new(name).map(|name| rustix::thread::set_name(&name));
-    shed_memory();
+    avoid_huge_pages();
 }
 
-/// A child's reported peak is never below this process's own, so drop the pages that only start-up
-/// needed and reset the peak. That leaves less than any dynamically linked program uses.
-fn shed_memory() {
-    let maps = fs::read_to_string("/proc/self/smaps").unwrap_or_default();
-    let (mut clean, mut mapping) = (Vec::new(), None);
-    for line in maps.lines() {
-        match line.split_whitespace().collect::<Vec<_>>()[..] {
-            [range, "r--p" | "r-xp", _, _, _, path, ..] if path.starts_with('/') => {
-                mapping = range.split_once('-')
-            }
-            ["Anonymous:", size, _] => clean.extend(mapping.take().filter(|_| size == "0")),
-            _ => {}
+/// A child's peak includes what it touches between fork and exec. Where the kernel maps files in
+/// huge pages, its first instruction would cost it 2 MiB of this binary.
+fn avoid_huge_pages() {
+    let maps = fs::read_to_string("/proc/self/maps").unwrap_or_default();
+    for line in maps.lines().filter(|line| line.contains(" /")) {
+        let mut bounds = line.split(['-', ' ']).map(|hex| usize::from_str_radix(hex, 16));
+        if let (Some(Ok(start)), Some(Ok(end))) = (bounds.next(), bounds.next()) {
+            // SAFETY: this advice changes how a mapping is paged in, never what it holds.
+            let _ = unsafe { madvise(start as *mut _, end - start, Advice::LinuxNoHugepage) };
         }
     }
-    for bounds in clean {
-        if let [Ok(start), Ok(end)] = [bounds.0, bounds.1].map(|hex| usize::from_str_radix(hex, 16))
-        {
-            // SAFETY: the mapping is a read-only file with no private page, so it reads back the same.
-            let _ = unsafe { madvise(start as *mut _, end - start, Advice::LinuxDontNeed) };
-        }
+}
+
+/// Called between fork and exec, in case the warden is itself killed.
+pub fn die_with_parent() {
+    let _ = set_parent_process_death_signal(Some(Signal::KILL));
+}
+
+/// Lets one case reuse the buffers of the last. Fresh pages cost more than a built-in's whole work.
+pub fn keep_freed_memory() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: mallopt only sets thresholds, under the allocator's own lock.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 64 << 20);
     }
-    let _ = fs::write("/proc/self/clear_refs", "5");
 }
 
 pub fn children() -> Vec<Pid> {

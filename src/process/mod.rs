@@ -21,7 +21,7 @@ use std::ffi::OsString;
 use serde::{Deserialize, Serialize};
 pub use signals::survive_file_size_limit;
 pub use supervisor::Supervisor;
-pub use system::own_executable;
+pub use system::keep_freed_memory;
 
 use crate::units::{ByteSize, Nanos};
 

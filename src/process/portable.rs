@@ -18,6 +18,10 @@ pub fn own_executable() -> io::Result<PathBuf> {
 
 pub fn become_warden(_name: &str) {}
 
+pub fn die_with_parent() {}
+
+pub fn keep_freed_memory() {}
+
 pub fn children() -> Vec<Pid> {
     Vec::new()
 }

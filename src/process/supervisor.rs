@@ -12,7 +12,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use tempfile::TempDir;
 
 use super::wire::{self, Order};
-use super::{Launch, Report, own_executable, warden};
+use super::{Launch, Report, system, warden};
 use crate::cancel::Cancel;
 use crate::error::{Context, Result};
 use crate::files;
@@ -31,7 +31,7 @@ impl Supervisor {
         let scratch = files::scratch_folder()?;
         let spawn = || -> io::Result<_> {
             let (socket, theirs) = UnixStream::pair()?;
-            let mut command = Command::new(own_executable()?);
+            let mut command = Command::new(system::own_executable()?);
             command.arg0(warden::NAME).arg(warden::ARGUMENT).arg(scratch.path());
             // In a group of its own, it outlives any signal sent to the runner's and can clean up.
             command.process_group(0).stdin(OwnedFd::from(theirs)).stdout(Stdio::null());

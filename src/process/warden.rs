@@ -54,7 +54,7 @@ fn obey() -> io::Result<()> {
     }
 }
 
-/// Sets limits on this process for its children to inherit, which lets them start without a fork.
+/// Sets limits on this process for its children to inherit, since after exec it would be too late.
 /// Address space stays unlimited: Java, Node and sanitizers reserve far more than they use.
 fn pass_on_limits(bounds: &Bounds) -> io::Result<()> {
     let file_size = bounds.output.max(SMALLEST_FILE_CAP).0 + 1;
@@ -83,6 +83,13 @@ fn start(launch: &Launch, stdin: OwnedFd, stdout: OwnedFd) -> io::Result<Running
     if let Some(folder) = &launch.folder {
         command.current_dir(folder);
     }
+    let prepare = || {
+        system::die_with_parent();
+        Ok(())
+    };
+    // Any hook makes this a true fork. Without one, the child's peak would start at this process's.
+    // SAFETY: the hook makes one system call, in the copy of a process that has one thread.
+    unsafe { command.pre_exec(prepare) };
     let began = Instant::now();
     let pid = Pid::from_child(&command.spawn()?);
     Ok(Running { pid, began, output, stderr })

@@ -18,6 +18,8 @@ pub fn play(board: &mut Board, drops: &[u16], budget: &mut Budget) -> Result<(),
     Ok(())
 }
 
+const STRAIGHT: usize = 2;
+
 /// A wall, a stone, or an empty cell with the claim on it.
 #[derive(Clone, Copy, PartialEq)]
 struct Cell(u16);
@@ -67,12 +69,17 @@ impl Routes {
             EMPTY => Cell::UNCLAIMED,
             _ => Cell::WALL,
         };
+        // Above the first wall every route falls straight, so those rows are claimed wholesale.
+        let clear_rows = memchr::memchr(WALL, &board.cells).map_or(board.rows, |at| at / stride);
+        let straight = (0..width(board)).map(|column| Cell::claimed(column, STRAIGHT));
+        let clear_row = Vec::from_iter(straight.chain([Cell::WALL]));
         let mut cells = Vec::with_capacity(board.cells.len() + stride);
-        cells.extend(board.cells.iter().map(cell));
-        cells.resize(board.cells.len() + stride, cell(&WALL));
-        let line_end = stride - 1;
-        let routes = (0..width(board)).map(|top| Route { tail: top, joins: line_end }).collect();
-        Self { cells, stride, routes }
+        (0..clear_rows).for_each(|_| cells.extend_from_slice(&clear_row));
+        cells.extend(board.cells[clear_rows * stride..].iter().map(cell));
+        cells.resize(board.cells.len() + stride, Cell::WALL);
+        let (first_tail, line_end) = (clear_rows.saturating_sub(1) * stride, stride - 1);
+        let route = |column| Route { tail: first_tail + column, joins: line_end };
+        Self { cells, stride, routes: (0..width(board)).map(route).collect() }
     }
 
     /// Returns the index of the cell where the stone rests, or `None` if the column is full.
@@ -88,12 +95,13 @@ impl Routes {
             while !cells[joins].is_empty() {
                 let Some(next) = next_cell(cells, tail, stride) else {
                     // Wraps in the top row, where the tail is never used again.
-                    self.routes[owner].tail = (tail + 2).wrapping_sub(stride + cells[tail].slant());
+                    self.routes[owner].tail =
+                        (tail + STRAIGHT).wrapping_sub(stride + cells[tail].slant());
                     cells[tail] = Cell::STONE;
                     return Some(tail);
                 };
                 if cells[next] == Cell::UNCLAIMED {
-                    cells[next] = Cell::claimed(owner, next + 2 - stride - tail);
+                    cells[next] = Cell::claimed(owner, next + STRAIGHT - stride - tail);
                     tail = next;
                 } else {
                     joins = next;

@@ -1,0 +1,136 @@
+//! The built-in engines.
+
+use std::fs::File;
+use std::path::Path;
+use std::process::Command;
+
+use crate::measure::*;
+
+const SHAPES: [(&str, &str); 8] = [
+    ("stones", "open"),
+    ("stones", "column"),
+    ("stones", "walls"),
+    ("stones", "zigzag"),
+    ("disks", "narrow"),
+    ("disks", "wide"),
+    ("dust", "sparse"),
+    ("dust", "dense"),
+];
+const CASES: u64 = 5;
+
+fn generate(folder: &str, engine: &str, options: &str, count: u64) {
+    for seed in 1..=count {
+        let arguments = format!("gen {engine} --seed {seed} {options}");
+        write(
+            format!("{folder}/{seed}.in"),
+            Command::new(CASERUN).args(arguments.split(' ')).output().unwrap().stdout,
+        );
+    }
+    caserun(&format!("bless {folder} -e {engine}"), 0);
+}
+
+fn compile(source: &Path, name: &str) {
+    seconds(command("g++").args(["-O2", "-o", name]).arg(source), 0);
+}
+
+/// `baselines` holds stones.cpp, disks.cpp and dust.cpp.
+pub fn against_others(baselines: Option<&Path>) {
+    if let Some(folder) = baselines {
+        write("./empty.cpp", "#include <iostream>\nint main() { std::cout << 0; }");
+        compile("empty.cpp".as_ref(), "empty.exe");
+        ["stones", "disks", "dust"]
+            .iter()
+            .for_each(|name| compile(&folder.join(format!("{name}.cpp")), &format!("{name}.exe")));
+    }
+    for (engine, shape) in SHAPES {
+        generate(shape, engine, &format!("--size max --shape {shape}"), CASES);
+        let process = |program: &str| {
+            let run = |seed| {
+                seconds(
+                    command(format!("./{program}.exe"))
+                        .stdin(File::open(format!("{shape}/{seed}.in")).unwrap()),
+                    0,
+                )
+            };
+            baselines.map_or(f64::NAN, |_| median((1..=CASES).map(run).collect()))
+        };
+        let [tuned, theirs, start_up] = in_turn([
+            &|| case_seconds(&format!("{shape} -e {engine}")),
+            &|| process(engine),
+            &|| process("empty"),
+        ]);
+        // One run of one case is plenty for a form that may take seconds. It also checks the answer.
+        let naive = case_seconds(&format!("{shape}/1.in -e {engine}:naive"));
+        print!(
+            "  {engine} {shape}: {}; naive {} ({:.0}×)",
+            time(tuned),
+            time(naive),
+            naive / tuned
+        );
+        if baselines.is_some() {
+            print!("; C++ {} ({:.1}×)", time(theirs - start_up), (theirs - start_up) / tuned);
+        }
+        println!();
+    }
+}
+
+fn grid(rows: usize, cell: impl Fn(usize, usize) -> i64) -> String {
+    (0..rows)
+        .map(|row| {
+            Vec::from_iter((0..50).map(|column| cell(row, column).to_string())).join(" ") + "\n"
+        })
+        .collect()
+}
+
+pub fn scaling() {
+    let noise = |row: usize, column: usize| {
+        ((row * 50 + column) as u64 * 2_654_435_761 % 59_999 + 1) as i64
+    };
+    let stones = |rows: usize, drops: usize| {
+        let columns: String =
+            (0..drops).map(|drop| format!("{}\n", noise(drop, 0) % 30 + 1)).collect();
+        format!("{rows} 30\n{}{drops}\n{columns}", format!("{}\n", ".".repeat(30)).repeat(rows))
+    };
+    let disks = |rows: usize, turns: usize| {
+        format!("{rows} 50 {turns}\n{}{}", grid(rows, noise), "7 0 3\n".repeat(turns))
+    };
+    let dust = |rows: usize, seconds: usize| {
+        format!(
+            "{rows} 50 {seconds}\n{}",
+            grid(rows, |row, column| if column == 0 && row / 2 == 5 {
+                -1
+            } else {
+                noise(row, column)
+            })
+        )
+    };
+    let pairs = [
+        ("stones", "rows", [stones(30_000, 100_000), stones(300_000, 100_000)]),
+        ("stones", "steps", [stones(100_000, 100_000), stones(100_000, 1_000_000)]),
+        ("disks", "rows", [disks(100, 1000), disks(1000, 1000)]),
+        ("disks", "steps", [disks(100, 1000), disks(100, 10_000)]),
+        ("dust", "rows", [dust(100, 1000), dust(1000, 1000)]),
+        ("dust", "steps", [dust(100, 1000), dust(100, 10_000)]),
+    ];
+    for (engine, what, [small, large]) in pairs {
+        let folders = ["small", "large"].map(|size| format!("{size}-{what}/{engine}"));
+        for (folder, input) in folders.iter().zip([small, large]) {
+            write(format!("{folder}/1.in"), input);
+            caserun(&format!("bless {folder}"), 0);
+        }
+        report_scaling(&format!("{engine} {what}"), [&folders[0], &folders[1]], case_seconds);
+    }
+}
+
+pub fn two_jobs() {
+    for (engine, shape) in SHAPES {
+        generate(
+            &format!("cases/{engine}/{shape}"),
+            engine,
+            &format!("--size max --shape {shape}"),
+            40,
+        );
+    }
+    let [one, two] = in_turn([&|| caserun("-j 1", 0), &|| caserun("-j 2", 0)]);
+    println!("  320 full-size cases: -j 1 {}, -j 2 {} ({:.2}×)", time(one), time(two), one / two);
+}

@@ -1,0 +1,41 @@
+//! Every speed target, each as a ratio of two things measured in turn in this run.
+//!
+//! `cargo bench --bench speed -- [--baselines DIR] [engines|spawn|many|output|scaling|jobs]...`
+
+mod engines;
+mod measure;
+mod runner;
+
+use std::path::PathBuf;
+
+fn main() {
+    let mut words = std::env::args().skip(1).filter(|word| word != "--bench");
+    let (mut baselines, mut wanted) = (None, Vec::new());
+    while let Some(word) = words.next() {
+        match &*word {
+            "--baselines" => {
+                baselines = words
+                    .next()
+                    .map(|folder| PathBuf::from(folder).canonicalize().expect("no such folder"))
+            }
+            "--bare-loop" => return runner::bare_loop(),
+            _ => wanted.push(word),
+        }
+    }
+    let parts: [(&str, &dyn Fn()); 6] = [
+        ("engines", &|| engines::against_others(baselines.as_deref())),
+        ("spawn", &runner::trivial_processes),
+        ("many", &runner::many_tiny_cases),
+        ("output", &runner::huge_wrong_output),
+        ("scaling", &|| [runner::scaling, engines::scaling].iter().for_each(|part| part())),
+        ("jobs", &engines::two_jobs),
+    ];
+    for (name, part) in
+        parts.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
+    {
+        let folder = tempfile::tempdir().unwrap();
+        std::env::set_current_dir(&folder).unwrap();
+        println!("\n{name}");
+        part();
+    }
+}
