@@ -1,0 +1,103 @@
+//! Trouble with the machine ends in a clear message, and loses nothing.
+
+use crate::sandbox::*;
+
+/// Runs as somebody whom permissions bind, which root is not.
+fn unprivileged(sandbox: &Sandbox, arguments: &str) -> Ran {
+    let drop_rights = "$([ $(id -u) = 0 ] && echo setpriv --bounding-set=-dac_override,-dac_read_search)";
+    sandbox.shell(&format!("{drop_rights} caserun {arguments}"))
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_report_or_screen_that_cannot_be_written_exits_2() {
+    let sandbox = Sandbox::with_case("a", "a");
+    sandbox.run("-e cat --json /dev/full --junit j.xml").exits(2).says("No space left");
+    assert!(sandbox.path("j.xml").exists());
+    sandbox.run("-e cat >/dev/full").exits(2).says("cannot write to stdout");
+}
+
+#[test]
+fn a_disk_that_fills_during_bless_keeps_the_old_answer() {
+    let sandbox = Sandbox::new();
+    sandbox.case("cases/stones/1", format!("9000 1\n{}0", ".\n".repeat(9000)), "old");
+    sandbox.shell("ulimit -f 4; caserun bless --all").exits(2).says("cannot write cases/stones/1.out");
+    assert_eq!(sandbox.shell("ls -A cases/stones; cat cases/stones/1.out").stdout, "1.in\n1.out\nold");
+}
+
+#[test]
+fn a_full_scratch_disk_is_not_the_programs_fault() {
+    let sandbox = Sandbox::with_case("x\n".repeat(100_000), "x\n".repeat(100_000));
+    let with_small_disk = |command| sandbox.shell(&format!("mkdir -p small; unshare -rm sh -c 'mount -t tmpfs -o size=64k none small && {command}'"));
+    if with_small_disk("true").code != Some(0) {
+        return skip("a small disk cannot be mounted here");
+    }
+    with_small_disk("TMPDIR=small caserun -e cat").exits(2).says("no space is left");
+}
+
+#[test]
+fn a_read_only_checkout_still_builds_and_runs() {
+    let sandbox = Sandbox::with_case("", "");
+    sandbox.write("sol.c", "int main(void) { return 0; }").chmod(".", 0o555);
+    let outcomes = [unprivileged(&sandbox, "-e sol.c --strict"), unprivileged(&sandbox, "-e cat --json report.json")];
+    sandbox.chmod(".", 0o755);
+    let [run, report] = outcomes;
+    run.exits(0).says("will not be remembered");
+    report.exits(2).says("cannot write report.json");
+}
+
+#[test]
+fn an_unreadable_case_fails_alone_but_an_unreadable_folder_stops_the_run() {
+    let sandbox = Sandbox::with_case("", "");
+    sandbox.case("cases/2", "", "").chmod("cases/2.in", 0);
+    unprivileged(&sandbox, "-e cat").exits(1).says("INVALID cases/2.in: cannot read cases/2.in: Permission denied").says("1 passed");
+    sandbox.case("cases/locked/3", "", "").chmod("cases/locked", 0);
+    let ran = unprivileged(&sandbox, "-e cat");
+    sandbox.chmod("cases/locked", 0o755);
+    ran.exits(2).says("cannot search cases/locked");
+}
+
+#[test]
+fn files_that_vanish_dangle_or_are_pipes_get_verdicts() {
+    let sandbox = Sandbox::with_case("", "");
+    sandbox.case("cases/2", "", "").case("cases/3", "", "").write("cases/6.in", "");
+    sandbox.shell("cd cases; mkfifo 4.in 6.out; ln -s nowhere 5.in; touch 4.out 5.out");
+    sandbox.run("-j 1 -e 'rm -f cases/2.in cases/3.out'").exits(2).says("not a regular file");
+    assert_eq!(sandbox.column("verdict"), ["AC", "INVALID", "MISSING", "INVALID", "INVALID", "JE"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn names_that_are_not_utf8_run_and_stay_apart() {
+    let sandbox = Sandbox::new();
+    sandbox.shell(r#"mkdir cases; for byte in '\351' '\352'; do for end in in out; do echo x >"cases/$(printf $byte).$end"; done; done"#);
+    sandbox.run("-e 'cat {input}'").exits(0);
+    assert_eq!(sandbox.column("id"), [r"cases/\xe9.in", r"cases/\xea.in"]);
+}
+
+#[test]
+fn damaged_state_is_reported_or_replaced() {
+    let sandbox = Sandbox::with_case("", "");
+    sandbox.write(".caserun/summary.json", "{\"form").write(".caserun/history.json", "\0");
+    sandbox.run("report .caserun/summary.json").exits(2).says("is not a caserun summary");
+    sandbox.run("-e cat --failed").exits(2).says("history.json is damaged");
+    sandbox.run("-e cat").exits(0);
+    sandbox.run("-e cat --failed").exits(4);
+}
+
+#[test]
+fn runs_at_once_share_one_build_and_lose_no_failure() {
+    let sandbox = Sandbox::new();
+    (1..=4).for_each(|number| _ = sandbox.case(&format!("cases/{number}"), "", "x"));
+    let ran = sandbox.write("sol.c", "int main(void) { return 0; }").shell("for n in 1 2 3 4; do caserun cases/$n.in -e sol.c & done; wait");
+    assert_eq!((ran.text().matches("building").count(), ran.text().matches("got no output").count()), (1, 4));
+    assert_eq!(sandbox.run("list --failed").stdout.lines().count(), 4);
+}
+
+#[test]
+fn a_low_open_file_limit_lowers_the_jobs() {
+    let sandbox = Sandbox::new();
+    (0..100).for_each(|number| _ = sandbox.case(&format!("cases/{number}"), "a", "a"));
+    sandbox.shell("ulimit -n 24; caserun -e cat -j 64").exits(0);
+    sandbox.shell("ulimit -n 7; caserun -e cat").exits(2).says("Too many open files");
+}

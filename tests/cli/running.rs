@@ -1,0 +1,172 @@
+//! Running a folder: verdicts, exit codes, selection and the screen.
+
+use crate::sandbox::*;
+
+#[test]
+fn the_projects_own_cases_pass_in_both_forms() {
+    let sandbox = Sandbox::new();
+    sandbox.shell(&format!("cp -R '{ROOT}/cases' '{ROOT}/config.toml' . && caserun --strict -t 60")).exits(0);
+    for engine in ["disks", "dust"] {
+        sandbox.run(&format!("cases/{engine} -e {engine}:naive -t 60")).exits(0);
+    }
+}
+
+#[test]
+fn each_case_gets_its_own_verdict_in_natural_order() {
+    let sandbox = Sandbox::new();
+    sandbox.case("cases/disks/10", DISKS, "12\n").case("cases/disks/2", DISKS, "11\n");
+    sandbox.case("cases/disks/3", "999999999 999999999", "").write("cases/disks/4.in", DISKS);
+    sandbox.run("").exits(1).says("line 1, column 1: expected the number of disks").says("rerun: caserun cases/disks/10.in");
+    assert_eq!(sandbox.column("verdict"), ["AC", "INVALID", "MISSING", "WA"]);
+    let summary = sandbox.summary();
+    assert_eq!(summary["totals"], serde_json::json!({ "cases": 4, "passed": 1, "failed": 3, "skipped": 0 }));
+    assert_eq!((&summary["format"], &summary["cases"][3]["mismatch"]["column"]), (&1.into(), &2.into()));
+    assert!(summary["cases"][0]["peak_memory_bytes"].is_null() && summary["cases"][0]["wall_ns"].is_u64());
+}
+
+#[test]
+fn nothing_to_run_is_never_green() {
+    let sandbox = Sandbox::new();
+    sandbox.run("").exits(4).says("caserun init");
+    sandbox.write("cases/notes.txt", "").run("").exits(4);
+    sandbox.run("nowhere").exits(2).says("nowhere");
+    sandbox.case("cases/1", "", "").run("").exits(2).says("no engine for cases/1.in");
+    sandbox.run("-e cat --filter zzz").exits(4);
+    sandbox.run("-e dsut").exits(2).says("did you mean `dust`?");
+}
+
+#[test]
+fn a_case_saved_in_any_way_gets_the_same_verdict() {
+    let forms: [fn(&str) -> Vec<u8>; 6] = [
+        |text| text.replace('\n', "\r\n").into(),
+        |text| format!("\u{feff}{text}").into(),
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| text.replace('\n', "  \n").into(),
+        |text| text.trim_end().into(),
+    ];
+    for saved in forms {
+        let sandbox = Sandbox::new();
+        sandbox.write("config.toml", saved("cases = \"t\"\n[[suite]]\nmatch = \"own\"\nengine = \"cat\"\n"));
+        sandbox.case("t/disks/1", saved(DISKS), saved("11\n")).case("t/disks/2", saved(DISKS), saved("12\n"));
+        sandbox.case("t/own/1", saved("a\nb\n"), "a\nb\n").case("t/stones/1", saved("2 2\n..\n.X\n1\n1\n"), saved("..\nOX\n"));
+        sandbox.run("").exits(1);
+        assert_eq!(sandbox.column("verdict"), ["AC", "WA", "AC", "AC"]);
+    }
+}
+
+#[test]
+fn inputs_are_normalised_unless_raw_or_exact() {
+    let sandbox = Sandbox::with_case("a\r\n", "2\n");
+    let ran = sandbox.case("cases/2", "b\r\n", "2\n").run("-e 'wc -c' --compare tokens").exits(0);
+    assert_eq!(ran.stderr.matches("plain UTF-8").count(), 1);
+    sandbox.run("-e 'wc -c' --compare tokens --raw-input").exits(1).says("got '3'");
+    Sandbox::with_case("a\r\n", "a\r\n").run("-e cat --compare exact").exits(0);
+}
+
+#[test]
+fn each_comparison_forgives_what_it_says() {
+    let table: [(&[u8], &[u8], &str, i32); 13] = [
+        (b"a \n\n", b"a", "", 0),
+        (b" a", b"a", "", 1),
+        (b"\na", b"a", "", 1),
+        (b"a \n", b"a\n", "--compare exact", 1),
+        (b"a\n b", b"a b", "--compare tokens", 0),
+        (b"Yes", b"YES", "--ignore-case", 0),
+        (b"1.0004", b"1.0", "--abs-tolerance 1e-3", 0),
+        (b"1000.4", b"1000.0", "--abs-tolerance 1e-3", 1),
+        (b"1000.4", b"1000.0", "--rel-tolerance 1e-3", 0),
+        (b"0.0004 1000.4", b"0.0 1000.0", "--tolerance 1e-3", 0),
+        (b"\xff\xfe\x01", b"\xff\xfe\x01", "", 0),
+        (b"a\xff", b"a\xfe", "", 1),
+        (b"a", b"a", "--compare exact --tolerance 1", 2),
+    ];
+    for (output, answer, flags, code) in table {
+        Sandbox::with_case(output, answer).run(&format!("-e cat {flags}")).exits(code);
+    }
+}
+
+#[test]
+fn fail_fast_skips_the_rest_and_failed_remembers_across_runs() {
+    let sandbox = Sandbox::with_case("a", "a");
+    sandbox.case("cases/2", "b", "x").case("cases/3", "c", "x").run("-e cat -j 1 --fail-fast").exits(1);
+    assert_eq!(sandbox.column("verdict"), ["AC", "WA", "SKIPPED"]);
+    sandbox.write("cases/2.out", "b").run("cases/2.in -e cat").exits(0);
+    sandbox.run("-e cat --failed").exits(1);
+    assert_eq!(sandbox.column("id"), ["cases/3.in"]);
+    sandbox.write("cases/3.out", "c").run("-e cat --failed").exits(0);
+    sandbox.run("-e cat --failed").exits(4);
+}
+
+#[test]
+fn filters_match_names_and_folders() {
+    let sandbox = Sandbox::new();
+    sandbox.case("cases/a/big-1", "", "").case("cases/a/small", "", "").case("cases/b/big-2", "", "");
+    for (filter, count) in [("'big*'", 2), ("a", 2), ("small", 1), ("'cases/b/**'", 1), ("small --filter b", 2)] {
+        assert_eq!(sandbox.run(&format!("list --filter {filter}")).stdout.lines().count(), count, "{filter}");
+    }
+}
+
+#[test]
+fn a_warning_fails_only_a_strict_run() {
+    let sandbox = Sandbox::with_case("", "");
+    sandbox.write("cases/2.out", "").run("-e cat").exits(0).says("cases/2.out has no input");
+    sandbox.run("-e cat --strict").exits(1);
+}
+
+#[test]
+fn colour_follows_the_flag_and_a_closed_pipe_changes_nothing() {
+    let sandbox = Sandbox::with_case("a", "b");
+    sandbox.run("-e cat").omits("\x1b");
+    sandbox.run("-e cat --color always").says("\x1b[");
+    sandbox.shell("CLICOLOR_FORCE=1 NO_COLOR=1 caserun -e cat").omits("\x1b");
+    sandbox.shell("(sleep 0.1; caserun -e cat; echo status $? >&2) | true").says("status 1").omits("error");
+    sandbox.shell("caserun gen stones --size max | head -n 1").says("30000 30").omits("error");
+}
+
+#[test]
+fn the_rerun_command_reruns_the_case() {
+    let sandbox = Sandbox::new();
+    let ran = sandbox.case("it's here/카드 1", "a", "b").run("\"it's here\" -e 'tr a c' -t 3").exits(1);
+    let command = ran.stdout.lines().find_map(|line| line.trim().strip_prefix("rerun: ")).unwrap();
+    sandbox.shell(command).exits(1).says("expected 'b', got 'c'");
+}
+
+#[test]
+fn a_built_in_obeys_the_time_limit_and_ctrl_c() {
+    let sandbox = Sandbox::new();
+    let rows = format!("-1 {0}\n-1 {0}\n{1}", "60000 ".repeat(99), "60000 ".repeat(9800));
+    sandbox.case("cases/1", "2 2 0 -1 1 -1 1", "2").case("cases/2", format!("100 100 1000000\n{rows}"), "0");
+    sandbox.run("-e dust:naive -t 50ms").exits(1).says("TLE cases/2.in");
+    let running = sandbox.start("-e dust:naive -t 100 -j 1");
+    wait_until(|| sandbox.read("log").contains("AC"));
+    assert_eq!(running.signal("INT"), Some(130));
+    assert_eq!(sandbox.column("verdict"), ["AC", "SKIPPED"]);
+}
+
+#[test]
+fn init_makes_a_passing_project_and_overwrites_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("caserun init && caserun --strict").exits(0).says("3 passed");
+    sandbox.write("caserun.toml", "# mine").write("cases/dust/example.in", "mine").run("init").exits(0).omits("created");
+    assert_eq!([sandbox.read("caserun.toml"), sandbox.read("cases/dust/example.in")], ["# mine", "mine"]);
+}
+
+#[test]
+fn watch_reruns_on_each_edit_failures_first_and_never_by_itself() {
+    let sandbox = Sandbox::with_case("a", "a");
+    sandbox.case("cases/2", "b", "x").script("sol", "tee -a order");
+    let running = sandbox.start("-e ./sol -j 1 --watch --json report.json");
+    let rounds = |count| wait_until(|| sandbox.read("log").matches("watching").count() >= count);
+    rounds(1);
+    sandbox.script("next", "tee -a order # edited").shell("mv next sol");
+    rounds(2);
+    sandbox.write("caserun.toml", "nonsense");
+    rounds(3);
+    sandbox.write("cases/2.out", "b").write("caserun.toml", "");
+    rounds(4);
+    std::thread::sleep(std::time::Duration::from_millis(700));
+    assert_eq!(running.signal("INT"), Some(130));
+    assert_eq!(sandbox.read("order"), "abbaba");
+    assert!(sandbox.read("log").contains("2 passed"));
+}

@@ -1,0 +1,186 @@
+//! A temporary project, and what a command did in it.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const CASERUN: &str = env!("CARGO_BIN_EXE_caserun");
+pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// A disks case whose answer is 11: the nines go, and 1 and 10 remain.
+pub const DISKS: &str = "2 2 1\n1 10\n9 9\n2 0 1\n";
+
+pub struct Sandbox(TempDir);
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(tempfile::Builder::new().prefix("시험 ").tempdir().unwrap())
+    }
+
+    /// With the one case `cases/1`.
+    pub fn with_case(input: impl AsRef<[u8]>, answer: impl AsRef<[u8]>) -> Self {
+        let sandbox = Self::new();
+        sandbox.case("cases/1", input, answer);
+        sandbox
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> &Self {
+        fs::create_dir_all(self.path(&name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), bytes).unwrap();
+        self
+    }
+
+    pub fn case(&self, stem: &str, input: impl AsRef<[u8]>, answer: impl AsRef<[u8]>) -> &Self {
+        self.write(format!("{stem}.in"), input).write(format!("{stem}.out"), answer)
+    }
+
+    /// Made by `cp`, since a file that this process has open for writing cannot be run by a sibling thread's child.
+    pub fn script(&self, name: &str, body: &str) -> &Self {
+        self.write(".script", format!("#!/bin/sh\n{body}\n"));
+        self.shell(&format!("rm -f '{name}'; cp .script '{name}' && chmod +x '{name}'")).exits(0);
+        self
+    }
+
+    /// Builds one of `tests/programs` under its name, with these compiler flags.
+    pub fn program(&self, name: &str, flags: &str) -> &Self {
+        self.shell(&format!("cc -O1 -pthread {flags} -o {name} '{ROOT}/tests/programs/{name}.c'")).exits(0);
+        self
+    }
+
+    pub fn chmod(&self, name: &str, mode: u32) {
+        fs::set_permissions(self.path(name), fs::Permissions::from_mode(mode)).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        String::from_utf8_lossy(&fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))).into()
+    }
+
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    pub fn summary(&self) -> Value {
+        self.json(".caserun/summary.json")
+    }
+
+    /// One field of every case in the last run.
+    pub fn column(&self, field: &str) -> Vec<String> {
+        self.summary()["cases"].as_array().unwrap().iter().map(|case| case[field].as_str().unwrap_or_default().into()).collect()
+    }
+
+    /// A shell in the sandbox, with caserun on its path and nothing of this run's CI.
+    pub fn command(&self, script: &str) -> Command {
+        let mut command = Command::new("sh");
+        let path = format!("{}:{}", Path::new(CASERUN).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        command.args(["-c", script]).current_dir(self.0.path()).env("PATH", path).stdin(Stdio::null());
+        for name in ["GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITHUB_WORKSPACE", "NO_COLOR", "CLICOLOR_FORCE", "GIT_DIR", "GIT_INDEX_FILE"] {
+            command.env_remove(name);
+        }
+        command
+    }
+
+    pub fn shell(&self, script: &str) -> Ran {
+        Ran::from(self.command(script).output().unwrap())
+    }
+
+    pub fn run(&self, arguments: &str) -> Ran {
+        self.shell(&format!("exec caserun {arguments}"))
+    }
+
+    /// Starts caserun with all its output going to the file `log`.
+    pub fn start(&self, arguments: &str) -> Running {
+        self.write("log", "");
+        Running(self.command(&format!("exec caserun {arguments} >log 2>&1")).spawn().unwrap())
+    }
+
+    pub fn commit(&self) {
+        self.shell("git init -q . && git add -A && git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -qm test").exits(0);
+    }
+}
+
+pub struct Running(Child);
+
+impl Running {
+    pub fn signal(mut self, name: &str) -> Option<i32> {
+        Command::new("sh").args(["-c", &format!("kill -s {name} {}", self.0.id())]).status().unwrap();
+        self.0.wait().unwrap().code()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+pub struct Ran {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+}
+
+impl Ran {
+    pub fn text(&self) -> String {
+        format!("{}{}", self.stdout, self.stderr)
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "{}", self.text());
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, words: &str) -> Self {
+        assert!(self.text().contains(words), "no `{words}` in:\n{}", self.text());
+        self
+    }
+
+    #[track_caller]
+    pub fn omits(self, words: &str) -> Self {
+        assert!(!self.text().contains(words), "`{words}` in:\n{}", self.text());
+        self
+    }
+}
+
+#[track_caller]
+pub fn wait_until(condition: impl Fn() -> bool) {
+    let began = Instant::now();
+    while !condition() {
+        assert!(began.elapsed() < Duration::from_secs(60), "it never happened");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+/// Says that the test is skipped if `tool` is absent. With `CASERUN_NO_SKIPS` set, that is a failure.
+pub fn lacks(tool: &str) -> bool {
+    let is_absent = !Command::new("sh").args(["-c", &format!("command -v {tool}")]).output().unwrap().status.success();
+    if is_absent {
+        assert!(std::env::var_os("CASERUN_NO_SKIPS").is_none(), "{tool} is not installed");
+        skip(&format!("{tool} is not installed"));
+    }
+    is_absent
+}
+
+/// Writes past the test harness's capture, so that a skip is seen.
+pub fn skip(reason: &str) {
+    use std::io::Write;
+    writeln!(std::io::stderr(), "skipped {}: {reason}", std::thread::current().name().unwrap()).unwrap();
+}

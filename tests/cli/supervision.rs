@@ -1,0 +1,122 @@
+//! Buggy programs get the right verdict, and leave nothing running.
+
+#![cfg(target_os = "linux")]
+
+use crate::sandbox::*;
+
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::with_case("input\n".repeat(100_000), "ok\n");
+    sandbox.program("misbehave", "").write("pids", "");
+    sandbox
+}
+
+fn survivors(sandbox: &Sandbox) -> usize {
+    let is_alive = |pid: &&str| std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains("(misbehave)") && !stat.contains(") Z"));
+    sandbox.read("pids").lines().filter(is_alive).count()
+}
+
+fn engine(mode: &str) -> String {
+    format!("-e 'env MISBEHAVE_PIDS=pids ./misbehave {mode}'")
+}
+
+fn check(table: &[(&str, &str, &str, &str)]) {
+    let sandbox = sandbox();
+    for (mode, flags, verdict, message) in table {
+        sandbox.run(&format!("{} {flags}", engine(mode))).says(message).omits("\x1b");
+        assert_eq!(sandbox.column("verdict"), [*verdict], "{mode}");
+        assert_eq!(survivors(&sandbox), 0, "{mode}");
+    }
+}
+
+#[test]
+fn endings_and_strays() {
+    check(&[
+        ("ok", "", "AC", ""),
+        ("no-read", "", "AC", ""),
+        ("work", "", "AC", ""),
+        ("mmap-stdin", "", "AC", ""),
+        ("exit1", "", "RE", "exited with code 1"),
+        ("segv", "", "RE", "SIGSEGV"),
+        ("abort", "", "RE", "SIGABRT"),
+        ("nonsense", "", "RE", "│   reserve"),
+        ("child", "", "AC", ""),
+        ("child-quiet", "", "AC", ""),
+        ("session", "", "AC", ""),
+        ("non-utf8", "", "WA", r"ok\xff\xfe"),
+        ("escapes", "", "WA", r"\x1b[2J"),
+    ]);
+}
+
+#[test]
+fn time_limits() {
+    check(&[
+        ("busy", "-t 0.1", "TLE", "of CPU time"),
+        ("ignore-term", "-t 0.1", "TLE", ""),
+        ("close-stdout", "-t 0.1", "TLE", ""),
+        ("sleep", "-t 0.1", "TLE", "sleeping or blocked"),
+        ("sleep 300", "-t 0.2", "AC", ""),
+        ("threads 200", "-t 0.3", "TLE", "the limit is 300 ms"),
+    ]);
+}
+
+#[test]
+fn memory_and_output_limits() {
+    check(&[
+        ("touch", "-m 64", "MLE", "the limit is 64 MiB"),
+        ("touch-hang", "-m 64", "MLE", ""),
+        ("reserve", "-m 64", "AC", ""),
+        ("recurse 100", "-m 256", "AC", ""),
+        ("recurse 100", "--stack-limit 8", "RE", "stack overflow"),
+        ("flood-out", "--output-limit 20", "OLE", "20 MiB"),
+        ("flood-out 1", "--output-limit 1KiB", "OLE", ""),
+        ("flood-err", "--output-limit 1 -m 16", "AC", ""),
+    ]);
+}
+
+#[test]
+fn large_outputs_do_not_block() {
+    let sandbox = sandbox();
+    sandbox.write("cases/1.out", format!("{}\n", "x".repeat(63)).repeat(10 << 14));
+    sandbox.run(&engine("emit 10")).exits(0);
+    sandbox.run(&engine("write-first 10")).exits(0);
+}
+
+#[test]
+fn descendants_count_towards_the_limits() {
+    let sandbox = sandbox();
+    sandbox.script("spin", "./misbehave busy; true").run("-e ./spin -t 0.2").says("TLE").says("of CPU time; the limit");
+    sandbox.script("hogs", "./misbehave touch-hang 40 & ./misbehave touch-hang 40").run("-e ./hogs -m 64").says("MLE");
+}
+
+#[test]
+fn nothing_outlives_a_runner_that_is_signalled() {
+    for (signal, code) in [("INT", Some(130)), ("TERM", Some(130)), ("KILL", None)] {
+        let sandbox = sandbox();
+        sandbox.script("sol", "export MISBEHAVE_PIDS=pids; ./misbehave session; ./misbehave ignore-term");
+        let running = sandbox.start("-e ./sol");
+        wait_until(|| sandbox.read("pids").lines().count() == 3);
+        assert_eq!(running.signal(signal), code);
+        // Left alone, they would end themselves after 15 s.
+        let began = std::time::Instant::now();
+        wait_until(|| survivors(&sandbox) == 0);
+        assert!(began.elapsed().as_secs() < 10);
+        assert!(code.is_none() || sandbox.column("verdict") == ["SKIPPED"]);
+    }
+}
+
+#[test]
+fn peak_memory_is_the_programs_own_even_after_a_large_case() {
+    if lacks("/usr/bin/time") {
+        return;
+    }
+    let sandbox = sandbox();
+    let modes = ["emit 100", "touch 100", "touch 1", "touch 64"];
+    let suite = |(at, mode)| format!("[[suite]]\nmatch = '{at}.in'\nengine = './misbehave {mode}'\n");
+    (0..modes.len()).for_each(|at| _ = sandbox.case(&format!("t/{at}"), "", "ok"));
+    sandbox.write("caserun.toml", String::from_iter(modes.iter().enumerate().map(suite))).run("t -j 1");
+    for at in [2, 3] {
+        let theirs: i64 = sandbox.shell(&format!("/usr/bin/time -f %M ./misbehave {}", modes[at])).stderr.trim().parse().unwrap();
+        let ours = sandbox.summary()["cases"][at]["peak_memory_bytes"].as_i64().unwrap() / 1024;
+        assert!((ours - theirs).abs() < 2048, "{ours} KiB against {theirs} KiB");
+    }
+}
