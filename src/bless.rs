@@ -103,8 +103,6 @@ impl Blesser<'_> {
             Ok(input) => task.plan.run(caller, &input, self.cancel)?,
             Err(error) => Verdict::Invalid.because(error.to_string()).into(),
         };
-        // A program that could not write may still have exited with 0.
-        caller.check_disk()?;
         let Some(output) = &outcome.output else {
             return Ok(Blessing::Failed(task.result_of(outcome)));
         };

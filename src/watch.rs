@@ -18,15 +18,23 @@ pub struct Snapshot {
     /// By content, since a build step may write a source again unchanged.
     sources: Vec<(PathBuf, Option<String>)>,
     cases: Vec<(PathBuf, Option<Stamp>)>,
+    /// Other files that a program names, which may be its own logs.
+    mentioned: Vec<(PathBuf, Option<Stamp>)>,
 }
 
 impl Snapshot {
-    pub fn of(sources: Vec<PathBuf>, cases: Vec<PathBuf>) -> Self {
+    pub fn of(sources: Vec<PathBuf>, cases: Vec<PathBuf>, mentioned: Vec<PathBuf>) -> Self {
         let content = |path: &PathBuf| path.is_file().then(|| digest(std::fs::read(path)));
-        Self {
-            sources: sources.into_iter().map(|path| (path.clone(), content(&path))).collect(),
-            cases: cases.into_iter().map(|path| (path.clone(), Stamp::of(&path))).collect(),
-        }
+        let stamped = |paths: Vec<PathBuf>| {
+            paths.into_iter().map(|path| (path.clone(), Stamp::of(&path))).collect()
+        };
+        let sources = sources.into_iter().map(|path| (path.clone(), content(&path))).collect();
+        Self { sources, cases: stamped(cases), mentioned: stamped(mentioned) }
+    }
+
+    /// An edit to a source or a case during a run still counts; what the run itself wrote does not.
+    pub fn excuse_run(&mut self, after: Self) {
+        self.mentioned = after.mentioned;
     }
 
     /// Returns the next snapshot that differs from this one and has stopped changing.

@@ -109,7 +109,7 @@ proptest! {
 
     #[test]
     fn tuned_disks_equal_naive(
-        seed: u64, rows in 1..9usize, columns in widths(), turns in 0..40usize, high in highest_values(), near_top: bool,
+        seed: u64, rows in 1..20usize, columns in widths(), turns in 0..40usize, high in highest_values(), near_top: bool,
     ) {
         let low = if near_top { high - high.min(200) + 1 } else { 1 };
         let input = disks_input(&mut Random::new(seed), [rows, columns, turns], low, high);

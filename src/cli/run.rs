@@ -7,8 +7,9 @@ use super::outputs::Outputs;
 use super::session::{Cases, Session, jobs};
 use crate::config::Config;
 use crate::config::options::{GateOptions, JobOptions, ReportOptions, SelectOptions};
-use crate::engine::{Recipe, Workshop};
+use crate::engine::{Recipe, Workshop, is_code};
 use crate::error::{Error, Result};
+use crate::files;
 use crate::render::progress::Progress;
 use crate::runner::{self, Choice, Crew, Order};
 use crate::summary::Status;
@@ -79,6 +80,7 @@ fn watch(args: &Args, session: &mut Session) -> Result<Status> {
             Err(error) => session.console.error(&error),
             Ok(_) => {}
         }
+        seen.excuse_run(snapshot(args));
         session.console.note("watching for changes; Ctrl-C stops");
         let Ok(changed) = seen.next_change(|| snapshot(args)) else {
             return Ok(Status::Interrupted);
@@ -97,31 +99,31 @@ fn snapshot(args: &Args) -> Snapshot {
         .clone()
         .map_or_else(|| vec!["caserun.toml".into(), "config.toml".into()], |path| vec![path]);
     let Ok(config) = Config::load(named.as_deref()) else {
-        return Snapshot::of(sources, Vec::new());
+        return Snapshot::of(sources, Vec::new(), Vec::new());
     };
     // Which cases last failed is changed by the run itself.
     let select = SelectOptions { failed: false, ..args.cases.select_options(&config) };
     let Ok(choice) = Choice::make(&args.cases.paths, &config, &args.cases.options, &select) else {
-        return Snapshot::of(sources, Vec::new());
+        return Snapshot::of(sources, Vec::new(), Vec::new());
     };
-    let mut names = HashSet::new();
+    let (mut names, mut used) = (HashSet::new(), Vec::new());
     for group in &choice.groups {
         let specs = [&group.rules.engine, &group.rules.checker, &group.rules.interactor]
             .into_iter()
             .flatten();
         let recipes = specs.filter_map(|spec| Recipe::of(spec, &config, &group.folder).ok());
-        sources.extend(
+        used.extend(
             recipes
                 .filter(|(name, _)| names.insert(name.clone()))
                 .flat_map(|(_, recipe)| recipe.source_files(&config)),
         );
     }
-    Snapshot::of(
-        sources,
-        choice
-            .cases
-            .into_iter()
-            .flat_map(|(case, _)| [case.expected.path().to_owned(), case.input])
-            .collect(),
-    )
+    let (code, mentioned): (Vec<_>, _) =
+        used.into_iter().partition(|path| is_code(path, &config) || files::is_executable(path));
+    sources.extend(code);
+    let cases = choice
+        .cases
+        .into_iter()
+        .flat_map(|(case, _)| [case.expected.path().to_owned(), case.input]);
+    Snapshot::of(sources, cases.collect(), mentioned)
 }

@@ -160,29 +160,10 @@ impl Caller {
             File::open("/dev/null").context(|| "cannot open /dev/null")?,
             cancel,
         )?;
-        if report.ending != Ending::Exited(0) {
-            self.check_disk()?;
-        }
         Ok((
             report.ending,
             output.read(0..1 << 20).context(|| "cannot read a build's output")?.into(),
         ))
-    }
-
-    /// A program that cannot write is not at fault, so look before blaming it.
-    pub fn check_disk(&self) -> Result<()> {
-        match self.supervisors.first().map(Supervisor::scratch) {
-            Some(folder)
-                if rustix::fs::statvfs(folder)
-                    .is_ok_and(|disk| disk.f_blocks > 0 && disk.f_bavail == 0) =>
-            {
-                fail!(
-                    "no space is left in {}; free some, or set TMPDIR",
-                    files::folder_of(folder).display()
-                )
-            }
-            _ => Ok(()),
-        }
     }
 
     /// An absolute path at which a program can read `document`.
@@ -276,6 +257,10 @@ impl Caller {
         let report = self.supervisor(0)?.run(launch, stdin, &stdout, cancel)?;
         if report.ending == Ending::CalledOff {
             return Err(Error::Cancelled);
+        }
+        // A program that could not write is not at fault, and what it did write is no answer.
+        if rustix::fs::fstatvfs(&stdout).is_ok_and(|disk| disk.f_blocks > 0 && disk.f_bavail == 0) {
+            fail!("{}: no space is left; free some, or set TMPDIR", doing());
         }
         let len = stdout.metadata().context(doing)?.len();
         if len > Content::SMALL {

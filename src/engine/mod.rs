@@ -18,6 +18,7 @@ pub use call::{Call, Caller, Document};
 pub use execution::Execution;
 pub use program::Program;
 pub use recipe::Recipe;
+pub use sources::is_code;
 pub use workshop::Workshop;
 
 use crate::builtin::Builtin;

@@ -117,13 +117,14 @@ pub fn named_by(words: &[String], folder: &Path) -> Vec<PathBuf> {
 
 /// Everything under `folder` that an unknown build step might read.
 pub fn all_in(folder: &Path, config: &Config) -> Vec<PathBuf> {
-    let is_source = |path: &PathBuf| {
-        let is_recipe = path.ends_with("Makefile") || path.ends_with("CMakeLists.txt");
-        is_recipe
-            || config.language_of(path).is_some()
-            || ["h", "hh", "hpp", "toml", "sh"].contains(&extension(path))
-    };
-    project_files(folder).filter(is_source).collect()
+    project_files(folder).filter(|path| is_code(path, config)).collect()
+}
+
+pub fn is_code(path: &Path, config: &Config) -> bool {
+    let is_recipe = path.ends_with("Makefile") || path.ends_with("CMakeLists.txt");
+    is_recipe
+        || config.language_of(path).is_some()
+        || ["h", "hh", "hpp", "toml", "sh"].contains(&extension(path))
 }
 
 /// The files at or under `root`, outside the folders that discovery skips.

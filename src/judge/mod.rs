@@ -89,7 +89,7 @@ impl Plan {
         expected: &Document,
         cancel: &Cancel,
     ) -> Result<Outcome> {
-        let outcome = match &self.interactor {
+        Ok(match &self.interactor {
             Some(interactor) if !matches!(self.engine.body, Body::Unbuilt(_)) => {
                 checker::interact(self, interactor, caller, input, expected, cancel)?
             }
@@ -113,11 +113,7 @@ impl Plan {
                 }
                 outcome
             }
-        };
-        if !outcome.ruling.verdict.is_pass() {
-            caller.check_disk()?;
-        }
-        Ok(outcome)
+        })
     }
 
     fn compare(&self, texts: Both<Content>, outcome: &mut Outcome) -> Result<()> {

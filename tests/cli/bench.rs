@@ -3,7 +3,9 @@
 use crate::sandbox::*;
 
 fn source(rounds: u32) -> String {
-    format!("#include <stdio.h>\nint main(void) {{ for (volatile int i = 0; i < {rounds}; i++); puts(\"ok\"); }}")
+    format!(
+        "#include <stdio.h>\nint main(void) {{ for (volatile int i = 0; i < {rounds}; i++); puts(\"ok\"); }}"
+    )
 }
 
 fn sandbox() -> Sandbox {
@@ -15,9 +17,17 @@ fn sandbox() -> Sandbox {
 #[test]
 fn a_slowdown_exits_3_and_a_speed_up_0() {
     let sandbox = sandbox();
-    sandbox.run("bench -e slow.c --base quick.c --junit j.xml").exits(3).says("geometric mean").says("smallest change");
+    sandbox
+        .run("bench -e slow.c --base quick.c --junit j.xml")
+        .exits(3)
+        .says("geometric mean")
+        .says("smallest change");
     let case = &sandbox.summary()["cases"][0];
-    assert!(case["change"] == "slower" && case["interval"][0].as_f64() > Some(1.05) && case["samples_ns"].as_array().unwrap().len() == 30);
+    assert!(
+        case["change"] == "slower"
+            && case["interval"][0].as_f64() > Some(1.05)
+            && case["samples_ns"].as_array().unwrap().len() == 30
+    );
     assert!(sandbox.read("j.xml").contains("type=\"slower\""));
     sandbox.run("report .caserun/summary.json").exits(3).says("slower");
     sandbox.run("bench -e quick.c --base slow.c").exits(0).says("faster");
@@ -27,9 +37,20 @@ fn a_slowdown_exits_3_and_a_speed_up_0() {
 fn wrong_answers_are_never_timed_and_the_right_side_is_blamed() {
     let sandbox = sandbox();
     sandbox.run("bench -e 'echo no' --base 'echo ok'").exits(1);
-    assert!(sandbox.summary()["cases"][0]["ratio"].is_null() && sandbox.summary()["cases"][0]["cpu_ns"].is_null());
-    sandbox.run("bench -e 'echo ok' --base false").exits(2).says("the base got RE").says("no case could be compared");
-    sandbox.case("cases/2", "ok", "ok").run("bench -e 'echo ok' --base cat --threshold 500").exits(0).says("base WA");
+    assert!(
+        sandbox.summary()["cases"][0]["ratio"].is_null()
+            && sandbox.summary()["cases"][0]["cpu_ns"].is_null()
+    );
+    sandbox
+        .run("bench -e 'echo ok' --base false")
+        .exits(2)
+        .says("the base got RE")
+        .says("no case could be compared");
+    sandbox
+        .case("cases/2", "ok", "ok")
+        .run("bench -e 'echo ok' --base cat --threshold 500")
+        .exits(0)
+        .says("base WA");
 }
 
 #[test]
@@ -40,7 +61,11 @@ fn a_saved_program_is_yesterdays_with_all_that_it_loads() {
     sandbox.write("quick.c", source(40_000_000)).shell("rm -r .caserun/build");
     sandbox.run("bench -e quick.c --base saved:before").exits(3);
 
-    sandbox.script("sol", ". ./lib.sh").write("lib.sh", "echo ok").run("bench -e ./sol --save script").exits(0);
+    sandbox
+        .script("sol", ". ./lib.sh")
+        .write("lib.sh", "echo ok")
+        .run("bench -e ./sol --save script")
+        .exits(0);
     sandbox.write("lib.sh", "echo new").write("cases/1.out", "new");
     sandbox.run("bench -e ./sol --base saved:script").exits(2).says("got 'o'");
 }
@@ -51,8 +76,17 @@ fn a_saved_python_program_keeps_its_imports() {
         return;
     }
     let sandbox = sandbox();
-    sandbox.write("sol.py", "from lib import words\nprint(words.OK)").write("lib/words.py", "OK = 'ok'").run("bench -e sol.py --save s").exits(0);
-    sandbox.write("lib/words.py", "OK = 'new'").write("cases/1.out", "new").run("bench -e sol.py --base saved:s").exits(2).says("got 'o'");
+    sandbox
+        .write("sol.py", "from lib import words\nprint(words.OK)")
+        .write("lib/words.py", "OK = 'ok'")
+        .run("bench -e sol.py --save s")
+        .exits(0);
+    sandbox
+        .write("lib/words.py", "OK = 'new'")
+        .write("cases/1.out", "new")
+        .run("bench -e sol.py --base saved:s")
+        .exits(2)
+        .says("got 'o'");
 }
 
 #[test]
@@ -67,16 +101,32 @@ fn a_saved_built_in_is_timed_without_its_start_up() {
 fn a_format_1_save_still_runs() {
     let sandbox = sandbox();
     let manifest = r#"{"format":1,"engines":[{"name":"old","builtin":false,"argv":["/bin/sh","{home}/p/sol.sh"],"roots":["{home}/p/sol.sh"],"folder":"{home}/p"}]}"#;
-    sandbox.write(".caserun/saved/s/manifest.json", manifest).write(".caserun/saved/s/files/p/sol.sh", "echo ok");
-    sandbox.run("bench -e 'echo ok' --base saved:s --threshold 500").exits(0).says("1 case against saved:s");
+    sandbox
+        .write(".caserun/saved/s/manifest.json", manifest)
+        .write(".caserun/saved/s/files/p/sol.sh", "echo ok");
+    sandbox
+        .run("bench -e 'echo ok' --base saved:s --threshold 500")
+        .exits(0)
+        .says("1 case against saved:s");
 }
 
 #[test]
 fn what_cannot_be_kept_is_refused() {
     let sandbox = sandbox();
-    sandbox.write("answer", "ok").run("bench -e \"sh -c 'cat answer'\" --save s").exits(2).says("names no file");
-    sandbox.script("hidden", "cat ans''wer").run("bench -e ./hidden --save s").exits(2).says("away from this folder");
-    sandbox.script("rooted", &format!("cat '{}'", sandbox.path("answer").canonicalize().unwrap().display()));
+    sandbox
+        .write("answer", "ok")
+        .run("bench -e \"sh -c 'cat answer'\" --save s")
+        .exits(2)
+        .says("names no file");
+    sandbox
+        .script("hidden", "cat ans''wer")
+        .run("bench -e ./hidden --save s")
+        .exits(2)
+        .says("away from this folder");
+    sandbox.script(
+        "rooted",
+        &format!("cat '{}'", sandbox.path("answer").canonicalize().unwrap().display()),
+    );
     sandbox.run("bench -e ./rooted --save s").exits(2).says("today's");
     sandbox.run("bench -e quick.c --base saved:s").exits(2).says("nothing is saved");
 }
@@ -88,8 +138,13 @@ fn a_git_revision_is_built_without_touching_the_work_tree() {
     }
     let sandbox = sandbox();
     let engine = "[engines.mine]\nbuild = 'cc -o built sol.c'\ncommand = './built'";
-    sandbox.write("sol.c", "#include \"quick.c\"").write("caserun.toml", engine).write(".gitignore", "built").commit();
-    let state = || sandbox.shell("git status --porcelain; git ls-files --stage; git worktree list").stdout;
+    sandbox
+        .write("sol.c", "#include \"quick.c\"")
+        .write("caserun.toml", engine)
+        .write(".gitignore", "built")
+        .commit();
+    let state =
+        || sandbox.shell("git status --porcelain; git ls-files --stage; git worktree list").stdout;
     sandbox.write("quick.c", source(40_000_000));
     let before = state();
     sandbox.run("bench -e sol.c --base git:HEAD").exits(3);

@@ -8,7 +8,12 @@ use crate::sandbox::*;
 fn only_all_replaces_and_it_keeps_the_old_answer() {
     let sandbox = Sandbox::with_case("new\n", "old\n");
     sandbox.write("cases/2.in", "two\n").case("cases/3", "same\n", "same\r\n");
-    sandbox.run("bless -e cat --all --dry-run").exits(0).says("- old").says("+ new").says("would create cases/2.out");
+    sandbox
+        .run("bless -e cat --all --dry-run")
+        .exits(0)
+        .says("- old")
+        .says("+ new")
+        .says("would create cases/2.out");
     assert!(!sandbox.path("cases/2.out").exists());
     sandbox.run("bless -e cat").exits(0);
     assert_eq!([sandbox.read("cases/1.out"), sandbox.read("cases/2.out")], ["old\n", "two\n"]);
@@ -20,12 +25,17 @@ fn only_all_replaces_and_it_keeps_the_old_answer() {
 #[test]
 fn crashes_executables_and_dialogues_are_never_blessed() {
     let sandbox = Sandbox::with_case("x", "old");
-    sandbox.write("cases/a.in", "x").script("crash", "echo partial; exit 1").shell("cp /bin/cat cases/a.out");
+    sandbox
+        .write("cases/a.in", "x")
+        .script("crash", "echo partial; exit 1")
+        .shell("cp /bin/cat cases/a.out");
     sandbox.run("bless --all -e ./crash").exits(1);
     sandbox.run("bless --all -e 'sleep 9' -t 10ms").exits(1);
     sandbox.run("bless --all -e cat --interactor false").exits(0).says("interactive");
     assert!(sandbox.read("cases/1.out") == "old" && !sandbox.path("cases/a.ans").exists());
-    sandbox.shell("caserun bless --all -e cat && cmp cases/a.out /bin/cat && caserun -e cat").exits(0);
+    sandbox
+        .shell("caserun bless --all -e cat && cmp cases/a.out /bin/cat && caserun -e cat")
+        .exits(0);
 }
 
 #[test]
@@ -41,7 +51,10 @@ fn a_kill_at_any_moment_leaves_each_answer_old_or_new_with_its_mode() {
         running.signal("KILL");
         for answer in names.iter().map(|name| format!("{name}.out")) {
             assert!([&*new, "old\n"].contains(&&*sandbox.read(&answer)));
-            assert_eq!(sandbox.path(answer).metadata().unwrap().permissions().mode() & 0o777, 0o640);
+            assert_eq!(
+                sandbox.path(answer).metadata().unwrap().permissions().mode() & 0o777,
+                0o640
+            );
         }
     }
 }

@@ -5,12 +5,17 @@ use crate::sandbox::*;
 #[test]
 fn each_exit_status_means_what_its_protocol_says() {
     let sandbox = Sandbox::with_case("in", "answer");
-    let testlib = [(0, "AC"), (1, "WA"), (2, "WA"), (3, "JE"), (4, "WA"), (7, "WA"), (8, "WA"), (42, "JE")].map(|row| ("testlib", row));
+    let testlib =
+        [(0, "AC"), (1, "WA"), (2, "WA"), (3, "JE"), (4, "WA"), (7, "WA"), (8, "WA"), (42, "JE")]
+            .map(|row| ("testlib", row));
     let icpc = [(42, "AC"), (43, "WA"), (0, "JE"), (1, "JE")].map(|row| ("icpc", row));
     for (protocol, (status, verdict)) in testlib.into_iter().chain(icpc) {
         sandbox.script("check", &format!("echo my reason >&2; exit {status}"));
         let code = ["AC", "WA", "JE"].iter().position(|known| *known == verdict).unwrap() as i32;
-        sandbox.run(&format!("-e cat --checker ./check --protocol {protocol}")).exits(code).says("my reason");
+        sandbox
+            .run(&format!("-e cat --checker ./check --protocol {protocol}"))
+            .exits(code)
+            .says("my reason");
         assert_eq!(sandbox.column("verdict"), [verdict]);
     }
 }
@@ -19,9 +24,18 @@ fn each_exit_status_means_what_its_protocol_says() {
 fn each_protocol_gets_its_arguments() {
     let sandbox = Sandbox::with_case("in", "answer");
     sandbox.script("testlib", "echo $(cat \"$1\") $(cat \"$2\") $(cat \"$3\") $4 >&2");
-    sandbox.run("-e 'echo out' --checker ./testlib --checker-args -x").exits(0).says("in out answer -x");
-    sandbox.script("icpc", "echo $(cat \"$1\") $(cat) $(cat \"$2\") $4 $5 >\"$3\"judgemessage.txt; exit 43");
-    sandbox.run("-e 'echo out' --checker ./icpc --protocol icpc --checker-args 'a b'").exits(1).says("in out answer a b");
+    sandbox
+        .run("-e 'echo out' --checker ./testlib --checker-args -x")
+        .exits(0)
+        .says("in out answer -x");
+    sandbox.script(
+        "icpc",
+        "echo $(cat \"$1\") $(cat) $(cat \"$2\") $4 $5 >\"$3\"judgemessage.txt; exit 43",
+    );
+    sandbox
+        .run("-e 'echo out' --checker ./icpc --protocol icpc --checker-args 'a b'")
+        .exits(1)
+        .says("in out answer a b");
 }
 
 #[test]
@@ -56,10 +70,15 @@ fn interactive_outcomes() {
     for (protocol, accept, reject) in [("testlib", 0, 1), ("icpc", 42, 43)] {
         let sandbox = Sandbox::new();
         sandbox.write("cases/1.in", "4\n").write("cases/2.in", "21\n");
-        let judge = format!("n=$(cat \"$1\"); echo $n; read reply; [ \"$reply\" = $((n * 2)) ] && echo yes && exit {accept}\necho no; echo wanted $((n * 2)) >&2; exit {reject}");
+        let judge = format!(
+            "n=$(cat \"$1\"); echo $n; read reply; [ \"$reply\" = $((n * 2)) ] && echo yes && exit {accept}\necho no; echo wanted $((n * 2)) >&2; exit {reject}"
+        );
         sandbox.script("judge", &judge);
         for (program, verdict, message) in programs {
-            sandbox.script("sol", program).run(&format!("-e ./sol --interactor ./judge --protocol {protocol} -t 0.5 -j 2")).says(message);
+            sandbox
+                .script("sol", program)
+                .run(&format!("-e ./sol --interactor ./judge --protocol {protocol} -t 0.5 -j 2"))
+                .says(message);
             assert_eq!(sandbox.column("verdict"), [verdict; 2], "{protocol}: {program}");
         }
     }

@@ -5,8 +5,14 @@ use crate::sandbox::*;
 #[test]
 fn a_mistake_names_its_place_and_the_way_out() {
     let mistakes = [
-        ("# limits\ntime_limt = 2", "config.toml:2:1: unknown key `time_limt`; did you mean `time-limit`?"),
-        ("[[suite]]\nmatch = 'a'\ntolerence = 1", "config.toml:3:1: unknown key `tolerence`; did you mean `tolerance`?"),
+        (
+            "# limits\ntime_limt = 2",
+            "config.toml:2:1: unknown key `time_limt`; did you mean `time-limit`?",
+        ),
+        (
+            "[[suite]]\nmatch = 'a'\ntolerence = 1",
+            "config.toml:3:1: unknown key `tolerence`; did you mean `tolerance`?",
+        ),
         ("[engines.a]\ncomand = 'x'", "did you mean `command`?"),
         ("[[suite]]\nmatch = 'a'\njobs = 1", "it belongs at the top"),
         ("time-limit = 'soon'", "config.toml:1:14: `soon` is not a time"),
@@ -22,7 +28,11 @@ fn a_mistake_names_its_place_and_the_way_out() {
 #[test]
 fn another_tools_config_is_ignored_unless_it_is_named() {
     let sandbox = Sandbox::with_case("", "");
-    sandbox.write("config.toml", "title = 'Blog'\ntheme = 'dark'\n[params]\nx = 1").run("-e cat").exits(0).says("another tool");
+    sandbox
+        .write("config.toml", "title = 'Blog'\ntheme = 'dark'\n[params]\nx = 1")
+        .run("-e cat")
+        .exits(0)
+        .says("another tool");
     sandbox.run("-e cat --config config.toml").exits(2);
 }
 
@@ -30,8 +40,13 @@ fn another_tools_config_is_ignored_unless_it_is_named() {
 fn flags_beat_a_suite_and_a_suite_beats_the_top_level() {
     let sandbox = Sandbox::new();
     sandbox.case("cases/a/1", "1.01", "1.0").case("cases/b/1", "1.01", "1.0");
-    sandbox.write("caserun.toml", "engine = 'cat'\ntolerance = 1e-6\n[[suite]]\nmatch = 'cases/b/**'\ntolerance = 0.1");
-    for (flags, verdicts) in [("", ["WA", "AC"]), ("--tolerance 0.5", ["AC", "AC"]), ("--compare lines", ["WA", "WA"])] {
+    sandbox.write(
+        "caserun.toml",
+        "engine = 'cat'\ntolerance = 1e-6\n[[suite]]\nmatch = 'cases/b/**'\ntolerance = 0.1",
+    );
+    for (flags, verdicts) in
+        [("", ["WA", "AC"]), ("--tolerance 0.5", ["AC", "AC"]), ("--compare lines", ["WA", "WA"])]
+    {
         sandbox.run(flags);
         assert_eq!(sandbox.column("verdict"), verdicts, "{flags}");
     }
@@ -40,9 +55,15 @@ fn flags_beat_a_suite_and_a_suite_beats_the_top_level() {
 #[test]
 fn paths_start_from_the_file_and_a_folder_names_its_engine() {
     let sandbox = Sandbox::new();
-    sandbox.case("p/data/mine/1", "a", "b").case("p/data/mine/2", "a", "b").write("p/template", "tr a b");
+    sandbox
+        .case("p/data/mine/1", "a", "b")
+        .case("p/data/mine/2", "a", "b")
+        .write("p/template", "tr a b");
     let engine = "[engines.mine]\nbuild = \"sh -c 'cp template sol.sh; echo x >>builds'\"\ncommand = ['sh', 'sol.sh']";
-    sandbox.write("p/c.toml", format!("cases = 'data'\njunit = 'j.xml'\n{engine}")).run("--config p/c.toml").exits(0);
+    sandbox
+        .write("p/c.toml", format!("cases = 'data'\njunit = 'j.xml'\n{engine}"))
+        .run("--config p/c.toml")
+        .exits(0);
     assert_eq!(sandbox.read("p/builds"), "x\n");
     assert!(sandbox.read("p/j.xml").contains("p/data/mine/1.in"));
 }

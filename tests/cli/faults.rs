@@ -4,7 +4,8 @@ use crate::sandbox::*;
 
 /// Runs as somebody whom permissions bind, which root is not.
 fn unprivileged(sandbox: &Sandbox, arguments: &str) -> Ran {
-    let drop_rights = "$([ $(id -u) = 0 ] && echo setpriv --bounding-set=-dac_override,-dac_read_search)";
+    let drop_rights =
+        "$([ $(id -u) = 0 ] && echo setpriv --bounding-set=-dac_override,-dac_read_search)";
     sandbox.shell(&format!("{drop_rights} caserun {arguments}"))
 }
 
@@ -21,14 +22,24 @@ fn a_report_or_screen_that_cannot_be_written_exits_2() {
 fn a_disk_that_fills_during_bless_keeps_the_old_answer() {
     let sandbox = Sandbox::new();
     sandbox.case("cases/stones/1", format!("9000 1\n{}0", ".\n".repeat(9000)), "old");
-    sandbox.shell("ulimit -f 4; caserun bless --all").exits(2).says("cannot write cases/stones/1.out");
-    assert_eq!(sandbox.shell("ls -A cases/stones; cat cases/stones/1.out").stdout, "1.in\n1.out\nold");
+    sandbox
+        .shell("ulimit -f 4; caserun bless --all")
+        .exits(2)
+        .says("cannot write cases/stones/1.out");
+    assert_eq!(
+        sandbox.shell("ls -A cases/stones; cat cases/stones/1.out").stdout,
+        "1.in\n1.out\nold"
+    );
 }
 
 #[test]
 fn a_full_scratch_disk_is_not_the_programs_fault() {
     let sandbox = Sandbox::with_case("x\n".repeat(100_000), "x\n".repeat(100_000));
-    let with_small_disk = |command| sandbox.shell(&format!("mkdir -p small; unshare -rm sh -c 'mount -t tmpfs -o size=64k none small && {command}'"));
+    let with_small_disk = |command| {
+        sandbox.shell(&format!(
+            "mkdir -p small; unshare -rm sh -c 'mount -t tmpfs -o size=64k none small && {command}'"
+        ))
+    };
     if with_small_disk("true").code != Some(0) {
         return skip("a small disk cannot be mounted here");
     }
@@ -39,7 +50,10 @@ fn a_full_scratch_disk_is_not_the_programs_fault() {
 fn a_read_only_checkout_still_builds_and_runs() {
     let sandbox = Sandbox::with_case("", "");
     sandbox.write("sol.c", "int main(void) { return 0; }").chmod(".", 0o555);
-    let outcomes = [unprivileged(&sandbox, "-e sol.c --strict"), unprivileged(&sandbox, "-e cat --json report.json")];
+    let outcomes = [
+        unprivileged(&sandbox, "-e sol.c --strict"),
+        unprivileged(&sandbox, "-e cat --json report.json"),
+    ];
     sandbox.chmod(".", 0o755);
     let [run, report] = outcomes;
     run.exits(0).says("will not be remembered");
@@ -50,7 +64,10 @@ fn a_read_only_checkout_still_builds_and_runs() {
 fn an_unreadable_case_fails_alone_but_an_unreadable_folder_stops_the_run() {
     let sandbox = Sandbox::with_case("", "");
     sandbox.case("cases/2", "", "").chmod("cases/2.in", 0);
-    unprivileged(&sandbox, "-e cat").exits(1).says("INVALID cases/2.in: cannot read cases/2.in: Permission denied").says("1 passed");
+    unprivileged(&sandbox, "-e cat")
+        .exits(1)
+        .says("INVALID cases/2.in: cannot read cases/2.in: Permission denied")
+        .says("1 passed");
     sandbox.case("cases/locked/3", "", "").chmod("cases/locked", 0);
     let ran = unprivileged(&sandbox, "-e cat");
     sandbox.chmod("cases/locked", 0o755);
@@ -89,8 +106,13 @@ fn damaged_state_is_reported_or_replaced() {
 fn runs_at_once_share_one_build_and_lose_no_failure() {
     let sandbox = Sandbox::new();
     (1..=4).for_each(|number| _ = sandbox.case(&format!("cases/{number}"), "", "x"));
-    let ran = sandbox.write("sol.c", "int main(void) { return 0; }").shell("for n in 1 2 3 4; do caserun cases/$n.in -e sol.c & done; wait");
-    assert_eq!((ran.text().matches("building").count(), ran.text().matches("got no output").count()), (1, 4));
+    let ran = sandbox
+        .write("sol.c", "int main(void) { return 0; }")
+        .shell("for n in 1 2 3 4; do caserun cases/$n.in -e sol.c & done; wait");
+    assert_eq!(
+        (ran.text().matches("building").count(), ran.text().matches("got no output").count()),
+        (1, 4)
+    );
     assert_eq!(sandbox.run("list --failed").stdout.lines().count(), 4);
 }
 

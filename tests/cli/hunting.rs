@@ -18,30 +18,61 @@ fn finds_and_shrinks(problem: &str, bugs: [&str; 5], is_small: fn(&str) -> bool)
     let sandbox = planted();
     for bug in bugs {
         let began = std::time::Instant::now();
-        let ran = sandbox.run(&format!("stress -e './planted {problem} {bug}' --reference {problem}")).exits(1).omits("--validator");
+        let ran = sandbox
+            .run(&format!("stress -e './planted {problem} {bug}' --reference {problem}"))
+            .exits(1)
+            .omits("--validator");
         let input = found(&sandbox, &ran);
-        println!("{problem} {bug}: {}, {} bytes, {:.2?}", ran.stdout.lines().next().unwrap(), input.len(), began.elapsed());
+        println!(
+            "{problem} {bug}: {}, {} bytes, {:.2?}",
+            ran.stdout.lines().next().unwrap(),
+            input.len(),
+            began.elapsed()
+        );
         assert!(is_small(&input), "{bug}:\n{input}");
     }
     sandbox.run(&format!(".caserun/found -e './planted {problem} none'")).exits(0);
-    sandbox.run(&format!("stress -e './planted {problem} none' --reference {problem} --runs 200 --seed 600")).exits(0).says("200 runs");
+    sandbox
+        .run(&format!(
+            "stress -e './planted {problem} none' --reference {problem} --runs 200 --seed 600"
+        ))
+        .exits(0)
+        .says("200 runs");
 }
 
 #[test]
 fn planted_stones_bugs_shrink_to_40_bytes() {
-    let bugs = ["slide-checks-one-cell", "slides-off-walls", "right-first", "stops-after-one-slide", "never-slides-into-column-1"];
+    let bugs = [
+        "slide-checks-one-cell",
+        "slides-off-walls",
+        "right-first",
+        "stops-after-one-slide",
+        "never-slides-into-column-1",
+    ];
     finds_and_shrinks("stones", bugs, |input| input.len() <= 40);
 }
 
 #[test]
 fn planted_disks_bugs_shrink_to_40_bytes() {
-    let bugs = ["floored-mean", "disk-does-not-wrap", "first-disk-touches-last", "wrong-direction", "always-adjusts"];
+    let bugs = [
+        "floored-mean",
+        "disk-does-not-wrap",
+        "first-disk-touches-last",
+        "wrong-direction",
+        "always-adjusts",
+    ];
     finds_and_shrinks("disks", bugs, |input| input.len() <= 40);
 }
 
 #[test]
 fn planted_dust_bugs_shrink_to_the_smallest_room() {
-    let bugs = ["spreads-into-purifier", "spreads-in-place", "five-does-not-spread", "leaks-through-walls", "outlet-is-not-clean"];
+    let bugs = [
+        "spreads-into-purifier",
+        "spreads-in-place",
+        "five-does-not-spread",
+        "leaks-through-walls",
+        "outlet-is-not-clean",
+    ];
     finds_and_shrinks("dust", bugs, |input| input.starts_with("6 6 "));
 }
 
@@ -49,7 +80,8 @@ fn planted_dust_bugs_shrink_to_the_smallest_room() {
 fn a_full_size_failure_shrinks_too() {
     let sandbox = planted();
     sandbox.run("gen disks --size max --shape wide >big.in");
-    let ran = sandbox.run("shrink big.in -e './planted disks floored-mean' --reference disks").exits(1);
+    let ran =
+        sandbox.run("shrink big.in -e './planted disks floored-mean' --reference disks").exits(1);
     assert!(found(&sandbox, &ran).len() <= 40, "{}", ran.stdout);
     sandbox.run("shrink big.in -e './planted disks none' --reference disks").exits(0).says("agree");
 }
@@ -57,7 +89,14 @@ fn a_full_size_failure_shrinks_too() {
 #[test]
 fn the_result_is_the_same_for_any_jobs_and_can_be_reproduced() {
     let sandbox = planted();
-    let [one, many] = [1, 5].map(|jobs| sandbox.run(&format!("stress -e './planted disks wrong-direction' --reference disks -j {jobs}")).exits(1).stdout);
+    let [one, many] = [1, 5].map(|jobs| {
+        sandbox
+            .run(&format!(
+                "stress -e './planted disks wrong-direction' --reference disks -j {jobs}"
+            ))
+            .exits(1)
+            .stdout
+    });
     assert_eq!(one, many);
     assert_eq!(sandbox.shell(one.split("reproduce: ").nth(1).unwrap()).exits(1).stdout, one);
 }
@@ -65,7 +104,10 @@ fn the_result_is_the_same_for_any_jobs_and_can_be_reproduced() {
 fn duplicates() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.script("gen", "awk -v seed=$1 'BEGIN { srand(seed); print 200; for (i = 0; i < 200; i++) printf \"%d \", 1 + rand() * 9000 }'");
-    sandbox.script("right", "read n; read all; set -- $all; [ $# = $n ] && printf '%s\\n' $all | sort -n");
+    sandbox.script(
+        "right",
+        "read n; read all; set -- $all; [ $# = $n ] && printf '%s\\n' $all | sort -n",
+    );
     sandbox.script("wrong", "read n; read all; printf '%s\\n' $all | sort -nu");
     sandbox
 }
@@ -73,7 +115,10 @@ fn duplicates() -> Sandbox {
 #[test]
 fn mishandled_duplicates_shrink_to_two_equal_numbers() {
     let sandbox = duplicates();
-    let ran = sandbox.run("stress -e ./wrong --reference ./right --gen ./gen").exits(1).says("may break the problem's constraints");
+    let ran = sandbox
+        .run("stress -e ./wrong --reference ./right --gen ./gen")
+        .exits(1)
+        .says("may break the problem's constraints");
     assert_eq!(found(&sandbox, &ran), "2\n1 1\n");
 }
 
@@ -82,14 +127,20 @@ fn a_validator_bounds_the_shrinking_and_no_file_is_overwritten() {
     let sandbox = duplicates();
     sandbox.write("a.in", "5\n70 80 90 80 60\n").write("a-shrunk.in", "mine");
     sandbox.script("valid", "read n; read all; for x in $all; do [ $x -ge 10 ] || exit 1; done; [ $n -ge 3 ] && exit 42");
-    let ran = sandbox.run("shrink a.in -e ./wrong --reference ./right --validator ./valid --save-to .").exits(1).omits("may break");
+    let ran = sandbox
+        .run("shrink a.in -e ./wrong --reference ./right --validator ./valid --save-to .")
+        .exits(1)
+        .omits("may break");
     assert_eq!([found(&sandbox, &ran), sandbox.read("a-shrunk.in")], ["3\n10 10 10\n", "mine"]);
 }
 
 #[test]
 fn ctrl_c_keeps_the_best_so_far() {
     let sandbox = duplicates();
-    sandbox.write("a.in", "8\n1 2 3 4 5 5 7 8\n").script("stalls", "tee seen | ./wrong; [ $(head -n 1 seen) -gt 2 ] || { touch stalled; sleep 20; }");
+    sandbox.write("a.in", "8\n1 2 3 4 5 5 7 8\n").script(
+        "stalls",
+        "tee seen | ./wrong; [ $(head -n 1 seen) -gt 2 ] || { touch stalled; sleep 20; }",
+    );
     let running = sandbox.start("shrink a.in -e ./stalls --reference ./right -j 1");
     wait_until(|| sandbox.path("stalled").exists());
     assert_eq!(running.signal("INT"), Some(130));
@@ -99,8 +150,14 @@ fn ctrl_c_keeps_the_best_so_far() {
 #[test]
 fn a_crashing_helper_is_named() {
     let sandbox = duplicates();
-    sandbox.run("stress -e ./wrong --reference ./right --gen false").exits(2).says("seed 1, the generator false");
-    sandbox.run("stress -e ./wrong --reference false --gen ./gen").exits(2).says("seed 1, the reference false");
+    sandbox
+        .run("stress -e ./wrong --reference ./right --gen false")
+        .exits(2)
+        .says("seed 1, the generator false");
+    sandbox
+        .run("stress -e ./wrong --reference false --gen ./gen")
+        .exits(2)
+        .says("seed 1, the reference false");
     sandbox.run("stress -e ./wrong --reference ./right").exits(2).says("--gen");
 }
 
@@ -108,8 +165,14 @@ fn a_crashing_helper_is_named() {
 fn trace_names_the_earliest_wrong_step() {
     let sandbox = planted();
     sandbox.shell("caserun gen dust --size 8 --shape dense | sed '1s/[0-9]*$/1000/' >room.in");
-    for (bug, step, code) in [("second-548", "548", 1), ("only-after-7", "7", 1), ("none", "null", 0)] {
-        sandbox.run(&format!("trace dust room.in --against './planted dust {bug}' --json t.json --duration 10m")).exits(code);
+    for (bug, step, code) in
+        [("second-548", "548", 1), ("only-after-7", "7", 1), ("none", "null", 0)]
+    {
+        sandbox
+            .run(&format!(
+                "trace dust room.in --against './planted dust {bug}' --json t.json --duration 10m"
+            ))
+            .exits(code);
         assert_eq!(sandbox.json("t.json")["wrong_step"].to_string(), step);
     }
 }
@@ -118,6 +181,9 @@ fn trace_names_the_earliest_wrong_step() {
 fn a_piped_trace_is_plain() {
     let sandbox = Sandbox::new();
     let expected = "# step 1, turn: multiples of 2 go 1 place clockwise; sum 29\n1 10\n9 9\n# step 1, erase: 2 numbers erased; sum 11\n1 10\n0 0\n";
-    assert_eq!(sandbox.write("1.in", DISKS).run("trace disks 1.in --step 1").exits(0).stdout, expected);
+    assert_eq!(
+        sandbox.write("1.in", DISKS).run("trace disks 1.in --step 1").exits(0).stdout,
+        expected
+    );
     sandbox.run("trace disks 1.in --step 2").exits(2).says("only 1 step");
 }

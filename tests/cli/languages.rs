@@ -2,12 +2,16 @@
 
 use crate::sandbox::*;
 
-const DOUBLE_C: &str = "#include <stdio.h>\nint main(void) { int n; scanf(\"%d\", &n); printf(\"%d\\n\", 2 * n); }\n";
+const DOUBLE_C: &str =
+    "#include <stdio.h>\nint main(void) { int n; scanf(\"%d\", &n); printf(\"%d\\n\", 2 * n); }\n";
 
 /// Each program recurses deeply, and must pass under a judge's usual memory limit.
 fn passes(tool: &str, name: &str, source: &str) {
     if !lacks(tool) {
-        Sandbox::with_case("300000\n", "600000\n").write(name, source).run(&format!("-e '{name}' -m 256 -t 30")).exits(0);
+        Sandbox::with_case("300000\n", "600000\n")
+            .write(name, source)
+            .run(&format!("-e '{name}' -m 256 -t 30"))
+            .exits(0);
     }
 }
 
@@ -18,7 +22,11 @@ fn c() {
 
 #[test]
 fn cpp() {
-    passes("g++", "카드 2.cpp", "#include <iostream>\nint main() { int n; std::cin >> n; std::cout << 2 * n; }");
+    passes(
+        "g++",
+        "카드 2.cpp",
+        "#include <iostream>\nint main() { int n; std::cin >> n; std::cout << 2 * n; }",
+    );
 }
 
 #[test]
@@ -43,12 +51,20 @@ fn java() {
 
 #[test]
 fn javascript() {
-    passes("node", "sol.js", "const f = (n) => (n ? f(n - 1) + 2 : 0); console.log(f(+require('fs').readFileSync('/dev/stdin')))");
+    passes(
+        "node",
+        "sol.js",
+        "const f = (n) => (n ? f(n - 1) + 2 : 0); console.log(f(+require('fs').readFileSync('/dev/stdin')))",
+    );
 }
 
 #[test]
 fn go() {
-    passes("go", "1000.go", "package main\nimport \"fmt\"\nfunc main() { var n int; fmt.Scan(&n); fmt.Println(2 * n) }");
+    passes(
+        "go",
+        "1000.go",
+        "package main\nimport \"fmt\"\nfunc main() { var n int; fmt.Scan(&n); fmt.Println(2 * n) }",
+    );
 }
 
 #[test]
@@ -56,14 +72,26 @@ fn kotlin() {
     if Sandbox::new().shell("command -v kotlinc").code != Some(0) {
         return skip("kotlinc is not installed");
     }
-    passes("kotlinc", "1000.kt", "fun main(args: Array<String>) = println(2 * readLine()!!.toInt())");
+    passes(
+        "kotlinc",
+        "1000.kt",
+        "fun main(args: Array<String>) = println(2 * readLine()!!.toInt())",
+    );
 }
 
 #[test]
 fn a_build_is_reused_until_its_source_header_flags_or_compiler_change() {
     let sandbox = Sandbox::with_case("1", "2");
-    let language = |flags| format!("engine = 'sol.c'\n[languages.c]\nbuild = './mycc {flags} -Iinc -o {{exe}} {{source}}'");
-    sandbox.script("mycc", "exec cc \"$@\"").write("caserun.toml", language("")).write("inc/deep.h", "").write("my.h", "#include <deep.h>\n");
+    let language = |flags| {
+        format!(
+            "engine = 'sol.c'\n[languages.c]\nbuild = './mycc {flags} -Iinc -o {{exe}} {{source}}'"
+        )
+    };
+    sandbox
+        .script("mycc", "exec cc \"$@\"")
+        .write("caserun.toml", language(""))
+        .write("inc/deep.h", "")
+        .write("my.h", "#include <deep.h>\n");
     let builds_once = |sandbox: &Sandbox| {
         sandbox.run("").exits(0).says("building");
         sandbox.run("").exits(0).omits("building");
@@ -80,8 +108,12 @@ fn a_build_is_reused_until_its_source_header_flags_or_compiler_change() {
 #[test]
 fn a_failed_build_is_ce_with_its_message_once() {
     let sandbox = Sandbox::with_case("", "");
-    let ran = sandbox.case("cases/2", "", "").write("sol.c", "#error oh dear\n").run("-e sol.c").exits(1);
-    assert_eq!((sandbox.column("verdict"), ran.text().matches("sol.c:1:2").count()), (vec!["CE".into(); 2], 1));
+    let ran =
+        sandbox.case("cases/2", "", "").write("sol.c", "#error oh dear\n").run("-e sol.c").exits(1);
+    assert_eq!(
+        (sandbox.column("verdict"), ran.text().matches("sol.c:1:2").count()),
+        (vec!["CE".into(); 2], 1)
+    );
 }
 
 #[test]
@@ -90,7 +122,9 @@ fn a_missing_program_or_compiler_is_one_error() {
     sandbox.run("-e ./absent").exits(2).says("`./absent` was not found");
     sandbox.run("-e absent.cpp").exits(2).says("absent.cpp");
     sandbox.run("-e 'cat | sort'").exits(2).says("no shell");
-    sandbox.write("a.zig", "").write("caserun.toml", "[languages.zig]\nbuild = 'no-such-zig {source}'");
+    sandbox
+        .write("a.zig", "")
+        .write("caserun.toml", "[languages.zig]\nbuild = 'no-such-zig {source}'");
     sandbox.run("-e a.zig").exits(2).says("needs `no-such-zig`");
 }
 
@@ -98,7 +132,12 @@ fn a_missing_program_or_compiler_is_one_error() {
 fn auto_takes_the_nearest_source_and_refuses_a_tie() {
     let sandbox = Sandbox::new();
     sandbox.write("caserun.toml", "[languages.sh]\nrun = 'sh {source}'");
-    sandbox.case("a/tests/1", "", "a").write("a/1000.sh", "echo a").case("b/1", "", "b").write("b/main.sh", "echo b").write("b/gen.sh", "");
+    sandbox
+        .case("a/tests/1", "", "a")
+        .write("a/1000.sh", "echo a")
+        .case("b/1", "", "b")
+        .write("b/main.sh", "echo b")
+        .write("b/gen.sh", "");
     sandbox.run(". -e auto").exits(0);
     assert_eq!(sandbox.column("engine"), ["a/1000.sh", "b/main.sh"]);
     sandbox.write("a/other.sh", "").run(". -e auto").exits(2).says("a/1000.sh, a/other.sh");
@@ -107,7 +146,10 @@ fn auto_takes_the_nearest_source_and_refuses_a_tie() {
 #[test]
 fn a_program_cannot_quietly_overwrite_its_answer() {
     let sandbox = Sandbox::new();
-    sandbox.case("x", "", "right").write("sol.sh", "echo wrong | tee x.out").write("caserun.toml", "[languages.sh]\nrun = 'sh {source}'");
+    sandbox
+        .case("x", "", "right")
+        .write("sol.sh", "echo wrong | tee x.out")
+        .write("caserun.toml", "[languages.sh]\nrun = 'sh {source}'");
     sandbox.run("x.in -e sol.sh").exits(1);
     assert_eq!(sandbox.read("x.out"), "right");
     sandbox.run("x.in -e 'sh sol.sh'").exits(2).says("JE x.in: x.out changed");
@@ -117,6 +159,10 @@ fn a_program_cannot_quietly_overwrite_its_answer() {
 fn inputs_can_be_named_files() {
     let sandbox = Sandbox::with_case("a\r\n", "a");
     sandbox.run("-e 'cat {input}'").exits(0);
-    sandbox.case("cases/2", "b", "b").write("sol.sh", "test ! -e x.out && cp x.in x.out").run("-e 'sh sol.sh' --io-files x.in,x.out -j 1").exits(0);
+    sandbox
+        .case("cases/2", "b", "b")
+        .write("sol.sh", "test ! -e x.out && cp x.in x.out")
+        .run("-e 'sh sol.sh' --io-files x.in,x.out -j 1")
+        .exits(0);
     sandbox.run("-e cat --io-files x.in,x.out").exits(1).says("did not write x.out");
 }

@@ -24,9 +24,15 @@ const LAYOUTS: [(&str, &str); 15] = [
 fn every_layout_is_found_from_its_folder_or_its_input() {
     for (input, answer) in LAYOUTS {
         let sandbox = Sandbox::new();
-        sandbox.write(format!("t/{input}"), "x").write(format!("t/{answer}"), "x").write("t/README.md", "");
+        sandbox
+            .write(format!("t/{input}"), "x")
+            .write(format!("t/{answer}"), "x")
+            .write("t/README.md", "");
         for path in ["t".to_owned(), format!("t/{input}"), ".".into(), "\"$PWD/t\"".into()] {
-            assert_eq!(sandbox.run(&format!("list {path} -e cat --strict")).exits(0).stdout, format!("t/{input}\tt/{answer}\tcat\n"));
+            assert_eq!(
+                sandbox.run(&format!("list {path} -e cat --strict")).exits(0).stdout,
+                format!("t/{input}\tt/{answer}\tcat\n")
+            );
         }
         sandbox.run("t -e cat").exits(0);
     }
@@ -34,26 +40,41 @@ fn every_layout_is_found_from_its_folder_or_its_input() {
 
 #[test]
 fn bless_names_answers_as_the_layout_would() {
-    for (input, answer) in LAYOUTS.into_iter().filter(|pair| !pair.1.contains("ans") && !pair.1.contains("expected")) {
+    for (input, answer) in
+        LAYOUTS.into_iter().filter(|pair| !pair.1.contains("ans") && !pair.1.contains("expected"))
+    {
         let sandbox = Sandbox::new();
         sandbox.write(format!("t/{input}"), "x").run("bless t -e cat").exits(0);
         assert_eq!(sandbox.read(&format!("t/{answer}")), "x");
     }
     let sandbox = Sandbox::new();
-    sandbox.write("t/1.in", "x").write("t/1.ans", "x").write("t/2.in", "y").run("bless t -e cat").exits(0);
+    sandbox
+        .write("t/1.in", "x")
+        .write("t/1.ans", "x")
+        .write("t/2.in", "y")
+        .run("bless t -e cat")
+        .exits(0);
     assert_eq!(sandbox.read("t/2.ans"), "y");
 }
 
 #[test]
 fn the_judges_answer_beats_the_users_own_output() {
     let sandbox = Sandbox::with_case("right", "wrong");
-    sandbox.write("cases/1.ans", "right").run("-e cat").exits(0).says("cases/1.ans and cases/1.out disagree");
+    sandbox
+        .write("cases/1.ans", "right")
+        .run("-e cat")
+        .exits(0)
+        .says("cases/1.ans and cases/1.out disagree");
 }
 
 #[test]
 fn programs_and_other_tools_folders_are_not_cases() {
     let sandbox = Sandbox::new();
-    sandbox.write("t/a.in", "").case("t/.git/1", "", "").case("t/target/1", "", "").case("t/node_modules/1", "", "");
+    sandbox.write("t/a.in", "").case("t/.git/1", "", "").case("t/target/1", "", "").case(
+        "t/node_modules/1",
+        "",
+        "",
+    );
     sandbox.shell("cp /bin/cat t/a.out; cp /bin/cat t/1000; cp /bin/cat t/sol.out");
     assert_eq!(sandbox.run("list t -e cat --strict").exits(0).stdout, "t/a.in\t(missing)\tcat\n");
 }
@@ -61,7 +82,9 @@ fn programs_and_other_tools_folders_are_not_cases() {
 #[test]
 fn links_are_followed_but_not_round_a_loop() {
     let sandbox = Sandbox::with_case("x", "x");
-    sandbox.case("elsewhere/2", "y", "y").shell("ln -s ../elsewhere cases/more; ln -s . cases/again; ln -s knot cases/knot");
+    sandbox
+        .case("elsewhere/2", "y", "y")
+        .shell("ln -s ../elsewhere cases/more; ln -s . cases/again; ln -s knot cases/knot");
     sandbox.run("-e cat").exits(0);
     assert_eq!(sandbox.column("id"), ["cases/1.in", "cases/more/2.in"]);
 }

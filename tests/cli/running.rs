@@ -5,7 +5,9 @@ use crate::sandbox::*;
 #[test]
 fn the_projects_own_cases_pass_in_both_forms() {
     let sandbox = Sandbox::new();
-    sandbox.shell(&format!("cp -R '{ROOT}/cases' '{ROOT}/config.toml' . && caserun --strict -t 60")).exits(0);
+    sandbox
+        .shell(&format!("cp -R '{ROOT}/cases' '{ROOT}/config.toml' . && caserun --strict -t 60"))
+        .exits(0);
     for engine in ["disks", "dust"] {
         sandbox.run(&format!("cases/{engine} -e {engine}:naive -t 60")).exits(0);
     }
@@ -16,12 +18,25 @@ fn each_case_gets_its_own_verdict_in_natural_order() {
     let sandbox = Sandbox::new();
     sandbox.case("cases/disks/10", DISKS, "12\n").case("cases/disks/2", DISKS, "11\n");
     sandbox.case("cases/disks/3", "999999999 999999999", "").write("cases/disks/4.in", DISKS);
-    sandbox.run("").exits(1).says("line 1, column 1: expected the number of disks").says("rerun: caserun cases/disks/10.in");
+    sandbox
+        .run("")
+        .exits(1)
+        .says("line 1, column 1: expected the number of disks")
+        .says("rerun: caserun cases/disks/10.in");
     assert_eq!(sandbox.column("verdict"), ["AC", "INVALID", "MISSING", "WA"]);
     let summary = sandbox.summary();
-    assert_eq!(summary["totals"], serde_json::json!({ "cases": 4, "passed": 1, "failed": 3, "skipped": 0 }));
-    assert_eq!((&summary["format"], &summary["cases"][3]["mismatch"]["column"]), (&1.into(), &2.into()));
-    assert!(summary["cases"][0]["peak_memory_bytes"].is_null() && summary["cases"][0]["wall_ns"].is_u64());
+    assert_eq!(
+        summary["totals"],
+        serde_json::json!({ "cases": 4, "passed": 1, "failed": 3, "skipped": 0 })
+    );
+    assert_eq!(
+        (&summary["format"], &summary["cases"][3]["mismatch"]["column"]),
+        (&1.into(), &2.into())
+    );
+    assert!(
+        summary["cases"][0]["peak_memory_bytes"].is_null()
+            && summary["cases"][0]["wall_ns"].is_u64()
+    );
 }
 
 #[test]
@@ -40,16 +55,32 @@ fn a_case_saved_in_any_way_gets_the_same_verdict() {
     let forms: [fn(&str) -> Vec<u8>; 6] = [
         |text| text.replace('\n', "\r\n").into(),
         |text| format!("\u{feff}{text}").into(),
-        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| {
+            format!("\u{feff}{}", text.replace('\n', "\r\n"))
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .collect()
+        },
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
         |text| text.replace('\n', "  \n").into(),
         |text| text.trim_end().into(),
     ];
     for saved in forms {
         let sandbox = Sandbox::new();
-        sandbox.write("config.toml", saved("cases = \"t\"\n[[suite]]\nmatch = \"own\"\nengine = \"cat\"\n"));
-        sandbox.case("t/disks/1", saved(DISKS), saved("11\n")).case("t/disks/2", saved(DISKS), saved("12\n"));
-        sandbox.case("t/own/1", saved("a\nb\n"), "a\nb\n").case("t/stones/1", saved("2 2\n..\n.X\n1\n1\n"), saved("..\nOX\n"));
+        sandbox.write(
+            "config.toml",
+            saved("cases = \"t\"\n[[suite]]\nmatch = \"own\"\nengine = \"cat\"\n"),
+        );
+        sandbox.case("t/disks/1", saved(DISKS), saved("11\n")).case(
+            "t/disks/2",
+            saved(DISKS),
+            saved("12\n"),
+        );
+        sandbox.case("t/own/1", saved("a\nb\n"), "a\nb\n").case(
+            "t/stones/1",
+            saved("2 2\n..\n.X\n1\n1\n"),
+            saved("..\nOX\n"),
+        );
         sandbox.run("").exits(1);
         assert_eq!(sandbox.column("verdict"), ["AC", "WA", "AC", "AC"]);
     }
@@ -89,7 +120,11 @@ fn each_comparison_forgives_what_it_says() {
 #[test]
 fn fail_fast_skips_the_rest_and_failed_remembers_across_runs() {
     let sandbox = Sandbox::with_case("a", "a");
-    sandbox.case("cases/2", "b", "x").case("cases/3", "c", "x").run("-e cat -j 1 --fail-fast").exits(1);
+    sandbox
+        .case("cases/2", "b", "x")
+        .case("cases/3", "c", "x")
+        .run("-e cat -j 1 --fail-fast")
+        .exits(1);
     assert_eq!(sandbox.column("verdict"), ["AC", "WA", "SKIPPED"]);
     sandbox.write("cases/2.out", "b").run("cases/2.in -e cat").exits(0);
     sandbox.run("-e cat --failed").exits(1);
@@ -101,9 +136,19 @@ fn fail_fast_skips_the_rest_and_failed_remembers_across_runs() {
 #[test]
 fn filters_match_names_and_folders() {
     let sandbox = Sandbox::new();
-    sandbox.case("cases/a/big-1", "", "").case("cases/a/small", "", "").case("cases/b/big-2", "", "");
-    for (filter, count) in [("'big*'", 2), ("a", 2), ("small", 1), ("'cases/b/**'", 1), ("small --filter b", 2)] {
-        assert_eq!(sandbox.run(&format!("list --filter {filter}")).stdout.lines().count(), count, "{filter}");
+    sandbox.case("cases/a/big-1", "", "").case("cases/a/small", "", "").case(
+        "cases/b/big-2",
+        "",
+        "",
+    );
+    for (filter, count) in
+        [("'big*'", 2), ("a", 2), ("small", 1), ("'cases/b/**'", 1), ("small --filter b", 2)]
+    {
+        assert_eq!(
+            sandbox.run(&format!("list --filter {filter}")).stdout.lines().count(),
+            count,
+            "{filter}"
+        );
     }
 }
 
@@ -120,14 +165,18 @@ fn colour_follows_the_flag_and_a_closed_pipe_changes_nothing() {
     sandbox.run("-e cat").omits("\x1b");
     sandbox.run("-e cat --color always").says("\x1b[");
     sandbox.shell("CLICOLOR_FORCE=1 NO_COLOR=1 caserun -e cat").omits("\x1b");
-    sandbox.shell("(sleep 0.1; caserun -e cat; echo status $? >&2) | true").says("status 1").omits("error");
+    sandbox
+        .shell("(sleep 0.1; caserun -e cat; echo status $? >&2) | true")
+        .says("status 1")
+        .omits("error");
     sandbox.shell("caserun gen stones --size max | head -n 1").says("30000 30").omits("error");
 }
 
 #[test]
 fn the_rerun_command_reruns_the_case() {
     let sandbox = Sandbox::new();
-    let ran = sandbox.case("it's here/카드 1", "a", "b").run("\"it's here\" -e 'tr a c' -t 3").exits(1);
+    let ran =
+        sandbox.case("it's here/카드 1", "a", "b").run("\"it's here\" -e 'tr a c' -t 3").exits(1);
     let command = ran.stdout.lines().find_map(|line| line.trim().strip_prefix("rerun: ")).unwrap();
     sandbox.shell(command).exits(1).says("expected 'b', got 'c'");
 }
@@ -136,7 +185,11 @@ fn the_rerun_command_reruns_the_case() {
 fn a_built_in_obeys_the_time_limit_and_ctrl_c() {
     let sandbox = Sandbox::new();
     let rows = format!("-1 {0}\n-1 {0}\n{1}", "60000 ".repeat(99), "60000 ".repeat(9800));
-    sandbox.case("cases/1", "2 2 0 -1 1 -1 1", "2").case("cases/2", format!("100 100 1000000\n{rows}"), "0");
+    sandbox.case("cases/1", "2 2 0 -1 1 -1 1", "2").case(
+        "cases/2",
+        format!("100 100 1000000\n{rows}"),
+        "0",
+    );
     sandbox.run("-e dust:naive -t 50ms").exits(1).says("TLE cases/2.in");
     let running = sandbox.start("-e dust:naive -t 100 -j 1");
     wait_until(|| sandbox.read("log").contains("AC"));
@@ -148,8 +201,16 @@ fn a_built_in_obeys_the_time_limit_and_ctrl_c() {
 fn init_makes_a_passing_project_and_overwrites_nothing() {
     let sandbox = Sandbox::new();
     sandbox.shell("caserun init && caserun --strict").exits(0).says("3 passed");
-    sandbox.write("caserun.toml", "# mine").write("cases/dust/example.in", "mine").run("init").exits(0).omits("created");
-    assert_eq!([sandbox.read("caserun.toml"), sandbox.read("cases/dust/example.in")], ["# mine", "mine"]);
+    sandbox
+        .write("caserun.toml", "# mine")
+        .write("cases/dust/example.in", "mine")
+        .run("init")
+        .exits(0)
+        .omits("created");
+    assert_eq!(
+        [sandbox.read("caserun.toml"), sandbox.read("cases/dust/example.in")],
+        ["# mine", "mine"]
+    );
 }
 
 #[test]

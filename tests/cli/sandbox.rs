@@ -52,7 +52,8 @@ impl Sandbox {
 
     /// Builds one of `tests/programs` under its name, with these compiler flags.
     pub fn program(&self, name: &str, flags: &str) -> &Self {
-        self.shell(&format!("cc -O1 -pthread {flags} -o {name} '{ROOT}/tests/programs/{name}.c'")).exits(0);
+        self.shell(&format!("cc -O1 -pthread {flags} -o {name} '{ROOT}/tests/programs/{name}.c'"))
+            .exits(0);
         self
     }
 
@@ -61,7 +62,10 @@ impl Sandbox {
     }
 
     pub fn read(&self, name: &str) -> String {
-        String::from_utf8_lossy(&fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))).into()
+        String::from_utf8_lossy(
+            &fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}")),
+        )
+        .into()
     }
 
     pub fn json(&self, name: &str) -> Value {
@@ -74,15 +78,36 @@ impl Sandbox {
 
     /// One field of every case in the last run.
     pub fn column(&self, field: &str) -> Vec<String> {
-        self.summary()["cases"].as_array().unwrap().iter().map(|case| case[field].as_str().unwrap_or_default().into()).collect()
+        self.summary()["cases"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|case| case[field].as_str().unwrap_or_default().into())
+            .collect()
     }
 
     /// A shell in the sandbox, with caserun on its path and nothing of this run's CI.
     pub fn command(&self, script: &str) -> Command {
         let mut command = Command::new("sh");
-        let path = format!("{}:{}", Path::new(CASERUN).parent().unwrap().display(), std::env::var("PATH").unwrap());
-        command.args(["-c", script]).current_dir(self.0.path()).env("PATH", path).stdin(Stdio::null());
-        for name in ["GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITHUB_WORKSPACE", "NO_COLOR", "CLICOLOR_FORCE", "GIT_DIR", "GIT_INDEX_FILE"] {
+        let path = format!(
+            "{}:{}",
+            Path::new(CASERUN).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
+        command
+            .args(["-c", script])
+            .current_dir(self.0.path())
+            .env("PATH", path)
+            .stdin(Stdio::null());
+        for name in [
+            "GITHUB_ACTIONS",
+            "GITHUB_STEP_SUMMARY",
+            "GITHUB_WORKSPACE",
+            "NO_COLOR",
+            "CLICOLOR_FORCE",
+            "GIT_DIR",
+            "GIT_INDEX_FILE",
+        ] {
             command.env_remove(name);
         }
         command
@@ -111,7 +136,10 @@ pub struct Running(Child);
 
 impl Running {
     pub fn signal(mut self, name: &str) -> Option<i32> {
-        Command::new("sh").args(["-c", &format!("kill -s {name} {}", self.0.id())]).status().unwrap();
+        Command::new("sh")
+            .args(["-c", &format!("kill -s {name} {}", self.0.id())])
+            .status()
+            .unwrap();
         self.0.wait().unwrap().code()
     }
 }
@@ -132,7 +160,11 @@ pub struct Ran {
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            code: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }
 
@@ -171,7 +203,12 @@ pub fn wait_until(condition: impl Fn() -> bool) {
 
 /// Says that the test is skipped if `tool` is absent. With `CASERUN_NO_SKIPS` set, that is a failure.
 pub fn lacks(tool: &str) -> bool {
-    let is_absent = !Command::new("sh").args(["-c", &format!("command -v {tool}")]).output().unwrap().status.success();
+    let is_absent = !Command::new("sh")
+        .args(["-c", &format!("command -v {tool}")])
+        .output()
+        .unwrap()
+        .status
+        .success();
     if is_absent {
         assert!(std::env::var_os("CASERUN_NO_SKIPS").is_none(), "{tool} is not installed");
         skip(&format!("{tool} is not installed"));
@@ -182,5 +219,6 @@ pub fn lacks(tool: &str) -> bool {
 /// Writes past the test harness's capture, so that a skip is seen.
 pub fn skip(reason: &str) {
     use std::io::Write;
-    writeln!(std::io::stderr(), "skipped {}: {reason}", std::thread::current().name().unwrap()).unwrap();
+    writeln!(std::io::stderr(), "skipped {}: {reason}", std::thread::current().name().unwrap())
+        .unwrap();
 }

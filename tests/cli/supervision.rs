@@ -11,7 +11,10 @@ fn sandbox() -> Sandbox {
 }
 
 fn survivors(sandbox: &Sandbox) -> usize {
-    let is_alive = |pid: &&str| std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains("(misbehave)") && !stat.contains(") Z"));
+    let is_alive = |pid: &&str| {
+        std::fs::read_to_string(format!("/proc/{pid}/stat"))
+            .is_ok_and(|stat| stat.contains("(misbehave)") && !stat.contains(") Z"))
+    };
     sandbox.read("pids").lines().filter(is_alive).count()
 }
 
@@ -84,15 +87,25 @@ fn large_outputs_do_not_block() {
 #[test]
 fn descendants_count_towards_the_limits() {
     let sandbox = sandbox();
-    sandbox.script("spin", "./misbehave busy; true").run("-e ./spin -t 0.2").says("TLE").says("of CPU time; the limit");
-    sandbox.script("hogs", "./misbehave touch-hang 40 & ./misbehave touch-hang 40").run("-e ./hogs -m 64").says("MLE");
+    sandbox
+        .script("spin", "./misbehave busy; true")
+        .run("-e ./spin -t 0.2")
+        .says("TLE")
+        .says("of CPU time; the limit");
+    sandbox
+        .script("hogs", "./misbehave touch-hang 40 & ./misbehave touch-hang 40")
+        .run("-e ./hogs -m 64")
+        .says("MLE");
 }
 
 #[test]
 fn nothing_outlives_a_runner_that_is_signalled() {
     for (signal, code) in [("INT", Some(130)), ("TERM", Some(130)), ("KILL", None)] {
         let sandbox = sandbox();
-        sandbox.script("sol", "export MISBEHAVE_PIDS=pids; ./misbehave session; ./misbehave ignore-term");
+        sandbox.script(
+            "sol",
+            "export MISBEHAVE_PIDS=pids; ./misbehave session; ./misbehave ignore-term",
+        );
         let running = sandbox.start("-e ./sol");
         wait_until(|| sandbox.read("pids").lines().count() == 3);
         assert_eq!(running.signal(signal), code);
@@ -111,11 +124,19 @@ fn peak_memory_is_the_programs_own_even_after_a_large_case() {
     }
     let sandbox = sandbox();
     let modes = ["emit 100", "touch 100", "touch 1", "touch 64"];
-    let suite = |(at, mode)| format!("[[suite]]\nmatch = '{at}.in'\nengine = './misbehave {mode}'\n");
+    let suite =
+        |(at, mode)| format!("[[suite]]\nmatch = '{at}.in'\nengine = './misbehave {mode}'\n");
     (0..modes.len()).for_each(|at| _ = sandbox.case(&format!("t/{at}"), "", "ok"));
-    sandbox.write("caserun.toml", String::from_iter(modes.iter().enumerate().map(suite))).run("t -j 1");
+    sandbox
+        .write("caserun.toml", String::from_iter(modes.iter().enumerate().map(suite)))
+        .run("t -j 1");
     for at in [2, 3] {
-        let theirs: i64 = sandbox.shell(&format!("/usr/bin/time -f %M ./misbehave {}", modes[at])).stderr.trim().parse().unwrap();
+        let theirs: i64 = sandbox
+            .shell(&format!("/usr/bin/time -f %M ./misbehave {}", modes[at]))
+            .stderr
+            .trim()
+            .parse()
+            .unwrap();
         let ours = sandbox.summary()["cases"][at]["peak_memory_bytes"].as_i64().unwrap() / 1024;
         assert!((ours - theirs).abs() < 2048, "{ours} KiB against {theirs} KiB");
     }

@@ -15,10 +15,16 @@ pub fn passes(disks: &Disks) -> Vec<Pass<Disks>> {
     let by_cell = numbers.cells.clone().into_iter().map(u64::from).enumerate();
     let multiples = disks.turns.clone().into_iter().map(|turn| turn.every as u64).enumerate();
     let distances = disks.turns.clone().into_iter().map(|turn| turn.places as u64).enumerate();
+    let (rows, columns) = (numbers.rows, numbers.columns);
+    let corners = numbers
+        .places()
+        .filter(move |&(row, column)| row + 1 < rows && column + 1 < columns)
+        .take(2500);
     let remove_turns = |disks: &mut Disks, span| drop(disks.turns.drain(span));
     vec![
         pass(spans(disks.turns.len()), remove_turns),
         pass((1..disks.turns.len().min(64)).rev(), play_ahead),
+        pass(corners, crop),
         pass(spans(numbers.rows), remove_disks),
         pass(spans(numbers.columns), remove_positions),
         pass([()], |disks, ()| rank(disks)),
@@ -48,6 +54,14 @@ fn distinct(disks: &Disks) -> BTreeSet<u16> {
 fn play_ahead(disks: &mut Disks, count: usize) {
     disks.turns.drain(..count).for_each(|turn| naive::take_turn(&mut disks.numbers, &turn));
     disks.numbers.cells.iter_mut().filter(|number| **number == ERASED).for_each(|gap| *gap = 1);
+}
+
+/// Keeps four numbers. A mean shifts whenever anything goes, so small steps can get stuck far from here.
+fn crop(disks: &mut Disks, (row, column): (usize, usize)) {
+    remove_disks(disks, row + 2..disks.numbers.rows);
+    remove_disks(disks, 0..row);
+    remove_positions(disks, column + 2..disks.numbers.columns);
+    remove_positions(disks, 0..column);
 }
 
 fn remove_disks(disks: &mut Disks, span: Range<usize>) {

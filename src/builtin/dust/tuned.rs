@@ -4,6 +4,8 @@
 //! below are still in registers. Rows are padded with empty cells, which give nothing and are
 //! masked from receiving. The purifier is swept as an empty cell, and then returns what it got.
 
+use std::hint::black_box;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
@@ -49,7 +51,7 @@ fn run<S: Simd>(simd: S, room: &mut Room, seconds: usize, budget: &mut Budget) -
     let (rows, columns, lanes) = (room.amounts.rows, room.amounts.columns, S::u16s::LEN);
     let stride = (columns + 1).next_multiple_of(lanes);
     let layout = Layout { rows, columns, purifier: room.purifier, stride, origin: lanes };
-    let mut buffers = Aligned::pair(layout.at(rows + 1, lanes));
+    let mut buffers = Aligned::pair(layout.at(rows + 2, lanes));
     let (mut cells, mut spare) = buffers.halves();
     for row in 0..rows {
         cells[layout.at(row, 0)..][..columns].copy_from_slice(room.amounts.row(row));
@@ -61,11 +63,13 @@ fn run<S: Simd>(simd: S, room: &mut Room, seconds: usize, budget: &mut Budget) -
     };
     let neighbours: Vec<u16> = (0..stride).map(neighbours_in).collect();
     for second in 0..seconds {
-        if second % CALM_CHECK == 0 && cells.iter().all(|&amount| amount < 5) {
+        if second % CALM_CHECK == 0 && cells[..layout.at(rows, 0)].iter().all(|&amount| amount < 5)
+        {
             // Only the winds are left, and one lap empties their courses for good.
             (0..(seconds - second).min(2 * (rows + columns))).for_each(|_| blow(cells, layout));
             break;
         }
+        cells.copy_within(layout.at(rows - 1, 0)..layout.at(rows, 0), layout.at(rows, 0));
         spread(simd, cells, spare, &neighbours, layout);
         refund(cells, spare, layout);
         blow(spare, layout);
@@ -90,24 +94,26 @@ fn fifth<S: Simd>(simd: S, amounts: S::u16s) -> S::u16s {
 
 #[inline(always)]
 fn spread<S: Simd>(simd: S, before: &[u16], after: &mut [u16], neighbours: &[u16], layout: Layout) {
-    let lanes = S::u16s::LEN;
-    for first in (0..layout.columns).step_by(lanes) {
+    let Layout { stride, origin, .. } = layout;
+    for first in (0..layout.columns).step_by(S::u16s::LEN) {
         let neighbours = load(simd, &neighbours[first..]);
         let inside = neighbours.simd_gt(0).select(S::u16s::splat(simd, u16::MAX), neighbours);
-        let (mut at, last) = (layout.at(0, first), layout.at(layout.rows - 1, first));
-        let mut own = load(simd, &before[at..]);
+        // Hiding that the side loads overlap stops the compiler from piecing them together by lane.
+        let (left, right) =
+            black_box((&before[origin + first - 1..], &before[origin + first + 1..]));
+        let beside = left.chunks_exact(stride).zip(right.chunks_exact(stride));
+        let rows_below = before[layout.at(1, first)..].chunks_exact(stride);
+        let targets = after[origin + first..].chunks_exact_mut(stride).take(layout.rows);
+        let mut own = load(simd, &before[origin + first..]);
         let mut share = fifth(simd, own);
         let mut from_above = share;
-        while at <= last {
-            let below = load(simd, &before[(at + layout.stride).min(last)..]);
+        for ((target, below), (left, right)) in targets.zip(rows_below).zip(beside) {
+            let below = load(simd, below);
             let from_below = fifth(simd, below);
-            let around = &before[at - 1..at + lanes + 1];
-            let from_sides =
-                fifth(simd, load(simd, around)) + fifth(simd, load(simd, &around[2..]));
+            let from_sides = fifth(simd, load(simd, left)) + fifth(simd, load(simd, right));
             let amounts = own - share * neighbours + from_above + from_below + from_sides;
-            store::<S>(amounts & inside, &mut after[at..]);
+            store::<S>(amounts & inside, target);
             (own, from_above, share) = (below, share, from_below);
-            at += layout.stride;
         }
     }
 }

@@ -8,12 +8,17 @@
 use super::{Board, EMPTY, STONE, Stop, WALL, width};
 use crate::builtin::Budget;
 
+/// Drops between looks at the budget.
+const BATCH: usize = 4096;
+
 pub fn play(board: &mut Board, drops: &[u16], budget: &mut Budget) -> Result<(), Stop> {
-    let mut routes = Routes::new(board);
-    for (index, &column) in drops.iter().enumerate() {
-        let end = routes.drop_stone(usize::from(column) - 1).ok_or(Stop::Blocked(index))?;
-        board.cells[end] = STONE;
-        budget.spend(64).map_err(Stop::Halted)?;
+    let mut routes = Routes::expecting(board, &drops[..drops.len().min(256)]);
+    for (batch, columns) in drops.chunks(BATCH).enumerate() {
+        for (index, &column) in columns.iter().enumerate() {
+            let end = routes.drop_stone(usize::from(column) - 1);
+            board.cells[end.ok_or(Stop::Blocked(batch * BATCH + index))?] = STONE;
+        }
+        budget.spend(32 * BATCH).map_err(Stop::Halted)?;
     }
     Ok(())
 }
@@ -64,22 +69,31 @@ pub struct Routes {
 
 impl Routes {
     pub fn new(board: &Board) -> Self {
+        Self::expecting(board, &[])
+    }
+
+    /// Above the first wall every route falls straight, so the columns of `drops` claim those rows
+    /// wholesale. Claims by columns that are never used would only add hand-overs.
+    fn expecting(board: &Board, drops: &[u16]) -> Self {
         let stride = board.columns;
         let cell = |&byte: &u8| match byte {
             EMPTY => Cell::UNCLAIMED,
             _ => Cell::WALL,
         };
-        // Above the first wall every route falls straight, so those rows are claimed wholesale.
         let clear_rows = memchr::memchr(WALL, &board.cells).map_or(board.rows, |at| at / stride);
-        let straight = (0..width(board)).map(|column| Cell::claimed(column, STRAIGHT));
-        let clear_row = Vec::from_iter(straight.chain([Cell::WALL]));
+        let mut routes =
+            Vec::from_iter((0..width(board)).map(|top| Route { tail: top, joins: stride - 1 }));
+        let mut clear_row = vec![Cell::UNCLAIMED; stride];
+        clear_row[stride - 1] = Cell::WALL;
+        for column in drops.iter().map(|&number| usize::from(number) - 1) {
+            clear_row[column] = Cell::claimed(column, STRAIGHT);
+            routes[column].tail = clear_rows.saturating_sub(1) * stride + column;
+        }
         let mut cells = Vec::with_capacity(board.cells.len() + stride);
         (0..clear_rows).for_each(|_| cells.extend_from_slice(&clear_row));
         cells.extend(board.cells[clear_rows * stride..].iter().map(cell));
         cells.resize(board.cells.len() + stride, Cell::WALL);
-        let (first_tail, line_end) = (clear_rows.saturating_sub(1) * stride, stride - 1);
-        let route = |column| Route { tail: first_tail + column, joins: line_end };
-        Self { cells, stride, routes: (0..width(board)).map(route).collect() }
+        Self { cells, stride, routes }
     }
 
     /// Returns the index of the cell where the stone rests, or `None` if the column is full.

@@ -130,12 +130,17 @@ impl Outline {
         let with = |fits: &dyn Fn(usize) -> bool, less: usize| {
             ordered.iter().find(|count| fits(count.value)).map(|count| (*count, count.value - less))
         };
+        let counts_itself =
+            width == 1 && self.lines[first].tokens[0].number() == Some(run as i64 - 1);
         let rows = with(&|value| value == run, 0)
             .or_else(|| with(&|value| value == run + 1 && run > 1 && width > 1 && !is_grid, 1))
             .or_else(|| with(&|value| value < run, 0))
             .or_else(|| with(&|value| value == left && !is_grid, 0))
             .or_else(|| {
-                counts.iter().find(|count| count.value == run && run > 1).map(|count| (*count, run))
+                counts
+                    .iter()
+                    .find(|count| count.value == run && run > 1 && !counts_itself)
+                    .map(|count| (*count, run))
             });
         let is_other = |count: &&Count| rows.is_none_or(|(rows, _)| rows != **count);
         let fits = |count: &&Count| across > 1 && count.value == across;

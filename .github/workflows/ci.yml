@@ -1,0 +1,24 @@
+name: CI
+on: [push, pull_request]
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    container: rust:1.95-bookworm
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup component add rustfmt clippy
+      - run: bash .ci/run
+
+  speed:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 2
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      # The checkout is a merge commit, whose first parent is the target branch.
+      - run: cargo run --locked --release -- bench --filter 'full-size*' --base git:HEAD~1 --threshold 15
