@@ -16,7 +16,7 @@ use crate::render::progress::Progress;
 use crate::runner::{Crew, plan_for};
 use crate::summary::{CaseResult, Status};
 use crate::text::{head_lines, path_text, shell_word};
-use crate::units::counted;
+use crate::units::{counted, grouped};
 
 pub const SHRINKING_TIME: Duration = Duration::from_secs(60);
 const INPUT_LINES: usize = 20;
@@ -101,7 +101,12 @@ impl Hunt {
         let (path, progress) = match &shrunk.failure {
             Some(failure) => (
                 hunt::keep(failure, &self.folder, &format!("{stem}-shrunk"))?,
-                format!("shrunk from {before} to {}", failure.input.len()),
+                match failure.input.len() {
+                    len if len == original.input.len() => {
+                        format!("simplified, at the same {before}")
+                    }
+                    len => format!("shrunk from {before} to {}", grouped(len)),
+                },
             ),
             None => (
                 original_path.clone(),

@@ -1,7 +1,7 @@
 //! The rows of a diff: windowed, escaped, and with what differs picked out.
 
 use serde::{Deserialize, Serialize};
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 use unicode_width::UnicodeWidthStr;
 
 use super::excerpt::Excerpt;
@@ -142,6 +142,15 @@ fn mark_characters(tails: &mut Both<Vec<Glyph>>) {
             (a.1, b.1) = (true, true);
         }
         return;
+    }
+    // Where most differs, the few matches are chance, and one stretch reads better than many.
+    if let [first, .., last] = &edits[..]
+        && 2 * shifted > expected.len().max(actual.len())
+    {
+        let (old_index, new_index) = (first.old_range().start, first.new_range().start);
+        let (old_len, new_len) =
+            (last.old_range().end - old_index, last.new_range().end - new_index);
+        edits = vec![DiffOp::Replace { old_index, old_len, new_index, new_len }];
     }
     for edit in edits {
         expected[edit.old_range()]

@@ -96,6 +96,11 @@ fn a_long_line_is_windowed_round_the_difference() {
 }
 
 #[test]
+fn chance_matches_do_not_split_the_emphasis() {
+    assert_eq!(lines("x 91827", "x 3145")[1..], ["1-x [91827]", "1+x [3145]"]);
+}
+
+#[test]
 fn columns_count_characters_and_the_marker_counts_screen_cells() {
     let (_, mismatch) =
         explained(Comparison::default(), "정답 가".as_bytes(), "정답 각".as_bytes()).unwrap();

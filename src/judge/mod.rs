@@ -12,8 +12,8 @@ use crate::compare::Both;
 use crate::config::Rules;
 use crate::diff::{self, Mismatch};
 use crate::engine::{Body, Call, Caller, Document, Engine, Execution};
-use crate::error::{Context, Result};
-use crate::process::Usage;
+use crate::error::{Context, Result, fail};
+use crate::process::{Ending, Usage};
 use crate::text::{Content, Printable, tail_lines};
 use crate::verdict::{Ruling, Verdict};
 
@@ -73,6 +73,12 @@ impl Plan {
     /// Runs the engine and judges nothing but how it ended.
     pub fn run(&self, caller: &mut Caller, input: &Document, cancel: &Cancel) -> Result<Outcome> {
         let Execution { report, output, failure } = caller.call(&self.call(input), cancel)?;
+        if let (Body::Program(_), Ending::NotStarted(why)) = (&self.engine.body, &report.ending) {
+            fail!(
+                "{} could not start: {why}; if it is a script, check its #! line",
+                self.engine.name
+            );
+        }
         let did_run = !matches!(self.engine.body, Body::Unbuilt(_));
         Ok(Outcome {
             usage: did_run.then_some(report.usage),

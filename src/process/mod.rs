@@ -8,6 +8,7 @@
 
 pub mod dialogue;
 mod signals;
+mod spawn;
 mod supervisor;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "portable.rs")]

@@ -14,7 +14,7 @@ pub fn prepare_warden() -> io::Result<UnixStream> {
         let mut none = std::mem::zeroed();
         libc::sigemptyset(&mut none);
         libc::sigprocmask(libc::SIG_SETMASK, &none, std::ptr::null_mut());
-        // Rust ignores SIGPIPE, and restores it in each child.
+        // SIGPIPE stays ignored here, and is restored in each child.
         for signal in (1..32).filter(|&signal| signal != SIGPIPE) {
             libc::signal(signal, libc::SIG_DFL);
         }

@@ -3,14 +3,13 @@
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
 use std::time::Instant;
 
 use rustix::fs::{FileType, fstat};
-use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
+use super::spawn::Spawner;
 use super::watch::{Running, Watcher};
 use super::wire::{self, Order};
 use super::{Bounds, Ending, Launch, Report, Stderr, Usage, signals, system};
@@ -35,15 +34,18 @@ fn obey() -> io::Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let mut watcher = Watcher::new(&socket, signals::prepare_warden()?);
     system::become_warden(NAME);
-    let mut bounds = None;
+    let (spawner, mut bounds) = (Spawner::new()?, None);
     loop {
         let (Order::Run(launch), files) = wire::receive(&socket)? else { continue };
         let [stdin, stdout] = files.try_into().map_err(|_| io::ErrorKind::InvalidInput)?;
         if bounds.replace(launch.bounds) != Some(launch.bounds) {
             pass_on_limits(&launch.bounds)?;
         }
-        let report = match start(&launch, stdin, stdout) {
-            Ok(running) => watcher.watch(running, &launch.bounds),
+        let report = match start(&spawner, &launch, stdin, stdout) {
+            Ok(running) => {
+                let report = watcher.watch(running, &launch.bounds);
+                Report { ending: spawner.explain(report.ending), ..report }
+            }
             Err(error) => Report {
                 ending: Ending::NotStarted(cause(&error)),
                 usage: Usage::default(),
@@ -70,27 +72,19 @@ fn pass_on_limits(bounds: &Bounds) -> io::Result<()> {
     Ok(())
 }
 
-fn start(launch: &Launch, stdin: OwnedFd, stdout: OwnedFd) -> io::Result<Running> {
-    let (program, arguments) = launch.argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+fn start(
+    spawner: &Spawner,
+    launch: &Launch,
+    stdin: OwnedFd,
+    stdout: OwnedFd,
+) -> io::Result<Running> {
+    let stderr = match launch.stderr {
+        Stderr::KeepEnd => Some(io::pipe()?),
+        Stderr::WithStdout => None,
+    };
+    let errors = stderr.as_ref().map_or(stdout.as_fd(), |(_, writer)| writer.as_fd());
     let is_file = FileType::from_raw_mode(fstat(&stdout)?.st_mode).is_file();
-    let output = if is_file { Some(stdout.try_clone()?) } else { None };
-    let (stderr, stderr_writer) = match launch.stderr {
-        Stderr::KeepEnd => io::pipe().map(|(reader, writer)| (Some(reader), writer.into()))?,
-        Stderr::WithStdout => (None, stdout.try_clone()?),
-    };
-    let mut command = Command::new(program);
-    command.args(arguments).process_group(0).stdin(stdin).stdout(stdout).stderr(stderr_writer);
-    if let Some(folder) = &launch.folder {
-        command.current_dir(folder);
-    }
-    let prepare = || {
-        system::die_with_parent();
-        Ok(())
-    };
-    // Any hook makes this a true fork. Without one, the child's peak would start at this process's.
-    // SAFETY: the hook makes one system call, in the copy of a process that has one thread.
-    unsafe { command.pre_exec(prepare) };
     let began = Instant::now();
-    let pid = Pid::from_child(&command.spawn()?);
-    Ok(Running { pid, began, output, stderr })
+    let pid = spawner.spawn(launch, [stdin.as_fd(), stdout.as_fd(), errors])?;
+    Ok(Running { pid, began, output: is_file.then_some(stdout), stderr })
 }

@@ -1,6 +1,6 @@
 //! Watching one program until it ends or oversteps, then ending all that it started.
 
-use std::io::{PipeReader, Read};
+use std::io::{PipeReader, PipeWriter, Read};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
@@ -21,7 +21,8 @@ pub struct Running {
     pub began: Instant,
     /// Its stdout, if that is a file.
     pub output: Option<OwnedFd>,
-    pub stderr: Option<PipeReader>,
+    /// The writing end is held too, so that the program closing its own wakes nobody.
+    pub stderr: Option<(PipeReader, PipeWriter)>,
 }
 
 pub struct Watcher<'a> {
@@ -56,7 +57,10 @@ impl<'a> Watcher<'a> {
             }
             std::thread::sleep(Duration::from_micros(200));
         }
-        while running.stderr.as_ref().is_some_and(|pipe| readable([Some(pipe)], Duration::ZERO)[0])
+        while running
+            .stderr
+            .as_ref()
+            .is_some_and(|(pipe, _)| readable([Some(pipe)], Duration::ZERO)[0])
         {
             account.read_stderr(&mut running);
         }
@@ -75,7 +79,7 @@ impl<'a> Watcher<'a> {
         let mut next_tick = TICK;
         loop {
             let patience = next_tick.saturating_sub(running.began.elapsed());
-            let stderr = running.stderr.as_ref().map(AsFd::as_fd);
+            let stderr = running.stderr.as_ref().map(|(pipe, _)| pipe.as_fd());
             let sources = [Some(self.child_ended.as_fd()), Some(self.runner.as_fd()), stderr];
             let [child_ended, called_off, has_stderr] = readable(sources, patience);
             if has_stderr {
@@ -153,7 +157,7 @@ impl Account {
 
     fn read_stderr(&mut self, running: &mut Running) {
         let mut chunk = [0; 16 << 10];
-        match running.stderr.as_mut().map(|pipe| pipe.read(&mut chunk)) {
+        match running.stderr.as_mut().map(|(pipe, _)| pipe.read(&mut chunk)) {
             Some(Ok(len @ 1..)) => {
                 self.stderr.extend(&chunk[len.saturating_sub(STDERR_KEPT)..len]);
                 self.stderr.drain(..self.stderr.len().saturating_sub(STDERR_KEPT));

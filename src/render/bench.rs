@@ -117,6 +117,16 @@ pub fn conclusion(summary: &Summary, totals: &BenchTotals) -> Vec<String> {
         interval(range),
         paint(style::of_change(change), change)
     ));
+    let thresholds =
+        summary.cases.iter().filter_map(|case| case.timing.as_ref()?.threshold_percent);
+    let short =
+        thresholds.filter(|&percent| percent > 2.0 * totals.threshold_percent.max(1.0)).count();
+    if short > 0 {
+        lines.push(format!(
+            "{} so short that start-up noise raises the threshold",
+            counted(short, "case")
+        ));
+    }
     if let (Some(case), Some(suite)) = (totals.detectable_percent, totals.suite_detectable_percent)
     {
         let threshold = totals.threshold_percent;

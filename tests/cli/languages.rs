@@ -120,6 +120,11 @@ fn a_failed_build_is_ce_with_its_message_once() {
 fn a_missing_program_or_compiler_is_one_error() {
     let sandbox = Sandbox::with_case("", "");
     sandbox.run("-e ./absent").exits(2).says("`./absent` was not found");
+    sandbox
+        .shell("echo '#!/no/such/shell' >odd; chmod +x odd; caserun -e ./odd")
+        .exits(2)
+        .says("could not start");
+    sandbox.run("-e \"sh -c 'exit 127'\"").exits(1).says("exited with code 127");
     sandbox.run("-e absent.cpp").exits(2).says("absent.cpp");
     sandbox.run("-e 'cat | sort'").exits(2).says("no shell");
     sandbox
