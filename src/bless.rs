@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use crate::cancel::Cancel;
+use crate::discover::is_case_file;
 use crate::engine::Caller;
 use crate::error::{Error, Result};
 use crate::files::{self, Creation};
 use crate::judge::{Outcome, open_input};
 use crate::runner::{Crew, Observer, Task};
 use crate::summary::CaseResult;
-use crate::text::{Content, Printable, head_lines};
+use crate::text::{Printable, head_lines};
 use crate::verdict::Verdict;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -90,7 +91,7 @@ impl Blesser<'_> {
             _ if task.plan.interactor.is_some() => {
                 Ok(Blessing::Spared("an interactive case has no one answer"))
             }
-            true if is_executable(task.case.expected.path()) => {
+            true if files::is_program(task.case.expected.path()) => {
                 Ok(Blessing::Spared("that file is an executable"))
             }
             true => self.replace(task, caller),
@@ -123,21 +124,26 @@ impl Blesser<'_> {
             (Verdict::WrongAnswer, Some(output)) => output,
             _ => return Ok(Blessing::Failed(task.result(judged))),
         };
+        if task.plan.checker.is_some() {
+            // A checker that crashes rejects everything, so the new answer must do better than the old.
+            let input = open_input(&task.case.input, &task.plan.rules)?;
+            let retrial = task.plan.judge(caller, &input, &output.clone().into(), self.cancel)?;
+            if !retrial.ruling.verdict.is_pass() {
+                return Ok(Blessing::Failed(task.result_of(retrial)));
+            }
+        }
         if self.effect == Effect::Write {
             files::state_path("replaced")?;
             let inside: PathBuf =
                 path.iter().map(|part| if part == ".." { "__".as_ref() } else { part }).collect();
             files::copy_tree(path, &self.backups.join(inside))?;
-            files::replace(path, |out| output.write_to(out))?;
+            // A link to an input, or to another case's answer, must not carry the change there.
+            if path.canonicalize().is_ok_and(|target| path.is_symlink() && is_case_file(&target)) {
+                files::replace_entry(path, |out| output.write_to(out))?;
+            } else {
+                files::replace(path, |out| output.write_to(out))?;
+            }
         }
         Ok(Blessing::Replaced(task.result(judged)))
     }
-}
-
-/// The mode alone says little: some file systems mark every file executable.
-fn is_executable(path: &Path) -> bool {
-    let is_script = |content: &Content| {
-        files::is_executable(path) && content.read(0..2).is_ok_and(|start| *start == *b"#!")
-    };
-    Content::open(path).is_ok_and(|content| content.is_program() || is_script(&content))
 }

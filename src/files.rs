@@ -10,27 +10,36 @@ use tempfile::{NamedTempFile, TempDir};
 
 use crate::cancel::Cancel;
 use crate::error::{Context, Result};
+use crate::text::Content;
 
 /// Where caserun keeps its own files, under the current folder.
 pub const STATE: &str = ".caserun";
 
 /// Replaces `path` in one step, through any link, keeping its permissions.
 pub fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let target = path.canonicalize().ok().filter(|_| path.is_symlink());
+    replace_entry(target.as_deref().unwrap_or(path), fill)
+}
+
+/// Like [`replace`], but a link becomes a file and what it led to is left alone.
+pub fn replace_entry(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
     let attempt = || {
         let existing = fs::metadata(path).ok();
         if existing.as_ref().is_some_and(|found| !found.is_file()) {
             // Renaming over /dev/null or a pipe would destroy it.
             return buffered(&File::create(path)?, fill);
         }
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let draft = draft_for(&target)?;
+        let draft = draft_for(path)?;
         if let Some(existing) = existing {
             // Only root may give a file away; anyone else keeps the mode alone.
             let _ = std::os::unix::fs::fchown(&draft, Some(existing.uid()), Some(existing.gid()));
             draft.as_file().set_permissions(existing.permissions())?;
         }
         buffered(draft.as_file(), fill)?;
-        draft.persist(target).map(drop).map_err(|failure| failure.error)
+        draft.persist(path).map(drop).map_err(|failure| failure.error)
     };
     attempt().context(|| format!("cannot write {}", path.display()))
 }
@@ -157,6 +166,14 @@ impl Stamp {
 
 pub fn is_executable(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|found| found.is_file() && found.mode() & 0o111 != 0)
+}
+
+/// A compiled program or a script. The mode alone says little: some file systems set it on every file.
+pub fn is_program(path: &Path) -> bool {
+    let is_script = |content: &Content| {
+        is_executable(path) && content.read(0..2).is_ok_and(|start| *start == *b"#!")
+    };
+    Content::open(path).is_ok_and(|content| content.is_program() || is_script(&content))
 }
 
 pub fn folder_of(path: &Path) -> &Path {

@@ -16,7 +16,6 @@ use crate::render::{bench, github, html, junit, markdown, terminal};
 use crate::runner::Selection;
 use crate::summary::history::History;
 use crate::summary::{Changes, Status, Summary};
-use crate::text::Content;
 
 const WARNINGS_SHOWN: usize = 10;
 
@@ -56,11 +55,13 @@ impl Destination {
                 continue;
             }
             let is_config = config.path.iter().any(|file| real(file) == target)
-                || path.ends_with("caserun.toml");
-            let is_program = config.language_of(&target).is_some()
-                || Content::open(&target).is_ok_and(|content| content.is_program());
+                || ["caserun.toml", "config.toml"].iter().any(|name| path.ends_with(name));
+            let is_program = config.language_of(&target).is_some() || files::is_program(&target);
             let what = match () {
                 () if is_case_file(path) || is_case_file(&target) => "a case file",
+                () if *flag != "--json" && target.ends_with(".caserun/summary.json") => {
+                    "the summary"
+                }
                 () if is_config => "the config",
                 () if is_program => "a program or its source",
                 () if inputs.iter().any(|input| real(input) == target) => {
@@ -126,12 +127,11 @@ impl Outputs {
         };
         let reports: Vec<_> = formats.into_iter().filter_map(report).collect();
         Destination::check_all(reports.iter().map(|report| &report.0), config, inputs, console)?;
-        let baseline = flags
-            .baseline
-            .as_ref()
-            .or(file.baseline.as_ref())
-            .map(|path| Summary::read(path))
-            .transpose()?;
+        let baseline = flags.baseline.as_ref().or(file.baseline.as_ref());
+        // Only JSON may take the baseline's place, as the next baseline.
+        let others = reports.iter().map(|report| &report.0).filter(|to| to.flag != "--json");
+        Destination::check_all(others, config, baseline.cloned().as_slice(), console)?;
+        let baseline = baseline.map(|path| Summary::read(path)).transpose()?;
         Ok(Self { reports, baseline })
     }
 

@@ -1,5 +1,6 @@
 //! Finding cases on disk.
 
+mod halves;
 mod layout;
 mod pairing;
 pub mod select;
@@ -9,7 +10,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use pairing::folder_role;
+use halves::{Half, folder_role};
 use rayon::slice::ParallelSliceMut;
 use walkdir::WalkDir;
 
@@ -21,6 +22,8 @@ use crate::files;
 pub struct Found {
     /// In natural order.
     pub cases: Vec<Case>,
+    /// Inputs that were not asked for, but lie beside one that was and have an answer.
+    pub answered_nearby: Vec<PathBuf>,
     /// Each with the file that it concerns.
     pub warnings: Vec<(PathBuf, String)>,
 }
@@ -33,19 +36,22 @@ struct Listing {
 
 /// Each root is a folder to search, or one file of a case.
 pub fn discover(roots: &[PathBuf]) -> Result<Found> {
-    let mut listings = Listings::default();
+    let (mut listings, mut named) = (Listings::default(), Vec::new());
     for root in roots.iter().map(|root| files::relative(root)) {
         match std::fs::metadata(&root) {
             Ok(found) if found.is_dir() => listings.walk(&root)?,
             Err(error) if !root.is_symlink() => {
                 return Err(error).context(|| format!("cannot open {}", root.display()));
             }
-            _ => listings.add_file(&root),
+            _ => {
+                listings.add_file(&root);
+                named.push(root);
+            }
         }
     }
     let mut groups: BTreeMap<_, Vec<&Listing>> = BTreeMap::new();
     for listing in listings.0.values() {
-        let shared_parent = folder_role(&listing.folder).and(listing.folder.parent());
+        let shared_parent = Half::of(&listing.folder).map(|half| half.place());
         groups.entry(shared_parent.ok_or(&listing.folder)).or_default().push(listing);
     }
     let mut found = Found::default();
@@ -55,6 +61,19 @@ pub fn discover(roots: &[PathBuf]) -> Result<Found> {
         } else {
             group.chunks(1).for_each(|alone| pairing::pair(alone, &mut found));
         }
+    }
+    let is_known = |path: &PathBuf| {
+        layout::Name::parse(split(path).1.as_bytes()).is_some()
+            || folder_role(files::folder_of(path)).is_some()
+    };
+    for path in named.into_iter().filter(|path| !is_known(path)) {
+        found.warnings.push((
+            path.clone(),
+            format!(
+                "{} is not named like an input, such as 1.in, so it was not run",
+                path.display()
+            ),
+        ));
     }
     let mut keyed: Vec<_> =
         found.cases.into_iter().map(|case| (natural_key(&case.input), case)).collect();
@@ -107,7 +126,6 @@ struct Listings(BTreeMap<PathBuf, Listing>);
 
 impl Listings {
     fn walk(&mut self, root: &Path) -> Result<()> {
-        self.add_neighbours(root);
         let is_searched = |entry: &walkdir::DirEntry| {
             entry.depth() == 0
                 || !entry.file_type().is_dir()
@@ -139,6 +157,8 @@ impl Listings {
                 .files
                 .extend(names.map(|name| (name.to_owned(), true)));
         }
+        let searched = self.0.keys().filter(|folder| folder.starts_with(root)).cloned();
+        Vec::from_iter(searched).iter().for_each(|folder| self.add_neighbours(folder));
         Ok(())
     }
 
@@ -151,14 +171,8 @@ impl Listings {
 
     /// The other half of a case in `in` or `out` is in a folder beside it.
     fn add_neighbours(&mut self, folder: &Path) {
-        if folder_role(folder).is_some() {
-            let entries =
-                std::fs::read_dir(files::folder_of(folder)).into_iter().flatten().flatten();
-            for neighbour in entries.map(|entry| folder.with_file_name(entry.file_name())) {
-                if folder_role(&neighbour).is_some() && neighbour.is_dir() {
-                    self.add_unwanted(&neighbour);
-                }
-            }
+        for neighbour in Half::of(folder).map(|half| half.all()).unwrap_or_default() {
+            self.add_unwanted(&neighbour);
         }
     }
 

@@ -5,7 +5,8 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::layout::{Name, Role, Style, answer_word, role_of};
+use super::halves::{Half, folder_role};
+use super::layout::{Name, Role, Style, answer_word};
 use super::{Found, Listing};
 use crate::case::{Case, Expected};
 use crate::compare::{Both, Comparison};
@@ -69,17 +70,24 @@ pub fn pair(listings: &[&Listing], found: &mut Found) {
         entries.iter().filter(|entry| entry.role != Role::Input).filter_map(|entry| entry.name);
     let usual_word =
         usual_word.filter(|name| name.style == Style::Extension).map(|name| name.word).min();
-    for group in groups.values().filter(|group| group.iter().any(|entry| entry.is_wanted)) {
-        let answer_folder = listings
-            .iter()
-            .map(|listing| &*listing.folder)
-            .find(|&folder| is_split && folder_role(folder) != Some(Role::Input));
-        settle(group, |input| vacant_answer(input, answer_folder, usual_word), found);
+    let half = listings
+        .iter()
+        .filter_map(|listing| Half::of(&listing.folder))
+        .find(|half| half.role == Role::Input);
+    let answer_folder = half.map(|half| half.answer_folder());
+    for group in groups.values() {
+        if group.iter().any(|entry| entry.is_wanted) {
+            settle(
+                group,
+                |input| vacant_answer(input, answer_folder.as_deref(), usual_word),
+                found,
+            );
+        } else if group.iter().any(|entry| entry.role != Role::Input) {
+            found.answered_nearby.extend(
+                group.iter().filter(|entry| entry.role == Role::Input).map(|entry| entry.path()),
+            );
+        }
     }
-}
-
-pub fn folder_role(folder: &Path) -> Option<Role> {
-    role_of(folder.file_name()?.as_bytes())
 }
 
 /// In an `in` folder any name may be a case's, but without an `out` folder that is only a guess.
@@ -136,9 +144,10 @@ fn settle(group: &[&Entry], vacant: impl Fn(&Entry) -> PathBuf, found: &mut Foun
     }
 }
 
+/// One that cannot be read gets its own message if it is the one used.
 fn agree(expected: &Path, actual: &Path) -> bool {
     let texts = Both { expected, actual }.try_map(|path| Content::open(path));
-    texts.and_then(|texts| Comparison::default().accepts(&texts)).unwrap_or(false)
+    texts.and_then(|texts| Comparison::default().accepts(&texts)).unwrap_or(true)
 }
 
 /// Where the layout would put this input's answer.
@@ -147,17 +156,10 @@ fn vacant_answer(
     answer_folder: Option<&Path>,
     usual_word: Option<&[u8]>,
 ) -> PathBuf {
-    let is_split = folder_role(input.folder) == Some(Role::Input);
-    let beside = || {
-        input
-            .folder
-            .with_file_name(answer_word(input.folder.file_name().unwrap_or_default().as_bytes()))
-    };
-    let folder = match answer_folder {
-        Some(folder) => folder.to_owned(),
-        None if is_split && usual_word.is_none() => beside(),
-        None => input.folder.to_owned(),
-    };
+    // An `in` folder that already holds its own answers goes on doing so.
+    let folder = answer_folder
+        .filter(|folder| usual_word.is_none() || folder.is_dir())
+        .unwrap_or(input.folder);
     let named = |name: Name, word| {
         folder.join(OsStr::from_bytes(&name.answer_name(input.file.as_bytes(), word)))
     };
@@ -167,9 +169,9 @@ fn vacant_answer(
             let is_taken = Content::open(&path).is_ok_and(|content| content.is_program());
             if is_taken { named(name, b"ans") } else { path }
         }
-        Some(name) if !(is_split && name.style == Style::Number) => {
+        Some(name) if answer_folder.is_none() || name.style != Style::Number => {
             named(name, answer_word(name.word).as_bytes())
         }
-        _ => answer_folder.map_or_else(beside, Path::to_owned).join(input.file),
+        _ => answer_folder.unwrap_or(folder).join(input.file),
     }
 }

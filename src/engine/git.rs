@@ -10,6 +10,7 @@ use tempfile::TempDir;
 
 use super::build::Builder;
 use super::cache::{Slot, digest};
+use super::isolation::Today;
 use super::program::{Program, Workdir};
 use super::recipe::Setup;
 use super::{Body, Engine, Recipe};
@@ -95,14 +96,7 @@ impl Revision {
             }
             program.workdir = Workdir::Copy(setup.folder.clone());
         }
-        let is_outside = |file: &PathBuf| {
-            file.is_symlink()
-                && file.canonicalize().is_ok_and(|real| real.starts_with(&self.work_tree))
-        };
-        if let Some(link) = recipe.source_files(config).iter().find(|file| is_outside(file)) {
-            fail!("{} is a link to today's code", link.file_name().unwrap_or_default().display());
-        }
-        program.check_apart_from(&self.work_tree)?;
+        Today::at(&self.work_tree).check_program(&program)?;
         // The build cache has a home of its own only in a read-only checkout, and then holds all that runs.
         program.home.get_or_insert_with(|| self.home.clone());
         Ok(Body::Program(program))
@@ -150,22 +144,19 @@ impl Revision {
             }
             (None, builtin) => builtin.clone(),
         };
-        self.isolated(recipe)
+        self.isolated(recipe, config)
     }
 
-    fn isolated(&self, mut recipe: Recipe) -> Result<Recipe> {
-        let today = self.work_tree.to_string_lossy();
+    fn isolated(&self, mut recipe: Recipe, config: &Config) -> Result<Recipe> {
+        let inputs = recipe.source_files(config);
         let compiler = if let Recipe::Source { language, .. } = &recipe {
             language.build.clone()
         } else {
             Vec::new()
         };
         if let Recipe::Source { setup, .. } | Recipe::Command { setup, .. } = &mut recipe {
-            if let Some(word) =
-                setup.build.iter().chain(&compiler).find(|word| word.contains(&*today))
-            {
-                fail!("its build names `{word}`, which is today's; use a relative path");
-            }
+            Today::at(&self.work_tree)
+                .check_build(&[&setup.build[..], &compiler].concat(), &inputs)?;
             std::fs::create_dir_all(&setup.folder)
                 .context(|| format!("cannot make {}", setup.folder.display()))?;
             if !setup.build.is_empty() && std::env::var_os("CARGO_TARGET_DIR").is_some() {

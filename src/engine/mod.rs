@@ -6,6 +6,7 @@ mod cache;
 mod call;
 mod execution;
 mod git;
+mod isolation;
 mod java;
 mod program;
 mod recipe;

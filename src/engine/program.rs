@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use super::sources;
 use crate::builtin::Builtin;
-use crate::error::{Context, Result, fail};
+use crate::error::{Context, Result};
 use crate::files;
 
 /// Makes `caserun solve` print its own time to stderr. Saved binaries are called with it for ever.
@@ -69,55 +69,6 @@ impl Program {
         };
         traits(self) == traits(other)
     }
-
-    /// Refuses an earlier version of a program if it could reach into `project`, today's code.
-    pub(super) fn check_apart_from(&self, project: &Path) -> Result<()> {
-        let inside = format!("{}/", project.display());
-        let mentions = |text: &str| {
-            text.contains(&inside)
-                || text.split([':', ' ', '"', '\'', '\n']).any(|word| Path::new(word) == project)
-        };
-        let is_own = |word: &OsString| {
-            self.roots.iter().any(|root| word.to_string_lossy().contains(&*root.to_string_lossy()))
-        };
-        if let Some(word) =
-            self.argv.iter().skip(1).find(|word| !is_own(word) && mentions(&word.to_string_lossy()))
-        {
-            fail!("its command names `{}`, which is today's; use a relative path", word.display());
-        }
-        for file in self.files() {
-            let name = file.file_name().unwrap_or_default().display();
-            match sources::text_of(&file) {
-                Some(text) if mentions(&text) => fail!(
-                    "{name} names a path under {inside}, which is today's; use a relative path"
-                ),
-                None if files::is_executable(&file) && mentions(&libraries(&file)) => {
-                    fail!("{name} loads a library under {inside}, which is today's")
-                }
-                _ => {}
-            }
-        }
-        let search_paths = [("py", "PYTHONPATH"), ("js", "NODE_PATH"), ("class", "CLASSPATH")];
-        for (extension, variable) in search_paths {
-            let applies = || self.files().iter().any(|file| files::extension(file) == extension);
-            if std::env::var(variable).is_ok_and(|value| mentions(&value)) && applies() {
-                fail!("{variable} leads into {inside}, which is today's");
-            }
-        }
-        Ok(())
-    }
-}
-
-/// The paths of the shared libraries that a binary loads, where `ldd` can tell.
-fn libraries(binary: &Path) -> String {
-    let listing = std::process::Command::new("ldd")
-        .arg(binary)
-        .output()
-        .map(|output| output.stdout)
-        .unwrap_or_default();
-    let text = String::from_utf8_lossy(&listing);
-    Vec::from_iter(text.lines().filter(|line| line.contains("=>") || line.ends_with(')')))
-        .join("\n")
 }
 
 /// Finds a command's first word as a shell would, or failing that in `folder` itself.

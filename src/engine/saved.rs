@@ -12,8 +12,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
+use super::isolation::Today;
 use super::program::{Program, Workdir, fill};
-use super::{Body, Engine};
+use super::{Body, Engine, Recipe};
 use crate::error::{Context, Error, Result, fail};
 use crate::files;
 use crate::units::ByteSize;
@@ -80,7 +81,7 @@ impl Draft {
         {
             fail!("its command names more than {LARGEST} of files");
         }
-        program.check_apart_from(&here)?;
+        Today::at(&here).check_program(program)?;
         for path in &paths {
             files::copy_tree(path, &self.home.path().join(path.strip_prefix("/").unwrap_or(path)))?;
         }
@@ -168,12 +169,21 @@ pub(super) fn load(name: &str, today: &Engine) -> Result<Program> {
     if manifest.format > FORMAT {
         fail!("it was saved in format {}, by a newer caserun", manifest.format);
     }
+    // With `auto`, a source in another folder solves another problem.
+    let is_elsewhere = |kept: &Kept| {
+        let [old, new] = [&kept.name, &today.name].map(Path::new);
+        kept.folder.is_none()
+            && matches!(today.recipe, Recipe::Source { .. })
+            && files::folder_of(old) != files::folder_of(new)
+    };
     let kept =
         match (manifest.engines.iter().find(|kept| kept.name == today.name), &manifest.engines[..])
         {
             (Some(kept), _) => kept,
             // The one saved program, since renamed or rewritten in another language.
-            (None, [only]) if !only.builtin && today.builtin().is_none() => only,
+            (None, [only]) if !only.builtin && today.builtin().is_none() && !is_elsewhere(only) => {
+                only
+            }
             (None, all) => fail!(
                 "it holds only {}",
                 Vec::from_iter(all.iter().map(|kept| &*kept.name)).join(", ")

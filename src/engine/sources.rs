@@ -98,19 +98,31 @@ fn spellings(folder: &Path, name: &str, extension: &str) -> Vec<PathBuf> {
     paths
 }
 
-/// The folders of a compiler's `-I` flags.
+pub const INCLUDE_VARIABLES: [&str; 3] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"];
+
+/// The folders of a compiler's `-I` flags, also those in an `@FILE`, and of its environment.
 pub fn include_folders(build: &[String], folder: &Path) -> Vec<PathBuf> {
+    let filed =
+        |word: &String| shell_words::split(&text_of(&folder.join(word.strip_prefix('@')?))?).ok();
+    let build: Vec<_> =
+        build.iter().flat_map(|word| filed(word).unwrap_or_else(|| vec![word.clone()])).collect();
+    let variables = INCLUDE_VARIABLES.into_iter().filter_map(std::env::var_os);
+    let inherited = variables
+        .flat_map(|paths| Vec::from_iter(std::env::split_paths(&paths)))
+        .map(|path| folder.join(path));
     let value = |(at, word): (usize, &String)| {
         let rest = ["-I", "-iquote", "-isystem"].iter().find_map(|flag| word.strip_prefix(flag))?;
         Some(folder.join(if rest.is_empty() { build.get(at + 1)? } else { rest }))
     };
-    build.iter().enumerate().filter_map(value).collect()
+    build.iter().enumerate().filter_map(value).chain(inherited).collect()
 }
 
 /// The existing files and folders that a command's words name, also as `--flag=PATH` or `A:B`.
 pub fn named_by(words: &[String], folder: &Path) -> Vec<PathBuf> {
-    let pieces =
-        words.iter().flat_map(|word| word.split(['=', ':'])).filter(|piece| !piece.is_empty());
+    let pieces = words
+        .iter()
+        .flat_map(|word| word.trim_start_matches('@').split(['=', ':']))
+        .filter(|piece| !piece.is_empty());
     let paths = pieces.map(|piece| files::absolute(&folder.join(piece)));
     paths.filter(|path| path.is_file() || path.is_dir()).collect()
 }

@@ -100,6 +100,9 @@ impl Generator {
                 )
             );
         }
+        if made.output.len() == 0 {
+            fail!("{}", blame("generator", engine, "printed nothing", &made.report.stderr));
+        }
         let read = || {
             let plain = if rules.input() == Input::Normalised {
                 encoding::normalise(&made.output)?

@@ -68,12 +68,10 @@ impl Choice {
             return Err(Error::NoCases(format!("no cases in {places}; {advice}")));
         }
         let suite_of = config.suite_finder();
-        let answered: HashSet<_> = found
-            .cases
-            .iter()
-            .filter(|case| case.expected.is_found())
-            .map(|case| suite_of(&case.input))
-            .collect();
+        let answered =
+            found.cases.iter().filter(|case| case.expected.is_found()).map(|case| &case.input);
+        let answered: HashSet<_> =
+            answered.chain(&found.answered_nearby).map(|input| suite_of(input)).collect();
         select::filter(&mut found, &options.filter)?;
         if found.cases.is_empty() {
             return Err(Error::NoCases(format!(

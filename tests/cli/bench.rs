@@ -155,3 +155,28 @@ fn a_git_revision_is_built_without_touching_the_work_tree() {
     sandbox.run("bench -e sol.c --base git:nope").exits(2).says("no revision");
     sandbox.run("bench -e dust --base git:HEAD").exits(2).says("own repository");
 }
+
+#[test]
+fn roundabout_ways_to_todays_code_are_refused() {
+    if lacks("git") {
+        return;
+    }
+    let sandbox = sandbox();
+    sandbox
+        .script("mine", "echo ok")
+        .script("by-path", "exec mine")
+        .script("by-home", "exec ~/mine");
+    sandbox.write("caserun.toml", "[engines.made]\nbuild = 'sh make.sh'\ncommand = './made'");
+    sandbox.shell("echo \"cp '$(pwd -P)/mine' made\" >make.sh");
+    sandbox.commit();
+    let attempts = [
+        "PATH=$(pwd -P):$PATH caserun bench -e ./by-path --save s",
+        "PATH=$(pwd -P):$PATH caserun bench -e ./by-path --base git:HEAD",
+        "HOME=$(pwd -P) caserun bench -e ./by-home --save s",
+        "CPATH=$(pwd -P) caserun bench -e quick.c --base git:HEAD",
+        "caserun bench -e made --base git:HEAD",
+    ];
+    for attempt in attempts {
+        sandbox.shell(attempt).exits(2).says("today's");
+    }
+}

@@ -58,3 +58,21 @@ fn a_kill_at_any_moment_leaves_each_answer_old_or_new_with_its_mode() {
         }
     }
 }
+
+#[test]
+fn a_linked_answer_never_carries_a_change_to_another_case_file() {
+    let sandbox = Sandbox::with_case("1", "7");
+    sandbox
+        .write("cases/2.in", "2")
+        .write("cases/3.in", "1")
+        .shell("cd cases; ln -s 1.out 2.out; ln -s 3.in 3.out");
+    sandbox.shell("caserun bless --all -e 'tr 1 7' && caserun -e 'tr 1 7'").exits(0);
+    assert_eq!([sandbox.read("cases/1.out"), sandbox.read("cases/3.in")], ["7", "1"]);
+}
+
+#[test]
+fn a_checker_that_rejects_everything_blesses_nothing() {
+    let sandbox = Sandbox::with_case("new", "old");
+    sandbox.run("bless --all -e cat --checker false").exits(1);
+    assert_eq!(sandbox.read("cases/1.out"), "old");
+}

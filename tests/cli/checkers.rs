@@ -54,6 +54,7 @@ fn a_checked_suite_has_all_its_answers_or_none() {
     sandbox.write("cases/1.in", "").write("cases/2.in", "").run("-e cat --checker true").exits(0);
     sandbox.write("cases/1.out", "").run("-e cat --checker true").exits(1);
     assert_eq!(sandbox.column("verdict"), ["AC", "MISSING"]);
+    sandbox.run("cases/2.in -e cat --checker true").exits(1).says("MISSING");
 }
 
 #[test]

@@ -171,3 +171,23 @@ fn inputs_can_be_named_files() {
         .exits(0);
     sandbox.run("-e cat --io-files x.in,x.out").exits(1).says("did not write x.out");
 }
+
+#[test]
+fn headers_found_through_the_environment_or_a_flags_file_count_too() {
+    for (variable, flags) in [("CPATH=$PWD/inc", ""), ("", "@flags")] {
+        let sandbox = Sandbox::with_case("", "");
+        sandbox.write(
+            "caserun.toml",
+            format!("[languages.c]\nbuild = 'cc {flags} -o {{exe}} {{source}}'"),
+        );
+        sandbox
+            .write("flags", "-I inc")
+            .write("sol.c", "#include <v.h>\nint main(void) { return V; }");
+        for code in [0, 1] {
+            sandbox
+                .write("inc/v.h", format!("#define V {code}"))
+                .shell(&format!("{variable} caserun -e sol.c"))
+                .exits(code);
+        }
+    }
+}

@@ -2,7 +2,7 @@
 
 use crate::sandbox::*;
 
-const LAYOUTS: [(&str, &str); 15] = [
+const LAYOUTS: [(&str, &str); 17] = [
     ("a.in", "a.out"),
     ("a.in", "a.ans"),
     ("a.in", "a.expected"),
@@ -10,6 +10,8 @@ const LAYOUTS: [(&str, &str); 15] = [
     ("kamen.dummy.in.1", "kamen.dummy.out.1"),
     ("01", "01.a"),
     ("in/sample_1.txt", "out/sample_1.txt"),
+    ("in/large/a.txt", "out/large/a.txt"),
+    ("in/large/a.in", "out/large/a.out"),
     ("input/01", "output/01"),
     ("input/input00.txt", "output/output00.txt"),
     ("input.txt", "output.txt"),
@@ -44,6 +46,9 @@ fn bless_names_answers_as_the_layout_would() {
         LAYOUTS.into_iter().filter(|pair| !pair.1.contains("ans") && !pair.1.contains("expected"))
     {
         let sandbox = Sandbox::new();
+        if input.starts_with("in/large") {
+            sandbox.shell("mkdir -p t/out");
+        }
         sandbox.write(format!("t/{input}"), "x").run("bless t -e cat").exits(0);
         assert_eq!(sandbox.read(&format!("t/{answer}")), "x");
     }

@@ -158,9 +158,12 @@ fn a_report_never_overwrites_the_users_files() {
     ] {
         sandbox.run(&format!("-e ./sol --json {path}")).exits(2);
     }
+    sandbox.run("bench -e cat --base ./sol --json sol").exits(2);
+    sandbox.run("-e ./sol --junit .caserun/summary.json").exits(2);
     assert!(sandbox.read("cases/1.in") == "in" && !sandbox.path("ran").exists());
     sandbox.run("-e ./sol --json out/report.json").exits(0);
     sandbox.run("-e ./sol --json out/report.json --baseline out/report.json").exits(0);
+    sandbox.run("-e ./sol --html out/report.json --baseline out/report.json").exits(2);
 }
 
 #[test]

@@ -157,6 +157,11 @@ fn a_warning_fails_only_a_strict_run() {
     let sandbox = Sandbox::with_case("", "");
     sandbox.write("cases/2.out", "").run("-e cat").exits(0).says("cases/2.out has no input");
     sandbox.run("-e cat --strict").exits(1);
+    sandbox
+        .write("notes.txt", "")
+        .run("cases/1.in notes.txt -e cat --strict")
+        .exits(1)
+        .says("was not run");
 }
 
 #[test]

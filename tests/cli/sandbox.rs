@@ -219,6 +219,6 @@ pub fn lacks(tool: &str) -> bool {
 /// Writes past the test harness's capture, so that a skip is seen.
 pub fn skip(reason: &str) {
     use std::io::Write;
-    writeln!(std::io::stderr(), "skipped {}: {reason}", std::thread::current().name().unwrap())
-        .unwrap();
+    let line = format!("skipped {}: {reason}\n", std::thread::current().name().unwrap());
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
 }

@@ -122,7 +122,13 @@ impl Outline {
             .copied()
             .collect();
         let letters = self.letters_across(first..first + run.min(2));
-        let across = letters.unwrap_or(width);
+        // A word among numbers, as in `add 5 6`, makes a record and not a list.
+        let words = self.lines[first]
+            .tokens
+            .iter()
+            .filter(|token| token.text[0].is_ascii_alphabetic())
+            .count();
+        let across = letters.unwrap_or(if words % width == 0 { width } else { 1 });
         let is_grid = across > 1 && unused.iter().any(|count| count.value == across);
         // In `R C` the rows come first; in `N M` before a list of edges, last.
         let ordered: Vec<Count> =
@@ -149,7 +155,7 @@ impl Outline {
             .rev()
             .filter(is_other)
             .find(fits)
-            .or_else(|| counts.iter().rev().find(fits))
+            .or_else(|| counts.iter().rev().find(fits).filter(|_| rows.is_some() || across > 2))
             .copied();
         let height = rows
             .map(|(_, height)| height)
