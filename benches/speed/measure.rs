@@ -17,6 +17,8 @@ pub fn median(mut values: Vec<f64>) -> f64 {
 
 /// The median of each measurement over seven rounds.
 pub fn in_turn<const N: usize>(measurements: [&dyn Fn() -> f64; N]) -> [f64; N] {
+    // Writing out the files that were just made would take a core from the first rounds.
+    seconds(&mut command("sync"), 0);
     let rounds: Vec<[f64; N]> =
         (0..ROUNDS).map(|_| measurements.map(|measure| measure())).collect();
     std::array::from_fn(|at| median(rounds.iter().map(|round| round[at]).collect()))

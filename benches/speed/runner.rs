@@ -51,7 +51,7 @@ pub fn trivial_processes() {
         serde_json::json!({ "online-judge-tools": fresh, "online-judge-api-client": fresh })
             .to_string(),
     );
-    write("t/turnt.toml", "command = \"/bin/cat {filename}\"\n");
+    write("./turnt.toml", "command = \"/bin/cat {filename}\"\n");
     let others = [
         ("sh", "for f in t/*.in; do /bin/cat <$f | cmp -s - ${f%.in}.out || exit 1; done"),
         ("turnt", "turnt -j t/*.in"),
