@@ -5,31 +5,30 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::outputs::Destination;
 use super::session::{ConfigFile, Session, jobs};
 use super::solve::{read_input, refusal};
-use crate::builtin::{Builtin, Frame, Look};
-use crate::cancel::Cancel;
+use crate::builtin::{Builtin, Frame};
+use crate::cancel::{Cancel, interrupted};
 use crate::config::options::{CaseOptions, JobOptions};
 use crate::config::{Config, Spec};
 use crate::engine::Workshop;
 use crate::error::{Result, fail};
 use crate::hunt::Duel;
 use crate::hunt::step::{Diagnosis, first_wrong};
+use crate::render::listing::Listing;
 use crate::render::player::Film;
 use crate::render::progress::Progress;
 use crate::render::style::{BAD, GOOD, paint};
 use crate::render::{failure, frames};
 use crate::runner::{Crew, plan_for};
 use crate::summary::{CaseResult, FORMAT, Status};
-use crate::text::path_text;
+use crate::text::{Printable, path_text};
 use crate::units::{Nanos, counted};
 
 const PATIENCE: Duration = Duration::from_secs(30);
-/// Cells in all the frames of `--json`, which holds each grid whole.
-const JSON_CELLS: usize = 10_000_000;
 
 /// Show a built-in simulation step by step, or find the step where a program goes wrong
 #[derive(clap::Args)]
@@ -104,28 +103,29 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         .or(wrong_step.map(|step| step..=step))
         .or((diagnosis.is_none() || html.is_some()).then_some(0..=last));
 
-    let is_printed =
-        wrong_step.is_some() || diagnosis.is_none() && html.is_none() && json.is_none();
+    let look = simulation.look();
     let draw =
         if console.is_for_eyes() || diagnosis.is_some() { frames::marked } else { frames::plain };
-    let (look, mut film, mut listed, mut cells) =
-        (simulation.look(), Film::new(simulation.look()), Vec::new(), 0);
+    let is_printed =
+        wrong_step.is_some() || diagnosis.is_none() && html.is_none() && json.is_none();
+    let mut film = html.as_ref().map(|_| Film::new(look));
+    let mut listing = json.as_ref().map(|_| Listing::new(look));
     if let Some(steps) = steps {
         // The state before a step is shown only where it was asked for, or helps to explain.
-        let shows_start = *steps.start() == 0 || diagnosis.is_some();
+        let first_shown = if diagnosis.is_some() { 0 } else { *steps.start() };
         let mut view = |frame: &Frame| {
-            let is_wanted = shows_start || frame.step >= *steps.start();
-            if is_wanted && is_printed {
+            let is_shown = frame.step >= first_shown;
+            if is_shown && is_printed {
                 console.print(&draw(frame, look));
             }
-            if is_wanted && json.is_some() {
-                cells += frame.grid.cells.len();
-                listed.push(frame_json(frame, look));
-            }
-            let wants_more = html.is_some() && film.add(frame).is_continue()
-                || json.is_some()
-                || is_printed && !console.is_closed();
-            if wants_more && cells <= JSON_CELLS && !Cancel::default().is_set() {
+            let want_more = [
+                is_printed && !console.is_closed(),
+                film.as_mut().is_some_and(|film| film.add(frame).is_continue()),
+                listing
+                    .as_mut()
+                    .is_some_and(|listing| !is_shown || listing.add(frame).is_continue()),
+            ];
+            if want_more.contains(&true) && !interrupted() {
                 ControlFlow::Continue(())
             } else {
                 ControlFlow::Break(())
@@ -136,27 +136,28 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             .map_err(|halt| refusal(Some(&args.file), &halt))?;
     }
     Cancel::default().check()?;
-    if cells > JSON_CELLS {
-        fail!("that is too many frames for --json; choose fewer with --step N..M");
+    if let Some((to, film)) = html.zip(film) {
+        let title = format!("{}: {}", simulation.name(), Printable::of(path_text(&args.file)));
+        to.write(console, |out| film.write(&title, out))?;
+        if film.is_cut_short {
+            console.note("the player holds only the first steps; --step N..M chooses others");
+        }
     }
-    if film.is_cut_short {
-        console.note("the player holds only the first steps; --step N..M chooses others");
+    if let Some((to, listing)) = json.zip(listing) {
+        let Some(frames) = listing.finish() else {
+            fail!("that is too many frames for --json; choose fewer with --step N..M");
+        };
+        let document = json!({
+            "format": FORMAT,
+            "engine": simulation.name(),
+            "steps": last,
+            "wrong_step": wrong_step,
+            "checked_through": diagnosis.map(|diagnosis| diagnosis.checked_through),
+            "frames": frames,
+        });
+        to.write(console, |out| writeln!(out, "{document}"))?;
     }
-    let title =
-        format!("{}: {}", simulation.name(), crate::text::Printable::of(path_text(&args.file)));
-    html.map_or(Ok(()), |to| to.write(console, |out| film.write(&title, out)))?;
-    let checked_through = diagnosis.map(|diagnosis| diagnosis.checked_through);
-    let document = json!({ "format": FORMAT, "engine": simulation.name(), "steps": last, "wrong_step": wrong_step, "checked_through": checked_through, "frames": listed });
-    json.map_or(Ok(()), |to| to.write(console, |out| writeln!(out, "{document}")))?;
     Ok(if wrong_step.is_some() { Status::Failed } else { Status::Passed })
-}
-
-fn frame_json(frame: &Frame, look: Look) -> Value {
-    let row = |cells: &[i32]| match look {
-        Look::Board => json!(String::from_iter(cells.iter().map(|&cell| char::from(cell as u8)))),
-        _ => json!(cells),
-    };
-    json!({ "step": frame.step, "phase": frame.phase, "note": frame.note, "grid": Vec::from_iter(frame.grid.cells.chunks(frame.grid.columns).map(row)) })
 }
 
 /// Searches, and says what it found.
@@ -187,8 +188,7 @@ fn diagnose(
         patience,
         &mut Progress::new(console),
     )?;
-    let (name, checked) =
-        (crate::text::Printable::of(&duel.plan.engine.name), found.checked_through);
+    let (name, checked) = (Printable::of(&duel.plan.engine.name), found.checked_through);
     let doubt = |sure: usize| {
         if checked >= sure {
             String::new()

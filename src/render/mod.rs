@@ -8,6 +8,7 @@ pub mod frames;
 pub mod github;
 pub mod html;
 pub mod junit;
+pub mod listing;
 pub mod markdown;
 pub mod player;
 pub mod progress;

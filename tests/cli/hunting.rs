@@ -185,5 +185,7 @@ fn a_piped_trace_is_plain() {
         sandbox.write("1.in", DISKS).run("trace disks 1.in --step 1").exits(0).stdout,
         expected
     );
+    sandbox.run("trace disks 1.in --step 1 --json t.json").exits(0);
+    assert_eq!(sandbox.json("t.json")["frames"][1]["grid"].to_string(), "[[1,10],[0,0]]");
     sandbox.run("trace disks 1.in --step 2").exits(2).says("only 1 step");
 }
