@@ -6,7 +6,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use crate::cancel::Cancel;
 use crate::discover::is_case_file;
 use crate::engine::Caller;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::files::{self, Creation};
 use crate::judge::{Outcome, open_input};
 use crate::runner::{Crew, Observer, Task};
@@ -55,26 +55,17 @@ pub fn bless(
 ) -> Result<Blessed> {
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
     let backups = Path::new(files::STATE).join(format!("replaced/{now}-{}", std::process::id()));
-    let (cancel, mut cases, mut error) = (Cancel::default(), Vec::new(), None);
+    let (cancel, mut cases) = (Cancel::default(), Vec::new());
     let blesser = Blesser { scope, effect, backups: &backups, cancel: &cancel };
     observer.begin("blessing", Some(tasks.len() as u64));
-    let work = |caller: &mut Caller, turn: u64| {
-        let task = tasks.get(turn as usize).filter(|_| !cancel.is_set())?;
-        Some(blesser.bless(task, caller).map(|blessing| (turn as usize, blessing)))
-    };
-    crew.stream(work, |event| match event {
-        Ok(case) => {
-            observer.advance(1);
-            cases.push(case);
-        }
-        Err(Error::Cancelled) => {}
-        Err(fault) => {
-            cancel.request();
-            error.get_or_insert(fault);
-        }
-    });
+    let work =
+        |caller: &mut Caller, index: usize| Ok((index, blesser.bless(&tasks[index], caller)?));
+    crew.try_each(tasks.len(), &cancel, work, |case| {
+        observer.advance(1);
+        cases.push(case);
+    })?;
     cases.sort_by_key(|case| case.0);
-    error.map_or(Ok(Blessed { cases, backups }), Err)
+    Ok(Blessed { cases, backups })
 }
 
 struct Blesser<'a> {

@@ -57,7 +57,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         &mut Progress::new(&session.console),
     )?;
     summary.rerun_flags = session.flags_as_typed(&[]).into();
-    let status = outputs.record_and_publish(summary.clone(), &session.console)?;
+    let status = outputs.record_and_publish(&mut summary, &session.console)?;
     if let Some(name) = args.save.as_deref().filter(|_| !summary.interrupted) {
         bench::save(name, &selection, &summary, &mut workshop)?;
         notes.note(&format!("saved; compare with it by --base saved:{name}"));

@@ -55,7 +55,7 @@ impl Destination {
                 continue;
             }
             let is_config = config.path.iter().any(|file| real(file) == target)
-                || ["caserun.toml", "config.toml"].iter().any(|name| path.ends_with(name));
+                || Config::NAMES.iter().any(|name| path.ends_with(name));
             let is_program = config.language_of(&target).is_some() || files::is_program(&target);
             let what = match () {
                 () if is_case_file(path) || is_case_file(&target) => "a case file",
@@ -106,11 +106,12 @@ pub struct Outputs {
 }
 
 impl Outputs {
-    /// `inputs` are files that the command reads, beyond cases and the config.
+    /// `inputs` finds the files that the command reads, beyond cases and the config. That can take
+    /// a search of the project, so it is called only if there is a report to write.
     pub fn prepare(
         flags: &ReportOptions,
         config: &Config,
-        inputs: &[PathBuf],
+        inputs: impl FnOnce() -> Vec<PathBuf>,
         console: &mut Console,
     ) -> Result<Self> {
         let file = &config.options.report;
@@ -126,12 +127,18 @@ impl Outputs {
             Some((Destination::of(flag, typed.as_ref().or(configured.as_ref()))?, writer))
         };
         let reports: Vec<_> = formats.into_iter().filter_map(report).collect();
-        Destination::check_all(reports.iter().map(|report| &report.0), config, inputs, console)?;
-        let baseline = flags.baseline.as_ref().or(file.baseline.as_ref());
-        // Only JSON may take the baseline's place, as the next baseline.
-        let others = reports.iter().map(|report| &report.0).filter(|to| to.flag != "--json");
-        Destination::check_all(others, config, baseline.cloned().as_slice(), console)?;
-        let baseline = baseline.map(|path| Summary::read(path)).transpose()?;
+        let destinations = || reports.iter().map(|report| &report.0);
+        if !reports.is_empty() {
+            Destination::check_all(destinations(), config, &inputs(), console)?;
+        }
+        let read_baseline = |path: &PathBuf| {
+            // Only JSON may take the baseline's place, as the next baseline.
+            let others = destinations().filter(|to| to.flag != "--json");
+            Destination::check_all(others, config, std::slice::from_ref(path), console)?;
+            Summary::read(path)
+        };
+        let baseline =
+            flags.baseline.as_ref().or(file.baseline.as_ref()).map(read_baseline).transpose()?;
         Ok(Self { reports, baseline })
     }
 
@@ -141,32 +148,28 @@ impl Outputs {
         selection: &Selection,
         console: &mut Console,
     ) -> Result<Self> {
-        let mut seen = HashSet::new();
-        let plans = selection
-            .tasks
-            .chunk_by(|a, b| std::sync::Arc::ptr_eq(&a.plan, &b.plan))
-            .map(|alike| &alike[0].plan);
-        let engines = plans.flat_map(|plan| {
-            [&plan.checker, &plan.interactor].into_iter().flatten().flatten().chain([&plan.engine])
-        });
-        let sources: Vec<_> = engines
-            .filter(|engine| seen.insert(&engine.name))
-            .flat_map(|engine| engine.recipe.source_files(config))
-            .collect();
-        Self::prepare(flags, config, &sources, console)
+        let sources = || {
+            let mut seen = HashSet::new();
+            let engines = selection.tasks.iter().flat_map(|task| task.plan.engines());
+            engines
+                .filter(|engine| seen.insert(&engine.name))
+                .flat_map(|engine| engine.recipe.source_files(config))
+                .collect()
+        };
+        Self::prepare(flags, config, sources, console)
     }
 
     /// For a run that has just been made: remembers it, then publishes it.
-    pub fn record_and_publish(&self, mut summary: Summary, console: &Console) -> Result<Status> {
-        self.compare_with_baseline(&mut summary);
+    pub fn record_and_publish(&self, summary: &mut Summary, console: &Console) -> Result<Status> {
+        self.compare_with_baseline(summary);
         let saved = files::state_path("summary.json").and_then(|path| {
             files::replace(&path, |out| summary.write_json(out))?;
-            History::record(&summary).map(|()| path)
+            History::record(summary).map(|()| path)
         });
         if let Err(error) = &saved {
             console.warn(&format!("{error}; this run will not be remembered"));
         }
-        self.publish(&summary, saved.ok().as_deref(), console)
+        self.publish(summary, saved.ok().as_deref(), console)
     }
 
     pub fn compare_with_baseline(&self, summary: &mut Summary) {

@@ -30,7 +30,8 @@ pub struct Args {
 
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let config = session.configure(&args.file)?;
-    let outputs = Outputs::prepare(&args.reports, &config, &args.summaries, &mut session.console)?;
+    let outputs =
+        Outputs::prepare(&args.reports, &config, || args.summaries.clone(), &mut session.console)?;
     let parts = args.summaries.iter().map(|path| Ok((path.clone(), Summary::read(path)?)));
     let mut summary = merge(parts.collect::<Result<_>>()?)?;
     summary.strict |= args.strict || config.options.gate.strict;

@@ -67,7 +67,7 @@ fn once(args: &Args, config: &Config, session: &mut Session) -> Result<Status> {
         &mut Progress::listing(&session.console, &selection.tasks),
     )?;
     summary.rerun_flags = session.flags_as_typed(&[]).into();
-    outputs.record_and_publish(summary, &session.console)
+    outputs.record_and_publish(&mut summary, &session.console)
 }
 
 fn watch(args: &Args, session: &mut Session) -> Result<Status> {
@@ -95,9 +95,8 @@ fn watch(args: &Args, session: &mut Session) -> Result<Status> {
 /// Whatever cannot be read now is left out, and so counts as a change once it can be.
 fn snapshot(args: &Args) -> Snapshot {
     let named = args.cases.file.config.clone();
-    let mut sources = named
-        .clone()
-        .map_or_else(|| vec!["caserun.toml".into(), "config.toml".into()], |path| vec![path]);
+    let mut sources =
+        named.clone().map_or_else(|| Config::NAMES.map(Into::into).to_vec(), |path| vec![path]);
     let Ok(config) = Config::load(named.as_deref()) else {
         return Snapshot::of(sources, Vec::new(), Vec::new());
     };

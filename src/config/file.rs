@@ -13,7 +13,7 @@ use super::values::one_or_many;
 use super::{Config, Definition, Suite, language, suite_glob};
 use crate::error::{Context, Error, Result, near_miss};
 use crate::files;
-use crate::text::{Content, encoding, position_after};
+use crate::text::{encoding, position_after};
 
 /// A name that other tools use too.
 const SHARED_NAME: &str = "config.toml";
@@ -42,10 +42,12 @@ struct SuiteOptions {
 }
 
 impl Config {
+    /// Looked for in the current folder, in this order.
+    pub const NAMES: [&str; 2] = ["caserun.toml", SHARED_NAME];
+
     /// Reads the file named by `--config`, or else the one in the current folder, if any.
     pub fn load(named: Option<&Path>) -> Result<Self> {
-        let usual =
-            ["caserun.toml", SHARED_NAME].map(Path::new).into_iter().find(|path| path.exists());
+        let usual = Self::NAMES.map(Path::new).into_iter().find(|path| path.exists());
         let Some(path) = named.or(usual) else { return Self::without_file(Vec::new()) };
         let source = Source::read(path)?;
         if named.is_none() && path == SHARED_NAME && source.is_foreign() {
@@ -70,10 +72,8 @@ struct Source<'a> {
 
 impl<'a> Source<'a> {
     fn read(path: &'a Path) -> Result<Self> {
-        let text = Content::open(path).and_then(|raw| {
-            Ok(String::from_utf8_lossy(&encoding::decode(&raw)?.bytes()?).into_owned())
-        });
-        Ok(Self { path, text: text.context(|| format!("cannot read {}", path.display()))? })
+        let bytes = encoding::read(path).context(|| format!("cannot read {}", path.display()))?;
+        Ok(Self { path, text: String::from_utf8_lossy(&bytes).into_owned() })
     }
 
     fn error(&self, offset: usize, message: impl std::fmt::Display) -> Error {

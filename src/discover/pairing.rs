@@ -38,7 +38,10 @@ impl Entry<'_> {
 
 /// Pairs the files of one folder, or of an `in` folder and the `out` folders beside it.
 pub fn pair(listings: &[&Listing], found: &mut Found) {
-    let is_split = listings.iter().any(|listing| folder_role(&listing.folder) == Some(Role::Input));
+    let mut halves = listings.iter().filter_map(|listing| Half::of(&listing.folder));
+    let answer_folder =
+        halves.find(|half| half.role == Role::Input).map(|half| half.answer_folder());
+    let is_split = answer_folder.is_some();
     let has_answer_folder = is_split && listings.len() > 1;
     let mut entries = Vec::new();
     for listing in listings {
@@ -70,11 +73,6 @@ pub fn pair(listings: &[&Listing], found: &mut Found) {
         entries.iter().filter(|entry| entry.role != Role::Input).filter_map(|entry| entry.name);
     let usual_word =
         usual_word.filter(|name| name.style == Style::Extension).map(|name| name.word).min();
-    let half = listings
-        .iter()
-        .filter_map(|listing| Half::of(&listing.folder))
-        .find(|half| half.role == Role::Input);
-    let answer_folder = half.map(|half| half.answer_folder());
     for group in groups.values() {
         if group.iter().any(|entry| entry.is_wanted) {
             settle(

@@ -14,7 +14,7 @@ use crate::config::Language;
 use crate::error::{Context, Result, fail, near_miss};
 use crate::files::{self, Stamp};
 use crate::process::Ending;
-use crate::text::{Content, Printable, encoding, head_lines};
+use crate::text::{Printable, encoding, head_lines};
 
 const LOG_LINES: usize = 30;
 
@@ -91,9 +91,8 @@ impl<'a> Builder<'a> {
         language: &Language,
         folder: &Path,
     ) -> Result<Body> {
-        let text =
-            Content::open(path).and_then(|raw| Ok(encoding::decode(&raw)?.bytes()?.into_owned()));
-        let text = text.context(|| format!("cannot read the source file {}", path.display()))?;
+        let text = encoding::read(path)
+            .context(|| format!("cannot read the source file {}", path.display()))?;
         let (source, classes) =
             (files::absolute(path), java::classes(&String::from_utf8_lossy(&text)));
         let mut values = vec![

@@ -6,9 +6,9 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
+use super::cache::digest;
 use super::sources;
 use crate::builtin::Builtin;
 use crate::error::{Context, Result};
@@ -59,7 +59,7 @@ impl Program {
             let digests = program
                 .files()
                 .into_iter()
-                .map(|file| std::fs::read(file).ok().map(|bytes| Sha256::digest(bytes).to_vec()));
+                .map(|file| std::fs::read(file).ok().map(|bytes| digest([bytes])));
             let is_root = |word: &&OsString| {
                 program.roots.iter().any(|root| Path::new(word).starts_with(root))
             };

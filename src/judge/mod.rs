@@ -70,6 +70,11 @@ impl Plan {
         Self { engine, ..self.clone() }
     }
 
+    /// The checker and the interactor, where they were found, and the engine.
+    pub fn engines(&self) -> impl Iterator<Item = &Arc<Engine>> {
+        [&self.checker, &self.interactor].into_iter().flatten().flatten().chain([&self.engine])
+    }
+
     /// Runs the engine and judges nothing but how it ended.
     pub fn run(&self, caller: &mut Caller, input: &Document, cancel: &Cancel) -> Result<Outcome> {
         let Execution { report, output, failure } = caller.call(&self.call(input), cancel)?;

@@ -43,9 +43,10 @@ fn interval([low, high]: [f64; 2]) -> String {
 
 /// Why a case counts as a regression, if it does.
 pub fn slowdown(case: &CaseResult) -> Option<String> {
-    let [_, base, new, ratio, interval, ..] = cells(case);
-    (case.change() == Some(Change::Slower))
-        .then(|| format!("slower: {new} against {base}, {ratio} ({interval})"))
+    (case.change() == Some(Change::Slower)).then(|| {
+        let [_, base, new, ratio, interval, ..] = cells(case);
+        format!("slower: {new} against {base}, {ratio} ({interval})")
+    })
 }
 
 /// Whether a reader who is shown only some cases should see this one.

@@ -9,6 +9,7 @@ use std::time::Duration;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use rustix::process::{Resource, getrlimit};
 
+use crate::cancel::Cancel;
 use crate::engine::Caller;
 use crate::error::{Error, Result};
 
@@ -58,7 +59,7 @@ impl Crew {
 
     /// Calls `work` with 0, 1, 2... in that order of starting, each thread until it gets `None`.
     /// `receive` gets the results on this thread.
-    pub fn stream<T: Send>(
+    fn stream<T: Send>(
         &self,
         work: impl Fn(&mut Caller, u64) -> Option<T> + Sync,
         mut receive: impl FnMut(T),
@@ -80,6 +81,28 @@ impl Crew {
             }
         });
         events.try_iter().for_each(receive);
+    }
+
+    /// Does `work` for each of `0..count`, starting in that order, until `cancel` is set. An error
+    /// sets it, and the first is returned; work that was called off is no error.
+    pub fn try_each<T: Send>(
+        &self,
+        count: usize,
+        cancel: &Cancel,
+        work: impl Fn(&mut Caller, usize) -> Result<T> + Sync,
+        mut receive: impl FnMut(T),
+    ) -> Result<()> {
+        let attempt = |caller: &mut Caller, turn: u64| {
+            let turn = Some(turn as usize).filter(|&turn| turn < count && !cancel.is_set())?;
+            Some(work(caller, turn).inspect_err(|_| cancel.request()))
+        };
+        let mut error = None;
+        self.stream(attempt, |event| match event {
+            Ok(done) => receive(done),
+            Err(Error::Cancelled) => {}
+            Err(fault) => drop(error.get_or_insert(fault)),
+        });
+        error.map_or(Ok(()), Err)
     }
 
     /// The lowest turn for which `work` finds something, whatever the number of threads.

@@ -11,7 +11,7 @@ pub use selection::{Choice, Selection, Task, plan_for};
 
 use crate::cancel::{Cancel, interrupted};
 use crate::config::options::GateOptions;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::judge::{Outcome, StoredCase};
 use crate::summary::history::History;
 use crate::summary::{CaseResult, Summary};
@@ -20,6 +20,9 @@ use crate::verdict::Verdict;
 
 /// With more cases than this the tail is short anyway, and asking for every size would cost more.
 const SIZES_WORTH_ASKING: usize = 500;
+
+const NORMALISING_NOTE: &str =
+    "inputs with CRLF, a BOM or UTF-16 are passed on as plain UTF-8; --raw-input turns that off";
 
 /// Hears of progress on the thread that started the work. Workers never print.
 pub trait Observer {
@@ -48,34 +51,24 @@ pub fn run(
 ) -> Result<Summary> {
     let (tasks, began, cancel) = (&selection.tasks, Instant::now(), Cancel::default());
     let queue = queue(tasks, order);
-    let (mut results, mut error): (Vec<Option<CaseResult>>, _) = (vec![None; tasks.len()], None);
+    let mut results: Vec<Option<CaseResult>> = vec![None; tasks.len()];
     let mut has_noted_normalising = false;
     observer.begin("running", Some(tasks.len() as u64));
-    let work = |caller: &mut _, turn: u64| {
-        let index = *queue.get(turn as usize).filter(|_| !cancel.is_set())?;
-        let judged = tasks[index].plan.judge_case(caller, &tasks[index].case, &cancel);
-        if judged
-            .as_ref()
-            .map_or(true, |judged| gate.fail_fast && !judged.outcome.ruling.verdict.is_pass())
-        {
+    let work = |caller: &mut _, turn: usize| {
+        let (index, task) = (queue[turn], &tasks[queue[turn]]);
+        let judged = task.plan.judge_case(caller, &task.case, &cancel)?;
+        if gate.fail_fast && !judged.outcome.ruling.verdict.is_pass() {
             cancel.request();
         }
-        Some(judged.map(|judged| (index, judged.was_normalised, tasks[index].result(judged))))
+        Ok((index, judged.was_normalised, task.result(judged)))
     };
-    crew.stream(work, |event| match event {
-        Ok((index, was_normalised, result)) => {
-            if was_normalised && !std::mem::replace(&mut has_noted_normalising, true) {
-                observer.note("inputs with CRLF, a BOM or UTF-16 are passed on as plain UTF-8; --raw-input turns that off");
-            }
-            observer.finished(index, &result);
-            results[index] = Some(result);
+    crew.try_each(tasks.len(), &cancel, work, |(index, was_normalised, result)| {
+        if was_normalised && !std::mem::replace(&mut has_noted_normalising, true) {
+            observer.note(NORMALISING_NOTE);
         }
-        Err(Error::Cancelled) => {}
-        Err(fault) => drop(error.get_or_insert(fault)),
-    });
-    if let Some(error) = error {
-        return Err(error);
-    }
+        observer.finished(index, &result);
+        results[index] = Some(result);
+    })?;
     let cases = results
         .into_iter()
         .zip(tasks)
@@ -85,10 +78,13 @@ pub fn run(
 
 fn queue(tasks: &[Task], order: Order) -> Vec<usize> {
     let mut queue = Vec::from_iter(0..tasks.len());
+    if order == Order::Natural {
+        return queue;
+    }
     let history = History::load().unwrap_or_default();
     let has_sizes = tasks.len() <= SIZES_WORTH_ASKING;
     let has_hints = has_sizes || !history.slow_ns.is_empty() || order == Order::FailuresFirst;
-    if order != Order::Natural && has_hints {
+    if has_hints {
         queue.sort_by_cached_key(|&index| {
             let (input, id) = (&tasks[index].case.input, tasks[index].case.id());
             let size = has_sizes.then(|| input.metadata().map_or(0, |found| found.len()));

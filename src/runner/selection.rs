@@ -142,10 +142,7 @@ impl Choice {
                         needs_no_answer,
                         ..plan_for(rules, &case.input, folder, workshop)?
                     });
-                    let judges = [&plan.checker, &plan.interactor].into_iter().flatten().flatten();
-                    judges
-                        .chain([&plan.engine])
-                        .for_each(|engine| note_failed_build(&mut failed_builds, engine));
+                    plan.engines().for_each(|engine| note_failed_build(&mut failed_builds, engine));
                     plans.insert(index, plan.clone());
                     plan
                 }

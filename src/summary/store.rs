@@ -8,7 +8,7 @@ use serde_json::ser::Formatter;
 
 use super::{FORMAT, Summary};
 use crate::error::{Context, Error, Result, fail};
-use crate::text::{Content, encoding};
+use crate::text::encoding;
 
 impl Summary {
     pub fn read(path: &Path) -> Result<Self> {
@@ -16,9 +16,7 @@ impl Summary {
         struct Header {
             format: u32,
         }
-        let text =
-            Content::open(path).and_then(|raw| Ok(encoding::decode(&raw)?.bytes()?.into_owned()));
-        let text = text.context(|| format!("cannot read {}", path.display()))?;
+        let text = encoding::read(path).context(|| format!("cannot read {}", path.display()))?;
         let damaged =
             |error| Error::Failed(format!("{} is not a caserun summary: {error}", path.display()));
         let Header { format } = serde_json::from_slice(&text).map_err(damaged)?;

@@ -1,6 +1,7 @@
 //! Undoing what editors and shells do to text: marks, UTF-16 and line-end styles.
 
 use std::io;
+use std::path::Path;
 
 use memchr::memchr;
 
@@ -13,6 +14,11 @@ const CTRL_Z: u8 = 0x1A;
 /// Bytes that are no known encoding come back as they are.
 pub fn decode(content: &Content) -> io::Result<Content> {
     Ok(decode_if_needed(content)?.unwrap_or_else(|| content.clone()))
+}
+
+/// A whole file, through [`decode`].
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    decode(&Content::open(path)?)?.bytes().map(Vec::from)
 }
 
 /// Plain UTF-8 with LF line ends, or `None` when `content` is that already, or is not text.
