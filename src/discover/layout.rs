@@ -17,6 +17,8 @@ pub enum Style {
     Prefix,
     /// `01` and `01.a`
     Number,
+    /// `sample_input_1.txt`
+    Loose,
 }
 
 /// A name taken apart: `before`, the word that gives its role, and `after`.
@@ -95,6 +97,20 @@ impl<'a> Name<'a> {
             named(Style::Prefix, b"", word, rest).filter(|_| is_text)
         };
         named(Style::Extension, &name[..=dot], extension, b"").or_else(infix).or_else(prefix)
+    }
+
+    /// One reading for each role's word that stands anywhere in a text file's name.
+    pub fn loose_readings(name: &'a [u8]) -> impl Iterator<Item = Self> {
+        let (stem, extension) = name.split_at(name.len().saturating_sub(".txt".len()));
+        let stem = if extension.eq_ignore_ascii_case(b".txt") { stem } else { b"" };
+        let mut end = 0;
+        stem.chunk_by(|a, b| a.is_ascii_alphabetic() == b.is_ascii_alphabetic()).filter_map(
+            move |word| {
+                end += word.len();
+                let (before, after) = (&stem[..end - word.len()], &stem[end..]);
+                Some(Self { role: role_of(word)?, style: Style::Loose, before, word, after })
+            },
+        )
     }
 
     /// The name of this input's answer, given the whole of its own and the word to use.

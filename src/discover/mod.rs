@@ -28,25 +28,39 @@ pub struct Found {
     pub warnings: Vec<(PathBuf, String)>,
 }
 
-/// One folder's files, and whether each was asked for.
+impl Found {
+    fn warn(&mut self, path: PathBuf, remark: &str) {
+        let warning = format!("{} {remark}", path.display());
+        self.warnings.push((path, warning));
+    }
+}
+
+/// One folder's files.
 struct Listing {
     folder: PathBuf,
-    files: HashMap<OsString, bool>,
+    files: HashMap<OsString, Interest>,
+}
+
+/// Why a file is listed.
+#[derive(Clone, Copy, PartialEq)]
+enum Interest {
+    /// Only in case it completes a pair.
+    Nearby,
+    /// Its folder was asked for.
+    Within,
+    Named,
 }
 
 /// Each root is a folder to search, or one file of a case.
 pub fn discover(roots: &[PathBuf]) -> Result<Found> {
-    let (mut listings, mut named) = (Listings::default(), Vec::new());
+    let mut listings = Listings::default();
     for root in roots.iter().map(|root| files::relative(root)) {
         match std::fs::metadata(&root) {
             Ok(found) if found.is_dir() => listings.walk(&root)?,
             Err(error) if !root.is_symlink() => {
                 return Err(error).context(|| format!("cannot open {}", root.display()));
             }
-            _ => {
-                listings.add_file(&root);
-                named.push(root);
-            }
+            _ => listings.add_file(&root),
         }
     }
     let mut groups: BTreeMap<_, Vec<&Listing>> = BTreeMap::new();
@@ -61,19 +75,6 @@ pub fn discover(roots: &[PathBuf]) -> Result<Found> {
         } else {
             group.chunks(1).for_each(|alone| pairing::pair(alone, &mut found));
         }
-    }
-    let is_known = |path: &PathBuf| {
-        layout::Name::parse(split(path).1.as_bytes()).is_some()
-            || folder_role(files::folder_of(path)).is_some()
-    };
-    for path in named.into_iter().filter(|path| !is_known(path)) {
-        found.warnings.push((
-            path.clone(),
-            format!(
-                "{} is not named like an input, such as 1.in, so it was not run",
-                path.display()
-            ),
-        ));
     }
     let mut keyed: Vec<_> =
         found.cases.into_iter().map(|case| (natural_key(&case.input), case)).collect();
@@ -155,7 +156,7 @@ impl Listings {
             let names = siblings.iter().map(|path| split(path).1).filter(|name| !is_hidden(name));
             self.listing(folder.strip_prefix(".").unwrap_or(folder))
                 .files
-                .extend(names.map(|name| (name.to_owned(), true)));
+                .extend(names.map(|name| (name.to_owned(), Interest::Within)));
         }
         let searched = self.0.keys().filter(|folder| folder.starts_with(root)).cloned();
         Vec::from_iter(searched).iter().for_each(|folder| self.add_neighbours(folder));
@@ -166,7 +167,7 @@ impl Listings {
         let (folder, name) = split(path);
         self.add_unwanted(Path::new(folder));
         self.add_neighbours(Path::new(folder));
-        self.listing(Path::new(folder)).files.insert(name.to_owned(), true);
+        self.listing(Path::new(folder)).files.insert(name.to_owned(), Interest::Named);
     }
 
     /// The other half of a case in `in` or `out` is in a folder beside it.
@@ -185,7 +186,7 @@ impl Listings {
                 .map(|entry| entry.file_name());
             self.listing(folder)
                 .files
-                .extend(names.filter(|name| !is_hidden(name)).map(|name| (name, false)));
+                .extend(names.filter(|name| !is_hidden(name)).map(|name| (name, Interest::Nearby)));
         }
     }
 

@@ -1,13 +1,13 @@
 //! Matching inputs with their answers.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::halves::{Half, folder_role};
 use super::layout::{Name, Role, Style, answer_word};
-use super::{Found, Listing};
+use super::{Found, Interest, Listing};
 use crate::case::{Case, Expected};
 use crate::compare::{Both, Comparison};
 use crate::text::Content;
@@ -17,8 +17,7 @@ struct Entry<'a> {
     file: &'a OsStr,
     name: Option<Name<'a>>,
     role: Role,
-    /// Whether the user asked for this file, or it was listed only in case it completes a pair.
-    is_wanted: bool,
+    interest: Interest,
 }
 
 impl Entry<'_> {
@@ -46,8 +45,9 @@ pub fn pair(listings: &[&Listing], found: &mut Found) {
     let mut entries = Vec::new();
     for listing in listings {
         let folder_role = folder_role(&listing.folder).filter(|_| is_split);
-        for (file, &is_wanted) in &listing.files {
-            let name = Name::parse(file.as_bytes());
+        let loose = if is_split { HashMap::new() } else { loose_names(listing) };
+        for (file, &interest) in &listing.files {
+            let name = Name::parse(file.as_bytes()).or_else(|| loose.get(&**file).copied());
             let role = match folder_role {
                 _ if name.is_none() && !may_be_data(file, has_answer_folder) => None,
                 Some(Role::Answer { .. }) => {
@@ -55,10 +55,17 @@ pub fn pair(listings: &[&Listing], found: &mut Found) {
                 }
                 _ => name.map(|name| name.role).or(folder_role),
             };
-            let entry =
-                role.map(|role| Entry { folder: &listing.folder, file, name, role, is_wanted });
-            entries
-                .extend(entry.filter(|entry| !(entry.is_likely_a_program() && entry.is_program())));
+            let Some(role) = role else {
+                if interest == Interest::Named {
+                    let advice = "is not named like an input, such as 1.in, so it was not run";
+                    found.warn(listing.folder.join(file), advice);
+                }
+                continue;
+            };
+            let entry = Entry { folder: &listing.folder, file, name, role, interest };
+            if !(entry.is_likely_a_program() && entry.is_program()) {
+                entries.push(entry);
+            }
         }
     }
     let mut groups: HashMap<_, Vec<&Entry>> = HashMap::with_capacity(entries.len() / 2);
@@ -74,7 +81,7 @@ pub fn pair(listings: &[&Listing], found: &mut Found) {
     let usual_word =
         usual_word.filter(|name| name.style == Style::Extension).map(|name| name.word).min();
     for group in groups.values() {
-        if group.iter().any(|entry| entry.is_wanted) {
+        if group.iter().any(|entry| entry.interest != Interest::Nearby) {
             settle(
                 group,
                 |input| vacant_answer(input, answer_folder.as_deref(), usual_word),
@@ -86,6 +93,26 @@ pub fn pair(listings: &[&Listing], found: &mut Found) {
             );
         }
     }
+}
+
+/// `log_in.txt` may be anything, so such names count only in a folder where two of them make a pair.
+fn loose_names(listing: &Listing) -> HashMap<&OsStr, Name<'_>> {
+    let readings = Vec::from_iter(listing.files.keys().flat_map(|file| {
+        let names = Name::loose_readings(file.as_bytes());
+        names.filter(|_| Name::parse(file.as_bytes()).is_none()).map(|name| (&**file, name))
+    }));
+    let halves: HashSet<_> = readings
+        .iter()
+        .map(|(_, name)| (name.before, name.after, name.role == Role::Input))
+        .collect();
+    let (paired, single): (Vec<_>, Vec<_>) = readings.into_iter().partition(|(_, name)| {
+        halves.contains(&(name.before, name.after, name.role != Role::Input))
+    });
+    if paired.is_empty() {
+        return HashMap::new();
+    }
+    // Of a file's readings, the later wins.
+    single.into_iter().chain(paired).collect()
 }
 
 /// In an `in` folder any name may be a case's, but without an `out` folder that is only a guess.
@@ -109,11 +136,7 @@ fn settle(group: &[&Entry], vacant: impl Fn(&Entry) -> PathBuf, found: &mut Foun
         Role::Input => (u8::MAX, answer.file),
     });
     match (&inputs[..], &answers[..]) {
-        ([], _) => found.warnings.extend(
-            answers
-                .iter()
-                .map(|answer| (answer.path(), format!("{} has no input", answer.path().display()))),
-        ),
+        ([], _) => answers.iter().for_each(|answer| found.warn(answer.path(), "has no input")),
         ([input], [answer, rivals @ ..]) => {
             for rival in rivals.iter().filter(|rival| !agree(&answer.path(), &rival.path())) {
                 let warning = format!(

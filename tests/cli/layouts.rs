@@ -63,6 +63,42 @@ fn bless_names_answers_as_the_layout_would() {
 }
 
 #[test]
+fn a_word_anywhere_in_a_name_counts_once_two_names_make_a_pair() {
+    let sandbox = Sandbox::with_case("x", "x");
+    sandbox
+        .write("cases/log_in.txt", "")
+        .write("cases/way out.txt", "")
+        .run("-e cat --strict")
+        .exits(0);
+    assert_eq!(sandbox.column("id"), ["cases/1.in"]);
+    sandbox
+        .run("cases/1.in cases/log_in.txt -e cat --strict")
+        .exits(1)
+        .says("not named like an input");
+
+    let pairs = [
+        ("1_in.txt", "1_out.txt"),
+        ("big-Input.TXT", "big-Expected.TXT"),
+        ("sample_input_1.txt", "sample_output_1.txt"),
+        ("test_input_out_of_range.txt", "test_output_out_of_range.txt"),
+        ("예제 input.txt", "예제 output.txt"),
+    ];
+    for (input, answer) in pairs {
+        let sandbox = Sandbox::new();
+        sandbox.write(format!("t/{input}"), "x").write(format!("t/{answer}"), "x");
+        sandbox.write("t/gen_input.py", "").write("t/gen_output.py", "");
+        for path in ["t".to_owned(), format!("'t/{input}'")] {
+            let listed = sandbox.run(&format!("list {path} -e cat --strict")).exits(0).stdout;
+            assert_eq!(listed, format!("t/{input}\tt/{answer}\tcat\n"));
+        }
+        sandbox.run(&format!("t -e cat --json 't/{answer}'")).exits(2).says("a case file");
+        sandbox.write("t/9_in.txt", "y").run("t -e cat").exits(1).says("MISSING t/9_in.txt");
+        sandbox.run("bless t -e cat").exits(0);
+        assert_eq!(sandbox.read("t/9_out.txt"), "y");
+    }
+}
+
+#[test]
 fn the_judges_answer_beats_the_users_own_output() {
     let sandbox = Sandbox::with_case("right", "wrong");
     sandbox
