@@ -42,7 +42,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let notes = session.console.for_notes();
     let announce = |text: &str| notes.note(text);
     let mut workshop = Workshop::new(&config, &announce);
-    let mut selection = args.cases.choose(&config)?.prepare(&mut workshop)?;
+    let mut selection = args.cases.choose(&config, &notes)?.prepare(&mut workshop)?;
     let outputs = Outputs::for_selection(&args.reports, &config, &selection, &mut session.console)?;
     let (file, gate) = (&config.options.bench, args.gate.or(&config.options.gate));
     let threshold_percent =

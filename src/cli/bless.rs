@@ -35,7 +35,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let console = &session.console;
     let selection = args
         .cases
-        .choose(&config)?
+        .choose(&config, console)?
         .prepare(&mut Workshop::new(&config, &|text| console.note(text)))?;
     let crew = Crew::new(jobs(&args.jobs, &config), selection.tasks.len())?;
     let scope = if args.all { Scope::All } else { Scope::Missing };

@@ -22,7 +22,7 @@ pub struct Args {
 
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let config = session.configure(&args.cases.file)?;
-    let choice = args.cases.choose(&config)?;
+    let choice = args.cases.choose(&config, &session.console)?;
     let mut engines = Vec::new();
     for group in &choice.groups {
         let named = group

@@ -47,7 +47,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
 fn once(args: &Args, config: &Config, session: &mut Session) -> Result<Status> {
     let selection = args
         .cases
-        .choose(config)?
+        .choose(config, &session.console)?
         .prepare(&mut Workshop::new(config, &|text| session.console.note(text)))?;
     let outputs = Outputs::for_selection(&args.reports, config, &selection, &mut session.console)?;
     let (crew, gate) = (

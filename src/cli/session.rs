@@ -35,8 +35,11 @@ pub struct Cases {
 }
 
 impl Cases {
-    pub fn choose(&self, config: &Config) -> Result<Choice> {
-        Choice::make(&self.paths, config, &self.options, &self.select_options(config))
+    pub fn choose(&self, config: &Config, console: &Console) -> Result<Choice> {
+        let choice =
+            Choice::make(&self.paths, config, &self.options, &self.select_options(config))?;
+        choice.notes.iter().for_each(|note| console.note(note));
+        Ok(choice)
     }
 
     pub fn select_options(&self, config: &Config) -> SelectOptions {

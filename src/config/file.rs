@@ -1,6 +1,7 @@
 //! Finding, checking and reading the config file.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -76,9 +77,13 @@ impl<'a> Source<'a> {
         Ok(Self { path, text: String::from_utf8_lossy(&bytes).into_owned() })
     }
 
-    fn error(&self, offset: usize, message: impl std::fmt::Display) -> Error {
+    fn placed(&self, offset: usize, message: impl Display) -> String {
         let (line, column) = position_after(&self.text.as_bytes()[..offset.min(self.text.len())]);
-        Error::Failed(format!("{}:{line}:{column}: {message}", self.path.display()))
+        format!("{}:{line}:{column}: {message}", self.path.display())
+    }
+
+    fn error(&self, offset: usize, message: impl Display) -> Error {
+        Error::Failed(self.placed(offset, message))
     }
 
     fn toml_error(&self, error: toml::de::Error) -> Error {
@@ -155,9 +160,13 @@ impl<'a> Source<'a> {
         options.start_paths_from(folder);
         let suite = |(SuiteMatch { pattern }, mut options): (_, CaseOptions)| {
             options.start_paths_from(folder);
-            let paths = suite_glob(pattern.get_ref())
-                .map_err(|why| self.error(pattern.span().start, why))?;
-            Ok(Suite { paths, options })
+            let (offset, pattern) = (pattern.span().start, pattern.into_inner());
+            let paths = suite_glob(&pattern).map_err(|why| self.error(offset, why))?;
+            Ok(Suite {
+                label: self.placed(offset, format!("the suite `{pattern}`")),
+                paths,
+                options,
+            })
         };
         let engine = |(name, table): (String, Spanned<Definition>)| match table.get_ref() {
             Definition { command, source, .. } if command.is_some() != source.is_some() => {

@@ -41,6 +41,8 @@ pub struct Definition {
 }
 
 struct Suite {
+    /// Where it stands and what it matches, for messages.
+    label: String,
     paths: GlobSet,
     options: CaseOptions,
 }
@@ -61,6 +63,11 @@ impl Config {
                 .iter()
                 .position(|suite| suite.paths.is_match(moved.as_deref().unwrap_or(input)))
         }
+    }
+
+    /// In the order of their indices.
+    pub fn suite_labels(&self) -> impl Iterator<Item = &str> {
+        self.suites.iter().map(|suite| &*suite.label)
     }
 
     /// Flags beat a suite, and a suite beats the top level.

@@ -227,6 +227,12 @@ pub fn keys_of<Group: Args>() -> Vec<String> {
 }
 
 impl CaseOptions {
+    /// Whether these name a mode, or a tolerance, which implies one.
+    pub fn choose_a_comparison(&self) -> bool {
+        self.compare.is_some()
+            || self.tolerance.or(self.abs_tolerance).or(self.rel_tolerance).is_some()
+    }
+
     pub(super) fn start_paths_from(&mut self, folder: &Path) {
         for spec in
             [&mut self.engine, &mut self.checker, &mut self.interactor].into_iter().flatten()

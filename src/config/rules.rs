@@ -51,6 +51,11 @@ impl Limits {
         self.stack.unwrap_or(self.memory.clamp(ByteSize::mib(1), ByteSize::mib(1024)))
     }
 
+    /// When a program is stopped: late enough that a near miss shows its real time.
+    pub fn cpu_cutoff(&self) -> Nanos {
+        Nanos(self.time.0 / 2 * 3)
+    }
+
     /// For checkers, generators and the like: a tight limit on the engine must not starve them.
     pub fn for_helper(&self) -> Self {
         let usual = Self::default();
@@ -89,6 +94,10 @@ impl Rules {
 
     pub(super) fn overridden(self, layer: &CaseOptions) -> Result<Self> {
         let options = layer.clone();
+        let interactor = options.interactor.or(self.interactor);
+        // A comparison takes the place of a checker from below, but cannot judge a dialogue.
+        let inherited =
+            self.checker.filter(|_| interactor.is_some() || !layer.choose_a_comparison());
         let rules = Self {
             engine: options.engine.or(self.engine),
             limits: Limits {
@@ -98,8 +107,8 @@ impl Rules {
                 stack: options.stack_limit.or(self.limits.stack),
             },
             comparison: comparison(self.comparison, layer)?,
-            checker: options.checker.or(self.checker),
-            interactor: options.interactor.or(self.interactor),
+            checker: options.checker.or(inherited),
+            interactor,
             protocol: options.protocol.unwrap_or(self.protocol),
             checker_args: options.checker_args.map_or(self.checker_args, |words| words.0),
             io_files: options.io_files.or(self.io_files),

@@ -193,13 +193,12 @@ impl Caller {
         Ok(&self.supervisors[index])
     }
 
-    /// A program may run to 1.5 times its limit, so that a near miss shows its real time.
     fn bounds(&self, limits: &Limits) -> Bounds {
         let wall = (limits.time.0 * 2 + Nanos::seconds(1).0)
             .saturating_mul(self.crowding)
             .min(u64::MAX / 2);
         Bounds {
-            cpu: Nanos(limits.time.0 / 2 * 3),
+            cpu: limits.cpu_cutoff(),
             wall: Nanos(wall),
             memory: limits.memory,
             output: limits.output,

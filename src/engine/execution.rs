@@ -29,7 +29,7 @@ pub(super) fn solve(builtin: Builtin, call: &Call, cancel: &Cancel) -> Result<Ex
     let text = encoding::decode(&call.input.content).context(|| "cannot read an input")?;
     let input = text.bytes().context(|| "cannot read an input")?;
     let cpu_before = thread_cpu_time();
-    let mut budget = Budget::until(cpu_before + call.limits.time.duration() * 3 / 2, cancel);
+    let mut budget = Budget::until(cpu_before + call.limits.cpu_cutoff().duration(), cancel);
     let began = Instant::now();
     let answer = builtin.solve(&input, &mut budget);
     let wall = began.elapsed();

@@ -30,6 +30,8 @@ pub struct Choice {
     pub cases: Vec<(Case, usize)>,
     pub groups: Vec<Group>,
     pub warnings: Vec<Printable>,
+    /// On options that have no effect, which is usually a slip.
+    pub notes: Vec<String>,
     shard: Option<ShardOf>,
 }
 
@@ -68,10 +70,21 @@ impl Choice {
             return Err(Error::NoCases(format!("no cases in {places}; {advice}")));
         }
         let suite_of = config.suite_finder();
-        let answered =
-            found.cases.iter().filter(|case| case.expected.is_found()).map(|case| &case.input);
-        let answered: HashSet<_> =
-            answered.chain(&found.answered_nearby).map(|input| suite_of(input)).collect();
+        let (mut held, mut answered) = (HashSet::new(), HashSet::new());
+        for case in &found.cases {
+            let suite = suite_of(&case.input);
+            held.extend(suite);
+            answered.extend(case.expected.is_found().then_some(suite));
+        }
+        answered.extend(found.answered_nearby.iter().map(|input| suite_of(input)));
+        // Only a search of all the configured cases can show that a suite has none.
+        let empty_suites = config
+            .suite_labels()
+            .enumerate()
+            .filter(|(suite, _)| paths.is_empty() && !held.contains(suite));
+        let mut notes = Vec::from_iter(
+            empty_suites.map(|(_, label)| format!("{label} holds none of these cases")),
+        );
         select::filter(&mut found, &options.filter)?;
         if found.cases.is_empty() {
             return Err(Error::NoCases(format!(
@@ -106,6 +119,7 @@ impl Choice {
             }
             cases.push((case, groups.len() - 1));
         }
+        notes.extend(idle_flags(flags, &groups).map(String::from));
         let shard = options.shard.map(|shard| {
             let suite = digest(
                 cases
@@ -123,6 +137,7 @@ impl Choice {
         Ok(Self {
             cases,
             groups,
+            notes,
             shard,
             warnings: found.warnings.into_iter().map(|(_, warning)| warning.into()).collect(),
         })
@@ -168,6 +183,20 @@ impl Selection {
             shard: self.shard.clone(),
             ..Summary::of(cases)
         }
+    }
+}
+
+fn idle_flags(flags: &CaseOptions, groups: &[Group]) -> Option<&'static str> {
+    let judged = groups.iter().filter(|group| group.rules.has_own_judge()).count();
+    if judged == 0 && (flags.checker_args.is_some() || flags.protocol.is_some()) {
+        Some("there is no checker or interactor, so --checker-args and --protocol do nothing")
+    } else if judged == groups.len() && (flags.choose_a_comparison() || flags.ignore_case.is_some())
+    {
+        Some(
+            "a checker or interactor judges every case, in place of the comparison that was asked for",
+        )
+    } else {
+        None
     }
 }
 

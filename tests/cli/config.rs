@@ -67,3 +67,37 @@ fn paths_start_from_the_file_and_a_folder_names_its_engine() {
     assert_eq!(sandbox.read("p/builds"), "x\n");
     assert!(sandbox.read("p/j.xml").contains("p/data/mine/1.in"));
 }
+
+#[test]
+fn a_comparison_replaces_a_checker_from_a_lower_layer() {
+    let sandbox = Sandbox::new();
+    sandbox.case("cases/a/1", "1.01", "1.0").case("cases/b/1", "1.01", "1.0").write(
+        "caserun.toml",
+        "engine = 'cat'\nchecker = 'true'\n[[suite]]\nmatch = 'b'\ncompare = 'lines'",
+    );
+    for (flags, verdicts) in [
+        ("", ["AC", "WA"]),
+        ("--ignore-case", ["AC", "WA"]),
+        ("--compare tokens", ["WA", "WA"]),
+        ("--abs-tolerance 1e-6", ["WA", "WA"]),
+        ("--checker true", ["AC", "AC"]),
+    ] {
+        sandbox.run(flags).omits("note:");
+        assert_eq!(sandbox.column("verdict"), verdicts, "{flags}");
+    }
+}
+
+#[test]
+fn an_option_that_does_nothing_is_pointed_out() {
+    let sandbox = Sandbox::with_case("", "");
+    sandbox.run("-e cat --checker-args -x").exits(0).says("there is no checker");
+    sandbox.run("-e cat --checker true --tolerance 1").exits(0).says("in place of the comparison");
+    sandbox.write("caserun.toml", "[[suite]]\nmatch = 'geomtry'\n[[suite]]\nmatch = 'geometry'");
+    sandbox.case("cases/geometry/1", "", "");
+    sandbox
+        .run("-e cat --strict --filter cases/1.in")
+        .exits(0)
+        .says("caserun.toml:2:9: the suite `geomtry` holds none")
+        .omits("`geometry`");
+    sandbox.run("cases/1.in -e cat").exits(0).omits("holds none");
+}
