@@ -15,7 +15,7 @@ use crate::render::failure;
 use crate::render::progress::Progress;
 use crate::runner::{Crew, plan_for};
 use crate::summary::{CaseResult, Status};
-use crate::text::{head_lines, path_text, shell_word};
+use crate::text::{Printable, head_lines, path_text};
 use crate::units::{counted, grouped};
 
 pub const SHRINKING_TIME: Duration = Duration::from_secs(60);
@@ -123,11 +123,11 @@ impl Hunt {
             &self.duel.plan.engine.name,
             smallest.outcome.clone(),
         );
-        let rerun = format!("caserun {}{}", shell_word(&case.id), session.flags_as_typed(&[]));
+        let rerun = failure::rerun(&case, &session.flags_as_typed(&[]));
         console.print(&format!("{}{}\n", failure::headline(&case), failure::detail(&case)));
         console.print(&format!(
             "original:  {}\nrerun:     {rerun}\n",
-            crate::text::Printable::of(path_text(&original_path))
+            Printable::of(path_text(&original_path))
         ));
         if shrunk.failure.is_some() && !shrunk.is_known_valid {
             console

@@ -14,7 +14,7 @@ pub use language::Language;
 use options::CaseOptions;
 pub use rules::{Input, Limits, Rules};
 use serde::Deserialize;
-pub use values::{IoFiles, Protocol, Spec, Words};
+pub use values::{IoFiles, Protocol, Shard, Spec, Words};
 
 use crate::error::Result;
 use crate::files;

@@ -21,9 +21,9 @@ pub fn detail(case: &CaseResult) -> String {
     diff + &quoted("end of the dialogue", &case.dialogue) + &quoted("end of stderr", &case.stderr)
 }
 
-pub fn rerun(case: &CaseResult, summary: &Summary) -> String {
+pub fn rerun(case: &CaseResult, flags: &str) -> String {
     let lead = if case.id.starts_with('-') { "./" } else { "" };
-    format!("caserun {}{}", shell_word(format!("{lead}{}", case.id)), summary.rerun_flags)
+    format!("caserun {}{flags}", shell_word(format!("{lead}{}", case.id)))
 }
 
 pub fn whole(case: &CaseResult, summary: &Summary) -> String {
@@ -31,7 +31,7 @@ pub fn whole(case: &CaseResult, summary: &Summary) -> String {
         "{}{}    {}\n",
         headline(case),
         detail(case),
-        paint(FAINT, format!("rerun: {}", rerun(case, summary)))
+        paint(FAINT, format!("rerun: {}", rerun(case, &summary.rerun_flags)))
     )
 }
 

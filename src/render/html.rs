@@ -100,7 +100,7 @@ fn row(case: &CaseResult, summary: &Summary) -> serde_json::Value {
         })),
         "detail": case.verdict.is_failure().then(|| json!({
             "mismatch": case.mismatch, "stderr": case.stderr, "dialogue": case.dialogue,
-            "rerun": failure::rerun(case, summary),
+            "rerun": failure::rerun(case, &summary.rerun_flags),
         })),
     })
 }

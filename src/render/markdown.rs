@@ -45,8 +45,11 @@ fn blocks(summary: &Summary) -> Vec<String> {
     for case in
         summary.failures().filter(|case| case.verdict != Verdict::BuildFailed).take(EXPLAINED)
     {
-        let detail =
-            format!("{}    rerun: {}\n", failure::detail(case), failure::rerun(case, summary));
+        let detail = format!(
+            "{}    rerun: {}\n",
+            failure::detail(case),
+            failure::rerun(case, &summary.rerun_flags)
+        );
         blocks.push(format!(
             "\n**{}** {}: {}\n\n{}",
             case.verdict,

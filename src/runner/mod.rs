@@ -1,13 +1,15 @@
 //! Running many cases: which ones, with what, and on how many threads.
 
+mod choice;
 mod crew;
 mod selection;
 
 use std::cmp::Reverse;
 use std::time::Instant;
 
+pub use choice::Choice;
 pub use crew::Crew;
-pub use selection::{Choice, Selection, Task, plan_for};
+pub use selection::{Selection, Task, plan_for};
 
 use crate::cancel::{Cancel, interrupted};
 use crate::config::options::GateOptions;
