@@ -48,8 +48,9 @@ fn widths() -> impl Strategy<Value = usize> {
     prop_oneof![12 => 2..70usize, 2 => 125..131usize, 1 => 998..=1000usize]
 }
 
+/// Dust divides in a cheaper way up to 16,379, which would be wrong at 16,384.
 fn highest_values() -> impl Strategy<Value = usize> {
-    prop::sample::select(vec![3, 9, 30, 1000, 40_000, 60_000])
+    prop::sample::select(vec![3, 9, 30, 1000, 16_379, 16_384, 40_000, 60_000])
 }
 
 fn disks_input(

@@ -16,6 +16,9 @@ use crate::builtin::{Budget, Halt};
 /// Seconds between looks at whether any cell can still spread.
 const CALM_CHECK: usize = 128;
 
+/// The largest amount under 2^14 of the form 5q + 4, which spreading can therefore never exceed.
+const MODEST: u16 = 16_379;
+
 pub fn wait(
     room: &mut Room,
     seconds: usize,
@@ -62,6 +65,7 @@ fn run<S: Simd>(simd: S, room: &mut Room, seconds: usize, budget: &mut Budget) -
         false => 0,
     };
     let neighbours: Vec<u16> = (0..stride).map(neighbours_in).collect();
+    let is_modest = room.amounts.cells.iter().all(|&amount| amount <= MODEST);
     for second in 0..seconds {
         if second % CALM_CHECK == 0 && cells[..layout.at(rows, 0)].iter().all(|&amount| amount < 5)
         {
@@ -70,7 +74,10 @@ fn run<S: Simd>(simd: S, room: &mut Room, seconds: usize, budget: &mut Budget) -
             break;
         }
         cells.copy_within(layout.at(rows - 1, 0)..layout.at(rows, 0), layout.at(rows, 0));
-        spread(simd, cells, spare, &neighbours, layout);
+        match is_modest {
+            true => spread::<S, 0>(simd, cells, spare, &neighbours, layout),
+            false => spread::<S, 2>(simd, cells, spare, &neighbours, layout),
+        }
         refund(cells, spare, layout);
         blow(spare, layout);
         std::mem::swap(&mut cells, &mut spare);
@@ -82,35 +89,45 @@ fn run<S: Simd>(simd: S, room: &mut Room, seconds: usize, budget: &mut Budget) -
     Ok(())
 }
 
+/// Multiplies by a fifth, rounded up to 16 + `EXTRA_BITS` binary places. With two extra bits that is
+/// exact for every amount; with none, which saves a shift, it is exact up to [`MODEST`].
 #[inline(always)]
-fn fifth<S: Simd>(simd: S, amounts: S::u16s) -> S::u16s {
-    let lanes = amounts.as_slice();
+fn fifth<S: Simd, const EXTRA_BITS: u32>(simd: S, amounts: S::u16s) -> S::u16s {
+    let (lanes, factor) = (amounts.as_slice(), (1u32 << (16 + EXTRA_BITS)).div_ceil(5));
     S::u16s::from_fn(
         simd,
         #[inline(always)]
-        |lane| lanes[lane] / 5,
+        |lane| ((u32::from(lanes[lane]) * factor) >> 16) as u16 >> EXTRA_BITS,
     )
 }
 
 #[inline(always)]
-fn spread<S: Simd>(simd: S, before: &[u16], after: &mut [u16], neighbours: &[u16], layout: Layout) {
+fn spread<S: Simd, const EXTRA_BITS: u32>(
+    simd: S,
+    before: &[u16],
+    after: &mut [u16],
+    neighbours: &[u16],
+    layout: Layout,
+) {
     let Layout { stride, origin, .. } = layout;
+    let len = layout.rows * stride;
     for first in (0..layout.columns).step_by(S::u16s::LEN) {
         let neighbours = load(simd, &neighbours[first..]);
         let inside = neighbours.simd_gt(0).select(S::u16s::splat(simd, u16::MAX), neighbours);
         // Hiding that the side loads overlap stops the compiler from piecing them together by lane.
         let (left, right) =
             black_box((&before[origin + first - 1..], &before[origin + first + 1..]));
-        let beside = left.chunks_exact(stride).zip(right.chunks_exact(stride));
-        let rows_below = before[layout.at(1, first)..].chunks_exact(stride);
-        let targets = after[origin + first..].chunks_exact_mut(stride).take(layout.rows);
+        let beside = left[..len].chunks_exact(stride).zip(right[..len].chunks_exact(stride));
+        let rows_below = before[layout.at(1, first)..][..len].chunks_exact(stride);
+        let targets = after[origin + first..][..len].chunks_exact_mut(stride);
         let mut own = load(simd, &before[origin + first..]);
-        let mut share = fifth(simd, own);
+        let mut share = fifth::<S, EXTRA_BITS>(simd, own);
         let mut from_above = share;
         for ((target, below), (left, right)) in targets.zip(rows_below).zip(beside) {
             let below = load(simd, below);
-            let from_below = fifth(simd, below);
-            let from_sides = fifth(simd, load(simd, left)) + fifth(simd, load(simd, right));
+            let from_below = fifth::<S, EXTRA_BITS>(simd, below);
+            let from_sides = fifth::<S, EXTRA_BITS>(simd, load(simd, left))
+                + fifth::<S, EXTRA_BITS>(simd, load(simd, right));
             let amounts = own - share * neighbours + from_above + from_below + from_sides;
             store::<S>(amounts & inside, target);
             (own, from_above, share) = (below, share, from_below);
@@ -129,29 +146,33 @@ fn refund(before: &[u16], after: &mut [u16], layout: Layout) {
     }
 }
 
-/// Moves each stretch of each course by one cell, the stretch nearest the intake first.
+/// Carries dust round each course, as the naive form does, but along a row all at once.
 #[inline(always)]
 fn blow(cells: &mut [u16], layout: Layout) {
-    let (stride, last) = (layout.stride as isize, layout.columns - 1);
-    let (upper, lower) = (layout.purifier, layout.purifier + 1);
-    for (row, wall, outwards) in [(upper, 0, -stride), (lower, layout.rows - 1, stride)] {
-        let (outlet, corner, depth) = (layout.at(row, 0), layout.at(wall, 0), row.abs_diff(wall));
-        if depth > 0 {
-            pull(cells, outlet, outwards, depth);
-            cells.copy_within(corner + 1..=corner + last, corner);
-            pull(cells, corner + last, -outwards, depth);
-        }
-        cells.copy_within(outlet..outlet + last, outlet + 1);
-        (cells[outlet], cells[outlet + 1]) = (0, 0);
-    }
+    let Layout { stride, columns, purifier, .. } = layout;
+    let room = &mut cells[layout.at(0, 0)..layout.at(layout.rows, 0)];
+    let (upper, lower) = room.split_at_mut((purifier + 1) * stride);
+    circulate(upper.chunks_exact_mut(stride).rev(), columns);
+    circulate(lower.chunks_exact_mut(stride), columns);
 }
 
-/// Fills `count` cells of a column, starting with `at`, each from the one `step` further on.
+/// `rows` lead from a purifier cell to the wall.
 #[inline(always)]
-fn pull(cells: &mut [u16], mut at: usize, step: isize, count: usize) {
-    for _ in 0..count {
-        let next = at.wrapping_add_signed(step);
-        cells[at] = cells[next];
-        at = next;
+fn circulate<'a>(mut rows: impl DoubleEndedIterator<Item = &'a mut [u16]>, columns: usize) {
+    let last = columns - 1;
+    let Some(outlet) = rows.next() else { return };
+    let mut outbound = outlet[last];
+    outlet.copy_within(..last, 1);
+    (outlet[0], outlet[1]) = (0, 0);
+    let Some(wall) = rows.next_back() else { return };
+    // The first column's dust moves towards the purifier, which swallows the nearest cell's.
+    let mut nearer = &mut 0;
+    for row in rows {
+        std::mem::swap(&mut outbound, &mut row[last]);
+        *nearer = row[0];
+        nearer = &mut row[0];
     }
+    *nearer = wall[0];
+    wall.copy_within(1..=last, 0);
+    wall[last] = outbound;
 }
