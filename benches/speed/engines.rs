@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 use std::process::Command;
+use std::time::Instant;
 
 use crate::measure::*;
 
@@ -131,6 +132,19 @@ pub fn two_jobs() {
             40,
         );
     }
-    let [one, two] = in_turn([&|| caserun("-j 1", 0), &|| caserun("-j 2", 0)]);
-    println!("  320 full-size cases: -j 1 {}, -j 2 {} ({:.2}×)", time(one), time(two), one / two);
+    // Two runs that share nothing show what the second core is worth on this machine.
+    let side_by_side = || {
+        let began = Instant::now();
+        std::thread::scope(|scope| (0..2).for_each(|_| _ = scope.spawn(|| caserun("-j 1", 0))));
+        began.elapsed().as_secs_f64()
+    };
+    let [one, two, pair] =
+        in_rounds(PARALLEL_ROUNDS, [&|| caserun("-j 1", 0), &|| caserun("-j 2", 0), &side_by_side]);
+    println!(
+        "  320 full-size cases: -j 1 {}, -j 2 {} ({:.2}×); two separate runs at once gain {:.2}×",
+        time(one),
+        time(two),
+        one / two,
+        2.0 * one / pair
+    );
 }

@@ -8,7 +8,8 @@ use std::time::Instant;
 use serde_json::Value;
 
 pub const CASERUN: &str = env!("CARGO_BIN_EXE_caserun");
-const ROUNDS: usize = 7;
+/// For work on both cores at once, which the machine's other tenants disturb the most.
+pub const PARALLEL_ROUNDS: usize = 31;
 
 pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
@@ -17,10 +18,13 @@ pub fn median(mut values: Vec<f64>) -> f64 {
 
 /// The median of each measurement over seven rounds.
 pub fn in_turn<const N: usize>(measurements: [&dyn Fn() -> f64; N]) -> [f64; N] {
+    in_rounds(7, measurements)
+}
+
+pub fn in_rounds<const N: usize>(count: usize, measurements: [&dyn Fn() -> f64; N]) -> [f64; N] {
     // Writing out the files that were just made would take a core from the first rounds.
     seconds(&mut command("sync"), 0);
-    let rounds: Vec<[f64; N]> =
-        (0..ROUNDS).map(|_| measurements.map(|measure| measure())).collect();
+    let rounds: Vec<[f64; N]> = (0..count).map(|_| measurements.map(|measure| measure())).collect();
     std::array::from_fn(|at| median(rounds.iter().map(|round| round[at]).collect()))
 }
 

@@ -36,7 +36,8 @@ pub fn trivial_processes() {
             .for_each(|extension| write(format!("t/{number}.{extension}"), format!("{number}\n")));
     }
     let bare_loop = || seconds(command(std::env::current_exe().unwrap()).arg("--bare-loop"), 0);
-    let [ours, bare] = in_turn([&|| caserun("t -e /bin/cat -j 2", 0), &bare_loop]);
+    let [ours, bare] =
+        in_rounds(PARALLEL_ROUNDS, [&|| caserun("t -e /bin/cat -j 2", 0), &bare_loop]);
     println!(
         "  1,000 cases through cat: {}; bare loop {} ({:.2}×)",
         time(ours),
