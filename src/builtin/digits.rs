@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x64};
+use fearless_simd::{Level, dispatch, mask8x64, u8x64};
 
 const BLOCK: usize = 64;
 /// The most numbers that one block can hold.
@@ -29,12 +29,17 @@ pub fn read_one(text: &[u8]) -> Option<(usize, usize)> {
 
 /// Fills `slots` from whole blocks of text, for as long as they hold only whitespace and numbers
 /// of up to four digits within `range`. Returns how many numbers and how many bytes it read.
-pub fn read_run(text: &[u8], range: &RangeInclusive<usize>, slots: &mut [u16]) -> (usize, usize) {
+pub fn read_run(
+    level: Level,
+    text: &[u8],
+    range: &RangeInclusive<usize>,
+    slots: &mut [u16],
+) -> (usize, usize) {
     if slots.len() < BLOCK_NUMBERS {
         return (0, 0);
     }
     let (low, high) = (*range.start() as u16, *range.end() as u16);
-    dispatch!(Level::new(), simd => {
+    dispatch!(level, simd => {
         let (mut numbers, mut bytes) = (0, 0);
         while let (Some(block), Some(slots)) = (text[bytes..].first_chunk(), slots[numbers..].first_chunk_mut())
             && let Some((count, used)) = read_block(simd, block, low, high, slots)
@@ -45,34 +50,35 @@ pub fn read_run(text: &[u8], range: &RangeInclusive<usize>, slots: &mut [u16]) -
     })
 }
 
-/// Finds every number's place first, so that reading one need not wait for the one before.
+/// Works out the two digits that end at every byte, then gathers two such pairs for each number.
+/// Slots beyond the numbers read are overwritten too.
 #[inline(always)]
 fn read_block<S: Simd>(
     simd: S,
-    text: &[u8; BLOCK + 4],
+    text: &[u8; BLOCK],
     low: u16,
     high: u16,
     slots: &mut [u16; BLOCK_NUMBERS],
 ) -> Option<(usize, usize)> {
-    let bytes = u8x64::from_slice(simd, &text[..BLOCK]);
-    let digits = (bytes - b'0').simd_lt(10).to_bitmask();
+    let (bytes, zero) = (u8x64::from_slice(simd, text), u8x64::splat(simd, 0));
+    let is_digit = (bytes - b'0').simd_lt(10);
+    let digits = is_digit.to_bitmask();
     let spaces = (bytes.simd_eq(b' ') | bytes.simd_eq(b'\n') | bytes.simd_eq(b'\r')).to_bitmask();
-    let (mut starts, mut ends) = (digits & !(digits << 1), spaces & digits << 1);
+    let ends = spaces & digits << 1;
     let runs_of_five = digits & digits << 1 & digits << 2 & digits << 3 & digits << 4;
     if digits | spaces != u64::MAX || runs_of_five != 0 || ends == 0 {
         return None;
     }
-    let (count, used) = (ends.count_ones() as usize, BLOCK - ends.leading_zeros() as usize);
-    let mut is_off = false;
-    for slot in &mut slots[..count] {
-        let (start, end) =
-            (starts.trailing_zeros() as usize % BLOCK, ends.trailing_zeros() as usize);
-        (starts, ends) = (starts & (starts - 1), ends & (ends - 1));
-        let word = u32::from_le_bytes(*text[start..].first_chunk()?)
-            .wrapping_shl(8 * (start + 4 - end) as u32);
-        let pairs = (word & 0x0F0F_0F0F).wrapping_mul(10 << 8 | 1) >> 8;
-        *slot = ((pairs & 0x00FF_00FF).wrapping_mul(100 << 16 | 1) >> 16) as u16;
-        is_off |= slot.wrapping_sub(low) > high - low;
-    }
-    (!is_off).then_some((count, used))
+    let units = is_digit.select(bytes - b'0', zero);
+    let pairs = is_digit.select(units + units.shift_elements_right::<1>(0) * 10, zero);
+    // Shifted by one, a number's last pair lies at its end, and its hundreds two lanes earlier. A
+    // short number takes its hundreds from the space before it, which is 0 and is no other's.
+    let long = ends & digits << 2;
+    let wanted = mask8x64::from_bitmask(simd, ends | long >> 2 | (ends ^ long) >> 1);
+    let weights = u8x64::from_fn(simd, |lane| [100, 1][lane % 2]);
+    let values = pairs.shift_elements_right::<1>(0).compress(wanted).pairwise_dot_product(weights);
+    values.store_slice(slots);
+    let (count, used) = (ends.count_ones(), BLOCK - ends.leading_zeros() as usize);
+    let first_off = (values - low).simd_gt(high - low).to_bitmask().trailing_zeros();
+    (first_off >= count).then_some((count as usize, used))
 }

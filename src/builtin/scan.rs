@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use fearless_simd::Level;
+
 use super::{Halt, digits};
 use crate::text::{Printable, position_after};
 use crate::units::grouped;
@@ -44,7 +46,8 @@ impl<'a> Scanner<'a> {
         into.resize(filled + count.min(self.bytes_left() + 1), 0);
         let mut slots = &mut into[filled..];
         while !slots.is_empty() {
-            let (numbers, bytes) = digits::read_run(&self.text[self.offset..], &range, slots);
+            let (numbers, bytes) =
+                digits::read_run(Level::new(), &self.text[self.offset..], &range, slots);
             self.offset += bytes;
             // Whatever stopped the run is within the next few, as is the end of the list.
             let end = slots.len().min(numbers + digits::BLOCK_NUMBERS);

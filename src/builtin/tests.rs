@@ -18,7 +18,7 @@ fn seeded(cases: u32) -> Config {
 }
 
 /// Every vector path that this processor can run.
-fn tuned_forms() -> Vec<Form> {
+fn levels() -> Vec<Level> {
     let best = Level::new();
     let mut levels = vec![best, Level::baseline()];
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
@@ -26,7 +26,7 @@ fn tuned_forms() -> Vec<Form> {
         best.as_avx2().map(Level::Avx2).into_iter().chain(best.as_sse4_2().map(Level::Sse4_2)),
     );
     levels.dedup_by_key(|level| std::mem::discriminant(level));
-    levels.into_iter().map(Form::Tuned).collect()
+    levels
 }
 
 fn solve(name: &str, input: &[u8]) -> Result<String, String> {
@@ -37,7 +37,7 @@ fn solve(name: &str, input: &[u8]) -> Result<String, String> {
 fn assert_forms_agree(name: &str, input: &[u8]) -> Result<Vec<u8>, Halt> {
     let simulation = Builtin::named(name).unwrap().simulation;
     let expected = simulation.solve(input, Form::Naive, &mut Budget::default());
-    for form in tuned_forms() {
+    for form in levels().into_iter().map(Form::Tuned) {
         assert_eq!(simulation.solve(input, form, &mut Budget::default()), expected, "{form:?}");
     }
     expected
@@ -106,6 +106,27 @@ proptest! {
         write_line(&mut text, [drops]);
         (0..drops).for_each(|_| write_line(&mut text, [columns - random.below(used)]));
         let _ = assert_forms_agree("stones", &text);
+    }
+
+    /// Both forms share the parser, so their agreement says nothing of it.
+    #[test]
+    fn numbers_read_in_blocks_equal_those_read_singly(seed: u64, most_digits in 1..=4u32, low in 0..2usize) {
+        let (mut random, high) = (Random::new(seed), 10usize.pow(most_digits) - 2);
+        let (mut text, odd_one) = (String::new(), random.between(150, 300));
+        for index in 0..400 {
+            let digits = random.between(1, most_digits as usize);
+            let number = random.between(low, 10usize.pow(digits as u32) - 2);
+            let odd = [(high + 1).to_string(), "10000".into(), "1x".into(), "-1".into()];
+            text += &if index == odd_one { odd[random.below(4)].clone() } else { format!("{number:0digits$}") };
+            text += [" ", " ", " ", "\n", "\r\n", "   "][random.below(6)];
+        }
+        for level in levels() {
+            let mut slots = [0; 500];
+            let (count, bytes) = digits::read_run(level, text.as_bytes(), &(low..=high), &mut slots);
+            let singly = text[..bytes].split_whitespace().map(|word| word.parse::<u16>().unwrap());
+            prop_assert_eq!(&slots[..count], &Vec::from_iter(singly)[..]);
+            prop_assert!((odd_one - digits::BLOCK_NUMBERS..=odd_one).contains(&count), "{level:?}");
+        }
     }
 
     #[test]
