@@ -18,6 +18,7 @@ use crate::summary::history::History;
 use crate::summary::{Changes, Status, Summary};
 
 const WARNINGS_SHOWN: usize = 10;
+const AN_INPUT: &str = "a file that this command reads";
 
 type Writer = fn(&Summary, &mut dyn Write) -> io::Result<()>;
 
@@ -43,7 +44,6 @@ impl Destination {
         inputs: &[PathBuf],
         console: &mut Console,
     ) -> Result<()> {
-        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| files::absolute(path));
         let mut taken = HashSet::new();
         for destination @ Self { flag, path } in destinations {
             let target = if destination.is_stdout() { "-".into() } else { real(path) };
@@ -64,20 +64,20 @@ impl Destination {
                 }
                 () if is_config => "the config",
                 () if is_program => "a program or its source",
-                () if inputs.iter().any(|input| real(input) == target) => {
-                    "a file that this command reads"
-                }
+                () if inputs.iter().any(|input| real(input) == target) => AN_INPUT,
                 () => {
                     files::check_writable(path)?;
                     continue;
                 }
             };
-            fail!(
-                "{flag} {} would overwrite {what}; {flag} takes the path of the report to write",
-                path.display()
-            );
+            return destination.refuse_to_overwrite(what);
         }
         Ok(())
+    }
+
+    fn refuse_to_overwrite(&self, what: &str) -> Result<()> {
+        let (flag, path) = (self.flag, self.path.display());
+        fail!("{flag} {path} would overwrite {what}; {flag} takes the path of the report to write")
     }
 
     pub fn write(
@@ -98,6 +98,10 @@ impl Destination {
         console.emit(github::defused(&String::from_utf8_lossy(&bytes), bracket).as_bytes());
         Ok(())
     }
+}
+
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| files::absolute(path))
 }
 
 pub struct Outputs {
@@ -133,8 +137,10 @@ impl Outputs {
         }
         let read_baseline = |path: &PathBuf| {
             // Only JSON may take the baseline's place, as the next baseline.
-            let others = destinations().filter(|to| to.flag != "--json");
-            Destination::check_all(others, config, std::slice::from_ref(path), console)?;
+            let mut others = destinations().filter(|to| to.flag != "--json" && !to.is_stdout());
+            if let Some(to) = others.find(|to| real(&to.path) == real(path)) {
+                to.refuse_to_overwrite(AN_INPUT)?;
+            }
             Summary::read(path)
         };
         let baseline =
