@@ -227,12 +227,8 @@ fn show(summary: &Summary, saved_at: Option<&Path>, console: &Console) {
         console
             .warn(&format!("{} more are in the summary", summary.warnings.len() - WARNINGS_SHOWN));
     }
-    let conclusion: String = summary
-        .bench
-        .iter()
-        .flat_map(|totals| bench::conclusion(summary, totals))
-        .map(|line| line + "\n")
-        .collect();
+    let conclusion: String =
+        bench::conclusion(summary).into_iter().map(|line| line + "\n").collect();
     console.print(&(conclusion + &terminal::last_line(summary, saved_at)));
 }
 

@@ -82,8 +82,10 @@ pub fn table<'a>(cases: impl Iterator<Item = &'a CaseResult>) -> String {
 }
 
 /// What the base got wrong, the suite's ratio, and what the run could have seen.
-pub fn conclusion(summary: &Summary, totals: &BenchTotals) -> Vec<String> {
-    let Some(base) = &totals.base else { return Vec::new() };
+pub fn conclusion(summary: &Summary) -> Vec<String> {
+    let Some(totals @ BenchTotals { base: Some(base), .. }) = &summary.bench else {
+        return Vec::new();
+    };
     let base_failure = |case: &CaseResult| {
         let base = case.timing.as_ref()?.base.as_ref().filter(|base| !base.verdict.is_pass())?;
         Some(format!(

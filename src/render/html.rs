@@ -46,7 +46,7 @@ pub(super) fn page(
 
 pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     let title = format!("caserun: {}", unpainted(&terminal::tally(summary)));
-    let conclusion = summary.bench.iter().flat_map(|totals| bench::conclusion(summary, totals));
+    let conclusion = bench::conclusion(summary).into_iter();
     let remarks = conclusion.chain(summary.baseline.iter().flat_map(terminal::since_baseline));
     let body = html! {
         h1 { (title) }

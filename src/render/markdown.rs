@@ -28,7 +28,7 @@ fn blocks(summary: &Summary) -> Vec<String> {
         "## {mark} caserun: {}\n",
         inert(terminal::last_line(summary, None).trim_end())
     )];
-    let conclusion = summary.bench.iter().flat_map(|totals| bench::conclusion(summary, totals));
+    let conclusion = bench::conclusion(summary).into_iter();
     let warnings =
         summary.warnings.iter().take(EXPLAINED).map(|warning| format!("warning: {warning}"));
     let remarks = conclusion
