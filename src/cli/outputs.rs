@@ -91,9 +91,9 @@ impl Destination {
         let mut bytes = Vec::new();
         fill(&mut bytes).context(|| format!("cannot write {}", self.flag))?;
         let bracket = match self.flag {
-            "--json" => "##\\u005b",
-            "--markdown" => "##⟦",
-            _ => "##&#91;",
+            "--json" => github::IN_JSON,
+            "--markdown" => github::IN_TEXT,
+            _ => github::IN_MARKUP,
         };
         console.emit(github::defused(&String::from_utf8_lossy(&bytes), bracket).as_bytes());
         Ok(())

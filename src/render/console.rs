@@ -55,7 +55,7 @@ impl Console {
     }
 
     pub fn print(&self, text: &str) {
-        self.write(self.results, &github::defused(text, "##⟦"));
+        self.write(self.results, &github::defused(text, github::IN_TEXT));
     }
 
     /// Workflow commands of our own, which must not be defused.
@@ -87,7 +87,7 @@ impl Console {
         let lines: Vec<_> = text.split('\n').map(|line| Printable::of(line).to_string()).collect();
         self.write(
             Stream::Stderr,
-            &github::defused(&format!("{label} {}\n", lines.join("\n    │ ")), "##⟦"),
+            &github::defused(&format!("{label} {}\n", lines.join("\n    │ ")), github::IN_TEXT),
         );
     }
 

@@ -16,6 +16,11 @@ const ANNOTATIONS: usize = 10;
 const MESSAGE_CHARS: usize = 4000;
 pub const STEP_SUMMARY_BYTES: usize = 1 << 20;
 
+// Stand-ins for `##[`, one for each kind of text.
+pub const IN_TEXT: &str = "##⟦";
+pub const IN_JSON: &str = "##\\u005b";
+pub const IN_MARKUP: &str = "##&#91;";
+
 pub fn is_active() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }
@@ -81,7 +86,7 @@ fn annotation(case: &CaseResult, summary: &Summary) -> Option<String> {
 
 fn command(level: &str, properties: &[(&str, String)], message: &str) -> String {
     let data = |text: &str| {
-        text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A").replace("##[", "##⟦")
+        text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A").replace("##[", IN_TEXT)
     };
     let property = |(name, value): &(&str, String)| {
         format!("{name}={}", data(value).replace(':', "%3A").replace(',', "%2C"))

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::style::unpainted;
-use super::{bench, failure, shown, terminal};
+use super::{bench, failure, github, shown, terminal};
 use crate::summary::{CaseResult, Summary};
 
 const POLICY: &str =
@@ -21,7 +21,7 @@ pub(super) fn page(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     // `<` occurs only inside JSON strings, where this spelling means the same and ends no element.
-    let data = serde_json::to_string(data)?.replace('<', "\\u003c").replace("##[", "##\\u005b");
+    let data = serde_json::to_string(data)?.replace('<', "\\u003c").replace("##[", github::IN_JSON);
     let page = html! {
         (DOCTYPE)
         html lang="en" {
