@@ -1,17 +1,19 @@
 //! Writing expected outputs.
 
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::sync::{Mutex, PoisonError};
 
 use crate::cancel::Cancel;
+use crate::case::Expected;
 use crate::discover::is_case_file;
 use crate::engine::Caller;
-use crate::error::Result;
+use crate::error::{Context, Result};
 use crate::files::{self, Creation};
-use crate::judge::{Outcome, open_input};
+use crate::judge::open_input;
 use crate::runner::{Crew, Observer, Task};
 use crate::summary::CaseResult;
-use crate::text::{Printable, head_lines};
+use crate::text::{Content, Printable, head_lines};
 use crate::verdict::Verdict;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,10 +55,11 @@ pub fn bless(
     effect: Effect,
     observer: &mut dyn Observer,
 ) -> Result<Blessed> {
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
-    let backups = Path::new(files::STATE).join(format!("replaced/{now}-{}", std::process::id()));
+    let backups = Path::new(files::STATE).join("replaced").join(files::name_for_this_run());
     let (cancel, mut cases) = (Cancel::default(), Vec::new());
-    let blesser = Blesser { scope, effect, backups: &backups, cancel: &cancel };
+    let links =
+        Mutex::new(if scope == Scope::All { links_to_answers(tasks) } else { HashMap::new() });
+    let blesser = Blesser { scope, effect, backups: &backups, links, cancel: &cancel };
     observer.begin("blessing", Some(tasks.len() as u64));
     let work =
         |caller: &mut Caller, index: usize| Ok((index, blesser.bless(&tasks[index], caller)?));
@@ -68,10 +71,26 @@ pub fn bless(
     Ok(Blessed { cases, backups })
 }
 
+/// Finds the links that lie beside these cases' answers, whether or not their own cases were selected.
+fn links_to_answers(tasks: &[Task]) -> HashMap<PathBuf, Vec<PathBuf>> {
+    let folders: BTreeSet<_> =
+        tasks.iter().map(|task| files::folder_of(task.case.expected.path())).collect();
+    let entries = folders.into_iter().flat_map(std::fs::read_dir).flatten().flatten();
+    let mut links: HashMap<_, Vec<_>> = HashMap::new();
+    for link in entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink())) {
+        if let Ok(target) = link.path().canonicalize() {
+            links.entry(target).or_default().push(files::tidy(&link.path()));
+        }
+    }
+    links
+}
+
 struct Blesser<'a> {
     scope: Scope,
     effect: Effect,
     backups: &'a Path,
+    /// The links that lead to each answer. It is locked while an answer is replaced.
+    links: Mutex<HashMap<PathBuf, Vec<PathBuf>>>,
     cancel: &'a Cancel,
 }
 
@@ -82,6 +101,9 @@ impl Blesser<'_> {
             _ if task.plan.interactor.is_some() => {
                 Ok(Blessing::Spared("an interactive case has no one answer"))
             }
+            false if matches!(task.case.expected, Expected::Absent { lookalike: Some(_), .. }) => {
+                Ok(Blessing::Spared("its answer seems to lie beside it under another name"))
+            }
             true if files::is_program(task.case.expected.path()) => {
                 Ok(Blessing::Spared("that file is an executable"))
             }
@@ -91,10 +113,7 @@ impl Blesser<'_> {
     }
 
     fn create(&self, task: &Task, caller: &mut Caller) -> Result<Blessing> {
-        let outcome: Outcome = match open_input(&task.case.input, &task.plan.rules) {
-            Ok(input) => task.plan.run(caller, &input, self.cancel)?,
-            Err(error) => Verdict::Invalid.because(error.to_string()).into(),
-        };
+        let outcome = task.plan.run_case(caller, &task.case, self.cancel)?.outcome;
         let Some(output) = &outcome.output else {
             return Ok(Blessing::Failed(task.result_of(outcome)));
         };
@@ -117,24 +136,40 @@ impl Blesser<'_> {
         };
         if task.plan.checker.is_some() {
             // A checker that crashes rejects everything, so the new answer must do better than the old.
-            let input = open_input(&task.case.input, &task.plan.rules)?;
+            let input = open_input(&task.case.input, &task.plan.rules)?.into();
             let retrial = task.plan.judge(caller, &input, &output.clone().into(), self.cancel)?;
             if !retrial.ruling.verdict.is_pass() {
                 return Ok(Blessing::Failed(task.result_of(retrial)));
             }
         }
         if self.effect == Effect::Write {
-            files::state_path("replaced")?;
-            let inside: PathBuf =
-                path.iter().map(|part| if part == ".." { "__".as_ref() } else { part }).collect();
-            files::copy_tree(path, &self.backups.join(inside))?;
-            // A link to an input, or to another case's answer, must not carry the change there.
-            if path.canonicalize().is_ok_and(|target| path.is_symlink() && is_case_file(&target)) {
-                files::replace_entry(path, |out| output.write_to(out))?;
-            } else {
-                files::replace(path, |out| output.write_to(out))?;
-            }
+            self.write_over(path, output)?;
         }
         Ok(Blessing::Replaced(task.result(judged)))
+    }
+
+    /// Changes this case's answer and no other file of any case, whatever links there are.
+    fn write_over(&self, path: &Path, output: &Content) -> Result<()> {
+        let mut links = self.links.lock().unwrap_or_else(PoisonError::into_inner);
+        files::state_path("replaced")?;
+        files::copy_tree(path, &files::path_under(self.backups, path))?;
+        let target = path.canonicalize().context(|| format!("cannot read {}", path.display()))?;
+        let sharers = links.get(&target).into_iter().flatten();
+        let has_sharers = sharers.clone().any(|link| link != path);
+        if path.is_symlink() && (has_sharers || is_case_file(&target)) {
+            return files::replace_entry(path, |out| output.write_to(out));
+        }
+        if has_sharers {
+            let old = Content::open(path).context(|| format!("cannot read {}", path.display()))?;
+            for link in links
+                .remove(&target)
+                .into_iter()
+                .flatten()
+                .filter(|link| link.is_symlink() && is_case_file(link))
+            {
+                files::replace_entry(&link, |out| old.write_to(out))?;
+            }
+        }
+        files::replace(path, |out| output.write_to(out))
     }
 }

@@ -28,17 +28,11 @@ pub fn interrupted() -> bool {
 pub struct Cancel {
     requested: Arc<AtomicBool>,
     deadline: Option<Instant>,
-    parent: Option<Arc<Cancel>>,
 }
 
 impl Cancel {
     pub fn after(duration: Duration) -> Self {
         Self { deadline: Instant::now().checked_add(duration), ..Self::default() }
-    }
-
-    /// A flag that is set when this one is, and can also be set alone.
-    pub fn child(&self) -> Self {
-        Self { parent: Some(Arc::new(self.clone())), ..Self::default() }
     }
 
     pub fn request(&self) {
@@ -49,7 +43,6 @@ impl Cancel {
         interrupted()
             || self.requested.load(Relaxed)
             || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
-            || self.parent.as_ref().is_some_and(|parent| parent.is_set())
     }
 
     pub fn check(&self) -> Result<()> {

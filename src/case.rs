@@ -14,8 +14,12 @@ pub struct Case {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Expected {
     Found(PathBuf),
-    /// With the name that the case's layout would give it.
-    Absent(PathBuf),
+    Absent {
+        /// The name that the case's layout would give it.
+        path: PathBuf,
+        /// A file nearby that may be the answer, under a name that no layout knows.
+        lookalike: Option<PathBuf>,
+    },
 }
 
 impl Case {
@@ -27,7 +31,7 @@ impl Case {
 impl Expected {
     pub fn path(&self) -> &std::path::Path {
         match self {
-            Self::Found(path) | Self::Absent(path) => path,
+            Self::Found(path) | Self::Absent { path, .. } => path,
         }
     }
 

@@ -4,8 +4,9 @@ use std::fs::{self, File, Permissions, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempDir};
 
 use crate::cancel::Cancel;
@@ -148,32 +149,116 @@ pub fn copy_tree(from: &Path, to: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Removes a file, or a folder with all that is in it, even where a program made that read-only.
+pub fn remove_tree(path: &Path) -> io::Result<()> {
+    match fs::symlink_metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        Ok(found) if !found.is_dir() => fs::remove_file(path),
+        _ => fs::remove_dir_all(path).or_else(|_| {
+            unlock_folders(path);
+            fs::remove_dir_all(path)
+        }),
+    }
+}
+
+fn unlock_folders(root: &Path) {
+    let mut folders = vec![root.to_owned()];
+    while let Some(folder) = folders.pop() {
+        let _ = fs::set_permissions(&folder, Permissions::from_mode(0o700));
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let inner = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+        folders.extend(inner.map(|entry| entry.path()));
+    }
+}
+
+/// Makes `folder` an empty folder that can be written to, whatever has that name now.
+pub fn make_empty(folder: &Path) -> Result<()> {
+    // Looking costs less than making it again, and most programs leave nothing behind.
+    let is_usable = fs::symlink_metadata(folder)
+        .is_ok_and(|found| found.is_dir() && found.mode() & 0o700 == 0o700);
+    if is_usable && fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none()) {
+        return Ok(());
+    }
+    let remade = remove_tree(folder).and_then(|()| fs::create_dir_all(folder));
+    remade.context(|| format!("cannot make {}", folder.display()))
+}
+
 /// What changes when a file is written or replaced.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Stamp {
     inode: u64,
     size: u64,
-    modified: (i64, i64),
+    /// Seconds and nanoseconds. Unlike the time of modification, no program can set this back.
+    changed: (i64, i64),
 }
 
 impl Stamp {
     pub fn of(path: &Path) -> Option<Self> {
-        let found = fs::metadata(path).ok()?;
-        let modified = (found.mtime(), found.mtime_nsec());
-        Some(Self { inode: found.ino(), size: found.len(), modified })
+        fs::metadata(path).ok().map(|found| Self::from(&found))
     }
+
+    /// The stamp of a file that is written at this moment, by the clock that files go by.
+    pub fn now() -> Result<Self> {
+        let found = tempfile::tempfile().and_then(|file| file.metadata());
+        Ok(Self::from(
+            &found.context(|| format!("cannot write in {}", std::env::temp_dir().display()))?,
+        ))
+    }
+
+    fn from(found: &fs::Metadata) -> Self {
+        let changed = (found.ctime(), found.ctime_nsec());
+        Self { inode: found.ino(), size: found.len(), changed }
+    }
+
+    pub fn is_older_than(&self, other: &Self) -> bool {
+        self.changed < other.changed
+    }
+}
+
+/// Where a copy of `path` goes under `folder`, keeping as much of the path as stays inside it.
+pub fn path_under(folder: &Path, path: &Path) -> PathBuf {
+    let mut inside = folder.to_owned();
+    for part in path.components() {
+        match part {
+            Component::Normal(name) => inside.push(name),
+            Component::ParentDir => inside.push("__"),
+            _ => {}
+        }
+    }
+    inside
+}
+
+/// A name for a folder of backups, which sorts by time and which no other run uses.
+pub fn name_for_this_run() -> String {
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    format!("{}-{}", now.as_secs(), std::process::id())
 }
 
 pub fn is_executable(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|found| found.is_file() && found.mode() & 0o111 != 0)
 }
 
-/// A compiled program or a script. The mode alone says little: some file systems set it on every file.
+/// An executable that starts with `#!`. The mode alone says little: some file systems set it on
+/// every file.
+pub fn is_script(path: &Path) -> bool {
+    let start = || Content::open(path)?.read(0..2).map(Vec::from);
+    is_executable(path) && start().is_ok_and(|start| start == b"#!")
+}
+
+/// A compiled program or a script.
 pub fn is_program(path: &Path) -> bool {
-    let is_script = |content: &Content| {
-        is_executable(path) && content.read(0..2).is_ok_and(|start| *start == *b"#!")
-    };
-    Content::open(path).is_ok_and(|content| content.is_program() || is_script(&content))
+    is_script(path) || Content::open(path).is_ok_and(|content| content.is_program())
+}
+
+/// Whether this process's own stdout or stderr has been sent to `path`.
+pub fn is_own_output(path: &Path) -> bool {
+    let Ok(file) = rustix::fs::stat(path) else { return false };
+    let streams = [rustix::fs::fstat(io::stdout()), rustix::fs::fstat(io::stderr())];
+    streams.into_iter().flatten().any(|own| (own.st_dev, own.st_ino) == (file.st_dev, file.st_ino))
+}
+
+pub fn is_disk_full(path: &Path) -> bool {
+    rustix::fs::statvfs(path).is_ok_and(|disk| disk.f_blocks > 0 && disk.f_bavail == 0)
 }
 
 pub fn folder_of(path: &Path) -> &Path {
@@ -194,6 +279,16 @@ pub fn relative(path: &Path) -> PathBuf {
     if way.as_os_str().is_empty() { ".".into() } else { way }
 }
 
+/// The way to the current folder from the top of its checkout: GitHub's workspace, or git's.
+pub fn place_in_checkout() -> PathBuf {
+    let here = absolute(Path::new(""));
+    let workspace =
+        std::env::var_os("GITHUB_WORKSPACE").and_then(|path| fs::canonicalize(path).ok());
+    let repository =
+        || here.ancestors().find(|folder| folder.join(".git").exists()).map(PathBuf::from);
+    workspace.or_else(repository).map(|top| path_between(&top, &here)).unwrap_or_default()
+}
+
 /// The way from one absolute, tidy path to another.
 pub fn path_between(from: &Path, to: &Path) -> PathBuf {
     let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
@@ -202,7 +297,7 @@ pub fn path_between(from: &Path, to: &Path) -> PathBuf {
 }
 
 /// Drops `.`, and each `..` that undoes a real folder. After a link, `..` leads elsewhere.
-fn tidy(path: &Path) -> PathBuf {
+pub fn tidy(path: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();
     for part in path.components() {
         match part {

@@ -20,10 +20,10 @@ pub enum Verdict {
     RuntimeError,
     #[serde(rename = "CE")]
     BuildFailed,
-    /// The checker failed, or the expected file changed while the case ran.
+    /// The checker failed, or one of the case's files changed while the case ran.
     #[serde(rename = "JE")]
     JudgeError,
-    /// The input could not be read, or a built-in refused it.
+    /// The input could not be read, or a validator or a built-in refused it.
     #[serde(rename = "INVALID")]
     Invalid,
     #[serde(rename = "MISSING")]
@@ -71,11 +71,14 @@ impl fmt::Display for Verdict {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Ruling {
     pub verdict: Verdict,
+    /// The share of the case's marks, from 0 to 1.
+    pub score: f64,
     pub message: String,
 }
 
 impl Verdict {
     pub fn because(self, message: impl Into<String>) -> Ruling {
-        Ruling { verdict: self, message: message.into() }
+        let score = if self.is_pass() { 1.0 } else { 0.0 };
+        Ruling { verdict: self, score, message: message.into() }
     }
 }

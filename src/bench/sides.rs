@@ -61,7 +61,7 @@ pub fn arrange(
     observer: &mut dyn Observer,
 ) -> Result<Vec<Contest>> {
     let (mut rivals, mut contests) = (HashMap::new(), Vec::new());
-    for Task { case, plan } in &selection.tasks {
+    for Task { case, plan, .. } in &selection.tasks {
         if !rivals.contains_key(&plan.engine.name) {
             let rival = base
                 .map(|spec| workshop.counterpart(spec, &plan.engine, files::folder_of(&case.input)))

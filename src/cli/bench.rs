@@ -56,7 +56,6 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         &mut workshop,
         &mut Progress::new(&session.console),
     )?;
-    summary.rerun_flags = session.flags_as_typed(&[]).into();
     let status = outputs.record_and_publish(&mut summary, &session.console)?;
     if let Some(name) = args.save.as_deref().filter(|_| !summary.interrupted) {
         bench::save(name, &selection, &summary, &mut workshop)?;

@@ -13,7 +13,7 @@ use crate::files;
 use crate::hunt::{self, Duel, Failure};
 use crate::render::failure;
 use crate::render::progress::Progress;
-use crate::runner::{Crew, plan_for};
+use crate::runner::{Crew, RerunFlags, plan_for};
 use crate::summary::{CaseResult, Status};
 use crate::text::{Printable, head_lines, path_text};
 use crate::units::{counted, grouped};
@@ -25,9 +25,9 @@ const INPUT_LINES: usize = 20;
 #[group(id = "hunt")]
 pub struct Args {
     #[command(flatten)]
-    options: HuntOptions,
+    pub options: HuntOptions,
     #[command(flatten)]
-    case: CaseOptions,
+    pub case: CaseOptions,
     #[command(flatten)]
     jobs: JobOptions,
     #[command(flatten)]
@@ -39,6 +39,7 @@ pub struct Hunt {
     pub crew: Crew,
     pub duration: Option<Duration>,
     folder: PathBuf,
+    rerun: RerunFlags,
 }
 
 impl Hunt {
@@ -57,25 +58,27 @@ impl Hunt {
             fail!("name the engine that is right with --reference, such as --reference brute.py");
         };
         let reference = workshop.counterpart(reference, &plan.engine, near)?;
-        let validator = flags
-            .validator
-            .as_ref()
-            .or(file.validator.as_ref())
-            .map(|spec| workshop.engine(spec, near))
-            .transpose()?;
         let folder = flags
             .save_to
             .clone()
             .or(file.save_to.clone())
             .map_or_else(|| files::state_path("found"), Ok)?;
         files::check_writable(&folder.join("case.in"))?;
+        let mut rerun = RerunFlags::new(&args.case, config).selecting_any_case(config);
+        // The saved input lies elsewhere, so it would get another suite, or another `auto` source.
+        let is_auto = rules.engine.as_ref().is_some_and(|spec| spec.text.trim() == "auto");
+        let new_suite = config.suite_finder()(&folder.join("case.in"));
+        if is_auto || new_suite != input.and_then(config.suite_finder()) {
+            rerun = rerun.like(input.unwrap_or("stress".as_ref()));
+        }
         let (crew, duration) =
             (Crew::new(jobs(&args.jobs, config), usize::MAX)?, flags.duration.or(file.duration));
         Ok(Self {
-            duel: Duel::new(plan, reference, validator)?,
+            duel: Duel::new(plan, reference)?,
             crew,
             duration: duration.map(|time| time.duration()),
             folder,
+            rerun,
         })
     }
 
@@ -123,7 +126,7 @@ impl Hunt {
             &self.duel.plan.engine.name,
             smallest.outcome.clone(),
         );
-        let rerun = failure::rerun(&case, &session.flags_as_typed(&[]));
+        let rerun = self.rerun.command(&path);
         console.print(&format!("{}{}\n", failure::headline(&case), failure::detail(&case)));
         console.print(&format!(
             "original:  {}\nrerun:     {rerun}\n",

@@ -1,7 +1,6 @@
 //! `caserun list`
 
 use super::session::{Cases, Session};
-use crate::engine::Recipe;
 use crate::error::Result;
 use crate::render::style::{column_width, padded};
 use crate::summary::Status;
@@ -25,13 +24,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let choice = args.cases.choose(&config, &session.console)?;
     let mut engines = Vec::new();
     for group in &choice.groups {
-        let named = group
-            .rules
-            .engine
-            .as_ref()
-            .map(|spec| Recipe::of(spec, &config, &group.folder))
-            .transpose()?;
-        engines.push(named.map_or("(no engine)".into(), |(name, _)| name));
+        engines.push(group.engine_name(&config)?.unwrap_or("(no engine)".into()));
     }
     let row = |(case, group): &(crate::case::Case, usize)| {
         let expected = if case.expected.is_found() {

@@ -88,7 +88,7 @@ pub fn main() -> ExitCode {
     }
     let matches = grammar.get_matches_from(words);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let mut session = Session::new(cli.screen, matches);
+    let mut session = Session::new(cli.screen);
     let outcome = dispatch(cli.command, &mut session)
         .and_then(|status| session.console.finish().map(|()| status));
     ExitCode::from(outcome.unwrap_or_else(|error| session.complain(&error)) as u8)

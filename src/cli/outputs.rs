@@ -159,7 +159,7 @@ impl Outputs {
             let engines = selection.tasks.iter().flat_map(|task| task.plan.engines());
             engines
                 .filter(|engine| seen.insert(&engine.name))
-                .flat_map(|engine| engine.recipe.source_files(config))
+                .flat_map(|engine| engine.dependencies.known.clone())
                 .collect()
         };
         Self::prepare(flags, config, sources, console)

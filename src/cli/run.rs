@@ -1,19 +1,19 @@
 //! `caserun run`, with its watch mode.
 
-use std::collections::HashSet;
 use std::io::IsTerminal;
+use std::path::Path;
 
 use super::outputs::Outputs;
 use super::session::{Cases, Session, jobs};
 use crate::config::Config;
-use crate::config::options::{GateOptions, JobOptions, ReportOptions, SelectOptions};
-use crate::engine::{Recipe, Workshop, is_code};
+use crate::config::options::{GateOptions, JobOptions, ReportOptions};
+use crate::engine::{CodeFiles, Dependencies, Recipe, Workshop};
 use crate::error::{Error, Result};
-use crate::files;
+use crate::files::{self, Stamp};
 use crate::render::progress::Progress;
 use crate::runner::{self, Choice, Crew, Order};
 use crate::summary::Status;
-use crate::watch::Snapshot;
+use crate::watch::{Snapshot, Watched};
 
 /// Run cases and judge them (the default command)
 #[derive(clap::Args)]
@@ -41,14 +41,23 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         return watch(args, session);
     }
     let config = session.start(&args.cases.file)?;
-    once(args, &config, session)
+    once(args, &config, session, &mut Vec::new())
 }
 
-fn once(args: &Args, config: &Config, session: &mut Session) -> Result<Status> {
-    let selection = args
-        .cases
-        .choose(config, &session.console)?
-        .prepare(&mut Workshop::new(config, &|text| session.console.note(text)))?;
+/// Leaves in `used` what the engines were made from, even if the run goes wrong later.
+fn once(
+    args: &Args,
+    config: &Config,
+    session: &mut Session,
+    used: &mut Vec<Dependencies>,
+) -> Result<Status> {
+    let selection = {
+        let announce = |text: &str| session.console.note(text);
+        let mut workshop = Workshop::new(config, &announce);
+        let selection = args.cases.choose(config, &session.console)?.prepare(&mut workshop);
+        *used = workshop.built().map(|engine| engine.dependencies.clone()).collect();
+        selection?
+    };
     let outputs = Outputs::for_selection(&args.reports, config, &selection, &mut session.console)?;
     let (crew, gate) = (
         Crew::new(jobs(&args.jobs, config), selection.tasks.len())?,
@@ -66,26 +75,32 @@ fn once(args: &Args, config: &Config, session: &mut Session) -> Result<Status> {
         &gate,
         &mut Progress::listing(&session.console, &selection.tasks),
     )?;
-    summary.rerun_flags = session.flags_as_typed(&[]).into();
     outputs.record_and_publish(&mut summary, &session.console)
 }
 
 fn watch(args: &Args, session: &mut Session) -> Result<Status> {
     crate::cancel::catch_signals()?;
-    let mut seen = snapshot(args);
+    let mut used = Vec::new();
+    let mut before = snapshot(args, &used);
     loop {
-        match session.configure(&args.cases.file).and_then(|config| once(args, &config, session)) {
+        let began = Stamp::now()?;
+        let config = session.configure(&args.cases.file);
+        match config.and_then(|config| once(args, &config, session, &mut used)) {
             Err(Error::Cancelled) | Ok(Status::Interrupted) => return Ok(Status::Interrupted),
             // The next edit may well mend it.
             Err(error) => session.console.error(&error),
             Ok(_) => {}
         }
-        seen.excuse_run(snapshot(args));
+        let after = snapshot(args, &used);
         session.console.note("watching for changes; Ctrl-C stops");
-        let Ok(changed) = seen.next_change(|| snapshot(args)) else {
-            return Ok(Status::Interrupted);
+        before = if after.shows_edit_since(&before, &began) {
+            after
+        } else {
+            let Ok(changed) = after.next_change(|| snapshot(args, &used)) else {
+                return Ok(Status::Interrupted);
+            };
+            changed
         };
-        seen = changed;
         if std::io::stdout().is_terminal() {
             session.console.emit(b"\x1b[H\x1b[2J");
         }
@@ -93,36 +108,54 @@ fn watch(args: &Args, session: &mut Session) -> Result<Status> {
 }
 
 /// Whatever cannot be read now is left out, and so counts as a change once it can be.
-fn snapshot(args: &Args) -> Snapshot {
-    let named = args.cases.file.config.clone();
-    let mut sources =
-        named.clone().map_or_else(|| Config::NAMES.map(Into::into).to_vec(), |path| vec![path]);
-    let Ok(config) = Config::load(named.as_deref()) else {
-        return Snapshot::of(sources, Vec::new(), Vec::new());
+fn snapshot(args: &Args, used: &[Dependencies]) -> Snapshot {
+    let named = args.cases.file.config.as_deref();
+    let configs = named.map_or(Config::NAMES.map(Path::new).to_vec(), |path| vec![path]);
+    let mut watched = Watched {
+        edited: configs.into_iter().map(files::absolute).collect(),
+        ..Watched::default()
     };
-    // Which cases last failed is changed by the run itself.
-    let select = SelectOptions { failed: false, ..args.cases.select_options(&config) };
-    let Ok(choice) = Choice::make(&args.cases.paths, &config, &args.cases.options, &select) else {
-        return Snapshot::of(sources, Vec::new(), Vec::new());
-    };
-    let (mut names, mut used) = (HashSet::new(), Vec::new());
-    for group in &choice.groups {
-        let specs = [&group.rules.engine, &group.rules.checker, &group.rules.interactor]
-            .into_iter()
-            .flatten();
-        let recipes = specs.filter_map(|spec| Recipe::of(spec, &config, &group.folder).ok());
-        used.extend(
-            recipes
-                .filter(|(name, _)| names.insert(name.clone()))
-                .flat_map(|(_, recipe)| recipe.source_files(&config)),
-        );
+    if let Ok(config) = Config::load(named) {
+        add_dependencies(&mut watched, used, &config);
+        add_cases(&mut watched, args, &config);
     }
-    let (code, mentioned): (Vec<_>, _) =
-        used.into_iter().partition(|path| is_code(path, &config) || files::is_executable(path));
-    sources.extend(code);
-    let cases = choice
-        .cases
-        .into_iter()
-        .flat_map(|(case, _)| [case.expected.path().to_owned(), case.input]);
-    Snapshot::of(sources, cases.collect(), mentioned)
+    Snapshot::of(watched)
+}
+
+fn add_dependencies(watched: &mut Watched, used: &[Dependencies], config: &Config) {
+    let code = CodeFiles::of(config);
+    for dependencies in used {
+        for path in dependencies.list().files {
+            let is_code = code.contains(&path);
+            if dependencies.known.contains(&path) && (is_code || files::is_executable(&path)) {
+                watched.edited.push(path);
+            } else if is_code {
+                watched.regenerated.push(path);
+            } else if !files::is_own_output(&path) {
+                watched.nearby.push(path);
+            }
+        }
+    }
+}
+
+/// Also adds the files that each engine's spelling names, which may not exist yet.
+fn add_cases(watched: &mut Watched, args: &Args, config: &Config) {
+    let mut request = args.cases.request(config);
+    // Which cases last failed is changed by the run itself.
+    request.select.failed = false;
+    let Ok(choice) = Choice::make(&request, config) else { return };
+    for group in &choice.groups {
+        let rules = &group.rules;
+        for spec in [&rules.engine, &rules.checker, &rules.interactor, &rules.validator]
+            .into_iter()
+            .flatten()
+        {
+            if let Ok((_, recipe)) = Recipe::of(spec, config, &group.folder) {
+                watched.nearby.extend(recipe.main_file());
+            }
+        }
+    }
+    for (case, _) in choice.cases {
+        watched.edited.extend([case.expected.path().to_owned(), case.input]);
+    }
 }

@@ -1,18 +1,15 @@
-//! What every command shares: the screen, the config, and the flags as they were typed.
+//! What every command shares: the screen and the config.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::ArgMatches;
-
 use crate::cancel;
 use crate::config::Config;
-use crate::config::options::{CaseOptions, JobOptions, ScreenOptions, SelectOptions, keys_of};
+use crate::config::options::{CaseOptions, JobOptions, ScreenOptions, SelectOptions};
 use crate::error::{Error, Result};
 use crate::render::console::Console;
-use crate::runner::Choice;
+use crate::runner::{Choice, Request};
 use crate::summary::Status;
-use crate::text::shell_word;
 
 #[derive(clap::Args)]
 pub struct ConfigFile {
@@ -32,23 +29,31 @@ pub struct Cases {
     pub file: ConfigFile,
     #[command(flatten)]
     select: SelectOptions,
+    /// Use the suite and the engine that an input at this path would get
+    #[arg(long, value_name = "INPUT", help_heading = "Run")]
+    rules_of: Option<PathBuf>,
 }
 
 impl Cases {
     pub fn choose(&self, config: &Config, console: &Console) -> Result<Choice> {
-        let choice =
-            Choice::make(&self.paths, config, &self.options, &self.select_options(config))?;
+        let choice = Choice::make(&self.request(config), config)?;
         choice.notes.iter().for_each(|note| console.note(note));
         Ok(choice)
     }
 
-    pub fn select_options(&self, config: &Config) -> SelectOptions {
+    pub fn request(&self, config: &Config) -> Request<'_> {
         let (flags, file) = (&self.select, &config.options.select);
-        let filter = if flags.filter.is_empty() { &file.filter } else { &flags.filter }.clone();
-        SelectOptions {
-            filter,
-            failed: flags.failed || file.failed,
+        let select = SelectOptions {
+            filter: if flags.filter.is_empty() { &file.filter } else { &flags.filter }.clone(),
+            failed: flags.failed || file.failed && !flags.no_failed,
+            no_failed: false,
             shard: flags.shard.or(file.shard),
+        };
+        Request {
+            paths: &self.paths,
+            flags: &self.options,
+            select,
+            rules_of: self.rules_of.as_deref(),
         }
     }
 }
@@ -60,12 +65,11 @@ pub fn jobs(flags: &JobOptions, config: &Config) -> Option<NonZeroUsize> {
 pub struct Session {
     pub console: Console,
     screen: ScreenOptions,
-    matches: ArgMatches,
 }
 
 impl Session {
-    pub fn new(screen: ScreenOptions, matches: ArgMatches) -> Self {
-        Self { console: Console::new(&screen, &ScreenOptions::default()), screen, matches }
+    pub fn new(screen: ScreenOptions) -> Self {
+        Self { console: Console::new(&screen, &ScreenOptions::default()), screen }
     }
 
     /// Reads the config. From here on, Ctrl-C lets the command wind up.
@@ -84,26 +88,5 @@ impl Session {
     pub fn complain(&self, error: &Error) -> Status {
         self.console.error(error);
         error.into()
-    }
-
-    /// The typed flags that say how a case is run and judged, and those in `more`, each after a space.
-    pub fn flags_as_typed(&self, more: &[&str]) -> String {
-        let Some((_, typed)) = self.matches.subcommand() else { return String::new() };
-        let flag = |key: &str| {
-            let id = if key == "gen" { "generator".into() } else { key.replace('-', "_") };
-            let value = shell_word(typed.try_get_raw(&id).ok()??.next()?.to_string_lossy());
-            Some(match key {
-                "engine" => format!(" -e {value}"),
-                "raw-input" | "ignore-case" => format!(" --{key}"),
-                _ => format!(" --{key} {value}"),
-            })
-        };
-        keys_of::<CaseOptions>()
-            .iter()
-            .map(String::as_str)
-            .chain(more.iter().copied())
-            .chain(["config"])
-            .filter_map(flag)
-            .collect()
     }
 }

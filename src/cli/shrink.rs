@@ -33,7 +33,6 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         &mut Workshop::new(&config, &|text| session.console.note(text)),
     )?;
     let input = open_input(&path, &hunt.duel.plan.rules)?
-        .content
         .bytes()
         .context(|| format!("cannot read {}", path.display()))?
         .into_owned();

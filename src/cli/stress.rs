@@ -11,8 +11,9 @@ use crate::error::{Result, fail};
 use crate::hunt::stress::{Generator, Search, search};
 use crate::render::progress::Progress;
 use crate::render::style::{BAD, GOOD, paint};
-use crate::runner::Observer;
+use crate::runner::{Observer, RerunFlags};
 use crate::summary::Status;
+use crate::text::shell_word;
 use crate::units::counted;
 
 const RUNS: u64 = 1000;
@@ -73,7 +74,14 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             ));
             let status =
                 hunt.conclude(&failure, &format!("seed-{seed}"), SHRINKING_TIME, session)?;
-            let flags = session.flags_as_typed(&["reference", "gen", "validator"]);
+            let mut flags = RerunFlags::new(&args.hunt.case, &config).text().to_owned();
+            for (name, spec) in
+                [("reference", &args.hunt.options.reference), ("gen", &args.stress.generator)]
+            {
+                flags.extend(
+                    spec.iter().map(|spec| format!(" --{name} {}", shell_word(&spec.text))),
+                );
+            }
             console.print(&format!("reproduce: caserun stress{flags} --seed {seed} --runs 1\n"));
             Ok(status)
         }

@@ -175,7 +175,7 @@ fn diagnose(
     let flags = CaseOptions { engine: Some(against.clone()), ..args.case.clone() };
     let plan =
         plan_for(&config.rules(&flags, config.suite_finder()(&path))?, &path, near, &mut workshop)?;
-    let duel = Duel::new(plan, Arc::new(args.builtin.into()), None)?;
+    let duel = Duel::new(plan, Arc::new(args.builtin.into()))?;
     let (crew, patience) = (
         Crew::new(jobs(&args.jobs, config), usize::MAX)?,
         args.duration.map_or(PATIENCE, Nanos::duration),

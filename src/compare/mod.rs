@@ -9,12 +9,12 @@ mod tokens;
 use std::io;
 
 pub use numbers::{Tolerance, numeric_error};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 pub use tokens::is_space;
 
 use crate::text::{Content, Cursor, encoding};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     /// Forgives encoding, line-end style, spaces at line ends and blank lines at the end

@@ -50,18 +50,21 @@ impl Config {
     pub fn load(named: Option<&Path>) -> Result<Self> {
         let usual = Self::NAMES.map(Path::new).into_iter().find(|path| path.exists());
         let Some(path) = named.or(usual) else { return Self::without_file(Vec::new()) };
+        // Where the project is checked out must not show in ids, digests or messages.
+        let path = &files::relative(path);
         let source = Source::read(path)?;
-        if named.is_none() && path == SHARED_NAME && source.is_foreign() {
+        if named.is_none() && path == Path::new(SHARED_NAME) && source.is_foreign() {
             return Self::without_file(vec![format!(
                 "{SHARED_NAME} belongs to another tool, so it is ignored"
             )]);
         }
         source.check_keys()?;
-        source.config()
+        Ok(Config { was_named: named.is_some(), ..source.config()? })
     }
 
     fn without_file(notes: Vec<String>) -> Result<Self> {
-        let languages = language::with_defaults(BTreeMap::new()).map_err(Error::Failed)?;
+        let languages =
+            language::with_defaults(BTreeMap::new(), Path::new(".")).map_err(Error::Failed)?;
         Ok(Self { languages, notes, ..Self::default() })
     }
 }
@@ -108,8 +111,10 @@ impl<'a> Source<'a> {
         self.check_table(&top, &top_level_keys())?;
         for (key, value) in &top {
             let known: Vec<String> = match key.get_ref().as_ref() {
-                "engines" => ["build", "command", "source"].map(String::from).into(),
-                "languages" => ["extensions", "build", "run", "version"].map(String::from).into(),
+                "engines" => ["build", "command", "source", "depends-on"].map(String::from).into(),
+                "languages" => {
+                    ["extensions", "build", "run", "version", "depends-on"].map(String::from).into()
+                }
                 "suite" => [keys_of::<CaseOptions>(), vec!["match".into()]].concat(),
                 _ => continue,
             };
@@ -179,9 +184,10 @@ impl<'a> Source<'a> {
         };
         Ok(Config {
             path: Some(self.path.into()),
+            was_named: false,
             cases: tables.cases.iter().map(|path| folder.join(path)).collect(),
             engines: tables.engines.into_iter().map(engine).collect::<Result<_>>()?,
-            languages: language::with_defaults(tables.languages)
+            languages: language::with_defaults(tables.languages, folder)
                 .map_err(|why| Error::Failed(format!("{}: {why}", self.path.display())))?,
             suites: tables
                 .suite

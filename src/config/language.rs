@@ -1,10 +1,11 @@
 //! How the source files of a language are built and run.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::Deserialize;
 
-use super::Words;
+use super::{DependsOn, Words};
 
 #[derive(Debug, Clone)]
 pub struct Language {
@@ -14,6 +15,10 @@ pub struct Language {
     pub run: Vec<String>,
     /// Tells compilers apart where one launcher stands for several. May be empty.
     pub version: Vec<String>,
+    pub depends_on: DependsOn,
+    /// True for the shell, unless the config says how to run it. An executable script runs by its
+    /// own `#!` line instead, and `auto` prefers any other source.
+    pub is_last_resort: bool,
 }
 
 /// A `[languages.NAME]` table.
@@ -23,24 +28,31 @@ pub struct Table {
     build: Option<Words>,
     run: Option<Words>,
     version: Option<Words>,
+    #[serde(default, rename = "depends-on")]
+    depends_on: DependsOn,
 }
 
 /// The configured languages, completed from the defaults, and then the other defaults.
-pub fn with_defaults(configured: BTreeMap<String, Table>) -> Result<Vec<Language>, String> {
+/// `folder` is the config's.
+pub fn with_defaults(
+    configured: BTreeMap<String, Table>,
+    folder: &Path,
+) -> Result<Vec<Language>, String> {
     let mut defaults: BTreeMap<String, Table> =
         toml::from_str(include_str!("languages.toml")).map_err(|error| error.to_string())?;
     let mut languages = Vec::new();
     for (name, table) in configured {
         let default = defaults.remove(&name).unwrap_or_default();
-        languages.push(complete(&name, table, default)?);
+        languages.push(complete(&name, table, default, folder)?);
     }
     for (name, default) in defaults {
-        languages.push(complete(&name, Table::default(), default)?);
+        languages.push(complete(&name, Table::default(), default, folder)?);
     }
     Ok(languages)
 }
 
-fn complete(name: &str, table: Table, default: Table) -> Result<Language, String> {
+fn complete(name: &str, table: Table, default: Table, folder: &Path) -> Result<Language, String> {
+    let is_last_resort = name == "sh" && table.run.is_none();
     // The default's way to ask for a version says nothing about another compiler.
     let version = table.version.or(default.version.filter(|version| {
         table.build.as_ref().is_none_or(|build| build.0.first() == version.0.first())
@@ -54,5 +66,7 @@ fn complete(name: &str, table: Table, default: Table) -> Result<Language, String
     let extensions = table.extensions.or(default.extensions).unwrap_or_else(|| vec![name.into()]);
     let extensions =
         extensions.iter().map(|extension| extension.trim_start_matches('.').into()).collect();
-    Ok(Language { extensions, build, run, version: version.unwrap_or_default().0 })
+    let (version, depends_on) =
+        (version.unwrap_or_default().0, table.depends_on.starting_from(folder));
+    Ok(Language { extensions, build, run, version, depends_on, is_last_resort })
 }

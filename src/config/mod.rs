@@ -1,7 +1,9 @@
 //! Flags and a TOML file, combined into validated settings.
 
+mod depends_on;
 mod file;
 mod language;
+mod limits;
 pub mod options;
 mod rules;
 mod values;
@@ -9,12 +11,14 @@ mod values;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+pub use depends_on::DependsOn;
 use globset::{GlobBuilder, GlobSet};
 pub use language::Language;
+pub use limits::Limits;
 use options::CaseOptions;
-pub use rules::{Input, Limits, Rules};
+pub use rules::{Input, Rules};
 use serde::Deserialize;
-pub use values::{IoFiles, Protocol, Shard, Spec, Words};
+pub use values::{Answers, IoFiles, Protocol, Shard, Spec, Words};
 
 use crate::error::Result;
 use crate::files;
@@ -23,6 +27,8 @@ use crate::files;
 #[derive(Default)]
 pub struct Config {
     pub path: Option<PathBuf>,
+    /// Whether `--config` named the file.
+    pub was_named: bool,
     pub cases: Vec<PathBuf>,
     pub engines: BTreeMap<String, Definition>,
     /// The file's own come first, so they win an extension.
@@ -38,6 +44,8 @@ pub struct Definition {
     pub build: Option<Words>,
     pub command: Option<Words>,
     pub source: Option<PathBuf>,
+    #[serde(default, rename = "depends-on")]
+    pub depends_on: DependsOn,
 }
 
 struct Suite {
@@ -77,18 +85,24 @@ impl Config {
         layers.into_iter().flatten().try_fold(Rules::default(), Rules::overridden)
     }
 
+    /// An extension in another letter case will do, unless a language has it exactly: `.C` is C++.
     pub fn language_of(&self, source: &Path) -> Option<&Language> {
         let extension = files::extension(source);
-        self.languages.iter().find(|language| {
-            language.extensions.iter().any(|known| known.eq_ignore_ascii_case(extension))
-        })
+        let find = |is_same: fn(&str, &str) -> bool| {
+            let has_it = |language: &&Language| {
+                language.extensions.iter().any(|known| is_same(known, extension))
+            };
+            self.languages.iter().find(has_it)
+        };
+        find(str::eq).or_else(|| find(str::eq_ignore_ascii_case))
     }
 }
 
 /// Matches what `pattern` does and everything below it. Without a `/` it matches at any depth.
 fn suite_glob(pattern: &str) -> Result<GlobSet, String> {
-    let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
+    let pattern = pattern.trim_end_matches('/');
     let anywhere = if pattern.contains('/') { "" } else { "**/" };
+    let pattern = pattern.trim_start_matches("./");
     let glob = |text: String| GlobBuilder::new(&text).literal_separator(true).build();
     let globs = [format!("{anywhere}{pattern}"), format!("{anywhere}{pattern}/**")].map(glob);
     let globs = globs.into_iter().collect::<Result<Vec<_>, _>>();

@@ -1,16 +1,19 @@
 //! Each option, declared once as both a flag and a config key.
 
-use std::num::{NonZeroU64, NonZeroUsize};
+use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::values::{
-    IoFiles, Margin, Percent, Protocol, Shard, Spec, Words, like_flag, one_or_many,
+    Answers, IoFiles, Margin, Percent, Protocol, Shard, Spec, Words, as_seconds, as_size,
+    like_flag, one_or_many,
 };
 use crate::compare::Mode;
 use crate::files;
+use crate::text::shell_word;
 use crate::units::{ByteSize, Nanos};
 
 /// The top level of a config file.
@@ -28,7 +31,7 @@ pub struct Options {
 }
 
 // What a suite may set. (A doc comment here would become a command's help.)
-#[derive(Debug, Clone, Default, Args, Deserialize)]
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct CaseOptions {
     /// A built-in, a source file, a command, a configured name, or `auto`
@@ -44,19 +47,19 @@ pub struct CaseOptions {
 
     /// CPU time per case; a bare number is seconds [default: 10s]
     #[arg(short, long, value_name = "TIME", help_heading = "Limits")]
-    #[serde(deserialize_with = "like_flag")]
+    #[serde(deserialize_with = "like_flag", serialize_with = "as_seconds")]
     pub time_limit: Option<Nanos>,
     /// Resident memory per case; a bare number is MiB [default: 2GiB]
     #[arg(short, long, value_name = "SIZE", help_heading = "Limits")]
-    #[serde(deserialize_with = "like_flag")]
+    #[serde(deserialize_with = "like_flag", serialize_with = "as_size")]
     pub memory_limit: Option<ByteSize>,
     /// Output per case [default: 256MiB]
     #[arg(long, value_name = "SIZE", help_heading = "Limits")]
-    #[serde(deserialize_with = "like_flag")]
+    #[serde(deserialize_with = "like_flag", serialize_with = "as_size")]
     pub output_limit: Option<ByteSize>,
     /// Stack size [default: the memory limit, at most 1GiB]
     #[arg(long, value_name = "SIZE", help_heading = "Limits")]
-    #[serde(deserialize_with = "like_flag")]
+    #[serde(deserialize_with = "like_flag", serialize_with = "as_size")]
     pub stack_limit: Option<ByteSize>,
 
     /// How output is compared [default: lines]
@@ -89,6 +92,15 @@ pub struct CaseOptions {
     /// More arguments for the checker, or for an ICPC interactor
     #[arg(long, value_name = "ARGS", allow_hyphen_values = true, help_heading = "Judge")]
     pub checker_args: Option<Words>,
+    /// How often an ICPC checker or interactor may have the program run [default: 100]
+    #[arg(long, value_name = "N", help_heading = "Judge")]
+    pub max_passes: Option<NonZeroU32>,
+    /// Whether a checker's cases need expected files [default: if any case has one]
+    #[arg(long, help_heading = "Judge")]
+    pub answers: Option<Answers>,
+    /// Reads an input and accepts it by exiting 0 or 42
+    #[arg(long, value_name = "ENGINE", help_heading = "Judge")]
+    pub validator: Option<Spec>,
 }
 
 #[derive(Debug, Clone, Default, Args, Deserialize)]
@@ -102,6 +114,10 @@ pub struct SelectOptions {
     /// Only cases whose last verdict was not a pass
     #[arg(long)]
     pub failed: bool,
+    /// Undo the config's `failed`
+    #[arg(long, hide = true, overrides_with = "failed")]
+    #[serde(skip)]
+    pub no_failed: bool,
     /// Only every Nth case, starting with the Kth
     #[arg(long, value_name = "K/N")]
     #[serde(deserialize_with = "like_flag")]
@@ -192,9 +208,6 @@ pub struct HuntOptions {
     /// The engine that is right: any engine, `saved:NAME` or `git:REV`
     #[arg(long, value_name = "ENGINE")]
     pub reference: Option<Spec>,
-    /// Reads an input and accepts it by exiting 0 or 42
-    #[arg(long, value_name = "ENGINE")]
-    pub validator: Option<Spec>,
     /// Stop searching after this long [default for shrinking: 60s]
     #[arg(long, value_name = "TIME")]
     #[serde(deserialize_with = "like_flag")]
@@ -223,7 +236,11 @@ pub struct StressOptions {
 /// The long flags of a group, which are its config keys.
 pub fn keys_of<Group: Args>() -> Vec<String> {
     let command = Group::augment_args(clap::Command::new(""));
-    command.get_arguments().filter_map(|flag| flag.get_long().map(String::from)).collect()
+    command
+        .get_arguments()
+        .filter(|flag| !flag.is_hide_set())
+        .filter_map(|flag| flag.get_long().map(String::from))
+        .collect()
 }
 
 impl CaseOptions {
@@ -233,9 +250,28 @@ impl CaseOptions {
             || self.tolerance.or(self.abs_tolerance).or(self.rel_tolerance).is_some()
     }
 
+    /// The flags that give these options, each after a space, as a shell would read them.
+    pub fn as_flags(&self) -> String {
+        let values = serde_json::to_value(self).unwrap_or_default();
+        let flag = |key: &String| {
+            let name = if key == "engine" { "-e".to_owned() } else { format!("--{key}") };
+            match &values[key] {
+                Value::Null => String::new(),
+                Value::Bool(_) => format!(" {name}"),
+                Value::String(text) if text.starts_with('-') => {
+                    format!(" {name}={}", shell_word(text))
+                }
+                Value::String(text) => format!(" {name} {}", shell_word(text)),
+                number => format!(" {name} {number}"),
+            }
+        };
+        keys_of::<Self>().iter().map(flag).collect()
+    }
+
     pub(super) fn start_paths_from(&mut self, folder: &Path) {
-        for spec in
-            [&mut self.engine, &mut self.checker, &mut self.interactor].into_iter().flatten()
+        for spec in [&mut self.engine, &mut self.checker, &mut self.interactor, &mut self.validator]
+            .into_iter()
+            .flatten()
         {
             spec.folder = folder.into();
         }
@@ -246,8 +282,7 @@ impl Options {
     pub(super) fn start_paths_from(&mut self, folder: &Path) {
         let Self { case, report, bench, hunt, stress, .. } = self;
         case.start_paths_from(folder);
-        let specs =
-            [&mut bench.base, &mut hunt.reference, &mut hunt.validator, &mut stress.generator];
+        let specs = [&mut bench.base, &mut hunt.reference, &mut stress.generator];
         specs.into_iter().flatten().for_each(|spec| spec.folder = folder.into());
         let ReportOptions { json, junit, markdown, html, baseline } = report;
         let paths =

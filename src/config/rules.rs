@@ -1,16 +1,26 @@
 //! How one case is run and judged, once every layer of options has had its say.
 
+use super::Limits;
 use super::options::CaseOptions;
-use super::values::{IoFiles, Protocol, Spec};
+use super::values::{Answers, IoFiles, Protocol, Spec};
 use crate::compare::{Comparison, Letters, Mode, Tolerance};
 use crate::error::{Result, fail};
-use crate::units::{ByteSize, Nanos};
+use crate::units::ByteSize;
+
+/// Far more than any published problem has, yet a checker that never stops is soon caught.
+const MOST_PASSES: u32 = 100;
 
 #[derive(Debug, Clone, Default)]
 pub struct Rules {
     pub engine: Option<Spec>,
     pub limits: Limits,
     pub comparison: Comparison,
+    /// Whether some layer asked for that comparison, which is otherwise only the default.
+    pub is_comparison_chosen: bool,
+    pub validator: Option<Spec>,
+    /// When absent, it depends on whether any case in the suite has an answer.
+    pub answers: Option<Answers>,
+    max_passes: Option<u32>,
     pub checker: Option<Spec>,
     pub interactor: Option<Spec>,
     pub protocol: Protocol,
@@ -26,58 +36,6 @@ pub enum Input {
     Raw,
 }
 
-#[derive(Debug, Clone, Copy)]
-pub struct Limits {
-    pub time: Nanos,
-    pub memory: ByteSize,
-    pub output: ByteSize,
-    stack: Option<ByteSize>,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            time: Nanos::seconds(10),
-            memory: ByteSize::mib(2048),
-            output: ByteSize::mib(256),
-            stack: None,
-        }
-    }
-}
-
-impl Limits {
-    /// Never unlimited, which would shrink glibc's thread stacks to 2 MiB.
-    pub fn stack(&self) -> ByteSize {
-        self.stack.unwrap_or(self.memory.clamp(ByteSize::mib(1), ByteSize::mib(1024)))
-    }
-
-    /// When a program is stopped: late enough that a near miss shows its real time.
-    pub fn cpu_cutoff(&self) -> Nanos {
-        Nanos(self.time.0 / 2 * 3)
-    }
-
-    /// For checkers, generators and the like: a tight limit on the engine must not starve them.
-    pub fn for_helper(&self) -> Self {
-        let usual = Self::default();
-        Self {
-            time: self.time.max(usual.time),
-            memory: self.memory.max(usual.memory),
-            output: self.output.max(usual.output),
-            stack: None,
-        }
-    }
-
-    pub fn for_build() -> Self {
-        let plenty = ByteSize::mib(1 << 20);
-        Self {
-            time: Nanos::seconds(1800),
-            memory: plenty,
-            output: plenty,
-            stack: Some(ByteSize::mib(64)),
-        }
-    }
-}
-
 impl Rules {
     pub fn input(&self) -> Input {
         if self.raw_input || self.comparison.mode == Mode::Exact {
@@ -85,6 +43,10 @@ impl Rules {
         } else {
             Input::Normalised
         }
+    }
+
+    pub fn max_passes(&self) -> u32 {
+        self.max_passes.unwrap_or(MOST_PASSES)
     }
 
     /// Whether a case can be judged with no expected file.
@@ -107,6 +69,12 @@ impl Rules {
                 stack: options.stack_limit.or(self.limits.stack),
             },
             comparison: comparison(self.comparison, layer)?,
+            is_comparison_chosen: self.is_comparison_chosen
+                || layer.choose_a_comparison()
+                || layer.ignore_case.is_some(),
+            validator: options.validator.or(self.validator),
+            answers: options.answers.or(self.answers),
+            max_passes: options.max_passes.map(u32::from).or(self.max_passes),
             checker: options.checker.or(inherited),
             interactor,
             protocol: options.protocol.unwrap_or(self.protocol),

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use serde::de::Error as _;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::units::{ByteSize, Nanos};
 
 /// An engine as the user spelled it, and the folder that its paths start from.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
@@ -73,7 +75,7 @@ pub fn like_flag<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(
     text.parse().map(Some).map_err(D::Error::custom)
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
     #[default]
@@ -81,8 +83,16 @@ pub enum Protocol {
     Icpc,
 }
 
+/// Whether a case that a checker or an interactor judges must have an expected file.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Answers {
+    Required,
+    Optional,
+}
+
 /// A finite number that is not negative.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Margin(pub f64);
 
 impl FromStr for Margin {
@@ -144,4 +154,37 @@ impl FromStr for Shard {
             _ => Err(format!("`{text}` is not K/N with K from 1 to N, such as 2/4")),
         }
     }
+}
+
+// Each value is written as the text of the flag that would give it, exactly.
+
+impl Serialize for Spec {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.text)
+    }
+}
+
+impl Serialize for Words {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&shell_words::join(&self.0))
+    }
+}
+
+impl Serialize for IoFiles {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&format!("{},{}", self.input, self.output))
+    }
+}
+
+pub fn as_seconds<S: Serializer>(time: &Option<Nanos>, serializer: S) -> Result<S::Ok, S::Error> {
+    time.map(|time| (time.0 as f64 / 1e9).to_string()).serialize(serializer)
+}
+
+pub fn as_size<S: Serializer>(size: &Option<ByteSize>, serializer: S) -> Result<S::Ok, S::Error> {
+    let spelled = |ByteSize(bytes)| match bytes {
+        _ if bytes % (1 << 20) == 0 => (bytes >> 20).to_string(),
+        _ if bytes % (1 << 10) == 0 => format!("{}KiB", bytes >> 10),
+        _ => format!("{bytes}B"),
+    };
+    size.map(spelled).serialize(serializer)
 }

@@ -3,12 +3,15 @@
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::layout::{Role, answer_word, role_of};
+use super::layout::{Role, answer_word, folder_role};
 use crate::files;
 
 /// A folder that is `in` or `out`, or is at some depth inside one.
 pub struct Half<'a> {
     pub role: Role,
+    /// Among folders of answers, the lowest wins.
+    pub rank: usize,
+    /// The folder that has the name, and the way down from it.
     top: &'a Path,
     below: &'a Path,
 }
@@ -16,17 +19,14 @@ pub struct Half<'a> {
 impl<'a> Half<'a> {
     pub fn of(folder: &'a Path) -> Option<Self> {
         let half = |top: &'a Path| {
-            Some(Self {
-                role: role_of(top.file_name()?.as_bytes())?,
-                top,
-                below: folder.strip_prefix(top).ok()?,
-            })
+            let (role, rank) = role_of(top)?;
+            Some(Self { role, rank, top, below: folder.strip_prefix(top).ok()? })
         };
         // Further up, the name alone is too weak a sign.
-        folder.ancestors().filter_map(half).find(|half| {
-            half.top == folder
-                || half.tops().any(|(role, _)| (role == Role::Input) != (half.role == Role::Input))
-        })
+        let has_other_half = |half: &Self| {
+            half.siblings().any(|top| role_of(&top).is_some_and(|(role, _)| role != half.role))
+        };
+        folder.ancestors().filter_map(half).find(|half| half.top == folder || has_other_half(half))
     }
 
     /// Equal for the halves that belong together.
@@ -34,15 +34,22 @@ impl<'a> Half<'a> {
         (files::folder_of(self.top), self.below)
     }
 
-    /// The folders that exist at this place, this one included.
+    /// The halves that exist at this place, this one included.
     pub fn all(&self) -> Vec<PathBuf> {
-        self.tops().map(|(_, top)| self.inside(top)).filter(|folder| folder.is_dir()).collect()
+        let tops = self.siblings().filter(|top| role_of(top).is_some());
+        tops.map(|top| self.inside(top)).filter(|folder| folder.is_dir()).collect()
+    }
+
+    /// The folders beside this half whose names give them no role.
+    pub fn strangers(&self) -> Vec<PathBuf> {
+        self.siblings().filter(|top| role_of(top).is_none()).map(|top| self.inside(top)).collect()
     }
 
     /// Where this half's answers are, or would be.
     pub fn answer_folder(&self) -> PathBuf {
-        let existing =
-            self.tops().filter(|(role, _)| *role != Role::Input).map(|(_, top)| top).min();
+        let is_for_answers =
+            |top: &PathBuf| role_of(top).is_some_and(|(role, _)| role == Role::Answer);
+        let existing = self.siblings().filter(is_for_answers).min();
         let word = answer_word(self.top.file_name().unwrap_or_default().as_bytes());
         self.inside(existing.unwrap_or_else(|| self.top.with_file_name(word)))
     }
@@ -52,18 +59,14 @@ impl<'a> Half<'a> {
         top
     }
 
-    fn tops(&self) -> impl Iterator<Item = (Role, PathBuf)> {
-        let names = std::fs::read_dir(files::folder_of(self.top))
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.file_name());
-        names
-            .filter_map(|name| Some((role_of(name.as_bytes())?, self.top.with_file_name(name))))
-            .filter(|(_, top)| top.is_dir())
+    /// The folders beside the top, and the top itself.
+    fn siblings(&self) -> impl Iterator<Item = PathBuf> {
+        let entries = std::fs::read_dir(files::folder_of(self.top)).into_iter().flatten().flatten();
+        let not_files = entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_file()));
+        not_files.map(|entry| self.top.with_file_name(entry.file_name())).filter(|top| top.is_dir())
     }
 }
 
-pub fn folder_role(folder: &Path) -> Option<Role> {
-    Half::of(folder).map(|half| half.role)
+fn role_of(folder: &Path) -> Option<(Role, usize)> {
+    folder_role(folder.file_name()?.as_bytes())
 }

@@ -1,123 +1,214 @@
-//! What a file's name says about its part in a case.
+//! The table of layouts: what a name says about a file's part in a case.
 
-/// Lower ranks win when an input has several answers.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Role {
-    Input,
-    Answer { rank: u8 },
-}
+use std::sync::LazyLock;
+
+use super::pattern::{Match, Pattern};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Style {
-    /// `X.in`
-    Extension,
-    /// `T.in.10a`
-    Infix,
-    /// `input1.txt`
-    Prefix,
-    /// `01` and `01.a`
-    Number,
-    /// `sample_input_1.txt`
-    Loose,
+pub enum Role {
+    Input,
+    Answer,
 }
 
-/// A name taken apart: `before`, the word that gives its role, and `after`.
-#[derive(Debug, Clone, Copy)]
-pub struct Name<'a> {
-    pub role: Role,
-    pub style: Style,
-    pub before: &'a [u8],
-    pub word: &'a [u8],
-    pub after: &'a [u8],
+/// What it takes for a name to be believed.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Evidence {
+    /// The name is enough, so an input with no answer is MISSING.
+    Name,
+    /// The name could be anything, until two such names nearby make a pair.
+    Pair,
 }
 
-/// A second `X.out` is usually the user's own output, so it comes last.
-const WORDS: [(&str, Role); 7] = [
-    ("input", Role::Input),
-    ("inp", Role::Input),
-    ("in", Role::Input),
-    ("ans", Role::Answer { rank: 0 }),
-    ("expected", Role::Answer { rank: 1 }),
-    ("output", Role::Answer { rank: 2 }),
-    ("out", Role::Answer { rank: 2 }),
+/// The words that `{IN}` and `{OUT}` stand for. Of several answers to one input, the one with the
+/// earliest word wins, since a second `X.out` is usually the user's own output.
+const IN: &str = "in,inp,input,stdin";
+const OUT: &str = "ans,answer,expected_output,expected-output,expected,out,output,stdout";
+
+/// Input pattern, answer pattern, evidence. The first row that fits a name decides.
+/// [`super::pattern`] explains the signs.
+const FILE_LAYOUTS: &[(&str, &str, Evidence)] = &[
+    ("*.{IN}", "*.{OUT,golden,ok,sol,exp}", Evidence::Name),
+    ("*.{IN}.#", "*.{OUT}.#", Evidence::Name),
+    ("*.{IN}.txt", "*.{OUT}.txt", Evidence::Name),
+    ("%", "%.a", Evidence::Name),
+    ("{IN}*.txt", "{OUT}*.txt", Evidence::Name),
+    ("{IN}", "{OUT}", Evidence::Pair),
+    ("{IN}#", "{OUT}#", Evidence::Pair),
+    ("{IN}_#", "{OUT}_#", Evidence::Pair),
+    ("{IN}-#", "{OUT}-#", Evidence::Pair),
+    ("{IN,i}.#", "{OUT,o}.#", Evidence::Pair),
+    ("*{IN}*.txt", "*{OUT}*.txt", Evidence::Pair),
+    ("*{IN}*.dat", "*{OUT}*.dat", Evidence::Pair),
+    ("*{IN}*.json", "*{OUT}*.json", Evidence::Pair),
+    ("*{IN}*.csv", "*{OUT}*.csv", Evidence::Pair),
 ];
 
-pub fn role_of(word: &[u8]) -> Option<Role> {
-    WORDS.iter().find(|(known, _)| word.eq_ignore_ascii_case(known.as_bytes())).map(|found| found.1)
+/// For suites that keep their inputs in one folder and their answers in another beside it.
+const FOLDER_LAYOUT: (&str, &str, Evidence) =
+    ("{IN,inputs}", "{OUT,outputs,answers,expected_outputs}", Evidence::Name);
+
+/// The word that `bless` gives to the answer of an input with this word.
+const ANSWER_WORDS: [(&str, &str); 6] = [
+    ("in", "out"),
+    ("inp", "out"),
+    ("input", "output"),
+    ("inputs", "outputs"),
+    ("stdin", "stdout"),
+    ("i", "o"),
+];
+
+static FILES: LazyLock<Vec<Layout>> =
+    LazyLock::new(|| FILE_LAYOUTS.iter().map(Layout::of).collect());
+static FOLDERS: LazyLock<Layout> = LazyLock::new(|| Layout::of(&FOLDER_LAYOUT));
+
+struct Layout {
+    input: Pattern,
+    answer: Pattern,
+    evidence: Evidence,
+}
+
+impl Layout {
+    fn of(&(input, answer, evidence): &(&str, &str, Evidence)) -> Self {
+        let parse = |text: &str| Pattern::parse(&text.replace("IN", IN).replace("OUT", OUT));
+        Self { input: parse(input), answer: parse(answer), evidence }
+    }
+
+    fn fits<'a>(&self, name: &'a [u8]) -> impl Iterator<Item = (Role, Match<'a>)> {
+        let inputs = self.input.matches(name).into_iter().map(|found| (Role::Input, found));
+        inputs.chain(self.answer.matches(name).into_iter().map(|found| (Role::Answer, found)))
+    }
+}
+
+/// One way to read a file's name.
+#[derive(Debug, Clone, Copy)]
+pub struct Reading<'a> {
+    /// The index of its row in the table.
+    pub layout: usize,
+    pub role: Role,
+    pub found: Match<'a>,
+}
+
+impl<'a> Reading<'a> {
+    /// The one reading of a name that is evidence enough, or else every possible one.
+    pub fn all_of(name: &'a [u8]) -> Vec<Self> {
+        let mut readings = Vec::new();
+        for (index, layout) in FILES.iter().enumerate() {
+            for (role, found) in layout.fits(name) {
+                readings.push(Self { layout: index, role, found });
+                if layout.evidence == Evidence::Name {
+                    return readings;
+                }
+            }
+        }
+        readings
+    }
+
+    pub fn evidence(&self) -> Evidence {
+        FILES[self.layout].evidence
+    }
+
+    /// Whether a lone file of this name is worth a warning. `log_in.txt` is not.
+    pub fn is_suggestive(&self) -> bool {
+        let mut rest = self.found.wildcards.into_iter().flatten();
+        self.found.word.len() > "out".len()
+            || self.found.wildcards == [b"", b""]
+            || rest.any(u8::is_ascii_digit)
+    }
+
+    /// The name of this input's answer, with `word` or else the usual one.
+    pub fn answer_name(&self, word: Option<&[u8]>) -> Vec<u8> {
+        let usual = answer_word(self.found.word);
+        FILES[self.layout].answer.fill(self.found.wildcards, word.unwrap_or(usual.as_bytes()))
+    }
+}
+
+/// Whether a file's name alone makes it an input or an answer.
+pub fn is_case_name(name: &[u8]) -> bool {
+    Reading::all_of(name).first().is_some_and(|reading| reading.evidence() == Evidence::Name)
+}
+
+/// The role of the files under a folder of this name, and its rank among such folders.
+pub fn folder_role(name: &[u8]) -> Option<(Role, usize)> {
+    FOLDERS.fits(name).next().map(|(role, found)| (role, found.word_rank))
 }
 
 /// The word for an answer that goes with this word for an input, in the same letter case.
-pub fn answer_word(input_word: &[u8]) -> &'static str {
-    match (input_word.len() == "input".len(), input_word) {
-        (true, b"INPUT") => "OUTPUT",
-        (true, b"Input") => "Output",
-        (true, _) => "output",
-        (false, b"IN" | b"INP") => "OUT",
-        (false, _) => "out",
+pub fn answer_word(input_word: &[u8]) -> String {
+    let pair =
+        ANSWER_WORDS.iter().find(|(word, _)| word.as_bytes().eq_ignore_ascii_case(input_word));
+    let mut word = pair.map_or("", |(_, answer)| answer).to_owned();
+    if !input_word.iter().any(u8::is_ascii_lowercase) {
+        word.make_ascii_uppercase();
+    } else if input_word[0].is_ascii_uppercase() {
+        word[..1].make_ascii_uppercase();
     }
+    word
 }
 
-impl<'a> Name<'a> {
-    pub fn parse(name: &'a [u8]) -> Option<Self> {
-        let is_number = |text: &[u8]| !text.is_empty() && text.iter().all(u8::is_ascii_digit);
-        let is_dot = |byte: &u8| *byte == b'.';
-        let Some(dot) = name.iter().rposition(is_dot) else {
-            return is_number(name).then_some(Self {
-                role: Role::Input,
-                style: Style::Number,
-                before: name,
-                word: b"",
-                after: b"",
-            });
-        };
-        let (stem, extension) = (&name[..dot], &name[dot + 1..]);
-        let named = |style, before, word, after| {
-            Some(Self { role: role_of(word)?, style, before, word, after })
-        };
-        if is_number(stem) && extension.eq_ignore_ascii_case(b"a") {
-            return Some(Self {
-                role: Role::Answer { rank: 0 },
-                style: Style::Number,
-                before: stem,
-                word: extension,
-                after: b"",
-            });
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn reading(name: &str) -> Reading<'_> {
+        Reading::all_of(name.as_bytes())[0]
+    }
+
+    #[test]
+    fn an_input_and_its_answer_share_a_layout_and_its_wildcards() {
+        let pairs = [
+            ("a.b.in", "a.b.golden"),
+            ("x.stdin", "x.stdout"),
+            ("kamen.in.10a", "kamen.out.10a"),
+            ("a.in.txt", "a.expected.txt"),
+            ("01", "01.a"),
+            ("input.txt", "expected_output.txt"),
+            ("IN1.TXT", "ans1.txt"),
+            ("input", "output"),
+            ("in1", "out1"),
+            ("input_7", "output_7"),
+            ("I.1", "O.1"),
+            ("sample_input_1.txt", "sample_output_1.txt"),
+            ("1.in.json", "1.out.json"),
+        ];
+        for (input, answer) in pairs {
+            let [input, answer] = [input, answer].map(reading);
+            assert_eq!((input.role, answer.role), (Role::Input, Role::Answer), "{input:?}");
+            assert_eq!(
+                (input.layout, input.found.wildcards),
+                (answer.layout, answer.found.wildcards)
+            );
         }
-        let is_text = extension.eq_ignore_ascii_case(b"txt");
-        let infix = || {
-            let dot = stem.iter().rposition(is_dot)?;
-            let is_numbered = extension.first()?.is_ascii_digit()
-                && extension.iter().all(u8::is_ascii_alphanumeric);
-            named(Style::Infix, &stem[..=dot], &stem[dot + 1..], extension)
-                .filter(|_| is_text || is_numbered)
-        };
-        let prefix = || {
-            let (word, rest) =
-                stem.split_at(stem.iter().take_while(|byte| byte.is_ascii_alphabetic()).count());
-            named(Style::Prefix, b"", word, rest).filter(|_| is_text)
-        };
-        named(Style::Extension, &name[..=dot], extension, b"").or_else(infix).or_else(prefix)
     }
 
-    /// One reading for each role's word that stands anywhere in a text file's name.
-    pub fn loose_readings(name: &'a [u8]) -> impl Iterator<Item = Self> {
-        let (stem, extension) = name.split_at(name.len().saturating_sub(".txt".len()));
-        let stem = if extension.eq_ignore_ascii_case(b".txt") { stem } else { b"" };
-        let mut end = 0;
-        stem.chunk_by(|a, b| a.is_ascii_alphabetic() == b.is_ascii_alphabetic()).filter_map(
-            move |word| {
-                end += word.len();
-                let (before, after) = (&stem[..end - word.len()], &stem[end..]);
-                Some(Self { role: role_of(word)?, style: Style::Loose, before, word, after })
-            },
-        )
+    #[test]
+    fn a_word_counts_only_as_a_whole() {
+        for name in
+            ["index.txt", "login.txt", "outline", "main.cpp", "gen_input.py", "a.in.bak", "1a"]
+        {
+            assert!(Reading::all_of(name.as_bytes()).is_empty(), "{name}");
+        }
     }
 
-    /// The name of this input's answer, given the whole of its own and the word to use.
-    pub fn answer_name(&self, whole: &[u8], word: &[u8]) -> Vec<u8> {
-        match self.style {
-            Style::Number => [whole, b".a"].concat(),
-            _ => [self.before, word, &whole[self.before.len() + self.word.len()..]].concat(),
+    #[test]
+    fn the_judges_answer_outranks_an_output() {
+        let ranks =
+            ["a.ans", "a.expected", "a.out", "a.golden"].map(|name| reading(name).found.word_rank);
+        assert!(ranks.is_sorted_by(|better, worse| better < worse));
+    }
+
+    #[test]
+    fn a_new_answer_is_named_in_the_inputs_style() {
+        let names = [
+            ("a.in", "a.out"),
+            ("P.INP", "P.OUT"),
+            ("INPUT1.TXT", "OUTPUT1.TXT"),
+            ("Input1.txt", "Output1.txt"),
+            ("x.stdin", "x.stdout"),
+            ("I.3", "O.3"),
+            ("07", "07.a"),
+        ];
+        for (input, answer) in names {
+            assert_eq!(reading(input).answer_name(None), answer.as_bytes());
         }
     }
 }

@@ -2,19 +2,21 @@
 
 mod halves;
 mod layout;
+mod lookalike;
 mod pairing;
+mod pattern;
 pub mod select;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use halves::{Half, folder_role};
+use halves::Half;
 use rayon::slice::ParallelSliceMut;
 use walkdir::WalkDir;
 
-use crate::case::Case;
+use crate::case::{Case, Expected};
 use crate::error::{Context, Result, fail};
 use crate::files;
 
@@ -26,12 +28,51 @@ pub struct Found {
     pub answered_nearby: Vec<PathBuf>,
     /// Each with the file that it concerns.
     pub warnings: Vec<(PathBuf, String)>,
+    /// Inputs with no answer, whose names alone are too weak a sign.
+    doubtful: Vec<Doubtful>,
+    /// Each layout of such names that has made a pair, with the folder above that pair's.
+    proven_layouts: HashSet<(usize, PathBuf)>,
+}
+
+struct Doubtful {
+    case: Case,
+    layout: usize,
+    is_worth_a_warning: bool,
 }
 
 impl Found {
     fn warn(&mut self, path: PathBuf, remark: &str) {
         let warning = format!("{} {remark}", path.display());
         self.warnings.push((path, warning));
+    }
+
+    fn add_doubtful(&mut self, case: Case, layout: usize, is_worth_a_warning: bool) {
+        self.doubtful.push(Doubtful { case, layout, is_worth_a_warning });
+    }
+
+    /// A doubtful input is a case if its layout has made a pair in its folder or in one beside it.
+    fn settle_doubts(&mut self) {
+        for Doubtful { case, layout, is_worth_a_warning } in std::mem::take(&mut self.doubtful) {
+            let above = files::folder_of(files::folder_of(&case.input)).to_owned();
+            if self.proven_layouts.contains(&(layout, above)) {
+                self.cases.push(case);
+            } else if is_worth_a_warning {
+                self.warn(case.input, "looks like an input but has no answer, so it was not run");
+            }
+        }
+    }
+
+    fn warn_of_lookalikes(&mut self) {
+        for Case { input, expected } in &self.cases {
+            if let Expected::Absent { lookalike: Some(other), .. } = expected {
+                let warning = format!(
+                    "{} may be the answer to {}, but no layout pairs them",
+                    other.display(),
+                    input.display()
+                );
+                self.warnings.push((input.clone(), warning));
+            }
+        }
     }
 }
 
@@ -60,7 +101,7 @@ pub fn discover(roots: &[PathBuf]) -> Result<Found> {
             Err(error) if !root.is_symlink() => {
                 return Err(error).context(|| format!("cannot open {}", root.display()));
             }
-            _ => listings.add_file(&root),
+            _ => listings.add_file(&root, Interest::Named),
         }
     }
     let mut groups: BTreeMap<_, Vec<&Listing>> = BTreeMap::new();
@@ -70,12 +111,15 @@ pub fn discover(roots: &[PathBuf]) -> Result<Found> {
     }
     let mut found = Found::default();
     for group in groups.values() {
-        if group.iter().any(|listing| folder_role(&listing.folder) == Some(layout::Role::Input)) {
+        let mut halves = group.iter().filter_map(|listing| Half::of(&listing.folder));
+        if halves.any(|half| half.role == layout::Role::Input) {
             pairing::pair(group, &mut found);
         } else {
             group.chunks(1).for_each(|alone| pairing::pair(alone, &mut found));
         }
     }
+    found.settle_doubts();
+    found.warn_of_lookalikes();
     let mut keyed: Vec<_> =
         found.cases.into_iter().map(|case| (natural_key(&case.input), case)).collect();
     keyed.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.input.cmp(&b.1.input)));
@@ -87,10 +131,16 @@ pub fn discover(roots: &[PathBuf]) -> Result<Found> {
 /// Whether `path` is an input, or the answer that an input has or lacks.
 pub fn is_case_file(path: &Path) -> bool {
     let mut listings = Listings::default();
-    listings.add_file(&files::relative(path));
+    listings.add_file(&files::relative(path), Interest::Within);
     let mut found = Found::default();
     pairing::pair(&Vec::from_iter(listings.0.values()), &mut found);
+    found.settle_doubts();
     !found.cases.is_empty()
+}
+
+/// Like [`is_case_file`], but by the file's name alone, without looking at its folder.
+pub fn has_case_name(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| layout::is_case_name(name.as_bytes()))
 }
 
 /// Bytes that sort as people would: each number is led by its length, so 2 comes before 10.
@@ -163,11 +213,11 @@ impl Listings {
         Ok(())
     }
 
-    fn add_file(&mut self, path: &Path) {
+    fn add_file(&mut self, path: &Path, interest: Interest) {
         let (folder, name) = split(path);
         self.add_unwanted(Path::new(folder));
         self.add_neighbours(Path::new(folder));
-        self.listing(Path::new(folder)).files.insert(name.to_owned(), Interest::Named);
+        self.listing(Path::new(folder)).files.insert(name.to_owned(), interest);
     }
 
     /// The other half of a case in `in` or `out` is in a folder beside it.

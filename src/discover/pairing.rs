@@ -5,194 +5,327 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::halves::{Half, folder_role};
-use super::layout::{Name, Role, Style, answer_word};
+use super::halves::Half;
+use super::layout::{Evidence, Reading, Role};
+use super::lookalike::Lookalikes;
 use super::{Found, Interest, Listing};
 use crate::case::{Case, Expected};
 use crate::compare::{Both, Comparison};
+use crate::files;
 use crate::text::Content;
 
+/// What an input and its answer have in common.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key<'a> {
+    Layout(usize, [&'a [u8]; 2]),
+    /// The same name, in an `in` folder and in an `out` folder.
+    WholeName(&'a OsStr),
+}
+
+/// One way to see a file as half of a case.
+#[derive(Clone, Copy)]
 struct Entry<'a> {
     folder: &'a Path,
     file: &'a OsStr,
-    name: Option<Name<'a>>,
-    role: Role,
     interest: Interest,
+    role: Role,
+    /// Absent where only the folder gives the file its role.
+    reading: Option<Reading<'a>>,
+    /// Among answers, the lowest wins.
+    rank: usize,
 }
 
-impl Entry<'_> {
+impl<'a> Entry<'a> {
     fn path(&self) -> PathBuf {
         self.folder.join(self.file)
+    }
+
+    fn key(&self) -> Key<'a> {
+        match self.reading {
+            Some(reading) => Key::Layout(reading.layout, reading.found.wildcards),
+            None => Key::WholeName(self.file),
+        }
+    }
+
+    /// The layout and the word of its name, if it has them.
+    fn style(&self) -> Option<(usize, &'a [u8])> {
+        self.reading.map(|reading| (reading.layout, reading.found.word))
     }
 
     fn is_program(&self) -> bool {
         Content::open(&self.path()).is_ok_and(|content| content.is_program())
     }
 
-    fn is_likely_a_program(&self) -> bool {
-        self.file == "a.out"
-            || self.role == Role::Input && self.name.is_some_and(|name| name.style == Style::Number)
+    /// Opening every file would be slow, so only the names that compilers give are looked into.
+    fn is_compiler_output(&self) -> bool {
+        (self.file == "a.out" || self.file.as_bytes().iter().all(u8::is_ascii_digit))
+            && self.is_program()
+    }
+}
+
+/// The files that share a key.
+#[derive(Default)]
+struct Group<'a> {
+    inputs: Vec<Entry<'a>>,
+    /// The best first.
+    answers: Vec<Entry<'a>>,
+}
+
+impl Group<'_> {
+    fn is_wanted(&self) -> bool {
+        self.inputs.iter().chain(&self.answers).any(|entry| entry.interest != Interest::Nearby)
     }
 }
 
 /// Pairs the files of one folder, or of an `in` folder and the `out` folders beside it.
 pub fn pair(listings: &[&Listing], found: &mut Found) {
     let mut halves = listings.iter().filter_map(|listing| Half::of(&listing.folder));
-    let answer_folder =
-        halves.find(|half| half.role == Role::Input).map(|half| half.answer_folder());
-    let is_split = answer_folder.is_some();
-    let has_answer_folder = is_split && listings.len() > 1;
-    let mut entries = Vec::new();
-    for listing in listings {
-        let folder_role = folder_role(&listing.folder).filter(|_| is_split);
-        let loose = if is_split { HashMap::new() } else { loose_names(listing) };
-        for (file, &interest) in &listing.files {
-            let name = Name::parse(file.as_bytes()).or_else(|| loose.get(&**file).copied());
-            let role = match folder_role {
-                _ if name.is_none() && !may_be_data(file, has_answer_folder) => None,
-                Some(Role::Answer { .. }) => {
-                    name.map(|name| name.role).filter(|&role| role != Role::Input).or(folder_role)
-                }
-                _ => name.map(|name| name.role).or(folder_role),
-            };
-            let Some(role) = role else {
-                if interest == Interest::Named {
-                    let advice = "is not named like an input, such as 1.in, so it was not run";
-                    found.warn(listing.folder.join(file), advice);
-                }
-                continue;
-            };
-            let entry = Entry { folder: &listing.folder, file, name, role, interest };
-            if !(entry.is_likely_a_program() && entry.is_program()) {
-                entries.push(entry);
-            }
-        }
-    }
-    let mut groups: HashMap<_, Vec<&Entry>> = HashMap::with_capacity(entries.len() / 2);
-    for entry in &entries {
-        let key = match entry.name {
-            Some(name) => (Some(name.style), name.before, name.after),
-            None => (None, entry.file.as_bytes(), &b""[..]),
-        };
-        groups.entry(key).or_default().push(entry);
-    }
-    let usual_word =
-        entries.iter().filter(|entry| entry.role != Role::Input).filter_map(|entry| entry.name);
-    let usual_word =
-        usual_word.filter(|name| name.style == Style::Extension).map(|name| name.word).min();
+    let input_half = halves.find(|half| half.role == Role::Input);
+    let mut pairing = Pairing {
+        answer_folder: input_half.as_ref().map(Half::answer_folder),
+        has_answer_folder: input_half.is_some() && listings.len() > 1,
+        usual_words: HashMap::new(),
+        unanswered: Vec::new(),
+        spare_files: Vec::new(),
+        found,
+    };
+    let groups = pairing.group(listings);
     for group in groups.values() {
-        if group.iter().any(|entry| entry.interest != Interest::Nearby) {
-            settle(
-                group,
-                |input| vacant_answer(input, answer_folder.as_deref(), usual_word),
-                found,
-            );
-        } else if group.iter().any(|entry| entry.role != Role::Input) {
-            found.answered_nearby.extend(
-                group.iter().filter(|entry| entry.role == Role::Input).map(|entry| entry.path()),
-            );
+        pairing.learn_from(group);
+    }
+    for group in groups.values() {
+        if group.is_wanted() {
+            pairing.settle(group);
+        } else if !group.answers.is_empty() {
+            pairing.found.answered_nearby.extend(group.inputs.iter().map(Entry::path));
         }
     }
+    pairing.add_unanswered(input_half.as_ref());
 }
 
-/// `log_in.txt` may be anything, so such names count only in a folder where two of them make a pair.
-fn loose_names(listing: &Listing) -> HashMap<&OsStr, Name<'_>> {
-    let readings = Vec::from_iter(listing.files.keys().flat_map(|file| {
-        let names = Name::loose_readings(file.as_bytes());
-        names.filter(|_| Name::parse(file.as_bytes()).is_none()).map(|name| (&**file, name))
-    }));
-    let halves: HashSet<_> = readings
-        .iter()
-        .map(|(_, name)| (name.before, name.after, name.role == Role::Input))
-        .collect();
-    let (paired, single): (Vec<_>, Vec<_>) = readings.into_iter().partition(|(_, name)| {
-        halves.contains(&(name.before, name.after, name.role != Role::Input))
-    });
-    if paired.is_empty() {
-        return HashMap::new();
+struct Pairing<'a, 'f> {
+    /// Where the answers of an `in` folder are, or would be.
+    answer_folder: Option<PathBuf>,
+    has_answer_folder: bool,
+    /// The word that this folder's answers have, for inputs of each style.
+    usual_words: HashMap<(usize, &'a [u8]), &'a [u8]>,
+    unanswered: Vec<Entry<'a>>,
+    /// Those that belong to no case.
+    spare_files: Vec<PathBuf>,
+    found: &'f mut Found,
+}
+
+impl<'a> Pairing<'a, '_> {
+    /// Gives each file the first of its readings that makes a pair, or else its first.
+    fn group(&mut self, listings: &[&'a Listing]) -> HashMap<Key<'a>, Group<'a>> {
+        let mut choices: Vec<Vec<Entry>> = Vec::new();
+        for listing in listings {
+            let half = Half::of(&listing.folder).filter(|_| self.answer_folder.is_some());
+            for (file, &interest) in &listing.files {
+                let entries = entries_of(&listing.folder, file, interest, half.as_ref());
+                match entries.first() {
+                    Some(entry) if entry.is_compiler_output() => {}
+                    Some(_) => choices.push(entries),
+                    None => self.leave_out(listing.folder.join(file), interest),
+                }
+            }
+        }
+        let has_choice = choices.iter().any(|entries| entries.len() > 1);
+        let all = choices.iter().flatten().filter(|_| has_choice);
+        let halves: HashSet<_> =
+            all.map(|entry| (entry.key(), entry.role == Role::Input)).collect();
+        let mut groups: HashMap<Key, Group> = HashMap::with_capacity(choices.len() / 2);
+        for entries in &choices {
+            let is_paired =
+                |entry: &&Entry| halves.contains(&(entry.key(), entry.role != Role::Input));
+            let entry = *entries.iter().find(is_paired).unwrap_or(&entries[0]);
+            let group = groups.entry(entry.key()).or_default();
+            match entry.role {
+                Role::Input => group.inputs.push(entry),
+                Role::Answer => group.answers.push(entry),
+            }
+        }
+        for group in groups.values_mut() {
+            if group.inputs.len() != group.answers.len() {
+                group.answers.retain(|answer| !answer.is_program());
+            }
+            group.answers.sort_by_key(|answer| (answer.rank, answer.file));
+        }
+        groups
     }
-    // Of a file's readings, the later wins.
-    single.into_iter().chain(paired).collect()
+
+    fn leave_out(&mut self, path: PathBuf, interest: Interest) {
+        if interest == Interest::Named {
+            self.found
+                .warn(path.clone(), "is not named like an input, such as 1.in, so it was not run");
+        }
+        self.spare_files.push(path);
+    }
+
+    fn learn_from(&mut self, group: &Group<'a>) {
+        let ([input], [answer, ..]) = (&group.inputs[..], &group.answers[..]) else { return };
+        let (Some(style), Some((_, word))) = (input.style(), answer.style()) else { return };
+        if answer.rank != usize::MAX {
+            let usual = self.usual_words.entry(style).or_insert(word);
+            *usual = word.min(usual);
+        }
+        if input.reading.is_some_and(|reading| reading.evidence() == Evidence::Pair) {
+            self.found.proven_layouts.insert((style.0, files::folder_of(input.folder).into()));
+        }
+    }
+
+    fn settle(&mut self, group: &Group<'a>) {
+        match (&group.inputs[..], &group.answers[..]) {
+            ([], answers) => answers.iter().for_each(|answer| self.report_orphan(answer)),
+            ([input], [answer, rivals @ ..]) => {
+                for rival in rivals.iter().filter(|rival| !agree(&answer.path(), &rival.path())) {
+                    let (used, other) = (answer.path(), rival.path());
+                    let warning = format!(
+                        "{} and {} disagree; using the first",
+                        used.display(),
+                        other.display()
+                    );
+                    self.found.warnings.push((input.path(), warning));
+                }
+                self.add_case(input, answer);
+            }
+            // Inputs such as in1.txt and input1.txt each take only the answer that is spelled like them.
+            (inputs, answers) => {
+                let mut unused: Vec<&Entry> = answers.iter().collect();
+                for input in inputs {
+                    let own = self.vacant_answer(input);
+                    let is_own =
+                        |answer: &&Entry| answer.path().as_os_str().eq_ignore_ascii_case(&own);
+                    match answers.iter().find(is_own) {
+                        Some(answer) => self.add_case(input, answer),
+                        None => self.unanswered.push(*input),
+                    }
+                    unused.retain(|answer| !is_own(answer));
+                }
+                unused.into_iter().for_each(|answer| self.report_orphan(answer));
+            }
+        }
+    }
+
+    fn add_case(&mut self, input: &Entry, answer: &Entry) {
+        self.found
+            .cases
+            .push(Case { input: input.path(), expected: Expected::Found(answer.path()) });
+    }
+
+    fn report_orphan(&mut self, answer: &Entry) {
+        let looks_like_one = match answer.reading {
+            Some(reading) => reading.evidence() == Evidence::Name || reading.is_suggestive(),
+            None => !is_note(answer.file),
+        };
+        if looks_like_one || answer.interest == Interest::Named {
+            self.found.warn(answer.path(), "has no input");
+        }
+        self.spare_files.push(answer.path());
+    }
+
+    fn add_unanswered(mut self, input_half: Option<&Half>) {
+        if self.unanswered.is_empty() {
+            return;
+        }
+        let other_folders = input_half.filter(|_| !self.has_answer_folder).map(Half::strangers);
+        let lookalikes = Lookalikes::among(&self.spare_files, other_folders.unwrap_or_default());
+        for input in std::mem::take(&mut self.unanswered) {
+            let expected = Expected::Absent {
+                path: self.vacant_answer(&input),
+                lookalike: lookalikes.of(input.file),
+            };
+            let case = Case { input: input.path(), expected };
+            match input.reading {
+                _ if input.interest == Interest::Named => self.found.cases.push(case),
+                Some(reading) if reading.evidence() == Evidence::Pair => {
+                    self.found.add_doubtful(case, reading.layout, reading.is_suggestive());
+                }
+                None if is_note(input.file) => {}
+                None if !self.may_be_data(input.file) => {
+                    if self.has_answer_folder {
+                        self.found.warn(case.input, "has no answer, so it was not run");
+                    }
+                }
+                _ => self.found.cases.push(case),
+            }
+        }
+    }
+
+    /// In an `in` folder any name may be a case's, but without an `out` folder that is only a guess.
+    fn may_be_data(&self, file: &OsStr) -> bool {
+        match files::extension(file.as_ref()).to_ascii_lowercase().as_str() {
+            "" | "txt" => true,
+            "md" => false,
+            _ => self.has_answer_folder,
+        }
+    }
+
+    /// Where the layout would put this input's answer.
+    fn vacant_answer(&self, input: &Entry) -> PathBuf {
+        let usual_word = input.style().and_then(|style| self.usual_words.get(&style).copied());
+        // An `in` folder that already holds its own answers goes on doing so.
+        let answer_folder =
+            self.answer_folder.as_deref().filter(|folder| usual_word.is_none() || folder.is_dir());
+        let folder = answer_folder.unwrap_or(input.folder);
+        let has_word = |reading: &Reading| !reading.found.word.is_empty();
+        let Some(reading) =
+            input.reading.filter(|reading| has_word(reading) || answer_folder.is_none())
+        else {
+            return folder.join(input.file);
+        };
+        let named = |word| folder.join(OsStr::from_bytes(&reading.answer_name(word)));
+        let path = named(usual_word);
+        let is_taken = Content::open(&path).is_ok_and(|content| content.is_program());
+        if is_taken { named(Some(b"ans")) } else { path }
+    }
 }
 
-/// In an `in` folder any name may be a case's, but without an `out` folder that is only a guess.
-fn may_be_data(file: &OsStr, has_answer_folder: bool) -> bool {
+/// The ways to see one file, the likeliest first. `half` is its folder, in a split layout.
+fn entries_of<'a>(
+    folder: &'a Path,
+    file: &'a OsStr,
+    interest: Interest,
+    half: Option<&Half>,
+) -> Vec<Entry<'a>> {
+    let by_name = |reading: Reading<'a>| {
+        let entry = Entry {
+            folder,
+            file,
+            interest,
+            role: reading.role,
+            reading: Some(reading),
+            rank: reading.found.word_rank,
+        };
+        match half {
+            // Whatever is in an `out` folder is an answer, even under its input's name.
+            Some(half) if half.role == Role::Answer && reading.role == Role::Input => {
+                Entry { role: Role::Answer, rank: usize::MAX, ..entry }
+            }
+            _ => entry,
+        }
+    };
+    let mut entries: Vec<Entry> =
+        Reading::all_of(file.as_bytes()).into_iter().map(by_name).collect();
+    if let Some(half) = half {
+        let is_sure = |entry: &&Entry| {
+            entry.reading.is_some_and(|reading| reading.evidence() == Evidence::Name)
+        };
+        let by_folder =
+            Entry { folder, file, interest, role: half.role, reading: None, rank: half.rank };
+        entries.insert(entries.iter().filter(is_sure).count(), by_folder);
+    }
+    entries
+}
+
+/// Files that people and tools leave in any folder.
+fn is_note(file: &OsStr) -> bool {
     let name = file.to_string_lossy().to_lowercase();
-    let is_note = name.starts_with("readme")
-        || name.ends_with(".md")
-        || name.ends_with('~')
-        || name == "thumbs.db";
-    !is_note && (has_answer_folder || name.ends_with(".txt") || !name.contains('.'))
-}
-
-fn settle(group: &[&Entry], vacant: impl Fn(&Entry) -> PathBuf, found: &mut Found) {
-    let (inputs, mut answers): (Vec<&Entry>, Vec<&Entry>) =
-        group.iter().partition(|entry| entry.role == Role::Input);
-    if inputs.len() != answers.len() {
-        answers.retain(|answer| !answer.is_program());
-    }
-    answers.sort_by_key(|answer| match answer.role {
-        Role::Answer { rank } => (rank, answer.file),
-        Role::Input => (u8::MAX, answer.file),
-    });
-    match (&inputs[..], &answers[..]) {
-        ([], _) => answers.iter().for_each(|answer| found.warn(answer.path(), "has no input")),
-        ([input], [answer, rivals @ ..]) => {
-            for rival in rivals.iter().filter(|rival| !agree(&answer.path(), &rival.path())) {
-                let warning = format!(
-                    "{} and {} disagree; using the first",
-                    answer.path().display(),
-                    rival.path().display()
-                );
-                found.warnings.push((input.path(), warning));
-            }
-            found
-                .cases
-                .push(Case { input: input.path(), expected: Expected::Found(answer.path()) });
-        }
-        // Inputs such as in1.txt and input1.txt each take only the answer that is spelled like them.
-        _ => found.cases.extend(inputs.iter().map(|input| {
-            let path = vacant(input);
-            let own = answers
-                .iter()
-                .map(|answer| answer.path())
-                .find(|answer| answer.as_os_str().eq_ignore_ascii_case(&path));
-            Case {
-                input: input.path(),
-                expected: own.map_or(Expected::Absent(path), Expected::Found),
-            }
-        })),
-    }
+    name.split('.').next() == Some("readme") || name.ends_with('~') || name == "thumbs.db"
 }
 
 /// One that cannot be read gets its own message if it is the one used.
 fn agree(expected: &Path, actual: &Path) -> bool {
     let texts = Both { expected, actual }.try_map(|path| Content::open(path));
     texts.and_then(|texts| Comparison::default().accepts(&texts)).unwrap_or(true)
-}
-
-/// Where the layout would put this input's answer.
-fn vacant_answer(
-    input: &Entry,
-    answer_folder: Option<&Path>,
-    usual_word: Option<&[u8]>,
-) -> PathBuf {
-    // An `in` folder that already holds its own answers goes on doing so.
-    let folder = answer_folder
-        .filter(|folder| usual_word.is_none() || folder.is_dir())
-        .unwrap_or(input.folder);
-    let named = |name: Name, word| {
-        folder.join(OsStr::from_bytes(&name.answer_name(input.file.as_bytes(), word)))
-    };
-    match input.name {
-        Some(name) if name.style == Style::Extension => {
-            let path = named(name, usual_word.unwrap_or(answer_word(name.word).as_bytes()));
-            let is_taken = Content::open(&path).is_ok_and(|content| content.is_program());
-            if is_taken { named(name, b"ans") } else { path }
-        }
-        Some(name) if answer_folder.is_none() || name.style != Style::Number => {
-            named(name, answer_word(name.word).as_bytes())
-        }
-        _ => answer_folder.unwrap_or(folder).join(input.file),
-    }
 }

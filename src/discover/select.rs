@@ -13,9 +13,10 @@ pub fn filter(found: &mut Found, patterns: &[String]) -> Result<()> {
     }
     let mut globs = Vec::new();
     for pattern in patterns {
+        let anywhere = if pattern.starts_with("./") { "" } else { "**/" };
         let core = pattern.trim_start_matches("./").trim_end_matches('/');
         for ending in ["", "/**", ".*"] {
-            let glob = Glob::new(&format!("**/{core}{ending}"));
+            let glob = Glob::new(&format!("{anywhere}{core}{ending}"));
             globs.push(glob.map_err(|error| {
                 Error::Failed(format!("--filter `{pattern}` is not a glob: {}", error.kind()))
             })?);

@@ -2,31 +2,65 @@
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
-use super::cache::{Slot, digest};
+use super::compile::Compilation;
+use super::dependencies::{self, Dependencies, Surroundings};
+use super::java::JavaSource;
 use super::program::{Program, Workdir, fill, locate};
-use super::recipe::Setup;
-use super::{Body, Caller, Recipe, java, sources};
+use super::recipe::{Setup, Source};
+use super::{Body, Caller, Engine, Recipe, node};
 use crate::builtin;
 use crate::cancel::Cancel;
-use crate::config::Language;
+use crate::config::Config;
 use crate::error::{Context, Result, fail, near_miss};
-use crate::files::{self, Stamp};
+use crate::files;
 use crate::process::Ending;
 use crate::text::{Printable, encoding, head_lines};
 
 const LOG_LINES: usize = 30;
 
-/// A step's output if it failed.
-type Failure = Option<Vec<Printable>>;
+/// One command of a build.
+pub struct Step<'a> {
+    pub argv: Vec<OsString>,
+    pub folder: &'a Path,
+    pub env: Vec<(OsString, OsString)>,
+    /// The engine that needs it, for messages.
+    pub engine: &'a str,
+}
+
+#[derive(Clone)]
+pub struct StepOutput {
+    pub ending: Ending,
+    /// The start of stdout and stderr together.
+    pub printed: Vec<u8>,
+}
+
+impl StepOutput {
+    pub fn is_success(&self) -> bool {
+        self.ending == Ending::Exited(0)
+    }
+
+    /// The lines to show, if the step failed. `folder` is where it ran.
+    pub fn failure_log(&self, folder: &Path) -> Option<Vec<Printable>> {
+        if self.is_success() {
+            return None;
+        }
+        let mut log = head_lines(&without_folder(&self.printed, folder), LOG_LINES);
+        if log.is_empty() || !matches!(self.ending, Ending::Exited(_)) {
+            log.push(format!("the build {}", self.ending).into());
+        }
+        Some(log)
+    }
+}
 
 pub struct Builder<'a> {
     caller: Caller,
     pub cancel: Cancel,
     pub announce: &'a dyn Fn(&str),
     /// Engines may share a build step, and sources a compiler.
-    done: HashMap<(Vec<OsString>, PathBuf), (Ending, Vec<u8>)>,
+    done: HashMap<(Vec<OsString>, PathBuf), StepOutput>,
 }
 
 impl<'a> Builder<'a> {
@@ -34,148 +68,97 @@ impl<'a> Builder<'a> {
         Self { caller: Caller::alone(), cancel: Cancel::default(), announce, done: HashMap::new() }
     }
 
-    pub fn build(&mut self, name: &str, recipe: &Recipe) -> Result<Body> {
-        if let Recipe::Source { setup, .. } | Recipe::Command { setup, .. } = recipe
-            && !setup.build.is_empty()
-        {
+    pub fn build(&mut self, name: &str, recipe: &Recipe, config: &Config) -> Result<Engine> {
+        let own_step = recipe.setup().filter(|setup| !setup.build.is_empty());
+        let mut failure = None;
+        if let Some(Setup { build, folder, .. }) = own_step {
             (self.announce)(&format!("building {name}"));
-            if let Some(log) = self.step(&setup.build, &setup.folder, name)? {
-                return Ok(Body::Unbuilt(log));
-            }
+            failure = self.run_once(build, folder, name)?.failure_log(folder);
         }
-        match recipe {
-            Recipe::Builtin(builtin) => Ok(Body::Builtin(*builtin)),
-            Recipe::Source { path, language, setup } => {
-                self.source(name, path, language, &setup.folder)
+        let (body, mut dependencies) = match (failure, recipe) {
+            (Some(log), _) => (Body::Unbuilt(log), Dependencies::default()),
+            (None, Recipe::Builtin(builtin)) => (Body::Builtin(*builtin), Dependencies::default()),
+            (None, Recipe::Source(source)) => self.source(name, source, config)?,
+            (None, Recipe::Command { words, setup }) => {
+                let program = command(words, setup, config)?;
+                let dependencies = program.loads.clone();
+                (Body::Program(program), dependencies)
             }
-            Recipe::Command { words, setup } => command(words, setup).map(Body::Program),
+        };
+        if let Some(setup) = own_step {
+            let of_step = Dependencies::of_own_step(setup, config);
+            dependencies = Dependencies {
+                declared: [dependencies.declared, of_step.declared].concat(),
+                ..of_step
+            };
         }
+        Ok(Engine { name: name.into(), recipe: recipe.clone(), body, dependencies })
     }
 
-    pub fn step(
+    pub fn run(&mut self, mut step: Step) -> Result<StepOutput> {
+        step.argv[0] = find_tool(&step.argv[0], step.folder, step.engine)?.into();
+        self.caller.build(step, &self.cancel)
+    }
+
+    /// Like [`Self::run`], for a command that need not be repeated for another engine.
+    pub fn run_once(
         &mut self,
         words: &[impl AsRef<OsStr>],
         folder: &Path,
-        name: &str,
-    ) -> Result<Failure> {
-        let (ending, output) = self.output_of(words, folder, name)?;
-        let mut log = head_lines(&without_folder(&output, folder), LOG_LINES);
-        if log.is_empty() || !matches!(ending, Ending::Exited(_)) {
-            log.push(format!("the build {ending}").into());
-        }
-        Ok((ending != Ending::Exited(0)).then_some(log))
-    }
-
-    fn output_of(
-        &mut self,
-        words: &[impl AsRef<OsStr>],
-        folder: &Path,
-        name: &str,
-    ) -> Result<(Ending, Vec<u8>)> {
-        let key = (
-            tool(words.iter().map(|word| word.as_ref().to_owned()).collect(), folder, name)?,
-            folder.to_owned(),
-        );
+        engine: &str,
+    ) -> Result<StepOutput> {
+        let argv: Vec<OsString> = words.iter().map(|word| word.as_ref().to_owned()).collect();
+        let key = (argv.clone(), folder.to_owned());
         if let Some(known) = self.done.get(&key) {
             return Ok(known.clone());
         }
-        let outcome = self.caller.build(key.0.clone(), folder, &self.cancel)?;
-        self.done.insert(key, outcome.clone());
-        Ok(outcome)
+        let output = self.run(Step { argv, folder, env: Vec::new(), engine })?;
+        self.done.insert(key, output.clone());
+        Ok(output)
     }
 
     fn source(
         &mut self,
         name: &str,
-        path: &Path,
-        language: &Language,
-        folder: &Path,
-    ) -> Result<Body> {
-        let text = encoding::read(path)
-            .context(|| format!("cannot read the source file {}", path.display()))?;
-        let (source, classes) =
-            (files::absolute(path), java::classes(&String::from_utf8_lossy(&text)));
-        let mut values = vec![
-            ("{source}", source.clone()),
-            ("{source_dir}", files::folder_of(&source).into()),
-            ("{class}", classes.main.into()),
-        ];
-        let needs_source =
-            language.build.is_empty() || language.run.iter().any(|word| word.contains("{source"));
-        let (mut roots, mut home) = (Vec::from_iter(needs_source.then(|| source.clone())), None);
+        source: &Source,
+        config: &Config,
+    ) -> Result<(Body, Dependencies)> {
+        let text = encoding::read(&source.path)
+            .context(|| format!("cannot read the source file {}", source.path.display()))?;
+        let path = files::absolute(&source.path);
+        let java = JavaSource::parse(&String::from_utf8_lossy(&text));
+        let compilation =
+            Compilation { name, source, path: &path, text: &text, java: &java, config };
+        let mut values = compilation.source_placeholders();
+        let mut program = Program::in_scratch(Vec::new(), Vec::new());
+        let language = &source.language;
+        if language.build.is_empty() || language.run.iter().any(|word| word.contains("{source")) {
+            program.roots.push(path.clone());
+            program.loads = script_dependencies(&program.roots, &source.setup, config);
+            program.loads.declared = source.declared();
+        }
+        let mut dependencies = program.loads.clone();
         if !language.build.is_empty() {
-            let key = self.cache_key(name, &source, language, folder)?;
-            let slot = Slot::open(&key, &self.cancel)?;
-            let renamed = slot.folder.join(classes.file_stem + ".java");
-            values.extend([
-                ("{dir}", slot.folder.clone()),
-                ("{exe}", slot.folder.join("program")),
-                ("{class_source}", renamed.clone()),
-            ]);
-            if !slot.is_sealed() {
-                (self.announce)(&format!("building {name}"));
-                slot.empty()?;
-                if language.build.iter().any(|word| word.contains("{class_source}")) {
-                    files::create(&renamed, |out| out.write_all(&text))?;
-                }
-                let words: Vec<_> = language.build.iter().map(|word| fill(word, &values)).collect();
-                if let Some(log) = self.step(&words, folder, name)? {
-                    let (copy, original) = (
-                        files::relative(&renamed).display().to_string(),
-                        path.display().to_string(),
-                    );
-                    return Ok(Body::Unbuilt(
-                        log.iter().map(|line| line.replace(&copy, &original).into()).collect(),
-                    ));
-                }
-                // A source saved during the build may or may not be in the result.
-                if self.cache_key(name, &source, language, folder)? == key {
-                    slot.seal()?;
-                }
-            }
-            roots.push(slot.folder);
-            home = slot.temporary;
+            let compiled = compilation.run(self)?;
+            let folder = match compiled.outcome {
+                Ok(folder) => folder,
+                Err(log) => return Ok((Body::Unbuilt(log), compiled.dependencies)),
+            };
+            values.extend(compilation.build_placeholders(&folder));
+            program.roots.push(folder);
+            program.homes.extend(compiled.home);
+            dependencies = compiled.dependencies;
         }
-        let argv =
-            tool(language.run.iter().map(|word| fill(word, &values)).collect(), folder, name)?;
-        Ok(Body::Program(Program { argv, workdir: Workdir::Scratch, roots, home }))
-    }
-
-    /// Covers the source and what it includes, the command, and the compiler.
-    fn cache_key(
-        &mut self,
-        name: &str,
-        source: &Path,
-        language: &Language,
-        folder: &Path,
-    ) -> Result<String> {
-        let compiler = tool(vec![language.build[0].clone().into()], folder, name)?;
-        let compiler = Path::new(&compiler[0]);
-        let mut parts = vec![
-            format!("{:?} {compiler:?} {:?}", language.build, Stamp::of(compiler)).into_bytes(),
-        ];
-        if !language.version.is_empty() {
-            parts.push(self.output_of(&language.version, folder, name)?.1);
-        }
-        let search = sources::include_folders(&language.build, folder);
-        let extras = sources::named_by(&language.build[1..], folder)
-            .into_iter()
-            .filter(|path| path.is_file());
-        for file in [source.to_owned()]
-            .into_iter()
-            .chain(extras)
-            .flat_map(|start| sources::reachable(&start, &search))
-        {
-            parts.push(file.file_name().unwrap_or_default().as_encoded_bytes().into());
-            parts.push(std::fs::read(&file).unwrap_or_default());
-        }
-        Ok(digest(parts))
+        program.argv = language.run.iter().map(|word| fill(word, &values)).collect();
+        program.argv[0] = find_tool(&program.argv[0], &source.setup.folder, name)?.into();
+        node::allow_common_js(&mut program, &path)?;
+        program.argv.extend(source.arguments.iter().map(OsString::from));
+        Ok((Body::Program(program), dependencies))
     }
 }
 
 /// Compilers repeat the absolute paths that they are given, which makes their messages hard to read.
 fn without_folder(output: &[u8], folder: &Path) -> Vec<u8> {
-    use std::os::unix::ffi::{OsStrExt, OsStringExt};
     let prefix = files::absolute(folder).join("");
     if prefix == Path::new("/") {
         output.into()
@@ -184,20 +167,34 @@ fn without_folder(output: &[u8], folder: &Path) -> Vec<u8> {
     }
 }
 
-/// The command with its first word, a compiler or an interpreter, found.
-fn tool(mut argv: Vec<OsString>, folder: &Path, engine: &str) -> Result<Vec<OsString>> {
-    let Some(path) = locate(&argv[0], folder) else {
+/// The path of a compiler or an interpreter.
+pub fn find_tool(tool: &OsStr, folder: &Path, engine: &str) -> Result<PathBuf> {
+    let Some(path) = locate(tool, folder) else {
+        let tool = tool.display();
         fail!(
-            "{engine} needs `{}`, which was not found; install it, or name another in the config",
-            argv[0].display()
+            "{engine} needs `{tool}`, which was not found; install it, or name another in the config"
         );
     };
-    argv[0] = path.into();
-    Ok(argv)
+    Ok(path)
 }
 
-fn command(words: &[String], Setup { folder, .. }: &Setup) -> Result<Program> {
-    let Some(first) = words.first().filter(|word| !word.is_empty()) else {
+/// The named files. No interpreter says what a script imports, so all that lies near one counts too.
+fn script_dependencies(named: &[PathBuf], setup: &Setup, config: &Config) -> Dependencies {
+    let is_script = |path: &&PathBuf| config.language_of(path).is_some() || files::is_script(path);
+    let folders: Vec<PathBuf> =
+        named.iter().filter(is_script).map(|script| files::folder_of(script).to_owned()).collect();
+    Dependencies {
+        known: named.iter().filter(|path| path.is_file()).cloned().collect(),
+        declared: vec![setup.depends_on.clone()],
+        surroundings: (!folders.is_empty())
+            .then(|| Surroundings::of(folders, &setup.folder, config)),
+    }
+}
+
+fn command(words: &[String], setup: &Setup, config: &Config) -> Result<Program> {
+    let folder = &setup.folder;
+    let Some((first, arguments)) = words.split_first().filter(|(first, _)| !first.is_empty())
+    else {
         fail!("an engine's command is empty")
     };
     let Some(executable) = locate(first.as_ref(), folder) else {
@@ -206,28 +203,26 @@ fn command(words: &[String], Setup { folder, .. }: &Setup) -> Result<Program> {
                 "`{first}` is neither executable nor in a known language; run chmod +x on it, or add it under [languages]"
             );
         }
-        let meant = near_miss(
-            first,
-            builtin::ALL.map(|simulation| simulation.name()).into_iter().chain(["auto"]),
-        );
+        let names = builtin::ALL.map(|simulation| simulation.name());
+        let meant = near_miss(first, names.into_iter().chain(["auto"]));
         let advice = meant.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
         fail!("program `{first}` was not found, and no engine has that name{advice}");
     };
-    let mut roots = sources::named_by(&words[1..], folder);
+    let mut roots = dependencies::named_by(arguments, folder);
     let is_local =
         executable.canonicalize().is_ok_and(|real| real.starts_with(files::absolute(folder)));
     // An installed program that is handed a file or a name is only the interpreter of that.
     let stands_alone = roots.is_empty()
-        && (first.contains('/') || words[1..].iter().all(|word| word.starts_with(['-', '{'])));
+        && (first.contains('/') || arguments.iter().all(|word| word.starts_with(['-', '{'])));
     if is_local || stands_alone {
         roots.push(executable.clone());
     }
-    let argv =
-        [executable.into()].into_iter().chain(words[1..].iter().map(OsString::from)).collect();
+    let argv = [executable.into()].into_iter().chain(arguments.iter().map(OsString::from));
     Ok(Program {
-        argv,
+        argv: argv.collect(),
         workdir: Workdir::Current { paths_from: files::relative(folder) },
+        loads: script_dependencies(&roots, setup, config),
         roots,
-        home: None,
+        homes: Vec::new(),
     })
 }

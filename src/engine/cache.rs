@@ -1,10 +1,15 @@
-//! Built programs, kept by a digest of all that went into them.
+//! Built programs, kept from one run to the next.
+//!
+//! A key has a lock file, a record of its latest build, and a folder for each build. A rebuild
+//! gets a new folder, since another run may still be using the old one.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
@@ -13,6 +18,7 @@ use crate::error::{Context, Result};
 use crate::files;
 
 const UNUSED_LIFETIME: Duration = Duration::from_secs(14 * 24 * 3600);
+const SUPERSEDED_LIFETIME: Duration = Duration::from_secs(24 * 3600);
 
 pub fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
     let mut hasher = Sha256::new();
@@ -23,76 +29,98 @@ pub fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
     hasher.finalize()[..12].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// One build's folder, locked against other runs for as long as this lives.
+/// One key's place in the cache, locked against other runs for as long as this lives.
 pub struct Slot {
-    pub folder: PathBuf,
+    root: PathBuf,
+    key: String,
     /// Stands in for the cache in a read-only checkout.
     pub temporary: Option<Arc<TempDir>>,
     _lock: File,
 }
 
+#[derive(Serialize, Deserialize)]
+struct Record<Note> {
+    folder_name: PathBuf,
+    /// A digest of the folder's files.
+    contents: String,
+    note: Note,
+}
+
 impl Slot {
     pub fn open(key: &str, cancel: &Cancel) -> Result<Self> {
         let usual = files::state_path("build").map(|root| files::absolute(&root));
-        let (root, temporary) = match usual
-            .and_then(|root| files::check_writable(&root.join("probe")).map(|()| root))
-        {
+        let writable =
+            usual.and_then(|root| files::check_writable(&root.join("probe")).map(|()| root));
+        let (root, temporary) = match writable {
             Ok(root) => (root, None),
-            Err(_) => files::scratch_folder()
-                .map(|folder| (folder.path().to_owned(), Some(Arc::new(folder))))?,
+            Err(_) => {
+                let folder = files::scratch_folder()?;
+                (folder.path().to_owned(), Some(Arc::new(folder)))
+            }
         };
-        let folder = root.join(key);
-        Ok(Self {
-            _lock: files::lock(&folder.with_extension("lock"), Some(cancel))?,
-            folder,
-            temporary,
-        })
+        let _lock = files::lock(&root.join(format!("{key}.lock")), Some(cancel))?;
+        Ok(Self { root, key: key.into(), temporary, _lock })
     }
 
-    /// Whether a build finished here, and nothing has damaged it since.
-    pub fn is_sealed(&self) -> bool {
-        let seal = fs::read_to_string(self.folder.with_extension("seal"));
-        seal.is_ok_and(|seal| self.contents().is_ok_and(|contents| contents == seal))
+    /// The latest build's folder and the note that was kept with it, unless it has been damaged.
+    pub fn kept<Note: DeserializeOwned>(&self) -> Option<(PathBuf, Note)> {
+        let record: Record<Note> = serde_json::from_slice(&fs::read(self.record()).ok()?).ok()?;
+        let folder = self.root.join(record.folder_name);
+        (contents_of(&folder).ok()? == record.contents).then_some((folder, record.note))
     }
 
-    pub fn empty(&self) -> Result<()> {
-        self.remove_unused_neighbours();
-        let _ = fs::remove_file(self.folder.with_extension("seal"));
-        let _ = fs::remove_dir_all(&self.folder).or_else(|_| fs::remove_file(&self.folder));
-        fs::create_dir_all(&self.folder)
-            .context(|| format!("cannot make {}", self.folder.display()))
+    /// An empty folder to build in.
+    pub fn new_folder(&self) -> Result<PathBuf> {
+        self.remove_stale_entries();
+        let _ = fs::remove_file(self.record());
+        let made =
+            tempfile::Builder::new().prefix(&format!("{}.", self.key)).tempdir_in(&self.root);
+        Ok(made.context(|| format!("cannot make a folder in {}", self.root.display()))?.keep())
     }
 
-    pub fn seal(&self) -> Result<()> {
-        let contents = self.contents()?;
-        files::replace(&self.folder.with_extension("seal"), |out| {
-            out.write_all(contents.as_bytes())
-        })
+    /// A folder that outlasts each build, for a tool that keeps a cache of its own.
+    pub fn lasting_folder(&self) -> PathBuf {
+        self.root.join(&self.key)
     }
 
-    fn contents(&self) -> Result<String> {
-        let mut parts = Vec::new();
-        for file in files::files_under(&self.folder)? {
-            parts.push(
-                format!("{:?} {}", file.strip_prefix(&self.folder), files::is_executable(&file))
-                    .into_bytes(),
-            );
-            parts.push(fs::read(&file).context(|| format!("cannot read {}", file.display()))?);
-        }
-        Ok(digest(parts))
+    pub fn keep(&self, folder: &Path, note: impl Serialize) -> Result<()> {
+        let folder_name = folder.file_name().unwrap_or_default().into();
+        let record = Record { folder_name, contents: contents_of(folder)?, note };
+        // JSON cannot hold a path that is not UTF-8, so such a build is made again each time.
+        let Ok(json) = serde_json::to_vec(&record) else { return Ok(()) };
+        files::replace(&self.record(), |out| out.write_all(&json))
     }
 
-    /// Taking a lock rewrites its file, so that file's age is the time since the build was last used.
-    fn remove_unused_neighbours(&self) {
-        let is_unused = |lock: &Path| {
-            let age = lock.metadata().and_then(|found| found.modified()).map(|time| time.elapsed());
-            files::extension(lock) == "lock" && matches!(age, Ok(Ok(age)) if age > UNUSED_LIFETIME)
+    fn record(&self) -> PathBuf {
+        self.root.join(format!("{}.json", self.key))
+    }
+
+    /// Taking a lock rewrites its file, so that file's age is the time since its key was last used.
+    fn remove_stale_entries(&self) {
+        let is_older = |path: &Path, lifetime| {
+            let changed = path.metadata().and_then(|found| found.modified());
+            changed.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > lifetime))
         };
-        let entries = fs::read_dir(files::folder_of(&self.folder)).into_iter().flatten().flatten();
-        for lock in entries.map(|entry| entry.path()).filter(|path| is_unused(path)) {
-            let _ = fs::remove_dir_all(lock.with_extension(""));
-            let _ = fs::remove_file(lock.with_extension("seal"));
-            let _ = fs::remove_file(lock);
+        let is_stale = |path: &PathBuf| {
+            let is_superseded = path.file_stem().is_some_and(|key| *key == *self.key)
+                && path.is_dir()
+                && is_older(path, SUPERSEDED_LIFETIME);
+            is_superseded || is_older(&path.with_extension("lock"), UNUSED_LIFETIME)
+        };
+        let entries = fs::read_dir(&self.root).into_iter().flatten().flatten();
+        let stale: Vec<_> = entries.map(|entry| entry.path()).filter(is_stale).collect();
+        for path in stale {
+            let _ = files::remove_tree(&path);
         }
     }
+}
+
+fn contents_of(folder: &Path) -> Result<String> {
+    let mut parts = Vec::new();
+    for file in files::files_under(folder)? {
+        let name = file.strip_prefix(folder).unwrap_or(&file);
+        parts.push(format!("{name:?} {}", files::is_executable(&file)).into_bytes());
+        parts.push(fs::read(&file).context(|| format!("cannot read {}", file.display()))?);
+    }
+    Ok(digest(parts))
 }

@@ -10,9 +10,10 @@ use tempfile::TempDir;
 
 use super::build::Builder;
 use super::cache::{Slot, digest};
+use super::dependencies::Dependencies;
 use super::isolation::Today;
 use super::program::{Program, Workdir};
-use super::recipe::Setup;
+use super::recipe::{Setup, Source};
 use super::{Body, Engine, Recipe};
 use crate::builtin::Builtin;
 use crate::config::Config;
@@ -30,7 +31,7 @@ pub struct Revision {
 impl Revision {
     pub fn export(name: &str) -> Result<Self> {
         let work_tree = work_tree()?;
-        let Ok(id) = git(Command::new("git").args([
+        let Ok(id) = git(git_command().args([
             "rev-parse",
             "--verify",
             "--end-of-options",
@@ -46,7 +47,7 @@ impl Revision {
             &["checkout-index".as_ref(), "--all".as_ref(), &prefix],
         ] {
             let index = revision.home.path().join("index");
-            git(Command::new("git")
+            git(git_command()
                 .current_dir(&revision.work_tree)
                 .env("GIT_INDEX_FILE", index)
                 .args(arguments))?;
@@ -71,10 +72,9 @@ impl Revision {
             return self.build_caserun(builtin, builder);
         }
         let recipe = self.recipe(today, config)?;
-        let mut program = match builder.build(&format!("{} as it was", today.name), &recipe)? {
-            Body::Program(program) => program,
-            unbuilt => return Ok(unbuilt),
-        };
+        let old = builder.build(&format!("{} as it was", today.name), &recipe, config)?;
+        Today::at(&self.work_tree).check_inputs(&old.dependencies.known)?;
+        let Body::Program(mut program) = old.body else { return Ok(old.body) };
         if let Recipe::Command { setup, .. } = &recipe {
             let is_old = |root: &PathBuf| {
                 root.canonicalize().is_ok_and(|real| {
@@ -97,8 +97,7 @@ impl Revision {
             program.workdir = Workdir::Copy(setup.folder.clone());
         }
         Today::at(&self.work_tree).check_program(&program)?;
-        // The build cache has a home of its own only in a read-only checkout, and then holds all that runs.
-        program.home.get_or_insert_with(|| self.home.clone());
+        program.homes.push(self.home.clone());
         Ok(Body::Program(program))
     }
 
@@ -110,25 +109,26 @@ impl Revision {
             .and_then(|path| self.place_of(path).ok())
             .filter(|path| path.exists());
         let old_config = old_path.map(|path| Config::load(Some(&path))).transpose()?;
-        let moved = |setup: &Setup| {
-            Ok(Setup { folder: self.place_of(&setup.folder)?, build: setup.build.clone() })
+        let moved = |setup: &Setup| -> Result<Setup> {
+            let folder = self.place_of(&setup.folder)?;
+            let depends_on = setup.depends_on.clone().starting_from(&folder);
+            Ok(Setup { folder, build: setup.build.clone(), depends_on })
         };
         let recipe = match (
             old_config.as_ref().and_then(|old| Some((old.engines.get(&today.name)?, old))),
             &today.recipe,
         ) {
             (Some((definition, old)), _) => Recipe::defined(definition, old)?,
-            (None, Recipe::Source { path, language, setup }) => {
-                let language = old_config
-                    .as_ref()
-                    .and_then(|old| old.language_of(path))
-                    .unwrap_or(language)
-                    .clone();
-                let (old, setup): (_, Result<_>) = (self.place_of(path)?, moved(setup));
-                if !old.exists() {
-                    fail!("{} is not in that revision", path.display());
+            (None, Recipe::Source(source)) => {
+                let old_language =
+                    old_config.as_ref().and_then(|old| old.language_of(&source.path));
+                let language = old_language.unwrap_or(&source.language).clone();
+                let path = self.place_of(&source.path)?;
+                if !path.exists() {
+                    fail!("{} is not in that revision", source.path.display());
                 }
-                Recipe::Source { path: old, language, setup: setup? }
+                let (arguments, setup) = (source.arguments.clone(), moved(&source.setup)?);
+                Recipe::Source(Box::new(Source { path, arguments, language, setup }))
             }
             (None, Recipe::Command { words, setup }) => {
                 let is_lost = |word: &&String| {
@@ -148,20 +148,27 @@ impl Revision {
     }
 
     fn isolated(&self, mut recipe: Recipe, config: &Config) -> Result<Recipe> {
-        let inputs = recipe.source_files(config);
-        let compiler = if let Recipe::Source { language, .. } = &recipe {
-            language.build.clone()
-        } else {
-            Vec::new()
+        let today = Today::at(&self.work_tree);
+        let setup = match &mut recipe {
+            Recipe::Builtin(_) => return Ok(recipe),
+            Recipe::Command { setup, .. } => setup,
+            Recipe::Source(source) => {
+                today.check_build(&source.language.build)?;
+                &mut source.setup
+            }
         };
-        if let Recipe::Source { setup, .. } | Recipe::Command { setup, .. } = &mut recipe {
-            Today::at(&self.work_tree)
-                .check_build(&[&setup.build[..], &compiler].concat(), &inputs)?;
-            std::fs::create_dir_all(&setup.folder)
-                .context(|| format!("cannot make {}", setup.folder.display()))?;
-            if !setup.build.is_empty() && std::env::var_os("CARGO_TARGET_DIR").is_some() {
-                // A shared target folder would put the old build in place of today's.
-                setup.build.splice(..0, ["env", "-u", "CARGO_TARGET_DIR"].map(String::from));
+        std::fs::create_dir_all(&setup.folder)
+            .context(|| format!("cannot make {}", setup.folder.display()))?;
+        if setup.build.is_empty() {
+            return Ok(recipe);
+        }
+        today.check_build(&setup.build)?;
+        today.check_possible_inputs(&Dependencies::of_own_step(setup, config).list().files)?;
+        // A shared target folder would put the old build in place of today's, and a hook's
+        // variables would lead a `git` in the step to today's repository.
+        for name in ["CARGO_TARGET_DIR", "GIT_DIR", "GIT_INDEX_FILE"] {
+            if std::env::var_os(name).is_some() {
+                setup.build.splice(..0, ["env", "-u", name].map(String::from));
             }
         }
         Ok(recipe)
@@ -179,26 +186,31 @@ impl Revision {
             &digest([self.id.as_encoded_bytes(), &compiler, flags.as_encoded_bytes()]),
             &builder.cancel,
         )?;
-        let executable = slot.folder.join("caserun");
-        if !slot.is_sealed() {
-            (builder.announce)("building caserun as it was");
-            // Revisions share their dependencies. Cargo goes by file times, so the crate itself is cleaned.
-            let target = Slot::open("cargo", &builder.cancel)?;
-            builder.step(
-                &cargo(&["clean", "--package", "caserun"], &target.folder),
-                &self.tree(),
-                "a built-in",
-            )?;
-            if let Some(log) =
-                builder.step(&cargo(&["build"], &target.folder), &self.tree(), "a built-in")?
-            {
-                return Ok(Body::Unbuilt(log));
+        let folder = match slot.kept::<()>() {
+            Some((folder, ())) => folder,
+            None => {
+                (builder.announce)("building caserun as it was");
+                // Revisions share their dependencies. Cargo goes by file times, so the crate itself is cleaned.
+                let shared = Slot::open("cargo", &builder.cancel)?;
+                let (target, tree) = (shared.lasting_folder(), self.tree());
+                builder.run_once(
+                    &cargo(&["clean", "--package", "caserun"], &target),
+                    &tree,
+                    "a built-in",
+                )?;
+                let output = builder.run_once(&cargo(&["build"], &target), &tree, "a built-in")?;
+                if let Some(log) = output.failure_log(&tree) {
+                    return Ok(Body::Unbuilt(log));
+                }
+                let folder = slot.new_folder()?;
+                files::copy_tree(&target.join("release/caserun"), &folder.join("caserun"))?;
+                slot.keep(&folder, ())?;
+                folder
             }
-            slot.empty()?;
-            files::copy_tree(&target.folder.join("release/caserun"), &executable)?;
-            slot.seal()?;
-        }
-        Ok(Body::Program(Program { home: slot.temporary, ..Program::solving(builtin, executable) }))
+        };
+        let mut program = Program::solving(builtin, folder.join("caserun"));
+        program.homes.extend(slot.temporary);
+        Ok(Body::Program(program))
     }
 }
 
@@ -207,10 +219,13 @@ pub fn build_work_tree(builtin: Builtin, builder: &mut Builder) -> Result<Body> 
     require_caserun(&root)?;
     (builder.announce)(&format!("building {builtin} from the work tree"));
     let target = root.join("target");
-    Ok(match builder.step(&cargo(&["build"], &target), &root, "a built-in")? {
-        Some(log) => Body::Unbuilt(log),
-        None => Body::Program(Program::solving(builtin, target.join("release/caserun"))),
-    })
+    Ok(
+        match builder.run_once(&cargo(&["build"], &target), &root, "a built-in")?.failure_log(&root)
+        {
+            Some(log) => Body::Unbuilt(log),
+            None => Body::Program(Program::solving(builtin, target.join("release/caserun"))),
+        },
+    )
 }
 
 fn cargo(action: &[&str], target: &Path) -> Vec<OsString> {
@@ -233,7 +248,24 @@ fn require_caserun(root: &Path) -> Result<()> {
 }
 
 fn work_tree() -> Result<PathBuf> {
-    git(Command::new("git").args(["rev-parse", "--show-toplevel"])).map(PathBuf::from)
+    git(git_command().args(["rev-parse", "--show-toplevel"])).map(PathBuf::from)
+}
+
+/// A hook sets variables that tie git to the folder where the hook began, and to a temporary index.
+/// Without `GIT_WORK_TREE`, git can find the same repository unaided.
+fn hook_variables() -> Vec<&'static str> {
+    let is_deliberate = std::env::var_os("GIT_WORK_TREE").is_some();
+    let names =
+        if is_deliberate { &["GIT_INDEX_FILE"][..] } else { &["GIT_INDEX_FILE", "GIT_DIR"] };
+    names.iter().copied().filter(|name| std::env::var_os(name).is_some()).collect()
+}
+
+fn git_command() -> Command {
+    let mut command = Command::new("git");
+    for name in hook_variables() {
+        command.env_remove(name);
+    }
+    command
 }
 
 fn git(command: &mut Command) -> Result<OsString> {

@@ -1,12 +1,14 @@
 //! Refusing an earlier version of a program if today's code could stand in for any of it.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::program::{Program, locate};
-use super::sources::{self, INCLUDE_VARIABLES};
+use super::toolchain::BUILD_VARIABLES;
 use crate::error::{Result, fail};
 use crate::files;
+use crate::text::Content;
 
 const SEARCH_PATHS: [(&str, &str); 3] =
     [("py", "PYTHONPATH"), ("js", "NODE_PATH"), ("class", "CLASSPATH")];
@@ -58,7 +60,7 @@ impl Today {
     fn check_file(&self, file: &Path) -> Result<()> {
         let (name, folder) =
             (file.file_name().unwrap_or_default().display(), self.folder.display());
-        match sources::text_of(file) {
+        match text_of(file) {
             Some(text) if self.is_named_in(&text) => {
                 fail!("{name} names a path under {folder}, which is today's; use a relative path")
             }
@@ -85,18 +87,28 @@ impl Today {
         Ok(())
     }
 
-    /// Before building: the build's commands, the files that it reads, and its environment.
-    pub fn check_build(&self, commands: &[String], inputs: &[PathBuf]) -> Result<()> {
-        if let Some(link) = inputs.iter().find(|file| {
-            file.is_symlink()
-                && file.canonicalize().is_ok_and(|real| real.starts_with(&self.folder))
-        }) {
-            fail!("{} is a link to today's code", link.file_name().unwrap_or_default().display());
+    /// Before building: the build's commands and its environment.
+    pub fn check_build(&self, commands: &[String]) -> Result<()> {
+        if commands.is_empty() {
+            return Ok(());
         }
-        if !commands.is_empty() {
-            commands.iter().try_for_each(|word| self.check_word(word))?;
-            INCLUDE_VARIABLES.into_iter().try_for_each(|variable| self.check_variable(variable))?;
+        commands.iter().try_for_each(|word| self.check_word(word))?;
+        BUILD_VARIABLES.into_iter().try_for_each(|variable| self.check_variable(variable))
+    }
+
+    /// The files that a build has read.
+    pub fn check_inputs(&self, inputs: &BTreeSet<PathBuf>) -> Result<()> {
+        let is_todays =
+            |file: &&PathBuf| file.canonicalize().is_ok_and(|real| real.starts_with(&self.folder));
+        if let Some(file) = inputs.iter().find(is_todays) {
+            fail!("its build reads {}, which is today's", file.display());
         }
+        Ok(())
+    }
+
+    /// The files that a build step of the user's own may read, where nothing can say which it does.
+    pub fn check_possible_inputs(&self, inputs: &BTreeSet<PathBuf>) -> Result<()> {
+        self.check_inputs(inputs)?;
         inputs.iter().try_for_each(|file| self.check_file(file))
     }
 
@@ -113,7 +125,24 @@ impl Today {
             .skip(1)
             .filter(|word| !is_own(word))
             .try_for_each(|word| self.check_word(&word.to_string_lossy()))?;
-        for file in program.files() {
+        let own = program.own_files();
+        // A script imports files in its own language, and other files nearby are only copied.
+        let language = |file: &Path| {
+            if files::is_script(file) && files::extension(file).is_empty() {
+                "sh".to_owned()
+            } else {
+                files::extension(file).to_owned()
+            }
+        };
+        let is_importable = |file: &PathBuf| {
+            let is_kin = |script: &PathBuf| {
+                language(script) == language(file) && file.starts_with(files::folder_of(script))
+            };
+            !language(file).is_empty() && own.iter().any(is_kin)
+        };
+        for file in
+            program.files().into_iter().filter(|file| own.contains(file) || is_importable(file))
+        {
             self.check_file(&file)?;
             let mut searched = SEARCH_PATHS
                 .into_iter()
@@ -134,4 +163,11 @@ fn libraries(binary: &Path) -> String {
     let text = String::from_utf8_lossy(&listing);
     Vec::from_iter(text.lines().filter(|line| line.contains("=>") || line.ends_with(')')))
         .join("\n")
+}
+
+/// A file's text, unless it is binary or far too large to be source code.
+fn text_of(file: &Path) -> Option<String> {
+    let content = Content::open(file).ok().filter(|content| content.len() < 8 << 20)?;
+    let bytes = content.bytes().ok().filter(|bytes| !bytes.contains(&0))?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
 }

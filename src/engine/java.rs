@@ -1,40 +1,77 @@
 //! Finding a Java file's classes, since `1000.java` says nothing about them.
 
-pub struct Classes {
-    /// What `javac` needs the file to be called, without `.java`.
-    pub file_stem: String,
-    /// The full name of the class that holds `main`.
-    pub main: String,
+use std::path::{Path, PathBuf};
+
+use crate::error::{Context, Result};
+use crate::files;
+
+pub struct JavaSource {
+    /// Empty for the unnamed package.
+    package: String,
+    /// The class that the file must be named after.
+    public_class: String,
+    /// The class that holds `main`.
+    main_class: String,
 }
 
-pub fn classes(source: &str) -> Classes {
-    let code = without_comments_and_strings(source).replace('{', " { ").replace('}', " } ");
-    let words: Vec<&str> = code
-        .split(|c: char| !c.is_alphanumeric() && !"_$.{}".contains(c))
-        .filter(|word| !word.is_empty())
-        .collect();
-    let (mut package, mut public, mut main) = (String::new(), None, None);
-    let (mut depth, mut current, mut is_public) = (0, "Main", false);
-    for pair in words.windows(2) {
-        match (pair[0], pair[1], depth) {
-            ("{", ..) => depth += 1,
-            ("}", ..) => depth -= 1,
-            ("package", name, 0) => package = format!("{name}."),
-            ("public", _, 0) => is_public = true,
-            ("class" | "interface" | "enum" | "record", name, 0) => {
-                current = name;
-                public = public.or(std::mem::take(&mut is_public).then_some(name));
-            }
-            ("void", "main", 1)
-                if main.is_none() || current == "Main" || public == Some(current) =>
-            {
-                main = Some(current)
-            }
-            _ => {}
-        }
+impl JavaSource {
+    /// What `javac` needs the file to be called.
+    pub fn file_name(&self) -> String {
+        format!("{}.java", self.public_class)
     }
-    let main = main.or(public).unwrap_or("Main");
-    Classes { file_stem: public.unwrap_or(main).into(), main: package + main }
+
+    /// With its package.
+    pub fn main_class(&self) -> String {
+        let dot = if self.package.is_empty() { "" } else { "." };
+        format!("{}{dot}{}", self.package, self.main_class)
+    }
+
+    /// The folder from which `javac` finds the other classes of the package of `source`. Where the
+    /// folders are not named after the package, that is a new one in `scratch`, with a link.
+    pub fn source_root(&self, source: &Path, scratch: &Path) -> Result<PathBuf> {
+        let folder = files::folder_of(source);
+        let package: PathBuf = self.package.split('.').collect();
+        let above = folder.ancestors().nth(package.iter().count());
+        if let Some(root) = above.filter(|_| folder.ends_with(&package)) {
+            return Ok(root.into());
+        }
+        let root = scratch.join("sources");
+        let link = root.join(package);
+        std::fs::create_dir_all(files::folder_of(&link))
+            .and_then(|()| std::os::unix::fs::symlink(folder, &link))
+            .context(|| format!("cannot make {}", link.display()))?;
+        Ok(root)
+    }
+
+    pub fn parse(source: &str) -> Self {
+        let code = without_comments_and_strings(source).replace('{', " { ").replace('}', " } ");
+        let words: Vec<&str> = code
+            .split(|c: char| !c.is_alphanumeric() && !"_$.{}".contains(c))
+            .filter(|word| !word.is_empty())
+            .collect();
+        let (mut package, mut public, mut main) = (String::new(), None, None);
+        let (mut depth, mut current, mut is_public) = (0, "Main", false);
+        for pair in words.windows(2) {
+            match (pair[0], pair[1], depth) {
+                ("{", ..) => depth += 1,
+                ("}", ..) => depth -= 1,
+                ("package", name, 0) => package = name.to_owned(),
+                ("public", _, 0) => is_public = true,
+                ("class" | "interface" | "enum" | "record", name, 0) => {
+                    current = name;
+                    public = public.or(std::mem::take(&mut is_public).then_some(name));
+                }
+                ("void", "main", 1)
+                    if main.is_none() || current == "Main" || public == Some(current) =>
+                {
+                    main = Some(current)
+                }
+                _ => {}
+            }
+        }
+        let main = main.or(public).unwrap_or("Main");
+        Self { package, public_class: public.unwrap_or(main).into(), main_class: main.into() }
+    }
 }
 
 fn without_comments_and_strings(mut source: &str) -> String {
@@ -66,7 +103,7 @@ mod tests {
         let source = r#"package a.b; // public class Old {
             class Pair { char c = '{'; String s = "\" class X {"; }
             public final class Solver { static class Reader {} public static void main(String[] a) {} }"#;
-        let classes = super::classes(source);
-        assert_eq!((&*classes.file_stem, &*classes.main), ("Solver", "a.b.Solver"));
+        let parsed = super::JavaSource::parse(source);
+        assert_eq!([parsed.file_name(), parsed.main_class()], ["Solver.java", "a.b.Solver"]);
     }
 }

@@ -4,22 +4,28 @@ mod auto;
 mod build;
 mod cache;
 mod call;
+mod compile;
+mod dependencies;
+mod document;
 mod execution;
+mod fingerprint;
 mod git;
 mod isolation;
 mod java;
+mod node;
 mod program;
 mod recipe;
 pub mod saved;
-mod sources;
+mod toolchain;
 mod workshop;
 
 pub use cache::digest;
-pub use call::{Call, Caller, Document};
-pub use execution::Execution;
+pub use call::{Call, Caller};
+pub use dependencies::{CodeFiles, Dependencies};
+pub use document::{Document, Origin};
+pub use execution::{Execution, broken_limit};
 pub use program::Program;
 pub use recipe::Recipe;
-pub use sources::is_code;
 pub use workshop::Workshop;
 
 use crate::builtin::Builtin;
@@ -30,6 +36,7 @@ pub struct Engine {
     pub name: String,
     pub recipe: Recipe,
     pub body: Body,
+    pub dependencies: Dependencies,
 }
 
 #[derive(Clone)]
@@ -46,6 +53,7 @@ impl From<Builtin> for Engine {
             name: builtin.to_string(),
             recipe: Recipe::Builtin(builtin),
             body: Body::Builtin(builtin),
+            dependencies: Dependencies::default(),
         }
     }
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use tempfile::TempDir;
 
 use super::cache::digest;
-use super::sources;
+use super::dependencies::{Dependencies, project_files};
 use crate::builtin::Builtin;
 use crate::error::{Context, Result};
 use crate::files;
@@ -17,15 +17,19 @@ use crate::files;
 /// Makes `caserun solve` print its own time to stderr. Saved binaries are called with it for ever.
 pub const TIMED_FLAG: &str = "--timed";
 
+pub const INPUT_PLACEHOLDER: &str = "{input}";
+
 #[derive(Clone)]
 pub struct Program {
-    /// May still hold `{input}` and the stack placeholders.
+    /// May still hold `{input}` and the placeholders of the limits.
     pub(super) argv: Vec<OsString>,
     pub(super) workdir: Workdir,
     /// The absolute paths of the files and folders that make it this program and not another.
     pub(super) roots: Vec<PathBuf>,
-    /// Keeps a temporary copy of those in being.
-    pub(super) home: Option<Arc<TempDir>>,
+    /// What it may load while it runs.
+    pub(super) loads: Dependencies,
+    /// Keeps temporary copies of its files in being.
+    pub(super) homes: Vec<Arc<TempDir>>,
 }
 
 #[derive(Clone)]
@@ -42,32 +46,43 @@ impl Program {
     /// A built-in as run by the caserun binary at `executable`.
     pub fn solving(builtin: Builtin, executable: PathBuf) -> Self {
         let argv = vec![executable.clone().into(), "solve".into(), builtin.to_string().into()];
-        Self { argv, workdir: Workdir::Scratch, roots: vec![executable], home: None }
+        Self::in_scratch(argv, vec![executable])
     }
 
+    pub(super) fn in_scratch(argv: Vec<OsString>, roots: Vec<PathBuf>) -> Self {
+        let loads = Dependencies::default();
+        Self { argv, workdir: Workdir::Scratch, roots, loads, homes: Vec::new() }
+    }
+
+    pub fn is_given_the_input_path(&self) -> bool {
+        self.argv.iter().any(|word| word.to_string_lossy().contains(INPUT_PLACEHOLDER))
+    }
+
+    /// The files that the command names, with those in the folders that it names.
+    pub(super) fn own_files(&self) -> BTreeSet<PathBuf> {
+        self.roots.iter().flat_map(|root| project_files(root)).collect()
+    }
+
+    /// Its own files, and those that it may load.
     pub(super) fn files(&self) -> BTreeSet<PathBuf> {
-        let expand = |root: &PathBuf| match root.is_dir() {
-            true => sources::project_files(root).collect(),
-            false => sources::reachable(root, &[]),
-        };
-        self.roots.iter().flat_map(expand).collect()
+        self.own_files().into_iter().chain(self.loads.list().files).collect()
     }
 
     /// Whether the two are the same bytes, called in the same way.
     pub fn is_identical(&self, other: &Self) -> bool {
-        let traits = |program: &Self| {
-            let digests = program
-                .files()
-                .into_iter()
-                .map(|file| std::fs::read(file).ok().map(|bytes| digest([bytes])));
-            let is_root = |word: &&OsString| {
-                program.roots.iter().any(|root| Path::new(word).starts_with(root))
-            };
-            let words: Vec<_> =
-                program.argv.iter().filter(|word| !is_root(word)).cloned().collect();
-            (digests.collect::<BTreeSet<_>>(), words)
+        let digests = |files: BTreeSet<PathBuf>| -> BTreeSet<_> {
+            files.iter().map(|file| std::fs::read(file).ok().map(|bytes| digest([bytes]))).collect()
         };
-        traits(self) == traits(other)
+        self.plain_words() == other.plain_words()
+            && digests(self.own_files()) == digests(other.own_files())
+            && digests(self.files()) == digests(other.files())
+    }
+
+    /// The command without the paths of its own files, which differ between copies.
+    fn plain_words(&self) -> Vec<&OsString> {
+        let is_own =
+            |word: &&OsString| self.roots.iter().any(|root| Path::new(word).starts_with(root));
+        self.argv.iter().filter(|word| !is_own(word)).collect()
     }
 }
 

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
+use super::dependencies::Dependencies;
 use super::isolation::Today;
 use super::program::{Program, Workdir, fill};
 use super::{Body, Engine, Recipe};
@@ -24,6 +25,8 @@ const MANIFEST: &str = "manifest.json";
 const FILES: &str = "files";
 const HOME: &str = "{home}";
 const LARGEST: ByteSize = ByteSize::mib(1024);
+/// A larger file that merely lies near a script is left out, unless `depends-on` names it.
+const LARGEST_NEIGHBOUR: ByteSize = ByteSize::mib(4);
 
 #[derive(Serialize, Deserialize)]
 struct Manifest {
@@ -66,8 +69,13 @@ impl Draft {
 
     fn copy(&self, engine: &Engine) -> Result<Kept> {
         let Body::Program(program) = &engine.body else { fail!("it did not build") };
-        let (paths, here) = (program.files(), files::absolute(Path::new("")));
-        if paths.is_empty() {
+        let own_files = program.own_files();
+        let is_small =
+            |path: &PathBuf| path.metadata().is_ok_and(|found| found.len() <= LARGEST_NEIGHBOUR.0);
+        let certain = Dependencies { surroundings: None, ..program.loads.clone() }.list().files;
+        let mut paths = program.files();
+        paths.retain(|path| own_files.contains(path) || certain.contains(path) || is_small(path));
+        if own_files.is_empty() {
             fail!(
                 "its command names no file that holds the program; give -e the binary, script or source file"
             );
@@ -81,7 +89,7 @@ impl Draft {
         {
             fail!("its command names more than {LARGEST} of files");
         }
-        Today::at(&here).check_program(program)?;
+        Today::at(&files::absolute(Path::new(""))).check_program(program)?;
         for path in &paths {
             files::copy_tree(path, &self.home.path().join(path.strip_prefix("/").unwrap_or(path)))?;
         }
@@ -139,7 +147,11 @@ impl Kept {
             argv: self.argv.iter().map(placed).collect(),
             workdir,
             roots,
-            home: Some(home.clone()),
+            loads: Dependencies {
+                known: files::files_under(home.path())?.into_iter().collect(),
+                ..Dependencies::default()
+            },
+            homes: vec![home.clone()],
         })
     }
 }
@@ -173,7 +185,7 @@ pub(super) fn load(name: &str, today: &Engine) -> Result<Program> {
     let is_elsewhere = |kept: &Kept| {
         let [old, new] = [&kept.name, &today.name].map(Path::new);
         kept.folder.is_none()
-            && matches!(today.recipe, Recipe::Source { .. })
+            && matches!(today.recipe, Recipe::Source(_))
             && files::folder_of(old) != files::folder_of(new)
     };
     let kept =

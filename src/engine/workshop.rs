@@ -34,9 +34,14 @@ impl<'a> Workshop<'a> {
         if let Some(engine) = self.built.get(&key) {
             return Ok(engine.clone());
         }
-        let engine = Arc::new(Engine { body: self.builder.build(&name, &recipe)?, name, recipe });
+        let engine = Arc::new(self.builder.build(&name, &recipe, self.config)?);
         self.built.insert(key, engine.clone());
         Ok(engine)
+    }
+
+    /// Every engine that has been handed out.
+    pub fn built(&self) -> impl Iterator<Item = &Arc<Engine>> {
+        self.built.values()
     }
 
     /// Like [`Self::engine`], but `saved:NAME` and `git:REV` name earlier versions of `today`.
@@ -54,7 +59,7 @@ impl<'a> Workshop<'a> {
             }
             other => other,
         })?;
-        Ok(Arc::new(Engine { name: spec.text.clone(), recipe: today.recipe.clone(), body }))
+        Ok(Arc::new(Engine { name: spec.text.clone(), body, ..today.clone() }))
     }
 
     fn revision(&mut self, name: &str) -> Result<git::Revision> {

@@ -5,10 +5,9 @@ use std::sync::Arc;
 use crate::builtin::Builtin;
 use crate::cancel::Cancel;
 use crate::config::Rules;
-use crate::engine::{Call, Caller, Document, Engine};
+use crate::engine::{Caller, Document, Engine};
 use crate::error::{Error, Result};
 use crate::judge::{Outcome, Plan};
-use crate::process::Ending;
 use crate::text::{Content, tail_lines};
 use crate::units::Nanos;
 use crate::verdict::Verdict;
@@ -17,7 +16,6 @@ use crate::verdict::Verdict;
 pub struct Duel {
     pub plan: Plan,
     reference: Plan,
-    pub validator: Option<Arc<Engine>>,
 }
 
 pub enum Bout {
@@ -35,14 +33,17 @@ pub struct Failure {
 }
 
 impl Duel {
-    pub fn new(plan: Plan, reference: Arc<Engine>, validator: Option<Arc<Engine>>) -> Result<Self> {
+    pub fn new(plan: Plan, reference: Arc<Engine>) -> Result<Self> {
         plan.engine.require_built("engine")?;
         reference.require_built("reference")?;
-        validator.iter().try_for_each(|validator| validator.require_built("validator"))?;
+        plan.validator
+            .iter()
+            .flatten()
+            .try_for_each(|validator| validator.require_built("validator"))?;
         plan.checker.iter().flatten().try_for_each(|checker| checker.require_built("checker"))?;
         let mut rules: Rules = plan.rules.clone();
         rules.limits = rules.limits.for_helper();
-        Ok(Self { reference: Plan { engine: reference, rules, ..plan.clone() }, plan, validator })
+        Ok(Self { reference: Plan { engine: reference, rules, ..plan.clone() }, plan })
     }
 
     /// The built-in problem that is being solved, if either side says.
@@ -68,27 +69,11 @@ impl Duel {
     }
 
     pub fn bout(&self, caller: &mut Caller, input: Vec<u8>, cancel: &Cancel) -> Result<Bout> {
-        let (document, nothing) = (Document::from(input.clone()), Document::from(Vec::new()));
-        if let Some(validator) = &self.validator {
-            let report = caller
-                .call(
-                    &Call::helper(validator, &document, Vec::new(), &self.plan.rules.limits),
-                    cancel,
-                )?
-                .report;
-            if !matches!(report.ending, Ending::Exited(0 | 42)) {
-                return Ok(Bout::Void(blame(
-                    "validator",
-                    validator,
-                    &format!("refused the input and {}", report.ending),
-                    &report.stderr,
-                )));
-            }
+        let document = Document::from(input.clone());
+        if let Some(refusal) = self.plan.validate(caller, &document, cancel)? {
+            return Ok(Bout::Void(refusal.ruling.message + &last_words(&refusal.stderr)));
         }
-        let reference = match self.plan.interactor {
-            Some(_) => self.reference.judge(caller, &document, &nothing, cancel)?,
-            None => self.reference.run(caller, &document, cancel)?,
-        };
+        let reference = self.reference.answer(caller, &document, cancel)?;
         if !reference.ruling.verdict.is_pass() {
             let what = format!("got {}: {}", reference.ruling.verdict, reference.ruling.message);
             return Ok(Bout::Void(blame(
@@ -98,7 +83,7 @@ impl Duel {
                 &reference.stderr,
             )));
         }
-        let answer = reference.output.unwrap_or(nothing.content);
+        let answer = reference.output.unwrap_or_else(|| Vec::new().into());
         let outcome = self.plan.judge(caller, &document, &answer.clone().into(), cancel)?;
         let reference_time = reference.usage.unwrap_or_default().cpu;
         Ok(match outcome.ruling.verdict {
@@ -124,6 +109,9 @@ impl Duel {
 }
 
 pub fn blame(role: &str, engine: &Engine, what: &str, stderr: &[u8]) -> String {
-    let last_words: String = tail_lines(stderr, 5).iter().map(|line| format!("\n{line}")).collect();
-    format!("the {role} {} {what}{last_words}", engine.name)
+    format!("the {role} {} {what}{}", engine.name, last_words(stderr))
+}
+
+fn last_words(stderr: &[u8]) -> String {
+    tail_lines(stderr, 5).iter().map(|line| format!("\n{line}")).collect()
 }

@@ -30,7 +30,7 @@ pub fn shrink(
 ) -> Result<Shrunk> {
     let known =
         duel.builtin().and_then(|builtin| builtin.simulation.specimen(&original.input).ok());
-    let is_known_valid = known.is_some() || duel.validator.is_some();
+    let is_known_valid = known.is_some() || duel.plan.validator.is_some();
     let specimen = known.unwrap_or_else(|| Box::new(Outline::of(&original.input)));
     let mut shrinker =
         Shrinker { duel: duel.hastened(original), original, crew, cancel, specimen, best: None };

@@ -1,154 +1,152 @@
-//! The testlib and ICPC protocols for checkers and interactors.
+//! Calling a checker on an output, or an interactor on a program.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::protocol::{self, Finding, Statement};
 use super::{Judge, Outcome, Plan};
 use crate::cancel::Cancel;
-use crate::config::Protocol;
-use crate::engine::{Body, Call, Caller, Document};
+use crate::compare::Both;
+use crate::config::{Limits, Protocol};
+use crate::engine::{Body, Call, Caller, Document, Engine, broken_limit};
 use crate::error::Result;
 use crate::process::{Ending, Report};
-use crate::text::{Content, Printable, tail_lines};
+use crate::text::Content;
 use crate::verdict::{Ruling, Verdict};
 
-const MESSAGE_LINES: usize = 4;
-
-pub fn check(
-    plan: &Plan,
-    judge: &Judge,
-    caller: &mut Caller,
-    [input, actual, expected]: [&Document; 3],
-    cancel: &Cancel,
-) -> Result<Ruling> {
-    let checker = match judge {
-        Ok(checker) => checker,
-        Err(why) => return Ok(Verdict::JudgeError.because(why)),
-    };
-    let (input, expected) =
-        (caller.file_for(input, "checked-input")?, caller.file_for(expected, "expected")?);
-    let feedback = caller.empty_folder("feedback")?;
-    let nothing = Document::from(Vec::new());
-    let (paths, stdin) = match plan.rules.protocol {
-        Protocol::Testlib => ([input, caller.file_for(actual, "actual")?, expected], &nothing),
-        Protocol::Icpc => ([input, expected, feedback.join("")], actual),
-    };
-    let arguments = paths
-        .map(OsString::from)
-        .into_iter()
-        .chain(plan.rules.checker_args.iter().map(OsString::from));
-    let execution = caller
-        .call(&Call::helper(checker, stdin, arguments.collect(), &plan.rules.limits), cancel)?;
-    Ok(ruling(
-        "checker",
-        plan.rules.protocol,
-        &execution.report,
-        said(&execution.report, &execution.output, feedback),
-    ))
+/// One run of the program on one input, with the judge that goes with it.
+pub struct Pass<'a> {
+    pub plan: &'a Plan,
+    pub input: &'a Document,
+    pub expected: &'a Document,
+    /// The judge's own folder, which is kept from one pass to the next.
+    pub feedback: &'a Path,
+    pub cancel: &'a Cancel,
 }
 
-pub fn interact(
-    plan: &Plan,
-    judge: &Judge,
-    caller: &mut Caller,
-    input: &Document,
-    expected: &Document,
-    cancel: &Cancel,
-) -> Result<Outcome> {
-    let interactor = match judge {
-        Ok(interactor) if matches!(interactor.body, Body::Unbuilt(_)) => {
-            return Ok(Verdict::JudgeError
-                .because("the interactor could not start: its build failed")
-                .into());
+impl Pass<'_> {
+    pub fn check(&self, judge: &Judge, caller: &mut Caller, actual: &Document) -> Result<Ruling> {
+        let checker = match judge {
+            Ok(checker) => checker,
+            Err(why) => return Ok(Verdict::JudgeError.because(why)),
+        };
+        let statement = self.ask(checker, caller, actual)?;
+        let mut full_marks = None;
+        if matches!(statement.finding, Finding::Points(_)) && !self.plan.needs_no_answer {
+            // An answer that earns nothing sets no standard: every output would reach it.
+            if let Finding::Points(points) = self.ask(checker, caller, self.expected)?.finding {
+                full_marks = Some(points).filter(|&points| points > 0.0);
+            }
         }
-        Ok(interactor) => interactor,
-        Err(why) => return Ok(Verdict::JudgeError.because(why).into()),
-    };
-    let (protocol, feedback) = (plan.rules.protocol, caller.empty_folder("feedback")?);
-    let (given, answer, result) = (
-        caller.file_for(input, "checked-input")?,
-        caller.file_for(expected, "expected")?,
-        feedback.join("result"),
-    );
-    let mut arguments: Vec<OsString> = vec![given.into()];
-    match protocol {
-        Protocol::Testlib => arguments.extend(
-            [result.clone().into()]
-                .into_iter()
-                .chain((!plan.needs_no_answer).then(|| answer.into())),
-        ),
-        Protocol::Icpc => {
-            arguments.extend([answer.into(), feedback.join("").into()]);
-            arguments.extend(plan.rules.checker_args.iter().map(OsString::from));
-        }
+        Ok(statement.ruling(full_marks))
     }
-    let call = Call::helper(interactor, input, arguments, &plan.rules.limits);
-    let (dialogue, failure) =
-        caller.converse(&plan.call(input), &call, acceptance(protocol), cancel)?;
-    let theirs = ruling(
-        "interactor",
-        protocol,
-        &dialogue.interactor,
-        said(&dialogue.interactor, &Vec::new().into(), feedback),
-    );
-    let ruling = match (failure, &plan.checker) {
-        _ if dialogue.interactor_ended_first && !theirs.verdict.is_pass() => theirs,
-        (Some(failure), _) => failure,
-        (None, Some(checker)) if theirs.verdict.is_pass() && protocol == Protocol::Testlib => {
-            let result = Content::open(&result).unwrap_or_else(|_| Vec::new().into());
-            check(plan, checker, caller, [input, &result.into(), expected], cancel)?
-        }
-        (None, _) => theirs,
-    };
-    let Report { usage, stderr, .. } = dialogue.program;
-    Ok(Outcome { usage: Some(usage), stderr, dialogue: dialogue.last_lines, ..ruling.into() })
-}
 
-fn acceptance(protocol: Protocol) -> i32 {
-    match protocol {
-        Protocol::Testlib => 0,
-        Protocol::Icpc => 42,
+    fn ask(&self, checker: &Engine, caller: &mut Caller, actual: &Document) -> Result<Statement> {
+        let rules = &self.plan.rules;
+        let (input, expected) = self.files(caller)?;
+        let nothing = Document::from(Vec::new());
+        let (paths, stdin) = match rules.protocol {
+            Protocol::Testlib => ([input, caller.file_for(actual, "actual")?, expected], &nothing),
+            Protocol::Icpc => ([input, expected, self.feedback.join("")], actual),
+        };
+        let mut arguments = Vec::from(paths.map(OsString::from));
+        arguments.extend(rules.checker_args.iter().map(OsString::from));
+        let call = Call::helper(checker, stdin, arguments, &rules.limits);
+        let execution = caller.call(&call, self.cancel)?;
+        Ok(self.statement("checker", &execution.report, &execution.output, &call.limits))
     }
-}
 
-/// A judge's message, from the first place that has one. A script's crash is on stderr.
-fn said(report: &Report, stdout: &Content, feedback: PathBuf) -> String {
-    let start = |content: &Content| content.read(0..4096).map(Vec::from).unwrap_or_default();
-    let filed = Content::open(&feedback.join("judgemessage.txt"))
-        .map(|file| start(&file))
-        .unwrap_or_default();
-    let places =
-        [&filed, &report.stderr, &start(stdout)].map(|text| tail_lines(text, MESSAGE_LINES));
-    let lines: Vec<Printable> =
-        places.into_iter().find(|lines| !lines.is_empty()).unwrap_or_default();
-    Vec::from_iter(lines.iter().map(|line| line.trim())).join(" / ")
-}
+    /// Runs the program against the interactor. If a testlib interactor accepts, the outcome's
+    /// output is the RESULT file that it wrote, which has not been judged.
+    pub fn interact(&self, judge: &Judge, caller: &mut Caller) -> Result<Outcome> {
+        let interactor = match judge {
+            Ok(interactor) if matches!(interactor.body, Body::Unbuilt(_)) => {
+                let why = "the interactor could not start: its build failed";
+                return Ok(Verdict::JudgeError.because(why).into());
+            }
+            Ok(interactor) => interactor,
+            Err(why) => return Ok(Verdict::JudgeError.because(why).into()),
+        };
+        let rules = &self.plan.rules;
+        let result = self.feedback.join("result");
+        let call = Call::helper(
+            interactor,
+            self.input,
+            self.interactor_arguments(caller, &result)?,
+            &rules.limits,
+        );
+        let acceptance = protocol::acceptance(rules.protocol);
+        let (dialogue, failure) =
+            caller.converse(&self.plan.call(self.input), &call, acceptance, self.cancel)?;
+        let no_stdout = Vec::new().into();
+        let theirs = self
+            .statement("interactor", &dialogue.interactor, &no_stdout, &call.limits)
+            .ruling(None);
+        let is_decisive = dialogue.interactor_ended_first && !theirs.verdict.is_pass();
+        let ruling = failure.filter(|_| !is_decisive).unwrap_or(theirs);
+        let has_result = ruling.verdict.is_pass() && rules.protocol == Protocol::Testlib;
+        Ok(Outcome {
+            usage: Some(dialogue.program.usage),
+            stderr: dialogue.program.stderr,
+            dialogue: dialogue.last_lines,
+            output: has_result.then(|| Content::open(&result).unwrap_or(no_stdout)),
+            ..ruling.into()
+        })
+    }
 
-fn ruling(role: &str, protocol: Protocol, report: &Report, message: String) -> Ruling {
-    let rejections: &[i32] = match protocol {
-        Protocol::Testlib => &[1, 2, 4, 7, 8],
-        Protocol::Icpc => &[43],
-    };
-    let (verdict, account) = match &report.ending {
-        &Ending::Exited(code) if code == acceptance(protocol) => {
-            return Verdict::Accepted.because(message);
+    /// Judges the RESULT of an interactor where there is no checker to do so.
+    pub fn compare_result(&self, result: Content, outcome: &mut Outcome) -> Result<()> {
+        let is_chosen = self.plan.rules.is_comparison_chosen;
+        if self.plan.needs_no_answer || result.len() == 0 && !is_chosen {
+            return Ok(());
         }
-        Ending::Exited(code) if rejections.contains(code) => {
-            (Verdict::WrongAnswer, "rejected the output".to_owned())
+        let texts = Both { expected: self.expected.content.clone(), actual: result };
+        if is_chosen {
+            return self.plan.compare(texts, outcome);
         }
-        Ending::Exited(code) => {
-            let name = format!("{protocol:?}").to_lowercase();
-            (
-                Verdict::JudgeError,
-                format!(
-                    "exited with code {code}, which --protocol {name} does not allow for a verdict"
-                ),
-            )
+        let mut trial = outcome.clone();
+        self.plan.compare(texts, &mut trial)?;
+        if !trial.ruling.verdict.is_pass() {
+            let advice = "add --checker or --compare to judge it";
+            outcome.warning =
+                Some(format!("the interactor's RESULT differs from the answer; {advice}"));
         }
-        ending => (Verdict::JudgeError, ending.to_string()),
-    };
-    verdict.because(format!(
-        "the {role} {account}{}{message}",
-        if message.is_empty() { "" } else { ": " }
-    ))
+        Ok(())
+    }
+
+    fn interactor_arguments(&self, caller: &mut Caller, result: &Path) -> Result<Vec<OsString>> {
+        let rules = &self.plan.rules;
+        let (input, expected) = self.files(caller)?;
+        Ok(match rules.protocol {
+            Protocol::Testlib if self.plan.needs_no_answer => vec![input.into(), result.into()],
+            Protocol::Testlib => vec![input.into(), result.into(), expected.into()],
+            Protocol::Icpc => {
+                let paths = [input, expected, self.feedback.join("")].map(OsString::from);
+                paths.into_iter().chain(rules.checker_args.iter().map(OsString::from)).collect()
+            }
+        })
+    }
+
+    fn files(&self, caller: &mut Caller) -> Result<(PathBuf, PathBuf)> {
+        Ok((
+            caller.file_for(self.input, "checked-input")?,
+            caller.file_for(self.expected, "expected")?,
+        ))
+    }
+
+    fn statement(
+        &self,
+        role: &'static str,
+        report: &Report,
+        stdout: &Content,
+        limits: &Limits,
+    ) -> Statement {
+        // A judge that went over a limit may have been cut short, whatever its exit code.
+        let finding = match (broken_limit(report, stdout.len(), limits), &report.ending) {
+            (Some(limit), _) => Finding::Broken(format!("broke its own limit ({})", limit.message)),
+            (None, Ending::Cancelled) => Finding::Broken("was stopped before its verdict".into()),
+            (None, _) => Finding::of(self.plan.rules.protocol, report),
+        };
+        Statement { role, finding, message: protocol::message(report, stdout, self.feedback) }
+    }
 }

@@ -1,14 +1,15 @@
-//! Where there is no `/proc`: CPU time and memory are judged when the program ends, only the wall
-//! deadline stops it, and a descendant that leaves the process group is out of reach.
+//! Where there is no `/proc`: CPU time and memory are judged when the program ends, all wall time
+//! counts as idle, and a descendant that leaves the process group is out of reach.
 
+use std::fs::File;
 use std::io;
+use std::os::fd::BorrowedFd;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use rustix::process::Pid;
 
-use super::Reading;
-use crate::units::ByteSize;
+use super::{Activity, Reading};
 
 pub const PEAK_MEMORY_UNIT: u64 = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
 
@@ -22,17 +23,36 @@ pub fn die_with_parent() {}
 
 pub fn keep_freed_memory() {}
 
+pub fn enlarge_pipe(_pipe: BorrowedFd) {}
+
+pub fn file_in_memory() -> io::Result<File> {
+    tempfile::tempfile()
+}
+
 pub fn children() -> Vec<Pid> {
     Vec::new()
 }
 
-#[derive(Default)]
-pub struct Family {}
+pub fn activity_under(_warden: Pid) -> Activity {
+    Activity::Unknown
+}
+
+pub fn cpu_under(_warden: Pid) -> Duration {
+    Duration::ZERO
+}
+
+pub fn own_wait_for_core() -> Duration {
+    Duration::ZERO
+}
+
+pub struct Family;
 
 impl Family {
-    pub fn start(&mut self, _main: Pid) {}
+    pub fn of(_main: Pid) -> Self {
+        Self
+    }
 
     pub fn read(&mut self) -> Reading {
-        Reading { cpu: Duration::ZERO, memory: ByteSize(0) }
+        Reading::default()
     }
 }

@@ -4,7 +4,9 @@ use std::io;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 
-use libc::{SIGABRT, SIGCHLD, SIGFPE, SIGHUP, SIGINT, SIGKILL, SIGPIPE, SIGSEGV, SIGTERM, SIGXFSZ};
+use libc::{
+    SIGABRT, SIGCHLD, SIGFPE, SIGHUP, SIGINT, SIGKILL, SIGPIPE, SIGSEGV, SIGTERM, SIGXCPU, SIGXFSZ,
+};
 
 /// Undoes inherited signal settings, which programs would inherit in turn, and returns a socket
 /// that becomes readable when a child ends.
@@ -42,6 +44,7 @@ pub fn describe(signal: i32) -> String {
         SIGABRT => " (abort: a failed assertion or an uncaught exception)",
         SIGFPE => " (arithmetic error, such as division by zero)",
         SIGKILL => " (perhaps the machine ran out of memory)",
+        SIGXCPU => " (it reached the shell's `ulimit -t`)",
         _ => "",
     };
     name.map_or_else(|| format!("signal {signal}"), |name| format!("{name}{meaning}"))

@@ -6,7 +6,7 @@
 
 use std::ffi::{CString, OsString};
 use std::io::{self, Read};
-use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
 
@@ -31,14 +31,18 @@ impl Spawner {
     }
 
     /// Starts the program in a process group of its own, with these as stdin, stdout and stderr.
-    pub fn spawn(&self, launch: &Launch, streams: [BorrowedFd; 3]) -> io::Result<Pid> {
+    /// They are closed here, so that the other end of a pipe sees when the program closes its own.
+    pub fn spawn(&self, launch: &Launch, streams: [OwnedFd; 3]) -> io::Result<Pid> {
         let c_string = |word: &OsString| CString::new(word.as_bytes());
         let words = launch.argv.iter().map(c_string).collect::<Result<Vec<_>, _>>()?;
         let folder = launch.folder.as_ref().map(c_string).transpose()?;
+        let variable =
+            |(name, value): &(OsString, OsString)| Ok((c_string(name)?, c_string(value)?));
+        let env = launch.env.iter().map(variable).collect::<io::Result<Vec<_>>>()?;
         let program = words.first().ok_or(io::ErrorKind::InvalidInput)?.as_ptr();
         let argv: Vec<_> =
             words.iter().map(|word| word.as_ptr()).chain([std::ptr::null()]).collect();
-        // SAFETY: a warden has one thread. The child only makes system calls, on pointers to the
+        // SAFETY: a warden has one thread. The child only calls the C library, on pointers to the
         // live values above, and never returns.
         let pid = unsafe {
             let pid = libc::fork();
@@ -47,8 +51,11 @@ impl Spawner {
                 // Rust ignores this one, and ignoring is inherited.
                 libc::signal(libc::SIGPIPE, libc::SIG_DFL);
                 system::die_with_parent();
+                for (name, value) in &env {
+                    libc::setenv(name.as_ptr(), value.as_ptr(), 1);
+                }
                 let is_wired = (0..)
-                    .zip(streams)
+                    .zip(&streams)
                     .all(|(number, stream)| libc::dup2(stream.as_raw_fd(), number) >= 0);
                 if is_wired
                     && folder.as_ref().is_none_or(|folder| libc::chdir(folder.as_ptr()) == 0)

@@ -1,33 +1,53 @@
 //! The runner's end of a warden.
 
+use std::fs::File;
 use std::io;
 use std::net::Shutdown;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::Pid;
 use tempfile::TempDir;
 
-use super::wire::{self, Order};
-use super::{Launch, Report, system, warden};
+use super::capture::Capture;
+use super::idle::{IdleClock, Partner, Sampler};
+use super::poll::{self, Source};
+use super::wire::{self, Exit, Order};
+use super::{Activity, Ending, Launch, Overrun, Report, system, warden};
 use crate::cancel::Cancel;
 use crate::error::{Context, Result};
 use crate::files;
+use crate::text::Content;
 
-const CANCEL_CHECK: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
+/// The longest wait between two looks at whether the work was cancelled.
+pub(super) const LONGEST_WAIT: Duration = Duration::from_millis(20);
+/// A trivial program ends within this time, and its output can then be read without a wake-up.
+const QUICK_EXIT: Duration = Duration::from_millis(2);
+
+const LOST_WARDEN: &str = "lost the process that watches programs";
+
+/// Where a program's stderr goes.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Stderr {
+    Apart,
+    WithStdout,
+}
 
 /// Runs one program at a time.
 pub struct Supervisor {
     socket: UnixStream,
     warden: Child,
     scratch: TempDir,
+    crowding: u32,
 }
 
 impl Supervisor {
-    pub fn start() -> Result<Self> {
+    /// `crowding` is the number of jobs to a core.
+    pub fn start(crowding: u32) -> Result<Self> {
         let scratch = files::scratch_folder()?;
         let spawn = || -> io::Result<_> {
             let (socket, theirs) = UnixStream::pair()?;
@@ -38,7 +58,7 @@ impl Supervisor {
             Ok((socket, command.spawn()?))
         };
         let (socket, warden) = spawn().context(|| "cannot start a process")?;
-        Ok(Self { socket, warden, scratch })
+        Ok(Self { socket, warden, scratch, crowding })
     }
 
     /// A private folder that is removed even if the runner is killed.
@@ -46,28 +66,38 @@ impl Supervisor {
         self.scratch.path()
     }
 
-    /// Returns once the program and all that it started are gone. `cancel` calls it off.
+    /// Returns the program's report and its stdout, once it and all that it started are gone.
     pub fn run(
         &self,
         launch: Launch,
-        stdin: impl AsFd,
-        stdout: impl AsFd,
+        stdin: &Content,
+        stderr: Stderr,
         cancel: &Cancel,
-    ) -> Result<Report> {
-        let exchange = move || -> io::Result<Report> {
-            wire::send(&self.socket, &Order::Run(launch), &[stdin.as_fd(), stdout.as_fd()])?;
-            // A pipe's other end sees it close only when this copy has.
-            drop((stdin, stdout));
-            let mut reply = [PollFd::new(&self.socket, PollFlags::IN)];
-            while poll(&mut reply, Some(&CANCEL_CHECK)).unwrap_or(0) == 0 {
-                if cancel.is_set() {
-                    wire::send(&self.socket, &Order::Stop, &[])?;
-                    break;
-                }
+    ) -> Result<(Report, Content)> {
+        let output_limit = launch.bounds.output.0;
+        let stdin = private_copy(stdin).context(|| cannot_keep("input"))?;
+        let mut stdout = Capture::new(output_limit + 1).context(|| "cannot make a pipe")?;
+        let mut running = Running::start(self, launch, stdin.as_fd(), stdout.writer(), stderr)?;
+        let mut sampler = Sampler::start();
+        let [has_ended] = poll::wait([running.exit_source()], QUICK_EXIT);
+        running.serve(has_ended, false)?;
+        while running.ending().is_none() {
+            let sources = [running.exit_source(), running.stderr_source(), stdout.source()];
+            let [has_ended, has_stderr, has_stdout] = poll::wait(sources, LONGEST_WAIT);
+            running.serve(has_ended, has_stderr)?;
+            if has_stdout {
+                stdout.read_some().context(|| cannot_keep("output"))?;
             }
-            Ok(wire::receive(&self.socket)?.0)
-        };
-        exchange().context(|| "lost the process that watches programs")
+            if cancel.is_set() {
+                running.stop(Ending::Cancelled)?;
+            } else if stdout.len() > output_limit {
+                running.stop(Ending::Stopped(Overrun::Output))?;
+            } else if let Some(stretch) = sampler.next_stretch() {
+                running.count_idleness(stretch, running.activity(), None)?;
+            }
+        }
+        let output = stdout.finish().context(|| cannot_keep("output"))?;
+        Ok((running.finish()?, output.start))
     }
 }
 
@@ -75,5 +105,134 @@ impl Drop for Supervisor {
     fn drop(&mut self) {
         let _ = self.socket.shutdown(Shutdown::Both);
         let _ = self.warden.wait();
+    }
+}
+
+/// A real file, since fast-input code maps it, but not the user's own, which the program could
+/// open again for writing.
+fn private_copy(content: &Content) -> io::Result<File> {
+    let is_small = content.len() <= Content::SMALL;
+    let file = if is_small { system::file_in_memory()? } else { tempfile::tempfile()? };
+    content.copy_into(&file)?;
+    Ok(file)
+}
+
+fn cannot_keep(what: &str) -> String {
+    let folder = std::env::temp_dir();
+    format!("cannot keep a program's {what} in {} (TMPDIR names another place)", folder.display())
+}
+
+/// A program that a warden has been asked to start.
+pub(super) struct Running<'a> {
+    socket: &'a UnixStream,
+    warden: Pid,
+    stderr: Option<Capture>,
+    clock: IdleClock,
+    /// Why the runner asked for the program to be stopped, if it has.
+    stop_reason: Option<Ending>,
+    exit: Option<Exit>,
+}
+
+impl<'a> Running<'a> {
+    pub fn start(
+        supervisor: &'a Supervisor,
+        launch: Launch,
+        stdin: BorrowedFd,
+        stdout: BorrowedFd,
+        stderr: Stderr,
+    ) -> Result<Self> {
+        let stderr = match stderr {
+            Stderr::Apart => Some(Capture::new(0).context(|| "cannot make a pipe")?),
+            Stderr::WithStdout => None,
+        };
+        let clock = IdleClock::new(&launch.bounds, supervisor.crowding);
+        let streams = [stdin, stdout, stderr.as_ref().map_or(stdout, Capture::writer)];
+        let socket = &supervisor.socket;
+        wire::send(socket, &Order::Run(launch), &streams).context(|| LOST_WARDEN)?;
+        let warden = Pid::from_child(&supervisor.warden);
+        Ok(Self { socket, warden, stderr, clock, stop_reason: None, exit: None })
+    }
+
+    /// Ready when the program has ended.
+    pub fn exit_source(&self) -> Source<'_> {
+        poll::readable(self.socket).filter(|_| self.exit.is_none())
+    }
+
+    pub fn stderr_source(&self) -> Source<'_> {
+        self.stderr.as_ref()?.source()
+    }
+
+    /// Reads whichever of the two sources is ready.
+    pub fn serve(&mut self, has_ended: bool, has_stderr: bool) -> Result<()> {
+        if let Some(stderr) = self.stderr.as_mut().filter(|_| has_stderr) {
+            stderr.read_some().context(|| cannot_keep("stderr"))?;
+        }
+        if has_ended {
+            self.receive_exit()?;
+        }
+        Ok(())
+    }
+
+    fn receive_exit(&mut self) -> Result<Exit> {
+        let (mut exit, _): (Exit, _) = wire::receive(self.socket).context(|| LOST_WARDEN)?;
+        if let (Ending::Cancelled, Some(reason)) = (&exit.ending, &self.stop_reason) {
+            exit.ending = reason.clone();
+        }
+        Ok(self.exit.insert(exit).clone())
+    }
+
+    /// `None` while the program runs.
+    pub fn ending(&self) -> Option<&Ending> {
+        self.exit.as_ref().map(|exit| &exit.ending)
+    }
+
+    /// Has no effect on a program that has ended, or is being stopped already.
+    pub fn stop(&mut self, reason: Ending) -> Result<()> {
+        if self.exit.is_none() && self.stop_reason.is_none() {
+            self.stop_reason = Some(reason);
+            wire::send(self.socket, &Order::Stop, &[]).context(|| LOST_WARDEN)?;
+        }
+        Ok(())
+    }
+
+    pub fn activity(&self) -> Activity {
+        system::activity_under(self.warden)
+    }
+
+    pub fn cpu_so_far(&self) -> Duration {
+        system::cpu_under(self.warden)
+    }
+
+    /// Stops the program if this stretch takes it past its bound.
+    pub fn count_idleness(
+        &mut self,
+        stretch: Duration,
+        activity: Activity,
+        partner: Option<&Partner>,
+    ) -> Result<()> {
+        match self.clock.count(stretch, activity, partner) {
+            Some(overrun) => self.stop(Ending::Stopped(overrun)),
+            None => Ok(()),
+        }
+    }
+
+    /// Waits for the program to end.
+    pub fn finish(mut self) -> Result<Report> {
+        let Exit { ending, usage } = match self.exit.clone() {
+            Some(exit) => exit,
+            None => self.receive_exit()?,
+        };
+        let stderr = self.stderr.take().map(Capture::finish).transpose();
+        let stderr = stderr.context(|| cannot_keep("stderr"))?;
+        Ok(Report { ending, usage, stderr: stderr.map(|stderr| stderr.end).unwrap_or_default() })
+    }
+}
+
+/// After an error, the warden's answer must not be left for the next program to find.
+impl Drop for Running<'_> {
+    fn drop(&mut self) {
+        if self.exit.is_none() && self.stop(Ending::Cancelled).is_ok() {
+            let _ = self.receive_exit();
+        }
     }
 }

@@ -13,17 +13,23 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Launch;
+use super::{Ending, Launch, Usage};
 
 #[derive(Serialize, Deserialize)]
 pub enum Order {
-    /// Comes with the program's stdin and stdout, and is answered by one report.
+    /// Comes with the program's stdin, stdout and stderr, and is answered by one [`Exit`].
     Run(Launch),
     /// Ignored if the program has ended already.
     Stop,
 }
 
-const FILES_SPACE: usize = rustix::cmsg_space!(ScmRights(2));
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Exit {
+    pub ending: Ending,
+    pub usage: Usage,
+}
+
+const FILES_SPACE: usize = rustix::cmsg_space!(ScmRights(3));
 
 pub fn send(
     mut socket: &UnixStream,

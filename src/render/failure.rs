@@ -2,8 +2,8 @@
 
 use super::style::{self, ACTUAL, ADVICE, BAD, EXPECTED, FAINT, PLAIN, STRONG, paint};
 use crate::diff::{Mismatch, Row, RowKind};
-use crate::summary::{CaseResult, Summary};
-use crate::text::{Printable, shell_word};
+use crate::summary::CaseResult;
+use crate::text::Printable;
 use crate::units::counted;
 
 pub fn headline(case: &CaseResult) -> String {
@@ -21,18 +21,9 @@ pub fn detail(case: &CaseResult) -> String {
     diff + &quoted("end of the dialogue", &case.dialogue) + &quoted("end of stderr", &case.stderr)
 }
 
-pub fn rerun(case: &CaseResult, flags: &str) -> String {
-    let lead = if case.id.starts_with('-') { "./" } else { "" };
-    format!("caserun {}{flags}", shell_word(format!("{lead}{}", case.id)))
-}
-
-pub fn whole(case: &CaseResult, summary: &Summary) -> String {
-    format!(
-        "{}{}    {}\n",
-        headline(case),
-        detail(case),
-        paint(FAINT, format!("rerun: {}", rerun(case, &summary.rerun_flags)))
-    )
+pub fn whole(case: &CaseResult) -> String {
+    let rerun = paint(FAINT, format!("rerun: {}", case.rerun()));
+    format!("{}{}    {rerun}\n", headline(case), detail(case))
 }
 
 /// Somebody else's lines, behind a bar so that none can pass for one of ours.

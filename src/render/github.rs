@@ -1,7 +1,7 @@
 //! GitHub Actions: annotations, and keeping other text from being read as a command.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::PathBuf;
 
 use super::style::unpainted;
 use super::{bench, failure};
@@ -70,13 +70,12 @@ fn annotation(case: &CaseResult, summary: &Summary) -> Option<String> {
     let (kind, message) = match case.verdict {
         Verdict::Accepted => ("slower".into(), bench::slowdown(case)?),
         Verdict::Skipped | Verdict::BuildFailed => return None,
-        verdict => (verdict.to_string(), failure::whole(case, summary)),
+        verdict => (verdict.to_string(), failure::whole(case)),
     };
-    let root = std::env::var_os("GITHUB_WORKSPACE").unwrap_or_default();
-    let file = files::path_between(
-        &files::absolute(Path::new(&root)),
-        &files::absolute(Path::new(&*case.name())),
-    );
+    // A summary from release 1 does not say where it was made.
+    let folder = case.folder.as_ref().or(summary.folder.as_ref());
+    let folder = folder.map_or_else(files::place_in_checkout, PathBuf::from);
+    let file = files::tidy(&folder.join(&*case.name()));
     Some(command(
         "error",
         &[("file", path_text(&file)), ("title", format!("{kind} {}", case.name()))],

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::style::unpainted;
-use super::{bench, failure, github, shown, terminal};
+use super::{bench, github, shown, terminal};
 use crate::summary::{CaseResult, Summary};
 
 const POLICY: &str =
@@ -66,7 +66,7 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
         div.scroll { table { thead { tr #headings {} } tbody #cases {} } }
         button #more hidden { "Show more" }
     };
-    let cases: Vec<_> = summary.cases.iter().map(|case| row(case, summary)).collect();
+    let cases: Vec<_> = summary.cases.iter().map(row).collect();
     let threshold = summary
         .bench
         .as_ref()
@@ -82,7 +82,7 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// Each figure goes as a number to sort by and as the text that other reports show.
-fn row(case: &CaseResult, summary: &Summary) -> serde_json::Value {
+fn row(case: &CaseResult) -> serde_json::Value {
     let timing = case.timing.as_deref();
     let [_, base, _, ratio, interval, _, _, outcome] = bench::cells(case);
     json!({
@@ -100,7 +100,7 @@ fn row(case: &CaseResult, summary: &Summary) -> serde_json::Value {
         })),
         "detail": case.verdict.is_failure().then(|| json!({
             "mismatch": case.mismatch, "stderr": case.stderr, "dialogue": case.dialogue,
-            "rerun": failure::rerun(case, &summary.rerun_flags),
+            "rerun": case.rerun(),
         })),
     })
 }

@@ -1,4 +1,4 @@
-//! JUnit XML, in the subset that Jenkins and GitLab both read.
+//! JUnit XML, in the subset that GitLab reads and Jenkins xUnit's `junit-10.xsd` allows.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -61,7 +61,7 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     let all = Vec::from_iter(suites.values().flatten());
     xml.create_element("testsuites")
-        .with_attributes(pairs(&counts("caserun", &all)))
+        .with_attributes(pairs(&counts("caserun", &all)).filter(|(name, _)| *name != "skipped"))
         .write_inner_content(|xml| {
             suites.iter().try_for_each(|(name, tests)| {
                 let suite = xml
@@ -96,7 +96,7 @@ fn problem(case: &CaseResult, summary: &Summary) -> Option<Problem> {
         .iter()
         .filter(|build| build.engine == case.engine)
         .map(|build| failure::quoted("", &build.log));
-    let detail = unpainted(&(failure::whole(case, summary) + &String::from_iter(logs)));
+    let detail = unpainted(&(failure::whole(case) + &String::from_iter(logs)));
     Some(Problem {
         element,
         kind: case.verdict.to_string(),
@@ -105,8 +105,8 @@ fn problem(case: &CaseResult, summary: &Summary) -> Option<Problem> {
     })
 }
 
-fn seconds(time: Nanos) -> String {
-    format!("{:.6}", time.duration().as_secs_f64())
+fn seconds(time: Nanos, decimals: usize) -> String {
+    format!("{:.decimals$}", time.duration().as_secs_f64())
 }
 
 fn counts(name: &str, tests: &[&Test]) -> [(&'static str, String); 6] {
@@ -124,7 +124,7 @@ fn counts(name: &str, tests: &[&Test]) -> [(&'static str, String); 6] {
         ("failures", count("failure")),
         ("errors", count("error")),
         ("skipped", count("skipped")),
-        ("time", seconds(time)),
+        ("time", seconds(time, 3)),
     ]
 }
 
@@ -133,12 +133,7 @@ fn pairs<'a>(attributes: &'a [(&'static str, String)]) -> impl Iterator<Item = (
 }
 
 fn write_test(xml: &mut Writer<&mut dyn Write>, suite: &str, test: &Test) -> io::Result<()> {
-    let attributes = [
-        ("classname", suite),
-        ("name", &test.name),
-        ("file", &test.name),
-        ("time", &seconds(test.time)),
-    ];
+    let attributes = [("classname", suite), ("name", &test.name), ("time", &seconds(test.time, 6))];
     let element = xml.create_element("testcase").with_attributes(attributes);
     let Some(problem) = &test.problem else { return element.write_empty().map(drop) };
     let explain = |xml: &mut Writer<&mut dyn Write>| {

@@ -45,11 +45,7 @@ fn blocks(summary: &Summary) -> Vec<String> {
     for case in
         summary.failures().filter(|case| case.verdict != Verdict::BuildFailed).take(EXPLAINED)
     {
-        let detail = format!(
-            "{}    rerun: {}\n",
-            failure::detail(case),
-            failure::rerun(case, &summary.rerun_flags)
-        );
+        let detail = format!("{}    rerun: {}\n", failure::detail(case), case.rerun());
         blocks.push(format!(
             "\n**{}** {}: {}\n\n{}",
             case.verdict,

@@ -60,7 +60,7 @@ pub fn findings(summary: &Summary, verbosity: Verbosity) -> String {
     } else {
         EXPLAINED.min(failures.len())
     };
-    text.extend(failures[..explained].iter().map(|case| failure::whole(case, summary) + "\n"));
+    text.extend(failures[..explained].iter().map(|case| failure::whole(case) + "\n"));
     if let rest @ [_, ..] = &failures[explained..] {
         text.extend(rest.iter().take(HEADLINED).map(|case| failure::headline(case)));
         text += &paint(

@@ -2,18 +2,29 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::RerunFlags;
 use crate::builtin::Builtin;
 use crate::case::Case;
 use crate::config::options::{CaseOptions, SelectOptions};
-use crate::config::{Config, Rules, Shard, Spec};
+use crate::config::{Answers, Config, Protocol, Rules, Shard, Spec};
 use crate::discover::{Found, discover, select};
-use crate::engine::digest;
+use crate::engine::{Recipe, digest};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::summary::ShardOf;
 use crate::summary::history::History;
 use crate::text::Printable;
+
+/// What was asked for on the command line.
+pub struct Request<'a> {
+    pub paths: &'a [PathBuf],
+    pub flags: &'a CaseOptions,
+    pub select: SelectOptions,
+    /// Every case gets the suite and the engine that an input at this path would.
+    pub rules_of: Option<&'a Path>,
+}
 
 /// Nothing is built yet.
 #[derive(Default)]
@@ -25,78 +36,143 @@ pub struct Choice {
     /// On options that have no effect, which is usually a slip.
     pub notes: Vec<String>,
     pub shard: Option<ShardOf>,
+    /// Whether `--filter` or `--failed` left cases out.
+    pub is_partial: bool,
+    pub rerun_flags: RerunFlags,
 }
 
 /// The cases of one suite in one folder, which all run alike.
 pub struct Group {
     pub folder: PathBuf,
     pub rules: Rules,
-    pub suite_has_answers: bool,
+    pub needs_no_answer: bool,
+    pub rerun: Arc<RerunFlags>,
     suite: Option<usize>,
 }
 
 impl Choice {
-    pub fn make(
-        paths: &[PathBuf],
-        config: &Config,
-        flags: &CaseOptions,
-        options: &SelectOptions,
-    ) -> Result<Self> {
-        let (mut found, mut choice) = (search(paths, config)?, Self::default());
-        let suite_of = config.suite_finder();
+    pub fn make(request: &Request, config: &Config) -> Result<Self> {
+        let mut found = search(request.paths, config)?;
+        let found_count = found.cases.len();
+        let rules_of = request.rules_of.map(files::relative);
+        let find_suite = config.suite_finder();
+        let suite_of = |input: &Path| find_suite(rules_of.as_deref().unwrap_or(input));
         // What is known of a suite must not depend on which of its cases are selected.
         let (mut held, mut answered) = (HashSet::new(), HashSet::new());
         for case in &found.cases {
             let suite = suite_of(&case.input);
             held.extend(suite);
-            answered.extend(case.expected.is_found().then_some(suite));
+            if case.expected.is_found() {
+                answered.insert(suite);
+            }
         }
         answered.extend(found.answered_nearby.iter().map(|input| suite_of(input)));
-        narrow(&mut found, options)?;
+        select::filter(&mut found, &request.select.filter)?;
+        if found.cases.is_empty() {
+            let patterns = request.select.filter.join(" or ");
+            return Err(Error::NoCases(format!("no case matches --filter {patterns}")));
+        }
+        let mut choice =
+            Self { rerun_flags: request.rerun_flags(request.flags, config), ..Self::default() };
         for case in found.cases {
-            let (suite, folder) =
-                (suite_of(&case.input), case.input.parent().unwrap_or(Path::new("")));
+            let suite = suite_of(&case.input);
+            let folder = rules_of.as_ref().unwrap_or(&case.input).parent().unwrap_or(Path::new(""));
             let is_alike =
                 |group: &Group| group.suite == suite && group.folder.as_os_str() == folder;
             if !choice.groups.last().is_some_and(is_alike) {
-                let mut rules = config.rules(flags, suite)?;
-                rules.engine = rules.engine.or_else(|| engine_named_by(folder, config));
-                let suite_has_answers = answered.contains(&suite);
-                choice.groups.push(Group {
-                    folder: folder.into(),
-                    rules,
-                    suite_has_answers,
+                choice.groups.push(Group::new(
+                    folder,
                     suite,
-                });
+                    answered.contains(&suite),
+                    request,
+                    config,
+                )?);
             }
             choice.cases.push((case, choice.groups.len() - 1));
         }
+        if request.select.failed {
+            choice.keep_failed(config)?;
+        }
+        choice.is_partial = choice.cases.len() < found_count;
         choice.warnings = found.warnings.into_iter().map(|(_, warning)| warning.into()).collect();
-        choice.notes.extend(idle_flags(flags, &choice.groups).map(String::from));
+        choice.notes.extend(idle_flags(request.flags, &choice.groups).map(String::from));
         // Only a search of all the configured cases can show that a suite has none.
-        if paths.is_empty() {
+        if request.paths.is_empty() {
             let empty =
                 config.suite_labels().enumerate().filter(|(suite, _)| !held.contains(suite));
             choice
                 .notes
                 .extend(empty.map(|(_, label)| format!("{label} holds none of these cases")));
         }
-        Ok(match options.shard {
+        Ok(match request.select.shard {
             Some(shard) => choice.share(shard),
             None => choice,
         })
     }
 
+    /// Leaves at least one case.
+    fn keep_failed(&mut self, config: &Config) -> Result<()> {
+        let history = History::load()?;
+        let names = self.groups.iter().map(|group| group.engine_name(config));
+        let names = names.collect::<Result<Vec<_>>>()?;
+        self.cases.retain(|(case, group)| {
+            history.has_failed(names[*group].as_deref().unwrap_or_default(), &case.id())
+        });
+        if self.cases.is_empty() {
+            let why = "no case failed when it last ran, so --failed selects none";
+            return Err(Error::NoCases(why.into()));
+        }
+        Ok(())
+    }
+
     fn share(self, Shard { index, count }: Shard) -> Self {
-        let described = |(case, group): &(Case, usize)| {
-            format!("{} {:?}", case.id(), self.groups[*group].rules)
-        };
-        let (suite, suite_cases) = (digest(self.cases.iter().map(described)), self.cases.len());
+        // Shards may be checked out anywhere, and a command may name its program by a full path.
+        let checkout =
+            format!("{}/", files::absolute(Path::new("")).display()).escape_debug().to_string();
+        let describe = |group: &Group| format!("{:?}", group.rules).replace(&checkout, "");
+        let rules: Vec<String> = self.groups.iter().map(describe).collect();
+        let described =
+            self.cases.iter().map(|(case, group)| format!("{} {}", case.id(), rules[*group]));
+        let (suite, suite_cases) = (digest(described), self.cases.len());
         Self {
             cases: self.cases.into_iter().skip(index - 1).step_by(count).collect(),
             shard: Some(ShardOf { index, count, suite, suite_cases }),
             ..self
         }
+    }
+}
+
+impl Request<'_> {
+    fn rerun_flags(&self, flags: &CaseOptions, config: &Config) -> RerunFlags {
+        let rerun = RerunFlags::new(flags, config).selecting_any_case(config);
+        match self.rules_of {
+            Some(original) => rerun.like(original),
+            None => rerun,
+        }
+    }
+}
+
+impl Group {
+    fn new(
+        folder: &Path,
+        suite: Option<usize>,
+        suite_has_answers: bool,
+        request: &Request,
+        config: &Config,
+    ) -> Result<Self> {
+        let mut rules = config.rules(request.flags, suite)?;
+        rules.engine = rules.engine.or_else(|| engine_named_by(folder, config));
+        let by_suite = if suite_has_answers { Answers::Required } else { Answers::Optional };
+        let needs_no_answer =
+            rules.has_own_judge() && rules.answers.unwrap_or(by_suite) == Answers::Optional;
+        let rerun = Arc::new(request.rerun_flags(request.flags, config));
+        Ok(Self { folder: folder.into(), rules, needs_no_answer, rerun, suite })
+    }
+
+    /// The engine's name as results spell it, if there is an engine.
+    pub fn engine_name(&self, config: &Config) -> Result<Option<String>> {
+        let named = self.rules.engine.as_ref().map(|spec| Recipe::of(spec, config, &self.folder));
+        Ok(named.transpose()?.map(|(name, _)| name))
     }
 }
 
@@ -123,24 +199,6 @@ fn search(paths: &[PathBuf], config: &Config) -> Result<Found> {
     Ok(found)
 }
 
-/// Leaves at least one case.
-fn narrow(found: &mut Found, options: &SelectOptions) -> Result<()> {
-    select::filter(found, &options.filter)?;
-    if found.cases.is_empty() {
-        let patterns = options.filter.join(" or ");
-        return Err(Error::NoCases(format!("no case matches --filter {patterns}")));
-    }
-    if options.failed {
-        let history = History::load()?;
-        found.cases.retain(|case| history.not_passed.contains(&case.id()));
-        if found.cases.is_empty() {
-            let why = "no case failed when it last ran, so --failed selects none";
-            return Err(Error::NoCases(why.into()));
-        }
-    }
-    Ok(())
-}
-
 /// The nearest folder that has an engine's name.
 fn engine_named_by(folder: &Path, config: &Config) -> Option<Spec> {
     let is_engine =
@@ -155,9 +213,14 @@ fn engine_named_by(folder: &Path, config: &Config) -> Option<Spec> {
 
 fn idle_flags(flags: &CaseOptions, groups: &[Group]) -> Option<&'static str> {
     let judged = groups.iter().filter(|group| group.rules.has_own_judge()).count();
+    // A testlib interactor's RESULT can be compared.
+    let is_never_compared = |Group { rules, .. }: &Group| {
+        rules.checker.is_some() || rules.interactor.is_some() && rules.protocol == Protocol::Icpc
+    };
     if judged == 0 && (flags.checker_args.is_some() || flags.protocol.is_some()) {
         Some("there is no checker or interactor, so --checker-args and --protocol do nothing")
-    } else if judged == groups.len() && (flags.choose_a_comparison() || flags.ignore_case.is_some())
+    } else if groups.iter().all(is_never_compared)
+        && (flags.choose_a_comparison() || flags.ignore_case.is_some())
     {
         Some(
             "a checker or interactor judges every case, in place of the comparison that was asked for",

@@ -14,7 +14,7 @@ use crate::engine::Caller;
 use crate::error::{Error, Result};
 
 /// What one job may hold open at once, in an interactive case, and what the process needs besides.
-const FILES_A_JOB: u64 = 16;
+const FILES_A_JOB: u64 = 24;
 const FILES_BESIDES: u64 = 16;
 
 /// Events are collected in batches, since waking a thread for each costs more than a tiny case.
@@ -39,7 +39,7 @@ impl Crew {
         Ok(Self {
             pool,
             callers: (0..jobs)
-                .map(|_| Mutex::new(Caller::new(jobs.div_ceil(cores) as u64)))
+                .map(|_| Mutex::new(Caller::new(jobs.div_ceil(cores) as u32)))
                 .collect(),
         })
     }

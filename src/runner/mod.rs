@@ -2,13 +2,15 @@
 
 mod choice;
 mod crew;
+mod rerun;
 mod selection;
 
 use std::cmp::Reverse;
 use std::time::Instant;
 
-pub use choice::Choice;
+pub use choice::{Choice, Request};
 pub use crew::Crew;
+pub use rerun::RerunFlags;
 pub use selection::{Selection, Task, plan_for};
 
 use crate::cancel::{Cancel, interrupted};
@@ -54,6 +56,7 @@ pub fn run(
     let (tasks, began, cancel) = (&selection.tasks, Instant::now(), Cancel::default());
     let queue = queue(tasks, order);
     let mut results: Vec<Option<CaseResult>> = vec![None; tasks.len()];
+    let mut warnings = Vec::new();
     let mut has_noted_normalising = false;
     observer.begin("running", Some(tasks.len() as u64));
     let work = |caller: &mut _, turn: usize| {
@@ -62,9 +65,12 @@ pub fn run(
         if gate.fail_fast && !judged.outcome.ruling.verdict.is_pass() {
             cancel.request();
         }
-        Ok((index, judged.was_normalised, task.result(judged)))
+        let warning =
+            judged.outcome.warning.as_ref().map(|warning| format!("{}: {warning}", task.case.id()));
+        Ok((index, judged.was_normalised, warning, task.result(judged)))
     };
-    crew.try_each(tasks.len(), &cancel, work, |(index, was_normalised, result)| {
+    crew.try_each(tasks.len(), &cancel, work, |(index, was_normalised, warning, result)| {
+        warnings.extend(warning.map(|warning| (index, warning)));
         if was_normalised && !std::mem::replace(&mut has_noted_normalising, true) {
             observer.note(NORMALISING_NOTE);
         }
@@ -75,7 +81,10 @@ pub fn run(
         .into_iter()
         .zip(tasks)
         .map(|(result, task)| result.unwrap_or_else(|| task.skipped()));
-    Ok(selection.summary(cases.collect(), began, gate))
+    let mut summary = selection.summary(cases.collect(), began, gate);
+    warnings.sort();
+    summary.warnings.extend(warnings.into_iter().map(|(_, warning)| warning.into()));
+    Ok(summary)
 }
 
 fn queue(tasks: &[Task], order: Order) -> Vec<usize> {
@@ -91,7 +100,8 @@ fn queue(tasks: &[Task], order: Order) -> Vec<usize> {
             let (input, id) = (&tasks[index].case.input, tasks[index].case.id());
             let size = has_sizes.then(|| input.metadata().map_or(0, |found| found.len()));
             Reverse((
-                order == Order::FailuresFirst && history.not_passed.contains(&id),
+                order == Order::FailuresFirst
+                    && history.has_failed(&tasks[index].plan.engine.name, &id),
                 history.slow_ns.get(&id).copied(),
                 size,
             ))
@@ -110,8 +120,17 @@ impl Task {
 
     pub fn result_of(&self, outcome: Outcome) -> CaseResult {
         let time_limit_ns = Some(self.plan.rules.limits.time);
+        let verdict = outcome.ruling.verdict;
+        // A rerun searches less, so it may not see the other cases that made an answer necessary.
+        let lacks_needed_answer = verdict == Verdict::Missing
+            && self.plan.rules.has_own_judge()
+            && self.plan.rules.answers.is_none();
+        let extra = if lacks_needed_answer { " --answers required" } else { "" };
         CaseResult {
             time_limit_ns,
+            rerun: verdict
+                .is_failure()
+                .then(|| (self.rerun.command(&self.case.input) + extra).into()),
             ..CaseResult::new(self.case.id(), &self.plan.engine.name, outcome)
         }
     }

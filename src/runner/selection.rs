@@ -5,20 +5,23 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::choice::{Choice, Group};
+use super::RerunFlags;
+use super::choice::Choice;
 use crate::cancel::interrupted;
 use crate::case::Case;
 use crate::config::options::GateOptions;
 use crate::config::{Rules, Spec};
 use crate::engine::{Body, Engine, Workshop};
 use crate::error::{Error, Result, fail};
+use crate::files;
 use crate::judge::{Judge, Plan};
 use crate::summary::{CaseResult, FailedBuild, ShardOf, Summary};
-use crate::text::Printable;
+use crate::text::{Printable, path_text};
 
 pub struct Task {
     pub case: Case,
     pub plan: Arc<Plan>,
+    pub rerun: Arc<RerunFlags>,
 }
 
 pub struct Selection {
@@ -26,6 +29,8 @@ pub struct Selection {
     pub warnings: Vec<Printable>,
     pub failed_builds: Vec<FailedBuild>,
     shard: Option<ShardOf>,
+    is_partial: bool,
+    rerun_flags: RerunFlags,
 }
 
 impl Choice {
@@ -34,23 +39,21 @@ impl Choice {
         let (mut plans, mut failed_builds) = (HashMap::new(), Vec::new());
         let mut tasks = Vec::with_capacity(self.cases.len());
         for (case, index) in self.cases {
+            let group = &self.groups[index];
             let plan = match plans.get(&index) {
                 Some(plan) => Arc::clone(plan),
                 None => {
-                    let Group { folder, rules, suite_has_answers, .. } = &self.groups[index];
-                    let needs_no_answer = rules.has_own_judge() && !suite_has_answers;
-                    let plan = Arc::new(Plan {
-                        needs_no_answer,
-                        ..plan_for(rules, &case.input, folder, workshop)?
-                    });
+                    let plan = plan_for(&group.rules, &case.input, &group.folder, workshop)?;
+                    let plan = Arc::new(Plan { needs_no_answer: group.needs_no_answer, ..plan });
                     plan.engines().for_each(|engine| note_failed_build(&mut failed_builds, engine));
                     plans.insert(index, plan.clone());
                     plan
                 }
             };
-            tasks.push(Task { case, plan });
+            tasks.push(Task { case, plan, rerun: group.rerun.clone() });
         }
-        Ok(Selection { tasks, warnings: self.warnings, failed_builds, shard: self.shard })
+        let Self { warnings, shard, is_partial, rerun_flags, .. } = self;
+        Ok(Selection { tasks, warnings, failed_builds, shard, is_partial, rerun_flags })
     }
 }
 
@@ -67,6 +70,9 @@ impl Selection {
             warnings: self.warnings.clone(),
             failed_builds: self.failed_builds.clone(),
             shard: self.shard.clone(),
+            partial: self.is_partial,
+            folder: Some(path_text(&files::place_in_checkout())),
+            rerun_flags: Printable::of(self.rerun_flags.text()),
             ..Summary::of(cases)
         }
     }
@@ -96,13 +102,21 @@ pub fn plan_for(
     let mut judge = |spec: &Option<Spec>, role| -> Result<Option<Judge>> {
         Ok(match spec.as_ref().map(|spec| workshop.engine(spec, near)) {
             Some(Err(Error::Failed(why))) => Some(Err(format!("the {role} cannot start: {why}"))),
-            Some(Ok(judge)) if judge.builtin().is_some() => {
+            Some(Ok(judge)) if judge.builtin().is_some() && role != "validator" => {
                 fail!("the built-in {} cannot be the {role}", judge.name)
             }
             other => other.transpose()?.map(Ok),
         })
     };
-    let (checker, interactor) =
-        (judge(&rules.checker, "checker")?, judge(&rules.interactor, "interactor")?);
-    Ok(Plan { engine, rules: rules.clone(), checker, interactor, needs_no_answer: false })
+    let checker = judge(&rules.checker, "checker")?;
+    let interactor = judge(&rules.interactor, "interactor")?;
+    let validator = judge(&rules.validator, "validator")?;
+    Ok(Plan {
+        engine,
+        rules: rules.clone(),
+        checker,
+        interactor,
+        validator,
+        needs_no_answer: false,
+    })
 }

@@ -1,6 +1,7 @@
 //! What has changed since an earlier summary.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -46,18 +47,15 @@ impl Changes {
                 Some(old) => changes.timing_advice.extend(drift(old, case)),
             }
         }
-        // A shard cannot tell a case that has gone from one that is in another shard.
-        if now.shard.is_none() {
-            let present: HashSet<_> = now.cases.iter().map(|case| &case.id).collect();
-            changes.gone.extend(
-                before
-                    .cases
-                    .iter()
-                    .map(|case| &case.id)
-                    .filter(|id| !present.contains(id))
-                    .cloned(),
-            );
-        }
+        let present: HashSet<_> = now.cases.iter().map(|case| &case.id).collect();
+        // A case that was merely not selected is still on disk. Away from the cases, as when shards
+        // are merged, only a run of everything can show that one has gone.
+        let is_at_the_cases = now.cases.iter().any(|case| Path::new(&case.id).exists());
+        let is_whole = now.shard.is_none() && !now.partial;
+        let is_gone = |id: &&String| {
+            !present.contains(id) && (is_at_the_cases || is_whole) && !Path::new(id).exists()
+        };
+        changes.gone.extend(before.cases.iter().map(|case| &case.id).filter(is_gone).cloned());
         changes
     }
 }

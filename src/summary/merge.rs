@@ -13,14 +13,21 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
     if parts.len() == 1 {
         return Ok(Summary { shard: None, ..parts.remove(0).1 });
     }
+    let folder = parts[0].1.folder.clone();
+    for (_, part) in parts.iter_mut().filter(|(_, part)| part.folder != folder) {
+        for case in &mut part.cases {
+            case.folder = case.folder.take().or_else(|| part.folder.clone());
+        }
+    }
     let mut cases: Vec<_> =
         parts.iter_mut().flat_map(|(_, part)| std::mem::take(&mut part.cases)).collect();
     cases.sort_by_cached_key(|case| (natural_key(Path::new(&case.id)), case.id.clone()));
-    let mut merged = Summary::of(cases);
+    let mut merged = Summary { folder, ..Summary::of(cases) };
     for (_, part) in parts {
         // Shards run side by side.
         merged.wall_ns = merged.wall_ns.max(part.wall_ns);
         merged.interrupted |= part.interrupted;
+        merged.partial |= part.partial;
         merged.strict |= part.strict;
         merged.rerun_flags = part.rerun_flags;
         add_new(&mut merged.warnings, part.warnings);

@@ -32,6 +32,10 @@ pub struct Summary {
     pub failed_builds: Vec<FailedBuild>,
     /// The flags that, after a case's id, run it again in the same way.
     pub rerun_flags: Printable,
+    /// Where the run was made, from the top of its checkout. Ids start from there.
+    pub folder: Option<String>,
+    /// Whether `--filter` or `--failed` left cases out.
+    pub partial: bool,
     pub shard: Option<ShardOf>,
     pub bench: Option<BenchTotals>,
     pub baseline: Option<Changes>,
@@ -68,7 +72,15 @@ pub struct CaseResult {
     #[serde(default)]
     pub engine: Printable,
     pub verdict: Verdict,
+    /// The share of the case's marks, from 0 to 1.
+    pub score: Option<f64>,
     pub message: Option<Printable>,
+    /// On a failure, the command that runs the case again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rerun: Option<Printable>,
+    /// In a merge of runs that were made in different folders, this case's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
     pub wall_ns: Option<Nanos>,
     pub cpu_ns: Option<Nanos>,
     pub peak_memory_bytes: Option<ByteSize>,
@@ -90,6 +102,9 @@ impl CaseResult {
             id,
             engine: Printable::of(engine),
             verdict,
+            score: Some(outcome.ruling.score),
+            rerun: None,
+            folder: None,
             message: Some(Printable::of(&outcome.ruling.message))
                 .filter(|message| !message.is_empty()),
             wall_ns: usage.map(|usage| usage.wall),
@@ -110,6 +125,10 @@ impl CaseResult {
 
     pub fn message(&self) -> &str {
         self.message.as_deref().unwrap_or_default()
+    }
+
+    pub fn rerun(&self) -> &str {
+        self.rerun.as_deref().unwrap_or_default()
     }
 
     pub fn change(&self) -> Option<Change> {

@@ -8,7 +8,7 @@ use serde_json::ser::Formatter;
 
 use super::{FORMAT, Summary};
 use crate::error::{Context, Error, Result, fail};
-use crate::text::encoding;
+use crate::text::{encoding, shell_path};
 
 impl Summary {
     pub fn read(path: &Path) -> Result<Self> {
@@ -26,7 +26,14 @@ impl Summary {
                 path.display()
             );
         }
-        let summary: Self = serde_json::from_slice(&text).map_err(damaged)?;
+        let mut summary: Self = serde_json::from_slice(&text).map_err(damaged)?;
+        // Release 1 kept one set of flags for all the cases.
+        for case in summary.cases.iter_mut().filter(|case| case.verdict.is_failure()) {
+            let command = || {
+                format!("caserun {}{}", shell_path(case.id.as_ref()), summary.rerun_flags).into()
+            };
+            case.rerun.get_or_insert_with(command);
+        }
         let Self { totals, cases, .. } = Self::of(summary.cases);
         Ok(Self { totals, cases, ..summary })
     }

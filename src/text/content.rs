@@ -48,7 +48,7 @@ impl Content {
         }
     }
 
-    pub fn load(file: &File, len: u64) -> io::Result<Self> {
+    fn load(file: &File, len: u64) -> io::Result<Self> {
         let mut bytes = vec![0; len as usize];
         file.read_exact_at(&mut bytes, 0)?;
         Ok(bytes.into())
@@ -105,6 +105,52 @@ impl Content {
             cursor.advance(len);
         }
         Ok(())
+    }
+
+    /// Writes these bytes at the start of `file`, and leaves its position where it was.
+    pub fn copy_into(&self, file: &File) -> io::Result<()> {
+        let mut offset = 0;
+        self.for_each_chunk(|chunk| {
+            file.write_all_at(chunk, offset)?;
+            offset += chunk.len() as u64;
+            Ok(())
+        })
+    }
+
+    /// The same bytes, safe from whatever later happens to the file that they came from.
+    pub fn detached(&self) -> io::Result<Self> {
+        if self.is_in_memory() {
+            return Ok(self.clone());
+        }
+        let copy = tempfile::tempfile()?;
+        self.copy_into(&copy)?;
+        Ok(Self::on_disk(copy, self.len()))
+    }
+
+    /// Whether the two are the very same stored bytes, and not merely equal ones.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.store, &other.store) && self.range == other.range
+    }
+
+    pub fn is_in_memory(&self) -> bool {
+        matches!(*self.store, Store::Memory(_))
+    }
+
+    pub fn contains(&self, needle: &[u8]) -> io::Result<bool> {
+        let mut cursor = self.cursor();
+        while let chunk @ [_, ..] = cursor.peek()? {
+            let chunk_len = chunk.len();
+            let Some(start) = memchr::memchr(needle[0], chunk) else {
+                cursor.advance(chunk_len);
+                continue;
+            };
+            let at = cursor.offset() + start as u64;
+            if *self.read(at..at + needle.len() as u64)? == *needle {
+                return Ok(true);
+            }
+            cursor.advance(start + 1);
+        }
+        Ok(false)
     }
 
     pub fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -206,6 +252,14 @@ impl Cursor<'_> {
     }
 }
 
+impl io::Read for Cursor<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.peek()?.read(buffer)?;
+        self.advance(len);
+        Ok(len)
+    }
+}
+
 /// Collects a [`Content`], moving to disk when it grows large.
 #[derive(Default)]
 pub struct Spool {
@@ -216,7 +270,7 @@ pub struct Spool {
 impl Spool {
     pub fn push(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.pending.extend_from_slice(bytes);
-        if self.pending.len() as u64 > 8 * Content::SMALL {
+        if self.pending.len() as u64 >= Content::SMALL {
             let mut file = self.file.take().map_or_else(tempfile::tempfile, Ok)?;
             file.write_all(&self.pending)?;
             self.pending.clear();
@@ -230,5 +284,15 @@ impl Spool {
         file.write_all(&self.pending)?;
         let len = file.metadata()?.len();
         Ok(Content::on_disk(file, len))
+    }
+}
+
+impl Write for Spool {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.push(bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

@@ -3,17 +3,25 @@
 use std::io;
 use std::path::Path;
 
-use memchr::memchr;
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::{Content, Spool};
 
-const SNIFFED: u64 = 4096;
 const CTRL_Z: u8 = 0x1A;
 
 /// The same text as UTF-8 with no mark at either end, and with LF or CRLF ending its lines.
-/// Bytes that are no known encoding come back as they are.
 pub fn decode(content: &Content) -> io::Result<Content> {
-    Ok(decode_if_needed(content)?.unwrap_or_else(|| content.clone()))
+    let mut text = to_utf8(content)?;
+    let last = text.len().saturating_sub(1);
+    if *text.read(last..last + 1)? == [CTRL_Z] {
+        text = text.slice(0..last);
+    }
+    // A lone CR ends a line only in a text that has no other line end.
+    if !text.contains(b"\n")? && text.contains(b"\r")? {
+        text = returns_to_newlines(&text)?;
+    }
+    Ok(text)
 }
 
 /// A whole file, through [`decode`].
@@ -23,78 +31,26 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Plain UTF-8 with LF line ends, or `None` when `content` is that already, or is not text.
 pub fn normalise(content: &Content) -> io::Result<Option<Content>> {
-    let decoded = decode_if_needed(content)?;
-    let text = decoded.as_ref().unwrap_or(content);
-    let has_returns = contains(text, b'\r')?;
-    if !has_returns && decoded.is_none() || contains(text, 0)? {
+    let text = decode(content)?;
+    let has_returns = text.contains(b"\r")?;
+    if !has_returns && text.is_same(content) || text.contains(b"\0")? {
         return Ok(None);
     }
-    if has_returns { drop_returns(text).map(Some) } else { Ok(decoded) }
+    Ok(Some(if has_returns { drop_returns(&text)? } else { text }))
 }
 
-fn decode_if_needed(content: &Content) -> io::Result<Option<Content>> {
-    let start = content.read(0..SNIFFED)?;
-    let mut decoded = match &*start {
-        [0xEF, 0xBB, 0xBF, ..] => Some(content.skip(3)),
-        [0xFF, 0xFE, ..] => from_utf16(&content.skip(2), u16::from_le_bytes)?,
-        [0xFE, 0xFF, ..] => from_utf16(&content.skip(2), u16::from_be_bytes)?,
-        _ if is_unmarked_utf16(&start, u16::from_le_bytes) => {
-            from_utf16(content, u16::from_le_bytes)?
-        }
-        _ if is_unmarked_utf16(&start, u16::from_be_bytes) => {
-            from_utf16(content, u16::from_be_bytes)?
-        }
-        _ => None,
-    };
-    let text = decoded.as_ref().unwrap_or(content);
-    let last = text.len().saturating_sub(1);
-    if *text.read(last..last + 1)? == [CTRL_Z] {
-        decoded = Some(text.slice(0..last));
+/// Only a byte-order mark says that bytes are in another encoding. Without one they are not copied.
+fn to_utf8(content: &Content) -> io::Result<Content> {
+    if Encoding::for_bom(&content.read(0..3)?).is_none() {
+        return Ok(content.clone());
     }
-    let text = decoded.as_ref().unwrap_or(content);
-    // A lone CR ends a line only in a text that has no other line end.
-    if !contains(text, b'\n')? && contains(text, b'\r')? {
-        decoded = Some(returns_to_newlines(text)?);
-    }
-    Ok(decoded)
-}
-
-fn contains(content: &Content, byte: u8) -> io::Result<bool> {
-    let mut cursor = content.cursor();
-    while let chunk @ [_, ..] = cursor.peek()? {
-        if memchr(byte, chunk).is_some() {
-            return Ok(true);
-        }
-        let len = chunk.len();
-        cursor.advance(len);
-    }
-    Ok(false)
-}
-
-/// Without a mark, only whole lines of ASCII are evidence enough.
-fn is_unmarked_utf16(start: &[u8], unit: fn([u8; 2]) -> u16) -> bool {
-    let mut units = start.as_chunks().0.iter().map(|&pair| unit(pair));
-    units.clone().all(|unit| matches!(unit, 9 | 10 | 13 | 32..127)) && units.any(|unit| unit == 10)
-}
-
-fn from_utf16(content: &Content, unit: fn([u8; 2]) -> u16) -> io::Result<Option<Content>> {
-    if !content.len().is_multiple_of(2) {
-        return Ok(None);
-    }
-    let mut spool = Spool::default();
-    let mut offset = 0;
-    while offset < content.len() {
-        let chunk = content.read(offset..offset + (64 << 10))?;
-        let mut units: Vec<u16> = chunk.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-        if let [_, .., 0xD800..0xDC00] = units[..] {
-            // The other half of this character is in the next chunk.
-            units.pop();
-        }
-        let Ok(text) = String::from_utf16(&units) else { return Ok(None) };
-        spool.push(text.as_bytes())?;
-        offset += 2 * units.len() as u64;
-    }
-    spool.finish().map(Some)
+    let mut decoder =
+        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(content.cursor());
+    let mut text = Spool::default();
+    io::copy(&mut decoder, &mut text)?;
+    let text = text.finish()?;
+    // Whatever cannot be decoded becomes U+FFFD, so two different binary outputs would look equal.
+    Ok(if text.contains("\u{fffd}".as_bytes())? { content.clone() } else { text })
 }
 
 fn returns_to_newlines(content: &Content) -> io::Result<Content> {
@@ -137,14 +93,13 @@ mod tests {
 
     #[test]
     fn every_way_of_saving_text_becomes_plain_utf8() {
-        let forms: [&[u8]; 7] = [
+        let forms: [&[u8]; 6] = [
             b"1\r\n2\r\n",
             b"1\r2\r",
             b"\xEF\xBB\xBF1\n2\n",
             b"1\n2\n\x1A",
             b"\xFF\xFE1\0\r\0\n\x002\0\n\0",
             b"\xFE\xFF\x001\0\n\x002\0\n",
-            b"1\0\n\x002\0\n\0",
         ];
         for form in forms {
             assert_eq!(normalised(form).as_deref(), Some(&b"1\n2\n"[..]), "{form:?}");
@@ -153,7 +108,7 @@ mod tests {
 
     #[test]
     fn plain_and_binary_data_are_left_alone() {
-        for form in [&b"1\n2\n"[..], b"", b"\x01\0\r\n\x02", b"\xFF\xFE\x01", b"5\0"] {
+        for form in [&b"1\n2\n"[..], b"", b"\x01\0\r\n\x02", b"\xFF\xFE\x01", b"4\x002\0\n\0"] {
             assert_eq!(normalised(form), None, "{form:?}");
         }
     }

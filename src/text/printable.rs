@@ -98,22 +98,34 @@ pub fn path_text(path: &Path) -> String {
 }
 
 /// A word that a shell reads back as it is, in a form that is safe to print.
-pub fn shell_word(word: impl AsRef<str>) -> String {
-    let (word, shown) = (word.as_ref(), Printable::of(word.as_ref()));
+pub fn shell_word(word: impl AsRef<[u8]>) -> String {
+    let bytes = word.as_ref();
     let is_plain = |c: char| c.is_alphanumeric() || "_-./:,+=@%".contains(c);
-    if *shown != *word || word.contains("\\x") {
-        // Bash and zsh read escapes in this kind of quote. Ids already spell stray bytes that way.
-        let escaped = word.char_indices().map(|(at, c)| match c {
-            '\\' if word[at..].starts_with("\\x") => c.to_string(),
-            _ if is_plain(c) || c == ' ' => c.to_string(),
-            _ => c.to_string().bytes().map(|byte| format!("\\x{byte:02x}")).collect(),
-        });
-        format!("$'{}'", String::from_iter(escaped))
-    } else if !word.is_empty() && word.chars().all(is_plain) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', "'\\''"))
+    // A CI log would rewrite `##[`, since that starts a command there.
+    let is_safe = |text: &&str| *Printable::of(text) == **text && !text.contains("##[");
+    match str::from_utf8(bytes).ok().filter(is_safe) {
+        Some(text) if !text.is_empty() && text.chars().all(is_plain) => text.to_owned(),
+        Some(text) => format!("'{}'", text.replace('\'', "'\\''")),
+        None => {
+            // Bash and zsh read escapes in this kind of quote.
+            let mut escaped = String::new();
+            for &byte in bytes {
+                if byte.is_ascii() && (is_plain(byte.into()) || byte == b' ') {
+                    escaped.push(byte.into());
+                } else {
+                    push_byte(&mut escaped, byte);
+                }
+            }
+            format!("$'{escaped}'")
+        }
     }
+}
+
+/// A path as an argument, which no program will take for a flag.
+pub fn shell_path(path: &Path) -> String {
+    let bytes = path.as_os_str().as_bytes();
+    let lead: &[u8] = if bytes.starts_with(b"-") { b"./" } else { b"" };
+    shell_word([lead, bytes].concat())
 }
 
 /// The first `count` lines, then a line that says so if there are more.
@@ -156,7 +168,8 @@ mod tests {
     #[test]
     fn words_are_quoted_only_as_far_as_a_shell_needs() {
         let quoted = ["카드/1.in", "it's $(x)", "a\n'b", r"caf\xe9"].map(shell_word);
-        assert_eq!(quoted, ["카드/1.in", r"'it'\''s $(x)'", r"$'a\x0a\x27b'", r"$'caf\xe9'"]);
+        assert_eq!(quoted, ["카드/1.in", r"'it'\''s $(x)'", r"$'a\x0a\x27b'", r"'caf\xe9'"]);
+        assert_eq!(shell_word(b"caf\xe9"), r"$'caf\xe9'");
     }
 
     #[test]

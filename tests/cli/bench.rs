@@ -119,7 +119,8 @@ fn what_cannot_be_kept_is_refused() {
         .exits(2)
         .says("names no file");
     sandbox
-        .script("hidden", "cat ans''wer")
+        .write(".answer", "ok")
+        .script("hidden", "cat .answer")
         .run("bench -e ./hidden --save s")
         .exits(2)
         .says("away from this folder");

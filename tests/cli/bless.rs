@@ -76,3 +76,19 @@ fn a_checker_that_rejects_everything_blesses_nothing() {
     sandbox.run("bless --all -e cat --checker false").exits(1);
     assert_eq!(sandbox.read("cases/1.out"), "old");
 }
+
+#[test]
+fn answers_that_share_a_file_each_end_up_right() {
+    let elsewhere = "echo 2 >../answer; ln -s ../answer 1.out; ln -s ../answer 2.out";
+    for links in [elsewhere, "echo 2 >1.out; ln -s 1.out 2.out"] {
+        for selection in ["", "cases/1.in"] {
+            let sandbox = Sandbox::new();
+            sandbox
+                .write("cases/1.in", "1")
+                .write("cases/2.in", "2")
+                .shell(&format!("cd cases; {links}"));
+            sandbox.run(&format!("bless {selection} -e cat --all")).exits(0);
+            sandbox.run("-e cat").exits(0);
+        }
+    }
+}

@@ -42,7 +42,8 @@ fn each_protocol_gets_its_arguments() {
 fn a_broken_checker_is_never_the_programs_fault() {
     let sandbox = Sandbox::with_case("", "");
     sandbox.script("killed", "kill -9 $$").write("bad.c", "#error").script("flood", "exec yes");
-    for checker in ["./killed", "./absent", "bad.c", "./flood"] {
+    sandbox.script("accepts-late", "head -c 300000000 /dev/zero; exit 0");
+    for checker in ["./killed", "./absent", "bad.c", "./flood", "./accepts-late"] {
         sandbox.run(&format!("-e cat --checker {checker}")).exits(2);
         assert_eq!(sandbox.column("verdict"), ["JE"], "{checker}");
     }
@@ -92,4 +93,117 @@ fn a_checker_judges_what_a_testlib_interactor_wrote() {
     sandbox.run("-e 'echo 7' --interactor ./judge --checker ./check").exits(0);
     sandbox.run("-e 'echo 8' --interactor ./judge --checker ./check").exits(1);
     sandbox.script("crash", "exit 9").run("-e cat --interactor ./crash").exits(2).says("JE");
+}
+
+#[test]
+fn nextpass_gets_the_program_run_again() {
+    let sandbox = Sandbox::with_case("first\n", "");
+    let verdict = "if grep -q first \"$1\"; then echo second >\"$3/nextpass.in\"; touch \"$3/kept\"; exit 42; fi
+        [ \"$got\" = second ] && [ -e \"$3/kept\" ] && exit 42; exit 43";
+    sandbox.script("checker", &format!("read got; {verdict}"));
+    sandbox.script("interactor", &format!("cat \"$1\"; read got; {verdict}"));
+    for role in ["checker", "interactor"] {
+        sandbox.run(&format!("-e 'head -n 1' --{role} ./{role} --protocol icpc")).exits(0);
+        sandbox
+            .run(&format!("-e 'echo rubbish' --{role} ./{role} --protocol icpc"))
+            .exits(1)
+            .says("in pass 2");
+    }
+}
+
+#[test]
+fn passes_are_bounded() {
+    let sandbox = Sandbox::with_case("", "");
+    sandbox.script("again", "echo x >>passes; touch \"$3/nextpass.in\"; exit 42");
+    sandbox
+        .run("-e cat --checker ./again --protocol icpc --max-passes 3")
+        .exits(2)
+        .says("--max-passes is 3");
+    assert_eq!(sandbox.read("passes"), "x\nx\nx\n");
+}
+
+#[test]
+fn points_are_out_of_what_the_expected_file_earns() {
+    let sandbox = Sandbox::with_case("", "10\n");
+    sandbox.script("judge", "echo \"points $(cat \"$2\")\" >&2; exit 7");
+    for (points, verdict, score) in [(10, "AC", 1.0), (4, "WA", 0.4)] {
+        assert_eq!(sandbox.verdicts(&format!("-e 'echo {points}' --checker ./judge")), [verdict]);
+        assert_eq!(sandbox.summary()["cases"][0]["score"], score);
+    }
+    sandbox
+        .write("cases/1.out", "0")
+        .run("-e 'echo 0' --checker ./judge")
+        .exits(1)
+        .says("full marks are unknown");
+}
+
+#[test]
+fn partly_correct_is_wa_whatever_the_exit_code() {
+    let sandbox = Sandbox::with_case("", "");
+    for code in [0, 3, 50] {
+        sandbox
+            .script("judge", &format!("echo 'partially correct ({code}) some' >&2; exit {code}"));
+        assert_eq!(sandbox.verdicts("-e cat --checker ./judge"), ["WA"]);
+    }
+}
+
+#[test]
+fn a_result_with_no_checker_is_compared_on_request_and_otherwise_warned_of() {
+    let sandbox = Sandbox::with_case("", "3\n");
+    sandbox.script("talk", "read sum; echo $sum >\"$2\"");
+    sandbox.run("-e 'echo 3' --interactor ./talk --strict").exits(0);
+    sandbox
+        .run("-e 'echo 0' --interactor ./talk --strict")
+        .exits(1)
+        .says("1 passed")
+        .says("RESULT differs");
+    assert_eq!(sandbox.verdicts("-e 'echo 0' --interactor ./talk --compare tokens"), ["WA"]);
+}
+
+#[test]
+fn every_feedback_file_is_shown() {
+    let sandbox = Sandbox::with_case("", "");
+    for (file, code) in [("teammessage", 43), ("judgeerror", 1)] {
+        sandbox.script("judge", &format!("echo some reason >\"$3/{file}.txt\"; exit {code}"));
+        sandbox.run("-e cat --checker ./judge --protocol icpc").says("some reason");
+    }
+}
+
+#[test]
+fn an_icpc_validator_under_the_default_protocol_gets_a_hint() {
+    Sandbox::with_case("", "")
+        .script("judge", "exit 43")
+        .run("-e cat --checker ./judge")
+        .exits(2)
+        .says("add --protocol icpc");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn queries_can_be_sent_in_a_batch() {
+    let sandbox = Sandbox::with_case("", "");
+    sandbox.script("judge", "head -n 100000").script("ask", "seq 100000; tail -n 1 >last");
+    sandbox.run("-e ./ask --interactor ./judge").exits(0);
+    assert_eq!(sandbox.read("last"), "100000\n");
+}
+
+#[test]
+fn in_stress_the_references_result_is_the_answer() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .script("talk", "cat \"$1\"; read got; echo $got >\"$2\"")
+        .script("judge", "cmp -s \"$2\" \"$3\"");
+    let stress =
+        "stress --reference 'head -n 1' --gen echo --interactor ./talk --checker ./judge --runs 3";
+    sandbox.run(&format!("{stress} -e 'head -n 1'")).exits(0);
+    sandbox.run(&format!("{stress} -e 'echo 1'")).exits(1).says("WA with seed 2");
+}
+
+#[test]
+fn a_validator_sees_the_raw_bytes_of_every_input_in_a_run() {
+    let sandbox = Sandbox::with_case("bad\n", "bad\n");
+    sandbox.case("cases/2", "good\n", "good\n").case("cases/3", "good\r\n", "good\n");
+    sandbox.write("caserun.toml", "engine = 'cat'\nvalidator = 'grep -qx good'");
+    assert_eq!(sandbox.verdicts(""), ["INVALID", "AC", "INVALID"]);
+    assert_eq!(sandbox.verdicts("--validator ./absent"), ["JE"; 3]);
 }

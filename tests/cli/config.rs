@@ -101,3 +101,12 @@ fn an_option_that_does_nothing_is_pointed_out() {
         .omits("`geometry`");
     sandbox.run("cases/1.in -e cat").exits(0).omits("holds none");
 }
+
+#[test]
+fn a_leading_dot_anchors_a_suite_or_a_filter_to_one_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.case("geo/1", "a", "a").case("other/geo/1", "a", "a");
+    sandbox.write("caserun.toml", "engine = 'cat'\n[[suite]]\nmatch = './geo'\nengine = 'false'");
+    assert_eq!(sandbox.verdicts("."), ["RE", "AC"]);
+    assert_eq!(sandbox.verdicts(". --filter ./geo"), ["RE"]);
+}

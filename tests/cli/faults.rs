@@ -2,13 +2,6 @@
 
 use crate::sandbox::*;
 
-/// Runs as somebody whom permissions bind, which root is not.
-fn unprivileged(sandbox: &Sandbox, arguments: &str) -> Ran {
-    let drop_rights =
-        "$([ $(id -u) = 0 ] && echo setpriv --bounding-set=-dac_override,-dac_read_search)";
-    sandbox.shell(&format!("{drop_rights} caserun {arguments}"))
-}
-
 #[test]
 #[cfg(target_os = "linux")]
 fn a_report_or_screen_that_cannot_be_written_exits_2() {
@@ -34,7 +27,8 @@ fn a_disk_that_fills_during_bless_keeps_the_old_answer() {
 
 #[test]
 fn a_full_scratch_disk_is_not_the_programs_fault() {
-    let sandbox = Sandbox::with_case("x\n".repeat(100_000), "x\n".repeat(100_000));
+    let sandbox = Sandbox::with_case("", "y\n".repeat(500_000));
+    sandbox.script("a", "yes | head -n 500000");
     let with_small_disk = |command| {
         sandbox.shell(&format!(
             "mkdir -p small; unshare -rm sh -c 'mount -t tmpfs -o size=64k none small && {command}'"
@@ -43,7 +37,7 @@ fn a_full_scratch_disk_is_not_the_programs_fault() {
     if with_small_disk("true").code != Some(0) {
         return skip("a small disk cannot be mounted here");
     }
-    with_small_disk("TMPDIR=small caserun -e cat").exits(2).says("no space is left");
+    with_small_disk("TMPDIR=small caserun -e ./a").exits(2).says("No space left");
 }
 
 #[test]
@@ -51,8 +45,8 @@ fn a_read_only_checkout_still_builds_and_runs() {
     let sandbox = Sandbox::with_case("", "");
     sandbox.write("sol.c", "int main(void) { return 0; }").chmod(".", 0o555);
     let outcomes = [
-        unprivileged(&sandbox, "-e sol.c --strict"),
-        unprivileged(&sandbox, "-e cat --json report.json"),
+        sandbox.unprivileged("-e sol.c --strict"),
+        sandbox.unprivileged("-e cat --json report.json"),
     ];
     sandbox.chmod(".", 0o755);
     let [run, report] = outcomes;
@@ -64,12 +58,13 @@ fn a_read_only_checkout_still_builds_and_runs() {
 fn an_unreadable_case_fails_alone_but_an_unreadable_folder_stops_the_run() {
     let sandbox = Sandbox::with_case("", "");
     sandbox.case("cases/2", "", "").chmod("cases/2.in", 0);
-    unprivileged(&sandbox, "-e cat")
+    sandbox
+        .unprivileged("-e cat")
         .exits(1)
         .says("INVALID cases/2.in: cannot read cases/2.in: Permission denied")
         .says("1 passed");
     sandbox.case("cases/locked/3", "", "").chmod("cases/locked", 0);
-    let ran = unprivileged(&sandbox, "-e cat");
+    let ran = sandbox.unprivileged("-e cat");
     sandbox.chmod("cases/locked", 0o755);
     ran.exits(2).says("cannot search cases/locked");
 }

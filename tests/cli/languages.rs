@@ -68,6 +68,123 @@ fn go() {
 }
 
 #[test]
+fn pascal() {
+    passes("fpc", "1000.pas", "var n: longint; begin read(n); writeln(2 * n) end.");
+}
+
+#[test]
+fn shell() {
+    passes("bash", "sol.sh", "read n; [[ $n ]] && echo $((2 * n))");
+}
+
+#[test]
+fn rarer_extensions() {
+    passes(
+        "g++",
+        "sol.C",
+        "#include <iostream>\nint main() { int n; std::cin >> n; std::cout << 2 * n; }",
+    );
+    passes("python3", "sol.py3", "print(2 * int(input()))");
+}
+
+#[test]
+fn online_judge_is_defined() {
+    let sources = [
+        ("cc", "a.c", "#ifdef ONLINE_JUDGE\nint main(void) {}\n#endif"),
+        ("g++", "a.cpp", "#ifdef ONLINE_JUDGE\nint main() {}\n#endif"),
+        ("python3", "a.py", "import os; os.environ['ONLINE_JUDGE']"),
+        (
+            "javac",
+            "A.java",
+            "class A { public static void main(String[] a) { System.getProperty(\"ONLINE_JUDGE\").length(); } }",
+        ),
+    ];
+    for (_, name, source) in sources.into_iter().filter(|(tool, ..)| !lacks(tool)) {
+        Sandbox::with_case("", "").write(name, source).run(&format!("-e {name}")).exits(0);
+    }
+}
+
+#[test]
+fn a_source_may_be_followed_by_arguments() {
+    let sandbox = Sandbox::with_case("", "7 8\n");
+    sandbox.write("my say.c", "#include <stdio.h>\nint main(int c, char **v) { puts(v[1]); }");
+    sandbox.run("-e \"'my say.c' '7 8'\"").exits(0);
+}
+
+#[test]
+fn an_executable_shell_script_is_still_a_command_in_the_current_folder() {
+    let sandbox = Sandbox::with_case("", "here");
+    sandbox.write("data", "here").script("run.sh", "cat data").run("-e ./run.sh").exits(0);
+    sandbox.write("a.c", "int main(void) {}").run("list -e auto").says("\ta.c");
+}
+
+#[test]
+fn a_java_package_finds_its_siblings_in_any_folder() {
+    if lacks("javac") {
+        return;
+    }
+    for folder in ["src/p", "flat"] {
+        let sandbox = Sandbox::with_case("", "hi\n");
+        let word = |text| {
+            format!("package p; class Word {{ static String it() {{ return \"{text}\"; }} }}")
+        };
+        sandbox.write(format!("{folder}/Main.java"), "package p; public class Main { public static void main(String[] a) { System.out.println(Word.it()); } }");
+        for (text, code) in [("hi", 0), ("ho", 1)] {
+            sandbox
+                .write(format!("{folder}/Word.java"), word(text))
+                .run(&format!("-e {folder}/Main.java"))
+                .exits(code);
+        }
+    }
+}
+
+#[test]
+fn javas_garbage_is_not_mle_but_its_live_data_is() {
+    if lacks("javac") {
+        return;
+    }
+    let source = "class A { public static void main(String[] a) { byte[][] kept = new byte[Integer.parseInt(a[0])][];
+        for (int i = 0; i < 20000; i++) java.util.Arrays.fill(kept[i % kept.length] = new byte[100000], (byte) 1); } }";
+    let sandbox = Sandbox::with_case("", "");
+    sandbox.write("A.java", source);
+    assert_eq!(sandbox.verdicts("-e 'A.java 800' -m 256 -t 60"), ["AC"]);
+    assert_eq!(sandbox.verdicts("-e 'A.java 3000' -m 256 -t 60"), ["MLE"]);
+}
+
+#[test]
+fn a_huge_stack_limit_stops_neither_java_nor_node() {
+    let sources = [
+        ("javac", "A.java", "class A { public static void main(String[] a) {} }"),
+        ("node", "a.js", "(() => 0)()"),
+    ];
+    for (_, name, source) in sources.into_iter().filter(|(tool, ..)| !lacks(tool)) {
+        Sandbox::with_case("", "")
+            .write(name, source)
+            .run(&format!("-e {name} --stack-limit 4GiB"))
+            .exits(0);
+    }
+}
+
+#[test]
+fn javascript_of_either_kind_runs_under_a_module_package() {
+    if lacks("node") {
+        return;
+    }
+    let sandbox = Sandbox::with_case("1", "1");
+    sandbox
+        .write("package.json", r#"{"type": "module"}"#)
+        .write("lib.js", "exports.read = () => require('fs').readFileSync(0, 'utf8')");
+    sandbox
+        .write("old.js", "if (require.main === module) console.log(require('./lib.js').read())")
+        .run("-e old.js")
+        .exits(0);
+    sandbox
+        .write("new.js", "import fs from 'fs'; console.log(fs.readFileSync(0, 'utf8'))")
+        .run("-e new.js")
+        .exits(0);
+}
+
+#[test]
 fn kotlin() {
     if Sandbox::new().shell("command -v kotlinc").code != Some(0) {
         return skip("kotlinc is not installed");

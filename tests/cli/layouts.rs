@@ -2,7 +2,7 @@
 
 use crate::sandbox::*;
 
-const LAYOUTS: [(&str, &str); 17] = [
+const LAYOUTS: [(&str, &str); 31] = [
     ("a.in", "a.out"),
     ("a.in", "a.ans"),
     ("a.in", "a.expected"),
@@ -20,6 +20,20 @@ const LAYOUTS: [(&str, &str); 17] = [
     ("in1.txt", "ans1.txt"),
     ("TEST01/P.IN", "TEST01/P.OUT"),
     ("TEST01/P.INP", "TEST01/P.OUT"),
+    ("inputs/x.txt", "outputs/x.txt"),
+    ("one/input", "one/output"),
+    ("one/in", "one/out"),
+    ("in1", "out1"),
+    ("x.stdin", "x.stdout"),
+    ("I.1", "O.1"),
+    ("in/x.md", "out/x.md"),
+    ("in/x.out", "out/x.out"),
+    ("in/readme_case.txt", "out/readme_case.txt"),
+    ("x.in", "x.golden"),
+    ("x.in", "x.ok"),
+    ("x.in", "x.sol"),
+    ("x.in", "x.exp"),
+    ("input.txt", "expected_output.txt"),
 ];
 
 #[test]
@@ -42,14 +56,17 @@ fn every_layout_is_found_from_its_folder_or_its_input() {
 
 #[test]
 fn bless_names_answers_as_the_layout_would() {
-    for (input, answer) in
-        LAYOUTS.into_iter().filter(|pair| !pair.1.contains("ans") && !pair.1.contains("expected"))
-    {
+    let is_usual = |answer: &str| {
+        !["ans", "exp", "golden", "ok", "sol", "x.md", "x.out"]
+            .iter()
+            .any(|word| answer.contains(word))
+    };
+    for (input, answer) in LAYOUTS.into_iter().filter(|pair| is_usual(pair.1)) {
         let sandbox = Sandbox::new();
         if input.starts_with("in/large") {
             sandbox.shell("mkdir -p t/out");
         }
-        sandbox.write(format!("t/{input}"), "x").run("bless t -e cat").exits(0);
+        sandbox.write(format!("t/{input}"), "x").run(&format!("bless t/{input} -e cat")).exits(0);
         assert_eq!(sandbox.read(&format!("t/{answer}")), "x");
     }
     let sandbox = Sandbox::new();
@@ -74,7 +91,7 @@ fn a_word_anywhere_in_a_name_counts_once_two_names_make_a_pair() {
     sandbox
         .run("cases/1.in cases/log_in.txt -e cat --strict")
         .exits(1)
-        .says("not named like an input");
+        .says("MISSING cases/log_in.txt");
 
     let pairs = [
         ("1_in.txt", "1_out.txt"),
@@ -128,4 +145,36 @@ fn links_are_followed_but_not_round_a_loop() {
         .shell("ln -s ../elsewhere cases/more; ln -s . cases/again; ln -s knot cases/knot");
     sandbox.run("-e cat").exits(0);
     assert_eq!(sandbox.column("id"), ["cases/1.in", "cases/more/2.in"]);
+}
+
+#[test]
+fn whatever_looks_like_half_a_case_is_a_warning() {
+    for leftover in ["2.golden", "2.stdout", "output2", "sample_input_2.txt", "input", "in/2.md"] {
+        let sandbox = Sandbox::with_case("", "");
+        sandbox
+            .write("cases/in/1.md", "")
+            .write("cases/out/1.md", "")
+            .write(format!("cases/{leftover}"), "");
+        sandbox.run("-e cat").exits(0).says(&format!("warning: cases/{leftover}"));
+        sandbox.run("-e cat --strict").exits(1);
+    }
+}
+
+#[test]
+fn a_weak_name_is_missing_its_answer_once_its_neighbours_make_a_pair() {
+    let sandbox = Sandbox::new();
+    sandbox.write("cases/one/input", "").write("cases/one/output", "").write("cases/two/input", "");
+    assert_eq!(sandbox.verdicts("-e cat"), ["AC", "MISSING"]);
+}
+
+#[test]
+fn bless_is_never_advised_when_the_answer_lies_beside_its_input() {
+    for (input, answer) in
+        [("x.in", "x.result"), ("input3.txt", "result3.txt"), ("in/1.txt", "gold/1.txt")]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.write(format!("cases/{input}"), "").write(format!("cases/{answer}"), "");
+        sandbox.run("-e cat").exits(1).says(&format!("cases/{answer}")).omits("bless");
+        sandbox.run("bless -e cat").says("created 0");
+    }
 }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod bless;
+mod builds;
 mod checkers;
 mod config;
 mod faults;
@@ -10,6 +11,9 @@ mod languages;
 mod layouts;
 mod project;
 mod reports;
+mod reruns;
 mod running;
 mod sandbox;
+mod streams;
 mod supervision;
+mod waiting;

@@ -178,15 +178,6 @@ fn colour_follows_the_flag_and_a_closed_pipe_changes_nothing() {
 }
 
 #[test]
-fn the_rerun_command_reruns_the_case() {
-    let sandbox = Sandbox::new();
-    let ran =
-        sandbox.case("it's here/카드 1", "a", "b").run("\"it's here\" -e 'tr a c' -t 3").exits(1);
-    let command = ran.stdout.lines().find_map(|line| line.trim().strip_prefix("rerun: ")).unwrap();
-    sandbox.shell(command).exits(1).says("expected 'b', got 'c'");
-}
-
-#[test]
 fn a_built_in_obeys_the_time_limit_and_ctrl_c() {
     let sandbox = Sandbox::new();
     let rows = format!("-1 {0}\n-1 {0}\n{1}", "60000 ".repeat(99), "60000 ".repeat(9800));

@@ -57,6 +57,17 @@ impl Sandbox {
         self
     }
 
+    /// Builds a few lines of C, with the usual headers, under this name.
+    pub fn compiled(&self, name: &str, code: &str) -> &Self {
+        let headers =
+            ["pthread", "signal", "stdio", "stdlib", "string", "sys/wait", "time", "unistd"];
+        let includes = headers.map(|header| format!("#include <{header}.h>\n")).concat();
+        self.write(".code.c", includes + code)
+            .shell(&format!("cc -O1 -pthread -o {name} .code.c"))
+            .exits(0);
+        self
+    }
+
     pub fn chmod(&self, name: &str, mode: u32) {
         fs::set_permissions(self.path(name), fs::Permissions::from_mode(mode)).unwrap();
     }
@@ -119,6 +130,21 @@ impl Sandbox {
 
     pub fn run(&self, arguments: &str) -> Ran {
         self.shell(&format!("exec caserun {arguments}"))
+    }
+
+    #[track_caller]
+    pub fn verdicts(&self, arguments: &str) -> Vec<String> {
+        let _ = fs::remove_file(self.path(".caserun/summary.json"));
+        let ran = self.run(arguments);
+        assert!(self.path(".caserun/summary.json").exists(), "{}", ran.text());
+        self.column("verdict")
+    }
+
+    /// Runs as somebody whom permissions bind, which root is not.
+    pub fn unprivileged(&self, arguments: &str) -> Ran {
+        let drop_rights =
+            "$([ $(id -u) = 0 ] && echo setpriv --bounding-set=-dac_override,-dac_read_search)";
+        self.shell(&format!("{drop_rights} caserun {arguments}"))
     }
 
     /// Starts caserun with all its output going to the file `log`.

@@ -1,0 +1,233 @@
+//! Compiling a source file, or finding that an earlier build of it is still good.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+use super::build::{Builder, Step, StepOutput, find_tool};
+use super::cache::{Slot, digest};
+use super::dependencies::{self, Dependencies, Surroundings};
+use super::fingerprint::{Fingerprint, SearchPlaces};
+use super::java::JavaSource;
+use super::program::fill;
+use super::recipe::Source;
+use super::toolchain::{self, BUILD_VARIABLES, LINKER_FLAG, Testimony, Toolchain};
+use crate::config::Config;
+use crate::error::Result;
+use crate::files::{self, Stamp};
+use crate::text::Printable;
+
+/// File times move in steps this long at most, so an edit before this pause is older than the build.
+const FILE_CLOCK_STEP: Duration = Duration::from_millis(10);
+
+/// The values of a language's placeholders.
+pub type Placeholders = Vec<(&'static str, PathBuf)>;
+
+pub struct Compiled {
+    /// The folder that holds the program, or the compiler's message.
+    pub outcome: Result<PathBuf, Vec<Printable>>,
+    pub dependencies: Dependencies,
+    /// Keeps the folder in being, in a read-only checkout.
+    pub home: Option<Arc<TempDir>>,
+}
+
+/// What the cache keeps with a build.
+#[derive(Serialize, Deserialize)]
+struct Note {
+    reported: BTreeSet<PathBuf>,
+    is_report_complete: bool,
+    fingerprint: Fingerprint,
+}
+
+pub struct Compilation<'a> {
+    pub name: &'a str,
+    pub source: &'a Source,
+    /// The source's absolute path, and its text.
+    pub path: &'a Path,
+    pub text: &'a [u8],
+    pub java: &'a JavaSource,
+    pub config: &'a Config,
+}
+
+impl Compilation<'_> {
+    pub fn run(&self, builder: &mut Builder) -> Result<Compiled> {
+        let slot = Slot::open(&self.cache_key(builder)?, &builder.cancel)?;
+        let home = slot.temporary.clone();
+        if let Some((folder, note)) = slot.kept::<Note>() {
+            let dependencies = self.dependencies(&note.reported, note.is_report_complete);
+            if note.fingerprint.still_holds(&dependencies, &self.search_places()) {
+                return Ok(Compiled { outcome: Ok(folder), dependencies, home });
+            }
+        }
+        (builder.announce)(&format!("building {}", self.name));
+        let folder = slot.new_folder()?;
+        let notes = files::scratch_folder()?;
+        std::thread::sleep(FILE_CLOCK_STEP);
+        let began = Stamp::now()?;
+        let (output, testimony) = self.compile(builder, &folder, notes.path())?;
+        let reported = self.users_files(&testimony, [&folder, notes.path()]);
+        if let Some(log) = output.failure_log(self.folder()) {
+            let _ = files::remove_tree(&folder);
+            let dependencies = self.dependencies(&reported, false);
+            return Ok(Compiled {
+                outcome: Err(self.with_real_name(log, &folder)),
+                dependencies,
+                home,
+            });
+        }
+        let dependencies = self.dependencies(&reported, testimony.is_complete);
+        let places = self.search_places();
+        let fingerprint = Fingerprint::take(&dependencies, &places, &testimony.variables, &began);
+        // The key was made from the text as it was read before the build began.
+        let is_same_text = crate::text::encoding::read(self.path).is_ok_and(|now| now == self.text);
+        if let Some(fingerprint) = fingerprint.filter(|_| is_same_text) {
+            let is_report_complete = testimony.is_complete;
+            slot.keep(&folder, Note { reported, is_report_complete, fingerprint })?;
+        }
+        Ok(Compiled { outcome: Ok(folder), dependencies, home })
+    }
+
+    /// The placeholders that stand for places in a build's folder.
+    pub fn build_placeholders(&self, folder: &Path) -> Placeholders {
+        vec![
+            ("{dir}", folder.to_owned()),
+            ("{exe}", folder.join("program")),
+            ("{class_source}", folder.join(self.java.file_name())),
+        ]
+    }
+
+    pub fn source_placeholders(&self) -> Placeholders {
+        vec![
+            ("{source}", self.path.to_owned()),
+            ("{source_dir}", files::folder_of(self.path).to_owned()),
+            ("{class}", self.java.main_class().into()),
+        ]
+    }
+
+    fn command(&self) -> &[String] {
+        &self.source.language.build
+    }
+
+    /// Where the compiler runs.
+    fn folder(&self) -> &Path {
+        &self.source.setup.folder
+    }
+
+    fn uses(&self, placeholder: &str) -> bool {
+        self.command().iter().any(|word| word.contains(placeholder))
+    }
+
+    /// Covers all that is known before the build: the source, the command and the compiler.
+    fn cache_key(&self, builder: &mut Builder) -> Result<String> {
+        let compiler = find_tool(self.command()[0].as_ref(), self.folder(), self.name)?;
+        let variables = BUILD_VARIABLES.map(std::env::var_os);
+        let place = (self.path, files::absolute(self.folder()));
+        let setting = (
+            place,
+            self.command(),
+            &compiler,
+            compiler.metadata().map(|found| (found.len(), found.modified().ok())).ok(),
+            variables,
+        );
+        let version = match &self.source.language.version[..] {
+            [] => Vec::new(),
+            command => builder.run_once(command, self.folder(), self.name)?.printed,
+        };
+        Ok(digest([format!("{setting:?}").as_bytes(), &version, self.text]))
+    }
+
+    fn compile(
+        &self,
+        builder: &mut Builder,
+        folder: &Path,
+        notes: &Path,
+    ) -> Result<(StepOutput, Testimony)> {
+        let mut values = [self.source_placeholders(), self.build_placeholders(folder)].concat();
+        if self.uses("{class_source}") {
+            files::create(&folder.join(self.java.file_name()), |out| out.write_all(self.text))?;
+        }
+        if self.uses("{source_root}") {
+            values.push(("{source_root}", self.java.source_root(self.path, notes)?));
+        }
+        let plain: Vec<OsString> = self.command().iter().map(|word| fill(word, &values)).collect();
+        let toolchain = Toolchain::of(&self.command()[0]);
+        let mut env = toolchain::listening_variables(notes);
+        // The compiler's temporary files then lie in a known place, and are not taken for inputs.
+        env.push(("TMPDIR".into(), notes.into()));
+        let mut run = |argv| {
+            builder.run(Step { argv, folder: self.folder(), env: env.clone(), engine: self.name })
+        };
+        let mut output = run([plain.clone(), toolchain.flags(notes)].concat())?;
+        if !output.is_success() && String::from_utf8_lossy(&output.printed).contains(LINKER_FLAG) {
+            output = run(plain.clone())?;
+        }
+        let testimony = match toolchain.query(self.path).filter(|_| output.is_success()) {
+            Some(arguments) => {
+                let answer = run([plain[..1].to_vec(), arguments].concat())?;
+                toolchain.testimony(notes, if answer.is_success() { &answer.printed } else { b"" })
+            }
+            None => toolchain.testimony(notes, &output.printed),
+        };
+        output.printed = toolchain.messages(&output.printed);
+        Ok((output, testimony))
+    }
+
+    /// The reported files as absolute paths, without those that the build made for itself.
+    fn users_files(&self, testimony: &Testimony, own_folders: [&Path; 2]) -> BTreeSet<PathBuf> {
+        let is_own = |path: &Path| own_folders.iter().any(|folder| path.starts_with(folder));
+        let resolve = |reported: &PathBuf| {
+            let path = files::absolute(&self.folder().join(reported));
+            // Java may have reached the user's folder through a link in one of the build's.
+            if is_own(&path) { path.canonicalize().ok() } else { Some(path) }
+        };
+        let real_folders = own_folders.map(|folder| folder.canonicalize().unwrap_or_default());
+        let is_users = |path: &PathBuf| !real_folders.iter().any(|folder| path.starts_with(folder));
+        testimony.files.iter().filter_map(resolve).filter(is_users).collect()
+    }
+
+    /// The files and the folders that the build command names.
+    fn named(&self) -> (Vec<PathBuf>, Vec<PathBuf>) {
+        let filled =
+            |word: &String| fill(word, &self.source_placeholders()).to_string_lossy().into_owned();
+        let words: Vec<String> = self.command().iter().map(filled).collect();
+        let named = dependencies::named_by_build(&words, self.folder());
+        named.into_iter().partition(|path| path.is_file())
+    }
+
+    fn dependencies(&self, reported: &BTreeSet<PathBuf>, is_complete: bool) -> Dependencies {
+        let (named_files, named_folders) = self.named();
+        let mut known = reported.clone();
+        known.insert(self.path.to_owned());
+        known.extend(named_files);
+        known.extend(named_folders.iter().flat_map(|folder| dependencies::libraries_in(folder)));
+        let surroundings = (!is_complete)
+            .then(|| Surroundings::of(self.search_places().folders, self.folder(), self.config));
+        Dependencies { known, declared: self.source.declared(), surroundings }
+    }
+
+    fn search_places(&self) -> SearchPlaces<'_> {
+        let (_, mut folders) = self.named();
+        folders.push(files::folder_of(self.path).to_owned());
+        let variables =
+            BUILD_VARIABLES.into_iter().filter(|name| name.ends_with("PATH") && *name != "GOPATH");
+        for paths in variables.filter_map(std::env::var_os) {
+            folders.extend(
+                std::env::split_paths(&paths)
+                    .map(|path| files::absolute(&self.folder().join(path))),
+            );
+        }
+        SearchPlaces { source: self.path, folders }
+    }
+
+    /// Java compiles a renamed copy, but its messages must name the user's file.
+    fn with_real_name(&self, log: Vec<Printable>, folder: &Path) -> Vec<Printable> {
+        let copy = files::relative(&folder.join(self.java.file_name())).display().to_string();
+        let original = self.source.path.display().to_string();
+        log.iter().map(|line| line.replace(&copy, &original).into()).collect()
+    }
+}

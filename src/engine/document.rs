@@ -1,0 +1,35 @@
+//! Bytes that are handed to a program, with what is known of where they came from.
+
+use std::path::{Path, PathBuf};
+
+use crate::text::Content;
+
+#[derive(Clone)]
+pub struct Document {
+    pub content: Content,
+    pub origin: Origin,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Origin {
+    /// This file holds exactly these bytes.
+    File(PathBuf),
+    /// This file holds the same text, saved in another way.
+    Normalised(PathBuf),
+    Generated,
+}
+
+impl Document {
+    pub fn path(&self) -> Option<&Path> {
+        match &self.origin {
+            Origin::File(path) | Origin::Normalised(path) => Some(path),
+            Origin::Generated => None,
+        }
+    }
+}
+
+impl<T: Into<Content>> From<T> for Document {
+    fn from(content: T) -> Self {
+        Self { content: content.into(), origin: Origin::Generated }
+    }
+}

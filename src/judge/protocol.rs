@@ -1,0 +1,178 @@
+//! Reading a checker's or an interactor's verdict, under the testlib and ICPC protocols.
+
+use std::path::Path;
+
+use crate::config::Protocol;
+use crate::process::{Ending, Report};
+use crate::text::{Content, tail_lines};
+use crate::verdict::{Ruling, Verdict};
+
+const MESSAGE_LINES: usize = 4;
+const MESSAGE_BYTES: u64 = 4096;
+/// Where an ICPC validator explains itself.
+const FEEDBACK_FILES: [&str; 3] = ["judgemessage.txt", "teammessage.txt", "judgeerror.txt"];
+
+const ICPC_ACCEPTED: i32 = 42;
+const ICPC_REJECTED: i32 = 43;
+/// Wrong answer, presentation error, extra output, and unexpected end of file.
+const TESTLIB_REJECTIONS: [i32; 4] = [1, 2, 4, 8];
+const TESTLIB_POINTS: i32 = 7;
+
+/// What a checker or an interactor said of one output.
+pub struct Statement {
+    /// "checker" or "interactor", for messages.
+    pub role: &'static str,
+    pub finding: Finding,
+    pub message: String,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Finding {
+    Accepted,
+    Rejected,
+    /// Whether that is full marks, the checker does not say.
+    Points(f64),
+    /// A share of the marks, below 1.
+    Partial(f64),
+    /// It gave no verdict, for this reason.
+    Broken(String),
+}
+
+/// The exit code with which a judge accepts.
+pub fn acceptance(protocol: Protocol) -> i32 {
+    match protocol {
+        Protocol::Testlib => 0,
+        Protocol::Icpc => ICPC_ACCEPTED,
+    }
+}
+
+impl Finding {
+    pub fn of(protocol: Protocol, report: &Report) -> Self {
+        let Ending::Exited(code) = report.ending else {
+            return Self::Broken(report.ending.to_string());
+        };
+        match (protocol, code) {
+            (Protocol::Testlib, _) => {
+                Self::of_testlib(code, &String::from_utf8_lossy(&report.stderr))
+            }
+            (Protocol::Icpc, ICPC_ACCEPTED) => Self::Accepted,
+            (Protocol::Icpc, ICPC_REJECTED) => Self::Rejected,
+            (Protocol::Icpc, _) => Self::Broken(format!(
+                "exited with code {code}, which --protocol icpc does not allow for a verdict"
+            )),
+        }
+    }
+
+    fn of_testlib(code: i32, stderr: &str) -> Self {
+        let after = |start: &str| stderr.lines().rev().find_map(|line| line.strip_prefix(start));
+        // `_pc(n)` exits with n, so that only its message tells it from any other verdict.
+        if let Some(rest) = after("partially correct") {
+            let stated =
+                rest.trim_start().strip_prefix('(').and_then(|rest| rest.split(')').next());
+            let percent = stated.and_then(number).unwrap_or(code.into());
+            return if percent < 100.0 {
+                Self::Partial(percent / 100.0)
+            } else {
+                Self::Points(percent)
+            };
+        }
+        let points = after("points ").and_then(|rest| rest.split_whitespace().next());
+        match code {
+            0 => Self::Accepted,
+            TESTLIB_POINTS => points.and_then(number).map_or(Self::Rejected, Self::Points),
+            _ if TESTLIB_REJECTIONS.contains(&code) => Self::Rejected,
+            ICPC_ACCEPTED | ICPC_REJECTED => Self::Broken(format!(
+                "exited with code {code}, as an ICPC validator does; if it is one, add --protocol icpc"
+            )),
+            _ => Self::Broken(format!(
+                "exited with code {code}, which --protocol testlib does not allow for a verdict"
+            )),
+        }
+    }
+}
+
+fn number(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0)
+}
+
+impl Statement {
+    /// `full_marks` is what the points are out of, if that is known.
+    pub fn ruling(self, full_marks: Option<f64>) -> Ruling {
+        let (verdict, score, account) = match (self.finding, full_marks) {
+            (Finding::Accepted, _) => return Verdict::Accepted.because(self.message),
+            (Finding::Points(points), Some(full)) if points >= full => {
+                return Verdict::Accepted.because(self.message);
+            }
+            (Finding::Points(points), Some(full)) => {
+                (Verdict::WrongAnswer, points / full, format!("gave {points} of {full} points"))
+            }
+            (Finding::Points(points), None) => (
+                Verdict::WrongAnswer,
+                0.0,
+                format!("gave {points} points, and full marks are unknown"),
+            ),
+            (Finding::Partial(share), _) => {
+                (Verdict::WrongAnswer, share, "gave part of the marks".into())
+            }
+            (Finding::Rejected, _) => (Verdict::WrongAnswer, 0.0, "rejected the output".into()),
+            (Finding::Broken(why), _) => (Verdict::JudgeError, 0.0, why),
+        };
+        let colon = if self.message.is_empty() { "" } else { ": " };
+        let message = format!("the {} {account}{colon}{}", self.role, self.message);
+        Ruling { verdict, score, message }
+    }
+}
+
+/// A judge's words: those in its feedback files, or else on stderr, or else on stdout.
+pub fn message(report: &Report, stdout: &Content, feedback: &Path) -> String {
+    let start =
+        |content: &Content| content.read(0..MESSAGE_BYTES).map(Vec::from).unwrap_or_default();
+    let filed = FEEDBACK_FILES.iter().filter_map(|name| Content::open(&feedback.join(name)).ok());
+    let mut lines: Vec<_> =
+        filed.flat_map(|file| tail_lines(&start(&file), MESSAGE_LINES)).collect();
+    for stream in [&report.stderr, &start(stdout)] {
+        if lines.is_empty() {
+            lines = tail_lines(stream, MESSAGE_LINES);
+        }
+    }
+    let mut lines: Vec<&str> = lines.iter().map(|line| line.trim()).collect();
+    lines.dedup();
+    lines.join(" / ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn testlibs_message_tells_points_and_partial_marks_from_other_verdicts() {
+        let table = [
+            (0, "ok 3 numbers", Finding::Accepted),
+            (0, "debug\npartially correct (0) none", Finding::Partial(0.0)),
+            (1, "partially correct (1) one", Finding::Partial(0.01)),
+            (90, "partially correct (40) offset by the TESTSYS base", Finding::Partial(0.4)),
+            (7, "points 2.5 nearly", Finding::Points(2.5)),
+            (7, "points nan", Finding::Rejected),
+            (8, "unexpected eof", Finding::Rejected),
+        ];
+        for (code, stderr, finding) in table {
+            assert_eq!(Finding::of_testlib(code, stderr), finding, "{stderr}");
+        }
+    }
+
+    #[test]
+    fn points_are_a_share_of_full_marks() {
+        let ruling = |points, full| {
+            let statement = Statement {
+                role: "checker",
+                finding: Finding::Points(points),
+                message: String::new(),
+            };
+            let ruling = statement.ruling(full);
+            (ruling.verdict, ruling.score)
+        };
+        assert_eq!(ruling(10.0, Some(10.0)), (Verdict::Accepted, 1.0));
+        assert_eq!(ruling(4.0, Some(10.0)), (Verdict::WrongAnswer, 0.4));
+        assert_eq!(ruling(4.0, None), (Verdict::WrongAnswer, 0.0));
+    }
+}

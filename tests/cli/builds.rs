@@ -1,0 +1,187 @@
+//! A build is reused for exactly as long as nothing that went into it has changed.
+
+use crate::sandbox::*;
+
+const PRINT_K: &str = "#include <stdio.h>\n#include \"k.h\"\nint main(void) { printf(\"%d\", K); }";
+
+/// A project whose one case expects 1.
+fn project(files: &[(&str, &str)]) -> Sandbox {
+    let sandbox = Sandbox::with_case("", "1\n");
+    for (name, text) in files {
+        sandbox.write(name, text);
+    }
+    sandbox
+}
+
+/// The engine passes, is not built a second time, and fails after the shell command `edit`.
+#[track_caller]
+fn assert_rebuilds(sandbox: &Sandbox, engine: &str, edit: &str) {
+    sandbox.run(&format!("-e {engine}")).exits(0).says("building");
+    sandbox.run(&format!("-e {engine}")).exits(0).omits("building");
+    sandbox.shell(edit).exits(0);
+    assert_eq!(sandbox.verdicts(&format!("-e {engine}")), ["WA"]);
+}
+
+#[test]
+fn an_inline_rust_module_and_an_included_file_are_tracked() {
+    let main = "mod lib { pub mod v; } fn main() { print!(\"{}{}\", lib::v::V, include_str!(concat!(\"ta\", \"il\"))); }";
+    for edit in ["echo 'pub const V: i32 = 2;' >lib/v.rs", "echo 0 >tail"] {
+        let sandbox =
+            project(&[("sol.rs", main), ("lib/v.rs", "pub const V: i32 = 1;"), ("tail", "")]);
+        assert_rebuilds(&sandbox, "sol.rs", edit);
+    }
+}
+
+#[test]
+fn a_variable_that_rustc_compiled_in_is_tracked() {
+    let sandbox = project(&[("sol.rs", "fn main() { print!(\"{}\", env!(\"ANSWER\")); }")]);
+    sandbox.shell("ANSWER=1 caserun -e sol.rs").exits(0);
+    sandbox.shell("ANSWER=2 caserun -e sol.rs").exits(1);
+}
+
+#[test]
+fn a_java_class_behind_a_wildcard_import_is_tracked() {
+    if lacks("javac") {
+        return;
+    }
+    let sandbox = project(&[
+        (
+            "lib/Helper.java",
+            "package lib; public class Helper { public static int v() { return 1; } }",
+        ),
+        (
+            "Main.java",
+            "import lib.*; public class Main { public static void main(String[] a) { System.out.println(Helper.v()); } }",
+        ),
+    ]);
+    assert_rebuilds(&sandbox, "Main.java", "sed -i s/1/2/ lib/Helper.java");
+}
+
+#[test]
+fn a_local_go_package_is_tracked_with_files_that_join_it() {
+    if lacks("go") {
+        return;
+    }
+    let joins = "printf 'package lib\\nfunc init() { V = 2 }' >lib/more.go";
+    for edit in ["sed -i s/1/2/ lib/v.go", joins] {
+        let sandbox = project(&[
+            ("go.mod", "module mine\ngo 1.16\n"),
+            ("lib/v.go", "package lib\nvar V = 1"),
+            (
+                "sol.go",
+                "package main\nimport (\"fmt\"; \"mine/lib\")\nfunc main() { fmt.Println(lib.V) }",
+            ),
+        ]);
+        assert_rebuilds(&sandbox, "sol.go", edit);
+    }
+}
+
+#[test]
+fn a_header_is_tracked_however_it_was_found() {
+    let by_macro = "#define NAME(x) #x\n#include NAME(inc/k.h)\n#include <stdio.h>\nint main(void) { printf(\"%d\", K); }";
+    for (flags, source) in [("-idirafter inc", PRINT_K), ("-isystem inc", PRINT_K), ("", by_macro)]
+    {
+        let config = format!("[languages.c]\nbuild = 'cc {flags} -o {{exe}} {{source}}'");
+        let sandbox =
+            project(&[("caserun.toml", &config), ("inc/k.h", "#define K 1"), ("sol.c", source)]);
+        assert_rebuilds(&sandbox, "sol.c", "echo '#define K 2' >inc/k.h");
+    }
+}
+
+#[test]
+fn a_new_header_that_hides_the_old_one_causes_a_rebuild() {
+    let config = "[languages.c]\nbuild = 'cc -Iinc -o {exe} {source}'";
+    let sandbox =
+        project(&[("caserun.toml", config), ("inc/k.h", "#define K 1"), ("sol.c", PRINT_K)]);
+    assert_rebuilds(&sandbox, "sol.c", "echo '#define K 2' >k.h");
+}
+
+#[test]
+fn a_local_library_is_tracked() {
+    let make =
+        |k| format!("echo 'int k = {k};' >lib/k.c && cd lib && cc -c k.c && ar rcs libk.a k.o");
+    let sandbox = project(&[
+        ("caserun.toml", "[languages.c]\nbuild = 'cc -o {exe} {source} -Llib -lk'"),
+        ("lib/k.c", ""),
+        ("k.h", "extern int k;\n#define K k"),
+        ("sol.c", PRINT_K),
+    ]);
+    sandbox.shell(&make(1)).exits(0);
+    assert_rebuilds(&sandbox, "sol.c", &make(2));
+}
+
+#[test]
+fn files_that_the_compiler_did_not_read_cost_no_rebuild() {
+    let sandbox = project(&[("k.h", "#define K 1"), ("sol.c", PRINT_K), ("other.c", "")]);
+    sandbox.run("-e sol.c").exits(0);
+    sandbox
+        .shell("echo x >other.c; echo x >notes.txt; touch k.h sol.c; caserun -e sol.c")
+        .exits(0)
+        .omits("building");
+}
+
+#[test]
+fn a_toolchain_that_cannot_say_depends_on_all_that_is_near_and_on_depends_on() {
+    let build = "build = ['sh', '-c', 'cat \"$0\" p/pa* .hidden/* >\"$1\"', '{source}', '{exe}']";
+    let config =
+        format!("[languages.x]\n{build}\nrun = 'cat {{exe}}'\ndepends-on = ['.hidden/**']");
+    for edit in ["echo 2 >p/part.txt", "echo 2 >p/patch", "echo 2 >.hidden/new"] {
+        let sandbox = project(&[
+            ("caserun.toml", &config),
+            ("p/a.x", "1"),
+            ("p/part.txt", ""),
+            (".hidden/old", ""),
+        ]);
+        assert_rebuilds(&sandbox, "p/a.x", edit);
+    }
+}
+
+#[test]
+fn a_build_is_not_kept_if_an_input_was_touched_while_it_ran() {
+    for file in ["sol.c", "k.h"] {
+        let source = "#include <stdio.h>\n#include \"k.h\"\nint main(void) { printf(\"%d\", K * 7 / 49 + 1); }";
+        let sandbox = project(&[
+            ("caserun.toml", "[languages.c]\nbuild = './gcc -o {exe} {source}'"),
+            ("k.h", "#define K 7"),
+            ("sol.c", source),
+        ]);
+        let edit_and_undo =
+            format!("cp {file} .old; sed -i 's/ 7/ 0/' {file}; cc \"$@\"; cp .old {file}");
+        sandbox.script("gcc", &format!("[ -e .old ] && exec cc \"$@\"\n{edit_and_undo}"));
+        assert_eq!(sandbox.verdicts("-e sol.c"), ["AC"]);
+        assert_eq!(sandbox.verdicts("-e sol.c"), ["WA"], "{file}");
+    }
+}
+
+#[test]
+fn watch_follows_what_the_compiler_read() {
+    let config = "[languages.c]\nbuild = 'cc -idirafter .inc -o {exe} {source}'";
+    let sandbox =
+        project(&[("caserun.toml", config), (".inc/k.h", "#define K 2"), ("sol.c", PRINT_K)]);
+    let _running = sandbox.start("-e sol.c --watch");
+    wait_until(|| sandbox.read("log").contains("watching"));
+    sandbox.write(".inc/k.h", "#define K 1");
+    wait_until(|| sandbox.read("log").contains("1 passed"));
+}
+
+#[test]
+fn a_git_revision_works_in_a_hook_of_a_linked_worktree() {
+    if lacks("git") {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    sandbox
+        .case("p/cases/1", "", "1")
+        .write("p/k.h", "#define K 1")
+        .write("p/sol.c", PRINT_K)
+        .commit();
+    sandbox.script(
+        ".git/hooks/pre-commit",
+        "cd p && caserun bench -e sol.c --base git:HEAD --threshold 900",
+    );
+    let commit = "git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -am edit";
+    let script = format!(
+        "git worktree add -q linked && cd linked && echo >>p/sol.c && {commit} && git status --porcelain"
+    );
+    sandbox.shell(&script).exits(0).says("1 case against git:HEAD").omits(" M ");
+}
