@@ -118,14 +118,14 @@ struct Pairing<'a, 'f> {
 impl<'a> Pairing<'a, '_> {
     /// Gives each file the first of its readings that makes a pair, or else its first.
     fn group(&mut self, listings: &[&'a Listing]) -> HashMap<Key<'a>, Group<'a>> {
-        let mut choices: Vec<Vec<Entry>> = Vec::new();
+        let mut choices: Vec<Box<[Entry]>> = Vec::new();
         for listing in listings {
             let half = Half::of(&listing.folder).filter(|_| self.answer_folder.is_some());
             for (file, &interest) in &listing.files {
                 let entries = entries_of(&listing.folder, file, interest, half.as_ref());
                 match entries.first() {
                     Some(entry) if entry.is_compiler_output() => {}
-                    Some(_) => choices.push(entries),
+                    Some(_) => choices.push(entries.as_slice().into()),
                     None => self.leave_out(listing.folder.join(file), interest),
                 }
             }
@@ -140,10 +140,11 @@ impl<'a> Pairing<'a, '_> {
                 |entry: &&Entry| halves.contains(&(entry.key(), entry.role != Role::Input));
             let entry = *entries.iter().find(is_paired).unwrap_or(&entries[0]);
             let group = groups.entry(entry.key()).or_default();
-            match entry.role {
-                Role::Input => group.inputs.push(entry),
-                Role::Answer => group.answers.push(entry),
-            }
+            let half =
+                if entry.role == Role::Input { &mut group.inputs } else { &mut group.answers };
+            // Nearly every half is one file, and a suite may have tens of thousands.
+            half.reserve_exact(1);
+            half.push(entry);
         }
         for group in groups.values_mut() {
             if group.inputs.len() != group.answers.len() {
