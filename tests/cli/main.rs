@@ -14,6 +14,7 @@ mod reports;
 mod reruns;
 mod running;
 mod sandbox;
+mod screens;
 mod streams;
 mod supervision;
 mod waiting;

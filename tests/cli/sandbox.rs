@@ -153,6 +153,31 @@ impl Sandbox {
         Running(self.command(&format!("exec caserun {arguments} >log 2>&1")).spawn().unwrap())
     }
 
+    /// Compares all that `script` prints with `tests/screens/NAME.txt`.
+    #[track_caller]
+    pub fn assert_screen(&self, name: &str, script: &str) {
+        let ran = self.shell(script);
+        let code = ran.code.unwrap();
+        let mut screen = format!(
+            "$ {script}\nexit {code}\n--- stdout\n{}--- stderr\n{}",
+            ran.stdout, ran.stderr
+        );
+        // A stored summary has the same figures every time, and a live run does not.
+        if !script.contains("caserun report") {
+            for (figure, stand_in) in [
+                (r" +[0-9.]+ (ns|µs|ms|s)\b", " [TIME]"),
+                (r" +[0-9.]+ [KM]iB\b", " [SIZE]"),
+                (r"slowest \S+", "slowest [CASE]"),
+            ] {
+                screen =
+                    regex_lite::Regex::new(figure).unwrap().replace_all(&screen, stand_in).into();
+            }
+        }
+        let path = Path::new(ROOT).join(format!("tests/screens/{name}.txt"));
+        let snapshot = snapbox::Data::read_from(&path, None).raw();
+        snapbox::Assert::new().action_env("SNAPSHOTS").eq(screen, snapshot);
+    }
+
     pub fn commit(&self) {
         self.shell("git init -q . && git add -A && git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -qm test").exits(0);
     }
