@@ -15,7 +15,7 @@ fn sandbox() -> Sandbox {
 }
 
 #[test]
-fn a_slowdown_exits_3_and_a_speed_up_0() {
+fn a_slowdown_is_reported_with_exit_3() {
     let sandbox = sandbox();
     sandbox
         .run("bench -e slow.c --base quick.c --junit j.xml")
@@ -30,22 +30,37 @@ fn a_slowdown_exits_3_and_a_speed_up_0() {
     );
     assert!(sandbox.read("j.xml").contains("type=\"slower\""));
     sandbox.run("report .caserun/summary.json").exits(3).says("slower");
+}
+
+#[test]
+fn a_speed_up_exits_0() {
+    let sandbox = sandbox();
     sandbox.run("bench -e quick.c --base slow.c").exits(0).says("faster");
 }
 
 #[test]
-fn wrong_answers_are_never_timed_and_the_right_side_is_blamed() {
+fn a_wrong_answer_is_never_timed() {
     let sandbox = sandbox();
     sandbox.run("bench -e 'echo no' --base 'echo ok'").exits(1);
     assert!(
         sandbox.summary()["cases"][0]["ratio"].is_null()
             && sandbox.summary()["cases"][0]["cpu_ns"].is_null()
     );
+}
+
+#[test]
+fn a_base_that_fails_every_case_is_an_error() {
+    let sandbox = sandbox();
     sandbox
         .run("bench -e 'echo ok' --base false")
         .exits(2)
         .says("the base got RE")
         .says("no case could be compared");
+}
+
+#[test]
+fn a_base_that_fails_one_case_does_not_fail_the_run() {
+    let sandbox = sandbox();
     sandbox
         .case("cases/2", "ok", "ok")
         .run("bench -e 'echo ok' --base cat --threshold 500")
@@ -54,13 +69,23 @@ fn wrong_answers_are_never_timed_and_the_right_side_is_blamed() {
 }
 
 #[test]
-fn a_saved_program_is_yesterdays_with_all_that_it_loads() {
+fn an_unchanged_program_is_recognised_as_the_saved_one() {
     let sandbox = sandbox();
     sandbox.run("bench -e quick.c --save before").exits(0);
     sandbox.run("bench -e quick.c --base saved:before").exits(0).says("the same program");
+}
+
+#[test]
+fn a_saved_program_outlives_its_source_and_the_build_cache() {
+    let sandbox = sandbox();
+    sandbox.run("bench -e quick.c --save before").exits(0);
     sandbox.write("quick.c", source(40_000_000)).shell("rm -r .caserun/build");
     sandbox.run("bench -e quick.c --base saved:before").exits(3);
+}
 
+#[test]
+fn a_saved_script_keeps_the_files_that_it_loads() {
+    let sandbox = sandbox();
     sandbox
         .script("sol", ". ./lib.sh")
         .write("lib.sh", "echo ok")
@@ -132,11 +157,7 @@ fn what_cannot_be_kept_is_refused() {
     sandbox.run("bench -e quick.c --base saved:s").exits(2).says("nothing is saved");
 }
 
-#[test]
-fn a_git_revision_is_built_without_touching_the_work_tree() {
-    if lacks("git") {
-        return;
-    }
+fn committed_project() -> Sandbox {
     let sandbox = sandbox();
     let engine = "[engines.mine]\nbuild = 'cc -o built sol.c'\ncommand = './built'";
     sandbox
@@ -144,6 +165,15 @@ fn a_git_revision_is_built_without_touching_the_work_tree() {
         .write("caserun.toml", engine)
         .write(".gitignore", "built")
         .commit();
+    sandbox
+}
+
+#[test]
+fn a_git_revision_is_built_without_touching_the_work_tree() {
+    if lacks("git") {
+        return;
+    }
+    let sandbox = committed_project();
     let state =
         || sandbox.shell("git status --porcelain; git ls-files --stage; git worktree list").stdout;
     sandbox.write("quick.c", source(40_000_000));
@@ -151,10 +181,26 @@ fn a_git_revision_is_built_without_touching_the_work_tree() {
     sandbox.run("bench -e sol.c --base git:HEAD").exits(3);
     sandbox.run("bench -e mine --base git:HEAD").exits(3);
     assert_eq!(state(), before);
+}
+
+#[test]
+fn an_engine_that_a_revision_cannot_supply_is_refused() {
+    if lacks("git") {
+        return;
+    }
+    let sandbox = committed_project();
+    sandbox.shell("cc -o built sol.c").exits(0);
     sandbox.run("bench -e ./built --base git:HEAD").exits(2).says("not in that revision");
     sandbox.run("bench -e 'echo ok' --base git:HEAD").exits(2).says("names no file");
-    sandbox.run("bench -e sol.c --base git:nope").exits(2).says("no revision");
     sandbox.run("bench -e dust --base git:HEAD").exits(2).says("own repository");
+}
+
+#[test]
+fn an_unknown_revision_is_refused() {
+    if lacks("git") {
+        return;
+    }
+    committed_project().run("bench -e sol.c --base git:nope").exits(2).says("no revision");
 }
 
 #[test]

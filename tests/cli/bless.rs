@@ -4,10 +4,15 @@ use std::os::unix::fs::PermissionsExt;
 
 use crate::sandbox::*;
 
-#[test]
-fn only_all_replaces_and_it_keeps_the_old_answer() {
+fn wrong_missing_and_right_answers() -> Sandbox {
     let sandbox = Sandbox::with_case("new\n", "old\n");
     sandbox.write("cases/2.in", "two\n").case("cases/3", "same\n", "same\r\n");
+    sandbox
+}
+
+#[test]
+fn a_dry_run_only_shows_the_changes() {
+    let sandbox = wrong_missing_and_right_answers();
     sandbox
         .run("bless -e cat --all --dry-run")
         .exits(0)
@@ -15,24 +20,54 @@ fn only_all_replaces_and_it_keeps_the_old_answer() {
         .says("+ new")
         .says("would create cases/2.out");
     assert!(!sandbox.path("cases/2.out").exists());
-    sandbox.run("bless -e cat").exits(0);
-    assert_eq!([sandbox.read("cases/1.out"), sandbox.read("cases/2.out")], ["old\n", "two\n"]);
-    sandbox.run("bless -e cat --all").exits(0).says("replaced cases/1.out");
-    assert_eq!([sandbox.read("cases/1.out"), sandbox.read("cases/3.out")], ["new\n", "same\r\n"]);
-    assert_eq!(sandbox.shell("cat .caserun/replaced/*/cases/1.out").stdout, "old\n");
 }
 
 #[test]
-fn crashes_executables_and_dialogues_are_never_blessed() {
+fn without_all_only_missing_answers_are_written() {
+    let sandbox = wrong_missing_and_right_answers();
+    sandbox.run("bless -e cat").exits(0);
+    assert_eq!([sandbox.read("cases/1.out"), sandbox.read("cases/2.out")], ["old\n", "two\n"]);
+}
+
+#[test]
+fn all_replaces_only_wrong_answers() {
+    let sandbox = wrong_missing_and_right_answers();
+    sandbox.run("bless -e cat --all").exits(0).says("replaced cases/1.out");
+    assert_eq!([sandbox.read("cases/1.out"), sandbox.read("cases/3.out")], ["new\n", "same\r\n"]);
+}
+
+#[test]
+fn a_replaced_answer_is_kept() {
+    let sandbox = wrong_missing_and_right_answers();
+    sandbox.run("bless -e cat --all").exits(0);
+    assert_eq!(sandbox.shell("cat .caserun/replaced/*/cases/1.out").stdout, "old\n");
+}
+
+fn with_an_executable_a_out() -> Sandbox {
     let sandbox = Sandbox::with_case("x", "old");
+    sandbox.write("cases/a.in", "x").shell("cp /bin/cat cases/a.out");
     sandbox
-        .write("cases/a.in", "x")
-        .script("crash", "echo partial; exit 1")
-        .shell("cp /bin/cat cases/a.out");
+}
+
+#[test]
+fn a_failed_run_is_never_blessed() {
+    let sandbox = with_an_executable_a_out();
+    sandbox.script("crash", "echo partial; exit 1");
     sandbox.run("bless --all -e ./crash").exits(1);
     sandbox.run("bless --all -e 'sleep 9' -t 10ms").exits(1);
+    assert!(sandbox.read("cases/1.out") == "old" && !sandbox.path("cases/a.ans").exists());
+}
+
+#[test]
+fn an_interactive_case_is_never_blessed() {
+    let sandbox = with_an_executable_a_out();
     sandbox.run("bless --all -e cat --interactor false").exits(0).says("interactive");
     assert!(sandbox.read("cases/1.out") == "old" && !sandbox.path("cases/a.ans").exists());
+}
+
+#[test]
+fn an_executable_named_like_an_answer_is_never_replaced() {
+    let sandbox = with_an_executable_a_out();
     sandbox
         .shell("caserun bless --all -e cat && cmp cases/a.out /bin/cat && caserun -e cat")
         .exits(0);

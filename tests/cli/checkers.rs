@@ -59,7 +59,7 @@ fn a_checked_suite_has_all_its_answers_or_none() {
 }
 
 #[test]
-fn interactive_outcomes() {
+fn each_interactive_outcome_gets_its_verdict() {
     let programs = [
         ("read n; echo $((n * 2)); read word", "AC", ""),
         ("read n; echo 0; read word; kill -SEGV $$", "WA", "program: 0"),
@@ -92,6 +92,11 @@ fn a_checker_judges_what_a_testlib_interactor_wrote() {
     sandbox.script("judge", "cat >\"$2\"").script("check", "cmp \"$2\" \"$3\"");
     sandbox.run("-e 'echo 7' --interactor ./judge --checker ./check").exits(0);
     sandbox.run("-e 'echo 8' --interactor ./judge --checker ./check").exits(1);
+}
+
+#[test]
+fn a_crashing_interactor_is_a_judge_error() {
+    let sandbox = Sandbox::with_case("", "7\n");
     sandbox.script("crash", "exit 9").run("-e cat --interactor ./crash").exits(2).says("JE");
 }
 
@@ -122,14 +127,24 @@ fn passes_are_bounded() {
     assert_eq!(sandbox.read("passes"), "x\nx\nx\n");
 }
 
-#[test]
-fn points_are_out_of_what_the_expected_file_earns() {
+fn judged_by_points() -> Sandbox {
     let sandbox = Sandbox::with_case("", "10\n");
     sandbox.script("judge", "echo \"points $(cat \"$2\")\" >&2; exit 7");
+    sandbox
+}
+
+#[test]
+fn points_are_out_of_what_the_expected_file_earns() {
+    let sandbox = judged_by_points();
     for (points, verdict, score) in [(10, "AC", 1.0), (4, "WA", 0.4)] {
         assert_eq!(sandbox.verdicts(&format!("-e 'echo {points}' --checker ./judge")), [verdict]);
         assert_eq!(sandbox.summary()["cases"][0]["score"], score);
     }
+}
+
+#[test]
+fn full_marks_are_unknown_when_the_expected_file_earns_nothing() {
+    let sandbox = judged_by_points();
     sandbox
         .write("cases/1.out", "0")
         .run("-e 'echo 0' --checker ./judge")
@@ -147,16 +162,26 @@ fn partly_correct_is_wa_whatever_the_exit_code() {
     }
 }
 
-#[test]
-fn a_result_with_no_checker_is_compared_on_request_and_otherwise_warned_of() {
+fn with_an_interactor_that_writes_a_result() -> Sandbox {
     let sandbox = Sandbox::with_case("", "3\n");
     sandbox.script("talk", "read sum; echo $sum >\"$2\"");
+    sandbox
+}
+
+#[test]
+fn a_differing_result_with_no_checker_is_a_warning() {
+    let sandbox = with_an_interactor_that_writes_a_result();
     sandbox.run("-e 'echo 3' --interactor ./talk --strict").exits(0);
     sandbox
         .run("-e 'echo 0' --interactor ./talk --strict")
         .exits(1)
         .says("1 passed")
         .says("RESULT differs");
+}
+
+#[test]
+fn a_result_with_no_checker_is_compared_on_request() {
+    let sandbox = with_an_interactor_that_writes_a_result();
     assert_eq!(sandbox.verdicts("-e 'echo 0' --interactor ./talk --compare tokens"), ["WA"]);
 }
 
@@ -199,11 +224,21 @@ fn in_stress_the_references_result_is_the_answer() {
     sandbox.run(&format!("{stress} -e 'echo 1'")).exits(1).says("WA with seed 2");
 }
 
-#[test]
-fn a_validator_sees_the_raw_bytes_of_every_input_in_a_run() {
+fn with_a_validator() -> Sandbox {
     let sandbox = Sandbox::with_case("bad\n", "bad\n");
     sandbox.case("cases/2", "good\n", "good\n").case("cases/3", "good\r\n", "good\n");
     sandbox.write("caserun.toml", "engine = 'cat'\nvalidator = 'grep -qx good'");
+    sandbox
+}
+
+#[test]
+fn a_validator_sees_the_raw_bytes_of_every_input_in_a_run() {
+    let sandbox = with_a_validator();
     assert_eq!(sandbox.verdicts(""), ["INVALID", "AC", "INVALID"]);
+}
+
+#[test]
+fn a_missing_validator_is_a_judge_error() {
+    let sandbox = with_a_validator();
     assert_eq!(sandbox.verdicts("--validator ./absent"), ["JE"; 3]);
 }

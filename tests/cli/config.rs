@@ -37,7 +37,7 @@ fn another_tools_config_is_ignored_unless_it_is_named() {
 }
 
 #[test]
-fn flags_beat_a_suite_and_a_suite_beats_the_top_level() {
+fn the_most_specific_layer_sets_an_option() {
     let sandbox = Sandbox::new();
     sandbox.case("cases/a/1", "1.01", "1.0").case("cases/b/1", "1.01", "1.0");
     sandbox.write(
@@ -52,19 +52,28 @@ fn flags_beat_a_suite_and_a_suite_beats_the_top_level() {
     }
 }
 
-#[test]
-fn paths_start_from_the_file_and_a_folder_names_its_engine() {
+fn with_a_config_in_a_subfolder() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox
         .case("p/data/mine/1", "a", "b")
         .case("p/data/mine/2", "a", "b")
         .write("p/template", "tr a b");
     let engine = "[engines.mine]\nbuild = \"sh -c 'cp template sol.sh; echo x >>builds'\"\ncommand = ['sh', 'sol.sh']";
+    sandbox.write("p/c.toml", format!("cases = 'data'\njunit = 'j.xml'\n{engine}"));
     sandbox
-        .write("p/c.toml", format!("cases = 'data'\njunit = 'j.xml'\n{engine}"))
-        .run("--config p/c.toml")
-        .exits(0);
+}
+
+#[test]
+fn the_engine_that_a_folder_names_is_built_once() {
+    let sandbox = with_a_config_in_a_subfolder();
+    sandbox.run("--config p/c.toml").exits(0);
     assert_eq!(sandbox.read("p/builds"), "x\n");
+}
+
+#[test]
+fn paths_start_from_the_config_file() {
+    let sandbox = with_a_config_in_a_subfolder();
+    sandbox.run("--config p/c.toml").exits(0);
     assert!(sandbox.read("p/j.xml").contains("p/data/mine/1.in"));
 }
 
@@ -92,13 +101,28 @@ fn an_option_that_does_nothing_is_pointed_out() {
     let sandbox = Sandbox::with_case("", "");
     sandbox.run("-e cat --checker-args -x").exits(0).says("there is no checker");
     sandbox.run("-e cat --checker true --tolerance 1").exits(0).says("in place of the comparison");
+}
+
+fn with_a_misspelt_suite() -> Sandbox {
+    let sandbox = Sandbox::with_case("", "");
     sandbox.write("caserun.toml", "[[suite]]\nmatch = 'geomtry'\n[[suite]]\nmatch = 'geometry'");
     sandbox.case("cases/geometry/1", "", "");
+    sandbox
+}
+
+#[test]
+fn a_suite_that_holds_no_case_is_pointed_out() {
+    let sandbox = with_a_misspelt_suite();
     sandbox
         .run("-e cat --strict --filter cases/1.in")
         .exits(0)
         .says("caserun.toml:2:9: the suite `geomtry` holds none")
         .omits("`geometry`");
+}
+
+#[test]
+fn an_empty_suite_is_not_pointed_out_when_paths_are_given() {
+    let sandbox = with_a_misspelt_suite();
     sandbox.run("cases/1.in -e cat").exits(0).omits("holds none");
 }
 

@@ -4,10 +4,16 @@ use crate::sandbox::*;
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_report_or_screen_that_cannot_be_written_exits_2() {
+fn a_report_that_cannot_be_written_exits_2_after_the_others() {
     let sandbox = Sandbox::with_case("a", "a");
     sandbox.run("-e cat --json /dev/full --junit j.xml").exits(2).says("No space left");
     assert!(sandbox.path("j.xml").exists());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_screen_that_cannot_be_written_exits_2() {
+    let sandbox = Sandbox::with_case("a", "a");
     sandbox.run("-e cat >/dev/full").exits(2).says("cannot write to stdout");
 }
 
@@ -40,22 +46,28 @@ fn a_full_scratch_disk_is_not_the_programs_fault() {
     with_small_disk("TMPDIR=small caserun -e ./a").exits(2).says("No space left");
 }
 
-#[test]
-fn a_read_only_checkout_still_builds_and_runs() {
+fn run_in_a_read_only_checkout(arguments: &str) -> Ran {
     let sandbox = Sandbox::with_case("", "");
     sandbox.write("sol.c", "int main(void) { return 0; }").chmod(".", 0o555);
-    let outcomes = [
-        sandbox.unprivileged("-e sol.c --strict"),
-        sandbox.unprivileged("-e cat --json report.json"),
-    ];
+    let ran = sandbox.unprivileged(arguments);
     sandbox.chmod(".", 0o755);
-    let [run, report] = outcomes;
-    run.exits(0).says("will not be remembered");
-    report.exits(2).says("cannot write report.json");
+    ran
 }
 
 #[test]
-fn an_unreadable_case_fails_alone_but_an_unreadable_folder_stops_the_run() {
+fn a_read_only_checkout_still_runs_a_source_file() {
+    run_in_a_read_only_checkout("-e sol.c --strict").exits(0).says("will not be remembered");
+}
+
+#[test]
+fn a_report_into_a_read_only_checkout_exits_2() {
+    run_in_a_read_only_checkout("-e cat --json report.json")
+        .exits(2)
+        .says("cannot write report.json");
+}
+
+#[test]
+fn an_unreadable_case_fails_alone() {
     let sandbox = Sandbox::with_case("", "");
     sandbox.case("cases/2", "", "").chmod("cases/2.in", 0);
     sandbox
@@ -63,6 +75,11 @@ fn an_unreadable_case_fails_alone_but_an_unreadable_folder_stops_the_run() {
         .exits(1)
         .says("INVALID cases/2.in: cannot read cases/2.in: Permission denied")
         .says("1 passed");
+}
+
+#[test]
+fn an_unreadable_folder_stops_the_run() {
+    let sandbox = Sandbox::with_case("", "");
     sandbox.case("cases/locked/3", "", "").chmod("cases/locked", 0);
     let ran = sandbox.unprivileged("-e cat");
     sandbox.chmod("cases/locked", 0o755);
@@ -87,34 +104,64 @@ fn names_that_are_not_utf8_run_and_stay_apart() {
     assert_eq!(sandbox.column("id"), [r"cases/\xe9.in", r"cases/\xea.in"]);
 }
 
-#[test]
-fn damaged_state_is_reported_or_replaced() {
+fn with_damaged_state() -> Sandbox {
     let sandbox = Sandbox::with_case("", "");
     sandbox.write(".caserun/summary.json", "{\"form").write(".caserun/history.json", "\0");
+    sandbox
+}
+
+#[test]
+fn a_damaged_summary_is_reported() {
+    let sandbox = with_damaged_state();
     sandbox.run("report .caserun/summary.json").exits(2).says("is not a caserun summary");
+}
+
+#[test]
+fn a_damaged_history_is_reported_until_a_run_replaces_it() {
+    let sandbox = with_damaged_state();
     sandbox.run("-e cat --failed").exits(2).says("history.json is damaged");
     sandbox.run("-e cat").exits(0);
     sandbox.run("-e cat --failed").exits(4);
 }
 
-#[test]
-fn runs_at_once_share_one_build_and_lose_no_failure() {
+fn four_failing_runs_at_once() -> (Sandbox, Ran) {
     let sandbox = Sandbox::new();
     (1..=4).for_each(|number| _ = sandbox.case(&format!("cases/{number}"), "", "x"));
     let ran = sandbox
         .write("sol.c", "int main(void) { return 0; }")
         .shell("for n in 1 2 3 4; do caserun cases/$n.in -e sol.c & done; wait");
+    (sandbox, ran)
+}
+
+#[test]
+fn runs_at_once_share_one_build() {
+    let (_sandbox, ran) = four_failing_runs_at_once();
     assert_eq!(
         (ran.text().matches("building").count(), ran.text().matches("got no output").count()),
         (1, 4)
     );
+}
+
+#[test]
+fn runs_at_once_lose_no_failure() {
+    let (sandbox, _) = four_failing_runs_at_once();
     assert_eq!(sandbox.run("list --failed").stdout.lines().count(), 4);
+}
+
+fn a_hundred_cases() -> Sandbox {
+    let sandbox = Sandbox::new();
+    (0..100).for_each(|number| _ = sandbox.case(&format!("cases/{number}"), "a", "a"));
+    sandbox
 }
 
 #[test]
 fn a_low_open_file_limit_lowers_the_jobs() {
-    let sandbox = Sandbox::new();
-    (0..100).for_each(|number| _ = sandbox.case(&format!("cases/{number}"), "a", "a"));
+    let sandbox = a_hundred_cases();
     sandbox.shell("ulimit -n 24; caserun -e cat -j 64").exits(0);
+}
+
+#[test]
+fn an_open_file_limit_too_low_for_one_job_exits_2() {
+    let sandbox = a_hundred_cases();
     sandbox.shell("ulimit -n 7; caserun -e cat").exits(2).says("Too many open files");
 }

@@ -115,6 +115,12 @@ fn a_source_may_be_followed_by_arguments() {
 fn an_executable_shell_script_is_still_a_command_in_the_current_folder() {
     let sandbox = Sandbox::with_case("", "here");
     sandbox.write("data", "here").script("run.sh", "cat data").run("-e ./run.sh").exits(0);
+}
+
+#[test]
+fn auto_prefers_a_source_to_an_executable_shell_script() {
+    let sandbox = Sandbox::with_case("", "here");
+    sandbox.write("data", "here").script("run.sh", "cat data");
     sandbox.write("a.c", "int main(void) {}").run("list -e auto").says("\ta.c");
 }
 
@@ -234,24 +240,43 @@ fn a_failed_build_is_ce_with_its_message_once() {
 }
 
 #[test]
-fn a_missing_program_or_compiler_is_one_error() {
+fn a_missing_program_is_one_error() {
     let sandbox = Sandbox::with_case("", "");
     sandbox.run("-e ./absent").exits(2).says("`./absent` was not found");
+    sandbox.run("-e absent.cpp").exits(2).says("absent.cpp");
+}
+
+#[test]
+fn a_program_that_cannot_start_is_an_error() {
+    let sandbox = Sandbox::with_case("", "");
     sandbox
         .shell("echo '#!/no/such/shell' >odd; chmod +x odd; caserun -e ./odd")
         .exits(2)
         .says("could not start");
+}
+
+#[test]
+fn exit_code_127_is_the_programs_own_failure() {
+    let sandbox = Sandbox::with_case("", "");
     sandbox.run("-e \"sh -c 'exit 127'\"").exits(1).says("exited with code 127");
-    sandbox.run("-e absent.cpp").exits(2).says("absent.cpp");
+}
+
+#[test]
+fn a_pipeline_is_refused_as_there_is_no_shell() {
+    let sandbox = Sandbox::with_case("", "");
     sandbox.run("-e 'cat | sort'").exits(2).says("no shell");
+}
+
+#[test]
+fn a_missing_compiler_is_named() {
+    let sandbox = Sandbox::with_case("", "");
     sandbox
         .write("a.zig", "")
         .write("caserun.toml", "[languages.zig]\nbuild = 'no-such-zig {source}'");
     sandbox.run("-e a.zig").exits(2).says("needs `no-such-zig`");
 }
 
-#[test]
-fn auto_takes_the_nearest_source_and_refuses_a_tie() {
+fn two_problems_with_sources() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("caserun.toml", "[languages.sh]\nrun = 'sh {source}'");
     sandbox
@@ -260,8 +285,19 @@ fn auto_takes_the_nearest_source_and_refuses_a_tie() {
         .case("b/1", "", "b")
         .write("b/main.sh", "echo b")
         .write("b/gen.sh", "");
+    sandbox
+}
+
+#[test]
+fn auto_takes_the_nearest_source() {
+    let sandbox = two_problems_with_sources();
     sandbox.run(". -e auto").exits(0);
     assert_eq!(sandbox.column("engine"), ["a/1000.sh", "b/main.sh"]);
+}
+
+#[test]
+fn auto_refuses_a_tie() {
+    let sandbox = two_problems_with_sources();
     sandbox.write("a/other.sh", "").run(". -e auto").exits(2).says("a/1000.sh, a/other.sh");
 }
 
@@ -278,14 +314,24 @@ fn a_program_cannot_quietly_overwrite_its_answer() {
 }
 
 #[test]
-fn inputs_can_be_named_files() {
+fn the_input_can_be_passed_as_a_path() {
     let sandbox = Sandbox::with_case("a\r\n", "a");
     sandbox.run("-e 'cat {input}'").exits(0);
+}
+
+#[test]
+fn io_files_start_afresh_for_each_case() {
+    let sandbox = Sandbox::with_case("a\r\n", "a");
     sandbox
         .case("cases/2", "b", "b")
         .write("sol.sh", "test ! -e x.out && cp x.in x.out")
         .run("-e 'sh sol.sh' --io-files x.in,x.out -j 1")
         .exits(0);
+}
+
+#[test]
+fn an_output_file_that_was_not_written_fails_the_case() {
+    let sandbox = Sandbox::with_case("a\r\n", "a");
     sandbox.run("-e cat --io-files x.in,x.out").exits(1).says("did not write x.out");
 }
 

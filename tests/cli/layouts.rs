@@ -69,6 +69,10 @@ fn bless_names_answers_as_the_layout_would() {
         sandbox.write(format!("t/{input}"), "x").run(&format!("bless t/{input} -e cat")).exits(0);
         assert_eq!(sandbox.read(&format!("t/{answer}")), "x");
     }
+}
+
+#[test]
+fn bless_names_an_answer_as_its_neighbours_are_named() {
     let sandbox = Sandbox::new();
     sandbox
         .write("t/1.in", "x")
@@ -79,36 +83,66 @@ fn bless_names_answers_as_the_layout_would() {
     assert_eq!(sandbox.read("t/2.ans"), "y");
 }
 
-#[test]
-fn a_word_anywhere_in_a_name_counts_once_two_names_make_a_pair() {
+fn with_unpaired_words_in_names() -> Sandbox {
     let sandbox = Sandbox::with_case("x", "x");
+    sandbox.write("cases/log_in.txt", "").write("cases/way out.txt", "");
     sandbox
-        .write("cases/log_in.txt", "")
-        .write("cases/way out.txt", "")
-        .run("-e cat --strict")
-        .exits(0);
+}
+
+#[test]
+fn a_word_in_a_name_does_not_count_without_a_pair() {
+    let sandbox = with_unpaired_words_in_names();
+    sandbox.run("-e cat --strict").exits(0);
     assert_eq!(sandbox.column("id"), ["cases/1.in"]);
+}
+
+#[test]
+fn an_unpaired_input_that_is_named_is_missing_its_answer() {
+    let sandbox = with_unpaired_words_in_names();
     sandbox
         .run("cases/1.in cases/log_in.txt -e cat --strict")
         .exits(1)
         .says("MISSING cases/log_in.txt");
+}
 
-    let pairs = [
-        ("1_in.txt", "1_out.txt"),
-        ("big-Input.TXT", "big-Expected.TXT"),
-        ("sample_input_1.txt", "sample_output_1.txt"),
-        ("test_input_out_of_range.txt", "test_output_out_of_range.txt"),
-        ("예제 input.txt", "예제 output.txt"),
-    ];
-    for (input, answer) in pairs {
-        let sandbox = Sandbox::new();
-        sandbox.write(format!("t/{input}"), "x").write(format!("t/{answer}"), "x");
-        sandbox.write("t/gen_input.py", "").write("t/gen_output.py", "");
+const WORD_PAIRS: [(&str, &str); 5] = [
+    ("1_in.txt", "1_out.txt"),
+    ("big-Input.TXT", "big-Expected.TXT"),
+    ("sample_input_1.txt", "sample_output_1.txt"),
+    ("test_input_out_of_range.txt", "test_output_out_of_range.txt"),
+    ("예제 input.txt", "예제 output.txt"),
+];
+
+fn with_pair(input: &str, answer: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write(format!("t/{input}"), "x").write(format!("t/{answer}"), "x");
+    sandbox.write("t/gen_input.py", "").write("t/gen_output.py", "");
+    sandbox
+}
+
+#[test]
+fn a_word_anywhere_in_a_name_counts_once_two_names_make_a_pair() {
+    for (input, answer) in WORD_PAIRS {
+        let sandbox = with_pair(input, answer);
         for path in ["t".to_owned(), format!("'t/{input}'")] {
             let listed = sandbox.run(&format!("list {path} -e cat --strict")).exits(0).stdout;
             assert_eq!(listed, format!("t/{input}\tt/{answer}\tcat\n"));
         }
+    }
+}
+
+#[test]
+fn a_report_never_overwrites_an_answer_paired_by_a_word() {
+    for (input, answer) in WORD_PAIRS {
+        let sandbox = with_pair(input, answer);
         sandbox.run(&format!("t -e cat --json 't/{answer}'")).exits(2).says("a case file");
+    }
+}
+
+#[test]
+fn a_lone_input_beside_a_word_pair_is_missing_its_answer_until_blessed() {
+    for (input, answer) in WORD_PAIRS {
+        let sandbox = with_pair(input, answer);
         sandbox.write("t/9_in.txt", "y").run("t -e cat").exits(1).says("MISSING t/9_in.txt");
         sandbox.run("bless t -e cat").exits(0);
         assert_eq!(sandbox.read("t/9_out.txt"), "y");

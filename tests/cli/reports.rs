@@ -6,7 +6,8 @@ use crate::sandbox::*;
 
 const HOSTILE: &[u8] = b"::error::x\n</script><script>document.title='owned'</script>]]>|```\n\x1b[2J\0\xff ##[error]x <!--\n";
 
-fn hostile() -> Sandbox {
+/// One failing case, whose name and output are markup in every report format.
+pub fn hostile() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox
         .case("cases/<img src=x>|@a\n::warning::##[error]", HOSTILE, "a\nb\nc\n")
@@ -14,15 +15,25 @@ fn hostile() -> Sandbox {
     sandbox
 }
 
-#[test]
-fn hostile_output_leaves_every_format_valid_and_inert() {
+fn hostile_reports() -> (Sandbox, Ran) {
     let sandbox = hostile();
     let ran = sandbox.shell("GITHUB_ACTIONS=true GITHUB_STEP_SUMMARY=step caserun -e ./sol --json j --junit x --markdown m --html h").exits(1);
+    (sandbox, ran)
+}
+
+#[test]
+fn hostile_bytes_are_escaped_in_every_format() {
+    let (sandbox, ran) = hostile_reports();
     for text in
         [ran.text(), sandbox.read("j"), sandbox.read("x"), sandbox.read("m"), sandbox.read("h")]
     {
         assert!(!text.contains(['\x1b', '\0', '\u{fffd}']), "{text}");
     }
+}
+
+#[test]
+fn hostile_output_issues_no_github_command() {
+    let (_sandbox, ran) = hostile_reports();
     let commands: Vec<_> = ran
         .stdout
         .lines()
@@ -35,8 +46,17 @@ fn hostile_output_leaves_every_format_valid_and_inert() {
             && !ran.text().contains("##["),
         "{commands:?}"
     );
-    assert_eq!(sandbox.json("j")["totals"]["failed"], 1);
+}
 
+#[test]
+fn hostile_output_leaves_json_valid() {
+    let (sandbox, _) = hostile_reports();
+    assert_eq!(sandbox.json("j")["totals"]["failed"], 1);
+}
+
+#[test]
+fn hostile_output_leaves_junit_valid() {
+    let (sandbox, _) = hostile_reports();
     let xml = sandbox.read("x");
     let (mut reader, mut elements) = (quick_xml::Reader::from_str(&xml), 0);
     while let event @ (Event::Decl(_)
@@ -48,91 +68,54 @@ fn hostile_output_leaves_every_format_valid_and_inert() {
         elements += usize::from(matches!(event, Event::Start(_)));
     }
     assert!(elements == 4 && !xml.contains("]]>") && xml.contains("failures=\"1\""), "{xml}");
+}
 
+#[test]
+fn hostile_output_is_inert_in_markdown() {
+    let (sandbox, _) = hostile_reports();
     let markdown = sandbox.read("m");
     let outside_code: String = markdown.split("````").step_by(2).collect();
     assert!(!outside_code.contains('<') && !outside_code.contains("@a"), "{markdown}");
     assert_eq!(markdown.lines().last().unwrap().replace("\\|", "").matches('|').count(), 6);
-    assert_eq!(sandbox.read("step").trim(), markdown.trim());
+}
+
+#[test]
+fn the_step_summary_is_the_markdown_report() {
+    let (sandbox, _) = hostile_reports();
+    assert_eq!(sandbox.read("step").trim(), sandbox.read("m").trim());
+}
+
+#[test]
+fn hostile_output_closes_no_script_in_html() {
+    let (sandbox, _) = hostile_reports();
     assert_eq!(sandbox.read("h").matches("</script>").count(), 2);
 }
 
-/// The page's body after its scripts, and `actions`, have run.
-fn in_chromium(sandbox: &Sandbox, page: &str, actions: &str) -> String {
-    let watcher =
-        "<script>onerror = (message) => document.body.append('BROKEN ' + message)</script>";
-    let tidy = "document.querySelectorAll('script').forEach((script) => script.remove())";
-    let driven = sandbox
-        .read(page)
-        .replace("<body>", &format!("<body>{watcher}"))
-        .replace("</body>", &format!("<script>{actions};{tidy}</script></body>"));
-    let flags = "--headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update --disable-sync --disable-quic";
-    let script = format!(
-        "chromium {flags} $([ $(id -u) = 0 ] && echo --no-sandbox) --user-data-dir=profile --dump-dom \"file://$PWD/driven.html\""
-    );
-    sandbox.write("driven.html", driven).shell(&script).exits(0).omits("BROKEN").stdout
-}
-
-#[test]
-fn the_page_sorts_filters_and_plots_ten_thousand_cases() {
-    if lacks("chromium") {
-        return;
-    }
-    let sandbox = hostile();
-    sandbox.run("-e ./sol").exits(1);
-    let mut summary = sandbox.summary();
-    let case = |n: u64| serde_json::json!({ "id": format!("n/{n}.in"), "verdict": "AC", "cpu_ns": n, "input_bytes": n });
-    summary["cases"].as_array_mut().unwrap().extend((1..10_000).map(case));
-    sandbox.write("s.json", summary.to_string()).run("report s.json --html page.html").exits(1);
-    let page = in_chromium(&sandbox, "page.html", "");
-    assert!(
-        page.contains("10000 of 10000 cases")
-            && page.contains("&lt;/script&gt;")
-            && !page.contains("<img")
-            && !page.contains("<title>owned")
-    );
-    assert_eq!((page.matches("<svg").count(), page.matches("class=\"case\"").count()), (2, 200));
-    let actions = "filter.value = 'n/999'; filter.oninput(); [...headings.querySelectorAll('button')].find((b) => b.textContent == 'CPU').click()";
-    let page = in_chromium(&sandbox, "page.html", actions);
-    assert!(
-        page.contains("11 of 10000 cases")
-            && page.find("<td class=\"\">n/9999.in").unwrap()
-                < page.find("<td class=\"\">n/999.in").unwrap()
-    );
-}
-
-#[test]
-fn the_players_slider_reaches_the_answer() {
-    if lacks("chromium") {
-        return;
-    }
-    let sandbox = Sandbox::new();
-    for (name, input, ending) in [
-        ("disks", DISKS, "1,10,0,0"),
-        ("dust", "2 3 1 -1 1 2 -1 3 4", "-1,0,1,-1,0,3"),
-        ("stones", "2 1 . . 1 1", "46,79"),
-    ] {
-        sandbox.write("1.in", input).run(&format!("trace {name} 1.in --html page.html")).exits(0);
-        let page = in_chromium(
-            &sandbox,
-            "page.html",
-            "slider.value = slider.max; slider.oninput(); document.body.append(`[${cells}]`)",
-        );
-        assert!(page.contains(&format!("[{ending}]")) && page.contains("Step 1,"), "{page}");
-    }
-}
-
-#[test]
-fn github_gets_no_more_than_it_will_show() {
+fn thirty_failures_on_github() -> (Sandbox, Ran) {
     let sandbox = Sandbox::new();
     (0..30).for_each(|number| _ = sandbox.case(&format!("cases/disks/{number}"), DISKS, "0"));
     sandbox.write("step", "x".repeat((1 << 20) - 2000));
-    let ran = sandbox
-        .shell("GITHUB_ACTIONS=true GITHUB_STEP_SUMMARY=step caserun --json -")
-        .exits(1)
-        .says("21 more failures");
+    let ran =
+        sandbox.shell("GITHUB_ACTIONS=true GITHUB_STEP_SUMMARY=step caserun --json -").exits(1);
+    (sandbox, ran)
+}
+
+#[test]
+fn github_gets_no_more_annotations_than_it_will_show() {
+    let (_sandbox, ran) = thirty_failures_on_github();
+    let ran = ran.says("21 more failures");
     assert_eq!(ran.stderr.matches("::error ").count(), 10);
+}
+
+#[test]
+fn annotations_stay_out_of_json_on_stdout() {
+    let (_sandbox, ran) = thirty_failures_on_github();
     assert!(serde_json::from_str::<serde_json::Value>(&ran.stdout).is_ok());
+}
+
+#[test]
+fn the_step_summary_stays_within_githubs_limit() {
+    let (sandbox, _) = thirty_failures_on_github();
     assert!(sandbox.read("step").len() <= 1 << 20 && sandbox.read("step").contains("30 failed"));
 }
 
@@ -161,17 +144,29 @@ fn a_report_never_overwrites_the_users_files() {
     sandbox.run("bench -e cat --base ./sol --json sol").exits(2);
     sandbox.run("-e ./sol --junit .caserun/summary.json").exits(2);
     assert!(sandbox.read("cases/1.in") == "in" && !sandbox.path("ran").exists());
+}
+
+#[test]
+fn only_a_json_report_may_replace_its_baseline() {
+    let sandbox = Sandbox::with_case("in", "in");
+    sandbox.script("sol", "cat");
     sandbox.run("-e ./sol --json out/report.json").exits(0);
     sandbox.run("-e ./sol --json out/report.json --baseline out/report.json").exits(0);
     sandbox.run("-e ./sol --html out/report.json --baseline out/report.json").exits(2);
 }
 
-#[test]
-fn shards_merge_to_one_run_and_only_if_they_belong_together() {
+fn run_whole_and_in_three_shards() -> Sandbox {
     let sandbox = Sandbox::new();
     (0..11).for_each(|number| {
         _ = sandbox.case(&format!("cases/{number}"), "a", if number % 4 == 0 { "b" } else { "a" })
     });
+    sandbox.shell("caserun -e cat --json all; for k in 1 2 3; do caserun -e cat --shard $k/3 --json $k.json; done");
+    sandbox
+}
+
+#[test]
+fn shards_merge_to_the_whole_run() {
+    let sandbox = run_whole_and_in_three_shards();
     let verdicts = |name| {
         Vec::from_iter(
             sandbox.json(name)["cases"]
@@ -181,11 +176,20 @@ fn shards_merge_to_one_run_and_only_if_they_belong_together() {
                 .map(|case| format!("{} {}", case["id"], case["verdict"])),
         )
     };
-    sandbox.shell("caserun -e cat --json all; for k in 1 2 3; do caserun -e cat --shard $k/3 --json $k.json; done");
     sandbox.run("report 3.json 1.json 2.json --json merged").exits(1);
     assert_eq!(verdicts("merged"), verdicts("all"));
+}
+
+#[test]
+fn a_merge_needs_each_shard_exactly_once() {
+    let sandbox = run_whole_and_in_three_shards();
     sandbox.run("report 1.json 3.json").exits(2).says("missing shard 2/3");
     sandbox.run("report 1.json 2.json 2.json 3.json").exits(2).says("twice");
+}
+
+#[test]
+fn shards_of_different_runs_do_not_merge() {
+    let sandbox = run_whole_and_in_three_shards();
     for different in ["--shard 3/4", "--shard 3/3 -t 1", "--shard 3/3 --filter '[1-9]'"] {
         sandbox.run(&format!("-e cat {different} --json 3.json"));
         sandbox.run("report 1.json 2.json 3.json").exits(2).says("not shards of one run");
@@ -209,7 +213,7 @@ fn a_baseline_lists_what_changed() {
 }
 
 #[test]
-fn format_1_always_opens_whole_and_a_newer_one_is_refused() {
+fn format_1_always_opens_whole() {
     let sandbox = Sandbox::new();
     for (name, code) in [("run", 1), ("bench", 3)] {
         let fixture = format!("{ROOT}/tests/fixtures/format-1-{name}.json");
@@ -218,6 +222,11 @@ fn format_1_always_opens_whole_and_a_newer_one_is_refused() {
             .exits(code);
         assert_holds(&sandbox.json("again"), &sandbox.json(&fixture));
     }
+}
+
+#[test]
+fn a_summary_opens_with_absent_or_unknown_fields() {
+    let sandbox = Sandbox::new();
     sandbox
         .write(
             "least",
@@ -225,6 +234,11 @@ fn format_1_always_opens_whole_and_a_newer_one_is_refused() {
         )
         .run("report least")
         .exits(0);
+}
+
+#[test]
+fn a_newer_format_is_refused() {
+    let sandbox = Sandbox::new();
     sandbox
         .write("newer", r#"{"format":2,"cases":7}"#)
         .run("report newer")

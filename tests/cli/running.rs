@@ -13,17 +13,28 @@ fn the_projects_own_cases_pass_in_both_forms() {
     }
 }
 
-#[test]
-fn each_case_gets_its_own_verdict_in_natural_order() {
+fn four_cases_with_different_verdicts() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.case("cases/disks/10", DISKS, "12\n").case("cases/disks/2", DISKS, "11\n");
     sandbox.case("cases/disks/3", "999999999 999999999", "").write("cases/disks/4.in", DISKS);
+    sandbox
+}
+
+#[test]
+fn each_case_gets_its_own_verdict_in_natural_order() {
+    let sandbox = four_cases_with_different_verdicts();
     sandbox
         .run("")
         .exits(1)
         .says("line 1, column 1: expected the number of disks")
         .says("rerun: caserun cases/disks/10.in");
     assert_eq!(sandbox.column("verdict"), ["AC", "INVALID", "MISSING", "WA"]);
+}
+
+#[test]
+fn the_summary_holds_the_figures_of_a_run() {
+    let sandbox = four_cases_with_different_verdicts();
+    sandbox.run("").exits(1);
     let summary = sandbox.summary();
     assert_eq!(
         summary["totals"],
@@ -44,9 +55,24 @@ fn nothing_to_run_is_never_green() {
     let sandbox = Sandbox::new();
     sandbox.run("").exits(4).says("caserun init");
     sandbox.write("cases/notes.txt", "").run("").exits(4);
+    sandbox.case("cases/1", "", "").run("-e cat --filter zzz").exits(4);
+}
+
+#[test]
+fn a_path_that_does_not_exist_is_named() {
+    let sandbox = Sandbox::new();
     sandbox.run("nowhere").exits(2).says("nowhere");
+}
+
+#[test]
+fn a_case_with_no_engine_is_named() {
+    let sandbox = Sandbox::new();
     sandbox.case("cases/1", "", "").run("").exits(2).says("no engine for cases/1.in");
-    sandbox.run("-e cat --filter zzz").exits(4);
+}
+
+#[test]
+fn a_misspelt_engine_gets_a_suggestion() {
+    let sandbox = Sandbox::with_case("", "");
     sandbox.run("-e dsut").exits(2).says("did you mean `dust`?");
 }
 
@@ -117,15 +143,25 @@ fn each_comparison_forgives_what_it_says() {
     }
 }
 
-#[test]
-fn fail_fast_skips_the_rest_and_failed_remembers_across_runs() {
+fn stopped_at_the_first_failure() -> Sandbox {
     let sandbox = Sandbox::with_case("a", "a");
     sandbox
         .case("cases/2", "b", "x")
         .case("cases/3", "c", "x")
         .run("-e cat -j 1 --fail-fast")
         .exits(1);
+    sandbox
+}
+
+#[test]
+fn fail_fast_skips_the_rest() {
+    let sandbox = stopped_at_the_first_failure();
     assert_eq!(sandbox.column("verdict"), ["AC", "WA", "SKIPPED"]);
+}
+
+#[test]
+fn failed_remembers_across_runs() {
+    let sandbox = stopped_at_the_first_failure();
     sandbox.write("cases/2.out", "b").run("cases/2.in -e cat").exits(0);
     sandbox.run("-e cat --failed").exits(1);
     assert_eq!(sandbox.column("id"), ["cases/3.in"]);
@@ -157,6 +193,11 @@ fn a_warning_fails_only_a_strict_run() {
     let sandbox = Sandbox::with_case("", "");
     sandbox.write("cases/2.out", "").run("-e cat").exits(0).says("cases/2.out has no input");
     sandbox.run("-e cat --strict").exits(1);
+}
+
+#[test]
+fn a_named_file_that_is_not_a_case_is_a_warning() {
+    let sandbox = Sandbox::with_case("", "");
     sandbox
         .write("notes.txt", "")
         .run("cases/1.in notes.txt -e cat --strict")
@@ -165,20 +206,29 @@ fn a_warning_fails_only_a_strict_run() {
 }
 
 #[test]
-fn colour_follows_the_flag_and_a_closed_pipe_changes_nothing() {
+fn colour_is_off_in_a_pipe_unless_asked_for() {
     let sandbox = Sandbox::with_case("a", "b");
     sandbox.run("-e cat").omits("\x1b");
     sandbox.run("-e cat --color always").says("\x1b[");
     sandbox.shell("CLICOLOR_FORCE=1 NO_COLOR=1 caserun -e cat").omits("\x1b");
+}
+
+#[test]
+fn a_closed_pipe_does_not_change_a_runs_status() {
+    let sandbox = Sandbox::with_case("a", "b");
     sandbox
         .shell("(sleep 0.1; caserun -e cat; echo status $? >&2) | true")
         .says("status 1")
         .omits("error");
-    sandbox.shell("caserun gen stones --size max | head -n 1").says("30000 30").omits("error");
 }
 
 #[test]
-fn a_built_in_obeys_the_time_limit_and_ctrl_c() {
+fn a_closed_pipe_ends_gen_quietly() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("caserun gen stones --size max | head -n 1").says("30000 30").omits("error");
+}
+
+fn a_quick_and_a_slow_dust_case() -> Sandbox {
     let sandbox = Sandbox::new();
     let rows = format!("-1 {0}\n-1 {0}\n{1}", "60000 ".repeat(99), "60000 ".repeat(9800));
     sandbox.case("cases/1", "2 2 0 -1 1 -1 1", "2").case(
@@ -186,7 +236,18 @@ fn a_built_in_obeys_the_time_limit_and_ctrl_c() {
         format!("100 100 1000000\n{rows}"),
         "0",
     );
+    sandbox
+}
+
+#[test]
+fn a_built_in_obeys_the_time_limit() {
+    let sandbox = a_quick_and_a_slow_dust_case();
     sandbox.run("-e dust:naive -t 50ms").exits(1).says("TLE cases/2.in");
+}
+
+#[test]
+fn a_built_in_obeys_ctrl_c() {
+    let sandbox = a_quick_and_a_slow_dust_case();
     let running = sandbox.start("-e dust:naive -t 100 -j 1");
     wait_until(|| sandbox.read("log").contains("AC"));
     assert_eq!(running.signal("INT"), Some(130));
@@ -194,9 +255,15 @@ fn a_built_in_obeys_the_time_limit_and_ctrl_c() {
 }
 
 #[test]
-fn init_makes_a_passing_project_and_overwrites_nothing() {
+fn init_makes_a_passing_project() {
     let sandbox = Sandbox::new();
     sandbox.shell("caserun init && caserun --strict").exits(0).says("3 passed");
+}
+
+#[test]
+fn init_overwrites_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.run("init").exits(0);
     sandbox
         .write("caserun.toml", "# mine")
         .write("cases/dust/example.in", "mine")
@@ -210,7 +277,7 @@ fn init_makes_a_passing_project_and_overwrites_nothing() {
 }
 
 #[test]
-fn watch_reruns_on_each_edit_failures_first_and_never_by_itself() {
+fn watch_reruns_once_for_each_edit_with_failures_first() {
     let sandbox = Sandbox::with_case("a", "a");
     sandbox.case("cases/2", "b", "x").script("sol", "tee -a order");
     let running = sandbox.start("-e ./sol -j 1 --watch --json report.json");

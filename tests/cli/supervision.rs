@@ -32,7 +32,7 @@ fn check(table: &[(&str, &str, &str, &str)]) {
 }
 
 #[test]
-fn endings_and_strays() {
+fn each_way_of_ending_gets_its_verdict() {
     check(&[
         ("ok", "", "AC", ""),
         ("no-read", "", "AC", ""),
@@ -42,16 +42,21 @@ fn endings_and_strays() {
         ("segv", "", "RE", "SIGSEGV"),
         ("abort", "", "RE", "SIGABRT"),
         ("nonsense", "", "RE", "│   reserve"),
-        ("child", "", "AC", ""),
-        ("child-quiet", "", "AC", ""),
-        ("session", "", "AC", ""),
-        ("non-utf8", "", "WA", r"ok\xff\xfe"),
-        ("escapes", "", "WA", r"\x1b[2J"),
     ]);
 }
 
 #[test]
-fn time_limits() {
+fn a_stray_child_is_ended_without_failing_the_case() {
+    check(&[("child", "", "AC", ""), ("child-quiet", "", "AC", ""), ("session", "", "AC", "")]);
+}
+
+#[test]
+fn unprintable_output_is_escaped() {
+    check(&[("non-utf8", "", "WA", r"ok\xff\xfe"), ("escapes", "", "WA", r"\x1b[2J")]);
+}
+
+#[test]
+fn the_time_limit_is_enforced() {
     check(&[
         ("busy", "-t 0.1", "TLE", "of CPU time"),
         ("ignore-term", "-t 0.1", "TLE", ""),
@@ -63,13 +68,25 @@ fn time_limits() {
 }
 
 #[test]
-fn memory_and_output_limits() {
+fn the_memory_limit_counts_only_touched_pages() {
     check(&[
         ("touch", "-m 64", "MLE", "the limit is 64 MiB"),
         ("touch-hang", "-m 64", "MLE", ""),
         ("reserve", "-m 64", "AC", ""),
+    ]);
+}
+
+#[test]
+fn deep_recursion_passes_unless_the_stack_is_limited() {
+    check(&[
         ("recurse 100", "-m 256", "AC", ""),
         ("recurse 100", "--stack-limit 8", "RE", "stack overflow"),
+    ]);
+}
+
+#[test]
+fn the_output_limit_counts_only_stdout() {
+    check(&[
         ("flood-out", "--output-limit 20", "OLE", "20 MiB"),
         ("flood-out 1", "--output-limit 1KiB", "OLE", ""),
         ("flood-err", "--output-limit 1 -m 16", "AC", ""),
@@ -85,13 +102,18 @@ fn large_outputs_do_not_block() {
 }
 
 #[test]
-fn descendants_count_towards_the_limits() {
+fn descendants_count_towards_the_time_limit() {
     let sandbox = sandbox();
     sandbox
         .script("spin", "./misbehave busy; true")
         .run("-e ./spin -t 0.2")
         .says("TLE")
         .says("of CPU time; the limit");
+}
+
+#[test]
+fn descendants_count_towards_the_memory_limit() {
+    let sandbox = sandbox();
     sandbox
         .script("hogs", "./misbehave touch-hang 40 & ./misbehave touch-hang 40")
         .run("-e ./hogs -m 64")

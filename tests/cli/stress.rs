@@ -76,18 +76,28 @@ fn planted_dust_bugs_shrink_to_the_smallest_room() {
     finds_and_shrinks("dust", bugs, |input| input.starts_with("6 6 "));
 }
 
-#[test]
-fn a_full_size_failure_shrinks_too() {
+fn with_a_full_size_input() -> Sandbox {
     let sandbox = planted();
     sandbox.run("gen disks --size max --shape wide >big.in");
+    sandbox
+}
+
+#[test]
+fn a_full_size_failure_shrinks_too() {
+    let sandbox = with_a_full_size_input();
     let ran =
         sandbox.run("shrink big.in -e './planted disks floored-mean' --reference disks").exits(1);
     assert!(found(&sandbox, &ran).len() <= 40, "{}", ran.stdout);
+}
+
+#[test]
+fn an_input_on_which_the_programs_agree_is_not_shrunk() {
+    let sandbox = with_a_full_size_input();
     sandbox.run("shrink big.in -e './planted disks none' --reference disks").exits(0).says("agree");
 }
 
 #[test]
-fn the_result_is_the_same_for_any_jobs_and_can_be_reproduced() {
+fn the_result_is_the_same_for_any_jobs() {
     let sandbox = planted();
     let [one, many] = [1, 5].map(|jobs| {
         sandbox
@@ -98,7 +108,16 @@ fn the_result_is_the_same_for_any_jobs_and_can_be_reproduced() {
             .stdout
     });
     assert_eq!(one, many);
-    assert_eq!(sandbox.shell(one.split("reproduce: ").nth(1).unwrap()).exits(1).stdout, one);
+}
+
+#[test]
+fn the_printed_command_reproduces_the_result() {
+    let sandbox = planted();
+    let first = sandbox
+        .run("stress -e './planted disks wrong-direction' --reference disks -j 1")
+        .exits(1)
+        .stdout;
+    assert_eq!(sandbox.shell(first.split("reproduce: ").nth(1).unwrap()).exits(1).stdout, first);
 }
 
 fn duplicates() -> Sandbox {
@@ -122,15 +141,25 @@ fn mishandled_duplicates_shrink_to_two_equal_numbers() {
     assert_eq!(found(&sandbox, &ran), "2\n1 1\n");
 }
 
-#[test]
-fn a_validator_bounds_the_shrinking_and_no_file_is_overwritten() {
-    let sandbox = duplicates();
-    sandbox.write("a.in", "5\n70 80 90 80 60\n").write("a-shrunk.in", "mine");
+fn shrink_with_a_validator(sandbox: &Sandbox) -> Ran {
+    sandbox.write("a.in", "5\n70 80 90 80 60\n");
     sandbox.script("valid", "read n; read all; for x in $all; do [ $x -ge 10 ] || exit 1; done; [ $n -ge 3 ] && exit 42");
-    let ran = sandbox
+    sandbox
         .run("shrink a.in -e ./wrong --reference ./right --validator ./valid --save-to .")
         .exits(1)
-        .omits("may break");
+}
+
+#[test]
+fn a_validator_bounds_the_shrinking() {
+    let sandbox = duplicates();
+    let ran = shrink_with_a_validator(&sandbox).omits("may break");
+    assert_eq!(found(&sandbox, &ran), "3\n10 10 10\n");
+}
+
+#[test]
+fn shrinking_overwrites_no_file() {
+    let sandbox = duplicates();
+    let ran = shrink_with_a_validator(sandbox.write("a-shrunk.in", "mine"));
     assert_eq!([found(&sandbox, &ran), sandbox.read("a-shrunk.in")], ["3\n10 10 10\n", "mine"]);
 }
 
@@ -158,6 +187,11 @@ fn a_crashing_helper_is_named() {
         .run("stress -e ./wrong --reference false --gen ./gen")
         .exits(2)
         .says("seed 1, the reference false");
+}
+
+#[test]
+fn stress_with_no_generator_asks_for_one() {
+    let sandbox = duplicates();
     sandbox.run("stress -e ./wrong --reference ./right").exits(2).says("--gen");
 }
 
@@ -185,7 +219,19 @@ fn a_piped_trace_is_plain() {
         sandbox.write("1.in", DISKS).run("trace disks 1.in --step 1").exits(0).stdout,
         expected
     );
+}
+
+#[test]
+fn a_json_trace_holds_the_grid_of_each_frame() {
+    let sandbox = Sandbox::new();
+    sandbox.write("1.in", DISKS);
     sandbox.run("trace disks 1.in --step 1 --json t.json").exits(0);
     assert_eq!(sandbox.json("t.json")["frames"][1]["grid"].to_string(), "[[1,10],[0,0]]");
+}
+
+#[test]
+fn a_step_past_the_end_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("1.in", DISKS);
     sandbox.run("trace disks 1.in --step 2").exits(2).says("only 1 step");
 }
