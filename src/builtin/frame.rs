@@ -14,16 +14,19 @@ pub enum Look {
     Board,
     /// Numbers on concentric rings; 0 is a gap.
     Rings,
-    /// Amounts; -1 is a fixture.
+    /// Amounts; -1 is a fixed object, such as the purifier.
     Heat,
 }
 
+/// The state of a simulation after one phase of one step.
 pub struct Frame<'a> {
     pub step: usize,
+    /// The part of the step, such as "spread" or "wind".
     pub phase: &'static str,
     /// What happened, in words.
     pub note: String,
     pub grid: &'a Grid<i32>,
+    /// The cells that differ from the previous frame.
     pub changed: &'a [Place],
     /// The cells that something passed through.
     pub route: &'a [Place],
@@ -32,13 +35,13 @@ pub struct Frame<'a> {
 /// Takes each frame, and says whether it wants more.
 pub type Viewer<'a> = dyn FnMut(&Frame) -> ControlFlow<()> + 'a;
 
-/// Turns successive grids into frames.
-pub struct Camera<'a, 'v> {
+/// Passes successive grids to a viewer as frames, working out which cells changed in each.
+pub struct FrameRecorder<'a, 'v> {
     viewer: &'a mut Viewer<'v>,
     previous: Option<Grid<i32>>,
 }
 
-impl<'a, 'v> Camera<'a, 'v> {
+impl<'a, 'v> FrameRecorder<'a, 'v> {
     pub fn new(viewer: &'a mut Viewer<'v>) -> Self {
         Self { viewer, previous: None }
     }

@@ -1,4 +1,5 @@
-//! What the vector kernels share. All of it must inline to take on its caller's instruction set.
+//! Helpers that the vector kernels share. `load` and `store` must be inlined, so that they are
+//! compiled for their caller's instruction set.
 
 use fearless_simd::prelude::*;
 
@@ -16,13 +17,13 @@ const CACHE_LINE: usize = 64;
 const LINE_CELLS: usize = CACHE_LINE / size_of::<u16>();
 
 /// Two zeroed buffers, one to read and one to write, each starting on a cache line.
-pub struct Aligned {
+pub struct AlignedBuffers {
     cells: Vec<u16>,
     len: usize,
 }
 
-impl Aligned {
-    pub fn pair(len: usize) -> Self {
+impl AlignedBuffers {
+    pub fn new(len: usize) -> Self {
         let len = len.next_multiple_of(LINE_CELLS);
         Self { cells: vec![0; 2 * len + LINE_CELLS], len }
     }

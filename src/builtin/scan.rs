@@ -1,4 +1,4 @@
-//! Reading an input's values, and saying exactly where one is off.
+//! Reading an input's values, and saying exactly where one is wrong.
 
 use std::ops::RangeInclusive;
 
@@ -8,6 +8,7 @@ use super::{Halt, digits};
 use crate::text::{Printable, position_after};
 use crate::units::grouped;
 
+/// A cursor over an input whose values are separated by whitespace.
 pub struct Scanner<'a> {
     text: &'a [u8],
     offset: usize,
@@ -25,6 +26,8 @@ impl<'a> Scanner<'a> {
         self.text.len() - self.offset
     }
 
+    /// Reads a number within `range`; `what` names it in the error. A number too large for `usize`
+    /// counts as `usize::MAX`.
     #[inline(always)]
     pub fn number(&mut self, what: &str, range: RangeInclusive<usize>) -> Result<usize, Halt> {
         match self.short_number(&range) {
@@ -41,15 +44,17 @@ impl<'a> Scanner<'a> {
         range: RangeInclusive<usize>,
         into: &mut Vec<u16>,
     ) -> Result<(), Halt> {
-        // One more than can fit is enough to reach the error.
         let filled = into.len();
+        // A header may claim more numbers than the input can hold. One slot more than the bytes
+        // left is enough to reach the error, and avoids a huge allocation.
         into.resize(filled + count.min(self.bytes_left() + 1), 0);
         let mut slots = &mut into[filled..];
         while !slots.is_empty() {
             let (numbers, bytes) =
                 digits::read_run(Level::new(), &self.text[self.offset..], &range, slots);
             self.offset += bytes;
-            // Whatever stopped the run is within the next few, as is the end of the list.
+            // The run stopped within a block of something unusual or of the end of the list, so
+            // read one block's worth of numbers singly.
             let end = slots.len().min(numbers + digits::BLOCK_NUMBERS);
             for slot in &mut slots[numbers..end] {
                 *slot = self.number(what, range.clone())? as u16;
@@ -59,6 +64,7 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
+    /// The fast path of [`Self::number`]. It consumes nothing when it returns `None`.
     #[inline(always)]
     fn short_number(&mut self, range: &RangeInclusive<usize>) -> Option<usize> {
         let (value, bytes) = digits::read_one(&self.text[self.offset..])?;
@@ -69,6 +75,7 @@ impl<'a> Scanner<'a> {
         })
     }
 
+    /// The slow path of [`Self::number`], for any length and any whitespace.
     #[cold]
     fn any_number(&mut self, what: &str, range: RangeInclusive<usize>) -> Result<usize, Halt> {
         let word = self.word();
@@ -96,12 +103,14 @@ impl<'a> Scanner<'a> {
         word
     }
 
+    /// The text of the value read last.
     pub fn last_word(&self) -> &'a [u8] {
         let rest = &self.text[self.start..];
-        &rest[..(0..rest.len()).find(|&at| space_width(&rest[at..]) > 0).unwrap_or(rest.len())]
+        let first_space = (0..rest.len()).find(|&at| space_width(&rest[at..]) > 0);
+        &rest[..first_space.unwrap_or(rest.len())]
     }
 
-    /// Takes the next `len` bytes if `accept` likes them.
+    /// Takes the next `len` bytes if `accept` returns true for them.
     pub fn take_if(&mut self, len: usize, accept: impl FnOnce(&[u8]) -> bool) -> Option<&'a [u8]> {
         let bytes = self.text[self.offset..].get(..len).filter(|bytes| accept(bytes))?;
         self.offset += len;
@@ -118,11 +127,12 @@ impl<'a> Scanner<'a> {
         matches
     }
 
+    /// Fails unless only whitespace is left.
     pub fn finish(&mut self) -> Result<(), Halt> {
         if self.word().is_empty() { Ok(()) } else { Err(self.refuse("the end of the input")) }
     }
 
-    /// Blames the value read last.
+    /// An error that points at the value read last and quotes it.
     pub fn refuse(&self, expected: impl Into<String>) -> Halt {
         let found = match self.last_word() {
             [] => "the end of the input".to_owned(),
@@ -131,18 +141,20 @@ impl<'a> Scanner<'a> {
         self.refuse_within(0, expected, found)
     }
 
-    /// Blames the place `offset` bytes into the value read last.
+    /// An error that points `offset` bytes into the value read last.
     pub fn refuse_within(&self, offset: usize, expected: impl Into<String>, found: String) -> Halt {
         let (line, column) = position_after(&self.text[..self.start + offset]);
         Halt::Refused { line, column, expected: expected.into(), found }
     }
 }
 
-/// The bytes of whitespace that `text` starts with: ASCII's, or a non-breaking or wide space.
+/// The length in bytes of the whitespace character that `text` starts with, or 0 if there is none.
 fn space_width(text: &[u8]) -> usize {
     match text {
         [b' ' | b'\t'..=b'\r', ..] => 1,
+        // U+00A0, the no-break space.
         [0xC2, 0xA0, ..] => 2,
+        // U+2007 and U+202F, two more no-break spaces, and U+3000, the ideographic space.
         [0xE2, 0x80, 0x87 | 0xAF, ..] | [0xE3, 0x80, 0x80, ..] => 3,
         _ => 0,
     }

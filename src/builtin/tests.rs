@@ -13,6 +13,7 @@ use super::random::Random;
 use super::*;
 use crate::cancel::Cancel;
 
+/// Runs the same `cases` random cases every time.
 fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
@@ -34,6 +35,7 @@ fn solve(name: &str, input: &[u8]) -> Result<String, String> {
     answer.map(|answer| String::from_utf8(answer).unwrap()).map_err(|halt| halt.to_string())
 }
 
+/// Checks that the tuned form gives the naive form's result at every vector level, and returns it.
 fn assert_forms_agree(name: &str, input: &[u8]) -> Result<Vec<u8>, Halt> {
     let simulation = Builtin::named(name).unwrap().simulation;
     let expected = simulation.solve(input, Form::Naive, &mut Budget::default());
@@ -48,7 +50,8 @@ fn widths() -> impl Strategy<Value = usize> {
     prop_oneof![12 => 2..70usize, 2 => 125..131usize, 1 => 998..=1000usize]
 }
 
-/// Dust divides in a cheaper way up to 16,379, which would be wrong at 16,384.
+/// Upper bounds for cell values. Dust divides in a cheaper way up to 16,379,
+/// which would be wrong at 16,384.
 fn highest_values() -> impl Strategy<Value = usize> {
     prop::sample::select(vec![3, 9, 30, 1000, 16_379, 16_384, 40_000, 60_000])
 }
@@ -77,12 +80,13 @@ fn dust_input(
     low: usize,
     high: usize,
 ) -> Vec<u8> {
-    let (mut text, purifier) = (Vec::new(), random.below(rows - 1));
+    let mut text = Vec::new();
+    let purifier = random.below(rows - 1);
     write_line(&mut text, [rows, columns, seconds]);
     for row in 0..rows {
-        let cell = |column| match column == 0 && (purifier..purifier + 2).contains(&row) {
-            true => -1,
-            false => random.between(low, high) as i32,
+        let cell = |column| {
+            let is_purifier = column == 0 && (purifier..purifier + 2).contains(&row);
+            if is_purifier { -1 } else { random.between(low, high) as i32 }
         };
         write_line(&mut text, (0..columns).map(cell));
     }
@@ -94,30 +98,34 @@ proptest! {
 
     #[test]
     fn tuned_stones_equal_naive_even_when_a_drop_is_blocked(
-        seed: u64, rows in 1..40usize, columns in prop_oneof![1..8usize, widths()], walls in 0..25usize,
+        seed: u64, rows in 1..40usize, columns in prop_oneof![1..8usize, widths()], wall_percent in 0..25usize,
     ) {
-        let (mut random, mut text) = (Random::new(seed), Vec::new());
+        let mut random = Random::new(seed);
+        let mut text = Vec::new();
         write_line(&mut text, [rows, columns]);
         for row in 0..rows {
-            text.extend((0..columns).map(|_| if row > rows / 4 && random.percent(walls) { b'X' } else { b'.' }));
+            text.extend((0..columns).map(|_| if row > rows / 4 && random.percent(wall_percent) { b'X' } else { b'.' }));
             text.push(b'\n');
         }
-        let (drops, used) = (random.below(rows * columns / 2 + 2), random.between(1, columns));
+        let drops = random.below(rows * columns / 2 + 2);
+        let used_columns = random.between(1, columns);
         write_line(&mut text, [drops]);
-        (0..drops).for_each(|_| write_line(&mut text, [columns - random.below(used)]));
+        (0..drops).for_each(|_| write_line(&mut text, [columns - random.below(used_columns)]));
         let _ = assert_forms_agree("stones", &text);
     }
 
     /// Both forms share the parser, so their agreement says nothing of it.
     #[test]
     fn numbers_read_in_blocks_equal_those_read_singly(seed: u64, most_digits in 1..=4u32, low in 0..2usize) {
-        let (mut random, high) = (Random::new(seed), 10usize.pow(most_digits) - 2);
-        let (mut text, odd_one) = (String::new(), random.between(150, 300));
+        let mut random = Random::new(seed);
+        let high = 10usize.pow(most_digits) - 2;
+        let mut text = String::new();
+        let invalid_index = random.between(150, 300);
         for index in 0..400 {
             let digits = random.between(1, most_digits as usize);
             let number = random.between(low, 10usize.pow(digits as u32) - 2);
-            let odd = [(high + 1).to_string(), "10000".into(), "1x".into(), "-1".into()];
-            text += &if index == odd_one { odd[random.below(4)].clone() } else { format!("{number:0digits$}") };
+            let invalid = [(high + 1).to_string(), "10000".into(), "1x".into(), "-1".into()];
+            text += &if index == invalid_index { invalid[random.below(4)].clone() } else { format!("{number:0digits$}") };
             text += [" ", " ", " ", "\n", "\r\n", "   "][random.below(6)];
         }
         for level in levels() {
@@ -125,7 +133,7 @@ proptest! {
             let (count, bytes) = digits::read_run(level, text.as_bytes(), &(low..=high), &mut slots);
             let singly = text[..bytes].split_whitespace().map(|word| word.parse::<u16>().unwrap());
             prop_assert_eq!(&slots[..count], &Vec::from_iter(singly)[..]);
-            prop_assert!((odd_one - digits::BLOCK_NUMBERS..=odd_one).contains(&count), "{level:?}");
+            prop_assert!((invalid_index - digits::BLOCK_NUMBERS..=invalid_index).contains(&count), "{level:?}");
         }
     }
 
@@ -169,7 +177,8 @@ proptest! {
             last = Some(frame.grid.clone());
             ControlFlow::Continue(())
         };
-        simulation.trace(&input, 1 + seed as usize % (steps + 1)..=steps, &mut keep).unwrap();
+        let first_step = 1 + seed as usize % (steps + 1);
+        simulation.trace(&input, first_step..=steps, &mut keep).unwrap();
         let grid = last.unwrap();
         let shown: String = match simulation.look() {
             Look::Board => grid.cells.chunks(grid.columns).flat_map(|row| row.iter().map(|&c| c as u8 as char).chain(['\n'])).collect(),
@@ -186,11 +195,11 @@ proptest! {
     fn damaged_inputs_are_solved_or_refused_but_never_panic(seed: u64, which in 0..ALL.len()) {
         let mut random = Random::new(seed);
         let mut input = ALL[which].generate(seed, [4, 12][seed as usize % 2], None).unwrap();
-        let debris: [&[u8]; 10] = [b"", b" ", b"\n", b"0", b"9", b"-1", b"X", b"\xC2", b"\xC2\xA0", b"99999999999999999999"];
+        let replacements: [&[u8]; 10] = [b"", b" ", b"\n", b"0", b"9", b"-1", b"X", b"\xC2", b"\xC2\xA0", b"99999999999999999999"];
         for _ in 0..random.between(1, 3) {
             let at = random.below(input.len() + 1);
             let end = if random.percent(15) { input.len() } else { input.len().min(at + random.below(3)) };
-            input.splice(at..end, debris[random.below(debris.len())].iter().copied());
+            input.splice(at..end, replacements[random.below(replacements.len())].iter().copied());
         }
         let outcome = assert_forms_agree(ALL[which].name(), &input);
         let is_answer_or_refusal = matches!(outcome, Ok(_) | Err(Halt::Refused { .. }));
@@ -272,7 +281,8 @@ fn odd_spacing_and_huge_turns_are_accepted() {
 fn a_long_simulation_notices_its_limit_and_cancellation() {
     let input = dust_input(&mut Random::new(1), [100, 100, 1_000_000], 0, 60_000);
     for name in ["dust", "dust:naive"] {
-        let (builtin, cancel) = (Builtin::named(name).unwrap(), Cancel::default());
+        let builtin = Builtin::named(name).unwrap();
+        let cancel = Cancel::default();
         let attempt = || builtin.solve(&input, &mut Budget::until(thread_cpu_time(), &cancel));
         assert_eq!(attempt(), Err(Halt::OutOfTime));
         cancel.request();

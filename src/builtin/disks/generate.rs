@@ -1,19 +1,26 @@
 //! Disks inputs within the contest's limits.
 
-use super::{Direction, Disks, Turn};
+use super::{CONTEST_DIMENSION, CONTEST_NUMBER, Direction, Disks, Turn};
 use crate::builtin::grid::Grid;
 use crate::builtin::problem::Problem;
 use crate::builtin::random::Random;
 
 pub fn generate(random: &mut Random, size: usize, shape: &str) -> Disks {
-    let mut dimension =
-        |low| if size == Disks::MAX_SIZE { 50 } else { random.dimension(size, low, 50) };
-    let (rows, columns, turns) = (dimension(2), dimension(2), dimension(1));
+    let mut dimension = |low| {
+        if size == Disks::MAX_SIZE {
+            CONTEST_DIMENSION
+        } else {
+            random.dimension(size, low, CONTEST_DIMENSION)
+        }
+    };
+    let rows = dimension(2);
+    let columns = dimension(2);
+    let turns = dimension(1);
     let highest = match shape {
-        "wide" => 1000,
+        "wide" => CONTEST_NUMBER,
         "narrow" => 30,
-        // Few start equal, but many meet as they are pulled towards the mean.
-        "close" => (2 * rows * columns).min(1000),
+        // Few numbers start equal, but many become equal as they move towards the mean.
+        "close" => (2 * rows * columns).min(CONTEST_NUMBER),
         _ => 3,
     };
     let numbers = Grid::from_fn(rows, columns, |_| random.between(1, highest) as u16);

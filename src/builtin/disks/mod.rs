@@ -7,7 +7,7 @@ mod tuned;
 
 use std::ops::{ControlFlow, RangeInclusive};
 
-use super::frame::Camera;
+use super::frame::FrameRecorder;
 use super::grid::{Grid, write_line};
 use super::problem::{Form, Problem};
 use super::random::Random;
@@ -18,16 +18,24 @@ use crate::units::counted;
 
 const ERASED: u16 = 0;
 
+/// The contest's upper limit on the number of disks, of positions and of turns.
+const CONTEST_DIMENSION: usize = 50;
+/// The contest's upper limit on a number on a disk.
+const CONTEST_NUMBER: usize = 1000;
+
+/// The largest product of cells and turns that the parser accepts.
+const MAX_CELL_UPDATES: u64 = 10_000_000_000;
+
 #[derive(Debug, Clone)]
 pub struct Disks {
-    /// One disk a row, clockwise.
+    /// Each row holds one disk's numbers, in clockwise order.
     numbers: Grid<u16>,
     turns: Vec<Turn>,
 }
 
 #[derive(Debug, Clone, Copy)]
 struct Turn {
-    /// The disks whose number is a multiple of this turn.
+    /// A disk is rotated if its number, counted from 1, is a multiple of this.
     every: usize,
     direction: Direction,
     places: usize,
@@ -45,7 +53,8 @@ impl Turn {
         let directions = [Direction::Clockwise, Direction::Anticlockwise];
         let direction = directions[scan.number("a direction d", 0..=1)?];
         let places = match scan.number("a distance k", 0..=usize::MAX)? {
-            // Too large to hold, but only its remainder matters.
+            // The scanner gives `usize::MAX` for a number too large to hold. Only the remainder
+            // matters, so work that out from the digits.
             usize::MAX => {
                 let digits = scan.last_word().iter().map(|digit| usize::from(digit - b'0'));
                 digits.fold(0, |rest, digit| (rest * 10 + digit) % positions)
@@ -65,14 +74,14 @@ impl Turn {
 impl Problem for Disks {
     const NAME: &str = "disks";
     const LOOK: Look = Look::Rings;
-    const MAX_SIZE: usize = 50;
+    const MAX_SIZE: usize = CONTEST_DIMENSION;
     const SHAPES: &[&str] = &["wide", "narrow", "close", "few"];
 
     fn parse(input: &[u8]) -> Result<Self, Halt> {
         let mut scan = Scanner::new(input);
         let rows = scan.number("the number of disks", 1..=1000)?;
         let columns = scan.number("the number of positions", 2..=1000)?;
-        let most_turns = (10_000_000_000 / (rows * columns) as u64).min(100_000) as usize;
+        let most_turns = (MAX_CELL_UPDATES / (rows * columns) as u64).min(100_000) as usize;
         let count = scan.number("the number of turns", 0..=most_turns)?;
         let mut cells = Vec::new();
         scan.numbers(rows * columns, "a number on a disk", 1..=60_000, &mut cells)?;
@@ -116,25 +125,23 @@ impl Problem for Disks {
     }
 
     fn trace(self, steps: RangeInclusive<usize>, viewer: &mut Viewer) -> ControlFlow<()> {
-        let (mut numbers, skipped) = (self.numbers, steps.start() - 1);
+        let mut numbers = self.numbers;
+        let skipped = steps.start() - 1;
         self.turns[..skipped].iter().for_each(|turn| naive::take_turn(&mut numbers, turn));
-        let mut camera = Camera::new(viewer);
+        let mut recorder = FrameRecorder::new(viewer);
         let mut show = |step, phase, what: String, numbers: &Grid<u16>| {
             let note = format!("{what}; sum {}", naive::sum(numbers));
-            camera.show(step, phase, note, numbers.map(i32::from))
+            recorder.show(step, phase, note, numbers.map(i32::from))
         };
-        show(
-            skipped,
-            "start",
-            format!("{} left", counted(naive::remaining(&numbers), "number")),
-            &numbers,
-        )?;
+        let remaining = counted(naive::remaining(&numbers), "number");
+        show(skipped, "start", format!("{remaining} left"), &numbers)?;
         for step in steps {
             let turn = &self.turns[step - 1];
             naive::rotate(&mut numbers, turn);
             show(step, "turn", turn.describe(), &numbers)?;
             let erased = naive::erase(&mut numbers);
-            let (sum, remaining) = (naive::sum(&numbers), naive::remaining(&numbers));
+            let sum = naive::sum(&numbers);
+            let remaining = naive::remaining(&numbers);
             if erased > 0 || remaining == 0 {
                 show(step, "erase", format!("{} erased", counted(erased, "number")), &numbers)?;
             } else {
@@ -153,11 +160,11 @@ impl Problem for Disks {
     fn contest_limits_kept(&self) -> Vec<bool> {
         let Grid { rows, columns, cells } = &self.numbers;
         vec![
-            (2..=50).contains(rows),
-            (2..=50).contains(columns),
-            (1..=50).contains(&self.turns.len()),
+            (2..=CONTEST_DIMENSION).contains(rows),
+            (2..=CONTEST_DIMENSION).contains(columns),
+            (1..=CONTEST_DIMENSION).contains(&self.turns.len()),
             *rows >= 2 && !self.turns.is_empty(),
-            cells.iter().all(|&number| number <= 1000),
+            cells.iter().all(|&number| usize::from(number) <= CONTEST_NUMBER),
             self.turns.iter().all(|turn| (2..=*rows).contains(&turn.every)),
             self.turns.iter().all(|turn| (1..*columns).contains(&turn.places)),
         ]

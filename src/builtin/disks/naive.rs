@@ -31,14 +31,14 @@ pub fn rotate(numbers: &mut Grid<u16>, turn: &Turn) {
     }
 }
 
-/// Returns how many numbers were erased.
+/// Erases every number that has an equal neighbour, and returns how many were erased.
 pub fn erase(numbers: &mut Grid<u16>) -> usize {
-    let has_twin = |&at: &Place| {
+    let has_equal_neighbour = |&at: &Place| {
         numbers[at] != ERASED && neighbours(numbers, at).any(|other| numbers[other] == numbers[at])
     };
-    let doomed: Vec<Place> = numbers.places().filter(has_twin).collect();
-    doomed.iter().for_each(|&at| numbers[at] = ERASED);
-    doomed.len()
+    let to_erase: Vec<Place> = numbers.places().filter(has_equal_neighbour).collect();
+    to_erase.iter().for_each(|&at| numbers[at] = ERASED);
+    to_erase.len()
 }
 
 fn neighbours(numbers: &Grid<u16>, (disk, position): Place) -> impl Iterator<Item = Place> {
@@ -50,8 +50,10 @@ fn neighbours(numbers: &Grid<u16>, (disk, position): Place) -> impl Iterator<Ite
     around.into_iter().chain(before).chain(after)
 }
 
+/// Moves every remaining number by one towards the mean.
 pub fn adjust(numbers: &mut Grid<u16>) {
-    let (sum, remaining) = (sum(numbers), remaining(numbers));
+    let sum = sum(numbers);
+    let remaining = remaining(numbers);
     for number in numbers.cells.iter_mut().filter(|number| **number != ERASED) {
         // The mean is sum / remaining; multiplying out keeps it exact.
         match (u64::from(*number) * remaining).cmp(&sum) {

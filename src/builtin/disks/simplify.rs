@@ -6,12 +6,16 @@ use std::ops::Range;
 use super::{Direction, Disks, ERASED, naive};
 use crate::reduce::{Pass, lower, pass, spans};
 
+/// The most squares of two by two numbers to try: enough for any input within the contest's limits.
+const MAX_CROPS: usize = 2500;
+
 pub fn passes(disks: &Disks) -> Vec<Pass<Disks>> {
     let numbers = &disks.numbers;
+    // Pairs `index` with each smaller value to try, down to `floor`.
     let lowerings =
         |(index, value): (usize, u64), floor| lower(value, floor).map(move |to| (index, to));
     let by_value =
-        distinct(disks).into_iter().flat_map(move |n| lowerings((n.into(), n.into()), 1));
+        distinct_numbers(disks).into_iter().flat_map(move |n| lowerings((n.into(), n.into()), 1));
     let by_cell = numbers.cells.clone().into_iter().map(u64::from).enumerate();
     let multiples = disks.turns.clone().into_iter().map(|turn| turn.every as u64).enumerate();
     let distances = disks.turns.clone().into_iter().map(|turn| turn.places as u64).enumerate();
@@ -19,15 +23,15 @@ pub fn passes(disks: &Disks) -> Vec<Pass<Disks>> {
     let corners = numbers
         .places()
         .filter(move |&(row, column)| row + 1 < rows && column + 1 < columns)
-        .take(2500);
+        .take(MAX_CROPS);
     let remove_turns = |disks: &mut Disks, span| drop(disks.turns.drain(span));
     vec![
         pass(spans(disks.turns.len()), remove_turns),
         pass((1..disks.turns.len().min(64)).rev(), play_ahead),
-        pass(corners, crop),
+        pass(corners, crop_to_two_by_two),
         pass(spans(numbers.rows), remove_disks),
         pass(spans(numbers.columns), remove_positions),
-        pass([()], |disks, ()| rank(disks)),
+        pass([()], |disks, ()| replace_with_ranks(disks)),
         pass(by_value, |disks, (from, to)| {
             let equal =
                 disks.numbers.cells.iter_mut().filter(|number| usize::from(**number) == from);
@@ -46,18 +50,20 @@ pub fn passes(disks: &Disks) -> Vec<Pass<Disks>> {
     ]
 }
 
-fn distinct(disks: &Disks) -> BTreeSet<u16> {
+fn distinct_numbers(disks: &Disks) -> BTreeSet<u16> {
     disks.numbers.cells.iter().copied().collect()
 }
 
-/// Starts from the state after the first turns. An input cannot hold a gap, so ones fill them.
+/// Starts from the state after the first `count` turns. An input cannot hold an erased number, so
+/// each becomes 1.
 fn play_ahead(disks: &mut Disks, count: usize) {
     disks.turns.drain(..count).for_each(|turn| naive::take_turn(&mut disks.numbers, &turn));
     disks.numbers.cells.iter_mut().filter(|number| **number == ERASED).for_each(|gap| *gap = 1);
 }
 
-/// Keeps four numbers. A mean shifts whenever anything goes, so small steps can get stuck far from here.
-fn crop(disks: &mut Disks, (row, column): (usize, usize)) {
+/// Keeps only the four numbers whose top left corner is given. Removing any number changes the
+/// mean, so passes that remove a little at a time can get stuck long before this size.
+fn crop_to_two_by_two(disks: &mut Disks, (row, column): (usize, usize)) {
     remove_disks(disks, row + 2..disks.numbers.rows);
     remove_disks(disks, 0..row);
     remove_positions(disks, column + 2..disks.numbers.columns);
@@ -76,8 +82,8 @@ fn remove_positions(disks: &mut Disks, span: Range<usize>) {
 }
 
 /// Replaces each number by its rank, which keeps every equality and every order.
-fn rank(disks: &mut Disks) {
-    let sorted = Vec::from_iter(distinct(disks));
+fn replace_with_ranks(disks: &mut Disks) {
+    let sorted = Vec::from_iter(distinct_numbers(disks));
     for number in &mut disks.numbers.cells {
         *number = sorted.partition_point(|other| *other <= *number) as u16;
     }

@@ -2,7 +2,7 @@
 //!
 //! The disks lie end to end with an erased cell after each and an erased disk on either side, so a
 //! cell's neighbours are four fixed offsets away. Erased cells equal only each other, which changes
-//! nothing. The one pair that this misses, where a disk wraps round, is checked apart.
+//! nothing. The one pair that this misses, where a disk wraps round, is checked separately.
 
 use std::ops::Range;
 
@@ -10,20 +10,23 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::{Direction, Disks, ERASED, Turn};
-use crate::builtin::lanes::{Aligned, load, store};
+use crate::builtin::lanes::{AlignedBuffers, load, store};
 use crate::builtin::{Budget, Halt};
 
-/// With a multiple above this, the turned disks and their neighbours are well short of all.
-const FEW_TURN: usize = 4;
+/// When `Turn::every` is above this, the turned disks and their neighbours are few enough that it
+/// pays to check only them for equal numbers.
+const SPARSE_TURN_THRESHOLD: usize = 4;
 
 pub fn sum_after_turns(disks: &Disks, level: Level, budget: &mut Budget) -> Result<u64, Halt> {
     dispatch!(level, simd => run(simd, disks, budget))
 }
 
+/// Where the disks lie in the padded buffer.
 #[derive(Clone, Copy)]
 struct Layout {
     disks: usize,
     positions: usize,
+    /// The distance from one disk to the next: its positions and one erased cell.
     stride: usize,
     /// The cells from `start` to `end` hold every disk, in whole vectors.
     start: usize,
@@ -39,42 +42,43 @@ impl Layout {
 
 #[inline(always)]
 fn run<S: Simd>(simd: S, disks: &Disks, budget: &mut Budget) -> Result<u64, Halt> {
-    let (numbers, lanes) = (&disks.numbers, S::u16s::LEN);
+    let numbers = &disks.numbers;
+    let lanes = S::u16s::LEN;
     let stride = numbers.columns + 1;
     let start = stride.next_multiple_of(lanes);
     let end = start + (numbers.rows * stride).next_multiple_of(lanes);
     let layout = Layout { disks: numbers.rows, positions: numbers.columns, stride, start, end };
-    let mut buffers = Aligned::pair(end + stride);
+    let mut buffers = AlignedBuffers::new(end + stride);
     let (mut cells, mut spare) = buffers.halves();
     for disk in 0..layout.disks {
         cells[layout.disk(disk)].copy_from_slice(numbers.row(disk));
     }
-    // The sum and count of what remains, known only while nothing has been erased since.
-    let mut known = None;
+    // The sum and count of the remaining numbers, or `None` if the last turn erased any.
+    let mut totals = None;
     for (index, turn) in disks.turns.iter().enumerate() {
         rotate(cells, spare, layout, turn);
         // Erasing leaves no equal neighbours, so next time only the disks that turned can make any.
-        let erased = if index > 0 && known.is_none() && turn.every > FEW_TURN {
+        let erased = if index > 0 && totals.is_none() && turn.every > SPARSE_TURN_THRESHOLD {
             erase_near_turned(simd, cells, spare, layout, turn)
         } else {
-            let erased = erase_across(simd, cells, spare, layout, start..end)
+            let erased = erase_in_range(simd, cells, spare, layout, start..end)
                 | erase_wrapped(cells, spare, layout);
             std::mem::swap(&mut cells, &mut spare);
             erased
         };
-        known = match known {
-            _ if erased => None,
-            Some(totals) => Some(totals),
-            None => Some(census(simd, &cells[start..end])),
-        };
-        match &mut known {
+        if erased {
+            totals = None;
+        } else if totals.is_none() {
+            totals = Some(sum_and_count(simd, &cells[start..end]));
+        }
+        match &mut totals {
             Some((_, 0)) => break,
             Some((sum, remaining)) => *sum = adjust(simd, &mut cells[start..end], *sum, *remaining),
             None => {}
         }
         budget.spend(end)?;
     }
-    Ok(census(simd, &cells[start..end]).0)
+    Ok(sum_and_count(simd, &cells[start..end]).0)
 }
 
 fn rotate(cells: &mut [u16], spare: &mut [u16], layout: Layout, turn: &Turn) {
@@ -84,7 +88,8 @@ fn rotate(cells: &mut [u16], spare: &mut [u16], layout: Layout, turn: &Turn) {
         Direction::Anticlockwise => places,
     };
     for index in (turn.every - 1..layout.disks).step_by(turn.every) {
-        let (disk, copy) = (&mut cells[layout.disk(index)], &mut spare[layout.disk(index)]);
+        let disk = &mut cells[layout.disk(index)];
+        let copy = &mut spare[layout.disk(index)];
         copy.copy_from_slice(disk);
         let (front, back) = disk.split_at_mut(layout.positions - cut);
         front.copy_from_slice(&copy[cut..]);
@@ -92,6 +97,7 @@ fn rotate(cells: &mut [u16], spare: &mut [u16], layout: Layout, turn: &Turn) {
     }
 }
 
+/// Erases equal neighbours in and beside the disks that turned, and returns whether there were any.
 #[inline(always)]
 fn erase_near_turned<S: Simd>(
     simd: S,
@@ -101,43 +107,47 @@ fn erase_near_turned<S: Simd>(
     turn: &Turn,
 ) -> bool {
     let lanes = S::u16s::LEN;
-    let stretches = (turn.every - 1..layout.disks).step_by(turn.every).map(|disk| {
+    let ranges = (turn.every - 1..layout.disks).step_by(turn.every).map(|disk| {
         let first = layout.disk(disk - 1).start / lanes * lanes;
         first..layout.disk(disk + 1).end.next_multiple_of(lanes).min(layout.end)
     });
     let mut erased = false;
-    for stretch in stretches.clone() {
-        erased |= erase_across(simd, cells, spare, layout, stretch);
+    for range in ranges.clone() {
+        erased |= erase_in_range(simd, cells, spare, layout, range);
     }
-    stretches.for_each(|stretch| cells[stretch.clone()].copy_from_slice(&spare[stretch]));
+    ranges.for_each(|range| cells[range.clone()].copy_from_slice(&spare[range]));
     erased
 }
 
-/// Writes what survives of `stretch` to `after`, and returns whether anything was erased.
+/// Writes what survives of `range` to `after`, and returns whether anything was erased.
 #[inline(always)]
-fn erase_across<S: Simd>(
+fn erase_in_range<S: Simd>(
     simd: S,
     cells: &[u16],
     after: &mut [u16],
     layout: Layout,
-    stretch: Range<usize>,
+    range: Range<usize>,
 ) -> bool {
-    let (stride, Range { start, end }) = (layout.stride, stretch);
-    let (lanes, nothing) = (S::u16s::LEN, S::u16s::splat(simd, ERASED));
-    let from = |first: usize| cells[first..][..end - start].chunks_exact(lanes);
-    let beside = from(start - 1).zip(from(start + 1));
-    let across = from(start - stride).zip(from(start + stride));
-    let targets = after[start..end].chunks_exact_mut(lanes).zip(from(start));
-    let mut lost = nothing;
+    let stride = layout.stride;
+    let Range { start, end } = range;
+    let lanes = S::u16s::LEN;
+    let zeros = S::u16s::splat(simd, ERASED);
+    let vectors_from = |first: usize| cells[first..][..end - start].chunks_exact(lanes);
+    let beside = vectors_from(start - 1).zip(vectors_from(start + 1));
+    let across = vectors_from(start - stride).zip(vectors_from(start + stride));
+    let targets = after[start..end].chunks_exact_mut(lanes).zip(vectors_from(start));
+    let mut erased_bits = zeros;
     for ((target, own), ((left, right), (inner, outer))) in targets.zip(beside.zip(across)) {
         let own = load(simd, own);
-        let gap = |other| own ^ load(simd, other);
-        let closest = gap(left).min(gap(right)).min(gap(inner).min(gap(outer)));
-        let kept = closest.simd_eq(nothing).select(nothing, own);
-        lost |= own ^ kept;
+        // The XOR of two numbers is 0 exactly when they are equal.
+        let difference = |other| own ^ load(simd, other);
+        let least_difference =
+            difference(left).min(difference(right)).min(difference(inner).min(difference(outer)));
+        let kept = least_difference.simd_eq(zeros).select(zeros, own);
+        erased_bits |= own ^ kept;
         store::<S>(kept, target);
     }
-    lost.simd_ne(nothing).any_true()
+    erased_bits.simd_ne(zeros).any_true()
 }
 
 /// Erases, in `after`, the ends of each disk where they are equal.
@@ -147,10 +157,13 @@ fn erase_wrapped(cells: &[u16], after: &mut [u16], layout: Layout) -> bool {
     for (index, disk) in
         cells[layout.start..].chunks_exact(layout.stride).take(layout.disks).enumerate()
     {
-        // One test, since an erased first cell is common and a match is rare.
+        // This is `first == last && first != ERASED` as a single branch, which is easy to predict:
+        // an erased first cell is common, but a match is rare.
         if (disk[0] ^ disk[layout.stride - 2]) | u16::from(disk[0] == ERASED) == 0 {
             let Range { start, end } = layout.disk(index);
-            (after[start], after[end - 1], erased) = (ERASED, ERASED, true);
+            after[start] = ERASED;
+            after[end - 1] = ERASED;
+            erased = true;
         }
     }
     erased
@@ -158,11 +171,12 @@ fn erase_wrapped(cells: &[u16], after: &mut [u16], layout: Layout) -> bool {
 
 /// The sum and the count of the numbers that remain.
 #[inline(always)]
-fn census<S: Simd>(simd: S, cells: &[u16]) -> (u64, u64) {
+fn sum_and_count<S: Simd>(simd: S, cells: &[u16]) -> (u64, u64) {
     let (mut sum, mut remaining) = (0, 0);
-    // No block's count overflows 16 bits, nor its sum 32.
+    // A block is short enough that its count fits in 16 bits and its sum in 32.
     for block in cells.chunks(1 << 15) {
-        let (mut sums, mut counts) = (S::u32s::splat(simd, 0), S::u16s::splat(simd, 0));
+        let mut sums = S::u32s::splat(simd, 0);
+        let mut counts = S::u16s::splat(simd, 0);
         for vector in block.chunks_exact(S::u16s::LEN) {
             let numbers = load(simd, vector);
             sums += numbers.pairwise_widening_add();
@@ -174,22 +188,23 @@ fn census<S: Simd>(simd: S, cells: &[u16]) -> (u64, u64) {
     (sum, remaining)
 }
 
-/// Returns the new sum.
+/// Moves every remaining number by one towards the mean, and returns the new sum.
 #[inline(always)]
 fn adjust<S: Simd>(simd: S, cells: &mut [u16], mut sum: u64, remaining: u64) -> u64 {
     // A whole number is above the mean when above its floor, and below it when below its ceiling.
     let (floor, ceiling) = ((sum / remaining) as u16, sum.div_ceil(remaining) as u16);
-    // No block's net change overflows 16 signed bits.
+    // A block is short enough that its net change fits in 16 signed bits.
     for block in cells.chunks_mut(1 << 14) {
-        let mut net = S::u16s::splat(simd, 0);
+        let mut net_change = S::u16s::splat(simd, 0);
         for vector in block.chunks_exact_mut(S::u16s::LEN) {
             let numbers = load(simd, vector);
             let loss = numbers.saturating_sub(floor).min(1);
+            // `min(numbers)` keeps an erased cell, which is 0, from gaining.
             let gain = S::u16s::splat(simd, ceiling).saturating_sub(numbers).min(numbers).min(1);
-            net += gain - loss;
+            net_change += gain - loss;
             store::<S>(numbers + (gain - loss), vector);
         }
-        sum = sum.wrapping_add_signed(net.reduce_sum().cast_signed().into());
+        sum = sum.wrapping_add_signed(net_change.reduce_sum().cast_signed().into());
     }
     sum
 }

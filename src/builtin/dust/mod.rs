@@ -7,13 +7,22 @@ mod tuned;
 
 use std::ops::{ControlFlow, RangeInclusive};
 
-use super::frame::Camera;
+use super::frame::FrameRecorder;
 use super::grid::{Grid, Place, write_line};
 use super::problem::{Form, Problem};
 use super::random::Random;
 use super::scan::Scanner;
 use super::{Budget, Halt, Look, Viewer};
 use crate::reduce::Pass;
+
+// The contest's limits. The parser accepts inputs outside them.
+const CONTEST_MIN_SIDE: usize = 6;
+const CONTEST_MAX_SIDE: usize = 50;
+const CONTEST_SECONDS: usize = 1000;
+const CONTEST_AMOUNT: usize = 1000;
+
+/// The largest product of cells and seconds that the parser accepts.
+const MAX_CELL_UPDATES: u64 = 10_000_000_000;
 
 #[derive(Debug, Clone)]
 pub struct Dust {
@@ -23,7 +32,8 @@ pub struct Dust {
 
 #[derive(Debug, Clone)]
 struct Room {
-    /// The purifier's cells hold 0. Amounts of at most 5q + 4 stay so, so 16 bits are enough.
+    /// The purifier's cells hold 0. If no amount exceeds 5q + 4 for some whole q, none does after
+    /// spreading either. The input allows at most 60,000, so 16 bits are enough.
     amounts: Grid<u16>,
     /// The row of the purifier's upper cell.
     purifier: usize,
@@ -38,6 +48,7 @@ impl Room {
         self.amounts.cells.iter().map(|&amount| u64::from(amount)).sum()
     }
 
+    /// The amounts as an input gives them, with -1 for the purifier.
     fn as_written(&self) -> Grid<i32> {
         let cell = |at| if self.is_purifier(at) { -1 } else { self.amounts[at].into() };
         Grid::from_fn(self.amounts.rows, self.amounts.columns, cell)
@@ -47,15 +58,16 @@ impl Room {
         let mut cells = Vec::with_capacity((rows * columns).min(scan.bytes_left()));
         let mut purifier = None;
         for row in 0..rows {
-            let is_due = match purifier {
+            // The purifier's lower cell follows its upper one, which must come before the last row.
+            let must_be_purifier = match purifier {
                 Some(upper) => row == upper + 1,
                 None => row + 2 == rows,
             };
-            let is_purifier = (is_due || purifier.is_none()) && scan.take_word(b"-1");
+            let is_purifier = (must_be_purifier || purifier.is_none()) && scan.take_word(b"-1");
             if is_purifier {
                 purifier.get_or_insert(row);
                 cells.push(0);
-            } else if is_due {
+            } else if must_be_purifier {
                 return Err(scan.refuse(
                     "-1: the purifier fills two cells of the first column, one above the other",
                 ));
@@ -74,7 +86,7 @@ impl Room {
 impl Problem for Dust {
     const NAME: &str = "dust";
     const LOOK: Look = Look::Heat;
-    const MAX_SIZE: usize = 50;
+    const MAX_SIZE: usize = CONTEST_MAX_SIDE;
     const SHAPES: &[&str] = &["dense", "sparse", "faint"];
     const OPT_IN_SHAPES: &[&str] = &["edge"];
 
@@ -82,7 +94,7 @@ impl Problem for Dust {
         let mut scan = Scanner::new(input);
         let rows = scan.number("the number of rows", 2..=1000)?;
         let columns = scan.number("the number of columns", 2..=1000)?;
-        let most_seconds = (10_000_000_000 / (rows * columns) as u64).min(1_000_000) as usize;
+        let most_seconds = (MAX_CELL_UPDATES / (rows * columns) as u64).min(1_000_000) as usize;
         let seconds = scan.number("the number of seconds", 0..=most_seconds)?;
         let room = Room::read(&mut scan, rows, columns)?;
         scan.finish()?;
@@ -90,7 +102,8 @@ impl Problem for Dust {
     }
 
     fn text(&self) -> Vec<u8> {
-        let (mut text, grid) = (Vec::new(), self.room.as_written());
+        let mut text = Vec::new();
+        let grid = self.room.as_written();
         write_line(&mut text, [grid.rows, grid.columns, self.seconds]);
         (0..grid.rows).for_each(|row| write_line(&mut text, grid.row(row)));
         text
@@ -99,8 +112,8 @@ impl Problem for Dust {
     fn solve(input: &[u8], form: Form, budget: &mut Budget) -> Result<Vec<u8>, Halt> {
         let Self { mut room, seconds } = Self::parse(input)?;
         match form {
-            Form::Naive => naive::wait(&mut room, seconds, budget)?,
-            Form::Tuned(level) => tuned::wait(&mut room, seconds, level, budget)?,
+            Form::Naive => naive::simulate(&mut room, seconds, budget)?,
+            Form::Tuned(level) => tuned::simulate(&mut room, seconds, level, budget)?,
         }
         Ok(format!("{}\n", room.total()).into_bytes())
     }
@@ -118,17 +131,18 @@ impl Problem for Dust {
     }
 
     fn trace(self, steps: RangeInclusive<usize>, viewer: &mut Viewer) -> ControlFlow<()> {
-        let (mut room, skipped) = (self.room, steps.start() - 1);
+        let mut room = self.room;
+        let skipped = steps.start() - 1;
         tuned::skip(&mut room, skipped);
-        let mut camera = Camera::new(viewer);
-        camera.show(skipped, "start", format!("total {}", room.total()), room.as_written())?;
+        let mut recorder = FrameRecorder::new(viewer);
+        recorder.show(skipped, "start", format!("total {}", room.total()), room.as_written())?;
         for step in steps {
             naive::spread(&mut room);
             let before = room.total();
-            camera.show(step, "spread", format!("total {before}"), room.as_written())?;
+            recorder.show(step, "spread", format!("total {before}"), room.as_written())?;
             naive::blow(&mut room);
             let note = format!("{} removed; total {}", before - room.total(), room.total());
-            camera.show(step, "wind", note, room.as_written())?;
+            recorder.show(step, "wind", note, room.as_written())?;
         }
         ControlFlow::Continue(())
     }
@@ -138,12 +152,13 @@ impl Problem for Dust {
     }
 
     fn contest_limits_kept(&self) -> Vec<bool> {
-        let (Grid { rows, columns, cells }, purifier) = (&self.room.amounts, self.room.purifier);
+        let Grid { rows, columns, cells } = &self.room.amounts;
+        let purifier = self.room.purifier;
         vec![
-            *rows >= 6,
-            *columns >= 6,
+            *rows >= CONTEST_MIN_SIDE,
+            *columns >= CONTEST_MIN_SIDE,
             self.seconds >= 1,
-            cells.iter().all(|&amount| amount <= 1000),
+            cells.iter().all(|&amount| usize::from(amount) <= CONTEST_AMOUNT),
             purifier >= 2,
             purifier + 4 <= *rows,
         ]

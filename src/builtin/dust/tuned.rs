@@ -10,16 +10,17 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::Room;
-use crate::builtin::lanes::{Aligned, load, store};
+use crate::builtin::lanes::{AlignedBuffers, load, store};
 use crate::builtin::{Budget, Halt};
 
-/// Seconds between looks at whether any cell can still spread.
-const CALM_CHECK: usize = 128;
+/// How often to check whether any cell still has enough dust to spread.
+const SECONDS_PER_SPREAD_CHECK: usize = 128;
 
-/// The largest amount under 2^14 of the form 5q + 4, which spreading can therefore never exceed.
-const MODEST: u16 = 16_379;
+/// The largest amount for which [`fifth`] is used without extra bits. It is the last number under
+/// 2^14 of the form 5q + 4, so a room that starts within it stays within it.
+const FAST_DIVISION_LIMIT: u16 = 16_379;
 
-pub fn wait(
+pub fn simulate(
     room: &mut Room,
     seconds: usize,
     level: Level,
@@ -28,17 +29,20 @@ pub fn wait(
     dispatch!(level, simd => run(simd, room, seconds, budget))
 }
 
-/// Waits with no limit on the time taken.
+/// Advances the room by `seconds`, with no limit on the CPU time taken.
 pub fn skip(room: &mut Room, seconds: usize) {
-    let _ = wait(room, seconds, Level::new(), &mut Budget::default());
+    let _ = simulate(room, seconds, Level::new(), &mut Budget::default());
 }
 
+/// Where the room lies in the padded buffer.
 #[derive(Clone, Copy)]
 struct Layout {
     rows: usize,
     columns: usize,
     purifier: usize,
+    /// The length of a row with its padding: a whole number of vectors.
     stride: usize,
+    /// The index of the top left cell. The padding before it lets that cell read a left neighbour.
     origin: usize,
 }
 
@@ -51,34 +55,44 @@ impl Layout {
 
 #[inline(always)]
 fn run<S: Simd>(simd: S, room: &mut Room, seconds: usize, budget: &mut Budget) -> Result<(), Halt> {
-    let (rows, columns, lanes) = (room.amounts.rows, room.amounts.columns, S::u16s::LEN);
+    let (rows, columns) = (room.amounts.rows, room.amounts.columns);
+    let lanes = S::u16s::LEN;
     let stride = (columns + 1).next_multiple_of(lanes);
     let layout = Layout { rows, columns, purifier: room.purifier, stride, origin: lanes };
-    let mut buffers = Aligned::pair(layout.at(rows + 2, lanes));
+    let mut buffers = AlignedBuffers::new(layout.at(rows + 2, lanes));
     let (mut cells, mut spare) = buffers.halves();
     for row in 0..rows {
         cells[layout.at(row, 0)..][..columns].copy_from_slice(room.amounts.row(row));
     }
     // A cell in the top or bottom row counts as its own missing neighbour, which moves nothing.
-    let neighbours_in = |column: usize| match column < columns {
-        true => 2 + u16::from(column > 0) + u16::from(column + 1 < columns),
-        false => 0,
+    let neighbour_count = |column: usize| {
+        if column < columns {
+            2 + u16::from(column > 0) + u16::from(column + 1 < columns)
+        } else {
+            0
+        }
     };
-    let neighbours: Vec<u16> = (0..stride).map(neighbours_in).collect();
-    let is_modest = room.amounts.cells.iter().all(|&amount| amount <= MODEST);
+    let neighbours: Vec<u16> = (0..stride).map(neighbour_count).collect();
+    let can_divide_fast = room.amounts.cells.iter().all(|&amount| amount <= FAST_DIVISION_LIMIT);
     for second in 0..seconds {
-        if second % CALM_CHECK == 0 && cells[..layout.at(rows, 0)].iter().all(|&amount| amount < 5)
+        if second % SECONDS_PER_SPREAD_CHECK == 0
+            && cells[..layout.at(rows, 0)].iter().all(|&amount| amount < 5)
         {
-            // Only the winds are left, and one lap empties their courses for good.
-            (0..(seconds - second).min(2 * (rows + columns))).for_each(|_| blow(cells, layout));
+            // Nothing spreads any more, and one lap of the winds empties their paths for good.
+            let lap = 2 * (rows + columns);
+            for _ in 0..(seconds - second).min(lap) {
+                blow(cells, layout);
+            }
             break;
         }
+        // Copy the bottom row below itself, where `spread` reads its missing neighbour.
         cells.copy_within(layout.at(rows - 1, 0)..layout.at(rows, 0), layout.at(rows, 0));
-        match is_modest {
-            true => spread::<S, 0>(simd, cells, spare, &neighbours, layout),
-            false => spread::<S, 2>(simd, cells, spare, &neighbours, layout),
+        if can_divide_fast {
+            spread::<S, 0>(simd, cells, spare, &neighbours, layout);
+        } else {
+            spread::<S, 2>(simd, cells, spare, &neighbours, layout);
         }
-        refund(cells, spare, layout);
+        return_purifier_shares(cells, spare, layout);
         blow(spare, layout);
         std::mem::swap(&mut cells, &mut spare);
         budget.spend(rows * stride)?;
@@ -89,11 +103,13 @@ fn run<S: Simd>(simd: S, room: &mut Room, seconds: usize, budget: &mut Budget) -
     Ok(())
 }
 
-/// Multiplies by a fifth, rounded up to 16 + `EXTRA_BITS` binary places. With two extra bits that is
-/// exact for every amount; with none, which saves a shift, it is exact up to [`MODEST`].
+/// Divides each amount by 5, by multiplying by 1/5 rounded up to 16 + `EXTRA_BITS` binary places.
+/// With two extra bits that is exact for every amount. With none, which saves a shift, it is exact
+/// up to [`FAST_DIVISION_LIMIT`].
 #[inline(always)]
 fn fifth<S: Simd, const EXTRA_BITS: u32>(simd: S, amounts: S::u16s) -> S::u16s {
-    let (lanes, factor) = (amounts.as_slice(), (1u32 << (16 + EXTRA_BITS)).div_ceil(5));
+    let lanes = amounts.as_slice();
+    let factor = (1u32 << (16 + EXTRA_BITS)).div_ceil(5);
     S::u16s::from_fn(
         simd,
         #[inline(always)]
@@ -101,6 +117,8 @@ fn fifth<S: Simd, const EXTRA_BITS: u32>(simd: S, amounts: S::u16s) -> S::u16s {
     )
 }
 
+/// Writes to `after` the room after one spreading. `neighbours` holds, for each column, how many
+/// neighbours a cell gives to; it is 0 for the padding.
 #[inline(always)]
 fn spread<S: Simd, const EXTRA_BITS: u32>(
     simd: S,
@@ -113,8 +131,9 @@ fn spread<S: Simd, const EXTRA_BITS: u32>(
     let len = layout.rows * stride;
     for first in (0..layout.columns).step_by(S::u16s::LEN) {
         let neighbours = load(simd, &neighbours[first..]);
-        let inside = neighbours.simd_gt(0).select(S::u16s::splat(simd, u16::MAX), neighbours);
-        // Hiding that the side loads overlap stops the compiler from piecing them together by lane.
+        let in_room_mask = neighbours.simd_gt(0).select(S::u16s::splat(simd, u16::MAX), neighbours);
+        // `black_box` hides that the left and right loads overlap. Otherwise the compiler builds
+        // them one lane at a time, which is slower than loading both.
         let (left, right) =
             black_box((&before[origin + first - 1..], &before[origin + first + 1..]));
         let beside = left[..len].chunks_exact(stride).zip(right[..len].chunks_exact(stride));
@@ -129,7 +148,7 @@ fn spread<S: Simd, const EXTRA_BITS: u32>(
             let from_sides = fifth::<S, EXTRA_BITS>(simd, load(simd, left))
                 + fifth::<S, EXTRA_BITS>(simd, load(simd, right));
             let amounts = own - share * neighbours + from_above + from_below + from_sides;
-            store::<S>(amounts & inside, target);
+            store::<S>(amounts & in_room_mask, target);
             (own, from_above, share) = (below, share, from_below);
         }
     }
@@ -137,7 +156,7 @@ fn spread<S: Simd, const EXTRA_BITS: u32>(
 
 /// Gives the purifier's neighbours back the shares that [`spread`] took from them.
 #[inline(always)]
-fn refund(before: &[u16], after: &mut [u16], layout: Layout) {
+fn return_purifier_shares(before: &[u16], after: &mut [u16], layout: Layout) {
     let (upper, lower) = (layout.purifier, layout.purifier + 1);
     for (row, column) in [(upper, 1), (lower, 1), (upper.wrapping_sub(1), 0), (lower + 1, 0)] {
         if row < layout.rows {
@@ -146,7 +165,7 @@ fn refund(before: &[u16], after: &mut [u16], layout: Layout) {
     }
 }
 
-/// Carries dust round each course, as the naive form does, but along a row all at once.
+/// Moves dust along both winds' paths as the naive form does, but shifts a whole row at once.
 #[inline(always)]
 fn blow(cells: &mut [u16], layout: Layout) {
     let Layout { stride, columns, purifier, .. } = layout;
@@ -156,23 +175,23 @@ fn blow(cells: &mut [u16], layout: Layout) {
     circulate(lower.chunks_exact_mut(stride), columns);
 }
 
-/// `rows` lead from a purifier cell to the wall.
+/// Moves the dust one cell along one wind's path. `rows` lead from a purifier cell to the wall.
 #[inline(always)]
 fn circulate<'a>(mut rows: impl DoubleEndedIterator<Item = &'a mut [u16]>, columns: usize) {
     let last = columns - 1;
-    let Some(outlet) = rows.next() else { return };
-    let mut outbound = outlet[last];
-    outlet.copy_within(..last, 1);
-    (outlet[0], outlet[1]) = (0, 0);
-    let Some(wall) = rows.next_back() else { return };
-    // The first column's dust moves towards the purifier, which swallows the nearest cell's.
+    let Some(purifier_row) = rows.next() else { return };
+    let mut carried = purifier_row[last];
+    purifier_row.copy_within(..last, 1);
+    (purifier_row[0], purifier_row[1]) = (0, 0);
+    let Some(wall_row) = rows.next_back() else { return };
+    // The first column's dust moves towards the purifier, which removes the nearest cell's.
     let mut nearer = &mut 0;
     for row in rows {
-        std::mem::swap(&mut outbound, &mut row[last]);
+        std::mem::swap(&mut carried, &mut row[last]);
         *nearer = row[0];
         nearer = &mut row[0];
     }
-    *nearer = wall[0];
-    wall.copy_within(1..=last, 0);
-    wall[last] = outbound;
+    *nearer = wall_row[0];
+    wall_row.copy_within(1..=last, 0);
+    wall_row[last] = carried;
 }

@@ -20,16 +20,25 @@ const EMPTY: u8 = b'.';
 const WALL: u8 = b'X';
 const STONE: u8 = b'O';
 
+// The contest's upper limits. The parser accepts larger inputs.
+const CONTEST_ROWS: usize = 30_000;
+const CONTEST_WIDTH: usize = 30;
+const CONTEST_DROPS: usize = 100_000;
+
+/// The most cells that the parser accepts on a board.
+const MAX_CELLS: usize = 50_000_000;
+
 #[derive(Debug, Clone)]
 pub struct Stones {
     board: Board,
-    /// Column numbers, from 1.
+    /// The column that each stone is dropped in, counted from 1.
     drops: Vec<u16>,
 }
 
 /// The board as it is printed: its last column holds the line ends.
 type Board = Grid<u8>;
 
+/// The number of columns that stones can use, which leaves out the line ends.
 fn width(board: &Board) -> usize {
     board.columns - 1
 }
@@ -61,9 +70,10 @@ impl Stones {
     }
 }
 
+/// Reads the board and the number of stones.
 fn read_up_to_drops(scan: &mut Scanner) -> Result<(Board, usize), Halt> {
     let rows = scan.number("the number of rows", 1..=1_000_000)?;
-    let width = scan.number("the number of columns", 1..=(50_000_000 / rows).min(1000))?;
+    let width = scan.number("the number of columns", 1..=(MAX_CELLS / rows).min(1000))?;
     let columns = width + 1;
     let cells = match scan.take_if(rows * columns, |text| is_as_printed(text, rows, columns)) {
         Some(text) => text.to_vec(),
@@ -74,13 +84,16 @@ fn read_up_to_drops(scan: &mut Scanner) -> Result<(Board, usize), Halt> {
 
 /// Whether the rows are spelled just as they will be printed, so that one copy reads them all.
 fn is_as_printed(text: &[u8], rows: usize, columns: usize) -> bool {
-    // Counting in bytes, a short stretch at a time, lets this run a vector wide.
+    // Counting in a `u8` lets the compiler vectorise the loop. The chunk length is the largest
+    // multiple of 32 whose count fits in a `u8`.
+    const CHUNK_LEN: usize = 224;
     let cells_in =
         |part: &[u8]| part.iter().map(|&b| u8::from(b == EMPTY || b == WALL)).sum::<u8>();
-    let cells: usize = text.chunks(224).map(|part| usize::from(cells_in(part))).sum();
+    let cells: usize = text.chunks(CHUNK_LEN).map(|part| usize::from(cells_in(part))).sum();
     cells + rows == text.len() && text.chunks_exact(columns).all(|row| row[columns - 1] == b'\n')
 }
 
+/// Reads the board a row at a time, allowing any whitespace and a lower-case `x`.
 fn read_rows(scan: &mut Scanner, rows: usize, width: usize) -> Result<Vec<u8>, Halt> {
     let mut cells = Vec::with_capacity((rows * (width + 1)).min(scan.bytes_left()));
     for row in 1..=rows {
@@ -110,7 +123,8 @@ fn read_rows(scan: &mut Scanner, rows: usize, width: usize) -> Result<Vec<u8>, H
     Ok(cells)
 }
 
-/// Finds a drop's place in the text again, so that reading need not remember ten million places.
+/// The error for a drop into a full column. It scans the input again for the line and column, so
+/// that the first reading need not store a position for each of up to ten million drops.
 fn refuse_drop(input: &[u8], index: usize) -> Halt {
     let mut scan = Scanner::new(input);
     let _ = read_up_to_drops(&mut scan);
@@ -122,10 +136,11 @@ fn refuse_drop(input: &[u8], index: usize) -> Halt {
 impl Problem for Stones {
     const NAME: &str = "stones";
     const LOOK: Look = Look::Board;
-    const MAX_SIZE: usize = 30_000;
+    const MAX_SIZE: usize = CONTEST_ROWS;
     const SHAPES: &[&str] = &["open", "column", "walls", "zigzag", "dense"];
 
     fn parse(input: &[u8]) -> Result<Self, Halt> {
+        // Only dropping the stones shows whether every drop is possible.
         Self::solve(input, Form::tuned(), &mut Budget::default())?;
         Self::read(input)
     }
@@ -178,7 +193,8 @@ impl Problem for Stones {
             let column = self.drops[step - 1];
             let route: Vec<_> = naive::route(&board, column).collect();
             let end = route[route.len() - 1];
-            (board[end], grid[end]) = (STONE, STONE.into());
+            board[end] = STONE;
+            grid[end] = STONE.into();
             let slides =
                 counted(route.windows(2).filter(|pair| pair[0].1 != pair[1].1).count(), "slide");
             let note = format!(
@@ -203,7 +219,12 @@ impl Problem for Stones {
     }
 
     fn contest_limits_kept(&self) -> Vec<bool> {
-        let (rows, drops) = (self.board.rows, self.drops.len());
-        vec![rows <= 30_000, width(&self.board) <= 30, drops >= 1, drops <= 100_000]
+        let drops = self.drops.len();
+        vec![
+            self.board.rows <= CONTEST_ROWS,
+            width(&self.board) <= CONTEST_WIDTH,
+            drops >= 1,
+            drops <= CONTEST_DROPS,
+        ]
     }
 }

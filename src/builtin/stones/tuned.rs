@@ -8,24 +8,32 @@
 use super::{Board, EMPTY, STONE, Stop, WALL, width};
 use crate::builtin::Budget;
 
-/// Drops between looks at the budget.
+/// The number of drops between checks of the budget.
 const BATCH: usize = 4096;
 
+/// What one drop costs the budget, which counts in cells updated.
+const WORK_PER_DROP: usize = 32;
+
+/// How many of the first drops are looked at to guess which columns the input uses.
+const SAMPLED_DROPS: usize = 256;
+
 pub fn play(board: &mut Board, drops: &[u16], budget: &mut Budget) -> Result<(), Stop> {
-    let mut routes = Routes::expecting(board, &drops[..drops.len().min(256)]);
+    let mut routes = Routes::with_expected_drops(board, &drops[..drops.len().min(SAMPLED_DROPS)]);
     for (batch, columns) in drops.chunks(BATCH).enumerate() {
         for (index, &column) in columns.iter().enumerate() {
             let end = routes.drop_stone(usize::from(column) - 1);
             board.cells[end.ok_or(Stop::Blocked(batch * BATCH + index))?] = STONE;
         }
-        budget.spend(32 * BATCH).map_err(Stop::Halted)?;
+        budget.spend(WORK_PER_DROP * BATCH).map_err(Stop::Halted)?;
     }
     Ok(())
 }
 
+/// The direction of a move straight down. One less is down and left; one more is down and right.
 const STRAIGHT: usize = 2;
 
-/// A wall, a stone, or an empty cell with the claim on it.
+/// A wall, a stone, or an empty cell. A claimed empty cell holds the column that owns it in its
+/// upper 14 bits, and the direction in which the route entered it in its lower two.
 #[derive(Clone, Copy, PartialEq)]
 struct Cell(u16);
 
@@ -34,9 +42,9 @@ impl Cell {
     const STONE: Self = Self(u16::MAX - 1);
     const WALL: Self = Self(u16::MAX);
 
-    /// `slant` is 1, 2 or 3 for a cell entered leftwards, straight down or rightwards.
-    fn claimed(owner: usize, slant: usize) -> Self {
-        Self((owner << 2 | slant) as u16)
+    /// `direction` is 1, 2 or 3 for a cell entered leftwards, straight down or rightwards.
+    fn claimed(owner: usize, direction: usize) -> Self {
+        Self((owner << 2 | direction) as u16)
     }
 
     fn is_empty(self) -> bool {
@@ -47,19 +55,22 @@ impl Cell {
         usize::from(self.0 >> 2)
     }
 
-    fn slant(self) -> usize {
+    fn direction(self) -> usize {
         usize::from(self.0 & 3)
     }
 }
 
+/// How far the route from one column is known. Both fields are indices into `Routes::cells`.
 #[derive(Clone, Copy)]
 struct Route {
     /// The last empty cell that this column has claimed.
     tail: usize,
-    /// A cell further on that another column has claimed. It counts for as long as it is empty.
+    /// The cell where this route joins one that another column has claimed. It is ignored unless it
+    /// is empty, so it starts as the index of a wall.
     joins: usize,
 }
 
+/// A board that remembers the route from each column, so that a drop need not start at the top.
 pub struct Routes {
     /// The board, where the line ends act as side walls, with a row of wall beneath it.
     cells: Vec<Cell>,
@@ -69,14 +80,15 @@ pub struct Routes {
 
 impl Routes {
     pub fn new(board: &Board) -> Self {
-        Self::expecting(board, &[])
+        Self::with_expected_drops(board, &[])
     }
 
-    /// Above the first wall every route falls straight, so the columns of `drops` claim those rows
-    /// wholesale. Claims by columns that are never used would only add hand-overs.
-    fn expecting(board: &Board, drops: &[u16]) -> Self {
+    /// Above the first wall every route falls straight, so each column in `drops` claims its cells
+    /// in those rows at once. Other columns claim nothing yet: if they are never used, their claims
+    /// would only make stones pass through more owners.
+    fn with_expected_drops(board: &Board, drops: &[u16]) -> Self {
         let stride = board.columns;
-        let cell = |&byte: &u8| match byte {
+        let to_cell = |&byte: &u8| match byte {
             EMPTY => Cell::UNCLAIMED,
             _ => Cell::WALL,
         };
@@ -91,7 +103,7 @@ impl Routes {
         }
         let mut cells = Vec::with_capacity(board.cells.len() + stride);
         (0..clear_rows).for_each(|_| cells.extend_from_slice(&clear_row));
-        cells.extend(board.cells[clear_rows * stride..].iter().map(cell));
+        cells.extend(board.cells[clear_rows * stride..].iter().map(to_cell));
         cells.resize(board.cells.len() + stride, Cell::WALL);
         Self { cells, stride, routes }
     }
@@ -108,9 +120,10 @@ impl Routes {
             let Route { mut tail, mut joins } = self.routes[owner];
             while !cells[joins].is_empty() {
                 let Some(next) = next_cell(cells, tail, stride) else {
-                    // Wraps in the top row, where the tail is never used again.
+                    // The stone rests here, so the tail moves back to the cell before it. In the
+                    // top row the subtraction wraps, but that tail is never used again.
                     self.routes[owner].tail =
-                        (tail + STRAIGHT).wrapping_sub(stride + cells[tail].slant());
+                        (tail + STRAIGHT).wrapping_sub(stride + cells[tail].direction());
                     cells[tail] = Cell::STONE;
                     return Some(tail);
                 };
@@ -122,13 +135,14 @@ impl Routes {
                     self.routes[owner] = Route { tail, joins };
                 }
             }
-            // The next stone in this column skips the hand-overs made so far.
+            // The next stone in this column goes straight to this join, past the earlier owners.
             self.routes[column].joins = joins;
             owner = cells[joins].owner();
         }
     }
 }
 
+/// The cell that a stone moves to from `at`, or `None` if it rests there.
 #[inline(always)]
 fn next_cell(cells: &[Cell], at: usize, stride: usize) -> Option<usize> {
     let below = at + stride;
