@@ -1,15 +1,16 @@
-//! The vocabulary of shrinking: an input offers edits that might make it simpler.
+//! The traits and helpers for shrinking a failing input, which offers edits that may simplify it.
 
 use std::ops::Range;
 
 /// One change, to be tried on a copy.
 pub type Edit<T> = Box<dyn Fn(&mut T) + Send + Sync>;
 
-/// Edits of one kind, boldest first.
+/// Edits of one kind, with the largest change first.
 pub type Pass<T> = Box<dyn Iterator<Item = Edit<T>>>;
 
 /// An input whose structure is known.
 pub trait Reduce: Clone + Send + Sync + 'static {
+    /// The kinds of edit to try on this input, in order.
     fn passes(&self) -> Vec<Pass<Self>>;
 
     /// The input as a file, unless the edit that made it from `parent` broke a rule.
@@ -19,7 +20,7 @@ pub trait Reduce: Clone + Send + Sync + 'static {
 /// Makes an edited input and its text when called, since most are never needed.
 pub type Candidate<'a> = Box<dyn Fn() -> Option<(Box<dyn Specimen>, Vec<u8>)> + Send + Sync + 'a>;
 
-/// Any [`Reduce`], with its type forgotten.
+/// A [`Reduce`] as a trait object, so that one shrinking loop serves every type of input.
 pub trait Specimen: Send + Sync {
     /// The candidates of the pass with this number, if there is one.
     fn candidates(&self, pass: usize) -> Option<Box<dyn Iterator<Item = Candidate<'_>> + '_>>;
@@ -67,7 +68,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn spans_and_values_go_from_bold_to_timid() {
+    fn spans_and_values_start_with_the_largest_change() {
         assert_eq!(Vec::from_iter(spans(3)), [0..3, 1..3, 0..1, 2..3, 1..2, 0..1]);
         assert_eq!(spans(0).count(), 0);
         assert_eq!(Vec::from_iter(lower(9, 1)), [1, 5, 7, 8]);

@@ -4,15 +4,22 @@
 pub const Z_99: f64 = 2.576;
 /// The normal quantile for seeing a real effect nine times in ten.
 pub const Z_POWER: f64 = 1.282;
+/// Turns a median absolute deviation into a standard deviation, for normally distributed values.
+const MAD_TO_STANDARD_DEVIATION: f64 = 1.4826;
+/// The chance left out at each end of a 95% interval.
+const TAIL_OF_95: f64 = 0.025;
 
+/// The natural logarithm of `new / old`, with zero taken as 1 so that it is always finite.
 pub fn log_ratio(new: u64, old: u64) -> f64 {
     (new.max(1) as f64 / old.max(1) as f64).ln()
 }
 
+/// The log ratio of an increase by `percent`.
 pub fn log_of_percent(percent: f64) -> f64 {
     (percent / 100.0).ln_1p()
 }
 
+/// The inverse of [`log_of_percent`].
 pub fn percent_of_log(log_ratio: f64) -> f64 {
     log_ratio.exp_m1() * 100.0
 }
@@ -31,12 +38,12 @@ pub fn median(values: &[f64]) -> Option<f64> {
 /// A standard deviation that outliers do not move: the scaled median absolute deviation.
 pub fn spread(values: &[f64]) -> f64 {
     let centre = median(values).unwrap_or_default();
-    1.4826
-        * median(&Vec::from_iter(values.iter().map(|value| (value - centre).abs())))
-            .unwrap_or_default()
+    let deviations = Vec::from_iter(values.iter().map(|value| (value - centre).abs()));
+    MAD_TO_STANDARD_DEVIATION * median(&deviations).unwrap_or_default()
 }
 
-/// Of the mean, and so an overestimate for the robust centres used here when there are outliers.
+/// The standard error of the mean. When there are outliers, it overestimates the error of the
+/// median and of the other robust centres used here.
 pub fn standard_error(values: &[f64]) -> f64 {
     let count = values.len().max(2) as f64;
     let mean = values.iter().sum::<f64>() / count;
@@ -79,7 +86,7 @@ pub fn centre_and_interval(values: &[f64]) -> Option<(f64, [f64; 2])> {
     let mut tail = 0.0;
     let is_within_tail = |chance: &&f64| {
         tail += **chance;
-        tail <= 0.025
+        tail <= TAIL_OF_95
     };
     let dropped = rank_sum_chances(1..=values.len())
         .iter()
@@ -89,14 +96,15 @@ pub fn centre_and_interval(values: &[f64]) -> Option<(f64, [f64; 2])> {
     Some((centre, [midpoints[dropped], midpoints[midpoints.len() - 1 - dropped]]))
 }
 
-/// Holm's correction: which p-values stand when any false alarm at all may have chance `alpha`.
+/// Holm's correction: which p-values are significant, if the chance of even one false alarm among
+/// them must not exceed `alpha`.
 pub fn holm(p_values: &[f64], alpha: f64) -> Vec<bool> {
     let ascending = sorted(p_values.iter().copied());
-    let standing = ascending
+    let significant = ascending
         .iter()
         .enumerate()
         .take_while(|&(at, p)| p * (ascending.len() - at) as f64 <= alpha);
-    let largest = standing.last().map_or(-1.0, |(_, &p)| p);
+    let largest = significant.last().map_or(-1.0, |(_, &p)| p);
     p_values.iter().map(|&p| p <= largest).collect()
 }
 
@@ -128,13 +136,13 @@ mod tests {
     }
 
     #[test]
-    fn spreads_match() {
+    fn spread_and_standard_error_match_scipy() {
         assert_close(spread(&VALUES), 0.061528);
         assert_close(standard_error(&VALUES), 0.026950);
     }
 
     #[test]
-    fn holm_stops_at_the_first_value_that_falls() {
+    fn holm_stops_at_the_first_value_that_is_not_significant() {
         // The bounds are 0.0025, 0.0033, 0.005 and 0.01: the last would pass alone.
         assert_eq!(holm(&[0.009, 0.002, 0.006, 0.003], 0.01), [false, true, false, true]);
     }

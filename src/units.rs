@@ -1,11 +1,18 @@
 //! Times, sizes and counts, as people write and read them.
 
 use std::fmt;
+use std::ops::Range;
 use std::str::FromStr;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+/// The bytes or nanoseconds that a parsed size or time may have: at least one, and well within `u64`.
+const VALID_AMOUNTS: Range<f64> = 1.0..1e18;
+/// From this share of a unit up, three digits round to 1, so 999.9 µs is shown as `1 ms`.
+const ROUNDS_TO_ONE: f64 = 0.9995;
+
+/// A size: bytes in JSON, the nearest unit on screen.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ByteSize(pub u64);
 
@@ -18,7 +25,7 @@ impl ByteSize {
 impl FromStr for ByteSize {
     type Err = String;
 
-    /// `MB`, `M` and `MiB` are all 2^20 bytes, as on judges, and so is a bare number.
+    /// `MB`, `M` and `MiB` are all 2^20 bytes, as on online judges. A bare number is in MiB.
     fn from_str(text: &str) -> Result<Self, String> {
         let bytes = quantity(text, |unit| match unit {
             "b" => Some(1.0),
@@ -28,7 +35,7 @@ impl FromStr for ByteSize {
             _ => None,
         });
         match bytes {
-            Some(bytes) if (1.0..1e18).contains(&bytes) => Ok(Self(bytes as u64)),
+            Some(bytes) if VALID_AMOUNTS.contains(&bytes) => Ok(Self(bytes as u64)),
             _ => Err(format!("`{text}` is not a size above zero, such as 256, 64KiB or 2GiB")),
         }
     }
@@ -37,7 +44,8 @@ impl FromStr for ByteSize {
 impl fmt::Display for ByteSize {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let units = [(30, "GiB"), (20, "MiB"), (10, "KiB"), (0, "B")];
-        let (shift, unit) = units.into_iter().find(|u| self.0 >> u.0 > 0).unwrap_or((0, "B"));
+        let (shift, unit) =
+            units.into_iter().find(|&(shift, _)| self.0 >> shift > 0).unwrap_or((0, "B"));
         f.pad(&format!("{} {unit}", three_digits(self.0 as f64 / (1u64 << shift) as f64)))
     }
 }
@@ -75,7 +83,7 @@ impl FromStr for Nanos {
             _ => None,
         });
         match nanos {
-            Some(nanos) if (1.0..1e18).contains(&nanos) => Ok(Self(nanos.round() as u64)),
+            Some(nanos) if VALID_AMOUNTS.contains(&nanos) => Ok(Self(nanos.round() as u64)),
             _ => Err(format!("`{text}` is not a time above zero, such as 2, 1.5s, 500ms or 1m")),
         }
     }
@@ -85,19 +93,30 @@ impl fmt::Display for Nanos {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let nanos = self.0 as f64;
         let units = [(1e9, "s"), (1e6, "ms"), (1e3, "µs")];
-        let (scale, unit) = units.into_iter().find(|u| nanos >= u.0 * 0.9995).unwrap_or((1., "ns"));
+        let (scale, unit) = units
+            .into_iter()
+            .find(|&(scale, _)| nanos >= scale * ROUNDS_TO_ONE)
+            .unwrap_or((1., "ns"));
         f.pad(&format!("{} {unit}", three_digits(nanos / scale)))
     }
 }
 
+/// Parses a number with an optional unit, and multiplies it by the scale of that unit.
 fn quantity(text: &str, scale_of: impl Fn(&str) -> Option<f64>) -> Option<f64> {
     let text = text.trim().to_lowercase();
     let number = text.trim_end_matches(char::is_alphabetic);
     Some(number.trim().parse::<f64>().ok()? * scale_of(&text[number.len()..])?)
 }
 
+/// Rounds to two decimals below 10, to one below 100, and to none from there on.
 fn three_digits(value: f64) -> f64 {
-    let scale = [1.0, 10.0, 100.0][usize::from(value < 100.0) + usize::from(value < 10.0)];
+    let scale = if value < 10.0 {
+        100.0
+    } else if value < 100.0 {
+        10.0
+    } else {
+        1.0
+    };
     (value * scale).round() / scale
 }
 

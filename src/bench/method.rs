@@ -1,7 +1,8 @@
-//! Telling a change from noise. This knows only a stopwatch, so tests can hand it a fake one.
+//! Tells a change in speed from noise. Runs are timed through [`Stopwatch`], which tests can fake.
 //!
-//! Every case is screened with a few pairs of runs. A suspect then gets many fresh pairs, so that
-//! the luck which made it a suspect cannot also convict it.
+//! Every case is first screened with a few pairs of runs. A case that seems to have changed is a
+//! suspect, and is then judged on many new pairs alone, so that the noise which made it a suspect
+//! cannot also confirm the change.
 
 use std::collections::HashMap;
 
@@ -14,8 +15,10 @@ pub const SCREENING_PAIRS: usize = 6;
 pub const CONFIRMING_PAIRS: usize = 30;
 /// The chance of any false alarm, for a suite whose every case sits exactly on the threshold.
 const ALPHA: f64 = 0.01;
-/// The normal quantile that one suspect among a few must pass at that level.
+/// The normal quantile that a suspect must pass when `ALPHA` is shared among a few suspects.
 const Z_CONFIRM: f64 = 2.8;
+/// The standard error of a median over that of a mean, for normally distributed values.
+const MEDIAN_ERROR_FACTOR: f64 = 1.25;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Side {
@@ -37,10 +40,11 @@ pub struct Subject {
     pub floor: Nanos,
 }
 
+/// The timings of one case, and what they show.
 #[derive(Debug, Default)]
 pub struct Finding {
     pub case: usize,
-    /// Candidate and base. For a suspect, the fresh pairs only.
+    /// The candidate's time and the base's. For a suspect, only those of the confirming stage.
     pub pairs: Vec<(Nanos, Nanos)>,
     pub change: Option<Change>,
     /// The threshold for this case, as a log ratio.
@@ -52,40 +56,54 @@ impl Finding {
         self.pairs.iter().map(|&(new, old)| stats::log_ratio(new.0, old.0)).collect()
     }
 
-    /// As a log ratio: the slowdown that would pass both stages nine times in ten.
+    /// The smallest slowdown that both stages would detect nine times in ten, as a log ratio.
     pub fn detectable(&self) -> f64 {
         let noise = stats::spread(&self.log_ratios());
-        let screening = stats::Z_POWER * 1.25 / (SCREENING_PAIRS as f64).sqrt();
+        let screening = stats::Z_POWER * MEDIAN_ERROR_FACTOR / (SCREENING_PAIRS as f64).sqrt();
         let confirming = (Z_CONFIRM + stats::Z_POWER) / (CONFIRMING_PAIRS as f64).sqrt();
         self.margin + noise * screening.max(confirming)
     }
 }
 
-/// A case whose run failed is left out.
+/// Times both sides on each subject and says whether its speed changed. A case whose run failed is
+/// left out.
 pub fn compare(
     subjects: &[Subject],
     threshold_percent: f64,
     stopwatch: &mut dyn Stopwatch,
 ) -> Result<Vec<Finding>> {
-    let fresh = |case, margin| Finding { case, margin, ..Finding::default() };
-    let mut screened: Vec<_> = subjects.iter().map(|subject| fresh(subject.case, 0.0)).collect();
+    let unmeasured = |case, margin| Finding { case, margin, ..Finding::default() };
+    let mut screened: Vec<_> =
+        subjects.iter().map(|subject| unmeasured(subject.case, 0.0)).collect();
     measure(&mut screened, "screening", SCREENING_PAIRS, stopwatch)?;
-    let (mut findings, mut suspects) = (Vec::new(), Vec::new());
+    let mut findings = Vec::new();
+    let mut suspects = Vec::new();
     let floors: HashMap<_, _> =
         subjects.iter().map(|subject| (subject.case, subject.floor.0 as f64)).collect();
     for Finding { case, pairs, .. } in screened {
-        let usual = stats::median(&Vec::from_iter(
-            pairs.iter().map(|(new, old)| new.min(old).0.max(1) as f64),
-        ))
-        .unwrap_or(1.0);
-        let margin = stats::log_of_percent(threshold_percent).max((floors[&case] / usual).ln_1p());
+        let margin = margin(&pairs, threshold_percent, floors[&case]);
         let finding = Finding { case, pairs, change: Some(Change::Same), margin };
         match stats::median(&finding.log_ratios()) {
-            Some(centre) if centre.abs() > margin => suspects.push(fresh(case, margin)),
+            Some(centre) if centre.abs() > margin => suspects.push(unmeasured(case, margin)),
             _ => findings.push(finding),
         }
     }
     measure(&mut suspects, "confirming", CONFIRMING_PAIRS, stopwatch)?;
+    judge_suspects(&mut suspects);
+    findings.extend(suspects);
+    Ok(findings)
+}
+
+/// The log ratio that a change must exceed: the threshold, or more if the case is so quick that
+/// start-up noise is a larger share of its time.
+fn margin(pairs: &[(Nanos, Nanos)], threshold_percent: f64, floor_nanos: f64) -> f64 {
+    let faster_times = Vec::from_iter(pairs.iter().map(|(new, old)| new.min(old).0.max(1) as f64));
+    let usual_nanos = stats::median(&faster_times).unwrap_or(1.0);
+    stats::log_of_percent(threshold_percent).max((floor_nanos / usual_nanos).ln_1p())
+}
+
+/// Sets each suspect's `change` from its confirming pairs.
+fn judge_suspects(suspects: &mut [Finding]) {
     let confirmed = |sign: f64| {
         let p_value = |suspect: &Finding| {
             stats::p_above(
@@ -95,7 +113,8 @@ pub fn compare(
         };
         stats::holm(&Vec::from_iter(suspects.iter().map(p_value)), ALPHA)
     };
-    let (slower, faster) = (confirmed(1.0), confirmed(-1.0));
+    let slower = confirmed(1.0);
+    let faster = confirmed(-1.0);
     for (at, suspect) in suspects.iter_mut().enumerate() {
         let interval =
             stats::centre_and_interval(&suspect.log_ratios()).map(|(_, interval)| interval);
@@ -106,12 +125,11 @@ pub fn compare(
             _ => Change::Inconclusive,
         });
     }
-    findings.extend(suspects);
-    Ok(findings)
 }
 
-/// Goes round the cases, so that a burst of noise costs each one pair and not one case all of its
-/// own. The side that runs first alternates.
+/// Times one pair of every case in each round, so that a burst of noise spoils one pair of many
+/// cases and not all the pairs of one. The side that runs first alternates. A case is dropped from
+/// `findings` when one of its runs fails.
 fn measure(
     findings: &mut Vec<Finding>,
     stage: &str,
@@ -141,12 +159,15 @@ mod tests {
     use super::*;
 
     /// Gives each run the time that `clock` says, from the case, the side and the runs so far.
-    struct Fake<F>(F, usize);
+    struct Fake<F> {
+        clock: F,
+        runs: usize,
+    }
 
     impl<F: FnMut(usize, Side, usize) -> f64> Stopwatch for Fake<F> {
         fn time(&mut self, case: usize, side: Side) -> Result<Option<Nanos>> {
-            self.1 += 1;
-            Ok(Some(Nanos((self.0(case, side, self.1) * 1e6) as u64)))
+            self.runs += 1;
+            Ok(Some(Nanos(((self.clock)(case, side, self.runs) * 1e6) as u64)))
         }
 
         fn begin(&mut self, _: &str, _: usize) {}
@@ -155,7 +176,8 @@ mod tests {
     fn changes(cases: usize, milliseconds: impl FnMut(usize, Side, usize) -> f64) -> Vec<Change> {
         let subjects: Vec<_> =
             (0..cases).map(|case| Subject { case, floor: Nanos(1_000_000) }).collect();
-        let mut findings = compare(&subjects, 5.0, &mut Fake(milliseconds, 0)).unwrap();
+        let mut findings =
+            compare(&subjects, 5.0, &mut Fake { clock: milliseconds, runs: 0 }).unwrap();
         findings.sort_by_key(|finding| finding.case);
         findings.iter().map(|finding| finding.change.unwrap()).collect()
     }
@@ -192,7 +214,7 @@ mod tests {
     }
 
     #[test]
-    fn luck_in_screening_does_not_convict() {
+    fn noise_in_screening_alone_is_no_change() {
         let is_unlucky = |side, run| side == Side::Candidate && run <= 2 * SCREENING_PAIRS;
         assert_eq!(
             changes(1, |_, side, run| if is_unlucky(side, run) { 40.0 } else { 20.0 }),

@@ -1,4 +1,4 @@
-//! Line against line, without ever holding a line.
+//! Compares two texts line by line, without ever holding a whole line in memory.
 
 use std::io;
 
@@ -21,23 +21,25 @@ pub fn differences(
         if texts.expected.at_end() && texts.actual.at_end() {
             return Ok(found);
         }
-        // The lines part ways here, and are equal only if neither has more than blanks left.
+        // The lines stop matching here. They still count as equal if only blanks are left in both.
         let spot = texts.offsets();
         let stops = [texts.expected.skip_while(is_blank)?, texts.actual.skip_while(is_blank)?];
         let lines_are_over = stops.iter().all(|stop| matches!(stop, None | Some(b'\n')));
         if !lines_are_over || comparison.mode == Mode::Exact {
             found.add(spot, true);
         }
-        let go_on = [skip_line(&mut texts.expected)?, skip_line(&mut texts.actual)?];
-        if go_on[0] != go_on[1] {
+        let expected_continues = skip_line(&mut texts.expected)?;
+        let actual_continues = skip_line(&mut texts.actual)?;
+        if expected_continues != actual_continues {
+            // One text has ended, so each remaining line of the other is a difference.
             let end = texts.offsets();
-            let longer = if go_on[0] { &mut texts.expected } else { &mut texts.actual };
+            let longer = if expected_continues { &mut texts.expected } else { &mut texts.actual };
             let mut more = !longer.at_end();
             while more && (found.count == 0 || extent == Extent::Everything) {
                 found.add(end, true);
                 more = skip_line(longer)? && !longer.at_end();
             }
-            // Beyond the end of one text there is only one place to point at.
+            // Those lines were all recorded at the same offsets, which need showing only once.
             found.spots.dedup();
             return Ok(found);
         }

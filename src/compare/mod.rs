@@ -1,4 +1,4 @@
-//! Is this output right? One linear pass in bounded memory; `diff` explains the result.
+//! Decides whether an output is right, in one pass and bounded memory. `diff` explains the result.
 
 mod lines;
 mod numbers;
@@ -81,12 +81,13 @@ pub struct Differences {
 }
 
 impl Differences {
-    fn add(&mut self, spot: Both<u64>, starts_line: bool) {
-        if starts_line && self.spots.len() < SPOTS_KEPT {
+    /// Records a difference. `is_first_on_line` says that its line has no earlier one.
+    fn add(&mut self, spot: Both<u64>, is_first_on_line: bool) {
+        if is_first_on_line && self.spots.len() < SPOTS_KEPT {
             self.spots.push(spot);
         }
         self.count += 1;
-        self.lines += u64::from(starts_line);
+        self.lines += u64::from(is_first_on_line);
     }
 }
 
@@ -138,7 +139,8 @@ impl Comparison {
             a == b || self.letters == Letters::AnyCase && a.eq_ignore_ascii_case(b)
         };
         let mut len = 0;
-        // Long strides only once short ones have matched, since differences often come in crowds.
+        // Each step compares up to `most` blocks of `stride` bytes. Differences often lie close
+        // together, so the blocks start small and grow; they shrink again to find the exact byte.
         for (stride, most) in [(1, 16), (64, 8), (4096, usize::MAX), (64, 64), (1, 64)] {
             let pairs = left[len..].chunks_exact(stride).zip(right[len..].chunks_exact(stride));
             let strides = match stride {

@@ -1,4 +1,4 @@
-//! The streaming comparisons against definitions that hold everything in memory.
+//! Checks the streaming comparisons against simple definitions that hold everything in memory.
 
 use std::io::Write;
 
@@ -46,8 +46,10 @@ proptest! {
     #[test]
     fn every_mode_matches_its_definition(expected in "(a|A| |\n|\r\n){0,6}", actual in "(a|A| |\n|\r\n){0,6}") {
         check_against_definitions(&both(&expected, &actual), &expected, &actual);
-        let (lines, other) = (lines_of(&expected), lines_of(&actual));
-        let differing = (0..lines.len().max(other.len())).filter(|&at| lines.get(at) != other.get(at));
+        let expected_lines = lines_of(&expected);
+        let actual_lines = lines_of(&actual);
+        let differing = (0..expected_lines.len().max(actual_lines.len()))
+            .filter(|&at| expected_lines.get(at) != actual_lines.get(at));
         let prepared = mode(Mode::Lines).prepare(&both(&expected, &actual)).unwrap();
         prop_assert_eq!(mode(Mode::Lines).differences(&prepared, Extent::Everything).unwrap().count, differing.count() as u64);
     }
@@ -56,9 +58,11 @@ proptest! {
 #[test]
 fn differences_at_the_edge_of_a_chunk_are_judged_like_any_other() {
     let endings = ["a b\n", "ab\n", "a  b", "a \nb", "a\nb", "a b c", "A b"];
+    // These lengths lie around the size of a token piece and the size of a chunk read from disk.
     for len in [4095, 4096, (128 << 10) - 2, (128 << 10) - 1, 128 << 10] {
         for (left, right) in endings.iter().flat_map(|left| endings.map(|right| (left, right))) {
-            let (expected, actual) = ("x".repeat(len) + left, "x".repeat(len) + right);
+            let expected = "x".repeat(len) + left;
+            let actual = "x".repeat(len) + right;
             check_against_definitions(
                 &Both { expected: on_disk(&expected), actual: on_disk(&actual) },
                 &expected,

@@ -10,9 +10,11 @@ use super::row::{self, Row, RowKind};
 use crate::compare::{Both, Comparison, Extent, Letters};
 use crate::text::Content;
 
-/// Alignment takes quadratic time at worst, so it sees only this much, from the first difference on.
+/// Alignment takes quadratic time at worst, so it sees only a window of each text: at most this
+/// many lines and bytes, starting at the first line that differs.
 const WINDOW_LINES: usize = 400;
 const WINDOW_BYTES: u64 = 1 << 20;
+/// The most differing lines that a diff shows.
 const LINES_SHOWN: u64 = 5;
 
 struct Line {
@@ -21,44 +23,18 @@ struct Line {
     text: Vec<u8>,
 }
 
+/// Draws the missing, extra and changed lines, starting at the `first` difference.
 pub fn draw(
     comparison: &Comparison,
     texts: &Both<Content>,
     first: &Both<Excerpt>,
 ) -> io::Result<Drawing> {
     let windows = texts.zip(first).try_map(|&(text, start)| window(text, start, comparison))?;
-    let keys = windows.map(|lines| {
-        let key = |line: &Line| match comparison.letters {
-            Letters::AsWritten => line.text.clone(),
-            Letters::AnyCase => line.text.to_ascii_lowercase(),
-        };
-        Vec::from_iter(lines.iter().map(key))
-    });
-    let edits = capture_diff_slices(Algorithm::Myers, &keys.expected, &keys.actual);
-    let is_cut = |lines: &[Line], text: &Content| {
-        lines.len() == WINDOW_LINES
-            || lines.first().is_some_and(|line| line.offset + WINDOW_BYTES < text.len())
-    };
-    let is_whole =
-        !is_cut(&windows.expected, &texts.expected) && !is_cut(&windows.actual, &texts.actual);
-    // Edits after the last equal line may only be the windows ending at different places.
-    let anchor = edits.iter().rposition(|edit| edit.tag() == DiffTag::Equal);
-    let (trusted, resume) = match anchor {
-        _ if is_whole => (&edits[..], None),
-        Some(at) => {
-            let (expected, actual) = (edits[at].old_range().end - 1, edits[at].new_range().end - 1);
-            (
-                &edits[..at],
-                Some(Both {
-                    expected: windows.expected[expected].offset,
-                    actual: windows.actual[actual].offset,
-                }),
-            )
-        }
-        None => (&edits[..0], Some(first.map(|excerpt| excerpt.line_start))),
-    };
+    let edits = find_edits(&windows, comparison.letters);
+    let (trusted, unaligned_from) = trusted_edits(&edits, &windows, texts, first);
     let mut differing: u64 = trusted.iter().map(differing_lines).sum();
-    if let Some(offsets) = resume {
+    if let Some(offsets) = unaligned_from {
+        // The rest is counted without alignment, each line against the one at the same position.
         let rest = texts.zip(&offsets).map(|&(text, &offset)| text.skip(offset));
         differing += comparison.differences(&rest, Extent::Everything)?.count;
     }
@@ -76,6 +52,48 @@ pub fn draw(
     Ok(drawing)
 }
 
+/// The edits that turn the expected window into the actual one, including the equal stretches.
+fn find_edits(windows: &Both<Vec<Line>>, letters: Letters) -> Vec<DiffOp> {
+    let key = |line: &Line| match letters {
+        Letters::AsWritten => line.text.clone(),
+        Letters::AnyCase => line.text.to_ascii_lowercase(),
+    };
+    let keys = windows.map(|lines| Vec::from_iter(lines.iter().map(key)));
+    capture_diff_slices(Algorithm::Myers, &keys.expected, &keys.actual)
+}
+
+/// The edits that are real differences, and the offsets of any text that they do not cover.
+///
+/// If a window stops before its text does, the edits after the last equal line are left out: they
+/// may only come from the two windows ending at different places.
+fn trusted_edits<'a>(
+    edits: &'a [DiffOp],
+    windows: &Both<Vec<Line>>,
+    texts: &Both<Content>,
+    first: &Both<Excerpt>,
+) -> (&'a [DiffOp], Option<Both<u64>>) {
+    if reaches_end(&windows.expected, &texts.expected)
+        && reaches_end(&windows.actual, &texts.actual)
+    {
+        return (edits, None);
+    }
+    let Some(at) = edits.iter().rposition(|edit| edit.tag() == DiffTag::Equal) else {
+        return (&[], Some(first.map(|excerpt| excerpt.line_start)));
+    };
+    let last_equal_line = Both {
+        expected: windows.expected[edits[at].old_range().end - 1].offset,
+        actual: windows.actual[edits[at].new_range().end - 1].offset,
+    };
+    (&edits[..at], Some(last_equal_line))
+}
+
+/// Whether the window is known to hold all the rest of its text.
+fn reaches_end(window: &[Line], text: &Content) -> bool {
+    window.len() < WINDOW_LINES
+        && window.first().is_none_or(|line| line.offset + WINDOW_BYTES >= text.len())
+}
+
+/// Reads the lines to align, without their line ends and any blanks that the comparison forgives.
 fn window(text: &Content, start: &Excerpt, comparison: &Comparison) -> io::Result<Vec<Line>> {
     let bytes = text.read(start.line_start..start.line_start + WINDOW_BYTES)?;
     let mut next = start.line_start;
@@ -99,18 +117,21 @@ fn differing_lines(edit: &DiffOp) -> u64 {
     }
 }
 
+/// Adds the rows for one edit, until [`LINES_SHOWN`] differing lines have been drawn.
 fn add_rows(
     drawing: &mut Drawing,
     edit: &DiffOp,
     windows: &Both<Vec<Line>>,
     comparison: &Comparison,
 ) {
-    let (expected, actual) =
-        (&windows.expected[edit.old_range()], &windows.actual[edit.new_range()]);
-    let alone = |kind, line: &Line| row::whole(kind, line.number, &line.text);
+    let expected = &windows.expected[edit.old_range()];
+    let actual = &windows.actual[edit.new_range()];
+    let unpaired_row = |kind, line: &Line| row::whole(kind, line.number, &line.text);
     if edit.tag() == DiffTag::Equal && drawing.shown < LINES_SHOWN {
-        drawing.rows.push(alone(RowKind::Context, &expected[0]));
-        drawing.rows.extend((expected.len() > 1).then(Row::gap));
+        drawing.rows.push(unpaired_row(RowKind::Context, &expected[0]));
+        if expected.len() > 1 {
+            drawing.rows.push(Row::gap());
+        }
     }
     for at in 0..differing_lines(edit).min(LINES_SHOWN - drawing.shown) as usize {
         drawing.shown += 1;
@@ -122,8 +143,8 @@ fn add_rows(
                 drawing.rows.extend(row::pair(&spot, comparison));
             }
             (missing, extra) => {
-                drawing.rows.extend(missing.map(|line| alone(RowKind::Expected, line)));
-                drawing.rows.extend(extra.map(|line| alone(RowKind::Actual, line)));
+                drawing.rows.extend(missing.map(|line| unpaired_row(RowKind::Expected, line)));
+                drawing.rows.extend(extra.map(|line| unpaired_row(RowKind::Actual, line)));
             }
         }
     }

@@ -6,6 +6,7 @@ use super::excerpt::Excerpt;
 use crate::compare::{Both, Comparison, Letters, Mode, Tolerance};
 use crate::text::Content;
 
+/// Tries comparisons that are looser than `strict`, and describes the first that accepts the output.
 pub fn find(
     strict: &Comparison,
     texts: &Both<Content>,
@@ -14,9 +15,10 @@ pub fn find(
     // Earlier lines are equal already, so they need no second pass.
     let rest = texts.zip(first).map(|&(text, excerpt)| text.skip(excerpt.line_start));
     let mode = if strict.mode == Mode::Exact { Mode::Lines } else { strict.mode };
-    let (tokens, letters) = (Comparison { mode: Mode::Tokens, ..*strict }, Letters::AnyCase);
+    let tokens = Comparison { mode: Mode::Tokens, ..*strict };
+    let letters = Letters::AnyCase;
     let tolerance = strict.tolerance.or(Some(Tolerance { absolute: 1e-6, relative: 1e-6 }));
-    let any_case =
+    let ignore_case_flags =
         if mode == strict.mode { "--ignore-case" } else { "--compare lines --ignore-case" };
     let looser = [
         (
@@ -25,7 +27,7 @@ pub fn find(
             "--compare lines",
         ),
         (tokens, "whitespace differs", "--compare tokens"),
-        (Comparison { mode, letters, ..*strict }, "letter case differs", any_case),
+        (Comparison { mode, letters, ..*strict }, "letter case differs", ignore_case_flags),
         (
             Comparison { letters, ..tokens },
             "whitespace and letter case differ",
@@ -38,7 +40,7 @@ pub fn find(
         ),
     ];
     for (comparison, what, flags) in looser {
-        // An encoding is known only from the start of a file.
+        // An exact comparison has not decoded the texts, and decoding needs their first bytes.
         let texts = if strict.mode == Mode::Exact { texts } else { &rest };
         if comparison != *strict && comparison.accepts(texts)? {
             return Ok(Some(format!("only {what}; {flags} would accept it")));

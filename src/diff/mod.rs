@@ -64,13 +64,14 @@ pub fn explain(
         rows: drawing.rows,
         hint: hint::find(comparison, &texts, first)?.map(Printable::of),
     };
-    let (what, extent) =
-        (headline(comparison, first, lines), extent(comparison, &found, lines, drawing.differing));
+    let what = headline(comparison, first, lines);
+    let extent = describe_extent(comparison, &found, lines, drawing.differing);
     let message = format!("line {}, column {}: {what} ({extent})", mismatch.line, mismatch.column);
     Ok(Some((message, mismatch)))
 }
 
-/// Line i against line i. Insertions and deletions would mislead on a list of answers.
+/// Pairs each differing line with the line at the same position in the other text. Showing
+/// insertions and deletions instead would mislead when the output is a list of answers.
 fn side_by_side(
     comparison: &Comparison,
     expected: &Content,
@@ -88,20 +89,22 @@ fn side_by_side(
     Ok(Drawing { rows, shown: spots.len() as u64, differing: found.lines })
 }
 
+/// What the first difference is, such as `expected '7', got '8'`.
 fn headline(comparison: &Comparison, first: &Both<Excerpt>, lines: Both<u64>) -> String {
-    let said = first.map(|excerpt| excerpt.describe(comparison.mode));
-    let got = if lines.actual == 0 { "no output" } else { &said.actual };
+    let described = first.map(|excerpt| excerpt.describe(comparison.mode));
+    let got = if lines.actual == 0 { "no output" } else { &described.actual };
     let error = comparison
         .tolerance
         .and_then(|_| numeric_error(first.expected.token(), first.actual.token()));
     format!(
         "expected {}, got {got}{}",
-        said.expected,
+        described.expected,
         error.map(|text| format!("; {text}")).unwrap_or_default()
     )
 }
 
-fn extent(
+/// How much differs, such as `2 of 30 lines differ`.
+fn describe_extent(
     comparison: &Comparison,
     found: &Differences,
     lines: Both<u64>,

@@ -1,4 +1,4 @@
-//! The rows of a diff: windowed, escaped, and with what differs picked out.
+//! The rows of a diff: cut to fit the screen, escaped, and with the differing characters marked.
 
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
@@ -8,9 +8,14 @@ use super::excerpt::Excerpt;
 use crate::compare::{Both, Comparison, Mode};
 use crate::text::{Printable, first_char};
 
-/// Columns of text in a row, and how many of them lead up to a difference that is further along.
+/// The screen columns of text in a row.
 pub const WIDTH: usize = 64;
-const LEAD: usize = 32;
+/// The columns kept before a difference that is too far along its line for the start to be shown.
+const COLUMNS_BEFORE: usize = 32;
+/// The columns that are always available from a difference on.
+const MIN_COLUMNS_AFTER: usize = 8;
+/// More bytes than a row can show, so the rest of a long line need not be looked at.
+const MAX_ROW_BYTES: usize = 8 * WIDTH;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Row {
@@ -59,26 +64,28 @@ impl Row {
     }
 }
 
-/// A line with nothing to compare it to.
+/// The row for a line that is shown by itself, with nothing marked.
 pub fn whole(kind: RowKind, line: u64, bytes: &[u8]) -> Row {
-    Row::new(kind, line, &fit(glyphs(&bytes[..bytes.len().min(8 * WIDTH)]), WIDTH))
+    Row::new(kind, line, &fit(glyphs(&bytes[..bytes.len().min(MAX_ROW_BYTES)]), WIDTH))
 }
 
 /// The expected line and the actual one, in a window that holds their first difference.
 pub fn pair(spot: &Both<Excerpt>, comparison: &Comparison) -> [Row; 2] {
+    // A head is the part of a line before the difference, and a tail is the rest.
     let mut tails = spot.map(|excerpt| glyphs(&excerpt.after));
     let fits = |excerpt: &Excerpt| {
-        width(&glyphs(&excerpt.before)) + width(&glyphs(&excerpt.after)).min(8) <= WIDTH
+        width(&glyphs(&excerpt.before)) + width(&glyphs(&excerpt.after)).min(MIN_COLUMNS_AFTER)
+            <= WIDTH
     };
-    let lead = if fits(&spot.expected) && fits(&spot.actual) { WIDTH } else { LEAD };
+    let head_room = if fits(&spot.expected) && fits(&spot.actual) { WIDTH } else { COLUMNS_BEFORE };
     let mut heads = spot.map(|excerpt| {
-        let mut head = fit(glyphs(&excerpt.before).into_iter().rev().collect(), lead);
+        let mut head = fit(glyphs(&excerpt.before).into_iter().rev().collect(), head_room);
         head.reverse();
         head
     });
     for (head, tail) in [(&heads.expected, &mut tails.expected), (&heads.actual, &mut tails.actual)]
     {
-        *tail = fit(std::mem::take(tail), WIDTH.saturating_sub(width(head)).max(8));
+        *tail = fit(std::mem::take(tail), WIDTH.saturating_sub(width(head)).max(MIN_COLUMNS_AFTER));
     }
     if comparison.mode == Mode::Tokens {
         mark_token(&mut tails.expected);
@@ -123,33 +130,38 @@ fn fit(mut glyphs: Vec<Glyph>, room: usize) -> Vec<Glyph> {
     glyphs
 }
 
+/// Marks the first token as changed.
 fn mark_token(tail: &mut [Glyph]) {
     tail.iter_mut()
         .take_while(|glyph| ![" ", r"\t"].contains(&&*glyph.0))
         .for_each(|glyph| glyph.1 = true);
 }
 
+/// Marks the characters that differ between the two tails.
 fn mark_characters(tails: &mut Both<Vec<Glyph>>) {
     let Both { expected, actual } = tails;
-    let in_place = expected.iter().zip(&*actual).filter(|(a, b)| a != b).count();
+    let changes_by_position = expected.iter().zip(&*actual).filter(|(a, b)| a != b).count();
     let mut edits = capture_diff_slices(Algorithm::Myers, expected, actual);
     edits.retain(|edit| edit.tag() != DiffTag::Equal);
-    let shifted: usize =
+    let changes_by_alignment: usize =
         edits.iter().map(|edit| edit.old_range().len().max(edit.new_range().len())).sum();
-    // In a grid, a wrong cell is not a deletion here and an insertion there.
-    if expected.len() == actual.len() && in_place <= 2 * shifted {
+    // Tails of equal length are compared position by position, as suits the rows of a grid, unless
+    // aligning them more than halves the number of changes.
+    if expected.len() == actual.len() && changes_by_position <= 2 * changes_by_alignment {
         for (a, b) in expected.iter_mut().zip(actual).filter(|(a, b)| a != b) {
-            (a.1, b.1) = (true, true);
+            a.1 = true;
+            b.1 = true;
         }
         return;
     }
-    // Where most differs, the few matches are chance, and one stretch reads better than many.
+    // When most characters differ, the few that match do so by chance, so one stretch is marked.
     if let [first, .., last] = &edits[..]
-        && 2 * shifted > expected.len().max(actual.len())
+        && 2 * changes_by_alignment > expected.len().max(actual.len())
     {
-        let (old_index, new_index) = (first.old_range().start, first.new_range().start);
-        let (old_len, new_len) =
-            (last.old_range().end - old_index, last.new_range().end - new_index);
+        let old_index = first.old_range().start;
+        let new_index = first.new_range().start;
+        let old_len = last.old_range().end - old_index;
+        let new_len = last.new_range().end - new_index;
         edits = vec![DiffOp::Replace { old_index, old_len, new_index, new_len }];
     }
     for edit in edits {

@@ -11,7 +11,7 @@ fn explained(comparison: Comparison, expected: &[u8], actual: &[u8]) -> Option<(
 }
 
 /// The message, then each row with its changed spans in brackets, then any hint.
-fn sketch(comparison: Comparison, expected: &str, actual: &str) -> Vec<String> {
+fn diff_as_text(comparison: Comparison, expected: &str, actual: &str) -> Vec<String> {
     let (message, mismatch) =
         explained(comparison, expected.as_bytes(), actual.as_bytes()).unwrap();
     let row = |row: &Row| {
@@ -33,10 +33,11 @@ fn sketch(comparison: Comparison, expected: &str, actual: &str) -> Vec<String> {
         .collect()
 }
 
-fn lines(expected: &str, actual: &str) -> Vec<String> {
-    sketch(Comparison::default(), expected, actual)
+fn default_diff(expected: &str, actual: &str) -> Vec<String> {
+    diff_as_text(Comparison::default(), expected, actual)
 }
 
+/// A text with one number on each line.
 fn numbered(numbers: impl Iterator<Item = u32>) -> String {
     numbers.map(|number| format!("{number}\n")).collect()
 }
@@ -48,7 +49,7 @@ fn one_wrong_cell_in_a_tall_grid_is_pinpointed() {
     actual.replace_range(17_344 * 7 + 3..17_344 * 7 + 4, ".");
     let message = "line 17345, column 4: expected 'O', got '.' (1 of 30,000 lines differs)";
     assert_eq!(
-        lines(&expected, &actual),
+        default_diff(&expected, &actual),
         [message, "17344 ..OO..", "17345-..O[O]..", "17345+..O[.].."]
     );
 }
@@ -65,7 +66,7 @@ fn equal_line_counts_are_never_shifted() {
 fn a_missing_line_is_one_difference_however_long_the_text() {
     let (expected, actual) = (numbered(1..50_000), numbered((1..50_000).filter(|&n| n != 7)));
     let message = "line 7, column 1: expected '7', got '8' (expected 49,999 lines, got 49,998)";
-    assert_eq!(lines(&expected, &actual), [message, "6 6", "7-7"]);
+    assert_eq!(default_diff(&expected, &actual), [message, "6 6", "7-7"]);
     assert_eq!(
         explained(Comparison::default(), expected.as_bytes(), actual.as_bytes())
             .unwrap()
@@ -78,26 +79,26 @@ fn a_missing_line_is_one_difference_however_long_the_text() {
 #[test]
 fn output_that_stops_early_or_runs_on_points_at_the_line_concerned() {
     let short = "line 3, column 1: expected 'c', got end of output (expected 3 lines, got 2)";
-    assert_eq!(lines("a\nb\nc\n", "a\nb\n"), [short, "2 b", "3-c"]);
+    assert_eq!(default_diff("a\nb\nc\n", "a\nb\n"), [short, "2 b", "3-c"]);
     let long = "line 2, column 1: expected end of output, got 'd' (expected 1 line, got 2)";
-    assert_eq!(lines("a\n", "a\ndebug\n"), [long, "1 a", "2+debug"]);
+    assert_eq!(default_diff("a\n", "a\ndebug\n"), [long, "1 a", "2+debug"]);
     assert_eq!(
-        lines("7\n", ""),
+        default_diff("7\n", ""),
         ["line 1, column 1: expected '7', got no output (expected 1 line, got 0)", "1-7"]
     );
 }
 
 #[test]
-fn a_long_line_is_windowed_round_the_difference() {
+fn a_long_line_is_cut_around_the_difference() {
     let side = "x".repeat(500_000);
-    let shown = lines(&format!("{side}a{side}"), &format!("{side}b{side}"));
+    let shown = default_diff(&format!("{side}a{side}"), &format!("{side}b{side}"));
     assert!(shown[0].starts_with("line 1, column 500001: expected 'a', got 'b'"));
     assert_eq!(shown[2], format!("1+…{}[b]{}…", &side[..32], &side[..30]));
 }
 
 #[test]
 fn chance_matches_do_not_split_the_emphasis() {
-    assert_eq!(lines("x 91827", "x 3145")[1..], ["1-x [91827]", "1+x [3145]"]);
+    assert_eq!(default_diff("x 91827", "x 3145")[1..], ["1-x [91827]", "1+x [3145]"]);
 }
 
 #[test]
@@ -108,16 +109,19 @@ fn columns_count_characters_and_the_marker_counts_screen_cells() {
 }
 
 #[test]
-fn near_misses_name_the_flag_and_show_the_invisible() {
+fn near_misses_name_the_flag_and_show_the_whitespace() {
     assert_eq!(
-        lines("1 2", "1  2")[2..],
+        default_diff("1 2", "1  2")[2..],
         ["1+1 [·]2", "only whitespace differs; --compare tokens would accept it"]
     );
-    assert_eq!(lines("YES", "Yes")[3], "only letter case differs; --ignore-case would accept it");
+    assert_eq!(
+        default_diff("YES", "Yes")[3],
+        "only letter case differs; --ignore-case would accept it"
+    );
     let exact = Comparison { mode: Mode::Exact, ..Comparison::default() };
-    assert_eq!(sketch(exact, "1\n", "1\r\n")[2], r"1+1[\r]");
-    assert_eq!(sketch(exact, "1\n", "1")[1..3], [r"1-1[\n]", "1+1"]);
-    assert!(sketch(exact, "1\n", "1")[3].ends_with("--compare lines would accept it"));
+    assert_eq!(diff_as_text(exact, "1\n", "1\r\n")[2], r"1+1[\r]");
+    assert_eq!(diff_as_text(exact, "1\n", "1")[1..3], [r"1-1[\n]", "1+1"]);
+    assert!(diff_as_text(exact, "1\n", "1")[3].ends_with("--compare lines would accept it"));
 }
 
 #[test]
@@ -126,7 +130,7 @@ fn a_tolerance_points_at_the_token_and_gives_the_error() {
     let comparison = Comparison { mode: Mode::Tokens, tolerance, ..Comparison::default() };
     let message = "line 1, column 8: expected '2.0', got '2.5'; absolute error 5.00e-1, relative 2.50e-1 (1 token differs)";
     assert_eq!(
-        sketch(comparison, "1.0 2.0 3", "1.0001 2.5 3"),
+        diff_as_text(comparison, "1.0 2.0 3", "1.0001 2.5 3"),
         [message, "1-1.0 [2.0] 3", "1+1.0001 [2.5] 3"]
     );
 }

@@ -1,7 +1,9 @@
 //! Shrinking an input of unknown format, keeping counts in step with what they count.
 //!
 //! The structure is guessed once, from the original, since in a tiny input everything looks like
-//! a count. Each token then knows its places along the dimensions that hold it.
+//! a count. A dimension is a sequence whose items can be removed, such as the rows of a grid, its
+//! columns, or the test cases in a file. Each token records its index in every dimension that it
+//! belongs to.
 
 mod guess;
 #[cfg(test)]
@@ -12,13 +14,15 @@ use std::ops::Range;
 
 use crate::reduce::{Pass, Reduce, lower, pass, spans};
 
+/// An input split into tokens, with its guessed structure.
 #[derive(Clone)]
 pub struct Outline {
     lines: Vec<Line>,
     /// The length of each dimension.
     dimensions: Vec<usize>,
     /// Numbers stay at or above 1 unless the original shows that 0 is allowed.
-    floor: u64,
+    min_magnitude: u64,
+    /// Whether the vertices of a graph are numbered from 0 or from 1.
     first_label: i64,
 }
 
@@ -34,21 +38,24 @@ struct Token {
     text: Vec<u8>,
     /// Pairs of a dimension and an index along it.
     places: Vec<(usize, usize)>,
+    /// The dimension whose length this token gives, if any.
     counts: Option<usize>,
-    naming: Naming,
+    graph_role: GraphRole,
 }
 
 /// A token's part in a graph.
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Naming {
+enum GraphRole {
     #[default]
     None,
     /// How many vertices the labels that follow may name.
-    Bound,
+    VertexCount,
+    /// The number of the vertex at one end of an edge.
     Label,
 }
 
 impl Token {
+    /// The token as an integer, if writing that back gives the same text (so not `007` or `+7`).
     fn number(&self) -> Option<i64> {
         let number: i64 = str::from_utf8(&self.text).ok()?.parse().ok()?;
         (number.to_string().as_bytes() == self.text).then_some(number)
@@ -58,8 +65,9 @@ impl Token {
         self.text = number.to_string().into_bytes();
     }
 
+    /// Whether this is plain data, which can change without affecting the structure.
     fn is_value(&self) -> bool {
-        self.counts.is_none() && self.naming == Naming::None
+        self.counts.is_none() && self.graph_role == GraphRole::None
     }
 }
 
@@ -72,6 +80,7 @@ impl Outline {
         self.lines.iter_mut().flat_map(|line| &mut line.tokens).filter(|token| token.is_value())
     }
 
+    /// Removes the items in `span` from a dimension, and lowers the counts of that dimension.
     fn remove(&mut self, (dimension, span): (usize, Range<usize>)) {
         let is_removed = |token: &Token| {
             token.places.iter().any(|(along, index)| *along == dimension && span.contains(index))
@@ -96,27 +105,29 @@ impl Outline {
         }
     }
 
+    /// Whether every edge's ends are within the vertex count of its graph.
     fn labels_fit(&self) -> bool {
         let mut bound = 0;
         self.tokens().all(|token| {
-            if token.naming == Naming::Bound {
+            if token.graph_role == GraphRole::VertexCount {
                 bound = token.number().unwrap_or_default();
             }
-            token.naming != Naming::Label
+            token.graph_role != GraphRole::Label
                 || token.number().is_some_and(|label| label - self.first_label < bound)
         })
     }
 
-    /// Closes the gaps between a graph's labels, and drops the vertices that leaves unused.
+    /// Makes each graph's labels consecutive, and lowers its vertex count to match unless that
+    /// number also counts lines or tokens.
     fn renumber(&mut self) {
         let first = self.first_label;
         let mut named: Vec<_> = self
             .lines
             .iter_mut()
             .flat_map(|line| &mut line.tokens)
-            .filter(|token| token.naming != Naming::None)
+            .filter(|token| token.graph_role != GraphRole::None)
             .collect();
-        for graph in named.chunk_by_mut(|_, next| next.naming == Naming::Label) {
+        for graph in named.chunk_by_mut(|_, next| next.graph_role == GraphRole::Label) {
             let [bound, labels @ ..] = graph else { continue };
             let used =
                 Vec::from_iter(BTreeSet::from_iter(labels.iter().map(|label| label.number())));
@@ -129,76 +140,86 @@ impl Outline {
         }
     }
 
-    /// Magnitudes to try in place of a number's, with its sign.
+    /// Numbers to try in place of `number`: those nearer to zero, then its absolute value.
     fn smaller(&self, number: i64) -> impl Iterator<Item = i64> + use<> {
         let flipped = number.checked_neg().filter(|_| number < 0);
-        lower(number.unsigned_abs(), self.floor)
+        lower(number.unsigned_abs(), self.min_magnitude)
             .map(move |size| size as i64 * number.signum())
             .chain(flipped)
+    }
+
+    fn remove_items(&self) -> Pass<Self> {
+        let dimensions = self.dimensions.clone().into_iter().enumerate();
+        // Few problems allow an empty list, so the first span, which is all of it, is skipped.
+        let removals = dimensions
+            .flat_map(|(dimension, len)| spans(len).skip(1).map(move |span| (dimension, span)));
+        pass(removals, Self::remove)
+    }
+
+    /// Sets all the numbers in a span of `values` to the minimum at once.
+    fn minimise_spans(values: &[&Token]) -> Pass<Self> {
+        pass(spans(values.len()).filter(|span| span.len() > 1), |outline, span| {
+            let minimum = outline.min_magnitude as i64;
+            let in_span = outline.values_mut().take(span.end).skip(span.start);
+            in_span.filter(|token| token.number().is_some()).for_each(|token| token.set(minimum));
+        })
+    }
+
+    /// Lowers every copy of a number together, since a failure may depend on their being equal.
+    fn lower_equal_numbers(&self, values: &[&Token]) -> Pass<Self> {
+        let numbers = BTreeSet::from_iter(values.iter().filter_map(|token| token.number()));
+        let options = Vec::from_iter(numbers.iter().map(|&number| (number, self.smaller(number))));
+        let changes =
+            options.into_iter().flat_map(|(from, smaller)| smaller.map(move |to| (from, to)));
+        pass(changes, |outline, (from, to)| {
+            let copies = outline.values_mut().filter(|token| token.number() == Some(from));
+            copies.for_each(|token| token.set(to));
+        })
+    }
+
+    fn lower_single_numbers(&self, values: &[&Token]) -> Pass<Self> {
+        let options: Vec<_> = values
+            .iter()
+            .enumerate()
+            .filter_map(|(at, token)| Some((at, self.smaller(token.number()?))))
+            .collect();
+        let changes = options.into_iter().flat_map(|(at, smaller)| smaller.map(move |to| (at, to)));
+        pass(changes, |outline, (at, to)| {
+            if let Some(token) = outline.values_mut().nth(at) {
+                token.set(to);
+            }
+        })
+    }
+
+    /// Removes part of a token that is not a number, but never all of it.
+    fn shorten_words(values: &[&Token]) -> Pass<Self> {
+        let lengths: Vec<_> = values
+            .iter()
+            .enumerate()
+            .filter(|(_, token)| token.number().is_none())
+            .map(|(at, token)| (at, token.text.len()))
+            .collect();
+        let cuts = lengths
+            .into_iter()
+            .flat_map(|(at, len)| spans(len).skip(1).map(move |span| (at, span)));
+        pass(cuts, |outline, (at, span)| {
+            if let Some(token) = outline.values_mut().nth(at) {
+                token.text.drain(span);
+            }
+        })
     }
 }
 
 impl Reduce for Outline {
     fn passes(&self) -> Vec<Pass<Self>> {
-        let dimensions = self.dimensions.clone().into_iter().enumerate();
-        // Few problems allow an empty list, so one item always stays.
-        let removals = dimensions
-            .flat_map(|(dimension, len)| spans(len).skip(1).map(move |span| (dimension, span)));
         let values: Vec<_> = self.tokens().filter(|token| token.is_value()).collect();
-        let numbers = BTreeSet::from_iter(values.iter().filter_map(|token| token.number()));
-        let together = Vec::from_iter(numbers.iter().map(|&number| (number, self.smaller(number))));
-        let alone = Vec::from_iter(
-            values
-                .iter()
-                .enumerate()
-                .filter_map(|(at, token)| Some((at, self.smaller(token.number()?)))),
-        );
-        let words = Vec::from_iter(
-            values
-                .iter()
-                .enumerate()
-                .filter(|(_, token)| token.number().is_none())
-                .map(|(at, token)| (at, token.text.len())),
-        );
         vec![
-            pass(removals, Self::remove),
+            self.remove_items(),
             pass([()], |outline, ()| outline.renumber()),
-            pass(spans(values.len()).filter(|span| span.len() > 1), |outline, span| {
-                let floor = outline.floor as i64;
-                let numbers = outline
-                    .values_mut()
-                    .take(span.end)
-                    .skip(span.start)
-                    .filter(|token| token.number().is_some());
-                numbers.for_each(|token| token.set(floor));
-            }),
-            pass(
-                together.into_iter().flat_map(|(from, smaller)| smaller.map(move |to| (from, to))),
-                |outline, (from, to)| {
-                    outline
-                        .values_mut()
-                        .filter(|token| token.number() == Some(from))
-                        .for_each(|token| token.set(to));
-                },
-            ),
-            pass(
-                alone.into_iter().flat_map(|(at, smaller)| smaller.map(move |to| (at, to))),
-                |outline, (at, to)| {
-                    outline.values_mut().skip(at).take(1).for_each(|token| token.set(to));
-                },
-            ),
-            pass(
-                words
-                    .into_iter()
-                    .flat_map(|(at, len)| spans(len).skip(1).map(move |span| (at, span))),
-                |outline, (at, span)| {
-                    outline
-                        .values_mut()
-                        .skip(at)
-                        .take(1)
-                        .for_each(|token| drop(token.text.drain(span.clone())));
-                },
-            ),
+            Self::minimise_spans(&values),
+            self.lower_equal_numbers(&values),
+            self.lower_single_numbers(&values),
+            Self::shorten_words(&values),
         ]
     }
 
@@ -212,6 +233,7 @@ impl Reduce for Outline {
             .concat()
         };
         let text: Vec<u8> = self.lines.iter().flat_map(line).collect();
+        // Shortening a word must not cut a character in half.
         let is_utf8 =
             |outline: &Self| outline.tokens().all(|token| str::from_utf8(&token.text).is_ok());
         (self.labels_fit() && (is_utf8(self) || !is_utf8(parent))).then_some(text)

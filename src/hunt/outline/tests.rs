@@ -1,8 +1,9 @@
-//! The smallest input that each format's edits reach, when anything with a marker in it fails.
+//! How far inputs of each format shrink, when any input that contains `777` counts as failing.
 
 use super::Outline;
 use crate::reduce::Specimen;
 
+/// Keeps taking the first edit that gives a smaller failing input, until there is none.
 fn smallest(input: &str, still_fails: impl Fn(&str) -> bool) -> String {
     let (mut specimen, mut text): (Box<dyn Specimen>, _) =
         (Box::new(Outline::of(input.as_bytes())), input.to_owned());
