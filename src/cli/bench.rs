@@ -1,15 +1,16 @@
 //! `caserun bench`
 
 use super::outputs::Outputs;
-use super::session::{Cases, Session};
-use crate::bench::{self, Settings};
-use crate::config::options::{BenchOptions, GateOptions, JobOptions, ReportOptions};
-use crate::engine::{Workshop, saved};
-use crate::error::Result;
-use crate::render::progress::Progress;
-use crate::summary::Status;
-
-const THRESHOLD_PERCENT: f64 = 5.0;
+use super::session::{CaseFlags, Session};
+use crate::config::options::{
+    BenchOptions, FailFastOptions, JobOptions, ReportOptions, StrictOptions,
+};
+use crate::engine::saved;
+use crate::model::summary::Status;
+use crate::report::progress::Progress;
+use crate::run::RunPlan;
+use crate::support::error::Result;
+use crate::workflow::bench;
 
 /// Say whether the engine is slower or faster than a base
 #[derive(clap::Args)]
@@ -27,39 +28,42 @@ pub struct Args {
     #[arg(long, value_name = "NAME", help_heading = "Bench")]
     save: Option<String>,
     #[command(flatten)]
-    cases: Cases,
+    cases: CaseFlags,
     #[command(flatten)]
     jobs: JobOptions,
     #[command(flatten)]
-    gate: GateOptions,
+    fail_fast: FailFastOptions,
     #[command(flatten)]
-    reports: ReportOptions,
+    strict: StrictOptions,
+    #[command(flatten)]
+    report: ReportOptions,
 }
 
-pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
-    let config = session.start(&args.cases.file)?;
-    args.save.as_deref().map(saved::folder_for).transpose()?;
-    let notes = session.console.for_notes();
-    let announce = |text: &str| notes.note(text);
-    let mut workshop = Workshop::new(&config, &announce);
-    let mut selection = args.cases.choose(&config, &notes)?.prepare(&mut workshop)?;
-    let outputs = Outputs::for_selection(&args.reports, &config, &selection, &mut session.console)?;
-    let (file, gate) = (&config.options.bench, args.gate.or(&config.options.gate));
-    let threshold_percent =
-        args.bench.threshold.or(file.threshold).map_or(THRESHOLD_PERCENT, |percent| percent.0);
+pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     // The configured base may be the very one that is being saved for the first time.
-    let base = args.bench.base.as_ref().or(file.base.as_ref().filter(|_| args.save.is_none()));
-    let settings = Settings { base, threshold_percent, gate: &gate };
+    let wants_base = args.save.is_none() || args.bench.base.is_some();
+    let mut flags = session.flags_with(args.cases);
+    flags.options.bench = args.bench;
+    flags.options.fail_fast = args.fail_fast;
+    flags.options.strict = args.strict;
+    flags.options.report = args.report;
+    let settings = session.start(&flags)?;
+    args.save.as_deref().map(saved::check_name).transpose()?;
+    let mut engines = session.engines(&settings);
+    let mut plan = RunPlan::prepare(session.select_jobs(&settings)?, &mut engines)?;
+    let outputs = Outputs::prepare(&settings, &plan.source_files(), &session.console)?;
+    let base = settings.bench.base.as_ref().filter(|_| wants_base);
     let mut summary = bench::bench(
-        &mut selection,
-        &settings,
-        &mut workshop,
+        &mut plan,
+        base,
+        &mut engines,
+        &session.interrupt,
         &mut Progress::new(&session.console),
     )?;
-    let status = outputs.record_and_publish(&mut summary, &session.console)?;
+    let status = outputs.record_and_publish(&mut summary)?;
     if let Some(name) = args.save.as_deref().filter(|_| !summary.interrupted) {
-        bench::save(name, &selection, &summary, &mut workshop)?;
-        notes.note(&format!("saved; compare with it by --base saved:{name}"));
+        bench::save(name, &plan, &summary, &mut engines, &session.interrupt)?;
+        session.console.note(&format!("saved; compare with it by --base saved:{name}"));
     }
     Ok(status)
 }

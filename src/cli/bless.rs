@@ -1,16 +1,14 @@
 //! `caserun bless`
 
-use super::session::{Cases, Session, jobs};
-use crate::bless::{Blessing, Effect, Scope, bless};
-use crate::cancel::interrupted;
+use super::session::{CaseFlags, Session};
 use crate::config::options::JobOptions;
-use crate::engine::Workshop;
-use crate::error::Result;
-use crate::render::progress::Progress;
-use crate::render::{blessing, terminal};
-use crate::runner::Crew;
-use crate::summary::Status;
-use crate::verdict::Verdict;
+use crate::model::Verdict;
+use crate::model::summary::Status;
+use crate::report::progress::Progress;
+use crate::report::{blessing, terminal};
+use crate::run::{RunPlan, WorkerPool};
+use crate::support::error::Result;
+use crate::workflow::bless::{Blesser, Blessing, Effect, Scope};
 
 /// Write expected outputs from the engine's own
 #[derive(clap::Args)]
@@ -25,35 +23,37 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
-    cases: Cases,
+    cases: CaseFlags,
     #[command(flatten)]
     jobs: JobOptions,
 }
 
-pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
-    let config = session.start(&args.cases.file)?;
+pub fn run(args: Args, session: &mut Session) -> Result<Status> {
+    let mut flags = session.flags_with(args.cases);
+    flags.options.jobs = args.jobs;
+    let settings = session.start(&flags)?;
     let console = &session.console;
-    let selection = args
-        .cases
-        .choose(&config, console)?
-        .prepare(&mut Workshop::new(&config, &|text| console.note(text)))?;
-    let crew = Crew::new(jobs(&args.jobs, &config), selection.tasks.len())?;
+    let plan = RunPlan::prepare(session.select_jobs(&settings)?, &mut session.engines(&settings))?;
+    let pool = WorkerPool::new(&settings, plan.jobs.len())?;
     let scope = if args.all { Scope::All } else { Scope::Missing };
     let effect = if args.dry_run { Effect::DryRun } else { Effect::Write };
-    let blessed = bless(&selection.tasks, &crew, scope, effect, &mut Progress::new(console))?;
-    selection.warnings.iter().for_each(|warning| console.warn(warning));
-    console.print(
-        &(terminal::failed_builds(&selection.failed_builds)
-            + &blessing::account(&blessed, &selection.tasks, effect)),
-    );
-    let failed = |(_, blessing): &(usize, Blessing)| {
-        if let Blessing::Failed(case) = blessing { Some(case.verdict) } else { None }
+    let blesser = Blesser::new(scope, effect, &settings.project, &session.interrupt);
+    let blessed = blesser.bless_all(&plan.jobs, &pool, &mut Progress::new(console))?;
+    plan.preamble.warnings.iter().for_each(|warning| console.warn(warning));
+    console.print(&terminal::failed_builds(&plan.preamble.failed_builds, console.ink()));
+    console.print(&blessing::account(&blessed, &plan.jobs, effect, console.ink()));
+    let verdict_of_failure = |(_, blessing): &(usize, Blessing)| match blessing {
+        Blessing::Failed(result) => Some(result.verdict),
+        _ => None,
     };
-    let failures: Vec<_> = blessed.cases.iter().filter_map(failed).collect();
-    Ok(match () {
-        () if interrupted() => Status::Interrupted,
-        () if failures.contains(&Verdict::JudgeError) => Status::Broken,
-        () if failures.is_empty() => Status::Passed,
-        () => Status::Failed,
+    let failures: Vec<_> = blessed.cases.iter().filter_map(verdict_of_failure).collect();
+    Ok(if session.interrupt.is_set() {
+        Status::Interrupted
+    } else if failures.contains(&Verdict::JudgeError) {
+        Status::Broken
+    } else if failures.is_empty() {
+        Status::Passed
+    } else {
+        Status::Failed
     })
 }

@@ -1,9 +1,9 @@
 //! `caserun gen`
 
 use super::session::Session;
-use crate::builtin::Builtin;
-use crate::error::{Error, Result};
-use crate::summary::Status;
+use crate::model::summary::Status;
+use crate::sims::Builtin;
+use crate::support::error::{Error, Result};
 
 /// Print a random input for a built-in, within the contest's limits
 #[derive(clap::Args)]

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::session::Session;
-use crate::builtin::{self, Budget, Builtin};
-use crate::config::Config;
-use crate::error::{Error, Result};
-use crate::files::{self, Creation};
-use crate::summary::Status;
+use crate::config::{CONFIG_NAMES, ConfigFile};
+use crate::engine::{Budget, Solver};
+use crate::model::summary::Status;
+use crate::sims::{self, Builtin, Simulation};
+use crate::support::error::{Error, Result};
+use crate::support::files::{self, Creation};
 
 const EXAMPLE_SEED: u64 = 5;
 const EXAMPLE_SIZE: usize = 8;
@@ -15,21 +16,14 @@ const EXAMPLE_SIZE: usize = 8;
 pub fn run(session: &Session) -> Result<Status> {
     let mut wanted: Vec<(PathBuf, Vec<u8>)> = Vec::new();
     // A new caserun.toml would hide a config.toml that is in use.
-    if Config::load(None)?.path.is_none() {
-        wanted.push(("caserun.toml".into(), include_bytes!("../config/starter.toml").into()));
+    if ConfigFile::find(&session.project)?.catalog.file.is_none() {
+        wanted.push((CONFIG_NAMES[0].into(), include_bytes!("starter.toml").into()));
     }
-    for simulation in builtin::ALL {
-        let input = simulation.generate(EXAMPLE_SEED, EXAMPLE_SIZE, None).map_err(Error::Failed)?;
-        let naive: Builtin =
-            format!("{}:naive", simulation.name()).parse().map_err(Error::Failed)?;
-        let answer = naive
-            .solve(&input, &mut Budget::default())
-            .map_err(|halt| Error::Failed(halt.to_string()))?;
-        let pair = [("example.in", input), ("example.out", answer)]
-            .map(|(name, bytes)| (Path::new("cases").join(simulation.name()).join(name), bytes));
+    for simulation in sims::ALL {
+        let example = example_case(simulation)?;
         // Half of our pair would be wrong for the other half of the user's.
-        if pair.iter().all(|(path, _)| path.symlink_metadata().is_err()) {
-            wanted.extend(pair);
+        if example.iter().all(|(path, _)| path.symlink_metadata().is_err()) {
+            wanted.extend(example);
         }
     }
     for (path, bytes) in &wanted {
@@ -38,8 +32,17 @@ pub fn run(session: &Session) -> Result<Status> {
         }
     }
     let lead = if wanted.is_empty() { "nothing to add; " } else { "" };
-    session.console.print(&format!(
-        "{lead}`caserun` runs the cases, and `caserun FOLDER -e sol.cpp` judges your own program\n"
-    ));
+    let advice =
+        "`caserun` runs the cases, and `caserun FOLDER -e sol.cpp` judges your own program";
+    session.console.print(&format!("{lead}{advice}\n"));
     Ok(Status::Passed)
+}
+
+/// The answer comes from the naive form, so that the case is a real test of the tuned one.
+fn example_case(simulation: &'static dyn Simulation) -> Result<[(PathBuf, Vec<u8>); 2]> {
+    let input = simulation.generate(EXAMPLE_SEED, EXAMPLE_SIZE, None).map_err(Error::Failed)?;
+    let answer = Builtin::naive(simulation).solve(&input, &mut Budget::default());
+    let answer = answer.map_err(|halt| Error::Failed(halt.to_string()))?;
+    let folder = Path::new("cases").join(simulation.name());
+    Ok([(folder.join("example.in"), input), (folder.join("example.out"), answer)])
 }

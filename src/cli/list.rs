@@ -1,10 +1,14 @@
 //! `caserun list`
 
-use super::session::{Cases, Session};
-use crate::error::Result;
-use crate::render::style::{column_width, padded};
-use crate::summary::Status;
-use crate::text::{Printable, path_text};
+use std::sync::Arc;
+
+use super::session::{CaseFlags, Session};
+use crate::config::options::StrictOptions;
+use crate::model::Case;
+use crate::model::summary::Status;
+use crate::report::style::{column_width, padded};
+use crate::support::error::Result;
+use crate::support::text::{Printable, path_text};
 
 /// Show each case with its expected file and engine
 #[derive(clap::Args)]
@@ -13,39 +17,36 @@ use crate::text::{Printable, path_text};
 )]
 pub struct Args {
     #[command(flatten)]
-    cases: Cases,
-    /// Exit 1 on a warning
-    #[arg(long, help_heading = "Run")]
-    strict: bool,
+    cases: CaseFlags,
+    #[command(flatten)]
+    strict: StrictOptions,
 }
 
-pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
-    let config = session.configure(&args.cases.file)?;
-    let choice = args.cases.choose(&config, &session.console)?;
-    let mut engines = Vec::new();
-    for group in &choice.groups {
-        engines.push(group.engine_name(&config)?.unwrap_or("(no engine)".into()));
-    }
-    let row = |(case, group): &(crate::case::Case, usize)| {
-        let expected = if case.expected.is_found() {
-            path_text(case.expected.path())
-        } else {
-            "(missing)".into()
-        };
-        [&case.id(), &expected, &engines[*group]].map(Printable::of)
+pub fn run(args: Args, session: &mut Session) -> Result<Status> {
+    let mut flags = session.flags_with(args.cases);
+    flags.options.strict = args.strict;
+    let settings = session.configure(&flags)?;
+    let list = session.select_jobs(&settings)?;
+    let row = |(case, index): &(Arc<Case>, usize)| {
+        let answer = &case.expectation.stdout;
+        let expected =
+            if answer.is_found() { path_text(answer.path()) } else { "(missing)".into() };
+        let engine =
+            list.assignments[*index].engine.as_ref().map_or("(no engine)", |engine| &engine.name);
+        [&*case.id(), &*expected, engine].map(Printable::of)
     };
-    let rows: Vec<_> = choice.cases.iter().map(row).collect();
+    let rows: Vec<_> = list.jobs.iter().map(row).collect();
     let [id_width, expected_width] =
         [0, 1].map(|at| column_width(rows.iter().map(|row| &*row[at])));
-    let is_for_eyes = session.console.is_for_eyes();
-    let line = |[id, expected, engine]: &[Printable; 3]| match is_for_eyes {
-        true => {
+    let is_aligned = session.console.is_for_a_person();
+    let line = |[id, expected, engine]: &[Printable; 3]| {
+        if is_aligned {
             format!("{}  {}  {engine}\n", padded(id, id_width), padded(expected, expected_width))
+        } else {
+            format!("{id}\t{expected}\t{engine}\n")
         }
-        false => format!("{id}\t{expected}\t{engine}\n"),
     };
     session.console.print(&String::from_iter(rows.iter().map(line)));
-    choice.warnings.iter().for_each(|warning| session.console.warn(warning));
-    let is_strict = args.strict || config.options.gate.strict;
-    Ok(if is_strict && !choice.warnings.is_empty() { Status::Failed } else { Status::Passed })
+    list.warnings.iter().for_each(|warning| session.console.warn(warning));
+    Ok(if settings.strict && !list.warnings.is_empty() { Status::Failed } else { Status::Passed })
 }

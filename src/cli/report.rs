@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use super::outputs::Outputs;
-use super::session::{ConfigFile, Session};
-use crate::config::options::ReportOptions;
-use crate::error::Result;
-use crate::render::progress::lists_every_case;
-use crate::render::terminal::CaseLines;
-use crate::summary::{Status, Summary, merge};
+use super::session::Session;
+use crate::config::options::{ReportOptions, StrictOptions};
+use crate::model::summary::{Status, Summary, merge};
+use crate::report::terminal;
+use crate::support::error::Result;
 
 /// Merge the summaries of shards, or render one again
 #[derive(clap::Args)]
@@ -19,29 +18,27 @@ pub struct Args {
     /// One summary, or one for each shard
     #[arg(value_name = "SUMMARY.json", required = true)]
     summaries: Vec<PathBuf>,
-    /// Exit 1 on a warning
-    #[arg(long)]
-    strict: bool,
     #[command(flatten)]
-    file: ConfigFile,
+    strict: StrictOptions,
     #[command(flatten)]
-    reports: ReportOptions,
+    report: ReportOptions,
 }
 
-pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
-    let config = session.configure(&args.file)?;
-    let outputs =
-        Outputs::prepare(&args.reports, &config, || args.summaries.clone(), &mut session.console)?;
+pub fn run(args: Args, session: &mut Session) -> Result<Status> {
+    let mut flags = session.flags();
+    flags.options.strict = args.strict;
+    flags.options.report = args.report;
+    let settings = session.configure(&flags)?;
+    let console = &session.console;
+    let outputs = Outputs::prepare(&settings, &args.summaries, console)?;
     let parts = args.summaries.iter().map(|path| Ok((path.clone(), Summary::read(path)?)));
     let mut summary = merge(parts.collect::<Result<_>>()?)?;
-    summary.strict |= args.strict || config.options.gate.strict;
+    summary.strict |= settings.strict;
     outputs.compare_with_baseline(&mut summary);
-    if summary.bench.is_none() && lists_every_case(&session.console, summary.cases.len()) {
-        let lines =
-            CaseLines::fitting(summary.cases.iter().map(|case| (case.id.clone(), &*case.engine)));
-        session
-            .console
-            .print(&String::from_iter(summary.cases.iter().map(|case| lines.line(case))));
+    if summary.bench.is_none()
+        && terminal::lists_every_job(console.verbosity(), summary.results.len())
+    {
+        console.print(&terminal::job_lines(&summary, console.ink()));
     }
-    outputs.publish(&summary, None, &session.console)
+    outputs.publish(&summary, None)
 }

@@ -1,32 +1,28 @@
-//! What every command shares: the screen and the config.
+//! What every command shares. This is the only place where the process's own folder and signals
+//! become values.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use crate::cancel;
-use crate::config::Config;
-use crate::config::options::{CaseOptions, JobOptions, ScreenOptions, SelectOptions};
-use crate::error::{Error, Result};
-use crate::render::console::Console;
-use crate::runner::{Choice, Request};
-use crate::summary::Status;
+use super::grammar::GlobalFlags;
+use crate::config::options::{CaseOptions, ScreenOptions, SelectOptions};
+use crate::config::{Flags, Screen, Settings};
+use crate::engine::{EngineCache, Solvers};
+use crate::os;
+use crate::report::console::Console;
+use crate::run::JobList;
+use crate::sims;
+use crate::support::cancel::Cancel;
+use crate::support::error::{Error, Result};
+use crate::support::project::Project;
 
+/// The flags that say which cases to run, and how.
 #[derive(clap::Args)]
-pub struct ConfigFile {
-    /// The config to read [default: caserun.toml, else config.toml]
-    #[arg(long, value_name = "FILE", help_heading = "Run")]
-    pub config: Option<PathBuf>,
-}
-
-#[derive(clap::Args)]
-pub struct Cases {
+pub struct CaseFlags {
     /// Folders to search, or input files [default: cases]
     #[arg(value_name = "PATH", help_heading = "Arguments")]
-    pub paths: Vec<PathBuf>,
+    paths: Vec<PathBuf>,
     #[command(flatten)]
-    pub options: CaseOptions,
-    #[command(flatten)]
-    pub file: ConfigFile,
+    case: CaseOptions,
     #[command(flatten)]
     select: SelectOptions,
     /// Use the suite and the engine that an input at this path would get
@@ -34,59 +30,70 @@ pub struct Cases {
     rules_of: Option<PathBuf>,
 }
 
-impl Cases {
-    pub fn choose(&self, config: &Config, console: &Console) -> Result<Choice> {
-        let choice = Choice::make(&self.request(config), config)?;
-        choice.notes.iter().for_each(|note| console.note(note));
-        Ok(choice)
-    }
-
-    pub fn request(&self, config: &Config) -> Request<'_> {
-        let (flags, file) = (&self.select, &config.options.select);
-        let select = SelectOptions {
-            filter: if flags.filter.is_empty() { &file.filter } else { &flags.filter }.clone(),
-            failed: flags.failed || file.failed && !flags.no_failed,
-            no_failed: false,
-            shard: flags.shard.or(file.shard),
-        };
-        Request {
-            paths: &self.paths,
-            flags: &self.options,
-            select,
-            rules_of: self.rules_of.as_deref(),
-        }
-    }
-}
-
-pub fn jobs(flags: &JobOptions, config: &Config) -> Option<NonZeroUsize> {
-    flags.jobs.or(config.options.jobs.jobs)
-}
-
 pub struct Session {
     pub console: Console,
-    screen: ScreenOptions,
+    pub project: Project,
+    pub solvers: Solvers,
+    /// Set by Ctrl-C, once [`Self::start`] has been called.
+    pub interrupt: Cancel,
+    global: GlobalFlags,
 }
 
 impl Session {
-    pub fn new(screen: ScreenOptions) -> Self {
-        Self { console: Console::new(&screen, &ScreenOptions::default()), screen }
+    pub fn new(global: GlobalFlags) -> Self {
+        Self {
+            console: Console::new(Screen::resolve(&global.screen, &ScreenOptions::default())),
+            project: Project::at(&std::env::current_dir().unwrap_or_default()),
+            solvers: sims::solvers(),
+            interrupt: Cancel::default(),
+            global,
+        }
     }
 
-    /// Reads the config. From here on, Ctrl-C lets the command wind up.
-    pub fn start(&mut self, file: &ConfigFile) -> Result<Config> {
-        cancel::catch_signals()?;
-        self.configure(file)
+    /// The global flags, for a command to add its own to.
+    pub fn flags(&self) -> Flags {
+        let mut flags = Flags { config: self.global.config.clone(), ..Flags::default() };
+        flags.options.screen = self.global.screen.clone();
+        flags
     }
 
-    pub fn configure(&mut self, file: &ConfigFile) -> Result<Config> {
-        let config = Config::load(file.config.as_deref())?;
-        self.console = Console::new(&self.screen, &config.options.screen);
-        config.notes.iter().for_each(|note| self.console.note(note));
-        Ok(config)
+    pub fn flags_with(&self, cases: CaseFlags) -> Flags {
+        let mut flags = Flags { paths: cases.paths, rules_of: cases.rules_of, ..self.flags() };
+        flags.options.case = cases.case;
+        flags.options.select = cases.select;
+        flags
     }
 
-    pub fn complain(&self, error: &Error) -> Status {
-        self.console.error(error);
-        error.into()
+    /// Resolves the settings. From here on, Ctrl-C lets the command wind up.
+    pub fn start(&mut self, flags: &Flags) -> Result<Settings> {
+        os::cancel_on_interrupt(&self.interrupt)?;
+        self.configure(flags)
+    }
+
+    pub fn configure(&mut self, flags: &Flags) -> Result<Settings> {
+        let settings = Settings::load(self.project.clone(), flags)?;
+        self.console = Console::new(settings.screen);
+        settings.notes.iter().for_each(|note| self.console.note(note));
+        Ok(settings)
+    }
+
+    pub fn select_jobs(&self, settings: &Settings) -> Result<JobList> {
+        let list = JobList::select(settings, &self.solvers)?;
+        list.notes.iter().for_each(|note| self.console.note(note));
+        Ok(list)
+    }
+
+    /// Builds are announced on the console.
+    pub fn engines<'a>(&'a self, settings: &'a Settings) -> EngineCache<'a> {
+        EngineCache::new(
+            settings,
+            &self.solvers,
+            &self.interrupt,
+            Box::new(|text| self.console.note(text)),
+        )
+    }
+
+    pub fn show_error(&self, error: &Error) {
+        self.console.error(&self.project.shorten(&error.to_string()));
     }
 }

@@ -2,14 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::hunt::{self, Hunt, SHRINKING_TIME};
+use super::search::{SHRINKING_TIME, Search, SearchFlags};
 use super::session::Session;
-use crate::cancel::Cancel;
-use crate::engine::Workshop;
-use crate::error::{Context, Result};
-use crate::files;
-use crate::judge::open_input;
-use crate::summary::Status;
+use crate::judge::read_input;
+use crate::model::summary::Status;
+use crate::support::error::Result;
 
 /// Make an input on which the engine and a reference disagree as small as it will go
 #[derive(clap::Args)]
@@ -20,29 +17,30 @@ pub struct Args {
     /// The failing input, which is never changed
     input: PathBuf,
     #[command(flatten)]
-    hunt: hunt::Args,
+    search: SearchFlags,
 }
 
-pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
-    let config = session.start(&args.hunt.file)?;
-    let path = files::relative(&args.input);
-    let hunt = Hunt::prepare(
-        &args.hunt,
-        Some(&path),
-        &config,
-        &mut Workshop::new(&config, &|text| session.console.note(text)),
+pub fn run(args: Args, session: &mut Session) -> Result<Status> {
+    let settings = session.start(&args.search.into_flags(session))?;
+    let path = settings.project.relative(&args.input);
+    let search = Search::prepare(Some(&path), &mut session.engines(&settings))?;
+    let input = read_input(&path, &search.differential.judge.rules, &settings.project)?;
+    let found = search.differential.disagreement_on(
+        &mut search.pool.executor(),
+        input,
+        &session.interrupt,
     )?;
-    let input = open_input(&path, &hunt.duel.plan.rules)?
-        .bytes()
-        .context(|| format!("cannot read {}", path.display()))?
-        .into_owned();
-    let Some(failure) = hunt.duel.failure_on(&mut hunt.crew.caller(), input, &Cancel::default())?
-    else {
+    let Some(disagreement) = found else {
         session.console.print(
             "the engine and the reference agree on this input, so there is nothing to shrink\n",
         );
         return Ok(Status::Passed);
     };
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    hunt.conclude(&failure, &stem, hunt.duration.unwrap_or(SHRINKING_TIME), session)
+    search.conclude(
+        &disagreement,
+        &stem,
+        settings.search.duration.unwrap_or(SHRINKING_TIME),
+        session,
+    )
 }

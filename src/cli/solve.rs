@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::session::Session;
-use crate::builtin::{Budget, Builtin, Halt, thread_cpu_time};
-use crate::error::{Context, Error, Result};
-use crate::summary::Status;
-use crate::text::encoding;
+use crate::engine::{Budget, Halt, Solver};
+use crate::model::summary::Status;
+use crate::os::thread_cpu_time;
+use crate::sims::Builtin;
+use crate::support::error::{Context, Error, Result};
+use crate::support::text::encoding;
 
 /// Long enough to steady the median, short enough for the hundreds of runs in a benchmark.
 const TIMING: Duration = Duration::from_millis(10);
@@ -44,7 +46,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Status> {
         Ok(answer) => session.console.emit(&answer),
         Err(halt) => {
             // An invalid input is a case that did not pass, not a job that could not be done.
-            session.console.error(&refusal(args.file.as_deref(), &halt));
+            session.show_error(&refusal(args.file.as_deref(), &halt));
             return Ok(Status::Failed);
         }
     }

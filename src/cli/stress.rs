@@ -1,22 +1,24 @@
 //! `caserun stress`
 
 use std::path::Path;
+use std::sync::Arc;
 
-use super::hunt::{self, Hunt, SHRINKING_TIME};
+use super::search::{SHRINKING_TIME, Search, SearchFlags};
 use super::session::Session;
-use crate::cancel::{Cancel, interrupted};
 use crate::config::options::StressOptions;
-use crate::engine::Workshop;
-use crate::error::{Result, fail};
-use crate::hunt::stress::{Generator, Search, search};
-use crate::render::progress::Progress;
-use crate::render::style::{BAD, GOOD, paint};
-use crate::runner::{Observer, RerunFlags};
-use crate::summary::Status;
-use crate::text::shell_word;
-use crate::units::counted;
+use crate::config::{Flags, Settings};
+use crate::engine::Engine;
+use crate::model::summary::Status;
+use crate::report::progress::Progress;
+use crate::report::style::{BAD, GOOD};
+use crate::run::Observer;
+use crate::support::error::{Result, fail};
+use crate::support::text::shell_word;
+use crate::support::units::counted;
+use crate::workflow::stress::Differential;
+use crate::workflow::stress::search::{Generator, Searched, search};
 
-const RUNS: u64 = 1000;
+const USUAL_RUNS: u64 = 1000;
 
 /// Try generated inputs until the engine and a reference disagree, then shrink that input
 #[derive(clap::Args)]
@@ -27,72 +29,82 @@ pub struct Args {
     #[command(flatten)]
     stress: StressOptions,
     #[command(flatten)]
-    hunt: hunt::Args,
+    search: SearchFlags,
 }
 
-pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
-    let config = session.start(&args.hunt.file)?;
-    let (console, flags, file) = (&session.console, &args.stress, &config.options.stress);
-    let announce = |text: &str| console.note(text);
-    let mut workshop = Workshop::new(&config, &announce);
-    let hunt = Hunt::prepare(&args.hunt, None, &config, &mut workshop)?;
-    let named = flags
+pub fn run(args: Args, session: &mut Session) -> Result<Status> {
+    let mut flags = args.search.into_flags(session);
+    flags.options.stress = args.stress;
+    let settings = session.start(&flags)?;
+    let console = &session.console;
+    let mut engines = session.engines(&settings);
+    let prepared = Search::prepare(None, &mut engines)?;
+    let named = settings
+        .search
         .generator
         .as_ref()
-        .or(file.generator.as_ref())
-        .map(|spec| workshop.engine(spec, Path::new("")))
+        .map(|named| engines.engine(named, Path::new("")))
         .transpose()?;
-    let generator = match (named, hunt.duel.builtin()) {
-        (Some(engine), _) => {
-            engine.require_built("generator")?;
-            engine.builtin().map_or(Generator::Program(engine), Generator::Builtin)
-        }
-        (None, Some(builtin)) => Generator::Builtin(builtin),
-        (None, None) => fail!(
-            "name a generator with --gen: a program that takes a seed as its last argument and prints an input"
-        ),
+    let generator = generator(named.as_ref(), &prepared.differential)?;
+    let (runs, cancel) = match settings.search.duration {
+        Some(duration) => (settings.search.runs, session.interrupt.child_for(duration)),
+        None => (settings.search.runs.or(Some(USUAL_RUNS)), session.interrupt.clone()),
     };
-    let runs = flags.runs.or(file.runs).map(u64::from).or(hunt.duration.is_none().then_some(RUNS));
-    let first = flags.seed.or(file.seed).unwrap_or(1);
+    let first = settings.search.first_seed;
     let seeds = first..=runs.map_or(u64::MAX, |runs| first.saturating_add(runs - 1));
     let mut progress = Progress::new(console);
     progress.begin("stressing", runs);
-    let found = search(
-        &hunt.duel,
-        &generator,
-        seeds,
-        &hunt.crew,
-        &hunt.duration.map(Cancel::after).unwrap_or_default(),
-        &mut progress,
-    )?;
+    let searched =
+        search(&prepared.differential, &generator, seeds, &prepared.pool, &cancel, &mut progress)?;
     drop(progress);
-    match found {
-        Search::Found(seed, failure) => {
+    let is_interrupted = session.interrupt.is_set();
+    match searched {
+        Searched::Found(seed, found) => {
             console.print(&format!(
                 "{} with seed {seed}\n",
-                paint(BAD, failure.outcome.ruling.verdict)
+                console.ink().paint(BAD, found.outcome.ruling.verdict)
             ));
             let status =
-                hunt.conclude(&failure, &format!("seed-{seed}"), SHRINKING_TIME, session)?;
-            let mut flags = RerunFlags::new(&args.hunt.case, &config).text().to_owned();
-            for (name, spec) in
-                [("reference", &args.hunt.options.reference), ("gen", &args.stress.generator)]
-            {
-                flags.extend(
-                    spec.iter().map(|spec| format!(" --{name} {}", shell_word(&spec.text))),
-                );
-            }
-            console.print(&format!("reproduce: caserun stress{flags} --seed {seed} --runs 1\n"));
+                prepared.conclude(&found, &format!("seed-{seed}"), SHRINKING_TIME, session)?;
+            console.print(&format!("reproduce: {}\n", reproduction(seed, &flags, &settings)));
             Ok(status)
         }
-        Search::Nothing(0) if !interrupted() => fail!("not one run finished within --duration"),
-        Search::Nothing(passed) => {
-            console.print(&format!(
-                "{} in {}, from seed {first}\n",
-                paint(GOOD, "no disagreement"),
-                counted(passed, "run")
-            ));
-            Ok(if interrupted() { Status::Interrupted } else { Status::Passed })
+        Searched::Nothing(0) if !is_interrupted => fail!("not one run finished within --duration"),
+        Searched::Nothing(passed) => {
+            let verdict = console.ink().paint(GOOD, "no disagreement");
+            console.print(&format!("{verdict} in {}, from seed {first}\n", counted(passed, "run")));
+            Ok(if is_interrupted { Status::Interrupted } else { Status::Passed })
         }
     }
+}
+
+/// The one that was named, or else that of a built-in which takes part.
+fn generator<'a>(
+    named: Option<&'a Arc<Engine>>,
+    differential: &'a Differential,
+) -> Result<Generator<'a>> {
+    if let Some(engine) = named {
+        engine.require_built("generator")?;
+        return Ok(engine
+            .input_format()
+            .map_or_else(|| Generator::Program(engine.clone()), Generator::InProcess));
+    }
+    let Some(format) = differential.input_format() else {
+        fail!(
+            "name a generator with --gen: a program that takes a seed as its last argument and prints an input"
+        );
+    };
+    Ok(Generator::InProcess(format))
+}
+
+fn reproduction(seed: u64, flags: &Flags, settings: &Settings) -> String {
+    let mut command = format!("caserun stress{}", settings.rerun.rule_flags());
+    for (name, engine) in
+        [("reference", &flags.options.search.reference), ("gen", &flags.options.stress.generator)]
+    {
+        if let Some(engine) = engine {
+            command += &format!(" --{name} {}", shell_word(&engine.text));
+        }
+    }
+    command + &format!(" --seed {seed} --runs 1")
 }

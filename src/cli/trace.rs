@@ -7,26 +7,27 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::outputs::Destination;
-use super::session::{ConfigFile, Session, jobs};
+use super::destination::Destination;
+use super::search::judge_for;
+use super::session::Session;
 use super::solve::{read_input, refusal};
-use crate::builtin::{Builtin, Frame};
-use crate::cancel::{Cancel, interrupted};
 use crate::config::options::{CaseOptions, JobOptions};
-use crate::config::{Config, Spec};
-use crate::engine::Workshop;
-use crate::error::{Result, fail};
-use crate::hunt::Duel;
-use crate::hunt::step::{Diagnosis, first_wrong};
-use crate::render::listing::Listing;
-use crate::render::player::Film;
-use crate::render::progress::Progress;
-use crate::render::style::{BAD, GOOD, paint};
-use crate::render::{failure, frames};
-use crate::runner::{Crew, plan_for};
-use crate::summary::{CaseResult, FORMAT, Status};
-use crate::text::{Printable, path_text};
-use crate::units::{Nanos, counted};
+use crate::config::{EngineRef, ReportFormat, Settings};
+use crate::engine::Engine;
+use crate::model::JobId;
+use crate::model::summary::{FORMAT, Status};
+use crate::report::console::Console;
+use crate::report::failure;
+use crate::report::progress::Progress;
+use crate::report::style::{BAD, GOOD};
+use crate::run::WorkerPool;
+use crate::sims::show::{JsonFrames, Player, text};
+use crate::sims::{Builtin, Frame};
+use crate::support::error::{Result, fail};
+use crate::support::text::{Printable, path_text};
+use crate::support::units::{Nanos, counted};
+use crate::workflow::stress::Differential;
+use crate::workflow::stress::step::{Diagnosis, StepSearch};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -47,7 +48,7 @@ pub struct Args {
     step: Option<RangeInclusive<usize>>,
     /// Run this program on the input cut short, and show the first step that it gets wrong
     #[arg(long, value_name = "ENGINE")]
-    against: Option<Spec>,
+    against: Option<EngineRef>,
     /// How long --against may spend making sure of the earliest step [default: 30s]
     #[arg(long, value_name = "TIME")]
     duration: Option<Nanos>,
@@ -61,162 +62,213 @@ pub struct Args {
     case: CaseOptions,
     #[command(flatten)]
     jobs: JobOptions,
-    #[command(flatten)]
-    config: ConfigFile,
 }
 
 /// An open end is `usize::MAX`.
 fn step_range(text: &str) -> Result<RangeInclusive<usize>, String> {
     let (first, last) = text.split_once("..").unwrap_or((text, text));
     let bound = |word: &str, open| if word.is_empty() { Some(open) } else { word.parse().ok() };
-    let range = bound(first, 0)
-        .zip(bound(last.trim_start_matches('='), usize::MAX))
-        .map(|(first, last)| first..=last);
-    range
-        .filter(|range| !range.is_empty())
-        .ok_or_else(|| "give a step or a range, such as 5 or 5..9".into())
+    match (bound(first, 0), bound(last.trim_start_matches('='), usize::MAX)) {
+        (Some(first), Some(last)) if first <= last => Ok(first..=last),
+        _ => Err("give a step or a range, such as 5 or 5..9".into()),
+    }
+}
+
+/// One input of a built-in, and the places that its frames go to.
+struct Trace<'a> {
+    args: &'a Args,
+    input: &'a [u8],
+    last_step: usize,
+    session: &'a Session,
+    player: Option<Player>,
+    json: Option<JsonFrames>,
 }
 
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
-    let (input, simulation) = (read_input(Some(&args.file))?, args.builtin.simulation);
-    let config = session.start(&args.config)?;
-    let [html, json] = [("--html", &args.html), ("--json", &args.json)]
-        .map(|(flag, path)| Destination::of(flag, path.as_ref()));
+    let input = read_input(Some(&args.file))?;
+    let simulation = args.builtin.simulation;
+    let mut flags = session.flags();
+    flags.options.case = CaseOptions {
+        engine: args.against.clone().or(args.case.engine.clone()),
+        ..args.case.clone()
+    };
+    flags.options.jobs = args.jobs.clone();
+    let settings = session.start(&flags)?;
+    let destination =
+        |format, path: &Option<PathBuf>| path.clone().map(|path| Destination { format, path });
+    let html = destination(ReportFormat::Html, &args.html);
+    let json = destination(ReportFormat::Json, &args.json);
     Destination::check_all(
         html.iter().chain(&json),
-        &config,
         std::slice::from_ref(&args.file),
-        &mut session.console,
+        &settings,
+        &session.console,
     )?;
-    let console = &session.console;
-    let last = simulation.steps(&input).map_err(|halt| refusal(Some(&args.file), &halt))?;
-    let mut steps = args.step.clone().map(|steps| *steps.start()..=last.min(*steps.end()));
-    if steps.as_ref().is_some_and(|steps| steps.is_empty()) {
-        fail!("{} has only {}", args.file.display(), counted(last, "step"));
+    let last_step = simulation.steps(&input).map_err(|halt| refusal(Some(&args.file), &halt))?;
+    if args.step.as_ref().is_some_and(|steps| *steps.start() > last_step) {
+        fail!("{} has only {}", args.file.display(), counted(last_step, "step"));
     }
-    let against = args.against.as_ref().or(args.case.engine.as_ref());
+    let mut trace = Trace {
+        args,
+        input: &input,
+        last_step,
+        session,
+        player: html.as_ref().map(|_| Player::new(simulation.look())),
+        json: json.as_ref().map(|_| JsonFrames::new(simulation.look())),
+    };
     let diagnosis =
-        against.map(|spec| diagnose(args, spec, &input, last, &config, session)).transpose()?;
-    let wrong_step =
-        diagnosis.as_ref().and_then(|diagnosis| diagnosis.wrong.as_ref()).map(|(step, _)| *step);
-    steps = steps
-        .or(wrong_step.map(|step| step..=step))
-        .or((diagnosis.is_none() || html.is_some()).then_some(0..=last));
+        flags.options.case.engine.is_some().then(|| trace.diagnose(&settings)).transpose()?;
+    trace.play(diagnosis.as_ref())?;
+    html.map(|to| trace.write_player(&to)).transpose()?;
+    json.map(|to| trace.write_json(&to, diagnosis.as_ref())).transpose()?;
+    Ok(if wrong_step(diagnosis.as_ref()).is_some() { Status::Failed } else { Status::Passed })
+}
 
-    let look = simulation.look();
-    let draw =
-        if console.is_for_eyes() || diagnosis.is_some() { frames::marked } else { frames::plain };
-    let is_printed =
-        wrong_step.is_some() || diagnosis.is_none() && html.is_none() && json.is_none();
-    let mut film = html.as_ref().map(|_| Film::new(look));
-    let mut listing = json.as_ref().map(|_| Listing::new(look));
-    if let Some(steps) = steps {
+fn wrong_step(diagnosis: Option<&Diagnosis>) -> Option<usize> {
+    diagnosis?.wrong.as_ref().map(|(step, _)| *step)
+}
+
+impl Trace<'_> {
+    /// Searches for the step at which the engine goes wrong, and says what it found.
+    fn diagnose(&self, settings: &Settings) -> Result<Diagnosis> {
+        let Self { args, session, .. } = *self;
+        let path = settings.project.relative(&args.file);
+        let judge = judge_for(Some(&path), &mut session.engines(settings))?;
+        let reference = Engine::in_process(&args.builtin.to_string(), Arc::new(args.builtin));
+        let differential = Differential::new(judge, Arc::new(reference))?;
+        let input = self.input;
+        let search = StepSearch {
+            differential: &differential,
+            steps: self.last_step,
+            cut: &|steps| {
+                args.builtin
+                    .simulation
+                    .cut(input, steps)
+                    .map_err(|halt| refusal(Some(&args.file), &halt))
+            },
+            pool: &WorkerPool::new(settings, usize::MAX)?,
+            cancel: &session.interrupt,
+        };
+        let patience = args.duration.map_or(PATIENCE, Nanos::duration);
+        let diagnosis = search.first_wrong(patience, &mut Progress::new(&session.console))?;
+        show_diagnosis(
+            &diagnosis,
+            &differential.judge.engine.name,
+            self.last_step,
+            &session.console,
+        );
+        Ok(diagnosis)
+    }
+
+    /// Those that were asked for, or else the wrong one, or else all that anything would show.
+    fn steps_to_play(&self, diagnosis: Option<&Diagnosis>) -> Option<RangeInclusive<usize>> {
+        match (&self.args.step, wrong_step(diagnosis)) {
+            (Some(steps), _) => Some(*steps.start()..=self.last_step.min(*steps.end())),
+            (None, Some(step)) => Some(step..=step),
+            (None, None) => {
+                (diagnosis.is_none() || self.player.is_some()).then_some(0..=self.last_step)
+            }
+        }
+    }
+
+    fn play(&mut self, diagnosis: Option<&Diagnosis>) -> Result<()> {
+        let Some(steps) = self.steps_to_play(diagnosis) else { return Ok(()) };
+        let Self { args, session, input, .. } = *self;
+        let console = &session.console;
+        let look = args.builtin.simulation.look();
+        let is_marked = console.is_for_a_person() || diagnosis.is_some();
+        let has_files = self.player.is_some() || self.json.is_some();
+        let is_printed = wrong_step(diagnosis).is_some() || diagnosis.is_none() && !has_files;
         // The state before a step is shown only where it was asked for, or helps to explain.
         let first_shown = if diagnosis.is_some() { 0 } else { *steps.start() };
         let mut view = |frame: &Frame| {
             let is_shown = frame.step >= first_shown;
             if is_shown && is_printed {
-                console.print(&draw(frame, look));
+                console.print(&if is_marked {
+                    text::marked(frame, look, console.ink())
+                } else {
+                    text::plain(frame, look)
+                });
             }
-            let want_more = [
-                is_printed && !console.is_closed(),
-                film.as_mut().is_some_and(|film| film.add(frame).is_continue()),
-                listing
-                    .as_mut()
-                    .is_some_and(|listing| !is_shown || listing.add(frame).is_continue()),
-            ];
-            if want_more.contains(&true) && !interrupted() {
+            let mut wants_more = is_printed && !console.is_closed();
+            wants_more |=
+                self.player.as_mut().is_some_and(|player| player.add(frame).is_continue());
+            wants_more |=
+                self.json.as_mut().is_some_and(|json| !is_shown || json.add(frame).is_continue());
+            if wants_more && !session.interrupt.is_set() {
                 ControlFlow::Continue(())
             } else {
                 ControlFlow::Break(())
             }
         };
-        simulation
-            .trace(&input, *steps.start().max(&1)..=*steps.end(), &mut view)
-            .map_err(|halt| refusal(Some(&args.file), &halt))?;
+        let traced =
+            args.builtin.simulation.trace(input, *steps.start().max(&1)..=*steps.end(), &mut view);
+        traced.map_err(|halt| refusal(Some(&args.file), &halt))?;
+        session.interrupt.check()
     }
-    Cancel::default().check()?;
-    if let Some((to, film)) = html.zip(film) {
-        let title = format!("{}: {}", simulation.name(), Printable::of(path_text(&args.file)));
-        to.write(console, |out| film.write(&title, out))?;
-        if film.is_cut_short {
-            console.note("the player holds only the first steps; --step N..M chooses others");
+
+    fn write_player(&self, to: &Destination) -> Result<()> {
+        let Some(player) = &self.player else { return Ok(()) };
+        let title = format!(
+            "{}: {}",
+            self.args.builtin.simulation.name(),
+            Printable::of(path_text(&self.args.file))
+        );
+        to.write(&self.session.console, |out| player.write(&title, out))?;
+        if player.is_cut_short {
+            self.session
+                .console
+                .note("the player holds only the first steps; --step N..M chooses others");
         }
+        Ok(())
     }
-    if let Some((to, listing)) = json.zip(listing) {
-        let Some(frames) = listing.finish() else {
+
+    fn write_json(self, to: &Destination, diagnosis: Option<&Diagnosis>) -> Result<()> {
+        let Some(frames) = self.json.and_then(JsonFrames::finish) else {
             fail!("that is too many frames for --json; choose fewer with --step N..M");
         };
         let document = json!({
             "format": FORMAT,
-            "engine": simulation.name(),
-            "steps": last,
-            "wrong_step": wrong_step,
+            "engine": self.args.builtin.simulation.name(),
+            "steps": self.last_step,
+            "wrong_step": wrong_step(diagnosis),
             "checked_through": diagnosis.map(|diagnosis| diagnosis.checked_through),
             "frames": frames,
         });
-        to.write(console, |out| writeln!(out, "{document}"))?;
+        to.write(&self.session.console, |out| writeln!(out, "{document}"))
     }
-    Ok(if wrong_step.is_some() { Status::Failed } else { Status::Passed })
 }
 
-/// Searches, and says what it found.
-fn diagnose(
-    args: &Args,
-    against: &Spec,
-    input: &[u8],
-    steps: usize,
-    config: &Config,
-    session: &Session,
-) -> Result<Diagnosis> {
-    let (console, path) = (&session.console, crate::files::relative(&args.file));
-    let (announce, near) = (|text: &str| console.note(text), path.parent().unwrap_or(&path));
-    let mut workshop = Workshop::new(config, &announce);
-    let flags = CaseOptions { engine: Some(against.clone()), ..args.case.clone() };
-    let plan =
-        plan_for(&config.rules(&flags, config.suite_finder()(&path))?, &path, near, &mut workshop)?;
-    let duel = Duel::new(plan, Arc::new(args.builtin.into()))?;
-    let (crew, patience) = (
-        Crew::new(jobs(&args.jobs, config), usize::MAX)?,
-        args.duration.map_or(PATIENCE, Nanos::duration),
-    );
-    let found = first_wrong(
-        &duel,
-        args.builtin.simulation,
-        input,
-        &crew,
-        patience,
-        &mut Progress::new(console),
-    )?;
-    let (name, checked) = (Printable::of(&duel.plan.engine.name), found.checked_through);
-    let doubt = |sure: usize| {
-        if checked >= sure {
-            String::new()
-        } else {
-            format!("; only the first {checked} were all tried, and --duration allows more")
+fn show_diagnosis(diagnosis: &Diagnosis, engine: &str, steps: usize, console: &Console) {
+    let ink = console.ink();
+    let name = Printable::of(engine);
+    let checked = diagnosis.checked_through;
+    let doubt_unless_checked = |needed: usize| {
+        if checked >= needed {
+            return String::new();
         }
+        format!("; only the first {checked} were all tried, and --duration allows more")
     };
-    match &found.wrong {
-        None => console.print(&format!(
-            "{name} {} after {}{}\n",
-            paint(GOOD, "agrees"),
+    let Some((step, disagreement)) = &diagnosis.wrong else {
+        let agrees = ink.paint(GOOD, "agrees");
+        return console.print(&format!(
+            "{name} {agrees} after {}{}\n",
             counted(steps, "step"),
-            doubt(steps)
-        )),
-        Some((step, failure)) => {
-            let case =
-                CaseResult::new(format!("after step {step}"), &name, failure.outcome.clone());
-            console.print(&format!(
-                "{name} {} of {steps}{}\n",
-                paint(BAD, format!("goes wrong in step {step}")),
-                doubt(step.saturating_sub(1))
-            ));
-            console.print(&format!(
-                "{}{}\nWhat should happen:\n\n",
-                failure::headline(&case),
-                failure::detail(&case)
-            ));
-        }
-    }
-    Ok(found)
+            doubt_unless_checked(steps)
+        ));
+    };
+    let goes_wrong = ink.paint(BAD, format!("goes wrong in step {step}"));
+    console.print(&format!(
+        "{name} {goes_wrong} of {steps}{}\n",
+        doubt_unless_checked(step.saturating_sub(1))
+    ));
+    let result = disagreement
+        .outcome
+        .clone()
+        .into_result(JobId { engine, case: &format!("after step {step}") });
+    console.print(&format!(
+        "{}{}\nWhat should happen:\n\n",
+        failure::headline(&result, ink),
+        failure::detail(&result, ink)
+    ));
 }

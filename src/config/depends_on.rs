@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use globset::{GlobBuilder, GlobSet};
+use globset::GlobSet;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
+use super::rulebook::glob_with_contents;
 use super::values::one_or_many;
-use crate::files;
+use crate::support::paths;
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
@@ -17,12 +18,12 @@ pub struct DependsOn {
     /// The absolute path that the patterns start from.
     folder: PathBuf,
     patterns: Vec<String>,
-    globs: GlobSet,
+    globs: Vec<GlobSet>,
 }
 
 impl DependsOn {
     pub fn starting_from(self, folder: &Path) -> Self {
-        Self { folder: files::absolute(folder), ..self }
+        Self { folder: folder.into(), ..self }
     }
 
     /// For each pattern, the deepest path that all its matches lie under.
@@ -31,30 +32,23 @@ impl DependsOn {
             let parts = Path::new(pattern).iter();
             let fixed: PathBuf =
                 parts.take_while(|part| !part.to_string_lossy().contains(WILDCARDS)).collect();
-            files::absolute(&self.folder.join(fixed))
+            paths::resolve(&self.folder, fixed)
         })
     }
 
     /// `path` is absolute.
     pub fn matches(&self, path: &Path) -> bool {
-        self.globs.is_match(path) || self.globs.is_match(files::path_between(&self.folder, path))
+        let relative = paths::path_between(&self.folder, path);
+        self.globs.iter().any(|glob| glob.is_match(path) || glob.is_match(&relative))
     }
 }
 
 impl<'de> Deserialize<'de> for DependsOn {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let patterns = one_or_many(deserializer)?;
-        let mut globs = Vec::new();
-        for pattern in &patterns {
-            let core = pattern.trim_start_matches("./").trim_end_matches('/');
-            for text in [core.to_owned(), format!("{core}/**")] {
-                let glob = GlobBuilder::new(&text).literal_separator(true).build();
-                globs.push(glob.map_err(|error| {
-                    D::Error::custom(format!("`{pattern}` is not a glob: {}", error.kind()))
-                })?);
-            }
-        }
-        let globs = GlobSet::new(globs).map_err(D::Error::custom)?;
+        let globs: Result<_, _> =
+            patterns.iter().map(|pattern| glob_with_contents("", pattern)).collect();
+        let globs = globs.map_err(D::Error::custom)?;
         Ok(Self { folder: PathBuf::new(), patterns, globs })
     }
 }

@@ -2,35 +2,54 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::options::{self, CaseOptions, Options, keys_of};
+use super::options::{CaseOptions, Options, keys_of};
+use super::rulebook::{SuiteTable, suite_glob};
 use super::values::one_or_many;
-use super::{Config, Definition, Suite, language, suite_glob};
-use crate::error::{Context, Error, Result, near_miss};
-use crate::files;
-use crate::text::{encoding, position_after};
+use super::{Catalog, EngineDefinition, language};
+use crate::support::error::{Context, Error, Result, near_miss};
+use crate::support::paths;
+use crate::support::project::Project;
+use crate::support::text::{encoding, position_after};
 
 /// A name that other tools use too.
 const SHARED_NAME: &str = "config.toml";
+/// Looked for in the project's root, in this order.
+pub const CONFIG_NAMES: [&str; 2] = ["caserun.toml", SHARED_NAME];
+
+/// The keys at the top level that are not flags.
+const TABLE_KEYS: [&str; 4] = ["cases", "engines", "languages", "suite"];
+const ENGINE_KEYS: [&str; 4] = ["build", "command", "source", "depends-on"];
+const LANGUAGE_KEYS: [&str; 5] = ["extensions", "build", "run", "version", "depends-on"];
+
+/// What a config file says. Its paths no longer depend on where the file is.
+#[derive(Default)]
+pub struct ConfigFile {
+    pub catalog: Catalog,
+    pub(super) cases: Vec<PathBuf>,
+    pub(super) options: Options,
+    pub(super) suites: Vec<SuiteTable>,
+    pub(super) notes: Vec<String>,
+}
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Tables {
     #[serde(deserialize_with = "one_or_many")]
     cases: Vec<String>,
-    engines: BTreeMap<String, Spanned<Definition>>,
+    engines: BTreeMap<String, Spanned<EngineDefinition>>,
     languages: BTreeMap<String, language::Table>,
-    suite: Vec<SuiteMatch>,
+    suite: Vec<SuiteHeader>,
 }
 
 #[derive(Deserialize)]
-struct SuiteMatch {
+struct SuiteHeader {
     #[serde(rename = "match")]
     pattern: Spanned<String>,
 }
@@ -42,68 +61,74 @@ struct SuiteOptions {
     suite: Vec<CaseOptions>,
 }
 
-impl Config {
-    /// Looked for in the current folder, in this order.
-    pub const NAMES: [&str; 2] = ["caserun.toml", SHARED_NAME];
-
-    /// Reads the file named by `--config`, or else the one in the current folder, if any.
-    pub fn load(named: Option<&Path>) -> Result<Self> {
-        let usual = Self::NAMES.map(Path::new).into_iter().find(|path| path.exists());
-        let Some(path) = named.or(usual) else { return Self::without_file(Vec::new()) };
-        // Where the project is checked out must not show in ids, digests or messages.
-        let path = &files::relative(path);
-        let source = Source::read(path)?;
-        if named.is_none() && path == Path::new(SHARED_NAME) && source.is_foreign() {
-            return Self::without_file(vec![format!(
-                "{SHARED_NAME} belongs to another tool, so it is ignored"
-            )]);
+impl ConfigFile {
+    /// Reads the config in the project's root, if there is one.
+    pub fn find(project: &Project) -> Result<Self> {
+        let Some(name) = CONFIG_NAMES.into_iter().find(|name| project.absolute(name).exists())
+        else {
+            return Self::absent(project);
+        };
+        let text = ConfigText::read(name.as_ref(), project)?;
+        if name == SHARED_NAME && text.is_another_tools() {
+            let note = format!("{SHARED_NAME} belongs to another tool, so it is ignored");
+            return Ok(Self { notes: vec![note], ..Self::absent(project)? });
         }
-        source.check_keys()?;
-        Ok(Config { was_named: named.is_some(), ..source.config()? })
+        text.parse()
     }
 
-    fn without_file(notes: Vec<String>) -> Result<Self> {
-        let languages =
-            language::with_defaults(BTreeMap::new(), Path::new(".")).map_err(Error::Failed)?;
-        Ok(Self { languages, notes, ..Self::default() })
+    pub fn read(path: &Path, project: &Project) -> Result<Self> {
+        ConfigText::read(path, project)?.parse()
+    }
+
+    /// What holds where there is no config.
+    pub fn absent(project: &Project) -> Result<Self> {
+        let folder = project.root().to_owned();
+        let languages = language::with_defaults(BTreeMap::new(), &folder).map_err(Error::Failed)?;
+        Ok(Self { catalog: Catalog { folder, languages, ..Catalog::default() }, ..Self::default() })
     }
 }
 
-struct Source<'a> {
-    path: &'a Path,
+struct ConfigText<'a> {
+    project: &'a Project,
+    /// From the project's root, as messages show it.
+    path: PathBuf,
     text: String,
 }
 
-impl<'a> Source<'a> {
-    fn read(path: &'a Path) -> Result<Self> {
-        let bytes = encoding::read(path).context(|| format!("cannot read {}", path.display()))?;
-        Ok(Self { path, text: String::from_utf8_lossy(&bytes).into_owned() })
+impl<'a> ConfigText<'a> {
+    fn read(path: &Path, project: &'a Project) -> Result<Self> {
+        let path = project.relative(path);
+        let bytes = encoding::read(&project.absolute(&path))
+            .context(|| format!("cannot read {}", path.display()))?;
+        Ok(Self { project, path, text: String::from_utf8_lossy(&bytes).into_owned() })
     }
 
-    fn placed(&self, offset: usize, message: impl Display) -> String {
+    /// `message`, led by the file, line and column of the byte at `offset`.
+    fn at(&self, offset: usize, message: impl Display) -> String {
         let (line, column) = position_after(&self.text.as_bytes()[..offset.min(self.text.len())]);
         format!("{}:{line}:{column}: {message}", self.path.display())
     }
 
     fn error(&self, offset: usize, message: impl Display) -> Error {
-        Error::Failed(self.placed(offset, message))
+        Error::Failed(self.at(offset, message))
     }
 
     fn toml_error(&self, error: toml::de::Error) -> Error {
         self.error(error.span().map_or(0, |span| span.start), error.message())
     }
 
-    fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+    /// The keys that `T` knows. It ignores the others.
+    fn part<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| self.toml_error(error))
     }
 
-    fn is_foreign(&self) -> bool {
-        let (table, ours) =
-            (DeTable::parse_recoverable(&self.text).0.into_inner(), top_level_keys());
-        let strangers = table
-            .keys()
-            .filter(|key| near_miss(key.get_ref(), ours.iter().map(String::as_str)).is_none());
-        2 * strangers.count() > table.len()
+    /// Whether most of its keys are nothing like ours.
+    fn is_another_tools(&self) -> bool {
+        let table = DeTable::parse_recoverable(&self.text).0.into_inner();
+        let ours = top_level_keys();
+        let is_strange = |key: &&str| near_miss(key, ours.iter().map(String::as_str)).is_none();
+        let strange = table.keys().map(|key| key.get_ref().as_ref()).filter(is_strange);
+        2 * strange.count() > table.len()
     }
 
     fn check_keys(&self) -> Result<()> {
@@ -111,10 +136,8 @@ impl<'a> Source<'a> {
         self.check_table(&top, &top_level_keys())?;
         for (key, value) in &top {
             let known: Vec<String> = match key.get_ref().as_ref() {
-                "engines" => ["build", "command", "source", "depends-on"].map(String::from).into(),
-                "languages" => {
-                    ["extensions", "build", "run", "version", "depends-on"].map(String::from).into()
-                }
+                "engines" => ENGINE_KEYS.map(String::from).into(),
+                "languages" => LANGUAGE_KEYS.map(String::from).into(),
                 "suite" => [keys_of::<CaseOptions>(), vec!["match".into()]].concat(),
                 _ => continue,
             };
@@ -134,85 +157,96 @@ impl<'a> Source<'a> {
         let unknown = table.keys().filter(|key| !known.iter().any(|name| name == key.get_ref()));
         let Some(key) = unknown.min_by_key(|key| key.span().start) else { return Ok(()) };
         let word = key.get_ref();
-        let likeness = |name: &&String| strsim::jaro_winkler(word, name);
-        let nearest =
-            || known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).map(String::as_str);
-        let advice = match top_level_keys().iter().any(|name| name == word) {
-            true => "it belongs at the top of the file, above every table".to_owned(),
-            false => format!(
-                "did you mean `{}`?",
-                near_miss(word, known.iter().map(String::as_str))
-                    .or_else(nearest)
-                    .unwrap_or_default()
-            ),
+        let advice = if top_level_keys().iter().any(|name| name == word) {
+            "it belongs at the top of the file, above every table".to_owned()
+        } else {
+            format!("did you mean `{}`?", most_alike(word, known))
         };
         Err(self.error(key.span().start, format!("unknown key `{word}`; {advice}")))
     }
 
-    fn config(&self) -> Result<Config> {
-        let (tables, folder) = (self.parse::<Tables>()?, files::folder_of(self.path));
-        let mut options = Options {
-            case: self.parse()?,
-            select: self.parse()?,
-            jobs: self.parse()?,
-            gate: self.parse()?,
-            report: self.parse()?,
-            screen: self.parse()?,
-            bench: self.parse()?,
-            hunt: self.parse()?,
-            stress: self.parse()?,
-        };
-        options.start_paths_from(folder);
-        let suite = |(SuiteMatch { pattern }, mut options): (_, CaseOptions)| {
-            options.start_paths_from(folder);
-            let (offset, pattern) = (pattern.span().start, pattern.into_inner());
-            let paths = suite_glob(&pattern).map_err(|why| self.error(offset, why))?;
-            Ok(Suite {
-                label: self.placed(offset, format!("the suite `{pattern}`")),
-                paths,
-                options,
-            })
-        };
-        let engine = |(name, table): (String, Spanned<Definition>)| match table.get_ref() {
-            Definition { command, source, .. } if command.is_some() != source.is_some() => {
-                Ok((name, table.into_inner()))
-            }
-            _ => Err(self.error(
-                table.span().start,
-                format!("[engines.{name}] needs either `command` or `source`"),
-            )),
-        };
-        Ok(Config {
-            path: Some(self.path.into()),
-            was_named: false,
-            cases: tables.cases.iter().map(|path| folder.join(path)).collect(),
-            engines: tables.engines.into_iter().map(engine).collect::<Result<_>>()?,
-            languages: language::with_defaults(tables.languages, folder)
-                .map_err(|why| Error::Failed(format!("{}: {why}", self.path.display())))?,
-            suites: tables
-                .suite
-                .into_iter()
-                .zip(self.parse::<SuiteOptions>()?.suite)
-                .map(suite)
-                .collect::<Result<_>>()?,
+    fn parse(&self) -> Result<ConfigFile> {
+        self.check_keys()?;
+        let file = self.project.absolute(&self.path);
+        let folder = paths::folder_of(&file).to_owned();
+        let tables: Tables = self.part()?;
+        let options = self.options(&folder)?;
+        let suite_options = self.part::<SuiteOptions>()?.suite;
+        let suites = tables.suite.into_iter().zip(suite_options);
+        let suites = suites
+            .map(|(header, options)| self.suite(header, options, &folder))
+            .collect::<Result<_>>()?;
+        let engines = tables
+            .engines
+            .into_iter()
+            .map(|(name, table)| self.engine(name, table))
+            .collect::<Result<_>>()?;
+        let languages = language::with_defaults(tables.languages, &folder)
+            .map_err(|why| Error::Failed(format!("{}: {why}", self.path.display())))?;
+        Ok(ConfigFile {
+            cases: tables
+                .cases
+                .iter()
+                .map(|path| self.project.relative(folder.join(path)))
+                .collect(),
+            catalog: Catalog { file: Some(file), folder, engines, languages },
             options,
+            suites,
             notes: Vec::new(),
         })
+    }
+
+    fn options(&self, folder: &Path) -> Result<Options> {
+        let mut options = Options {
+            case: self.part()?,
+            select: self.part()?,
+            jobs: self.part()?,
+            fail_fast: self.part()?,
+            strict: self.part()?,
+            report: self.part()?,
+            screen: self.part()?,
+            bench: self.part()?,
+            search: self.part()?,
+            stress: self.part()?,
+        };
+        options.start_paths_from(folder, self.project);
+        Ok(options)
+    }
+
+    fn suite(
+        &self,
+        header: SuiteHeader,
+        mut options: CaseOptions,
+        folder: &Path,
+    ) -> Result<SuiteTable> {
+        options.start_paths_from(folder);
+        let offset = header.pattern.span().start;
+        let pattern = header.pattern.into_inner();
+        let paths = suite_glob(&pattern).map_err(|why| self.error(offset, why))?;
+        Ok(SuiteTable { label: self.at(offset, format!("the suite `{pattern}`")), paths, options })
+    }
+
+    fn engine(
+        &self,
+        name: String,
+        table: Spanned<EngineDefinition>,
+    ) -> Result<(String, EngineDefinition)> {
+        let definition = table.get_ref();
+        if definition.command.is_some() == definition.source.is_some() {
+            let why = format!("[engines.{name}] needs either `command` or `source`");
+            return Err(self.error(table.span().start, why));
+        }
+        Ok((name, table.into_inner()))
     }
 }
 
 fn top_level_keys() -> Vec<String> {
-    let groups = [
-        ["cases", "engines", "languages", "suite"].map(String::from).into(),
-        keys_of::<CaseOptions>(),
-        keys_of::<options::SelectOptions>(),
-        keys_of::<options::JobOptions>(),
-        keys_of::<options::GateOptions>(),
-        keys_of::<options::ReportOptions>(),
-        keys_of::<options::ScreenOptions>(),
-        keys_of::<options::BenchOptions>(),
-        keys_of::<options::HuntOptions>(),
-        keys_of::<options::StressOptions>(),
-    ];
-    groups.concat()
+    [TABLE_KEYS.map(String::from).into(), Options::keys()].concat()
+}
+
+fn most_alike<'a>(word: &str, known: &'a [String]) -> &'a str {
+    let names = known.iter().map(String::as_str);
+    let likeness = |name: &str| strsim::jaro_winkler(word, name);
+    let closest = || names.clone().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    near_miss(word, names.clone()).or_else(closest).unwrap_or_default()
 }

@@ -66,7 +66,7 @@ fn complete(name: &str, table: Table, default: Table, folder: &Path) -> Result<L
     let extensions = table.extensions.or(default.extensions).unwrap_or_else(|| vec![name.into()]);
     let extensions =
         extensions.iter().map(|extension| extension.trim_start_matches('.').into()).collect();
-    let (version, depends_on) =
-        (version.unwrap_or_default().0, table.depends_on.starting_from(folder));
+    let version = version.unwrap_or_default().0;
+    let depends_on = table.depends_on.starting_from(folder);
     Ok(Language { extensions, build, run, version, depends_on, is_last_resort })
 }

@@ -1,7 +1,7 @@
 //! What a program may use.
 
-use crate::process::{self, Bounds};
-use crate::units::{ByteSize, Nanos};
+use crate::os::{self, Bounds};
+use crate::support::units::{ByteSize, Nanos};
 
 /// The JVM refuses a larger thread stack, and Node miscounts one.
 const LARGEST_VM_STACK: ByteSize = ByteSize::mib(1024);
@@ -33,8 +33,8 @@ impl Limits {
     /// The stack that a program really gets.
     pub fn stack(&self) -> ByteSize {
         match self.stack {
-            Some(wanted) => process::usable_stack(wanted),
-            None => process::usual_stack(self.default_stack()),
+            Some(wanted) => os::usable_stack(wanted),
+            None => os::usual_stack(self.default_stack()),
         }
     }
 
@@ -59,7 +59,7 @@ impl Limits {
         let stack = self.stack();
         // A runtime that checks its own depth must stop before the real stack ends.
         let vm_stack = stack.min(LARGEST_VM_STACK).0 / 16 * 15;
-        let room_mib = (process::usable_heap(self.memory).0 >> 20).saturating_sub(JVM_OVERHEAD_MIB);
+        let room_mib = (os::usable_heap(self.memory).0 >> 20).saturating_sub(JVM_OVERHEAD_MIB);
         // The last quarter is left for the stack, and for the collector's own tables.
         let heap_mib = (room_mib * 3 / 4).clamp(8, LARGEST_FIRST_HEAP_MIB);
         [

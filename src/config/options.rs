@@ -5,28 +5,27 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::values::{
-    Answers, IoFiles, Margin, Percent, Protocol, Shard, Spec, Words, as_seconds, as_size,
+    Answers, EngineRef, IoFiles, Margin, Percent, Protocol, Shard, Words, as_seconds, as_size,
     like_flag, one_or_many,
 };
-use crate::compare::Mode;
-use crate::files;
-use crate::text::shell_word;
-use crate::units::{ByteSize, Nanos};
+use crate::model::CompareMode;
+use crate::support::project::Project;
+use crate::support::units::{ByteSize, Nanos};
 
-/// The top level of a config file.
-#[derive(Default)]
+/// The flags of any command, or the top level of a config file. What was not given is `None`.
+#[derive(Clone, Default)]
 pub struct Options {
     pub case: CaseOptions,
     pub select: SelectOptions,
     pub jobs: JobOptions,
-    pub gate: GateOptions,
+    pub fail_fast: FailFastOptions,
+    pub strict: StrictOptions,
     pub report: ReportOptions,
     pub screen: ScreenOptions,
     pub bench: BenchOptions,
-    pub hunt: HuntOptions,
+    pub search: SearchOptions,
     pub stress: StressOptions,
 }
 
@@ -36,7 +35,7 @@ pub struct Options {
 pub struct CaseOptions {
     /// A built-in, a source file, a command, a configured name, or `auto`
     #[arg(short, long, help_heading = "Run")]
-    pub engine: Option<Spec>,
+    pub engine: Option<EngineRef>,
     /// Pass inputs on byte for byte, with any BOM, UTF-16 or CRLF
     #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Run")]
     pub raw_input: Option<bool>,
@@ -64,7 +63,7 @@ pub struct CaseOptions {
 
     /// How output is compared [default: lines]
     #[arg(long, value_name = "MODE", help_heading = "Judge")]
-    pub compare: Option<Mode>,
+    pub compare: Option<CompareMode>,
     /// Take ASCII upper and lower case as equal
     #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Judge")]
     pub ignore_case: Option<bool>,
@@ -82,10 +81,10 @@ pub struct CaseOptions {
     pub rel_tolerance: Option<Margin>,
     /// A program that judges the output
     #[arg(long, value_name = "ENGINE", help_heading = "Judge")]
-    pub checker: Option<Spec>,
+    pub checker: Option<EngineRef>,
     /// A program that talks to the engine
     #[arg(long, value_name = "ENGINE", help_heading = "Judge")]
-    pub interactor: Option<Spec>,
+    pub interactor: Option<EngineRef>,
     /// How the checker and interactor are called [default: testlib]
     #[arg(long, help_heading = "Judge")]
     pub protocol: Option<Protocol>,
@@ -100,7 +99,7 @@ pub struct CaseOptions {
     pub answers: Option<Answers>,
     /// Reads an input and accepts it by exiting 0 or 42
     #[arg(long, value_name = "ENGINE", help_heading = "Judge")]
-    pub validator: Option<Spec>,
+    pub validator: Option<EngineRef>,
 }
 
 #[derive(Debug, Clone, Default, Args, Deserialize)]
@@ -112,12 +111,8 @@ pub struct SelectOptions {
     #[serde(deserialize_with = "one_or_many")]
     pub filter: Vec<String>,
     /// Only cases whose last verdict was not a pass
-    #[arg(long)]
-    pub failed: bool,
-    /// Undo the config's `failed`
-    #[arg(long, hide = true, overrides_with = "failed")]
-    #[serde(skip)]
-    pub no_failed: bool,
+    #[arg(long, num_args = 0, default_missing_value = "true")]
+    pub failed: Option<bool>,
     /// Only every Nth case, starting with the Kth
     #[arg(long, value_name = "K/N")]
     #[serde(deserialize_with = "like_flag")]
@@ -135,13 +130,18 @@ pub struct JobOptions {
 #[derive(Debug, Clone, Default, Args, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 #[command(next_help_heading = "Run")]
-pub struct GateOptions {
+pub struct FailFastOptions {
     /// Stop at the first failure
-    #[arg(long)]
-    pub fail_fast: bool,
+    #[arg(long, num_args = 0, default_missing_value = "true")]
+    pub fail_fast: Option<bool>,
+}
+
+#[derive(Debug, Clone, Default, Args, Deserialize)]
+#[serde(default)]
+pub struct StrictOptions {
     /// Exit 1 on a warning
-    #[arg(long)]
-    pub strict: bool,
+    #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Run")]
+    pub strict: Option<bool>,
 }
 
 #[derive(Debug, Clone, Default, Args, Deserialize)]
@@ -173,11 +173,18 @@ pub struct ScreenOptions {
     #[arg(long, value_name = "WHEN", global = true)]
     pub color: Option<Colour>,
     /// Show every case and every failure
-    #[arg(short, long, global = true, conflicts_with = "quiet")]
-    pub verbose: bool,
+    #[arg(
+        short,
+        long,
+        global = true,
+        num_args = 0,
+        default_missing_value = "true",
+        conflicts_with = "quiet"
+    )]
+    pub verbose: Option<bool>,
     /// Show only failures, warnings and the last line
-    #[arg(short, long, global = true)]
-    pub quiet: bool,
+    #[arg(short, long, global = true, num_args = 0, default_missing_value = "true")]
+    pub quiet: Option<bool>,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize, clap::ValueEnum)]
@@ -194,7 +201,7 @@ pub enum Colour {
 pub struct BenchOptions {
     /// What to compare with: any engine, `saved:NAME` or `git:REV`
     #[arg(long, value_name = "ENGINE")]
-    pub base: Option<Spec>,
+    pub base: Option<EngineRef>,
     /// The smallest change that counts [default: 5]
     #[arg(long, value_name = "PERCENT")]
     #[serde(deserialize_with = "like_flag")]
@@ -204,10 +211,10 @@ pub struct BenchOptions {
 #[derive(Debug, Clone, Default, Args, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 #[command(next_help_heading = "Search")]
-pub struct HuntOptions {
+pub struct SearchOptions {
     /// The engine that is right: any engine, `saved:NAME` or `git:REV`
     #[arg(long, value_name = "ENGINE")]
-    pub reference: Option<Spec>,
+    pub reference: Option<EngineRef>,
     /// Stop searching after this long [default for shrinking: 60s]
     #[arg(long, value_name = "TIME")]
     #[serde(deserialize_with = "like_flag")]
@@ -224,7 +231,7 @@ pub struct StressOptions {
     /// Takes a seed as its last argument and prints an input
     #[arg(long = "gen", value_name = "ENGINE")]
     #[serde(rename = "gen")]
-    pub generator: Option<Spec>,
+    pub generator: Option<EngineRef>,
     /// Inputs to try [default: 1000, or no limit with --duration]
     #[arg(long, value_name = "N")]
     pub runs: Option<NonZeroU64>,
@@ -236,65 +243,61 @@ pub struct StressOptions {
 /// The long flags of a group, which are its config keys.
 pub fn keys_of<Group: Args>() -> Vec<String> {
     let command = Group::augment_args(clap::Command::new(""));
-    command
-        .get_arguments()
-        .filter(|flag| !flag.is_hide_set())
-        .filter_map(|flag| flag.get_long().map(String::from))
-        .collect()
+    command.get_arguments().filter_map(|flag| flag.get_long().map(String::from)).collect()
 }
 
 impl CaseOptions {
     /// Whether these name a mode, or a tolerance, which implies one.
-    pub fn choose_a_comparison(&self) -> bool {
+    pub fn chooses_a_comparison(&self) -> bool {
         self.compare.is_some()
             || self.tolerance.or(self.abs_tolerance).or(self.rel_tolerance).is_some()
     }
 
-    /// The flags that give these options, each after a space, as a shell would read them.
-    pub fn as_flags(&self) -> String {
-        let values = serde_json::to_value(self).unwrap_or_default();
-        let flag = |key: &String| {
-            let name = if key == "engine" { "-e".to_owned() } else { format!("--{key}") };
-            match &values[key] {
-                Value::Null => String::new(),
-                Value::Bool(_) => format!(" {name}"),
-                Value::String(text) if text.starts_with('-') => {
-                    format!(" {name}={}", shell_word(text))
-                }
-                Value::String(text) => format!(" {name} {}", shell_word(text)),
-                number => format!(" {name} {number}"),
-            }
-        };
-        keys_of::<Self>().iter().map(flag).collect()
-    }
-
     pub(super) fn start_paths_from(&mut self, folder: &Path) {
-        for spec in [&mut self.engine, &mut self.checker, &mut self.interactor, &mut self.validator]
-            .into_iter()
-            .flatten()
+        for named in
+            [&mut self.engine, &mut self.checker, &mut self.interactor, &mut self.validator]
+                .into_iter()
+                .flatten()
         {
-            spec.folder = folder.into();
+            named.folder = folder.into();
         }
     }
 }
 
 impl Options {
-    pub(super) fn start_paths_from(&mut self, folder: &Path) {
-        let Self { case, report, bench, hunt, stress, .. } = self;
-        case.start_paths_from(folder);
-        let specs = [&mut bench.base, &mut hunt.reference, &mut stress.generator];
-        specs.into_iter().flatten().for_each(|spec| spec.folder = folder.into());
-        let ReportOptions { json, junit, markdown, html, baseline } = report;
-        let paths =
-            [json, junit, markdown, html, baseline, &mut hunt.save_to].into_iter().flatten();
-        for path in paths.filter(|path| path.as_os_str() != "-") {
-            *path = files::relative(&folder.join(&path));
-        }
+    /// Every key that the top level of a config can have as an option.
+    pub fn keys() -> Vec<String> {
+        let groups = [
+            keys_of::<CaseOptions>(),
+            keys_of::<SelectOptions>(),
+            keys_of::<JobOptions>(),
+            keys_of::<FailFastOptions>(),
+            keys_of::<StrictOptions>(),
+            keys_of::<ReportOptions>(),
+            keys_of::<ScreenOptions>(),
+            keys_of::<BenchOptions>(),
+            keys_of::<SearchOptions>(),
+            keys_of::<StressOptions>(),
+        ];
+        groups.concat()
     }
-}
 
-impl GateOptions {
-    pub fn or(&self, other: &Self) -> Self {
-        Self { fail_fast: self.fail_fast || other.fail_fast, strict: self.strict || other.strict }
+    /// Notes that these options' paths start from `folder`. Those of files then start from the project's root.
+    pub(super) fn start_paths_from(&mut self, folder: &Path, project: &Project) {
+        let Self { case, report, bench, search, stress, .. } = self;
+        case.start_paths_from(folder);
+        for named in
+            [&mut bench.base, &mut search.reference, &mut stress.generator].into_iter().flatten()
+        {
+            named.folder = folder.into();
+        }
+        let ReportOptions { json, junit, markdown, html, baseline } = report;
+        for path in
+            [json, junit, markdown, html, baseline, &mut search.save_to].into_iter().flatten()
+        {
+            if path.is_relative() && path.as_os_str() != "-" {
+                *path = project.relative(folder.join(&path));
+            }
+        }
     }
 }

@@ -2,123 +2,215 @@
 
 use super::Limits;
 use super::options::CaseOptions;
-use super::values::{Answers, IoFiles, Protocol, Spec};
-use crate::compare::{Comparison, Letters, Mode, Tolerance};
-use crate::error::{Result, fail};
-use crate::units::ByteSize;
+use super::values::{Answers, EngineRef, IoFiles, Protocol};
+use crate::model::{CompareMode, Comparison, Letters, Tolerance};
+use crate::support::error::{Result, fail};
+use crate::support::units::ByteSize;
 
 /// Far more than any published problem has, yet a checker that never stops is soon caught.
 const MOST_PASSES: u32 = 100;
+const SMALLEST_STACK: ByteSize = ByteSize(256 << 10);
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Rules {
-    pub engine: Option<Spec>,
+    pub engine: Option<EngineRef>,
     pub limits: Limits,
+    pub input_form: InputForm,
+    pub io_files: Option<IoFiles>,
+    pub validator: Option<EngineRef>,
+    pub judging: Judging<EngineRef>,
     pub comparison: Comparison,
-    /// Whether some layer asked for that comparison, which is otherwise only the default.
-    pub is_comparison_chosen: bool,
-    pub validator: Option<Spec>,
-    /// When absent, it depends on whether any case in the suite has an answer.
-    pub answers: Option<Answers>,
-    max_passes: Option<u32>,
-    pub checker: Option<Spec>,
-    pub interactor: Option<Spec>,
     pub protocol: Protocol,
     pub checker_args: Vec<String>,
-    pub io_files: Option<IoFiles>,
-    raw_input: bool,
+    pub max_passes: u32,
+    /// When absent, it depends on whether any case in the suite has an answer.
+    pub answers: Option<Answers>,
+}
+
+/// How an output gets its verdict. `Program` is a program's name here, and later the built program.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Judging<Program> {
+    Comparison,
+    Checker(Program),
+    Interactor(Program, ResultJudging<Program>),
+}
+
+/// What becomes of the RESULT file that a testlib interactor writes.
+#[derive(Debug, Clone, PartialEq)]
+pub enum ResultJudging<Program> {
+    Checker(Program),
+    Comparison,
+    /// Nobody asked for it to be judged, so a difference from the answer is only a warning.
+    Warning,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Input {
+pub enum InputForm {
     /// Text reaches the program as plain UTF-8 with LF.
     Normalised,
     Raw,
 }
 
-impl Rules {
-    pub fn input(&self) -> Input {
-        if self.raw_input || self.comparison.mode == Mode::Exact {
-            Input::Raw
-        } else {
-            Input::Normalised
+impl<Program> Judging<Program> {
+    /// Whether a program judges, in which case there need be no expected file.
+    pub fn uses_a_program(&self) -> bool {
+        !matches!(self, Self::Comparison)
+    }
+
+    pub fn checker(&self) -> Option<&Program> {
+        match self {
+            Self::Checker(checker) | Self::Interactor(_, ResultJudging::Checker(checker)) => {
+                Some(checker)
+            }
+            _ => None,
         }
     }
 
-    pub fn max_passes(&self) -> u32 {
-        self.max_passes.unwrap_or(MOST_PASSES)
+    pub fn interactor(&self) -> Option<&Program> {
+        match self {
+            Self::Interactor(interactor, _) => Some(interactor),
+            _ => None,
+        }
     }
 
-    /// Whether a case can be judged with no expected file.
-    pub fn has_own_judge(&self) -> bool {
-        self.checker.is_some() || self.interactor.is_some()
+    pub fn programs(&self) -> impl Iterator<Item = &Program> {
+        self.checker().into_iter().chain(self.interactor())
     }
 
-    pub(super) fn overridden(self, layer: &CaseOptions) -> Result<Self> {
-        let options = layer.clone();
-        let interactor = options.interactor.or(self.interactor);
-        // A comparison takes the place of a checker from below, but cannot judge a dialogue.
-        let inherited =
-            self.checker.filter(|_| interactor.is_some() || !layer.choose_a_comparison());
+    /// `convert` also gets each program's role, for messages.
+    pub fn try_map<Other>(
+        &self,
+        mut convert: impl FnMut(&Program, &'static str) -> Result<Other>,
+    ) -> Result<Judging<Other>> {
+        Ok(match self {
+            Self::Comparison => Judging::Comparison,
+            Self::Checker(checker) => Judging::Checker(convert(checker, "checker")?),
+            Self::Interactor(interactor, result) => {
+                let result = match result {
+                    ResultJudging::Checker(checker) => {
+                        ResultJudging::Checker(convert(checker, "checker")?)
+                    }
+                    ResultJudging::Comparison => ResultJudging::Comparison,
+                    ResultJudging::Warning => ResultJudging::Warning,
+                };
+                Judging::Interactor(convert(interactor, "interactor")?, result)
+            }
+        })
+    }
+}
+
+impl Rules {
+    /// A later layer beats an earlier one.
+    pub fn resolve(layers: &[&CaseOptions]) -> Result<Self> {
+        let layers = Layers(layers);
+        let comparison = layers.comparison()?;
+        let is_raw = layers.top(|layer| layer.raw_input) == Some(true)
+            || comparison.mode == CompareMode::Exact;
         let rules = Self {
-            engine: options.engine.or(self.engine),
-            limits: Limits {
-                time: options.time_limit.unwrap_or(self.limits.time),
-                memory: options.memory_limit.unwrap_or(self.limits.memory),
-                output: options.output_limit.unwrap_or(self.limits.output),
-                stack: options.stack_limit.or(self.limits.stack),
-            },
-            comparison: comparison(self.comparison, layer)?,
-            is_comparison_chosen: self.is_comparison_chosen
-                || layer.choose_a_comparison()
-                || layer.ignore_case.is_some(),
-            validator: options.validator.or(self.validator),
-            answers: options.answers.or(self.answers),
-            max_passes: options.max_passes.map(u32::from).or(self.max_passes),
-            checker: options.checker.or(inherited),
-            interactor,
-            protocol: options.protocol.unwrap_or(self.protocol),
-            checker_args: options.checker_args.map_or(self.checker_args, |words| words.0),
-            io_files: options.io_files.or(self.io_files),
-            raw_input: options.raw_input.unwrap_or(self.raw_input),
+            engine: layers.top(|layer| layer.engine.clone()),
+            limits: layers.limits(),
+            input_form: if is_raw { InputForm::Raw } else { InputForm::Normalised },
+            io_files: layers.top(|layer| layer.io_files.clone()),
+            validator: layers.top(|layer| layer.validator.clone()),
+            judging: layers.judging(),
+            comparison,
+            protocol: layers.top(|layer| layer.protocol).unwrap_or_default(),
+            checker_args: layers.top(|layer| layer.checker_args.clone()).unwrap_or_default().0,
+            max_passes: layers.top(|layer| layer.max_passes).map_or(MOST_PASSES, u32::from),
+            answers: layers.top(|layer| layer.answers),
         };
-        if rules.interactor.is_some() && rules.io_files.is_some() {
+        rules.check()?;
+        Ok(rules)
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.judging.interactor().is_some() && self.io_files.is_some() {
             fail!("an interactor talks through stdin and stdout, so it cannot go with io-files");
         }
-        if rules.limits.stack() < ByteSize(256 << 10) {
+        let stack = self.limits.stack();
+        if stack < SMALLEST_STACK {
             fail!(
-                "a stack-limit of {} is too small for any program to start; give 256KiB or more",
-                rules.limits.stack()
+                "a stack-limit of {stack} is too small for any program to start; give 256KiB or more"
             );
         }
-        Ok(rules)
+        Ok(())
+    }
+}
+
+/// From the weakest to the strongest.
+struct Layers<'a>(&'a [&'a CaseOptions]);
+
+impl Layers<'_> {
+    /// The value in the strongest layer that has one.
+    fn top<T>(&self, value: impl Fn(&CaseOptions) -> Option<T>) -> Option<T> {
+        self.0.iter().rev().find_map(|layer| value(layer))
+    }
+
+    fn limits(&self) -> Limits {
+        let usual = Limits::default();
+        Limits {
+            time: self.top(|layer| layer.time_limit).unwrap_or(usual.time),
+            memory: self.top(|layer| layer.memory_limit).unwrap_or(usual.memory),
+            output: self.top(|layer| layer.output_limit).unwrap_or(usual.output),
+            stack: self.top(|layer| layer.stack_limit),
+        }
+    }
+
+    fn judging(&self) -> Judging<EngineRef> {
+        let Some(interactor) = self.top(|layer| layer.interactor.clone()) else {
+            // A comparison takes the place of a checker from a weaker layer.
+            let decisive = self
+                .0
+                .iter()
+                .rfind(|layer| layer.checker.is_some() || layer.chooses_a_comparison());
+            let checker = decisive.and_then(|layer| layer.checker.clone());
+            return checker.map_or(Judging::Comparison, Judging::Checker);
+        };
+        let asks_to_compare =
+            |layer: &&CaseOptions| layer.chooses_a_comparison() || layer.ignore_case.is_some();
+        let result = match self.top(|layer| layer.checker.clone()) {
+            Some(checker) => ResultJudging::Checker(checker),
+            None if self.0.iter().any(asks_to_compare) => ResultJudging::Comparison,
+            None => ResultJudging::Warning,
+        };
+        Judging::Interactor(interactor, result)
+    }
+
+    fn comparison(&self) -> Result<Comparison> {
+        self.0.iter().try_fold(Comparison::default(), |below, layer| overlay(below, layer))
     }
 }
 
 /// Where a layer and those below it cannot both hold, the layer wins.
-fn comparison(mut below: Comparison, layer: &CaseOptions) -> Result<Comparison> {
-    let [absolute, relative] =
-        [layer.abs_tolerance, layer.rel_tolerance].map(|bound| bound.or(layer.tolerance));
+fn overlay(mut comparison: Comparison, layer: &CaseOptions) -> Result<Comparison> {
+    let absolute = layer.abs_tolerance.or(layer.tolerance);
+    let relative = layer.rel_tolerance.or(layer.tolerance);
     let is_tolerant = absolute.is_some() || relative.is_some();
-    if layer.compare == Some(Mode::Exact) && (is_tolerant || layer.ignore_case == Some(true)) {
-        fail!("compare exact cannot go with a tolerance or ignore-case; drop one of them");
-    }
+    let ignores_case = layer.ignore_case == Some(true);
     match layer.compare {
-        Some(Mode::Exact) => below = Comparison { mode: Mode::Exact, ..Comparison::default() },
-        Some(Mode::Lines) => (below.mode, below.tolerance) = (Mode::Lines, None),
-        Some(Mode::Tokens) => below.mode = Mode::Tokens,
-        None if below.mode == Mode::Exact && layer.ignore_case == Some(true) => {
-            below.mode = Mode::Lines
+        Some(CompareMode::Exact) if is_tolerant || ignores_case => {
+            fail!("compare exact cannot go with a tolerance or ignore-case; drop one of them")
+        }
+        Some(mode @ CompareMode::Exact) => {
+            comparison = Comparison { mode, ..Comparison::default() }
+        }
+        Some(mode @ CompareMode::Lines) => {
+            comparison = Comparison { mode, tolerance: None, ..comparison }
+        }
+        Some(mode @ CompareMode::Tokens) => comparison.mode = mode,
+        None if comparison.mode == CompareMode::Exact && ignores_case => {
+            comparison.mode = CompareMode::Lines
         }
         None => {}
     }
     if is_tolerant {
         let [absolute, relative] =
             [absolute, relative].map(|bound| bound.map_or(0.0, |margin| margin.0));
-        (below.mode, below.tolerance) = (Mode::Tokens, Some(Tolerance { absolute, relative }));
+        comparison.mode = CompareMode::Tokens;
+        comparison.tolerance = Some(Tolerance { absolute, relative });
     }
     if let Some(ignore_case) = layer.ignore_case {
-        below.letters = if ignore_case { Letters::AnyCase } else { Letters::AsWritten };
+        comparison.letters = if ignore_case { Letters::AnyCase } else { Letters::AsWritten };
     }
-    Ok(below)
+    Ok(comparison)
 }

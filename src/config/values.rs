@@ -6,19 +6,39 @@ use std::str::FromStr;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::units::{ByteSize, Nanos};
+use crate::support::units::{ByteSize, Nanos};
 
 /// An engine as the user spelled it, and the folder that its paths start from.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(from = "String")]
-pub struct Spec {
+pub struct EngineRef {
     pub text: String,
     pub folder: PathBuf,
 }
 
-impl From<String> for Spec {
+impl From<String> for EngineRef {
     fn from(text: String) -> Self {
         Self { text, folder: ".".into() }
+    }
+}
+
+/// A way to name what the engine under test used to be.
+pub enum EarlierVersion<'a> {
+    Saved(&'a str),
+    Git(&'a str),
+}
+
+impl EngineRef {
+    pub fn is_auto(&self) -> bool {
+        self.text.trim() == "auto"
+    }
+
+    pub fn earlier_version(&self) -> Option<EarlierVersion<'_>> {
+        match self.text.trim().split_once(':')? {
+            ("saved", name) => Some(EarlierVersion::Saved(name)),
+            ("git", revision) => Some(EarlierVersion::Git(revision)),
+            _ => None,
+        }
     }
 }
 
@@ -158,7 +178,7 @@ impl FromStr for Shard {
 
 // Each value is written as the text of the flag that would give it, exactly.
 
-impl Serialize for Spec {
+impl Serialize for EngineRef {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&self.text)
     }

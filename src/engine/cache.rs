@@ -1,126 +1,104 @@
-//! Built programs, kept from one run to the next.
-//!
-//! A key has a lock file, a record of its latest build, and a folder for each build. A rebuild
-//! gets a new folder, since another run may still be using the old one.
+//! Hands out engines by their spelling, building each once in a run.
 
-use std::fs::{self, File};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
-use tempfile::TempDir;
+use super::build::{Announce, Builder};
+use super::git::{self, Revision};
+use super::{BuiltEngine, Engine, NamedSource, Program, Solvers, saved};
+use crate::config::{EarlierVersion, EngineRef, Settings};
+use crate::support::cancel::Cancel;
+use crate::support::error::{Context, Error, Result};
 
-use crate::cancel::Cancel;
-use crate::error::{Context, Result};
-use crate::files;
-
-const UNUSED_LIFETIME: Duration = Duration::from_secs(14 * 24 * 3600);
-const SUPERSEDED_LIFETIME: Duration = Duration::from_secs(24 * 3600);
-
-pub fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
-    let mut hasher = Sha256::new();
-    for part in parts {
-        hasher.update((part.as_ref().len() as u64).to_le_bytes());
-        hasher.update(part);
-    }
-    hasher.finalize()[..12].iter().map(|byte| format!("{byte:02x}")).collect()
+pub struct EngineCache<'a> {
+    builder: Builder<'a>,
+    /// By name and by the folder that the name starts from.
+    built: HashMap<(String, Option<PathBuf>), Arc<Engine>>,
+    revisions: HashMap<String, Revision>,
 }
 
-/// One key's place in the cache, locked against other runs for as long as this lives.
-pub struct Slot {
-    root: PathBuf,
-    key: String,
-    /// Stands in for the cache in a read-only checkout.
-    pub temporary: Option<Arc<TempDir>>,
-    _lock: File,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Record<Note> {
-    folder_name: PathBuf,
-    /// A digest of the folder's files.
-    contents: String,
-    note: Note,
-}
-
-impl Slot {
-    pub fn open(key: &str, cancel: &Cancel) -> Result<Self> {
-        let usual = files::state_path("build").map(|root| files::absolute(&root));
-        let writable =
-            usual.and_then(|root| files::check_writable(&root.join("probe")).map(|()| root));
-        let (root, temporary) = match writable {
-            Ok(root) => (root, None),
-            Err(_) => {
-                let folder = files::scratch_folder()?;
-                (folder.path().to_owned(), Some(Arc::new(folder)))
-            }
-        };
-        let _lock = files::lock(&root.join(format!("{key}.lock")), Some(cancel))?;
-        Ok(Self { root, key: key.into(), temporary, _lock })
+impl<'a> EngineCache<'a> {
+    pub fn new(
+        settings: &'a Settings,
+        solvers: &'a Solvers,
+        cancel: &'a Cancel,
+        announce: Announce<'a>,
+    ) -> Self {
+        let builder = Builder::new(settings, solvers, cancel, announce);
+        Self { builder, built: HashMap::new(), revisions: HashMap::new() }
     }
 
-    /// The latest build's folder and the note that was kept with it, unless it has been damaged.
-    pub fn kept<Note: DeserializeOwned>(&self) -> Option<(PathBuf, Note)> {
-        let record: Record<Note> = serde_json::from_slice(&fs::read(self.record()).ok()?).ok()?;
-        let folder = self.root.join(record.folder_name);
-        (contents_of(&folder).ok()? == record.contents).then_some((folder, record.note))
+    pub fn settings(&self) -> &'a Settings {
+        self.builder.settings
     }
 
-    /// An empty folder to build in.
-    pub fn new_folder(&self) -> Result<PathBuf> {
-        self.remove_stale_entries();
-        let _ = fs::remove_file(self.record());
-        let made =
-            tempfile::Builder::new().prefix(&format!("{}.", self.key)).tempdir_in(&self.root);
-        Ok(made.context(|| format!("cannot make a folder in {}", self.root.display()))?.keep())
+    /// `near` is the folder where `auto` starts looking.
+    pub fn engine(&mut self, engine: &EngineRef, near: &Path) -> Result<Arc<Engine>> {
+        self.build(&NamedSource::resolve(
+            engine,
+            near,
+            self.builder.settings,
+            self.builder.solvers,
+        )?)
     }
 
-    /// A folder that outlasts each build, for a tool that keeps a cache of its own.
-    pub fn lasting_folder(&self) -> PathBuf {
-        self.root.join(&self.key)
-    }
-
-    pub fn keep(&self, folder: &Path, note: impl Serialize) -> Result<()> {
-        let folder_name = folder.file_name().unwrap_or_default().into();
-        let record = Record { folder_name, contents: contents_of(folder)?, note };
-        // JSON cannot hold a path that is not UTF-8, so such a build is made again each time.
-        let Ok(json) = serde_json::to_vec(&record) else { return Ok(()) };
-        files::replace(&self.record(), |out| out.write_all(&json))
-    }
-
-    fn record(&self) -> PathBuf {
-        self.root.join(format!("{}.json", self.key))
-    }
-
-    /// Taking a lock rewrites its file, so that file's age is the time since its key was last used.
-    fn remove_stale_entries(&self) {
-        let is_older = |path: &Path, lifetime| {
-            let changed = path.metadata().and_then(|found| found.modified());
-            changed.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > lifetime))
-        };
-        let is_stale = |path: &PathBuf| {
-            let is_superseded = path.file_stem().is_some_and(|key| *key == *self.key)
-                && path.is_dir()
-                && is_older(path, SUPERSEDED_LIFETIME);
-            is_superseded || is_older(&path.with_extension("lock"), UNUSED_LIFETIME)
-        };
-        let entries = fs::read_dir(&self.root).into_iter().flatten().flatten();
-        let stale: Vec<_> = entries.map(|entry| entry.path()).filter(is_stale).collect();
-        for path in stale {
-            let _ = files::remove_tree(&path);
+    pub fn build(&mut self, named: &NamedSource) -> Result<Arc<Engine>> {
+        let key = (named.name.clone(), named.source.main_file());
+        if let Some(engine) = self.built.get(&key) {
+            return Ok(engine.clone());
         }
+        let engine = Arc::new(self.builder.build(named)?);
+        self.built.insert(key, engine.clone());
+        Ok(engine)
     }
-}
 
-fn contents_of(folder: &Path) -> Result<String> {
-    let mut parts = Vec::new();
-    for file in files::files_under(folder)? {
-        let name = file.strip_prefix(folder).unwrap_or(&file);
-        parts.push(format!("{name:?} {}", files::is_executable(&file)).into_bytes());
-        parts.push(fs::read(&file).context(|| format!("cannot read {}", file.display()))?);
+    /// Every engine that has been handed out.
+    pub fn built(&self) -> impl Iterator<Item = &Arc<Engine>> {
+        self.built.values()
     }
-    Ok(digest(parts))
+
+    /// Like [`Self::engine`], but `saved:NAME` and `git:REV` name earlier versions of `current`.
+    pub fn engine_or_version_of(
+        &mut self,
+        current: &Engine,
+        wanted: &EngineRef,
+        near: &Path,
+    ) -> Result<Arc<Engine>> {
+        let built = match wanted.earlier_version() {
+            None => return self.engine(wanted, near),
+            Some(EarlierVersion::Saved(name)) => {
+                saved::load(name, current, &self.settings().project).map(BuiltEngine::from)
+            }
+            Some(EarlierVersion::Git(name)) => self.build_revision(name, current),
+        };
+        let built = built.map_err(|error| match error {
+            Error::Failed(why) => {
+                Error::Failed(format!("cannot use {} for {}: {why}", wanted.text, current.name))
+            }
+            other => other,
+        })?;
+        Ok(Arc::new(Engine { name: wanted.text.clone(), built, ..current.clone() }))
+    }
+
+    fn build_revision(&mut self, name: &str, current: &Engine) -> Result<BuiltEngine> {
+        if !self.revisions.contains_key(name) {
+            self.revisions.insert(name.into(), Revision::export(name, &self.settings().project)?);
+        }
+        self.revisions[name].build(current, &mut self.builder)
+    }
+
+    /// The engine with a solver moved into a process of its own, to be measured like `rival`.
+    /// Against a git revision that is the work tree's build, which this binary may be older than.
+    pub fn as_program(&mut self, engine: &Engine, rival: Option<&EngineRef>) -> Result<Engine> {
+        let BuiltEngine::InProcess(_) = engine.built else { return Ok(engine.clone()) };
+        let built = if let Some(EarlierVersion::Git(_)) = rival.and_then(EngineRef::earlier_version)
+        {
+            git::build_work_tree(&engine.name, &mut self.builder)?
+        } else {
+            let caserun = std::env::current_exe().context(|| "cannot find caserun's own binary")?;
+            Program::solving(&engine.name, caserun).into()
+        };
+        Ok(Engine { built, ..engine.clone() })
+    }
 }

@@ -10,17 +10,19 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::build::{Builder, Step, StepOutput, find_tool};
-use super::cache::{Slot, digest};
 use super::dependencies::{self, Dependencies, Surroundings};
 use super::fingerprint::{Fingerprint, SearchPlaces};
 use super::java::JavaSource;
 use super::program::fill;
-use super::recipe::Source;
-use super::toolchain::{self, BUILD_VARIABLES, LINKER_FLAG, Testimony, Toolchain};
-use crate::config::Config;
-use crate::error::Result;
-use crate::files::{self, Stamp};
-use crate::text::Printable;
+use super::slot::Slot;
+use super::source::SourceFile;
+use super::toolchain::{self, BUILD_VARIABLES, FilesRead, LINKER_FLAG, Toolchain};
+use crate::config::Settings;
+use crate::os::{self, files::Stamp};
+use crate::support::digest::digest;
+use crate::support::error::Result;
+use crate::support::text::{Printable, encoding};
+use crate::support::{files, paths};
 
 /// File times move in steps this long at most, so an edit before this pause is older than the build.
 const FILE_CLOCK_STEP: Duration = Duration::from_millis(10);
@@ -33,7 +35,7 @@ pub struct Compiled {
     pub outcome: Result<PathBuf, Vec<Printable>>,
     pub dependencies: Dependencies,
     /// Keeps the folder in being, in a read-only checkout.
-    pub home: Option<Arc<TempDir>>,
+    pub temporary_folder: Option<Arc<TempDir>>,
 }
 
 /// What the cache keeps with a build.
@@ -46,50 +48,49 @@ struct Note {
 
 pub struct Compilation<'a> {
     pub name: &'a str,
-    pub source: &'a Source,
-    /// The source's absolute path, and its text.
-    pub path: &'a Path,
+    pub source: &'a SourceFile,
+    /// The source's text.
     pub text: &'a [u8],
     pub java: &'a JavaSource,
-    pub config: &'a Config,
+    pub settings: &'a Settings,
 }
 
 impl Compilation<'_> {
     pub fn run(&self, builder: &mut Builder) -> Result<Compiled> {
-        let slot = Slot::open(&self.cache_key(builder)?, &builder.cancel)?;
-        let home = slot.temporary.clone();
+        let slot = Slot::open(&self.cache_key(builder)?, &self.settings.project, builder.cancel)?;
+        let temporary_folder = slot.temporary.clone();
         if let Some((folder, note)) = slot.kept::<Note>() {
             let dependencies = self.dependencies(&note.reported, note.is_report_complete);
             if note.fingerprint.still_holds(&dependencies, &self.search_places()) {
-                return Ok(Compiled { outcome: Ok(folder), dependencies, home });
+                return Ok(Compiled { outcome: Ok(folder), dependencies, temporary_folder });
             }
         }
         (builder.announce)(&format!("building {}", self.name));
         let folder = slot.new_folder()?;
-        let notes = files::scratch_folder()?;
+        let notes = os::files::scratch_folder()?;
         std::thread::sleep(FILE_CLOCK_STEP);
         let began = Stamp::now()?;
-        let (output, testimony) = self.compile(builder, &folder, notes.path())?;
-        let reported = self.users_files(&testimony, [&folder, notes.path()]);
+        let (output, read) = self.compile(builder, &folder, notes.path())?;
+        let reported = self.users_files(&read, [&folder, notes.path()]);
         if let Some(log) = output.failure_log(self.folder()) {
-            let _ = files::remove_tree(&folder);
+            let _ = os::files::remove_tree(&folder);
             let dependencies = self.dependencies(&reported, false);
             return Ok(Compiled {
                 outcome: Err(self.with_real_name(log, &folder)),
                 dependencies,
-                home,
+                temporary_folder,
             });
         }
-        let dependencies = self.dependencies(&reported, testimony.is_complete);
+        let dependencies = self.dependencies(&reported, read.is_complete);
         let places = self.search_places();
-        let fingerprint = Fingerprint::take(&dependencies, &places, &testimony.variables, &began);
+        let fingerprint = Fingerprint::take(&dependencies, &places, &read.variables, &began);
         // The key was made from the text as it was read before the build began.
-        let is_same_text = crate::text::encoding::read(self.path).is_ok_and(|now| now == self.text);
+        let is_same_text = encoding::read(&self.source.path).is_ok_and(|now| now == self.text);
         if let Some(fingerprint) = fingerprint.filter(|_| is_same_text) {
-            let is_report_complete = testimony.is_complete;
+            let is_report_complete = read.is_complete;
             slot.keep(&folder, Note { reported, is_report_complete, fingerprint })?;
         }
-        Ok(Compiled { outcome: Ok(folder), dependencies, home })
+        Ok(Compiled { outcome: Ok(folder), dependencies, temporary_folder })
     }
 
     /// The placeholders that stand for places in a build's folder.
@@ -103,8 +104,8 @@ impl Compilation<'_> {
 
     pub fn source_placeholders(&self) -> Placeholders {
         vec![
-            ("{source}", self.path.to_owned()),
-            ("{source_dir}", files::folder_of(self.path).to_owned()),
+            ("{source}", self.source.path.clone()),
+            ("{source_dir}", paths::folder_of(&self.source.path).to_owned()),
             ("{class}", self.java.main_class().into()),
         ]
     }
@@ -125,15 +126,11 @@ impl Compilation<'_> {
     /// Covers all that is known before the build: the source, the command and the compiler.
     fn cache_key(&self, builder: &mut Builder) -> Result<String> {
         let compiler = find_tool(self.command()[0].as_ref(), self.folder(), self.name)?;
+        let compiler_file =
+            compiler.metadata().map(|found| (found.len(), found.modified().ok())).ok();
         let variables = BUILD_VARIABLES.map(std::env::var_os);
-        let place = (self.path, files::absolute(self.folder()));
-        let setting = (
-            place,
-            self.command(),
-            &compiler,
-            compiler.metadata().map(|found| (found.len(), found.modified().ok())).ok(),
-            variables,
-        );
+        let setting =
+            (&self.source.path, self.folder(), self.command(), compiler, compiler_file, variables);
         let version = match &self.source.language.version[..] {
             [] => Vec::new(),
             command => builder.run_once(command, self.folder(), self.name)?.printed,
@@ -146,13 +143,13 @@ impl Compilation<'_> {
         builder: &mut Builder,
         folder: &Path,
         notes: &Path,
-    ) -> Result<(StepOutput, Testimony)> {
+    ) -> Result<(StepOutput, FilesRead)> {
         let mut values = [self.source_placeholders(), self.build_placeholders(folder)].concat();
         if self.uses("{class_source}") {
             files::create(&folder.join(self.java.file_name()), |out| out.write_all(self.text))?;
         }
         if self.uses("{source_root}") {
-            values.push(("{source_root}", self.java.source_root(self.path, notes)?));
+            values.push(("{source_root}", self.java.source_root(&self.source.path, notes)?));
         }
         let plain: Vec<OsString> = self.command().iter().map(|word| fill(word, &values)).collect();
         let toolchain = Toolchain::of(&self.command()[0]);
@@ -166,28 +163,28 @@ impl Compilation<'_> {
         if !output.is_success() && String::from_utf8_lossy(&output.printed).contains(LINKER_FLAG) {
             output = run(plain.clone())?;
         }
-        let testimony = match toolchain.query(self.path).filter(|_| output.is_success()) {
+        let read = match toolchain.query(&self.source.path).filter(|_| output.is_success()) {
             Some(arguments) => {
                 let answer = run([plain[..1].to_vec(), arguments].concat())?;
-                toolchain.testimony(notes, if answer.is_success() { &answer.printed } else { b"" })
+                toolchain.files_read(notes, if answer.is_success() { &answer.printed } else { b"" })
             }
-            None => toolchain.testimony(notes, &output.printed),
+            None => toolchain.files_read(notes, &output.printed),
         };
         output.printed = toolchain.messages(&output.printed);
-        Ok((output, testimony))
+        Ok((output, read))
     }
 
     /// The reported files as absolute paths, without those that the build made for itself.
-    fn users_files(&self, testimony: &Testimony, own_folders: [&Path; 2]) -> BTreeSet<PathBuf> {
+    fn users_files(&self, read: &FilesRead, own_folders: [&Path; 2]) -> BTreeSet<PathBuf> {
         let is_own = |path: &Path| own_folders.iter().any(|folder| path.starts_with(folder));
         let resolve = |reported: &PathBuf| {
-            let path = files::absolute(&self.folder().join(reported));
+            let path = paths::resolve(self.folder(), reported);
             // Java may have reached the user's folder through a link in one of the build's.
             if is_own(&path) { path.canonicalize().ok() } else { Some(path) }
         };
         let real_folders = own_folders.map(|folder| folder.canonicalize().unwrap_or_default());
         let is_users = |path: &PathBuf| !real_folders.iter().any(|folder| path.starts_with(folder));
-        testimony.files.iter().filter_map(resolve).filter(is_users).collect()
+        read.files.iter().filter_map(resolve).filter(is_users).collect()
     }
 
     /// The files and the folders that the build command names.
@@ -202,32 +199,34 @@ impl Compilation<'_> {
     fn dependencies(&self, reported: &BTreeSet<PathBuf>, is_complete: bool) -> Dependencies {
         let (named_files, named_folders) = self.named();
         let mut known = reported.clone();
-        known.insert(self.path.to_owned());
+        known.insert(self.source.path.clone());
         known.extend(named_files);
         known.extend(named_folders.iter().flat_map(|folder| dependencies::libraries_in(folder)));
-        let surroundings = (!is_complete)
-            .then(|| Surroundings::of(self.search_places().folders, self.folder(), self.config));
+        let surroundings = (!is_complete).then(|| {
+            Surroundings::of(self.search_places().folders, self.folder(), &self.settings.catalog)
+        });
         Dependencies { known, declared: self.source.declared(), surroundings }
     }
 
     fn search_places(&self) -> SearchPlaces<'_> {
         let (_, mut folders) = self.named();
-        folders.push(files::folder_of(self.path).to_owned());
+        folders.push(paths::folder_of(&self.source.path).to_owned());
         let variables =
             BUILD_VARIABLES.into_iter().filter(|name| name.ends_with("PATH") && *name != "GOPATH");
         for paths in variables.filter_map(std::env::var_os) {
             folders.extend(
-                std::env::split_paths(&paths)
-                    .map(|path| files::absolute(&self.folder().join(path))),
+                std::env::split_paths(&paths).map(|path| paths::resolve(self.folder(), path)),
             );
         }
-        SearchPlaces { source: self.path, folders }
+        SearchPlaces { source: &self.source.path, folders }
     }
 
     /// Java compiles a renamed copy, but its messages must name the user's file.
     fn with_real_name(&self, log: Vec<Printable>, folder: &Path) -> Vec<Printable> {
-        let copy = files::relative(&folder.join(self.java.file_name())).display().to_string();
-        let original = self.source.path.display().to_string();
+        let copy = paths::path_between(self.folder(), &folder.join(self.java.file_name()))
+            .display()
+            .to_string();
+        let original = self.settings.project.relative(&self.source.path).display().to_string();
         log.iter().map(|line| line.replace(&copy, &original).into()).collect()
     }
 }

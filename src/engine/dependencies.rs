@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::recipe::Setup;
-use crate::config::{Config, DependsOn};
-use crate::discover::{has_case_name, is_skipped_folder};
-use crate::files;
+use super::source::Setup;
+use crate::config::{Catalog, DependsOn};
+use crate::os::files::is_script;
+use crate::suite::{has_case_name, is_skipped_folder};
+use crate::support::{files, paths};
 
 /// A search gives up here, so that a source in a home folder does not cost minutes.
 const MOST_ENTRIES: usize = 100_000;
@@ -50,31 +51,45 @@ pub struct Listed {
 }
 
 impl CodeFiles {
-    pub fn of(config: &Config) -> Self {
-        let known = config.languages.iter().flat_map(|language| language.extensions.clone());
+    pub fn of(catalog: &Catalog) -> Self {
+        let known = catalog.languages.iter().flat_map(|language| language.extensions.clone());
         Self { extensions: known.chain(OTHER_CODE_EXTENSIONS.map(String::from)).collect() }
     }
 
     pub fn contains(&self, path: &Path) -> bool {
-        let extension = files::extension(path);
+        let extension = paths::extension(path);
         BUILD_FILES.iter().any(|name| path.ends_with(name))
             || self.extensions.iter().any(|known| known.eq_ignore_ascii_case(extension))
     }
 }
 
 impl Surroundings {
-    pub fn of(folders: Vec<PathBuf>, project: &Path, config: &Config) -> Self {
-        Self { folders, project: files::absolute(project), code: CodeFiles::of(config) }
+    pub fn of(folders: Vec<PathBuf>, project: &Path, catalog: &Catalog) -> Self {
+        Self { folders, project: project.into(), code: CodeFiles::of(catalog) }
     }
 }
 
 impl Dependencies {
     /// For an engine with a build step of the user's own, which may read any code in the project.
-    pub(super) fn of_own_step(setup: &Setup, config: &Config) -> Self {
+    pub(super) fn of_own_step(setup: &Setup, catalog: &Catalog) -> Self {
         Self {
             known: BTreeSet::new(),
             declared: vec![setup.depends_on.clone()],
-            surroundings: Some(Surroundings::of(Vec::new(), &setup.folder, config)),
+            surroundings: Some(Surroundings::of(Vec::new(), &setup.folder, catalog)),
+        }
+    }
+
+    /// The named files. No interpreter says what a script imports, so all that lies near one counts too.
+    pub(super) fn of_scripts(named: &[PathBuf], setup: &Setup, catalog: &Catalog) -> Self {
+        let scripts =
+            named.iter().filter(|path| catalog.language_of(path).is_some() || is_script(path));
+        let folders: Vec<PathBuf> =
+            scripts.map(|script| paths::folder_of(script).to_owned()).collect();
+        Self {
+            known: named.iter().filter(|path| path.is_file()).cloned().collect(),
+            declared: vec![setup.depends_on.clone()],
+            surroundings: (!folders.is_empty())
+                .then(|| Surroundings::of(folders, &setup.folder, catalog)),
         }
     }
 
@@ -119,8 +134,8 @@ pub fn project_files(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 /// The existing files and folders that a command's words name, also as `--flag=PATH` or `A:B`.
 pub fn named_by(words: &[String], folder: &Path) -> Vec<PathBuf> {
     let pieces = words.iter().flat_map(|word| word.trim_start_matches('@').split(['=', ':']));
-    let paths = pieces.filter(|piece| !piece.is_empty()).map(|piece| folder.join(piece));
-    paths.filter(|path| path.exists()).map(|path| files::absolute(&path)).collect()
+    let named = pieces.filter(|piece| !piece.is_empty()).map(|piece| folder.join(piece));
+    named.filter(|path| path.exists()).map(|path| paths::tidy(&path)).collect()
 }
 
 /// Like [`named_by`], for a compiler, where a path may also be joined to its flag, as in `-Llib`.
@@ -132,8 +147,8 @@ pub fn named_by_build(words: &[String], folder: &Path) -> Vec<PathBuf> {
 
 /// The libraries that lie directly in `folder`. Not every linker can say which of them it read.
 pub fn libraries_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let entries = files::entries_of(folder);
     entries
         .map(|entry| entry.path())
-        .filter(|path| LIBRARY_EXTENSIONS.contains(&files::extension(path)))
+        .filter(|path| LIBRARY_EXTENSIONS.contains(&paths::extension(path)))
 }

@@ -2,20 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::text::Content;
+use crate::support::text::Content;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Document {
     pub content: Content,
     pub origin: Origin,
 }
 
-#[derive(Clone, PartialEq)]
+/// Its paths start from the project's root.
+#[derive(Clone, Default, PartialEq)]
 pub enum Origin {
     /// This file holds exactly these bytes.
     File(PathBuf),
     /// This file holds the same text, saved in another way.
     Normalised(PathBuf),
+    #[default]
     Generated,
 }
 

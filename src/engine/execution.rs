@@ -1,105 +1,145 @@
-//! What one run of an engine came to, and whether it stayed within its limits.
+//! One run of an engine: what is asked for, what it came to, and whether it kept to its limits.
 
+use std::any::Any;
+use std::ffi::OsString;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
-use super::Call;
-use crate::builtin::{Budget, Builtin, Halt, thread_cpu_time};
-use crate::cancel::Cancel;
-use crate::config::Limits;
-use crate::error::{Context, Error, Result};
-use crate::process::{self, Ending, Overrun, Report, Usage};
-use crate::text::{Content, encoding};
-use crate::verdict::{Ruling, Verdict};
+use super::{Budget, Document, Engine, Halt, Solver};
+use crate::config::{IoFiles, Limits};
+use crate::model::{ExpectedExit, Ruling, Verdict};
+use crate::os::{
+    self, Captured, Ending, Overrun, RunRecord, Signal, Stderr, Usage, thread_cpu_time,
+};
+use crate::support::cancel::Cancel;
+use crate::support::error::{Context, Error, Result};
+use crate::support::text::{Content, encoding};
+
+/// A request to run an engine once.
+pub struct Call<'a> {
+    pub engine: &'a Engine,
+    pub input: &'a Document,
+    /// Added to the end of the command.
+    pub arguments: Vec<OsString>,
+    pub limits: Limits,
+    pub io_files: Option<&'a IoFiles>,
+    pub stderr: Stderr,
+    pub exit: ExpectedExit,
+}
 
 pub struct Execution {
-    pub report: Report,
+    pub record: RunRecord,
     pub output: Content,
     /// Why the output is not worth comparing.
     pub failure: Option<Ruling>,
 }
 
-impl Execution {
-    pub(super) fn failed(report: Report, failure: Ruling) -> Self {
-        Self { report, output: Vec::new().into(), failure: Some(failure) }
+impl<'a> Call<'a> {
+    /// For a checker, generator or the like, which serves an engine that has these limits.
+    pub fn helper(
+        engine: &'a Engine,
+        input: &'a Document,
+        arguments: Vec<OsString>,
+        limits: &Limits,
+    ) -> Self {
+        Self {
+            engine,
+            input,
+            arguments,
+            limits: limits.for_helper(),
+            io_files: None,
+            stderr: Stderr::Sampled,
+            exit: ExpectedExit::default(),
+        }
+    }
+
+    /// Why a run's output is not worth comparing, if it is not. A limit outranks a crash.
+    pub(super) fn failure(&self, record: &RunRecord, printed: u64) -> Option<Ruling> {
+        broken_limit(record, printed, &self.limits).or_else(|| self.crash(&record.ending))
+    }
+
+    fn crash(&self, ending: &Ending) -> Option<Ruling> {
+        let stack = self.limits.stack();
+        let message = match ending {
+            Ending::Exited(code) if self.exit.allows(*code) => return None,
+            Ending::Killed(Signal::BadMemoryAccess) if stack < self.limits.default_stack() => {
+                format!("{ending}; its stack was limited to {stack}")
+            }
+            _ => ending.to_string(),
+        };
+        Some(Verdict::RuntimeError.because(message))
     }
 }
 
-/// Runs a built-in on this thread. The time covers parsing, solving and formatting.
-pub(super) fn solve(builtin: Builtin, call: &Call, cancel: &Cancel) -> Result<Execution> {
+impl Execution {
+    /// One that printed nothing.
+    pub(super) fn failed(ending: Ending, usage: Usage, failure: Ruling) -> Self {
+        let record = RunRecord { ending, usage, stderr: Captured::default() };
+        Self { record, output: Content::default(), failure: Some(failure) }
+    }
+}
+
+/// Runs a solver on this thread. The time covers parsing, solving and formatting.
+pub(super) fn solve(solver: &dyn Solver, call: &Call, cancel: &Cancel) -> Result<Execution> {
     let text = encoding::decode(&call.input.content).context(|| "cannot read an input")?;
     let input = text.bytes().context(|| "cannot read an input")?;
     let cpu_before = thread_cpu_time();
     let mut budget = Budget::until(cpu_before + call.limits.bounds().cpu.duration(), cancel);
     let began = Instant::now();
-    let answer = builtin.solve(&input, &mut budget);
+    let answer = catch_unwind(AssertUnwindSafe(|| solver.solve(&input, &mut budget)));
     let wall = began.elapsed();
     // Reading the CPU clock is a system call, part of which falls inside its own interval.
-    let usage = Usage {
-        wall: wall.into(),
-        cpu: (thread_cpu_time() - cpu_before).min(wall).into(),
-        peak_memory: None,
+    let cpu = (thread_cpu_time() - cpu_before).min(wall);
+    let usage = Usage { wall: wall.into(), cpu: cpu.into(), peak_memory: None };
+    let failed = |ruling| Ok(Execution::failed(Ending::Exited(1), usage, ruling));
+    let (ending, output) = match answer {
+        Ok(Ok(output)) => (Ending::Exited(0), Content::from(output)),
+        Ok(Err(Halt::OutOfTime)) => (Ending::Stopped(Overrun::Cpu), Content::default()),
+        Ok(Err(Halt::Cancelled)) => return Err(Error::Cancelled),
+        Ok(Err(refusal)) => return failed(Verdict::Invalid.because(refusal.to_string())),
+        Err(panic) => return failed(Verdict::RuntimeError.because(describe_panic(&*panic))),
     };
-    let report = |ending| Report { ending, usage, stderr: Vec::new() };
-    let (report, output) = match answer {
-        Ok(output) => (report(Ending::Exited(0)), Content::from(output)),
-        Err(Halt::OutOfTime) => (report(Ending::Stopped(Overrun::Cpu)), Vec::new().into()),
-        Err(Halt::Cancelled) => return Err(Error::Cancelled),
-        Err(refusal) => {
-            return Ok(Execution::failed(
-                report(Ending::Exited(1)),
-                Verdict::Invalid.because(refusal.to_string()),
-            ));
-        }
-    };
-    Ok(Execution { failure: fault(&report, output.len(), &call.limits), report, output })
+    let record = RunRecord { ending, usage, stderr: Captured::default() };
+    Ok(Execution { failure: call.failure(&record, output.len()), record, output })
 }
 
-/// Why a run's output is not worth comparing, if it is not. A limit outranks a crash.
-pub(super) fn fault(report: &Report, printed: u64, limits: &Limits) -> Option<Ruling> {
-    broken_limit(report, printed, limits).or_else(|| crash(&report.ending, limits))
+fn describe_panic(payload: &(dyn Any + Send)) -> String {
+    let formatted = payload.downcast_ref::<String>().map(String::as_str);
+    match formatted.or(payload.downcast_ref::<&str>().copied()) {
+        Some(message) => format!("panicked: {message}"),
+        None => "panicked".into(),
+    }
 }
 
-pub fn broken_limit(report: &Report, printed: u64, limits: &Limits) -> Option<Ruling> {
-    let Report { ending, usage, .. } = report;
+/// The ruling on a run that broke one of its limits, having printed this many bytes.
+pub fn broken_limit(record: &RunRecord, printed: u64, limits: &Limits) -> Option<Ruling> {
+    let ending = &record.ending;
+    let Usage { wall, cpu, peak_memory } = record.usage;
     let was_stopped = |overrun| *ending == Ending::Stopped(overrun);
-    let (wall, cpu) = (usage.wall, usage.cpu);
-    let peak = usage.peak_memory.unwrap_or_default();
+    let peak = peak_memory.unwrap_or_default();
     let (verdict, message) = if peak > limits.memory {
         (Verdict::MemoryLimit, format!("used {peak} of memory; the limit is {}", limits.memory))
     } else if printed > limits.output.0 || was_stopped(Overrun::Output) {
         (Verdict::OutputLimit, format!("wrote more than the limit of {}", limits.output))
-    } else if *ending == Ending::Signalled(libc::SIGXFSZ) {
-        let cap = process::file_size_cap(limits.output);
+    } else if *ending == Ending::Killed(Signal::FileTooLarge) {
+        let cap = os::file_size_cap(limits.output);
         (Verdict::OutputLimit, format!("wrote a file larger than the limit for files, {cap}"))
     } else if cpu > limits.time || was_stopped(Overrun::Cpu) {
         let verb = if matches!(ending, Ending::Stopped(_)) { "stopped after" } else { "took" };
         (Verdict::TimeLimit, format!("{verb} {cpu} of CPU time; the limit is {}", limits.time))
     } else if was_stopped(Overrun::Idle) {
-        let deadline = limits.bounds().idle;
-        let message = format!(
-            "stopped after {wall} with only {cpu} of CPU time: it was sleeping or blocked, and the wall-clock deadline for that is {deadline}"
-        );
-        (Verdict::TimeLimit, message)
+        let deadline = format!("the wall-clock deadline for that is {}", limits.bounds().idle);
+        let how = format!("stopped after {wall} with only {cpu} of CPU time");
+        (Verdict::TimeLimit, format!("{how}: it was sleeping or blocked, and {deadline}"))
     } else if was_stopped(Overrun::Dialogue) {
-        let message = format!(
-            "stopped after {wall}, still sending queries: that is the wall-clock deadline for a dialogue with a time limit of {}",
-            limits.time
-        );
-        (Verdict::TimeLimit, message)
+        let deadline =
+            format!("the wall-clock deadline for a dialogue with a time limit of {}", limits.time);
+        (
+            Verdict::TimeLimit,
+            format!("stopped after {wall}, still sending queries: that is {deadline}"),
+        )
     } else {
         return None;
     };
     Some(verdict.because(message))
-}
-
-fn crash(ending: &Ending, limits: &Limits) -> Option<Ruling> {
-    let stack = limits.stack();
-    let message = match ending {
-        Ending::Exited(0) => return None,
-        Ending::Signalled(libc::SIGSEGV) if stack < limits.default_stack() => {
-            format!("{ending}; its stack was limited to {stack}")
-        }
-        _ => ending.to_string(),
-    };
-    Some(Verdict::RuntimeError.because(message))
 }

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::cache::digest;
 use super::dependencies::Dependencies;
-use crate::files::{self, Stamp};
+use crate::os::files::Stamp;
+use crate::support::digest::digest;
+use crate::support::{files, paths};
 
 /// A larger input is known by its stamp alone.
 const LARGEST_READ: u64 = 16 << 20;
@@ -85,10 +86,10 @@ fn rivals(inputs: &BTreeSet<PathBuf>, places: &SearchPlaces) -> String {
     let mut folders: BTreeSet<&Path> = places.folders.iter().map(PathBuf::as_path).collect();
     let local =
         inputs.iter().filter(|input| places.folders.iter().any(|folder| input.starts_with(folder)));
-    folders.extend(local.map(|input| files::folder_of(input)));
+    folders.extend(local.map(|input| paths::folder_of(input)));
     let mut found = BTreeSet::new();
     for folder in folders {
-        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        for entry in files::entries_of(folder) {
             let path = entry.path();
             let is_alike = path.extension().is_some_and(|extension| extensions.contains(extension));
             if is_alike || names.contains(&*entry.file_name()) {

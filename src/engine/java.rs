@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Context, Result};
-use crate::files;
+use crate::os;
+use crate::support::error::{Context, Result};
+use crate::support::paths;
 
 pub struct JavaSource {
     /// Empty for the unnamed package.
@@ -29,7 +30,7 @@ impl JavaSource {
     /// The folder from which `javac` finds the other classes of the package of `source`. Where the
     /// folders are not named after the package, that is a new one in `scratch`, with a link.
     pub fn source_root(&self, source: &Path, scratch: &Path) -> Result<PathBuf> {
-        let folder = files::folder_of(source);
+        let folder = paths::folder_of(source);
         let package: PathBuf = self.package.split('.').collect();
         let above = folder.ancestors().nth(package.iter().count());
         if let Some(root) = above.filter(|_| folder.ends_with(&package)) {
@@ -37,8 +38,8 @@ impl JavaSource {
         }
         let root = scratch.join("sources");
         let link = root.join(package);
-        std::fs::create_dir_all(files::folder_of(&link))
-            .and_then(|()| std::os::unix::fs::symlink(folder, &link))
+        std::fs::create_dir_all(paths::folder_of(&link))
+            .and_then(|()| os::files::link_to_folder(folder, &link))
             .context(|| format!("cannot make {}", link.display()))?;
         Ok(root)
     }
@@ -49,8 +50,13 @@ impl JavaSource {
             .split(|c: char| !c.is_alphanumeric() && !"_$.{}".contains(c))
             .filter(|word| !word.is_empty())
             .collect();
-        let (mut package, mut public, mut main) = (String::new(), None, None);
-        let (mut depth, mut current, mut is_public) = (0, "Main", false);
+        let mut package = String::new();
+        let mut public = None;
+        let mut main = None;
+        // How many braces are open, and the top-level class that they are in.
+        let mut depth = 0;
+        let mut current = "Main";
+        let mut is_public = false;
         for pair in words.windows(2) {
             match (pair[0], pair[1], depth) {
                 ("{", ..) => depth += 1,

@@ -1,83 +1,110 @@
-//! Whatever turns an input into an output: naming one, building it, and calling it.
+//! Whatever turns an input into an output: naming one, building it, keeping it, and calling it.
 
 mod auto;
 mod build;
 mod cache;
-mod call;
 mod compile;
 mod dependencies;
 mod document;
 mod execution;
+mod executor;
 mod fingerprint;
 mod git;
-mod isolation;
 mod java;
 mod node;
 mod program;
-mod recipe;
 pub mod saved;
+mod slot;
+mod solver;
+mod source;
 mod toolchain;
-mod workshop;
+mod work_tree_guard;
 
-pub use cache::digest;
-pub use call::{Call, Caller};
+use std::sync::Arc;
+
+pub use cache::EngineCache;
 pub use dependencies::{CodeFiles, Dependencies};
 pub use document::{Document, Origin};
-pub use execution::{Execution, broken_limit};
+pub use execution::{Call, Execution, broken_limit};
+pub use executor::Executor;
 pub use program::Program;
-pub use recipe::Recipe;
-pub use workshop::Workshop;
+pub use solver::{Budget, Halt, InputFormat, Solver, Solvers};
+pub use source::{EngineSource, NamedSource};
 
-use crate::builtin::Builtin;
-use crate::text::Printable;
+use crate::support::error::{Result, fail};
+use crate::support::text::Printable;
 
+/// An engine that is ready to be called.
 #[derive(Clone)]
 pub struct Engine {
     pub name: String,
-    pub recipe: Recipe,
-    pub body: Body,
+    pub source: EngineSource,
+    pub built: BuiltEngine,
     pub dependencies: Dependencies,
 }
 
 #[derive(Clone)]
-pub enum Body {
-    Builtin(Builtin),
-    Program(Program),
+pub enum BuiltEngine {
+    InProcess(Arc<dyn Solver>),
+    Program(Box<Program>),
     /// The build failed, with this output.
-    Unbuilt(Vec<Printable>),
+    Failed(Vec<Printable>),
 }
 
-impl From<Builtin> for Engine {
-    fn from(builtin: Builtin) -> Self {
-        Self {
-            name: builtin.to_string(),
-            recipe: Recipe::Builtin(builtin),
-            body: Body::Builtin(builtin),
-            dependencies: Dependencies::default(),
-        }
+impl From<Program> for BuiltEngine {
+    fn from(program: Program) -> Self {
+        Self::Program(Box::new(program))
     }
 }
 
 impl Engine {
-    pub fn builtin(&self) -> Option<Builtin> {
-        match self.recipe {
-            Recipe::Builtin(builtin) => Some(builtin),
+    pub fn in_process(name: &str, solver: Arc<dyn Solver>) -> Self {
+        Self {
+            name: name.into(),
+            source: EngineSource::InProcess(solver.clone()),
+            built: BuiltEngine::InProcess(solver),
+            dependencies: Dependencies::default(),
+        }
+    }
+
+    /// The solver that it stands for, even if it has been moved into a process of its own.
+    pub fn solver(&self) -> Option<&Arc<dyn Solver>> {
+        match &self.source {
+            EngineSource::InProcess(solver) => Some(solver),
             _ => None,
         }
     }
 
-    /// For a built-in that runs as a program: makes it report its own time.
+    pub fn input_format(&self) -> Option<&dyn InputFormat> {
+        self.solver()?.input_format()
+    }
+
+    pub fn program(&self) -> Option<&Program> {
+        match &self.built {
+            BuiltEngine::Program(program) => Some(program),
+            _ => None,
+        }
+    }
+
+    pub fn build_log(&self) -> Option<&[Printable]> {
+        match &self.built {
+            BuiltEngine::Failed(log) => Some(log),
+            _ => None,
+        }
+    }
+
+    /// For a solver that runs as a program: makes it report its own time.
     pub fn self_timed(mut self) -> Self {
-        if let Body::Program(program) = &mut self.body {
+        if let BuiltEngine::Program(program) = &mut self.built {
             program.argv.push(program::TIMED_FLAG.into());
         }
         self
     }
 
     /// Fails, with the compiler's message, where a failed build leaves nothing to be done.
-    pub fn require_built(&self, role: &str) -> crate::error::Result<()> {
-        let Body::Unbuilt(log) = &self.body else { return Ok(()) };
+    pub fn require_built(&self, role: &str) -> Result<()> {
+        let Some(log) = self.build_log() else { return Ok(()) };
         let log: String = log.iter().map(|line| format!("\n{line}")).collect();
-        crate::error::fail!("the {role} {} failed to build{log}", self.name)
+        fail!("the {role} {} failed to build{log}", self.name)
     }
 }

@@ -6,24 +6,25 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::program::Program;
-use crate::error::Result;
-use crate::files;
-use crate::text::encoding;
+use crate::os;
+use crate::support::error::Result;
+use crate::support::text::encoding;
+use crate::support::{files, paths};
 
 /// Loads each `.js` file as CommonJS if it parses as that, and otherwise leaves it to Node.
 const PRELOAD: &str = include_str!("node-preload.cjs");
 
 pub fn allow_common_js(program: &mut Program, source: &Path) -> Result<()> {
     let is_node = Path::new(&program.argv[0]).file_name().is_some_and(|name| name == "node");
-    if !is_node || files::extension(source) != "js" || !is_in_module_package(source) {
+    if !is_node || paths::extension(source) != "js" || !is_in_module_package(source) {
         return Ok(());
     }
-    let home = files::scratch_folder()?;
+    let home = os::files::scratch_folder()?;
     let preload = home.path().join("preload.cjs");
     files::create(&preload, |out| out.write_all(PRELOAD.as_bytes()))?;
     program.argv.splice(1..1, ["--require".into(), preload.clone().into()]);
-    program.roots.push(preload);
-    program.homes.push(Arc::new(home));
+    program.own_paths.push(preload);
+    program.temporary_folders.push(Arc::new(home));
     Ok(())
 }
 

@@ -2,65 +2,69 @@
 
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use bstr::ByteVec;
 use tempfile::TempDir;
 
-use super::cache::digest;
 use super::dependencies::{Dependencies, project_files};
-use crate::builtin::Builtin;
-use crate::error::{Context, Result};
-use crate::files;
+use crate::os::files::is_executable;
+use crate::support::digest::digest;
+use crate::support::paths;
 
 /// Makes `caserun solve` print its own time to stderr. Saved binaries are called with it for ever.
 pub const TIMED_FLAG: &str = "--timed";
-
 pub const INPUT_PLACEHOLDER: &str = "{input}";
 
+/// All its paths are absolute.
 #[derive(Clone)]
 pub struct Program {
-    /// May still hold `{input}` and the placeholders of the limits.
+    /// May still hold the placeholders of a case and of its limits.
     pub(super) argv: Vec<OsString>,
     pub(super) workdir: Workdir,
-    /// The absolute paths of the files and folders that make it this program and not another.
-    pub(super) roots: Vec<PathBuf>,
+    /// The files and folders that make it this program and not another.
+    pub(super) own_paths: Vec<PathBuf>,
     /// What it may load while it runs.
     pub(super) loads: Dependencies,
-    /// Keeps temporary copies of its files in being.
-    pub(super) homes: Vec<Arc<TempDir>>,
+    /// Those that hold some of its files, and must last as long as it does.
+    pub(super) temporary_folders: Vec<Arc<TempDir>>,
 }
 
+/// Where a program runs.
 #[derive(Clone)]
 pub(super) enum Workdir {
     /// An empty folder, so that opening `x.out` cannot overwrite an answer.
     Scratch,
-    /// The current folder, with the command's own paths starting from `paths_from`.
-    Current { paths_from: PathBuf },
-    /// A copy of the folder where it used to run, from which today's files are out of reach.
+    /// The project's root, with the command's own paths starting from `paths_from`.
+    Root { paths_from: PathBuf },
+    /// A copy of the folder where it used to run, from which the work tree is out of reach.
     Copy(PathBuf),
 }
 
 impl Program {
-    /// A built-in as run by the caserun binary at `executable`.
-    pub fn solving(builtin: Builtin, executable: PathBuf) -> Self {
-        let argv = vec![executable.clone().into(), "solve".into(), builtin.to_string().into()];
+    /// The solver of this name, as run by the caserun binary at `executable`.
+    pub fn solving(name: &str, executable: PathBuf) -> Self {
+        let argv = vec![executable.clone().into(), "solve".into(), name.into()];
         Self::in_scratch(argv, vec![executable])
     }
 
-    pub(super) fn in_scratch(argv: Vec<OsString>, roots: Vec<PathBuf>) -> Self {
+    pub(super) fn in_scratch(argv: Vec<OsString>, own_paths: Vec<PathBuf>) -> Self {
         let loads = Dependencies::default();
-        Self { argv, workdir: Workdir::Scratch, roots, loads, homes: Vec::new() }
+        Self { argv, workdir: Workdir::Scratch, own_paths, loads, temporary_folders: Vec::new() }
+    }
+
+    pub fn uses(&self, placeholder: &str) -> bool {
+        self.argv.iter().any(|word| word.to_string_lossy().contains(placeholder))
     }
 
     pub fn is_given_the_input_path(&self) -> bool {
-        self.argv.iter().any(|word| word.to_string_lossy().contains(INPUT_PLACEHOLDER))
+        self.uses(INPUT_PLACEHOLDER)
     }
 
     /// The files that the command names, with those in the folders that it names.
     pub(super) fn own_files(&self) -> BTreeSet<PathBuf> {
-        self.roots.iter().flat_map(|root| project_files(root)).collect()
+        self.own_paths.iter().flat_map(|path| project_files(path)).collect()
     }
 
     /// Its own files, and those that it may load.
@@ -81,26 +85,16 @@ impl Program {
     /// The command without the paths of its own files, which differ between copies.
     fn plain_words(&self) -> Vec<&OsString> {
         let is_own =
-            |word: &&OsString| self.roots.iter().any(|root| Path::new(word).starts_with(root));
+            |word: &&OsString| self.own_paths.iter().any(|path| Path::new(word).starts_with(path));
         self.argv.iter().filter(|word| !is_own(word)).collect()
     }
 }
 
-/// Finds a command's first word as a shell would, or failing that in `folder` itself.
+/// Finds a command's first word as a shell in `folder` would, or failing that in `folder` itself.
 pub(super) fn locate(program: &OsStr, folder: &Path) -> Option<PathBuf> {
-    let path = std::env::var_os("PATH")
-        .filter(|_| !program.as_bytes().contains(&b'/'))
-        .unwrap_or_default();
-    let folders = std::env::split_paths(&path)
-        .filter(|folder| folder.is_absolute())
-        .chain([folder.to_owned()]);
-    folders
-        .map(|folder| files::absolute(&folder.join(program)))
-        .find(|path| files::is_executable(path))
-}
-
-pub(super) fn current_executable() -> Result<PathBuf> {
-    std::env::current_exe().context(|| "cannot find caserun's own binary")
+    let found = which::which_in(program, std::env::var_os("PATH"), folder).ok();
+    let path = paths::resolve(folder, found.as_deref().unwrap_or(program.as_ref()));
+    Some(path).filter(|path| is_executable(path))
 }
 
 /// Replaces each placeholder in one sweep, so that a value is never taken for another placeholder.
@@ -108,11 +102,12 @@ pub(super) fn fill(
     word: impl AsRef<OsStr>,
     values: &[(impl AsRef<OsStr>, impl AsRef<OsStr>)],
 ) -> OsString {
-    let (mut rest, mut filled) = (word.as_ref().as_bytes(), Vec::new());
+    let mut rest = word.as_ref().as_encoded_bytes();
+    let mut filled = Vec::new();
     while let Some(&byte) = rest.first() {
-        match values.iter().find(|(name, _)| rest.starts_with(name.as_ref().as_bytes())) {
+        match values.iter().find(|(name, _)| rest.starts_with(name.as_ref().as_encoded_bytes())) {
             Some((name, value)) => {
-                filled.extend(value.as_ref().as_bytes());
+                filled.extend(value.as_ref().as_encoded_bytes());
                 rest = &rest[name.as_ref().len()..];
             }
             None => {
@@ -121,5 +116,5 @@ pub(super) fn fill(
             }
         }
     }
-    OsString::from_vec(filled)
+    filled.into_os_string_lossy()
 }

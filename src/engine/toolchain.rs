@@ -1,11 +1,12 @@
 //! Asking a compiler which files it read.
 
 use std::collections::BTreeSet;
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::files;
+use bstr::ByteSlice;
+
+use crate::support::paths;
 
 /// Variables that change what a compiler finds or makes.
 pub const BUILD_VARIABLES: [&str; 12] = [
@@ -51,7 +52,7 @@ pub enum Toolchain {
 
 /// What a toolchain said about one build. Paths are as it spelled them.
 #[derive(Default)]
-pub struct Testimony {
+pub struct FilesRead {
     pub files: BTreeSet<PathBuf>,
     /// The environment variables that were compiled in.
     pub variables: Vec<String>,
@@ -97,9 +98,9 @@ impl Toolchain {
     }
 
     /// `printed` is the output of the query, or else of the build.
-    pub fn testimony(self, notes: &Path, printed: &[u8]) -> Testimony {
+    pub fn files_read(self, notes: &Path, printed: &[u8]) -> FilesRead {
         let note = |name| std::fs::read(notes.join(name)).ok();
-        let mut said = Testimony::default();
+        let mut said = FilesRead::default();
         let (gcc, clang) = (note(GCC_HEADERS), note(CLANG_HEADERS));
         said.files.extend(gcc.iter().flat_map(|rules| make_prerequisites(rules)));
         said.files.extend(clang.iter().flat_map(|listed| lines(listed).map(path_of)));
@@ -143,7 +144,7 @@ pub fn listening_variables(notes: &Path) -> Vec<(OsString, OsString)> {
         ("CC_PRINT_HEADERS_FILE".into(), notes.join(CLANG_HEADERS).into()),
     ];
     // GCC takes what follows a space in this value for something else.
-    if !notes.as_os_str().as_bytes().contains(&b' ') {
+    if !notes.as_os_str().as_encoded_bytes().contains(&b' ') {
         variables.push(("SUNPRO_DEPENDENCIES".into(), notes.join(GCC_HEADERS).into()));
     }
     variables
@@ -154,7 +155,7 @@ fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 fn path_of(bytes: &[u8]) -> PathBuf {
-    OsStr::from_bytes(bytes).into()
+    bytes.to_path_lossy().into_owned()
 }
 
 /// The words of a makefile's rules, with the escapes undone.
@@ -181,7 +182,7 @@ fn make_words(rules: &[u8]) -> Vec<Vec<u8>> {
 
 fn make_prerequisites(rules: &[u8]) -> Vec<PathBuf> {
     let words = make_words(rules).into_iter().filter(|word| !word.ends_with(b":"));
-    words.map(|word| OsString::from_vec(word).into()).collect()
+    words.map(|word| path_of(&word)).collect()
 }
 
 /// Linkers and rustc add an empty rule for each input, on a line of its own. That is the only place
@@ -203,7 +204,7 @@ fn javac_loaded(line: &[u8]) -> Option<PathBuf> {
     let file =
         loaded.rsplit_once(".jar(").map_or(loaded.to_owned(), |(jar, _)| format!("{jar}.jar"));
     let is_own = !file.starts_with("/modules/");
-    (is_own && ["java", "class", "jar"].contains(&files::extension(file.as_ref())))
+    (is_own && ["java", "class", "jar"].contains(&paths::extension(file.as_ref())))
         .then(|| file.into())
 }
 

@@ -3,84 +3,106 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::protocol::{self, Finding, Statement};
-use super::{Judge, Outcome, Plan};
-use crate::cancel::Cancel;
-use crate::compare::Both;
-use crate::config::{Limits, Protocol};
-use crate::engine::{Body, Call, Caller, Document, Engine, broken_limit};
-use crate::error::Result;
-use crate::process::{Ending, Report};
-use crate::text::Content;
-use crate::verdict::{Ruling, Verdict};
+use super::compare::Both;
+use super::protocol::{self, Decision, Statement};
+use super::{CaseJudge, Helper, Outcome, Question};
+use crate::config::{Answers, Judging, Limits, Protocol, ResultJudging};
+use crate::engine::{Call, Document, Engine, Executor, broken_limit};
+use crate::model::{Ruling, Verdict};
+use crate::os::{Ending, RunRecord};
+use crate::support::cancel::Cancel;
+use crate::support::error::Result;
+use crate::support::text::Content;
 
-/// One run of the program on one input, with the judge that goes with it.
+/// One run of the program on one input, with the checker or interactor that goes with it.
 pub struct Pass<'a> {
-    pub plan: &'a Plan,
-    pub input: &'a Document,
+    pub judge: &'a CaseJudge,
+    pub question: Question<'a>,
     pub expected: &'a Document,
-    /// The judge's own folder, which is kept from one pass to the next.
+    /// The checker's own folder, which is kept from one pass to the next.
     pub feedback: &'a Path,
     pub cancel: &'a Cancel,
 }
 
 impl Pass<'_> {
-    pub fn check(&self, judge: &Judge, caller: &mut Caller, actual: &Document) -> Result<Ruling> {
-        let checker = match judge {
+    pub fn run(&self, executor: &mut Executor) -> Result<Outcome> {
+        let judging = &self.judge.judging;
+        let mut outcome = match judging.interactor() {
+            Some(interactor) => self.interact(interactor, executor)?,
+            None => self.judge.run(executor, self.question, self.cancel)?,
+        };
+        let Some(output) = outcome.output.clone() else { return Ok(outcome) };
+        if let Some(checker) = judging.checker() {
+            outcome.ruling = self.check(checker, executor, &output.into())?;
+        } else if self.judge.answers == Answers::Required {
+            self.compare_result(output, &mut outcome)?;
+        }
+        Ok(outcome)
+    }
+
+    fn check(
+        &self,
+        checker: &Helper,
+        executor: &mut Executor,
+        actual: &Document,
+    ) -> Result<Ruling> {
+        let checker = match checker {
             Ok(checker) => checker,
             Err(why) => return Ok(Verdict::JudgeError.because(why)),
         };
-        let statement = self.ask(checker, caller, actual)?;
+        let statement = self.ask(checker, executor, actual)?;
         let mut full_marks = None;
-        if matches!(statement.finding, Finding::Points(_)) && !self.plan.needs_no_answer {
+        if matches!(statement.decision, Decision::Points(_))
+            && self.judge.answers == Answers::Required
+            && let Decision::Points(points) = self.ask(checker, executor, self.expected)?.decision
+        {
             // An answer that earns nothing sets no standard: every output would reach it.
-            if let Finding::Points(points) = self.ask(checker, caller, self.expected)?.finding {
-                full_marks = Some(points).filter(|&points| points > 0.0);
-            }
+            full_marks = Some(points).filter(|&points| points > 0.0);
         }
         Ok(statement.ruling(full_marks))
     }
 
-    fn ask(&self, checker: &Engine, caller: &mut Caller, actual: &Document) -> Result<Statement> {
-        let rules = &self.plan.rules;
-        let (input, expected) = self.files(caller)?;
-        let nothing = Document::from(Vec::new());
+    fn ask(
+        &self,
+        checker: &Engine,
+        executor: &mut Executor,
+        actual: &Document,
+    ) -> Result<Statement> {
+        let rules = &self.judge.rules;
+        let (input, expected) = self.files(executor)?;
+        let nothing = Document::default();
         let (paths, stdin) = match rules.protocol {
-            Protocol::Testlib => ([input, caller.file_for(actual, "actual")?, expected], &nothing),
+            Protocol::Testlib => {
+                ([input, executor.file_for(actual, "actual")?, expected], &nothing)
+            }
             Protocol::Icpc => ([input, expected, self.feedback.join("")], actual),
         };
-        let mut arguments = Vec::from(paths.map(OsString::from));
-        arguments.extend(rules.checker_args.iter().map(OsString::from));
-        let call = Call::helper(checker, stdin, arguments, &rules.limits);
-        let execution = caller.call(&call, self.cancel)?;
-        Ok(self.statement("checker", &execution.report, &execution.output, &call.limits))
+        let call = Call::helper(checker, stdin, self.with_checker_args(paths), &rules.limits);
+        let execution = executor.call(&call, self.cancel)?;
+        Ok(self.statement("checker", &execution.record, &execution.output, &call.limits))
     }
 
     /// Runs the program against the interactor. If a testlib interactor accepts, the outcome's
     /// output is the RESULT file that it wrote, which has not been judged.
-    pub fn interact(&self, judge: &Judge, caller: &mut Caller) -> Result<Outcome> {
-        let interactor = match judge {
-            Ok(interactor) if matches!(interactor.body, Body::Unbuilt(_)) => {
-                let why = "the interactor could not start: its build failed";
-                return Ok(Verdict::JudgeError.because(why).into());
+    fn interact(&self, interactor: &Helper, executor: &mut Executor) -> Result<Outcome> {
+        let interactor = match interactor {
+            Ok(interactor) if interactor.build_log().is_some() => {
+                return Ok(Verdict::JudgeError
+                    .because("the interactor could not start: its build failed")
+                    .into());
             }
             Ok(interactor) => interactor,
             Err(why) => return Ok(Verdict::JudgeError.because(why).into()),
         };
-        let rules = &self.plan.rules;
+        let rules = &self.judge.rules;
         let result = self.feedback.join("result");
-        let call = Call::helper(
-            interactor,
-            self.input,
-            self.interactor_arguments(caller, &result)?,
-            &rules.limits,
-        );
+        let arguments = self.interactor_arguments(executor, &result)?;
+        let call = Call::helper(interactor, self.question.input, arguments, &rules.limits);
         let acceptance = protocol::acceptance(rules.protocol);
         let (dialogue, failure) =
-            caller.converse(&self.plan.call(self.input), &call, acceptance, self.cancel)?;
-        let no_stdout = Vec::new().into();
+            executor.converse(&self.judge.call(self.question), &call, acceptance, self.cancel)?;
         let theirs = self
-            .statement("interactor", &dialogue.interactor, &no_stdout, &call.limits)
+            .statement("interactor", &dialogue.interactor, &Content::default(), &call.limits)
             .ruling(None);
         let is_decisive = dialogue.interactor_ended_first && !theirs.verdict.is_pass();
         let ruling = failure.filter(|_| !is_decisive).unwrap_or(theirs);
@@ -89,24 +111,19 @@ impl Pass<'_> {
             usage: Some(dialogue.program.usage),
             stderr: dialogue.program.stderr,
             dialogue: dialogue.last_lines,
-            output: has_result.then(|| Content::open(&result).unwrap_or(no_stdout)),
+            output: has_result.then(|| Content::open(&result).unwrap_or_default()),
             ..ruling.into()
         })
     }
 
     /// Judges the RESULT of an interactor where there is no checker to do so.
-    pub fn compare_result(&self, result: Content, outcome: &mut Outcome) -> Result<()> {
-        let is_chosen = self.plan.rules.is_comparison_chosen;
-        if self.plan.needs_no_answer || result.len() == 0 && !is_chosen {
-            return Ok(());
-        }
+    fn compare_result(&self, result: Content, outcome: &mut Outcome) -> Result<()> {
+        let comparison = &self.judge.rules.comparison;
         let texts = Both { expected: self.expected.content.clone(), actual: result };
-        if is_chosen {
-            return self.plan.compare(texts, outcome);
+        if matches!(self.judge.judging, Judging::Interactor(_, ResultJudging::Comparison)) {
+            return outcome.compare(comparison, texts);
         }
-        let mut trial = outcome.clone();
-        self.plan.compare(texts, &mut trial)?;
-        if !trial.ruling.verdict.is_pass() {
+        if texts.actual.len() > 0 && !comparison.accepts(&texts).unwrap_or(false) {
             let advice = "add --checker or --compare to judge it";
             outcome.warning =
                 Some(format!("the interactor's RESULT differs from the answer; {advice}"));
@@ -114,39 +131,51 @@ impl Pass<'_> {
         Ok(())
     }
 
-    fn interactor_arguments(&self, caller: &mut Caller, result: &Path) -> Result<Vec<OsString>> {
-        let rules = &self.plan.rules;
-        let (input, expected) = self.files(caller)?;
-        Ok(match rules.protocol {
-            Protocol::Testlib if self.plan.needs_no_answer => vec![input.into(), result.into()],
-            Protocol::Testlib => vec![input.into(), result.into(), expected.into()],
-            Protocol::Icpc => {
-                let paths = [input, expected, self.feedback.join("")].map(OsString::from);
-                paths.into_iter().chain(rules.checker_args.iter().map(OsString::from)).collect()
+    fn interactor_arguments(
+        &self,
+        executor: &mut Executor,
+        result: &Path,
+    ) -> Result<Vec<OsString>> {
+        let (input, expected) = self.files(executor)?;
+        Ok(match (self.judge.rules.protocol, self.judge.answers) {
+            (Protocol::Testlib, Answers::Optional) => vec![input.into(), result.into()],
+            (Protocol::Testlib, Answers::Required) => {
+                vec![input.into(), result.into(), expected.into()]
+            }
+            (Protocol::Icpc, _) => {
+                self.with_checker_args([input, expected, self.feedback.join("")])
             }
         })
     }
 
-    fn files(&self, caller: &mut Caller) -> Result<(PathBuf, PathBuf)> {
+    fn with_checker_args(&self, paths: [PathBuf; 3]) -> Vec<OsString> {
+        let extra = self.judge.rules.checker_args.iter().map(OsString::from);
+        paths.into_iter().map(OsString::from).chain(extra).collect()
+    }
+
+    /// The paths of the input and of the expected file.
+    fn files(&self, executor: &mut Executor) -> Result<(PathBuf, PathBuf)> {
         Ok((
-            caller.file_for(self.input, "checked-input")?,
-            caller.file_for(self.expected, "expected")?,
+            executor.file_for(self.question.input, "checked-input")?,
+            executor.file_for(self.expected, "expected")?,
         ))
     }
 
     fn statement(
         &self,
         role: &'static str,
-        report: &Report,
+        record: &RunRecord,
         stdout: &Content,
         limits: &Limits,
     ) -> Statement {
-        // A judge that went over a limit may have been cut short, whatever its exit code.
-        let finding = match (broken_limit(report, stdout.len(), limits), &report.ending) {
-            (Some(limit), _) => Finding::Broken(format!("broke its own limit ({})", limit.message)),
-            (None, Ending::Cancelled) => Finding::Broken("was stopped before its verdict".into()),
-            (None, _) => Finding::of(self.plan.rules.protocol, report),
+        // A checker that went over a limit may have been cut short, whatever its exit code.
+        let decision = match (broken_limit(record, stdout.len(), limits), &record.ending) {
+            (Some(limit), _) => {
+                Decision::Broken(format!("broke its own limit ({})", limit.message))
+            }
+            (None, Ending::Cancelled) => Decision::Broken("was stopped before its verdict".into()),
+            (None, _) => Decision::of(self.judge.rules.protocol, record),
         };
-        Statement { role, finding, message: protocol::message(report, stdout, self.feedback) }
+        Statement { role, decision, message: protocol::message(record, stdout, self.feedback) }
     }
 }

@@ -1,95 +1,116 @@
 //! From an input to a verdict: run the engine, then compare or ask the checker.
 
+mod case_files;
 mod checker;
+mod compare;
+mod diff;
 mod guard;
+mod outcome;
 mod protocol;
-mod stored;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 use std::sync::Arc;
 
+pub use case_files::{files_agree, read_input};
 use checker::Pass;
-pub use stored::{StoredCase, open_input};
+use compare::Both;
+pub use outcome::Outcome;
 
-use crate::cancel::Cancel;
-use crate::compare::Both;
-use crate::config::{Protocol, Rules};
-use crate::diff::{self, Mismatch};
-use crate::engine::{Body, Call, Caller, Document, Engine, Execution, broken_limit};
-use crate::error::{Context, Result, fail};
-use crate::process::{Ending, Usage};
-use crate::text::{Content, Printable, tail_lines};
-use crate::verdict::{Ruling, Verdict};
+use crate::config::{Answers, EngineRef, Judging, Protocol, ResultJudging, Rules};
+use crate::engine::{Call, Document, Engine, EngineCache, Execution, Executor, broken_limit};
+use crate::model::{ExpectedExit, Verdict};
+use crate::os::{Ending, Stderr, Usage};
+use crate::support::cancel::Cancel;
+use crate::support::error::{Context, Error, Result, fail};
+use crate::support::text::Content;
 
-const STDERR_LINES: usize = 10;
 /// The file in which an ICPC judge asks for the program to be run again, on this input.
 const NEXT_PASS: &str = "nextpass.in";
 
 /// All that is needed to judge a case, but the case.
 #[derive(Clone)]
-pub struct Plan {
+pub struct CaseJudge {
     pub engine: Arc<Engine>,
     pub rules: Rules,
-    pub checker: Option<Judge>,
-    pub interactor: Option<Judge>,
-    pub validator: Option<Judge>,
-    /// A checker or interactor judges a suite that has no expected files at all.
-    pub needs_no_answer: bool,
+    pub judging: Judging<Helper>,
+    pub validator: Option<Helper>,
+    /// Whether a case with no expected file is MISSING.
+    pub answers: Answers,
 }
 
 /// A checker, an interactor or a validator, or why it cannot start.
-pub type Judge = Result<Arc<Engine>, String>;
+pub type Helper = Result<Arc<Engine>, String>;
 
-#[derive(Clone)]
-pub struct Outcome {
-    pub ruling: Ruling,
-    /// Absent if the engine never ran.
-    pub usage: Option<Usage>,
-    pub mismatch: Option<Mismatch>,
-    /// The last 4 KiB that the program wrote to stderr.
-    pub stderr: Vec<u8>,
-    pub dialogue: Vec<Printable>,
-    /// Present if the engine ran to its end within its limits.
-    pub output: Option<Content>,
-    /// A reason to doubt a pass.
-    pub warning: Option<String>,
+/// What a program is given in one case, and how it must end.
+#[derive(Clone, Copy)]
+pub struct Question<'a> {
+    pub input: &'a Document,
+    pub arguments: &'a [String],
+    pub exit: ExpectedExit,
+    pub is_stderr_judged: bool,
 }
 
-impl From<Ruling> for Outcome {
-    fn from(ruling: Ruling) -> Self {
-        Self {
-            ruling,
-            usage: None,
-            mismatch: None,
-            stderr: Vec::new(),
-            dialogue: Vec::new(),
-            output: None,
-            warning: None,
-        }
+/// What a program must print in one case.
+pub struct Answer<'a> {
+    pub stdout: &'a Document,
+    pub stderr: Option<&'a Content>,
+}
+
+impl<'a> From<&'a Document> for Question<'a> {
+    fn from(input: &'a Document) -> Self {
+        Self { input, arguments: &[], exit: ExpectedExit::default(), is_stderr_judged: false }
     }
 }
 
-impl Outcome {
-    pub fn stderr_lines(&self) -> Vec<Printable> {
-        tail_lines(&self.stderr, STDERR_LINES)
+impl<'a> From<&'a Document> for Answer<'a> {
+    fn from(stdout: &'a Document) -> Self {
+        Self { stdout, stderr: None }
     }
 }
 
-impl Plan {
+impl CaseJudge {
+    /// Builds the programs that the rules name. `near` is the folder where `auto` starts looking.
+    pub fn new(
+        engine: Arc<Engine>,
+        rules: &Rules,
+        near: &Path,
+        engines: &mut EngineCache,
+    ) -> Result<Self> {
+        let mut helper = |named: &EngineRef, role: &'static str| match engines.engine(named, near) {
+            Err(Error::Failed(why)) => Ok(Err(format!("the {role} cannot start: {why}"))),
+            Ok(helper) if helper.solver().is_some() && role != "validator" => {
+                fail!("the built-in {} cannot be the {role}", helper.name)
+            }
+            other => other.map(Ok),
+        };
+        Ok(Self {
+            engine,
+            judging: rules.judging.try_map(&mut helper)?,
+            validator: rules
+                .validator
+                .as_ref()
+                .map(|named| helper(named, "validator"))
+                .transpose()?,
+            rules: rules.clone(),
+            answers: Answers::Required,
+        })
+    }
+
     pub fn with_engine(&self, engine: Arc<Engine>) -> Self {
         Self { engine, ..self.clone() }
     }
 
-    /// The checker, the interactor and the validator, where they were found, and the engine.
+    /// The helpers that were found, and the engine.
     pub fn engines(&self) -> impl Iterator<Item = &Arc<Engine>> {
-        let judges = [&self.checker, &self.interactor, &self.validator];
-        judges.into_iter().flatten().flatten().chain([&self.engine])
+        self.judging.programs().chain(&self.validator).flatten().chain([&self.engine])
     }
 
     /// Why the input must not be run, if there is a validator and it does not accept it.
     pub fn validate(
         &self,
-        caller: &mut Caller,
+        executor: &mut Executor,
         input: &Document,
         cancel: &Cancel,
     ) -> Result<Option<Outcome>> {
@@ -99,76 +120,104 @@ impl Plan {
             Some(Err(why)) => return Ok(Some(Verdict::JudgeError.because(why).into())),
         };
         let call = Call::helper(validator, input, Vec::new(), &self.rules.limits);
-        let Execution { report, output, failure } = caller.call(&call, cancel)?;
-        let name = &validator.name;
-        let ruling = match (broken_limit(&report, output.len(), &call.limits), &report.ending) {
-            (Some(limit), _) => Verdict::JudgeError
-                .because(format!("the validator {name} broke its own limit ({})", limit.message)),
-            (None, Ending::Exited(0 | 42)) => return Ok(None),
-            (None, ending @ Ending::NotStarted(_)) => {
-                Verdict::JudgeError.because(format!("the validator {name} {ending}"))
-            }
-            // Many validators refuse by a failed assertion, so a signal counts as a refusal too.
-            (None, ending) => {
-                let how = failure.map_or(ending.to_string(), |failure| failure.message);
-                Verdict::Invalid.because(format!("the validator {name} refused the input: {how}"))
-            }
-        };
-        Ok(Some(Outcome { stderr: report.stderr, ..ruling.into() }))
+        let Execution { record, output, failure } = executor.call(&call, cancel)?;
+        let (verdict, what) =
+            match (broken_limit(&record, output.len(), &call.limits), &record.ending) {
+                (Some(limit), _) => {
+                    (Verdict::JudgeError, format!("broke its own limit ({})", limit.message))
+                }
+                (None, Ending::Exited(0 | 42)) => return Ok(None),
+                (None, ending @ Ending::NotStarted(_)) => (Verdict::JudgeError, ending.to_string()),
+                // Many validators refuse by a failed assertion, so a signal counts as a refusal too.
+                (None, _) => {
+                    let how = failure.map(|failure| failure.message).unwrap_or_default();
+                    (Verdict::Invalid, format!("refused the input: {how}"))
+                }
+            };
+        let ruling = verdict.because(format!("the validator {} {what}", validator.name));
+        Ok(Some(Outcome { stderr: record.stderr, ..ruling.into() }))
     }
 
     /// Runs the engine and judges nothing but how it ended.
-    pub fn run(&self, caller: &mut Caller, input: &Document, cancel: &Cancel) -> Result<Outcome> {
-        let Execution { report, output, failure } = caller.call(&self.call(input), cancel)?;
-        if let (Body::Program(_), Ending::NotStarted(why)) = (&self.engine.body, &report.ending) {
-            let name = &self.engine.name;
-            fail!("{name} could not start: {why}; if it is a script, check its #! line");
+    pub fn run(
+        &self,
+        executor: &mut Executor,
+        question: Question,
+        cancel: &Cancel,
+    ) -> Result<Outcome> {
+        let Execution { record, output, failure } = executor.call(&self.call(question), cancel)?;
+        if let (Some(_), Ending::NotStarted(why)) = (self.engine.program(), &record.ending) {
+            fail!(
+                "{} could not start: {why}; if it is a script, check its #! line",
+                self.engine.name
+            );
         }
-        let did_run = !matches!(self.engine.body, Body::Unbuilt(_));
+        let did_run = self.engine.build_log().is_none();
         Ok(Outcome {
-            usage: did_run.then_some(report.usage),
-            stderr: report.stderr,
+            usage: did_run.then_some(record.usage),
+            stderr: record.stderr,
             output: failure.is_none().then_some(output),
             ..failure.unwrap_or(Verdict::Accepted.because("")).into()
         })
     }
 
-    /// Runs an engine that is taken to be right. The outcome's output is the answer to `input`.
-    pub fn answer(
+    /// Runs an engine that is taken to be right. The outcome's output is the answer to `question`.
+    pub fn find_answer(
         &self,
-        caller: &mut Caller,
-        input: &Document,
+        executor: &mut Executor,
+        question: Question,
         cancel: &Cancel,
     ) -> Result<Outcome> {
-        if self.interactor.is_none() {
-            return self.run(caller, input, cancel);
-        }
+        let Some(interactor) = self.judging.interactor() else {
+            return self.run(executor, question, cancel);
+        };
         // There is no answer yet for the interactor to read, nor for a checker to judge RESULT by.
-        let unchecked = Self { checker: None, needs_no_answer: true, ..self.clone() };
-        unchecked.judge(caller, input, &Vec::new().into(), cancel)
+        let judging = Judging::Interactor(interactor.clone(), ResultJudging::Warning);
+        let unchecked = Self { judging, answers: Answers::Optional, ..self.clone() };
+        unchecked.judge(executor, question, &Answer::from(&Document::default()), cancel)
     }
 
     pub fn judge(
         &self,
-        caller: &mut Caller,
-        input: &Document,
+        executor: &mut Executor,
+        question: Question,
+        answer: &Answer,
+        cancel: &Cancel,
+    ) -> Result<Outcome> {
+        let mut outcome = if self.judging.uses_a_program() && self.engine.build_log().is_none() {
+            self.judge_in_passes(executor, question, answer.stdout, cancel)?
+        } else {
+            let mut outcome = self.run(executor, question, cancel)?;
+            if let Some(actual) = outcome.output.clone() {
+                outcome.compare(
+                    &self.rules.comparison,
+                    Both { expected: answer.stdout.content.clone(), actual },
+                )?;
+            }
+            outcome
+        };
+        if let Some(expected) = answer.stderr.filter(|_| outcome.output.is_some()) {
+            outcome.compare_stderr(&self.rules.comparison, expected)?;
+        }
+        Ok(outcome)
+    }
+
+    /// Runs the program and its checker or interactor, and again for as long as that asks.
+    fn judge_in_passes(
+        &self,
+        executor: &mut Executor,
+        question: Question,
         expected: &Document,
         cancel: &Cancel,
     ) -> Result<Outcome> {
-        if !self.rules.has_own_judge() || matches!(self.engine.body, Body::Unbuilt(_)) {
-            let mut outcome = self.run(caller, input, cancel)?;
-            if let Some(actual) = outcome.output.clone() {
-                self.compare(Both { expected: expected.content.clone(), actual }, &mut outcome)?;
-            }
-            return Ok(outcome);
-        }
-        let feedback = caller.empty_folder("feedback")?;
-        let mut input = input.clone();
+        let feedback = executor.empty_folder("feedback")?;
+        let mut input = question.input.clone();
         let mut heaviest = Usage::default();
         let mut number = 1;
         loop {
-            let pass = Pass { plan: self, input: &input, expected, feedback: &feedback, cancel };
-            let mut outcome = self.judge_pass(&pass, caller)?;
+            let question = Question { input: &input, ..question };
+            let mut outcome = Pass { judge: self, question, expected, feedback: &feedback, cancel }
+                .run(executor)?;
             // Limits hold for each pass, so the figures are those of the heaviest.
             heaviest = heaviest.max(outcome.usage.unwrap_or_default());
             outcome.usage = outcome.usage.map(|_| heaviest);
@@ -179,28 +228,13 @@ impl Plan {
                 return Ok(outcome);
             }
             let Some(next) = self.take_next_input(&feedback)? else { return Ok(outcome) };
-            if number == self.rules.max_passes() {
+            if number == self.rules.max_passes {
                 let why = format!("the judge asked for another pass, and --max-passes is {number}");
                 return Ok(Outcome { ruling: Verdict::JudgeError.because(why), ..outcome });
             }
             input = next.into();
             number += 1;
         }
-    }
-
-    fn judge_pass(&self, pass: &Pass, caller: &mut Caller) -> Result<Outcome> {
-        let mut outcome = match &self.interactor {
-            Some(interactor) => pass.interact(interactor, caller)?,
-            None => self.run(caller, pass.input, pass.cancel)?,
-        };
-        match (outcome.output.clone(), &self.checker) {
-            (Some(output), Some(checker)) => {
-                outcome.ruling = pass.check(checker, caller, &output.into())?
-            }
-            (Some(result), None) => pass.compare_result(result, &mut outcome)?,
-            (None, _) => {}
-        }
-        Ok(outcome)
     }
 
     fn take_next_input(&self, feedback: &Path) -> Result<Option<Content>> {
@@ -212,23 +246,15 @@ impl Plan {
         next.map(Some).context(|| format!("cannot read the judge's {NEXT_PASS}"))
     }
 
-    fn compare(&self, texts: Both<Content>, outcome: &mut Outcome) -> Result<()> {
-        let explained =
-            diff::explain(&self.rules.comparison, &texts).context(|| "cannot compare an output")?;
-        if let Some((message, mismatch)) = explained {
-            outcome.ruling = Verdict::WrongAnswer.because(message);
-            outcome.mismatch = Some(mismatch);
-        }
-        Ok(())
-    }
-
-    fn call<'a>(&'a self, input: &'a Document) -> Call<'a> {
+    fn call<'a>(&'a self, question: Question<'a>) -> Call<'a> {
         Call {
             engine: &self.engine,
-            input,
-            arguments: Vec::new(),
+            input: question.input,
+            arguments: question.arguments.iter().map(Into::into).collect(),
             limits: self.rules.limits,
             io_files: self.rules.io_files.as_ref(),
+            stderr: if question.is_stderr_judged { Stderr::Whole } else { Stderr::Sampled },
+            exit: question.exit,
         }
     }
 }

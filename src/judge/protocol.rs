@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use crate::config::Protocol;
-use crate::process::{Ending, Report};
-use crate::text::{Content, tail_lines};
-use crate::verdict::{Ruling, Verdict};
+use crate::model::{Ruling, Verdict};
+use crate::os::{Ending, RunRecord};
+use crate::support::text::{Content, tail_lines};
 
 const MESSAGE_LINES: usize = 4;
 const MESSAGE_BYTES: u64 = 4096;
@@ -22,12 +22,12 @@ const TESTLIB_POINTS: i32 = 7;
 pub struct Statement {
     /// "checker" or "interactor", for messages.
     pub role: &'static str,
-    pub finding: Finding,
+    pub decision: Decision,
     pub message: String,
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Finding {
+pub enum Decision {
     Accepted,
     Rejected,
     /// Whether that is full marks, the checker does not say.
@@ -46,14 +46,14 @@ pub fn acceptance(protocol: Protocol) -> i32 {
     }
 }
 
-impl Finding {
-    pub fn of(protocol: Protocol, report: &Report) -> Self {
-        let Ending::Exited(code) = report.ending else {
-            return Self::Broken(report.ending.to_string());
+impl Decision {
+    pub fn of(protocol: Protocol, record: &RunRecord) -> Self {
+        let Ending::Exited(code) = record.ending else {
+            return Self::Broken(record.ending.to_string());
         };
         match (protocol, code) {
             (Protocol::Testlib, _) => {
-                Self::of_testlib(code, &String::from_utf8_lossy(&report.stderr))
+                Self::of_testlib(code, &String::from_utf8_lossy(&record.stderr.end))
             }
             (Protocol::Icpc, ICPC_ACCEPTED) => Self::Accepted,
             (Protocol::Icpc, ICPC_REJECTED) => Self::Rejected,
@@ -98,24 +98,24 @@ fn number(text: &str) -> Option<f64> {
 impl Statement {
     /// `full_marks` is what the points are out of, if that is known.
     pub fn ruling(self, full_marks: Option<f64>) -> Ruling {
-        let (verdict, score, account) = match (self.finding, full_marks) {
-            (Finding::Accepted, _) => return Verdict::Accepted.because(self.message),
-            (Finding::Points(points), Some(full)) if points >= full => {
+        let (verdict, score, account) = match (self.decision, full_marks) {
+            (Decision::Accepted, _) => return Verdict::Accepted.because(self.message),
+            (Decision::Points(points), Some(full)) if points >= full => {
                 return Verdict::Accepted.because(self.message);
             }
-            (Finding::Points(points), Some(full)) => {
+            (Decision::Points(points), Some(full)) => {
                 (Verdict::WrongAnswer, points / full, format!("gave {points} of {full} points"))
             }
-            (Finding::Points(points), None) => (
+            (Decision::Points(points), None) => (
                 Verdict::WrongAnswer,
                 0.0,
                 format!("gave {points} points, and full marks are unknown"),
             ),
-            (Finding::Partial(share), _) => {
+            (Decision::Partial(share), _) => {
                 (Verdict::WrongAnswer, share, "gave part of the marks".into())
             }
-            (Finding::Rejected, _) => (Verdict::WrongAnswer, 0.0, "rejected the output".into()),
-            (Finding::Broken(why), _) => (Verdict::JudgeError, 0.0, why),
+            (Decision::Rejected, _) => (Verdict::WrongAnswer, 0.0, "rejected the output".into()),
+            (Decision::Broken(why), _) => (Verdict::JudgeError, 0.0, why),
         };
         let colon = if self.message.is_empty() { "" } else { ": " };
         let message = format!("the {} {account}{colon}{}", self.role, self.message);
@@ -124,13 +124,13 @@ impl Statement {
 }
 
 /// A judge's words: those in its feedback files, or else on stderr, or else on stdout.
-pub fn message(report: &Report, stdout: &Content, feedback: &Path) -> String {
+pub fn message(record: &RunRecord, stdout: &Content, feedback: &Path) -> String {
     let start =
         |content: &Content| content.read(0..MESSAGE_BYTES).map(Vec::from).unwrap_or_default();
     let filed = FEEDBACK_FILES.iter().filter_map(|name| Content::open(&feedback.join(name)).ok());
     let mut lines: Vec<_> =
         filed.flat_map(|file| tail_lines(&start(&file), MESSAGE_LINES)).collect();
-    for stream in [&report.stderr, &start(stdout)] {
+    for stream in [&record.stderr.end, &start(stdout)] {
         if lines.is_empty() {
             lines = tail_lines(stream, MESSAGE_LINES);
         }
@@ -147,16 +147,16 @@ mod tests {
     #[test]
     fn testlibs_message_tells_points_and_partial_marks_from_other_verdicts() {
         let table = [
-            (0, "ok 3 numbers", Finding::Accepted),
-            (0, "debug\npartially correct (0) none", Finding::Partial(0.0)),
-            (1, "partially correct (1) one", Finding::Partial(0.01)),
-            (90, "partially correct (40) offset by the TESTSYS base", Finding::Partial(0.4)),
-            (7, "points 2.5 nearly", Finding::Points(2.5)),
-            (7, "points nan", Finding::Rejected),
-            (8, "unexpected eof", Finding::Rejected),
+            (0, "ok 3 numbers", Decision::Accepted),
+            (0, "debug\npartially correct (0) none", Decision::Partial(0.0)),
+            (1, "partially correct (1) one", Decision::Partial(0.01)),
+            (90, "partially correct (40) offset by the TESTSYS base", Decision::Partial(0.4)),
+            (7, "points 2.5 nearly", Decision::Points(2.5)),
+            (7, "points nan", Decision::Rejected),
+            (8, "unexpected eof", Decision::Rejected),
         ];
-        for (code, stderr, finding) in table {
-            assert_eq!(Finding::of_testlib(code, stderr), finding, "{stderr}");
+        for (code, stderr, decision) in table {
+            assert_eq!(Decision::of_testlib(code, stderr), decision, "{stderr}");
         }
     }
 
@@ -165,7 +165,7 @@ mod tests {
         let ruling = |points, full| {
             let statement = Statement {
                 role: "checker",
-                finding: Finding::Points(points),
+                decision: Decision::Points(points),
                 message: String::new(),
             };
             let ruling = statement.ruling(full);

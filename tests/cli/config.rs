@@ -134,3 +134,20 @@ fn a_leading_dot_anchors_a_suite_or_a_filter_to_one_folder() {
     assert_eq!(sandbox.verdicts("."), ["RE", "AC"]);
     assert_eq!(sandbox.verdicts(". --filter ./geo"), ["RE"]);
 }
+
+#[test]
+fn a_flag_turns_off_a_switch_that_the_config_turned_on() {
+    let sandbox = Sandbox::with_case("yes", "YES");
+    sandbox.write("caserun.toml", "engine = 'cat'\nignore-case = true");
+    sandbox.run("").exits(0);
+    sandbox.run("--no-ignore-case").exits(1).says("rerun: caserun cases/1.in --no-ignore-case");
+    sandbox.run("--no-ignore-case --ignore-case").exits(0);
+}
+
+#[test]
+fn flags_may_come_before_the_commands_name() {
+    let sandbox = Sandbox::with_case("1", "1");
+    sandbox.write("other.toml", "engine = 'cat'");
+    sandbox.run("--color never --config other.toml list").exits(0).says("cases/1.out\tcat");
+    sandbox.run("-q -e cat run").exits(0).omits("AC");
+}

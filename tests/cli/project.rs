@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::sandbox::*;
 
@@ -15,43 +15,70 @@ fn modules_in_order() -> Vec<String> {
 
 /// The first word of each path that starts with `crate::`.
 fn imports(source: &str) -> BTreeSet<&str> {
-    assert!(!source.contains("crate::{"), "import each module on a line of its own");
-    source
-        .split("crate::")
-        .skip(1)
-        .filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next())
-        .collect()
+    fn first_word(path: &str) -> Option<&str> {
+        path.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next()
+    }
+    let paths = source.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
+        Some(list) => list.split('}').next().unwrap().split(',').collect(),
+        None => vec![rest],
+    });
+    paths.filter_map(first_word).collect()
+}
+
+/// Each source file's text, with its path and the folder of `src` that it is in.
+fn sources() -> Vec<(PathBuf, String, String)> {
+    let root = Path::new(ROOT).join("src");
+    let files = walkdir::WalkDir::new(&root).into_iter().flatten().map(|entry| entry.into_path());
+    let describe = |path: PathBuf| {
+        let top = path.strip_prefix(&root).unwrap().iter().next().unwrap();
+        let folder = top.to_str().unwrap().to_owned();
+        let text = fs::read_to_string(&path).unwrap();
+        (path, folder, text)
+    };
+    files.filter(|path| path.extension().is_some_and(|end| end == "rs")).map(describe).collect()
 }
 
 #[test]
 fn a_module_imports_only_from_those_above_it() {
-    let (order, root) = (modules_in_order(), Path::new(ROOT).join("src"));
+    let order = modules_in_order();
     let rank = |name: &str| {
-        order
-            .iter()
-            .position(|known| known == name)
-            .unwrap_or_else(|| panic!("{name} is not in the table"))
+        let place = order.iter().position(|known| known == name);
+        place.unwrap_or_else(|| panic!("{name} is not in the table"))
     };
-    for entry in walkdir::WalkDir::new(&root)
-        .into_iter()
-        .flatten()
-        .filter(|entry| entry.path().extension().is_some_and(|end| end == "rs"))
-    {
-        let top = entry
-            .path()
-            .strip_prefix(&root)
-            .unwrap()
-            .iter()
-            .next()
-            .unwrap()
-            .to_str()
-            .unwrap()
-            .trim_end_matches(".rs");
-        if top != "lib" && top != "main" {
-            for import in imports(&fs::read_to_string(entry.path()).unwrap()) {
-                assert!(rank(import) <= rank(top), "{} imports {import}", entry.path().display());
+    for (path, folder, text) in sources() {
+        if folder != "lib.rs" && folder != "main.rs" {
+            for import in imports(&text) {
+                assert!(rank(import) <= rank(&folder), "{} imports {import}", path.display());
             }
         }
+    }
+}
+
+#[test]
+fn only_os_is_bound_to_a_platform() {
+    let signs = [
+        "std::os::",
+        "libc::",
+        "rustix::",
+        "signal_hook",
+        "\"/proc",
+        "\"/dev/",
+        "(unix",
+        "target_os",
+        "unsafe_code",
+    ];
+    for (path, _, text) in sources().into_iter().filter(|(_, folder, _)| folder != "os") {
+        for sign in signs {
+            assert!(!text.contains(sign), "{} holds {sign}", path.display());
+        }
+    }
+}
+
+#[test]
+fn only_the_command_line_names_the_simulations() {
+    for (path, folder, text) in sources() {
+        let may_name_them = folder == "sims" || folder == "cli";
+        assert!(may_name_them || !text.contains("sims::"), "{}", path.display());
     }
 }
 

@@ -1,0 +1,112 @@
+//! A file that the user asked for a report to be written to, or stdout.
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::config::{CONFIG_NAMES, ReportFormat, Settings};
+use crate::os;
+use crate::report::console::Console;
+use crate::report::github;
+use crate::suite::is_case_file;
+use crate::support::error::{Context, Result, fail};
+use crate::support::files;
+
+pub const SUMMARY_FILE: &str = "summary.json";
+
+pub struct Destination {
+    pub format: ReportFormat,
+    pub path: PathBuf,
+}
+
+impl Destination {
+    /// Refuses to overwrite anything of the user's, and finds out now whether each can be written.
+    /// `inputs` are the files that the command reads, besides cases and the config.
+    pub fn check_all<'a>(
+        destinations: impl IntoIterator<Item = &'a Self>,
+        inputs: &[PathBuf],
+        settings: &Settings,
+        console: &Console,
+    ) -> Result<()> {
+        let mut taken = HashSet::new();
+        for destination in destinations {
+            let (flag, path) = (destination.format.flag(), destination.path.display());
+            let target = if destination.is_stdout() {
+                "-".into()
+            } else {
+                real(&destination.path, settings)
+            };
+            if !taken.insert(target.clone()) && target != Path::new(os::files::NULL_DEVICE) {
+                fail!("{flag} {path} is where another report goes");
+            }
+            if destination.is_stdout() {
+                console.give_up_stdout();
+            } else if let Some(what) =
+                destination.what_it_would_overwrite(&target, inputs, settings)
+            {
+                fail!(
+                    "{flag} {path} would overwrite {what}; {flag} takes the path of the report to write"
+                );
+            } else {
+                files::check_writable(&destination.path)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn write(
+        &self,
+        console: &Console,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        if !self.is_stdout() {
+            return os::files::replace(&self.path, fill);
+        }
+        let mut bytes = Vec::new();
+        fill(&mut bytes).context(|| format!("cannot write {}", self.format.flag()))?;
+        console.emit(
+            github::defused(&String::from_utf8_lossy(&bytes), github::stand_in_for(self.format))
+                .as_bytes(),
+        );
+        Ok(())
+    }
+
+    fn is_stdout(&self) -> bool {
+        self.path == Path::new("-") || self.path == Path::new(os::files::STDOUT_DEVICE)
+    }
+
+    /// `target` is where the path really leads.
+    fn what_it_would_overwrite(
+        &self,
+        target: &Path,
+        inputs: &[PathBuf],
+        settings: &Settings,
+    ) -> Option<&'static str> {
+        let is_target = |path: &PathBuf| real(path, settings) == target;
+        // JSON may take the place of a summary, as the next one.
+        let is_json = self.format == ReportFormat::Json;
+        let project = &settings.project;
+        if is_case_file(&self.path, project) || is_case_file(target, project) {
+            Some("a case file")
+        } else if !is_json && project.state_path(SUMMARY_FILE).iter().any(is_target) {
+            Some("the summary")
+        } else if settings.catalog.file.iter().any(is_target)
+            || CONFIG_NAMES.iter().any(|name| self.path.ends_with(name))
+        {
+            Some("the config")
+        } else if settings.catalog.language_of(target).is_some() || os::files::is_program(target) {
+            Some("a program or its source")
+        } else if inputs.iter().any(is_target)
+            || !is_json && settings.baseline.iter().any(is_target)
+        {
+            Some("a file that this command reads")
+        } else {
+            None
+        }
+    }
+}
+
+fn real(path: &Path, settings: &Settings) -> PathBuf {
+    let path = settings.project.absolute(path);
+    path.canonicalize().unwrap_or(path)
+}

@@ -1,0 +1,81 @@
+//! The command that runs one case again, with the same verdict.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::Flags;
+use super::options::{CaseOptions, SelectOptions, keys_of};
+use crate::support::text::{shell_path, shell_word};
+
+/// What a rerun needs besides the config, which it will read for itself.
+#[derive(Clone)]
+pub struct RerunFlags {
+    pub options: CaseOptions,
+    /// For a case that must be judged by the rules of another path.
+    pub rules_of: Option<PathBuf>,
+    config: Option<PathBuf>,
+    /// The flags that undo the config's own selection, which might leave the case out.
+    unselecting: Vec<&'static str>,
+}
+
+impl RerunFlags {
+    pub(super) fn new(flags: &Flags, configured: &SelectOptions) -> Self {
+        let undoings = [
+            (!configured.filter.is_empty(), " --filter '*'"),
+            (configured.shard.is_some(), " --shard 1/1"),
+            (configured.failed == Some(true), " --no-failed"),
+        ];
+        Self {
+            options: flags.options.case.clone(),
+            rules_of: flags.rules_of.clone(),
+            config: flags.config.clone(),
+            unselecting: undoings
+                .into_iter()
+                .filter(|undoing| undoing.0)
+                .map(|undoing| undoing.1)
+                .collect(),
+        }
+    }
+
+    /// The flags that say how a case is run and judged, each after a space.
+    pub fn rule_flags(&self) -> String {
+        as_flags(&self.options) + &path_flag("--config", &self.config)
+    }
+
+    /// All that follows the case's path in the command.
+    pub fn text(&self) -> String {
+        self.rule_flags() + &self.unselecting.concat() + &path_flag("--rules-of", &self.rules_of)
+    }
+}
+
+/// `flags` is [`RerunFlags::text`].
+pub fn rerun_command(input: &Path, flags: &str) -> String {
+    // A bare word could be taken for a command's name.
+    let is_bare_word = input.to_str().is_some_and(|name| name.chars().all(char::is_alphabetic));
+    let lead = if is_bare_word { "./" } else { "" };
+    format!("caserun {lead}{}{flags}", shell_path(input))
+}
+
+fn path_flag(name: &str, path: &Option<PathBuf>) -> String {
+    path.as_ref().map(|path| format!(" {name} {}", shell_path(path))).unwrap_or_default()
+}
+
+/// Each option's value serialises as the text of its flag, so a new option needs no code here.
+fn as_flags(options: &CaseOptions) -> String {
+    let values = serde_json::to_value(options).unwrap_or_default();
+    keys_of::<CaseOptions>().iter().map(|key| flag(key, &values[key])).collect()
+}
+
+fn flag(key: &str, value: &Value) -> String {
+    let name = if key == "engine" { "-e".to_owned() } else { format!("--{key}") };
+    match value {
+        Value::Null => String::new(),
+        Value::Bool(true) => format!(" {name}"),
+        Value::Bool(false) => format!(" --no-{key}"),
+        Value::String(text) if text.starts_with('-') => format!(" {name}={}", shell_word(text)),
+        Value::String(text) => format!(" {name} {}", shell_word(text)),
+        Value::Array(values) => values.iter().map(|value| flag(key, value)).collect(),
+        number => format!(" {name} {number}"),
+    }
+}

@@ -1,0 +1,69 @@
+//! Which options apply to which case.
+
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobSet};
+
+use super::Rules;
+use super::options::CaseOptions;
+use crate::support::error::Result;
+use crate::support::paths;
+use crate::support::project::Project;
+
+/// The place of a `[[suite]]` among the config's.
+pub type SuiteIndex = usize;
+
+/// A `[[suite]]` table.
+pub struct SuiteTable {
+    /// Where it stands and what it matches, for messages.
+    pub label: String,
+    pub paths: GlobSet,
+    pub options: CaseOptions,
+}
+
+/// The layers of options. Flags beat a suite, and a suite beats the config's top level.
+pub struct Rulebook {
+    pub flags: CaseOptions,
+    pub suites: Vec<SuiteTable>,
+    pub(super) top_level: CaseOptions,
+    /// The folder that the suites' patterns start from.
+    pub(super) folder: PathBuf,
+}
+
+impl Rulebook {
+    /// The first suite that holds this input.
+    pub fn suite_of(&self, input: &Path, project: &Project) -> Option<SuiteIndex> {
+        let first_match =
+            |path: &Path| self.suites.iter().position(|suite| suite.paths.is_match(path));
+        if self.suites.is_empty() || self.folder == project.root() {
+            first_match(input)
+        } else {
+            first_match(&paths::path_between(&self.folder, &project.absolute(input)))
+        }
+    }
+
+    pub fn rules(&self, suite: Option<SuiteIndex>) -> Result<Rules> {
+        let mut layers = vec![&self.top_level];
+        layers.extend(suite.map(|index| &self.suites[index].options));
+        layers.push(&self.flags);
+        Rules::resolve(&layers)
+    }
+}
+
+/// Matches what `pattern` does and everything below it. Without a `/` it matches at any depth.
+pub fn suite_glob(pattern: &str) -> Result<GlobSet, String> {
+    let pattern = pattern.trim_end_matches('/');
+    let anywhere = if pattern.contains('/') { "" } else { "**/" };
+    glob_with_contents(anywhere, pattern)
+}
+
+/// Matches `lead` followed by `pattern`, and everything below what that matches.
+pub fn glob_with_contents(lead: &str, pattern: &str) -> Result<GlobSet, String> {
+    let core = pattern.trim_start_matches("./").trim_end_matches('/');
+    let glob =
+        |ending| GlobBuilder::new(&format!("{lead}{core}{ending}")).literal_separator(true).build();
+    let globs: Result<Vec<_>, _> = ["", "/**"].into_iter().map(glob).collect();
+    globs
+        .and_then(GlobSet::new)
+        .map_err(|error| format!("`{core}` is not a glob: {}", error.kind()))
+}

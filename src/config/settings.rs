@@ -1,0 +1,194 @@
+//! The one place where flags are laid over the config, and defaults under both.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::options::{Colour, Options, ReportOptions, ScreenOptions};
+use super::rulebook::Rulebook;
+use super::{Catalog, ConfigFile, EngineRef, RerunFlags, Shard};
+use crate::support::error::Result;
+use crate::support::project::Project;
+use crate::support::units::Nanos;
+
+const THRESHOLD_PERCENT: f64 = 5.0;
+
+/// What was typed on the command line.
+#[derive(Clone, Default)]
+pub struct Flags {
+    pub config: Option<PathBuf>,
+    pub paths: Vec<PathBuf>,
+    pub rules_of: Option<PathBuf>,
+    pub options: Options,
+}
+
+/// Everything that a command needs to know of what the user wants.
+pub struct Settings {
+    pub project: Project,
+    pub catalog: Catalog,
+    pub rulebook: Rulebook,
+    pub selection: Selection,
+    pub jobs: Option<NonZeroUsize>,
+    pub fail_fast: bool,
+    pub strict: bool,
+    pub reports: Vec<(ReportFormat, PathBuf)>,
+    pub baseline: Option<PathBuf>,
+    pub screen: Screen,
+    pub bench: BenchSettings,
+    pub search: SearchSettings,
+    pub rerun: RerunFlags,
+    /// Things to tell the user about the config.
+    pub notes: Vec<String>,
+}
+
+/// Which cases to run.
+pub struct Selection {
+    /// Those on the command line, which beat the config's.
+    pub named_paths: Vec<PathBuf>,
+    pub configured_paths: Vec<PathBuf>,
+    pub filter: Vec<String>,
+    pub only_failed: bool,
+    pub shard: Option<Shard>,
+    /// Every case gets the suite and the engine that an input at this path would.
+    pub rules_of: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum ReportFormat {
+    Json,
+    Junit,
+    Markdown,
+    Html,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Screen {
+    pub colour: Colour,
+    pub verbosity: Verbosity,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
+pub enum Verbosity {
+    Quiet,
+    Normal,
+    Verbose,
+}
+
+pub struct BenchSettings {
+    pub base: Option<EngineRef>,
+    pub threshold_percent: f64,
+}
+
+/// For `stress` and `shrink`.
+pub struct SearchSettings {
+    pub reference: Option<EngineRef>,
+    pub generator: Option<EngineRef>,
+    pub runs: Option<u64>,
+    pub first_seed: u64,
+    pub duration: Option<Duration>,
+    pub save_to: Option<PathBuf>,
+}
+
+impl Settings {
+    /// Reads the config that the flags name, or else the project's own.
+    pub fn load(project: Project, flags: &Flags) -> Result<Self> {
+        let file = match &flags.config {
+            Some(path) => ConfigFile::read(path, &project)?,
+            None => ConfigFile::find(&project)?,
+        };
+        Ok(Self::resolve(project, flags, file))
+    }
+
+    pub fn resolve(project: Project, flags: &Flags, config: ConfigFile) -> Self {
+        let mut typed = flags.options.clone();
+        typed.start_paths_from(project.root(), &project);
+        let file = config.options;
+        let rules_of = flags.rules_of.as_ref().map(|path| project.relative(path));
+        Self {
+            rerun: RerunFlags::new(flags, &file.select),
+            selection: Selection {
+                named_paths: flags.paths.clone(),
+                configured_paths: config.cases,
+                filter: if typed.select.filter.is_empty() {
+                    file.select.filter
+                } else {
+                    typed.select.filter
+                },
+                only_failed: typed.select.failed.or(file.select.failed).unwrap_or(false),
+                shard: typed.select.shard.or(file.select.shard),
+                rules_of,
+            },
+            jobs: typed.jobs.jobs.or(file.jobs.jobs),
+            fail_fast: typed.fail_fast.fail_fast.or(file.fail_fast.fail_fast).unwrap_or(false),
+            strict: typed.strict.strict.or(file.strict.strict).unwrap_or(false),
+            reports: ReportFormat::ALL
+                .into_iter()
+                .filter_map(|format| {
+                    Some((format, format.path_in(&typed.report).or(format.path_in(&file.report))?))
+                })
+                .collect(),
+            baseline: typed.report.baseline.or(file.report.baseline),
+            screen: Screen::resolve(&typed.screen, &file.screen),
+            bench: BenchSettings {
+                base: typed.bench.base.or(file.bench.base),
+                threshold_percent: typed
+                    .bench
+                    .threshold
+                    .or(file.bench.threshold)
+                    .map_or(THRESHOLD_PERCENT, |percent| percent.0),
+            },
+            search: SearchSettings {
+                reference: typed.search.reference.or(file.search.reference),
+                generator: typed.stress.generator.or(file.stress.generator),
+                runs: typed.stress.runs.or(file.stress.runs).map(u64::from),
+                first_seed: typed.stress.seed.or(file.stress.seed).unwrap_or(1),
+                duration: typed.search.duration.or(file.search.duration).map(Nanos::duration),
+                save_to: typed.search.save_to.or(file.search.save_to),
+            },
+            rulebook: Rulebook {
+                flags: typed.case,
+                suites: config.suites,
+                top_level: file.case,
+                folder: config.catalog.folder.clone(),
+            },
+            catalog: config.catalog,
+            notes: config.notes,
+            project,
+        }
+    }
+}
+
+impl Screen {
+    pub fn resolve(flags: &ScreenOptions, file: &ScreenOptions) -> Self {
+        let is_verbose = flags.verbose.or(file.verbose) == Some(true) && flags.quiet != Some(true);
+        let is_quiet = flags.quiet.or(file.quiet) == Some(true);
+        let verbosity = match (is_verbose, is_quiet) {
+            (true, _) => Verbosity::Verbose,
+            (false, true) => Verbosity::Quiet,
+            (false, false) => Verbosity::Normal,
+        };
+        Self { colour: flags.color.or(file.color).unwrap_or(Colour::Auto), verbosity }
+    }
+}
+
+impl ReportFormat {
+    const ALL: [Self; 4] = [Self::Json, Self::Junit, Self::Markdown, Self::Html];
+
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::Json => "--json",
+            Self::Junit => "--junit",
+            Self::Markdown => "--markdown",
+            Self::Html => "--html",
+        }
+    }
+
+    fn path_in(self, options: &ReportOptions) -> Option<PathBuf> {
+        match self {
+            Self::Json => options.json.clone(),
+            Self::Junit => options.junit.clone(),
+            Self::Markdown => options.markdown.clone(),
+            Self::Html => options.html.clone(),
+        }
+    }
+}

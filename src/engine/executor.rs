@@ -1,0 +1,230 @@
+//! Running an engine once: its folder, its files and its process.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use super::build::{Step, StepOutput};
+use super::execution::{Call, Execution, solve};
+use super::program::{INPUT_PLACEHOLDER, Program, Workdir, fill};
+use super::{BuiltEngine, Document, Origin};
+use crate::config::{IoFiles, Limits};
+use crate::model::{Ruling, Verdict};
+use crate::os::{self, Dialogue, Ending, Launch, RunRecord, Stderr, Supervisor, Usage};
+use crate::support::cancel::Cancel;
+use crate::support::error::{Context, Error, Result, fail};
+use crate::support::paths;
+use crate::support::project::Project;
+use crate::support::text::Content;
+
+const BUILD_OUTPUT_KEPT: u64 = 1 << 20;
+
+/// One thread's means of running engines.
+pub struct Executor {
+    project: Project,
+    /// Workers to a core.
+    crowding: u32,
+    /// Each is started when first needed. The second is for interactors.
+    supervisors: Vec<Supervisor>,
+}
+
+impl Executor {
+    pub fn new(project: &Project, crowding: u32) -> Self {
+        Self { project: project.clone(), crowding, supervisors: Vec::new() }
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
+    pub fn call(&mut self, call: &Call, cancel: &Cancel) -> Result<Execution> {
+        match &call.engine.built {
+            BuiltEngine::InProcess(solver) => solve(&**solver, call, cancel),
+            BuiltEngine::Program(program) => self.run(program, call, cancel),
+            BuiltEngine::Failed(_) => {
+                let ending = Ending::NotStarted("its build failed".into());
+                let ruling =
+                    Verdict::BuildFailed.because(format!("{} failed to build", call.engine.name));
+                Ok(Execution::failed(ending, Usage::default(), ruling))
+            }
+        }
+    }
+
+    fn run(&mut self, program: &Program, call: &Call, cancel: &Cancel) -> Result<Execution> {
+        let input = self.input_path(program, call.input)?;
+        let launch = self.launch(program, call, &input, "work")?;
+        let folder = PathBuf::from(&launch.folder);
+        if let Some(names) = call.io_files {
+            write_scratch(&folder.join(&names.input), &call.input.content)?;
+        }
+        let (record, stdout) = self.capture(launch, &call.input.content, call.stderr, cancel)?;
+        let (output, no_output) = match call.io_files {
+            Some(names) => output_file(&folder, names)?,
+            None => (stdout, None),
+        };
+        let failure = call.failure(&record, output.len()).or(no_output);
+        Ok(Execution { record, output, failure })
+    }
+
+    /// Runs a program against an interactor, whose verdict is a pass if it exits with `acceptance`.
+    /// Also returns the program's own failure, if it had one.
+    pub fn converse(
+        &mut self,
+        program_call: &Call,
+        interactor_call: &Call,
+        acceptance: i32,
+        cancel: &Cancel,
+    ) -> Result<(Dialogue, Option<Ruling>)> {
+        let (Some(program), Some(interactor)) =
+            (program_call.engine.program(), interactor_call.engine.program())
+        else {
+            fail!("a built-in cannot take part in an interactive case");
+        };
+        let input = self.input_path(interactor, interactor_call.input)?;
+        let program =
+            self.launch(program, program_call, os::files::STDIN_DEVICE.as_ref(), "work")?;
+        let interactor = self.launch(interactor, interactor_call, &input, "interactor")?;
+        self.supervisor(1)?;
+        let dialogue = os::converse(
+            (&self.supervisors[0], program),
+            (&self.supervisors[1], interactor),
+            Ending::Exited(acceptance),
+            cancel,
+        )?;
+        let failure = program_call.failure(&dialogue.program, 0);
+        Ok((dialogue, failure))
+    }
+
+    pub(super) fn build(&mut self, step: Step, cancel: &Cancel) -> Result<StepOutput> {
+        let Step { argv, folder, env, .. } = step;
+        let launch =
+            Launch { argv, folder: folder.into(), env, bounds: Limits::for_build().bounds() };
+        let (record, output) =
+            self.capture(launch, &Content::default(), Stderr::WithStdout, cancel)?;
+        let printed =
+            output.read(0..BUILD_OUTPUT_KEPT).context(|| "cannot read a build's output")?;
+        Ok(StepOutput { ending: record.ending, printed: printed.into() })
+    }
+
+    /// An absolute path at which a program can read `document`, under the name that its file has.
+    /// `role` keeps the copies of different documents apart.
+    pub fn file_for(&mut self, document: &Document, role: &str) -> Result<PathBuf> {
+        if let Origin::File(path) = &document.origin {
+            return Ok(self.project.absolute(path));
+        }
+        let name = document.path().and_then(Path::file_name).unwrap_or(role.as_ref());
+        let path = self.empty_folder(role)?.join(name);
+        write_scratch(&path, &document.content)?;
+        Ok(path)
+    }
+
+    /// The value of `{input}`, which for most programs is never needed.
+    fn input_path(&mut self, program: &Program, input: &Document) -> Result<PathBuf> {
+        if program.uses(INPUT_PLACEHOLDER) {
+            self.file_for(input, "input")
+        } else {
+            Ok(PathBuf::new())
+        }
+    }
+
+    /// A scratch folder that is this executor's alone.
+    pub fn empty_folder(&mut self, name: &str) -> Result<PathBuf> {
+        let folder = self.supervisor(0)?.scratch().join(name);
+        os::files::make_empty(&folder)?;
+        Ok(folder)
+    }
+
+    fn supervisor(&mut self, index: usize) -> Result<&Supervisor> {
+        while self.supervisors.len() <= index {
+            self.supervisors.push(Supervisor::start(self.crowding)?);
+        }
+        Ok(&self.supervisors[index])
+    }
+
+    fn launch(
+        &mut self,
+        program: &Program,
+        call: &Call,
+        input: &Path,
+        scratch_name: &str,
+    ) -> Result<Launch> {
+        let (usual_folder, paths_from) = match &program.workdir {
+            Workdir::Scratch => (None, None),
+            Workdir::Root { paths_from } => {
+                (Some(self.project.root().to_owned()), Some(paths_from))
+            }
+            Workdir::Copy(folder) => (Some(folder.clone()), Some(folder)),
+        };
+        let folder = match usual_folder.filter(|_| call.io_files.is_none()) {
+            Some(folder) => folder,
+            None => self.empty_folder(scratch_name)?,
+        };
+        let mut values = call
+            .limits
+            .placeholders()
+            .map(|(name, value)| (name, value.to_string().into()))
+            .to_vec();
+        values.push((INPUT_PLACEHOLDER, OsString::from(input)));
+        let is_io_file = |word: &OsStr| {
+            call.io_files.is_some_and(|names| *word == *names.input || *word == *names.output)
+        };
+        // A program that runs away from the folder of its paths is given them in full.
+        let word = |word: &OsString| match paths_from.filter(|from| **from != folder) {
+            Some(from) if !is_io_file(word) && is_path(word, from) => {
+                paths::resolve(from, word).into()
+            }
+            _ => fill(word, &values),
+        };
+        let argv = program.argv.iter().map(word).chain(call.arguments.iter().cloned()).collect();
+        let mut env = Vec::new();
+        if matches!(program.workdir, Workdir::Scratch) {
+            // Interpreted languages have no other place where contest templates can look for it.
+            env.push(("ONLINE_JUDGE".into(), "1".into()));
+        }
+        Ok(Launch { argv, folder: folder.into(), env, bounds: call.limits.bounds() })
+    }
+
+    fn capture(
+        &mut self,
+        launch: Launch,
+        stdin: &Content,
+        stderr: Stderr,
+        cancel: &Cancel,
+    ) -> Result<(RunRecord, Content)> {
+        let (record, output) = self.supervisor(0)?.run(launch, stdin, stderr, cancel)?;
+        if record.ending == Ending::Cancelled {
+            return Err(Error::Cancelled);
+        }
+        Ok((record, output))
+    }
+}
+
+/// What a program wrote to its named file, and the ruling if it wrote none.
+fn output_file(folder: &Path, names: &IoFiles) -> Result<(Content, Option<Ruling>)> {
+    // A program that could not write is not at fault, and what it did write is no answer.
+    if os::files::is_disk_full(folder) {
+        fail!("no space is left in {}; free some, or set TMPDIR", folder.display());
+    }
+    let ruling =
+        || Verdict::WrongAnswer.because(format!("the program did not write {}", names.output));
+    Ok(match Content::open(&folder.join(&names.output)) {
+        Ok(output) => (output, None),
+        Err(_) => (Content::default(), Some(ruling())),
+    })
+}
+
+/// Whether an argument is a path from `folder`. Words such as `.` and `test` happen to name folders,
+/// so a folder counts only when it is spelled as in `./classes`.
+fn is_path(word: &OsStr, folder: &Path) -> bool {
+    let path = folder.join(word);
+    let text = word.to_string_lossy();
+    let is_spelled_as_path = (text.starts_with("./") || text.starts_with("../"))
+        && Path::new(word).file_name().is_some();
+    path.is_file() || is_spelled_as_path && path.is_dir()
+}
+
+fn write_scratch(path: &Path, content: &Content) -> Result<()> {
+    File::create(path)
+        .and_then(|mut file| content.write_to(&mut file))
+        .context(|| format!("cannot write {}", path.display()))
+}

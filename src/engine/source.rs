@@ -1,0 +1,167 @@
+//! From an engine's spelling to what it is made of. Nothing is built here.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Solver, Solvers, auto};
+use crate::config::{Catalog, DependsOn, EngineDefinition, EngineRef, Language, Settings, Words};
+use crate::os::files::{is_executable, is_script};
+use crate::support::error::{Error, Result, fail};
+use crate::support::paths;
+use crate::support::text::path_text;
+
+const SHELL_OPERATORS: [&str; 5] = ["|", "<", ">", "&&", ";"];
+
+#[derive(Clone)]
+pub struct NamedSource {
+    /// As results show it.
+    pub name: String,
+    pub source: EngineSource,
+}
+
+/// All its paths are absolute.
+#[derive(Clone)]
+pub enum EngineSource {
+    InProcess(Arc<dyn Solver>),
+    File(Box<SourceFile>),
+    Command { words: Vec<String>, setup: Setup },
+}
+
+/// A source file in a known language.
+#[derive(Clone)]
+pub struct SourceFile {
+    pub path: PathBuf,
+    /// For its program, not for the compiler.
+    pub arguments: Vec<String>,
+    pub language: Language,
+    pub setup: Setup,
+}
+
+/// Where an engine is built, and what comes before that.
+#[derive(Clone)]
+pub struct Setup {
+    /// Where relative paths start, and where builds run.
+    pub folder: PathBuf,
+    /// The user's own build step. May be empty.
+    pub build: Vec<String>,
+    pub depends_on: DependsOn,
+}
+
+impl Setup {
+    fn in_folder(folder: &Path) -> Self {
+        Self { folder: folder.into(), build: Vec::new(), depends_on: DependsOn::default() }
+    }
+}
+
+impl SourceFile {
+    /// What `depends-on` names, for the engine and for its language.
+    pub fn declared(&self) -> Vec<DependsOn> {
+        vec![self.setup.depends_on.clone(), self.language.depends_on.clone()]
+    }
+}
+
+impl NamedSource {
+    /// `near` is the folder where `auto` starts looking.
+    pub fn resolve(
+        engine: &EngineRef,
+        near: &Path,
+        settings: &Settings,
+        solvers: &Solvers,
+    ) -> Result<Self> {
+        let catalog = &settings.catalog;
+        let text = engine.text.trim();
+        let source = if let Some(definition) = catalog.engines.get(text) {
+            EngineSource::defined(definition, catalog)?
+        } else if let Some(solver) = solvers.get(text) {
+            EngineSource::InProcess(solver.clone())
+        } else if engine.is_auto() {
+            let path = auto::nearest_source(near, settings)?;
+            let setup = Setup::in_folder(&catalog.folder);
+            let source = EngineSource::file(settings.project.absolute(&path), &[], setup, catalog)?;
+            return Ok(Self { name: path_text(&path), source });
+        } else if engine.earlier_version().is_some() {
+            fail!(
+                "`{text}` names an earlier version of the engine under test, so it goes only with --base and --reference"
+            );
+        } else {
+            EngineSource::spelled(text, &engine.folder, catalog)?
+        };
+        Ok(Self { name: text.to_owned(), source })
+    }
+}
+
+impl EngineSource {
+    /// The source file, or the program that a command starts with if that is a local file.
+    pub fn main_file(&self) -> Option<PathBuf> {
+        match self {
+            Self::InProcess(_) => None,
+            Self::File(source) => Some(source.path.clone()),
+            Self::Command { words, setup } => words.first().map(|first| setup.folder.join(first)),
+        }
+    }
+
+    pub(super) fn setup(&self) -> Option<&Setup> {
+        match self {
+            Self::InProcess(_) => None,
+            Self::File(source) => Some(&source.setup),
+            Self::Command { setup, .. } => Some(setup),
+        }
+    }
+
+    pub(super) fn defined(definition: &EngineDefinition, catalog: &Catalog) -> Result<Self> {
+        let EngineDefinition { build, command, source, depends_on } = definition.clone();
+        let folder = &catalog.folder;
+        let setup = Setup {
+            folder: folder.clone(),
+            build: build.unwrap_or_default().0,
+            depends_on: depends_on.starting_from(folder),
+        };
+        match source {
+            Some(source) => Self::file(paths::resolve(folder, source), &[], setup, catalog),
+            None => Ok(Self::Command { words: command.unwrap_or_default().0, setup }),
+        }
+    }
+
+    fn spelled(text: &str, folder: &Path, catalog: &Catalog) -> Result<Self> {
+        let words = split(text, folder)?;
+        if let Some((first, arguments)) = words.split_first() {
+            let path = paths::resolve(folder, first);
+            if is_source(&path, arguments, catalog) {
+                return Self::file(path, arguments, Setup::in_folder(&catalog.folder), catalog);
+            }
+        }
+        Ok(Self::Command { words, setup: Setup::in_folder(folder) })
+    }
+
+    fn file(path: PathBuf, arguments: &[String], setup: Setup, catalog: &Catalog) -> Result<Self> {
+        let Some(language) = catalog.language_of(&path).cloned() else {
+            fail!(
+                "no language is known for {}; add one under [languages] in the config",
+                path.display()
+            );
+        };
+        Ok(Self::File(Box::new(SourceFile { path, arguments: arguments.into(), language, setup })))
+    }
+}
+
+/// Splits like a shell, unless the whole text is one file's name.
+fn split(text: &str, folder: &Path) -> Result<Vec<String>> {
+    if folder.join(text).is_file() || !text.contains([' ', '\'', '"']) {
+        return Ok(vec![text.to_owned()]);
+    }
+    if !text.contains(['\'', '"']) && text.split(' ').any(|word| SHELL_OPERATORS.contains(&word)) {
+        fail!("`{text}` is run with no shell; for pipes and redirection, write \"sh -c '...'\"");
+    }
+    Ok(text.parse::<Words>().map_err(Error::Failed)?.0)
+}
+
+/// Whether a command's first word is a source file, and not a program that can be run as it is.
+fn is_source(path: &Path, arguments: &[String], catalog: &Catalog) -> bool {
+    let Some(language) = catalog.language_of(path) else { return false };
+    if arguments.is_empty() && !language.is_last_resort {
+        return true;
+    }
+    // An executable script runs by its own `#!` line. A name that is no file here may be on PATH.
+    let runs_by_itself = is_script(path) || language.is_last_resort && is_executable(path);
+    path.is_file() && !runs_by_itself
+}

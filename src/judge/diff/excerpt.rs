@@ -1,0 +1,117 @@
+//! The part of a line around one place in a text, usually where it differs from the other text.
+
+use std::io;
+
+use super::row;
+use crate::judge::compare::{Both, is_space};
+use crate::model::{CompareMode, Comparison, Row, RowKind};
+use crate::support::text::{Content, Printable, first_char, starts_char};
+
+/// Bytes kept on each side of the place: more than any row shows.
+const CONTEXT_BYTES: u64 = 512;
+/// A message quotes at most this much of a token.
+const QUOTED_TOKEN_LEN: usize = 40;
+
+/// A line split in two at a place of interest. Lines and columns count from 1.
+pub struct Excerpt {
+    pub line: u64,
+    pub column: u64,
+    /// The offset in the text at which the line starts.
+    pub line_start: u64,
+    /// The part of the line that leads up to the place.
+    pub before: Vec<u8>,
+    /// From the place on, without the line end and any blanks that the comparison forgives.
+    pub after: Vec<u8>,
+    /// Whether the text ends on this line, with no line end after it.
+    pub ends_text: bool,
+}
+
+impl Excerpt {
+    /// The excerpt of each text at its offset in `spot`.
+    pub fn pair(
+        texts: &Both<Content>,
+        spot: &Both<u64>,
+        comparison: &Comparison,
+    ) -> io::Result<Both<Self>> {
+        let mut pair =
+            texts.zip(spot).try_map(|&(text, &at)| Self::around(text, at, comparison))?;
+        // A text that has run out is wrong on the line that it lacks, not on its last one.
+        let line = pair.expected.line.max(pair.actual.line);
+        for (excerpt, text) in
+            [(&mut pair.expected, &texts.expected), (&mut pair.actual, &texts.actual)]
+        {
+            if excerpt.line < line && comparison.mode != CompareMode::Tokens {
+                excerpt.line = line;
+                excerpt.column = 1;
+                excerpt.line_start = text.len() + 1;
+                excerpt.before.clear();
+            }
+        }
+        Ok(pair)
+    }
+
+    fn around(text: &Content, at: u64, comparison: &Comparison) -> io::Result<Self> {
+        let at = start_of_character(text, at)?;
+        let (line, column, line_start) = text.locate(at)?;
+        let before = text.read(line_start.max(at.saturating_sub(CONTEXT_BYTES))..at)?.into_owned();
+        let ahead = text.read(at..at + CONTEXT_BYTES)?;
+        let newline = memchr::memchr(b'\n', &ahead);
+        let ends_text = newline.is_none() && at + CONTEXT_BYTES >= text.len();
+        let after = trim(&ahead[..newline.unwrap_or(ahead.len())], comparison).to_vec();
+        Ok(Self { line, column, line_start, before, after, ends_text })
+    }
+
+    /// A line that is already in memory, split at `at`.
+    pub fn of_line(line: u64, bytes: &[u8], mut at: usize) -> Self {
+        while at > 0 && bytes.get(at).is_some_and(|&byte| !starts_char(byte)) {
+            at -= 1;
+        }
+        let before = bytes[at.saturating_sub(CONTEXT_BYTES as usize)..at].to_vec();
+        let after = bytes[at..bytes.len().min(at + CONTEXT_BYTES as usize)].to_vec();
+        Self { line, column: 1, line_start: 0, before, after, ends_text: false }
+    }
+
+    /// The line above as a row of context, unless the place is too far along for it to help.
+    pub fn line_before(&self, text: &Content, comparison: &Comparison) -> io::Result<Option<Row>> {
+        if self.line == 1 || self.column > row::WIDTH as u64 {
+            return Ok(None);
+        }
+        let end = self.line_start - 1;
+        let start = text.after_last(end, |byte| byte == b'\n')?;
+        let bytes = text.read(start..end.min(start + CONTEXT_BYTES))?;
+        Ok(Some(row::whole(RowKind::Context, self.line - 1, trim(&bytes, comparison))))
+    }
+
+    /// The token that starts at the place.
+    pub fn token(&self) -> &[u8] {
+        self.after.split(|&byte| is_space(byte)).next().unwrap_or_default()
+    }
+
+    /// What stands at the place, in words.
+    pub fn describe(&self, mode: CompareMode) -> String {
+        match &self.after[..] {
+            [] if self.ends_text => "end of output".into(),
+            [] => "end of line".into(),
+            _ if mode == CompareMode::Tokens => {
+                format!("'{}'", Printable::of(self.token()).clipped(QUOTED_TOKEN_LEN))
+            }
+            rest => format!("'{}'", Printable::of(first_char(rest))),
+        }
+    }
+}
+
+/// Moves `at` back to the start of the UTF-8 character that it is inside, since two characters can
+/// differ in their last byte alone. A byte that belongs to no character stays where it is.
+fn start_of_character(text: &Content, at: u64) -> io::Result<u64> {
+    let before = text.read(at.saturating_sub(3)..at)?;
+    let Some(start) = before.iter().rposition(|&byte| starts_char(byte)) else { return Ok(at) };
+    let distance = before.len() - start;
+    // The leading ones of a character's first byte give its length.
+    let is_inside = before[start].leading_ones() as usize > distance;
+    Ok(if is_inside { at - distance as u64 } else { at })
+}
+
+/// The line without the trailing blanks that the comparison forgives.
+pub fn trim<'a>(line: &'a [u8], comparison: &Comparison) -> &'a [u8] {
+    &line[..line.iter().rposition(|&byte| !comparison.is_blank(byte)).map_or(0, |last| last + 1)]
+}

@@ -1,0 +1,90 @@
+//! All that judging one case brings to light.
+
+use super::compare::Both;
+use super::diff;
+use crate::model::summary::JobResult;
+use crate::model::{Comparison, JobId, Mismatch, Ruling, Verdict};
+use crate::os::{Captured, Usage};
+use crate::support::error::{Context, Result};
+use crate::support::text::{Content, Printable, tail_lines};
+use crate::support::units::ByteSize;
+
+const STDERR_LINES: usize = 10;
+
+#[derive(Clone)]
+pub struct Outcome {
+    pub ruling: Ruling,
+    /// Absent if the engine never ran.
+    pub usage: Option<Usage>,
+    pub mismatch: Option<Mismatch>,
+    pub stderr: Captured,
+    pub dialogue: Vec<Printable>,
+    /// Present if the engine ran to its end within its limits.
+    pub output: Option<Content>,
+    /// A reason to doubt a pass.
+    pub warning: Option<String>,
+    /// The size of the input, as the program saw it.
+    pub input_size: Option<ByteSize>,
+    pub was_input_normalised: bool,
+}
+
+impl From<Ruling> for Outcome {
+    fn from(ruling: Ruling) -> Self {
+        Self {
+            ruling,
+            usage: None,
+            mismatch: None,
+            stderr: Captured::default(),
+            dialogue: Vec::new(),
+            output: None,
+            warning: None,
+            input_size: None,
+            was_input_normalised: false,
+        }
+    }
+}
+
+impl Outcome {
+    /// The part that is worth keeping once the case is over.
+    pub fn into_result(self, job: JobId) -> JobResult {
+        let mut result = JobResult::new(job, &self.ruling);
+        result.wall_ns = self.usage.map(|usage| usage.wall);
+        result.cpu_ns = self.usage.map(|usage| usage.cpu);
+        result.peak_memory_bytes = self.usage.and_then(|usage| usage.peak_memory);
+        result.input_bytes = self.input_size;
+        result.mismatch = self.mismatch.map(Box::new);
+        if !self.ruling.verdict.is_pass() {
+            result.stderr = tail_lines(&self.stderr.end, STDERR_LINES);
+            result.dialogue = self.dialogue;
+        }
+        result
+    }
+
+    /// Makes this a wrong answer, with its diff, if the texts differ.
+    pub(super) fn compare(&mut self, comparison: &Comparison, texts: Both<Content>) -> Result<()> {
+        if let Some((message, mismatch)) =
+            diff::explain(comparison, &texts).context(|| "cannot compare an output")?
+        {
+            self.ruling = Verdict::WrongAnswer.because(message);
+            self.mismatch = Some(mismatch);
+        }
+        Ok(())
+    }
+
+    pub(super) fn compare_stderr(
+        &mut self,
+        comparison: &Comparison,
+        expected: &Content,
+    ) -> Result<()> {
+        if self.ruling.verdict.is_pass() {
+            self.compare(
+                comparison,
+                Both { expected: expected.clone(), actual: self.stderr.start.clone() },
+            )?;
+            if !self.ruling.verdict.is_pass() {
+                self.ruling.message.insert_str(0, "stderr, ");
+            }
+        }
+        Ok(())
+    }
+}

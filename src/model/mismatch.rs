@@ -1,0 +1,45 @@
+//! A short account of how an output is wrong, which every report can draw.
+
+use serde::{Deserialize, Serialize};
+
+use crate::support::text::Printable;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Mismatch {
+    /// Where the output first goes wrong, counting lines and characters from 1.
+    pub line: u64,
+    pub column: u64,
+    pub differing_lines: u64,
+    /// Differing lines that are not among the rows.
+    pub hidden_lines: u64,
+    pub rows: Vec<Row>,
+    pub hint: Option<Printable>,
+}
+
+/// One line of a diff.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub kind: RowKind,
+    pub line: u64,
+    pub spans: Vec<Span>,
+    /// The screen columns between the row's start and its first difference.
+    pub marker: Option<u16>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RowKind {
+    Context,
+    Expected,
+    Actual,
+    /// Stands for lines that are left out.
+    Gap,
+}
+
+/// A stretch of a row that is all right, or all wrong.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Span {
+    pub text: Printable,
+    pub changed: bool,
+}

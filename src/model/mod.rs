@@ -1,0 +1,12 @@
+//! Plain data: what is to be run, and what came of it.
+
+mod case;
+mod comparison;
+mod mismatch;
+pub mod summary;
+mod verdict;
+
+pub use case::{Case, ExpectedExit, ExpectedFile, JobId};
+pub use comparison::{CompareMode, Comparison, Letters, Tolerance};
+pub use mismatch::{Mismatch, Row, RowKind, Span};
+pub use verdict::{Ruling, Verdict};

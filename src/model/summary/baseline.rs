@@ -1,0 +1,89 @@
+//! What has changed since an earlier summary.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{JobResult, Summary};
+use crate::model::JobId;
+use crate::support::units::Nanos;
+
+/// Times from two runs differ by this much for no reason, so less is not worth a word.
+const NOTABLE_RATIO: f64 = 1.5;
+const NOTABLE_GAP: Nanos = Nanos(5_000_000);
+
+/// Each list holds cases' ids. Where a case has several engines, the engine follows in brackets.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Changes {
+    pub newly_failing: Vec<String>,
+    pub fixed: Vec<String>,
+    pub added: Vec<String>,
+    pub gone: Vec<String>,
+    /// Advice only: stored timings cannot tell a change from noise.
+    pub timing_advice: Vec<Drift>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Drift {
+    pub id: String,
+    pub before_ns: Nanos,
+    pub now_ns: Nanos,
+}
+
+impl Changes {
+    /// `exists` says whether the input with this id is on disk.
+    pub fn between(before: &Summary, now: &Summary, exists: impl Fn(&str) -> bool) -> Self {
+        // With one engine to a case, a new solution is compared with the old one under any name.
+        let by_engine =
+            before.has_several_engines_to_a_case() || now.has_several_engines_to_a_case();
+        let key = |result| key_of(result, by_engine);
+        let earlier: HashMap<_, _> = before.results.iter().map(|old| (key(old), old)).collect();
+        let mut changes = Self::default();
+        for new in &now.results {
+            let label = label_of(key(new));
+            match earlier.get(&key(new)) {
+                None => changes.added.push(label),
+                Some(old) if !old.verdict.is_failure() && new.verdict.is_failure() => {
+                    changes.newly_failing.push(label)
+                }
+                Some(old) if old.verdict.is_failure() && new.verdict.is_pass() => {
+                    changes.fixed.push(label)
+                }
+                Some(old) => changes.timing_advice.extend(drift(label, old, new)),
+            }
+        }
+        // A case that was merely not selected is still on disk. Away from the cases, as when shards
+        // are merged, only a run of everything can show that one has gone.
+        let is_at_the_cases = now.results.iter().any(|result| exists(&result.id));
+        if is_at_the_cases || now.shard.is_none() && !now.partial {
+            let mut seen: HashSet<_> = now.results.iter().map(|result| &result.id).collect();
+            let absent = before.results.iter().map(|old| &old.id).filter(|id| seen.insert(id));
+            changes.gone.extend(absent.filter(|id| !exists(id)).cloned());
+        }
+        changes
+    }
+}
+
+impl Summary {
+    pub fn has_several_engines_to_a_case(&self) -> bool {
+        let mut seen = HashSet::new();
+        !self.results.iter().all(|result| seen.insert(&result.id))
+    }
+}
+
+fn key_of(result: &JobResult, by_engine: bool) -> JobId<'_> {
+    if by_engine { result.job() } else { JobId { engine: "", case: &result.id } }
+}
+
+fn label_of(JobId { engine, case }: JobId) -> String {
+    if engine.is_empty() { case.to_owned() } else { format!("{case} ({engine})") }
+}
+
+fn drift(id: String, old: &JobResult, new: &JobResult) -> Option<Drift> {
+    let before_ns = old.cpu_ns.or(old.wall_ns)?;
+    let now_ns = new.cpu_ns.or(new.wall_ns)?;
+    let (low, high) = (before_ns.min(now_ns).0, before_ns.max(now_ns).0);
+    let is_notable = high - low >= NOTABLE_GAP.0 && high as f64 >= NOTABLE_RATIO * low as f64;
+    (is_notable && new.verdict.is_pass()).then_some(Drift { id, before_ns, now_ns })
+}

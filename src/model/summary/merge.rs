@@ -1,0 +1,112 @@
+//! Joining the summaries of shards into the summary of the whole run.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::{BenchTotals, Summary};
+use crate::support::error::{Result, fail};
+use crate::support::paths::natural_key;
+use crate::support::units::counted;
+
+const MISSING_SHARDS_NAMED: usize = 10;
+
+/// Each part comes with the file that it was read from, for messages.
+pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
+    check_same_run(&parts)?;
+    check_nothing_twice(&parts)?;
+    check_nothing_missing(&parts)?;
+    if parts.len() == 1 {
+        return Ok(Summary { shard: None, ..parts.remove(0).1 });
+    }
+    let folder = parts[0].1.folder.clone();
+    let mut results = Vec::new();
+    for (_, part) in &mut parts {
+        for mut result in part.results.drain(..) {
+            if part.folder != folder && result.folder.is_none() {
+                result.folder = part.folder.clone();
+            }
+            results.push(result);
+        }
+    }
+    results.sort_by_cached_key(|result| (natural_key(Path::new(&result.id)), result.id.clone()));
+    let mut merged = Summary { folder, ..Summary::of(results) };
+    for (_, part) in parts {
+        // Shards run side by side.
+        merged.wall_ns = merged.wall_ns.max(part.wall_ns);
+        merged.interrupted |= part.interrupted;
+        merged.partial |= part.partial;
+        merged.strict |= part.strict;
+        merged.rerun_flags = part.rerun_flags;
+        add_new(&mut merged.warnings, part.warnings);
+        add_new(&mut merged.failed_builds, part.failed_builds);
+        merged.bench = part.bench;
+    }
+    if let Some(bench) = merged.bench.take() {
+        merged.bench = Some(BenchTotals::of(&merged.results, bench.base, bench.threshold_percent));
+    }
+    Ok(merged)
+}
+
+fn add_new<T: PartialEq>(known: &mut Vec<T>, mut more: Vec<T>) {
+    more.retain(|item| !known.contains(item));
+    known.extend(more);
+}
+
+fn check_same_run(parts: &[(PathBuf, Summary)]) -> Result<()> {
+    let identity = |summary: &Summary| {
+        let shard = summary.shard.as_ref().map(|shard| (shard.count, shard.suite.clone()));
+        let bench =
+            summary.bench.as_ref().map(|bench| (bench.base.clone(), bench.threshold_percent));
+        (shard, bench)
+    };
+    let [(first_path, first), others @ ..] = parts else { fail!("no summary was given") };
+    if let Some((path, _)) = others.iter().find(|(_, other)| identity(other) != identity(first)) {
+        let why = "their cases, options or shard counts differ";
+        fail!("{} and {} are not shards of one run: {why}", first_path.display(), path.display());
+    }
+    Ok(())
+}
+
+fn check_nothing_twice(parts: &[(PathBuf, Summary)]) -> Result<()> {
+    let mut shard_files = HashMap::new();
+    let mut job_files = HashMap::new();
+    for (path, part) in parts {
+        if let Some(shard) = &part.shard
+            && let Some(twin) = shard_files.insert(shard.index, path)
+        {
+            let (index, count) = (shard.index, shard.count);
+            fail!(
+                "shard {index}/{count} is given twice, as {} and {}",
+                twin.display(),
+                path.display()
+            );
+        }
+        for result in &part.results {
+            if let Some(twin) = job_files.insert(result.job(), path) {
+                fail!("{} is in both {} and {}", result.id, twin.display(), path.display());
+            }
+        }
+    }
+    Ok(())
+}
+
+fn check_nothing_missing(parts: &[(PathBuf, Summary)]) -> Result<()> {
+    let Some(whole) = &parts[0].1.shard else { return Ok(()) };
+    let given: Vec<usize> =
+        parts.iter().filter_map(|(_, part)| Some(part.shard.as_ref()?.index)).collect();
+    let missing =
+        (1..=whole.count).filter(|index| !given.contains(index)).take(MISSING_SHARDS_NAMED);
+    let missing: Vec<_> = missing.map(|index| format!("{index}/{}", whole.count)).collect();
+    if !missing.is_empty() {
+        fail!("missing shard {}; give `report` the summary of every shard", missing.join(", "));
+    }
+    let held: usize = parts.iter().map(|(_, part)| part.results.len()).sum();
+    if held != whole.suite_cases {
+        fail!(
+            "the shards hold {}, but their suite has {}",
+            counted(held, "case"),
+            whole.suite_cases
+        );
+    }
+    Ok(())
+}

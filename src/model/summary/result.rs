@@ -1,0 +1,80 @@
+//! What came of one job.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Change, Timing};
+use crate::model::{JobId, Mismatch, Ruling, Verdict};
+use crate::support::text::Printable;
+use crate::support::units::{ByteSize, Nanos};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct JobResult {
+    /// The case's id.
+    pub id: String,
+    #[serde(default)]
+    pub engine: Printable,
+    pub verdict: Verdict,
+    /// The share of the case's marks, from 0 to 1.
+    pub score: Option<f64>,
+    pub message: Option<Printable>,
+    /// On a failure, the command that runs the case again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rerun: Option<Printable>,
+    /// In a merge of runs that were made in different folders, this case's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
+    pub wall_ns: Option<Nanos>,
+    pub cpu_ns: Option<Nanos>,
+    pub peak_memory_bytes: Option<ByteSize>,
+    pub input_bytes: Option<ByteSize>,
+    pub time_limit_ns: Option<Nanos>,
+    pub mismatch: Option<Box<Mismatch>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stderr: Vec<Printable>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dialogue: Vec<Printable>,
+    /// Only from `bench`.
+    #[serde(flatten)]
+    pub timing: Option<Box<Timing>>,
+}
+
+impl JobResult {
+    /// A result with no figures yet.
+    pub fn new(job: JobId, ruling: &Ruling) -> Self {
+        Self {
+            id: job.case.to_owned(),
+            engine: Printable::of(job.engine),
+            verdict: ruling.verdict,
+            score: Some(ruling.score),
+            message: Some(Printable::of(&ruling.message)).filter(|message| !message.is_empty()),
+            rerun: None,
+            folder: None,
+            wall_ns: None,
+            cpu_ns: None,
+            peak_memory_bytes: None,
+            input_bytes: None,
+            time_limit_ns: None,
+            mismatch: None,
+            stderr: Vec::new(),
+            dialogue: Vec::new(),
+            timing: None,
+        }
+    }
+
+    pub fn job(&self) -> JobId<'_> {
+        JobId { engine: &self.engine, case: &self.id }
+    }
+
+    /// The case's id, in a form that is safe to show.
+    pub fn name(&self) -> Printable {
+        Printable::of(&self.id)
+    }
+
+    pub fn message(&self) -> &str {
+        self.message.as_deref().unwrap_or_default()
+    }
+
+    pub fn change(&self) -> Option<Change> {
+        self.timing.as_ref()?.change
+    }
+}

@@ -1,0 +1,143 @@
+//! What goes into one run of a program and what comes out, on any system.
+
+use std::ffi::OsString;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::support::text::{Content, Printable};
+use crate::support::units::{ByteSize, Nanos};
+
+/// A program to start.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Launch {
+    pub argv: Vec<OsString>,
+    pub folder: OsString,
+    /// Added to the runner's own environment.
+    pub env: Vec<(OsString, OsString)>,
+    pub bounds: Bounds,
+}
+
+/// The points at which a program is stopped.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Bounds {
+    pub cpu: Nanos,
+    /// How long it may sleep or block, in all.
+    pub idle: Nanos,
+    pub memory: ByteSize,
+    pub output: ByteSize,
+    pub stack: ByteSize,
+}
+
+/// What becomes of a program's stderr.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Stderr {
+    /// It may be of any length, and only its two ends are kept.
+    Sampled,
+    /// It is kept whole, and the output limit holds for it too.
+    Whole,
+    WithStdout,
+}
+
+/// How a program ended, and what it used.
+pub struct RunRecord {
+    pub ending: Ending,
+    pub usage: Usage,
+    pub stderr: Captured,
+}
+
+/// What a program wrote to one of its streams.
+#[derive(Clone, Default)]
+pub struct Captured {
+    /// As much of the start as was kept, which may be all of it.
+    pub start: Content,
+    /// The last 4 KiB.
+    pub end: Vec<u8>,
+}
+
+/// How a program and its interactor ended.
+pub struct Dialogue {
+    pub program: RunRecord,
+    pub interactor: RunRecord,
+    /// The interactor ended by itself, without having seen the program's output close.
+    pub interactor_ended_first: bool,
+    pub last_lines: Vec<Printable>,
+}
+
+/// What a program and its descendants used.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Usage {
+    pub wall: Nanos,
+    pub cpu: Nanos,
+    /// Unknown for an engine that runs in the runner's own process.
+    pub peak_memory: Option<ByteSize>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Ending {
+    Exited(i32),
+    Killed(Signal),
+    Stopped(Overrun),
+    NotStarted(String),
+    Cancelled,
+}
+
+/// Why the system ended a program.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Signal {
+    BadMemoryAccess,
+    FileTooLarge,
+    /// With the signal's name and meaning.
+    Other(String),
+}
+
+/// The bound that a program was stopped at.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Overrun {
+    Cpu,
+    Idle,
+    /// It kept its interactor busy with queries for too long.
+    Dialogue,
+    Memory,
+    Output,
+}
+
+impl From<Vec<u8>> for Captured {
+    fn from(bytes: Vec<u8>) -> Self {
+        let end = bytes[bytes.len().saturating_sub(Self::END_BYTES)..].to_vec();
+        Self { start: bytes.into(), end }
+    }
+}
+
+impl Captured {
+    pub const END_BYTES: usize = 4096;
+}
+
+impl Usage {
+    /// The larger of each figure.
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            wall: self.wall.max(other.wall),
+            cpu: self.cpu.max(other.cpu),
+            peak_memory: self.peak_memory.max(other.peak_memory),
+        }
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Exited(code) => write!(f, "exited with code {code}"),
+            Self::Killed(Signal::BadMemoryAccess) => {
+                write!(f, "was killed by SIGSEGV (bad memory access, or stack overflow)")
+            }
+            Self::Killed(Signal::FileTooLarge) => write!(f, "wrote a file that was too large"),
+            Self::Killed(Signal::Other(description)) => write!(f, "was killed by {description}"),
+            Self::Stopped(Overrun::Memory) => write!(f, "used too much memory"),
+            Self::Stopped(Overrun::Output) => write!(f, "printed too much"),
+            Self::Stopped(_) => write!(f, "ran out of time"),
+            Self::NotStarted(cause) => write!(f, "could not start: {cause}"),
+            Self::Cancelled => write!(f, "was stopped"),
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! Files, where their owners, modes, links and devices matter.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+use crate::support::error::{Context, Result};
+use crate::support::files::{draft_for, write_buffered};
+use crate::support::text::Content;
+
+pub const STDIN_DEVICE: &str = "/dev/stdin";
+pub const STDOUT_DEVICE: &str = "/dev/stdout";
+pub const NULL_DEVICE: &str = "/dev/null";
+
+/// Replaces `path` in one step, through any link, keeping its permissions.
+pub fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let target = path.canonicalize().ok().filter(|_| path.is_symlink());
+    replace_entry(target.as_deref().unwrap_or(path), fill)
+}
+
+/// Like [`replace`], but a link becomes a file and what it led to is left alone.
+pub fn replace_entry(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    let attempt = || {
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|found| !found.is_file()) {
+            // Renaming over /dev/null or a pipe would destroy it.
+            return write_buffered(&File::create(path)?, fill);
+        }
+        let draft = draft_for(path)?;
+        if let Some(existing) = existing {
+            // Only root may give a file away; anyone else keeps the mode alone.
+            let _ = std::os::unix::fs::fchown(&draft, Some(existing.uid()), Some(existing.gid()));
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        write_buffered(draft.as_file(), fill)?;
+        draft.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    attempt().context(|| format!("cannot write {}", path.display()))
+}
+
+/// A private folder outside the project, removed when dropped.
+pub fn scratch_folder() -> Result<TempDir> {
+    let parent = std::path::absolute(std::env::temp_dir()).unwrap_or_default();
+    let mut builder = tempfile::Builder::new();
+    builder.prefix("caserun-").permissions(Permissions::from_mode(0o700));
+    builder.tempdir_in(&parent).context(|| {
+        format!("cannot make a scratch folder in {} (TMPDIR names another place)", parent.display())
+    })
+}
+
+/// Removes a file, or a folder with all that is in it, even where a program made that read-only.
+pub fn remove_tree(path: &Path) -> io::Result<()> {
+    match fs::symlink_metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        Ok(found) if !found.is_dir() => fs::remove_file(path),
+        _ => fs::remove_dir_all(path).or_else(|_| {
+            unlock_folders(path);
+            fs::remove_dir_all(path)
+        }),
+    }
+}
+
+fn unlock_folders(root: &Path) {
+    let mut folders = vec![root.to_owned()];
+    while let Some(folder) = folders.pop() {
+        let _ = fs::set_permissions(&folder, Permissions::from_mode(0o700));
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let inner = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+        folders.extend(inner.map(|entry| entry.path()));
+    }
+}
+
+/// Makes `folder` an empty folder that can be written to, whatever has that name now.
+pub fn make_empty(folder: &Path) -> Result<()> {
+    // Looking costs less than making it again, and most programs leave nothing behind.
+    let is_usable = fs::symlink_metadata(folder)
+        .is_ok_and(|found| found.is_dir() && found.mode() & 0o700 == 0o700);
+    if is_usable && fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none()) {
+        return Ok(());
+    }
+    let remade = remove_tree(folder).and_then(|()| fs::create_dir_all(folder));
+    remade.context(|| format!("cannot make {}", folder.display()))
+}
+
+/// What changes when a file is written or replaced.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Stamp {
+    inode: u64,
+    size: u64,
+    /// Seconds and nanoseconds. Unlike the time of modification, no program can set this back.
+    changed: (i64, i64),
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        fs::metadata(path).ok().map(|found| Self::from(&found))
+    }
+
+    /// The stamp of a file that is written at this moment, by the clock that files go by.
+    pub fn now() -> Result<Self> {
+        let found = tempfile::tempfile().and_then(|file| file.metadata());
+        Ok(Self::from(
+            &found.context(|| format!("cannot write in {}", std::env::temp_dir().display()))?,
+        ))
+    }
+
+    fn from(found: &fs::Metadata) -> Self {
+        let changed = (found.ctime(), found.ctime_nsec());
+        Self { inode: found.ino(), size: found.len(), changed }
+    }
+
+    pub fn is_older_than(&self, other: &Self) -> bool {
+        self.changed < other.changed
+    }
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|found| found.is_file() && found.mode() & 0o111 != 0)
+}
+
+/// An executable that starts with `#!`. The mode alone says little: some file systems set it on
+/// every file.
+pub fn is_script(path: &Path) -> bool {
+    let start = || Content::open(path)?.read(0..2).map(Vec::from);
+    is_executable(path) && start().is_ok_and(|start| start == b"#!")
+}
+
+/// A compiled program or a script.
+pub fn is_program(path: &Path) -> bool {
+    is_script(path) || Content::open(path).is_ok_and(|content| content.is_program())
+}
+
+/// Whether this process's own stdout or stderr has been sent to `path`.
+pub fn is_own_output(path: &Path) -> bool {
+    let Ok(file) = rustix::fs::stat(path) else { return false };
+    let streams = [rustix::fs::fstat(io::stdout()), rustix::fs::fstat(io::stderr())];
+    streams.into_iter().flatten().any(|own| (own.st_dev, own.st_ino) == (file.st_dev, file.st_ino))
+}
+
+pub fn is_disk_full(path: &Path) -> bool {
+    rustix::fs::statvfs(path).is_ok_and(|disk| disk.f_blocks > 0 && disk.f_bavail == 0)
+}
+
+/// Whether it is the machine that has run out of something, and not the file that is at fault.
+pub fn is_out_of_resources(error: &io::Error) -> bool {
+    matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE | libc::ENOMEM | libc::ENOSPC))
+}
+
+/// The paths of the shared libraries that a binary loads, a line each, where `ldd` can tell.
+pub fn loaded_libraries(binary: &Path) -> String {
+    let listing = std::process::Command::new("ldd").arg(binary).output();
+    let text = String::from_utf8_lossy(&listing.map(|output| output.stdout).unwrap_or_default())
+        .into_owned();
+    Vec::from_iter(text.lines().filter(|line| line.contains("=>") || line.ends_with(')')))
+        .join("\n")
+}
+
+pub fn link_to_folder(folder: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(folder, link)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_no_draft() {
+        let folder = scratch_folder().unwrap();
+        let path = folder.path().join("1.out");
+        fs::write(&path, "old").unwrap();
+        let outcome = replace(&path, |out| {
+            out.write_all(&[b'x'; 100_000])?;
+            Err(io::ErrorKind::StorageFull.into())
+        });
+        assert!(outcome.unwrap_err().to_string().contains("1.out"));
+        assert_eq!(fs::read(&path).unwrap(), b"old");
+        assert_eq!(crate::support::files::files_under(folder.path()).unwrap(), [path]);
+    }
+}

@@ -1,0 +1,148 @@
+//! Telling a program that is stuck from one that is kept waiting.
+//!
+//! Plain wall time cannot do this. It also passes while a program waits for a core on a busy
+//! machine, while its interactor thinks, and while the runner is suspended. So the runner looks at
+//! the program now and then, and counts only the stretches in which the program itself is idle.
+
+use std::time::{Duration, Instant};
+
+use super::{Activity, Bounds, Overrun, system};
+
+const PERIOD: Duration = Duration::from_millis(50);
+/// A longer gap between two looks means that the runner itself was not running.
+const LONGEST_STRETCH: Duration = Duration::from_millis(150);
+/// A program that spoke this recently is still asking, not waiting for one slow answer.
+const STILL_ASKING: Duration = Duration::from_millis(500);
+/// A dialogue of many queries may take this many times the idle bound.
+const DIALOGUE_FACTOR: u32 = 2;
+
+/// Cuts the time that passes into stretches, each ending in one look at the programs.
+pub struct Sampler {
+    last_look: Instant,
+    own_wait: Option<Duration>,
+}
+
+impl Sampler {
+    pub fn start() -> Self {
+        Self { last_look: Instant::now(), own_wait: None }
+    }
+
+    /// When a look is due: the time since the last, less what this thread spent waiting for a
+    /// core, since a program with a full pipe was then waiting for this thread.
+    pub fn next_stretch(&mut self) -> Option<Duration> {
+        let elapsed = self.last_look.elapsed();
+        if elapsed < PERIOD {
+            return None;
+        }
+        self.last_look += elapsed;
+        let waited = system::own_wait_for_core();
+        let waited_before = self.own_wait.replace(waited).unwrap_or(waited);
+        Some(elapsed.saturating_sub(waited.saturating_sub(waited_before)).min(LONGEST_STRETCH))
+    }
+}
+
+/// What a program's interactor did in one stretch.
+pub struct Partner {
+    pub activity: Activity,
+    pub cpu_used: Duration,
+    /// Since the program last said something, or zero while its words are still queued.
+    pub silence: Duration,
+}
+
+pub struct IdleClock {
+    bound: Duration,
+    /// Jobs to a core. Where activity is unknown, that many programs share each second.
+    crowding: u32,
+    idle: Duration,
+    in_dialogue: Duration,
+}
+
+impl IdleClock {
+    pub fn new(bounds: &Bounds, crowding: u32) -> Self {
+        let bound = bounds.idle.duration();
+        Self { bound, crowding, idle: Duration::ZERO, in_dialogue: Duration::ZERO }
+    }
+
+    /// Counts one stretch, and returns the bound that the program has now passed, if any.
+    pub fn count(
+        &mut self,
+        stretch: Duration,
+        program: Activity,
+        partner: Option<&Partner>,
+    ) -> Option<Overrun> {
+        match (program, partner) {
+            (Activity::Runnable, _) => {}
+            (Activity::Unknown, _) => self.idle += stretch / self.crowding,
+            (Activity::Sleeping, _) | (Activity::Blocked, None) => self.idle += stretch,
+            (Activity::Blocked, Some(partner)) => self.count_wait_for(partner, stretch),
+        }
+        if self.idle > self.bound {
+            Some(Overrun::Idle)
+        } else if self.in_dialogue > self.bound * DIALOGUE_FACTOR {
+            Some(Overrun::Dialogue)
+        } else {
+            None
+        }
+    }
+
+    fn count_wait_for(&mut self, partner: &Partner, stretch: Duration) {
+        let is_asking = partner.silence < STILL_ASKING;
+        match partner.activity {
+            Activity::Runnable if is_asking => self.in_dialogue += partner.cpu_used.min(stretch),
+            Activity::Sleeping if is_asking => self.in_dialogue += stretch,
+            // One slow answer is the interactor's affair, and it has bounds of its own.
+            Activity::Runnable | Activity::Sleeping => {}
+            // A message is on its way from one side to the other.
+            _ if partner.silence < PERIOD => self.in_dialogue += stretch,
+            _ => self.idle += stretch,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::support::units::{ByteSize, Nanos};
+
+    /// The bound that is passed, and after how many seconds, if a minute goes by like this.
+    fn outcome(program: Activity, partner: Option<Partner>) -> Option<(Overrun, u32)> {
+        let (time, size) = (Nanos::seconds(2), ByteSize(1));
+        let bounds = Bounds { cpu: time, idle: time, memory: size, output: size, stack: size };
+        let mut clock = IdleClock::new(&bounds, 4);
+        (1..=60).find_map(|second| {
+            Some((clock.count(Duration::from_secs(1), program, partner.as_ref())?, second))
+        })
+    }
+
+    fn partner(activity: Activity, cpu_ms: u64, silence_ms: u64) -> Option<Partner> {
+        let [cpu_used, silence] = [cpu_ms, silence_ms].map(Duration::from_millis);
+        Some(Partner { activity, cpu_used, silence })
+    }
+
+    #[test]
+    fn waiting_for_a_core_never_counts() {
+        assert_eq!(outcome(Activity::Runnable, None), None);
+        assert_eq!(outcome(Activity::Blocked, partner(Activity::Runnable, 0, 0)), None);
+    }
+
+    #[test]
+    fn sleeping_and_deadlock_count() {
+        assert_eq!(outcome(Activity::Sleeping, None), Some((Overrun::Idle, 3)));
+        let deadlock = partner(Activity::Blocked, 0, 900);
+        assert_eq!(outcome(Activity::Blocked, deadlock), Some((Overrun::Idle, 3)));
+    }
+
+    #[test]
+    fn one_slow_answer_is_free_but_endless_queries_are_not() {
+        for activity in [Activity::Runnable, Activity::Sleeping] {
+            assert_eq!(outcome(Activity::Blocked, partner(activity, 1000, 900)), None);
+            let endless = outcome(Activity::Blocked, partner(activity, 1000, 0));
+            assert_eq!(endless, Some((Overrun::Dialogue, 5)));
+        }
+    }
+
+    #[test]
+    fn without_the_kernels_help_the_bound_stretches_with_the_jobs() {
+        assert_eq!(outcome(Activity::Unknown, None), Some((Overrun::Idle, 9)));
+    }
+}

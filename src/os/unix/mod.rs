@@ -1,0 +1,70 @@
+//! Running other people's programs under limits, and measuring them truly, on Unix.
+//!
+//! The kernel counts a parent's memory in its child's peak, so programs are started not by the
+//! runner but by a *warden*: this same binary, started again, which holds no test data. The warden
+//! watches CPU time and memory. The runner reads the program's output and watches for idleness.
+//! A warden ends its program when its socket closes, so nothing survives a runner that is killed.
+
+mod capture;
+mod dialogue;
+pub mod files;
+mod idle;
+mod limits;
+mod monitor;
+mod poll;
+mod signals;
+mod spawn;
+mod supervisor;
+#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
+mod system;
+mod warden;
+mod wire;
+
+use std::time::Duration;
+
+pub use dialogue::converse;
+pub use limits::{file_size_cap, open_file_limit, usable_heap, usable_stack, usual_stack};
+use rustix::time::{ClockId, clock_gettime};
+pub use signals::cancel_on_interrupt;
+pub use supervisor::Supervisor;
+pub use warden::serve_if_warden;
+
+use super::launch::*;
+use crate::support::units::ByteSize;
+
+/// Sets up a process that is caserun's alone. A library must not call this.
+pub fn prepare_runner() {
+    let _ = signals::survive_file_size_limit();
+    system::keep_freed_memory();
+}
+
+pub fn thread_cpu_time() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+}
+
+/// The figures of a program and its descendants at one moment.
+#[derive(Default)]
+struct Sample {
+    /// Of those that are alive, with the children that they have waited for.
+    cpu: Duration,
+    /// Of every process that was ever seen, as it was last seen. The kernel forgets a child that
+    /// its parent does not wait for, so this can be the larger.
+    sampled_cpu: Duration,
+    memory: ByteSize,
+    /// Whether one of them has told the kernel that it will not wait for its children.
+    disowns_children: bool,
+}
+
+/// What a program and its descendants are doing at one moment.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Activity {
+    /// The system cannot say.
+    Unknown,
+    /// Waiting for input, a lock or a signal.
+    Blocked,
+    /// Sleeping for a set time.
+    Sleeping,
+    /// On a core, or in the queue for one.
+    Runnable,
+}

@@ -1,0 +1,56 @@
+//! The small process that starts programs for one worker.
+
+use std::ffi::OsString;
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::time::Instant;
+
+use super::monitor::Monitor;
+use super::spawn::Spawner;
+use super::wire::{self, Exit, Order};
+use super::{Ending, Usage, files, limits, signals, system};
+use crate::support::error::cause;
+
+/// Not "caserun", so that killing the runner by name leaves its wardens to clean up.
+pub const NAME: &str = "case-warden";
+pub const ARGUMENT: &str = "--internal-warden";
+
+/// If these arguments are a warden's, obeys the socket on stdin until it closes, and returns true.
+pub fn serve_if_warden(arguments: &[OsString]) -> bool {
+    let [_, mode, scratch] = arguments else { return false };
+    if mode != ARGUMENT {
+        return false;
+    }
+    // The runner reports a lost warden; a closed socket is the normal way out.
+    let _ = obey();
+    let _ = files::remove_tree(Path::new(scratch));
+    true
+}
+
+fn obey() -> io::Result<()> {
+    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let monitor = Monitor::new(&socket, signals::prepare_warden()?);
+    system::become_warden(NAME);
+    let spawner = Spawner::new()?;
+    let mut bounds_in_force = None;
+    loop {
+        let (Order::Run(launch), files) = wire::receive(&socket)? else { continue };
+        let streams: [OwnedFd; 3] = files.try_into().map_err(|_| io::ErrorKind::InvalidInput)?;
+        if bounds_in_force.replace(launch.bounds) != Some(launch.bounds) {
+            limits::pass_on(&launch.bounds)?;
+        }
+        let began = Instant::now();
+        let exit = match spawner.spawn(&launch, streams) {
+            Ok(main) => {
+                let exit = monitor.watch(main, began, &launch.bounds);
+                Exit { ending: spawner.explain(exit.ending), ..exit }
+            }
+            Err(error) => {
+                Exit { ending: Ending::NotStarted(cause(&error)), usage: Usage::default() }
+            }
+        };
+        wire::send(&socket, &exit, &[])?;
+    }
+}

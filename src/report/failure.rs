@@ -1,0 +1,83 @@
+//! One failure in a few lines: where, expected, got, and how to run it again.
+
+use super::style::{self, ACTUAL, ADVICE, BAD, EXPECTED, FAINT, Ink, PLAIN, STRONG};
+use crate::model::summary::JobResult;
+use crate::model::{Mismatch, Row, RowKind, Span};
+use crate::support::text::Printable;
+use crate::support::units::counted;
+
+const INDENT: &str = "    ";
+
+pub fn whole(result: &JobResult, ink: Ink) -> String {
+    headline(result, ink) + &detail(result, ink) + &rerun(result, ink)
+}
+
+pub fn headline(result: &JobResult, ink: Ink) -> String {
+    let verdict = ink.paint(style::of_verdict(result.verdict), result.verdict);
+    format!("{verdict} {}: {}\n", ink.paint(STRONG, result.name()), result.message())
+}
+
+/// All that goes under the headline but the command.
+pub fn detail(result: &JobResult, ink: Ink) -> String {
+    let mut text =
+        result.mismatch.as_deref().map(|mismatch| diff(mismatch, ink)).unwrap_or_default();
+    text += &titled("end of the dialogue", &result.dialogue, ink);
+    text + &titled("end of stderr", &result.stderr, ink)
+}
+
+pub fn rerun(result: &JobResult, ink: Ink) -> String {
+    result.rerun.iter().map(|command| faint_line(&format!("rerun: {command}"), ink)).collect()
+}
+
+/// Somebody else's lines, behind a bar so that none can pass for one of ours.
+pub fn quoted(lines: &[Printable], ink: Ink) -> String {
+    lines.iter().map(|line| format!("{INDENT}{} {line}\n", ink.paint(FAINT, "│"))).collect()
+}
+
+/// [`quoted`] under a title, or nothing if there are no lines.
+pub fn titled(title: &str, lines: &[Printable], ink: Ink) -> String {
+    if lines.is_empty() {
+        return String::new();
+    }
+    faint_line(&format!("{title}:"), ink) + &quoted(lines, ink)
+}
+
+fn faint_line(text: &str, ink: Ink) -> String {
+    format!("{INDENT}{}\n", ink.paint(FAINT, text))
+}
+
+fn diff(mismatch: &Mismatch, ink: Ink) -> String {
+    let digits = mismatch.rows.iter().map(|row| row.line.to_string().len()).max().unwrap_or(1);
+    let mut text: String = mismatch.rows.iter().map(|row| diff_row(row, digits, ink)).collect();
+    if mismatch.hidden_lines > 0 {
+        text += &faint_line(
+            &format!("{} not shown", counted(mismatch.hidden_lines, "more differing line")),
+            ink,
+        );
+    }
+    if let Some(hint) = &mismatch.hint {
+        text += &format!("{INDENT}{} {hint}\n", ink.paint(ADVICE, "hint:"));
+    }
+    text
+}
+
+/// `digits` is the width of the line numbers.
+fn diff_row(row: &Row, digits: usize, ink: Ink) -> String {
+    let (sign, colour) = match row.kind {
+        RowKind::Gap => return faint_line(&format!("{:>digits$}", "⋮"), ink),
+        RowKind::Context => (' ', PLAIN),
+        RowKind::Expected => ('-', EXPECTED),
+        RowKind::Actual => ('+', ACTUAL),
+    };
+    let span = |span: &Span| {
+        ink.paint(if span.changed { colour.bold().invert() } else { colour }, &span.text)
+    };
+    let spans: String = row.spans.iter().map(span).collect();
+    let number = ink.paint(FAINT, format!("{:digits$}", row.line));
+    let mut text = format!("{INDENT}{number} {} {spans}\n", ink.paint(colour, sign));
+    if let Some(column) = row.marker {
+        let lead = " ".repeat(digits + " + ".len() + usize::from(column));
+        text += &format!("{INDENT}{lead}{}\n", ink.paint(BAD, '^'));
+    }
+    text
+}

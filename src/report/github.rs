@@ -1,0 +1,121 @@
+//! GitHub Actions: annotations, the step summary, and keeping other text from being read as a command.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use super::style::Ink;
+use super::{bench, failure, markdown};
+use crate::config::ReportFormat;
+use crate::model::Verdict;
+use crate::model::summary::{JobResult, Summary};
+use crate::support::error::{Context, Result};
+use crate::support::paths;
+use crate::support::text::path_text;
+use crate::support::units::counted;
+
+/// GitHub shows this many errors of a step, and as many warnings.
+const ANNOTATIONS: usize = 10;
+const MESSAGE_CHARS: usize = 4000;
+const STEP_SUMMARY_BYTES: usize = 1 << 20;
+
+// Stand-ins for `##[`, one for each kind of text.
+pub const IN_TEXT: &str = "##⟦";
+pub const IN_JSON: &str = "##\\u005b";
+const IN_MARKUP: &str = "##&#91;";
+
+pub fn is_active() -> bool {
+    std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
+}
+
+pub fn stand_in_for(format: ReportFormat) -> &'static str {
+    match format {
+        ReportFormat::Json => IN_JSON,
+        ReportFormat::Markdown => IN_TEXT,
+        ReportFormat::Junit | ReportFormat::Html => IN_MARKUP,
+    }
+}
+
+/// GitHub's runner obeys `::` at the start of a line and `##[` anywhere in one. `stand_in` replaces
+/// the latter, in a spelling that suits the format.
+pub fn defused<'a>(text: &'a str, stand_in: &str) -> Cow<'a, str> {
+    if !is_active() {
+        return text.into();
+    }
+    let line = |line: &str| {
+        let without_colours = anstream::adapter::strip_str(line).to_string();
+        let lead = if without_colours.trim_start().starts_with("::") { "│" } else { "" };
+        format!("{lead}{}", line.replace("##[", stand_in))
+    };
+    text.split_inclusive('\n').map(line).collect::<String>().into()
+}
+
+/// `root` is this project's, for a summary that does not say where it was made.
+pub fn annotations(summary: &Summary, root: &Path) -> String {
+    let mut errors = Vec::new();
+    for build in &summary.failed_builds {
+        errors.push(command(
+            "error",
+            &[("title", format!("CE {}", build.engine))],
+            &failure::quoted(&build.log, Ink::Plain),
+        ));
+    }
+    if let Some(message) = bench::suite_slowdown(summary) {
+        errors.push(command("error", &[("title", "slower".into())], &message));
+    }
+    let folder =
+        summary.folder.as_ref().map_or_else(|| paths::place_in_checkout(root), PathBuf::from);
+    errors.extend(summary.results.iter().filter_map(|result| annotation(result, &folder)));
+    let own_title = [("title", "caserun".to_owned())];
+    if errors.len() > ANNOTATIONS {
+        let more = counted(errors.split_off(ANNOTATIONS - 1).len(), "more failure");
+        errors.push(command("error", &own_title, &format!("{more}; see the step summary")));
+    }
+    let warnings = summary.warnings.iter().take(ANNOTATIONS);
+    errors
+        .into_iter()
+        .chain(warnings.map(|warning| command("warning", &own_title, warning)))
+        .collect()
+}
+
+fn annotation(result: &JobResult, run_folder: &Path) -> Option<String> {
+    let (kind, message) = match result.verdict {
+        Verdict::Accepted => ("slower".into(), bench::slowdown(result)?),
+        Verdict::Skipped | Verdict::BuildFailed => return None,
+        verdict => (verdict.to_string(), failure::whole(result, Ink::Plain)),
+    };
+    let file =
+        paths::resolve(result.folder.as_ref().map_or(run_folder, Path::new), &*result.name());
+    Some(command(
+        "error",
+        &[("file", path_text(&file)), ("title", format!("{kind} {}", result.name()))],
+        &message,
+    ))
+}
+
+fn command(level: &str, properties: &[(&str, String)], message: &str) -> String {
+    let escaped = |text: &str| {
+        text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A").replace("##[", IN_TEXT)
+    };
+    let property = |(name, value): &(&str, String)| {
+        format!("{name}={}", escaped(value).replace(':', "%3A").replace(',', "%2C"))
+    };
+    let properties: Vec<String> = properties.iter().map(property).collect();
+    let message: String = message.trim_end().chars().take(MESSAGE_CHARS).collect();
+    format!("::{level} {}::{}\n", properties.join(","), escaped(&message))
+}
+
+/// Adds as much of the Markdown report as fits to the step's summary, if the step has one.
+pub fn append_step_summary(summary: &Summary) -> Result<()> {
+    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
+        return Ok(());
+    };
+    let append = || {
+        let mut file = File::options().append(true).create(true).open(&path)?;
+        let room = STEP_SUMMARY_BYTES.saturating_sub(file.metadata()?.len() as usize + 1);
+        let text = markdown::render(summary, room);
+        if text.is_empty() { Ok(()) } else { write!(file, "\n{text}") }
+    };
+    append().context(|| format!("cannot write the step summary {}", path.display()))
+}

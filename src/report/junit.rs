@@ -1,0 +1,175 @@
+//! JUnit XML, in the subset that GitLab reads and Jenkins xUnit's `junit-10.xsd` allows.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesText, Event};
+
+use super::style::Ink;
+use super::{bench, failure};
+use crate::model::Verdict;
+use crate::model::summary::{JobResult, Summary};
+use crate::support::text::Printable;
+use crate::support::units::Nanos;
+
+type Xml<'a> = Writer<&'a mut dyn Write>;
+
+struct Test {
+    name: String,
+    time: Nanos,
+    problem: Option<Problem>,
+}
+
+struct Problem {
+    element: Element,
+    kind: String,
+    message: String,
+    detail: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Element {
+    /// The engine is at fault.
+    Failure,
+    /// Something else is.
+    Error,
+    Skipped,
+}
+
+/// Every string here has been through [`Printable`], which leaves nothing that XML forbids.
+pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
+    let suites = suites(summary);
+    let mut xml = Writer::new_with_indent(out, ' ', 2);
+    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    let totals = counts("caserun", &Vec::from_iter(suites.values().flatten()));
+    // The schema has no count of skipped tests on the root.
+    let root = xml
+        .create_element("testsuites")
+        .with_attributes(borrowed(&totals).filter(|(name, _)| *name != "skipped"));
+    root.write_inner_content(|xml| {
+        suites.iter().try_for_each(|(name, tests)| write_suite(xml, name, tests))
+    })?;
+    xml.get_mut().write_all(b"\n")
+}
+
+fn suites(summary: &Summary) -> BTreeMap<String, Vec<Test>> {
+    let mut suites: BTreeMap<String, Vec<Test>> = BTreeMap::new();
+    for result in &summary.results {
+        let folder =
+            Printable::of(result.id.rsplit_once('/').map_or("cases", |(folder, _)| folder));
+        let time = result.wall_ns.unwrap_or_default();
+        let test =
+            Test { name: result.name().to_string(), time, problem: problem(result, summary) };
+        suites.entry(folder.to_string()).or_default().push(test);
+    }
+    for (name, message) in run_failures(summary) {
+        let test = Test { name, time: Nanos(0), problem: Some(Problem::failure("suite", message)) };
+        suites.entry("caserun".into()).or_default().push(test);
+    }
+    suites
+}
+
+/// What fails a run must fail its report, even when no one case is to blame. Each is a name and a message.
+fn run_failures(summary: &Summary) -> Vec<(String, String)> {
+    let mut failures = Vec::new();
+    if summary.strict {
+        failures.extend(
+            summary.warnings.iter().map(|warning| (warning.to_string(), warning.to_string())),
+        );
+    }
+    if let Some(message) = bench::suite_slowdown(summary) {
+        failures.push(("suite speed".into(), message));
+    } else if summary.comparison().is_some_and(|bench| bench.compared == 0) {
+        failures.push(("suite speed".into(), "no case could be compared".into()));
+    }
+    failures
+}
+
+impl Problem {
+    fn failure(kind: &str, message: String) -> Self {
+        Self { element: Element::Failure, kind: kind.into(), detail: message.clone(), message }
+    }
+}
+
+fn problem(result: &JobResult, summary: &Summary) -> Option<Problem> {
+    let element = match result.verdict {
+        Verdict::Accepted => {
+            return bench::slowdown(result).map(|message| Problem::failure("slower", message));
+        }
+        Verdict::Skipped => Element::Skipped,
+        verdict if verdict.blames_engine() => Element::Failure,
+        _ => Element::Error,
+    };
+    let mut detail = failure::whole(result, Ink::Plain);
+    for build in summary.failed_builds.iter().filter(|build| build.engine == result.engine) {
+        detail += &failure::quoted(&build.log, Ink::Plain);
+    }
+    Some(Problem {
+        element,
+        kind: result.verdict.to_string(),
+        message: result.message().into(),
+        detail,
+    })
+}
+
+fn seconds(time: Nanos, decimals: usize) -> String {
+    format!("{:.decimals$}", time.duration().as_secs_f64())
+}
+
+fn counts(name: &str, tests: &[&Test]) -> [(&'static str, String); 6] {
+    let problems = || tests.iter().filter_map(|test| test.problem.as_ref());
+    let count =
+        |element| problems().filter(|problem| problem.element == element).count().to_string();
+    let time = Nanos(tests.iter().fold(0, |sum, test| sum.saturating_add(test.time.0)));
+    [
+        ("name", name.into()),
+        ("tests", tests.len().to_string()),
+        ("failures", count(Element::Failure)),
+        ("errors", count(Element::Error)),
+        ("skipped", count(Element::Skipped)),
+        // The schema allows no more than three decimals here.
+        ("time", seconds(time, 3)),
+    ]
+}
+
+fn borrowed<'a>(
+    attributes: &'a [(&'static str, String)],
+) -> impl Iterator<Item = (&'a str, &'a str)> {
+    attributes.iter().map(|(name, value)| (*name, value.as_str()))
+}
+
+fn write_suite(xml: &mut Xml, name: &str, tests: &[Test]) -> io::Result<()> {
+    let totals = counts(name, &Vec::from_iter(tests));
+    let suite = xml.create_element("testsuite").with_attributes(borrowed(&totals));
+    suite
+        .write_inner_content(|xml| tests.iter().try_for_each(|test| write_test(xml, name, test)))?;
+    Ok(())
+}
+
+fn write_test(xml: &mut Xml, suite: &str, test: &Test) -> io::Result<()> {
+    let attributes = [("classname", suite), ("name", &test.name), ("time", &seconds(test.time, 6))];
+    let element = xml.create_element("testcase").with_attributes(attributes);
+    match &test.problem {
+        Some(problem) => element.write_inner_content(|xml| write_problem(xml, problem))?,
+        None => element.write_empty()?,
+    };
+    Ok(())
+}
+
+fn write_problem(xml: &mut Xml, problem: &Problem) -> io::Result<()> {
+    let name = match problem.element {
+        Element::Failure => "failure",
+        Element::Error => "error",
+        Element::Skipped => "skipped",
+    };
+    let element = xml.create_element(name).with_attribute(("message", &*problem.message));
+    if problem.element == Element::Skipped {
+        element.write_empty()?;
+    } else {
+        element
+            .with_attribute(("type", &*problem.kind))
+            .write_text_content(BytesText::new(&problem.detail))?;
+    }
+    Ok(())
+}

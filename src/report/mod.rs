@@ -1,0 +1,33 @@
+//! Presentation only: each module turns data into one format.
+
+pub mod bench;
+pub mod blessing;
+pub mod console;
+pub mod failure;
+pub mod github;
+pub mod html;
+pub mod json;
+mod junit;
+mod markdown;
+pub mod progress;
+pub mod style;
+pub mod terminal;
+
+use std::io::{self, Write};
+
+use crate::config::ReportFormat;
+use crate::model::summary::Summary;
+
+pub fn write(format: ReportFormat, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
+    match format {
+        ReportFormat::Json => json::write(summary, out),
+        ReportFormat::Junit => junit::write(summary, out),
+        ReportFormat::Markdown => out.write_all(markdown::render(summary, usize::MAX).as_bytes()),
+        ReportFormat::Html => html::write(summary, out),
+    }
+}
+
+/// A figure, or nothing where it is unknown.
+fn shown(figure: Option<impl ToString>) -> String {
+    figure.map(|figure| figure.to_string()).unwrap_or_default()
+}

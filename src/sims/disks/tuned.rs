@@ -1,0 +1,210 @@
+//! Rotating disks on vectors of 16-bit lanes.
+//!
+//! The disks lie end to end with an erased cell after each and an erased disk on either side, so a
+//! cell's neighbours are four fixed offsets away. Erased cells equal only each other, which changes
+//! nothing. The one pair that this misses, where a disk wraps round, is checked separately.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use super::{Direction, Disks, ERASED, Turn};
+use crate::sims::lanes::{AlignedBuffers, load, store};
+use crate::sims::{Budget, Halt};
+
+/// When `Turn::every` is above this, the turned disks and their neighbours are few enough that it
+/// pays to check only them for equal numbers.
+const SPARSE_TURN_THRESHOLD: usize = 4;
+
+pub fn sum_after_turns(disks: &Disks, level: Level, budget: &mut Budget) -> Result<u64, Halt> {
+    dispatch!(level, simd => run(simd, disks, budget))
+}
+
+/// Where the disks lie in the padded buffer.
+#[derive(Clone, Copy)]
+struct Layout {
+    disks: usize,
+    positions: usize,
+    /// The distance from one disk to the next: its positions and one erased cell.
+    stride: usize,
+    /// The cells from `start` to `end` hold every disk, in whole vectors.
+    start: usize,
+    end: usize,
+}
+
+impl Layout {
+    fn disk(&self, index: usize) -> Range<usize> {
+        let first = self.start + index * self.stride;
+        first..first + self.positions
+    }
+}
+
+#[inline(always)]
+fn run<S: Simd>(simd: S, disks: &Disks, budget: &mut Budget) -> Result<u64, Halt> {
+    let numbers = &disks.numbers;
+    let lanes = S::u16s::LEN;
+    let stride = numbers.columns + 1;
+    let start = stride.next_multiple_of(lanes);
+    let end = start + (numbers.rows * stride).next_multiple_of(lanes);
+    let layout = Layout { disks: numbers.rows, positions: numbers.columns, stride, start, end };
+    let mut buffers = AlignedBuffers::new(end + stride);
+    let (mut cells, mut spare) = buffers.halves();
+    for disk in 0..layout.disks {
+        cells[layout.disk(disk)].copy_from_slice(numbers.row(disk));
+    }
+    // The sum and count of the remaining numbers, or `None` if the last turn erased any.
+    let mut totals = None;
+    for (index, turn) in disks.turns.iter().enumerate() {
+        rotate(cells, spare, layout, turn);
+        // Erasing leaves no equal neighbours, so next time only the disks that turned can make any.
+        let erased = if index > 0 && totals.is_none() && turn.every > SPARSE_TURN_THRESHOLD {
+            erase_near_turned(simd, cells, spare, layout, turn)
+        } else {
+            let erased = erase_in_range(simd, cells, spare, layout, start..end)
+                | erase_wrapped(cells, spare, layout);
+            std::mem::swap(&mut cells, &mut spare);
+            erased
+        };
+        if erased {
+            totals = None;
+        } else if totals.is_none() {
+            totals = Some(sum_and_count(simd, &cells[start..end]));
+        }
+        match &mut totals {
+            Some((_, 0)) => break,
+            Some((sum, remaining)) => *sum = adjust(simd, &mut cells[start..end], *sum, *remaining),
+            None => {}
+        }
+        budget.spend(end)?;
+    }
+    Ok(sum_and_count(simd, &cells[start..end]).0)
+}
+
+fn rotate(cells: &mut [u16], spare: &mut [u16], layout: Layout, turn: &Turn) {
+    let places = turn.places % layout.positions;
+    let cut = match turn.direction {
+        Direction::Clockwise => layout.positions - places,
+        Direction::Anticlockwise => places,
+    };
+    for index in (turn.every - 1..layout.disks).step_by(turn.every) {
+        let disk = &mut cells[layout.disk(index)];
+        let copy = &mut spare[layout.disk(index)];
+        copy.copy_from_slice(disk);
+        let (front, back) = disk.split_at_mut(layout.positions - cut);
+        front.copy_from_slice(&copy[cut..]);
+        back.copy_from_slice(&copy[..cut]);
+    }
+}
+
+/// Erases equal neighbours in and beside the disks that turned, and returns whether there were any.
+#[inline(always)]
+fn erase_near_turned<S: Simd>(
+    simd: S,
+    cells: &mut [u16],
+    spare: &mut [u16],
+    layout: Layout,
+    turn: &Turn,
+) -> bool {
+    let lanes = S::u16s::LEN;
+    let ranges = (turn.every - 1..layout.disks).step_by(turn.every).map(|disk| {
+        let first = layout.disk(disk - 1).start / lanes * lanes;
+        first..layout.disk(disk + 1).end.next_multiple_of(lanes).min(layout.end)
+    });
+    let mut erased = false;
+    for range in ranges.clone() {
+        erased |= erase_in_range(simd, cells, spare, layout, range);
+    }
+    ranges.for_each(|range| cells[range.clone()].copy_from_slice(&spare[range]));
+    erased
+}
+
+/// Writes what survives of `range` to `after`, and returns whether anything was erased.
+#[inline(always)]
+fn erase_in_range<S: Simd>(
+    simd: S,
+    cells: &[u16],
+    after: &mut [u16],
+    layout: Layout,
+    range: Range<usize>,
+) -> bool {
+    let stride = layout.stride;
+    let Range { start, end } = range;
+    let lanes = S::u16s::LEN;
+    let zeros = S::u16s::splat(simd, ERASED);
+    let vectors_from = |first: usize| cells[first..][..end - start].chunks_exact(lanes);
+    let beside = vectors_from(start - 1).zip(vectors_from(start + 1));
+    let across = vectors_from(start - stride).zip(vectors_from(start + stride));
+    let targets = after[start..end].chunks_exact_mut(lanes).zip(vectors_from(start));
+    let mut erased_bits = zeros;
+    for ((target, own), ((left, right), (inner, outer))) in targets.zip(beside.zip(across)) {
+        let own = load(simd, own);
+        // The XOR of two numbers is 0 exactly when they are equal.
+        let difference = |other| own ^ load(simd, other);
+        let least_difference =
+            difference(left).min(difference(right)).min(difference(inner).min(difference(outer)));
+        let kept = least_difference.simd_eq(zeros).select(zeros, own);
+        erased_bits |= own ^ kept;
+        store::<S>(kept, target);
+    }
+    erased_bits.simd_ne(zeros).any_true()
+}
+
+/// Erases, in `after`, the ends of each disk where they are equal.
+#[inline(always)]
+fn erase_wrapped(cells: &[u16], after: &mut [u16], layout: Layout) -> bool {
+    let mut erased = false;
+    for (index, disk) in
+        cells[layout.start..].chunks_exact(layout.stride).take(layout.disks).enumerate()
+    {
+        // This is `first == last && first != ERASED` as a single branch, which is easy to predict:
+        // an erased first cell is common, but a match is rare.
+        if (disk[0] ^ disk[layout.stride - 2]) | u16::from(disk[0] == ERASED) == 0 {
+            let Range { start, end } = layout.disk(index);
+            after[start] = ERASED;
+            after[end - 1] = ERASED;
+            erased = true;
+        }
+    }
+    erased
+}
+
+/// The sum and the count of the numbers that remain.
+#[inline(always)]
+fn sum_and_count<S: Simd>(simd: S, cells: &[u16]) -> (u64, u64) {
+    let (mut sum, mut remaining) = (0, 0);
+    // A block is short enough that its count fits in 16 bits and its sum in 32.
+    for block in cells.chunks(1 << 15) {
+        let mut sums = S::u32s::splat(simd, 0);
+        let mut counts = S::u16s::splat(simd, 0);
+        for vector in block.chunks_exact(S::u16s::LEN) {
+            let numbers = load(simd, vector);
+            sums += numbers.pairwise_widening_add();
+            counts += numbers.min(1);
+        }
+        sum += u64::from(sums.reduce_sum());
+        remaining += u64::from(counts.reduce_sum());
+    }
+    (sum, remaining)
+}
+
+/// Moves every remaining number by one towards the mean, and returns the new sum.
+#[inline(always)]
+fn adjust<S: Simd>(simd: S, cells: &mut [u16], mut sum: u64, remaining: u64) -> u64 {
+    // A whole number is above the mean when above its floor, and below it when below its ceiling.
+    let (floor, ceiling) = ((sum / remaining) as u16, sum.div_ceil(remaining) as u16);
+    // A block is short enough that its net change fits in 16 signed bits.
+    for block in cells.chunks_mut(1 << 14) {
+        let mut net_change = S::u16s::splat(simd, 0);
+        for vector in block.chunks_exact_mut(S::u16s::LEN) {
+            let numbers = load(simd, vector);
+            let loss = numbers.saturating_sub(floor).min(1);
+            // `min(numbers)` keeps an erased cell, which is 0, from gaining.
+            let gain = S::u16s::splat(simd, ceiling).saturating_sub(numbers).min(numbers).min(1);
+            net_change += gain - loss;
+            store::<S>(numbers + (gain - loss), vector);
+        }
+        sum = sum.wrapping_add_signed(net_change.reduce_sum().cast_signed().into());
+    }
+    sum
+}

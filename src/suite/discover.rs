@@ -1,0 +1,130 @@
+//! Finding the cases under some paths.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use rayon::slice::ParallelSliceMut;
+
+use super::halves::Half;
+use super::layout::{self, Role};
+use super::listing::{Interest, Listing, Listings};
+use super::pairing;
+use crate::model::{Case, ExpectedFile};
+use crate::support::error::Result;
+use crate::support::paths::{folder_of, natural_key};
+use crate::support::project::Project;
+
+/// All paths here start from the project's root.
+#[derive(Default)]
+pub struct Found {
+    /// In natural order.
+    pub cases: Vec<Case>,
+    /// Inputs that were not asked for, but lie beside one that was and have an answer.
+    pub answered_nearby: Vec<PathBuf>,
+    /// Each with the file that it concerns.
+    pub warnings: Vec<(PathBuf, String)>,
+    pub rival_answers: Vec<RivalAnswer>,
+    /// Inputs with no answer, whose names alone are too weak a sign.
+    pub(super) doubtful: Vec<Doubtful>,
+    /// Each layout of such names that has made a pair, with the folder above that pair's.
+    pub(super) proven_layouts: HashSet<(usize, PathBuf)>,
+}
+
+/// A second answer to one input, which is worth a warning if it says something else.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct RivalAnswer {
+    pub input: PathBuf,
+    pub used: PathBuf,
+    pub other: PathBuf,
+}
+
+pub(super) struct Doubtful {
+    pub case: Case,
+    pub layout: usize,
+    pub is_worth_a_warning: bool,
+}
+
+/// Each path is a folder to search, or one file of a case.
+pub fn discover(paths: &[PathBuf], project: &Project) -> Result<Found> {
+    let mut listings = Listings::new(project.root());
+    for path in paths {
+        listings.add(&project.relative(path))?;
+    }
+    let mut found = Found::among(&listings, project.root());
+    found.warn_of_lookalikes();
+    found.sort();
+    Ok(found)
+}
+
+/// Whether `path` is an input, or the answer that an input has or lacks.
+pub fn is_case_file(path: &Path, project: &Project) -> bool {
+    let mut listings = Listings::new(project.root());
+    listings.add_file(&project.relative(path), Interest::Within);
+    !Found::among(&listings, project.root()).cases.is_empty()
+}
+
+/// Like [`is_case_file`], but by the file's name alone, without looking at its folder.
+pub fn has_case_name(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| layout::is_case_name(name.as_encoded_bytes()))
+}
+
+impl Found {
+    fn among(listings: &Listings, root: &Path) -> Self {
+        let mut found = Self::default();
+        let mut halves_by_place: BTreeMap<_, Vec<(Role, &Listing)>> = BTreeMap::new();
+        for listing in listings.iter() {
+            match Half::of(root, &listing.folder) {
+                Some(half) => {
+                    halves_by_place.entry(half.place()).or_default().push((half.role, listing))
+                }
+                None => pairing::pair(root, &[listing], &mut found),
+            }
+        }
+        for halves in halves_by_place.into_values() {
+            let (roles, listings): (Vec<_>, Vec<_>) = halves.into_iter().unzip();
+            // With no `in` folder beside it, an `out` folder is a folder like any other.
+            let together = if roles.contains(&Role::Input) { listings.len() } else { 1 };
+            listings
+                .chunks(together)
+                .for_each(|listings| pairing::pair(root, listings, &mut found));
+        }
+        found.settle_doubts();
+        found
+    }
+
+    pub(super) fn warn(&mut self, path: PathBuf, remark: &str) {
+        let warning = format!("{} {remark}", path.display());
+        self.warnings.push((path, warning));
+    }
+
+    /// A doubtful input is a case if its layout has made a pair in its folder or in one beside it.
+    fn settle_doubts(&mut self) {
+        for Doubtful { case, layout, is_worth_a_warning } in std::mem::take(&mut self.doubtful) {
+            let above = folder_of(folder_of(&case.input)).to_owned();
+            if self.proven_layouts.contains(&(layout, above)) {
+                self.cases.push(case);
+            } else if is_worth_a_warning {
+                self.warn(case.input, "looks like an input but has no answer, so it was not run");
+            }
+        }
+    }
+
+    fn warn_of_lookalikes(&mut self) {
+        for case in &self.cases {
+            if let ExpectedFile::Absent { lookalike: Some(other), .. } = &case.expectation.stdout {
+                let (other, input) = (other.display(), case.input.display());
+                let warning =
+                    format!("{other} may be the answer to {input}, but no layout pairs them");
+                self.warnings.push((case.input.clone(), warning));
+            }
+        }
+    }
+
+    fn sort(&mut self) {
+        self.cases.par_sort_by_cached_key(|case| {
+            (natural_key(&case.input), case.input.as_os_str().to_owned())
+        });
+        self.warnings.sort();
+        self.rival_answers.sort();
+    }
+}

@@ -1,0 +1,56 @@
+//! Why the tool could not do its job. A failing case is data, never an error.
+
+use std::fmt::{self, Display};
+use std::io;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, Clone)]
+pub enum Error {
+    Failed(String),
+    NoCases(String),
+    /// The work was called off, by a signal or because its result is no longer wanted.
+    Cancelled,
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Failed(message) | Self::NoCases(message) => f.write_str(message),
+            Self::Cancelled => f.write_str("interrupted"),
+        }
+    }
+}
+
+/// Returns early with a formatted [`Error::Failed`].
+macro_rules! fail {
+    ($($message:tt)*) => {
+        return Err($crate::support::error::Error::Failed(format!($($message)*)))
+    };
+}
+pub(crate) use fail;
+
+/// Says what was being done when an operating-system call failed.
+pub trait Context<T> {
+    fn context<D: Display>(self, doing: impl FnOnce() -> D) -> Result<T>;
+}
+
+impl<T, E: Into<io::Error>> Context<T> for Result<T, E> {
+    fn context<D: Display>(self, doing: impl FnOnce() -> D) -> Result<T> {
+        self.map_err(|error| Error::Failed(format!("{}: {}", doing(), cause(&error.into()))))
+    }
+}
+
+/// The system's wording, without the error number.
+pub fn cause(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or_default().to_owned()
+}
+
+/// The valid name that `word` is most likely a slip for.
+pub fn near_miss<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase().replace('_', "-");
+    let slips = (word.len() / 4).clamp(1, 3);
+    let scored = names.into_iter().map(|name| (strsim::damerau_levenshtein(&word, name), name));
+    scored.min().filter(|&(distance, _)| distance <= slips).map(|(_, name)| name)
+}

@@ -1,0 +1,112 @@
+//! Writing files without ever leaving half of one, copying them, and locking them.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use tempfile::NamedTempFile;
+
+use super::cancel::Cancel;
+use super::error::{Context, Result};
+use super::paths::{self, folder_of};
+
+const LOCK_POLL: Duration = Duration::from_millis(10);
+
+#[derive(Debug, PartialEq)]
+pub enum Creation {
+    Created,
+    AlreadyThere,
+}
+
+/// Creates `path` in one step, unless something already has that name.
+pub fn create(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<Creation> {
+    let attempt = || {
+        let draft = draft_for(path)?;
+        write_buffered(draft.as_file(), fill)?;
+        match draft.persist_noclobber(path).map_err(|failure| failure.error) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                Ok(Creation::AlreadyThere)
+            }
+            outcome => outcome.map(|_| Creation::Created),
+        }
+    };
+    attempt().context(|| format!("cannot write {}", path.display()))
+}
+
+/// Finds out now whether `path` can be written later.
+pub fn check_writable(path: &Path) -> Result<()> {
+    let outcome = match fs::metadata(path) {
+        Ok(found) if found.is_dir() => Err(io::Error::other("it is a folder")),
+        Ok(found) if !found.is_file() => Ok(()),
+        _ => draft_for(path).map(drop),
+    };
+    outcome.context(|| format!("cannot write {}", path.display()))
+}
+
+/// A new file beside `path`, to be given that name once it is whole.
+pub fn draft_for(path: &Path) -> io::Result<NamedTempFile> {
+    let folder = folder_of(path);
+    fs::create_dir_all(folder)?;
+    // Hidden, so that a draft left by a kill is never taken for a case.
+    tempfile::Builder::new().prefix(".caserun-").make_in(folder, |draft| File::create_new(draft))
+}
+
+pub fn write_buffered(
+    file: &File,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut writer = BufWriter::with_capacity(1 << 16, file);
+    fill(&mut writer)?;
+    writer.flush()
+}
+
+pub fn make_folder(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).context(|| format!("cannot make {}", folder.display()))
+}
+
+/// Waits for other runs to let go of `path`. The lock lasts as long as the returned file.
+pub fn lock(path: &Path, cancel: &Cancel) -> Result<File> {
+    let doing = || format!("cannot lock {}", path.display());
+    fs::create_dir_all(folder_of(path)).context(doing)?;
+    let file = File::create(path).context(doing)?;
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(error)) => return Err(error).context(doing),
+            Err(TryLockError::WouldBlock) => cancel.check()?,
+        }
+        std::thread::sleep(LOCK_POLL);
+    }
+}
+
+/// Every file at or under `root`, in a fixed order.
+pub fn files_under(root: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(root).follow_links(true).sort_by_file_name() {
+        let entry = entry.context(|| format!("cannot read {}", root.display()))?;
+        if entry.file_type().is_file() {
+            files.push(entry.into_path());
+        }
+    }
+    Ok(files)
+}
+
+/// The entries of a folder, or none if it cannot be read.
+pub fn entries_of(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
+/// Copies a file, or a folder with all that is in it.
+pub fn copy_tree(from: &Path, to: &Path) -> Result<()> {
+    for file in files_under(from)? {
+        let copy = paths::resolve(to, file.strip_prefix(from).unwrap_or(&file));
+        fs::create_dir_all(folder_of(&copy))
+            .and_then(|()| fs::copy(&file, &copy))
+            .context(|| format!("cannot copy {} to {}", file.display(), copy.display()))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,12 @@
+//! Plumbing that knows nothing of cases or engines.
+
+pub mod cancel;
+pub mod digest;
+pub mod error;
+pub mod files;
+pub mod paths;
+pub mod project;
+pub mod reduce;
+pub mod stats;
+pub mod text;
+pub mod units;

@@ -1,0 +1,32 @@
+//! Other people's bytes: reading them in bounded memory, decoding them, and showing them safely.
+
+mod content;
+pub mod encoding;
+mod printable;
+
+pub use content::{Content, Cursor, Spool};
+pub use printable::{Printable, head_lines, path_text, shell_path, shell_word, tail_lines};
+
+/// Whether `byte` begins a character, taking the text as UTF-8.
+pub fn starts_char(byte: u8) -> bool {
+    byte & 0xC0 != 0x80
+}
+
+/// The first character's bytes, or the first byte if that begins none.
+pub fn first_char(bytes: &[u8]) -> &[u8] {
+    match bstr::decode_utf8(bytes) {
+        (Some(_), len) => &bytes[..len],
+        (None, len) => &bytes[..len.min(1)],
+    }
+}
+
+/// The line and column, both from 1, of the byte that follows `before`.
+pub fn position_after(before: &[u8]) -> (usize, usize) {
+    let line_start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
+    let column = before[line_start..].iter().filter(|&&byte| starts_char(byte)).count();
+    (count_newlines(before) + 1, column + 1)
+}
+
+fn count_newlines(bytes: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', bytes).count()
+}

@@ -1,0 +1,202 @@
+//! Writing expected outputs.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use crate::engine::{Document, Executor};
+use crate::judge::{Answer, Outcome};
+use crate::model::summary::JobResult;
+use crate::model::{ExpectedFile, Verdict};
+use crate::os;
+use crate::run::{Job, Observer, WorkerPool};
+use crate::suite::is_case_file;
+use crate::support::cancel::Cancel;
+use crate::support::error::{Context, Result};
+use crate::support::files::{self, Creation};
+use crate::support::paths;
+use crate::support::project::{Project, name_for_this_run};
+use crate::support::text::{Content, Printable, head_lines};
+
+const PREVIEW_LINES: usize = 3;
+const PREVIEW_BYTES: u64 = 64 << 10;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    Missing,
+    /// Answers that the engine's output fails against, too.
+    All,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effect {
+    Write,
+    DryRun,
+}
+
+/// What became of one case's answer.
+pub enum Blessing {
+    /// With the first lines of the new answer.
+    Created(Vec<Printable>),
+    /// With how the old answer differed.
+    Replaced(JobResult),
+    Unchanged,
+    /// Left alone on principle, for this reason.
+    Spared(&'static str),
+    /// The run gave nothing fit to bless.
+    Failed(JobResult),
+}
+
+pub struct Blessed {
+    /// One for each job that was reached, with its index.
+    pub cases: Vec<(usize, Blessing)>,
+    /// Where replaced answers are kept, if the project keeps anything.
+    pub backups: Option<PathBuf>,
+}
+
+pub struct Blesser<'a> {
+    scope: Scope,
+    effect: Effect,
+    project: &'a Project,
+    backups: Option<PathBuf>,
+    /// The links that lead to each answer. It is locked while an answer is replaced.
+    links: Mutex<HashMap<PathBuf, Vec<PathBuf>>>,
+    cancel: Cancel,
+}
+
+impl<'a> Blesser<'a> {
+    pub fn new(scope: Scope, effect: Effect, project: &'a Project, interrupt: &Cancel) -> Self {
+        let backups = project.state_path("replaced").map(|folder| folder.join(name_for_this_run()));
+        Self { scope, effect, project, backups, links: Mutex::default(), cancel: interrupt.child() }
+    }
+
+    pub fn bless_all(
+        mut self,
+        jobs: &[Job],
+        pool: &WorkerPool,
+        observer: &mut dyn Observer,
+    ) -> Result<Blessed> {
+        if self.scope == Scope::All {
+            self.links = Mutex::new(self.links_beside_answers(jobs));
+        }
+        let mut cases = Vec::new();
+        observer.begin("blessing", Some(jobs.len() as u64));
+        let work = |executor: &mut Executor, index: usize| {
+            Ok((index, self.bless(&jobs[index], executor)?))
+        };
+        pool.try_each(jobs.len(), &self.cancel, work, |case| {
+            observer.advance(1);
+            cases.push(case);
+        })?;
+        cases.sort_by_key(|(index, _)| *index);
+        Ok(Blessed { cases, backups: self.backups.map(|folder| self.project.relative(folder)) })
+    }
+
+    fn bless(&self, job: &Job, executor: &mut Executor) -> Result<Blessing> {
+        match &job.case.expectation.stdout {
+            ExpectedFile::Found(_) if self.scope == Scope::Missing => Ok(Blessing::Unchanged),
+            _ if job.judge.judging.interactor().is_some() => {
+                Ok(Blessing::Spared("an interactive case has no one answer"))
+            }
+            ExpectedFile::Absent { lookalike: Some(_), .. } => {
+                Ok(Blessing::Spared("its answer seems to lie beside it under another name"))
+            }
+            ExpectedFile::Absent { path, .. } => {
+                self.create(job, &self.project.absolute(path), executor)
+            }
+            ExpectedFile::Found(path) if os::files::is_program(&self.project.absolute(path)) => {
+                Ok(Blessing::Spared("that file is an executable"))
+            }
+            ExpectedFile::Found(path) => self.replace(job, &self.project.absolute(path), executor),
+        }
+    }
+
+    fn create(&self, job: &Job, path: &Path, executor: &mut Executor) -> Result<Blessing> {
+        let outcome = job.judge.run_case(executor, &job.case, &self.cancel)?;
+        let Some(output) = &outcome.output else {
+            return Ok(Blessing::Failed(job.result(outcome)));
+        };
+        if self.effect == Effect::Write
+            && files::create(path, |out| output.write_to(out))? == Creation::AlreadyThere
+        {
+            return Ok(Blessing::Spared("something else has that name"));
+        }
+        Ok(Blessing::Created(head_lines(
+            &output.read(0..PREVIEW_BYTES).unwrap_or_default(),
+            PREVIEW_LINES,
+        )))
+    }
+
+    fn replace(&self, job: &Job, path: &Path, executor: &mut Executor) -> Result<Blessing> {
+        let outcome = job.judge.judge_case(executor, &job.case, &self.cancel)?;
+        let output = match (outcome.ruling.verdict, &outcome.output) {
+            (Verdict::Accepted, _) => return Ok(Blessing::Unchanged),
+            (Verdict::WrongAnswer, Some(output)) => output,
+            _ => return Ok(Blessing::Failed(job.result(outcome))),
+        };
+        if job.judge.judging.checker().is_some() {
+            // A checker that crashes rejects everything, so the new answer must do better than the old.
+            let retrial = self.judge_against(job, output, executor)?;
+            if !retrial.ruling.verdict.is_pass() {
+                return Ok(Blessing::Failed(job.result(retrial)));
+            }
+        }
+        if self.effect == Effect::Write {
+            self.write_over(path, output)?;
+        }
+        Ok(Blessing::Replaced(job.result(outcome)))
+    }
+
+    fn judge_against(
+        &self,
+        job: &Job,
+        answer: &Content,
+        executor: &mut Executor,
+    ) -> Result<Outcome> {
+        let answer = Document::from(answer.clone());
+        job.judge.with_question(executor, &job.case, &self.cancel, |executor, question| {
+            job.judge.judge(executor, question, &Answer::from(&answer), &self.cancel)
+        })
+    }
+
+    /// Changes this case's answer and no other file of any case, whatever links there are.
+    fn write_over(&self, path: &Path, output: &Content) -> Result<()> {
+        let mut links = self.links.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(backups) = &self.backups {
+            self.project.writable_state_path("replaced")?;
+            files::copy_tree(path, &paths::path_under(backups, &self.project.relative(path)))?;
+        }
+        let cannot_read = || format!("cannot read {}", path.display());
+        let target = path.canonicalize().context(cannot_read)?;
+        let is_shared =
+            links.get(&target).is_some_and(|links| links.iter().any(|link| link != path));
+        if path.is_symlink() && (is_shared || is_case_file(&target, self.project)) {
+            return os::files::replace_entry(path, |out| output.write_to(out));
+        }
+        if is_shared {
+            let old = Content::open(path).context(cannot_read)?;
+            for link in links.remove(&target).unwrap_or_default() {
+                if link.is_symlink() && is_case_file(&link, self.project) {
+                    os::files::replace_entry(&link, |out| old.write_to(out))?;
+                }
+            }
+        }
+        os::files::replace(path, |out| output.write_to(out))
+    }
+
+    /// By the files that they lead to, whether or not the links' own cases were selected.
+    fn links_beside_answers(&self, jobs: &[Job]) -> HashMap<PathBuf, Vec<PathBuf>> {
+        let answers = jobs.iter().flat_map(|job| job.case.expectation.files());
+        let folders: BTreeSet<_> = answers.map(|answer| paths::folder_of(answer.path())).collect();
+        let entries = folders
+            .into_iter()
+            .flat_map(|folder| files::entries_of(&self.project.absolute(folder)));
+        let mut links: HashMap<_, Vec<_>> = HashMap::new();
+        for link in entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink())) {
+            if let Ok(target) = link.path().canonicalize() {
+                links.entry(target).or_default().push(link.path());
+            }
+        }
+        links
+    }
+}

@@ -1,0 +1,6 @@
+//! The commands that do more than run each job once.
+
+pub mod bench;
+pub mod bless;
+pub mod stress;
+pub mod watch;

@@ -1,0 +1,128 @@
+//! Putting one input to the engine and to a reference that is taken to be right.
+
+use std::sync::Arc;
+
+use crate::engine::{Document, Engine, Executor, InputFormat};
+use crate::judge::{Answer, CaseJudge, Outcome, Question};
+use crate::model::Verdict;
+use crate::os::Captured;
+use crate::support::cancel::Cancel;
+use crate::support::error::{Error, Result};
+use crate::support::text::{Content, tail_lines};
+use crate::support::units::Nanos;
+
+/// A smaller input gets this many times the time that the original took, and at least a second.
+const SHRINKING_SLACK: u64 = 10;
+const LAST_WORDS_LINES: usize = 5;
+
+#[derive(Clone)]
+pub struct Differential {
+    pub judge: CaseJudge,
+    reference: CaseJudge,
+}
+
+/// What one input showed.
+pub enum Trial {
+    Agreed,
+    Disagreed(Box<Disagreement>),
+    /// Nothing about the engine, for this reason, which names the program at fault.
+    Void(String),
+}
+
+pub struct Disagreement {
+    pub input: Vec<u8>,
+    /// The reference's output.
+    pub answer: Content,
+    /// The engine's.
+    pub outcome: Outcome,
+    reference_time: Nanos,
+}
+
+impl Differential {
+    pub fn new(judge: CaseJudge, reference: Arc<Engine>) -> Result<Self> {
+        judge.engine.require_built("engine")?;
+        reference.require_built("reference")?;
+        for (helper, role) in
+            [(judge.validator.as_ref(), "validator"), (judge.judging.checker(), "checker")]
+        {
+            if let Some(Ok(helper)) = helper {
+                helper.require_built(role)?;
+            }
+        }
+        let mut reference = judge.with_engine(reference);
+        reference.rules.limits = judge.rules.limits.for_helper();
+        Ok(Self { judge, reference })
+    }
+
+    /// The format of the problem's inputs, if either side knows it.
+    pub fn input_format(&self) -> Option<&dyn InputFormat> {
+        self.reference.engine.input_format().or(self.judge.engine.input_format())
+    }
+
+    /// With limits cut to what inputs smaller than `original` could need, so that a malformed one
+    /// which sends a program into a loop costs little.
+    pub fn with_tighter_limits(&self, original: &Disagreement) -> Self {
+        let tighten = |judge: &mut CaseJudge, taken: Nanos| {
+            let enough = Nanos(taken.0.saturating_mul(SHRINKING_SLACK)).max(Nanos::seconds(1));
+            judge.rules.limits.time = judge.rules.limits.time.min(enough);
+        };
+        let mut tightened = self.clone();
+        tighten(&mut tightened.reference, original.reference_time);
+        if original.outcome.ruling.verdict != Verdict::TimeLimit {
+            tighten(&mut tightened.judge, original.outcome.usage.unwrap_or_default().cpu);
+        }
+        tightened
+    }
+
+    pub fn trial(&self, executor: &mut Executor, input: Vec<u8>, cancel: &Cancel) -> Result<Trial> {
+        let document = Document::from(input.clone());
+        if let Some(refusal) = self.judge.validate(executor, &document, cancel)? {
+            return Ok(Trial::Void(refusal.ruling.message + &last_words(&refusal.stderr)));
+        }
+        let question = Question::from(&document);
+        let reference = self.reference.find_answer(executor, question, cancel)?;
+        if !reference.ruling.verdict.is_pass() {
+            let what = format!("got {}: {}", reference.ruling.verdict, reference.ruling.message);
+            return Ok(Trial::Void(blame(
+                "reference",
+                &self.reference.engine,
+                &what,
+                &reference.stderr,
+            )));
+        }
+        let answer = reference.output.unwrap_or_default();
+        let outcome =
+            self.judge.judge(executor, question, &Answer::from(&answer.clone().into()), cancel)?;
+        let reference_time = reference.usage.unwrap_or_default().cpu;
+        Ok(match outcome.ruling.verdict {
+            Verdict::Accepted => Trial::Agreed,
+            Verdict::JudgeError => Trial::Void(outcome.ruling.message),
+            _ => {
+                Trial::Disagreed(Box::new(Disagreement { input, answer, outcome, reference_time }))
+            }
+        })
+    }
+
+    /// Like [`Self::trial`], where an input that shows nothing is an error.
+    pub fn disagreement_on(
+        &self,
+        executor: &mut Executor,
+        input: Vec<u8>,
+        cancel: &Cancel,
+    ) -> Result<Option<Disagreement>> {
+        match self.trial(executor, input, cancel)? {
+            Trial::Agreed => Ok(None),
+            Trial::Disagreed(disagreement) => Ok(Some(*disagreement)),
+            Trial::Void(why) => Err(Error::Failed(why)),
+        }
+    }
+}
+
+/// A message that names a helper and says `what` it did wrong.
+pub fn blame(role: &str, engine: &Engine, what: &str, stderr: &Captured) -> String {
+    format!("the {role} {} {what}{}", engine.name, last_words(stderr))
+}
+
+fn last_words(stderr: &Captured) -> String {
+    tail_lines(&stderr.end, LAST_WORDS_LINES).iter().map(|line| format!("\n{line}")).collect()
+}

@@ -1,0 +1,91 @@
+//! Trying generated inputs until one fails.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use super::differential::{Differential, Disagreement, blame};
+use crate::config::{InputForm, Rules};
+use crate::engine::{Call, Document, Engine, Executor, InputFormat};
+use crate::run::{Attempt, Observer, WorkerPool};
+use crate::support::cancel::Cancel;
+use crate::support::error::{Context, Error, Result, fail};
+use crate::support::text::encoding;
+
+pub enum Generator<'a> {
+    InProcess(&'a dyn InputFormat),
+    /// It takes the seed as its last argument.
+    Program(Arc<Engine>),
+}
+
+pub enum Searched {
+    /// With the lowest seed that fails.
+    Found(u64, Box<Disagreement>),
+    /// With the number of inputs that passed.
+    Nothing(u64),
+}
+
+pub fn search(
+    differential: &Differential,
+    generator: &Generator,
+    seeds: RangeInclusive<u64>,
+    pool: &WorkerPool,
+    cancel: &Cancel,
+    observer: &mut dyn Observer,
+) -> Result<Searched> {
+    let attempt = |executor: &mut Executor, turn| {
+        let seed = seeds.start().checked_add(turn).filter(|seed| seeds.contains(seed));
+        let Some(seed) = seed.filter(|_| !cancel.is_set()) else { return Attempt::NoMoreTurns };
+        let input = generator.input(seed, &differential.judge.rules, executor, cancel);
+        match input
+            .and_then(|input| differential.disagreement_on(executor, input, cancel))
+            .transpose()
+        {
+            Some(Err(Error::Cancelled)) => Attempt::NoMoreTurns,
+            Some(found) => Attempt::Found(found),
+            None => Attempt::Nothing,
+        }
+    };
+    let mut passed = 0;
+    let count_pass = || {
+        passed += 1;
+        observer.advance(1);
+    };
+    match pool.find_first(attempt, count_pass).map(|(turn, found)| (seeds.start() + turn, found)) {
+        Some((seed, Ok(disagreement))) => Ok(Searched::Found(seed, Box::new(disagreement))),
+        Some((seed, Err(why))) => fail!("with seed {seed}, {why}"),
+        None => Ok(Searched::Nothing(passed)),
+    }
+}
+
+impl Generator<'_> {
+    fn input(
+        &self,
+        seed: u64,
+        rules: &Rules,
+        executor: &mut Executor,
+        cancel: &Cancel,
+    ) -> Result<Vec<u8>> {
+        let engine = match self {
+            Self::InProcess(format) => return format.random_input(seed).map_err(Error::Failed),
+            Self::Program(engine) => engine,
+        };
+        let no_input = Document::default();
+        let made = executor.call(
+            &Call::helper(engine, &no_input, vec![seed.to_string().into()], &rules.limits),
+            cancel,
+        )?;
+        let fault = match made.failure {
+            Some(failure) => Some(format!("failed: {}", failure.message)),
+            None => (made.output.len() == 0).then(|| "printed nothing".to_owned()),
+        };
+        if let Some(what) = fault {
+            return Err(Error::Failed(blame("generator", engine, &what, &made.record.stderr)));
+        }
+        let read = || {
+            let is_normalised = rules.input_form == InputForm::Normalised;
+            let plain = if is_normalised { encoding::normalise(&made.output)? } else { None };
+            plain.as_ref().unwrap_or(&made.output).bytes().map(Vec::from)
+        };
+        read().context(|| "cannot read a generated input")
+    }
+}

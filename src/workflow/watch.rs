@@ -1,0 +1,152 @@
+//! Noticing that the user has changed something.
+//!
+//! This compares snapshots rather than listening for events. So it works on any file system, an
+//! editor that saves by renaming is nothing special, and files that are not listed cannot set it off.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use crate::config::{CONFIG_NAMES, Flags, Settings};
+use crate::engine::{CodeFiles, Dependencies, NamedSource, Solvers};
+use crate::os::files::{Stamp, is_executable, is_own_output};
+use crate::run::JobList;
+use crate::suite::SelectedCases;
+use crate::support::cancel::Cancel;
+use crate::support::digest::digest;
+use crate::support::error::Result;
+use crate::support::project::Project;
+
+const POLL: Duration = Duration::from_millis(150);
+const CANCEL_POLL: Duration = Duration::from_millis(30);
+/// A huge suite is looked at less often, so that watching takes at most a tenth of a core.
+const REST_PER_LOOK: u32 = 10;
+
+pub struct Watcher<'a> {
+    pub project: &'a Project,
+    pub flags: &'a Flags,
+    pub solvers: &'a Solvers,
+    /// What the engines of the last run were made from.
+    pub dependencies: Vec<Dependencies>,
+}
+
+#[derive(Default, PartialEq)]
+pub struct Snapshot {
+    /// Sources, cases and the config. An edit to one counts even while the cases run.
+    edited: BTreeMap<PathBuf, Option<Stamp>>,
+    /// Other files that a program may read. It may also write them, as it does its logs.
+    nearby: BTreeMap<PathBuf, Option<Stamp>>,
+    /// The digests of code that a build step may write again unchanged, which is no edit.
+    regenerated: BTreeMap<PathBuf, String>,
+}
+
+impl Watcher<'_> {
+    /// Whatever cannot be read now is left out, and so counts as a change once it can be.
+    pub fn snapshot(&self) -> Snapshot {
+        let mut snapshot = Snapshot::default();
+        match &self.flags.config {
+            Some(path) => snapshot.add_edited(self.project.absolute(path)),
+            None => CONFIG_NAMES
+                .iter()
+                .for_each(|name| snapshot.add_edited(self.project.absolute(name))),
+        }
+        if let Ok(settings) = Settings::load(self.project.clone(), self.flags) {
+            self.add_dependencies(&mut snapshot, &CodeFiles::of(&settings.catalog));
+            let _ = self.add_jobs(&mut snapshot, &settings);
+        }
+        snapshot
+    }
+
+    /// Waits until the user has changed something since `before` was taken, and returns what things
+    /// are like then. A run that started at `run_began` has just ended.
+    pub fn wait_for_edit(
+        &self,
+        before: &Snapshot,
+        run_began: &Stamp,
+        interrupt: &Cancel,
+        announce: impl FnOnce(),
+    ) -> Result<Snapshot> {
+        let after_run = self.snapshot();
+        announce();
+        if after_run.shows_edit_since(before, run_began) {
+            return Ok(after_run);
+        }
+        let mut previous = None;
+        loop {
+            let began = Instant::now();
+            let now = self.snapshot();
+            let has_changed = now != after_run;
+            // An editor may save in several steps, so the change must have settled.
+            if has_changed && previous.as_ref() == Some(&now) {
+                return Ok(now);
+            }
+            previous = Some(now);
+            let pause = if has_changed { POLL } else { POLL.max(began.elapsed() * REST_PER_LOOK) };
+            let rest = interrupt.child_for(pause);
+            while !rest.is_set() {
+                std::thread::sleep(CANCEL_POLL);
+            }
+            interrupt.check()?;
+        }
+    }
+
+    fn add_dependencies(&self, snapshot: &mut Snapshot, code: &CodeFiles) {
+        for dependencies in &self.dependencies {
+            for path in dependencies.list().files {
+                let is_code = code.contains(&path);
+                if dependencies.known.contains(&path) && (is_code || is_executable(&path)) {
+                    snapshot.add_edited(path);
+                } else if is_code {
+                    snapshot.regenerated.insert(path.clone(), digest(std::fs::read(path)));
+                } else if !is_own_output(&path) {
+                    snapshot.add_nearby(path);
+                }
+            }
+        }
+    }
+
+    /// Also adds the file that each engine's spelling names, which may not exist yet.
+    fn add_jobs(&self, snapshot: &mut Snapshot, settings: &Settings) -> Result<()> {
+        // Which jobs last failed is changed by the run itself, so all of them are watched.
+        let list = JobList::of(SelectedCases::find(settings)?, settings, self.solvers)?;
+        for assignment in &list.assignments {
+            let helpers = assignment.rules.judging.programs().chain(&assignment.rules.validator);
+            let resolve = |helper| {
+                NamedSource::resolve(helper, &assignment.folder, settings, self.solvers).ok()
+            };
+            for named in helpers.filter_map(resolve).chain(assignment.engine.clone()) {
+                named.source.main_file().into_iter().for_each(|path| snapshot.add_nearby(path));
+            }
+        }
+        for cases in list.jobs.chunk_by(|a, b| a.0 == b.0) {
+            let (case, _) = &cases[0];
+            let answers = case.expectation.files().map(|file| file.path());
+            answers
+                .chain([&*case.input])
+                .for_each(|path| snapshot.add_edited(self.project.absolute(path)));
+        }
+        Ok(())
+    }
+}
+
+impl Snapshot {
+    fn add_edited(&mut self, path: PathBuf) {
+        self.edited.entry(path).or_insert_with_key(|path| Stamp::of(path));
+    }
+
+    fn add_nearby(&mut self, path: PathBuf) {
+        self.nearby.entry(path).or_insert_with_key(|path| Stamp::of(path));
+    }
+
+    /// The run may have found files that `before` did not know of, and those go by their times.
+    fn shows_edit_since(&self, before: &Self, run_began: &Stamp) -> bool {
+        let is_edited = |(path, stamp): (&PathBuf, &Option<Stamp>)| match before.edited.get(path) {
+            Some(earlier) => earlier != stamp,
+            None => stamp.as_ref().is_some_and(|stamp| run_began.is_older_than(stamp)),
+        };
+        let is_rewritten = |(path, digest): (&PathBuf, &String)| {
+            before.regenerated.get(path).is_some_and(|earlier| earlier != digest)
+        };
+        self.edited.iter().any(is_edited) || self.regenerated.iter().any(is_rewritten)
+    }
+}
