@@ -27,7 +27,7 @@ pub struct Settings {
     pub project: Project,
     pub catalog: Catalog,
     pub rulebook: Rulebook,
-    pub selection: Selection,
+    pub selection: SelectionSettings,
     pub jobs: Option<NonZeroUsize>,
     pub fail_fast: bool,
     pub strict: bool,
@@ -42,7 +42,7 @@ pub struct Settings {
 }
 
 /// Which cases to run.
-pub struct Selection {
+pub struct SelectionSettings {
     /// Those on the command line, which beat the config's.
     pub named_paths: Vec<PathBuf>,
     pub configured_paths: Vec<PathBuf>,
@@ -106,7 +106,7 @@ impl Settings {
         let rules_of = flags.rules_of.as_ref().map(|path| project.relative(path));
         Self {
             rerun: RerunFlags::new(flags, &file.select),
-            selection: Selection {
+            selection: SelectionSettings {
                 named_paths: flags.paths.clone(),
                 configured_paths: config.cases,
                 filter: if typed.select.filter.is_empty() {

@@ -22,15 +22,14 @@ const BUILD_OUTPUT_KEPT: u64 = 1 << 20;
 /// One thread's means of running engines.
 pub struct Executor {
     project: Project,
-    /// Workers to a core.
-    crowding: u32,
+    workers_per_core: u32,
     /// Each is started when first needed. The second is for interactors.
     supervisors: Vec<Supervisor>,
 }
 
 impl Executor {
-    pub fn new(project: &Project, crowding: u32) -> Self {
-        Self { project: project.clone(), crowding, supervisors: Vec::new() }
+    pub fn new(project: &Project, workers_per_core: u32) -> Self {
+        Self { project: project.clone(), workers_per_core, supervisors: Vec::new() }
     }
 
     pub fn project(&self) -> &Project {
@@ -136,7 +135,7 @@ impl Executor {
 
     fn supervisor(&mut self, index: usize) -> Result<&Supervisor> {
         while self.supervisors.len() <= index {
-            self.supervisors.push(Supervisor::start(self.crowding)?);
+            self.supervisors.push(Supervisor::start(self.workers_per_core)?);
         }
         Ok(&self.supervisors[index])
     }

@@ -29,7 +29,7 @@ use crate::support::text::Content;
 /// The file in which an ICPC judge asks for the program to be run again, on this input.
 const NEXT_PASS: &str = "nextpass.in";
 
-/// All that is needed to judge a case, but the case.
+/// The engine, rules and helper programs that a group of cases shares.
 #[derive(Clone)]
 pub struct CaseJudge {
     pub engine: Arc<Engine>,

@@ -53,9 +53,9 @@ impl WorkerPool {
         let threads = threads.num_threads(workers).build();
         let threads = threads
             .map_err(|error| Error::Failed(format!("cannot start {workers} threads: {error}")))?;
-        let crowding = workers.div_ceil(cores) as u32;
+        let workers_per_core = workers.div_ceil(cores) as u32;
         let executors =
-            (0..workers).map(|_| Mutex::new(Executor::new(&settings.project, crowding)));
+            (0..workers).map(|_| Mutex::new(Executor::new(&settings.project, workers_per_core)));
         Ok(Self { threads, executors: executors.collect() })
     }
 

@@ -10,7 +10,7 @@ pub enum Role {
     Answer,
 }
 
-/// What it takes for a name to be believed.
+/// Whether a fitting name alone marks a case, or only a fitting pair does.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Evidence {
     /// The name is enough, so an input with no answer is MISSING.
@@ -139,7 +139,7 @@ pub fn answer_word(input_word: &[u8]) -> String {
     let mut word = pair.map_or("", |(_, answer)| answer).to_owned();
     if !input_word.iter().any(u8::is_ascii_lowercase) {
         word.make_ascii_uppercase();
-    } else if input_word[0].is_ascii_uppercase() {
+    } else if input_word[0].is_ascii_uppercase() && !word.is_empty() {
         word[..1].make_ascii_uppercase();
     }
     word

@@ -52,15 +52,15 @@ pub struct Partner {
 pub struct IdleClock {
     bound: Duration,
     /// Jobs to a core. Where activity is unknown, that many programs share each second.
-    crowding: u32,
+    workers_per_core: u32,
     idle: Duration,
     in_dialogue: Duration,
 }
 
 impl IdleClock {
-    pub fn new(bounds: &Bounds, crowding: u32) -> Self {
+    pub fn new(bounds: &Bounds, workers_per_core: u32) -> Self {
         let bound = bounds.idle.duration();
-        Self { bound, crowding, idle: Duration::ZERO, in_dialogue: Duration::ZERO }
+        Self { bound, workers_per_core, idle: Duration::ZERO, in_dialogue: Duration::ZERO }
     }
 
     /// Counts one stretch, and returns the bound that the program has now passed, if any.
@@ -72,7 +72,7 @@ impl IdleClock {
     ) -> Option<Overrun> {
         match (program, partner) {
             (Activity::Runnable, _) => {}
-            (Activity::Unknown, _) => self.idle += stretch / self.crowding,
+            (Activity::Unknown, _) => self.idle += stretch / self.workers_per_core,
             (Activity::Sleeping, _) | (Activity::Blocked, None) => self.idle += stretch,
             (Activity::Blocked, Some(partner)) => self.count_wait_for(partner, stretch),
         }

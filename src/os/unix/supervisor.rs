@@ -17,7 +17,7 @@ use super::capture::Capture;
 use super::files;
 use super::idle::{IdleClock, Partner, Sampler};
 use super::poll::{self, Source};
-use super::wire::{self, Exit, Order};
+use super::wire::{self, Exit, WardenRequest};
 use super::{Activity, Ending, Launch, Overrun, RunRecord, Stderr, system, warden};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
@@ -36,12 +36,12 @@ pub struct Supervisor {
     socket: UnixStream,
     warden: Child,
     scratch: TempDir,
-    crowding: u32,
+    workers_per_core: u32,
 }
 
 impl Supervisor {
-    /// `crowding` is the number of jobs to a core.
-    pub fn start(crowding: u32) -> Result<Self> {
+    /// `workers_per_core` is the number of jobs to a core.
+    pub fn start(workers_per_core: u32) -> Result<Self> {
         let scratch = files::scratch_folder()?;
         let spawn = || -> io::Result<_> {
             let (socket, theirs) = UnixStream::pair()?;
@@ -52,7 +52,7 @@ impl Supervisor {
             Ok((socket, command.spawn()?))
         };
         let (socket, warden) = spawn().context(|| "cannot start a process")?;
-        Ok(Self { socket, warden, scratch, crowding })
+        Ok(Self { socket, warden, scratch, workers_per_core })
     }
 
     /// A private folder that is removed even if the runner is killed.
@@ -146,10 +146,10 @@ impl<'a> Running<'a> {
             Stderr::WithStdout => None,
         };
         let stderr = stderr.transpose().context(|| "cannot make a pipe")?;
-        let clock = IdleClock::new(&launch.bounds, supervisor.crowding);
+        let clock = IdleClock::new(&launch.bounds, supervisor.workers_per_core);
         let streams = [stdin, stdout, stderr.as_ref().map_or(stdout, Capture::writer)];
         let socket = &supervisor.socket;
-        wire::send(socket, &Order::Run(launch), &streams).context(|| LOST_WARDEN)?;
+        wire::send(socket, &WardenRequest::Run(launch), &streams).context(|| LOST_WARDEN)?;
         let warden = Pid::from_child(&supervisor.warden);
         Ok(Self { socket, warden, stderr, stderr_limit, clock, stop_reason: None, exit: None })
     }
@@ -199,7 +199,7 @@ impl<'a> Running<'a> {
     pub fn stop(&mut self, reason: Ending) -> Result<()> {
         if self.exit.is_none() && self.stop_reason.is_none() {
             self.stop_reason = Some(reason);
-            wire::send(self.socket, &Order::Stop, &[]).context(|| LOST_WARDEN)?;
+            wire::send(self.socket, &WardenRequest::Stop, &[]).context(|| LOST_WARDEN)?;
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use super::monitor::Monitor;
 use super::spawn::Spawner;
-use super::wire::{self, Exit, Order};
+use super::wire::{self, Exit, WardenRequest};
 use super::{Ending, Usage, files, limits, signals, system};
 use crate::support::error::cause;
 
@@ -36,7 +36,7 @@ fn obey() -> io::Result<()> {
     let spawner = Spawner::new()?;
     let mut bounds_in_force = None;
     loop {
-        let (Order::Run(launch), files) = wire::receive(&socket)? else { continue };
+        let (WardenRequest::Run(launch), files) = wire::receive(&socket)? else { continue };
         let streams: [OwnedFd; 3] = files.try_into().map_err(|_| io::ErrorKind::InvalidInput)?;
         if bounds_in_force.replace(launch.bounds) != Some(launch.bounds) {
             limits::pass_on(&launch.bounds)?;

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::{Ending, Launch, Usage};
 
 #[derive(Serialize, Deserialize)]
-pub enum Order {
+pub enum WardenRequest {
     /// Comes with the program's stdin, stdout and stderr, and is answered by one [`Exit`].
     Run(Launch),
     /// Ignored if the program has ended already.
