@@ -116,3 +116,13 @@ fn blessing_writes_missing_answers_and_only_all_replaces_wrong_ones() {
     assert_eq!(answer("2.out"), "4");
     assert!(!folder.path().join(".caserun").exists());
 }
+
+#[test]
+fn a_configs_layout_and_redactions_apply() {
+    let config = "input = '*.sum'\nexpected = '*.total'\nredact = [['^\\d+$', 'N']]";
+    let folder = folder_with(&[("a.sum", "1 2"), ("a.total", "N"), ("caserun.toml", config)]);
+    Suite::new(folder.path())
+        .config(folder.path().join("caserun.toml"))
+        .engine("sum", sum)
+        .assert();
+}

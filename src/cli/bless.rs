@@ -41,12 +41,12 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let blessed = blesser.bless_all(&plan.jobs, &pool, &mut Progress::new(console))?;
     plan.preamble.warnings.iter().for_each(|warning| console.warn(warning));
     console.print(&terminal::failed_builds(&plan.preamble.failed_builds, console.ink()));
-    console.print(&blessing::account(&blessed, &plan.jobs, effect, console.ink()));
-    let verdict_of_failure = |(_, blessing): &(usize, Blessing)| match blessing {
+    console.print(&blessing::account(&blessed, effect, console.ink()));
+    let verdict_of_failure = |(_, blessing): &(_, Blessing)| match blessing {
         Blessing::Failed(result) => Some(result.verdict),
         _ => None,
     };
-    let failures: Vec<_> = blessed.cases.iter().filter_map(verdict_of_failure).collect();
+    let failures: Vec<_> = blessed.files.iter().filter_map(verdict_of_failure).collect();
     Ok(if session.interrupt.is_set() {
         Status::Interrupted
     } else if failures.contains(&Verdict::JudgeError) {

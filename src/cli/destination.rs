@@ -8,7 +8,7 @@ use crate::config::{CONFIG_NAMES, ReportFormat, Settings};
 use crate::os;
 use crate::report::console::Console;
 use crate::report::github;
-use crate::suite::is_case_file;
+use crate::suite::{is_case_file, is_declared_case_file};
 use crate::support::error::{Context, Result, fail};
 use crate::support::files;
 
@@ -86,7 +86,10 @@ impl Destination {
         // JSON may take the place of a summary, as the next one.
         let is_json = self.format == ReportFormat::Json;
         let project = &settings.project;
-        if is_case_file(&self.path, project) || is_case_file(target, project) {
+        if is_case_file(&self.path, project)
+            || is_case_file(target, project)
+            || is_declared_case_file(target, settings)
+        {
             Some("a case file")
         } else if !is_json && project.state_path(SUMMARY_FILE).iter().any(is_target) {
             Some("the summary")

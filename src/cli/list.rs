@@ -28,9 +28,8 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let settings = session.configure(&flags)?;
     let list = session.select_jobs(&settings)?;
     let row = |(case, index): &(Arc<Case>, usize)| {
-        let answer = &case.expectation.stdout;
-        let expected =
-            if answer.is_found() { path_text(answer.path()) } else { "(missing)".into() };
+        let answer = case.expectation.files().next().filter(|answer| answer.is_found());
+        let expected = answer.map_or("(missing)".into(), |answer| path_text(answer.path()));
         let engine =
             list.assignments[*index].engine.as_ref().map_or("(no engine)", |engine| &engine.name);
         [&*case.id(), &*expected, engine].map(Printable::of)

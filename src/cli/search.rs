@@ -76,7 +76,9 @@ impl Search {
         let Some(reference) = &settings.search.reference else {
             fail!("name the engine that is right with --reference, such as --reference brute.py");
         };
-        let reference = engines.engine_or_version_of(&judge.engine, reference, folder_of(input))?;
+        let reference = judge.rules.invocation.engine(reference.clone());
+        let reference =
+            engines.engine_or_version_of(&judge.engine, &reference, folder_of(input))?;
         let folder = match &settings.search.save_to {
             Some(folder) => folder.clone(),
             None => settings.project.relative(settings.project.writable_state_path("found")?),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{DependsOn, Language, Words};
+use super::{CommandLine, DependsOn, Language, Words};
 use crate::support::paths;
 
 #[derive(Default)]
@@ -24,7 +24,7 @@ pub struct Catalog {
 #[serde(rename_all = "kebab-case")]
 pub struct EngineDefinition {
     pub build: Option<Words>,
-    pub command: Option<Words>,
+    pub command: Option<CommandLine>,
     pub source: Option<PathBuf>,
     #[serde(default)]
     pub depends_on: DependsOn,

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::options::{CaseOptions, Options, keys_of};
+use super::options::{CaseOptions, Options};
 use super::rulebook::{SuiteTable, suite_glob};
 use super::values::one_or_many;
 use super::{Catalog, EngineDefinition, language};
@@ -138,7 +138,7 @@ impl<'a> ConfigText<'a> {
             let known: Vec<String> = match key.get_ref().as_ref() {
                 "engines" => ENGINE_KEYS.map(String::from).into(),
                 "languages" => LANGUAGE_KEYS.map(String::from).into(),
-                "suite" => [keys_of::<CaseOptions>(), vec!["match".into()]].concat(),
+                "suite" => [CaseOptions::keys(), vec!["match".into()]].concat(),
                 _ => continue,
             };
             let members: Vec<_> = match value.get_ref() {

@@ -3,9 +3,12 @@
 mod catalog;
 mod depends_on;
 mod file;
+mod invocation;
 mod language;
+mod layout;
 mod limits;
 pub mod options;
+mod redaction;
 mod rerun;
 mod rulebook;
 mod rules;
@@ -17,10 +20,15 @@ mod values;
 pub use catalog::{Catalog, EngineDefinition};
 pub use depends_on::DependsOn;
 pub use file::{CONFIG_NAMES, ConfigFile};
+pub use invocation::{Cwd, Invocation};
 pub use language::Language;
+pub use layout::{DeclaredLayout, NamePattern};
 pub use limits::Limits;
+pub use redaction::Redaction;
 pub use rerun::{RerunFlags, rerun_command};
 pub use rulebook::SuiteIndex;
-pub use rules::{InputForm, Judging, ResultJudging, Rules};
+pub use rules::{InputForm, Judging, ResultJudging, Rules, StderrRule};
 pub use settings::{Flags, ReportFormat, Screen, Settings, Verbosity};
-pub use values::{Answers, EarlierVersion, EngineRef, IoFiles, Protocol, Shard, Words};
+pub use values::{
+    Answers, CommandLine, EarlierVersion, EngineRef, IoFiles, Protocol, Shard, Words,
+};

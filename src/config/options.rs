@@ -6,11 +6,14 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde::{Deserialize, Serialize};
 
+use super::invocation::{Variable, table_of_variables};
 use super::values::{
     Answers, EngineRef, IoFiles, Margin, Percent, Protocol, Shard, Words, as_seconds, as_size,
     like_flag, one_or_many,
 };
-use crate::model::CompareMode;
+use super::{Cwd, NamePattern, Redaction};
+use crate::model::{CompareMode, ExpectedExit};
+use crate::support::paths;
 use crate::support::project::Project;
 use crate::support::units::{ByteSize, Nanos};
 
@@ -100,6 +103,43 @@ pub struct CaseOptions {
     /// Reads an input and accepts it by exiting 0 or 42
     #[arg(long, value_name = "ENGINE", help_heading = "Judge")]
     pub validator: Option<EngineRef>,
+
+    /// The inputs' names, such as '*.sql', in place of the built-in layouts
+    #[arg(long = "input", value_name = "PATTERN", help_heading = "Golden files")]
+    #[serde(rename = "input", deserialize_with = "like_flag")]
+    pub input_pattern: Option<NamePattern>,
+    /// The expected outputs' names, such as '*.sql.golden'
+    #[arg(long, value_name = "PATTERN", help_heading = "Golden files")]
+    #[serde(deserialize_with = "like_flag")]
+    pub expected: Option<NamePattern>,
+    /// Judge stderr too, against these files
+    #[arg(long, value_name = "PATTERN", help_heading = "Golden files")]
+    #[serde(deserialize_with = "like_flag")]
+    pub expected_stderr: Option<NamePattern>,
+    /// Judge stdout and stderr as one stream
+    #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Golden files")]
+    pub merge_stderr: Option<bool>,
+    /// The right exit code [default: 0]
+    #[arg(long, value_name = "N|any", help_heading = "Golden files")]
+    #[serde(deserialize_with = "like_flag")]
+    pub exit_code: Option<ExpectedExit>,
+    /// Read `ARGS: ...` and `RETURN: N` lines in each input
+    #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Golden files")]
+    pub directives: Option<bool>,
+    /// Run the command through `sh -c`
+    #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Golden files")]
+    pub shell: Option<bool>,
+    /// Set a variable for the program; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", help_heading = "Golden files")]
+    #[serde(deserialize_with = "table_of_variables")]
+    pub env: Vec<Variable>,
+    /// Where the program runs; `case` is its input's folder
+    #[arg(long, value_name = "case|scratch|DIR", help_heading = "Golden files")]
+    #[serde(deserialize_with = "like_flag")]
+    pub cwd: Option<Cwd>,
+    #[arg(skip)]
+    #[serde(skip_serializing)]
+    pub redact: Vec<Redaction>,
 }
 
 #[derive(Debug, Clone, Default, Args, Deserialize)]
@@ -247,6 +287,10 @@ pub fn keys_of<Group: Args>() -> Vec<String> {
 }
 
 impl CaseOptions {
+    pub fn keys() -> Vec<String> {
+        [keys_of::<Self>(), vec!["redact".into()]].concat()
+    }
+
     /// Whether these name a mode, or a tolerance, which implies one.
     pub fn chooses_a_comparison(&self) -> bool {
         self.compare.is_some()
@@ -261,6 +305,9 @@ impl CaseOptions {
         {
             named.folder = folder.into();
         }
+        if let Some(Cwd::Folder(path)) = &mut self.cwd {
+            *path = paths::resolve(folder, &path);
+        }
     }
 }
 
@@ -268,7 +315,7 @@ impl Options {
     /// Every key that the top level of a config can have as an option.
     pub fn keys() -> Vec<String> {
         let groups = [
-            keys_of::<CaseOptions>(),
+            CaseOptions::keys(),
             keys_of::<SelectOptions>(),
             keys_of::<JobOptions>(),
             keys_of::<FailFastOptions>(),

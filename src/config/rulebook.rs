@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet};
 
-use super::Rules;
 use super::options::CaseOptions;
+use super::rules::Layers;
+use super::{DeclaredLayout, Rules};
 use crate::support::error::Result;
 use crate::support::paths;
 use crate::support::project::Project;
@@ -43,10 +44,18 @@ impl Rulebook {
     }
 
     pub fn rules(&self, suite: Option<SuiteIndex>) -> Result<Rules> {
+        Rules::resolve(&self.layers(suite))
+    }
+
+    pub fn layout(&self, suite: Option<SuiteIndex>) -> Result<DeclaredLayout> {
+        DeclaredLayout::resolve(&Layers(&self.layers(suite)))
+    }
+
+    fn layers(&self, suite: Option<SuiteIndex>) -> Vec<&CaseOptions> {
         let mut layers = vec![&self.top_level];
         layers.extend(suite.map(|index| &self.suites[index].options));
         layers.push(&self.flags);
-        Rules::resolve(&layers)
+        layers
     }
 }
 

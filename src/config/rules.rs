@@ -1,9 +1,9 @@
 //! How one case is run and judged, once every layer of options has had its say.
 
-use super::Limits;
 use super::options::CaseOptions;
-use super::values::{Answers, EngineRef, IoFiles, Protocol};
-use crate::model::{CompareMode, Comparison, Letters, Tolerance};
+use super::values::{Answers, EngineRef, Protocol};
+use super::{Invocation, Limits, Redaction};
+use crate::model::{CompareMode, Comparison, ExpectedExit, Letters, Tolerance};
 use crate::support::error::{Result, fail};
 use crate::support::units::ByteSize;
 
@@ -16,7 +16,12 @@ pub struct Rules {
     pub engine: Option<EngineRef>,
     pub limits: Limits,
     pub input_form: InputForm,
-    pub io_files: Option<IoFiles>,
+    pub invocation: Invocation,
+    pub reads_directives: bool,
+    /// For a case that does not name its own.
+    pub exit: ExpectedExit,
+    pub stderr: StderrRule,
+    pub redactions: Vec<Redaction>,
     pub validator: Option<EngineRef>,
     pub judging: Judging<EngineRef>,
     pub comparison: Comparison,
@@ -49,6 +54,14 @@ pub enum InputForm {
     /// Text reaches the program as plain UTF-8 with LF.
     Normalised,
     Raw,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum StderrRule {
+    Unjudged,
+    /// Against an expected file of its own.
+    Judged,
+    Merged,
 }
 
 impl<Program> Judging<Program> {
@@ -106,11 +119,16 @@ impl Rules {
         let comparison = layers.comparison()?;
         let is_raw = layers.top(|layer| layer.raw_input) == Some(true)
             || comparison.mode == CompareMode::Exact;
+        let invocation = Invocation::resolve(&layers)?;
         let rules = Self {
-            engine: layers.top(|layer| layer.engine.clone()),
+            engine: layers.top(|layer| layer.engine.clone()).map(|named| invocation.engine(named)),
             limits: layers.limits(),
             input_form: if is_raw { InputForm::Raw } else { InputForm::Normalised },
-            io_files: layers.top(|layer| layer.io_files.clone()),
+            invocation,
+            reads_directives: layers.top(|layer| layer.directives) == Some(true),
+            exit: layers.top(|layer| layer.exit_code).unwrap_or_default(),
+            stderr: layers.stderr()?,
+            redactions: layers.all(|layer| &layer.redact),
             validator: layers.top(|layer| layer.validator.clone()),
             judging: layers.judging(),
             comparison,
@@ -124,7 +142,13 @@ impl Rules {
     }
 
     fn check(&self) -> Result<()> {
-        if self.judging.interactor().is_some() && self.io_files.is_some() {
+        if self.judging.interactor().is_some() && self.stderr != StderrRule::Unjudged {
+            fail!("an interactor cannot go with expected-stderr or merge-stderr");
+        }
+        if self.invocation.io_files.is_some() && self.stderr == StderrRule::Merged {
+            fail!("with io-files stdout is not judged, so it cannot go with merge-stderr");
+        }
+        if self.judging.interactor().is_some() && self.invocation.io_files.is_some() {
             fail!("an interactor talks through stdin and stdout, so it cannot go with io-files");
         }
         let stack = self.limits.stack();
@@ -138,12 +162,29 @@ impl Rules {
 }
 
 /// From the weakest to the strongest.
-struct Layers<'a>(&'a [&'a CaseOptions]);
+pub(super) struct Layers<'a>(pub &'a [&'a CaseOptions]);
 
 impl Layers<'_> {
     /// The value in the strongest layer that has one.
-    fn top<T>(&self, value: impl Fn(&CaseOptions) -> Option<T>) -> Option<T> {
+    pub fn top<T>(&self, value: impl Fn(&CaseOptions) -> Option<T>) -> Option<T> {
         self.0.iter().rev().find_map(|layer| value(layer))
+    }
+
+    /// The values of every layer, the weakest's first.
+    pub fn all<T: Clone>(&self, values: impl Fn(&CaseOptions) -> &Vec<T>) -> Vec<T> {
+        self.0.iter().flat_map(|layer| values(layer)).cloned().collect()
+    }
+
+    fn stderr(&self) -> Result<StderrRule> {
+        let is_merged = self.top(|layer| layer.merge_stderr) == Some(true);
+        Ok(match self.top(|layer| layer.expected_stderr.clone()) {
+            Some(_) if is_merged => {
+                fail!("merge-stderr cannot go with expected-stderr; drop one of them")
+            }
+            Some(_) => StderrRule::Judged,
+            None if is_merged => StderrRule::Merged,
+            None => StderrRule::Unjudged,
+        })
     }
 
     fn limits(&self) -> Limits {
@@ -156,7 +197,7 @@ impl Layers<'_> {
         }
     }
 
-    fn judging(&self) -> Judging<EngineRef> {
+    pub fn judging(&self) -> Judging<EngineRef> {
         let Some(interactor) = self.top(|layer| layer.interactor.clone()) else {
             // A comparison takes the place of a checker from a weaker layer.
             let decisive = self

@@ -1,5 +1,6 @@
 //! The values that options take, read alike from a flag and from TOML.
 
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -14,11 +15,13 @@ use crate::support::units::{ByteSize, Nanos};
 pub struct EngineRef {
     pub text: String,
     pub folder: PathBuf,
+    /// Whether a command in it is shell code.
+    pub through_shell: bool,
 }
 
 impl From<String> for EngineRef {
     fn from(text: String) -> Self {
-        Self { text, folder: ".".into() }
+        Self { text, folder: ".".into(), through_shell: false }
     }
 }
 
@@ -63,6 +66,25 @@ impl<'de> Deserialize<'de> for Words {
     }
 }
 
+/// An engine's `command`, which also keeps a string whole, in case it is shell code.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(try_from = "OneOrMany")]
+pub struct CommandLine {
+    pub words: Vec<String>,
+    pub text: Option<String>,
+}
+
+impl TryFrom<OneOrMany> for CommandLine {
+    type Error = String;
+
+    fn try_from(written: OneOrMany) -> Result<Self, String> {
+        Ok(match written {
+            OneOrMany::One(text) => Self { words: text.parse::<Words>()?.0, text: Some(text) },
+            OneOrMany::Many(words) => Self { words, text: None },
+        })
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a string or an array of strings")]
 enum OneOrMany {
@@ -78,7 +100,7 @@ pub fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Str
 }
 
 /// Reads a TOML string or number just as the flag's text would be read.
-pub fn like_flag<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(
+pub fn like_flag<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
     deserializer: D,
 ) -> Result<Option<T>, D::Error> {
     let text = match toml::Value::deserialize(deserializer)? {

@@ -9,18 +9,27 @@ use crate::support::files;
 /// Where a folder has several sources, one with such a name wins.
 const PREFERRED_STEMS: [&str; 3] = ["main", "solution", "sol"];
 
+pub enum Nearest {
+    Source(PathBuf),
+    /// With a message that names the candidates.
+    Tie(String),
+}
+
 /// Looks in `folder`, then in each folder above it, up to the project's root. A shell script is more
 /// often a helper than a solution, so it counts only where there is nothing else.
-pub fn nearest_source(folder: &Path, settings: &Settings) -> Result<PathBuf> {
+pub fn nearest_source(folder: &Path, settings: &Settings) -> Result<Nearest> {
     for last_resort in [false, true] {
         for folder in folder.ancestors() {
             match &candidates(folder, last_resort, settings)[..] {
                 [] => {}
-                [only] => return Ok(only.clone()),
+                [only] => return Ok(Nearest::Source(only.clone())),
                 tied => {
                     let names: Vec<_> =
                         tied.iter().map(|path| path.display().to_string()).collect();
-                    fail!("`auto` cannot choose between {}; name one with -e", names.join(", "));
+                    return Ok(Nearest::Tie(format!(
+                        "`auto` cannot choose between {}; name one with -e",
+                        names.join(", ")
+                    )));
                 }
             }
         }

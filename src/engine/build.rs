@@ -11,7 +11,7 @@ use super::dependencies::{self, Dependencies};
 use super::java::JavaSource;
 use super::program::{Program, Workdir, fill, locate};
 use super::source::{Setup, SourceFile};
-use super::{BuiltEngine, Engine, EngineSource, Executor, NamedSource, Solvers, node};
+use super::{BuiltEngine, Engine, EngineSource, Executor, NamedSource, Solvers, node, shell};
 use crate::config::Settings;
 use crate::os::Ending;
 use crate::support::cancel::Cancel;
@@ -89,6 +89,9 @@ impl<'a> Builder<'a> {
             (Some(log), _) => (BuiltEngine::Failed(log), Dependencies::default()),
             (None, EngineSource::InProcess(solver)) => {
                 return Ok(Engine::in_process(name, solver.clone()));
+            }
+            (None, EngineSource::Unusable(why)) => {
+                (BuiltEngine::Failed(vec![Printable::of(why)]), Dependencies::default())
             }
             (None, EngineSource::File(file)) => self.source_file(name, file)?,
             (None, EngineSource::Command { words, setup }) => {
@@ -174,6 +177,9 @@ impl<'a> Builder<'a> {
             fail!("{}", self.why_not_found(first, folder));
         };
         let mut own_paths = dependencies::named_by(arguments, folder);
+        if setup.through_shell && shell::is_shell_command(words) {
+            own_paths = shell::files_named_in(&words[shell::CODE_POSITION], folder);
+        }
         let is_local = executable.canonicalize().is_ok_and(|real| real.starts_with(folder));
         // An installed program that is handed a file or a name is only the interpreter of that.
         let stands_alone = own_paths.is_empty()

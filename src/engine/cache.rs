@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use super::build::{Announce, Builder};
 use super::git::{self, Revision};
-use super::{BuiltEngine, Engine, NamedSource, Program, Solvers, saved};
+use super::{BuiltEngine, Engine, EngineSource, NamedSource, Program, Solvers, saved};
 use crate::config::{EarlierVersion, EngineRef, Settings};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result};
 
 pub struct EngineCache<'a> {
     builder: Builder<'a>,
-    /// By name and by the folder that the name starts from.
-    built: HashMap<(String, Option<PathBuf>), Arc<Engine>>,
+    /// By name, by the file that the name leads to, and by whether it is shell code.
+    built: HashMap<(String, Option<PathBuf>, bool), Arc<Engine>>,
     revisions: HashMap<String, Revision>,
 }
 
@@ -44,7 +44,11 @@ impl<'a> EngineCache<'a> {
     }
 
     pub fn build(&mut self, named: &NamedSource) -> Result<Arc<Engine>> {
-        let key = (named.name.clone(), named.source.main_file());
+        if let EngineSource::Unusable(_) = named.source {
+            return self.builder.build(named).map(Arc::new);
+        }
+        let through_shell = named.source.setup().is_some_and(|setup| setup.through_shell);
+        let key = (named.name.clone(), named.source.main_file(), through_shell);
         if let Some(engine) = self.built.get(&key) {
             return Ok(engine.clone());
         }

@@ -5,8 +5,8 @@ use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
-use super::{Budget, Document, Engine, Halt, Solver};
-use crate::config::{IoFiles, Limits};
+use super::{Budget, Document, Engine, Halt, Program, Solver, shell};
+use crate::config::{Invocation, Limits};
 use crate::model::{ExpectedExit, Ruling, Verdict};
 use crate::os::{
     self, Captured, Ending, Overrun, RunRecord, Signal, Stderr, Usage, thread_cpu_time,
@@ -18,11 +18,15 @@ use crate::support::text::{Content, encoding};
 /// A request to run an engine once.
 pub struct Call<'a> {
     pub engine: &'a Engine,
+    /// For stdin.
     pub input: &'a Document,
+    /// These two are for the `{case.*}` placeholders.
+    pub case_input: &'a Document,
+    pub case_arguments: &'a [String],
     /// Added to the end of the command.
     pub arguments: Vec<OsString>,
     pub limits: Limits,
-    pub io_files: Option<&'a IoFiles>,
+    pub invocation: &'a Invocation,
     pub stderr: Stderr,
     pub exit: ExpectedExit,
 }
@@ -47,7 +51,9 @@ impl<'a> Call<'a> {
             input,
             arguments,
             limits: limits.for_helper(),
-            io_files: None,
+            case_input: input,
+            case_arguments: &[],
+            invocation: Invocation::PLAIN,
             stderr: Stderr::Sampled,
             exit: ExpectedExit::default(),
         }
@@ -60,9 +66,21 @@ impl<'a> Call<'a> {
 
     fn crash(&self, ending: &Ending) -> Option<Ruling> {
         let stack = self.limits.stack();
-        let message = match ending {
-            Ending::Exited(code) if self.exit.allows(*code) => return None,
-            Ending::Killed(Signal::BadMemoryAccess) if stack < self.limits.default_stack() => {
+        let is_shell = self.engine.program().is_some_and(Program::is_shell_command);
+        let message = match (ending, self.exit) {
+            (Ending::Exited(shell::FIRST_OWN_EXIT_CODE..), ExpectedExit::Any) if is_shell => {
+                format!(
+                    "{ending}, which is how a shell says that a command was killed or not found"
+                )
+            }
+            (Ending::Exited(_), ExpectedExit::Any) => return None,
+            (Ending::Exited(code), ExpectedExit::Code(right)) if *code == i32::from(right) => {
+                return None;
+            }
+            (Ending::Exited(_), ExpectedExit::Code(right @ 1..)) => {
+                format!("{ending}, but {right} was expected")
+            }
+            (Ending::Killed(Signal::BadMemoryAccess), _) if stack < self.limits.default_stack() => {
                 format!("{ending}; its stack was limited to {stack}")
             }
             _ => ending.to_string(),

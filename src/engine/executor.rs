@@ -1,14 +1,14 @@
 //! Running an engine once: its folder, its files and its process.
 
-use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::build::{Step, StepOutput};
 use super::execution::{Call, Execution, solve};
-use super::program::{INPUT_PLACEHOLDER, Program, Workdir, fill};
-use super::{BuiltEngine, Document, Origin};
-use crate::config::{IoFiles, Limits};
+use super::placeholders::{self, RunPaths};
+use super::program::{Program, Workdir};
+use super::{BuiltEngine, Document, EngineSource, Origin};
+use crate::config::{Cwd, IoFiles, Limits};
 use crate::model::{Ruling, Verdict};
 use crate::os::{self, Dialogue, Ending, Launch, RunRecord, Stderr, Supervisor, Usage};
 use crate::support::cancel::Cancel;
@@ -42,8 +42,10 @@ impl Executor {
             BuiltEngine::Program(program) => self.run(program, call, cancel),
             BuiltEngine::Failed(_) => {
                 let ending = Ending::NotStarted("its build failed".into());
-                let ruling =
-                    Verdict::BuildFailed.because(format!("{} failed to build", call.engine.name));
+                let ruling = Verdict::BuildFailed.because(match &call.engine.source {
+                    EngineSource::Unusable(why) => why.clone(),
+                    _ => format!("{} failed to build", call.engine.name),
+                });
                 Ok(Execution::failed(ending, Usage::default(), ruling))
             }
         }
@@ -53,11 +55,12 @@ impl Executor {
         let input = self.input_path(program, call.input)?;
         let launch = self.launch(program, call, &input, "work")?;
         let folder = PathBuf::from(&launch.folder);
-        if let Some(names) = call.io_files {
+        let io_files = placeholders::io_files(call);
+        if let Some(names) = &io_files {
             write_scratch(&folder.join(&names.input), &call.input.content)?;
         }
         let (record, stdout) = self.capture(launch, &call.input.content, call.stderr, cancel)?;
-        let (output, no_output) = match call.io_files {
+        let (output, no_output) = match &io_files {
             Some(names) => output_file(&folder, names)?,
             None => (stdout, None),
         };
@@ -119,7 +122,7 @@ impl Executor {
 
     /// The value of `{input}`, which for most programs is never needed.
     fn input_path(&mut self, program: &Program, input: &Document) -> Result<PathBuf> {
-        if program.uses(INPUT_PLACEHOLDER) {
+        if program.uses(placeholders::INPUT) {
             self.file_for(input, "input")
         } else {
             Ok(PathBuf::new())
@@ -147,40 +150,46 @@ impl Executor {
         input: &Path,
         scratch_name: &str,
     ) -> Result<Launch> {
-        let (usual_folder, paths_from) = match &program.workdir {
-            Workdir::Scratch => (None, None),
-            Workdir::Root { paths_from } => {
-                (Some(self.project.root().to_owned()), Some(paths_from))
-            }
-            Workdir::Copy(folder) => (Some(folder.clone()), Some(folder)),
+        let needs_the_case =
+            program.uses(placeholders::CASE_PATH) || call.invocation.cwd == Some(Cwd::Case);
+        let case = match call.case_input.path() {
+            _ if !needs_the_case => PathBuf::new(),
+            Some(path) => self.project.absolute(path),
+            None => self.file_for(call.case_input, &format!("{scratch_name}-case"))?,
         };
-        let folder = match usual_folder.filter(|_| call.io_files.is_none()) {
+        let folder = match self.lasting_folder(program, call, &case)? {
             Some(folder) => folder,
             None => self.empty_folder(scratch_name)?,
         };
-        let mut values = call
-            .limits
-            .placeholders()
-            .map(|(name, value)| (name, value.to_string().into()))
-            .to_vec();
-        values.push((INPUT_PLACEHOLDER, OsString::from(input)));
-        let is_io_file = |word: &OsStr| {
-            call.io_files.is_some_and(|names| *word == *names.input || *word == *names.output)
-        };
-        // A program that runs away from the folder of its paths is given them in full.
-        let word = |word: &OsString| match paths_from.filter(|from| **from != folder) {
-            Some(from) if !is_io_file(word) && is_path(word, from) => {
-                paths::resolve(from, word).into()
+        Ok(placeholders::launch(program, call, RunPaths { folder, input: input.into(), case }))
+    }
+
+    /// Where the program runs, unless that is a scratch folder.
+    fn lasting_folder(
+        &self,
+        program: &Program,
+        call: &Call,
+        case: &Path,
+    ) -> Result<Option<PathBuf>> {
+        let invocation = call.invocation;
+        let is_shell_code = invocation.through_shell && program.is_shell_command();
+        Ok(match (&invocation.cwd, &program.workdir) {
+            (Some(_), Workdir::Copy(_)) if is_shell_code => {
+                fail!(
+                    "with --cwd, shell code would run today's files and not those of {}",
+                    call.engine.name
+                )
             }
-            _ => fill(word, &values),
-        };
-        let argv = program.argv.iter().map(word).chain(call.arguments.iter().cloned()).collect();
-        let mut env = Vec::new();
-        if matches!(program.workdir, Workdir::Scratch) {
-            // Interpreted languages have no other place where contest templates can look for it.
-            env.push(("ONLINE_JUDGE".into(), "1".into()));
-        }
-        Ok(Launch { argv, folder: folder.into(), env, bounds: call.limits.bounds() })
+            _ if invocation.io_files.is_some() => None,
+            (Some(Cwd::Scratch), _) | (None, Workdir::Scratch) => None,
+            (Some(Cwd::Case), _) => Some(paths::folder_of(case).into()),
+            (Some(Cwd::Folder(folder)), _) if folder.is_dir() => Some(folder.clone()),
+            (Some(Cwd::Folder(folder)), _) => fail!("cwd {} is not a folder", folder.display()),
+            (None, Workdir::Copy(folder)) => Some(folder.clone()),
+            // The paths in shell code cannot be told from its other words, and so cannot be moved.
+            (None, Workdir::Root { paths_from }) if is_shell_code => Some(paths_from.clone()),
+            (None, Workdir::Root { .. }) => Some(self.project.root().into()),
+        })
     }
 
     fn capture(
@@ -210,16 +219,6 @@ fn output_file(folder: &Path, names: &IoFiles) -> Result<(Content, Option<Ruling
         Ok(output) => (output, None),
         Err(_) => (Content::default(), Some(ruling())),
     })
-}
-
-/// Whether an argument is a path from `folder`. Words such as `.` and `test` happen to name folders,
-/// so a folder counts only when it is spelled as in `./classes`.
-fn is_path(word: &OsStr, folder: &Path) -> bool {
-    let path = folder.join(word);
-    let text = word.to_string_lossy();
-    let is_spelled_as_path = (text.starts_with("./") || text.starts_with("../"))
-        && Path::new(word).file_name().is_some();
-    path.is_file() || is_spelled_as_path && path.is_dir()
 }
 
 fn write_scratch(path: &Path, content: &Content) -> Result<()> {

@@ -9,13 +9,13 @@ use bstr::ByteVec;
 use tempfile::TempDir;
 
 use super::dependencies::{Dependencies, project_files};
+use super::{placeholders, shell};
 use crate::os::files::is_executable;
 use crate::support::digest::digest;
 use crate::support::paths;
 
 /// Makes `caserun solve` print its own time to stderr. Saved binaries are called with it for ever.
 pub const TIMED_FLAG: &str = "--timed";
-pub const INPUT_PLACEHOLDER: &str = "{input}";
 
 /// All its paths are absolute.
 #[derive(Clone)]
@@ -42,6 +42,16 @@ pub(super) enum Workdir {
     Copy(PathBuf),
 }
 
+impl Workdir {
+    /// The folder that the command's own paths start from, if it has any.
+    pub fn paths_from(&self) -> Option<&Path> {
+        match self {
+            Self::Scratch => None,
+            Self::Root { paths_from: folder } | Self::Copy(folder) => Some(folder),
+        }
+    }
+}
+
 impl Program {
     /// The solver of this name, as run by the caserun binary at `executable`.
     pub fn solving(name: &str, executable: PathBuf) -> Self {
@@ -59,7 +69,11 @@ impl Program {
     }
 
     pub fn is_given_the_input_path(&self) -> bool {
-        self.uses(INPUT_PLACEHOLDER)
+        self.uses(placeholders::INPUT) || self.uses(placeholders::CASE_PATH)
+    }
+
+    pub(super) fn is_shell_command(&self) -> bool {
+        shell::is_shell_command(&self.argv)
     }
 
     /// The files that the command names, with those in the folders that it names.

@@ -92,12 +92,7 @@ impl<'a> Draft<'a> {
                 .map(|word| fill(word, &moves).to_string_lossy().into())
                 .collect(),
             own_paths: moves.into_iter().map(|(_, moved)| moved).collect(),
-            folder: match &program.workdir {
-                Workdir::Scratch => None,
-                Workdir::Root { paths_from: folder } | Workdir::Copy(folder) => {
-                    Some(at_home(folder))
-                }
-            },
+            folder: program.workdir.paths_from().map(at_home),
         })
     }
 

@@ -3,8 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Solver, Solvers, auto};
-use crate::config::{Catalog, DependsOn, EngineDefinition, EngineRef, Language, Settings, Words};
+use super::auto::{self, Nearest};
+use super::{Solver, Solvers, placeholders, shell};
+use crate::config::{
+    Catalog, CommandLine, DependsOn, EngineDefinition, EngineRef, Language, Settings, Words,
+};
 use crate::os::files::{is_executable, is_script};
 use crate::support::error::{Error, Result, fail};
 use crate::support::paths;
@@ -24,7 +27,12 @@ pub struct NamedSource {
 pub enum EngineSource {
     InProcess(Arc<dyn Solver>),
     File(Box<SourceFile>),
-    Command { words: Vec<String>, setup: Setup },
+    Command {
+        words: Vec<String>,
+        setup: Setup,
+    },
+    /// There is nothing to run, for this reason. Its cases fail, and the others go on.
+    Unusable(String),
 }
 
 /// A source file in a known language.
@@ -45,11 +53,18 @@ pub struct Setup {
     /// The user's own build step. May be empty.
     pub build: Vec<String>,
     pub depends_on: DependsOn,
+    /// Whether its command was written as shell code.
+    pub through_shell: bool,
 }
 
 impl Setup {
     fn in_folder(folder: &Path) -> Self {
-        Self { folder: folder.into(), build: Vec::new(), depends_on: DependsOn::default() }
+        Self {
+            folder: folder.into(),
+            build: Vec::new(),
+            depends_on: DependsOn::default(),
+            through_shell: false,
+        }
     }
 }
 
@@ -71,11 +86,16 @@ impl NamedSource {
         let catalog = &settings.catalog;
         let text = engine.text.trim();
         let source = if let Some(definition) = catalog.engines.get(text) {
-            EngineSource::defined(definition, catalog)?
+            EngineSource::defined(definition, catalog, engine.through_shell)?
         } else if let Some(solver) = solvers.get(text) {
             EngineSource::InProcess(solver.clone())
         } else if engine.is_auto() {
-            let path = auto::nearest_source(near, settings)?;
+            let path = match auto::nearest_source(near, settings)? {
+                Nearest::Source(path) => path,
+                Nearest::Tie(why) => {
+                    return Ok(Self { name: text.into(), source: EngineSource::Unusable(why) });
+                }
+            };
             let setup = Setup::in_folder(&catalog.folder);
             let source = EngineSource::file(settings.project.absolute(&path), &[], setup, catalog)?;
             return Ok(Self { name: path_text(&path), source });
@@ -83,6 +103,9 @@ impl NamedSource {
             fail!(
                 "`{text}` names an earlier version of the engine under test, so it goes only with --base and --reference"
             );
+        } else if engine.through_shell && !engine.folder.join(text).is_file() {
+            let setup = Setup { through_shell: true, ..Setup::in_folder(&engine.folder) };
+            EngineSource::Command { words: shell::command(text), setup }
         } else {
             EngineSource::spelled(text, &engine.folder, catalog)?
         };
@@ -94,31 +117,49 @@ impl EngineSource {
     /// The source file, or the program that a command starts with if that is a local file.
     pub fn main_file(&self) -> Option<PathBuf> {
         match self {
-            Self::InProcess(_) => None,
+            Self::InProcess(_) | Self::Unusable(_) => None,
             Self::File(source) => Some(source.path.clone()),
             Self::Command { words, setup } => words.first().map(|first| setup.folder.join(first)),
         }
     }
 
+    /// Whether its command has a place for a case's own arguments.
+    pub fn passes_arguments(&self) -> bool {
+        let has_place =
+            |words: &[String]| words.iter().any(|word| word.contains(placeholders::CASE_ARGUMENTS));
+        match self {
+            Self::InProcess(_) | Self::Unusable(_) => false,
+            Self::File(file) => has_place(&file.arguments) || has_place(&file.language.run),
+            Self::Command { words, .. } => has_place(words),
+        }
+    }
+
     pub(super) fn setup(&self) -> Option<&Setup> {
         match self {
-            Self::InProcess(_) => None,
+            Self::InProcess(_) | Self::Unusable(_) => None,
             Self::File(source) => Some(&source.setup),
             Self::Command { setup, .. } => Some(setup),
         }
     }
 
-    pub(super) fn defined(definition: &EngineDefinition, catalog: &Catalog) -> Result<Self> {
+    pub(super) fn defined(
+        definition: &EngineDefinition,
+        catalog: &Catalog,
+        through_shell: bool,
+    ) -> Result<Self> {
         let EngineDefinition { build, command, source, depends_on } = definition.clone();
         let folder = &catalog.folder;
         let setup = Setup {
             folder: folder.clone(),
             build: build.unwrap_or_default().0,
             depends_on: depends_on.starting_from(folder),
+            through_shell,
         };
+        let CommandLine { words, text } = command.unwrap_or_default();
+        let words = text.filter(|_| through_shell).map_or(words, |code| shell::command(&code));
         match source {
             Some(source) => Self::file(paths::resolve(folder, source), &[], setup, catalog),
-            None => Ok(Self::Command { words: command.unwrap_or_default().0, setup }),
+            None => Ok(Self::Command { words, setup }),
         }
     }
 
@@ -150,7 +191,7 @@ fn split(text: &str, folder: &Path) -> Result<Vec<String>> {
         return Ok(vec![text.to_owned()]);
     }
     if !text.contains(['\'', '"']) && text.split(' ').any(|word| SHELL_OPERATORS.contains(&word)) {
-        fail!("`{text}` is run with no shell; for pipes and redirection, write \"sh -c '...'\"");
+        fail!("`{text}` is run with no shell; for pipes and redirection, add --shell");
     }
     Ok(text.parse::<Words>().map_err(Error::Failed)?.0)
 }

@@ -41,25 +41,23 @@ impl CaseJudge {
                 }
             }
             let answer = Answer {
-                stdout: &files[0].document,
-                stderr: files.get(1).map(|file| &file.raw.content),
+                stdout: case
+                    .expectation
+                    .stdout
+                    .as_ref()
+                    .and(files.first())
+                    .map(|file| &file.document),
+                stderr: case
+                    .expectation
+                    .stderr
+                    .as_ref()
+                    .and(files.last())
+                    .map(|file| &file.raw.content),
             };
             let outcome = self.judge(executor, question, &answer, cancel);
             files
                 .iter()
                 .fold(outcome, |outcome, file| file.unless_changed(outcome, executor.project()))
-        })
-    }
-
-    /// Runs a case and judges nothing but how the program ended.
-    pub fn run_case(
-        &self,
-        executor: &mut Executor,
-        case: &Case,
-        cancel: &Cancel,
-    ) -> Result<Outcome> {
-        self.with_question(executor, case, cancel, |executor, question| {
-            self.run(executor, question, cancel)
         })
     }
 
@@ -82,8 +80,7 @@ impl CaseJudge {
         let question = Question {
             input: &input.document,
             arguments: &case.arguments,
-            exit: case.expectation.exit,
-            is_stderr_judged: case.expectation.stderr.is_some(),
+            exit: Some(case.expectation.exit),
         };
         let outcome = match self.validate(executor, &input.raw, cancel) {
             Ok(None) => work(executor, question),

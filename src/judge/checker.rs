@@ -78,6 +78,11 @@ impl Pass<'_> {
             Protocol::Icpc => ([input, expected, self.feedback.join("")], actual),
         };
         let call = Call::helper(checker, stdin, self.with_checker_args(paths), &rules.limits);
+        let call = Call {
+            case_input: self.question.input,
+            case_arguments: self.question.arguments,
+            ..call
+        };
         let execution = executor.call(&call, self.cancel)?;
         Ok(self.statement("checker", &execution.record, &execution.output, &call.limits))
     }

@@ -7,6 +7,7 @@ mod diff;
 mod guard;
 mod outcome;
 mod protocol;
+mod redact;
 #[cfg(test)]
 mod tests;
 
@@ -17,11 +18,12 @@ pub use case_files::{files_agree, read_input};
 use checker::Pass;
 use compare::Both;
 pub use outcome::Outcome;
+use redact::redact;
 
-use crate::config::{Answers, EngineRef, Judging, Protocol, ResultJudging, Rules};
+use crate::config::{Answers, EngineRef, Judging, Protocol, ResultJudging, Rules, StderrRule};
 use crate::engine::{Call, Document, Engine, EngineCache, Execution, Executor, broken_limit};
 use crate::model::{ExpectedExit, Verdict};
-use crate::os::{Ending, Stderr, Usage};
+use crate::os::{Captured, Ending, Stderr, Usage};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::text::Content;
@@ -48,25 +50,25 @@ pub type Helper = Result<Arc<Engine>, String>;
 pub struct Question<'a> {
     pub input: &'a Document,
     pub arguments: &'a [String],
-    pub exit: ExpectedExit,
-    pub is_stderr_judged: bool,
+    /// The rules' own when absent.
+    pub exit: Option<ExpectedExit>,
 }
 
-/// What a program must print in one case.
+/// What a program must print in one case. A stream that is absent here is not judged.
 pub struct Answer<'a> {
-    pub stdout: &'a Document,
+    pub stdout: Option<&'a Document>,
     pub stderr: Option<&'a Content>,
 }
 
 impl<'a> From<&'a Document> for Question<'a> {
     fn from(input: &'a Document) -> Self {
-        Self { input, arguments: &[], exit: ExpectedExit::default(), is_stderr_judged: false }
+        Self { input, arguments: &[], exit: None }
     }
 }
 
 impl<'a> From<&'a Document> for Answer<'a> {
     fn from(stdout: &'a Document) -> Self {
-        Self { stdout, stderr: None }
+        Self { stdout: Some(stdout), stderr: None }
     }
 }
 
@@ -145,12 +147,26 @@ impl CaseJudge {
         question: Question,
         cancel: &Cancel,
     ) -> Result<Outcome> {
-        let Execution { record, output, failure } = executor.call(&self.call(question), cancel)?;
+        let Execution { mut record, mut output, failure } =
+            executor.call(&self.call(question), cancel)?;
         if let (Some(_), Ending::NotStarted(why)) = (self.engine.program(), &record.ending) {
             fail!(
                 "{} could not start: {why}; if it is a script, check its #! line",
                 self.engine.name
             );
+        }
+        let redacted = |text: &Content| {
+            redact(text, &self.rules.redactions).context(|| "cannot redact an output")
+        };
+        if failure.is_none() {
+            output = redacted(&output)?;
+            if self.rules.stderr == StderrRule::Judged {
+                record.stderr.start = redacted(&record.stderr.start)?;
+            }
+        } else if self.rules.stderr == StderrRule::Merged {
+            // The reason for a crash is then at the end of the output.
+            let end = output.skip(output.len().saturating_sub(Captured::END_BYTES as u64));
+            record.stderr.end = end.bytes().unwrap_or_default().into();
         }
         let did_run = self.engine.build_log().is_none();
         Ok(Outcome {
@@ -184,17 +200,23 @@ impl CaseJudge {
         answer: &Answer,
         cancel: &Cancel,
     ) -> Result<Outcome> {
-        let mut outcome = if self.judging.uses_a_program() && self.engine.build_log().is_none() {
-            self.judge_in_passes(executor, question, answer.stdout, cancel)?
-        } else {
-            let mut outcome = self.run(executor, question, cancel)?;
-            if let Some(actual) = outcome.output.clone() {
-                outcome.compare(
-                    &self.rules.comparison,
-                    Both { expected: answer.stdout.content.clone(), actual },
-                )?;
+        let mut outcome = match answer.stdout {
+            None => self.run(executor, question, cancel)?,
+            Some(expected)
+                if self.judging.uses_a_program() && self.engine.build_log().is_none() =>
+            {
+                self.judge_in_passes(executor, question, expected, cancel)?
             }
-            outcome
+            Some(expected) => {
+                let mut outcome = self.run(executor, question, cancel)?;
+                if let Some(actual) = outcome.output.clone() {
+                    outcome.compare(
+                        &self.rules.comparison,
+                        Both { expected: expected.content.clone(), actual },
+                    )?;
+                }
+                outcome
+            }
         };
         if let Some(expected) = answer.stderr.filter(|_| outcome.output.is_some()) {
             outcome.compare_stderr(&self.rules.comparison, expected)?;
@@ -250,11 +272,17 @@ impl CaseJudge {
         Call {
             engine: &self.engine,
             input: question.input,
-            arguments: question.arguments.iter().map(Into::into).collect(),
+            case_input: question.input,
+            case_arguments: question.arguments,
+            arguments: Vec::new(),
             limits: self.rules.limits,
-            io_files: self.rules.io_files.as_ref(),
-            stderr: if question.is_stderr_judged { Stderr::Whole } else { Stderr::Sampled },
-            exit: question.exit,
+            invocation: &self.rules.invocation,
+            stderr: match self.rules.stderr {
+                StderrRule::Unjudged => Stderr::Sampled,
+                StderrRule::Judged => Stderr::Whole,
+                StderrRule::Merged => Stderr::WithStdout,
+            },
+            exit: question.exit.unwrap_or(self.rules.exit),
         }
     }
 }

@@ -17,6 +17,9 @@ pub struct Outcome {
     /// Absent if the engine never ran.
     pub usage: Option<Usage>,
     pub mismatch: Option<Mismatch>,
+    pub stderr_mismatch: Option<Mismatch>,
+    /// Whether stdout was right, or not judged, in a case that stderr alone has failed.
+    pub is_only_stderr_wrong: bool,
     pub stderr: Captured,
     pub dialogue: Vec<Printable>,
     /// Present if the engine ran to its end within its limits.
@@ -34,6 +37,8 @@ impl From<Ruling> for Outcome {
             ruling,
             usage: None,
             mismatch: None,
+            stderr_mismatch: None,
+            is_only_stderr_wrong: false,
             stderr: Captured::default(),
             dialogue: Vec::new(),
             output: None,
@@ -53,7 +58,8 @@ impl Outcome {
         result.peak_memory_bytes = self.usage.and_then(|usage| usage.peak_memory);
         result.input_bytes = self.input_size;
         result.mismatch = self.mismatch.map(Box::new);
-        if !self.ruling.verdict.is_pass() {
+        result.stderr_mismatch = self.stderr_mismatch.map(Box::new);
+        if !self.ruling.verdict.is_pass() && result.stderr_mismatch.is_none() {
             result.stderr = tail_lines(&self.stderr.end, STDERR_LINES);
             result.dialogue = self.dialogue;
         }
@@ -76,14 +82,16 @@ impl Outcome {
         comparison: &Comparison,
         expected: &Content,
     ) -> Result<()> {
-        if self.ruling.verdict.is_pass() {
-            self.compare(
-                comparison,
-                Both { expected: expected.clone(), actual: self.stderr.start.clone() },
-            )?;
-            if !self.ruling.verdict.is_pass() {
-                self.ruling.message.insert_str(0, "stderr, ");
-            }
+        let texts = Both { expected: expected.clone(), actual: self.stderr.start.clone() };
+        let difference = diff::explain(comparison, &texts).context(|| "cannot compare stderr")?;
+        let Some((message, mismatch)) = difference else { return Ok(()) };
+        self.stderr_mismatch = Some(mismatch);
+        self.is_only_stderr_wrong = self.ruling.verdict.is_pass();
+        if self.is_only_stderr_wrong {
+            self.ruling = Verdict::WrongAnswer.because(format!("stderr, {message}"));
+        } else {
+            self.ruling.message += &format!("; stderr, {message}");
+            self.ruling.score = 0.0;
         }
         Ok(())
     }

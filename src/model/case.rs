@@ -1,6 +1,9 @@
 //! A test case: what a program is given, and what it must do with that.
 
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use serde::{Serialize, Serializer};
 
 use crate::support::text::path_text;
 
@@ -13,10 +16,10 @@ pub struct Case {
     pub expectation: Expectation,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+/// A stream that has no file here is not judged.
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Expectation {
-    pub stdout: ExpectedFile,
-    /// Absent where stderr is not judged.
+    pub stdout: Option<ExpectedFile>,
     pub stderr: Option<Box<ExpectedFile>>,
     pub exit: ExpectedExit,
 }
@@ -34,8 +37,11 @@ pub enum ExpectedFile {
 }
 
 /// The exit code that is right. Being killed by a signal never is.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct ExpectedExit(pub i32);
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum ExpectedExit {
+    Code(u8),
+    Any,
+}
 
 /// Names a job, which is one engine on one case. Results are keyed by it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -47,7 +53,7 @@ pub struct JobId<'a> {
 impl Case {
     /// The usual kind of case, which has no arguments and must exit with 0.
     pub fn new(input: PathBuf, stdout: ExpectedFile) -> Self {
-        let expectation = Expectation { stdout, stderr: None, exit: ExpectedExit::default() };
+        let expectation = Expectation { stdout: Some(stdout), ..Expectation::default() };
         Self { input, arguments: Vec::new(), expectation }
     }
 
@@ -59,11 +65,24 @@ impl Case {
 
 impl Expectation {
     pub fn files(&self) -> impl Iterator<Item = &ExpectedFile> {
-        [&self.stdout].into_iter().chain(self.stderr.as_deref())
+        self.stdout.iter().chain(self.stderr.as_deref())
+    }
+
+    pub fn has_stdout_file(&self) -> bool {
+        self.stdout.as_ref().is_some_and(ExpectedFile::is_found)
     }
 }
 
 impl ExpectedFile {
+    /// Looks whether there is such a file under `root`.
+    pub fn at(path: PathBuf, root: &Path) -> Self {
+        if root.join(&path).exists() {
+            Self::Found(path)
+        } else {
+            Self::Absent { path, lookalike: None }
+        }
+    }
+
     pub fn path(&self) -> &Path {
         match self {
             Self::Found(path) | Self::Absent { path, .. } => path,
@@ -75,8 +94,29 @@ impl ExpectedFile {
     }
 }
 
-impl ExpectedExit {
-    pub fn allows(self, code: i32) -> bool {
-        self.0 == code
+impl Default for ExpectedExit {
+    fn default() -> Self {
+        Self::Code(0)
+    }
+}
+
+impl FromStr for ExpectedExit {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.parse() {
+            Ok(code) => Ok(Self::Code(code)),
+            Err(_) if text == "any" => Ok(Self::Any),
+            Err(_) => Err(format!("`{text}` is neither an exit code from 0 to 255 nor `any`")),
+        }
+    }
+}
+
+impl Serialize for ExpectedExit {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Code(code) => serializer.serialize_u8(*code),
+            Self::Any => serializer.serialize_str("any"),
+        }
     }
 }

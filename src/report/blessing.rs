@@ -2,7 +2,6 @@
 
 use super::failure;
 use super::style::{CAUTION, GOOD, Ink};
-use crate::run::Job;
 use crate::support::text::{Printable, path_text};
 use crate::support::units::grouped;
 use crate::workflow::bless::{Blessed, Blessing, Effect};
@@ -15,15 +14,15 @@ struct Counts {
     failed: usize,
 }
 
-pub fn account(blessed: &Blessed, jobs: &[Job], effect: Effect, ink: Ink) -> String {
+pub fn account(blessed: &Blessed, effect: Effect, ink: Ink) -> String {
     let is_dry = effect == Effect::DryRun;
     let [create, replace] =
         if is_dry { ["would create", "would replace"] } else { ["created", "replaced"] };
     let preview = |text: String| if is_dry { text } else { String::new() };
     let mut text = String::new();
     let mut counts = Counts::default();
-    for (index, blessing) in &blessed.cases {
-        let path = Printable::of(path_text(jobs[*index].case.expectation.stdout.path()));
+    for (path, blessing) in &blessed.files {
+        let path = Printable::of(path_text(path));
         match blessing {
             Blessing::Created(start) => {
                 counts.created += 1;

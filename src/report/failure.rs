@@ -21,6 +21,9 @@ pub fn headline(result: &JobResult, ink: Ink) -> String {
 pub fn detail(result: &JobResult, ink: Ink) -> String {
     let mut text =
         result.mismatch.as_deref().map(|mismatch| diff(mismatch, ink)).unwrap_or_default();
+    if let Some(mismatch) = &result.stderr_mismatch {
+        text += &(faint_line("stderr:", ink) + &diff(mismatch, ink));
+    }
     text += &titled("end of the dialogue", &result.dialogue, ink);
     text + &titled("end of stderr", &result.stderr, ink)
 }

@@ -101,7 +101,8 @@ fn row(case: &JobResult) -> serde_json::Value {
             "outcome": outcome,
         })),
         "detail": case.verdict.is_failure().then(|| json!({
-            "mismatch": case.mismatch, "stderr": case.stderr, "dialogue": case.dialogue,
+            "mismatch": case.mismatch, "stderr_mismatch": case.stderr_mismatch,
+            "stderr": case.stderr, "dialogue": case.dialogue,
             "rerun": case.rerun,
         })),
     })

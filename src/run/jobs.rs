@@ -40,15 +40,29 @@ impl JobList {
     pub fn of(selected: SelectedCases, settings: &Settings, solvers: &Solvers) -> Result<Self> {
         let mut jobs = Vec::new();
         let mut assignments = Vec::new();
-        for group in selected.groups {
-            let named = group
-                .rules
-                .engine
-                .clone()
-                .or_else(|| default_engine(&group.folder, settings, solvers));
+        let mut notes = selected.notes;
+        let mut side_files = selected.side_files;
+        let mut warnings = selected.warnings;
+        for mut group in selected.groups {
+            let by_folder = || {
+                default_engine(&group.folder, settings, solvers)
+                    .map(|named| group.rules.invocation.engine(named))
+            };
+            let named = group.rules.engine.clone().or_else(by_folder);
             let resolve =
                 |named: EngineRef| NamedSource::resolve(&named, &group.folder, settings, solvers);
             let engine = named.map(resolve).transpose()?;
+            let passes_arguments =
+                engine.as_ref().is_some_and(|engine| engine.source.passes_arguments());
+            group.read_directives(passes_arguments, &mut side_files, &settings.project)?;
+            if let Some(case) =
+                group.cases.iter().find(|case| !passes_arguments && !case.arguments.is_empty())
+            {
+                warnings.push(format!(
+                    "{} has ARGS, but the command has no {{case.args}} to take them",
+                    case.id()
+                ));
+            }
             jobs.extend(group.cases.into_iter().map(|case| (Arc::new(case), assignments.len())));
             assignments.push(Assignment {
                 engine,
@@ -59,13 +73,13 @@ impl JobList {
         }
         let disagreements =
             selected.rival_answers.iter().filter_map(|rival| disagreement(rival, settings));
-        let warnings =
-            selected.warnings.into_iter().chain(disagreements).map(Printable::from).collect();
+        notes.extend(side_files.notes(jobs.iter().map(|(case, _)| &**case)));
+        let warnings = warnings.into_iter().chain(disagreements).map(Printable::from).collect();
         Ok(Self {
             jobs,
             assignments,
             warnings,
-            notes: selected.notes,
+            notes,
             shard: None,
             is_partial: selected.is_partial,
         })

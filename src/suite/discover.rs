@@ -5,12 +5,16 @@ use std::path::{Path, PathBuf};
 
 use rayon::slice::ParallelSliceMut;
 
+use super::advice;
+use super::declared::DeclaredLayouts;
 use super::halves::Half;
 use super::layout::{self, Role};
 use super::listing::{Interest, Listing, Listings};
 use super::pairing;
+use super::side_files::SideFiles;
+use crate::config::Settings;
 use crate::model::{Case, ExpectedFile};
-use crate::support::error::Result;
+use crate::support::error::{Error, Result};
 use crate::support::paths::{folder_of, natural_key};
 use crate::support::project::Project;
 
@@ -24,6 +28,9 @@ pub struct Found {
     /// Each with the file that it concerns.
     pub warnings: Vec<(PathBuf, String)>,
     pub rival_answers: Vec<RivalAnswer>,
+    pub side_files: SideFiles,
+    /// Files on the command line that no layout takes for an input, each as the case it would be.
+    pub(super) unrecognised: Vec<Case>,
     /// Inputs with no answer, whose names alone are too weak a sign.
     pub(super) doubtful: Vec<Doubtful>,
     /// Each layout of such names that has made a pair, with the folder above that pair's.
@@ -44,23 +51,40 @@ pub(super) struct Doubtful {
     pub is_worth_a_warning: bool,
 }
 
-/// Each path is a folder to search, or one file of a case.
-pub fn discover(paths: &[PathBuf], project: &Project) -> Result<Found> {
+/// Each path is a folder to search, or one file of a case. Finds at least one case.
+pub fn discover(paths: &[PathBuf], settings: &Settings) -> Result<Found> {
+    let project = &settings.project;
     let mut listings = Listings::new(project.root());
     for path in paths {
         listings.add(&project.relative(path))?;
     }
-    let mut found = Found::among(&listings, project.root());
+    let declared = DeclaredLayouts::of(settings)?;
+    let mut found = Found { side_files: SideFiles::among(&listings), ..Found::default() };
+    declared.take_cases(&mut listings, &mut found);
+    found.pair(&listings, project.root());
+    found.settle_unrecognised();
+    if found.cases.is_empty() {
+        return Err(Error::NoCases(advice::on_no_cases(paths, &listings, settings)));
+    }
+    found.cases.iter_mut().for_each(|case| declared.expect_stderr(case));
     found.warn_of_lookalikes();
     found.sort();
     Ok(found)
+}
+
+/// Like [`is_case_file`], but by the layouts that the settings declare.
+pub fn is_declared_case_file(path: &Path, settings: &Settings) -> bool {
+    DeclaredLayouts::of(settings)
+        .is_ok_and(|declared| declared.is_case_file(&settings.project.relative(path)))
 }
 
 /// Whether `path` is an input, or the answer that an input has or lacks.
 pub fn is_case_file(path: &Path, project: &Project) -> bool {
     let mut listings = Listings::new(project.root());
     listings.add_file(&project.relative(path), Interest::Within);
-    !Found::among(&listings, project.root()).cases.is_empty()
+    let mut found = Found::default();
+    found.pair(&listings, project.root());
+    !found.cases.is_empty()
 }
 
 /// Like [`is_case_file`], but by the file's name alone, without looking at its folder.
@@ -69,27 +93,52 @@ pub fn has_case_name(path: &Path) -> bool {
 }
 
 impl Found {
-    fn among(listings: &Listings, root: &Path) -> Self {
-        let mut found = Self::default();
+    /// Adds the cases that the built-in layouts make of these files.
+    fn pair(&mut self, listings: &Listings, root: &Path) {
         let mut halves_by_place: BTreeMap<_, Vec<(Role, &Listing)>> = BTreeMap::new();
         for listing in listings.iter() {
             match Half::of(root, &listing.folder) {
                 Some(half) => {
                     halves_by_place.entry(half.place()).or_default().push((half.role, listing))
                 }
-                None => pairing::pair(root, &[listing], &mut found),
+                None => pairing::pair(root, &[listing], self),
             }
         }
         for halves in halves_by_place.into_values() {
             let (roles, listings): (Vec<_>, Vec<_>) = halves.into_iter().unzip();
             // With no `in` folder beside it, an `out` folder is a folder like any other.
             let together = if roles.contains(&Role::Input) { listings.len() } else { 1 };
-            listings
-                .chunks(together)
-                .for_each(|listings| pairing::pair(root, listings, &mut found));
+            listings.chunks(together).for_each(|listings| pairing::pair(root, listings, self));
         }
-        found.settle_doubts();
-        found
+        self.settle_doubts();
+    }
+
+    pub(super) fn answers(&self) -> impl Iterator<Item = &Path> {
+        self.cases.iter().flat_map(|case| case.expectation.files()).map(ExpectedFile::path)
+    }
+
+    /// A named file is a case, whatever it is called. But `tests/*` names a README too, so among
+    /// other cases one without an answer is only a warning.
+    fn settle_unrecognised(&mut self) {
+        let mut named = std::mem::take(&mut self.unrecognised);
+        if named.is_empty() {
+            return;
+        }
+        named.retain(|case| !advice::is_archive(&case.input));
+        let has_answer = |case: &Case| case.expectation.has_stdout_file();
+        let has_sure_cases = !self.cases.is_empty() || named.iter().any(has_answer);
+        for case in named {
+            if has_answer(&case) || !has_sure_cases {
+                self.cases.push(case);
+            } else if !self.side_files.contains(&case.input) {
+                self.warn(
+                    case.input,
+                    "is not named like an input, such as 1.in, so it was not run",
+                );
+            }
+        }
+        let answers: HashSet<PathBuf> = self.answers().map(PathBuf::from).collect();
+        self.warnings.retain(|(path, _)| !answers.contains(path));
     }
 
     pub(super) fn warn(&mut self, path: PathBuf, remark: &str) {
@@ -111,7 +160,9 @@ impl Found {
 
     fn warn_of_lookalikes(&mut self) {
         for case in &self.cases {
-            if let ExpectedFile::Absent { lookalike: Some(other), .. } = &case.expectation.stdout {
+            if let Some(ExpectedFile::Absent { lookalike: Some(other), .. }) =
+                &case.expectation.stdout
+            {
                 let (other, input) = (other.display(), case.input.display());
                 let warning =
                     format!("{other} may be the answer to {input}, but no layout pairs them");

@@ -127,6 +127,11 @@ pub fn is_case_name(name: &[u8]) -> bool {
     Reading::all_of(name).first().is_some_and(|reading| reading.evidence() == Evidence::Name)
 }
 
+/// The usual extensions of an answer, the best first.
+pub fn answer_extensions() -> impl Iterator<Item = &'static str> {
+    OUT.split(',').chain(["golden"])
+}
+
 /// The role of the files under a folder of this name, and its rank among such folders.
 pub fn folder_role(name: &[u8]) -> Option<(Role, usize)> {
     FOLDERS.fits(name).next().map(|(role, found)| (role, found.word_rank))

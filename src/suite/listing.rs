@@ -43,6 +43,20 @@ impl<'a> Listings<'a> {
         self.by_folder.values()
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.iter().flat_map(|listing| listing.files.keys().map(|name| listing.folder.join(name)))
+    }
+
+    /// Removes the files that are `wanted`, and returns them.
+    pub fn take(&mut self, wanted: impl Fn(&Path) -> bool) -> Vec<(PathBuf, Interest)> {
+        let mut taken = Vec::new();
+        for Listing { folder, files } in self.by_folder.values_mut() {
+            let removed = files.extract_if(|name, _| wanted(&folder.join(name)));
+            taken.extend(removed.map(|(name, interest)| (folder.join(name), interest)));
+        }
+        taken
+    }
+
     /// Adds a folder with all that is under it, or one file. `path` is tidy and relative.
     pub fn add(&mut self, path: &Path) -> Result<()> {
         let full = self.root.join(path);

@@ -8,7 +8,7 @@ use bstr::ByteVec;
 
 use super::discover::{Doubtful, Found, RivalAnswer};
 use super::halves::Half;
-use super::layout::{Evidence, Reading, Role};
+use super::layout::{Evidence, Reading, Role, answer_extensions};
 use super::listing::{Interest, Listing};
 use super::lookalike::Lookalikes;
 use crate::model::{Case, ExpectedFile};
@@ -160,8 +160,7 @@ impl<'a> Pairing<'a, '_> {
 
     fn leave_out(&mut self, path: PathBuf, interest: Interest) {
         if interest == Interest::Named {
-            self.found
-                .warn(path.clone(), "is not named like an input, such as 1.in, so it was not run");
+            self.found.unrecognised.push(Case::new(path.clone(), answer_beside(&path, self.root)));
         }
         self.spare_files.push(path);
     }
@@ -323,6 +322,15 @@ fn entries_of<'a>(
         entries.insert(entries.iter().filter(is_sure).count(), by_folder);
     }
     entries
+}
+
+/// The answer to an input of any name: `X.out` or `X.sql.out` for `X.sql`, or the like.
+fn answer_beside(input: &Path, root: &Path) -> ExpectedFile {
+    let names = answer_extensions()
+        .flat_map(|word| [input.with_extension(word), input.with_added_extension(word)]);
+    let existing =
+        names.into_iter().find(|path| root.join(path).is_file() && !is_program(root, path));
+    ExpectedFile::at(existing.unwrap_or_else(|| input.with_extension("out")), root)
 }
 
 /// Files that people and tools leave in any folder.

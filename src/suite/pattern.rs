@@ -20,6 +20,8 @@ pub struct Pattern {
 #[derive(Debug)]
 enum Piece {
     Text(String),
+    /// Text that must be in this very letter case.
+    Exact(String),
     Wildcard(Wildcard),
     Word(Vec<String>),
 }
@@ -64,6 +66,12 @@ impl Pattern {
         Self { pieces }
     }
 
+    /// A pattern that a user wrote, in which nothing but the `*` between these two is special.
+    pub fn around((before, after): (&str, &str)) -> Self {
+        let star = Piece::Wildcard(Wildcard::Anything);
+        Self { pieces: vec![Piece::Exact(before.into()), star, Piece::Exact(after.into())] }
+    }
+
     /// Every way in which `name` fits, starting with the one whose first wildcard is longest.
     pub fn matches<'a>(&self, name: &'a [u8]) -> Vec<Match<'a>> {
         let mut search = Search { name, found: Vec::new() };
@@ -79,7 +87,7 @@ impl Pattern {
         for piece in &self.pieces {
             match piece {
                 Piece::Text(text) if is_upper => name.extend(text.to_ascii_uppercase().bytes()),
-                Piece::Text(text) => name.extend(text.bytes()),
+                Piece::Text(text) | Piece::Exact(text) => name.extend(text.bytes()),
                 Piece::Wildcard(_) => name.extend(wildcards.next().unwrap_or_default()),
                 Piece::Word(_) => name.extend(word),
             }
@@ -117,6 +125,11 @@ impl<'a> Search<'a> {
             [] => {}
             [Piece::Text(text), later @ ..] => {
                 if starts_with(text) {
+                    self.go_on(later, at + text.len(), used, so_far);
+                }
+            }
+            [Piece::Exact(text), later @ ..] => {
+                if rest.starts_with(text.as_bytes()) {
                     self.go_on(later, at + text.len(), used, so_far);
                 }
             }

@@ -3,11 +3,14 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::SideFiles;
+use super::directives::Directives;
 use super::discover::{Found, RivalAnswer, discover};
 use super::filter::filter;
 use crate::config::{Answers, Protocol, Rules, Settings, SuiteIndex};
 use crate::model::Case;
 use crate::support::error::{Error, Result};
+use crate::support::project::Project;
 
 /// There is always at least one.
 pub struct SelectedCases {
@@ -15,6 +18,7 @@ pub struct SelectedCases {
     pub groups: Vec<CaseGroup>,
     pub warnings: Vec<String>,
     pub rival_answers: Vec<RivalAnswer>,
+    pub side_files: SideFiles,
     /// On options that have no effect, which is usually a slip.
     pub notes: Vec<String>,
     /// Whether `--filter` left cases out.
@@ -34,7 +38,7 @@ pub struct CaseGroup {
 
 impl SelectedCases {
     pub fn find(settings: &Settings) -> Result<Self> {
-        let mut found = search(settings)?;
+        let mut found = discover(&search_paths(settings)?, settings)?;
         let found_count = found.cases.len();
         // What is known of a suite must not depend on which of its cases are selected.
         let suites = SuiteFacts::of(&found, settings);
@@ -51,7 +55,36 @@ impl SelectedCases {
             );
         }
         let warnings = found.warnings.into_iter().map(|(_, warning)| warning).collect();
-        Ok(Self { groups, warnings, rival_answers: found.rival_answers, notes, is_partial })
+        Ok(Self {
+            groups,
+            warnings,
+            rival_answers: found.rival_answers,
+            side_files: found.side_files,
+            notes,
+            is_partial,
+        })
+    }
+}
+
+impl CaseGroup {
+    /// Gives each case its exit code and its arguments. A directive in the input beats the `.args`
+    /// file, which is read only if `passes_arguments` says that the command has a place for them.
+    pub fn read_directives(
+        &mut self,
+        passes_arguments: bool,
+        side_files: &mut SideFiles,
+        project: &Project,
+    ) -> Result<()> {
+        for case in &mut self.cases {
+            case.expectation.exit = self.rules.exit;
+            if passes_arguments {
+                Directives::beside(case, side_files, project)?.apply_to(case);
+            }
+            if self.rules.reads_directives {
+                Directives::in_input(&case.input, project)?.apply_to(case);
+            }
+        }
+        Ok(())
     }
 }
 
@@ -68,7 +101,7 @@ impl SuiteFacts {
         for case in &found.cases {
             let suite = suite_of(&case.input, settings);
             facts.with_cases.insert(suite);
-            if case.expectation.stdout.is_found() {
+            if case.expectation.has_stdout_file() {
                 facts.with_answers.insert(suite);
             }
         }
@@ -84,7 +117,7 @@ fn ruling_path<'a>(input: &'a Path, settings: &'a Settings) -> &'a Path {
     settings.selection.rules_of.as_deref().unwrap_or(input)
 }
 
-fn suite_of(input: &Path, settings: &Settings) -> Option<SuiteIndex> {
+pub(super) fn suite_of(input: &Path, settings: &Settings) -> Option<SuiteIndex> {
     settings.rulebook.suite_of(ruling_path(input, settings), &settings.project)
 }
 
@@ -110,22 +143,6 @@ fn group(cases: Vec<Case>, suites: &SuiteFacts, settings: &Settings) -> Result<V
         groups.push(CaseGroup { cases: vec![case], folder, rules, answers, suite });
     }
     Ok(groups)
-}
-
-/// Finds at least one case.
-fn search(settings: &Settings) -> Result<Found> {
-    let paths = search_paths(settings)?;
-    let found = discover(&paths, &settings.project)?;
-    if found.cases.is_empty() {
-        let places = Vec::from_iter(paths.iter().map(|path| path.display().to_string())).join(", ");
-        let advice = if paths.iter().any(|path| settings.catalog.language_of(path).is_some()) {
-            "a program goes after -e"
-        } else {
-            "a case is a pair of files such as 1.in and 1.out"
-        };
-        return Err(Error::NoCases(format!("no cases in {places}; {advice}")));
-    }
-    Ok(found)
 }
 
 fn search_paths(settings: &Settings) -> Result<Vec<PathBuf>> {

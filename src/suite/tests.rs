@@ -20,7 +20,7 @@ fn select(files: &[&str], config: &str) -> Result<SelectedCases> {
 fn pairs(selected: &SelectedCases) -> Vec<String> {
     let cases = selected.groups.iter().flat_map(|group| &group.cases);
     let pair = |case: &crate::model::Case| {
-        let answer = &case.expectation.stdout;
+        let answer = case.expectation.stdout.as_ref().unwrap();
         let mark = if answer.is_found() { "" } else { "?" };
         format!("{} > {}{mark}", case.id(), answer.path().display()).replace("cases/", "")
     };

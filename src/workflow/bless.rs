@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use crate::engine::{Document, Executor};
 use crate::judge::{Answer, Outcome};
 use crate::model::summary::JobResult;
-use crate::model::{ExpectedFile, Verdict};
+use crate::model::{Case, ExpectedFile, Verdict};
 use crate::os;
 use crate::run::{Job, Observer, WorkerPool};
 use crate::suite::is_case_file;
@@ -34,7 +34,7 @@ pub enum Effect {
     DryRun,
 }
 
-/// What became of one case's answer.
+/// What became of one expected file.
 pub enum Blessing {
     /// With the first lines of the new answer.
     Created(Vec<Printable>),
@@ -48,8 +48,8 @@ pub enum Blessing {
 }
 
 pub struct Blessed {
-    /// One for each job that was reached, with its index.
-    pub cases: Vec<(usize, Blessing)>,
+    /// In the jobs' order. A job that gave nothing to write has only its first file here.
+    pub files: Vec<(PathBuf, Blessing)>,
     /// Where replaced answers are kept, if the project keeps anything.
     pub backups: Option<PathBuf>,
 }
@@ -89,62 +89,111 @@ impl<'a> Blesser<'a> {
             cases.push(case);
         })?;
         cases.sort_by_key(|(index, _)| *index);
-        Ok(Blessed { cases, backups: self.backups.map(|folder| self.project.relative(folder)) })
+        let files = cases.into_iter().flat_map(|(_, files)| files).collect();
+        Ok(Blessed { files, backups: self.backups.map(|folder| self.project.relative(folder)) })
     }
 
-    fn bless(&self, job: &Job, executor: &mut Executor) -> Result<Blessing> {
-        match &job.case.expectation.stdout {
-            ExpectedFile::Found(_) if self.scope == Scope::Missing => Ok(Blessing::Unchanged),
-            _ if job.judge.judging.interactor().is_some() => {
-                Ok(Blessing::Spared("an interactive case has no one answer"))
-            }
-            ExpectedFile::Absent { lookalike: Some(_), .. } => {
-                Ok(Blessing::Spared("its answer seems to lie beside it under another name"))
-            }
-            ExpectedFile::Absent { path, .. } => {
-                self.create(job, &self.project.absolute(path), executor)
-            }
-            ExpectedFile::Found(path) if os::files::is_program(&self.project.absolute(path)) => {
-                Ok(Blessing::Spared("that file is an executable"))
-            }
-            ExpectedFile::Found(path) => self.replace(job, &self.project.absolute(path), executor),
-        }
-    }
-
-    fn create(&self, job: &Job, path: &Path, executor: &mut Executor) -> Result<Blessing> {
-        let outcome = job.judge.run_case(executor, &job.case, &self.cancel)?;
-        let Some(output) = &outcome.output else {
-            return Ok(Blessing::Failed(job.result(outcome)));
+    fn bless(&self, job: &Job, executor: &mut Executor) -> Result<Vec<(PathBuf, Blessing)>> {
+        let expectation = &job.case.expectation;
+        let for_the_case = |blessing| {
+            let first = expectation.files().next().map(|file| file.path().to_owned());
+            Ok(vec![(first.unwrap_or_default(), blessing)])
         };
-        if self.effect == Effect::Write
-            && files::create(path, |out| output.write_to(out))? == Creation::AlreadyThere
-        {
-            return Ok(Blessing::Spared("something else has that name"));
+        if self.scope == Scope::Missing && expectation.files().all(ExpectedFile::is_found) {
+            return for_the_case(Blessing::Unchanged);
         }
-        Ok(Blessing::Created(head_lines(
-            &output.read(0..PREVIEW_BYTES).unwrap_or_default(),
-            PREVIEW_LINES,
-        )))
-    }
-
-    fn replace(&self, job: &Job, path: &Path, executor: &mut Executor) -> Result<Blessing> {
-        let outcome = job.judge.judge_case(executor, &job.case, &self.cancel)?;
-        let output = match (outcome.ruling.verdict, &outcome.output) {
-            (Verdict::Accepted, _) => return Ok(Blessing::Unchanged),
-            (Verdict::WrongAnswer, Some(output)) => output,
-            _ => return Ok(Blessing::Failed(job.result(outcome))),
+        if let Some(why) = self.reason_to_spare(job) {
+            return for_the_case(Blessing::Spared(why));
+        }
+        let outcome = job.judge.judge_case(
+            executor,
+            &self.with_replaceable_files(&job.case),
+            &self.cancel,
+        )?;
+        let (Verdict::Accepted | Verdict::WrongAnswer, Some(output)) =
+            (outcome.ruling.verdict, &outcome.output)
+        else {
+            return for_the_case(Blessing::Failed(job.result(outcome)));
         };
-        if job.judge.judging.checker().is_some() {
+        let is_stdout_wrong = !outcome.ruling.verdict.is_pass() && !outcome.is_only_stderr_wrong;
+        if is_stdout_wrong && job.judge.judging.checker().is_some() {
             // A checker that crashes rejects everything, so the new answer must do better than the old.
             let retrial = self.judge_against(job, output, executor)?;
             if !retrial.ruling.verdict.is_pass() {
-                return Ok(Blessing::Failed(job.result(retrial)));
+                return for_the_case(Blessing::Failed(job.result(retrial)));
             }
         }
-        if self.effect == Effect::Write {
-            self.write_over(path, output)?;
+        // Each file's account shows only its own diff.
+        let of_stdout = Outcome { stderr_mismatch: None, ..outcome.clone() };
+        let of_stderr = Outcome { mismatch: None, ..outcome.clone() };
+        let mut blessings = Vec::new();
+        if let Some(file) = &expectation.stdout {
+            blessings.push(self.write(
+                file,
+                output,
+                is_stdout_wrong.then(|| job.result(of_stdout)),
+            )?);
         }
-        Ok(Blessing::Replaced(job.result(outcome)))
+        if let Some(file) = &expectation.stderr {
+            let difference = outcome.stderr_mismatch.is_some().then(|| job.result(of_stderr));
+            blessings.push(self.write(file, &outcome.stderr.start, difference)?);
+        }
+        Ok(blessings)
+    }
+
+    fn reason_to_spare(&self, job: &Job) -> Option<&'static str> {
+        match &job.case.expectation.stdout {
+            _ if job.judge.judging.interactor().is_some() => {
+                Some("an interactive case has no one answer")
+            }
+            Some(ExpectedFile::Absent { lookalike: Some(_), .. }) => {
+                Some("its answer seems to lie beside it under another name")
+            }
+            Some(ExpectedFile::Found(path))
+                if os::files::is_program(&self.project.absolute(path)) =>
+            {
+                Some("that file is an executable")
+            }
+            _ => None,
+        }
+    }
+
+    /// The case as it is judged here: only by the files that would be replaced if they were wrong.
+    fn with_replaceable_files(&self, case: &Case) -> Case {
+        let is_replaceable = |file: &ExpectedFile| self.scope == Scope::All && file.is_found();
+        let mut case = case.clone();
+        case.expectation.stdout.take_if(|file| !is_replaceable(file));
+        case.expectation.stderr.take_if(|file| !is_replaceable(file));
+        case
+    }
+
+    /// `difference` says how the file differs from `text`, if it is to be replaced.
+    fn write(
+        &self,
+        file: &ExpectedFile,
+        text: &Content,
+        difference: Option<JobResult>,
+    ) -> Result<(PathBuf, Blessing)> {
+        let path = self.project.absolute(file.path());
+        let writes = self.effect == Effect::Write;
+        let blessing = if !file.is_found() {
+            if writes && files::create(&path, |out| text.write_to(out))? == Creation::AlreadyThere {
+                Blessing::Spared("something else has that name")
+            } else {
+                Blessing::Created(head_lines(
+                    &text.read(0..PREVIEW_BYTES).unwrap_or_default(),
+                    PREVIEW_LINES,
+                ))
+            }
+        } else if let Some(difference) = difference {
+            if writes {
+                self.write_over(&path, text)?;
+            }
+            Blessing::Replaced(difference)
+        } else {
+            Blessing::Unchanged
+        };
+        Ok((file.path().into(), blessing))
     }
 
     fn judge_against(

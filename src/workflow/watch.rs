@@ -120,6 +120,10 @@ impl Watcher<'_> {
         }
         for cases in list.jobs.chunk_by(|a, b| a.0 == b.0) {
             let (case, _) = &cases[0];
+            let arguments = self.project.absolute(case.input.with_extension("args"));
+            if arguments.exists() {
+                snapshot.add_edited(arguments);
+            }
             let answers = case.expectation.files().map(|file| file.path());
             answers
                 .chain([&*case.input])

@@ -296,9 +296,9 @@ fn auto_takes_the_nearest_source() {
 }
 
 #[test]
-fn auto_refuses_a_tie() {
+fn auto_names_the_candidates_of_a_tie() {
     let sandbox = two_problems_with_sources();
-    sandbox.write("a/other.sh", "").run(". -e auto").exits(2).says("a/1000.sh, a/other.sh");
+    sandbox.write("a/other.sh", "").run(". -e auto").exits(1).says("a/1000.sh, a/other.sh");
 }
 
 #[test]

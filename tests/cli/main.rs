@@ -6,6 +6,7 @@ mod builds;
 mod checkers;
 mod config;
 mod faults;
+mod golden;
 mod languages;
 mod layouts;
 mod pages;

@@ -117,6 +117,11 @@ fn the_readmes_examples_run() {
 }
 
 #[test]
+fn the_golden_files_walk_through_is_real() {
+    check_examples("docs/golden.md");
+}
+
+#[test]
 fn the_debugging_walk_through_is_real() {
     check_examples("docs/debugging.md");
 }

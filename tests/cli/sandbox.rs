@@ -169,8 +169,7 @@ impl Sandbox {
                 (r" +[0-9.]+ [KM]iB\b", " [SIZE]"),
                 (r"slowest \S+", "slowest [CASE]"),
             ] {
-                screen =
-                    regex_lite::Regex::new(figure).unwrap().replace_all(&screen, stand_in).into();
+                screen = regex::Regex::new(figure).unwrap().replace_all(&screen, stand_in).into();
             }
         }
         let path = Path::new(ROOT).join(format!("tests/screens/{name}.txt"));

@@ -107,12 +107,13 @@ impl Revision {
         if let Some(catalog) = &old_catalog
             && let Some(definition) = catalog.engines.get(&current.name)
         {
-            return EngineSource::defined(definition, catalog);
+            let through_shell = current.source.setup().is_some_and(|setup| setup.through_shell);
+            return EngineSource::defined(definition, catalog, through_shell);
         }
         match &current.source {
             EngineSource::File(file) => self.old_file(file, old_catalog.as_ref()),
             EngineSource::Command { words, setup } => self.old_command(words, setup),
-            EngineSource::InProcess(_) => Ok(current.source.clone()),
+            EngineSource::InProcess(_) | EngineSource::Unusable(_) => Ok(current.source.clone()),
         }
     }
 
@@ -146,14 +147,14 @@ impl Revision {
     fn old_setup(&self, setup: &Setup) -> Result<Setup> {
         let folder = self.place_of(&setup.folder)?;
         let depends_on = setup.depends_on.clone().starting_from(&folder);
-        Ok(Setup { folder, build: setup.build.clone(), depends_on })
+        Ok(Setup { folder, depends_on, ..setup.clone() })
     }
 }
 
 /// Makes sure that nothing in the build of `source` leads back to the work tree.
 fn isolate(source: &mut EngineSource, guard: &WorkTreeGuard, catalog: &Catalog) -> Result<()> {
     let setup = match source {
-        EngineSource::InProcess(_) => return Ok(()),
+        EngineSource::InProcess(_) | EngineSource::Unusable(_) => return Ok(()),
         EngineSource::Command { setup, .. } => setup,
         EngineSource::File(file) => {
             guard.check_build(&file.language.build)?;

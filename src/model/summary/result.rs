@@ -29,6 +29,8 @@ pub struct JobResult {
     pub input_bytes: Option<ByteSize>,
     pub time_limit_ns: Option<Nanos>,
     pub mismatch: Option<Box<Mismatch>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stderr_mismatch: Option<Box<Mismatch>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub stderr: Vec<Printable>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -55,6 +57,7 @@ impl JobResult {
             input_bytes: None,
             time_limit_ns: None,
             mismatch: None,
+            stderr_mismatch: None,
             stderr: Vec::new(),
             dialogue: Vec::new(),
             timing: None,

@@ -35,9 +35,9 @@ const columns = [
 const view = { only: null, column: columns[0], direction: 1, rows: ROWS_AT_ONCE };
 const collator = new Intl.Collator("en", { numeric: true });
 
-function diff({ rows, hidden_lines, hint }) {
+function diff({ rows, hidden_lines, hint }, title) {
   const digits = Math.max(...rows.map((row) => String(row.line).length));
-  const block = make("pre", {}, make("span", { class: "good" }, "- expected  "), make("span", { class: "bad" }, "+ got\n"));
+  const block = make("pre", {}, title, make("span", { class: "good" }, "- expected  "), make("span", { class: "bad" }, "+ got\n"));
   for (const row of rows) {
     const [sign, colour] = { expected: ["-", "good"], actual: ["+", "bad"] }[row.kind] ?? [" ", "faint"];
     const gutter = `${(row.kind === "gap" ? "⋮" : String(row.line)).padStart(digits)} ${sign} `;
@@ -48,9 +48,9 @@ function diff({ rows, hidden_lines, hint }) {
 }
 
 function detailRow(c, isOpen) {
-  const { mismatch, stderr, dialogue, rerun } = c.detail;
+  const { mismatch, stderr_mismatch, stderr, dialogue, rerun } = c.detail;
   const quote = (title, lines) => lines.length > 0 && make("pre", {}, make("span", { class: "faint" }, `${title}:\n`), lines.join("\n"));
-  const parts = [mismatch && diff(mismatch), quote("end of the dialogue", dialogue), quote("end of stderr", stderr), make("pre", {}, rerun)];
+  const parts = [mismatch && diff(mismatch), stderr_mismatch && diff(stderr_mismatch, "stderr:  "), quote("end of the dialogue", dialogue), quote("end of stderr", stderr), make("pre", {}, rerun)];
   const details = make("details", isOpen ? { open: "" } : {}, make("summary", {}, c.message), ...parts);
   return make("tr", { class: "detail" }, make("td", {}), make("td", { colspan: columns.length - 1 }, details));
 }

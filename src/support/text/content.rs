@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -112,6 +112,18 @@ impl Content {
             cursor.advance(len);
         }
         Ok(())
+    }
+
+    /// Each line with its end. One of more than `longest` bytes comes in pieces of that size.
+    pub fn lines(&self, longest: u64) -> impl Iterator<Item = io::Result<Vec<u8>>> {
+        let mut reader = BufReader::new(self.cursor());
+        std::iter::from_fn(move || {
+            let mut line = Vec::new();
+            match (&mut reader).take(longest).read_until(b'\n', &mut line) {
+                Ok(0) => None,
+                outcome => Some(outcome.map(|_| line)),
+            }
+        })
     }
 
     /// The same bytes, safe from whatever later happens to the file that they came from.

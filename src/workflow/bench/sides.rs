@@ -96,7 +96,13 @@ impl EnginePair {
         let candidate = &job.judge.engine;
         let near = paths::folder_of(&job.case.input);
         let base = named_base
-            .map(|named| engines.engine_or_version_of(candidate, named, near))
+            .map(|named| {
+                engines.engine_or_version_of(
+                    candidate,
+                    &job.judge.rules.invocation.engine(named.clone()),
+                    near,
+                )
+            })
             .transpose()?;
         let are_solvers = base.iter().chain([candidate]).all(|engine| engine.solver().is_some());
         let mut as_program = |engine: &Engine| -> Result<_> {

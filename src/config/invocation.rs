@@ -1,0 +1,106 @@
+//! How the engine under test is started: its shell, its environment, its folder and its files.
+
+use std::collections::BTreeMap;
+use std::convert::Infallible;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::rules::Layers;
+use super::{EngineRef, IoFiles};
+use crate::support::error::{Result, fail};
+
+#[derive(Debug, Clone)]
+pub struct Invocation {
+    pub through_shell: bool,
+    /// Of two with one name, the later holds.
+    pub env: Vec<Variable>,
+    pub cwd: Option<Cwd>,
+    pub io_files: Option<IoFiles>,
+}
+
+impl Invocation {
+    /// That of checkers, generators and the like.
+    pub const PLAIN: &Self =
+        &Self { through_shell: false, env: Vec::new(), cwd: None, io_files: None };
+
+    pub(super) fn resolve(layers: &Layers) -> Result<Self> {
+        let invocation = Self {
+            through_shell: layers.top(|layer| layer.shell) == Some(true),
+            env: layers.all(|layer| &layer.env),
+            cwd: layers.top(|layer| layer.cwd.clone()),
+            io_files: layers.top(|layer| layer.io_files.clone()),
+        };
+        if invocation.io_files.is_some() && !matches!(invocation.cwd, None | Some(Cwd::Scratch)) {
+            fail!("io-files needs a scratch folder, so it cannot go with another cwd");
+        }
+        Ok(invocation)
+    }
+
+    /// `named` as the engine under test, or as one that it is compared with.
+    pub fn engine(&self, named: EngineRef) -> EngineRef {
+        EngineRef { through_shell: self.through_shell, ..named }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Variable {
+    pub name: String,
+    pub value: String,
+}
+
+impl FromStr for Variable {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.split_once('=') {
+            Some((name, value)) if !name.is_empty() && !text.contains('\0') => {
+                Ok(Self { name: name.into(), value: value.into() })
+            }
+            _ => Err(format!("`{text}` is not KEY=VALUE")),
+        }
+    }
+}
+
+impl Serialize for Variable {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&format!("{}={}", self.name, self.value))
+    }
+}
+
+pub fn table_of_variables<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<Variable>, D::Error> {
+    let variable = |(name, value): (String, toml::Value)| match value {
+        toml::Value::String(text) => format!("{name}={text}").parse(),
+        toml::Value::Integer(number) => format!("{name}={number}").parse(),
+        other => Err(format!("{name} must be a string, not {}", other.type_str())),
+    };
+    let table = BTreeMap::deserialize(deserializer)?;
+    table.into_iter().map(variable).collect::<Result<_, _>>().map_err(D::Error::custom)
+}
+
+/// Where a program runs.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Cwd {
+    /// The folder of the case's input.
+    Case,
+    Scratch,
+    #[serde(untagged)]
+    Folder(PathBuf),
+}
+
+impl FromStr for Cwd {
+    type Err = Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        Ok(match text {
+            "case" => Self::Case,
+            "scratch" => Self::Scratch,
+            folder => Self::Folder(folder.into()),
+        })
+    }
+}
