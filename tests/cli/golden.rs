@@ -11,7 +11,7 @@ fn with_tool() -> Sandbox {
 
 fn listed(files: &[&str], flags: &str) -> String {
     let sandbox = Sandbox::new();
-    files.iter().for_each(|name| drop(sandbox.write(name, "")));
+    files.iter().for_each(|name| _ = sandbox.write(name, ""));
     sandbox.run(&format!("list -e cat --strict {flags}")).exits(0).stdout.replace("\tcat\n", ";")
 }
 
