@@ -205,10 +205,10 @@ impl Suite {
                     "the config names a checker, an interactor or a validator, which only the caserun command can run"
                 );
             }
-            rules.engine = match names[..] {
-                [only] => Some(only.to_owned().into()),
-                _ => rules.engine.take().filter(|named| names.contains(&&*named.text)),
-            };
+            match names[..] {
+                [only] => rules.engines = vec![only.to_owned().into()],
+                _ => rules.engines.retain(|named| names.contains(&&*named.text)),
+            }
         }
         let list = JobList::of(selected, settings, &self.solvers)?;
         if let Some((case, _)) =

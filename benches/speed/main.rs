@@ -1,10 +1,11 @@
 //! Every speed target, each as a ratio of two things measured in turn in this run.
 //!
-//! `cargo bench --bench speed -- [--baselines DIR] [engines|spawn|many|output|scaling|jobs]...`
+//! `cargo bench --bench speed -- [--baselines DIR] [engines|spawn|many|table|output|scaling|jobs]...`
 
 mod engines;
 mod measure;
 mod runner;
+mod table;
 
 use std::path::PathBuf;
 
@@ -19,13 +20,15 @@ fn main() {
                     .map(|folder| PathBuf::from(folder).canonicalize().expect("no such folder"))
             }
             "--bare-loop" => return runner::bare_loop(),
+            "--bare-table" => return table::bare_loop(),
             _ => wanted.push(word),
         }
     }
-    let parts: [(&str, &dyn Fn()); 6] = [
+    let parts: [(&str, &dyn Fn()); 7] = [
         ("engines", &|| engines::against_others(baselines.as_deref())),
         ("spawn", &runner::trivial_processes),
         ("many", &runner::many_tiny_cases),
+        ("table", &table::many_engines),
         ("output", &runner::huge_wrong_output),
         ("scaling", &|| [runner::scaling, engines::scaling].iter().for_each(|part| part())),
         ("jobs", &engines::two_jobs),

@@ -50,7 +50,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let settings = session.start(&flags)?;
     args.save.as_deref().map(saved::check_name).transpose()?;
     let mut engines = session.engines(&settings);
-    let mut plan = RunPlan::prepare(session.select_jobs(&settings)?, &mut engines)?;
+    let mut plan = RunPlan::prepare(session.select_single_jobs(&settings)?, &mut engines)?;
     let outputs = Outputs::prepare(&settings, &plan.source_files(), &session.console)?;
     let base = settings.bench.base.as_ref().filter(|_| wants_base);
     let mut summary = bench::bench(

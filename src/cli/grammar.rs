@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, CommandFactory, Parser, Subcommand};
 
-use super::{bench, bless, generate, list, report, run, shrink, solve, stress, trace};
+use super::{bench, bless, generate, list, report, run, shrink, solve, stress, trace, verify};
 use crate::config::options::{Options, ScreenOptions};
 
 const HELP_WORDS: [&str; 5] = ["help", "-h", "--help", "-V", "--version"];
@@ -36,6 +36,7 @@ pub enum Command {
     List(list::Args),
     Bless(bless::Args),
     Bench(bench::Args),
+    Verify(verify::Args),
     Report(report::Args),
     Stress(stress::Args),
     Shrink(shrink::Args),
@@ -115,7 +116,10 @@ fn command_position(grammar: &clap::Command, words: &[OsString]) -> Option<usize
         }
         if !word.starts_with('-') {
             // After `-e sol`, a folder that happens to be called `bench` holds the cases.
-            let is_path = !has_only_global_flags && Path::new(&*word).exists();
+            // `verify` was free for a folder's name before it was a command.
+            let path = Path::new(&*word);
+            let is_path =
+                !has_only_global_flags && path.exists() || word == "verify" && path.is_dir();
             return (grammar.find_subcommand(&*word).is_some() && !is_path).then_some(at);
         }
         let (flag, has_value) = find_flag(grammar, &word)?;

@@ -25,6 +25,7 @@ pub struct Args {
 pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let mut flags = session.flags_with(args.cases);
     flags.options.strict = args.strict;
+    session.take_engines_from_paths(&mut flags);
     let settings = session.configure(&flags)?;
     let list = session.select_jobs(&settings)?;
     let row = |(case, index): &(Arc<Case>, usize)| {

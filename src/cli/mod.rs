@@ -16,6 +16,7 @@ mod shrink;
 mod solve;
 mod stress;
 mod trace;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -66,6 +67,7 @@ fn dispatch(command: Command, session: &mut Session) -> Result<Status> {
         Command::List(args) => list::run(args, session),
         Command::Bless(args) => bless::run(args, session),
         Command::Bench(args) => bench::run(args, session),
+        Command::Verify(args) => verify::run(args, session),
         Command::Report(args) => report::run(args, session),
         Command::Stress(args) => stress::run(args, session),
         Command::Shrink(args) => shrink::run(args, session),

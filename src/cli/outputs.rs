@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::destination::{Destination, SUMMARY_FILE};
 use crate::config::Settings;
-use crate::model::summary::{Changes, Status, Summary};
+use crate::model::summary::{Changes, RunKind, Status, Summary};
 use crate::os;
 use crate::report::console::Console;
-use crate::report::{self, bench, github, json, terminal};
+use crate::report::{self, bench, github, grid, json, terminal};
 use crate::run::History;
 use crate::support::error::Result;
 use crate::support::project::Project;
@@ -93,7 +93,9 @@ impl<'a> Outputs<'a> {
                 ink,
             );
         }
-        if lists_all || !text.is_empty() {
+        if summary.kind != RunKind::Single {
+            text = grid::render(summary, console.width(), ink);
+        } else if lists_all || !text.is_empty() {
             text += "\n";
         }
         console.print(&(text + &terminal::findings(summary, console.verbosity(), ink)));

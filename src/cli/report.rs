@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::outputs::Outputs;
 use super::session::Session;
 use crate::config::options::{ReportOptions, StrictOptions};
-use crate::model::summary::{Status, Summary, merge};
+use crate::model::summary::{RunKind, Status, Summary, merge};
 use crate::report::terminal;
 use crate::support::error::Result;
 
@@ -36,6 +36,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     summary.strict |= settings.strict;
     outputs.compare_with_baseline(&mut summary);
     if summary.bench.is_none()
+        && summary.kind == RunKind::Single
         && terminal::lists_every_job(console.verbosity(), summary.results.len())
     {
         console.print(&terminal::job_lines(&summary, console.ink()));

@@ -7,7 +7,7 @@ use super::session::{CaseFlags, Session};
 use crate::config::options::{FailFastOptions, JobOptions, ReportOptions, StrictOptions};
 use crate::config::{Flags, Settings};
 use crate::engine::{Dependencies, EngineCache};
-use crate::model::summary::Status;
+use crate::model::summary::{RunKind, Status};
 use crate::os::{self, files::Stamp};
 use crate::report::progress::Progress;
 use crate::run::{self, Order, RunPlan, WorkerPool};
@@ -21,6 +21,7 @@ const CLEAR_SCREEN: &[u8] = b"\x1b[H\x1b[2J";
 #[command(after_help = "Examples:
   caserun tests -e sol.cpp -t 2 -m 256
   caserun tests -e 'python3 sol.py' --tolerance 1e-6
+  caserun tests students/*.py --csv marks.csv
   caserun tests -e sol.cpp --checker check.cpp --watch
   caserun run --strict --shard 2/4 --json shard-2.json --junit junit.xml")]
 pub struct Args {
@@ -45,6 +46,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     flags.options.fail_fast = args.fail_fast;
     flags.options.strict = args.strict;
     flags.options.report = args.report;
+    session.take_engines_from_paths(&mut flags);
     if args.watch {
         return watch(&flags, session);
     }
@@ -55,15 +57,31 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
 /// Without an `order`, the settings decide it.
 fn run_once(engines: &mut EngineCache, order: Option<Order>, session: &Session) -> Result<Status> {
     let settings: &Settings = engines.settings();
-    let plan = RunPlan::prepare(session.select_jobs(settings)?, engines)?;
+    let list = session.select_jobs(settings)?;
+    let pool = WorkerPool::new(settings, list.jobs.len())?;
+    let has_many = list.kind == RunKind::Many;
+    if has_many {
+        let mut progress = Progress::new(&session.console);
+        run::build_in_parallel(
+            list.programs(engines),
+            engines,
+            &pool,
+            &session.interrupt,
+            &mut progress,
+        )?;
+    }
+    let plan = RunPlan::prepare(list, engines)?;
     let outputs = Outputs::prepare(settings, &plan.source_files(), &session.console)?;
-    let pool = WorkerPool::new(settings, plan.jobs.len())?;
     let usual_order = if settings.fail_fast || pool.workers() == 1 {
         Order::Natural
     } else {
         Order::SlowestFirst
     };
-    let mut progress = Progress::listing(&session.console, &plan.jobs);
+    let mut progress = if has_many {
+        Progress::new(&session.console)
+    } else {
+        Progress::listing(&session.console, &plan.jobs)
+    };
     let mut summary = run::run(
         &plan,
         &pool,

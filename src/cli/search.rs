@@ -1,8 +1,10 @@
 //! What `stress` and `shrink` share: their options, and all that follows a disagreement.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
+use super::session::ONE_ENGINE_ONLY;
 use super::session::Session;
 use crate::config::options::{CaseOptions, JobOptions, SearchOptions};
 use crate::config::{EngineRef, Flags, Settings, rerun_command};
@@ -56,11 +58,13 @@ pub struct Search {
 /// The judge that an input at this path would get, if it were a case.
 pub fn judge_for(input: Option<&Path>, engines: &mut EngineCache) -> Result<CaseJudge> {
     let settings = engines.settings();
-    let rules = settings
-        .rulebook
-        .rules(input.and_then(|input| settings.rulebook.suite_of(input, &settings.project)))?;
-    let named =
-        rules.engine.as_ref().ok_or_else(|| no_engine_for(input.unwrap_or(GENERATED.as_ref())))?;
+    let suite = input.and_then(|input| settings.rulebook.suite_of(input, &settings.project));
+    let rules = Arc::new(settings.rulebook.rules(suite, None)?);
+    let named = match &rules.engines[..] {
+        [only] => only,
+        [] => return Err(no_engine_for(input.unwrap_or(GENERATED.as_ref()))),
+        _ => fail!("{ONE_ENGINE_ONLY}"),
+    };
     CaseJudge::new(engines.engine(named, folder_of(input))?, &rules, folder_of(input), engines)
 }
 
@@ -139,7 +143,7 @@ fn rerun_flags(
 ) -> String {
     let suite_of = |path: &Path| settings.rulebook.suite_of(path, &settings.project);
     let mut rerun = settings.rerun.clone();
-    if judge.rules.engine.as_ref().is_some_and(EngineRef::is_auto)
+    if judge.rules.engines.iter().any(EngineRef::is_auto)
         || suite_of(saved_input) != input.and_then(suite_of)
     {
         rerun.rules_of = Some(input.unwrap_or(GENERATED.as_ref()).into());

@@ -5,20 +5,25 @@ use std::path::PathBuf;
 
 use super::grammar::GlobalFlags;
 use crate::config::options::{CaseOptions, ScreenOptions, SelectOptions};
-use crate::config::{Flags, Screen, Settings};
+use crate::config::{EngineRef, Flags, Screen, Settings};
 use crate::engine::{EngineCache, Solvers};
+use crate::model::summary::RunKind;
 use crate::os;
 use crate::report::console::Console;
 use crate::run::JobList;
 use crate::sims;
+use crate::suite::programs_among;
 use crate::support::cancel::Cancel;
-use crate::support::error::{Error, Result};
+use crate::support::error::{Error, Result, fail};
 use crate::support::project::Project;
+
+pub const ONE_ENGINE_ONLY: &str =
+    "only `run` and `list` take several engines; give this command one";
 
 /// The flags that say which cases to run, and how.
 #[derive(clap::Args)]
 pub struct CaseFlags {
-    /// Folders to search, or input files [default: cases]
+    /// Folders to search, input files, or sources to run [default: cases]
     #[arg(value_name = "PATH", help_heading = "Arguments")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -64,6 +69,23 @@ impl Session {
         flags
     }
 
+    /// Takes the sources among the PATH arguments for engines.
+    pub fn take_engines_from_paths(&self, flags: &mut Flags) {
+        // A config that cannot be read is reported when the command starts.
+        let Some(settings) = flags
+            .paths
+            .iter()
+            .find(|path| path.is_file())
+            .and_then(|_| Settings::load(self.project.clone(), flags).ok())
+        else {
+            return;
+        };
+        let programs = programs_among(&flags.paths, &settings);
+        for path in flags.paths.extract_if(.., |path| programs.contains(path)) {
+            flags.options.case.engine.push(EngineRef::of_path(&path, &self.project));
+        }
+    }
+
     /// Resolves the settings. From here on, Ctrl-C lets the command wind up.
     pub fn start(&mut self, flags: &Flags) -> Result<Settings> {
         os::cancel_on_interrupt(&self.interrupt)?;
@@ -79,7 +101,22 @@ impl Session {
 
     pub fn select_jobs(&self, settings: &Settings) -> Result<JobList> {
         let list = JobList::select(settings, &self.solvers)?;
+        for package in &list.packages {
+            self.console.note(&package.description);
+            if package.time_limit_ns.is_none() && !settings.rulebook.has_time_limit() {
+                self.console.note("the package has no time limit, so the usual one holds; `caserun verify` derives its own");
+            }
+        }
         list.notes.iter().for_each(|note| self.console.note(note));
+        Ok(list)
+    }
+
+    /// For a command that has no use for several engines on one case.
+    pub fn select_single_jobs(&self, settings: &Settings) -> Result<JobList> {
+        let list = self.select_jobs(settings)?;
+        if list.kind != RunKind::Single {
+            fail!("{ONE_ENGINE_ONLY}");
+        }
         Ok(list)
     }
 

@@ -89,7 +89,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let simulation = args.builtin.simulation;
     let mut flags = session.flags();
     flags.options.case = CaseOptions {
-        engine: args.against.clone().or(args.case.engine.clone()),
+        engine: args.against.clone().map_or(args.case.engine.clone(), |against| vec![against]),
         ..args.case.clone()
     };
     flags.options.jobs = args.jobs.clone();
@@ -117,7 +117,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         json: json.as_ref().map(|_| JsonFrames::new(simulation.look())),
     };
     let diagnosis =
-        flags.options.case.engine.is_some().then(|| trace.diagnose(&settings)).transpose()?;
+        (!flags.options.case.engine.is_empty()).then(|| trace.diagnose(&settings)).transpose()?;
     trace.play(diagnosis.as_ref())?;
     html.map(|to| trace.write_player(&to)).transpose()?;
     json.map(|to| trace.write_json(&to, diagnosis.as_ref())).transpose()?;

@@ -45,7 +45,7 @@ impl DependsOn {
 
 impl<'de> Deserialize<'de> for DependsOn {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let patterns = one_or_many(deserializer)?;
+        let patterns: Vec<String> = one_or_many(deserializer)?;
         let globs: Result<_, _> =
             patterns.iter().map(|pattern| glob_with_contents("", pattern)).collect();
         let globs = globs.map_err(D::Error::custom)?;

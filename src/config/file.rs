@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::grading::{SOLUTION_KEYS, SUITE_KEYS, SolutionTable, SuiteHeader};
 use super::options::{CaseOptions, Options};
 use super::rulebook::{SuiteTable, suite_glob};
 use super::values::one_or_many;
@@ -24,7 +25,7 @@ const SHARED_NAME: &str = "config.toml";
 pub const CONFIG_NAMES: [&str; 2] = ["caserun.toml", SHARED_NAME];
 
 /// The keys at the top level that are not flags.
-const TABLE_KEYS: [&str; 4] = ["cases", "engines", "languages", "suite"];
+const TABLE_KEYS: [&str; 5] = ["cases", "engines", "languages", "suite", "solution"];
 const ENGINE_KEYS: [&str; 4] = ["build", "command", "source", "depends-on"];
 const LANGUAGE_KEYS: [&str; 5] = ["extensions", "build", "run", "version", "depends-on"];
 
@@ -35,6 +36,7 @@ pub struct ConfigFile {
     pub(super) cases: Vec<PathBuf>,
     pub(super) options: Options,
     pub(super) suites: Vec<SuiteTable>,
+    pub(super) solutions: Vec<SolutionTable>,
     pub(super) notes: Vec<String>,
 }
 
@@ -46,12 +48,7 @@ struct Tables {
     engines: BTreeMap<String, Spanned<EngineDefinition>>,
     languages: BTreeMap<String, language::Table>,
     suite: Vec<SuiteHeader>,
-}
-
-#[derive(Deserialize)]
-struct SuiteHeader {
-    #[serde(rename = "match")]
-    pattern: Spanned<String>,
+    solution: Vec<SolutionTable>,
 }
 
 /// Read apart from [`Tables`], since flattening one into the other would lose the places of errors.
@@ -138,7 +135,8 @@ impl<'a> ConfigText<'a> {
             let known: Vec<String> = match key.get_ref().as_ref() {
                 "engines" => ENGINE_KEYS.map(String::from).into(),
                 "languages" => LANGUAGE_KEYS.map(String::from).into(),
-                "suite" => [CaseOptions::keys(), vec!["match".into()]].concat(),
+                "suite" => [CaseOptions::keys(), SUITE_KEYS.map(String::from).into()].concat(),
+                "solution" => SOLUTION_KEYS.map(String::from).into(),
                 _ => continue,
             };
             let members: Vec<_> = match value.get_ref() {
@@ -172,10 +170,8 @@ impl<'a> ConfigText<'a> {
         let tables: Tables = self.part()?;
         let options = self.options(&folder)?;
         let suite_options = self.part::<SuiteOptions>()?.suite;
-        let suites = tables.suite.into_iter().zip(suite_options);
-        let suites = suites
-            .map(|(header, options)| self.suite(header, options, &folder))
-            .collect::<Result<_>>()?;
+        let suite = |(index, options)| self.suite(index, &tables.suite, options, &folder);
+        let suites = suite_options.into_iter().enumerate().map(suite).collect::<Result<_>>()?;
         let engines = tables
             .engines
             .into_iter()
@@ -192,6 +188,7 @@ impl<'a> ConfigText<'a> {
             catalog: Catalog { file: Some(file), folder, engines, languages },
             options,
             suites,
+            solutions: tables.solution,
             notes: Vec::new(),
         })
     }
@@ -215,15 +212,23 @@ impl<'a> ConfigText<'a> {
 
     fn suite(
         &self,
-        header: SuiteHeader,
+        index: usize,
+        headers: &[SuiteHeader],
         mut options: CaseOptions,
         folder: &Path,
     ) -> Result<SuiteTable> {
         options.start_paths_from(folder);
-        let offset = header.pattern.span().start;
-        let pattern = header.pattern.into_inner();
-        let paths = suite_glob(&pattern).map_err(|why| self.error(offset, why))?;
-        Ok(SuiteTable { label: self.at(offset, format!("the suite `{pattern}`")), paths, options })
+        let offset = headers[index].pattern.span().start;
+        let pattern = headers[index].pattern.get_ref();
+        let grading =
+            SuiteHeader::grading(index, headers).map_err(|why| self.error(offset, why))?;
+        let paths = suite_glob(pattern).map_err(|why| self.error(offset, why))?;
+        Ok(SuiteTable {
+            label: self.at(offset, format!("the suite `{pattern}`")),
+            paths,
+            options,
+            grading,
+        })
     }
 
     fn engine(

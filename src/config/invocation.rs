@@ -19,12 +19,22 @@ pub struct Invocation {
     pub env: Vec<Variable>,
     pub cwd: Option<Cwd>,
     pub io_files: Option<IoFiles>,
+    /// Whether a case's arguments follow the command, as in a package.
+    pub appends_arguments: bool,
+    /// A folder whose files are copied to where the program runs.
+    pub working_files: Option<PathBuf>,
 }
 
 impl Invocation {
     /// That of checkers, generators and the like.
-    pub const PLAIN: &Self =
-        &Self { through_shell: false, env: Vec::new(), cwd: None, io_files: None };
+    pub const PLAIN: &Self = &Self {
+        through_shell: false,
+        env: Vec::new(),
+        cwd: None,
+        io_files: None,
+        appends_arguments: false,
+        working_files: None,
+    };
 
     pub(super) fn resolve(layers: &Layers) -> Result<Self> {
         let invocation = Self {
@@ -32,6 +42,7 @@ impl Invocation {
             env: layers.all(|layer| &layer.env),
             cwd: layers.top(|layer| layer.cwd.clone()),
             io_files: layers.top(|layer| layer.io_files.clone()),
+            ..Self::PLAIN.clone()
         };
         if invocation.io_files.is_some() && !matches!(invocation.cwd, None | Some(Cwd::Scratch)) {
             fail!("io-files needs a scratch folder, so it cannot go with another cwd");

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::{DependsOn, Words};
+use super::{DependsOn, LanguageVariant, Words};
 
 #[derive(Debug, Clone)]
 pub struct Language {
@@ -19,6 +19,25 @@ pub struct Language {
     /// True for the shell, unless the config says how to run it. An executable script runs by its
     /// own `#!` line instead, and `auto` prefers any other source.
     pub is_last_resort: bool,
+    /// Whether its interpreter must be tried first, since a version manager may have left only a stub.
+    pub may_be_a_stub: bool,
+}
+
+impl Language {
+    pub fn apply(&mut self, variant: &LanguageVariant) {
+        match variant {
+            LanguageVariant::CppStandard(year) => {
+                for flag in self.build.iter_mut().filter(|word| word.starts_with("-std=gnu++")) {
+                    *flag = format!("-std=gnu++{year}");
+                }
+            }
+            LanguageVariant::Python(interpreter) if self.run[0] == "python3" => {
+                self.run[0] = (*interpreter).into();
+                self.may_be_a_stub = true;
+            }
+            LanguageVariant::Python(_) => {}
+        }
+    }
 }
 
 /// A `[languages.NAME]` table.
@@ -68,5 +87,13 @@ fn complete(name: &str, table: Table, default: Table, folder: &Path) -> Result<L
         extensions.iter().map(|extension| extension.trim_start_matches('.').into()).collect();
     let version = version.unwrap_or_default().0;
     let depends_on = table.depends_on.starting_from(folder);
-    Ok(Language { extensions, build, run, version, depends_on, is_last_resort })
+    Ok(Language {
+        extensions,
+        build,
+        run,
+        version,
+        depends_on,
+        is_last_resort,
+        may_be_a_stub: false,
+    })
 }

@@ -16,6 +16,8 @@ pub struct Limits {
     pub memory: ByteSize,
     pub output: ByteSize,
     pub(super) stack: Option<ByteSize>,
+    /// The CPU time at which a program is stopped, where that is not the usual one.
+    pub stop_at: Option<Nanos>,
 }
 
 impl Default for Limits {
@@ -25,6 +27,7 @@ impl Default for Limits {
             memory: ByteSize::mib(2048),
             output: ByteSize::mib(256),
             stack: None,
+            stop_at: None,
         }
     }
 }
@@ -44,10 +47,11 @@ impl Limits {
     }
 
     pub fn bounds(&self) -> Bounds {
+        // Late enough that a near miss shows its real time.
+        let cpu = self.stop_at.unwrap_or(Nanos(self.time.0 / 2 * 3));
         Bounds {
-            // Late enough that a near miss shows its real time.
-            cpu: Nanos(self.time.0 / 2 * 3),
-            idle: Nanos(self.time.0 * 2 + Nanos::seconds(1).0),
+            cpu,
+            idle: Nanos(self.time.min(cpu).0 * 2 + Nanos::seconds(1).0),
             memory: self.memory,
             output: self.output,
             stack: self.stack(),
@@ -78,6 +82,7 @@ impl Limits {
             memory: self.memory.max(usual.memory),
             output: self.output.max(usual.output),
             stack: None,
+            stop_at: None,
         }
     }
 
@@ -88,6 +93,7 @@ impl Limits {
             memory: plenty,
             output: plenty,
             stack: Some(ByteSize::mib(64)),
+            stop_at: None,
         }
     }
 }

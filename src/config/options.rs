@@ -11,8 +11,8 @@ use super::values::{
     Answers, EngineRef, IoFiles, Margin, Percent, Protocol, Shard, Words, as_seconds, as_size,
     like_flag, one_or_many,
 };
-use super::{Cwd, NamePattern, Redaction};
-use crate::model::{CompareMode, ExpectedExit};
+use super::{CompareChoice, Cwd, NamePattern, Redaction};
+use crate::model::ExpectedExit;
 use crate::support::paths;
 use crate::support::project::Project;
 use crate::support::units::{ByteSize, Nanos};
@@ -36,9 +36,10 @@ pub struct Options {
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct CaseOptions {
-    /// A built-in, a source file, a command, a configured name, or `auto`
+    /// A built-in, a source file, a command, a configured name, or `auto`; may be repeated
     #[arg(short, long, help_heading = "Run")]
-    pub engine: Option<EngineRef>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub engine: Vec<EngineRef>,
     /// Pass inputs on byte for byte, with any BOM, UTF-16 or CRLF
     #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Run")]
     pub raw_input: Option<bool>,
@@ -66,7 +67,7 @@ pub struct CaseOptions {
 
     /// How output is compared [default: lines]
     #[arg(long, value_name = "MODE", help_heading = "Judge")]
-    pub compare: Option<CompareMode>,
+    pub compare: Option<CompareChoice>,
     /// Take ASCII upper and lower case as equal
     #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Judge")]
     pub ignore_case: Option<bool>,
@@ -91,7 +92,7 @@ pub struct CaseOptions {
     /// How the checker and interactor are called [default: testlib]
     #[arg(long, help_heading = "Judge")]
     pub protocol: Option<Protocol>,
-    /// More arguments for the checker, or for an ICPC interactor
+    /// More arguments for the checker, an ICPC interactor or `--compare icpc`
     #[arg(long, value_name = "ARGS", allow_hyphen_values = true, help_heading = "Judge")]
     pub checker_args: Option<Words>,
     /// How often an ICPC checker or interactor may have the program run [default: 100]
@@ -143,7 +144,7 @@ pub struct CaseOptions {
 }
 
 #[derive(Debug, Clone, Default, Args, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "kebab-case")]
 #[command(next_help_heading = "Select")]
 pub struct SelectOptions {
     /// Only cases whose path, or a whole part of it, matches; may be repeated
@@ -157,6 +158,9 @@ pub struct SelectOptions {
     #[arg(long, value_name = "K/N")]
     #[serde(deserialize_with = "like_flag")]
     pub shard: Option<Shard>,
+    /// Ignore any problem.yaml or problem.xml
+    #[arg(long, num_args = 0, default_missing_value = "true")]
+    pub no_package: Option<bool>,
 }
 
 #[derive(Debug, Clone, Default, Args, Deserialize)]
@@ -200,6 +204,9 @@ pub struct ReportOptions {
     /// Write one self-contained page
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
+    /// Write a spreadsheet with a row for each engine
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
     /// List what has changed since this summary
     #[arg(long, value_name = "SUMMARY.json")]
     pub baseline: Option<PathBuf>,
@@ -298,11 +305,8 @@ impl CaseOptions {
     }
 
     pub(super) fn start_paths_from(&mut self, folder: &Path) {
-        for named in
-            [&mut self.engine, &mut self.checker, &mut self.interactor, &mut self.validator]
-                .into_iter()
-                .flatten()
-        {
+        let helpers = [&mut self.checker, &mut self.interactor, &mut self.validator];
+        for named in helpers.into_iter().flatten().chain(&mut self.engine) {
             named.folder = folder.into();
         }
         if let Some(Cwd::Folder(path)) = &mut self.cwd {
@@ -338,9 +342,9 @@ impl Options {
         {
             named.folder = folder.into();
         }
-        let ReportOptions { json, junit, markdown, html, baseline } = report;
+        let ReportOptions { json, junit, markdown, html, csv, baseline } = report;
         for path in
-            [json, junit, markdown, html, baseline, &mut search.save_to].into_iter().flatten()
+            [json, junit, markdown, html, csv, baseline, &mut search.save_to].into_iter().flatten()
         {
             if path.is_relative() && path.as_os_str() != "-" {
                 *path = project.relative(folder.join(&path));

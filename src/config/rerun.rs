@@ -15,7 +15,7 @@ pub struct RerunFlags {
     /// For a case that must be judged by the rules of another path.
     pub rules_of: Option<PathBuf>,
     config: Option<PathBuf>,
-    /// The flags that undo the config's own selection, which might leave the case out.
+    /// The flags about selection. Most undo the config's own, which might leave the case out.
     unselecting: Vec<&'static str>,
 }
 
@@ -25,6 +25,7 @@ impl RerunFlags {
             (!configured.filter.is_empty(), " --filter '*'"),
             (configured.shard.is_some(), " --shard 1/1"),
             (configured.failed == Some(true), " --no-failed"),
+            (flags.options.select.no_package == Some(true), " --no-package"),
         ];
         Self {
             options: flags.options.case.clone(),
@@ -41,6 +42,12 @@ impl RerunFlags {
     /// The flags that say how a case is run and judged, each after a space.
     pub fn rule_flags(&self) -> String {
         as_flags(&self.options) + &path_flag("--config", &self.config)
+    }
+
+    /// For one of several engines.
+    pub fn with_engine(&self, name: &str) -> Self {
+        let options = CaseOptions { engine: vec![name.to_owned().into()], ..self.options.clone() };
+        Self { options, ..self.clone() }
     }
 
     /// All that follows the case's path in the command.

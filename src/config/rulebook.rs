@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet};
 
+use super::grading::Grading;
 use super::options::CaseOptions;
 use super::rules::Layers;
 use super::{DeclaredLayout, Rules};
@@ -20,6 +21,7 @@ pub struct SuiteTable {
     pub label: String,
     pub paths: GlobSet,
     pub options: CaseOptions,
+    pub grading: Grading,
 }
 
 /// The layers of options. Flags beat a suite, and a suite beats the config's top level.
@@ -43,8 +45,14 @@ impl Rulebook {
         }
     }
 
-    pub fn rules(&self, suite: Option<SuiteIndex>) -> Result<Rules> {
-        Rules::resolve(&self.layers(suite))
+    /// `package` is what a problem package says of the case, which is the weakest layer.
+    pub fn rules(&self, suite: Option<SuiteIndex>, package: Option<&CaseOptions>) -> Result<Rules> {
+        Rules::resolve(&[Vec::from_iter(package), self.layers(suite)].concat())
+    }
+
+    /// Whether a flag or the config's top level gives a time limit.
+    pub fn has_time_limit(&self) -> bool {
+        self.layers(None).iter().any(|layer| layer.time_limit.is_some())
     }
 
     pub fn layout(&self, suite: Option<SuiteIndex>) -> Result<DeclaredLayout> {
@@ -69,8 +77,12 @@ pub fn suite_glob(pattern: &str) -> Result<GlobSet, String> {
 /// Matches `lead` followed by `pattern`, and everything below what that matches.
 pub fn glob_with_contents(lead: &str, pattern: &str) -> Result<GlobSet, String> {
     let core = pattern.trim_start_matches("./").trim_end_matches('/');
-    let glob =
-        |ending| GlobBuilder::new(&format!("{lead}{core}{ending}")).literal_separator(true).build();
+    let glob = |ending| {
+        GlobBuilder::new(&format!("{lead}{core}{ending}"))
+            .literal_separator(true)
+            .empty_alternates(true)
+            .build()
+    };
     let globs: Result<Vec<_>, _> = ["", "/**"].into_iter().map(glob).collect();
     globs
         .and_then(GlobSet::new)

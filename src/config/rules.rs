@@ -2,8 +2,8 @@
 
 use super::options::CaseOptions;
 use super::values::{Answers, EngineRef, Protocol};
-use super::{Invocation, Limits, Redaction};
-use crate::model::{CompareMode, Comparison, ExpectedExit, Letters, Tolerance};
+use super::{Invocation, Limits, Redaction, comparison};
+use crate::model::{CompareMode, Comparison, ExpectedExit};
 use crate::support::error::{Result, fail};
 use crate::support::units::ByteSize;
 
@@ -13,7 +13,8 @@ const SMALLEST_STACK: ByteSize = ByteSize(256 << 10);
 
 #[derive(Debug, Clone)]
 pub struct Rules {
-    pub engine: Option<EngineRef>,
+    /// Empty if nothing names one.
+    pub engines: Vec<EngineRef>,
     pub limits: Limits,
     pub input_form: InputForm,
     pub invocation: Invocation,
@@ -116,12 +117,14 @@ impl Rules {
     /// A later layer beats an earlier one.
     pub fn resolve(layers: &[&CaseOptions]) -> Result<Self> {
         let layers = Layers(layers);
-        let comparison = layers.comparison()?;
+        let comparison = comparison::resolve(&layers)?;
         let is_raw = layers.top(|layer| layer.raw_input) == Some(true)
             || comparison.mode == CompareMode::Exact;
         let invocation = Invocation::resolve(&layers)?;
+        let engines =
+            layers.top(|layer| Some(layer.engine.clone()).filter(|named| !named.is_empty()));
         let rules = Self {
-            engine: layers.top(|layer| layer.engine.clone()).map(|named| invocation.engine(named)),
+            engines: engines.into_iter().flatten().map(|named| invocation.engine(named)).collect(),
             limits: layers.limits(),
             input_form: if is_raw { InputForm::Raw } else { InputForm::Normalised },
             invocation,
@@ -194,6 +197,7 @@ impl Layers<'_> {
             memory: self.top(|layer| layer.memory_limit).unwrap_or(usual.memory),
             output: self.top(|layer| layer.output_limit).unwrap_or(usual.output),
             stack: self.top(|layer| layer.stack_limit),
+            stop_at: None,
         }
     }
 
@@ -216,42 +220,4 @@ impl Layers<'_> {
         };
         Judging::Interactor(interactor, result)
     }
-
-    fn comparison(&self) -> Result<Comparison> {
-        self.0.iter().try_fold(Comparison::default(), |below, layer| overlay(below, layer))
-    }
-}
-
-/// Where a layer and those below it cannot both hold, the layer wins.
-fn overlay(mut comparison: Comparison, layer: &CaseOptions) -> Result<Comparison> {
-    let absolute = layer.abs_tolerance.or(layer.tolerance);
-    let relative = layer.rel_tolerance.or(layer.tolerance);
-    let is_tolerant = absolute.is_some() || relative.is_some();
-    let ignores_case = layer.ignore_case == Some(true);
-    match layer.compare {
-        Some(CompareMode::Exact) if is_tolerant || ignores_case => {
-            fail!("compare exact cannot go with a tolerance or ignore-case; drop one of them")
-        }
-        Some(mode @ CompareMode::Exact) => {
-            comparison = Comparison { mode, ..Comparison::default() }
-        }
-        Some(mode @ CompareMode::Lines) => {
-            comparison = Comparison { mode, tolerance: None, ..comparison }
-        }
-        Some(mode @ CompareMode::Tokens) => comparison.mode = mode,
-        None if comparison.mode == CompareMode::Exact && ignores_case => {
-            comparison.mode = CompareMode::Lines
-        }
-        None => {}
-    }
-    if is_tolerant {
-        let [absolute, relative] =
-            [absolute, relative].map(|bound| bound.map_or(0.0, |margin| margin.0));
-        comparison.mode = CompareMode::Tokens;
-        comparison.tolerance = Some(Tolerance { absolute, relative });
-    }
-    if let Some(ignore_case) = layer.ignore_case {
-        comparison.letters = if ignore_case { Letters::AnyCase } else { Letters::AsWritten };
-    }
-    Ok(comparison)
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::options::{Colour, Options, ReportOptions, ScreenOptions};
 use super::rulebook::Rulebook;
-use super::{Catalog, ConfigFile, EngineRef, RerunFlags, Shard};
+use super::{Catalog, ConfigFile, EngineRef, RerunFlags, Shard, SolutionTable};
 use crate::support::error::Result;
 use crate::support::project::Project;
 use crate::support::units::Nanos;
@@ -36,6 +36,7 @@ pub struct Settings {
     pub screen: Screen,
     pub bench: BenchSettings,
     pub search: SearchSettings,
+    pub solutions: Vec<SolutionTable>,
     pub rerun: RerunFlags,
     /// Things to tell the user about the config.
     pub notes: Vec<String>,
@@ -49,6 +50,7 @@ pub struct SelectionSettings {
     pub filter: Vec<String>,
     pub only_failed: bool,
     pub shard: Option<Shard>,
+    pub reads_packages: bool,
     /// Every case gets the suite and the engine that an input at this path would.
     pub rules_of: Option<PathBuf>,
 }
@@ -59,6 +61,7 @@ pub enum ReportFormat {
     Junit,
     Markdown,
     Html,
+    Csv,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -116,6 +119,7 @@ impl Settings {
                 },
                 only_failed: typed.select.failed.or(file.select.failed).unwrap_or(false),
                 shard: typed.select.shard.or(file.select.shard),
+                reads_packages: typed.select.no_package.or(file.select.no_package) != Some(true),
                 rules_of,
             },
             jobs: typed.jobs.jobs.or(file.jobs.jobs),
@@ -152,6 +156,7 @@ impl Settings {
                 folder: config.catalog.folder.clone(),
             },
             catalog: config.catalog,
+            solutions: config.solutions,
             notes: config.notes,
             project,
         }
@@ -172,7 +177,7 @@ impl Screen {
 }
 
 impl ReportFormat {
-    const ALL: [Self; 4] = [Self::Json, Self::Junit, Self::Markdown, Self::Html];
+    const ALL: [Self; 5] = [Self::Json, Self::Junit, Self::Markdown, Self::Html, Self::Csv];
 
     pub fn flag(self) -> &'static str {
         match self {
@@ -180,6 +185,7 @@ impl ReportFormat {
             Self::Junit => "--junit",
             Self::Markdown => "--markdown",
             Self::Html => "--html",
+            Self::Csv => "--csv",
         }
     }
 
@@ -189,6 +195,7 @@ impl ReportFormat {
             Self::Junit => options.junit.clone(),
             Self::Markdown => options.markdown.clone(),
             Self::Html => options.html.clone(),
+            Self::Csv => options.csv.clone(),
         }
     }
 }

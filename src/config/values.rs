@@ -1,12 +1,14 @@
 //! The values that options take, read alike from a flag and from TOML.
 
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::support::project::Project;
+use crate::support::text::path_text;
 use crate::support::units::{ByteSize, Nanos};
 
 /// An engine as the user spelled it, and the folder that its paths start from.
@@ -17,11 +19,21 @@ pub struct EngineRef {
     pub folder: PathBuf,
     /// Whether a command in it is shell code.
     pub through_shell: bool,
+    pub variant: Option<LanguageVariant>,
+}
+
+/// How a package wants a language's usual commands changed for one of its sources.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum LanguageVariant {
+    /// The year of a C++ standard, such as `17`.
+    CppStandard(String),
+    /// The interpreter to use in place of `python3`.
+    Python(&'static str),
 }
 
 impl From<String> for EngineRef {
     fn from(text: String) -> Self {
-        Self { text, folder: ".".into(), through_shell: false }
+        Self { text, folder: ".".into(), through_shell: false, variant: None }
     }
 }
 
@@ -32,6 +44,11 @@ pub enum EarlierVersion<'a> {
 }
 
 impl EngineRef {
+    /// The file or folder at this absolute path, under its path from the project's root.
+    pub fn of_path(path: &Path, project: &Project) -> Self {
+        Self { folder: project.root().into(), ..path_text(&project.relative(path)).into() }
+    }
+
     pub fn is_auto(&self) -> bool {
         self.text.trim() == "auto"
     }
@@ -92,10 +109,12 @@ enum OneOrMany {
     Many(Vec<String>),
 }
 
-pub fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+pub fn one_or_many<'de, D: Deserializer<'de>, T: From<String>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
     Ok(match OneOrMany::deserialize(deserializer)? {
-        OneOrMany::One(text) => vec![text],
-        OneOrMany::Many(texts) => texts,
+        OneOrMany::One(text) => vec![text.into()],
+        OneOrMany::Many(texts) => texts.into_iter().map(T::from).collect(),
     })
 }
 

@@ -55,7 +55,7 @@ fn candidates(folder: &Path, last_resort: bool, settings: &Settings) -> Vec<Path
     sources
 }
 
-fn is_preferred(path: &Path) -> bool {
+pub fn is_preferred(path: &Path) -> bool {
     let stem = path.file_stem().unwrap_or_default();
     PREFERRED_STEMS.iter().any(|preferred| stem.eq_ignore_ascii_case(preferred))
 }

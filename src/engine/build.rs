@@ -135,7 +135,7 @@ impl<'a> Builder<'a> {
         name: &str,
         source: &SourceFile,
     ) -> Result<(BuiltEngine, Dependencies)> {
-        let SourceFile { path, language, setup, arguments } = source;
+        let SourceFile { path, language, setup, arguments, .. } = source;
         let settings = self.settings;
         let text = encoding::read(path)
             .context(|| format!("cannot read the source file {}", path.display()))?;
@@ -162,6 +162,11 @@ impl<'a> Builder<'a> {
         }
         program.argv = language.run.iter().map(|word| fill(word, &values)).collect();
         program.argv[0] = find_tool(&program.argv[0], &setup.folder, name)?.into();
+        if language.may_be_a_stub
+            && !self.run_once(&[&language.run[0], "--version"], &setup.folder, name)?.is_success()
+        {
+            fail!("{name} needs `{}`, which does not start; install it", language.run[0]);
+        }
         node::allow_common_js(&mut program, path)?;
         program.argv.extend(arguments.iter().map(OsString::from));
         Ok((program.into(), dependencies))

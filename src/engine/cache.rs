@@ -6,15 +6,42 @@ use std::sync::Arc;
 
 use super::build::{Announce, Builder};
 use super::git::{self, Revision};
-use super::{BuiltEngine, Engine, EngineSource, NamedSource, Program, Solvers, saved};
+use super::{BuiltEngine, Engine, NamedSource, Program, Solvers, saved};
 use crate::config::{EarlierVersion, EngineRef, Settings};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result};
 
+/// What tells one engine from another of the same name.
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    name: String,
+    main_file: Option<PathBuf>,
+    through_shell: bool,
+    why_unusable: Option<String>,
+}
+
+fn key(NamedSource { name, source }: &NamedSource) -> Key {
+    Key {
+        name: name.clone(),
+        main_file: source.main_file(),
+        through_shell: source.setup().is_some_and(|setup| setup.through_shell),
+        why_unusable: source.why_unusable().map(String::from),
+    }
+}
+
+/// Builds without a cache and in silence, as a worker thread can.
+pub fn build_alone(
+    named: &NamedSource,
+    settings: &Settings,
+    solvers: &Solvers,
+    cancel: &Cancel,
+) -> Result<Engine> {
+    Builder::new(settings, solvers, cancel, Box::new(|_| {})).build(named)
+}
+
 pub struct EngineCache<'a> {
     builder: Builder<'a>,
-    /// By name, by the file that the name leads to, and by whether it is shell code.
-    built: HashMap<(String, Option<PathBuf>, bool), Arc<Engine>>,
+    built: HashMap<Key, Arc<Engine>>,
     revisions: HashMap<String, Revision>,
 }
 
@@ -33,6 +60,10 @@ impl<'a> EngineCache<'a> {
         self.builder.settings
     }
 
+    pub fn solvers(&self) -> &'a Solvers {
+        self.builder.solvers
+    }
+
     /// `near` is the folder where `auto` starts looking.
     pub fn engine(&mut self, engine: &EngineRef, near: &Path) -> Result<Arc<Engine>> {
         self.build(&NamedSource::resolve(
@@ -44,17 +75,29 @@ impl<'a> EngineCache<'a> {
     }
 
     pub fn build(&mut self, named: &NamedSource) -> Result<Arc<Engine>> {
-        if let EngineSource::Unusable(_) = named.source {
-            return self.builder.build(named).map(Arc::new);
+        match self.built.get(&key(named)) {
+            Some(engine) => Ok(engine.clone()),
+            None => self.builder.build(named).map(|engine| self.add(named, engine)),
         }
-        let through_shell = named.source.setup().is_some_and(|setup| setup.through_shell);
-        let key = (named.name.clone(), named.source.main_file(), through_shell);
-        if let Some(engine) = self.built.get(&key) {
-            return Ok(engine.clone());
+    }
+
+    /// Like [`Self::build`], where a missing compiler must not stop other engines.
+    pub fn build_one_of_many(&mut self, named: &NamedSource) -> Result<Arc<Engine>> {
+        match self.build(named) {
+            Err(Error::Failed(why)) => {
+                let unusable =
+                    NamedSource::unusable(&named.name, self.settings().project.shorten(&why));
+                self.builder.build(&unusable).map(|engine| self.add(named, engine))
+            }
+            outcome => outcome,
         }
-        let engine = Arc::new(self.builder.build(named)?);
-        self.built.insert(key, engine.clone());
-        Ok(engine)
+    }
+
+    /// Keeps an engine that has been built from `named`.
+    pub fn add(&mut self, named: &NamedSource, engine: Engine) -> Arc<Engine> {
+        let engine = Arc::new(engine);
+        self.built.insert(key(named), engine.clone());
+        engine
     }
 
     /// Every engine that has been handed out.

@@ -129,8 +129,15 @@ impl Compilation<'_> {
         let compiler_file =
             compiler.metadata().map(|found| (found.len(), found.modified().ok())).ok();
         let variables = BUILD_VARIABLES.map(std::env::var_os);
-        let setting =
-            (&self.source.path, self.folder(), self.command(), compiler, compiler_file, variables);
+        let setting = (
+            &self.source.path,
+            &self.source.others,
+            self.folder(),
+            self.command(),
+            compiler,
+            compiler_file,
+            variables,
+        );
         let version = match &self.source.language.version[..] {
             [] => Vec::new(),
             command => builder.run_once(command, self.folder(), self.name)?.printed,
@@ -151,8 +158,14 @@ impl Compilation<'_> {
         if self.uses("{source_root}") {
             values.push(("{source_root}", self.java.source_root(&self.source.path, notes)?));
         }
-        let plain: Vec<OsString> = self.command().iter().map(|word| fill(word, &values)).collect();
         let toolchain = Toolchain::of(&self.command()[0]);
+        let mut plain = Vec::new();
+        for word in self.command() {
+            plain.push(fill(word, &values));
+            if word == "{source}" && !toolchain::finds_other_sources(&self.command()[0]) {
+                plain.extend(self.source.others.iter().map(OsString::from));
+            }
+        }
         let mut env = toolchain::listening_variables(notes);
         // The compiler's temporary files then lie in a known place, and are not taken for inputs.
         env.push(("TMPDIR".into(), notes.into()));
@@ -200,6 +213,7 @@ impl Compilation<'_> {
         let (named_files, named_folders) = self.named();
         let mut known = reported.clone();
         known.insert(self.source.path.clone());
+        known.extend(self.source.others.iter().cloned());
         known.extend(named_files);
         known.extend(named_folders.iter().flat_map(|folder| dependencies::libraries_in(folder)));
         let surroundings = (!is_complete).then(|| {

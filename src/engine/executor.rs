@@ -7,15 +7,15 @@ use super::build::{Step, StepOutput};
 use super::execution::{Call, Execution, solve};
 use super::placeholders::{self, RunPaths};
 use super::program::{Program, Workdir};
-use super::{BuiltEngine, Document, EngineSource, Origin};
+use super::{BuiltEngine, Document, Origin};
 use crate::config::{Cwd, IoFiles, Limits};
 use crate::model::{Ruling, Verdict};
 use crate::os::{self, Dialogue, Ending, Launch, RunRecord, Stderr, Supervisor, Usage};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
-use crate::support::paths;
 use crate::support::project::Project;
 use crate::support::text::Content;
+use crate::support::{files, paths};
 
 const BUILD_OUTPUT_KEPT: u64 = 1 << 20;
 
@@ -42,10 +42,10 @@ impl Executor {
             BuiltEngine::Program(program) => self.run(program, call, cancel),
             BuiltEngine::Failed(_) => {
                 let ending = Ending::NotStarted("its build failed".into());
-                let ruling = Verdict::BuildFailed.because(match &call.engine.source {
-                    EngineSource::Unusable(why) => why.clone(),
-                    _ => format!("{} failed to build", call.engine.name),
-                });
+                let why = call.engine.source.why_unusable().map(String::from);
+                let ruling = Verdict::BuildFailed.because(
+                    why.unwrap_or_else(|| format!("{} failed to build", call.engine.name)),
+                );
                 Ok(Execution::failed(ending, Usage::default(), ruling))
             }
         }
@@ -161,6 +161,9 @@ impl Executor {
             Some(folder) => folder,
             None => self.empty_folder(scratch_name)?,
         };
+        if let Some(working_files) = &call.invocation.working_files {
+            files::copy_tree(working_files, &folder)?;
+        }
         Ok(placeholders::launch(program, call, RunPaths { folder, input: input.into(), case }))
     }
 
@@ -180,7 +183,7 @@ impl Executor {
                     call.engine.name
                 )
             }
-            _ if invocation.io_files.is_some() => None,
+            _ if invocation.io_files.is_some() || invocation.working_files.is_some() => None,
             (Some(Cwd::Scratch), _) | (None, Workdir::Scratch) => None,
             (Some(Cwd::Case), _) => Some(paths::folder_of(case).into()),
             (Some(Cwd::Folder(folder)), _) if folder.is_dir() => Some(folder.clone()),

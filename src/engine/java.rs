@@ -13,6 +13,7 @@ pub struct JavaSource {
     public_class: String,
     /// The class that holds `main`.
     main_class: String,
+    pub has_main: bool,
 }
 
 impl JavaSource {
@@ -75,8 +76,14 @@ impl JavaSource {
                 _ => {}
             }
         }
+        let has_main = main.is_some();
         let main = main.or(public).unwrap_or("Main");
-        Self { package, public_class: public.unwrap_or(main).into(), main_class: main.into() }
+        Self {
+            package,
+            public_class: public.unwrap_or(main).into(),
+            main_class: main.into(),
+            has_main,
+        }
     }
 }
 

@@ -9,6 +9,7 @@ mod document;
 mod execution;
 mod executor;
 mod fingerprint;
+mod folder;
 mod git;
 mod java;
 mod node;
@@ -24,7 +25,7 @@ mod work_tree_guard;
 
 use std::sync::Arc;
 
-pub use cache::EngineCache;
+pub use cache::{EngineCache, build_alone};
 pub use dependencies::{CodeFiles, Dependencies};
 pub use document::{Document, Origin};
 pub use execution::{Call, Execution, broken_limit};

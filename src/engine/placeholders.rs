@@ -56,6 +56,9 @@ pub fn launch(program: &Program, call: &Call, paths: RunPaths) -> Launch {
             argv.push(fill(word, &joined));
         }
     }
+    if call.invocation.appends_arguments && !program.uses(CASE_ARGUMENTS) {
+        argv.extend(call.case_arguments.iter().map(OsString::from));
+    }
     argv.extend(call.arguments.iter().cloned());
     Launch { argv, folder: paths.folder.into(), env, bounds: call.limits.bounds() }
 }

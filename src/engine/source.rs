@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::auto::{self, Nearest};
-use super::{Solver, Solvers, placeholders, shell};
+use super::program::locate;
+use super::{Solver, Solvers, folder, placeholders, shell};
 use crate::config::{
     Catalog, CommandLine, DependsOn, EngineDefinition, EngineRef, Language, Settings, Words,
 };
-use crate::os::files::{is_executable, is_script};
+use crate::os::files::{is_executable, is_program, is_script};
 use crate::support::error::{Error, Result, fail};
 use crate::support::paths;
 use crate::support::text::path_text;
@@ -39,6 +40,8 @@ pub enum EngineSource {
 #[derive(Clone)]
 pub struct SourceFile {
     pub path: PathBuf,
+    /// The other sources of a program that is a folder.
+    pub others: Vec<PathBuf>,
     /// For its program, not for the compiler.
     pub arguments: Vec<String>,
     pub language: Language,
@@ -85,7 +88,7 @@ impl NamedSource {
     ) -> Result<Self> {
         let catalog = &settings.catalog;
         let text = engine.text.trim();
-        let source = if let Some(definition) = catalog.engines.get(text) {
+        let mut source = if let Some(definition) = catalog.engines.get(text) {
             EngineSource::defined(definition, catalog, engine.through_shell)?
         } else if let Some(solver) = solvers.get(text) {
             EngineSource::InProcess(solver.clone())
@@ -103,13 +106,58 @@ impl NamedSource {
             fail!(
                 "`{text}` names an earlier version of the engine under test, so it goes only with --base and --reference"
             );
+        } else if !text.is_empty()
+            && engine.folder.join(text).is_dir()
+            && locate(text.as_ref(), &engine.folder).is_none()
+        {
+            EngineSource::folder(&paths::resolve(&engine.folder, text), catalog)?
         } else if engine.through_shell && !engine.folder.join(text).is_file() {
             let setup = Setup { through_shell: true, ..Setup::in_folder(&engine.folder) };
             EngineSource::Command { words: shell::command(text), setup }
         } else {
             EngineSource::spelled(text, &engine.folder, catalog)?
         };
+        if let (EngineSource::File(file), Some(variant)) = (&mut source, &engine.variant) {
+            file.language.apply(variant);
+        }
         Ok(Self { name: text.to_owned(), source })
+    }
+
+    /// Like [`Self::resolve`], where one engine that cannot be used must not stop the others. A
+    /// file is named by its path from the project's root.
+    pub fn resolve_one_of_many(
+        engine: &EngineRef,
+        near: &Path,
+        settings: &Settings,
+        solvers: &Solvers,
+    ) -> Self {
+        let path = paths::resolve(&engine.folder, &engine.text);
+        let is_path = path.exists() && !settings.catalog.engines.contains_key(&engine.text);
+        let name = if is_path {
+            path_text(&settings.project.relative(&path))
+        } else {
+            engine.text.clone()
+        };
+        let is_runnable =
+            settings.catalog.language_of(&path).is_some() || is_script(&path) || is_program(&path);
+        if is_path && path.is_file() && !is_runnable {
+            return Self::unusable(
+                &name,
+                format!(
+                    "no language is known for .{} files; add one under [languages]",
+                    paths::extension(&path)
+                ),
+            );
+        }
+        match Self::resolve(engine, near, settings, solvers) {
+            Ok(named) if is_path => Self { name, ..named },
+            Ok(named) => named,
+            Err(error) => Self::unusable(&name, settings.project.shorten(&error.to_string())),
+        }
+    }
+
+    pub fn unusable(name: &str, why: String) -> Self {
+        Self { name: name.into(), source: EngineSource::Unusable(why) }
     }
 }
 
@@ -120,6 +168,13 @@ impl EngineSource {
             Self::InProcess(_) | Self::Unusable(_) => None,
             Self::File(source) => Some(source.path.clone()),
             Self::Command { words, setup } => words.first().map(|first| setup.folder.join(first)),
+        }
+    }
+
+    pub fn why_unusable(&self) -> Option<&str> {
+        match self {
+            Self::Unusable(why) => Some(why),
+            _ => None,
         }
     }
 
@@ -163,6 +218,27 @@ impl EngineSource {
         }
     }
 
+    fn folder(path: &Path, catalog: &Catalog) -> Result<Self> {
+        let build = folder::script(path, "build");
+        let run = folder::script(path, "run");
+        if build.is_some() || run.is_some() {
+            let setup = Setup { build: build.unwrap_or_default(), ..Setup::in_folder(path) };
+            // The build may be what makes `run`.
+            return Ok(Self::Command { words: run.unwrap_or(vec!["./run".into()]), setup });
+        }
+        let folder::Sources { main, others } = folder::sources(path, catalog)?;
+        let mut source = Self::file(main, &[], Setup::in_folder(&catalog.folder), catalog)?;
+        if let Self::File(file) = &mut source {
+            file.others = others;
+        }
+        Ok(source)
+    }
+
+    /// Such a step may be shared with other engines, so two must not run at once.
+    pub fn has_own_build_step(&self) -> bool {
+        self.setup().is_some_and(|setup| !setup.build.is_empty())
+    }
+
     fn spelled(text: &str, folder: &Path, catalog: &Catalog) -> Result<Self> {
         let words = split(text, folder)?;
         if let Some((first, arguments)) = words.split_first() {
@@ -181,7 +257,13 @@ impl EngineSource {
                 path.display()
             );
         };
-        Ok(Self::File(Box::new(SourceFile { path, arguments: arguments.into(), language, setup })))
+        Ok(Self::File(Box::new(SourceFile {
+            path,
+            others: Vec::new(),
+            arguments: arguments.into(),
+            language,
+            setup,
+        })))
     }
 }
 

@@ -60,6 +60,11 @@ pub struct FilesRead {
     pub is_complete: bool,
 }
 
+/// Whether this compiler takes only the main file, and follows its imports.
+pub fn finds_other_sources(program: &str) -> bool {
+    Toolchain::of(program) == Toolchain::Rustc || program.ends_with("fpc")
+}
+
 impl Toolchain {
     /// Known by the program's name, which may carry a target and a version: `x86_64-linux-gnu-g++-12`.
     pub fn of(program: &str) -> Self {

@@ -81,6 +81,7 @@ impl CaseJudge {
             input: &input.document,
             arguments: &case.arguments,
             exit: Some(case.expectation.exit),
+            points: case.share.map(|share| share.points),
         };
         let outcome = match self.validate(executor, &input.raw, cancel) {
             Ok(None) => work(executor, question),

@@ -53,13 +53,19 @@ impl Pass<'_> {
         let statement = self.ask(checker, executor, actual)?;
         let mut full_marks = None;
         if matches!(statement.decision, Decision::Points(_))
+            && self.judge.rules.protocol == Protocol::Testlib
             && self.judge.answers == Answers::Required
             && let Decision::Points(points) = self.ask(checker, executor, self.expected)?.decision
         {
             // An answer that earns nothing sets no standard: every output would reach it.
             full_marks = Some(points).filter(|&points| points > 0.0);
         }
-        Ok(statement.ruling(full_marks))
+        Ok(statement.ruling(full_marks.or(self.declared_points())))
+    }
+
+    /// A case that is worth nothing sets no standard, since every output would reach it.
+    fn declared_points(&self) -> Option<f64> {
+        self.question.points.filter(|&points| points > 0.0)
     }
 
     fn ask(
@@ -108,7 +114,7 @@ impl Pass<'_> {
             executor.converse(&self.judge.call(self.question), &call, acceptance, self.cancel)?;
         let theirs = self
             .statement("interactor", &dialogue.interactor, &Content::default(), &call.limits)
-            .ruling(None);
+            .ruling(self.declared_points());
         let is_decisive = dialogue.interactor_ended_first && !theirs.verdict.is_pass();
         let ruling = failure.filter(|_| !is_decisive).unwrap_or(theirs);
         let has_result = ruling.verdict.is_pass() && rules.protocol == Protocol::Testlib;
@@ -180,6 +186,12 @@ impl Pass<'_> {
             }
             (None, Ending::Cancelled) => Decision::Broken("was stopped before its verdict".into()),
             (None, _) => Decision::of(self.judge.rules.protocol, record),
+        };
+        let decision = match (decision, self.judge.rules.protocol) {
+            (Decision::Accepted, Protocol::Icpc) => {
+                Decision::of_score_files(self.feedback, self.declared_points())
+            }
+            (decision, _) => decision,
         };
         Statement { role, decision, message: protocol::message(record, stdout, self.feedback) }
     }

@@ -20,7 +20,9 @@ use compare::Both;
 pub use outcome::Outcome;
 use redact::redact;
 
-use crate::config::{Answers, EngineRef, Judging, Protocol, ResultJudging, Rules, StderrRule};
+use crate::config::{
+    Answers, EngineRef, Judging, Limits, Protocol, ResultJudging, Rules, StderrRule,
+};
 use crate::engine::{Call, Document, Engine, EngineCache, Execution, Executor, broken_limit};
 use crate::model::{ExpectedExit, Verdict};
 use crate::os::{Captured, Ending, Stderr, Usage};
@@ -35,11 +37,13 @@ const NEXT_PASS: &str = "nextpass.in";
 #[derive(Clone)]
 pub struct CaseJudge {
     pub engine: Arc<Engine>,
-    pub rules: Rules,
+    pub rules: Arc<Rules>,
     pub judging: Judging<Helper>,
     pub validator: Option<Helper>,
     /// Whether a case with no expected file is MISSING.
     pub answers: Answers,
+    /// If so, an engine that cannot start fails its cases and does not stop the run.
+    pub is_one_of_many: bool,
 }
 
 /// A checker, an interactor or a validator, or why it cannot start.
@@ -52,6 +56,8 @@ pub struct Question<'a> {
     pub arguments: &'a [String],
     /// The rules' own when absent.
     pub exit: Option<ExpectedExit>,
+    /// What the case is worth, if that is declared.
+    pub points: Option<f64>,
 }
 
 /// What a program must print in one case. A stream that is absent here is not judged.
@@ -62,7 +68,7 @@ pub struct Answer<'a> {
 
 impl<'a> From<&'a Document> for Question<'a> {
     fn from(input: &'a Document) -> Self {
-        Self { input, arguments: &[], exit: None }
+        Self { input, arguments: &[], exit: None, points: None }
     }
 }
 
@@ -76,7 +82,7 @@ impl CaseJudge {
     /// Builds the programs that the rules name. `near` is the folder where `auto` starts looking.
     pub fn new(
         engine: Arc<Engine>,
-        rules: &Rules,
+        rules: &Arc<Rules>,
         near: &Path,
         engines: &mut EngineCache,
     ) -> Result<Self> {
@@ -97,11 +103,16 @@ impl CaseJudge {
                 .transpose()?,
             rules: rules.clone(),
             answers: Answers::Required,
+            is_one_of_many: false,
         })
     }
 
     pub fn with_engine(&self, engine: Arc<Engine>) -> Self {
         Self { engine, ..self.clone() }
+    }
+
+    pub fn with_limits(&self, limits: Limits) -> Self {
+        Self { rules: Arc::new(Rules { limits, ..(*self.rules).clone() }), ..self.clone() }
     }
 
     /// The helpers that were found, and the engine.
@@ -150,10 +161,15 @@ impl CaseJudge {
         let Execution { mut record, mut output, failure } =
             executor.call(&self.call(question), cancel)?;
         if let (Some(_), Ending::NotStarted(why)) = (self.engine.program(), &record.ending) {
-            fail!(
+            let why = format!(
                 "{} could not start: {why}; if it is a script, check its #! line",
                 self.engine.name
             );
+            return if self.is_one_of_many {
+                Ok(Verdict::BuildFailed.because(why).into())
+            } else {
+                Err(Error::Failed(why))
+            };
         }
         let redacted = |text: &Content| {
             redact(text, &self.rules.redactions).context(|| "cannot redact an output")

@@ -63,6 +63,34 @@ impl Decision {
         }
     }
 
+    /// What an ICPC validator that has accepted says of the score. `points` are the case's.
+    pub fn of_score_files(feedback: &Path, points: Option<f64>) -> Self {
+        let read = |name| {
+            Content::open(&feedback.join(name)).ok().map(|file| {
+                number(
+                    String::from_utf8_lossy(&file.read(0..MESSAGE_BYTES).unwrap_or_default())
+                        .trim(),
+                )
+            })
+        };
+        match (read("score_multiplier.txt"), read("score.txt").zip(points)) {
+            (None, None) | (Some(Some(1.0)), None) => Self::Accepted,
+            (Some(Some(share @ ..1.0)), None) => Self::Partial(share),
+            (Some(_), None) => {
+                Self::Broken("wrote a score_multiplier.txt that is not from 0 to 1".into())
+            }
+            // A third of 100 may have been written with a few decimals.
+            (None, Some((Some(score), full))) if (score - full).abs() <= 1e-6 => Self::Accepted,
+            (None, Some((Some(score), full))) if score < full => Self::Points(score),
+            (None, Some((_, full))) => {
+                Self::Broken(format!("wrote a score.txt that is not from 0 to {full}"))
+            }
+            (Some(_), Some(_)) => {
+                Self::Broken("wrote both score.txt and score_multiplier.txt".into())
+            }
+        }
+    }
+
     fn of_testlib(code: i32, stderr: &str) -> Self {
         let after = |start: &str| stderr.lines().rev().find_map(|line| line.strip_prefix(start));
         // `_pc(n)` exits with n, so that only its message tells it from any other verdict.

@@ -25,7 +25,8 @@ fn judged(files: &[(&str, &str)], adjust: impl FnOnce(&mut Case)) -> (Verdict, S
     adjust(&mut case);
     let judge = CaseJudge {
         engine: Arc::new(Engine::in_process("echo", Arc::new(Echo))),
-        rules: Rules::resolve(&[]).unwrap(),
+        rules: Rules::resolve(&[]).unwrap().into(),
+        is_one_of_many: false,
         judging: Judging::Comparison,
         validator: None,
         answers: Answers::Required,

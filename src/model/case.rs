@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::support::text::path_text;
 
@@ -14,6 +14,16 @@ pub struct Case {
     /// The case's own words for the program's command line.
     pub arguments: Vec<String>,
     pub expectation: Expectation,
+    pub share: Option<Share>,
+}
+
+/// A case's part in a score.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Share {
+    /// Its place among the run's score groups.
+    pub group: usize,
+    /// What full marks on the case are worth, before its group combines them.
+    pub points: f64,
 }
 
 /// A stream that has no file here is not judged.
@@ -54,7 +64,7 @@ impl Case {
     /// The usual kind of case, which has no arguments and must exit with 0.
     pub fn new(input: PathBuf, stdout: ExpectedFile) -> Self {
         let expectation = Expectation { stdout: Some(stdout), ..Expectation::default() };
-        Self { input, arguments: Vec::new(), expectation }
+        Self { input, arguments: Vec::new(), expectation, share: None }
     }
 
     /// The name by which reports know it.

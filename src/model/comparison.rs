@@ -1,24 +1,30 @@
 //! How closely an output must match its answer.
 
-use serde::{Deserialize, Serialize};
-
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Comparison {
     pub mode: CompareMode,
     pub letters: Letters,
     /// Only with [`CompareMode::Tokens`].
     pub tolerance: Option<Tolerance>,
+    pub dialect: Dialect,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
+/// Whose rules a comparison of tokens follows.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Dialect {
+    #[default]
+    Own,
+    /// The ICPC format's default validator, whose tolerance covers integers too.
+    Icpc,
+    /// The same, where the whitespace must be equal as well.
+    IcpcWithSpaces,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum CompareMode {
-    /// Forgives encoding, line-end style, spaces at line ends and blank lines at the end
     #[default]
     Lines,
-    /// The bytes must be equal
     Exact,
-    /// Forgives all whitespace between tokens
     Tokens,
 }
 

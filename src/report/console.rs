@@ -12,6 +12,8 @@ use crate::config::{Screen, Verbosity};
 use crate::support::error::{Context, Result};
 use crate::support::text::Printable;
 
+const USUAL_WIDTH: usize = 100;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Stream {
     Stdout,
@@ -79,6 +81,12 @@ impl Console {
     /// Whether results are being read by a person rather than by a program.
     pub fn is_for_a_person(&self) -> bool {
         io::stdout().is_terminal() || self.ink_for(Stream::Stdout) == Ink::Colour
+    }
+
+    /// The screen's width in columns, or the usual one off a terminal.
+    pub fn width(&self) -> usize {
+        terminal_size::terminal_size_of(io::stdout())
+            .map_or(USUAL_WIDTH, |(width, _)| width.0.into())
     }
 
     /// True once the reader has gone, as `head` does.

@@ -1,7 +1,7 @@
 //! One failure in a few lines: where, expected, got, and how to run it again.
 
 use super::style::{self, ACTUAL, ADVICE, BAD, EXPECTED, FAINT, Ink, PLAIN, STRONG};
-use crate::model::summary::JobResult;
+use crate::model::summary::{JobResult, RunKind};
 use crate::model::{Mismatch, Row, RowKind, Span};
 use crate::support::text::Printable;
 use crate::support::units::counted;
@@ -13,8 +13,20 @@ pub fn whole(result: &JobResult, ink: Ink) -> String {
 }
 
 pub fn headline(result: &JobResult, ink: Ink) -> String {
+    headline_in(RunKind::Single, result, ink)
+}
+
+pub fn headline_in(run: RunKind, result: &JobResult, ink: Ink) -> String {
     let verdict = ink.paint(style::of_verdict(result.verdict), result.verdict);
-    format!("{verdict} {}: {}\n", ink.paint(STRONG, result.name()), result.message())
+    format!("{verdict} {}: {}\n", ink.paint(STRONG, subject(result, run)), result.message())
+}
+
+/// The case, and the engine too where the case has several.
+pub fn subject(result: &JobResult, run: RunKind) -> String {
+    match run {
+        RunKind::Single => result.name().to_string(),
+        RunKind::Many | RunKind::Verify => format!("{} on {}", result.engine, result.name()),
+    }
 }
 
 /// All that goes under the headline but the command.

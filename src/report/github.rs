@@ -6,10 +6,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::style::Ink;
-use super::{bench, failure, markdown};
+use super::{bench, failure, markdown, verification};
 use crate::config::ReportFormat;
 use crate::model::Verdict;
-use crate::model::summary::{JobResult, Summary};
+use crate::model::summary::{JobResult, RunKind, Summary};
 use crate::support::error::{Context, Result};
 use crate::support::paths;
 use crate::support::text::path_text;
@@ -32,7 +32,7 @@ pub fn is_active() -> bool {
 pub fn stand_in_for(format: ReportFormat) -> &'static str {
     match format {
         ReportFormat::Json => IN_JSON,
-        ReportFormat::Markdown => IN_TEXT,
+        ReportFormat::Markdown | ReportFormat::Csv => IN_TEXT,
         ReportFormat::Junit | ReportFormat::Html => IN_MARKUP,
     }
 }
@@ -66,7 +66,16 @@ pub fn annotations(summary: &Summary, root: &Path) -> String {
     }
     let folder =
         summary.folder.as_ref().map_or_else(|| paths::place_in_checkout(root), PathBuf::from);
-    errors.extend(summary.results.iter().filter_map(|result| annotation(result, &folder)));
+    errors.extend(
+        verification::failures(summary)
+            .into_iter()
+            .map(|(name, message)| command("error", &[("title", name)], &message)),
+    );
+    if summary.kind != RunKind::Verify {
+        errors.extend(
+            summary.results.iter().filter_map(|result| annotation(result, &folder, summary.kind)),
+        );
+    }
     let own_title = [("title", "caserun".to_owned())];
     if errors.len() > ANNOTATIONS {
         let more = counted(errors.split_off(ANNOTATIONS - 1).len(), "more failure");
@@ -79,7 +88,7 @@ pub fn annotations(summary: &Summary, root: &Path) -> String {
         .collect()
 }
 
-fn annotation(result: &JobResult, run_folder: &Path) -> Option<String> {
+fn annotation(result: &JobResult, run_folder: &Path, run: RunKind) -> Option<String> {
     let (kind, message) = match result.verdict {
         Verdict::Accepted => ("slower".into(), bench::slowdown(result)?),
         Verdict::Skipped | Verdict::BuildFailed => return None,
@@ -89,7 +98,10 @@ fn annotation(result: &JobResult, run_folder: &Path) -> Option<String> {
         paths::resolve(result.folder.as_ref().map_or(run_folder, Path::new), &*result.name());
     Some(command(
         "error",
-        &[("file", path_text(&file)), ("title", format!("{kind} {}", result.name()))],
+        &[
+            ("file", path_text(&file)),
+            ("title", format!("{kind} {}", failure::subject(result, run))),
+        ],
         &message,
     ))
 }

@@ -4,14 +4,20 @@ use std::io::{self, Write};
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde::Serialize;
-use serde_json::json;
+use serde_json::ser::Formatter;
+use serde_json::{Serializer, json};
 
 use super::style::Ink;
-use super::{bench, github, shown, terminal};
-use crate::model::summary::{JobResult, Summary};
+use super::table::{Table, TableRow, breach};
+use super::{bench, github, shown, terminal, verification};
+use crate::model::summary::{JobResult, RunKind, Summary};
+use crate::support::text::Printable;
 
 const POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
+
+/// Holds the place of the data, which is written straight to the file. No escaped text can hold it.
+const DATA_MARK: &str = "<!--data-->";
 
 pub fn page(
     title: &str,
@@ -20,8 +26,6 @@ pub fn page(
     script: &str,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    // `<` occurs only inside JSON strings, where this spelling means the same and ends no element.
-    let data = serde_json::to_string(data)?.replace('<', "\\u003c").replace("##[", github::IN_JSON);
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -36,12 +40,63 @@ pub fn page(
             body {
                 (body)
                 noscript { "The rest of this page needs JavaScript." }
-                script #data type="application/json" { (PreEscaped(data)) }
+                script #data type="application/json" { (PreEscaped(DATA_MARK)) }
                 script { (PreEscaped(script)) }
             }
         }
     };
-    writeln!(out, "{}", page.into_string())
+    let page = page.into_string();
+    let (before, after) = page.split_once(DATA_MARK).unwrap_or_default();
+    let mut out = io::BufWriter::with_capacity(1 << 16, out);
+    out.write_all(before.as_bytes())?;
+    data.serialize(&mut Serializer::with_formatter(&mut out, InsideScript))?;
+    writeln!(out, "{after}")?;
+    out.flush()
+}
+
+/// JSON in which no string can end the element that holds it, or be taken for a CI command.
+struct InsideScript;
+
+impl Formatter for InsideScript {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        out.write_all(text.replace('<', "\\u003c").replace("##[", github::IN_JSON).as_bytes())
+    }
+}
+
+#[derive(Serialize)]
+struct ReportData<'a> {
+    #[serde(serialize_with = "one_row_at_a_time")]
+    cases: &'a [JobResult],
+    threshold: Option<f64>,
+    grids: Vec<serde_json::Value>,
+}
+
+fn one_row_at_a_time<S: serde::Serializer>(
+    results: &[JobResult],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(results.iter().map(row))
+}
+
+/// A table's rows, without their cells, which the page finds among the cases.
+fn grid(table: &Table) -> serde_json::Value {
+    let row = |row: &TableRow| {
+        let solution = row.solution;
+        json!({
+            "engine": solution.engine, "name": table.name_of(row), "verdict": solution.verdict, "standing": row.standing(),
+            "score": row.score(), "points": terminal::score_line(solution), "time": shown(row.longest_time()), "breach": breach(solution),
+        })
+    };
+    json!({
+        "title": table.package.map(verification::title),
+        "remarks": table.package.map(|package| verification::remarks(package, Ink::Plain)).unwrap_or_default(),
+        "cases": Vec::from_iter(table.cases.iter().map(Printable::of)),
+        "rows": Vec::from_iter(table.rows.iter().map(row)),
+    })
 }
 
 pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
@@ -54,6 +109,8 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
         h1 { (title) }
         p.faint { (terminal::last_line(summary, None, Ink::Plain)) }
         div #overview {}
+        div #grids {}
+        @for line in summary.solutions.iter().filter(|_| summary.kind == RunKind::Single).filter_map(terminal::score_line) { p { (line) } }
         @for remark in remarks { p { (remark) } }
         @for warning in summary.warnings.iter().take(100) { p.caution { "warning: " (&**warning) } }
         @for build in &summary.failed_builds {
@@ -68,7 +125,7 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
         div.scroll { table { thead { tr #headings {} } tbody #cases {} } }
         button #more hidden { "Show more" }
     };
-    let cases: Vec<_> = summary.results.iter().map(row).collect();
+    let tables = if summary.kind == RunKind::Single { Vec::new() } else { Table::all_of(summary) };
     let threshold = summary
         .bench
         .as_ref()
@@ -77,8 +134,12 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     page(
         &title,
         body,
-        &json!({ "threshold": threshold, "cases": cases }),
-        include_str!("page/report.js"),
+        &ReportData {
+            cases: &summary.results,
+            threshold,
+            grids: tables.iter().map(grid).collect(),
+        },
+        concat!(include_str!("page/report.js"), include_str!("page/grid.js")),
         out,
     )
 }

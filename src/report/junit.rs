@@ -7,9 +7,9 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::style::Ink;
-use super::{bench, failure};
+use super::{bench, failure, verification};
 use crate::model::Verdict;
-use crate::model::summary::{JobResult, Summary};
+use crate::model::summary::{JobResult, RunKind, Summary};
 use crate::support::text::Printable;
 use crate::support::units::Nanos;
 
@@ -55,9 +55,29 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
 
 fn suites(summary: &Summary) -> BTreeMap<String, Vec<Test>> {
     let mut suites: BTreeMap<String, Vec<Test>> = BTreeMap::new();
-    for result in &summary.results {
-        let folder =
-            Printable::of(result.id.rsplit_once('/').map_or("cases", |(folder, _)| folder));
+    for solution in
+        summary.solutions.iter().filter(|solution| solution.as_expected() != Some(false))
+    {
+        let Some(filed) = &solution.filed else { continue };
+        let skipped = |why: &Printable| Problem {
+            element: Element::Skipped,
+            ..Problem::failure("", why.to_string())
+        };
+        let test = Test {
+            name: solution.engine.to_string(),
+            time: Nanos(0),
+            problem: filed.remark.as_ref().map(skipped),
+        };
+        suites.entry("caserun".into()).or_default().push(test);
+    }
+    // In a verification each solution is a test, since many of the cases are meant to fail.
+    for result in summary.results.iter().filter(|_| summary.kind != RunKind::Verify) {
+        let folder = match summary.kind {
+            RunKind::Single => {
+                Printable::of(result.id.rsplit_once('/').map_or("cases", |(folder, _)| folder))
+            }
+            _ => result.engine.clone(),
+        };
         let time = result.wall_ns.unwrap_or_default();
         let test =
             Test { name: result.name().to_string(), time, problem: problem(result, summary) };
@@ -72,7 +92,7 @@ fn suites(summary: &Summary) -> BTreeMap<String, Vec<Test>> {
 
 /// What fails a run must fail its report, even when no one case is to blame. Each is a name and a message.
 fn run_failures(summary: &Summary) -> Vec<(String, String)> {
-    let mut failures = Vec::new();
+    let mut failures = verification::failures(summary);
     if summary.strict {
         failures.extend(
             summary.warnings.iter().map(|warning| (warning.to_string(), warning.to_string())),

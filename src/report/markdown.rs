@@ -1,12 +1,13 @@
 //! Markdown, for pull requests and step summaries.
 
 use super::style::Ink;
-use super::{bench, failure, shown, terminal};
-use crate::model::Verdict;
-use crate::model::summary::{JobResult, Status, Summary};
+use super::{bench, failure, grid, shown, terminal};
+use crate::config::Verbosity;
+use crate::model::summary::{JobResult, RunKind, Status, Summary};
 use crate::support::units::counted;
 
 const EXPLAINED: usize = 25;
+const GRID_WIDTH: usize = 120;
 const ROWS: usize = 500;
 const RUN_HEADINGS: [&str; 5] = ["case", "engine", "verdict", "time", "memory"];
 const CUT_SHORT: &str = "\n_Cut short to fit; the JSON summary has everything._\n";
@@ -34,24 +35,33 @@ fn blocks(summary: &Summary) -> Vec<String> {
     remarks.extend(
         summary.warnings.iter().take(EXPLAINED).map(|warning| format!("warning: {warning}")),
     );
+    if summary.kind == RunKind::Single {
+        remarks.extend(summary.solutions.iter().filter_map(terminal::score_line));
+    } else {
+        blocks.push(format!("\n{}", fenced(&grid::render(summary, GRID_WIDTH, Ink::Plain))));
+    }
     blocks.extend(remarks.iter().map(|line| format!("\n{}\n", inert(line))));
     for build in &summary.failed_builds {
         let log = fenced(&failure::quoted(&build.log, Ink::Plain));
         blocks.push(format!("\n**CE** {} failed to build\n\n{log}", inert(&build.engine)));
     }
-    let failures = summary.failures().filter(|result| result.verdict != Verdict::BuildFailed);
-    blocks.extend(failures.take(EXPLAINED).map(explanation));
-    blocks.extend(table(summary));
+    let failures = terminal::failures_to_explain(summary, Verbosity::Normal);
+    blocks.extend(
+        failures.into_iter().take(EXPLAINED).map(|result| explanation(result, summary.kind)),
+    );
+    if summary.kind == RunKind::Single {
+        blocks.extend(table(summary));
+    }
     blocks
 }
 
-fn explanation(result: &JobResult) -> String {
+fn explanation(result: &JobResult, run: RunKind) -> String {
     let detail =
         fenced(&(failure::detail(result, Ink::Plain) + &failure::rerun(result, Ink::Plain)));
     format!(
         "\n**{}** {}: {}\n\n{detail}",
         result.verdict,
-        inert(&result.name()),
+        inert(&failure::subject(result, run)),
         inert(result.message())
     )
 }
@@ -112,9 +122,10 @@ fn inert(text: &str) -> String {
 fn fenced(text: &str) -> String {
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
+    let is_indented = text.lines().all(|line| line.starts_with("    "));
     let lines: String = text
         .lines()
-        .map(|line| format!("{}\n", line.strip_prefix("    ").unwrap_or(line)))
+        .map(|line| format!("{}\n", if is_indented { &line[4..] } else { line }))
         .collect();
     format!("{fence}text\n{lines}{fence}\n")
 }

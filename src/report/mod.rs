@@ -3,15 +3,19 @@
 pub mod bench;
 pub mod blessing;
 pub mod console;
+mod csv;
 pub mod failure;
 pub mod github;
+pub mod grid;
 pub mod html;
 pub mod json;
 mod junit;
 mod markdown;
 pub mod progress;
 pub mod style;
+mod table;
 pub mod terminal;
+mod verification;
 
 use std::io::{self, Write};
 
@@ -24,6 +28,7 @@ pub fn write(format: ReportFormat, summary: &Summary, out: &mut dyn Write) -> io
         ReportFormat::Junit => junit::write(summary, out),
         ReportFormat::Markdown => out.write_all(markdown::render(summary, usize::MAX).as_bytes()),
         ReportFormat::Html => html::write(summary, out),
+        ReportFormat::Csv => csv::write(summary, out),
     }
 }
 

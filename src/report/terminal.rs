@@ -1,11 +1,13 @@
 //! A run's results as terminal text.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::style::{self, BAD, CAUTION, FAINT, GOOD, Ink, STRONG, column_width, padded};
-use super::{failure, shown};
+use super::table::out_of;
+use super::{failure, shown, verification};
 use crate::config::Verbosity;
-use crate::model::summary::{Changes, FailedBuild, JobResult, Summary};
+use crate::model::summary::{Changes, FailedBuild, JobResult, RunKind, Solution, Summary};
 use crate::model::{JobId, Verdict};
 use crate::support::text::Printable;
 use crate::support::units::{counted, grouped};
@@ -77,23 +79,57 @@ pub fn failed_builds(builds: &[FailedBuild], ink: Ink) -> String {
 /// Failed builds, failures and changes since the baseline, each followed by a blank line.
 pub fn findings(summary: &Summary, verbosity: Verbosity, ink: Ink) -> String {
     let mut text = failed_builds(&summary.failed_builds, ink);
-    let failures: Vec<_> =
-        summary.failures().filter(|result| result.verdict != Verdict::BuildFailed).collect();
+    let failures = failures_to_explain(summary, verbosity);
+    let headline = |result: &&JobResult| failure::headline_in(summary.kind, result, ink);
     let most = if verbosity == Verbosity::Verbose { usize::MAX } else { EXPLAINED };
     let (explained, rest) = failures.split_at(failures.len().min(most));
-    text.extend(explained.iter().map(|result| failure::whole(result, ink) + "\n"));
+    text.extend(explained.iter().map(|result| {
+        headline(result) + &failure::detail(result, ink) + &failure::rerun(result, ink) + "\n"
+    }));
     if !rest.is_empty() {
-        text.extend(rest.iter().take(HEADLINED).map(|result| failure::headline(result, ink)));
+        text.extend(rest.iter().take(HEADLINED).map(headline));
         text += &ink.paint(
             FAINT,
             format!("{} not explained here; -v explains every one", counted(rest.len(), "failure")),
         );
         text += "\n\n";
     }
+    if summary.kind == RunKind::Single {
+        text.extend(summary.solutions.iter().filter_map(score_line).map(|line| line + "\n"));
+    }
     if let Some(changes) = &summary.baseline {
         text += &(since_baseline(changes, ink).join("\n") + "\n\n");
     }
     text
+}
+
+/// With many engines the table has the rest, so each engine's first failure is enough. A failed
+/// build is explained by its log.
+pub fn failures_to_explain(summary: &Summary, verbosity: Verbosity) -> Vec<&JobResult> {
+    let wants_all = summary.kind == RunKind::Single || verbosity == Verbosity::Verbose;
+    let has_log = |result: &JobResult| {
+        result.verdict == Verdict::BuildFailed
+            && (summary.kind == RunKind::Single
+                || summary.failed_builds.iter().any(|build| build.engine == result.engine))
+    };
+    let mut seen = HashSet::new();
+    summary
+        .failures()
+        .filter(|&result| (wants_all || seen.insert(&*result.engine)) && !has_log(result))
+        .collect()
+}
+
+/// `score 60/100: small 40/40, large 20/60`
+pub fn score_line(solution: &Solution) -> Option<String> {
+    let groups = solution
+        .groups
+        .iter()
+        .map(|group| format!("{} {}", group.name, out_of(group.score, group.max_score)));
+    Some(format!(
+        "score {}: {}",
+        out_of(solution.score, solution.max_score?),
+        Vec::from_iter(groups).join(", ")
+    ))
 }
 
 pub fn since_baseline(changes: &Changes, ink: Ink) -> Vec<String> {
@@ -134,15 +170,10 @@ pub fn some_of(items: &[String], most: usize) -> String {
 
 /// `41 passed, 1 failed`
 pub fn tally(summary: &Summary, ink: Ink) -> String {
-    let totals = summary.totals;
-    let colour = if totals.passed == totals.cases { GOOD } else { STRONG };
-    let mut parts = vec![ink.paint(colour, format!("{} passed", grouped(totals.passed)))];
-    if totals.failed > 0 {
-        parts.push(ink.paint(BAD, format!("{} failed", grouped(totals.failed))));
-    }
-    if totals.skipped > 0 {
-        parts.push(ink.paint(CAUTION, format!("{} skipped", grouped(totals.skipped))));
-    }
+    let mut parts = match summary.kind {
+        RunKind::Verify => verification::tally(summary, ink),
+        RunKind::Single | RunKind::Many => tally_of_jobs(summary, ink),
+    };
     if summary.strict && !summary.warnings.is_empty() {
         parts.push(
             ink.paint(
@@ -157,10 +188,28 @@ pub fn tally(summary: &Summary, ink: Ink) -> String {
     parts.join(", ")
 }
 
+fn tally_of_jobs(summary: &Summary, ink: Ink) -> Vec<String> {
+    let totals = summary.totals;
+    let colour = if totals.passed == totals.cases { GOOD } else { STRONG };
+    let mut parts = vec![ink.paint(colour, format!("{} passed", grouped(totals.passed)))];
+    if totals.failed > 0 {
+        parts.push(ink.paint(BAD, format!("{} failed", grouped(totals.failed))));
+    }
+    if totals.skipped > 0 {
+        parts.push(ink.paint(CAUTION, format!("{} skipped", grouped(totals.skipped))));
+    }
+    parts
+}
+
 pub fn last_line(summary: &Summary, saved_at: Option<&Path>, ink: Ink) -> String {
-    let slowest =
-        summary.slowest().filter(|_| summary.results.len() > 1 && summary.bench.is_none());
+    let slowest = summary.slowest().filter(|_| {
+        summary.results.len() > 1 && summary.bench.is_none() && summary.kind == RunKind::Single
+    });
+    let flawless = summary.solutions.iter().filter(|solution| solution.verdict.is_pass()).count();
     let extras = [
+        (summary.kind == RunKind::Many).then(|| {
+            format!("{flawless} of {} passed all", counted(summary.solutions.len(), "engine"))
+        }),
         summary.shard.as_ref().map(|shard| format!("shard {}/{}", shard.index, shard.count)),
         slowest.map(|(result, time)| format!("slowest {} {time}", result.name())),
         saved_at.map(|path| format!("summary {}", path.display())),

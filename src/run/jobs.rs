@@ -1,5 +1,6 @@
 //! Which engine runs on which case. Nothing is built yet, so `list` and `--watch` can use this too.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,16 +9,20 @@ use crate::config::{Answers, EngineRef, Rules, Settings, Shard};
 use crate::engine::{NamedSource, Solvers};
 use crate::judge::files_agree;
 use crate::model::Case;
-use crate::model::summary::ShardInfo;
-use crate::suite::{RivalAnswer, SelectedCases};
+use crate::model::summary::{PackageReport, RunKind, ScoreGroup, ShardInfo};
+use crate::suite::{CaseGroup, RivalAnswer, SelectedCases};
 use crate::support::digest::digest;
 use crate::support::error::{Error, Result};
 use crate::support::text::Printable;
 
+#[derive(Default)]
 pub struct JobList {
-    /// Each case with the index of its assignment, in natural order.
+    pub kind: RunKind,
+    /// Each case with the index of an assignment, in natural order.
     pub jobs: Vec<(Arc<Case>, usize)>,
     pub assignments: Vec<Assignment>,
+    pub score_groups: Vec<ScoreGroup>,
+    pub packages: Vec<PackageReport>,
     pub warnings: Vec<Printable>,
     pub notes: Vec<String>,
     pub shard: Option<ShardInfo>,
@@ -28,61 +33,135 @@ pub struct JobList {
 /// One engine, with the rules of the cases that it is to run.
 pub struct Assignment {
     /// Absent if nothing names one.
-    pub engine: Option<NamedSource>,
-    pub rules: Rules,
+    pub engine: Option<Arc<NamedSource>>,
+    pub rules: Arc<Rules>,
     pub answers: Answers,
     /// The cases' folder.
     pub folder: PathBuf,
 }
 
+/// Finds what each engine's name stands for, once however many folders it serves.
+struct Resolver<'a> {
+    settings: &'a Settings,
+    solvers: &'a Solvers,
+    kind: RunKind,
+    known: HashMap<EngineRef, Arc<NamedSource>>,
+}
+
+impl Resolver<'_> {
+    fn engines_of(&mut self, group: &CaseGroup) -> Result<Vec<Arc<NamedSource>>> {
+        let mut named = group.rules.engines.clone();
+        if named.is_empty() {
+            let by_folder = default_engine(&group.folder, self.settings, self.solvers);
+            named.extend(by_folder.map(|engine| group.rules.invocation.engine(engine)));
+        }
+        let mut engines: Vec<Arc<NamedSource>> = Vec::new();
+        for mut engine in named {
+            if let Some(package) = &group.package {
+                engine = package.as_on_the_judge(engine);
+            }
+            let source = self.resolve(engine, &group.folder)?;
+            if engines.iter().all(|earlier| earlier.name != source.name) {
+                engines.push(source);
+            }
+        }
+        Ok(engines)
+    }
+
+    fn resolve(&mut self, engine: EngineRef, near: &Path) -> Result<Arc<NamedSource>> {
+        if let Some(known) = self.known.get(&engine).filter(|_| !engine.is_auto()) {
+            return Ok(known.clone());
+        }
+        let source = Arc::new(match self.kind {
+            RunKind::Single => NamedSource::resolve(&engine, near, self.settings, self.solvers)?,
+            _ => NamedSource::resolve_one_of_many(&engine, near, self.settings, self.solvers),
+        });
+        self.known.insert(engine, source.clone());
+        Ok(source)
+    }
+}
+
 impl JobList {
     /// Every job of the selected cases, whatever `--failed` and `--shard` say.
     pub fn of(selected: SelectedCases, settings: &Settings, solvers: &Solvers) -> Result<Self> {
-        let mut jobs = Vec::new();
-        let mut assignments = Vec::new();
-        let mut notes = selected.notes;
-        let mut side_files = selected.side_files;
-        let mut warnings = selected.warnings;
-        for mut group in selected.groups {
-            let by_folder = || {
-                default_engine(&group.folder, settings, solvers)
-                    .map(|named| group.rules.invocation.engine(named))
-            };
-            let named = group.rules.engine.clone().or_else(by_folder);
-            let resolve =
-                |named: EngineRef| NamedSource::resolve(&named, &group.folder, settings, solvers);
-            let engine = named.map(resolve).transpose()?;
-            let passes_arguments =
-                engine.as_ref().is_some_and(|engine| engine.source.passes_arguments());
-            group.read_directives(passes_arguments, &mut side_files, &settings.project)?;
-            if let Some(case) =
-                group.cases.iter().find(|case| !passes_arguments && !case.arguments.is_empty())
-            {
-                warnings.push(format!(
-                    "{} has ARGS, but the command has no {{case.args}} to take them",
-                    case.id()
-                ));
-            }
-            jobs.extend(group.cases.into_iter().map(|case| (Arc::new(case), assignments.len())));
-            assignments.push(Assignment {
-                engine,
-                rules: group.rules,
-                answers: group.answers,
-                folder: group.folder,
-            });
-        }
+        let has_many = selected.groups.iter().any(|group| group.rules.engines.len() > 1);
+        Self::of_kind(
+            if has_many { RunKind::Many } else { RunKind::Single },
+            selected,
+            settings,
+            solvers,
+        )
+    }
+
+    pub fn of_kind(
+        kind: RunKind,
+        selected: SelectedCases,
+        settings: &Settings,
+        solvers: &Solvers,
+    ) -> Result<Self> {
         let disagreements =
             selected.rival_answers.iter().filter_map(|rival| disagreement(rival, settings));
-        notes.extend(side_files.notes(jobs.iter().map(|(case, _)| &**case)));
-        let warnings = warnings.into_iter().chain(disagreements).map(Printable::from).collect();
-        Ok(Self {
-            jobs,
-            assignments,
-            warnings,
-            notes,
-            shard: None,
+        let mut list = Self {
+            kind,
+            score_groups: selected.score_groups,
+            packages: selected
+                .packages
+                .iter()
+                .map(|package| package.report(&settings.project))
+                .collect(),
+            warnings: selected
+                .warnings
+                .into_iter()
+                .chain(disagreements)
+                .map(Printable::from)
+                .collect(),
+            notes: selected.notes,
             is_partial: selected.is_partial,
-        })
+            ..Self::default()
+        };
+        let mut resolver = Resolver { settings, solvers, kind, known: HashMap::new() };
+        let mut side_files = selected.side_files;
+        for mut group in selected.groups {
+            let engines = resolver.engines_of(&group)?;
+            let passes_arguments = engines.iter().any(|engine| engine.source.passes_arguments());
+            group.read_directives(passes_arguments, &mut side_files, &settings.project)?;
+            let drops_arguments = !passes_arguments && !group.rules.invocation.appends_arguments;
+            if let Some(case) =
+                group.cases.iter().find(|case| drops_arguments && !case.arguments.is_empty())
+            {
+                list.warnings.push(
+                    format!(
+                        "{} has ARGS, but the command has no {{case.args}} to take them",
+                        case.id()
+                    )
+                    .into(),
+                );
+            }
+            list.add(group, engines);
+        }
+        let cases = list.jobs.chunk_by(|a, b| Arc::ptr_eq(&a.0, &b.0)).map(|jobs| &*jobs[0].0);
+        let notes = side_files.notes(cases);
+        list.notes.extend(notes);
+        Ok(list)
+    }
+
+    /// A job for each of the engines on each of the group's cases.
+    fn add(&mut self, group: CaseGroup, engines: Vec<Arc<NamedSource>>) {
+        let first = self.assignments.len();
+        let rules = Arc::new(group.rules);
+        let engines =
+            if engines.is_empty() { vec![None] } else { engines.into_iter().map(Some).collect() };
+        for engine in engines {
+            self.assignments.push(Assignment {
+                engine,
+                rules: rules.clone(),
+                answers: group.answers,
+                folder: group.folder.clone(),
+            });
+        }
+        for case in group.cases.into_iter().map(Arc::new) {
+            self.jobs.extend((first..self.assignments.len()).map(|index| (case.clone(), index)));
+        }
     }
 
     /// The jobs that the settings ask for.
@@ -118,7 +197,9 @@ impl JobList {
         let describe = |assignment: &Assignment| {
             format!("{} {:?}", assignment.engine_name(), assignment.rules).replace(&checkout, "")
         };
-        let descriptions: Vec<String> = self.assignments.iter().map(describe).collect();
+        // With many engines each description is long, and would be read once for every case.
+        let brief = |text: String| if self.kind == RunKind::Single { text } else { digest([text]) };
+        let descriptions: Vec<String> = self.assignments.iter().map(describe).map(brief).collect();
         let described =
             self.jobs.iter().map(|(case, index)| format!("{} {}", case.id(), descriptions[*index]));
         self.shard = Some(ShardInfo {

@@ -1,13 +1,16 @@
 //! Running many jobs: which ones, with what, and on how many threads.
 
+mod builds;
 mod history;
 mod jobs;
 mod plan;
 mod pool;
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::time::Instant;
 
+pub use builds::build_in_parallel;
 pub use history::History;
 pub use jobs::JobList;
 pub use plan::{Job, RunPlan, no_engine_for};
@@ -15,12 +18,16 @@ pub use pool::{Attempt, WorkerPool};
 
 use crate::config::Settings;
 use crate::engine::Executor;
-use crate::model::summary::{JobResult, Summary};
+use crate::judge::Outcome;
+use crate::model::summary::{JobResult, RunKind, Summary};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 
 /// With more jobs than this the tail is short anyway, and asking for every size would cost more.
 const SIZES_WORTH_ASKING: usize = 500;
+
+/// With many engines, only about this many failures keep their diffs, shared evenly among the engines.
+const DETAILED_FAILURES: usize = 5000;
 
 const NORMALISING_NOTE: &str =
     "inputs with CRLF, a BOM or UTF-16 are passed on as plain UTF-8; --raw-input turns that off";
@@ -66,12 +73,28 @@ pub fn run(
     interrupt: &Cancel,
     observer: &mut dyn Observer,
 ) -> Result<Summary> {
+    let judge = |job: &Job, executor: &mut Executor, cancel: &Cancel| {
+        job.judge.judge_case(executor, &job.case, cancel)
+    };
+    run_with(judge, plan, pool, order, settings, interrupt, observer)
+}
+
+/// Like [`run`], with another way to `judge` a job.
+pub fn run_with(
+    judge: impl Fn(&Job, &mut Executor, &Cancel) -> Result<Outcome> + Sync,
+    plan: &RunPlan,
+    pool: &WorkerPool,
+    order: Order,
+    settings: &Settings,
+    interrupt: &Cancel,
+    observer: &mut dyn Observer,
+) -> Result<Summary> {
     let began = Instant::now();
     let cancel = interrupt.child();
     let queue = queue(&plan.jobs, order, settings);
     let work = |executor: &mut Executor, turn: usize| {
         let job = &plan.jobs[queue[turn]];
-        let mut outcome = job.judge.judge_case(executor, &job.case, &cancel)?;
+        let mut outcome = judge(job, executor, &cancel)?;
         if settings.fail_fast && !outcome.ruling.verdict.is_pass() {
             cancel.request();
         }
@@ -86,7 +109,13 @@ pub fn run(
     let mut warnings = Vec::new();
     let mut has_noted_normalising = false;
     observer.begin("running", Some(plan.jobs.len() as u64));
-    pool.try_each(plan.jobs.len(), &cancel, work, |done| {
+    let mut details_left = details_allowed(plan);
+    pool.try_each(plan.jobs.len(), &cancel, work, |mut done| {
+        match details_left.get_mut(&*plan.jobs[done.index].judge.engine.name) {
+            Some(0) => done.result.drop_detail(),
+            Some(left) if done.result.verdict.is_failure() => *left -= 1,
+            _ => {}
+        }
         if done.was_input_normalised && !has_noted_normalising {
             observer.note(NORMALISING_NOTE);
             has_noted_normalising = true;
@@ -105,6 +134,20 @@ pub fn run(
     warnings.sort();
     summary.warnings.extend(warnings.into_iter().map(|(_, warning)| warning.into()));
     Ok(summary)
+}
+
+/// How many failures of each engine keep their detail. An engine that is not here keeps all.
+fn details_allowed(plan: &RunPlan) -> HashMap<&str, usize> {
+    if plan.preamble.kind == RunKind::Single {
+        return HashMap::new();
+    }
+    let mut allowed = HashMap::new();
+    for job in &plan.jobs {
+        allowed.insert(&*job.judge.engine.name, 0);
+    }
+    let share = DETAILED_FAILURES.div_ceil(allowed.len().max(1));
+    allowed.values_mut().for_each(|count| *count = share);
+    allowed
 }
 
 /// The jobs' indices, in the order in which they start.

@@ -10,7 +10,7 @@ use super::jobs::{Assignment, JobList};
 use crate::config::{Answers, rerun_command};
 use crate::engine::{Engine, EngineCache};
 use crate::judge::{CaseJudge, Outcome};
-use crate::model::summary::{FailedBuild, JobResult, Summary};
+use crate::model::summary::{FailedBuild, JobResult, RunKind, Summary};
 use crate::model::{Case, JobId, Verdict};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
@@ -23,7 +23,7 @@ pub struct Job {
     pub case: Arc<Case>,
     pub judge: Arc<CaseJudge>,
     /// What follows the case's path in the command that runs this job again.
-    rerun_flags: Arc<str>,
+    pub rerun_flags: Arc<str>,
 }
 
 pub struct RunPlan {
@@ -44,17 +44,25 @@ impl RunPlan {
             partial: list.is_partial,
             folder: Some(path_text(&place_in_checkout(settings.project.root()))),
             rerun_flags: Printable::of(&*rerun_flags),
+            kind: list.kind,
+            score_groups: list.score_groups,
+            packages: list.packages,
             ..Summary::of(Vec::new())
         };
         let mut plan = Self { jobs: Vec::with_capacity(list.jobs.len()), preamble };
         let mut judges = HashMap::new();
         for (case, index) in list.jobs {
-            let judge = match judges.entry(index) {
+            let (judge, rerun_flags) = match judges.entry(index) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => {
-                    let judge = judge_for(&list.assignments[index], &case.input, engines)?;
+                    let judge =
+                        judge_for(&list.assignments[index], &case.input, list.kind, engines)?;
                     judge.engines().for_each(|engine| plan.note_failed_build(engine));
-                    new.insert(Arc::new(judge))
+                    let flags = match list.kind {
+                        RunKind::Single => rerun_flags.clone(),
+                        _ => settings.rerun.with_engine(&judge.engine.name).text().into(),
+                    };
+                    new.insert((Arc::new(judge), flags))
                 }
             };
             plan.jobs.push(Job { case, judge: judge.clone(), rerun_flags: rerun_flags.clone() });
@@ -80,6 +88,7 @@ impl RunPlan {
             interrupted: interrupt.is_set(),
             ..self.preamble.clone()
         }
+        .with_solutions()
     }
 
     /// The files that the engines are known to be made from.
@@ -96,11 +105,15 @@ impl RunPlan {
 fn judge_for(
     assignment: &Assignment,
     input: &Path,
+    kind: RunKind,
     engines: &mut EngineCache,
 ) -> Result<CaseJudge> {
-    let engine = engines.build(assignment.engine.as_ref().ok_or_else(|| no_engine_for(input))?)?;
+    let named = assignment.engine.as_ref().ok_or_else(|| no_engine_for(input))?;
+    let is_one_of_many = kind != RunKind::Single;
+    let engine =
+        if is_one_of_many { engines.build_one_of_many(named)? } else { engines.build(named)? };
     let judge = CaseJudge::new(engine, &assignment.rules, &assignment.folder, engines)?;
-    Ok(CaseJudge { answers: assignment.answers, ..judge })
+    Ok(CaseJudge { answers: assignment.answers, is_one_of_many, ..judge })
 }
 
 pub fn no_engine_for(subject: &Path) -> Error {
@@ -113,6 +126,7 @@ impl Job {
         let mut result =
             outcome.into_result(JobId { engine: &self.judge.engine.name, case: &self.case.id() });
         result.time_limit_ns = Some(self.judge.rules.limits.time);
+        result.share = self.case.share;
         if result.verdict.is_failure() {
             result.rerun = Some(self.rerun_command(result.verdict).into());
         }

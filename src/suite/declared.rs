@@ -136,7 +136,7 @@ impl<'a> DeclaredLayouts<'a> {
             stdout: self.layout_of(input).and_then(expected),
             ..Expectation::default()
         };
-        Case { input: input.into(), arguments: Vec::new(), expectation }
+        Case { input: input.into(), arguments: Vec::new(), expectation, share: None }
     }
 
     fn expected(

@@ -14,7 +14,7 @@ use super::pairing;
 use super::side_files::SideFiles;
 use crate::config::Settings;
 use crate::model::{Case, ExpectedFile};
-use crate::support::error::{Error, Result};
+use crate::support::error::Result;
 use crate::support::paths::{folder_of, natural_key};
 use crate::support::project::Project;
 
@@ -29,6 +29,8 @@ pub struct Found {
     pub warnings: Vec<(PathBuf, String)>,
     pub rival_answers: Vec<RivalAnswer>,
     pub side_files: SideFiles,
+    /// What to tell the user, if there are no cases.
+    pub advice: Option<String>,
     /// Files on the command line that no layout takes for an input, each as the case it would be.
     pub(super) unrecognised: Vec<Case>,
     /// Inputs with no answer, whose names alone are too weak a sign.
@@ -51,7 +53,7 @@ pub(super) struct Doubtful {
     pub is_worth_a_warning: bool,
 }
 
-/// Each path is a folder to search, or one file of a case. Finds at least one case.
+/// Each path is a folder to search, or one file of a case.
 pub fn discover(paths: &[PathBuf], settings: &Settings) -> Result<Found> {
     let project = &settings.project;
     let mut listings = Listings::new(project.root());
@@ -64,7 +66,7 @@ pub fn discover(paths: &[PathBuf], settings: &Settings) -> Result<Found> {
     found.pair(&listings, project.root());
     found.settle_unrecognised();
     if found.cases.is_empty() {
-        return Err(Error::NoCases(advice::on_no_cases(paths, &listings, settings)));
+        found.advice = Some(advice::on_no_cases(paths, &listings, settings));
     }
     found.cases.iter_mut().for_each(|case| declared.expect_stderr(case));
     found.warn_of_lookalikes();

@@ -12,8 +12,8 @@ use super::layout::{Evidence, Reading, Role, answer_extensions};
 use super::listing::{Interest, Listing};
 use super::lookalike::Lookalikes;
 use crate::model::{Case, ExpectedFile};
+use crate::os;
 use crate::support::paths;
-use crate::support::text::Content;
 
 /// The rank of a file that is an answer only because of its folder, against what its name says.
 const LAST_RANK: usize = usize::MAX;
@@ -325,7 +325,7 @@ fn entries_of<'a>(
 }
 
 /// The answer to an input of any name: `X.out` or `X.sql.out` for `X.sql`, or the like.
-fn answer_beside(input: &Path, root: &Path) -> ExpectedFile {
+pub fn answer_beside(input: &Path, root: &Path) -> ExpectedFile {
     let names = answer_extensions()
         .flat_map(|word| [input.with_extension(word), input.with_added_extension(word)]);
     let existing =
@@ -340,5 +340,5 @@ fn is_note(file: &OsStr) -> bool {
 }
 
 fn is_program(root: &Path, path: &Path) -> bool {
-    Content::open(&root.join(path)).is_ok_and(|content| content.is_program())
+    os::files::is_compiled(&root.join(path))
 }

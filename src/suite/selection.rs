@@ -2,15 +2,23 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::SideFiles;
 use super::directives::Directives;
 use super::discover::{Found, RivalAnswer, discover};
 use super::filter::filter;
-use crate::config::{Answers, Protocol, Rules, Settings, SuiteIndex};
-use crate::model::Case;
+use super::package::CaseSetup;
+use super::packaged::Packages;
+use super::{Package, SideFiles, points};
+use crate::config::options::CaseOptions;
+use crate::config::{Answers, Protocol, Rules, Settings, SuiteIndex, Words};
+use crate::model::summary::ScoreGroup;
+use crate::model::{Case, Dialect};
 use crate::support::error::{Error, Result};
 use crate::support::project::Project;
+
+/// Where cases are looked for when nothing says where, after `cases` and a package.
+const USUAL_FOLDERS: [&str; 4] = ["tests", "test", "samples", "data"];
 
 /// There is always at least one.
 pub struct SelectedCases {
@@ -19,6 +27,8 @@ pub struct SelectedCases {
     pub warnings: Vec<String>,
     pub rival_answers: Vec<RivalAnswer>,
     pub side_files: SideFiles,
+    pub packages: Vec<Arc<Package>>,
+    pub score_groups: Vec<ScoreGroup>,
     /// On options that have no effect, which is usually a slip.
     pub notes: Vec<String>,
     /// Whether `--filter` left cases out.
@@ -33,18 +43,22 @@ pub struct CaseGroup {
     pub rules: Rules,
     /// Whether a case with no expected file is MISSING.
     pub answers: Answers,
+    pub package: Option<Arc<Package>>,
+    setup: Option<CaseSetup>,
     suite: Option<SuiteIndex>,
 }
 
 impl SelectedCases {
     pub fn find(settings: &Settings) -> Result<Self> {
-        let mut found = discover(&search_paths(settings)?, settings)?;
+        let (mut found, packages) = search(settings)?;
+        let score_groups = points::of_suites(&mut found.cases, settings)
+            .unwrap_or_else(|| packages.score_groups.clone());
         let found_count = found.cases.len();
         // What is known of a suite must not depend on which of its cases are selected.
         let suites = SuiteFacts::of(&found, settings);
         filter(&mut found, &settings.selection.filter)?;
         let is_partial = found.cases.len() < found_count;
-        let groups = group(found.cases, &suites, settings)?;
+        let groups = group(found.cases, &suites, &packages, settings)?;
         let mut notes = Vec::from_iter(idle_flags(settings, &groups).map(String::from));
         // Only a search of all the configured cases can show that a suite has none.
         if settings.selection.named_paths.is_empty() {
@@ -60,6 +74,8 @@ impl SelectedCases {
             warnings,
             rival_answers: found.rival_answers,
             side_files: found.side_files,
+            packages: packages.all().cloned().collect(),
+            score_groups,
             notes,
             is_partial,
         })
@@ -121,18 +137,34 @@ pub(super) fn suite_of(input: &Path, settings: &Settings) -> Option<SuiteIndex> 
     settings.rulebook.suite_of(ruling_path(input, settings), &settings.project)
 }
 
-fn group(cases: Vec<Case>, suites: &SuiteFacts, settings: &Settings) -> Result<Vec<CaseGroup>> {
+fn group(
+    cases: Vec<Case>,
+    suites: &SuiteFacts,
+    packages: &Packages,
+    settings: &Settings,
+) -> Result<Vec<CaseGroup>> {
     let mut groups: Vec<CaseGroup> = Vec::new();
     for case in cases {
         let suite = suite_of(&case.input, settings);
         let folder = ruling_path(&case.input, settings).parent().unwrap_or(Path::new(""));
-        let is_alike =
-            |group: &&mut CaseGroup| group.suite == suite && group.folder.as_os_str() == folder;
+        let (package, setup) =
+            packages.of(ruling_path(&case.input, settings), &settings.project).unzip();
+        let setup = setup.flatten();
+        let is_alike = |group: &&mut CaseGroup| {
+            group.suite == suite
+                && group.folder.as_os_str() == folder
+                && group.setup.as_ref() == setup
+        };
         if let Some(group) = groups.last_mut().filter(is_alike) {
             group.cases.push(case);
             continue;
         }
-        let rules = settings.rulebook.rules(suite)?;
+        let rules = match package {
+            Some(package) => {
+                rules_in_package(package, &setup.cloned().unwrap_or_default(), suite, settings)?
+            }
+            None => settings.rulebook.rules(suite, None)?,
+        };
         let answers = match rules.answers {
             _ if !rules.judging.uses_a_program() => Answers::Required,
             Some(chosen) => chosen,
@@ -140,9 +172,58 @@ fn group(cases: Vec<Case>, suites: &SuiteFacts, settings: &Settings) -> Result<V
             None => Answers::Optional,
         };
         let folder = folder.to_owned();
-        groups.push(CaseGroup { cases: vec![case], folder, rules, answers, suite });
+        groups.push(CaseGroup {
+            cases: vec![case],
+            folder,
+            rules,
+            answers,
+            package: package.cloned(),
+            setup: setup.cloned(),
+            suite,
+        });
     }
     Ok(groups)
+}
+
+pub fn rules_in_package(
+    package: &Package,
+    setup: &CaseSetup,
+    suite: Option<SuiteIndex>,
+    settings: &Settings,
+) -> Result<Rules> {
+    let options = CaseOptions {
+        checker_args: Some(Words(setup.checker_args.clone())),
+        ..package.options.clone()
+    };
+    let mut rules = settings.rulebook.rules(suite, Some(&options))?;
+    rules.invocation.appends_arguments = true;
+    rules.invocation.working_files = setup.working_files.clone();
+    Ok(rules)
+}
+
+/// Finds at least one case.
+fn search(settings: &Settings) -> Result<(Found, Packages)> {
+    let paths = search_paths(settings)?;
+    let mut found = discover(&paths, settings)?;
+    let packages = if settings.selection.reads_packages {
+        Packages::adopt(&mut found, &paths, &settings.project)?
+    } else {
+        Packages::default()
+    };
+    if found.cases.is_empty() {
+        let of_package = packages.all().find(|package| package.cases.is_empty()).map(|package| {
+            format!(
+                "the package {} has no cases; its data may not have been generated yet",
+                settings.project.relative(&package.root).display()
+            )
+        });
+        return Err(Error::NoCases(
+            of_package
+                .or(found.advice)
+                .unwrap_or("none of these files is a case of its package".into()),
+        ));
+    }
+    Ok((found, packages))
 }
 
 fn search_paths(settings: &Settings) -> Result<Vec<PathBuf>> {
@@ -152,12 +233,18 @@ fn search_paths(settings: &Settings) -> Result<Vec<PathBuf>> {
             return Ok(given.clone());
         }
     }
-    let usual = settings.catalog.folder.join("cases");
-    if !usual.exists() {
+    let folder = &settings.catalog.folder;
+    let package =
+        Some(folder.clone()).filter(|folder| selection.reads_packages && Package::is_at(folder));
+    let mut usual = [folder.join("cases")]
+        .into_iter()
+        .chain(package)
+        .chain(USUAL_FOLDERS.map(|name| folder.join(name)));
+    let Some(found) = usual.find(|path| path.is_dir()) else {
         let advice = "name a folder, or start one with `caserun init`";
         return Err(Error::NoCases(format!("there is no `cases` folder here; {advice}")));
-    }
-    Ok(vec![settings.project.relative(usual)])
+    };
+    Ok(vec![settings.project.relative(found)])
 }
 
 fn idle_flags(settings: &Settings, groups: &[CaseGroup]) -> Option<&'static str> {
@@ -171,7 +258,9 @@ fn idle_flags(settings: &Settings, groups: &[CaseGroup]) -> Option<&'static str>
     };
     let speaks_to_a_checker = flags.checker_args.is_some() || flags.protocol.is_some();
     let asks_to_compare = flags.chooses_a_comparison() || flags.ignore_case.is_some();
-    if speaks_to_a_checker && !rules.clone().any(|rules| rules.judging.uses_a_program()) {
+    let takes_arguments =
+        |rules: &Rules| rules.judging.uses_a_program() || rules.comparison.dialect != Dialect::Own;
+    if speaks_to_a_checker && !rules.clone().any(takes_arguments) {
         Some("there is no checker or interactor, so --checker-args and --protocol do nothing")
     } else if asks_to_compare && rules.all(is_never_compared) {
         Some(

@@ -3,4 +3,5 @@
 pub mod bench;
 pub mod bless;
 pub mod stress;
+pub mod verify;
 pub mod watch;

@@ -108,13 +108,17 @@ impl Watcher<'_> {
     /// Also adds the file that each engine's spelling names, which may not exist yet.
     fn add_jobs(&self, snapshot: &mut Snapshot, settings: &Settings) -> Result<()> {
         // Which jobs last failed is changed by the run itself, so all of them are watched.
-        let list = JobList::of(SelectedCases::find(settings)?, settings, self.solvers)?;
+        let selected = SelectedCases::find(settings)?;
+        for package in &selected.packages {
+            package.settings_files().for_each(|path| snapshot.add_edited(path));
+        }
+        let list = JobList::of(selected, settings, self.solvers)?;
         for assignment in &list.assignments {
             let helpers = assignment.rules.judging.programs().chain(&assignment.rules.validator);
             let resolve = |helper| {
                 NamedSource::resolve(helper, &assignment.folder, settings, self.solvers).ok()
             };
-            for named in helpers.filter_map(resolve).chain(assignment.engine.clone()) {
+            for named in helpers.filter_map(resolve).chain(assignment.engine.as_deref().cloned()) {
                 named.source.main_file().into_iter().for_each(|path| snapshot.add_nearby(path));
             }
         }

@@ -9,6 +9,8 @@ mod faults;
 mod golden;
 mod languages;
 mod layouts;
+mod many;
+mod packages;
 mod pages;
 mod project;
 mod reports;

@@ -70,6 +70,18 @@ fn the_page_sorts_the_filtered_cases() {
 }
 
 #[test]
+fn a_click_on_the_grid_opens_the_failure() {
+    if lacks("chromium") {
+        return;
+    }
+    let sandbox = Sandbox::with_case("<b>1", "<b>1");
+    sandbox.run("-e cat -e rev --html page.html").exits(1);
+    let page = in_chromium(&sandbox, "page.html", "document.querySelector('.grid i.bad').click()");
+    let dialog = page.split_once("<dialog open").unwrap().1;
+    assert!(dialog.contains("WA rev on cases/1.in") && dialog.contains("&lt;b&gt;"), "{dialog}");
+}
+
+#[test]
 fn the_players_slider_reaches_the_answer() {
     if lacks("chromium") {
         return;

@@ -122,6 +122,11 @@ fn the_golden_files_walk_through_is_real() {
 }
 
 #[test]
+fn the_grading_walk_through_is_real() {
+    check_examples("docs/grading.md");
+}
+
+#[test]
 fn the_debugging_walk_through_is_real() {
     check_examples("docs/debugging.md");
 }
@@ -135,6 +140,7 @@ fn every_command_has_an_example_and_completes() {
         "list",
         "bless",
         "bench",
+        "verify",
         "report",
         "stress",
         "shrink",

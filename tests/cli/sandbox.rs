@@ -167,7 +167,7 @@ impl Sandbox {
             for (figure, stand_in) in [
                 (r" +[0-9.]+ (ns|µs|ms|s)\b", " [TIME]"),
                 (r" +[0-9.]+ [KM]iB\b", " [SIZE]"),
-                (r"slowest \S+", "slowest [CASE]"),
+                (r"· slowest \S+", "· slowest [CASE]"),
             ] {
                 screen = regex::Regex::new(figure).unwrap().replace_all(&screen, stand_in).into();
             }

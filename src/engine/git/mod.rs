@@ -125,6 +125,12 @@ impl Revision {
         let old_language = old_catalog.and_then(|catalog| catalog.language_of(&path));
         Ok(EngineSource::File(Box::new(SourceFile {
             language: old_language.unwrap_or(&file.language).clone(),
+            others: file
+                .others
+                .iter()
+                .filter_map(|path| self.place_of(path).ok())
+                .filter(|old| old.exists())
+                .collect(),
             arguments: file.arguments.clone(),
             setup: self.old_setup(&file.setup)?,
             path,

@@ -11,7 +11,7 @@ use std::io;
 pub use numbers::numeric_error;
 pub use tokens::is_space;
 
-use crate::model::{CompareMode, Comparison, Letters};
+use crate::model::{CompareMode, Comparison, Dialect, Letters};
 use crate::support::text::{Content, Cursor, encoding};
 
 /// One thing for the expected text and one for the actual output.
@@ -73,6 +73,13 @@ pub enum Extent {
 impl Comparison {
     /// The texts as this mode sees them: decoded and without final whitespace, unless exact.
     pub fn prepare(&self, texts: &Both<Content>) -> io::Result<Both<Content>> {
+        if self.dialect != Dialect::Own {
+            // A judge would not forgive a byte-order mark in the output.
+            return Ok(Both {
+                expected: encoding::decode(&texts.expected)?,
+                actual: texts.actual.clone(),
+            });
+        }
         texts.try_map(|text| {
             if self.mode == CompareMode::Exact {
                 return Ok(text.clone());
@@ -94,6 +101,14 @@ impl Comparison {
 
     pub fn accepts(&self, texts: &Both<Content>) -> io::Result<bool> {
         Ok(self.differences(&self.prepare(texts)?, Extent::FirstDifference)?.count == 0)
+    }
+
+    /// Whether two tokens that are not the same text are numbers within the tolerance.
+    fn are_close(&self, expected: &[u8], actual: &[u8]) -> bool {
+        self.tolerance.is_some_and(|tolerance| match self.dialect {
+            Dialect::Own => tolerance.accepts(expected, actual),
+            Dialect::Icpc | Dialect::IcpcWithSpaces => tolerance.accepts_as_icpc(expected, actual),
+        })
     }
 
     /// Whether this byte is forgiven at the end of a line.

@@ -1,6 +1,6 @@
 //! When two numbers are close enough.
 
-use crate::model::Tolerance;
+use crate::model::{Dialect, Tolerance};
 
 impl Tolerance {
     /// Whether both tokens are numbers and close enough. Two integers must be equal.
@@ -20,11 +20,20 @@ impl Tolerance {
         let rounding = (f64::EPSILON * expected.abs().max(actual.abs())).min(allowed / 2.0);
         (expected - actual).abs() <= allowed + rounding
     }
+
+    /// The ICPC format's rule, which takes integers like any other finite number.
+    pub fn accepts_as_icpc(&self, expected: &[u8], actual: &[u8]) -> bool {
+        let finite = |token| number(token).filter(|value| value.is_finite());
+        let (Some(expected), Some(actual)) = (finite(expected), finite(actual)) else {
+            return false;
+        };
+        (expected - actual).abs() <= self.absolute.max(self.relative * expected.abs())
+    }
 }
 
 /// In words, how far apart two tokens are, if both are numbers.
-pub fn numeric_error(expected: &[u8], actual: &[u8]) -> Option<String> {
-    if integer(expected).is_some() && integer(actual).is_some() {
+pub fn numeric_error(expected: &[u8], actual: &[u8], dialect: Dialect) -> Option<String> {
+    if dialect == Dialect::Own && integer(expected).is_some() && integer(actual).is_some() {
         return Some("integers must be equal".into());
     }
     let expected = number(expected)?;

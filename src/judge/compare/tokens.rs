@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{Both, Comparison, Differences, Extent};
+use super::{Both, Comparison, Dialect, Differences, Extent};
 use crate::support::text::Cursor;
 
 /// A token of this many bytes or more is compared a piece at a time, and never as a number.
@@ -29,6 +29,9 @@ pub fn differences(
         let whole_tokens = shared.iter().rposition(|&byte| is_space(byte)).map_or(0, |at| at + 1);
         line_is_clean = line_is_clean || shared[..whole_tokens].contains(&b'\n');
         texts.advance(whole_tokens);
+        if comparison.dialect == Dialect::IcpcWithSpaces && !skip_equal_spaces(&mut texts)? {
+            found.add(texts.offsets(), std::mem::take(&mut line_is_clean));
+        }
         texts.expected.skip_while(is_space)?;
         while texts.actual.skip_while(|byte| byte != b'\n' && is_space(byte))? == Some(b'\n') {
             texts.actual.advance(1);
@@ -47,6 +50,17 @@ pub fn differences(
     }
 }
 
+/// Moves past the whitespace that both texts have, and says whether neither has more.
+fn skip_equal_spaces(texts: &mut Both<Cursor>) -> io::Result<bool> {
+    loop {
+        let space = |ahead: &[u8]| ahead.first().copied().filter(|&byte| is_space(byte));
+        match (space(texts.expected.peek()?), space(texts.actual.peek()?)) {
+            (Some(expected), Some(actual)) if expected == actual => texts.advance(1),
+            (expected, actual) => return Ok(expected == actual),
+        }
+    }
+}
+
 /// Consumes one token of each text and compares them. `pieces` are buffers to reuse.
 fn next_tokens_match(
     comparison: &Comparison,
@@ -61,8 +75,7 @@ fn next_tokens_match(
         let Both { expected, actual } = &*pieces;
         let longest = expected.len().max(actual.len());
         fits_one_piece &= longest < PIECE_BYTES;
-        let is_close =
-            || fits_one_piece && comparison.tolerance.is_some_and(|t| t.accepts(expected, actual));
+        let is_close = || fits_one_piece && comparison.are_close(expected, actual);
         all_match &= comparison.shared_start(expected, actual) == longest || is_close();
         if longest < PIECE_BYTES {
             return Ok(all_match);

@@ -4,7 +4,7 @@ use std::io;
 
 use super::excerpt::Excerpt;
 use crate::judge::compare::Both;
-use crate::model::{CompareMode, Comparison, Letters, Tolerance};
+use crate::model::{CompareMode, Comparison, Dialect, Letters, Tolerance};
 use crate::support::text::Content;
 
 /// Tries comparisons that are looser than `strict`, and describes the first that accepts the output.
@@ -13,6 +13,10 @@ pub fn find(
     texts: &Both<Content>,
     first: &Both<Excerpt>,
 ) -> io::Result<Option<String>> {
+    if strict.dialect != Dialect::Own {
+        // The problem has chosen its comparison, so a looser one is no remedy.
+        return Ok(None);
+    }
     // Earlier lines are equal already, so they need no second pass.
     let rest = texts.zip(first).map(|&(text, excerpt)| text.skip(excerpt.line_start));
     let mode = if strict.mode == CompareMode::Exact { CompareMode::Lines } else { strict.mode };

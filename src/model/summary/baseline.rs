@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{JobResult, Summary};
+use super::{JobResult, RunKind, Summary};
 use crate::model::JobId;
 use crate::support::units::Nanos;
 
@@ -66,9 +66,9 @@ impl Changes {
 }
 
 impl Summary {
-    pub fn has_several_engines_to_a_case(&self) -> bool {
+    fn has_several_engines_to_a_case(&self) -> bool {
         let mut seen = HashSet::new();
-        !self.results.iter().all(|result| seen.insert(&result.id))
+        self.kind != RunKind::Single || !self.results.iter().all(|result| seen.insert(&result.id))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::{BenchTotals, Summary};
+use super::{BenchTotals, RunKind, Summary};
 use crate::support::error::{Result, fail};
 use crate::support::paths::natural_key;
 use crate::support::units::counted;
@@ -16,7 +16,11 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
     check_nothing_twice(&parts)?;
     check_nothing_missing(&parts)?;
     if parts.len() == 1 {
-        return Ok(Summary { shard: None, ..parts.remove(0).1 });
+        let whole = Summary { shard: None, ..parts.remove(0).1 };
+        return Ok(if whole.solutions.is_empty() { whole.with_solutions() } else { whole });
+    }
+    if let Some((path, _)) = parts.iter().find(|(_, part)| part.kind == RunKind::Verify) {
+        fail!("{} is from `verify`, whose summaries cannot be merged", path.display());
     }
     let folder = parts[0].1.folder.clone();
     let mut results = Vec::new();
@@ -40,10 +44,15 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
         add_new(&mut merged.warnings, part.warnings);
         add_new(&mut merged.failed_builds, part.failed_builds);
         merged.bench = part.bench;
+        merged.kind = part.kind;
+        merged.score_groups = part.score_groups;
+        add_new(&mut merged.packages, part.packages);
     }
     if let Some(bench) = merged.bench.take() {
         merged.bench = Some(BenchTotals::of(&merged.results, bench.base, bench.threshold_percent));
     }
+    let mut merged = merged.with_solutions();
+    merged.solutions.sort_by_cached_key(|solution| natural_key(Path::new(&*solution.engine)));
     Ok(merged)
 }
 
@@ -57,7 +66,7 @@ fn check_same_run(parts: &[(PathBuf, Summary)]) -> Result<()> {
         let shard = summary.shard.as_ref().map(|shard| (shard.count, shard.suite.clone()));
         let bench =
             summary.bench.as_ref().map(|bench| (bench.base.clone(), bench.threshold_percent));
-        (shard, bench)
+        (shard, bench, summary.score_groups.clone())
     };
     let [(first_path, first), others @ ..] = parts else { fail!("no summary was given") };
     if let Some((path, _)) = others.iter().find(|(_, other)| identity(other) != identity(first)) {

@@ -4,15 +4,21 @@ mod baseline;
 mod bench;
 mod merge;
 mod result;
+mod score;
+mod solution;
 mod store;
 #[cfg(test)]
 mod tests;
+
+use std::collections::HashSet;
 
 pub use baseline::Changes;
 pub use bench::{BaseResult, BenchTotals, Change, Timing};
 pub use merge::merge;
 pub use result::JobResult;
+pub use score::{Combine, Passing, ScoreGroup, Scorer};
 use serde::{Deserialize, Serialize};
+pub use solution::{Filed, PackageReport, Solution};
 
 use super::Verdict;
 use crate::support::text::Printable;
@@ -40,8 +46,24 @@ pub struct Summary {
     pub shard: Option<ShardInfo>,
     pub bench: Option<BenchTotals>,
     pub baseline: Option<Changes>,
+    pub kind: RunKind,
+    pub score_groups: Vec<ScoreGroup>,
+    pub solutions: Vec<Solution>,
+    pub packages: Vec<PackageReport>,
     #[serde(rename = "cases")]
     pub results: Vec<JobResult>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RunKind {
+    /// Each case has one engine.
+    #[default]
+    Single,
+    /// Several engines share the cases.
+    Many,
+    /// The same, where a solution is right if it behaves as it was filed.
+    Verify,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -96,8 +118,14 @@ impl Summary {
         Self { format: FORMAT, totals: Totals::of(&results), results, ..Self::default() }
     }
 
+    /// In a verification, only those that show a solution not to behave as filed.
     pub fn failures(&self) -> impl Iterator<Item = &JobResult> {
-        self.results.iter().filter(|result| result.verdict.is_failure())
+        let counterexamples: HashSet<_> =
+            self.solutions.iter().filter_map(Solution::counterexample).collect();
+        let is_news = move |result: &&JobResult| {
+            self.kind != RunKind::Verify || counterexamples.contains(&result.job())
+        };
+        self.results.iter().filter(|result| result.verdict.is_failure()).filter(is_news)
     }
 
     pub fn slowest(&self) -> Option<(&JobResult, Nanos)> {
@@ -110,15 +138,25 @@ impl Summary {
         self.bench.as_ref().filter(|bench| bench.base.is_some())
     }
 
+    fn has_failed(&self) -> bool {
+        if self.kind != RunKind::Verify {
+            return self.totals.passed < self.totals.cases;
+        }
+        self.solutions.iter().any(|solution| solution.as_expected() == Some(false))
+            || self.packages.iter().any(|package| !package.faults.is_empty())
+    }
+
     pub fn status(&self) -> Status {
         let has_fatal_warning = self.strict && !self.warnings.is_empty();
         let suite_change = self.comparison().and_then(|bench| bench.change);
         let mut changes = self.results.iter().map(JobResult::change).chain([suite_change]);
         if self.interrupted {
             Status::Interrupted
-        } else if self.failures().any(|result| result.verdict == Verdict::JudgeError) {
+        } else if self.failures().any(|result| result.verdict == Verdict::JudgeError)
+            || self.packages.iter().any(|package| package.error.is_some())
+        {
             Status::Broken
-        } else if self.totals.passed < self.totals.cases || has_fatal_warning {
+        } else if self.has_failed() || has_fatal_warning {
             Status::Failed
         } else if self.results.is_empty() {
             // One shard of a small suite may be empty; the merge still counts the cases.

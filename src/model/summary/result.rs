@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Change, Timing};
-use crate::model::{JobId, Mismatch, Ruling, Verdict};
+use crate::model::{JobId, Mismatch, Ruling, Share, Verdict};
 use crate::support::text::Printable;
 use crate::support::units::{ByteSize, Nanos};
 
@@ -16,6 +16,8 @@ pub struct JobResult {
     pub verdict: Verdict,
     /// The share of the case's marks, from 0 to 1.
     pub score: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub share: Option<Share>,
     pub message: Option<Printable>,
     /// On a failure, the command that runs the case again.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,6 +51,7 @@ impl JobResult {
             verdict: ruling.verdict,
             score: Some(ruling.score),
             message: Some(Printable::of(&ruling.message)).filter(|message| !message.is_empty()),
+            share: None,
             rerun: None,
             folder: None,
             wall_ns: None,
@@ -62,6 +65,14 @@ impl JobResult {
             dialogue: Vec::new(),
             timing: None,
         }
+    }
+
+    /// Keeps the verdict, the message and the figures.
+    pub fn drop_detail(&mut self) {
+        self.mismatch = None;
+        self.stderr_mismatch = None;
+        self.stderr = Vec::new();
+        self.dialogue = Vec::new();
     }
 
     pub fn job(&self) -> JobId<'_> {

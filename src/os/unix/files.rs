@@ -134,7 +134,11 @@ pub fn is_script(path: &Path) -> bool {
 
 /// A compiled program or a script.
 pub fn is_program(path: &Path) -> bool {
-    is_script(path) || Content::open(path).is_ok_and(|content| content.is_program())
+    is_script(path) || is_compiled(path)
+}
+
+pub fn is_compiled(path: &Path) -> bool {
+    Content::open(path).is_ok_and(|content| content.is_program())
 }
 
 /// Whether this process's own stdout or stderr has been sent to `path`.

@@ -1,5 +1,5 @@
 "use strict";
-const { cases, threshold } = JSON.parse(document.getElementById("data").textContent);
+const { cases, threshold, grids } = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
 const isComparison = threshold !== null;
 const ROWS_AT_ONCE = 200;
@@ -47,10 +47,14 @@ function diff({ rows, hidden_lines, hint }, title) {
   return block;
 }
 
-function detailRow(c, isOpen) {
-  const { mismatch, stderr_mismatch, stderr, dialogue, rerun } = c.detail;
+function explanation({ mismatch, stderr_mismatch, stderr, dialogue, rerun }) {
   const quote = (title, lines) => lines.length > 0 && make("pre", {}, make("span", { class: "faint" }, `${title}:\n`), lines.join("\n"));
-  const parts = [mismatch && diff(mismatch), stderr_mismatch && diff(stderr_mismatch, "stderr:  "), quote("end of the dialogue", dialogue), quote("end of stderr", stderr), make("pre", {}, rerun)];
+  const diffs = [mismatch && diff(mismatch), stderr_mismatch && diff(stderr_mismatch, "stderr:  ")];
+  return [...diffs, quote("end of the dialogue", dialogue), quote("end of stderr", stderr), make("pre", {}, rerun)];
+}
+
+function detailRow(c, isOpen) {
+  const parts = explanation(c.detail);
   const details = make("details", isOpen ? { open: "" } : {}, make("summary", {}, c.message), ...parts);
   return make("tr", { class: "detail" }, make("td", {}), make("td", { colspan: columns.length - 1 }, details));
 }
@@ -149,4 +153,5 @@ function drawPlots() {
 
 drawControls();
 drawTable();
-drawPlots();
+// With many engines the grid shows the times, and a dot for each job would only be a cloud.
+if (grids.length === 0) drawPlots();

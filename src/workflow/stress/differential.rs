@@ -50,7 +50,7 @@ impl Differential {
             }
         }
         let mut reference = judge.with_engine(reference);
-        reference.rules.limits = judge.rules.limits.for_helper();
+        Arc::make_mut(&mut reference.rules).limits = judge.rules.limits.for_helper();
         Ok(Self { judge, reference })
     }
 
@@ -64,7 +64,8 @@ impl Differential {
     pub fn with_tighter_limits(&self, original: &Disagreement) -> Self {
         let tighten = |judge: &mut CaseJudge, taken: Nanos| {
             let enough = Nanos(taken.0.saturating_mul(SHRINKING_SLACK)).max(Nanos::seconds(1));
-            judge.rules.limits.time = judge.rules.limits.time.min(enough);
+            let limits = &mut Arc::make_mut(&mut judge.rules).limits;
+            limits.time = limits.time.min(enough);
         };
         let mut tightened = self.clone();
         tighten(&mut tightened.reference, original.reference_time);

@@ -1,0 +1,76 @@
+//! A spreadsheet with a row for each engine.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use super::shown;
+use super::table::{Table, TableRow};
+use crate::model::summary::{RunKind, Summary};
+use crate::support::text::Printable;
+
+/// Spreadsheets stop at 16,384 columns, so a larger run has none for its cases.
+const MOST_CASES: usize = 16_000;
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
+    let tables = Table::all_of(summary);
+    let mut groups: Vec<&str> = Vec::new();
+    for group in summary.solutions.iter().flat_map(|solution| &solution.groups) {
+        if !groups.contains(&&*group.name) {
+            groups.push(&group.name);
+        }
+    }
+    // The packages of a contest have no cases in common.
+    let cases = match &tables[..] {
+        [only] if only.cases.len() <= MOST_CASES => &only.cases[..],
+        _ => &[],
+    };
+    let mut header =
+        Vec::from(["engine", "verdict", "score", "max_score", "passed", "cases"].map(String::from));
+    if summary.kind == RunKind::Verify {
+        header.extend(["expected", "as_expected"].map(String::from));
+    }
+    header.extend(groups.iter().chain(cases).map(|name| as_text(name)));
+    let mut records = vec![header];
+    records.extend(
+        tables.iter().flat_map(|table| &table.rows).map(|row| record(row, &groups, cases.len())),
+    );
+    // Without the mark, Excel reads the file in the system's own code page.
+    if !records.iter().flatten().all(|field| field.is_ascii()) {
+        out.write_all(BYTE_ORDER_MARK.as_bytes())?;
+    }
+    let mut writer =
+        csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).flexible(true).from_writer(out);
+    records.iter().try_for_each(|record| writer.write_record(record))?;
+    writer.flush()
+}
+
+fn record(row: &TableRow, groups: &[&str], cases: usize) -> Vec<String> {
+    let solution = row.solution;
+    let mut record = vec![
+        as_text(&solution.engine),
+        solution.verdict.to_string(),
+        shown(solution.score),
+        shown(solution.max_score),
+        row.passed().to_string(),
+        row.results().count().to_string(),
+    ];
+    if let Some(filed) = &solution.filed {
+        record.extend([as_text(&filed.expected), shown(filed.as_expected)]);
+    }
+    let scores: HashMap<&str, _> =
+        solution.groups.iter().map(|group| (&*group.name, group.score)).collect();
+    record.extend(groups.iter().map(|name| shown(scores.get(name).copied().flatten())));
+    record.extend(row.cells[..cases].iter().map(|cell| shown(cell.map(|result| result.verdict))));
+    record
+}
+
+/// An apostrophe keeps a spreadsheet from taking a name for a formula, a number or a date.
+fn as_text(name: &str) -> String {
+    let name = Printable::of(name);
+    let is_formula = name.trim_start().starts_with(['=', '+', '-', '@']);
+    let is_figure = !name.is_empty()
+        && name.chars().all(|c| c.is_ascii_digit() || ".,:/-%eE ".contains(c))
+        && name.contains(char::is_numeric);
+    if is_formula || is_figure { format!("'{name}") } else { name.to_string() }
+}

@@ -1,0 +1,176 @@
+//! A table of engines and cases as terminal text, with a mark for each case.
+
+use std::ops::Range;
+
+use unicode_width::UnicodeWidthStr;
+
+use super::style::{self, BAD, FAINT, GOOD, Ink, column_width, padded};
+use super::table::{Table, TableRow, breach};
+use super::{shown, verification};
+use crate::model::Verdict;
+use crate::model::summary::Summary;
+use crate::support::text::Printable;
+
+/// Marks always get this many columns, even if the line then wraps.
+const LEAST_ROOM: usize = 10;
+/// The verdict, the time, and the gaps between columns.
+const FIXED_WIDTH: usize = 19;
+
+/// How the cases' part of a row is drawn.
+enum Folding {
+    /// One mark stands for this many cases, and is that of the first to fail.
+    Marks(usize),
+    /// The count of passes in each folder, under its name.
+    Folders(Vec<(String, Range<usize>)>),
+}
+
+/// Every table of the summary, for a screen of this width.
+pub fn render(summary: &Summary, width: usize, ink: Ink) -> String {
+    let block = |table: &Table| match table.package {
+        Some(package) => {
+            let remarks = String::from_iter(
+                verification::remarks(package, ink).into_iter().map(|line| line + "\n"),
+            );
+            format!(
+                "{}\n{}{remarks}\n",
+                ink.paint(style::STRONG, verification::title(package)),
+                rows(table, width, ink)
+            )
+        }
+        None => rows(table, width, ink) + "\n",
+    };
+    Table::all_of(summary).iter().map(block).collect()
+}
+
+pub fn mark(verdict: Verdict) -> char {
+    match verdict {
+        Verdict::Accepted => '.',
+        Verdict::Missing => '?',
+        Verdict::Skipped => '-',
+        other => other.to_string().chars().next().unwrap_or('?'),
+    }
+}
+
+fn rows(table: &Table, width: usize, ink: Ink) -> String {
+    let name_width = column_width(table.rows.iter().map(|row| table.name_of(row)));
+    let verdict_width =
+        column_width(table.rows.iter().map(|row| row.solution.verdict.to_string())).max(3);
+    let score_width = column_width(table.rows.iter().map(TableRow::score));
+    let lead_width = if table.package.is_some() { "  FAIL  ".len() } else { 2 };
+    let left_width = lead_width + name_width + verdict_width + 4;
+    let room = width
+        .saturating_sub(lead_width + name_width + score_width + FIXED_WIDTH + verdict_width - 3)
+        .max(LEAST_ROOM);
+    let folding = Folding::fitting(table, room);
+    let heading =
+        folding.heading().map(|text| format!("{:left_width$}{}\n", "", ink.paint(FAINT, text)));
+    let mut text = heading.unwrap_or_default();
+    for row in &table.rows {
+        let draw = |ink: Ink| {
+            let standing = padded(&format!("  {}", row.standing()), lead_width);
+            let tone = row
+                .solution
+                .as_expected()
+                .map_or(FAINT, |is_right| if is_right { GOOD } else { BAD });
+            let verdict = row.solution.verdict;
+            let score = if score_width > 0 {
+                format!("  {:>score_width$}", row.score())
+            } else {
+                String::new()
+            };
+            format!(
+                "{}{}  {}  {}{score}  {}",
+                ink.paint(tone, standing),
+                padded(&table.name_of(row), name_width),
+                ink.paint(style::of_verdict(verdict), format!("{verdict:verdict_width$}")),
+                folding.cells(row, ink),
+                ink.paint(FAINT, format!("{:>7}", shown(row.longest_time())))
+            )
+        };
+        text += draw(ink).trim_end();
+        let first = row.first_failure().filter(|result| result.verdict.blames_engine());
+        let first = first.map(|result| format!("  first at {}", table.short_case(&result.id)));
+        text.extend(
+            first
+                .filter(|words| draw(Ink::Plain).width() + words.width() <= width)
+                .map(|words| ink.paint(FAINT, words)),
+        );
+        text += "\n";
+        text.extend(
+            breach(row.solution)
+                .map(|words| format!("{:lead_width$}{}\n", "", ink.paint(BAD, words))),
+        );
+    }
+    text
+}
+
+impl Folding {
+    fn fitting(table: &Table, room: usize) -> Self {
+        if table.cases.len() <= room {
+            return Self::Marks(1);
+        }
+        let folder = |id: &&str| id.rsplit('/').nth(1).unwrap_or_default().to_owned();
+        let mut folders = Vec::new();
+        let mut start = 0;
+        for cases in table.cases.chunk_by(|a, b| folder(a) == folder(b)) {
+            let widest_count = format!("{0}/{0}", cases.len());
+            folders.push((
+                format!("{:>1$}", Printable::of(folder(&cases[0])), widest_count.len()),
+                start..start + cases.len(),
+            ));
+            start += cases.len();
+        }
+        let fits = folders.iter().map(|(name, _)| name.width() + 2).sum::<usize>() <= room + 2;
+        if fits && folders.len() > 1 {
+            Self::Folders(folders)
+        } else {
+            Self::Marks(table.cases.len().div_ceil(room))
+        }
+    }
+
+    fn heading(&self) -> Option<String> {
+        match self {
+            Self::Marks(1) => None,
+            Self::Marks(cases) => Some(format!("{cases} cases to a mark")),
+            Self::Folders(folders) => {
+                Some(Vec::from_iter(folders.iter().map(|(name, _)| &**name)).join("  "))
+            }
+        }
+    }
+
+    fn cells(&self, row: &TableRow, ink: Ink) -> String {
+        let verdicts = |range: Range<usize>| {
+            Vec::from_iter(row.cells[range].iter().flatten().map(|result| result.verdict))
+        };
+        let telling = |verdicts: &[Verdict]| {
+            verdicts
+                .iter()
+                .copied()
+                .min_by_key(|verdict| (!verdict.is_failure(), verdict.is_pass()))
+        };
+        match self {
+            Self::Marks(cases) => {
+                let starts = (0..row.cells.len()).step_by(*cases);
+                let marks = starts
+                    .map(|start| telling(&verdicts(start..row.cells.len().min(start + cases))));
+                marks
+                    .map(|verdict| {
+                        verdict.map_or(" ".into(), |verdict| {
+                            ink.paint(style::of_verdict(verdict), mark(verdict))
+                        })
+                    })
+                    .collect()
+            }
+            Self::Folders(folders) => {
+                let count = |(name, range): &(String, Range<usize>)| {
+                    let verdicts = verdicts(range.clone());
+                    let passed = verdicts.iter().filter(|verdict| verdict.is_pass()).count();
+                    let text =
+                        format!("{:>1$}", format!("{passed}/{}", verdicts.len()), name.width());
+                    ink.paint(telling(&verdicts).map_or(FAINT, style::of_verdict), text)
+                };
+                Vec::from_iter(folders.iter().map(count)).join("  ")
+            }
+        }
+    }
+}

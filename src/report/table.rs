@@ -1,0 +1,139 @@
+//! Many engines' results as tables, with a row for each engine and a column for each case.
+
+use std::collections::HashMap;
+
+use crate::model::summary::{JobResult, PackageReport, RunKind, Solution, Summary};
+use crate::support::text::Printable;
+use crate::support::units::Nanos;
+
+/// A run has one table, and a verification has one for each package.
+pub struct Table<'a> {
+    pub package: Option<&'a PackageReport>,
+    /// The cases' ids.
+    pub cases: Vec<&'a str>,
+    pub rows: Vec<TableRow<'a>>,
+}
+
+pub struct TableRow<'a> {
+    pub solution: &'a Solution,
+    /// One for each case, absent where that job was not selected.
+    pub cells: Vec<Option<&'a JobResult>>,
+}
+
+impl<'a> Table<'a> {
+    pub fn all_of(summary: &'a Summary) -> Vec<Self> {
+        if summary.kind != RunKind::Verify {
+            return vec![Self::of(None, summary.solutions.iter().collect(), summary)];
+        }
+        let of_package = |package: &'a PackageReport| {
+            let is_own = |solution: &&Solution| {
+                solution.filed.as_ref().is_some_and(|filed| filed.package == package.path)
+            };
+            Self::of(Some(package), summary.solutions.iter().filter(is_own).collect(), summary)
+        };
+        summary.packages.iter().map(of_package).collect()
+    }
+
+    fn of(
+        package: Option<&'a PackageReport>,
+        solutions: Vec<&'a Solution>,
+        summary: &'a Summary,
+    ) -> Self {
+        let places: HashMap<&str, usize> = solutions
+            .iter()
+            .enumerate()
+            .map(|(place, solution)| (&*solution.engine, place))
+            .collect();
+        let mut rows = Vec::from_iter(
+            solutions.iter().map(|solution| TableRow { solution, cells: Vec::new() }),
+        );
+        let mut cases = Vec::new();
+        let mut columns = HashMap::new();
+        for result in &summary.results {
+            let Some(&row) = places.get(&*result.engine) else { continue };
+            let column = *columns.entry(&*result.id).or_insert(cases.len());
+            if column == cases.len() {
+                cases.push(&*result.id);
+            }
+            let cells = &mut rows[row].cells;
+            cells.resize(cells.len().max(column + 1), None);
+            cells[column] = Some(result);
+        }
+        rows.iter_mut().for_each(|row| row.cells.resize(cases.len(), None));
+        Self { package, cases, rows }
+    }
+
+    /// In a package, an engine is named from the folder of solutions.
+    pub fn name_of(&self, row: &TableRow) -> String {
+        let name = self.inside_package(&row.solution.engine);
+        let in_folder =
+            ["submissions/", "solutions/"].iter().find_map(|folder| name.strip_prefix(folder));
+        in_folder.filter(|_| self.package.is_some()).unwrap_or(name).into()
+    }
+
+    /// A case without the folders that all the cases share, and without `.in`.
+    pub fn short_case(&self, id: &str) -> Printable {
+        let shared = self.cases.first().zip(self.cases.last()).map_or(0, |(first, last)| {
+            let same = first.bytes().zip(last.bytes()).take_while(|(a, b)| a == b).count();
+            first.as_bytes()[..same]
+                .iter()
+                .rposition(|&byte| byte == b'/')
+                .map_or(0, |slash| slash + 1)
+        });
+        let name =
+            self.cases.first().and_then(|first| id.strip_prefix(&first[..shared])).unwrap_or(id);
+        Printable::of(name.strip_suffix(".in").unwrap_or(name))
+    }
+
+    fn inside_package<'p>(&self, path: &'p str) -> &'p str {
+        let inside =
+            self.package.and_then(|package| path.strip_prefix(&*package.path)?.strip_prefix('/'));
+        inside.unwrap_or(path)
+    }
+}
+
+impl<'a> TableRow<'a> {
+    pub fn results(&self) -> impl Iterator<Item = &'a JobResult> {
+        self.cells.iter().flatten().copied()
+    }
+
+    pub fn passed(&self) -> usize {
+        self.results().filter(|result| result.verdict.is_pass()).count()
+    }
+
+    pub fn longest_time(&self) -> Option<Nanos> {
+        self.results().filter_map(|result| result.cpu_ns).max()
+    }
+
+    pub fn first_failure(&self) -> Option<&'a JobResult> {
+        self.results().find(|result| result.verdict.is_failure())
+    }
+
+    /// `60/100`, or nothing where there are no points.
+    pub fn score(&self) -> String {
+        self.solution.max_score.map(|most| out_of(self.solution.score, most)).unwrap_or_default()
+    }
+
+    /// Empty outside a verification.
+    pub fn standing(&self) -> &'static str {
+        match self.solution.filed.as_ref().map(|filed| filed.as_expected) {
+            None => "",
+            Some(None) => "skip",
+            Some(Some(true)) => "ok",
+            Some(Some(false)) => "FAIL",
+        }
+    }
+}
+
+/// A score that is unknown, because some of its cases did not run, is a question mark.
+pub fn out_of(score: Option<f64>, most: f64) -> String {
+    let brief = |points: f64| (points * 100.0).round() / 100.0;
+    format!("{}/{}", score.map_or("?".into(), |score| brief(score).to_string()), brief(most))
+}
+
+/// `filed as TLE, but no case is TLE`, for a solution that is not as filed.
+pub fn breach(solution: &Solution) -> Option<String> {
+    let filed = solution.filed.as_ref().filter(|filed| filed.as_expected == Some(false))?;
+    let filed_as = filed.expected.strip_prefix("as ").unwrap_or(&filed.expected);
+    Some(format!("filed as {filed_as}, but {}", filed.remark.as_deref().unwrap_or_default()))
+}

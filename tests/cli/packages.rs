@@ -1,0 +1,438 @@
+//! Problem packages, and `verify`.
+
+use rand_pcg::Pcg32;
+use rand_pcg::rand_core::Rng;
+
+use crate::sandbox::*;
+
+const RIGHT: &str = "read n; echo $((2 * n))";
+const WRONG_AT_3: &str = "read n; echo $((n == 3 ? 0 : 2 * n))";
+const ENDLESS: &str = "while :; do :; done";
+const NEW_FORMAT: &str = "problem_format_version: 2025-09\n";
+
+/// The package `p`, whose answers are twice the inputs.
+fn icpc(problem: &str, cases: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("p/problem.yaml", problem).write("p/submissions/accepted/right.sh", RIGHT);
+    sandbox.write("p/input_validators/small.sh", "read n; [ $n -le ${1:-9} ] && exit 42");
+    for (index, name) in cases.iter().enumerate() {
+        sandbox.write(format!("p/data/{name}.in"), format!("{}\n", index + 1));
+        sandbox.write(format!("p/data/{name}.ans"), format!("{}\n", 2 * index + 2));
+    }
+    sandbox
+}
+
+fn three_cases(problem: &str) -> Sandbox {
+    icpc(problem, &["sample/1", "secret/2", "secret/3"])
+}
+
+const POLYGON: &str = r#"<?xml version="1.0"?>
+<problem>
+  <judging input-file="" output-file="">
+    <testset name="tests">
+      <time-limit>500</time-limit><memory-limit>268435456</memory-limit><test-count>3</test-count>
+      <input-path-pattern>tests/%02d</input-path-pattern><answer-path-pattern>tests/%02d.a</answer-path-pattern>
+      <tests><test group="1" points="30"/><test group="2" points="30"/><test group="2" points="40"/></tests>
+      <groups>
+        <group name="1" points-policy="complete-group"/>
+        <group name="2" points-policy="each-test"><dependencies><dependency group="1"/></dependencies></group>
+      </groups>
+    </testset>
+  </judging>
+  <assets>
+    <checker><source path="files/check.sh"/></checker>
+    <validators><validator><source path="files/val.sh"/></validator></validators>
+    <solutions>
+      <solution tag="main"><source path="solutions/right.sh"/></solution>
+      <solution tag="wrong-answer"><source path="solutions/wrong.sh"/></solution>
+    </solutions>
+  </assets>
+</problem>"#;
+
+fn polygon() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("p/problem.xml", POLYGON).write("p/files/check.sh", "cmp -s \"$2\" \"$3\"");
+    sandbox.write("p/files/val.sh", "grep -qx '[1-9]' && [ $3 = --group ]");
+    sandbox.write("p/solutions/right.sh", RIGHT).write("p/solutions/wrong.sh", WRONG_AT_3);
+    sandbox
+        .write("p/files/tests/checker-tests/01", "")
+        .write("p/files/tests/checker-tests/01.a", "x");
+    for number in 1..=3 {
+        sandbox.write(format!("p/tests/0{number}"), format!("{number}\r\n"));
+        sandbox.write(format!("p/tests/0{number}.a"), format!("{}\r\n", 2 * number));
+    }
+    sandbox
+}
+
+fn scores(sandbox: &Sandbox) -> Vec<f64> {
+    let summary = sandbox.summary();
+    summary["solutions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|solution| solution["score"].as_f64().unwrap())
+        .collect()
+}
+
+#[test]
+fn a_legacy_package_is_verified_with_no_flags() {
+    let sandbox = three_cases("name: Double\n");
+    sandbox.write("p/.timelimit", "0.3").write("p/submissions/wrong_answer/three.sh", WRONG_AT_3);
+    sandbox
+        .write("p/submissions/wrong_answer/misfiled.sh", RIGHT)
+        .write("p/submissions/accepted/other.hs", "");
+    sandbox.write("p/submissions/accepted/old.sh.disabled", "");
+    sandbox.assert_screen("verify", "caserun verify p | grep -v '^margins'");
+    sandbox.run("verify p --junit r.xml").exits(1);
+    assert!(sandbox.read("r.xml").contains(r#"tests="4" failures="1" errors="0" skipped="1""#));
+}
+
+#[test]
+fn run_takes_its_rules_and_its_cases_from_the_package() {
+    let sandbox = three_cases("validator_flags: float_tolerance 0.2\nlimits: {memory: 300}");
+    sandbox.write("p/data/invalid_input/1.in", "x").write("near.sh", "read n; echo $((2 * n)).1");
+    sandbox
+        .run("p near.sh --strict")
+        .exits(0)
+        .says("3 passed")
+        .says("float_tolerance 0.2 · 300 MiB");
+    sandbox.shell("cd p && caserun ../near.sh").exits(0);
+    sandbox.run("p/data/secret/2.in near.sh").exits(0).says("1 passed");
+    sandbox.run("p near.sh --compare tokens").exits(1);
+    sandbox.run("p/data/sample near.sh --no-package").exits(1).says("-e near.sh --no-package");
+}
+
+#[test]
+fn another_tools_problem_file_is_no_package() {
+    let sandbox = Sandbox::with_case("1", "1");
+    sandbox.write("problem.yaml", "type: [").run("-e cat").exits(0);
+}
+
+#[test]
+fn the_default_validator_follows_its_flags() {
+    for (flags, answer, output, verdict) in [
+        ("", "Yes 1\n", " yES\n\n1", "AC"),
+        ("", "1", "1.0", "WA"),
+        ("", "1", "1 1", "WA"),
+        ("case_sensitive", "Yes", "yes", "WA"),
+        ("space_change_sensitive", "a b\n", "A b\n", "AC"),
+        ("space_change_sensitive", "a b\n", "a  b\n", "WA"),
+        ("space_change_sensitive", "a b\n", "a b", "WA"),
+        ("float_absolute_tolerance 1", "100", "101", "AC"),
+        ("float_relative_tolerance 0.001", "100", "101", "WA"),
+        ("float_tolerance 1", "inf", "infinity", "WA"),
+    ] {
+        let sandbox = Sandbox::with_case(output, answer);
+        assert_eq!(
+            sandbox.verdicts(&format!("-e cat --compare icpc --checker-args '{flags}'")),
+            [verdict],
+            "{flags} {output:?}"
+        );
+    }
+}
+
+#[test]
+fn a_case_gets_its_own_arguments_files_and_flags() {
+    let sandbox = icpc(NEW_FORMAT, &["secret/1"]);
+    sandbox.write("p/data/secret/1.yaml", "args: [a b]\noutput_validator_args: [case_sensitive]");
+    sandbox
+        .write("p/data/secret/1.files/extra.in", "File")
+        .write("p/data/secret/1.ans", "a b File");
+    sandbox.write("right.sh", "echo \"$1\"; cat extra.in").write("lower.sh", "echo a b file");
+    assert_eq!(sandbox.verdicts("p right.sh lower.sh"), ["AC", "WA"]);
+}
+
+#[test]
+fn an_interactive_validator_may_build_itself_and_use_constants() {
+    let sandbox =
+        three_cases(&format!("{NEW_FORMAT}type: interactive\nconstants: {{FACTOR: {{value: 2}}}}"));
+    sandbox.write("p/output_validator/build", "cp talk made");
+    sandbox.write(
+        "p/output_validator/talk",
+        "read n < \"$1\"; echo $n; read m; exit $((m == {{FACTOR}} * n ? 42 : 43))",
+    );
+    sandbox.write("p/output_validator/run", "exec sh \"$(dirname \"$0\")/made\" \"$@\"");
+    sandbox
+        .write("p/submissions/wrong_answer/three.sh", WRONG_AT_3)
+        .run("verify p --strict")
+        .exits(0)
+        .says("..W");
+    assert!(!sandbox.path("p/output_validator/made").exists());
+}
+
+#[test]
+fn a_multi_pass_problem_runs_each_pass() {
+    let sandbox = icpc(&format!("{NEW_FORMAT}type: [multi-pass]"), &["secret/1"]);
+    let validator = "read n < \"$1\"; read m; [ $m = $((2 * n)) ] || exit 43; [ $n = 3 ] || echo 3 > \"$3/nextpass.in\"; exit 42";
+    sandbox
+        .write("p/output_validator/check.sh", validator)
+        .write("p/submissions/wrong_answer/three.sh", WRONG_AT_3);
+    sandbox.run("verify p --strict").exits(0);
+    assert!(sandbox.column("message")[1].starts_with("in pass 2"));
+}
+
+#[test]
+fn a_legacy_scoring_problem_adds_up_its_groups() {
+    let sandbox = icpc("type: scoring", &["sample/1", "secret/a/2", "secret/b/3", "secret/b/4"]);
+    sandbox.write("p/data/testdata.yaml", "on_reject: continue\ngrader_flags: ignore_sample");
+    sandbox.write("p/data/secret/testdata.yaml", "grader_flags: accept_if_any_accepted");
+    sandbox.write("p/data/secret/a/testdata.yaml", "grader_flags: min\naccept_score: 30");
+    sandbox.write("p/data/secret/b/testdata.yaml", "grader_flags: sum\naccept_score: 35");
+    sandbox
+        .write("p/submissions/partially_accepted/three.sh", WRONG_AT_3)
+        .run("verify p --strict")
+        .exits(0);
+    assert_eq!(scores(&sandbox), [100.0, 30.0]);
+}
+
+#[test]
+fn a_new_scoring_problem_takes_shares_from_its_validator() {
+    let sandbox = icpc(
+        &format!("{NEW_FORMAT}type: scoring"),
+        &["sample/1", "secret/a/2", "secret/b/3", "secret/b/4"],
+    );
+    sandbox.write("p/data/secret/a/test_group.yaml", "max_score: 20");
+    sandbox.write(
+        "p/data/secret/b/test_group.yaml",
+        "max_score: 80\nscore_aggregation: sum\nrequire_pass: secret/a",
+    );
+    sandbox.write(
+        "p/output_validator/check.sh",
+        "cmp -s - \"$2\" || echo 0.25 > \"$3/score_multiplier.txt\"; exit 42",
+    );
+    sandbox
+        .write("p/submissions/other/three.sh", WRONG_AT_3)
+        .write("p/submissions/other/two.sh", WRONG_AT_3.replace('3', "2"));
+    sandbox.write(
+        "p/submissions/submissions.yaml",
+        "other/three.*: {score: 70, secret/b: {score: [45, 55]}}\nother/{two,one}.sh: {score: 0}",
+    );
+    sandbox.run("verify p --strict").exits(0);
+    assert_eq!(scores(&sandbox), [100.0, 70.0, 0.0]);
+    sandbox
+        .write("p/submissions/submissions.yaml", "other: {score: 70}")
+        .run("verify p")
+        .exits(1)
+        .says("it scores 0, not 70");
+}
+
+#[test]
+fn a_folders_name_replaces_its_defaults_and_a_pattern_adds_to_them() {
+    let sandbox = three_cases(NEW_FORMAT);
+    sandbox.write("p/submissions/accepted/three.sh", WRONG_AT_3);
+    for (key, code) in [("accepted", 0), ("accepted/*", 1)] {
+        sandbox
+            .write("p/submissions/submissions.yaml", format!("{key}:\n  permitted: [AC, WA]"))
+            .run("verify p")
+            .exits(code);
+    }
+}
+
+#[test]
+fn an_executable_script_is_a_solution_and_a_stray_binary_is_not() {
+    let sandbox = three_cases("");
+    sandbox
+        .script("p/submissions/accepted/three.sh", WRONG_AT_3)
+        .shell("cp /bin/cat p/submissions/accepted/a.out");
+    sandbox.run("verify p").exits(1).says("FAIL  accepted/three.sh").omits("a.out");
+}
+
+#[test]
+fn a_mark_in_a_source_overrides_its_folder() {
+    let sandbox = three_cases("");
+    sandbox.write(
+        "p/submissions/accepted/three.sh",
+        format!("# @EXPECTED_RESULTS@: WRONG-ANSWER\n{WRONG_AT_3}"),
+    );
+    sandbox.run("verify p").exits(0);
+}
+
+#[test]
+fn a_slow_solution_runs_to_the_margin_once_and_can_still_be_caught_out() {
+    let sandbox = three_cases(&format!(
+        "{NEW_FORMAT}limits: {{time_resolution: 0.4, time_multipliers: {{time_limit_to_tle: 2}}}}"
+    ));
+    sandbox.write(
+        "p/submissions/time_limit_exceeded/slow.sh",
+        format!("read n; [ $n = 3 ] && exit; {ENDLESS}"),
+    );
+    sandbox
+        .run("verify p -j 1")
+        .exits(1)
+        .says("T-W")
+        .says("WA at p/data/secret/3.in is not permitted");
+    let package = &sandbox.summary()["packages"][0];
+    assert_eq!([&package["time_limit_ns"], &package["suggested_time_limit_ns"]], [400_000_000; 2]);
+    assert!(package["fastest_slow_ns"].as_u64().unwrap() >= 800_000_000);
+}
+
+#[test]
+fn faults_in_the_data_fail_the_verification() {
+    for (name, text, fault) in [
+        (
+            "secret/testdata.yaml",
+            "input_validator_flags: 2",
+            "secret/3.in is invalid: p/input_validators/small.sh exited with code 1",
+        ),
+        ("invalid_input/1.in", "5\n", "1.in is filed as invalid, but no validator refuses it"),
+        ("invalid_output/1.out", "2", "1.out is filed as invalid, but gets AC"),
+    ] {
+        let sandbox = three_cases("");
+        sandbox.write("p/data/invalid_input/1.in", "10\n");
+        sandbox
+            .write("p/data/invalid_output/1.in", "1\n")
+            .write("p/data/invalid_output/1.ans", "2")
+            .write("p/data/invalid_output/1.out", "3");
+        sandbox.run("verify p").exits(0);
+        sandbox.write(format!("p/data/{name}"), text).run("verify p").exits(1).says(fault);
+    }
+}
+
+#[test]
+fn equal_inputs_are_named() {
+    let sandbox = three_cases("");
+    sandbox.shell("cd p/data/secret && cp 2.in 4.in && cp 2.ans 4.ans && ln -s 3.in 5.in && ln -s 3.ans 5.ans").exits(0);
+    sandbox.run("verify p").exits(0).says("duplicates: p/data/secret/2.in = p/data/secret/4.in\n");
+}
+
+#[test]
+fn a_polygon_package_is_verified_and_scored() {
+    let sandbox = polygon();
+    sandbox
+        .run("verify p --strict")
+        .exits(0)
+        .says("checker check.sh · 500 ms · 256 MiB")
+        .says("3 inputs valid");
+    assert_eq!(scores(&sandbox), [100.0, 60.0]);
+    std::fs::remove_file(sandbox.path("p/tests/03")).unwrap();
+    sandbox.run("p p/solutions/right.sh --strict").exits(1).says("1 of its 3 tests are absent");
+}
+
+#[test]
+fn a_contest_goes_on_past_a_package_that_cannot_be_read() {
+    let sandbox = three_cases("");
+    sandbox.write("a/problem.yaml", "type: submit-answer").write("a/data/secret/1.in", "");
+    sandbox
+        .run("verify")
+        .exits(2)
+        .says("a/problem.yaml:1: type `submit-answer` is not supported")
+        .says("1 solution as filed");
+}
+
+#[test]
+fn a_configs_solutions_are_verified_without_a_package() {
+    let sandbox = Sandbox::with_case("3\n", "6");
+    sandbox.write("right.sh", RIGHT).write("wrong/a.sh", WRONG_AT_3);
+    sandbox.write(
+        "caserun.toml",
+        "[[solution]]\nengine = 'right.sh'\n[[solution]]\nengine = 'wrong/*.sh'\nexpect = 'WA'",
+    );
+    sandbox.run("verify").exits(0).says("2 solutions as filed");
+    sandbox
+        .write("wrong/b.sh", "exit 1")
+        .run("verify")
+        .exits(1)
+        .says("filed as WA, but RE at cases/1.in");
+}
+
+#[test]
+fn bad_metadata_is_an_error_with_its_place_and_cause() {
+    let aliases = (1..30).fold("a0: &a0 [x, x]\n".to_owned(), |text, n| {
+        text + &format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)
+    });
+    for (file, text, error) in [
+        ("problem.yaml", "name: x\nlimits:\n  memory: lots".into(), "p/problem.yaml:3:"),
+        ("problem.yaml", "\nlimits: {time_limit: -1}".into(), "p/problem.yaml:2:"),
+        (
+            "problem.yaml",
+            "\nvalidator_flags: sloppy".into(),
+            "p/problem.yaml:2: `sloppy` is not a flag",
+        ),
+        (
+            "problem.yaml",
+            "validation: custom".into(),
+            "p/problem.yaml:1: this needs an output validator",
+        ),
+        (
+            "problem.yaml",
+            format!("name: {}{}", "[".repeat(100), "]".repeat(100)),
+            "p/problem.yaml:1:",
+        ),
+        ("problem.yaml", aliases, "p/problem.yaml:"),
+        ("problem.yaml", "#".repeat(5 << 20), "larger than the limit of 4 MiB"),
+        ("include/cpp/grader.h", String::new(), "p/include is not supported"),
+    ] {
+        three_cases("").write(format!("p/{file}"), text).run("p -e cat").exits(2).says(error);
+    }
+    for (text, error) in [
+        (POLYGON.replace(">500<", ">soon<"), "p/problem.xml:5:7: `soon`"),
+        ("<a>".repeat(100_000), "nested more than 32"),
+    ] {
+        polygon().write("p/problem.xml", text).run("p -e cat").exits(2).says(error);
+    }
+}
+
+#[test]
+fn a_key_that_is_not_understood_is_a_warning() {
+    three_cases("validator_flag: x")
+        .run("verify p --strict")
+        .exits(1)
+        .says("p/problem.yaml:1: the key `validator_flag`");
+}
+
+#[test]
+fn mutated_metadata_never_panics_or_hangs() {
+    let scored = icpc(
+        &format!(
+            "{NEW_FORMAT}type: scoring\nlimits: {{time_limit: 1, output: 8}}\nconstants: {{A: 1}}"
+        ),
+        &["secret/a/1"],
+    );
+    scored.write("p/data/secret/a/test_group.yaml", "max_score: 100\nscore_aggregation: min\nrequire_pass: [sample]\ninput_validator_args: {small: [5]}");
+    scored.write(
+        "p/submissions/submissions.yaml",
+        "accepted/{right,x}.*:\n  permitted: [AC]\n  secret/a: {score: [0, 100]}",
+    );
+    let polygon = polygon();
+    let files = [
+        (&scored, "problem.yaml"),
+        (&scored, "data/secret/a/test_group.yaml"),
+        (&scored, "submissions/submissions.yaml"),
+        (&polygon, "problem.xml"),
+    ];
+    let splices = [
+        "",
+        "0",
+        "-1",
+        "1e999",
+        "99999999999",
+        ".nan",
+        "[",
+        "{",
+        ": ",
+        "\n",
+        "*a",
+        "<",
+        "\"",
+        "%",
+        "\0",
+        "한",
+    ];
+    let mut random = Pcg32::new(12, 1);
+    let mut below = |bound: usize| random.next_u32() as usize % bound;
+    for (sandbox, name) in files {
+        let path = format!("p/{name}");
+        let original = sandbox.read(&path);
+        for _ in 0..40 {
+            let start = below(original.len());
+            let mut text = original.clone();
+            text.replace_range(
+                start..original.len().min(start + below(4)),
+                splices[below(splices.len())],
+            );
+            let ran = sandbox.write(&path, &text).shell("timeout 60 caserun verify p");
+            assert!(matches!(ran.code, Some(0..=2)), "{text}\n{}", ran.text());
+        }
+        sandbox.write(&path, original);
+    }
+}
