@@ -205,7 +205,7 @@ fn a_new_scoring_problem_takes_shares_from_its_validator() {
         .write("p/submissions/other/two.sh", WRONG_AT_3.replace('3', "2"));
     sandbox.write(
         "p/submissions/submissions.yaml",
-        "other/three.*: {score: 70, secret/b: {score: [45, 55]}}\nother/{two,one}.sh: {score: 0}",
+        "other/three.*: {score: 70, secret/b: {score: [45, 55]}}\nother/{one, two}.sh: {score: 0}",
     );
     sandbox.run("verify p --strict").exits(0);
     assert_eq!(scores(&sandbox), [100.0, 70.0, 0.0]);

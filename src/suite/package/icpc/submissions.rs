@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use bstr::ByteSlice;
+use globset::GlobSet;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -77,7 +78,7 @@ pub fn filings(root: &Path, is_legacy: bool, project: &Project) -> Result<Vec<Fi
     let entries: BTreeMap<String, Option<Entry>> = metadata::yaml(&file)?;
     let entries = entries.into_iter().map(|(pattern, entry)| {
         let paths =
-            glob_with_contents("", &pattern).map_err(|why| error_at(&file, &pattern, why))?;
+            glob(&pattern).map_err(|why| error_at(&file, &pattern, why))?;
         Ok((pattern, paths, entry.unwrap_or_default()))
     });
     let entries: Vec<_> = entries.collect::<Result<_>>()?;
@@ -121,7 +122,7 @@ impl Entry {
     fn demands(&self, base: Option<Demand>) -> Result<Vec<Demand>, String> {
         let mut demands = vec![self.over(base.unwrap_or_default())?];
         for (pattern, entry) in &self.by_cases {
-            let cases = Some((pattern.clone(), glob_with_contents("", pattern)?));
+            let cases = Some((pattern.clone(), glob(pattern)?));
             demands.push(entry.over(Demand { cases, ..Demand::default() })?);
         }
         Ok(demands)
@@ -152,6 +153,11 @@ impl Entry {
             ..base
         })
     }
+}
+
+/// The format allows no space in a file's name, so one in a pattern is only there to be read.
+fn glob(pattern: &str) -> Result<GlobSet, String> {
+    glob_with_contents("", &pattern.replace(' ', ""))
 }
 
 fn demand(permitted: &str, required: &str) -> Demand {
