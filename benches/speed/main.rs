@@ -1,9 +1,10 @@
 //! Every speed target, each as a ratio of two things measured in turn in this run.
 //!
-//! `cargo bench --bench speed -- [--baselines DIR] [engines|spawn|many|table|output|scaling|jobs]...`
+//! `cargo bench --bench speed -- [--baselines DIR] [engines|spawn|many|table|edit|page|output|scaling|jobs]...`
 
 mod engines;
 mod measure;
+mod mending;
 mod runner;
 mod table;
 
@@ -24,11 +25,13 @@ fn main() {
             _ => wanted.push(word),
         }
     }
-    let parts: [(&str, &dyn Fn()); 7] = [
+    let parts: [(&str, &dyn Fn()); 9] = [
         ("engines", &|| engines::against_others(baselines.as_deref())),
         ("spawn", &runner::trivial_processes),
         ("many", &runner::many_tiny_cases),
         ("table", &table::many_engines),
+        ("edit", &mending::edit_to_verdict),
+        ("page", &mending::memory_of_a_page),
         ("output", &runner::huge_wrong_output),
         ("scaling", &|| [runner::scaling, engines::scaling].iter().for_each(|part| part())),
         ("jobs", &engines::two_jobs),

@@ -61,7 +61,8 @@ fn against_a_bare_loop() {
         ours / bare
     );
     if command("which").arg("bt").status().is_ok_and(|status| status.success()) {
-        let theirs = shell(&format!("cd echo && bt run --no-generate -j {JOBS}"), 0);
+        // It exits 1 for the statement that this package lacks, after running every job.
+        let theirs = shell(&format!("cd echo && bt run --no-generate -j {JOBS}"), 1);
         println!(
             "  bt run, one run with its builds: {} ({:.1}× caserun)",
             time(theirs),

@@ -109,6 +109,10 @@ impl Search {
         let ink = console.ink();
         let original_path = keep(original, &self.folder, stem)?;
         let cancel = session.interrupt.child_for(patience);
+        if !self.differential.repeats(&mut self.pool.executor(), original, &cancel).unwrap_or(true)
+        {
+            console.warn("the failure does not always repeat on this input; look for randomness, or memory that is read before it is set");
+        }
         let shrunk =
             shrink(&self.differential, original, &self.pool, &cancel, &mut Progress::new(console))?;
         let (smallest, path) = match &shrunk.smallest {

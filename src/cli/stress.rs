@@ -69,8 +69,13 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
             console.print(&format!("reproduce: {}\n", reproduction(seed, &flags, &settings)));
             Ok(status)
         }
-        Searched::Nothing(0) if !is_interrupted => fail!("not one run finished within --duration"),
-        Searched::Nothing(passed) => {
+        Searched::Nothing { passed: 0, .. } if !is_interrupted => {
+            fail!("not one run finished within --duration")
+        }
+        Searched::Nothing { passed, has_input_varied } => {
+            if passed > 1 && !has_input_varied {
+                console.warn("every input was the same; the generator must use its seed, which is its last argument");
+            }
             let verdict = console.ink().paint(GOOD, "no disagreement");
             console.print(&format!("{verdict} in {}, from seed {first}\n", counted(passed, "run")));
             Ok(if is_interrupted { Status::Interrupted } else { Status::Passed })

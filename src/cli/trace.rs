@@ -119,7 +119,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let diagnosis =
         (!flags.options.case.engine.is_empty()).then(|| trace.diagnose(&settings)).transpose()?;
     trace.play(diagnosis.as_ref())?;
-    html.map(|to| trace.write_player(&to)).transpose()?;
+    html.map(|to| trace.write_player(&to, diagnosis.as_ref())).transpose()?;
     json.map(|to| trace.write_json(&to, diagnosis.as_ref())).transpose()?;
     Ok(if wrong_step(diagnosis.as_ref()).is_some() { Status::Failed } else { Status::Passed })
 }
@@ -207,12 +207,15 @@ impl Trace<'_> {
         session.interrupt.check()
     }
 
-    fn write_player(&self, to: &Destination) -> Result<()> {
+    fn write_player(&self, to: &Destination, diagnosis: Option<&Diagnosis>) -> Result<()> {
         let Some(player) = &self.player else { return Ok(()) };
+        let finding = wrong_step(diagnosis)
+            .map(|step| format!(", where the engine goes wrong in step {step}"));
         let title = format!(
-            "{}: {}",
+            "{}: {}{}",
             self.args.builtin.simulation.name(),
-            Printable::of(path_text(&self.args.file))
+            Printable::of(path_text(&self.args.file)),
+            finding.unwrap_or_default()
         );
         to.write(&self.session.console, |out| player.write(&title, out))?;
         if player.is_cut_short {

@@ -27,7 +27,8 @@ pub const CONFIG_NAMES: [&str; 2] = ["caserun.toml", SHARED_NAME];
 /// The keys at the top level that are not flags.
 const TABLE_KEYS: [&str; 5] = ["cases", "engines", "languages", "suite", "solution"];
 const ENGINE_KEYS: [&str; 4] = ["build", "command", "source", "depends-on"];
-const LANGUAGE_KEYS: [&str; 5] = ["extensions", "build", "run", "version", "depends-on"];
+const LANGUAGE_KEYS: [&str; 6] =
+    ["extensions", "build", "debug-build", "run", "version", "depends-on"];
 
 /// What a config file says. Its paths no longer depend on where the file is.
 #[derive(Default)]

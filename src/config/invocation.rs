@@ -15,6 +15,7 @@ use crate::support::error::{Result, fail};
 #[derive(Debug, Clone)]
 pub struct Invocation {
     pub through_shell: bool,
+    pub build: BuildOptions,
     /// Of two with one name, the later holds.
     pub env: Vec<Variable>,
     pub cwd: Option<Cwd>,
@@ -25,10 +26,29 @@ pub struct Invocation {
     pub working_files: Option<PathBuf>,
 }
 
+/// How a source's usual build is changed.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct BuildOptions {
+    pub is_debug: bool,
+    pub flags: Vec<String>,
+}
+
+impl BuildOptions {
+    pub const PLAIN: Self = Self { is_debug: false, flags: Vec::new() };
+}
+
+/// These make a crash print where it happened, and little else. The user's own `env` beats them.
+const DEBUG_VARIABLES: [(&str, &str); 3] = [
+    ("ASAN_OPTIONS", "handle_abort=1:print_legend=0:detect_leaks=0"),
+    ("UBSAN_OPTIONS", "print_stacktrace=1"),
+    ("RUST_BACKTRACE", "1"),
+];
+
 impl Invocation {
     /// That of checkers, generators and the like.
     pub const PLAIN: &Self = &Self {
         through_shell: false,
+        build: BuildOptions::PLAIN,
         env: Vec::new(),
         cwd: None,
         io_files: None,
@@ -37,9 +57,18 @@ impl Invocation {
     };
 
     pub(super) fn resolve(layers: &Layers) -> Result<Self> {
+        let is_debug = layers.top(|layer| layer.debug) == Some(true);
+        let for_debugging = DEBUG_VARIABLES
+            .iter()
+            .filter(|_| is_debug)
+            .map(|&(name, value)| Variable { name: name.into(), value: value.into() });
         let invocation = Self {
+            build: BuildOptions {
+                is_debug,
+                flags: layers.top(|layer| layer.build_flags.clone()).unwrap_or_default().0,
+            },
             through_shell: layers.top(|layer| layer.shell) == Some(true),
-            env: layers.all(|layer| &layer.env),
+            env: for_debugging.chain(layers.all(|layer| &layer.env)).collect(),
             cwd: layers.top(|layer| layer.cwd.clone()),
             io_files: layers.top(|layer| layer.io_files.clone()),
             ..Self::PLAIN.clone()
@@ -52,7 +81,7 @@ impl Invocation {
 
     /// `named` as the engine under test, or as one that it is compared with.
     pub fn engine(&self, named: EngineRef) -> EngineRef {
-        EngineRef { through_shell: self.through_shell, ..named }
+        EngineRef { through_shell: self.through_shell, build: self.build.clone(), ..named }
     }
 }
 

@@ -5,13 +5,15 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::{DependsOn, LanguageVariant, Words};
+use super::{BuildOptions, DependsOn, LanguageVariant, Words};
 
 #[derive(Debug, Clone)]
 pub struct Language {
     pub extensions: Vec<String>,
     /// Empty for an interpreted language.
     pub build: Vec<String>,
+    /// Empty if the usual build is all that there is.
+    debug_build: Vec<String>,
     pub run: Vec<String>,
     /// Tells compilers apart where one launcher stands for several. May be empty.
     pub version: Vec<String>,
@@ -24,6 +26,23 @@ pub struct Language {
 }
 
 impl Language {
+    pub fn has_unused_debug_build(&self) -> bool {
+        !self.debug_build.is_empty() && !self.build.starts_with(&self.debug_build)
+    }
+
+    pub fn change_build(&mut self, options: &BuildOptions) {
+        if options.is_debug && !self.debug_build.is_empty() {
+            self.build = self.debug_build.clone();
+        }
+        // Libraries must follow the source, but Go takes all that follows it for another.
+        let place = match &self.build[..] {
+            [] => return,
+            [go, _, ..] if go == "go" => 2,
+            words => words.len(),
+        };
+        self.build.splice(place..place, options.flags.iter().cloned());
+    }
+
     pub fn apply(&mut self, variant: &LanguageVariant) {
         match variant {
             LanguageVariant::CppStandard(year) => {
@@ -45,6 +64,8 @@ impl Language {
 pub struct Table {
     extensions: Option<Vec<String>>,
     build: Option<Words>,
+    #[serde(rename = "debug-build")]
+    debug_build: Option<Words>,
     run: Option<Words>,
     version: Option<Words>,
     #[serde(default, rename = "depends-on")]
@@ -76,6 +97,12 @@ fn complete(name: &str, table: Table, default: Table, folder: &Path) -> Result<L
     let version = table.version.or(default.version.filter(|version| {
         table.build.as_ref().is_none_or(|build| build.0.first() == version.0.first())
     }));
+    // The default's debug build would lose the flags of a build that the config has changed.
+    let debug_build = table
+        .debug_build
+        .or(default.debug_build.filter(|_| table.build.is_none()))
+        .unwrap_or_default()
+        .0;
     let build = table.build.or(default.build).unwrap_or_default().0;
     let run = match table.run.or(default.run) {
         Some(Words(run)) if !run.is_empty() => run,
@@ -88,6 +115,7 @@ fn complete(name: &str, table: Table, default: Table, folder: &Path) -> Result<L
     let version = version.unwrap_or_default().0;
     let depends_on = table.depends_on.starting_from(folder);
     Ok(Language {
+        debug_build,
         extensions,
         build,
         run,

@@ -10,6 +10,8 @@ const JVM_OVERHEAD_MIB: u64 = 48;
 /// A larger first heap gains little, and a small machine may refuse to reserve it.
 const LARGEST_FIRST_HEAP_MIB: u64 = 1536;
 
+const DEBUG_SLACK: u64 = 5;
+
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
     pub time: Nanos,
@@ -83,6 +85,15 @@ impl Limits {
             output: self.output.max(usual.output),
             stack: None,
             stop_at: None,
+        }
+    }
+
+    /// Sanitizers slow a program down, and keep memory of their own.
+    pub fn for_debugging(self) -> Self {
+        Self {
+            time: Nanos(self.time.0.saturating_mul(DEBUG_SLACK)),
+            memory: ByteSize(self.memory.0.saturating_mul(DEBUG_SLACK)),
+            ..self
         }
     }
 

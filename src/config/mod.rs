@@ -24,7 +24,7 @@ pub use comparison::{CompareChoice, icpc_comparison};
 pub use depends_on::DependsOn;
 pub use file::{CONFIG_NAMES, ConfigFile};
 pub use grading::{Expect, Scoring, SolutionTable};
-pub use invocation::{Cwd, Invocation};
+pub use invocation::{BuildOptions, Cwd, Invocation};
 pub use language::Language;
 pub use layout::{DeclaredLayout, NamePattern};
 pub use limits::Limits;

@@ -40,6 +40,12 @@ pub struct CaseOptions {
     #[arg(short, long, help_heading = "Run")]
     #[serde(deserialize_with = "one_or_many")]
     pub engine: Vec<EngineRef>,
+    /// Build with symbols, sanitizers and checked containers, and relax the limits
+    #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Run")]
+    pub debug: Option<bool>,
+    /// More flags for a source's compiler
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, help_heading = "Run")]
+    pub build_flags: Option<Words>,
     /// Pass inputs on byte for byte, with any BOM, UTF-16 or CRLF
     #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Run")]
     pub raw_input: Option<bool>,

@@ -125,7 +125,11 @@ impl Rules {
             layers.top(|layer| Some(layer.engine.clone()).filter(|named| !named.is_empty()));
         let rules = Self {
             engines: engines.into_iter().flatten().map(|named| invocation.engine(named)).collect(),
-            limits: layers.limits(),
+            limits: if invocation.build.is_debug {
+                layers.limits().for_debugging()
+            } else {
+                layers.limits()
+            },
             input_form: if is_raw { InputForm::Raw } else { InputForm::Normalised },
             invocation,
             reads_directives: layers.top(|layer| layer.directives) == Some(true),

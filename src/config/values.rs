@@ -7,6 +7,7 @@ use std::str::FromStr;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::BuildOptions;
 use crate::support::project::Project;
 use crate::support::text::path_text;
 use crate::support::units::{ByteSize, Nanos};
@@ -20,6 +21,7 @@ pub struct EngineRef {
     /// Whether a command in it is shell code.
     pub through_shell: bool,
     pub variant: Option<LanguageVariant>,
+    pub build: BuildOptions,
 }
 
 /// How a package wants a language's usual commands changed for one of its sources.
@@ -33,7 +35,13 @@ pub enum LanguageVariant {
 
 impl From<String> for EngineRef {
     fn from(text: String) -> Self {
-        Self { text, folder: ".".into(), through_shell: false, variant: None }
+        Self {
+            text,
+            folder: ".".into(),
+            through_shell: false,
+            variant: None,
+            build: BuildOptions::PLAIN,
+        }
     }
 }
 

@@ -44,12 +44,17 @@ impl StepOutput {
         self.ending == Ending::Exited(0)
     }
 
+    /// The start of what the step printed. `folder` is where it ran.
+    pub fn log(&self, folder: &Path) -> Vec<Printable> {
+        head_lines(&without_folder(&self.printed, folder), LOG_LINES)
+    }
+
     /// The lines to show, if the step failed. `folder` is where it ran.
     pub fn failure_log(&self, folder: &Path) -> Option<Vec<Printable>> {
         if self.is_success() {
             return None;
         }
-        let mut log = head_lines(&without_folder(&self.printed, folder), LOG_LINES);
+        let mut log = self.log(folder);
         if log.is_empty() || !matches!(self.ending, Ending::Exited(_)) {
             log.push(format!("the build {}", self.ending).into());
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::build::{Announce, Builder};
 use super::git::{self, Revision};
-use super::{BuiltEngine, Engine, NamedSource, Program, Solvers, saved};
+use super::{BuiltEngine, Engine, EngineSource, NamedSource, Program, Solvers, saved};
 use crate::config::{EarlierVersion, EngineRef, Settings};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result};
@@ -17,6 +17,7 @@ struct Key {
     name: String,
     main_file: Option<PathBuf>,
     through_shell: bool,
+    build: Vec<String>,
     why_unusable: Option<String>,
 }
 
@@ -25,6 +26,11 @@ fn key(NamedSource { name, source }: &NamedSource) -> Key {
         name: name.clone(),
         main_file: source.main_file(),
         through_shell: source.setup().is_some_and(|setup| setup.through_shell),
+        build: if let EngineSource::File(file) = source {
+            file.language.build.clone()
+        } else {
+            Vec::new()
+        },
         why_unusable: source.why_unusable().map(String::from),
     }
 }

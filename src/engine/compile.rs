@@ -13,6 +13,7 @@ use super::build::{Builder, Step, StepOutput, find_tool};
 use super::dependencies::{self, Dependencies, Surroundings};
 use super::fingerprint::{Fingerprint, SearchPlaces};
 use super::java::JavaSource;
+use super::precompiled;
 use super::program::fill;
 use super::slot::Slot;
 use super::source::SourceFile;
@@ -57,7 +58,8 @@ pub struct Compilation<'a> {
 
 impl Compilation<'_> {
     pub fn run(&self, builder: &mut Builder) -> Result<Compiled> {
-        let slot = Slot::open(&self.cache_key(builder)?, &self.settings.project, builder.cancel)?;
+        let compiler = self.compiler_identity(builder)?;
+        let slot = Slot::open(&self.cache_key(&compiler), &self.settings.project, builder.cancel)?;
         let temporary_folder = slot.temporary.clone();
         if let Some((folder, note)) = slot.kept::<Note>() {
             let dependencies = self.dependencies(&note.reported, note.is_report_complete);
@@ -66,11 +68,12 @@ impl Compilation<'_> {
             }
         }
         (builder.announce)(&format!("building {}", self.name));
+        let headers = precompiled::folder_for(self, &compiler, builder)?;
         let folder = slot.new_folder()?;
         let notes = os::files::scratch_folder()?;
         std::thread::sleep(FILE_CLOCK_STEP);
         let began = Stamp::now()?;
-        let (output, read) = self.compile(builder, &folder, notes.path())?;
+        let (output, read) = self.compile(builder, &folder, notes.path(), headers)?;
         let reported = self.users_files(&read, [&folder, notes.path()]);
         if let Some(log) = output.failure_log(self.folder()) {
             let _ = os::files::remove_tree(&folder);
@@ -80,6 +83,14 @@ impl Compilation<'_> {
                 dependencies,
                 temporary_folder,
             });
+        }
+        let warnings = self.with_real_name(output.log(self.folder()), &folder);
+        if !warnings.is_empty() {
+            (builder.announce)(
+                &warnings
+                    .iter()
+                    .fold("the compiler said:".to_owned(), |text, line| text + "\n" + line),
+            );
         }
         let dependencies = self.dependencies(&reported, read.is_complete);
         let places = self.search_places();
@@ -124,10 +135,7 @@ impl Compilation<'_> {
     }
 
     /// Covers all that is known before the build: the source, the command and the compiler.
-    fn cache_key(&self, builder: &mut Builder) -> Result<String> {
-        let compiler = find_tool(self.command()[0].as_ref(), self.folder(), self.name)?;
-        let compiler_file =
-            compiler.metadata().map(|found| (found.len(), found.modified().ok())).ok();
+    fn cache_key(&self, compiler: &str) -> String {
         let variables = BUILD_VARIABLES.map(std::env::var_os);
         let setting = (
             &self.source.path,
@@ -135,14 +143,20 @@ impl Compilation<'_> {
             self.folder(),
             self.command(),
             compiler,
-            compiler_file,
             variables,
         );
+        digest([format!("{setting:?}").as_bytes(), self.text])
+    }
+
+    /// A digest of the compiler's path, its file and its version.
+    fn compiler_identity(&self, builder: &mut Builder) -> Result<String> {
+        let compiler = find_tool(self.command()[0].as_ref(), self.folder(), self.name)?;
+        let file = compiler.metadata().map(|found| (found.len(), found.modified().ok())).ok();
         let version = match &self.source.language.version[..] {
             [] => Vec::new(),
             command => builder.run_once(command, self.folder(), self.name)?.printed,
         };
-        Ok(digest([format!("{setting:?}").as_bytes(), &version, self.text]))
+        Ok(digest([format!("{compiler:?} {file:?}").as_bytes(), &version]))
     }
 
     fn compile(
@@ -150,6 +164,7 @@ impl Compilation<'_> {
         builder: &mut Builder,
         folder: &Path,
         notes: &Path,
+        headers: Option<PathBuf>,
     ) -> Result<(StepOutput, FilesRead)> {
         let mut values = [self.source_placeholders(), self.build_placeholders(folder)].concat();
         if self.uses("{class_source}") {
@@ -166,6 +181,7 @@ impl Compilation<'_> {
                 plain.extend(self.source.others.iter().map(OsString::from));
             }
         }
+        plain.extend(headers.into_iter().flat_map(|headers| ["-I".into(), headers.into()]));
         let mut env = toolchain::listening_variables(notes);
         // The compiler's temporary files then lie in a known place, and are not taken for inputs.
         env.push(("TMPDIR".into(), notes.into()));

@@ -36,6 +36,8 @@ pub struct Execution {
     pub output: Content,
     /// Why the output is not worth comparing.
     pub failure: Option<Ruling>,
+    /// The name of a file that it wrote in its scratch folder, if it printed nothing.
+    pub left_file: Option<String>,
 }
 
 impl<'a> Call<'a> {
@@ -93,7 +95,7 @@ impl Execution {
     /// One that printed nothing.
     pub(super) fn failed(ending: Ending, usage: Usage, failure: Ruling) -> Self {
         let record = RunRecord { ending, usage, stderr: Captured::default() };
-        Self { record, output: Content::default(), failure: Some(failure) }
+        Self { record, output: Content::default(), failure: Some(failure), left_file: None }
     }
 }
 
@@ -118,7 +120,7 @@ pub(super) fn solve(solver: &dyn Solver, call: &Call, cancel: &Cancel) -> Result
         Err(panic) => return failed(Verdict::RuntimeError.because(describe_panic(&*panic))),
     };
     let record = RunRecord { ending, usage, stderr: Captured::default() };
-    Ok(Execution { failure: call.failure(&record, output.len()), record, output })
+    Ok(Execution { failure: call.failure(&record, output.len()), record, output, left_file: None })
 }
 
 fn describe_panic(payload: &(dyn Any + Send)) -> String {

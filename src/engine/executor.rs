@@ -65,7 +65,18 @@ impl Executor {
             None => (stdout, None),
         };
         let failure = call.failure(&record, output.len()).or(no_output);
-        Ok(Execution { record, output, failure })
+        let is_bare_scratch = folder.starts_with(self.supervisor(0)?.scratch())
+            && io_files.is_none()
+            && call.invocation.working_files.is_none();
+        let left = (output.len() == 0 && is_bare_scratch)
+            .then(|| files::entries_of(&folder).next())
+            .flatten();
+        Ok(Execution {
+            record,
+            output,
+            failure,
+            left_file: left.map(|entry| entry.file_name().to_string_lossy().into()),
+        })
     }
 
     /// Runs a program against an interactor, whose verdict is a pass if it exits with `acceptance`.

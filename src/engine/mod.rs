@@ -14,6 +14,7 @@ mod git;
 mod java;
 mod node;
 mod placeholders;
+mod precompiled;
 mod program;
 pub mod saved;
 mod shell;

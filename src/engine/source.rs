@@ -100,7 +100,9 @@ impl NamedSource {
                 }
             };
             let setup = Setup::in_folder(&catalog.folder);
-            let source = EngineSource::file(settings.project.absolute(&path), &[], setup, catalog)?;
+            let mut source =
+                EngineSource::file(settings.project.absolute(&path), &[], setup, catalog)?;
+            source.adapt_to(engine);
             return Ok(Self { name: path_text(&path), source });
         } else if engine.earlier_version().is_some() {
             fail!(
@@ -117,9 +119,7 @@ impl NamedSource {
         } else {
             EngineSource::spelled(text, &engine.folder, catalog)?
         };
-        if let (EngineSource::File(file), Some(variant)) = (&mut source, &engine.variant) {
-            file.language.apply(variant);
-        }
+        source.adapt_to(engine);
         Ok(Self { name: text.to_owned(), source })
     }
 
@@ -232,6 +232,14 @@ impl EngineSource {
             file.others = others;
         }
         Ok(source)
+    }
+
+    /// Changes a source's language as its flags and its package ask.
+    fn adapt_to(&mut self, engine: &EngineRef) {
+        if let Self::File(file) = self {
+            file.language.change_build(&engine.build);
+            engine.variant.iter().for_each(|variant| file.language.apply(variant));
+        }
     }
 
     /// Such a step may be shared with other engines, so two must not run at once.

@@ -37,6 +37,9 @@ impl CaseJudge {
             for expected in case.expectation.files() {
                 match self.open_expected(expected, executor.project())? {
                     Ok(file) => files.push(file),
+                    Err(ruling) if !expected.is_found() => {
+                        return self.run_unanswered(executor, question, ruling, cancel);
+                    }
                     Err(ruling) => return Ok(ruling.into()),
                 }
             }
@@ -59,6 +62,25 @@ impl CaseJudge {
                 .iter()
                 .fold(outcome, |outcome, file| file.unless_changed(outcome, executor.project()))
         })
+    }
+
+    /// Runs a case that is `missing` its answer, so that the user can see what the program does.
+    fn run_unanswered(
+        &self,
+        executor: &mut Executor,
+        question: Question,
+        mut missing: Ruling,
+        cancel: &Cancel,
+    ) -> Result<Outcome> {
+        if self.judging.interactor().is_some() {
+            return Ok(missing.into());
+        }
+        let outcome = self.run(executor, question, cancel)?;
+        if !outcome.ruling.verdict.is_pass() {
+            missing.message +=
+                &format!("; the run got {}: {}", outcome.ruling.verdict, outcome.ruling.message);
+        }
+        Ok(Outcome { ruling: missing, output: None, ..outcome })
     }
 
     /// Opens and validates a case's input, and does `work` with it.
@@ -91,6 +113,9 @@ impl CaseJudge {
         let mut outcome = input.unless_changed(outcome, executor.project())?;
         if outcome.ruling.verdict == Verdict::Invalid {
             outcome.usage = None;
+        }
+        if outcome.usage.is_some() {
+            outcome.input = Some(input.document.content.clone());
         }
         outcome.input_size = Some(ByteSize(input.document.content.len()));
         outcome.was_input_normalised = matches!(input.document.origin, Origin::Normalised(_));

@@ -4,6 +4,7 @@ mod case_files;
 mod checker;
 mod compare;
 mod diff;
+mod evidence;
 mod guard;
 mod outcome;
 mod protocol;
@@ -25,7 +26,7 @@ use crate::config::{
 };
 use crate::engine::{Call, Document, Engine, EngineCache, Execution, Executor, broken_limit};
 use crate::model::{ExpectedExit, Verdict};
-use crate::os::{Captured, Ending, Stderr, Usage};
+use crate::os::{Ending, Stderr, Usage};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::text::Content;
@@ -133,7 +134,7 @@ impl CaseJudge {
             Some(Err(why)) => return Ok(Some(Verdict::JudgeError.because(why).into())),
         };
         let call = Call::helper(validator, input, Vec::new(), &self.rules.limits);
-        let Execution { record, output, failure } = executor.call(&call, cancel)?;
+        let Execution { record, output, failure, .. } = executor.call(&call, cancel)?;
         let (verdict, what) =
             match (broken_limit(&record, output.len(), &call.limits), &record.ending) {
                 (Some(limit), _) => {
@@ -158,7 +159,7 @@ impl CaseJudge {
         question: Question,
         cancel: &Cancel,
     ) -> Result<Outcome> {
-        let Execution { mut record, mut output, failure } =
+        let Execution { mut record, mut output, failure, left_file } =
             executor.call(&self.call(question), cancel)?;
         if let (Some(_), Ending::NotStarted(why)) = (self.engine.program(), &record.ending) {
             let why = format!(
@@ -179,18 +180,22 @@ impl CaseJudge {
             if self.rules.stderr == StderrRule::Judged {
                 record.stderr.start = redacted(&record.stderr.start)?;
             }
-        } else if self.rules.stderr == StderrRule::Merged {
-            // The reason for a crash is then at the end of the output.
-            let end = output.skip(output.len().saturating_sub(Captured::END_BYTES as u64));
-            record.stderr.end = end.bytes().unwrap_or_default().into();
         }
         let did_run = self.engine.build_log().is_none();
-        Ok(Outcome {
+        let mut outcome = Outcome {
             usage: did_run.then_some(record.usage),
             stderr: record.stderr,
+            printed: output.clone(),
             output: failure.is_none().then_some(output),
             ..failure.unwrap_or(Verdict::Accepted.because("")).into()
-        })
+        };
+        outcome.find_hint(&self.engine, left_file);
+        if matches!(record.ending, Ending::Killed(_))
+            && outcome.ruling.verdict == Verdict::RuntimeError
+        {
+            outcome.advise_debugging(&self.engine);
+        }
+        Ok(outcome)
     }
 
     /// Runs an engine that is taken to be right. The outcome's output is the answer to `question`.

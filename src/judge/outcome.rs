@@ -2,14 +2,12 @@
 
 use super::compare::Both;
 use super::diff;
-use crate::model::summary::JobResult;
+use crate::model::summary::{Evidence, JobResult};
 use crate::model::{Comparison, JobId, Mismatch, Ruling, Verdict};
 use crate::os::{Captured, Usage};
 use crate::support::error::{Context, Result};
-use crate::support::text::{Content, Printable, tail_lines};
+use crate::support::text::{Content, Printable};
 use crate::support::units::ByteSize;
-
-const STDERR_LINES: usize = 10;
 
 #[derive(Clone)]
 pub struct Outcome {
@@ -24,6 +22,14 @@ pub struct Outcome {
     pub dialogue: Vec<Printable>,
     /// Present if the engine ran to its end within its limits.
     pub output: Option<Content>,
+    /// What the engine printed, however it ended.
+    pub printed: Content,
+    pub input: Option<Content>,
+    /// The name of the engine's main file, by which its lines in a stack trace are known.
+    pub source_name: Option<String>,
+    pub hint: Option<String>,
+    /// The paths at which its streams have been kept.
+    pub kept: Vec<Printable>,
     /// A reason to doubt a pass.
     pub warning: Option<String>,
     /// The size of the input, as the program saw it.
@@ -42,6 +48,11 @@ impl From<Ruling> for Outcome {
             stderr: Captured::default(),
             dialogue: Vec::new(),
             output: None,
+            printed: Content::default(),
+            input: None,
+            source_name: None,
+            hint: None,
+            kept: Vec::new(),
             warning: None,
             input_size: None,
             was_input_normalised: false,
@@ -57,12 +68,16 @@ impl Outcome {
         result.cpu_ns = self.usage.map(|usage| usage.cpu);
         result.peak_memory_bytes = self.usage.and_then(|usage| usage.peak_memory);
         result.input_bytes = self.input_size;
-        result.mismatch = self.mismatch.map(Box::new);
-        result.stderr_mismatch = self.stderr_mismatch.map(Box::new);
-        if !self.ruling.verdict.is_pass() && result.stderr_mismatch.is_none() {
-            result.stderr = tail_lines(&self.stderr.end, STDERR_LINES);
+        if !self.ruling.verdict.is_pass() {
+            result.evidence = Some(Box::new(self.evidence()))
+                .filter(|evidence| **evidence != Evidence::default());
+            if self.stderr_mismatch.is_none() {
+                result.stderr = self.stderr_lines();
+            }
             result.dialogue = self.dialogue;
         }
+        result.mismatch = self.mismatch.map(Box::new);
+        result.stderr_mismatch = self.stderr_mismatch.map(Box::new);
         result
     }
 

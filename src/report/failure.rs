@@ -1,7 +1,7 @@
 //! One failure in a few lines: where, expected, got, and how to run it again.
 
 use super::style::{self, ACTUAL, ADVICE, BAD, EXPECTED, FAINT, Ink, PLAIN, STRONG};
-use crate::model::summary::{JobResult, RunKind};
+use crate::model::summary::{Evidence, JobResult, RunKind};
 use crate::model::{Mismatch, Row, RowKind, Span};
 use crate::support::text::Printable;
 use crate::support::units::counted;
@@ -31,13 +31,23 @@ pub fn subject(result: &JobResult, run: RunKind) -> String {
 
 /// All that goes under the headline but the command.
 pub fn detail(result: &JobResult, ink: Ink) -> String {
+    let nothing = Evidence::default();
+    let evidence = result.evidence.as_deref().unwrap_or(&nothing);
     let mut text =
         result.mismatch.as_deref().map(|mismatch| diff(mismatch, ink)).unwrap_or_default();
     if let Some(mismatch) = &result.stderr_mismatch {
         text += &(faint_line("stderr:", ink) + &diff(mismatch, ink));
     }
     text += &titled("end of the dialogue", &result.dialogue, ink);
-    text + &titled("end of stderr", &result.stderr, ink)
+    text += &titled("input", &evidence.input, ink);
+    text += &titled("output", &evidence.output, ink);
+    text += &titled("stderr", &result.stderr, ink);
+    text.extend(evidence.hint.iter().map(|hint| hint_line(hint, ink)));
+    if !evidence.kept.is_empty() {
+        let paths = Vec::from_iter(evidence.kept.iter().map(|path| &**path));
+        text += &faint_line(&format!("kept: {}", paths.join(" and ")), ink);
+    }
+    text
 }
 
 pub fn rerun(result: &JobResult, ink: Ink) -> String {
@@ -57,6 +67,10 @@ pub fn titled(title: &str, lines: &[Printable], ink: Ink) -> String {
     faint_line(&format!("{title}:"), ink) + &quoted(lines, ink)
 }
 
+fn hint_line(hint: &str, ink: Ink) -> String {
+    format!("{INDENT}{} {hint}\n", ink.paint(ADVICE, "hint:"))
+}
+
 fn faint_line(text: &str, ink: Ink) -> String {
     format!("{INDENT}{}\n", ink.paint(FAINT, text))
 }
@@ -71,7 +85,7 @@ fn diff(mismatch: &Mismatch, ink: Ink) -> String {
         );
     }
     if let Some(hint) = &mismatch.hint {
-        text += &format!("{INDENT}{} {hint}\n", ink.paint(ADVICE, "hint:"));
+        text += &hint_line(hint, ink);
     }
     text
 }

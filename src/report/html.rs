@@ -10,7 +10,7 @@ use serde_json::{Serializer, json};
 use super::style::Ink;
 use super::table::{Table, TableRow, breach};
 use super::{bench, github, shown, terminal, verification};
-use crate::model::summary::{JobResult, RunKind, Summary};
+use crate::model::summary::{JobResult, RunKind, Status, Summary};
 use crate::support::text::Printable;
 
 const POLICY: &str =
@@ -100,7 +100,8 @@ fn grid(table: &Table) -> serde_json::Value {
 }
 
 pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
-    let title = format!("caserun: {}", terminal::tally(summary, Ink::Plain));
+    let slower = if summary.status() == Status::Slower { "slower, though " } else { "" };
+    let title = format!("caserun: {slower}{}", terminal::tally(summary, Ink::Plain));
     let conclusion = bench::conclusion(summary, Ink::Plain).into_iter();
     let remarks = conclusion.chain(
         summary.baseline.iter().flat_map(|changes| terminal::since_baseline(changes, Ink::Plain)),
@@ -158,13 +159,13 @@ fn row(case: &JobResult) -> serde_json::Value {
         "bench": timing.map(|timing| json!({
             "base": [timing.base.as_ref().and_then(|base| base.cpu_ns), base],
             "ratio": [timing.ratio, format!("{ratio} {interval}")],
-            "interval": timing.interval,
+            "interval": timing.interval, "threshold": timing.threshold_percent,
             "outcome": outcome,
         })),
         "detail": case.verdict.is_failure().then(|| json!({
             "mismatch": case.mismatch, "stderr_mismatch": case.stderr_mismatch,
             "stderr": case.stderr, "dialogue": case.dialogue,
-            "rerun": case.rerun,
+            "evidence": case.evidence, "rerun": case.rerun,
         })),
     })
 }

@@ -1,6 +1,6 @@
 //! A run's results as terminal text.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::style::{self, BAD, CAUTION, FAINT, GOOD, Ink, STRONG, column_width, padded};
@@ -10,13 +10,16 @@ use crate::config::Verbosity;
 use crate::model::summary::{Changes, FailedBuild, JobResult, RunKind, Solution, Summary};
 use crate::model::{JobId, Verdict};
 use crate::support::text::Printable;
-use crate::support::units::{counted, grouped};
+use crate::support::units::{Nanos, counted, grouped};
 
 /// In a larger run only the failures are shown.
 const SMALL_RUN: usize = 60;
 /// Failures explained in full, and then by their headline alone.
 const EXPLAINED: usize = 10;
 const HEADLINED: usize = 30;
+/// A row shows the wall time only if it is this much more than twice the CPU time.
+const NOTABLE_WAIT: Nanos = Nanos(200_000_000);
+const TWINS_NAMED: usize = 3;
 const CHANGES_NAMED: usize = 20;
 const DRIFTS_NAMED: usize = 5;
 
@@ -39,14 +42,26 @@ impl JobLines {
             ink.paint(style::of_verdict(result.verdict), format!("{:>7}", result.verdict));
         let id = padded(&result.name(), self.id_width);
         let engine = padded(&result.engine, self.engine_width);
-        let figures =
-            format!("{:>8} {:>9}", shown(result.wall_ns), shown(result.peak_memory_bytes));
+        let figures = format!(
+            "{:>8} {:>9}",
+            shown(result.cpu_ns.or(result.wall_ns)),
+            shown(result.peak_memory_bytes)
+        );
         // A checker's word on a pass has no other place.
         let remark = if result.verdict.is_pass() { result.message() } else { "" };
-        format!(
-            "{verdict}  {id}  {}\n",
-            ink.paint(FAINT, format!("{engine} {figures}  {remark}").trim_end())
-        )
+        let is_far_off = |(cpu, wall): &(Nanos, Nanos)| wall.0 > 2 * cpu.0 + NOTABLE_WAIT.0;
+        let wall = result
+            .cpu_ns
+            .zip(result.wall_ns)
+            .filter(is_far_off)
+            .map(|(_, wall)| format!(" (wall {wall})"));
+        let rest = format!("{engine} {figures}{}  {remark}", wall.unwrap_or_default());
+        let stderr = if result.verdict.is_pass() {
+            failure::quoted(&result.stderr, ink)
+        } else {
+            String::new()
+        };
+        format!("{verdict}  {id}  {}\n{stderr}", ink.paint(FAINT, rest.trim_end()))
     }
 }
 
@@ -79,18 +94,31 @@ pub fn failed_builds(builds: &[FailedBuild], ink: Ink) -> String {
 /// Failed builds, failures and changes since the baseline, each followed by a blank line.
 pub fn findings(summary: &Summary, verbosity: Verbosity, ink: Ink) -> String {
     let mut text = failed_builds(&summary.failed_builds, ink);
-    let failures = failures_to_explain(summary, verbosity);
-    let headline = |result: &&JobResult| failure::headline_in(summary.kind, result, ink);
+    let failures = alike_together(failures_to_explain(summary, verbosity));
+    let headline = |alike: &Vec<&JobResult>| failure::headline_in(summary.kind, alike[0], ink);
     let most = if verbosity == Verbosity::Verbose { usize::MAX } else { EXPLAINED };
     let (explained, rest) = failures.split_at(failures.len().min(most));
-    text.extend(explained.iter().map(|result| {
-        headline(result) + &failure::detail(result, ink) + &failure::rerun(result, ink) + "\n"
-    }));
+    for alike in explained {
+        text +=
+            &(headline(alike) + &failure::detail(alike[0], ink) + &failure::rerun(alike[0], ink));
+        let twins = Vec::from_iter(alike[1..].iter().map(|result| result.id.clone()));
+        if !twins.is_empty() {
+            text += &format!(
+                "    {} {}\n",
+                ink.paint(STRONG, "the same in"),
+                some_of(&twins, TWINS_NAMED)
+            );
+        }
+        text += "\n";
+    }
     if !rest.is_empty() {
         text.extend(rest.iter().take(HEADLINED).map(headline));
         text += &ink.paint(
             FAINT,
-            format!("{} not explained here; -v explains every one", counted(rest.len(), "failure")),
+            format!(
+                "{} not explained here; -v explains every one",
+                counted(rest.iter().map(Vec::len).sum::<usize>(), "failure")
+            ),
         );
         text += "\n\n";
     }
@@ -101,6 +129,26 @@ pub fn findings(summary: &Summary, verbosity: Verbosity, ink: Ink) -> String {
         text += &(since_baseline(changes, ink).join("\n") + "\n\n");
     }
     text
+}
+
+/// Crashes that say the same, such as those of one syntax error, are one failure to the user.
+fn alike_together(failures: Vec<&JobResult>) -> Vec<Vec<&JobResult>> {
+    let mut places = HashMap::new();
+    let mut groups: Vec<Vec<&JobResult>> = Vec::new();
+    for result in failures {
+        let output = result
+            .evidence
+            .as_ref()
+            .map(|evidence| &evidence.output)
+            .filter(|lines| !lines.is_empty());
+        let key = (&result.engine, result.message(), &result.stderr, output);
+        let is_crash = result.verdict == Verdict::RuntimeError && result.dialogue.is_empty();
+        let place =
+            if is_crash { *places.entry(key).or_insert(groups.len()) } else { groups.len() };
+        groups.resize_with(groups.len().max(place + 1), Vec::new);
+        groups[place].push(result);
+    }
+    groups
 }
 
 /// With many engines the table has the rest, so each engine's first failure is enough. A failed
@@ -203,7 +251,9 @@ fn tally_of_jobs(summary: &Summary, ink: Ink) -> Vec<String> {
 
 pub fn last_line(summary: &Summary, saved_at: Option<&Path>, ink: Ink) -> String {
     let slowest = summary.slowest().filter(|_| {
-        summary.results.len() > 1 && summary.bench.is_none() && summary.kind == RunKind::Single
+        summary.results.len() > SMALL_RUN
+            && summary.bench.is_none()
+            && summary.kind == RunKind::Single
     });
     let flawless = summary.solutions.iter().filter(|solution| solution.verdict.is_pass()).count();
     let extras = [
@@ -212,7 +262,9 @@ pub fn last_line(summary: &Summary, saved_at: Option<&Path>, ink: Ink) -> String
         }),
         summary.shard.as_ref().map(|shard| format!("shard {}/{}", shard.index, shard.count)),
         slowest.map(|(result, time)| format!("slowest {} {time}", result.name())),
-        saved_at.map(|path| format!("summary {}", path.display())),
+        saved_at
+            .filter(|_| summary.results.len() > SMALL_RUN)
+            .map(|path| format!("summary {}", path.display())),
     ];
     let extras: String = extras.into_iter().flatten().map(|extra| format!(" · {extra}")).collect();
     format!("{} in {}{}\n", tally(summary, ink), summary.wall_ns, ink.paint(FAINT, extras))

@@ -3,6 +3,7 @@
 mod builds;
 mod history;
 mod jobs;
+mod keep;
 mod plan;
 mod pool;
 
@@ -13,10 +14,11 @@ use std::time::Instant;
 pub use builds::build_in_parallel;
 pub use history::History;
 pub use jobs::JobList;
+use keep::Keeper;
 pub use plan::{Job, RunPlan, no_engine_for};
 pub use pool::{Attempt, WorkerPool};
 
-use crate::config::Settings;
+use crate::config::{Settings, Verbosity};
 use crate::engine::Executor;
 use crate::judge::Outcome;
 use crate::model::summary::{JobResult, RunKind, Summary};
@@ -73,8 +75,10 @@ pub fn run(
     interrupt: &Cancel,
     observer: &mut dyn Observer,
 ) -> Result<Summary> {
+    let keeper = Keeper::new(&settings.project);
     let judge = |job: &Job, executor: &mut Executor, cancel: &Cancel| {
-        job.judge.judge_case(executor, &job.case, cancel)
+        let outcome = job.judge.judge_case(executor, &job.case, cancel)?;
+        Ok(Outcome { kept: keeper.keep(job, &outcome), ..outcome })
     };
     run_with(judge, plan, pool, order, settings, interrupt, observer)
 }
@@ -98,12 +102,17 @@ pub fn run_with(
         if settings.fail_fast && !outcome.ruling.verdict.is_pass() {
             cancel.request();
         }
-        Ok(Done {
+        let shows_stderr =
+            outcome.ruling.verdict.is_pass() && settings.screen.verbosity == Verbosity::Verbose;
+        let stderr_of_a_pass = shows_stderr.then(|| outcome.stderr_lines());
+        let mut done = Done {
             index: queue[turn],
             warning: outcome.warning.take().map(|warning| format!("{}: {warning}", job.case.id())),
             was_input_normalised: outcome.was_input_normalised,
             result: job.result(outcome),
-        })
+        };
+        done.result.stderr.extend(stderr_of_a_pass.into_iter().flatten());
+        Ok(done)
     };
     let mut results: Vec<Option<JobResult>> = vec![None; plan.jobs.len()];
     let mut warnings = Vec::new();

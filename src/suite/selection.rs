@@ -68,7 +68,14 @@ impl SelectedCases {
                 empty.map(|(_, suite)| format!("{} holds none of these cases", suite.label)),
             );
         }
-        let warnings = found.warnings.into_iter().map(|(_, warning)| warning).collect();
+        let mut warnings = Vec::from_iter(found.warnings.into_iter().map(|(_, warning)| warning));
+        warnings.extend(groups.iter().find_map(|group| absurd_tolerance(&group.rules)));
+        if groups.iter().any(|group| group.rules.invocation.build.is_debug) {
+            notes.push(
+                "--debug builds run slowly, so the time and memory limits are five times as large"
+                    .into(),
+            );
+        }
         Ok(Self {
             groups,
             warnings,
@@ -245,6 +252,11 @@ fn search_paths(settings: &Settings) -> Result<Vec<PathBuf>> {
         return Err(Error::NoCases(format!("there is no `cases` folder here; {advice}")));
     };
     Ok(vec![settings.project.relative(found)])
+}
+
+fn absurd_tolerance(rules: &Rules) -> Option<String> {
+    let relative = rules.comparison.tolerance?.relative;
+    (relative >= 1.0).then(|| format!("a relative tolerance of {relative} accepts nearly any number; is a minus sign missing, as in 1e-6?"))
 }
 
 fn idle_flags(settings: &Settings, groups: &[CaseGroup]) -> Option<&'static str> {

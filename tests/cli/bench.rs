@@ -92,7 +92,7 @@ fn a_saved_script_keeps_the_files_that_it_loads() {
         .run("bench -e ./sol --save script")
         .exits(0);
     sandbox.write("lib.sh", "echo new").write("cases/1.out", "new");
-    sandbox.run("bench -e ./sol --base saved:script").exits(2).says("got 'o'");
+    sandbox.run("bench -e ./sol --base saved:script").exits(2).says("got 'ok'");
 }
 
 #[test]
@@ -111,7 +111,7 @@ fn a_saved_python_program_keeps_its_imports() {
         .write("cases/1.out", "new")
         .run("bench -e sol.py --base saved:s")
         .exits(2)
-        .says("got 'o'");
+        .says("got 'ok'");
 }
 
 #[test]

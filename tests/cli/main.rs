@@ -2,9 +2,12 @@
 
 mod bench;
 mod bless;
+mod browser;
 mod builds;
 mod checkers;
 mod config;
+mod controls;
+mod evidence;
 mod faults;
 mod golden;
 mod languages;

@@ -109,6 +109,7 @@ impl Sandbox {
             .args(["-c", script])
             .current_dir(self.0.path())
             .env("PATH", path)
+            .env("XDG_CACHE_HOME", self.path(".cache"))
             .stdin(Stdio::null());
         for name in [
             "GITHUB_ACTIONS",
@@ -165,6 +166,7 @@ impl Sandbox {
         // A stored summary has the same figures every time, and a live run does not.
         if !script.contains("caserun report") {
             for (figure, stand_in) in [
+                (r" \(wall [^)]*\)", ""),
                 (r" +[0-9.]+ (ns|µs|ms|s)\b", " [TIME]"),
                 (r" +[0-9.]+ [KM]iB\b", " [SIZE]"),
                 (r"· slowest \S+", "· slowest [CASE]"),

@@ -9,8 +9,8 @@ use crate::support::text::{Content, Printable, first_char, starts_char};
 
 /// Bytes kept on each side of the place: more than any row shows.
 const CONTEXT_BYTES: u64 = 512;
-/// A message quotes at most this much of a token.
-const QUOTED_TOKEN_LEN: usize = 40;
+/// A message quotes about this many characters of a token on each side of the place.
+const QUOTED_EACH_SIDE: usize = 20;
 
 /// A line split in two at a place of interest. Lines and columns count from 1.
 pub struct Excerpt {
@@ -33,6 +33,7 @@ impl Excerpt {
         spot: &Both<u64>,
         comparison: &Comparison,
     ) -> io::Result<Both<Self>> {
+        let spot = &past_long_agreement(texts, spot, comparison)?;
         let mut pair =
             texts.zip(spot).try_map(|&(text, &at)| Self::around(text, at, comparison))?;
         // A text that has run out is wrong on the line that it lacks, not on its last one.
@@ -82,21 +83,68 @@ impl Excerpt {
         Ok(Some(row::whole(RowKind::Context, self.line - 1, trim(&bytes, comparison))))
     }
 
-    /// The token that starts at the place.
-    pub fn token(&self) -> &[u8] {
-        self.after.split(|&byte| is_space(byte)).next().unwrap_or_default()
+    /// The part of the token at the place that comes before it, and the rest.
+    fn token_halves(&self) -> (&[u8], &[u8]) {
+        let start = self.before.rsplit(|&byte| is_space(byte)).next().unwrap_or_default();
+        (start, self.after.split(|&byte| is_space(byte)).next().unwrap_or_default())
     }
 
-    /// What stands at the place, in words.
-    pub fn describe(&self, mode: CompareMode) -> String {
+    /// The token that the place is in.
+    pub fn token(&self) -> Vec<u8> {
+        let (start, rest) = self.token_halves();
+        [start, rest].concat()
+    }
+
+    fn is_inside_a_token(&self) -> bool {
+        let (start, rest) = self.token_halves();
+        !start.is_empty() && !rest.is_empty()
+    }
+
+    /// What stands at the place, in words. `other` is the same place in the other text.
+    pub fn describe(&self, other: &Self) -> String {
+        let (start, rest) = self.token_halves();
+        // `12` against `123` is a difference of tokens, though one of them has ended.
+        if !rest.is_empty() || !start.is_empty() && other.is_inside_a_token() {
+            let start = Vec::from_iter(Printable::of(start).chars());
+            let shown = String::from_iter(&start[start.len().saturating_sub(QUOTED_EACH_SIDE)..]);
+            let lead = if start.len() > QUOTED_EACH_SIDE { "…" } else { "" };
+            let room = 2 * QUOTED_EACH_SIDE - shown.chars().count();
+            return format!("'{lead}{shown}{}'", Printable::of(rest).clipped(room));
+        }
         match &self.after[..] {
             [] if self.ends_text => "end of output".into(),
             [] => "end of line".into(),
-            _ if mode == CompareMode::Tokens => {
-                format!("'{}'", Printable::of(self.token()).clipped(QUOTED_TOKEN_LEN))
-            }
-            rest => format!("'{}'", Printable::of(first_char(rest))),
+            space => format!("'{}'", Printable::of(first_char(space))),
         }
+    }
+}
+
+/// A comparison of tokens gives the place where they start. Of two long ones, it is more use to see
+/// where they part.
+fn past_long_agreement(
+    texts: &Both<Content>,
+    spot: &Both<u64>,
+    comparison: &Comparison,
+) -> io::Result<Both<u64>> {
+    if comparison.mode != CompareMode::Tokens {
+        return Ok(*spot);
+    }
+    let mut cursors = Both { expected: texts.expected.cursor(), actual: texts.actual.cursor() };
+    cursors.expected.advance(spot.expected as usize);
+    cursors.actual.advance(spot.actual as usize);
+    let mut agreed = 0;
+    loop {
+        let ahead = cursors.actual.peek()?;
+        let shared = &ahead[..comparison.shared_start(cursors.expected.peek()?, ahead)];
+        let len = shared.iter().take_while(|&&byte| !is_space(byte)).count();
+        if len == 0 {
+            return Ok(
+                spot.map(|at| if agreed > QUOTED_EACH_SIDE as u64 { at + agreed } else { *at })
+            );
+        }
+        agreed += len as u64;
+        cursors.expected.advance(len);
+        cursors.actual.advance(len);
     }
 }
 

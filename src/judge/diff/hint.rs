@@ -46,7 +46,8 @@ pub fn find(
     ];
     for (comparison, what, flags) in looser {
         // An exact comparison has not decoded the texts, and decoding needs their first bytes.
-        let texts = if strict.mode == CompareMode::Exact { texts } else { &rest };
+        // After a comparison of tokens, the earlier lines need not hold the same tokens.
+        let texts = if strict.mode == CompareMode::Lines { &rest } else { texts };
         if comparison != *strict && comparison.accepts(texts)? {
             return Ok(Some(format!("only {what}; {flags} would accept it")));
         }

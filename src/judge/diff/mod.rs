@@ -12,7 +12,7 @@ use std::io;
 use excerpt::Excerpt;
 
 use crate::judge::compare::{Both, Differences, Extent, numeric_error};
-use crate::model::{CompareMode, Comparison, Dialect, Mismatch, Row};
+use crate::model::{CompareMode, Comparison, Mismatch, Row};
 use crate::support::text::{Content, Printable};
 use crate::support::units::{counted, grouped};
 
@@ -77,16 +77,13 @@ fn side_by_side(
 
 /// What the first difference is, such as `expected '7', got '8'`.
 fn headline(comparison: &Comparison, first: &Both<Excerpt>, lines: Both<u64>) -> String {
-    // Where the difference may be a space, it must not be skipped to reach a token.
-    let mode = if comparison.dialect == Dialect::IcpcWithSpaces {
-        CompareMode::Exact
-    } else {
-        comparison.mode
+    let described = Both {
+        expected: first.expected.describe(&first.actual),
+        actual: first.actual.describe(&first.expected),
     };
-    let described = first.map(|excerpt| excerpt.describe(mode));
     let got = if lines.actual == 0 { "no output" } else { &described.actual };
     let error = comparison.tolerance.and_then(|_| {
-        numeric_error(first.expected.token(), first.actual.token(), comparison.dialect)
+        numeric_error(&first.expected.token(), &first.actual.token(), comparison.dialect)
     });
     format!(
         "expected {}, got {got}{}",

@@ -17,6 +17,9 @@ const MIN_COLUMNS_AFTER: usize = 8;
 /// More bytes than a row can show, so the rest of a long line need not be looked at.
 const MAX_ROW_BYTES: usize = 8 * WIDTH;
 
+/// Twice what a row can show, so that an insertion does not put the visible part out of step.
+const MARKED_GLYPHS: usize = 2 * WIDTH;
+
 /// One character as it is shown, and whether it differs.
 type Glyph = (String, bool);
 
@@ -58,16 +61,19 @@ pub fn pair(spot: &Both<Excerpt>, comparison: &Comparison) -> [Row; 2] {
         head.reverse();
         head
     });
-    for (head, tail) in [(&heads.expected, &mut tails.expected), (&heads.actual, &mut tails.actual)]
-    {
-        *tail = fit(std::mem::take(tail), WIDTH.saturating_sub(width(head)).max(MIN_COLUMNS_AFTER));
-    }
+    // The tails are marked before they are cut to fit, or else their cut ends would seem to differ.
+    tails.expected.truncate(MARKED_GLYPHS);
+    tails.actual.truncate(MARKED_GLYPHS);
     if comparison.mode == CompareMode::Tokens {
         mark_token(&mut tails.expected);
         mark_token(&mut tails.actual);
     } else {
         mark_characters(&mut tails);
         reveal_blanks(&mut tails, spot);
+    }
+    for (head, tail) in [(&heads.expected, &mut tails.expected), (&heads.actual, &mut tails.actual)]
+    {
+        *tail = fit(std::mem::take(tail), WIDTH.saturating_sub(width(head)).max(MIN_COLUMNS_AFTER));
     }
     let marker = Some(width(&heads.actual) as u16);
     heads.expected.append(&mut tails.expected);

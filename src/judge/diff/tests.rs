@@ -47,7 +47,8 @@ fn one_wrong_cell_in_a_tall_grid_is_pinpointed() {
     let expected = "..OO..\n".repeat(30_000);
     let mut actual = expected.clone();
     actual.replace_range(17_344 * 7 + 3..17_344 * 7 + 4, ".");
-    let message = "line 17345, column 4: expected 'O', got '.' (1 of 30,000 lines differs)";
+    let message =
+        "line 17345, column 4: expected '..OO..', got '..O...' (1 of 30,000 lines differs)";
     assert_eq!(
         default_diff(&expected, &actual),
         [message, "17344 ..OO..", "17345-..O[O]..", "17345+..O[.].."]
@@ -80,7 +81,7 @@ fn a_missing_line_is_one_difference_however_long_the_text() {
 fn output_that_stops_early_or_runs_on_points_at_the_line_concerned() {
     let short = "line 3, column 1: expected 'c', got end of output (expected 3 lines, got 2)";
     assert_eq!(default_diff("a\nb\nc\n", "a\nb\n"), [short, "2 b", "3-c"]);
-    let long = "line 2, column 1: expected end of output, got 'd' (expected 1 line, got 2)";
+    let long = "line 2, column 1: expected end of output, got 'debug' (expected 1 line, got 2)";
     assert_eq!(default_diff("a\n", "a\ndebug\n"), [long, "1 a", "2+debug"]);
     assert_eq!(
         default_diff("7\n", ""),
@@ -92,7 +93,9 @@ fn output_that_stops_early_or_runs_on_points_at_the_line_concerned() {
 fn a_long_line_is_cut_around_the_difference() {
     let side = "x".repeat(500_000);
     let shown = default_diff(&format!("{side}a{side}"), &format!("{side}b{side}"));
-    assert!(shown[0].starts_with("line 1, column 500001: expected 'a', got 'b'"));
+    let quoted =
+        format!("line 1, column 500001: expected '…{}a{}…', got '…", &side[..20], &side[..19]);
+    assert!(shown[0].starts_with(&quoted), "{}", shown[0]);
     assert_eq!(shown[2], format!("1+…{}[b]{}…", &side[..32], &side[..30]));
 }
 

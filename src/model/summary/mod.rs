@@ -15,7 +15,7 @@ use std::collections::HashSet;
 pub use baseline::Changes;
 pub use bench::{BaseResult, BenchTotals, Change, Timing};
 pub use merge::merge;
-pub use result::JobResult;
+pub use result::{Evidence, JobResult};
 pub use score::{Combine, Passing, ScoreGroup, Scorer};
 use serde::{Deserialize, Serialize};
 pub use solution::{Filed, PackageReport, Solution};

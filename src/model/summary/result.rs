@@ -37,9 +37,24 @@ pub struct JobResult {
     pub stderr: Vec<Printable>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub dialogue: Vec<Printable>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Box<Evidence>>,
     /// Only from `bench`.
     #[serde(flatten)]
     pub timing: Option<Box<Timing>>,
+}
+
+/// What else helps to mend a failure.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evidence {
+    /// Only if it is short.
+    pub input: Vec<Printable>,
+    /// What the program printed, where no diff shows that.
+    pub output: Vec<Printable>,
+    pub hint: Option<Printable>,
+    /// The paths of the files that hold the whole of what it printed.
+    pub kept: Vec<Printable>,
 }
 
 impl JobResult {
@@ -63,6 +78,7 @@ impl JobResult {
             stderr_mismatch: None,
             stderr: Vec::new(),
             dialogue: Vec::new(),
+            evidence: None,
             timing: None,
         }
     }
@@ -73,6 +89,7 @@ impl JobResult {
         self.stderr_mismatch = None;
         self.stderr = Vec::new();
         self.dialogue = Vec::new();
+        self.evidence = None;
     }
 
     pub fn job(&self) -> JobId<'_> {

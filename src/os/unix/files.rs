@@ -3,7 +3,7 @@
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
@@ -14,6 +14,7 @@ use crate::support::text::Content;
 
 pub const STDIN_DEVICE: &str = "/dev/stdin";
 pub const STDOUT_DEVICE: &str = "/dev/stdout";
+pub const TERMINAL_DEVICE: &str = "/dev/tty";
 pub const NULL_DEVICE: &str = "/dev/null";
 
 /// Replaces `path` in one step, through any link, keeping its permissions.
@@ -119,6 +120,13 @@ impl Stamp {
     pub fn is_older_than(&self, other: &Self) -> bool {
         self.changed < other.changed
     }
+}
+
+/// Where this user's programs keep what they can make again.
+pub fn user_cache_folder() -> Option<PathBuf> {
+    let named =
+        std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    named.or_else(|| Some(std::env::home_dir()?.join(".cache")))
 }
 
 pub fn is_executable(path: &Path) -> bool {

@@ -28,7 +28,7 @@ pub(super) const LONGEST_WAIT: Duration = Duration::from_millis(20);
 /// A trivial program ends within this time, and its output can then be read without a wake-up.
 const QUICK_EXIT: Duration = Duration::from_millis(2);
 
-const SAMPLED_STDERR_BYTES: u64 = 64 << 10;
+const SAMPLED_STDERR_BYTES: u64 = 8 << 20;
 const LOST_WARDEN: &str = "lost the process that watches programs";
 
 /// Runs one program at a time.

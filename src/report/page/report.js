@@ -22,17 +22,22 @@ const urgency = (c) => ["bad", "caution", "good", "faint"].indexOf(tone(outcome(
 
 const textColumn = (title, text) => ({ title, text, key: text });
 const figureColumn = (title, pair) => ({ title, text: (c) => pair(c)?.[1] ?? "", key: (c) => pair(c)?.[0] ?? -1, isFigure: true });
+// A phone leaves the minor columns out.
+const minor = (column) => ({ ...column, isMinor: true });
+const look = (column) => `${column.isFigure ? "figure" : ""}${column.isMinor ? " minor" : ""}`;
+const shareOfLimit = ({ cpu: [time], limit }) => (time !== null && limit ? [time / limit, time < limit / 100 ? "<1%" : `${Math.round((100 * time) / limit)}%`] : null);
 const columns = [
   { title: isComparison ? "Change" : "Verdict", text: outcome, key: (c) => urgency(c) + outcome(c) },
   textColumn("Case", (c) => c.id),
-  textColumn("Engine", (c) => c.engine),
-  isComparison ? figureColumn("Base CPU", (c) => c.bench?.base) : figureColumn("Wall", (c) => c.wall),
+  { ...textColumn("Engine", (c) => c.engine), isMinor: grids.length === 0 },
+  minor(isComparison ? figureColumn("Base CPU", (c) => c.bench?.base) : figureColumn("Wall", (c) => c.wall)),
   figureColumn("CPU", (c) => c.cpu),
-  ...(isComparison ? [figureColumn("Ratio, 95% interval", (c) => c.bench?.ratio)] : []),
-  figureColumn("Memory", (c) => c.memory),
-  figureColumn("Input", (c) => c.size),
+  isComparison ? figureColumn("Ratio, 95% interval", (c) => c.bench?.ratio) : figureColumn("Of limit", shareOfLimit),
+  minor(figureColumn("Memory", (c) => c.memory)),
+  minor(figureColumn("Input", (c) => c.size)),
 ];
 const view = { only: null, column: columns[0], direction: 1, rows: ROWS_AT_ONCE };
+const dots = new Map();
 const collator = new Intl.Collator("en", { numeric: true });
 
 function diff({ rows, hidden_lines, hint }, title) {
@@ -47,10 +52,30 @@ function diff({ rows, hidden_lines, hint }, title) {
   return block;
 }
 
-function explanation({ mismatch, stderr_mismatch, stderr, dialogue, rerun }) {
+function explanation({ mismatch, stderr_mismatch, stderr, dialogue, evidence, rerun }) {
+  const { input = [], output = [], hint } = evidence ?? {};
   const quote = (title, lines) => lines.length > 0 && make("pre", {}, make("span", { class: "faint" }, `${title}:\n`), lines.join("\n"));
   const diffs = [mismatch && diff(mismatch), stderr_mismatch && diff(stderr_mismatch, "stderr:  ")];
-  return [...diffs, quote("end of the dialogue", dialogue), quote("end of stderr", stderr), make("pre", {}, rerun)];
+  return [...diffs, quote("end of the dialogue", dialogue), quote("input", input), quote("output", output), quote("stderr", stderr), hint && make("p", {}, `hint: ${hint}`), rerun && copyable(rerun)];
+}
+
+// Selecting the command also serves where the clipboard is refused.
+function copyable(command) {
+  const text = make("code", {}, command);
+  const button = make("button", { class: "copy" }, "Copy");
+  button.onclick = () => {
+    getSelection().selectAllChildren(text);
+    navigator.clipboard?.writeText(command).then(() => (button.textContent = "Copied"), () => {});
+  };
+  return make("pre", {}, button, " ", text);
+}
+
+// A verdict's name means that verdict, and not every message with those letters in it.
+const outcomes = new Set([...cases.map(outcome), "AC", "WA", "TLE", "MLE", "OLE", "RE", "CE", "JE"].map((word) => word.toLowerCase()));
+function matcher() {
+  const wanted = byId("filter").value.trim().toLowerCase();
+  const hasText = outcomes.has(wanted) ? (c) => outcome(c).toLowerCase() === wanted : (c) => `${c.id} ${c.engine} ${c.message}`.toLowerCase().includes(wanted);
+  return (c) => (!view.only || outcome(c) === view.only) && hasText(c);
 }
 
 function detailRow(c, isOpen) {
@@ -60,11 +85,11 @@ function detailRow(c, isOpen) {
 }
 
 function drawTable() {
-  const wanted = byId("filter").value.toLowerCase();
-  const matches = (c) => (!view.only || outcome(c) === view.only) && `${c.id} ${c.engine} ${outcome(c)} ${c.message}`.toLowerCase().includes(wanted);
+  const matches = matcher();
+  for (const [dot, c] of dots) dot.style.display = matches(c) ? "" : "none";
   const { key, isFigure } = view.column;
   const shown = cases.filter(matches).sort((a, b) => view.direction * (isFigure ? key(a) - key(b) : collator.compare(key(a), key(b))));
-  const cell = (c, column, at) => make("td", { class: column.isFigure ? "figure" : at === 0 ? tone(outcome(c)) : "" }, column.text(c));
+  const cell = (c, column, at) => make("td", { class: at === 0 ? tone(outcome(c)) : look(column) }, column.text(c));
   const rowsOf = (c, at) => [make("tr", { class: "case" }, ...columns.map((column, at) => cell(c, column, at))), ...(c.detail ? [detailRow(c, at < 5)] : [])];
   byId("cases").replaceChildren(...shown.slice(0, view.rows).flatMap(rowsOf));
   byId("count").textContent = `${shown.length} of ${cases.length} cases`;
@@ -90,7 +115,7 @@ function drawControls() {
   for (const column of columns) {
     const button = make("button", {}, column.title);
     button.onclick = () => change({ column, direction: view.column === column ? -view.direction : column.isFigure ? -1 : 1 });
-    column.heading = byId("headings").appendChild(make("th", { class: column.isFigure ? "figure" : "" }, button));
+    column.heading = byId("headings").appendChild(make("th", { class: look(column) }, button));
   }
   byId("filter").oninput = () => change({});
   byId("more").onclick = () => change({ rows: view.rows + 5 * ROWS_AT_ONCE });
@@ -122,7 +147,7 @@ const orderAxis = (count) => ({ at: (index) => BOX.left + ((index + 0.5) / count
 // Each point has a case, x, y, a tip and perhaps a range; each guide is a value and its label.
 function plot(title, points, guides, label, xAxis) {
   if (points.length === 0) return;
-  const y = logAxis([...points.flatMap((p) => p.range ?? [p.y]), ...guides.map(([value]) => value)], BOX.bottom, BOX.top, label);
+  const y = logAxis([...points.flatMap((p) => [p.y, ...(p.range ?? []), p.threshold ?? p.y]), ...guides.map(([value]) => value)], BOX.bottom, BOX.top, label);
   const x = xAxis(points);
   const svg = make("svg", { viewBox: "0 0 452 222", role: "img", "aria-label": title });
   const across = (value, look) => make("line", { class: look, x1: BOX.left, x2: BOX.right, y1: y.at(value), y2: y.at(value) });
@@ -133,17 +158,19 @@ function plot(title, points, guides, label, xAxis) {
   for (const p of points.sort((a, b) => urgency(b.c) - urgency(a.c))) {
     const range = p.range && make("line", { x1: x.at(p.x), x2: x.at(p.x), y1: y.at(p.range[0]), y2: y.at(p.range[1]) });
     const dot = make("circle", { cx: x.at(p.x), cy: y.at(p.y), r: points.length > 500 && !p.c.detail ? 1.2 : 3 });
-    svg.append(make("g", { class: tone(outcome(p.c)) }, range, dot, make("title", {}, `${p.c.id}: ${p.tip}`)));
+    const group = svg.appendChild(make("g", { class: tone(outcome(p.c)) }, range, dot, make("title", {}, `${p.c.id}: ${p.tip}`)));
+    if (p.threshold) svg.append(make("line", { class: "caution", x1: x.at(p.x) - 6, x2: x.at(p.x) + 6, y1: y.at(p.threshold), y2: y.at(p.threshold) }));
+    group.onclick = () => openJob(p.c);
+    dots.set(group, p.c);
   }
-  for (const [value, text] of guides) svg.append(across(value, "dashed caution"), caption(BOX.right, y.at(value) - 4, "end", text, "caution"));
+  for (const [value, text] of guides) svg.append(across(value, "dashed caution"), caption(BOX.right, Math.max(11, y.at(value) - 4), "end", text, "caution label"));
   byId("plots").append(make("figure", {}, make("figcaption", {}, title), svg));
 }
 
 function drawPlots() {
   const inOrder = () => orderAxis(cases.length);
-  const ratios = cases.map((c, x) => ({ c, x, y: c.bench?.ratio[0], range: c.bench?.interval, tip: c.bench?.ratio[1] })).filter((p) => p.y > 0);
-  const band = [[1 + threshold / 100, "slower above"], [1 / (1 + threshold / 100), ""]];
-  plot("New time over base time, with 95% intervals", ratios, band, asRatio, inOrder);
+  const ratios = cases.map((c, x) => ({ c, x, y: c.bench?.ratio[0], range: c.bench?.interval, threshold: 1 + (c.bench?.threshold ?? threshold) / 100, tip: c.bench?.ratio[1] })).filter((p) => p.y > 0);
+  plot("New time over base time, with 95% intervals; a bar is the case's threshold", ratios, [[1, "no change"]], asRatio, inOrder);
   const times = cases.map((c, x) => ({ c, x, y: c.cpu[0], tip: c.cpu[1] })).filter((p) => p.y > 0);
   const limits = [...new Set(cases.map((c) => c.limit).filter(Boolean))].map((limit) => [limit, `limit ${asTime(limit)}`]);
   plot("CPU time per case, against the limit", times, limits, asTime, inOrder);
@@ -153,5 +180,7 @@ function drawPlots() {
 
 drawControls();
 drawTable();
+// Going back to the page restores the filter's text, after this script has run.
+addEventListener("pageshow", () => setTimeout(drawTable));
 // With many engines the grid shows the times, and a dot for each job would only be a cloud.
 if (grids.length === 0) drawPlots();

@@ -8,6 +8,8 @@ const cells = new Int32Array(rows * columns);
 const BOARD_ROWS = 40;
 let current = -1;
 let timer = null;
+let pointer = null;
+let placeAt = null;
 
 function forEachChange({ changes }, visit) {
   for (let pair = 0, at = 0; pair < changes.length; pair += 2) visit((at += changes[pair]), changes[pair + 1]);
@@ -19,8 +21,24 @@ function seek(target) {
   while (current < frame) forEachChange(frames[++current], (at, by) => (cells[at] += by));
   while (current > frame) forEachChange(frames[current--], (at, by) => (cells[at] -= by));
   slider.value = current;
-  byId("caption").textContent = `Step ${frames[current].step}, ${frames[current].caption}`;
+  const { step, caption } = frames[current];
+  byId("caption").textContent = current > 0 ? `Step ${step}, ${caption}` : `Before step ${step + 1}: ${caption.replace(/^start: ?/, "")}`;
+  if (document.activeElement !== byId("step")) byId("step").value = step;
   draw();
+}
+
+// A step has several frames, and the last is its result.
+const seekStep = (step) => seek(frames.findLastIndex((frame) => frame.step <= step));
+
+function followLink() {
+  const [, step] = location.hash.match(/^#step=(\d+)$/) ?? [];
+  if (step) seekStep(Number(step));
+}
+
+// Only moves that the user makes go into the address, since browsers limit how often it may change.
+function move(target) {
+  seek(target);
+  history.replaceState(null, "", `#step=${frames[current].step}`);
 }
 
 function resize(width, height) {
@@ -34,9 +52,8 @@ function label(text, x, y, size, ink) {
   Object.assign(pen, { font: `${size}px system-ui, sans-serif`, fillStyle: ink }).fillText(text, x, y);
 }
 
-// One scale for every frame, so that a colour always means the same value.
+// Each frame has its own scale, since dust thins out until one scale would show nothing.
 let highest = 1;
-forEachChange(frames[0], (_, value) => (highest = Math.max(highest, value)));
 const warmth = (value) => Math.sqrt(Math.min(1, value / highest));
 const heat = (value) => `hsl(${55 - 55 * warmth(value)} 90% ${88 - 53 * warmth(value)}%)`;
 const inkOn = (value) => (warmth(value) > 0.7 ? "#fff" : "#111");
@@ -104,13 +121,37 @@ function paintBoard(changed) {
 function draw() {
   const changed = new Set();
   if (current > 0) forEachChange(frames[current], (at) => changed.add(at));
-  const placeAt = { heat: paintHeat, rings: paintRings, board: paintBoard }[look](changed);
-  canvas.onmousemove = ({ offsetX, offsetY }) => {
-    const scale = parseFloat(canvas.style.width) / canvas.clientWidth;
-    const [row, column] = placeAt(offsetX * scale, offsetY * scale);
-    const value = row >= 0 && row < rows && column >= 0 && column < columns ? cells[row * columns + column] : null;
-    byId("pointer").textContent = value === null ? "" : `Row ${row + 1}, column ${column + 1}: ${look === "board" ? String.fromCharCode(value) : value}`;
-  };
+  highest = cells.reduce((most, value) => Math.max(most, value), 1);
+  placeAt = { heat: paintHeat, rings: paintRings, board: paintBoard }[look](changed);
+  const swatches = [0.01, 0.25, 0.5, 1].map((share) => Math.ceil(share * highest));
+  byId("legend").replaceChildren(...(look === "board" ? [] : [...new Set(swatches)].map(swatch)));
+  showPointed();
+}
+
+function swatch(value) {
+  const node = Object.assign(document.createElement("span"), { textContent: value });
+  Object.assign(node.style, { background: heat(value), color: inkOn(value) });
+  return node;
+}
+
+function showPointed() {
+  const scale = parseFloat(canvas.style.width) / canvas.clientWidth;
+  const [row, column] = pointer ? placeAt(pointer.x * scale, pointer.y * scale) : [-1, -1];
+  const value = row >= 0 && row < rows && column >= 0 && column < columns ? cells[row * columns + column] : null;
+  byId("pointer").textContent = value === null ? "" : `Row ${row + 1}, column ${column + 1}: ${look === "board" ? String.fromCharCode(value) : value}`;
+}
+
+function point(place) {
+  pointer = place;
+  showPointed();
+}
+
+// The slider and the step's box have their own use for arrows, and every other key is the browser's.
+function pressKey(event) {
+  const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (!by || event.target instanceof HTMLInputElement || event.altKey || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  move(current + by);
 }
 
 function togglePlay() {
@@ -122,9 +163,18 @@ function togglePlay() {
 
 slider.max = frames.length - 1;
 slider.oninput = () => seek(Number(slider.value));
-byId("back").onclick = () => seek(current - 1);
-byId("forward").onclick = () => seek(current + 1);
+slider.onchange = () => move(current);
+byId("back").onclick = () => move(current - 1);
+byId("forward").onclick = () => move(current + 1);
 byId("play").onclick = togglePlay;
-onkeydown = ({ key, target }) => target !== slider && key.startsWith("Arrow") && seek(current + ({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0));
+byId("step").onchange = ({ target }) => {
+  seekStep(Number(target.value));
+  move(current);
+};
+canvas.onmousemove = ({ offsetX, offsetY }) => point({ x: offsetX, y: offsetY });
+canvas.onmouseleave = () => point(null);
+addEventListener("keydown", pressKey);
+addEventListener("hashchange", followLink);
 matchMedia("(prefers-color-scheme: dark)").onchange = draw;
 seek(0);
+followLink();

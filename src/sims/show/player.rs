@@ -97,10 +97,11 @@ impl Player {
                 button #play { "Play" }
                 button #forward aria-label="Next frame" { "▶" }
                 input #slider type="range" min="0" value="0" aria-label="Frame";
+                label { "Step " input #step type="number" min="0"; }
             }
             p #caption aria-live="polite" {}
+            div.readout { span #legend {} span #pointer .faint {} }
             canvas #picture {}
-            p #pointer .faint {}
         };
         page(title, body, self, include_str!("player.js"), out)
     }

@@ -10,7 +10,7 @@ const LINE_CHARS: usize = 200;
 
 /// One line in which every control character and stray byte is spelled out. There is no other way
 /// to make one, so that holds for those read from a summary too.
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(from = "String")]
 pub struct Printable(String);
 

@@ -13,6 +13,7 @@ use crate::support::units::Nanos;
 
 /// A smaller input gets this many times the time that the original took, and at least a second.
 const SHRINKING_SLACK: u64 = 10;
+const REPEATS: usize = 3;
 const LAST_WORDS_LINES: usize = 5;
 
 #[derive(Clone)]
@@ -102,6 +103,24 @@ impl Differential {
                 Trial::Disagreed(Box::new(Disagreement { input, answer, outcome, reference_time }))
             }
         })
+    }
+
+    /// Whether the same input fails in the same way a few more times.
+    pub fn repeats(
+        &self,
+        executor: &mut Executor,
+        first: &Disagreement,
+        cancel: &Cancel,
+    ) -> Result<bool> {
+        let verdict = first.outcome.ruling.verdict;
+        // Each repeat of a timeout costs the whole limit.
+        for _ in 0..if verdict == Verdict::TimeLimit { 1 } else { REPEATS } {
+            match self.trial(executor, first.input.clone(), cancel)? {
+                Trial::Disagreed(again) if again.outcome.ruling.verdict == verdict => {}
+                _ => return Ok(false),
+            }
+        }
+        Ok(true)
     }
 
     /// Like [`Self::trial`], where an input that shows nothing is an error.

@@ -1,7 +1,8 @@
 //! Trying generated inputs until one fails.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use super::differential::{Differential, Disagreement, blame};
 use crate::config::{InputForm, Rules};
@@ -20,8 +21,10 @@ pub enum Generator<'a> {
 pub enum Searched {
     /// With the lowest seed that fails.
     Found(u64, Box<Disagreement>),
-    /// With the number of inputs that passed.
-    Nothing(u64),
+    Nothing {
+        passed: u64,
+        has_input_varied: bool,
+    },
 }
 
 pub fn search(
@@ -32,10 +35,15 @@ pub fn search(
     cancel: &Cancel,
     observer: &mut dyn Observer,
 ) -> Result<Searched> {
+    let first_input = OnceLock::new();
+    let has_input_varied = AtomicBool::new(false);
     let attempt = |executor: &mut Executor, turn| {
         let seed = seeds.start().checked_add(turn).filter(|seed| seeds.contains(seed));
         let Some(seed) = seed.filter(|_| !cancel.is_set()) else { return Attempt::NoMoreTurns };
         let input = generator.input(seed, &differential.judge.rules, executor, cancel);
+        if input.as_ref().is_ok_and(|input| first_input.get_or_init(|| input.clone()) != input) {
+            has_input_varied.store(true, Relaxed);
+        }
         match input
             .and_then(|input| differential.disagreement_on(executor, input, cancel))
             .transpose()
@@ -53,7 +61,7 @@ pub fn search(
     match pool.find_first(attempt, count_pass).map(|(turn, found)| (seeds.start() + turn, found)) {
         Some((seed, Ok(disagreement))) => Ok(Searched::Found(seed, Box::new(disagreement))),
         Some((seed, Err(why))) => fail!("with seed {seed}, {why}"),
-        None => Ok(Searched::Nothing(passed)),
+        None => Ok(Searched::Nothing { passed, has_input_varied: has_input_varied.into_inner() }),
     }
 }
 

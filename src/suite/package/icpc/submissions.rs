@@ -77,8 +77,7 @@ pub fn filings(root: &Path, is_legacy: bool, project: &Project) -> Result<Vec<Fi
     let file = top.join("submissions.yaml");
     let entries: BTreeMap<String, Option<Entry>> = metadata::yaml(&file)?;
     let entries = entries.into_iter().map(|(pattern, entry)| {
-        let paths =
-            glob(&pattern).map_err(|why| error_at(&file, &pattern, why))?;
+        let paths = glob(&pattern).map_err(|why| error_at(&file, &pattern, why))?;
         Ok((pattern, paths, entry.unwrap_or_default()))
     });
     let entries: Vec<_> = entries.collect::<Result<_>>()?;

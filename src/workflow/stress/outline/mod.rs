@@ -6,6 +6,7 @@
 //! belongs to.
 
 mod guess;
+mod positions;
 #[cfg(test)]
 mod tests;
 
@@ -148,12 +149,12 @@ impl Outline {
             .chain(flipped)
     }
 
-    fn remove_items(&self) -> Pass<Self> {
+    /// Each span of each dimension that might be removed.
+    fn removals(&self) -> impl Iterator<Item = (usize, Range<usize>)> + use<> {
         let dimensions = self.dimensions.clone().into_iter().enumerate();
         // Few problems allow an empty list, so the first span, which is all of it, is skipped.
-        let removals = dimensions
-            .flat_map(|(dimension, len)| spans(len).skip(1).map(move |span| (dimension, span)));
-        pass(removals, Self::remove)
+        dimensions
+            .flat_map(|(dimension, len)| spans(len).skip(1).map(move |span| (dimension, span)))
     }
 
     /// Sets all the numbers in a span of `values` to the minimum at once.
@@ -214,7 +215,9 @@ impl Reduce for Outline {
     fn passes(&self) -> Vec<Pass<Self>> {
         let values: Vec<_> = self.tokens().filter(|token| token.is_value()).collect();
         vec![
-            self.remove_items(),
+            pass(self.removals(), Self::remove),
+            self.remove_and_rank(),
+            self.remove_and_shift(),
             pass([()], |outline, ()| outline.renumber()),
             Self::minimise_spans(&values),
             self.lower_equal_numbers(&values),

@@ -1,0 +1,113 @@
+//! The pages' controls, worked with real keys and a real pointer.
+
+use crate::browser::Browser;
+use crate::sandbox::*;
+
+/// A room whose cell in row 1, column 2 holds 1, and then 0 after the first second.
+const DUST: &str = "2 3 3 -1 1 2 -1 3 4";
+
+fn player(flags: &str) -> Option<(Sandbox, Browser)> {
+    if lacks("chromium") {
+        return None;
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("1.in", DUST).run(&format!("trace dust 1.in --html page.html {flags}"));
+    let browser = Browser::open(&sandbox, "page.html");
+    Some((sandbox, browser))
+}
+
+#[test]
+fn the_players_keys_step_it_and_leave_the_browsers_own_alone() {
+    let Some((_sandbox, mut page)) = player("") else { return };
+    page.click("#slider", 0.02);
+    page.press("ArrowRight");
+    assert!(page.text("#caption").starts_with("Step 1,"));
+    page.press("Tab");
+    assert_eq!(page.value("document.activeElement.id"), "step");
+    page.click("#forward", 0.5);
+    page.press("Space");
+    page.press("ArrowRight");
+    assert_eq!(page.value("slider.value"), "4");
+}
+
+#[test]
+fn the_readout_follows_the_step_and_stays_on_screen() {
+    let Some((_sandbox, mut page)) = player("") else { return };
+    page.point("#picture", 0.4);
+    assert_eq!(page.text("#pointer"), "Row 1, column 2: 1");
+    page.press("ArrowRight");
+    page.press("ArrowRight");
+    assert_ne!(page.text("#pointer"), "Row 1, column 2: 1");
+    assert_eq!(page.value("document.querySelector('#pointer').getBoundingClientRect().bottom < picture.getBoundingClientRect().top"), true);
+    assert!(!page.text("#legend").is_empty());
+}
+
+#[test]
+fn a_step_can_be_typed_and_linked_to() {
+    let Some((_sandbox, mut page)) = player("") else { return };
+    page.click("#step", 0.4);
+    for key in ["End", "Backspace", "2", "Enter"] {
+        page.press(key);
+    }
+    assert!(page.text("#caption").starts_with("Step 2,"));
+    assert_eq!(page.value("location.hash"), "#step=2");
+    page.go("page.html#step=3");
+    page.wait_for("caption.textContent.startsWith('Step 3,')");
+}
+
+#[test]
+fn a_player_names_its_first_frame_and_the_wrong_step() {
+    let Some((_sandbox, mut page)) = player("--step 2") else { return };
+    assert!(page.text("#caption").starts_with("Before step 2:"));
+    let Some((_sandbox, mut page)) = player("--against 'echo 999'") else { return };
+    assert!(page.text("h1").ends_with("goes wrong in step 1"));
+}
+
+/// With one WA, and one RE whose message holds "was".
+fn report() -> Option<(Sandbox, Browser)> {
+    if lacks("chromium") {
+        return None;
+    }
+    let sandbox = Sandbox::with_case("1", "2");
+    sandbox
+        .case("cases/a_case_with_a_rather_long_name_for_a_phone", "2", "2")
+        .write("other.html", "");
+    sandbox
+        .write("sol.sh", "[ $(cat) = 1 ] && echo 1 || kill -SEGV $$")
+        .run("sol.sh --html page.html")
+        .exits(1);
+    let browser = Browser::open(&sandbox, "page.html");
+    Some((sandbox, browser))
+}
+
+#[test]
+fn a_verdict_in_the_filter_selects_its_rows_and_dots_also_after_going_back() {
+    let Some((_sandbox, mut page)) = report() else { return };
+    page.click("#filter", 0.5);
+    page.press("W");
+    page.press("A");
+    assert_eq!(page.text("#count"), "1 of 2 cases");
+    assert_eq!(page.value("[...document.querySelector('svg').querySelectorAll('g')].filter((dot) => !dot.style.display).length"), 1);
+    page.go("other.html");
+    page.value("history.back()");
+    page.wait_for("document.querySelector('#filter')?.value == 'WA' && document.querySelector('#count').textContent == '1 of 2 cases'");
+}
+
+#[test]
+fn a_dot_opens_its_case_with_a_command_to_copy() {
+    let Some((_sandbox, mut page)) = report() else { return };
+    page.click("svg circle", 0.5);
+    page.click("dialog .copy", 0.5);
+    assert_eq!(page.value("getSelection().toString()"), "caserun cases/1.in -e sol.sh");
+}
+
+#[test]
+fn the_table_fits_a_phone() {
+    let Some((_sandbox, mut page)) = report() else { return };
+    page.resize(375, 700);
+    assert!(page.text("#headings").contains("Of limit"));
+    assert_eq!(
+        page.value("document.querySelector('table').getBoundingClientRect().right <= innerWidth"),
+        true
+    );
+}
