@@ -161,7 +161,7 @@ impl CaseJudge {
                 missing("does not exist; `caserun bless` would write it")
             }
             ExpectedFile::Found(_) => match self.open(path, form, is_handed_over, project) {
-                Ok(answer) if answer.raw.content.is_program() => {
+                Ok(answer) if answer.raw.content.is_compiled() => {
                     missing("is a compiled program, not an answer")
                 }
                 Ok(answer) => Ok(answer),

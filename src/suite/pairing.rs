@@ -59,7 +59,7 @@ impl<'a> Entry<'a> {
     /// Opening every file would be slow, so only the names that compilers give are looked into.
     fn is_compiler_output(&self, root: &Path) -> bool {
         let is_number = self.file.as_encoded_bytes().iter().all(u8::is_ascii_digit);
-        (self.file == "a.out" || is_number) && is_program(root, &self.path())
+        (self.file == "a.out" || is_number) && is_compiled(root, &self.path())
     }
 }
 
@@ -151,7 +151,7 @@ impl<'a> Pairing<'a, '_> {
         }
         for group in groups.values_mut() {
             if group.inputs.len() != group.answers.len() {
-                group.answers.retain(|answer| !is_program(self.root, &answer.path()));
+                group.answers.retain(|answer| !is_compiled(self.root, &answer.path()));
             }
             group.answers.sort_by_key(|answer| (answer.rank, answer.file));
         }
@@ -283,7 +283,7 @@ impl<'a> Pairing<'a, '_> {
         };
         let named = |word| folder.join(reading.answer_name(word).into_os_string_lossy());
         let path = named(usual_word);
-        if is_program(self.root, &path) { named(Some(b"ans")) } else { path }
+        if is_compiled(self.root, &path) { named(Some(b"ans")) } else { path }
     }
 }
 
@@ -329,7 +329,7 @@ pub fn answer_beside(input: &Path, root: &Path) -> ExpectedFile {
     let names = answer_extensions()
         .flat_map(|word| [input.with_extension(word), input.with_added_extension(word)]);
     let existing =
-        names.into_iter().find(|path| root.join(path).is_file() && !is_program(root, path));
+        names.into_iter().find(|path| root.join(path).is_file() && !is_compiled(root, path));
     ExpectedFile::at(existing.unwrap_or_else(|| input.with_extension("out")), root)
 }
 
@@ -339,6 +339,6 @@ fn is_note(file: &OsStr) -> bool {
     name.split('.').next() == Some("readme") || name.ends_with('~') || name == "thumbs.db"
 }
 
-fn is_program(root: &Path, path: &Path) -> bool {
+fn is_compiled(root: &Path, path: &Path) -> bool {
     os::files::is_compiled(&root.join(path))
 }

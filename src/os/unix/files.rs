@@ -146,7 +146,7 @@ pub fn is_program(path: &Path) -> bool {
 }
 
 pub fn is_compiled(path: &Path) -> bool {
-    Content::open(path).is_ok_and(|content| content.is_program())
+    Content::open(path).is_ok_and(|content| content.is_compiled())
 }
 
 /// Whether this process's own stdout or stderr has been sent to `path`.

@@ -202,7 +202,7 @@ impl Content {
     }
 
     /// Whether this is a compiled program, by the marks of ELF, Mach-O and Windows.
-    pub fn is_program(&self) -> bool {
+    pub fn is_compiled(&self) -> bool {
         let marks: [&[u8]; 4] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0"];
         self.read(0..4).is_ok_and(|start| marks.contains(&&*start))
     }
