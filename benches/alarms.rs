@@ -1,6 +1,6 @@
-//! Does `caserun bench` cry wolf, and does it miss real slowdowns? 50 cases of about 20 ms each.
+//! Does `caserun bench` cry wolf, and does it miss real slowdowns? Each case takes about 20 ms.
 //!
-//! `cargo bench --bench alarms -- [RUNS] [same|one|all]...`
+//! `cargo bench --bench alarms -- [RUNS] [same|one|all|fine-same|fine-one]...`
 
 use std::fs;
 use std::process::Command;
@@ -8,8 +8,25 @@ use std::time::Instant;
 
 use serde_json::Value;
 
-const CASES: usize = 50;
-const SLOWED_CASE: usize = 17;
+const SLOWED_CASE: usize = 7;
+const FINE_FLAGS: &[&str] = &["--threshold", "1", "--budget", "30s"];
+
+struct Trial {
+    name: &'static str,
+    cases: usize,
+    flags: &'static [&'static str],
+    /// The percent of work that is added to one case, and to every case.
+    one_slower: u32,
+    all_slower: u32,
+}
+
+const TRIALS: [Trial; 5] = [
+    Trial { name: "same", cases: 50, flags: &[], one_slower: 0, all_slower: 0 },
+    Trial { name: "one", cases: 50, flags: &[], one_slower: 25, all_slower: 0 },
+    Trial { name: "all", cases: 50, flags: &[], one_slower: 0, all_slower: 10 },
+    Trial { name: "fine-same", cases: 10, flags: FINE_FLAGS, one_slower: 0, all_slower: 0 },
+    Trial { name: "fine-one", cases: 10, flags: FINE_FLAGS, one_slower: 3, all_slower: 0 },
+];
 
 /// Reads a case's number and its work. Its arguments are the percent of work to add to one case, and to all.
 const PROGRAM: &str = r#"
@@ -29,41 +46,60 @@ fn main() {
     let runs = words.iter().find_map(|word| word.parse().ok()).unwrap_or(20);
     let folder = tempfile::tempdir().unwrap();
     std::env::set_current_dir(&folder).unwrap();
-    // A copy, so that a rebuild during the half hour that this takes changes nothing.
+    // A copy, so that a rebuild during the hour that this takes changes nothing.
     fs::copy(env!("CARGO_BIN_EXE_caserun"), "caserun").unwrap();
-    make_suite();
-    let arms = [("same", "0 0"), ("one", "25 0"), ("all", "0 10")];
-    let is_named = |name: &str| words.iter().any(|word| word == name);
-    for (name, extra) in
-        arms.into_iter().filter(|arm| is_named(arm.0) || !arms.iter().any(|arm| is_named(arm.0)))
-    {
-        let (mut alarms, mut planted, mut innocent) = (0, 0, 0);
+    let rounds = build_and_calibrate();
+    let is_named = |trial: &Trial| words.iter().any(|word| word == trial.name);
+    for trial in TRIALS.iter().filter(|trial| is_named(trial) || !TRIALS.iter().any(is_named)) {
+        fs::create_dir(trial.name).unwrap();
+        for number in 0..trial.cases {
+            fs::write(format!("{}/{number}.in", trial.name), format!("{number} {rounds}\n"))
+                .unwrap();
+            fs::write(format!("{}/{number}.out", trial.name), "ok\n").unwrap();
+        }
+        trial.repeat(runs);
+    }
+}
+
+impl Trial {
+    fn repeat(&self, runs: usize) {
+        let engine = format!("./copy {SLOWED_CASE} {} {}", self.one_slower, self.all_slower);
+        let base = format!("./work {SLOWED_CASE} 0 0");
+        let is_slowed = |case| self.all_slower > 0 || self.one_slower > 0 && case == SLOWED_CASE;
+        let (mut alarms, mut slowed, mut unchanged, mut inconclusive) = (0, 0, 0, 0);
+        let began = Instant::now();
         for run in 1..=runs {
-            let [engine, base] =
-                [extra, "0 0"].map(|extra| format!("./work {SLOWED_CASE} {extra}"));
             let output = Command::new("./caserun")
-                .args(["bench", "-e", &engine, "--base", &base, "--json", "-"])
+                .args(["bench", self.name, "-e", &engine, "--base", &base, "--json", "-"])
+                .args(self.flags)
+                .env_remove("LD_LIBRARY_PATH")
                 .output()
                 .unwrap();
             let summary: Value = serde_json::from_slice(&output.stdout).unwrap();
-            let changed = |number: &usize| {
-                ["slower", "faster"].contains(&summary["cases"][number]["change"].as_str().unwrap())
-            };
-            let is_planted =
-                |number: &usize| name == "all" || name == "one" && *number == SLOWED_CASE;
             alarms += usize::from(output.status.code() == Some(3));
-            planted += (0..CASES).filter(is_planted).filter(changed).count();
-            innocent += (0..CASES).filter(|number| !is_planted(number)).filter(changed).count();
+            for case in 0..self.cases {
+                match summary["cases"][case]["change"].as_str().unwrap() {
+                    "same" => {}
+                    "inconclusive" => inconclusive += 1,
+                    "slower" if is_slowed(case) => slowed += 1,
+                    _ => unchanged += 1,
+                }
+            }
             println!(
-                "{name}: exit 3 in {alarms} of {run} runs; cases flagged: {planted} slowed, {innocent} unchanged"
+                "{}: exit 3 in {alarms} of {run} runs of {:.1} s; cases flagged: {slowed} rightly, \
+                 {unchanged} wrongly; {inconclusive} inconclusive",
+                self.name,
+                began.elapsed().as_secs_f64() / run as f64
             );
         }
     }
 }
 
-fn make_suite() {
+/// Returns the number of rounds that take about 20 ms.
+fn build_and_calibrate() -> u64 {
     fs::write("work.c", PROGRAM).unwrap();
     assert!(Command::new("cc").args(["-O2", "-o", "work", "work.c"]).status().unwrap().success());
+    fs::copy("work", "copy").unwrap();
     fs::write("probe", "0 100000000").unwrap();
     let began = Instant::now();
     Command::new("./work")
@@ -71,10 +107,5 @@ fn make_suite() {
         .stdin(fs::File::open("probe").unwrap())
         .output()
         .unwrap();
-    let rounds = (1e8 * 0.020 / began.elapsed().as_secs_f64()) as u64;
-    fs::create_dir("cases").unwrap();
-    for number in 0..CASES {
-        fs::write(format!("cases/{number}.in"), format!("{number} {rounds}\n")).unwrap();
-        fs::write(format!("cases/{number}.out"), "ok\n").unwrap();
-    }
+    (1e8 * 0.020 / began.elapsed().as_secs_f64()) as u64
 }

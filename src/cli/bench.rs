@@ -6,7 +6,7 @@ use crate::config::options::{
     BenchOptions, FailFastOptions, JobOptions, ReportOptions, StrictOptions,
 };
 use crate::engine::saved;
-use crate::model::summary::Status;
+use crate::model::summary::{Measure, Status};
 use crate::report::progress::Progress;
 use crate::run::RunPlan;
 use crate::support::error::Result;
@@ -18,7 +18,8 @@ use crate::workflow::bench;
   caserun bench tests -e new.cpp --base old.cpp
   caserun bench tests -e sol.cpp --save before      # then edit sol.cpp, and:
   caserun bench tests -e sol.cpp --base saved:before
-  caserun bench tests -e sol.cpp --base git:main --threshold 10
+  caserun bench tests -e sol.cpp --base git:main --threshold 1 --budget 30s
+  caserun bench tests -e sol.cpp --base git:main --measure instructions,memory
 
 One process runs at a time, whatever --jobs says. A confirmed slowdown exits 3.")]
 pub struct Args {
@@ -53,6 +54,9 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let mut plan = RunPlan::prepare(session.select_single_jobs(&settings)?, &mut engines)?;
     let outputs = Outputs::prepare(&settings, &plan.source_files(), &session.console)?;
     let base = settings.bench.base.as_ref().filter(|_| wants_base);
+    if base.is_none() && args.save.is_none() && settings.bench.gates != [Measure::Cpu] {
+        session.console.note("--measure says what to compare, so it needs --base");
+    }
     let mut summary = bench::bench(
         &mut plan,
         base,

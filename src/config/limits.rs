@@ -11,6 +11,7 @@ const JVM_OVERHEAD_MIB: u64 = 48;
 const LARGEST_FIRST_HEAP_MIB: u64 = 1536;
 
 const DEBUG_SLACK: u64 = 5;
+const SIMULATION_SLACK: u64 = 100;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
@@ -93,6 +94,18 @@ impl Limits {
         Self {
             time: Nanos(self.time.0.saturating_mul(DEBUG_SLACK)),
             memory: ByteSize(self.memory.0.saturating_mul(DEBUG_SLACK)),
+            ..self
+        }
+    }
+
+    /// For a program that is known to keep these limits, and now runs in a simulator.
+    pub fn for_simulation(self) -> Self {
+        let roomy = self.for_helper();
+        Self {
+            time: Nanos(roomy.time.min(Nanos::seconds(3600)).0 * SIMULATION_SLACK),
+            memory: ByteSize(roomy.memory.0.saturating_mul(2)),
+            stack: Some(self.stack()),
+            stop_at: None,
             ..self
         }
     }

@@ -32,7 +32,7 @@ pub use redaction::Redaction;
 pub use rerun::{RerunFlags, rerun_command};
 pub use rulebook::{SuiteIndex, glob_with_contents};
 pub use rules::{InputForm, Judging, ResultJudging, Rules, StderrRule};
-pub use settings::{Flags, ReportFormat, Screen, Settings, Verbosity};
+pub use settings::{BenchSettings, Flags, ReportFormat, Screen, Settings, Verbosity};
 pub use values::{
     Answers, CommandLine, EarlierVersion, EngineRef, IoFiles, LanguageVariant, Protocol, Shard,
     Words,

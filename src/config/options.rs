@@ -9,10 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::invocation::{Variable, table_of_variables};
 use super::values::{
     Answers, EngineRef, IoFiles, Margin, Percent, Protocol, Shard, Words, as_seconds, as_size,
-    like_flag, one_or_many,
+    like_flag, list_of_choices, one_or_many,
 };
 use super::{CompareChoice, Cwd, NamePattern, Redaction};
 use crate::model::ExpectedExit;
+use crate::model::summary::Measure;
 use crate::support::paths;
 use crate::support::project::Project;
 use crate::support::units::{ByteSize, Nanos};
@@ -259,6 +260,14 @@ pub struct BenchOptions {
     #[arg(long, value_name = "PERCENT")]
     #[serde(deserialize_with = "like_flag")]
     pub threshold: Option<Percent>,
+    /// Time to spend on cases still in doubt [default: a few more runs of each]
+    #[arg(long, value_name = "TIME")]
+    #[serde(deserialize_with = "like_flag")]
+    pub budget: Option<Nanos>,
+    /// What gates, with commas between; `instructions` needs valgrind [default: cpu]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    #[serde(deserialize_with = "list_of_choices")]
+    pub measure: Vec<Measure>,
 }
 
 #[derive(Debug, Clone, Default, Args, Deserialize)]

@@ -4,9 +4,10 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::options::{Colour, Options, ReportOptions, ScreenOptions};
+use super::options::{BenchOptions, Colour, Options, ReportOptions, ScreenOptions};
 use super::rulebook::Rulebook;
 use super::{Catalog, ConfigFile, EngineRef, RerunFlags, Shard, SolutionTable};
+use crate::model::summary::Measure;
 use crate::support::error::Result;
 use crate::support::project::Project;
 use crate::support::units::Nanos;
@@ -80,6 +81,9 @@ pub enum Verbosity {
 pub struct BenchSettings {
     pub base: Option<EngineRef>,
     pub threshold_percent: f64,
+    pub budget: Option<Duration>,
+    /// The measures that can fail the run: at least one, and none twice.
+    pub gates: Vec<Measure>,
 }
 
 /// For `stress` and `shrink`.
@@ -133,14 +137,7 @@ impl Settings {
                 .collect(),
             baseline: typed.report.baseline.or(file.report.baseline),
             screen: Screen::resolve(&typed.screen, &file.screen),
-            bench: BenchSettings {
-                base: typed.bench.base.or(file.bench.base),
-                threshold_percent: typed
-                    .bench
-                    .threshold
-                    .or(file.bench.threshold)
-                    .map_or(THRESHOLD_PERCENT, |percent| percent.0),
-            },
+            bench: BenchSettings::resolve(typed.bench, file.bench),
             search: SearchSettings {
                 reference: typed.search.reference.or(file.search.reference),
                 generator: typed.stress.generator.or(file.stress.generator),
@@ -159,6 +156,22 @@ impl Settings {
             solutions: config.solutions,
             notes: config.notes,
             project,
+        }
+    }
+}
+
+impl BenchSettings {
+    fn resolve(flags: BenchOptions, file: BenchOptions) -> Self {
+        let named = [flags.measure, file.measure].into_iter().find(|list| !list.is_empty());
+        let mut gates = named.unwrap_or(vec![Measure::default()]);
+        gates.sort();
+        gates.dedup();
+        let threshold = flags.threshold.or(file.threshold);
+        Self {
+            base: flags.base.or(file.base),
+            threshold_percent: threshold.map_or(THRESHOLD_PERCENT, |percent| percent.0),
+            budget: flags.budget.or(file.budget).map(Nanos::duration),
+            gates,
         }
     }
 }

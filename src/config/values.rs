@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use serde::de::Error as _;
+use serde::de::{Error as _, IntoDeserializer};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::BuildOptions;
@@ -124,6 +124,15 @@ pub fn one_or_many<'de, D: Deserializer<'de>, T: From<String>>(
         OneOrMany::One(text) => vec![text.into()],
         OneOrMany::Many(texts) => texts.into_iter().map(T::from).collect(),
     })
+}
+
+/// Reads an array of names, or one string with commas between them, as the flag takes it.
+pub fn list_of_choices<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
+    let lists: Vec<String> = one_or_many(deserializer)?;
+    let names = lists.iter().flat_map(|list| list.split(','));
+    names.map(|name| T::deserialize(name.trim().into_deserializer())).collect()
 }
 
 /// Reads a TOML string or number just as the flag's text would be read.

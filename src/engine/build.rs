@@ -200,6 +200,7 @@ impl<'a> Builder<'a> {
         let argv = [executable.into()].into_iter().chain(arguments.iter().map(OsString::from));
         Ok(Program {
             argv: argv.collect(),
+            wrapper: Vec::new(),
             workdir: Workdir::Root { paths_from: folder.clone() },
             loads: Dependencies::of_scripts(&own_paths, setup, &self.settings.catalog),
             own_paths,

@@ -102,10 +102,24 @@ impl Executor {
             (&self.supervisors[0], program),
             (&self.supervisors[1], interactor),
             Ending::Exited(acceptance),
+            wiring,
             cancel,
         )?;
-        let failure = program_call.failure(&dialogue.program, 0);
-        Ok((dialogue, failure))
+        Ok(dialogue.map(|dialogue| {
+            let failure = program_call.failure(&dialogue.program, 0);
+            (dialogue, failure)
+        }))
+    }
+
+    /// What it costs, this once, to start a program that does nothing.
+    pub fn start_up(&mut self, cancel: &Cancel) -> Result<Usage> {
+        let launch = Launch {
+            argv: vec!["true".into()],
+            folder: self.empty_folder("work")?.into(),
+            env: Vec::new(),
+            bounds: Limits::default().bounds(),
+        };
+        Ok(self.capture(launch, &Content::default(), Stderr::Sampled, cancel)?.0.usage)
     }
 
     pub(super) fn build(&mut self, step: Step, cancel: &Cancel) -> Result<StepOutput> {

@@ -24,6 +24,7 @@ mod source;
 mod toolchain;
 mod work_tree_guard;
 
+use std::ffi::OsString;
 use std::sync::Arc;
 
 pub use cache::{EngineCache, build_alone};
@@ -101,6 +102,14 @@ impl Engine {
     pub fn self_timed(mut self) -> Self {
         if let BuiltEngine::Program(program) = &mut self.built {
             program.argv.push(program::TIMED_FLAG.into());
+        }
+        self
+    }
+
+    /// For a program: has `wrapper` run it, with its command as the last arguments.
+    pub fn wrapped_in(mut self, wrapper: Vec<OsString>) -> Self {
+        if let BuiltEngine::Program(program) = &mut self.built {
+            program.wrapper = wrapper;
         }
         self
     }

@@ -41,7 +41,7 @@ pub fn launch(program: &Program, call: &Call, paths: RunPaths) -> Launch {
         io_files.as_ref().is_some_and(|names| *word == *names.input || *word == *names.output)
     };
     let paths_from = program.workdir.paths_from().filter(|from| *from != paths.folder);
-    let mut argv = Vec::new();
+    let mut argv = program.wrapper.clone();
     for (position, word) in program.argv.iter().enumerate() {
         if position == shell::CODE_POSITION && program.is_shell_command() {
             argv.push(shell::with_references(word, &values, &mut env));

@@ -22,6 +22,8 @@ pub const TIMED_FLAG: &str = "--timed";
 pub struct Program {
     /// May still hold the placeholders of a case and of its limits.
     pub(super) argv: Vec<OsString>,
+    /// A command that is given the whole of `argv` to run, or nothing.
+    pub(super) wrapper: Vec<OsString>,
     pub(super) workdir: Workdir,
     /// The files and folders that make it this program and not another.
     pub(super) own_paths: Vec<PathBuf>,
@@ -60,8 +62,14 @@ impl Program {
     }
 
     pub(super) fn in_scratch(argv: Vec<OsString>, own_paths: Vec<PathBuf>) -> Self {
-        let loads = Dependencies::default();
-        Self { argv, workdir: Workdir::Scratch, own_paths, loads, temporary_folders: Vec::new() }
+        Self {
+            argv,
+            wrapper: Vec::new(),
+            workdir: Workdir::Scratch,
+            own_paths,
+            loads: Dependencies::default(),
+            temporary_folders: Vec::new(),
+        }
     }
 
     pub fn uses(&self, placeholder: &str) -> bool {

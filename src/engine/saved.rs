@@ -148,6 +148,7 @@ impl SavedEngine {
         let known = files::files_under(home.path())?.into_iter().collect();
         Ok(Program {
             argv: self.argv.iter().map(placed).collect(),
+            wrapper: Vec::new(),
             workdir: folder.map_or(Workdir::Scratch, Workdir::Copy),
             own_paths,
             loads: Dependencies { known, ..Dependencies::default() },

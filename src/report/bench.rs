@@ -1,65 +1,106 @@
 //! A benchmark's figures in words, and as a table.
 
+use clap::ValueEnum;
+
 use super::shown;
-use super::style::{self, BAD, CAUTION, FAINT, Ink, STRONG, column_width, padded};
-use crate::model::summary::{BenchTotals, Change, JobResult, Summary};
-use crate::support::units::counted;
+use super::style::{self, BAD, CAUTION, FAINT, GOOD, Ink, STRONG, column_width, padded};
+use crate::model::summary::{BenchTotals, Change, Finding, JobResult, Measure, Summary};
+use crate::support::units::{ByteSize, Nanos, counted, grouped};
 
 pub const HEADINGS: [&str; 8] =
     ["case", "base", "new", "ratio", "95% interval", "base memory", "new memory", "change"];
 const CASE_COLUMN: usize = 0;
 const CHANGE_COLUMN: usize = 7;
 const BASE_FAILURES_NAMED: usize = 10;
+/// Wall time that stays within this factor of the change in CPU time has only followed it.
+const WALL_FOLLOWS_CPU: f64 = 1.1;
 
 /// A job's text under each of the headings.
 pub fn cells(result: &JobResult) -> [String; 8] {
-    let timing = result.timing.as_deref();
-    let base = timing.and_then(|timing| timing.base.as_ref());
+    let base = result.timing.as_ref().and_then(|timing| timing.base.as_ref());
+    let measure = result.deciding_measure();
+    let finding = result.finding(measure);
     let outcome = match base {
         _ if !result.verdict.is_pass() => result.verdict.to_string(),
         Some(base) if !base.verdict.is_pass() => format!("base {}", base.verdict),
-        _ => shown(result.change()),
+        _ => shown(result.change().map(|change| verdict(change, measure))),
     };
     [
         result.name().to_string(),
-        shown(base.and_then(|base| base.cpu_ns)),
-        shown(result.cpu_ns),
-        shown(timing.and_then(|timing| timing.ratio).map(times)),
-        shown(timing.and_then(|timing| timing.interval).map(interval)),
+        shown(finding.map(|finding| amount(finding.base, measure))),
+        finding.map_or(shown(result.cpu_ns), |finding| amount(finding.new, measure)),
+        shown(finding.map(|finding| times(finding.ratio))),
+        shown(finding.map(|finding| interval(finding.interval))),
         shown(base.and_then(|base| base.peak_memory_bytes)),
         shown(result.peak_memory_bytes),
         outcome,
     ]
 }
 
-fn figure(ratio: f64) -> String {
-    let decimals = if ratio < 0.1 { 4 } else { 2 };
-    format!("{ratio:.decimals$}")
+fn amount(amount: u64, measure: Measure) -> String {
+    match measure {
+        Measure::Cpu | Measure::Wall => Nanos(amount).to_string(),
+        Measure::Memory => ByteSize(amount).to_string(),
+        Measure::Instructions => grouped(amount),
+    }
+}
+
+fn noun(measure: Measure) -> &'static str {
+    match measure {
+        Measure::Cpu => "CPU time",
+        Measure::Wall => "wall time",
+        Measure::Memory => "memory",
+        Measure::Instructions => "instructions",
+    }
+}
+
+/// A verdict by any measure but the usual one says which.
+fn verdict(change: Change, measure: Measure) -> String {
+    match (measure, change) {
+        (Measure::Cpu, _) => change.to_string(),
+        (Measure::Memory, Change::Slower) => "more memory".into(),
+        (Measure::Memory, Change::Faster) => "less memory".into(),
+        _ => format!("{change} by {}", noun(measure)),
+    }
+}
+
+fn decimals(ratio: f64) -> usize {
+    if ratio < 0.1 { 4 } else { 2 }
 }
 
 fn times(ratio: f64) -> String {
-    format!("{}×", figure(ratio))
+    format!("{ratio:.0$}×", decimals(ratio))
 }
 
 fn interval([low, high]: [f64; 2]) -> String {
-    format!("{}–{}", figure(low), figure(high))
+    // Two decimals cannot show on which side of a 1% threshold a narrow interval lies.
+    let decimals = decimals(low).max(if high - low < 0.04 { 3 } else { 2 });
+    format!("{low:.decimals$}–{high:.decimals$}")
 }
 
 /// Why a job counts as a regression, if it does.
 pub fn slowdown(result: &JobResult) -> Option<String> {
     (result.change() == Some(Change::Slower)).then(|| {
-        let [_, base, new, ratio, interval, ..] = cells(result);
-        format!("slower: {new} against {base}, {ratio} ({interval})")
+        let [_, base, new, ratio, interval, .., outcome] = cells(result);
+        format!("{outcome}: {new} against {base}, {ratio} ({interval})")
     })
 }
 
 /// The slowdown of the suite as a whole, if one was confirmed.
 pub fn suite_slowdown(summary: &Summary) -> Option<String> {
     let totals = summary.bench.as_ref().filter(|totals| totals.change == Some(Change::Slower))?;
+    let (which, ratio, range) = match totals.without_short_cases {
+        Some(long) if long.change == Change::Slower => {
+            (" without its short cases", long.ratio, long.interval)
+        }
+        _ => ("", totals.ratio?, totals.interval?),
+    };
+    let verb = if totals.measure == Measure::Memory { "takes" } else { "is" };
     Some(format!(
-        "the suite is slower: geometric mean {} ({})",
-        times(totals.ratio?),
-        interval(totals.interval?)
+        "the suite {verb} {}: geometric mean{which} {} ({})",
+        verdict(Change::Slower, totals.measure),
+        times(ratio),
+        interval(range)
     ))
 }
 
@@ -115,11 +156,66 @@ pub fn conclusion(summary: &Summary, ink: Ink) -> Vec<String> {
         counted(totals.compared, "case"),
         tally(summary, ink)
     ));
-    let (ratio, change) =
-        (ink.paint(STRONG, times(ratio)), ink.paint(style::of_change(change), change));
-    lines.push(format!("geometric mean {ratio} (99% interval {}): {change}", interval(range)));
+    let mean = |ratio, range| {
+        format!("{} (99% interval {})", ink.paint(STRONG, times(ratio)), interval(range))
+    };
+    let long = totals
+        .without_short_cases
+        .map(|long| format!("; without short cases {}", mean(long.ratio, long.interval)));
+    let verdict = ink.paint(style::of_change(change), verdict(change, totals.measure));
+    lines.push(format!("geometric mean {}{}: {verdict}", mean(ratio, range), shown(long)));
+    for &measure in Measure::value_variants() {
+        for change in [Change::Slower, Change::Faster] {
+            lines.extend(remark(summary, totals, measure, change, ink));
+        }
+    }
     lines.extend(sensitivity(summary, totals));
     lines
+}
+
+/// A clear change in a measure that the table does not show, by its most striking case.
+fn remark(
+    summary: &Summary,
+    totals: &BenchTotals,
+    measure: Measure,
+    change: Change,
+    ink: Ink,
+) -> Option<String> {
+    let changed = summary.results.iter().filter_map(|result| {
+        let finding = result.finding(measure).filter(|finding| finding.change == change)?;
+        is_news(result, measure, &finding).then_some((result, finding))
+    });
+    let changed = Vec::from_iter(changed);
+    let size = |finding: &Finding| finding.ratio.ln().abs();
+    let (result, finding) = changed.iter().max_by(|a, b| size(&a.1).total_cmp(&size(&b.1)))?;
+    let (verb, colour) = if change == Change::Slower { ("rose", CAUTION) } else { ("fell", GOOD) };
+    let mut line = format!(
+        "{} from {} to {} on {}",
+        ink.paint(colour, format!("{} {verb}", noun(measure))),
+        amount(finding.base, measure),
+        amount(finding.new, measure),
+        result.name()
+    );
+    if changed.len() > 1 {
+        line += &format!(", and on {}", counted(changed.len() - 1, "other case"));
+    }
+    if change == Change::Slower && !totals.gates.contains(&measure) {
+        let gates = Vec::from_iter(totals.gates.iter().chain([&measure]).map(Measure::to_string));
+        line += &format!("; to gate on that, use --measure {}", gates.join(","));
+    }
+    Some(line)
+}
+
+fn is_news(result: &JobResult, measure: Measure, finding: &Finding) -> bool {
+    let ratio_of = |other| result.finding(other).map_or(f64::NAN, |other| other.ratio);
+    let follows = |other| (finding.ratio / ratio_of(other)).ln().abs() < WALL_FOLLOWS_CPU.ln();
+    let deciding = result.deciding_measure();
+    match measure {
+        _ if measure == deciding => false,
+        Measure::Wall => !follows(Measure::Cpu),
+        Measure::Cpu => deciding != Measure::Wall || !follows(Measure::Wall),
+        Measure::Memory | Measure::Instructions => true,
+    }
 }
 
 fn base_failure(result: &JobResult, ink: Ink) -> Option<String> {
@@ -141,19 +237,20 @@ fn tally(summary: &Summary, ink: Ink) -> String {
 /// What the run could not have seen.
 fn sensitivity(summary: &Summary, totals: &BenchTotals) -> Vec<String> {
     let threshold = totals.threshold_percent;
-    let thresholds =
-        summary.results.iter().filter_map(|result| result.timing.as_ref()?.threshold_percent);
-    let raised = thresholds.filter(|&percent| percent > 2.0 * threshold.max(1.0)).count();
+    let findings = || summary.results.iter().filter_map(|result| result.finding(totals.measure));
+    let short = findings().filter(|finding| totals.is_short(finding)).count();
     let mut lines = Vec::new();
-    if raised > 0 {
-        lines.push(format!(
-            "{} so short that start-up noise raises the threshold",
-            counted(raised, "case")
-        ));
+    if short > 0 {
+        let cases = counted(short, "case");
+        lines.push(format!("{cases} so short that start-up noise raises the threshold"));
+    }
+    let is_open = |case: Finding| case.change == Change::Inconclusive && !totals.is_short(&case);
+    if totals.measure != Measure::Instructions && findings().any(is_open) {
+        lines.push("more runs may settle what is inconclusive: raise --budget".into());
     }
     if let (Some(case), Some(suite)) = (totals.detectable_percent, totals.suite_detectable_percent)
     {
-        let seen = format!("{case:.0}% in a typical case, {suite:.0}% across the suite");
+        let seen = format!("{case:.1}% in a typical case, {suite:.1}% across the suite");
         lines.push(format!(
             "smallest change this run could have seen: {seen} (threshold {threshold}%)"
         ));

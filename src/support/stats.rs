@@ -1,13 +1,12 @@
 //! Statistics that assume little, since timings are skewed and have outliers.
 
-/// The normal quantile for a two-sided 99% interval.
+/// The normal quantiles for two-sided intervals of 95% and 99%.
+pub const Z_95: f64 = 1.960;
 pub const Z_99: f64 = 2.576;
 /// The normal quantile for seeing a real effect nine times in ten.
 pub const Z_POWER: f64 = 1.282;
 /// Turns a median absolute deviation into a standard deviation, for normally distributed values.
 const MAD_TO_STANDARD_DEVIATION: f64 = 1.4826;
-/// The chance left out at each end of a 95% interval.
-const TAIL_OF_95: f64 = 0.025;
 
 /// The natural logarithm of `new / old`, with zero taken as 1 so that it is always finite.
 pub fn log_ratio(new: u64, old: u64) -> f64 {
@@ -42,73 +41,55 @@ pub fn spread(values: &[f64]) -> f64 {
     MAD_TO_STANDARD_DEVIATION * median(&deviations).unwrap_or_default()
 }
 
-/// The standard error of the mean. When there are outliers, it overestimates the error of the
-/// median and of the other robust centres used here.
-pub fn standard_error(values: &[f64]) -> f64 {
-    let count = values.len().max(2) as f64;
-    let mean = values.iter().sum::<f64>() / count;
-    (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0) / count).sqrt()
+/// The centre of some values, and the intervals for it that go with Wilcoxon's signed-rank test.
+pub struct Centre {
+    /// Of every two values, and of each with itself, in ascending order.
+    midpoints: Vec<f64>,
+    /// At each index, the chance that just that many midpoints lie below the true centre.
+    chances: Vec<f64>,
 }
 
-/// The chance of each sum of ranks when each is included on the toss of a coin.
-fn rank_sum_chances(ranks: impl Iterator<Item = usize>) -> Vec<f64> {
-    ranks.fold(vec![1.0], |before, rank| {
-        let at = |sum: Option<usize>| sum.and_then(|sum| before.get(sum)).unwrap_or(&0.0);
-        (0..before.len() + rank)
-            .map(|sum| (at(Some(sum)) + at(sum.checked_sub(rank))) / 2.0)
-            .collect()
-    })
+impl Centre {
+    pub fn of(values: &[f64]) -> Self {
+        let midpoints_from = |at: usize| values[at..].iter().map(move |b| (values[at] + b) / 2.0);
+        Self {
+            midpoints: sorted((0..values.len()).flat_map(midpoints_from)),
+            chances: rank_sum_chances(values.len()),
+        }
+    }
+
+    /// The Hodges-Lehmann estimate.
+    pub fn estimate(&self) -> Option<f64> {
+        median(&self.midpoints)
+    }
+
+    /// The true centre lies beyond each end with a chance of at most `tail`. With too few values
+    /// to be that sure, there is no interval.
+    pub fn interval(&self, tail: f64) -> Option<[f64; 2]> {
+        let mut total = 0.0;
+        let is_within_tail = |chance: &&f64| {
+            total += **chance;
+            total <= tail
+        };
+        let dropped = self.chances.iter().take_while(is_within_tail).count().checked_sub(1)?;
+        Some([self.midpoints[dropped], self.midpoints[self.midpoints.len() - 1 - dropped]])
+    }
 }
 
-/// The exact one-sided p-value of Wilcoxon's signed-rank test that the values centre above `bound`.
-pub fn p_above(values: &[f64], bound: f64) -> f64 {
-    let gaps: Vec<f64> =
-        values.iter().map(|value| value - bound).filter(|&gap| gap != 0.0).collect();
-    // Ties share the mean of their ranks, which is a whole number when doubled.
-    let doubled_rank = |gap: &f64| {
-        gaps.iter().filter(|other| other.abs() < gap.abs()).count()
-            + gaps.iter().filter(|other| other.abs() <= gap.abs()).count()
-            + 1
-    };
-    let observed: usize = gaps.iter().filter(|&&gap| gap > 0.0).map(doubled_rank).sum();
-    rank_sum_chances(gaps.iter().map(doubled_rank))[observed..].iter().sum()
+/// The chance of each sum, when each of `1..=count` is included on the toss of a coin.
+fn rank_sum_chances(count: usize) -> Vec<f64> {
+    let mut chances = vec![1.0];
+    for rank in 1..=count {
+        chances.resize(chances.len() + rank, 0.0);
+        for sum in (0..chances.len()).rev() {
+            let with_rank = if sum >= rank { chances[sum - rank] } else { 0.0 };
+            chances[sum] = (chances[sum] + with_rank) / 2.0;
+        }
+    }
+    chances
 }
 
-/// The Hodges-Lehmann centre, and the interval of at least 95% that goes with Wilcoxon's test.
-pub fn centre_and_interval(values: &[f64]) -> Option<(f64, [f64; 2])> {
-    let midpoints = sorted(
-        values
-            .iter()
-            .enumerate()
-            .flat_map(|(at, a)| values[at..].iter().map(move |b| (a + b) / 2.0)),
-    );
-    let centre = median(&midpoints)?;
-    let mut tail = 0.0;
-    let is_within_tail = |chance: &&f64| {
-        tail += **chance;
-        tail <= TAIL_OF_95
-    };
-    let dropped = rank_sum_chances(1..=values.len())
-        .iter()
-        .take_while(is_within_tail)
-        .count()
-        .saturating_sub(1);
-    Some((centre, [midpoints[dropped], midpoints[midpoints.len() - 1 - dropped]]))
-}
-
-/// Holm's correction: which p-values are significant, if the chance of even one false alarm among
-/// them must not exceed `alpha`.
-pub fn holm(p_values: &[f64], alpha: f64) -> Vec<bool> {
-    let ascending = sorted(p_values.iter().copied());
-    let significant = ascending
-        .iter()
-        .enumerate()
-        .take_while(|&(at, p)| p * (ascending.len() - at) as f64 <= alpha);
-    let largest = significant.last().map_or(-1.0, |(_, &p)| p);
-    p_values.iter().map(|&p| p <= largest).collect()
-}
-
-/// Expected values are from SciPy (`wilcoxon`, `median_abs_deviation`, `sem`).
+/// Expected values are from SciPy (`wilcoxon`, `median_abs_deviation`).
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -121,29 +102,29 @@ mod tests {
     }
 
     #[test]
-    fn the_signed_rank_test_is_exact_with_and_without_ties() {
-        assert_close(p_above(&VALUES, 0.0), 0.001221);
-        assert_close(p_above(&VALUES, 0.05), 0.038574);
-        assert_close(p_above(&[1.0, 1.0, -1.0, 2.0, 3.0, 3.0, -2.0, 4.0], 0.0), 0.070312);
-    }
-
-    #[test]
-    fn the_interval_is_what_the_test_cannot_reject() {
-        let (centre, [low, high]) = centre_and_interval(&VALUES).unwrap();
-        assert_close(centre, 0.094000);
+    fn the_interval_is_what_the_signed_rank_test_cannot_reject() {
+        let centre = Centre::of(&VALUES);
+        let [low, high] = centre.interval(0.025).unwrap();
+        assert_close(centre.estimate().unwrap(), 0.094000);
         assert_close(low, 0.041500);
         assert_close(high, 0.171000);
     }
 
     #[test]
-    fn spread_and_standard_error_match_scipy() {
-        assert_close(spread(&VALUES), 0.061528);
-        assert_close(standard_error(&VALUES), 0.026950);
+    fn a_bound_is_ruled_out_just_where_its_p_value_says() {
+        // The p-value of a centre above 0 is 0.001221.
+        let low = |tail| Centre::of(&VALUES).interval(tail).unwrap()[0];
+        assert!(low(0.00123) > 0.0 && low(0.00122) <= 0.0);
     }
 
     #[test]
-    fn holm_stops_at_the_first_value_that_is_not_significant() {
-        // The bounds are 0.0025, 0.0033, 0.005 and 0.01: the last would pass alone.
-        assert_eq!(holm(&[0.009, 0.002, 0.006, 0.003], 0.01), [false, true, false, true]);
+    fn twelve_values_cannot_be_surer_than_twelve_tosses_of_a_coin() {
+        assert_eq!(Centre::of(&VALUES).interval(1.0 / 4096.0), Some([-0.035, 0.301]));
+        assert_eq!(Centre::of(&VALUES).interval(1.0 / 4097.0), None);
+    }
+
+    #[test]
+    fn spread_matches_scipy() {
+        assert_close(spread(&VALUES), 0.061528);
     }
 }

@@ -26,10 +26,114 @@ fn a_slowdown_is_reported_with_exit_3() {
     assert!(
         case["change"] == "slower"
             && case["interval"][0].as_f64() > Some(1.05)
-            && case["samples_ns"].as_array().unwrap().len() == 30
+            && case["samples_ns"].as_array().unwrap().len() >= 8
     );
     assert!(sandbox.read("j.xml").contains("type=\"slower\""));
     sandbox.run("report .caserun/summary.json").exits(3).says("slower");
+}
+
+/// `old` and `new` each use 20 ms of CPU time, and `new` first does `extra`.
+fn with_extra(extra: &str) -> Sandbox {
+    let source = |extra: &str| {
+        let headers = ["stdio", "stdlib", "time", "unistd"];
+        let includes = String::from_iter(headers.map(|name| format!("#include <{name}.h>\n")));
+        format!("{includes}int main(void) {{ {extra}; while (clock() < 20000); puts(\"ok\"); }}")
+    };
+    let sandbox = Sandbox::with_case("", "ok");
+    sandbox.write("old.c", source("")).write("new.c", source(extra));
+    sandbox
+}
+
+#[test]
+fn more_waiting_draws_a_remark_and_gates_only_when_asked() {
+    let sandbox = with_extra("usleep(400000)");
+    let bench = "bench -e new.c --base old.c --threshold 50";
+    sandbox.run(bench).exits(0).says("wall time rose").says("--measure cpu,wall");
+    sandbox.run(&format!("{bench} --measure wall")).exits(3).says("slower by wall time");
+    let case = &sandbox.summary()["cases"][0];
+    assert!(
+        case["measure"] == "wall" && case["measures"]["wall"]["new"].as_u64() > Some(400_000_000)
+    );
+}
+
+#[test]
+fn more_memory_draws_a_remark_and_gates_only_when_asked() {
+    let sandbox = with_extra(
+        "volatile char *p = malloc(8 << 20); for (int i = 0; i < 8 << 20; i += 4096) p[i] = 1",
+    );
+    let bench = "bench -e new.c --base old.c --threshold 100";
+    sandbox.run(bench).exits(0).says("memory rose").says("--measure cpu,memory");
+    sandbox.write("caserun.toml", "measure = ['cpu', 'memory']");
+    sandbox.run(&format!("{bench} --junit j.xml")).exits(3).says("more memory");
+    assert!(sandbox.read("j.xml").contains("more memory"));
+    sandbox.run("report .caserun/summary.json").exits(3);
+}
+
+#[test]
+fn instructions_gate_on_a_change_too_small_to_time() {
+    if lacks("valgrind") {
+        return;
+    }
+    let sandbox = sandbox();
+    sandbox.write("old.c", source(1_000_000)).write("new.c", source(1_020_000));
+    let bench = "bench --base old.c --threshold 1 --measure instructions -t 0.2 -m 16";
+    sandbox.run(&format!("{bench} -e new.c")).exits(3).says("slower by instructions");
+    let count =
+        |side: &str| sandbox.summary()["cases"][0]["measures"]["instructions"][side].clone();
+    // A round of the loop is a load, an add, a store, a load, a comparison and a jump.
+    let extra = count("new").as_u64().unwrap() - count("base").as_u64().unwrap();
+    assert!((80_000..200_000).contains(&extra), "{extra}");
+    sandbox.run(&format!("{bench} -e old.c")).exits(0).says("same by instructions");
+}
+
+#[test]
+fn the_instructions_of_a_scripts_children_are_counted() {
+    if lacks("valgrind") {
+        return;
+    }
+    let sandbox = sandbox();
+    sandbox
+        .write("slow.c", source(2_000_000))
+        .shell("cc -o slow slow.c && cc -o quick quick.c")
+        .exits(0);
+    sandbox
+        .run("bench --shell -e './slow | cat' --base './quick | cat' --measure instructions")
+        .exits(3);
+}
+
+#[test]
+fn without_valgrind_counting_says_how_to_install_it() {
+    let sandbox = sandbox();
+    sandbox
+        .shell("PATH=/nowhere \"$(command -v caserun)\" bench -e /bin/cat --base /bin/cat --measure instructions")
+        .exits(2)
+        .says("apt install valgrind");
+}
+
+#[test]
+fn an_unknown_measure_is_refused_with_its_place() {
+    let sandbox = sandbox();
+    sandbox
+        .run("bench -e quick.c --base quick.c --measure cpu,speed")
+        .exits(2)
+        .says("instructions");
+    sandbox.write("caserun.toml", "budget = 5\nmeasure = 'cpu, speed'");
+    sandbox.run("bench -e quick.c --base quick.c").exits(2).says("caserun.toml:2:11").says("speed");
+}
+
+#[test]
+fn a_built_ins_memory_cannot_gate() {
+    let sandbox = Sandbox::new();
+    sandbox.case("cases/disks/1", DISKS, "11");
+    sandbox.run("bench --base disks:naive --measure memory").exits(2).says("cannot gate");
+}
+
+#[test]
+fn a_slowdown_that_the_budget_leaves_unconfirmed_is_inconclusive() {
+    let sandbox = sandbox();
+    sandbox.run("bench -e slow.c --base quick.c --budget 1us").says("raise --budget");
+    let case = &sandbox.summary()["cases"][0];
+    assert!(case["change"] == "inconclusive" && case["samples_ns"].as_array().unwrap().len() == 8);
 }
 
 #[test]

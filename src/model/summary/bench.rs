@@ -1,22 +1,72 @@
-//! What `bench` adds to a summary.
+//! What `bench` adds to each case of a summary.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use super::JobResult;
 use crate::model::Verdict;
-use crate::support::stats;
 use crate::support::text::Printable;
 use crate::support::units::{ByteSize, Nanos};
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+/// What two versions of a program can be compared by.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Measure {
+    #[default]
+    Cpu,
+    Wall,
+    Memory,
+    Instructions,
+}
+
+/// In order of precedence: where two verdicts must become one, it is the lesser.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Change {
     Slower,
     Faster,
-    Same,
     Inconclusive,
+    Same,
+}
+
+impl Change {
+    /// All three are log ratios. A change must lie beyond `margin`, which is at least `threshold`.
+    /// It is ruled out only within `threshold`.
+    pub fn within([low, high]: [f64; 2], threshold: f64, margin: f64) -> Self {
+        if low > margin {
+            Self::Slower
+        } else if high < -margin {
+            Self::Faster
+        } else if -threshold <= low && high <= threshold {
+            Self::Same
+        } else {
+            Self::Inconclusive
+        }
+    }
+
+    pub fn is_confirmed(self) -> bool {
+        matches!(self, Self::Slower | Self::Faster)
+    }
+}
+
+impl fmt::Display for Measure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
 }
 
 impl fmt::Display for Change {
@@ -25,17 +75,34 @@ impl fmt::Display for Change {
     }
 }
 
+/// What one measure shows of one case.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Finding {
+    pub change: Change,
+    /// Each side's median, in nanoseconds, bytes or instructions.
+    pub base: u64,
+    pub new: u64,
+    /// Candidate over base.
+    pub ratio: f64,
+    pub interval: [f64; 2],
+    /// The smallest difference, in percent, that is put down to the program.
+    pub threshold_percent: f64,
+    /// The smallest slowdown, in percent, that this case's noise would have let through.
+    pub detectable_percent: f64,
+}
+
+/// Its first six fields repeat the finding that decides the case. They are absent where nothing
+/// was compared.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Timing {
-    /// Absent, like the ratio, where nothing was compared.
+    pub measure: Option<Measure>,
     pub change: Option<Change>,
-    /// Candidate over base.
     pub ratio: Option<f64>,
     pub interval: Option<[f64; 2]>,
-    /// The smallest difference, in percent, that is put down to the program.
     pub threshold_percent: Option<f64>,
-    /// The smallest slowdown, in percent, that this case's noise would have let through.
     pub detectable_percent: Option<f64>,
+    #[serde(default)]
+    pub measures: BTreeMap<Measure, Finding>,
     /// CPU times. The nth of these and the nth of the base's were taken back to back.
     pub samples_ns: Vec<Nanos>,
     pub base: Option<BaseResult>,
@@ -51,70 +118,42 @@ pub struct BaseResult {
     pub samples_ns: Vec<Nanos>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct BenchTotals {
-    /// Absent when the engine was only timed.
-    pub base: Option<Printable>,
-    pub threshold_percent: f64,
-    pub compared: usize,
-    pub change: Option<Change>,
-    /// The geometric mean of the cases' ratios.
-    pub ratio: Option<f64>,
-    pub interval: Option<[f64; 2]>,
-    /// The smallest slowdown that would have been seen in one typical case, and across the suite.
-    pub detectable_percent: Option<f64>,
-    pub suite_detectable_percent: Option<f64>,
-}
-
 impl Timing {
-    /// The logarithm of each pair's ratio.
-    pub fn log_ratios(&self) -> Vec<f64> {
-        let base = self.base.iter().flat_map(|base| &base.samples_ns);
-        self.samples_ns.iter().zip(base).map(|(new, old)| stats::log_ratio(new.0, old.0)).collect()
+    /// Takes the findings, and the verdict of the gate that precedes the others.
+    pub fn decide(&mut self, measures: BTreeMap<Measure, Finding>, gates: &[Measure]) {
+        let gating = gates.iter().filter_map(|gate| measures.get_key_value(gate));
+        if let Some((&measure, finding)) = gating.min_by_key(|(_, finding)| finding.change) {
+            self.measure = Some(measure);
+            self.change = Some(finding.change);
+            self.ratio = Some(finding.ratio);
+            self.interval = Some(finding.interval);
+            self.threshold_percent = Some(finding.threshold_percent);
+            self.detectable_percent = Some(finding.detectable_percent);
+        }
+        self.measures = measures;
     }
 }
 
-impl BenchTotals {
-    /// Derived from the cases alone, so that merged shards get the verdict of a single run.
-    pub fn of(cases: &[JobResult], base: Option<Printable>, threshold_percent: f64) -> Self {
-        let timings = cases.iter().filter_map(|case| case.timing.as_deref());
-        let compared: Vec<_> =
-            timings.filter_map(|timing| Some((timing, timing.ratio?.ln()))).collect();
-        let totals = Self { base, threshold_percent, compared: compared.len(), ..Self::default() };
-        if compared.is_empty() {
-            return totals;
+impl JobResult {
+    pub fn finding(&self, measure: Measure) -> Option<Finding> {
+        let timing = self.timing.as_deref()?;
+        if timing.measure.is_some() || measure != Measure::Cpu {
+            return timing.measures.get(&measure).copied();
         }
-        let count = compared.len() as f64;
-        let mean = compared.iter().map(|(_, log_ratio)| log_ratio).sum::<f64>() / count;
-        let variances =
-            compared.iter().map(|(timing, _)| stats::standard_error(&timing.log_ratios()).powi(2));
-        let error = variances.sum::<f64>().sqrt() / count;
-        let reach = stats::Z_99 * error;
-        let margins: Vec<_> = compared
-            .iter()
-            .map(|(timing, _)| {
-                stats::log_of_percent(timing.threshold_percent.unwrap_or(threshold_percent))
-            })
-            .collect();
-        let margin = margins.iter().sum::<f64>() / count;
-        let change = match mean.abs() {
-            size if size <= margin => Change::Same,
-            size if size - reach <= margin => Change::Inconclusive,
-            _ if mean > 0.0 => Change::Slower,
-            _ => Change::Faster,
-        };
-        let detectable: Vec<_> =
-            compared.iter().filter_map(|(timing, _)| timing.detectable_percent).collect();
-        Self {
-            change: Some(change),
-            ratio: Some(mean.exp()),
-            interval: Some([(mean - reach).exp(), (mean + reach).exp()]),
-            detectable_percent: stats::median(&detectable),
-            suite_detectable_percent: Some(stats::percent_of_log(
-                margin + reach + stats::Z_POWER * error,
-            )),
-            ..totals
-        }
+        // A summary from release 1 knows CPU time alone, and names no measure.
+        Some(Finding {
+            change: timing.change?,
+            base: timing.base.as_ref()?.cpu_ns?.0,
+            new: self.cpu_ns?.0,
+            ratio: timing.ratio?,
+            interval: timing.interval?,
+            threshold_percent: timing.threshold_percent?,
+            detectable_percent: timing.detectable_percent?,
+        })
+    }
+
+    /// The measure that gave this case its `change`.
+    pub fn deciding_measure(&self) -> Measure {
+        self.timing.as_ref().and_then(|timing| timing.measure).unwrap_or_default()
     }
 }

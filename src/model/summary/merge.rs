@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::{BenchTotals, RunKind, Summary};
+use super::{RunKind, Summary};
 use crate::support::error::{Result, fail};
 use crate::support::paths::natural_key;
 use crate::support::units::counted;
@@ -48,9 +48,7 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
         merged.score_groups = part.score_groups;
         add_new(&mut merged.packages, part.packages);
     }
-    if let Some(bench) = merged.bench.take() {
-        merged.bench = Some(BenchTotals::of(&merged.results, bench.base, bench.threshold_percent));
-    }
+    merged.bench = merged.bench.take().map(|bench| bench.over(&merged.results));
     let mut merged = merged.with_solutions();
     merged.solutions.sort_by_cached_key(|solution| natural_key(Path::new(&*solution.engine)));
     Ok(merged)
@@ -64,8 +62,10 @@ fn add_new<T: PartialEq>(known: &mut Vec<T>, mut more: Vec<T>) {
 fn check_same_run(parts: &[(PathBuf, Summary)]) -> Result<()> {
     let identity = |summary: &Summary| {
         let shard = summary.shard.as_ref().map(|shard| (shard.count, shard.suite.clone()));
-        let bench =
-            summary.bench.as_ref().map(|bench| (bench.base.clone(), bench.threshold_percent));
+        let bench = summary
+            .bench
+            .as_ref()
+            .map(|bench| (bench.base.clone(), bench.threshold_percent, bench.gates.clone()));
         (shard, bench, summary.score_groups.clone())
     };
     let [(first_path, first), others @ ..] = parts else { fail!("no summary was given") };

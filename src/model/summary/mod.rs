@@ -2,6 +2,7 @@
 
 mod baseline;
 mod bench;
+mod bench_totals;
 mod merge;
 mod result;
 mod score;
@@ -13,7 +14,8 @@ mod tests;
 use std::collections::HashSet;
 
 pub use baseline::Changes;
-pub use bench::{BaseResult, BenchTotals, Change, Timing};
+pub use bench::{BaseResult, Change, Finding, Measure, Timing};
+pub use bench_totals::BenchTotals;
 pub use merge::merge;
 pub use result::{Evidence, JobResult};
 pub use score::{Combine, Passing, ScoreGroup, Scorer};

@@ -13,9 +13,10 @@ function make(tag, attributes, ...children) {
   return node;
 }
 
-const TONES = { AC: "good", faster: "good", same: "faint", SKIPPED: "faint", MISSING: "caution", INVALID: "caution", JE: "caution", inconclusive: "caution" };
+const TONES = { AC: "good", faster: "good", less: "good", base: "caution", same: "faint", SKIPPED: "faint", MISSING: "caution", INVALID: "caution", JE: "caution", inconclusive: "caution" };
 const outcome = (c) => (isComparison && c.bench?.outcome) || c.verdict;
-const tone = (word) => TONES[word] ?? (word.startsWith("base") ? "caution" : "bad");
+// The first word says how it went, as in "slower by wall time" or "base WA".
+const tone = (words) => TONES[words.split(" ")[0]] ?? "bad";
 const urgency = (c) => ["bad", "caution", "good", "faint"].indexOf(tone(outcome(c)));
 
 // ---- Table ----
@@ -170,7 +171,7 @@ function plot(title, points, guides, label, xAxis) {
 function drawPlots() {
   const inOrder = () => orderAxis(cases.length);
   const ratios = cases.map((c, x) => ({ c, x, y: c.bench?.ratio[0], range: c.bench?.interval, threshold: 1 + (c.bench?.threshold ?? threshold) / 100, tip: c.bench?.ratio[1] })).filter((p) => p.y > 0);
-  plot("New time over base time, with 95% intervals; a bar is the case's threshold", ratios, [[1, "no change"]], asRatio, inOrder);
+  plot("New over base, with 95% intervals; a bar is the case's threshold", ratios, [[1, "no change"]], asRatio, inOrder);
   const times = cases.map((c, x) => ({ c, x, y: c.cpu[0], tip: c.cpu[1] })).filter((p) => p.y > 0);
   const limits = [...new Set(cases.map((c) => c.limit).filter(Boolean))].map((limit) => [limit, `limit ${asTime(limit)}`]);
   plot("CPU time per case, against the limit", times, limits, asTime, inOrder);

@@ -1,24 +1,33 @@
 //! The regression check: are both sides right, and is the candidate slower?
 
+mod instructions;
 mod method;
 mod save;
+mod series;
 mod sides;
+#[cfg(test)]
+mod tests;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use method::{Finding, SCREENING_PAIRS, Side, Stopwatch, Subject};
+use instructions::Counter;
+use method::{Side, Stopwatch};
 pub use save::save;
-use sides::Sides;
+use series::{Series, median};
+use sides::{Clock, Sides};
 
 use crate::config::{EngineRef, Settings};
 use crate::engine::{EngineCache, Executor};
-use crate::model::summary::{BaseResult, BenchTotals, JobResult, Summary, Timing};
+use crate::model::summary::{BaseResult, BenchTotals, JobResult, Measure, Summary, Timing};
+use crate::os::Usage;
 use crate::run::{Job, Observer, RunPlan};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
-use crate::support::stats;
 use crate::support::text::Printable;
-use crate::support::units::Nanos;
+use crate::support::units::{ByteSize, Nanos};
+
+/// How often each case is timed when there is no base.
+const RUNS_ALONE: usize = 6;
 
 /// Without a `base`, the engine is only timed.
 pub fn bench(
@@ -29,6 +38,9 @@ pub fn bench(
     observer: &mut dyn Observer,
 ) -> Result<Summary> {
     let settings = engines.settings();
+    let gates = &settings.bench.gates;
+    let wants_counts = base.is_some() && gates.contains(&Measure::Instructions);
+    let counter = wants_counts.then(Counter::find).transpose()?;
     let sides = sides::arrange(plan, base, engines, observer)?;
     let began = Instant::now();
     let mut timer = JobTimer {
@@ -36,10 +48,11 @@ pub fn bench(
         sides: &sides,
         latest: plan.jobs.iter().map(|_| LatestRuns::default()).collect(),
         executor: Executor::new(&settings.project, 1),
+        stage_began: began,
         interrupt,
         observer,
     };
-    let findings = match timer.measure(base.is_some(), settings) {
+    let compared = match timer.measure(base.is_some(), counter.as_ref(), settings) {
         Err(Error::Cancelled) => Vec::new(),
         outcome => outcome?,
     };
@@ -47,12 +60,16 @@ pub fn bench(
         latest.into_result().unwrap_or_else(|| job.skipped(interrupt))
     };
     let mut results: Vec<_> = timer.latest.into_iter().zip(&plan.jobs).map(or_skipped).collect();
-    for finding in &findings {
-        record_finding(finding, &mut results[finding.case]);
+    for series in compared {
+        record(&mut results, series, gates);
     }
-    let base = base.map(|base| Printable::of(&base.text));
-    let bench = Some(BenchTotals::of(&results, base, settings.bench.threshold_percent));
-    Ok(Summary { bench, ..plan.summary(results, began, interrupt) })
+    let options = BenchTotals {
+        base: base.map(|base| Printable::of(&base.text)),
+        threshold_percent: settings.bench.threshold_percent,
+        gates: gates.clone(),
+        ..BenchTotals::default()
+    };
+    Ok(Summary { bench: Some(options.over(&results)), ..plan.summary(results, began, interrupt) })
 }
 
 /// Each side's latest result, and the candidate's times when it runs alone.
@@ -75,7 +92,8 @@ impl LatestRuns {
         let mut result = self.candidate?;
         let mut timing = Timing { base, ..Timing::default() };
         if result.verdict.is_pass() {
-            result.cpu_ns = median(&self.samples).or(result.cpu_ns);
+            let usual = median(self.samples.iter().map(|time| time.0));
+            result.cpu_ns = usual.map(Nanos).or(result.cpu_ns);
             timing.samples_ns = self.samples;
         } else {
             // A wrong answer is never timed.
@@ -87,25 +105,20 @@ impl LatestRuns {
     }
 }
 
-fn median(samples: &[Nanos]) -> Option<Nanos> {
-    let times: Vec<f64> = samples.iter().map(|time| time.0 as f64).collect();
-    stats::median(&times).map(|time| Nanos(time as u64))
-}
-
-fn record_finding(finding: &Finding, result: &mut JobResult) {
+/// Puts a case's findings in its result, and medians in place of the last run's figures.
+fn record(results: &mut [JobResult], series: Series, gates: &[Measure]) {
+    let result = &mut results[series.case];
     let Some(timing) = &mut result.timing else { return };
     let Some(base) = &mut timing.base else { return };
-    let Some((centre, interval)) = stats::centre_and_interval(&finding.log_ratios()) else {
-        return;
-    };
-    (timing.samples_ns, base.samples_ns) = finding.pairs.iter().copied().unzip();
-    result.cpu_ns = median(&timing.samples_ns);
-    base.cpu_ns = median(&base.samples_ns);
-    timing.change = finding.change;
-    timing.ratio = Some(centre.exp());
-    timing.interval = Some(interval.map(f64::exp));
-    timing.threshold_percent = Some(stats::percent_of_log(finding.margin));
-    timing.detectable_percent = Some(stats::percent_of_log(finding.detectable()));
+    (timing.samples_ns, base.samples_ns) =
+        series.pairs.iter().map(|(new, base)| (new.cpu, base.cpu)).unzip();
+    let [cpu, wall, memory] = series::TIMED_MEASURES.map(|measure| series.findings.get(&measure));
+    result.cpu_ns = cpu.map(|cpu| Nanos(cpu.new));
+    base.cpu_ns = cpu.map(|cpu| Nanos(cpu.base));
+    result.wall_ns = wall.map(|wall| Nanos(wall.new));
+    result.peak_memory_bytes = memory.map(|memory| ByteSize(memory.new));
+    base.peak_memory_bytes = memory.map(|memory| ByteSize(memory.base));
+    timing.decide(series.findings, gates);
 }
 
 /// The real stopwatch. It runs one process at a time, and judges every run.
@@ -114,57 +127,107 @@ struct JobTimer<'a> {
     sides: &'a [Sides],
     latest: Vec<LatestRuns>,
     executor: Executor,
+    stage_began: Instant,
     interrupt: &'a Cancel,
     observer: &'a mut dyn Observer,
 }
 
 impl JobTimer<'_> {
-    fn measure(&mut self, has_base: bool, settings: &Settings) -> Result<Vec<Finding>> {
-        // This also warms both sides up.
-        self.begin("checking answers", self.sides.len());
-        let mut subjects = Vec::new();
-        for (case, sides) in self.sides.iter().enumerate() {
+    fn measure(
+        &mut self,
+        has_base: bool,
+        counter: Option<&Counter>,
+        settings: &Settings,
+    ) -> Result<Vec<Series>> {
+        let passing = self.check_answers(has_base, settings.fail_fast)?;
+        if !has_base {
+            self.time_alone(&passing)?;
+            return Ok(Vec::new());
+        }
+        let noise = sides::start_up_noise(&mut self.executor, self.interrupt)?;
+        let series_of = |case: usize| match self.sides[case].clock {
+            Clock::Process => Series::new(case, noise),
+            Clock::Own => Series::new(case, Usage::default()),
+        };
+        let mut all = Vec::from_iter(passing.into_iter().map(series_of));
+        if let Some(counter) = counter {
+            self.count_instructions(&mut all, counter, settings.bench.threshold_percent)?;
+        }
+        method::compare(all, &settings.bench, self)
+    }
+
+    /// Returns the cases that are to be timed. This also warms both sides up.
+    fn check_answers(&mut self, has_base: bool, fails_fast: bool) -> Result<Vec<usize>> {
+        self.begin("checking answers", Some(self.jobs.len()));
+        let mut passing = Vec::new();
+        for case in 0..self.jobs.len() {
             if self.time(case, Side::Candidate)?.is_none() {
-                if settings.fail_fast {
+                if fails_fast {
                     return Ok(Vec::new());
                 }
             } else if !has_base || self.time(case, Side::Base)?.is_some() {
-                subjects.push(Subject { case, floor: sides.clock.floor() });
+                passing.push(case);
             }
         }
-        if has_base {
-            return method::compare(&subjects, settings.bench.threshold_percent, self);
+        Ok(passing)
+    }
+
+    fn time_alone(&mut self, cases: &[usize]) -> Result<()> {
+        let runs = RUNS_ALONE * cases.len();
+        self.begin("timing", Some(runs));
+        for &case in cases.iter().cycle().take(runs) {
+            let usage = self.time(case, Side::Candidate)?;
+            self.latest[case].samples.extend(usage.map(|usage| usage.cpu));
         }
-        let runs = SCREENING_PAIRS * subjects.len();
-        self.begin("timing", runs);
-        for subject in subjects.iter().cycle().take(runs) {
-            let time = self.time(subject.case, Side::Candidate)?;
-            self.latest[subject.case].samples.extend(time);
+        Ok(())
+    }
+
+    fn count_instructions(
+        &mut self,
+        all: &mut [Series],
+        counter: &Counter,
+        threshold_percent: f64,
+    ) -> Result<()> {
+        self.begin("counting instructions", Some(all.len()));
+        for series in all {
+            let finding = counter.compare(
+                &self.sides[series.case],
+                &self.jobs[series.case].case,
+                threshold_percent,
+                &mut self.executor,
+                self.interrupt,
+            )?;
+            series.findings.insert(Measure::Instructions, finding);
+            self.observer.advance(1);
         }
-        Ok(Vec::new())
+        Ok(())
     }
 }
 
 impl Stopwatch for JobTimer<'_> {
-    fn time(&mut self, case: usize, side: Side) -> Result<Option<Nanos>> {
+    fn time(&mut self, case: usize, side: Side) -> Result<Option<Usage>> {
         let job = &self.jobs[case];
-        let sides = &self.sides[case];
-        let (judge, latest) = match (side, &sides.base) {
-            (Side::Base, Some(base)) => (base, &mut self.latest[case].base),
-            _ => (&sides.candidate, &mut self.latest[case].candidate),
+        let latest = match side {
+            Side::Candidate => &mut self.latest[case].candidate,
+            Side::Base => &mut self.latest[case].base,
         };
         if latest.as_ref().is_some_and(|result| !result.verdict.is_pass()) {
             return Ok(None);
         }
         self.interrupt.check()?;
-        let mut outcome = judge.judge_case(&mut self.executor, &job.case, self.interrupt)?;
-        sides.clock.read(&mut outcome)?;
-        let result = latest.insert(job.result(outcome));
+        let outcome = self.sides[case].time(side, &job.case, &mut self.executor, self.interrupt)?;
+        let usage = outcome.usage.filter(|_| outcome.ruling.verdict.is_pass());
+        *latest = Some(job.result(outcome));
         self.observer.advance(u64::from(side == Side::Candidate));
-        Ok(result.cpu_ns.filter(|_| result.verdict.is_pass()))
+        Ok(usage)
     }
 
-    fn begin(&mut self, stage: &str, pairs: usize) {
-        self.observer.begin(stage, Some(pairs as u64));
+    fn begin(&mut self, stage: &str, pairs: Option<usize>) {
+        self.stage_began = Instant::now();
+        self.observer.begin(stage, pairs.map(|pairs| pairs as u64));
+    }
+
+    fn elapsed(&self) -> Duration {
+        self.stage_began.elapsed()
     }
 }

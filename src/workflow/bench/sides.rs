@@ -3,19 +3,29 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::method::Side;
+use super::series::amount;
 use crate::config::EngineRef;
-use crate::engine::{Engine, EngineCache};
+use crate::engine::{Engine, EngineCache, Executor};
 use crate::judge::{CaseJudge, Outcome};
+use crate::model::Case;
+use crate::model::summary::Measure;
 use crate::os::Usage;
 use crate::run::{Job, Observer, RunPlan};
+use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
-use crate::support::paths;
-use crate::support::units::Nanos;
+use crate::support::units::{ByteSize, Nanos};
+use crate::support::{paths, stats};
+
+/// How many empty programs are started to learn how much start-up varies.
+const START_UP_RUNS: usize = 15;
+/// The floor, in standard deviations of those.
+const FLOOR_DEVIATIONS: f64 = 2.0;
 
 /// The two ways in which one job is run.
 pub struct Sides {
-    pub candidate: CaseJudge,
-    pub base: Option<CaseJudge>,
+    candidate: CaseJudge,
+    base: Option<CaseJudge>,
     pub clock: Clock,
 }
 
@@ -34,18 +44,26 @@ struct EnginePair {
     clock: Clock,
 }
 
-impl Clock {
-    /// A smaller difference than this is noise.
-    pub fn floor(self) -> Nanos {
-        match self {
-            Self::Process => Nanos(1_000_000),
-            Self::Own => Nanos(2_000),
-        }
+impl Sides {
+    pub fn judge(&self, side: Side) -> &CaseJudge {
+        self.base.as_ref().filter(|_| side == Side::Base).unwrap_or(&self.candidate)
     }
 
-    /// Puts this clock's time in a passing outcome.
-    pub fn read(self, outcome: &mut Outcome) -> Result<()> {
-        if self == Self::Own && outcome.ruling.verdict.is_pass() {
+    /// Runs one side. If it passes, the outcome's usage is by this pair's clock.
+    pub fn time(
+        &self,
+        side: Side,
+        case: &Case,
+        executor: &mut Executor,
+        cancel: &Cancel,
+    ) -> Result<Outcome> {
+        let judge = self.judge(side);
+        if self.clock == Clock::Process {
+            return judge.judge_case(executor, case, cancel);
+        }
+        let engine = Arc::new((*judge.engine).clone().self_timed());
+        let mut outcome = judge.with_engine(engine).judge_case(executor, case, cancel)?;
+        if outcome.ruling.verdict.is_pass() {
             let Ok(time) = String::from_utf8_lossy(&outcome.stderr.end).trim().parse().map(Nanos)
             else {
                 fail!("a built-in did not report its time");
@@ -53,8 +71,23 @@ impl Clock {
             // Its memory is mostly that of the binary that hosts it.
             outcome.usage = Some(Usage { cpu: time, wall: time, peak_memory: None });
         }
-        Ok(())
+        Ok(outcome)
     }
+}
+
+/// How much the start of a process varies on this machine, now. Two copies of one program can
+/// differ by that much for good, through where their files happen to lie in memory.
+pub fn start_up_noise(executor: &mut Executor, cancel: &Cancel) -> Result<Usage> {
+    let runs = (0..START_UP_RUNS).map(|_| executor.start_up(cancel)).collect::<Result<Vec<_>>>()?;
+    let noise = |measure| {
+        let amounts = runs.iter().filter_map(|&usage| amount(usage, measure));
+        (FLOOR_DEVIATIONS * stats::spread(&Vec::from_iter(amounts.map(|one| one as f64)))) as u64
+    };
+    Ok(Usage {
+        cpu: Nanos(noise(Measure::Cpu)),
+        wall: Nanos(noise(Measure::Wall)),
+        peak_memory: Some(ByteSize(noise(Measure::Memory))),
+    })
 }
 
 /// One for each job.
@@ -105,10 +138,16 @@ impl EnginePair {
             })
             .transpose()?;
         let are_solvers = base.iter().chain([candidate]).all(|engine| engine.solver().is_some());
-        let mut as_program = |engine: &Engine| -> Result<_> {
-            let engine = engines.as_program(engine, named_base)?;
-            Ok(Arc::new(if are_solvers { engine.self_timed() } else { engine }))
-        };
+        if are_solvers
+            && base.is_some()
+            && engines.settings().bench.gates.contains(&Measure::Memory)
+        {
+            fail!(
+                "--measure memory cannot gate the built-in {}, whose memory is mostly caserun's own",
+                candidate.name
+            );
+        }
+        let mut as_program = |engine: &Engine| engines.as_program(engine, named_base).map(Arc::new);
         Ok(Self {
             candidate: as_program(candidate)?,
             base: base.as_deref().map(as_program).transpose()?,
