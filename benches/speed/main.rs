@@ -1,7 +1,8 @@
 //! Every speed target, each as a ratio of two things measured in turn in this run.
 //!
-//! `cargo bench --bench speed -- [--baselines DIR] [engines|spawn|many|table|edit|page|output|scaling|jobs]...`
+//! `cargo bench --bench speed -- [--baselines DIR] [engines|spawn|dialogue|many|table|edit|page|output|scaling|jobs]...`
 
+mod dialogue;
 mod engines;
 mod measure;
 mod mending;
@@ -25,9 +26,10 @@ fn main() {
             _ => wanted.push(word),
         }
     }
-    let parts: [(&str, &dyn Fn()); 9] = [
+    let parts: [(&str, &dyn Fn()); 10] = [
         ("engines", &|| engines::against_others(baselines.as_deref())),
         ("spawn", &runner::trivial_processes),
+        ("dialogue", &dialogue::round_trips),
         ("many", &runner::many_tiny_cases),
         ("table", &table::many_engines),
         ("edit", &mending::edit_to_verdict),

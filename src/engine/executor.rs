@@ -10,7 +10,7 @@ use super::program::{Program, Workdir};
 use super::{BuiltEngine, Document, Origin};
 use crate::config::{Cwd, IoFiles, Limits};
 use crate::model::{Ruling, Verdict};
-use crate::os::{self, Dialogue, Ending, Launch, RunRecord, Stderr, Supervisor, Usage};
+use crate::os::{self, Dialogue, Ending, Launch, RunRecord, Stderr, Supervisor, Usage, Wiring};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::project::Project;
@@ -80,14 +80,15 @@ impl Executor {
     }
 
     /// Runs a program against an interactor, whose verdict is a pass if it exits with `acceptance`.
-    /// Also returns the program's own failure, if it had one.
+    /// Also returns the program's own failure, if it had one. `wiring` may have it given up.
     pub fn converse(
         &mut self,
         program_call: &Call,
         interactor_call: &Call,
         acceptance: i32,
+        wiring: Wiring,
         cancel: &Cancel,
-    ) -> Result<(Dialogue, Option<Ruling>)> {
+    ) -> Result<Option<(Dialogue, Option<Ruling>)>> {
         let (Some(program), Some(interactor)) =
             (program_call.engine.program(), interactor_call.engine.program())
         else {

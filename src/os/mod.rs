@@ -10,7 +10,7 @@ mod launch;
 mod unix;
 
 pub use launch::{
-    Bounds, Captured, Dialogue, Ending, Launch, Overrun, RunRecord, Signal, Stderr, Usage,
+    Bounds, Captured, Dialogue, Ending, Launch, Overrun, RunRecord, Signal, Stderr, Usage, Wiring,
 };
 // Starting, watching and measuring programs.
 pub use platform::{Supervisor, converse, prepare_runner, serve_if_warden};

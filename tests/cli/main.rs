@@ -7,6 +7,7 @@ mod builds;
 mod checkers;
 mod config;
 mod controls;
+mod dialogues;
 mod evidence;
 mod faults;
 mod golden;

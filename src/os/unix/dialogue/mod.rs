@@ -1,4 +1,4 @@
-//! A program and its interactor, talking through the runner.
+//! A program and its interactor, talking through the runner or directly.
 //!
 //! Relaying records what was said, and settles who gave up first. When the program fails, the
 //! interactor is not told, so a rejection that follows was caused by what it had already read.
@@ -14,7 +14,7 @@ use transcript::{Speaker, Transcript};
 
 use super::idle::{Partner, Sampler};
 use super::supervisor::{LONGEST_WAIT, Running};
-use super::{Activity, Dialogue, Ending, Launch, Overrun, Stderr, Supervisor, poll};
+use super::{Activity, Dialogue, Ending, Launch, Overrun, Stderr, Supervisor, Wiring, poll};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
 
@@ -22,14 +22,25 @@ use crate::support::error::{Context, Result};
 /// that closes its output and goes on running has as long to fail.
 const GRACE: Duration = Duration::from_millis(500);
 
+/// A dialogue is rapid if the speaker changes this often within this time of its start.
+const RAPID_TURNS: u64 = 2000;
+const RAPID_TIME: Duration = Duration::from_millis(500);
+/// It stays relayed, and so counted, if this many times its output so far would pass the limit.
+const OUTPUT_HEADROOM: u64 = 1000;
+
 /// Runs both sides. The program is stopped at once unless the interactor ends with `acceptance`.
+/// There is no dialogue if `wiring` had it given up.
 pub fn converse(
     (program_supervisor, program): (&Supervisor, Launch),
     (interactor_supervisor, interactor): (&Supervisor, Launch),
     acceptance: Ending,
+    wiring: Wiring,
     cancel: &Cancel,
-) -> Result<Dialogue> {
-    let relay = |speaker| Relay::new(speaker).context(|| "cannot make a pipe");
+) -> Result<Option<Dialogue>> {
+    let began = Instant::now();
+    let is_direct = wiring == Wiring::Direct;
+    let join = if is_direct { Relay::bypassed } else { Relay::new };
+    let relay = |speaker| join(speaker).context(|| "cannot make a pipe");
     let (queries, program_stdout, interactor_stdin) = relay(Speaker::Program)?;
     let (replies, interactor_stdout, program_stdin) = relay(Speaker::Interactor)?;
     let output_limit = program.bounds.output.0;
@@ -42,6 +53,8 @@ pub fn converse(
         queries,
         replies,
         transcript: Transcript::default(),
+        is_direct,
+        program_cpu: Duration::ZERO,
         interactor_cpu: Duration::ZERO,
         grace_began: None,
         interactor_ended_first: false,
@@ -54,6 +67,14 @@ pub fn converse(
         if talk.queries.len() > output_limit {
             talk.program.stop(Ending::Stopped(Overrun::Output))?;
         }
+        if wiring == Wiring::RelayedUnlessRapid
+            && talk.transcript.turns() >= RAPID_TURNS
+            && talk.queries.len() < output_limit / OUTPUT_HEADROOM
+            && began.elapsed() < RAPID_TIME
+            && talk.program.ending().or(talk.interactor.ending()).is_none()
+        {
+            return Ok(None);
+        }
         if let Some(stretch) = sampler.next_stretch() {
             talk.count_idleness(stretch)?;
         }
@@ -64,12 +85,12 @@ pub fn converse(
     if talk.queries.len() > output_limit {
         program.ending = Ending::Stopped(Overrun::Output);
     }
-    Ok(Dialogue {
+    Ok(Some(Dialogue {
         program,
         interactor: talk.interactor.finish()?,
         interactor_ended_first: talk.interactor_ended_first,
-        last_lines: talk.transcript.lines(),
-    })
+        last_lines: if is_direct { Vec::new() } else { talk.transcript.lines() },
+    }))
 }
 
 /// A dialogue in progress.
@@ -79,7 +100,9 @@ struct Talk<'a> {
     queries: Relay,
     replies: Relay,
     transcript: Transcript,
-    /// As of the last look.
+    is_direct: bool,
+    /// These two are as of the last look.
+    program_cpu: Duration,
     interactor_cpu: Duration,
     grace_began: Option<Instant>,
     interactor_ended_first: bool,
@@ -88,9 +111,11 @@ struct Talk<'a> {
 impl Talk<'_> {
     fn pass_messages(&mut self) -> Result<()> {
         let is_over = self.program.ending().is_some() && self.interactor.ending().is_some();
+        // A direct pipe is the runner's to read only once its listener has gone.
+        let may_read = |listener: &Running| !self.is_direct || listener.ending().is_some();
         let sources = [
-            self.queries.source(),
-            self.replies.source(),
+            self.queries.source().filter(|_| may_read(&self.interactor)),
+            self.replies.source().filter(|_| may_read(&self.program)),
             self.program.exit_source(),
             self.program.stderr_source(),
             self.interactor.exit_source(),
@@ -109,7 +134,12 @@ impl Talk<'_> {
         self.interactor.serve(judge_ended, judge_stderr)?;
         if judge_ended {
             let was_stopped = self.interactor.ending() == Some(&Ending::Cancelled);
-            self.interactor_ended_first = !self.queries.has_hung_up() && !was_stopped;
+            let saw_the_end = if self.is_direct {
+                self.program.ending().is_some()
+            } else {
+                self.queries.has_hung_up()
+            };
+            self.interactor_ended_first = !saw_the_end && !was_stopped;
         }
         Ok(())
     }
@@ -151,6 +181,13 @@ impl Talk<'_> {
         }
         let cpu = self.interactor.cpu_so_far();
         let cpu_used = cpu.saturating_sub(std::mem::replace(&mut self.interactor_cpu, cpu));
+        if self.is_direct {
+            // Its words cannot be heard, but a program that has run at all is taken to have spoken.
+            let cpu = self.program.cpu_so_far();
+            if cpu != std::mem::replace(&mut self.program_cpu, cpu) {
+                self.queries.note_speech();
+            }
+        }
         let partner = Partner { activity, cpu_used, silence: self.queries.silence() };
         self.program.count_idleness(stretch, self.program.activity(), Some(&partner))
     }

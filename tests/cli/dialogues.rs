@@ -1,0 +1,79 @@
+//! Dialogues so rapid that they are not relayed, unless they fail.
+
+use crate::sandbox::*;
+
+/// Counts up with the program for 30,000 rounds.
+const INTERACTOR: &str = r#"
+    int main(void) {
+        for (int n = 0, reply; n < 30000; n++) {
+            printf("%d\n", n);
+            fflush(stdout);
+            if (scanf("%d", &reply) != 1 || reply != n + 1) return 1;
+        }
+    }"#;
+
+/// The program does `each_round` before it answers, and `at_the_end` when its input closes.
+fn with_program(each_round: &str, at_the_end: &str) -> Sandbox {
+    let headers = "#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n";
+    let program = format!(
+        r#"int main(void) {{
+            for (int n; scanf("%d", &n) == 1; fflush(stdout)) {{ {each_round}; printf("%d\n", n + 1); }}
+            {at_the_end};
+        }}"#
+    );
+    let sandbox = Sandbox::with_case("", "");
+    sandbox
+        .write("judge.c", [headers, INTERACTOR].concat())
+        .write("sol.c", [headers, &program].concat());
+    sandbox
+}
+
+const RUN: &str = "-e sol.c --interactor judge.c";
+
+#[test]
+fn a_long_dialogue_passes_even_if_the_program_has_the_last_word() {
+    with_program("", r#"usleep(50000); for (int i = 0; i < 500000; i++) puts("bye")"#)
+        .run(RUN)
+        .exits(0);
+}
+
+#[test]
+fn a_late_wrong_answer_shows_the_end_of_the_dialogue() {
+    with_program("if (n == 29000) n = 6", "abort()")
+        .run(RUN)
+        .exits(1)
+        .says("WA cases/1.in")
+        .says("judge:   29000")
+        .says("program: 7")
+        .omits("chance");
+}
+
+#[test]
+fn a_late_crash_is_the_programs_fault_and_shows_the_dialogue() {
+    with_program("if (n == 29000) abort()", "")
+        .run(RUN)
+        .exits(1)
+        .says("RE cases/1.in")
+        .says("judge:   29000");
+}
+
+#[test]
+fn a_late_deadlock_runs_out_of_time() {
+    let sandbox = with_program("if (n == 9000) continue", "");
+    sandbox.run(&format!("{RUN} -t 1")).exits(1).says("TLE cases/1.in").says("judge:   9000");
+}
+
+#[test]
+fn a_late_failure_stands_even_if_it_does_not_repeat() {
+    let sandbox = with_program(r#"if (n == 29000 && !unlink(getenv("ONCE"))) n = 6"#, "");
+    let once = sandbox.write("once", "").path("once");
+    sandbox.run(&format!("{RUN} --env 'ONCE={}'", once.display())).exits(1).says("WA cases/1.in");
+}
+
+#[test]
+fn an_output_limit_within_reach_holds_in_a_rapid_dialogue() {
+    with_program("", "")
+        .run(&format!("{RUN} --output-limit 100KiB"))
+        .exits(1)
+        .says("OLE cases/1.in");
+}
