@@ -7,6 +7,7 @@ use std::os::fd::BorrowedFd;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use libc::fork;
 use rustix::process::Pid;
 
 use super::{Activity, Sample};

@@ -20,12 +20,11 @@ pub fn prepare_warden() -> io::Result<UnixStream> {
         let mut none = std::mem::zeroed();
         libc::sigemptyset(&mut none);
         libc::sigprocmask(libc::SIG_SETMASK, &none, std::ptr::null_mut());
-        // SIGPIPE stays ignored here, and is restored in each child.
-        for signal in (1..32).filter(|&signal| signal != SIGPIPE) {
+        for signal in 1..32 {
             libc::signal(signal, libc::SIG_DFL);
         }
     }
-    [SIGINT, SIGTERM, SIGHUP].into_iter().try_for_each(catch_and_ignore)?;
+    [SIGINT, SIGTERM, SIGHUP, SIGPIPE].into_iter().try_for_each(catch_and_ignore)?;
     let (reader, writer) = UnixStream::pair()?;
     signal_hook::low_level::pipe::register(SIGCHLD, writer)?;
     Ok(reader)

@@ -45,11 +45,9 @@ impl Spawner {
         // SAFETY: a warden has one thread. The child only calls the C library, on pointers to the
         // live values above, and never returns.
         let pid = unsafe {
-            let pid = libc::fork();
+            let pid = system::fork();
             if pid == 0 {
                 libc::setpgid(0, 0);
-                // Rust ignores this one, and ignoring is inherited.
-                libc::signal(libc::SIGPIPE, libc::SIG_DFL);
                 system::die_with_parent();
                 for (name, value) in &env {
                     libc::setenv(name.as_ptr(), value.as_ptr(), 1);

@@ -1,4 +1,4 @@
-//! Sample a running program and its descendants from `/proc`.
+//! Sampling a running program and its descendants from `/proc`.
 
 use std::collections::HashMap;
 use std::fs;

@@ -42,7 +42,23 @@ fn avoid_huge_pages() {
     }
 }
 
+/// Like the C library's `fork`, without the upkeep of its locks, which dirties pages on both sides.
+///
+/// This and [`die_with_parent`] are inlined, since a child pages in afresh each part of this binary
+/// that it enters.
+///
+/// # Safety
+/// The process must have one thread.
+#[inline(always)]
+pub unsafe fn fork() -> i32 {
+    let flags = libc::c_long::from(libc::SIGCHLD);
+    let (first, second) = if cfg!(target_arch = "s390x") { (0, flags) } else { (flags, 0) };
+    // SAFETY: with no other flag and no new stack, `clone` is a plain fork.
+    unsafe { libc::syscall(libc::SYS_clone, first, second, 0usize, 0usize, 0usize) as i32 }
+}
+
 /// Called between fork and exec, in case the warden is itself killed.
+#[inline(always)]
 pub fn die_with_parent() {
     let _ = set_parent_process_death_signal(Some(Signal::KILL));
 }
