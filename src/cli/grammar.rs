@@ -9,6 +9,22 @@ use super::{bench, bless, generate, list, report, run, shrink, solve, stress, tr
 use crate::config::options::{Options, ScreenOptions};
 
 const HELP_WORDS: [&str; 5] = ["help", "-h", "--help", "-V", "--version"];
+/// Help lists these first, in this order, in each command that has them.
+const COMMON_FLAGS: [&str; 13] = [
+    "engine",
+    "base",
+    "reference",
+    "gen",
+    "time-limit",
+    "memory-limit",
+    "tolerance",
+    "checker",
+    "filter",
+    "failed",
+    "jobs",
+    "watch",
+    "debug",
+];
 
 /// Runs folders of test cases: true verdicts, clear diffs, and timings you can gate CI on
 #[derive(Parser)]
@@ -65,7 +81,17 @@ pub struct GlobalFlags {
 }
 
 pub fn grammar() -> clap::Command {
-    with_negations(Cli::command()).mut_subcommands(with_negations)
+    with_negations(Cli::command())
+        .mut_subcommands(|command| with_negations(command).mut_args(put_first))
+}
+
+/// Takes a common flag, or a path, from under its heading. Whatever has none is listed first.
+fn put_first(flag: Arg) -> Arg {
+    match COMMON_FLAGS.iter().position(|&name| flag.get_long() == Some(name)) {
+        Some(place) => flag.help_heading(None).display_order(place),
+        None if flag.is_positional() => flag.help_heading(None),
+        None => flag,
+    }
 }
 
 /// Exits if the words are a request for help, or make no sense.

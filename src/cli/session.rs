@@ -24,7 +24,7 @@ pub const ONE_ENGINE_ONLY: &str =
 #[derive(clap::Args)]
 pub struct CaseFlags {
     /// Folders to search, input files, or sources to run [default: cases]
-    #[arg(value_name = "PATH", help_heading = "Arguments")]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     case: CaseOptions,

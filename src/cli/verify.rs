@@ -26,7 +26,7 @@ const DEEPEST_PACKAGE: usize = 3;
 It exits 1 unless every input is valid and every solution behaves as it is filed.")]
 pub struct Args {
     /// Packages, or folders of packages [default: .]
-    #[arg(value_name = "PATH", help_heading = "Arguments")]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     case: CaseOptions,
