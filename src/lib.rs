@@ -28,6 +28,7 @@ mod suite;
 mod support;
 mod workflow;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -241,8 +242,8 @@ fn scope_to_bless() -> support::error::Result<Option<Scope>> {
 struct Function<F>(F);
 
 impl<F: Fn(&str) -> String + Send + Sync> Solver for Function<F> {
-    fn solve(&self, input: &[u8], _: &mut Budget) -> Result<Vec<u8>, Halt> {
-        let text = str::from_utf8(input).map_err(|error| {
+    fn solve(&self, input: Cow<[u8]>, _: &mut Budget) -> Result<Vec<u8>, Halt> {
+        let text = str::from_utf8(&input).map_err(|error| {
             let (line, column) = support::text::position_after(&input[..error.valid_up_to()]);
             Halt::Refused {
                 line,

@@ -17,7 +17,7 @@ const SHAPES: [(&str, &str); 8] = [
     ("dust", "sparse"),
     ("dust", "dense"),
 ];
-const CASES: u64 = 5;
+const CASES: u64 = 4;
 
 fn generate(folder: &str, engine: &str, options: &str, count: u64) {
     for seed in 1..=count {
@@ -45,31 +45,33 @@ pub fn against_others(baselines: Option<&Path>) {
     }
     for (engine, shape) in SHAPES {
         generate(shape, engine, &format!("--size max --shape {shape}"), CASES);
-        let process = |program: &str| {
-            let run = |seed| {
-                seconds(
-                    command(format!("./{program}.exe"))
-                        .stdin(File::open(format!("{shape}/{seed}.in")).unwrap()),
-                    0,
-                )
-            };
-            baselines.map_or(f64::NAN, |_| median((1..=CASES).map(run).collect()))
+        let mut rounds = Vec::new();
+        for _ in 0..ROUNDS {
+            let ours = seconds_by_case(&format!("{shape} -e {engine}"));
+            let theirs = (1..=CASES).map(|seed| {
+                let input = || File::open(format!("{shape}/{seed}.in")).unwrap();
+                let process = |name| seconds(command(format!("./{name}.exe")).stdin(input()), 0);
+                baselines.map_or(f64::NAN, |_| process(engine) - process("empty"))
+            });
+            rounds.push(Vec::from_iter(ours.into_iter().zip(theirs)));
+        }
+        let medians_of = |case: usize| {
+            let (ours, theirs) = rounds.iter().map(|round| round[case]).unzip();
+            (median(ours), median(theirs))
         };
-        let [tuned, theirs, start_up] = in_turn([
-            &|| case_seconds(&format!("{shape} -e {engine}")),
-            &|| process(engine),
-            &|| process("empty"),
-        ]);
+        let mut cases = Vec::from_iter((0..CASES as usize).map(medians_of));
+        // The worst first: by its ratio where there is a baseline, and else by its time.
+        let badness =
+            |&(ours, theirs): &(f64, f64)| if theirs.is_nan() { ours } else { ours / theirs };
+        cases.sort_by(|a, b| badness(b).total_cmp(&badness(a)));
         // One run of one case is plenty for a form that may take seconds. It also checks the answer.
-        let naive = case_seconds(&format!("{shape}/1.in -e {engine}:naive"));
-        print!(
-            "  {engine} {shape}: {}; naive {} ({:.0}×)",
-            time(tuned),
-            time(naive),
-            naive / tuned
-        );
-        if baselines.is_some() {
-            print!("; C++ {} ({:.1}×)", time(theirs - start_up), (theirs - start_up) / tuned);
+        let naive = seconds_by_case(&format!("{shape}/1.in -e {engine}:naive"))[0];
+        print!("  {engine} {shape}: naive {}", time(naive));
+        for (name, (ours, theirs)) in [("worst", cases[0]), ("best", cases[cases.len() - 1])] {
+            print!("; {name} case {}", time(ours));
+            if baselines.is_some() {
+                print!(", C++ {} ({:.0}×)", time(theirs), theirs / ours);
+            }
         }
         println!();
     }
@@ -119,7 +121,9 @@ pub fn scaling() {
             write(format!("{folder}/1.in"), input);
             caserun(&format!("bless {folder}"), 0);
         }
-        report_scaling(&format!("{engine} {what}"), [&folders[0], &folders[1]], case_seconds);
+        report_scaling(&format!("{engine} {what}"), [&folders[0], &folders[1]], |folder| {
+            seconds_by_case(folder)[0]
+        });
     }
 }
 

@@ -8,6 +8,7 @@ use std::time::Instant;
 use serde_json::Value;
 
 pub const CASERUN: &str = env!("CARGO_BIN_EXE_caserun");
+pub const ROUNDS: usize = 7;
 /// For work on both cores at once, which the machine's other tenants disturb the most.
 pub const PARALLEL_ROUNDS: usize = 31;
 
@@ -16,9 +17,9 @@ pub fn median(mut values: Vec<f64>) -> f64 {
     values[values.len() / 2]
 }
 
-/// The median of each measurement over seven rounds.
+/// The median of each measurement over the usual number of rounds.
 pub fn in_turn<const N: usize>(measurements: [&dyn Fn() -> f64; N]) -> [f64; N] {
-    in_rounds(7, measurements)
+    in_rounds(ROUNDS, measurements)
 }
 
 pub fn in_rounds<const N: usize>(count: usize, measurements: [&dyn Fn() -> f64; N]) -> [f64; N] {
@@ -49,19 +50,13 @@ pub fn caserun(arguments: &str, expected_exit: i32) -> f64 {
     seconds(command(CASERUN).args(arguments.split(' ')), expected_exit)
 }
 
-/// The median `wall_ns` of the cases of a fresh `caserun -j 1`, in seconds.
-pub fn case_seconds(arguments: &str) -> f64 {
+/// The `wall_ns` of each case of a fresh `caserun -j 1`, in seconds.
+pub fn seconds_by_case(arguments: &str) -> Vec<f64> {
     caserun(&format!("{arguments} -j 1 -t 100"), 0);
     let summary: Value =
         serde_json::from_slice(&fs::read(".caserun/summary.json").unwrap()).unwrap();
-    median(
-        summary["cases"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|case| case["wall_ns"].as_f64().unwrap() / 1e9)
-            .collect(),
-    )
+    let cases = summary["cases"].as_array().unwrap();
+    cases.iter().map(|case| case["wall_ns"].as_f64().unwrap() / 1e9).collect()
 }
 
 /// By GNU time; not a number where that is not installed.

@@ -1,7 +1,7 @@
 //! A file that the user asked for a report to be written to, or stdout.
 
 use std::collections::HashSet;
-use std::io::{self, Write};
+
 use std::path::{Path, PathBuf};
 
 use crate::config::{CONFIG_NAMES, ReportFormat, Settings};
@@ -54,11 +54,7 @@ impl Destination {
         Ok(())
     }
 
-    pub fn write(
-        &self,
-        console: &Console,
-        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> Result<()> {
+    pub fn write(&self, console: &Console, fill: files::Fill) -> Result<()> {
         if !self.is_stdout() {
             return os::files::replace(&self.path, fill);
         }

@@ -1,5 +1,6 @@
 //! `caserun init`
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::session::Session;
@@ -27,7 +28,7 @@ pub fn run(session: &Session) -> Result<Status> {
         }
     }
     for (path, bytes) in &wanted {
-        if files::create(path, |out| out.write_all(bytes))? == Creation::Created {
+        if files::create(path, &|out| out.write_all(bytes))? == Creation::Created {
             session.console.print(&format!("created {}\n", path.display()));
         }
     }
@@ -41,7 +42,7 @@ pub fn run(session: &Session) -> Result<Status> {
 /// The answer comes from the naive form, so that the case is a real test of the tuned one.
 fn example_case(simulation: &'static dyn Simulation) -> Result<[(PathBuf, Vec<u8>); 2]> {
     let input = simulation.generate(EXAMPLE_SEED, EXAMPLE_SIZE, None).map_err(Error::Failed)?;
-    let answer = Builtin::naive(simulation).solve(&input, &mut Budget::default());
+    let answer = Builtin::naive(simulation).solve(Cow::from(&input), &mut Budget::default());
     let answer = answer.map_err(|halt| Error::Failed(halt.to_string()))?;
     let folder = Path::new("cases").join(simulation.name());
     Ok([(folder.join("example.in"), input), (folder.join("example.out"), answer)])

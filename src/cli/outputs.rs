@@ -62,8 +62,9 @@ impl<'a> Outputs<'a> {
 
     pub fn publish(&self, summary: &Summary, saved_at: Option<&Path>) -> Result<Status> {
         // One report that cannot be written must not cost the others.
-        let write =
-            |to: &Destination| to.write(self.console, |out| report::write(to.format, summary, out));
+        let write = |to: &Destination| {
+            to.write(self.console, &|out| report::write(to.format, summary, out))
+        };
         let mut outcomes: Vec<_> = self.reports.iter().map(write).collect();
         self.show(summary, saved_at);
         if github::is_active() {
@@ -77,7 +78,7 @@ impl<'a> Outputs<'a> {
     /// Returns where the summary was saved.
     fn record(&self, summary: &Summary) -> Result<PathBuf> {
         let path = self.project.writable_state_path(SUMMARY_FILE)?;
-        os::files::replace(&path, |out| json::write(summary, out))?;
+        os::files::replace(&path, &|out| json::write(summary, out))?;
         History::record(summary, self.project)?;
         Ok(self.project.relative(path))
     }

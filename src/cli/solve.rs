@@ -36,7 +36,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Status> {
     let mut times = Vec::new();
     let answer = loop {
         let began = thread_cpu_time();
-        let answer = args.builtin.solve(&input, &mut Budget::default());
+        let answer = args.builtin.solve(input.as_slice().into(), &mut Budget::default());
         times.push(thread_cpu_time() - began);
         if !args.timed || times.len() == MOST_REPEATS || times.iter().sum::<Duration>() >= TIMING {
             break answer;

@@ -1,10 +1,13 @@
 //! How one case is run and judged, once every layer of options has had its say.
 
+use std::io;
+
 use super::options::CaseOptions;
 use super::values::{Answers, EngineRef, Protocol};
 use super::{Invocation, Limits, Redaction, comparison};
 use crate::model::{CompareMode, Comparison, ExpectedExit};
 use crate::support::error::{Result, fail};
+use crate::support::text::{Content, encoding};
 use crate::support::units::ByteSize;
 
 /// Far more than any published problem has, yet a checker that never stops is soon caught.
@@ -55,6 +58,14 @@ pub enum InputForm {
     /// Text reaches the program as plain UTF-8 with LF.
     Normalised,
     Raw,
+}
+
+impl InputForm {
+    /// The input as programs are to see it.
+    pub fn of(self, input: &Content) -> io::Result<Content> {
+        let plain = if self == Self::Normalised { encoding::normalise(input)? } else { None };
+        Ok(plain.unwrap_or_else(|| input.clone()))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -168,7 +168,7 @@ impl Compilation<'_> {
     ) -> Result<(StepOutput, FilesRead)> {
         let mut values = [self.source_placeholders(), self.build_placeholders(folder)].concat();
         if self.uses("{class_source}") {
-            files::create(&folder.join(self.java.file_name()), |out| out.write_all(self.text))?;
+            files::create(&folder.join(self.java.file_name()), &|out| out.write_all(self.text))?;
         }
         if self.uses("{source_root}") {
             values.push(("{source_root}", self.java.source_root(&self.source.path, notes)?));

@@ -106,7 +106,7 @@ pub(super) fn solve(solver: &dyn Solver, call: &Call, cancel: &Cancel) -> Result
     let cpu_before = thread_cpu_time();
     let mut budget = Budget::until(cpu_before + call.limits.bounds().cpu.duration(), cancel);
     let began = Instant::now();
-    let answer = catch_unwind(AssertUnwindSafe(|| solver.solve(&input, &mut budget)));
+    let answer = catch_unwind(AssertUnwindSafe(|| solver.solve(input, &mut budget)));
     let wall = began.elapsed();
     // Reading the CPU clock is a system call, part of which falls inside its own interval.
     let cpu = (thread_cpu_time() - cpu_before).min(wall);

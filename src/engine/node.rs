@@ -21,7 +21,7 @@ pub fn allow_common_js(program: &mut Program, source: &Path) -> Result<()> {
     }
     let home = os::files::scratch_folder()?;
     let preload = home.path().join("preload.cjs");
-    files::create(&preload, |out| out.write_all(PRELOAD.as_bytes()))?;
+    files::create(&preload, &|out| out.write_all(PRELOAD.as_bytes()))?;
     program.argv.splice(1..1, ["--require".into(), preload.clone().into()]);
     program.own_paths.push(preload);
     program.temporary_folders.push(Arc::new(home));

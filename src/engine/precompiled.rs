@@ -48,7 +48,7 @@ pub fn folder_for(
             .as_os_str()
             .as_encoded_bytes()]));
         if !mark.exists() {
-            let _ = files::create(&mark, |_| Ok(()));
+            let _ = files::create(&mark, &|_| Ok(()));
             keep_newest(&cache.join("seen"), MOST_MARKS);
             return Ok(None);
         }
@@ -92,7 +92,7 @@ fn precompile(
     builder: &mut Builder,
 ) -> Result<bool> {
     let stub = folder.join("stub.h");
-    let made = files::create(&stub, |out| out.write_all(b"#include <bits/stdc++.h>\n"))
+    let made = files::create(&stub, &|out| out.write_all(b"#include <bits/stdc++.h>\n"))
         .and(files::make_folder(&folder.join("bits")));
     let Some(draft) = made.ok().and_then(|()| files::draft_for(&folder.join(HEADER)).ok()) else {
         return Ok(false);

@@ -107,7 +107,7 @@ impl<'a> Draft<'a> {
         }
         files::copy_tree(self.home.path(), &new.join(FILES))?;
         let manifest = Manifest { format: FORMAT, engines: self.engines };
-        files::create(&new.join(MANIFEST), |out| {
+        files::create(&new.join(MANIFEST), &|out| {
             Ok(serde_json::to_writer_pretty(out, &manifest)?)
         })?;
         let _ = fs::rename(&target, &old);

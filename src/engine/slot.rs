@@ -81,7 +81,7 @@ impl Slot {
         let record = Record { folder_name, contents: contents_of(folder)?, note };
         // JSON cannot hold a path that is not UTF-8, so such a build is made again each time.
         let Ok(json) = serde_json::to_vec(&record) else { return Ok(()) };
-        os::files::replace(&self.record(), |out| out.write_all(&json))
+        os::files::replace(&self.record(), &|out| out.write_all(&json))
     }
 
     fn record(&self) -> PathBuf {

@@ -1,5 +1,6 @@
 //! Engines that run in the runner's own process: the simulations, and a library user's functions.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
@@ -17,8 +18,9 @@ pub type Solvers = BTreeMap<String, Arc<dyn Solver>>;
 
 pub trait Solver: Send + Sync {
     /// Turns a decoded input into its answer. Nothing can stop it from outside, so a long
-    /// computation should report its work to `budget`.
-    fn solve(&self, input: &[u8], budget: &mut Budget) -> Result<Vec<u8>, Halt>;
+    /// computation should report its work to `budget`. An input that is handed over may be worked
+    /// on where it lies, which costs less than fresh memory does.
+    fn solve(&self, input: Cow<[u8]>, budget: &mut Budget) -> Result<Vec<u8>, Halt>;
 
     /// What `stress` and `shrink` can know of its inputs, if anything.
     fn input_format(&self) -> Option<&dyn InputFormat> {

@@ -13,7 +13,7 @@ use crate::os;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result, cause};
 use crate::support::project::Project;
-use crate::support::text::{Content, encoding};
+use crate::support::text::Content;
 use crate::support::units::ByteSize;
 
 /// One of a case's files, opened.
@@ -186,10 +186,8 @@ impl CaseFile {
 
 /// An input as a program should see it.
 pub fn read_input(path: &Path, rules: &Rules, project: &Project) -> Result<Vec<u8>> {
-    let read = || {
-        let raw = Content::open(&project.absolute(path))?.into();
-        in_form(&raw, rules.input_form)?.content.bytes().map(Vec::from)
-    };
+    let read =
+        || rules.input_form.of(&Content::open(&project.absolute(path))?)?.bytes().map(Vec::from);
     read().context(|| format!("cannot read {}", path.display()))
 }
 
@@ -200,9 +198,10 @@ pub fn files_agree(expected: &Path, actual: &Path) -> bool {
 }
 
 fn in_form(raw: &Document, form: InputForm) -> io::Result<Document> {
-    let plain =
-        if form == InputForm::Normalised { encoding::normalise(&raw.content)? } else { None };
-    let Some(content) = plain else { return Ok(raw.clone()) };
+    let content = form.of(&raw.content)?;
+    if content.is_same(&raw.content) {
+        return Ok(raw.clone());
+    }
     let origin = raw.path().map_or(Origin::Generated, |path| Origin::Normalised(path.into()));
     Ok(Document { content, origin })
 }

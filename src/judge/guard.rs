@@ -46,7 +46,7 @@ impl Guard {
             let folder = project.writable_state_path("rescued")?.join(name_for_this_run());
             let copy = paths::path_under(&folder, &self.path);
             // The first copy is the true one, if the case runs more than once.
-            files::create(&copy, |out| bytes.write_to(out))?;
+            files::create(&copy, &|out| bytes.write_to(out))?;
             message += &format!(", and what it held is in {}", project.relative(copy).display());
         }
         Ok(Some(

@@ -1,5 +1,7 @@
 //! Judging a function on cases in a temporary project.
 
+use std::borrow::Cow;
+
 use super::*;
 use crate::engine::{Budget, Halt, Solver};
 use crate::model::{Case, ExpectedFile};
@@ -9,8 +11,8 @@ use crate::support::project::Project;
 struct Echo;
 
 impl Solver for Echo {
-    fn solve(&self, input: &[u8], _: &mut Budget) -> Result<Vec<u8>, Halt> {
-        assert!(input != b"panic", "told to");
+    fn solve(&self, input: Cow<[u8]>, _: &mut Budget) -> Result<Vec<u8>, Halt> {
+        assert!(*input != *b"panic", "told to");
         Ok(input.into())
     }
 }

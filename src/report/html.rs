@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use quick_xml::escape::escape;
 use serde::Serialize;
 use serde_json::ser::Formatter;
 use serde_json::{Serializer, json};
@@ -13,45 +13,33 @@ use super::{bench, github, shown, terminal, verification};
 use crate::model::summary::{JobResult, RunKind, Status, Summary};
 use crate::support::text::Printable;
 
-const POLICY: &str =
-    "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
+const WARNINGS_SHOWN: usize = 100;
 
-/// Holds the place of the data, which is written straight to the file. No escaped text can hold it.
-const DATA_MARK: &str = "<!--data-->";
-
+/// `body` is markup, in which any text has been through [`escape`].
 pub fn page(
     title: &str,
-    body: Markup,
+    body: &str,
     data: &impl Serialize,
     script: &str,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content=(POLICY);
-                link rel="icon" href="data:,";
-                title { (title) }
-                style { (PreEscaped(include_str!("page/style.css"))) }
-            }
-            body {
-                (body)
-                noscript { "The rest of this page needs JavaScript." }
-                script #data type="application/json" { (PreEscaped(DATA_MARK)) }
-                script { (PreEscaped(script)) }
-            }
-        }
-    };
-    let page = page.into_string();
-    let (before, after) = page.split_once(DATA_MARK).unwrap_or_default();
     let mut out = io::BufWriter::with_capacity(1 << 16, out);
-    out.write_all(before.as_bytes())?;
+    write!(
+        out,
+        include_str!("page/head.html"),
+        title = escape(title),
+        style = include_str!("page/style.css"),
+        body = body
+    )?;
+    write!(out, r#"<script id="data" type="application/json">"#)?;
     data.serialize(&mut Serializer::with_formatter(&mut out, InsideScript))?;
-    writeln!(out, "{after}")?;
+    writeln!(out, "</script><script>{script}</script></body></html>")?;
     out.flush()
+}
+
+/// An element that holds nothing but text.
+fn element(tag: &str, class: &str, text: &str) -> String {
+    format!(r#"<{tag} class="{class}">{}</{tag}>"#, escape(text))
 }
 
 /// JSON in which no string can end the element that holds it, or be taken for a CI command.
@@ -99,33 +87,36 @@ fn grid(table: &Table) -> serde_json::Value {
     })
 }
 
+fn remarks(summary: &Summary) -> String {
+    let solutions = summary.solutions.iter().filter(|_| summary.kind == RunKind::Single);
+    let mut lines = Vec::from_iter(solutions.filter_map(terminal::score_line));
+    lines.extend(bench::conclusion(summary, Ink::Plain));
+    if let Some(changes) = &summary.baseline {
+        lines.extend(terminal::since_baseline(changes, Ink::Plain));
+    }
+    let mut markup = String::from_iter(lines.iter().map(|line| element("p", "", line)));
+    for warning in summary.warnings.iter().take(WARNINGS_SHOWN) {
+        markup += &element("p", "caution", &format!("warning: {warning}"));
+    }
+    for build in &summary.failed_builds {
+        markup += &element("h2", "bad", &format!("{} failed to build", build.engine));
+        markup += &element(
+            "pre",
+            "",
+            &String::from_iter(build.log.iter().map(|line| format!("{line}\n"))),
+        );
+    }
+    markup
+}
+
 pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     let slower = if summary.status() == Status::Slower { "slower, though " } else { "" };
     let title = format!("caserun: {slower}{}", terminal::tally(summary, Ink::Plain));
-    let conclusion = bench::conclusion(summary, Ink::Plain).into_iter();
-    let remarks = conclusion.chain(
-        summary.baseline.iter().flat_map(|changes| terminal::since_baseline(changes, Ink::Plain)),
+    let body = format!(
+        include_str!("page/report.html"),
+        last_line = escape(terminal::last_line(summary, None, Ink::Plain)),
+        remarks = remarks(summary)
     );
-    let body = html! {
-        h1 { (title) }
-        p.faint { (terminal::last_line(summary, None, Ink::Plain)) }
-        div #overview {}
-        div #grids {}
-        @for line in summary.solutions.iter().filter(|_| summary.kind == RunKind::Single).filter_map(terminal::score_line) { p { (line) } }
-        @for remark in remarks { p { (remark) } }
-        @for warning in summary.warnings.iter().take(100) { p.caution { "warning: " (&**warning) } }
-        @for build in &summary.failed_builds {
-            h2.bad { (&*build.engine) " failed to build" }
-            pre { @for line in &build.log { (&**line) "\n" } }
-        }
-        div #plots {}
-        div.controls {
-            input #filter type="search" placeholder="Filter by name, engine or message" aria-label="Filter cases";
-            span #count .faint {}
-        }
-        div.scroll { table { thead { tr #headings {} } tbody #cases {} } }
-        button #more hidden { "Show more" }
-    };
     let tables = if summary.kind == RunKind::Single { Vec::new() } else { Table::all_of(summary) };
     let threshold = summary
         .bench
@@ -134,7 +125,7 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
         .map(|totals| totals.threshold_percent);
     page(
         &title,
-        body,
+        &body,
         &ReportData {
             cases: &summary.results,
             threshold,
@@ -148,7 +139,8 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
 /// Each figure goes as a number to sort by and as the text that other reports show.
 fn row(case: &JobResult) -> serde_json::Value {
     let timing = case.timing.as_deref();
-    let [_, base, _, ratio, interval, _, _, outcome] = bench::cells(case);
+    let base_cpu = timing.and_then(|timing| timing.base.as_ref()?.cpu_ns);
+    let [_, _, _, ratio, interval, _, _, outcome] = bench::cells(case);
     json!({
         "id": case.name(), "engine": case.engine, "verdict": case.verdict, "message": case.message(),
         "wall": [case.wall_ns, shown(case.wall_ns)],
@@ -157,7 +149,7 @@ fn row(case: &JobResult) -> serde_json::Value {
         "size": [case.input_bytes, shown(case.input_bytes)],
         "limit": case.time_limit_ns,
         "bench": timing.map(|timing| json!({
-            "base": [timing.base.as_ref().and_then(|base| base.cpu_ns), base],
+            "base": [base_cpu, shown(base_cpu)],
             "ratio": [timing.ratio, format!("{ratio} {interval}")],
             "interval": timing.interval, "threshold": timing.threshold_percent,
             "outcome": outcome,

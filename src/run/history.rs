@@ -66,7 +66,7 @@ impl History {
             return Ok(());
         }
         let path = project.writable_state_path(FILE_NAME)?;
-        os::files::replace(&path, |out| Ok(serde_json::to_writer(out, &history)?))
+        os::files::replace(&path, &|out| Ok(serde_json::to_writer(out, &history)?))
     }
 
     fn update(&mut self, result: &JobResult) {

@@ -49,7 +49,7 @@ impl<'a> Keeper<'a> {
             folder = paths::path_under(&folder, Path::new(&job.judge.engine.name));
         }
         let path = paths::path_under(&folder, &job.case.input).with_added_extension(extension);
-        files::create(&path, |out| text.slice(0..MOST_BYTES_A_STREAM).write_to(out)).ok()?;
+        files::create(&path, &|out| text.slice(0..MOST_BYTES_A_STREAM).write_to(out)).ok()?;
         Some(path)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
@@ -65,7 +65,7 @@ impl WorkerPool {
 
     /// For work done on the calling thread, between parallel stretches.
     pub fn executor(&self) -> MutexGuard<'_, Executor> {
-        self.executor_of(0)
+        locked(&self.executors[0])
     }
 
     /// Does `work` for each of `0..count`, starting in that order, until `cancel` is set. An error
@@ -121,10 +121,6 @@ impl WorkerPool {
         finds.into_iter().min_by_key(|(turn, _)| *turn)
     }
 
-    fn executor_of(&self, thread: usize) -> MutexGuard<'_, Executor> {
-        self.executors[thread].lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Calls `take_turn` with 0, 1, 2... in that order of starting, each thread until it gets `None`.
     /// `receive` gets the results on this thread.
     fn stream<T: Send>(
@@ -135,24 +131,32 @@ impl WorkerPool {
         let next_turn = AtomicU64::new(0);
         let busy_workers = AtomicUsize::new(self.workers());
         let listener = thread::current();
-        let (sender, events) = mpsc::channel();
+        let events = Mutex::new(Vec::new());
+        let mut receive_all = || {
+            let batch = std::mem::take(&mut *locked(&events));
+            batch.into_iter().for_each(&mut receive);
+        };
         self.threads.in_place_scope(|scope| {
             scope.spawn_broadcast(|_, thread| {
                 let _busy = BusyWorker { count: &busy_workers, listener: &listener };
-                let mut executor = self.executor_of(thread.index());
+                let mut executor = locked(&self.executors[thread.index()]);
                 while let Some(event) =
                     take_turn(&mut executor, next_turn.fetch_add(1, Ordering::Relaxed))
                 {
-                    let _ = sender.send(event);
+                    locked(&events).push(event);
                 }
             });
             while busy_workers.load(Ordering::Acquire) > 0 {
                 thread::park_timeout(BATCH);
-                events.try_iter().for_each(&mut receive);
+                receive_all();
             }
         });
-        events.try_iter().for_each(receive);
+        receive_all();
     }
+}
+
+fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Counts a worker out however it leaves, so that a panic cannot become a hang.

@@ -14,6 +14,7 @@ mod stones;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
@@ -76,7 +77,7 @@ impl Builtin {
 }
 
 impl Solver for Builtin {
-    fn solve(&self, input: &[u8], budget: &mut Budget) -> Result<Vec<u8>, Halt> {
+    fn solve(&self, input: Cow<[u8]>, budget: &mut Budget) -> Result<Vec<u8>, Halt> {
         self.simulation.solve(input, self.form, budget)
     }
 

@@ -1,5 +1,6 @@
 //! What a built-in problem provides, and how the rest of the program sees it.
 
+use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::ops::{ControlFlow, RangeInclusive};
 
@@ -35,7 +36,7 @@ pub trait Problem: Clone + Send + Sync + 'static {
 
     fn parse(input: &[u8]) -> Result<Self, Halt>;
     fn text(&self) -> Vec<u8>;
-    fn solve(input: &[u8], form: Form, budget: &mut Budget) -> Result<Vec<u8>, Halt>;
+    fn solve(input: Cow<[u8]>, form: Form, budget: &mut Budget) -> Result<Vec<u8>, Halt>;
     fn generate(random: &mut Random, size: usize, shape: &str) -> Self;
 
     fn steps(&self) -> usize;
@@ -65,7 +66,7 @@ pub trait Simulation: Sync {
     fn name(&self) -> &'static str;
     fn look(&self) -> Look;
     fn max_size(&self) -> usize;
-    fn solve(&self, input: &[u8], form: Form, budget: &mut Budget) -> Result<Vec<u8>, Halt>;
+    fn solve(&self, input: Cow<[u8]>, form: Form, budget: &mut Budget) -> Result<Vec<u8>, Halt>;
     /// Without a shape the seed picks one. An unknown shape is an error that lists the known ones.
     fn generate(&self, seed: u64, size: usize, shape: Option<&str>) -> Result<Vec<u8>, String>;
     fn steps(&self, input: &[u8]) -> Result<usize, Halt>;
@@ -99,7 +100,7 @@ impl<P: Problem> Simulation for Registered<P> {
         P::MAX_SIZE
     }
 
-    fn solve(&self, input: &[u8], form: Form, budget: &mut Budget) -> Result<Vec<u8>, Halt> {
+    fn solve(&self, input: Cow<[u8]>, form: Form, budget: &mut Budget) -> Result<Vec<u8>, Halt> {
         P::solve(input, form, budget)
     }
 

@@ -1,6 +1,6 @@
 //! Reading an input's values, and saying exactly where one is wrong.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use fearless_simd::Level;
 
@@ -18,7 +18,15 @@ pub struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        Self { text, offset: 0, start: 0 }
+        Self::at(text, 0)
+    }
+
+    pub fn at(text: &'a [u8], offset: usize) -> Self {
+        Self { text, offset, start: offset }
+    }
+
+    pub fn offset(&self) -> usize {
+        self.offset
     }
 
     /// Bounds how many values can still come, whatever a header claims.
@@ -110,11 +118,16 @@ impl<'a> Scanner<'a> {
         &rest[..first_space.unwrap_or(rest.len())]
     }
 
-    /// Takes the next `len` bytes if `accept` returns true for them.
-    pub fn take_if(&mut self, len: usize, accept: impl FnOnce(&[u8]) -> bool) -> Option<&'a [u8]> {
-        let bytes = self.text[self.offset..].get(..len).filter(|bytes| accept(bytes))?;
-        self.offset += len;
-        Some(bytes)
+    /// Passes the next `len` bytes if `accept` returns true for them, and says where they are.
+    pub fn take_if(
+        &mut self,
+        len: usize,
+        accept: impl FnOnce(&[u8]) -> bool,
+    ) -> Option<Range<usize>> {
+        let place = self.offset..self.offset + len;
+        self.text.get(place.clone()).filter(|bytes| accept(bytes))?;
+        self.offset = place.end;
+        Some(place)
     }
 
     /// Takes the next word if it is `wanted`.

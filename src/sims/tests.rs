@@ -32,16 +32,20 @@ fn levels() -> Vec<Level> {
 }
 
 fn solve(name: &str, input: &[u8]) -> Result<String, String> {
-    let answer = Builtin::named(name).unwrap().solve(input, &mut Budget::default());
+    let answer = Builtin::named(name).unwrap().solve(input.into(), &mut Budget::default());
     answer.map(|answer| String::from_utf8(answer).unwrap()).map_err(|halt| halt.to_string())
 }
 
 /// Checks that the tuned form gives the naive form's result at every vector level, and returns it.
 fn assert_forms_agree(name: &str, input: &[u8]) -> Result<Vec<u8>, Halt> {
     let simulation = Builtin::named(name).unwrap().simulation;
-    let expected = simulation.solve(input, Form::Naive, &mut Budget::default());
+    let expected = simulation.solve(input.into(), Form::Naive, &mut Budget::default());
     for form in levels().into_iter().map(Form::Tuned) {
-        assert_eq!(simulation.solve(input, form, &mut Budget::default()), expected, "{form:?}");
+        assert_eq!(
+            simulation.solve(input.into(), form, &mut Budget::default()),
+            expected,
+            "{form:?}"
+        );
     }
     expected
 }
@@ -284,7 +288,9 @@ fn a_long_simulation_notices_its_limit_and_cancellation() {
     for name in ["dust", "dust:naive"] {
         let builtin = Builtin::named(name).unwrap();
         let cancel = Cancel::default();
-        let attempt = || builtin.solve(&input, &mut Budget::until(thread_cpu_time(), &cancel));
+        let attempt = || {
+            builtin.solve(input.as_slice().into(), &mut Budget::until(thread_cpu_time(), &cancel))
+        };
         assert_eq!(attempt(), Err(Halt::OutOfTime));
         cancel.request();
         assert_eq!(attempt(), Err(Halt::Cancelled));

@@ -3,8 +3,6 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use rayon::slice::ParallelSliceMut;
-
 use super::advice;
 use super::declared::DeclaredLayouts;
 use super::halves::Half;
@@ -174,7 +172,7 @@ impl Found {
     }
 
     fn sort(&mut self) {
-        self.cases.par_sort_by_cached_key(|case| {
+        self.cases.sort_by_cached_key(|case| {
             (natural_key(&case.input), case.input.as_os_str().to_owned())
         });
         self.warnings.sort();

@@ -37,8 +37,12 @@ pub trait Context<T> {
 
 impl<T, E: Into<io::Error>> Context<T> for Result<T, E> {
     fn context<D: Display>(self, doing: impl FnOnce() -> D) -> Result<T> {
-        self.map_err(|error| Error::Failed(format!("{}: {}", doing(), cause(&error.into()))))
+        self.map_err(|error| failure(&doing(), error.into()))
     }
+}
+
+fn failure(doing: &dyn Display, error: io::Error) -> Error {
+    Error::Failed(format!("{doing}: {}", cause(&error)))
 }
 
 /// The system's wording, without the error number.

@@ -19,11 +19,11 @@ pub enum Creation {
     AlreadyThere,
 }
 
+/// Writes a file's contents.
+pub type Fill<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
+
 /// Creates `path` in one step, unless something already has that name.
-pub fn create(
-    path: &Path,
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<Creation> {
+pub fn create(path: &Path, fill: Fill) -> Result<Creation> {
     let attempt = || {
         let draft = draft_for(path)?;
         write_buffered(draft.as_file(), fill)?;
@@ -55,10 +55,7 @@ pub fn draft_for(path: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new().prefix(".caserun-").make_in(folder, |draft| File::create_new(draft))
 }
 
-pub fn write_buffered(
-    file: &File,
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
+pub fn write_buffered(file: &File, fill: Fill) -> io::Result<()> {
     let mut writer = BufWriter::with_capacity(1 << 16, file);
     fill(&mut writer)?;
     writer.flush()

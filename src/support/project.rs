@@ -57,7 +57,7 @@ impl Project {
         let Some(folder) = &self.state else { fail!("this run has no folder for `{name}`") };
         let ignore = folder.join(".gitignore");
         if !ignore.exists() {
-            files::create(&ignore, |out| out.write_all(b"*\n"))?;
+            files::create(&ignore, &|out| out.write_all(b"*\n"))?;
         }
         Ok(folder.join(name))
     }

@@ -177,7 +177,8 @@ impl<'a> Blesser<'a> {
         let path = self.project.absolute(file.path());
         let writes = self.effect == Effect::Write;
         let blessing = if !file.is_found() {
-            if writes && files::create(&path, |out| text.write_to(out))? == Creation::AlreadyThere {
+            if writes && files::create(&path, &|out| text.write_to(out))? == Creation::AlreadyThere
+            {
                 Blessing::Spared("something else has that name")
             } else {
                 Blessing::Created(head_lines(
@@ -220,17 +221,17 @@ impl<'a> Blesser<'a> {
         let is_shared =
             links.get(&target).is_some_and(|links| links.iter().any(|link| link != path));
         if path.is_symlink() && (is_shared || is_case_file(&target, self.project)) {
-            return os::files::replace_entry(path, |out| output.write_to(out));
+            return os::files::replace_entry(path, &|out| output.write_to(out));
         }
         if is_shared {
             let old = Content::open(path).context(cannot_read)?;
             for link in links.remove(&target).unwrap_or_default() {
                 if link.is_symlink() && is_case_file(&link, self.project) {
-                    os::files::replace_entry(&link, |out| old.write_to(out))?;
+                    os::files::replace_entry(&link, &|out| old.write_to(out))?;
                 }
             }
         }
-        os::files::replace(path, |out| output.write_to(out))
+        os::files::replace(path, &|out| output.write_to(out))
     }
 
     /// By the files that they lead to, whether or not the links' own cases were selected.

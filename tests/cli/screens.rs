@@ -121,7 +121,7 @@ fn stored_runs_in_every_format() {
                 &format!("caserun report old.json --{format} - 2>/dev/null"),
             );
         }
-        let without_assets = "sed '/<style>/,/<\\/style>/s/.*<\\/style>//;/\"use strict\"/{s/\"use strict\".*//;q}' | tail -n 1";
+        let without_assets = "sed -n '/\"use strict\"/{s/\"use strict\".*//p;q};/<body>/,$p'";
         sandbox.assert_screen(
             &format!("report-{kind}-html"),
             &format!("caserun report old.json --html - 2>/dev/null | {without_assets}"),

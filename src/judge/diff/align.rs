@@ -2,11 +2,11 @@
 
 use std::io;
 
-use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
+use similar::{DiffOp, DiffTag};
 
 use super::Drawing;
 use super::excerpt::{Excerpt, trim};
-use super::row;
+use super::{edits, row};
 use crate::judge::compare::{Both, Extent};
 use crate::model::{Comparison, Letters, Row, RowKind};
 use crate::support::text::Content;
@@ -60,7 +60,8 @@ fn find_edits(windows: &Both<Vec<Line>>, letters: Letters) -> Vec<DiffOp> {
         Letters::AnyCase => line.text.to_ascii_lowercase(),
     };
     let keys = windows.map(|lines| Vec::from_iter(lines.iter().map(key)));
-    capture_diff_slices(Algorithm::Myers, &keys.expected, &keys.actual)
+    let keys = keys.map(|keys| Vec::from_iter(keys.iter().map(Vec::as_slice)));
+    edits::between(&keys.expected, &keys.actual)
 }
 
 /// The edits that are real differences, and the offsets of any text that they do not cover.

@@ -1,6 +1,7 @@
 //! A short account of how an output is wrong, as data, whatever the output's size.
 
 mod align;
+mod edits;
 mod excerpt;
 mod hint;
 mod row;

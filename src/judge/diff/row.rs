@@ -1,8 +1,9 @@
 //! The rows of a diff: cut to fit the screen, escaped, and with the differing characters marked.
 
-use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
+use similar::{DiffOp, DiffTag};
 use unicode_width::UnicodeWidthStr;
 
+use super::edits;
 use super::excerpt::Excerpt;
 use crate::judge::compare::Both;
 use crate::model::{CompareMode, Comparison, Row, RowKind, Span};
@@ -122,7 +123,9 @@ fn mark_token(tail: &mut [Glyph]) {
 fn mark_characters(tails: &mut Both<Vec<Glyph>>) {
     let Both { expected, actual } = tails;
     let changes_by_position = expected.iter().zip(&*actual).filter(|(a, b)| a != b).count();
-    let mut edits = capture_diff_slices(Algorithm::Myers, expected, actual);
+    let [old, new] = [&*expected, &*actual]
+        .map(|tail| Vec::from_iter(tail.iter().map(|glyph| glyph.0.as_bytes())));
+    let mut edits = edits::between(&old, &new);
     edits.retain(|edit| edit.tag() != DiffTag::Equal);
     let changes_by_alignment: usize =
         edits.iter().map(|edit| edit.old_range().len().max(edit.new_range().len())).sum();

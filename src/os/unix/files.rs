@@ -1,7 +1,7 @@
 //! Files, where their owners, modes, links and devices matter.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use crate::support::error::{Context, Result};
-use crate::support::files::{draft_for, write_buffered};
+use crate::support::files::{Fill, draft_for, write_buffered};
 use crate::support::text::Content;
 
 pub const STDIN_DEVICE: &str = "/dev/stdin";
@@ -18,16 +18,13 @@ pub const TERMINAL_DEVICE: &str = "/dev/tty";
 pub const NULL_DEVICE: &str = "/dev/null";
 
 /// Replaces `path` in one step, through any link, keeping its permissions.
-pub fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+pub fn replace(path: &Path, fill: Fill) -> Result<()> {
     let target = path.canonicalize().ok().filter(|_| path.is_symlink());
     replace_entry(target.as_deref().unwrap_or(path), fill)
 }
 
 /// Like [`replace`], but a link becomes a file and what it led to is left alone.
-pub fn replace_entry(
-    path: &Path,
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<()> {
+pub fn replace_entry(path: &Path, fill: Fill) -> Result<()> {
     let attempt = || {
         let existing = fs::metadata(path).ok();
         if existing.as_ref().is_some_and(|found| !found.is_file()) {
@@ -187,7 +184,7 @@ mod tests {
         let folder = scratch_folder().unwrap();
         let path = folder.path().join("1.out");
         fs::write(&path, "old").unwrap();
-        let outcome = replace(&path, |out| {
+        let outcome = replace(&path, &|out| {
             out.write_all(&[b'x'; 100_000])?;
             Err(io::ErrorKind::StorageFull.into())
         });

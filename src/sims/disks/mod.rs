@@ -5,6 +5,7 @@ mod naive;
 mod simplify;
 mod tuned;
 
+use std::borrow::Cow;
 use std::ops::{ControlFlow, RangeInclusive};
 
 use super::frame::FrameRecorder;
@@ -83,7 +84,8 @@ impl Problem for Disks {
         let columns = scan.number("the number of positions", 2..=1000)?;
         let most_turns = (MAX_CELL_UPDATES / (rows * columns) as u64).min(100_000) as usize;
         let count = scan.number("the number of turns", 0..=most_turns)?;
-        let mut cells = Vec::new();
+        let expected = (rows * columns).min(scan.bytes_left());
+        let mut cells = Vec::with_capacity(expected + tuned::padding(columns));
         scan.numbers(rows * columns, "a number on a disk", 1..=60_000, &mut cells)?;
         let mut turns = Vec::with_capacity(count.min(scan.bytes_left()));
         for _ in 0..count {
@@ -103,11 +105,11 @@ impl Problem for Disks {
         text
     }
 
-    fn solve(input: &[u8], form: Form, budget: &mut Budget) -> Result<Vec<u8>, Halt> {
-        let disks = Self::parse(input)?;
+    fn solve(input: Cow<[u8]>, form: Form, budget: &mut Budget) -> Result<Vec<u8>, Halt> {
+        let disks = Self::parse(&input)?;
         let sum = match form {
             Form::Naive => naive::sum_after_turns(disks, budget)?,
-            Form::Tuned(level) => tuned::sum_after_turns(&disks, level, budget)?,
+            Form::Tuned(level) => tuned::sum_after_turns(disks, level, budget)?,
         };
         Ok(format!("{sum}\n").into_bytes())
     }

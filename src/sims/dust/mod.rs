@@ -3,8 +3,10 @@
 mod generate;
 mod naive;
 mod simplify;
+mod strips;
 mod tuned;
 
+use std::borrow::Cow;
 use std::ops::{ControlFlow, RangeInclusive};
 
 use super::frame::FrameRecorder;
@@ -109,8 +111,8 @@ impl Problem for Dust {
         text
     }
 
-    fn solve(input: &[u8], form: Form, budget: &mut Budget) -> Result<Vec<u8>, Halt> {
-        let Self { mut room, seconds } = Self::parse(input)?;
+    fn solve(input: Cow<[u8]>, form: Form, budget: &mut Budget) -> Result<Vec<u8>, Halt> {
+        let Self { mut room, seconds } = Self::parse(&input)?;
         match form {
             Form::Naive => naive::simulate(&mut room, seconds, budget)?,
             Form::Tuned(level) => tuned::simulate(&mut room, seconds, level, budget)?,

@@ -1,16 +1,15 @@
 //! Spreading dust on vectors of 16-bit lanes.
 //!
-//! The room is swept in upright strips one vector wide, so that the shares of the rows above and
-//! below are still in registers. Rows are padded with empty cells, which give nothing and are
-//! masked from receiving. The purifier is swept as an empty cell, and then returns what it got.
-
-use std::hint::black_box;
+//! In the [strips](super::strips) that the room is cut into, a cell's left and right neighbours are
+//! the same lane of the vectors beside its own. So each share is worked out once, and is used four
+//! times without leaving its register.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, u16x16};
 
 use super::Room;
-use crate::sims::lanes::{AlignedBuffers, load, store};
+use super::strips::{Layout, Row, SLOTS, VECTORS, Wind};
+use crate::sims::lanes::{AlignedCells, LANES, load, store};
 use crate::sims::{Budget, Halt};
 
 /// How often to check whether any cell still has enough dust to spread.
@@ -26,7 +25,17 @@ pub fn simulate(
     level: Level,
     budget: &mut Budget,
 ) -> Result<(), Halt> {
-    dispatch!(level, simd => run(simd, room, seconds, budget))
+    let layout = Layout::of(room);
+    let mut cells = AlignedCells::new(layout.len());
+    let cells = cells.as_mut();
+    layout.for_each_cell(|in_room, in_strips| cells[in_strips] = room.amounts.cells[in_room]);
+    if room.amounts.cells.iter().all(|&amount| amount <= FAST_DIVISION_LIMIT) {
+        dispatch!(level, simd => run::<_, 0>(simd, cells, layout, seconds, budget))?;
+    } else {
+        dispatch!(level, simd => run::<_, 2>(simd, cells, layout, seconds, budget))?;
+    }
+    layout.for_each_cell(|in_room, in_strips| room.amounts.cells[in_room] = cells[in_strips]);
+    Ok(())
 }
 
 /// Advances the room by `seconds`, with no limit on the CPU time taken.
@@ -34,164 +43,134 @@ pub fn skip(room: &mut Room, seconds: usize) {
     let _ = simulate(room, seconds, Level::new(), &mut Budget::default());
 }
 
-/// Where the room lies in the padded buffer.
-#[derive(Clone, Copy)]
-struct Layout {
-    rows: usize,
-    columns: usize,
-    purifier: usize,
-    /// The length of a row with its padding: a whole number of vectors.
-    stride: usize,
-    /// The index of the top left cell. The padding before it lets that cell read a left neighbour.
-    origin: usize,
-}
-
-impl Layout {
-    #[inline(always)]
-    fn at(&self, row: usize, column: usize) -> usize {
-        self.origin + row * self.stride + column
-    }
-}
-
 #[inline(always)]
-fn run<S: Simd>(simd: S, room: &mut Room, seconds: usize, budget: &mut Budget) -> Result<(), Halt> {
-    let (rows, columns) = (room.amounts.rows, room.amounts.columns);
-    let lanes = S::u16s::LEN;
-    let stride = (columns + 1).next_multiple_of(lanes);
-    let layout = Layout { rows, columns, purifier: room.purifier, stride, origin: lanes };
-    let mut buffers = AlignedBuffers::new(layout.at(rows + 2, lanes));
-    let (mut cells, mut spare) = buffers.halves();
-    for row in 0..rows {
-        cells[layout.at(row, 0)..][..columns].copy_from_slice(room.amounts.row(row));
-    }
-    // A cell in the top or bottom row counts as its own missing neighbour, which moves nothing.
-    let neighbour_count = |column: usize| {
-        if column < columns {
-            2 + u16::from(column > 0) + u16::from(column + 1 < columns)
-        } else {
-            0
-        }
-    };
-    let neighbours: Vec<u16> = (0..stride).map(neighbour_count).collect();
-    let can_divide_fast = room.amounts.cells.iter().all(|&amount| amount <= FAST_DIVISION_LIMIT);
+fn run<S: Simd, const EXTRA_BITS: u32>(
+    simd: S,
+    cells: &mut [u16],
+    layout: Layout,
+    seconds: usize,
+    budget: &mut Budget,
+) -> Result<(), Halt> {
+    let Layout { rows, columns, purifier, .. } = layout;
+    let weights =
+        Vec::from_iter((0..layout.strips).map(|strip| Weights::of(layout, strip, EXTRA_BITS)));
+    let winds = [Wind::of(layout, purifier, 0), Wind::of(layout, purifier + 1, rows - 1)];
+    // The purifier is swept as an empty cell, and then returns what these cells gave it.
+    let beside_purifier =
+        [(purifier, 1), (purifier + 1, 1), (purifier.wrapping_sub(1), 0), (purifier + 2, 0)].map(
+            |(row, column)| {
+                if row < rows { layout.at(row, column) } else { layout.at(purifier, 0) }
+            },
+        );
     for second in 0..seconds {
-        if second % SECONDS_PER_SPREAD_CHECK == 0
-            && cells[..layout.at(rows, 0)].iter().all(|&amount| amount < 5)
-        {
-            // Nothing spreads any more, and one lap of the winds empties their paths for good.
-            let lap = 2 * (rows + columns);
-            for _ in 0..(seconds - second).min(lap) {
-                blow(cells, layout);
+        if second % SECONDS_PER_SPREAD_CHECK == 0 && !can_spread(cells, layout) {
+            // One lap of the winds empties their paths for good.
+            for _ in 0..(seconds - second).min(2 * (rows + columns)) {
+                winds.iter().for_each(|wind| wind.blow(cells, layout));
             }
             break;
         }
-        // Copy the bottom row below itself, where `spread` reads its missing neighbour.
-        cells.copy_within(layout.at(rows - 1, 0)..layout.at(rows, 0), layout.at(rows, 0));
-        if can_divide_fast {
-            spread::<S, 0>(simd, cells, spare, &neighbours, layout);
-        } else {
-            spread::<S, 2>(simd, cells, spare, &neighbours, layout);
+        let mut given = [0; 4];
+        for side in 0..4 {
+            given[side] = cells[beside_purifier[side]] / 5;
         }
-        return_purifier_shares(cells, spare, layout);
-        blow(spare, layout);
-        std::mem::swap(&mut cells, &mut spare);
-        budget.spend(rows * stride)?;
-    }
-    for row in 0..rows {
-        room.amounts.row_mut(row).copy_from_slice(&cells[layout.at(row, 0)..][..columns]);
+        if layout.strips > 1 {
+            (0..rows).for_each(|row| layout.copy_edges(cells, row));
+        }
+        let all_rows: &mut [Row] = cells.as_chunks_mut().0;
+        for (strip, weights) in weights.iter().enumerate() {
+            spread::<S, EXTRA_BITS>(simd, &mut all_rows[strip * rows..][..rows], weights);
+        }
+        for side in 0..4 {
+            cells[beside_purifier[side]] += given[side];
+        }
+        for wind in &winds {
+            wind.blow(cells, layout);
+        }
+        budget.spend(cells.len())?;
     }
     Ok(())
 }
 
-/// Divides each amount by 5, by multiplying by 1/5 rounded up to 16 + `EXTRA_BITS` binary places.
-/// With two extra bits that is exact for every amount. With none, which saves a shift, it is exact
-/// up to [`FAST_DIVISION_LIMIT`].
-#[inline(always)]
-fn fifth<S: Simd, const EXTRA_BITS: u32>(simd: S, amounts: S::u16s) -> S::u16s {
-    let lanes = amounts.as_slice();
-    let factor = (1u32 << (16 + EXTRA_BITS)).div_ceil(5);
-    S::u16s::from_fn(
-        simd,
-        #[inline(always)]
-        |lane| ((u32::from(lanes[lane]) * factor) >> 16) as u16 >> EXTRA_BITS,
-    )
+fn can_spread(cells: &[u16], layout: Layout) -> bool {
+    (0..layout.rows).any(|row| (0..layout.columns).any(|column| cells[layout.at(row, column)] >= 5))
 }
 
-/// Writes to `after` the room after one spreading. `neighbours` holds, for each column, how many
-/// neighbours a cell gives to; it is 0 for the padding.
+/// What is fixed about each column of a strip.
+#[repr(align(64))]
+struct Weights {
+    /// One fifth, rounded up to 16 binary places and any extra ones. In the padding it is 0, so that
+    /// the stray amounts there give nothing.
+    fifths: Row,
+    /// How many neighbours a cell gives to. In the top or bottom row it counts as its own missing
+    /// neighbour, which moves nothing.
+    neighbours: Row,
+}
+
+impl Weights {
+    fn of(layout: Layout, strip: usize, extra_bits: u32) -> Self {
+        let mut weights = Self { fifths: [0; SLOTS], neighbours: [0; SLOTS] };
+        for (slot, column) in layout.columns_in(strip) {
+            weights.fifths[slot] = (1u32 << (16 + extra_bits)).div_ceil(5) as u16;
+            weights.neighbours[slot] =
+                2 + u16::from(column > 0) + u16::from(column + 1 < layout.columns);
+        }
+        weights
+    }
+}
+
+/// A fifth of each amount in the vector that starts at `slot`. With two extra bits that is exact
+/// for every amount. With none, which saves a shift, it is exact up to [`FAST_DIVISION_LIMIT`].
 #[inline(always)]
-fn spread<S: Simd, const EXTRA_BITS: u32>(
+fn fifth<S: Simd, const EXTRA_BITS: u32>(
     simd: S,
-    before: &[u16],
-    after: &mut [u16],
-    neighbours: &[u16],
-    layout: Layout,
-) {
-    let Layout { stride, origin, .. } = layout;
-    let len = layout.rows * stride;
-    for first in (0..layout.columns).step_by(S::u16s::LEN) {
-        let neighbours = load(simd, &neighbours[first..]);
-        let in_room_mask = neighbours.simd_gt(0).select(S::u16s::splat(simd, u16::MAX), neighbours);
-        // `black_box` hides that the left and right loads overlap. Otherwise the compiler builds
-        // them one lane at a time, which is slower than loading both.
-        let (left, right) =
-            black_box((&before[origin + first - 1..], &before[origin + first + 1..]));
-        let beside = left[..len].chunks_exact(stride).zip(right[..len].chunks_exact(stride));
-        let rows_below = before[layout.at(1, first)..][..len].chunks_exact(stride);
-        let targets = after[origin + first..][..len].chunks_exact_mut(stride);
-        let mut own = load(simd, &before[origin + first..]);
-        let mut share = fifth::<S, EXTRA_BITS>(simd, own);
-        let mut from_above = share;
-        for ((target, below), (left, right)) in targets.zip(rows_below).zip(beside) {
-            let below = load(simd, below);
-            let from_below = fifth::<S, EXTRA_BITS>(simd, below);
-            let from_sides = fifth::<S, EXTRA_BITS>(simd, load(simd, left))
-                + fifth::<S, EXTRA_BITS>(simd, load(simd, right));
-            let amounts = own - share * neighbours + from_above + from_below + from_sides;
-            store::<S>(amounts & in_room_mask, target);
-            (own, from_above, share) = (below, share, from_below);
-        }
+    row: &Row,
+    weights: &Weights,
+    slot: usize,
+) -> u16x16<S> {
+    let (first, second) = load(simd, row, slot).widening_mul(load(simd, &weights.fifths, slot));
+    let upper_halves = first.bitcast::<u16x16<S>>().unzip_high(second.bitcast::<u16x16<S>>());
+    upper_halves >> EXTRA_BITS
+}
+
+/// The shares of a row's four vectors, between those of their two outer neighbours. Each of those
+/// is the vector at the other end, one lane away.
+#[inline(always)]
+fn shares<S: Simd, const EXTRA_BITS: u32>(
+    simd: S,
+    row: &Row,
+    weights: &Weights,
+) -> [u16x16<S>; VECTORS + 2] {
+    let slots = [3 * LANES - 1, 0, LANES, 2 * LANES, 3 * LANES, 1];
+    let mut shares = [u16x16::splat(simd, 0); VECTORS + 2];
+    for at in 0..VECTORS + 2 {
+        shares[at] = fifth::<S, EXTRA_BITS>(simd, row, weights, slots[at]);
     }
+    shares
 }
 
-/// Gives the purifier's neighbours back the shares that [`spread`] took from them.
+/// Spreads one strip in place. A row is written once the row below it has been read.
+///
+/// What a cell gets from above and from the left is also what the cell above and to the left of it
+/// gets from the right and from below, so that sum is made once for both.
 #[inline(always)]
-fn return_purifier_shares(before: &[u16], after: &mut [u16], layout: Layout) {
-    let (upper, lower) = (layout.purifier, layout.purifier + 1);
-    for (row, column) in [(upper, 1), (lower, 1), (upper.wrapping_sub(1), 0), (lower + 1, 0)] {
-        if row < layout.rows {
-            after[layout.at(row, column)] += before[layout.at(row, column)] / 5;
-        }
-    }
-}
-
-/// Moves dust along both winds' paths as the naive form does, but shifts a whole row at once.
-#[inline(always)]
-fn blow(cells: &mut [u16], layout: Layout) {
-    let Layout { stride, columns, purifier, .. } = layout;
-    let room = &mut cells[layout.at(0, 0)..layout.at(layout.rows, 0)];
-    let (upper, lower) = room.split_at_mut((purifier + 1) * stride);
-    circulate(upper.chunks_exact_mut(stride).rev(), columns);
-    circulate(lower.chunks_exact_mut(stride), columns);
-}
-
-/// Moves the dust one cell along one wind's path. `rows` lead from a purifier cell to the wall.
-#[inline(always)]
-fn circulate<'a>(mut rows: impl DoubleEndedIterator<Item = &'a mut [u16]>, columns: usize) {
-    let last = columns - 1;
-    let Some(purifier_row) = rows.next() else { return };
-    let mut carried = purifier_row[last];
-    purifier_row.copy_within(..last, 1);
-    (purifier_row[0], purifier_row[1]) = (0, 0);
-    let Some(wall_row) = rows.next_back() else { return };
-    // The first column's dust moves towards the purifier, which removes the nearest cell's.
-    let mut nearer = &mut 0;
+fn spread<S: Simd, const EXTRA_BITS: u32>(simd: S, rows: &mut [Row], weights: &Weights) {
+    let mut above = shares::<S, EXTRA_BITS>(simd, &rows[0], weights);
+    let mut previous = &mut [0; SLOTS];
+    // The amounts of the previous row, without what they get from the right and from below.
+    let mut unfinished = [u16x16::splat(simd, 0); VECTORS];
     for row in rows {
-        std::mem::swap(&mut carried, &mut row[last]);
-        *nearer = row[0];
-        nearer = &mut row[0];
+        let own = shares::<S, EXTRA_BITS>(simd, row, weights);
+        for vector in 0..VECTORS {
+            let slot = vector * LANES;
+            store(unfinished[vector] + (above[vector + 2] + own[vector + 1]), previous, slot);
+            let given = own[vector + 1] * load(simd, &weights.neighbours, slot);
+            unfinished[vector] = load(simd, row, slot) - given + (above[vector + 1] + own[vector]);
+        }
+        above = own;
+        previous = row;
     }
-    *nearer = wall_row[0];
-    wall_row.copy_within(1..=last, 0);
-    wall_row[last] = carried;
+    for vector in 0..VECTORS {
+        store(unfinished[vector] + above[vector + 2] + above[vector + 1], previous, vector * LANES);
+    }
 }

@@ -3,11 +3,13 @@
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 
-use maud::html;
 use serde::Serialize;
 
 use crate::report::html::page;
 use crate::sims::{Frame, Look};
+
+const CUT_SHORT: &str =
+    r#"<p class="caution">This page holds only the first steps; --step N..M chooses others.</p>"#;
 
 /// About 25 MB of page: enough for every second of the contest's largest room.
 const MOST_NUMBERS: usize = 9_000_000;
@@ -89,20 +91,8 @@ impl Player {
     }
 
     pub fn write(&self, title: &str, out: &mut dyn Write) -> io::Result<()> {
-        let body = html! {
-            h1 { (title) }
-            @if self.is_cut_short { p.caution { "This page holds only the first steps; --step N..M chooses others." } }
-            div.controls {
-                button #back aria-label="Previous frame" { "◀" }
-                button #play { "Play" }
-                button #forward aria-label="Next frame" { "▶" }
-                input #slider type="range" min="0" value="0" aria-label="Frame";
-                label { "Step " input #step type="number" min="0"; }
-            }
-            p #caption aria-live="polite" {}
-            div.readout { span #legend {} span #pointer .faint {} }
-            canvas #picture {}
-        };
-        page(title, body, self, include_str!("player.js"), out)
+        let notice = if self.is_cut_short { CUT_SHORT } else { "" };
+        let body = [notice, include_str!("player.html")].concat();
+        page(title, &body, self, include_str!("player.js"), out)
     }
 }

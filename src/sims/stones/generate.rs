@@ -1,7 +1,9 @@
 //! Stones inputs within the contest's limits.
 
-use super::tuned::Routes;
-use super::{Board, CONTEST_DROPS, CONTEST_ROWS, CONTEST_WIDTH, EMPTY, Stones, WALL, width};
+use super::tuned::{Routes, wide_cells};
+use super::{
+    Board, CONTEST_DROPS, CONTEST_ROWS, CONTEST_WIDTH, EMPTY, LINE_END, Stones, WALL, width,
+};
 use crate::sims::grid::Grid;
 use crate::sims::problem::Problem;
 use crate::sims::random::Random;
@@ -22,7 +24,7 @@ pub fn generate(random: &mut Random, size: usize, shape: &str) -> Stones {
             _ => false,
         };
         if column == width {
-            b'\n'
+            LINE_END
         } else if is_wall {
             WALL
         } else {
@@ -36,15 +38,15 @@ pub fn generate(random: &mut Random, size: usize, shape: &str) -> Stones {
         "column" => vec![random.below(width)],
         _ => (0..width).collect(),
     };
-    let mut routes = Routes::new(&board);
+    let mut cells = wide_cells(&board.cells);
+    let mut routes = Routes::new(&mut cells, board.columns);
     let mut drops = Vec::new();
     while drops.len() < wanted_drops && !open_columns.is_empty() {
         let pick = random.below(open_columns.len());
-        match routes.drop_stone(open_columns[pick]) {
-            Some(_) => drops.push(open_columns[pick] as u16 + 1),
-            None => {
-                open_columns.swap_remove(pick);
-            }
+        if routes.drop_stone(open_columns[pick]).is_some() {
+            drops.push(open_columns[pick] as u16 + 1);
+        } else {
+            open_columns.swap_remove(pick);
         }
     }
     Stones { board, drops }

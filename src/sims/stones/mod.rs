@@ -5,7 +5,11 @@ mod naive;
 mod simplify;
 mod tuned;
 
-use std::ops::{ControlFlow, RangeInclusive};
+use std::borrow::Cow;
+use std::ops::{ControlFlow, Range, RangeInclusive};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
 
 use super::grid::{Grid, write_line};
 use super::problem::{Form, Problem};
@@ -19,6 +23,7 @@ use crate::support::units::counted;
 const EMPTY: u8 = b'.';
 const WALL: u8 = b'X';
 const STONE: u8 = b'O';
+const LINE_END: u8 = b'\n';
 
 // The contest's upper limits. The parser accepts larger inputs.
 const CONTEST_ROWS: usize = 30_000;
@@ -50,47 +55,82 @@ enum Stop {
     Halted(Halt),
 }
 
-impl Stones {
-    /// Reads everything, without finding out whether each drop is possible.
-    fn read(input: &[u8]) -> Result<Self, Halt> {
+/// An input that has been read, without finding out whether each drop is possible.
+struct Reading {
+    rows: usize,
+    columns: usize,
+    cells: Cells,
+    drops: Vec<u16>,
+    /// Where the first drop is written in the input.
+    drops_offset: usize,
+}
+
+/// Where the board is, as it will be printed.
+enum Cells {
+    InInput(Range<usize>),
+    Copied(Vec<u8>),
+}
+
+impl Reading {
+    fn of(input: &[u8]) -> Result<Self, Halt> {
         let mut scan = Scanner::new(input);
-        let (board, count) = read_up_to_drops(&mut scan)?;
+        let rows = scan.number("the number of rows", 1..=1_000_000)?;
+        let width = scan.number("the number of columns", 1..=(MAX_CELLS / rows).min(1000))?;
+        let columns = width + 1;
+        let cells = match scan.take_if(rows * columns, |text| is_as_printed(text, rows, columns)) {
+            Some(place) => Cells::InInput(place),
+            None => Cells::Copied(read_rows(&mut scan, rows, width)?),
+        };
+        let count = scan.number("the number of stones", 0..=10_000_000)?;
+        let drops_offset = scan.offset();
         let mut drops = Vec::new();
-        scan.numbers(count, "a column", 1..=width(&board), &mut drops)?;
+        scan.numbers(count, "a column", 1..=width, &mut drops)?;
         scan.finish()?;
-        Ok(Self { board, drops })
+        Ok(Self { rows, columns, cells, drops, drops_offset })
     }
 
-    fn play(mut self, form: Form, budget: &mut Budget) -> Result<Board, Stop> {
-        match form {
-            Form::Naive => naive::play(&mut self.board, &self.drops, budget)?,
-            Form::Tuned(_) => tuned::play(&mut self.board, &self.drops, budget)?,
+    fn into_stones(self, input: &[u8]) -> Stones {
+        let cells = match self.cells {
+            Cells::InInput(place) => input[place].to_vec(),
+            Cells::Copied(cells) => cells,
+        };
+        Stones { board: Grid { rows: self.rows, columns: self.columns, cells }, drops: self.drops }
+    }
+
+    /// Returns the final board. One that lies in the input is played on where it is.
+    fn play_tuned(
+        self,
+        input: &mut Vec<u8>,
+        level: Level,
+        budget: &mut Budget,
+    ) -> Result<Vec<u8>, Stop> {
+        match self.cells {
+            Cells::InInput(place) => {
+                tuned::play(&mut input[place.clone()], self.columns, &self.drops, level, budget)?;
+                input.truncate(place.end);
+                input.drain(..place.start);
+                Ok(std::mem::take(input))
+            }
+            Cells::Copied(mut cells) => {
+                tuned::play(&mut cells, self.columns, &self.drops, level, budget)?;
+                Ok(cells)
+            }
         }
-        Ok(self.board)
     }
 }
 
-/// Reads the board and the number of stones.
-fn read_up_to_drops(scan: &mut Scanner) -> Result<(Board, usize), Halt> {
-    let rows = scan.number("the number of rows", 1..=1_000_000)?;
-    let width = scan.number("the number of columns", 1..=(MAX_CELLS / rows).min(1000))?;
-    let columns = width + 1;
-    let cells = match scan.take_if(rows * columns, |text| is_as_printed(text, rows, columns)) {
-        Some(text) => text.to_vec(),
-        None => read_rows(scan, rows, width)?,
-    };
-    Ok((Grid { rows, columns, cells }, scan.number("the number of stones", 0..=10_000_000)?))
-}
-
-/// Whether the rows are spelled just as they will be printed, so that one copy reads them all.
+/// Whether the rows are spelled just as they will be printed.
 fn is_as_printed(text: &[u8], rows: usize, columns: usize) -> bool {
-    // Counting in a `u8` lets the compiler vectorise the loop. The chunk length is the largest
-    // multiple of 32 whose count fits in a `u8`.
-    const CHUNK_LEN: usize = 224;
-    let cells_in =
-        |part: &[u8]| part.iter().map(|&b| u8::from(b == EMPTY || b == WALL)).sum::<u8>();
-    let cells: usize = text.chunks(CHUNK_LEN).map(|part| usize::from(cells_in(part))).sum();
-    cells + rows == text.len() && text.chunks_exact(columns).all(|row| row[columns - 1] == b'\n')
+    let cells = dispatch!(Level::new(), simd => {
+        let (blocks, rest) = text.as_chunks::<64>();
+        let mut cells = rest.iter().filter(|&&byte| byte == EMPTY || byte == WALL).count();
+        for block in blocks {
+            let bytes = u8x64::from_slice(simd, block);
+            cells += (bytes.simd_eq(EMPTY) | bytes.simd_eq(WALL)).to_bitmask().count_ones() as usize;
+        }
+        cells
+    });
+    cells + rows == text.len() && (1..=rows).all(|row| text[row * columns - 1] == LINE_END)
 }
 
 /// Reads the board a row at a time, allowing any whitespace and a lower-case `x`.
@@ -118,16 +158,15 @@ fn read_rows(scan: &mut Scanner, rows: usize, width: usize) -> Result<Vec<u8>, H
             ));
         }
         cells.extend(word.iter().map(u8::to_ascii_uppercase));
-        cells.push(b'\n');
+        cells.push(LINE_END);
     }
     Ok(cells)
 }
 
 /// The error for a drop into a full column. It scans the input again for the line and column, so
 /// that the first reading need not store a position for each of up to ten million drops.
-fn refuse_drop(input: &[u8], index: usize) -> Halt {
-    let mut scan = Scanner::new(input);
-    let _ = read_up_to_drops(&mut scan);
+fn refuse_drop(input: &[u8], drops_offset: usize, index: usize) -> Halt {
+    let mut scan = Scanner::at(input, drops_offset);
     let column = (0..=index).map(|_| scan.word()).last().unwrap_or_default();
     let found = format!("column {}, whose top cell is occupied", Printable::of(column).clipped(40));
     scan.refuse_within(0, format!("a free column for stone {}", index + 1), found)
@@ -141,8 +180,8 @@ impl Problem for Stones {
 
     fn parse(input: &[u8]) -> Result<Self, Halt> {
         // Only dropping the stones shows whether every drop is possible.
-        Self::solve(input, Form::tuned(), &mut Budget::default())?;
-        Self::read(input)
+        Self::solve(input.into(), Form::tuned(), &mut Budget::default())?;
+        Ok(Reading::of(input)?.into_stones(input))
     }
 
     fn text(&self) -> Vec<u8> {
@@ -154,12 +193,21 @@ impl Problem for Stones {
         text
     }
 
-    fn solve(input: &[u8], form: Form, budget: &mut Budget) -> Result<Vec<u8>, Halt> {
-        match Self::read(input)?.play(form, budget) {
-            Ok(board) => Ok(board.cells),
-            Err(Stop::Blocked(index)) => Err(refuse_drop(input, index)),
-            Err(Stop::Halted(halt)) => Err(halt),
-        }
+    fn solve(input: Cow<[u8]>, form: Form, budget: &mut Budget) -> Result<Vec<u8>, Halt> {
+        let mut input = input.into_owned();
+        let reading = Reading::of(&input)?;
+        let drops_offset = reading.drops_offset;
+        let board = match form {
+            Form::Naive => {
+                let Self { mut board, drops } = reading.into_stones(&input);
+                naive::play(&mut board, &drops, budget).map(|()| board.cells)
+            }
+            Form::Tuned(level) => reading.play_tuned(&mut input, level, budget),
+        };
+        board.map_err(|stop| match stop {
+            Stop::Blocked(index) => refuse_drop(&input, drops_offset, index),
+            Stop::Halted(halt) => halt,
+        })
     }
 
     fn generate(random: &mut Random, size: usize, shape: &str) -> Self {
@@ -174,11 +222,18 @@ impl Problem for Stones {
         self.drops.truncate(count);
     }
 
-    fn trace(mut self, steps: RangeInclusive<usize>, viewer: &mut Viewer) -> ControlFlow<()> {
+    fn trace(self, steps: RangeInclusive<usize>, viewer: &mut Viewer) -> ControlFlow<()> {
         let skipped = steps.start() - 1;
         // Parsing has shown that every drop is possible.
-        let _ = tuned::play(&mut self.board, &self.drops[..skipped], &mut Budget::default());
-        let mut board = self.board;
+        let Self { mut board, drops } = self;
+        let unlimited = &mut Budget::default();
+        let _ = tuned::play(
+            &mut board.cells,
+            board.columns,
+            &drops[..skipped],
+            Level::new(),
+            unlimited,
+        );
         let mut grid = Grid::from_fn(board.rows, width(&board), |at| i32::from(board[at]));
         let note = format!("{} at rest", counted(skipped, "stone"));
         viewer(&Frame {
@@ -190,7 +245,7 @@ impl Problem for Stones {
             route: &[],
         })?;
         for step in steps {
-            let column = self.drops[step - 1];
+            let column = drops[step - 1];
             let route: Vec<_> = naive::route(&board, column).collect();
             let end = route[route.len() - 1];
             board[end] = STONE;

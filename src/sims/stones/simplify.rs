@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tuned::Routes;
+use super::tuned::{Routes, wide_cells};
 use super::{EMPTY, Stones, WALL, width};
 use crate::support::reduce::{Pass, lower, pass, spans};
 
@@ -28,7 +28,8 @@ pub fn passes(stones: &Stones) -> Vec<Pass<Stones>> {
 
 /// Removes the rows and the stones that rested in them, which might not fit on the smaller board.
 fn remove_rows(stones: &mut Stones, span: Range<usize>) {
-    let mut routes = Routes::new(&stones.board);
+    let mut cells = wide_cells(&stones.board.cells);
+    let mut routes = Routes::new(&mut cells, stones.board.columns);
     let stride = stones.board.columns;
     stones.drops.retain(|&column| {
         routes
@@ -53,7 +54,8 @@ fn remove_walls(stones: &mut Stones, cells: Range<usize>) {
 
 /// Puts walls where the first stones rest, in place of dropping them.
 fn replace_drops_with_walls(stones: &mut Stones, count: usize) {
-    let mut routes = Routes::new(&stones.board);
+    let mut cells = wide_cells(&stones.board.cells);
+    let mut routes = Routes::new(&mut cells, stones.board.columns);
     for column in stones.drops.drain(..count) {
         if let Some(end) = routes.drop_stone(usize::from(column) - 1) {
             stones.board.cells[end] = WALL;

@@ -22,7 +22,7 @@ pub fn keep(disagreement: &Disagreement, folder: &Path, stem: &str) -> Result<Pa
                 && std::fs::read(path(extension)).is_ok_and(|old| old == bytes)
         };
         let create = |extension, bytes: &[u8]| -> Result<bool> {
-            Ok(files::create(&path(extension), |out| out.write_all(bytes))? == Creation::Created)
+            Ok(files::create(&path(extension), &|out| out.write_all(bytes))? == Creation::Created)
         };
         let is_kept_already = holds("in", &disagreement.input) && holds("out", &answer);
         let is_free =

@@ -5,12 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use super::differential::{Differential, Disagreement, blame};
-use crate::config::{InputForm, Rules};
+use crate::config::Rules;
 use crate::engine::{Call, Document, Engine, Executor, InputFormat};
 use crate::run::{Attempt, Observer, WorkerPool};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
-use crate::support::text::encoding;
 
 pub enum Generator<'a> {
     InProcess(&'a dyn InputFormat),
@@ -89,11 +88,7 @@ impl Generator<'_> {
         if let Some(what) = fault {
             return Err(Error::Failed(blame("generator", engine, &what, &made.record.stderr)));
         }
-        let read = || {
-            let is_normalised = rules.input_form == InputForm::Normalised;
-            let plain = if is_normalised { encoding::normalise(&made.output)? } else { None };
-            plain.as_ref().unwrap_or(&made.output).bytes().map(Vec::from)
-        };
+        let read = || rules.input_form.of(&made.output)?.bytes().map(Vec::from);
         read().context(|| "cannot read a generated input")
     }
 }

@@ -14,7 +14,7 @@ use crate::os::Ending;
 use crate::run::Observer;
 use crate::suite::{PackageCase, ProbeKind, SelectedCases, Validator};
 use crate::support::error::{Context, Result};
-use crate::support::text::{Content, Printable, encoding, path_text, tail_lines};
+use crate::support::text::{Content, Printable, path_text, tail_lines};
 
 const MESSAGE_LINES: usize = 3;
 
@@ -209,11 +209,8 @@ impl<'a> InputCheck<'a> {
         executor: &mut Executor,
     ) -> Result<Option<String>> {
         let cannot_read = || format!("cannot read {}", path.display());
-        let mut content = Content::open(&executor.project().absolute(path)).context(cannot_read)?;
-        if validator.input_form == InputForm::Normalised {
-            content = encoding::normalise(&content).context(cannot_read)?.unwrap_or(content);
-        }
-        let input = Document::from(content);
+        let raw = Content::open(&executor.project().absolute(path)).context(cannot_read)?;
+        let input = Document::from(validator.input_form.of(&raw).context(cannot_read)?);
         let call = Call::helper(
             engine,
             &input,

@@ -1,5 +1,6 @@
 //! Whether the checker accepts the package's valid outputs, and rejects its invalid ones.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ use crate::support::text::Printable;
 struct FixedOutput(Vec<u8>);
 
 impl Solver for FixedOutput {
-    fn solve(&self, _: &[u8], _: &mut Budget) -> Result<Vec<u8>, Halt> {
+    fn solve(&self, _: Cow<[u8]>, _: &mut Budget) -> Result<Vec<u8>, Halt> {
         Ok(self.0.clone())
     }
 }

@@ -114,7 +114,7 @@ impl Programs<'_> {
             |path: &Path| folder.join(path.strip_prefix(paths::folder_of(program)).unwrap_or(path));
         for (path, text) in contents {
             let copy = in_copy(path);
-            files::create(&copy, |out| out.write_all(text))?;
+            files::create(&copy, &|out| out.write_all(text))?;
             path.metadata()
                 .and_then(|original| std::fs::set_permissions(&copy, original.permissions()))
                 .context(|| format!("cannot write {}", copy.display()))?;

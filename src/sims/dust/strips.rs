@@ -1,0 +1,141 @@
+//! How the tuned form lays a room out, and moves the winds in that layout.
+//!
+//! The room is cut into upright strips. Each row of a strip is four vectors, and the columns are
+//! dealt out to those in turn. A strip's first and last column are not its own: each is a copy of a
+//! column of the next strip, or padding. Padding holds stray amounts.
+
+use super::Room;
+use crate::sims::lanes::LANES;
+
+pub const VECTORS: usize = 4;
+pub const SLOTS: usize = VECTORS * LANES;
+const OWN_COLUMNS: usize = SLOTS - 2;
+
+/// One row of one strip.
+pub type Row = [u16; SLOTS];
+
+/// The cells are all the rows of the first strip, then those of the second, and so on.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub rows: usize,
+    pub columns: usize,
+    pub purifier: usize,
+    pub strips: usize,
+}
+
+/// Where a row holds the column that is at this place in its strip, from the left.
+const fn slot(place: usize) -> usize {
+    place % VECTORS * LANES + place / VECTORS
+}
+
+impl Layout {
+    pub fn of(room: &Room) -> Self {
+        let (rows, columns) = (room.amounts.rows, room.amounts.columns);
+        Self { rows, columns, purifier: room.purifier, strips: columns.div_ceil(OWN_COLUMNS) }
+    }
+
+    pub fn len(self) -> usize {
+        self.strips * self.rows * SLOTS
+    }
+
+    #[inline(always)]
+    pub fn at(self, row: usize, column: usize) -> usize {
+        self.start_of(column / OWN_COLUMNS, row) + slot(column % OWN_COLUMNS + 1)
+    }
+
+    #[inline(always)]
+    fn start_of(self, strip: usize, row: usize) -> usize {
+        (strip * self.rows + row) * SLOTS
+    }
+
+    /// Gives each cell's index in the room's own grid, and its index here.
+    #[inline(always)]
+    pub fn for_each_cell(self, mut visit: impl FnMut(usize, usize)) {
+        for column in 0..self.columns {
+            let top = self.at(0, column);
+            for row in 0..self.rows {
+                visit(row * self.columns + column, top + row * SLOTS);
+            }
+        }
+    }
+
+    /// Each slot of a strip that is not padding, with the room's column that it holds.
+    pub fn columns_in(self, strip: usize) -> impl Iterator<Item = (usize, usize)> {
+        let all = (0..SLOTS)
+            .map(move |place| (slot(place), (strip * OWN_COLUMNS + place).wrapping_sub(1)));
+        all.filter(move |&(_, column)| column < self.columns)
+    }
+
+    /// Brings up to date the copies that each strip has of its neighbours' columns.
+    #[inline(always)]
+    pub fn copy_edges(self, cells: &mut [u16], row: usize) {
+        for strip in 1..self.strips {
+            let left = self.start_of(strip - 1, row);
+            let right = self.start_of(strip, row);
+            cells[right + slot(0)] = cells[left + slot(OWN_COLUMNS)];
+            cells[left + slot(OWN_COLUMNS + 1)] = cells[right + slot(1)];
+        }
+    }
+
+    /// Moves each vector of a row to the place of the next, and the last round to the first, a lane
+    /// further on. Or else does the mirror of that.
+    #[inline(always)]
+    fn shift_row(self, cells: &mut [u16], row: usize, is_rightwards: bool) {
+        const REST: usize = SLOTS - LANES;
+        self.copy_edges(cells, row);
+        for strip in 0..self.strips {
+            let slots = &mut cells[self.start_of(strip, row)..][..SLOTS];
+            let mut round = [0; LANES];
+            if is_rightwards {
+                round.copy_from_slice(&slots[REST - 1..SLOTS - 1]);
+                slots.copy_within(..REST, LANES);
+                slots[..LANES].copy_from_slice(&round);
+            } else {
+                round.copy_from_slice(&slots[1..=LANES]);
+                slots.copy_within(LANES.., 0);
+                slots[REST..].copy_from_slice(&round);
+            }
+        }
+    }
+}
+
+/// One wind's path. It leaves the purifier along `own_row`, and comes back along `wall_row`.
+pub struct Wind {
+    own_row: usize,
+    wall_row: usize,
+    /// The indices of the top cells of the first column and of the last.
+    first: usize,
+    last: usize,
+}
+
+impl Wind {
+    pub fn of(layout: Layout, own_row: usize, wall_row: usize) -> Self {
+        Self { own_row, wall_row, first: layout.at(0, 0), last: layout.at(0, layout.columns - 1) }
+    }
+
+    /// Moves the dust one cell along the path.
+    #[inline(always)]
+    pub fn blow(&self, cells: &mut [u16], layout: Layout) {
+        let (own, wall) = (self.own_row * SLOTS, self.wall_row * SLOTS);
+        let mut carried = cells[own + self.last];
+        layout.shift_row(cells, self.own_row, true);
+        if own != wall {
+            let returning = cells[wall + self.first];
+            layout.shift_row(cells, self.wall_row, false);
+            let towards_wall = if wall < own { SLOTS.wrapping_neg() } else { SLOTS };
+            let mut nearer = own;
+            let mut row = own.wrapping_add(towards_wall);
+            while row != wall {
+                std::mem::swap(&mut carried, &mut cells[row + self.last]);
+                cells[nearer + self.first] = cells[row + self.first];
+                nearer = row;
+                row = row.wrapping_add(towards_wall);
+            }
+            cells[wall + self.last] = carried;
+            cells[nearer + self.first] = returning;
+        }
+        // Dust that enters the purifier is gone, and the air that leaves it is clean.
+        cells[layout.at(self.own_row, 0)] = 0;
+        cells[layout.at(self.own_row, 1)] = 0;
+    }
+}
