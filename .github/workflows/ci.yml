@@ -8,7 +8,13 @@ jobs:
     runs-on: ubuntu-latest
     container: rust:1.95-bookworm
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
+      - uses: actions/cache@v5
+        with:
+          path: |
+            /usr/local/cargo/registry
+            target
+          key: ${{ github.job }}-1.95-${{ hashFiles('Cargo.lock', 'Cargo.toml') }}
       - run: rustup component add rustfmt clippy
       - run: bash .ci/run
 
@@ -16,9 +22,15 @@ jobs:
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 2
+      - uses: actions/cache@v5
+        with:
+          path: |
+            ~/.cargo/registry
+            target
+          key: ${{ github.job }}-1.95-${{ hashFiles('Cargo.lock', 'Cargo.toml') }}
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       # The checkout is a merge commit, whose first parent is the target branch.
       - run: cargo run --locked --release -- bench --filter 'full-size*' --base git:HEAD~1 --threshold 15
