@@ -101,11 +101,11 @@ fn build_and_calibrate() -> u64 {
     assert!(Command::new("cc").args(["-O2", "-o", "work", "work.c"]).status().unwrap().success());
     fs::copy("work", "copy").unwrap();
     fs::write("probe", "0 100000000").unwrap();
-    let began = Instant::now();
-    Command::new("./work")
-        .args(["0", "0", "0"])
-        .stdin(fs::File::open("probe").unwrap())
-        .output()
-        .unwrap();
-    (1e8 * 0.020 / began.elapsed().as_secs_f64()) as u64
+    let probe = |_| {
+        let began = Instant::now();
+        let input = fs::File::open("probe").unwrap();
+        Command::new("./work").args(["0", "0", "0"]).stdin(input).output().unwrap();
+        began.elapsed()
+    };
+    (1e8 * 0.020 / (0..5).map(probe).min().unwrap().as_secs_f64()) as u64
 }

@@ -199,7 +199,8 @@ fn remark(
     if changed.len() > 1 {
         line += &format!(", and on {}", counted(changed.len() - 1, "other case"));
     }
-    if change == Change::Slower && !totals.gates.contains(&measure) {
+    let is_gated = totals.gates.contains(&measure) || result.change() == Some(Change::Slower);
+    if change == Change::Slower && !is_gated {
         let gates = Vec::from_iter(totals.gates.iter().chain([&measure]).map(Measure::to_string));
         line += &format!("; to gate on that, use --measure {}", gates.join(","));
     }

@@ -20,6 +20,8 @@ pub fn own_executable() -> io::Result<PathBuf> {
 
 pub fn become_warden(_name: &str) {}
 
+pub fn isolate_code(_function: *const ()) {}
+
 pub fn die_with_parent() {}
 
 pub fn keep_freed_memory() {}

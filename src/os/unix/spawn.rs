@@ -25,6 +25,7 @@ pub struct Spawner {
 
 impl Spawner {
     pub fn new() -> io::Result<Self> {
+        system::isolate_code(Self::spawn as *const ());
         let (failures, failures_writer) = UnixStream::pair()?;
         failures.set_nonblocking(true)?;
         Ok(Self { failures, failures_writer })
@@ -32,6 +33,7 @@ impl Spawner {
 
     /// Starts the program in a process group of its own, with these as stdin, stdout and stderr.
     /// They are closed here, so that the other end of a pipe sees when the program closes its own.
+    #[inline(never)]
     pub fn spawn(&self, launch: &Launch, streams: [OwnedFd; 3]) -> io::Result<Pid> {
         let c_string = |word: &OsString| CString::new(word.as_bytes());
         let words = launch.argv.iter().map(c_string).collect::<Result<Vec<_>, _>>()?;
@@ -40,6 +42,7 @@ impl Spawner {
             |(name, value): &(OsString, OsString)| Ok((c_string(name)?, c_string(value)?));
         let env = launch.env.iter().map(variable).collect::<io::Result<Vec<_>>>()?;
         let program = words.first().ok_or(io::ErrorKind::InvalidInput)?.as_ptr();
+        let is_path = words[0].as_bytes().contains(&b'/');
         let argv: Vec<_> =
             words.iter().map(|word| word.as_ptr()).chain([std::ptr::null()]).collect();
         // SAFETY: a warden has one thread. The child only calls the C library, on pointers to the
@@ -56,6 +59,10 @@ impl Spawner {
                     .zip(&streams)
                     .all(|(number, stream)| libc::dup2(stream.as_raw_fd(), number) >= 0);
                 if is_wired && libc::chdir(folder.as_ptr()) == 0 {
+                    // `execvp` alone would do, but it pages in more of the C library.
+                    if is_path {
+                        libc::execv(program, argv.as_ptr());
+                    }
                     libc::execvp(program, argv.as_ptr());
                 }
                 let number = io::Error::last_os_error().raw_os_error().unwrap_or_default() as u8;

@@ -28,7 +28,7 @@ const VECTOR_STARTS: [usize; 4] = [0, LANES, 2 * LANES, 3 * LANES];
 /// pays to search only them.
 const SPARSE_TURN_THRESHOLD: usize = 2;
 
-/// How many cells the kernel adds after the numbers. With room for them, it allocates nothing.
+/// How many cells the kernel adds after the numbers. With room for them, it copies nothing.
 pub fn padding(positions: usize) -> usize {
     positions + BLOCK
 }

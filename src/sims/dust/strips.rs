@@ -2,7 +2,7 @@
 //!
 //! The room is cut into upright strips. Each row of a strip is four vectors, and the columns are
 //! dealt out to those in turn. A strip's first and last column are not its own: each is a copy of a
-//! column of the next strip, or padding. Padding holds stray amounts.
+//! column of the strip beside it, or padding. Padding holds stray amounts.
 
 use super::Room;
 use crate::sims::lanes::LANES;

@@ -55,13 +55,13 @@ fn run<S: Simd, const EXTRA_BITS: u32>(
     let weights =
         Vec::from_iter((0..layout.strips).map(|strip| Weights::of(layout, strip, EXTRA_BITS)));
     let winds = [Wind::of(layout, purifier, 0), Wind::of(layout, purifier + 1, rows - 1)];
-    // The purifier is swept as an empty cell, and then returns what these cells gave it.
+    // The purifier is swept as an empty cell, and then returns what these cells gave it. For one
+    // that is outside the room, the purifier itself stands in, having nothing to give.
+    let in_room =
+        |(row, column)| if row < rows { layout.at(row, column) } else { layout.at(purifier, 0) };
     let beside_purifier =
-        [(purifier, 1), (purifier + 1, 1), (purifier.wrapping_sub(1), 0), (purifier + 2, 0)].map(
-            |(row, column)| {
-                if row < rows { layout.at(row, column) } else { layout.at(purifier, 0) }
-            },
-        );
+        [(purifier, 1), (purifier + 1, 1), (purifier.wrapping_sub(1), 0), (purifier + 2, 0)]
+            .map(in_room);
     for second in 0..seconds {
         if second % SECONDS_PER_SPREAD_CHECK == 0 && !can_spread(cells, layout) {
             // One lap of the winds empties their paths for good.

@@ -19,8 +19,6 @@ use crate::support::{paths, stats};
 
 /// How many empty programs are started to learn how much start-up varies.
 const START_UP_RUNS: usize = 15;
-/// The floor, in standard deviations of those.
-const FLOOR_DEVIATIONS: f64 = 2.0;
 
 /// The two ways in which one job is run.
 pub struct Sides {
@@ -81,7 +79,7 @@ pub fn start_up_noise(executor: &mut Executor, cancel: &Cancel) -> Result<Usage>
     let runs = (0..START_UP_RUNS).map(|_| executor.start_up(cancel)).collect::<Result<Vec<_>>>()?;
     let noise = |measure| {
         let amounts = runs.iter().filter_map(|&usage| amount(usage, measure));
-        (FLOOR_DEVIATIONS * stats::spread(&Vec::from_iter(amounts.map(|one| one as f64)))) as u64
+        stats::spread(&Vec::from_iter(amounts.map(|one| one as f64))) as u64
     };
     Ok(Usage {
         cpu: Nanos(noise(Measure::Cpu)),

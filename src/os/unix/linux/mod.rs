@@ -11,6 +11,7 @@ use std::path::PathBuf;
 pub use family::{Family, activity_under, children, cpu_under, own_wait_for_core};
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::mm::{Advice, madvise};
+use rustix::param::page_size;
 use rustix::process::{Signal, getpid, set_child_subreaper, set_parent_process_death_signal};
 
 /// The bytes in one unit of `ru_maxrss`.
@@ -40,6 +41,14 @@ fn avoid_huge_pages() {
             let _ = unsafe { madvise(start as *mut _, end - start, Advice::LinuxNoHugepage) };
         }
     }
+}
+
+/// Makes the few pages from `function` on a mapping of their own. A child that runs them then pages in
+/// just those, where the kernel would otherwise add up to 2 MiB around them, and count it in the peak.
+pub fn isolate_code(function: *const ()) {
+    let start = function.cast_mut().map_addr(|address| address / page_size() * page_size());
+    // SAFETY: this advice changes how a mapping is paged in, never what it holds.
+    let _ = unsafe { madvise(start.cast(), 4 * page_size(), Advice::Random) };
 }
 
 /// Like the C library's `fork`, without the upkeep of its locks, which dirties pages on both sides.
