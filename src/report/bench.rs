@@ -245,8 +245,7 @@ fn sensitivity(summary: &Summary, totals: &BenchTotals) -> Vec<String> {
         let cases = counted(short, "case");
         lines.push(format!("{cases} so short that start-up noise raises the threshold"));
     }
-    let is_open = |case: Finding| case.change == Change::Inconclusive && !totals.is_short(&case);
-    if totals.measure != Measure::Instructions && findings().any(is_open) {
+    if totals.measure != Measure::Instructions && findings().any(|finding| finding.is_open()) {
         lines.push("more runs may settle what is inconclusive: raise --budget".into());
     }
     if let (Some(case), Some(suite)) = (totals.detectable_percent, totals.suite_detectable_percent)

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::JobResult;
 use crate::model::Verdict;
+use crate::support::stats;
 use crate::support::text::Printable;
 use crate::support::units::{ByteSize, Nanos};
 
@@ -89,6 +90,19 @@ pub struct Finding {
     pub threshold_percent: f64,
     /// The smallest slowdown, in percent, that this case's noise would have let through.
     pub detectable_percent: f64,
+}
+
+impl Finding {
+    /// Whether more runs might confirm a change or rule one out. They cannot where the whole
+    /// interval lies within start-up noise.
+    pub fn is_open(&self) -> bool {
+        self.change == Change::Inconclusive
+            && self.interval.into_iter().any(|ratio| self.is_beyond_threshold(ratio))
+    }
+
+    pub fn is_beyond_threshold(&self, ratio: f64) -> bool {
+        ratio.ln().abs() > stats::log_of_percent(self.threshold_percent)
+    }
 }
 
 /// Its first six fields repeat the finding that decides the case. They are absent where nothing

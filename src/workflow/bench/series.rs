@@ -126,17 +126,12 @@ impl Series {
 }
 
 fn doubt_in(finding: &Finding) -> Doubt {
-    let margin = stats::log_of_percent(finding.threshold_percent);
-    let is_beyond_margin = |ratio: f64| ratio.ln().abs() > margin;
-    if finding.change != Change::Inconclusive {
+    if !finding.is_open() {
         Doubt::Settled
-    } else if is_beyond_margin(finding.ratio) {
+    } else if finding.is_beyond_threshold(finding.ratio) {
         Doubt::Suspect
-    } else if finding.interval.into_iter().any(is_beyond_margin) {
-        Doubt::Unproven
     } else {
-        // Whatever difference there is lies under the floor, and could never be confirmed.
-        Doubt::Settled
+        Doubt::Unproven
     }
 }
 

@@ -41,6 +41,7 @@ impl<F: FnMut(usize, Side, usize) -> f64> Stopwatch for Fake<F> {
 
 struct Outcome {
     changes: Vec<Change>,
+    has_open_case: bool,
     suite: Change,
     pairs: Vec<usize>,
     time_in_doubt: Duration,
@@ -69,6 +70,7 @@ fn bench(
     let totals = BenchTotals { threshold_percent, ..BenchTotals::default() };
     Outcome {
         changes: findings.iter().map(|finding| finding.change).collect(),
+        has_open_case: findings.iter().any(Finding::is_open),
         suite: totals.by_measure(Measure::Cpu, &findings).unwrap().change.unwrap(),
         pairs: all.iter().map(|series| series.pairs.len()).collect(),
         time_in_doubt: stopwatch.elapsed,
@@ -183,4 +185,11 @@ fn drift_and_the_advantage_of_going_second_cancel_out() {
 fn a_difference_under_the_floor_is_neither_an_alarm_nor_the_same() {
     let found = bench(1, 5.0, Some(60), |_, side, _| work(side, 1.15) / 40.0);
     assert_eq!((found.changes[0], found.pairs[0]), (Change::Inconclusive, 8));
+    assert!(!found.has_open_case);
+}
+
+#[test]
+fn a_short_case_that_is_far_slower_stays_open_when_the_budget_ends() {
+    let found = bench(1, 5.0, Some(0), |_, side, _| work(side, 40.0) / 40.0);
+    assert_eq!((found.changes[0], found.has_open_case), (Change::Inconclusive, true));
 }
