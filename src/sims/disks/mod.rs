@@ -84,8 +84,7 @@ impl Problem for Disks {
         let columns = scan.number("the number of positions", 2..=1000)?;
         let most_turns = (MAX_CELL_UPDATES / (rows * columns) as u64).min(100_000) as usize;
         let count = scan.number("the number of turns", 0..=most_turns)?;
-        let expected = (rows * columns).min(scan.bytes_left());
-        let mut cells = Vec::with_capacity(expected + tuned::padding(columns));
+        let mut cells = Vec::new();
         scan.numbers(rows * columns, "a number on a disk", 1..=60_000, &mut cells)?;
         let mut turns = Vec::with_capacity(count.min(scan.bytes_left()));
         for _ in 0..count {
@@ -109,7 +108,7 @@ impl Problem for Disks {
         let disks = Self::parse(&input)?;
         let sum = match form {
             Form::Naive => naive::sum_after_turns(disks, budget)?,
-            Form::Tuned(level) => tuned::sum_after_turns(disks, level, budget)?,
+            Form::Tuned(level) => tuned::sum_after_turns(&disks, level, budget)?,
         };
         Ok(format!("{sum}\n").into_bytes())
     }
