@@ -81,8 +81,9 @@ pub struct GlobalFlags {
 }
 
 pub fn grammar() -> clap::Command {
-    with_negations(Cli::command())
-        .mut_subcommands(|command| with_negations(command).mut_args(put_first))
+    let keys = Options::keys();
+    with_negations(Cli::command(), &keys)
+        .mut_subcommands(|command| with_negations(command, &keys).mut_args(put_first))
 }
 
 /// Takes a common flag, or a path, from under its heading. Whatever has none is listed first.
@@ -108,8 +109,7 @@ pub fn parse(mut words: Vec<OsString>) -> ArgMatches {
 }
 
 /// Gives each switch that a config can turn on a hidden `--no-` form, which turns it off.
-fn with_negations(mut command: clap::Command) -> clap::Command {
-    let keys = Options::keys();
+fn with_negations(mut command: clap::Command, keys: &[String]) -> clap::Command {
     let is_switch = |flag: &&Arg| flag.get_num_args().is_some_and(|count| count.max_values() == 0);
     let switches: Vec<Arg> = command.get_arguments().filter(is_switch).cloned().collect();
     for switch in switches {

@@ -132,8 +132,10 @@ impl WorkTreeGuard {
     fn command_found_inside<'a>(&self, script: &'a str) -> Option<&'a str> {
         let words = script.split(|c: char| !c.is_alphanumeric() && !"_-./".contains(c));
         // A virtual environment's interpreter is no part of the program.
-        let mut commands = words.filter(|word| !word.contains('/') && !word.starts_with("python"));
-        commands.find(|word| which::which(word).is_ok_and(|found| found.starts_with(&self.folder)))
+        let commands = words.filter(|word| !word.contains('/') && !word.starts_with("python"));
+        let mut seen = BTreeSet::new();
+        let mut distinct = commands.filter(|word| seen.insert(*word));
+        distinct.find(|word| which::which(word).is_ok_and(|found| found.starts_with(&self.folder)))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::style::Ink;
 use super::{bench, failure, grid, shown, terminal};
 use crate::config::Verbosity;
-use crate::model::summary::{JobResult, RunKind, Status, Summary};
+use crate::model::summary::{Change, JobResult, RunKind, Status, Summary};
 use crate::support::units::counted;
 
 const EXPLAINED: usize = 25;
@@ -69,7 +69,8 @@ fn explanation(result: &JobResult, run: RunKind) -> String {
 fn table(summary: &Summary) -> Vec<String> {
     let is_bench = summary.bench.is_some();
     let mut results = Vec::from_iter(&summary.results);
-    results.sort_by_key(|result| result.verdict.is_pass() && bench::slowdown(result).is_none());
+    results
+        .sort_by_key(|result| result.verdict.is_pass() && result.change() != Some(Change::Slower));
     let mut lines = vec![heading_rows(if is_bench { &bench::HEADINGS } else { &RUN_HEADINGS })];
     for result in results.iter().take(ROWS) {
         lines.push(if is_bench { row(&bench::cells(result)) } else { row(&run_cells(result)) });

@@ -41,9 +41,9 @@ pub fn programs_among(paths: &[PathBuf], settings: &Settings) -> HashSet<PathBuf
     };
     let is_neighbour = |path: &PathBuf| {
         let is_left_over =
-            os::files::is_compiled(&project.absolute(path)) || super::advice::is_archive(path);
+            || os::files::is_compiled(&project.absolute(path)) || super::advice::is_archive(path);
         folders.contains(folder_of(path))
-            && (is_loose_file(path) && !is_left_over || is_folder_of_sources(path))
+            && (is_loose_file(path) && !is_left_over() || is_folder_of_sources(path))
     };
     paths.iter().filter(|path| sources.contains(path) || is_neighbour(path)).cloned().collect()
 }

@@ -95,7 +95,9 @@ impl Outline {
                     .iter_mut()
                     .filter(|place| place.0 == dimension && place.1 >= span.end);
                 later.for_each(|place| place.1 -= span.len());
-                if let Some(count) = token.number().filter(|_| token.counts == Some(dimension)) {
+                if token.counts == Some(dimension)
+                    && let Some(count) = token.number()
+                {
                     token.set(count - span.len() as i64);
                 }
             }
