@@ -1,7 +1,6 @@
 //! A file that the user asked for a report to be written to, or stdout.
 
 use std::collections::HashSet;
-
 use std::path::{Path, PathBuf};
 
 use crate::config::{CONFIG_NAMES, ReportFormat, Settings};

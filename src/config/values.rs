@@ -142,6 +142,7 @@ pub fn like_flag<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
     FlagText::deserialize(deserializer)?.0.parse().map(Some).map_err(D::Error::custom)
 }
 
+/// The part of [`like_flag`] that is the same for every type, and so is compiled only once.
 #[derive(Deserialize)]
 #[serde(try_from = "toml::Value")]
 struct FlagText(String);

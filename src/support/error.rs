@@ -41,6 +41,7 @@ impl<T, E: Into<io::Error>> Context<T> for Result<T, E> {
     }
 }
 
+/// Apart from [`Context::context`], so that it is not compiled again for every caller.
 fn failure(doing: &dyn Display, error: io::Error) -> Error {
     Error::Failed(format!("{doing}: {}", cause(&error)))
 }
