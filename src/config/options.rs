@@ -319,6 +319,11 @@ impl CaseOptions {
             || self.tolerance.or(self.abs_tolerance).or(self.rel_tolerance).is_some()
     }
 
+    /// Whether these say anything of how output is compared.
+    pub fn asks_to_compare(&self) -> bool {
+        self.chooses_a_comparison() || self.ignore_case.is_some()
+    }
+
     pub(super) fn start_paths_from(&mut self, folder: &Path) {
         let helpers = [&mut self.checker, &mut self.interactor, &mut self.validator];
         for named in helpers.into_iter().flatten().chain(&mut self.engine) {

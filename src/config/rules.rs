@@ -226,11 +226,9 @@ impl Layers<'_> {
             let checker = decisive.and_then(|layer| layer.checker.clone());
             return checker.map_or(Judging::Comparison, Judging::Checker);
         };
-        let asks_to_compare =
-            |layer: &&CaseOptions| layer.chooses_a_comparison() || layer.ignore_case.is_some();
         let result = match self.top(|layer| layer.checker.clone()) {
             Some(checker) => ResultJudging::Checker(checker),
-            None if self.0.iter().any(asks_to_compare) => ResultJudging::Comparison,
+            None if self.0.iter().any(|layer| layer.asks_to_compare()) => ResultJudging::Comparison,
             None => ResultJudging::Warning,
         };
         Judging::Interactor(interactor, result)

@@ -95,9 +95,7 @@ impl NamedSource {
         } else if engine.is_auto() {
             let path = match auto::nearest_source(near, settings)? {
                 Nearest::Source(path) => path,
-                Nearest::Tie(why) => {
-                    return Ok(Self { name: text.into(), source: EngineSource::Unusable(why) });
-                }
+                Nearest::Tie(why) => return Ok(Self::unusable(text, why)),
             };
             let setup = Setup::in_folder(&catalog.folder);
             let mut source =

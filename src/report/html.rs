@@ -118,11 +118,7 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
         remarks = remarks(summary)
     );
     let tables = if summary.kind == RunKind::Single { Vec::new() } else { Table::all_of(summary) };
-    let threshold = summary
-        .bench
-        .as_ref()
-        .filter(|totals| totals.base.is_some())
-        .map(|totals| totals.threshold_percent);
+    let threshold = summary.comparison().map(|totals| totals.threshold_percent);
     page(
         &title,
         &body,

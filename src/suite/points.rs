@@ -27,13 +27,7 @@ pub fn of_suites(cases: &mut [Case], settings: &Settings) -> Option<Vec<ScoreGro
         });
     }
     for (case, suite) in cases.iter_mut().zip(suites) {
-        case.share = suite.map(|group| {
-            let ScoreGroup { max_score, cases, combine, .. } = groups[group];
-            Share {
-                group,
-                points: if combine == Combine::Sum { max_score / cases as f64 } else { max_score },
-            }
-        });
+        case.share = suite.map(|group| Share { group, points: groups[group].points_per_case() });
     }
     Some(groups)
 }

@@ -269,12 +269,11 @@ fn idle_flags(settings: &Settings, groups: &[CaseGroup]) -> Option<&'static str>
         rules.judging.checker().is_some() || is_icpc_dialogue
     };
     let speaks_to_a_checker = flags.checker_args.is_some() || flags.protocol.is_some();
-    let asks_to_compare = flags.chooses_a_comparison() || flags.ignore_case.is_some();
     let takes_arguments =
         |rules: &Rules| rules.judging.uses_a_program() || rules.comparison.dialect != Dialect::Own;
     if speaks_to_a_checker && !rules.clone().any(takes_arguments) {
         Some("there is no checker or interactor, so --checker-args and --protocol do nothing")
-    } else if asks_to_compare && rules.all(is_never_compared) {
+    } else if flags.asks_to_compare() && rules.all(is_never_compared) {
         Some(
             "a checker or interactor judges every case, in place of the comparison that was asked for",
         )

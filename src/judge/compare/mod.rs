@@ -148,7 +148,7 @@ impl Both<Cursor<'_>> {
         self.map(Cursor::offset)
     }
 
-    fn advance(&mut self, count: usize) {
+    pub fn advance(&mut self, count: usize) {
         self.expected.advance(count);
         self.actual.advance(count);
     }

@@ -129,7 +129,7 @@ fn past_long_agreement(
     if comparison.mode != CompareMode::Tokens {
         return Ok(*spot);
     }
-    let mut cursors = Both { expected: texts.expected.cursor(), actual: texts.actual.cursor() };
+    let mut cursors = texts.map(Content::cursor);
     cursors.expected.advance(spot.expected as usize);
     cursors.actual.advance(spot.actual as usize);
     let mut agreed = 0;
@@ -143,8 +143,7 @@ fn past_long_agreement(
             );
         }
         agreed += len as u64;
-        cursors.expected.advance(len);
-        cursors.actual.advance(len);
+        cursors.advance(len);
     }
 }
 

@@ -133,6 +133,15 @@ impl<'a> Scorer<'a> {
 }
 
 impl ScoreGroup {
+    /// What each of its own cases is worth.
+    pub fn points_per_case(&self) -> f64 {
+        if self.combine == Combine::Sum {
+            self.max_score / self.cases as f64
+        } else {
+            self.max_score
+        }
+    }
+
     fn combined(&self, parts: &[Earned]) -> Earned {
         let failure =
             parts.iter().position(|part| !part.is_accepted).filter(|_| self.stops_at_failure);

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use crate::support::error::{Context, Result};
-use crate::support::files::{Fill, draft_for, write_buffered};
+use crate::support::files::{Fill, draft_for, entries_of, write_buffered};
 use crate::support::text::Content;
 
 pub const STDIN_DEVICE: &str = "/dev/stdin";
@@ -69,7 +69,7 @@ fn unlock_folders(root: &Path) {
     let mut folders = vec![root.to_owned()];
     while let Some(folder) = folders.pop() {
         let _ = fs::set_permissions(&folder, Permissions::from_mode(0o700));
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let entries = entries_of(&folder);
         let inner = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
         folders.extend(inner.map(|entry| entry.path()));
     }

@@ -50,8 +50,7 @@ impl Differential {
                 helper.require_built(role)?;
             }
         }
-        let mut reference = judge.with_engine(reference);
-        Arc::make_mut(&mut reference.rules).limits = judge.rules.limits.for_helper();
+        let reference = judge.with_engine(reference).with_limits(judge.rules.limits.for_helper());
         Ok(Self { judge, reference })
     }
 

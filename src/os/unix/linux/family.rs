@@ -9,6 +9,7 @@ use rustix::param::{clock_ticks_per_second, page_size};
 use rustix::process::{Pid, getpid};
 
 use crate::os::unix::{Activity, Sample};
+use crate::support::files::entries_of;
 use crate::support::units::ByteSize;
 
 /// Going through every thread costs more than reading known processes, so it is done less often.
@@ -96,7 +97,7 @@ pub fn own_wait_for_core() -> Duration {
 /// This process's children. It asks every process for its parent, which is slow but works on any
 /// kernel.
 pub fn children() -> Vec<Pid> {
-    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    let entries = entries_of(Path::new("/proc"));
     let all = entries.filter_map(|entry| parse_pid(entry.file_name().to_str()?));
     all.filter(|&pid| Stat::of(pid).is_some_and(|stat| stat.parent == Some(getpid()))).collect()
 }
@@ -127,8 +128,7 @@ fn folder_of(pid: Pid) -> PathBuf {
 
 /// The folder of each of a process's threads.
 fn threads(pid: Pid) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder_of(pid).join("task")).into_iter().flatten().flatten();
-    entries.map(|entry| entry.path()).collect()
+    entries_of(&folder_of(pid).join("task")).map(|entry| entry.path()).collect()
 }
 
 /// Without its children's. The figures in `/proc` are rounded down to 10 ms, and this is not.

@@ -163,11 +163,7 @@ fn add_group(
     let mut group = declared_group(folder, usual_score, groups)?;
     let cases = folder.all_cases();
     group.cases = cases.len();
-    let points = if group.combine == Combine::Sum {
-        group.max_score / cases.len() as f64
-    } else {
-        group.max_score
-    };
+    let points = group.points_per_case();
     for case in cases {
         case.case.share = Some(Share { group: groups.len(), points });
     }
