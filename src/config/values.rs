@@ -139,25 +139,16 @@ pub fn list_of_choices<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
 pub fn like_flag<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
     deserializer: D,
 ) -> Result<Option<T>, D::Error> {
-    FlagText::deserialize(deserializer)?.0.parse().map(Some).map_err(D::Error::custom)
-}
-
-/// The part of [`like_flag`] that is the same for every type, and so is compiled only once.
-#[derive(Deserialize)]
-#[serde(try_from = "toml::Value")]
-struct FlagText(String);
-
-impl TryFrom<toml::Value> for FlagText {
-    type Error = String;
-
-    fn try_from(value: toml::Value) -> Result<Self, String> {
-        match value {
-            toml::Value::String(text) => Ok(Self(text)),
-            toml::Value::Integer(number) => Ok(Self(number.to_string())),
-            toml::Value::Float(number) => Ok(Self(number.to_string())),
-            other => Err(format!("expected a string or a number, not {}", other.type_str())),
+    let text = match toml::Value::deserialize(deserializer)? {
+        toml::Value::String(text) => text,
+        toml::Value::Integer(number) => number.to_string(),
+        toml::Value::Float(number) => number.to_string(),
+        other => {
+            let found = other.type_str();
+            return Err(D::Error::custom(format!("expected a string or a number, not {found}")));
         }
-    }
+    };
+    text.parse().map(Some).map_err(D::Error::custom)
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]

@@ -77,7 +77,6 @@ impl<'a> Budget<'a> {
     }
 
     /// Reports that about this many cells were updated. It fails when the solver must stop.
-    #[inline]
     pub fn spend(&mut self, cells: usize) -> Result<(), Halt> {
         self.unchecked_work += cells;
         if self.unchecked_work < WORK_PER_CHECK { Ok(()) } else { self.check() }

@@ -11,7 +11,6 @@ pub const BLOCK_NUMBERS: usize = BLOCK_BYTES / 2;
 
 /// Reads a number of up to seven digits and the space or LF after it, as one 64-bit word. Returns
 /// its value and the number of bytes read.
-#[inline(always)]
 pub fn read_one(text: &[u8]) -> Option<(usize, usize)> {
     // A 1 in every byte, so that multiplying by it repeats a byte eight times.
     const ONES: u64 = u64::MAX / 255;

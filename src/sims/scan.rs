@@ -36,7 +36,6 @@ impl<'a> Scanner<'a> {
 
     /// Reads a number within `range`; `what` names it in the error. A number too large for `usize`
     /// counts as `usize::MAX`.
-    #[inline(always)]
     pub fn number(&mut self, what: &str, range: RangeInclusive<usize>) -> Result<usize, Halt> {
         match self.short_number(&range) {
             Some(value) => Ok(value),
@@ -73,7 +72,6 @@ impl<'a> Scanner<'a> {
     }
 
     /// The fast path of [`Self::number`]. It consumes nothing when it returns `None`.
-    #[inline(always)]
     fn short_number(&mut self, range: &RangeInclusive<usize>) -> Option<usize> {
         let (value, bytes) = digits::read_one(&self.text[self.offset..])?;
         range.contains(&value).then(|| {

@@ -37,13 +37,8 @@ pub trait Context<T> {
 
 impl<T, E: Into<io::Error>> Context<T> for Result<T, E> {
     fn context<D: Display>(self, doing: impl FnOnce() -> D) -> Result<T> {
-        self.map_err(|error| failure(&doing(), error.into()))
+        self.map_err(|error| Error::Failed(format!("{}: {}", doing(), cause(&error.into()))))
     }
-}
-
-/// Apart from [`Context::context`], so that it is not compiled again for every caller.
-fn failure(doing: &dyn Display, error: io::Error) -> Error {
-    Error::Failed(format!("{doing}: {}", cause(&error)))
 }
 
 /// The system's wording, without the error number.

@@ -19,7 +19,7 @@ pub enum Creation {
     AlreadyThere,
 }
 
-/// Writes a file's contents. It is not generic, so that what takes it is compiled only once.
+/// Writes a file's contents.
 pub type Fill<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
 
 /// Creates `path` in one step, unless something already has that name.

@@ -37,7 +37,6 @@ struct Layout {
 }
 
 impl Layout {
-    #[inline(always)]
     fn disk(&self, index: usize) -> Range<usize> {
         let first = self.start + index * self.stride;
         first..first + self.positions
@@ -134,7 +133,6 @@ fn erase_in_range<S: Simd>(
 ) -> bool {
     let Range { start, end } = range;
     let count = (end - start) / LANES;
-    // These are indexed, because without link-time optimisation a deep `zip` is not inlined.
     let vectors_from = |first: usize| &cells[first..].as_chunks::<LANES>().0[..count];
     let own = vectors_from(start);
     let (left, right) = (vectors_from(start - 1), vectors_from(start + 1));

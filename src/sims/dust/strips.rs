@@ -38,12 +38,10 @@ impl Layout {
         self.strips * self.rows * SLOTS
     }
 
-    #[inline(always)]
     pub fn at(self, row: usize, column: usize) -> usize {
         self.start_of(column / OWN_COLUMNS, row) + slot(column % OWN_COLUMNS + 1)
     }
 
-    #[inline(always)]
     fn start_of(self, strip: usize, row: usize) -> usize {
         (strip * self.rows + row) * SLOTS
     }

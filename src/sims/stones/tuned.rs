@@ -75,37 +75,31 @@ fn wipe_claims(board: &mut [u8], level: Level) {
 pub trait Cell: Copy + PartialEq + From<u8> + Into<usize> {
     fn truncated(value: usize) -> Self;
 
-    #[inline(always)]
     fn claimed(owner: usize, direction: usize) -> Self {
         let owner_bits = (owner % NARROW) | (owner / NARROW) << u8::BITS;
         Self::truncated(usize::from(EMPTY_BIT) | direction << DIRECTION_SHIFT | owner_bits)
     }
 
-    #[inline(always)]
     fn is_empty(self) -> bool {
         self.into() & usize::from(EMPTY_BIT) != 0
     }
 
-    #[inline(always)]
     fn owner(self) -> usize {
         self.into() % NARROW + (self.into() >> u8::BITS) * NARROW
     }
 
-    #[inline(always)]
     fn direction(self) -> usize {
         (self.into() >> DIRECTION_SHIFT) % 4
     }
 }
 
 impl Cell for u8 {
-    #[inline(always)]
     fn truncated(value: usize) -> Self {
         value as u8
     }
 }
 
 impl Cell for u16 {
-    #[inline(always)]
     fn truncated(value: usize) -> Self {
         value as u16
     }
@@ -172,7 +166,6 @@ impl<'a, C: Cell> Routes<'a, C> {
     }
 
     /// Returns the index of the cell where the stone rests, or `None` if the column is full.
-    #[inline(always)]
     pub fn drop_stone(&mut self, column: usize) -> Option<usize> {
         let (cells, stride) = (&mut *self.cells, self.stride);
         if !cells[column].is_empty() {
@@ -206,7 +199,6 @@ impl<'a, C: Cell> Routes<'a, C> {
 }
 
 /// The cell that a stone moves to from `at`, or `None` if it rests there.
-#[inline(always)]
 fn next_cell<C: Cell>(cells: &[C], at: usize, stride: usize) -> Option<usize> {
     let below = at + stride;
     if cells.get(below)?.is_empty() {

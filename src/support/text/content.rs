@@ -218,7 +218,6 @@ pub struct Cursor<'a> {
 
 impl Cursor<'_> {
     /// Some of the bytes ahead; none only at the end.
-    #[inline]
     pub fn peek(&mut self) -> io::Result<&[u8]> {
         let ahead = self.content.range.start + self.offset..self.content.range.end;
         match &*self.content.store {
