@@ -66,7 +66,7 @@ impl<'a> Call<'a> {
         broken_limit(record, printed, &self.limits).or_else(|| self.crash(&record.ending))
     }
 
-    fn crash(&self, ending: &Ending) -> Option<Ruling> {
+    pub(super) fn crash(&self, ending: &Ending) -> Option<Ruling> {
         let stack = self.limits.stack();
         let is_shell = self.engine.program().is_some_and(Program::is_shell_command);
         let message = match (ending, self.exit) {

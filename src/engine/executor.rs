@@ -10,7 +10,9 @@ use super::program::{Program, Workdir};
 use super::{BuiltEngine, Document, Origin};
 use crate::config::{Cwd, IoFiles, Limits};
 use crate::model::{Ruling, Verdict};
-use crate::os::{self, Dialogue, Ending, Launch, RunRecord, Stderr, Supervisor, Usage, Wiring};
+use crate::os::{
+    self, Dialogue, Ending, Launch, Participant, RunRecord, Stderr, Supervisor, Usage,
+};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::project::Project;
@@ -80,15 +82,14 @@ impl Executor {
     }
 
     /// Runs a program against an interactor, whose verdict is a pass if it exits with `acceptance`.
-    /// Also returns the program's own failure, if it had one. `wiring` may have it given up.
+    /// Also returns the program's own failure, if it had one.
     pub fn converse(
         &mut self,
         program_call: &Call,
         interactor_call: &Call,
         acceptance: i32,
-        wiring: Wiring,
         cancel: &Cancel,
-    ) -> Result<Option<(Dialogue, Option<Ruling>)>> {
+    ) -> Result<(Dialogue, Option<Ruling>)> {
         let (Some(program), Some(interactor)) =
             (program_call.engine.program(), interactor_call.engine.program())
         else {
@@ -99,17 +100,21 @@ impl Executor {
             self.launch(program, program_call, os::files::STDIN_DEVICE.as_ref(), "work")?;
         let interactor = self.launch(interactor, interactor_call, &input, "interactor")?;
         self.supervisor(1)?;
+        let program = Participant {
+            launch: program,
+            is_clean_ending: &|ending| program_call.crash(ending).is_none(),
+        };
+        let interactor = Participant {
+            launch: interactor,
+            is_clean_ending: &|ending| *ending == Ending::Exited(acceptance),
+        };
         let dialogue = os::converse(
             (&self.supervisors[0], program),
             (&self.supervisors[1], interactor),
-            Ending::Exited(acceptance),
-            wiring,
             cancel,
         )?;
-        Ok(dialogue.map(|dialogue| {
-            let failure = program_call.failure(&dialogue.program, 0);
-            (dialogue, failure)
-        }))
+        let failure = program_call.failure(&dialogue.program, 0);
+        Ok((dialogue, failure))
     }
 
     /// What it costs, this once, to start a program that does nothing.

@@ -9,13 +9,10 @@ use super::{CaseJudge, Helper, Outcome, Question};
 use crate::config::{Answers, Judging, Limits, Protocol, ResultJudging};
 use crate::engine::{Call, Document, Engine, Executor, broken_limit};
 use crate::model::{Ruling, Verdict};
-use crate::os::{self, Ending, RunRecord, Wiring};
+use crate::os::{Ending, RunRecord};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::text::Content;
-
-const PASSED_WHEN_RECORDED: &str =
-    "it passed when it was run again to record its dialogue, so the failure depends on chance";
 
 /// One run of the program on one input, with the checker or interactor that goes with it.
 pub struct Pass<'a> {
@@ -24,8 +21,6 @@ pub struct Pass<'a> {
     pub expected: &'a Document,
     /// The checker's own folder, which is kept from one pass to the next.
     pub feedback: &'a Path,
-    /// Only then can the pass be started afresh, since that folder is known to have been empty.
-    pub is_first: bool,
     pub cancel: &'a Cancel,
 }
 
@@ -41,29 +36,10 @@ impl Pass<'_> {
                 let why = "the interactor could not start: its build failed";
                 Ok(Verdict::JudgeError.because(why).into())
             }
-            Some(Ok(interactor)) => self.interact(interactor, executor),
-        }
-    }
-
-    /// A rapid dialogue is started again without the relay, and once more with it if that fails.
-    fn interact(&self, interactor: &Engine, executor: &mut Executor) -> Result<Outcome> {
-        let mut wiring = if self.is_first { Wiring::RelayedUnlessRapid } else { Wiring::Relayed };
-        let mut direct_failure = None;
-        loop {
-            let outcome = self.converse(interactor, wiring, executor)?;
-            match outcome.map(|outcome| self.judge_output(outcome, executor)).transpose()? {
-                None => wiring = Wiring::Direct,
-                Some(outcome) if outcome.ruling.verdict.is_pass() => {
-                    return Ok(direct_failure.unwrap_or(outcome));
-                }
-                Some(mut outcome) if wiring == Wiring::Direct => {
-                    outcome.hint = Some(PASSED_WHEN_RECORDED.into());
-                    direct_failure = Some(outcome);
-                    wiring = Wiring::Relayed;
-                }
-                Some(outcome) => return Ok(outcome),
+            Some(Ok(interactor)) => {
+                let outcome = self.converse(interactor, executor)?;
+                self.judge_output(outcome, executor)
             }
-            os::files::make_empty(self.feedback)?;
         }
     }
 
@@ -132,36 +108,27 @@ impl Pass<'_> {
 
     /// Runs the program against the interactor. If a testlib interactor accepts, the outcome's
     /// output is the RESULT file that it wrote, which has not been judged.
-    fn converse(
-        &self,
-        interactor: &Engine,
-        wiring: Wiring,
-        executor: &mut Executor,
-    ) -> Result<Option<Outcome>> {
+    fn converse(&self, interactor: &Engine, executor: &mut Executor) -> Result<Outcome> {
         let rules = &self.judge.rules;
         let result = self.feedback.join("result");
         let arguments = self.interactor_arguments(executor, &result)?;
         let call = Call::helper(interactor, self.question.input, arguments, &rules.limits);
         let acceptance = protocol::acceptance(rules.protocol);
         let program = self.judge.call(self.question);
-        let Some((dialogue, failure)) =
-            executor.converse(&program, &call, acceptance, wiring, self.cancel)?
-        else {
-            return Ok(None);
-        };
+        let (dialogue, failure) = executor.converse(&program, &call, acceptance, self.cancel)?;
         let theirs = self
             .statement("interactor", &dialogue.interactor, &Content::default(), &call.limits)
             .ruling(self.declared_points());
         let is_decisive = dialogue.interactor_ended_first && !theirs.verdict.is_pass();
         let ruling = failure.filter(|_| !is_decisive).unwrap_or(theirs);
         let has_result = ruling.verdict.is_pass() && rules.protocol == Protocol::Testlib;
-        Ok(Some(Outcome {
+        Ok(Outcome {
             usage: Some(dialogue.program.usage),
             stderr: dialogue.program.stderr,
             dialogue: dialogue.last_lines,
             output: has_result.then(|| Content::open(&result).unwrap_or_default()),
             ..ruling.into()
-        }))
+        })
     }
 
     /// Judges the RESULT of an interactor where there is no checker to do so.

@@ -259,9 +259,7 @@ impl CaseJudge {
         let mut number = 1;
         loop {
             let question = Question { input: &input, ..question };
-            let is_first = number == 1;
-            let pass =
-                Pass { judge: self, question, expected, feedback: &feedback, is_first, cancel };
+            let pass = Pass { judge: self, question, expected, feedback: &feedback, cancel };
             let mut outcome = pass.run(executor)?;
             // Limits hold for each pass, so the figures are those of the heaviest.
             heaviest = heaviest.max(outcome.usage.unwrap_or_default());

@@ -55,15 +55,11 @@ pub struct Captured {
     pub end: Vec<u8>,
 }
 
-/// How a program and its interactor are joined.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Wiring {
-    /// Through the runner, which records what they say.
-    Relayed,
-    /// The same, but given up at once if the dialogue proves so rapid that relaying would double it.
-    RelayedUnlessRapid,
-    /// Nothing is recorded or counted, and if both sides fail it is not certain which did first.
-    Direct,
+/// One of the two programs in a dialogue.
+pub struct Participant<'a> {
+    pub launch: Launch,
+    /// Whether an ending is the one that it should have.
+    pub is_clean_ending: &'a dyn Fn(&Ending) -> bool,
 }
 
 /// How a program and its interactor ended.

@@ -10,7 +10,8 @@ mod launch;
 mod unix;
 
 pub use launch::{
-    Bounds, Captured, Dialogue, Ending, Launch, Overrun, RunRecord, Signal, Stderr, Usage, Wiring,
+    Bounds, Captured, Dialogue, Ending, Launch, Overrun, Participant, RunRecord, Signal, Stderr,
+    Usage,
 };
 // Starting, watching and measuring programs.
 pub use platform::{Supervisor, converse, prepare_runner, serve_if_warden};

@@ -1,4 +1,4 @@
-//! Dialogues so rapid that they are not relayed, unless they fail.
+//! Long dialogues, and how a dialogue ends.
 
 use crate::sandbox::*;
 
@@ -44,8 +44,7 @@ fn a_late_wrong_answer_shows_the_end_of_the_dialogue() {
         .exits(1)
         .says("WA cases/1.in")
         .says("judge:   29000")
-        .says("program: 7")
-        .omits("chance");
+        .says("program: 7");
 }
 
 #[test]
@@ -64,10 +63,23 @@ fn a_late_deadlock_runs_out_of_time() {
 }
 
 #[test]
-fn a_late_failure_stands_even_if_it_does_not_repeat() {
-    let sandbox = with_program(r#"if (n == 29000 && !unlink(getenv("ONCE"))) n = 6"#, "");
-    let once = sandbox.write("once", "").path("once");
-    sandbox.run(&format!("{RUN} --env 'ONCE={}'", once.display())).exits(1).says("WA cases/1.in");
+fn a_rapid_dialogue_is_run_once_whether_it_passes_or_fails() {
+    let count_run = r#"if (n == 0) { fputs("run\n", fopen(getenv("RUNS"), "a")); fflush(0); }"#;
+    for (fault, code) in [("", 0), ("if (n == 29000) n = 6", 1)] {
+        let sandbox = with_program(&format!("{count_run} {fault}"), "");
+        sandbox.run(&format!("{RUN} --env 'RUNS={}'", sandbox.path("runs").display())).exits(code);
+        assert_eq!(sandbox.read("runs"), "run\n");
+    }
+}
+
+#[test]
+fn the_declared_exit_code_is_the_clean_ending_of_a_dialogue() {
+    let sandbox = Sandbox::with_case("", "");
+    sandbox.write("s.sh", "echo hi; exit 3").write("j.sh", "cat >/dev/null");
+    for (code, verdict) in [("3", "AC"), ("any", "AC"), ("0", "RE"), ("4", "RE")] {
+        let flags = format!("-e s.sh --interactor j.sh --exit-code {code}");
+        assert_eq!(sandbox.verdicts(&flags), [verdict], "{code}");
+    }
 }
 
 #[test]

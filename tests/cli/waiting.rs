@@ -28,7 +28,9 @@ fn a_program_is_not_blamed_for_the_time_that_the_runner_was_suspended() {
 fn waiting_for_the_interactor_is_not_sleeping() {
     let sandbox = Sandbox::with_case("", "");
     sandbox.compiled("think", "int main(void) { while (clock() < 2200000); }");
-    for pause in ["sleep 2.2", "./think"] {
+    sandbox
+        .compiled("poll", "int main(void) { select(0, 0, 0, 0, &(struct timeval){2, 200000}); }");
+    for pause in ["sleep 2.2", "./think", "./poll"] {
         sandbox
             .script("judge", &format!("read query; {pause}; echo reply"))
             .script("a", "echo query; read reply");

@@ -47,6 +47,8 @@ pub struct Partner {
     pub cpu_used: Duration,
     /// Since the program last said something, or zero while its words are still queued.
     pub silence: Duration,
+    /// How long it may itself be idle.
+    pub longest_reply: Duration,
 }
 
 pub struct IdleClock {
@@ -55,12 +57,15 @@ pub struct IdleClock {
     workers_per_core: u32,
     idle: Duration,
     in_dialogue: Duration,
+    /// The time in which the interactor was waiting, for something that cannot be told.
+    in_doubt: Duration,
 }
 
 impl IdleClock {
     pub fn new(bounds: &Bounds, workers_per_core: u32) -> Self {
         let bound = bounds.idle.duration();
-        Self { bound, workers_per_core, idle: Duration::ZERO, in_dialogue: Duration::ZERO }
+        let none = Duration::ZERO;
+        Self { bound, workers_per_core, idle: none, in_dialogue: none, in_doubt: none }
     }
 
     /// Counts one stretch, and returns the bound that the program has now passed, if any.
@@ -73,8 +78,10 @@ impl IdleClock {
         match (program, partner) {
             (Activity::Runnable, _) => {}
             (Activity::Unknown, _) => self.idle += stretch / self.workers_per_core,
-            (Activity::Sleeping, _) | (Activity::Blocked, None) => self.idle += stretch,
-            (Activity::Blocked, Some(partner)) => self.count_wait_for(partner, stretch),
+            (Activity::Sleeping, _) | (_, None) => self.idle += stretch,
+            (Activity::Blocked | Activity::Waiting, Some(partner)) => {
+                self.count_wait_for(partner, stretch)
+            }
         }
         if self.idle > self.bound {
             Some(Overrun::Idle)
@@ -89,9 +96,11 @@ impl IdleClock {
         let is_asking = partner.silence < STILL_ASKING;
         match partner.activity {
             Activity::Runnable if is_asking => self.in_dialogue += partner.cpu_used.min(stretch),
-            Activity::Sleeping if is_asking => self.in_dialogue += stretch,
+            Activity::Sleeping | Activity::Waiting if is_asking => self.in_dialogue += stretch,
             // One slow answer is the interactor's affair, and it has bounds of its own.
             Activity::Runnable | Activity::Sleeping => {}
+            // It may be waiting for a timer or for the program. Only the latter goes on for ever.
+            Activity::Waiting if self.in_doubt < partner.longest_reply => self.in_doubt += stretch,
             // A message is on its way from one side to the other.
             _ if partner.silence < PERIOD => self.in_dialogue += stretch,
             _ => self.idle += stretch,
@@ -116,7 +125,7 @@ mod tests {
 
     fn partner(activity: Activity, cpu_ms: u64, silence_ms: u64) -> Option<Partner> {
         let [cpu_used, silence] = [cpu_ms, silence_ms].map(Duration::from_millis);
-        Some(Partner { activity, cpu_used, silence })
+        Some(Partner { activity, cpu_used, silence, longest_reply: Duration::from_secs(20) })
     }
 
     #[test]
@@ -139,6 +148,12 @@ mod tests {
             let endless = outcome(Activity::Blocked, partner(activity, 1000, 0));
             assert_eq!(endless, Some((Overrun::Dialogue, 5)));
         }
+    }
+
+    #[test]
+    fn an_interactor_that_may_be_waiting_for_a_timer_gets_its_own_bound_first() {
+        let in_select = partner(Activity::Waiting, 0, 900);
+        assert_eq!(outcome(Activity::Blocked, in_select), Some((Overrun::Idle, 23)));
     }
 
     #[test]

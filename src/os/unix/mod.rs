@@ -15,8 +15,8 @@ mod poll;
 mod signals;
 mod spawn;
 mod supervisor;
-#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
+#[cfg_attr(all(target_os = "linux", not(portable)), path = "linux/mod.rs")]
+#[cfg_attr(any(not(target_os = "linux"), portable), path = "portable.rs")]
 mod system;
 mod warden;
 mod wire;
@@ -57,12 +57,18 @@ struct Sample {
 }
 
 /// What a program and its descendants are doing at one moment.
+#[cfg_attr(
+    any(not(target_os = "linux"), portable),
+    expect(dead_code, reason = "only Linux can say")
+)]
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Activity {
     /// The system cannot say.
     Unknown,
-    /// Waiting for input, a lock or a signal.
+    /// Waiting to read from a pipe, or to write to one.
     Blocked,
+    /// Waiting in some other way, such as in `select` or for a lock, which may end by a timer.
+    Waiting,
     /// Sleeping for a set time.
     Sleeping,
     /// On a core, or in the queue for one.

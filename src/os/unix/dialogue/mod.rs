@@ -1,4 +1,4 @@
-//! A program and its interactor, talking through the runner or directly.
+//! A program and its interactor, talking through the runner.
 //!
 //! Relaying records what was said, and settles who gave up first. When the program fails, the
 //! interactor is not told, so a rejection that follows was caused by what it had already read.
@@ -6,6 +6,7 @@
 mod relay;
 mod transcript;
 
+use std::io::{PipeReader, PipeWriter};
 use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
@@ -14,7 +15,7 @@ use transcript::{Speaker, Transcript};
 
 use super::idle::{Partner, Sampler};
 use super::supervisor::{LONGEST_WAIT, Running};
-use super::{Activity, Dialogue, Ending, Launch, Overrun, Stderr, Supervisor, Wiring, poll};
+use super::{Activity, Dialogue, Ending, Launch, Overrun, Participant, Stderr, Supervisor, poll};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
 
@@ -22,100 +23,81 @@ use crate::support::error::{Context, Result};
 /// that closes its output and goes on running has as long to fail.
 const GRACE: Duration = Duration::from_millis(500);
 
-/// A dialogue is rapid if the speaker changes this often within this time of its start.
-const RAPID_TURNS: u64 = 2000;
-const RAPID_TIME: Duration = Duration::from_millis(500);
-/// It stays relayed, and so counted, if this many times its output so far would pass the limit.
-const OUTPUT_HEADROOM: u64 = 1000;
-
-/// Runs both sides. The program is stopped at once unless the interactor ends with `acceptance`.
-/// There is no dialogue if `wiring` had it given up.
+/// Runs both sides. The program is stopped at once if the interactor ends in any way but cleanly.
 pub fn converse(
-    (program_supervisor, program): (&Supervisor, Launch),
-    (interactor_supervisor, interactor): (&Supervisor, Launch),
-    acceptance: Ending,
-    wiring: Wiring,
+    (program_supervisor, program): (&Supervisor, Participant),
+    (interactor_supervisor, interactor): (&Supervisor, Participant),
     cancel: &Cancel,
-) -> Result<Option<Dialogue>> {
-    let began = Instant::now();
-    let is_direct = wiring == Wiring::Direct;
-    let join = if is_direct { Relay::bypassed } else { Relay::new };
-    let relay = |speaker| join(speaker).context(|| "cannot make a pipe");
+) -> Result<Dialogue> {
+    let relay = |speaker| Relay::new(speaker).context(|| "cannot make a pipe");
     let (queries, program_stdout, interactor_stdin) = relay(Speaker::Program)?;
     let (replies, interactor_stdout, program_stdin) = relay(Speaker::Interactor)?;
-    let output_limit = program.bounds.output.0;
-    let start = |supervisor, launch, stdin: std::io::PipeReader, stdout: std::io::PipeWriter| {
+    let output_limit = program.launch.bounds.output.0;
+    let start = |supervisor, launch: Launch, stdin: PipeReader, stdout: PipeWriter| {
         Running::start(supervisor, launch, stdin.as_fd(), stdout.as_fd(), Stderr::Sampled)
     };
-    let mut talk = Talk {
-        program: start(program_supervisor, program, program_stdin, program_stdout)?,
-        interactor: start(interactor_supervisor, interactor, interactor_stdin, interactor_stdout)?,
+    let mut dialogue = RunningDialogue {
+        longest_reply: interactor.launch.bounds.idle.duration(),
+        program: start(program_supervisor, program.launch, program_stdin, program_stdout)?,
+        interactor: start(
+            interactor_supervisor,
+            interactor.launch,
+            interactor_stdin,
+            interactor_stdout,
+        )?,
         queries,
         replies,
         transcript: Transcript::default(),
-        is_direct,
-        program_cpu: Duration::ZERO,
         interactor_cpu: Duration::ZERO,
         grace_began: None,
         interactor_ended_first: false,
     };
     let mut sampler = Sampler::start();
-    while talk.program.ending().is_none() || talk.interactor.ending().is_none() {
+    while dialogue.program.ending().is_none() || dialogue.interactor.ending().is_none() {
         cancel.check()?;
-        talk.pass_messages()?;
-        talk.react_to_endings(&acceptance)?;
-        if talk.queries.len() > output_limit {
-            talk.program.stop(Ending::Stopped(Overrun::Output))?;
-        }
-        if wiring == Wiring::RelayedUnlessRapid
-            && talk.transcript.turns() >= RAPID_TURNS
-            && talk.queries.len() < output_limit / OUTPUT_HEADROOM
-            && began.elapsed() < RAPID_TIME
-            && talk.program.ending().or(talk.interactor.ending()).is_none()
-        {
-            return Ok(None);
+        dialogue.pass_messages()?;
+        dialogue.react_to_endings(program.is_clean_ending, interactor.is_clean_ending)?;
+        if dialogue.queries.len() > output_limit {
+            dialogue.program.stop(Ending::Stopped(Overrun::Output))?;
         }
         if let Some(stretch) = sampler.next_stretch() {
-            talk.count_idleness(stretch)?;
+            dialogue.count_idleness(stretch)?;
         }
     }
     // Last words may still be in the pipes.
-    talk.pass_messages()?;
-    let mut program = talk.program.finish()?;
-    if talk.queries.len() > output_limit {
+    dialogue.pass_messages()?;
+    let mut program = dialogue.program.finish()?;
+    if dialogue.queries.len() > output_limit {
         program.ending = Ending::Stopped(Overrun::Output);
     }
-    Ok(Some(Dialogue {
+    Ok(Dialogue {
         program,
-        interactor: talk.interactor.finish()?,
-        interactor_ended_first: talk.interactor_ended_first,
-        last_lines: if is_direct { Vec::new() } else { talk.transcript.lines() },
-    }))
+        interactor: dialogue.interactor.finish()?,
+        interactor_ended_first: dialogue.interactor_ended_first,
+        last_lines: dialogue.transcript.lines(),
+    })
 }
 
-/// A dialogue in progress.
-struct Talk<'a> {
+struct RunningDialogue<'a> {
     program: Running<'a>,
     interactor: Running<'a>,
     queries: Relay,
     replies: Relay,
     transcript: Transcript,
-    is_direct: bool,
-    /// These two are as of the last look.
-    program_cpu: Duration,
+    /// How long the interactor may be idle.
+    longest_reply: Duration,
+    /// As of the last look.
     interactor_cpu: Duration,
     grace_began: Option<Instant>,
     interactor_ended_first: bool,
 }
 
-impl Talk<'_> {
+impl RunningDialogue<'_> {
     fn pass_messages(&mut self) -> Result<()> {
         let is_over = self.program.ending().is_some() && self.interactor.ending().is_some();
-        // A direct pipe is the runner's to read only once its listener has gone.
-        let may_read = |listener: &Running| !self.is_direct || listener.ending().is_some();
         let sources = [
-            self.queries.source().filter(|_| may_read(&self.interactor)),
-            self.replies.source().filter(|_| may_read(&self.program)),
+            self.queries.source(),
+            self.replies.source(),
             self.program.exit_source(),
             self.program.stderr_source(),
             self.interactor.exit_source(),
@@ -134,26 +116,29 @@ impl Talk<'_> {
         self.interactor.serve(judge_ended, judge_stderr)?;
         if judge_ended {
             let was_stopped = self.interactor.ending() == Some(&Ending::Cancelled);
-            let saw_the_end = if self.is_direct {
-                self.program.ending().is_some()
-            } else {
-                self.queries.has_hung_up()
-            };
-            self.interactor_ended_first = !saw_the_end && !was_stopped;
+            self.interactor_ended_first = !self.queries.has_hung_up() && !was_stopped;
         }
         Ok(())
     }
 
-    fn react_to_endings(&mut self, acceptance: &Ending) -> Result<()> {
+    fn react_to_endings(
+        &mut self,
+        is_clean_for_program: &dyn Fn(&Ending) -> bool,
+        is_clean_for_interactor: &dyn Fn(&Ending) -> bool,
+    ) -> Result<()> {
         if self.replies.is_exhausted() {
             self.replies.hang_up();
         }
-        if self.interactor_ended_first && self.interactor.ending() != Some(acceptance) {
+        let has_accepted = self.interactor.ending().is_some_and(is_clean_for_interactor);
+        if self.interactor_ended_first && !has_accepted {
             self.program.stop(Ending::Cancelled)?;
         }
         match self.program.ending() {
-            Some(Ending::Exited(0)) if self.queries.is_exhausted() => self.queries.hang_up(),
-            Some(Ending::Exited(0)) => {}
+            Some(ending) if is_clean_for_program(ending) => {
+                if self.queries.is_exhausted() {
+                    self.queries.hang_up();
+                }
+            }
             Some(_) => {
                 if self.is_grace_over() {
                     self.interactor.stop(Ending::Cancelled)?;
@@ -181,14 +166,8 @@ impl Talk<'_> {
         }
         let cpu = self.interactor.cpu_so_far();
         let cpu_used = cpu.saturating_sub(std::mem::replace(&mut self.interactor_cpu, cpu));
-        if self.is_direct {
-            // Its words cannot be heard, but a program that has run at all is taken to have spoken.
-            let cpu = self.program.cpu_so_far();
-            if cpu != std::mem::replace(&mut self.program_cpu, cpu) {
-                self.queries.note_speech();
-            }
-        }
-        let partner = Partner { activity, cpu_used, silence: self.queries.silence() };
+        let silence = self.queries.silence();
+        let partner = Partner { activity, cpu_used, silence, longest_reply: self.longest_reply };
         self.program.count_idleness(stretch, self.program.activity(), Some(&partner))
     }
 }

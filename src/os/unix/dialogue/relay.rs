@@ -32,20 +32,16 @@ impl Relay {
         // Judges' pipes hold 1 MiB, so a program may send a batch of queries before it reads.
         system::enlarge_pipe(to.as_fd());
         rustix::io::ioctl_fionbio(&to, true)?;
-        Ok((Self::between(speaker, from, Some(to)), stdout, stdin))
-    }
-
-    /// Like [`Self::new`], but the two ends are those of one pipe. The relay only keeps it open, and
-    /// empty, for a speaker that outlives its listener.
-    pub fn bypassed(speaker: Speaker) -> io::Result<(Self, PipeWriter, PipeReader)> {
-        let (stdin, stdout) = io::pipe()?;
-        system::enlarge_pipe(stdout.as_fd());
-        Ok((Self::between(speaker, stdin.try_clone()?, None), stdout, stdin))
-    }
-
-    fn between(speaker: Speaker, from: PipeReader, to: Option<PipeWriter>) -> Self {
-        let buffer = vec![0; BUFFER_BYTES];
-        Self { speaker, from: Some(from), to, buffer, queued: 0..0, len: 0, last_heard: None }
+        let relay = Self {
+            speaker,
+            from: Some(from),
+            to: Some(to),
+            buffer: vec![0; BUFFER_BYTES],
+            queued: 0..0,
+            len: 0,
+            last_heard: None,
+        };
+        Ok((relay, stdout, stdin))
     }
 
     /// Ready when [`Self::advance`] has something to do.
@@ -76,14 +72,10 @@ impl Relay {
                 transcript.record(self.speaker, &self.buffer[..len]);
                 self.queued = if self.to.is_some() { 0..len } else { 0..0 };
                 self.len += len as u64;
-                self.note_speech();
+                self.last_heard = Some(Instant::now());
             }
             _ => self.from = None,
         }
-    }
-
-    pub fn note_speech(&mut self) {
-        self.last_heard = Some(Instant::now());
     }
 
     /// How many bytes the speaker has said.

@@ -19,12 +19,10 @@ pub struct Transcript {
     lines: VecDeque<(Speaker, Vec<u8>)>,
     /// Who is in the middle of the last line.
     speaking: Option<Speaker>,
-    turns: u64,
 }
 
 impl Transcript {
     pub fn record(&mut self, speaker: Speaker, said: &[u8]) {
-        self.turns += u64::from(self.lines.back().is_none_or(|(last, _)| *last != speaker));
         for piece in said.split_inclusive(|&byte| byte == b'\n') {
             if self.speaking != Some(speaker) {
                 if self.lines.len() == LINES_KEPT {
@@ -37,11 +35,6 @@ impl Transcript {
             }
             self.speaking = if piece.ends_with(b"\n") { None } else { Some(speaker) };
         }
-    }
-
-    /// How often the speaker has changed.
-    pub fn turns(&self) -> u64 {
-        self.turns
     }
 
     pub fn lines(&self) -> Vec<Printable> {

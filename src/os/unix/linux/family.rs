@@ -65,7 +65,7 @@ impl Family {
 /// The busiest thing that any thread below this warden is doing.
 pub fn activity_under(warden: Pid) -> Activity {
     let Some(processes) = descendants(warden) else { return Activity::Unknown };
-    let mut busiest = Activity::Blocked;
+    let mut busiest = Activity::Waiting;
     // The warden counts too: while it waits for a core, it has not started or collected the program.
     if Stat::of(warden).is_some_and(|stat| stat.is_runnable) {
         return Activity::Runnable;
@@ -74,8 +74,13 @@ pub fn activity_under(warden: Pid) -> Activity {
         if Stat::in_folder(&thread).is_some_and(|stat| stat.is_runnable) {
             return Activity::Runnable;
         }
-        if fs::read_to_string(thread.join("wchan")).is_ok_and(|call| call.contains("nanosleep")) {
+        let call = fs::read_to_string(thread.join("wchan")).unwrap_or_default();
+        // A kernel that does not name the call leaves a pipe as the likeliest one.
+        let is_at_a_pipe = call.contains("pipe_") || matches!(&*call, "" | "0");
+        if call.contains("nanosleep") {
             busiest = Activity::Sleeping;
+        } else if is_at_a_pipe && busiest == Activity::Waiting {
+            busiest = Activity::Blocked;
         }
     }
     busiest
