@@ -35,7 +35,7 @@ use std::sync::Arc;
 
 pub use cli::main;
 use config::{ConfigFile, Flags, Settings, Verbosity};
-use engine::{Budget, EngineCache, Halt, Solver, Solvers};
+use engine::{Budget, EngineCache, NoAnswer, Solver, Solvers};
 use model::summary::{Status, Summary};
 use report::style::Ink;
 use report::terminal;
@@ -242,10 +242,10 @@ fn scope_to_bless() -> support::error::Result<Option<Scope>> {
 struct Function<F>(F);
 
 impl<F: Fn(&str) -> String + Send + Sync> Solver for Function<F> {
-    fn solve(&self, input: Cow<[u8]>, _: &mut Budget) -> Result<Vec<u8>, Halt> {
+    fn solve(&self, input: Cow<[u8]>, _: &mut Budget) -> Result<Vec<u8>, NoAnswer> {
         let text = str::from_utf8(&input).map_err(|error| {
             let (line, column) = support::text::position_after(&input[..error.valid_up_to()]);
-            Halt::Refused {
+            NoAnswer::Refused {
                 line,
                 column,
                 expected: "UTF-8 text".into(),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::session::Session;
-use crate::engine::{Budget, Halt, Solver};
+use crate::engine::{Budget, NoAnswer, Solver};
 use crate::model::summary::Status;
 use crate::os::thread_cpu_time;
 use crate::sims::Builtin;
@@ -71,7 +71,7 @@ pub fn read_input(file: Option<&Path>) -> Result<Vec<u8>> {
     read().context(|| format!("cannot read {}", name_of(file)))
 }
 
-pub fn refusal(file: Option<&Path>, halt: &Halt) -> Error {
+pub fn refusal(file: Option<&Path>, halt: &NoAnswer) -> Error {
     Error::Failed(format!("{}: {halt}", name_of(file)))
 }
 

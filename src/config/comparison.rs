@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::options::CaseOptions;
 use super::rules::Layers;
-use super::values::Margin;
+use super::values::NonNegative;
 use crate::model::{CompareMode, Comparison, Dialect, Letters, Tolerance};
 use crate::support::error::{Error, Result, fail};
 
@@ -82,7 +82,7 @@ pub fn icpc_comparison(flags: &[String]) -> Result<Comparison, String> {
     let mut relative = None;
     let mut flags = flags.iter();
     while let Some(flag) = flags.next() {
-        let mut margin = || match flags.next().map(|text| text.parse::<Margin>()) {
+        let mut margin = || match flags.next().map(|text| text.parse::<NonNegative>()) {
             Some(Ok(margin)) => Ok(Some(margin)),
             _ => Err(format!("{flag} must be followed by a number of 0 or more")),
         };
@@ -102,7 +102,7 @@ pub fn icpc_comparison(flags: &[String]) -> Result<Comparison, String> {
     Ok(Comparison { mode: CompareMode::Tokens, letters, tolerance, dialect })
 }
 
-fn tolerance(absolute: Option<Margin>, relative: Option<Margin>) -> Tolerance {
-    let or_zero = |bound: Option<Margin>| bound.map_or(0.0, |margin| margin.0);
+fn tolerance(absolute: Option<NonNegative>, relative: Option<NonNegative>) -> Tolerance {
+    let or_zero = |bound: Option<NonNegative>| bound.map_or(0.0, |margin| margin.0);
     Tolerance { absolute: or_zero(absolute), relative: or_zero(relative) }
 }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::rulebook::SuiteIndex;
-use super::values::{Margin, like_flag, one_or_many};
+use super::values::{NonNegative, like_flag, one_or_many};
 use crate::model::Verdict;
 
 pub const SUITE_KEYS: [&str; 5] = ["match", "name", "points", "scoring", "requires"];
@@ -17,7 +17,7 @@ pub struct SuiteHeader {
     pub pattern: Spanned<String>,
     name: Option<String>,
     #[serde(default, deserialize_with = "like_flag")]
-    points: Option<Margin>,
+    points: Option<NonNegative>,
     scoring: Option<Scoring>,
     #[serde(default, deserialize_with = "one_or_many")]
     requires: Vec<String>,
@@ -45,7 +45,7 @@ pub struct SolutionTable {
     pub engine: String,
     pub expect: Option<Expect>,
     #[serde(default, deserialize_with = "like_flag")]
-    pub score: Option<Margin>,
+    pub score: Option<NonNegative>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -101,7 +101,7 @@ impl SuiteHeader {
             ));
             next += 1;
         }
-        let points = suite.points.map(|Margin(points)| points);
+        let points = suite.points.map(|NonNegative(points)| points);
         Ok(Grading {
             name: name.into(),
             points,

@@ -34,6 +34,6 @@ pub use rulebook::{SuiteIndex, glob_with_contents};
 pub use rules::{InputForm, Judging, ResultJudging, Rules, StderrRule};
 pub use settings::{BenchSettings, Flags, ReportFormat, Screen, Settings, Verbosity};
 pub use values::{
-    Answers, CommandLine, EarlierVersion, EngineRef, IoFiles, LanguageVariant, Protocol, Shard,
-    Words,
+    CommandLine, EarlierVersion, EngineRef, IoFiles, LanguageVariant, MissingAnswerPolicy,
+    Protocol, Shard, Words,
 };

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::invocation::{Variable, table_of_variables};
 use super::values::{
-    Answers, EngineRef, IoFiles, Margin, Percent, Protocol, Shard, Words, as_seconds, as_size,
-    like_flag, list_of_choices, one_or_many,
+    EngineRef, IoFiles, MissingAnswerPolicy, NonNegative, Percent, Protocol, Shard, Words,
+    as_seconds, as_size, like_flag, list_of_choices, one_or_many,
 };
 use super::{CompareChoice, Cwd, NamePattern, Redaction};
 use crate::model::ExpectedExit;
@@ -81,15 +81,15 @@ pub struct CaseOptions {
     /// Accept numbers within E, absolute or relative
     #[arg(long, value_name = "E", help_heading = "Judge")]
     #[serde(deserialize_with = "like_flag")]
-    pub tolerance: Option<Margin>,
+    pub tolerance: Option<NonNegative>,
     /// Accept numbers within E
     #[arg(long, value_name = "E", help_heading = "Judge")]
     #[serde(deserialize_with = "like_flag")]
-    pub abs_tolerance: Option<Margin>,
+    pub abs_tolerance: Option<NonNegative>,
     /// Accept numbers within E times the expected value
     #[arg(long, value_name = "E", help_heading = "Judge")]
     #[serde(deserialize_with = "like_flag")]
-    pub rel_tolerance: Option<Margin>,
+    pub rel_tolerance: Option<NonNegative>,
     /// A program that judges the output
     #[arg(long, value_name = "ENGINE", help_heading = "Judge")]
     pub checker: Option<EngineRef>,
@@ -107,7 +107,7 @@ pub struct CaseOptions {
     pub max_passes: Option<NonZeroU32>,
     /// Whether a checker's cases need expected files [default: if any case has one]
     #[arg(long, help_heading = "Judge")]
-    pub answers: Option<Answers>,
+    pub answers: Option<MissingAnswerPolicy>,
     /// Reads an input and accepts it by exiting 0 or 42
     #[arg(long, value_name = "ENGINE", help_heading = "Judge")]
     pub validator: Option<EngineRef>,

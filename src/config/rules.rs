@@ -3,7 +3,7 @@
 use std::io;
 
 use super::options::CaseOptions;
-use super::values::{Answers, EngineRef, Protocol};
+use super::values::{EngineRef, MissingAnswerPolicy, Protocol};
 use super::{Invocation, Limits, Redaction, comparison};
 use crate::model::{CompareMode, Comparison, ExpectedExit};
 use crate::support::error::{Result, fail};
@@ -33,7 +33,7 @@ pub struct Rules {
     pub checker_args: Vec<String>,
     pub max_passes: u32,
     /// When absent, it depends on whether any case in the suite has an answer.
-    pub answers: Option<Answers>,
+    pub answers: Option<MissingAnswerPolicy>,
 }
 
 /// How an output gets its verdict. `Program` is a program's name here, and later the built program.

@@ -162,16 +162,16 @@ pub enum Protocol {
 /// Whether a case that a checker or an interactor judges must have an expected file.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
-pub enum Answers {
+pub enum MissingAnswerPolicy {
     Required,
     Optional,
 }
 
 /// A finite number that is not negative.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Margin(pub f64);
+pub struct NonNegative(pub f64);
 
-impl FromStr for Margin {
+impl FromStr for NonNegative {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -187,7 +187,7 @@ impl FromStr for Percent {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        text.trim_end_matches('%').parse().map(|Margin(percent)| Self(percent))
+        text.trim_end_matches('%').parse().map(|NonNegative(percent)| Self(percent))
     }
 }
 

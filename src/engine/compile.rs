@@ -15,7 +15,7 @@ use super::fingerprint::{Fingerprint, SearchPlaces};
 use super::java::JavaSource;
 use super::precompiled;
 use super::program::fill;
-use super::slot::Slot;
+use super::slot::CacheEntry;
 use super::source::SourceFile;
 use super::toolchain::{self, BUILD_VARIABLES, FilesRead, LINKER_FLAG, Toolchain};
 use crate::config::Settings;
@@ -59,9 +59,10 @@ pub struct Compilation<'a> {
 impl Compilation<'_> {
     pub fn run(&self, builder: &mut Builder) -> Result<Compiled> {
         let compiler = self.compiler_identity(builder)?;
-        let slot = Slot::open(&self.cache_key(&compiler), &self.settings.project, builder.cancel)?;
-        let temporary_folder = slot.temporary.clone();
-        if let Some((folder, note)) = slot.kept::<Note>() {
+        let entry =
+            CacheEntry::open(&self.cache_key(&compiler), &self.settings.project, builder.cancel)?;
+        let temporary_folder = entry.temporary.clone();
+        if let Some((folder, note)) = entry.kept::<Note>() {
             let dependencies = self.dependencies(&note.reported, note.is_report_complete);
             if note.fingerprint.still_holds(&dependencies, &self.search_places()) {
                 return Ok(Compiled { outcome: Ok(folder), dependencies, temporary_folder });
@@ -69,7 +70,7 @@ impl Compilation<'_> {
         }
         (builder.announce)(&format!("building {}", self.name));
         let headers = precompiled::folder_for(self, &compiler, builder)?;
-        let folder = slot.new_folder()?;
+        let folder = entry.new_folder()?;
         let notes = os::files::scratch_folder()?;
         std::thread::sleep(FILE_CLOCK_STEP);
         let began = Stamp::now()?;
@@ -99,7 +100,7 @@ impl Compilation<'_> {
         let is_same_text = encoding::read(&self.source.path).is_ok_and(|now| now == self.text);
         if let Some(fingerprint) = fingerprint.filter(|_| is_same_text) {
             let is_report_complete = read.is_complete;
-            slot.keep(&folder, Note { reported, is_report_complete, fingerprint })?;
+            entry.keep(&folder, Note { reported, is_report_complete, fingerprint })?;
         }
         Ok(Compiled { outcome: Ok(folder), dependencies, temporary_folder })
     }

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
-use super::{Budget, Document, Engine, Halt, Program, Solver, shell};
+use super::{Budget, Document, Engine, NoAnswer, Program, Solver, shell};
 use crate::config::{Invocation, Limits};
 use crate::model::{ExpectedExit, Ruling, Verdict};
 use crate::os::{
@@ -114,8 +114,8 @@ pub(super) fn solve(solver: &dyn Solver, call: &Call, cancel: &Cancel) -> Result
     let failed = |ruling| Ok(Execution::failed(Ending::Exited(1), usage, ruling));
     let (ending, output) = match answer {
         Ok(Ok(output)) => (Ending::Exited(0), Content::from(output)),
-        Ok(Err(Halt::OutOfTime)) => (Ending::Stopped(Overrun::Cpu), Content::default()),
-        Ok(Err(Halt::Cancelled)) => return Err(Error::Cancelled),
+        Ok(Err(NoAnswer::OutOfTime)) => (Ending::Stopped(Overrun::Cpu), Content::default()),
+        Ok(Err(NoAnswer::Cancelled)) => return Err(Error::Cancelled),
         Ok(Err(refusal)) => return failed(Verdict::Invalid.because(refusal.to_string())),
         Err(panic) => return failed(Verdict::RuntimeError.because(describe_panic(&*panic))),
     };

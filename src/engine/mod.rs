@@ -33,7 +33,7 @@ pub use document::{Document, Origin};
 pub use execution::{Call, Execution, broken_limit};
 pub use executor::Executor;
 pub use program::Program;
-pub use solver::{Budget, Halt, InputFormat, Solver, Solvers};
+pub use solver::{Budget, InputFormat, NoAnswer, Solver, Solvers};
 pub use source::{EngineSource, NamedSource};
 
 use crate::support::error::{Result, fail};

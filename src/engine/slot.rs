@@ -23,7 +23,7 @@ const UNUSED_LIFETIME: Duration = Duration::from_secs(14 * 24 * 3600);
 const SUPERSEDED_LIFETIME: Duration = Duration::from_secs(24 * 3600);
 
 /// One key's place in the cache, locked against other runs for as long as this lives.
-pub struct Slot {
+pub struct CacheEntry {
     root: PathBuf,
     key: String,
     /// Stands in for the cache in a read-only checkout.
@@ -39,7 +39,7 @@ struct Record<Note> {
     note: Note,
 }
 
-impl Slot {
+impl CacheEntry {
     pub fn open(key: &str, project: &Project, cancel: &Cancel) -> Result<Self> {
         let usual = project.writable_state_path("build");
         let writable =

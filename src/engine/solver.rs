@@ -20,7 +20,7 @@ pub trait Solver: Send + Sync {
     /// Turns a decoded input into its answer. Nothing can stop it from outside, so a long
     /// computation should report its work to `budget`. An input that is handed over may be worked
     /// on where it lies, which costs less than fresh memory does.
-    fn solve(&self, input: Cow<[u8]>, budget: &mut Budget) -> Result<Vec<u8>, Halt>;
+    fn solve(&self, input: Cow<[u8]>, budget: &mut Budget) -> Result<Vec<u8>, NoAnswer>;
 
     /// What `stress` and `shrink` can know of its inputs, if anything.
     fn input_format(&self) -> Option<&dyn InputFormat> {
@@ -39,7 +39,7 @@ pub trait InputFormat: Sync {
 
 /// Why a solver gave no answer.
 #[derive(Debug, PartialEq)]
-pub enum Halt {
+pub enum NoAnswer {
     /// The input is not valid.
     Refused {
         line: usize,
@@ -51,7 +51,7 @@ pub enum Halt {
     Cancelled,
 }
 
-impl fmt::Display for Halt {
+impl fmt::Display for NoAnswer {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Refused { line, column, expected, found } => {
@@ -77,17 +77,17 @@ impl<'a> Budget<'a> {
     }
 
     /// Reports that about this many cells were updated. It fails when the solver must stop.
-    pub fn spend(&mut self, cells: usize) -> Result<(), Halt> {
+    pub fn spend(&mut self, cells: usize) -> Result<(), NoAnswer> {
         self.unchecked_work += cells;
         if self.unchecked_work < WORK_PER_CHECK { Ok(()) } else { self.check() }
     }
 
     #[cold]
-    fn check(&mut self) -> Result<(), Halt> {
+    fn check(&mut self) -> Result<(), NoAnswer> {
         self.unchecked_work = 0;
         match self.limit {
-            Some((_, cancel)) if cancel.is_set() => Err(Halt::Cancelled),
-            Some((cpu_time, _)) if thread_cpu_time() > cpu_time => Err(Halt::OutOfTime),
+            Some((_, cancel)) if cancel.is_set() => Err(NoAnswer::Cancelled),
+            Some((cpu_time, _)) if thread_cpu_time() > cpu_time => Err(NoAnswer::OutOfTime),
             _ => Ok(()),
         }
     }

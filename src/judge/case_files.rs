@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::compare::Both;
 use super::guard::Guard;
-use super::{Answer, CaseJudge, Outcome, Question};
-use crate::config::{Answers, InputForm, Rules};
+use super::{Answer, CaseJudge, Outcome, ProgramInput};
+use crate::config::{InputForm, MissingAnswerPolicy, Rules};
 use crate::engine::{Document, Executor, Origin, Program};
 use crate::model::{Case, Comparison, ExpectedFile, Ruling, Verdict};
 use crate::os;
@@ -32,7 +32,7 @@ impl CaseJudge {
         case: &Case,
         cancel: &Cancel,
     ) -> Result<Outcome> {
-        self.with_question(executor, case, cancel, |executor, question| {
+        self.with_input(executor, case, cancel, |executor, question| {
             let mut files = Vec::new();
             for expected in case.expectation.files() {
                 match self.open_expected(expected, executor.project())? {
@@ -68,7 +68,7 @@ impl CaseJudge {
     fn run_unanswered(
         &self,
         executor: &mut Executor,
-        question: Question,
+        question: ProgramInput,
         mut missing: Ruling,
         cancel: &Cancel,
     ) -> Result<Outcome> {
@@ -84,12 +84,12 @@ impl CaseJudge {
     }
 
     /// Opens and validates a case's input, and does `work` with it.
-    pub fn with_question(
+    pub fn with_input(
         &self,
         executor: &mut Executor,
         case: &Case,
         cancel: &Cancel,
-        work: impl FnOnce(&mut Executor, Question) -> Result<Outcome>,
+        work: impl FnOnce(&mut Executor, ProgramInput) -> Result<Outcome>,
     ) -> Result<Outcome> {
         let mut programs = self.engines().filter_map(|engine| engine.program());
         let is_exposed =
@@ -99,7 +99,7 @@ impl CaseJudge {
                 Ok(input) => input,
                 Err(error) => return Ok(unreadable(Verdict::Invalid, &case.input, error)?.into()),
             };
-        let question = Question {
+        let question = ProgramInput {
             input: &input.document,
             arguments: &case.arguments,
             exit: Some(case.expectation.exit),
@@ -151,10 +151,10 @@ impl CaseJudge {
         let is_handed_over = self.judging.uses_a_program();
         let form = if is_handed_over { self.rules.input_form } else { InputForm::Raw };
         Ok(match expected {
-            ExpectedFile::Absent { .. } if self.answers == Answers::Optional => {
+            ExpectedFile::Absent { .. } if self.answers == MissingAnswerPolicy::Optional => {
                 Ok(CaseFile::default())
             }
-            ExpectedFile::Absent { lookalike: Some(other), .. } => {
+            ExpectedFile::Absent { possible_answer: Some(other), .. } => {
                 missing(&format!("does not exist; if {} is the answer, rename it", other.display()))
             }
             ExpectedFile::Absent { .. } => {

@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::compare::Both;
-use super::protocol::{self, Decision, Statement};
-use super::{CaseJudge, Helper, Outcome, Question};
-use crate::config::{Answers, Judging, Limits, Protocol, ResultJudging};
+use super::protocol::{self, CheckerReply, Decision};
+use super::{CaseJudge, Helper, Outcome, ProgramInput};
+use crate::config::{Judging, Limits, MissingAnswerPolicy, Protocol, ResultJudging};
 use crate::engine::{Call, Document, Engine, Executor, broken_limit};
 use crate::model::{Ruling, Verdict};
 use crate::os::{Ending, RunRecord};
@@ -17,7 +17,7 @@ use crate::support::text::Content;
 /// One run of the program on one input, with the checker or interactor that goes with it.
 pub struct Pass<'a> {
     pub judge: &'a CaseJudge,
-    pub question: Question<'a>,
+    pub question: ProgramInput<'a>,
     pub expected: &'a Document,
     /// The checker's own folder, which is kept from one pass to the next.
     pub feedback: &'a Path,
@@ -47,7 +47,7 @@ impl Pass<'_> {
         let Some(output) = outcome.output.clone() else { return Ok(outcome) };
         if let Some(checker) = self.judge.judging.checker() {
             outcome.ruling = self.check(checker, executor, &output.into())?;
-        } else if self.judge.answers == Answers::Required {
+        } else if self.judge.answers == MissingAnswerPolicy::Required {
             self.compare_result(output, &mut outcome)?;
         }
         Ok(outcome)
@@ -67,7 +67,7 @@ impl Pass<'_> {
         let mut full_marks = None;
         if matches!(statement.decision, Decision::Points(_))
             && self.judge.rules.protocol == Protocol::Testlib
-            && self.judge.answers == Answers::Required
+            && self.judge.answers == MissingAnswerPolicy::Required
             && let Decision::Points(points) = self.ask(checker, executor, self.expected)?.decision
         {
             // An answer that earns nothing sets no standard: every output would reach it.
@@ -86,7 +86,7 @@ impl Pass<'_> {
         checker: &Engine,
         executor: &mut Executor,
         actual: &Document,
-    ) -> Result<Statement> {
+    ) -> Result<CheckerReply> {
         let rules = &self.judge.rules;
         let (input, expected) = self.files(executor)?;
         let nothing = Document::default();
@@ -153,8 +153,8 @@ impl Pass<'_> {
     ) -> Result<Vec<OsString>> {
         let (input, expected) = self.files(executor)?;
         Ok(match (self.judge.rules.protocol, self.judge.answers) {
-            (Protocol::Testlib, Answers::Optional) => vec![input.into(), result.into()],
-            (Protocol::Testlib, Answers::Required) => {
+            (Protocol::Testlib, MissingAnswerPolicy::Optional) => vec![input.into(), result.into()],
+            (Protocol::Testlib, MissingAnswerPolicy::Required) => {
                 vec![input.into(), result.into(), expected.into()]
             }
             (Protocol::Icpc, _) => {
@@ -182,7 +182,7 @@ impl Pass<'_> {
         record: &RunRecord,
         stdout: &Content,
         limits: &Limits,
-    ) -> Statement {
+    ) -> CheckerReply {
         // A checker that went over a limit may have been cut short, whatever its exit code.
         let decision = match (broken_limit(record, stdout.len(), limits), &record.ending) {
             (Some(limit), _) => {
@@ -197,6 +197,6 @@ impl Pass<'_> {
             }
             (decision, _) => decision,
         };
-        Statement { role, decision, message: protocol::message(record, stdout, self.feedback) }
+        CheckerReply { role, decision, message: protocol::message(record, stdout, self.feedback) }
     }
 }

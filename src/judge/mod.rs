@@ -22,7 +22,7 @@ pub use outcome::Outcome;
 use redact::redact;
 
 use crate::config::{
-    Answers, EngineRef, Judging, Limits, Protocol, ResultJudging, Rules, StderrRule,
+    EngineRef, Judging, Limits, MissingAnswerPolicy, Protocol, ResultJudging, Rules, StderrRule,
 };
 use crate::engine::{Call, Document, Engine, EngineCache, Execution, Executor, broken_limit};
 use crate::model::{ExpectedExit, Verdict};
@@ -42,7 +42,7 @@ pub struct CaseJudge {
     pub judging: Judging<Helper>,
     pub validator: Option<Helper>,
     /// Whether a case with no expected file is MISSING.
-    pub answers: Answers,
+    pub answers: MissingAnswerPolicy,
     /// If so, an engine that cannot start fails its cases and does not stop the run.
     pub is_one_of_many: bool,
 }
@@ -52,7 +52,7 @@ pub type Helper = Result<Arc<Engine>, String>;
 
 /// What a program is given in one case, and how it must end.
 #[derive(Clone, Copy)]
-pub struct Question<'a> {
+pub struct ProgramInput<'a> {
     pub input: &'a Document,
     pub arguments: &'a [String],
     /// The rules' own when absent.
@@ -67,7 +67,7 @@ pub struct Answer<'a> {
     pub stderr: Option<&'a Content>,
 }
 
-impl<'a> From<&'a Document> for Question<'a> {
+impl<'a> From<&'a Document> for ProgramInput<'a> {
     fn from(input: &'a Document) -> Self {
         Self { input, arguments: &[], exit: None, points: None }
     }
@@ -103,7 +103,7 @@ impl CaseJudge {
                 .map(|named| helper(named, "validator"))
                 .transpose()?,
             rules: rules.clone(),
-            answers: Answers::Required,
+            answers: MissingAnswerPolicy::Required,
             is_one_of_many: false,
         })
     }
@@ -156,7 +156,7 @@ impl CaseJudge {
     pub fn run(
         &self,
         executor: &mut Executor,
-        question: Question,
+        question: ProgramInput,
         cancel: &Cancel,
     ) -> Result<Outcome> {
         let Execution { mut record, mut output, failure, left_file } =
@@ -202,7 +202,7 @@ impl CaseJudge {
     pub fn find_answer(
         &self,
         executor: &mut Executor,
-        question: Question,
+        question: ProgramInput,
         cancel: &Cancel,
     ) -> Result<Outcome> {
         let Some(interactor) = self.judging.interactor() else {
@@ -210,14 +210,14 @@ impl CaseJudge {
         };
         // There is no answer yet for the interactor to read, nor for a checker to judge RESULT by.
         let judging = Judging::Interactor(interactor.clone(), ResultJudging::Warning);
-        let unchecked = Self { judging, answers: Answers::Optional, ..self.clone() };
+        let unchecked = Self { judging, answers: MissingAnswerPolicy::Optional, ..self.clone() };
         unchecked.judge(executor, question, &Answer::from(&Document::default()), cancel)
     }
 
     pub fn judge(
         &self,
         executor: &mut Executor,
-        question: Question,
+        question: ProgramInput,
         answer: &Answer,
         cancel: &Cancel,
     ) -> Result<Outcome> {
@@ -249,7 +249,7 @@ impl CaseJudge {
     fn judge_in_passes(
         &self,
         executor: &mut Executor,
-        question: Question,
+        question: ProgramInput,
         expected: &Document,
         cancel: &Cancel,
     ) -> Result<Outcome> {
@@ -258,7 +258,7 @@ impl CaseJudge {
         let mut heaviest = Usage::default();
         let mut number = 1;
         loop {
-            let question = Question { input: &input, ..question };
+            let question = ProgramInput { input: &input, ..question };
             let pass = Pass { judge: self, question, expected, feedback: &feedback, cancel };
             let mut outcome = pass.run(executor)?;
             // Limits hold for each pass, so the figures are those of the heaviest.
@@ -289,7 +289,7 @@ impl CaseJudge {
         next.map(Some).context(|| format!("cannot read the judge's {NEXT_PASS}"))
     }
 
-    fn call<'a>(&'a self, question: Question<'a>) -> Call<'a> {
+    fn call<'a>(&'a self, question: ProgramInput<'a>) -> Call<'a> {
         Call {
             engine: &self.engine,
             input: question.input,

@@ -19,7 +19,7 @@ const TESTLIB_REJECTIONS: [i32; 4] = [1, 2, 4, 8];
 const TESTLIB_POINTS: i32 = 7;
 
 /// What a checker or an interactor said of one output.
-pub struct Statement {
+pub struct CheckerReply {
     /// "checker" or "interactor", for messages.
     pub role: &'static str,
     pub decision: Decision,
@@ -123,7 +123,7 @@ fn number(text: &str) -> Option<f64> {
     text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0)
 }
 
-impl Statement {
+impl CheckerReply {
     /// `full_marks` is what the points are out of, if that is known.
     pub fn ruling(self, full_marks: Option<f64>) -> Ruling {
         let (verdict, score, account) = match (self.decision, full_marks) {
@@ -191,7 +191,7 @@ mod tests {
     #[test]
     fn points_are_a_share_of_full_marks() {
         let ruling = |points, full| {
-            let statement = Statement {
+            let statement = CheckerReply {
                 role: "checker",
                 decision: Decision::Points(points),
                 message: String::new(),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::*;
-use crate::engine::{Budget, Halt, Solver};
+use crate::engine::{Budget, NoAnswer, Solver};
 use crate::model::{Case, ExpectedFile};
 use crate::support::project::Project;
 
@@ -11,7 +11,7 @@ use crate::support::project::Project;
 struct Echo;
 
 impl Solver for Echo {
-    fn solve(&self, input: Cow<[u8]>, _: &mut Budget) -> Result<Vec<u8>, Halt> {
+    fn solve(&self, input: Cow<[u8]>, _: &mut Budget) -> Result<Vec<u8>, NoAnswer> {
         assert!(*input != *b"panic", "told to");
         Ok(input.into())
     }
@@ -31,7 +31,7 @@ fn judged(files: &[(&str, &str)], adjust: impl FnOnce(&mut Case)) -> (Verdict, S
         is_one_of_many: false,
         judging: Judging::Comparison,
         validator: None,
-        answers: Answers::Required,
+        answers: MissingAnswerPolicy::Required,
     };
     let mut executor = Executor::new(&Project::without_state(root.path()), 1);
     let ruling = judge.judge_case(&mut executor, &case, &Cancel::default()).unwrap().ruling;

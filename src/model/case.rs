@@ -14,12 +14,12 @@ pub struct Case {
     /// The case's own words for the program's command line.
     pub arguments: Vec<String>,
     pub expectation: Expectation,
-    pub share: Option<Share>,
+    pub share: Option<ScorePart>,
 }
 
 /// A case's part in a score.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Share {
+pub struct ScorePart {
     /// Its place among the run's score groups.
     pub group: usize,
     /// What full marks on the case are worth, before its group combines them.
@@ -42,7 +42,7 @@ pub enum ExpectedFile {
         /// The name that the case's layout would give it.
         path: PathBuf,
         /// A file nearby that may be the answer, under a name that no layout knows.
-        lookalike: Option<PathBuf>,
+        possible_answer: Option<PathBuf>,
     },
 }
 
@@ -89,7 +89,7 @@ impl ExpectedFile {
         if root.join(&path).exists() {
             Self::Found(path)
         } else {
-            Self::Absent { path, lookalike: None }
+            Self::Absent { path, possible_answer: None }
         }
     }
 

@@ -6,7 +6,7 @@ mod mismatch;
 pub mod summary;
 mod verdict;
 
-pub use case::{Case, Expectation, ExpectedExit, ExpectedFile, JobId, Share};
+pub use case::{Case, Expectation, ExpectedExit, ExpectedFile, JobId, ScorePart};
 pub use comparison::{CompareMode, Comparison, Dialect, Letters, Tolerance};
 pub use mismatch::{Mismatch, Row, RowKind, Span};
 pub use verdict::{Ruling, Verdict};

@@ -55,8 +55,8 @@ fn record(row: &TableRow, groups: &[&str], cases: usize) -> Vec<String> {
         row.passed().to_string(),
         row.results().count().to_string(),
     ];
-    if let Some(filed) = &solution.filed {
-        record.extend([as_text(&filed.expected), shown(filed.as_expected)]);
+    if let Some(check) = &solution.check {
+        record.extend([as_text(&check.expected), shown(check.as_expected)]);
     }
     let scores: HashMap<&str, _> =
         solution.groups.iter().map(|group| (&*group.name, group.score)).collect();

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
 use super::style::{self, BAD, FAINT, GOOD, Ink, column_width, padded};
-use super::table::{Table, TableRow, breach};
+use super::table::{Table, TableRow, unmet_expectation};
 use super::{shown, verification};
 use crate::model::Verdict;
 use crate::model::summary::Summary;
@@ -67,7 +67,7 @@ fn rows(table: &Table, width: usize, ink: Ink) -> String {
     let mut text = heading.unwrap_or_default();
     for row in &table.rows {
         let draw = |ink: Ink| {
-            let standing = padded(&format!("  {}", row.standing()), lead_width);
+            let check_mark = padded(&format!("  {}", row.check_mark()), lead_width);
             let tone = row
                 .solution
                 .as_expected()
@@ -80,7 +80,7 @@ fn rows(table: &Table, width: usize, ink: Ink) -> String {
             };
             format!(
                 "{}{}  {}  {}{score}  {}",
-                ink.paint(tone, standing),
+                ink.paint(tone, check_mark),
                 padded(&table.name_of(row), name_width),
                 ink.paint(style::of_verdict(verdict), format!("{verdict:verdict_width$}")),
                 folding.cells(row, ink),
@@ -97,7 +97,7 @@ fn rows(table: &Table, width: usize, ink: Ink) -> String {
         );
         text += "\n";
         text.extend(
-            breach(row.solution)
+            unmet_expectation(row.solution)
                 .map(|words| format!("{:lead_width$}{}\n", "", ink.paint(BAD, words))),
         );
     }

@@ -8,7 +8,7 @@ use serde_json::ser::Formatter;
 use serde_json::{Serializer, json};
 
 use super::style::Ink;
-use super::table::{Table, TableRow, breach};
+use super::table::{Table, TableRow, unmet_expectation};
 use super::{bench, github, shown, terminal, verification};
 use crate::model::summary::{JobResult, RunKind, Status, Summary};
 use crate::support::text::Printable;
@@ -75,8 +75,8 @@ fn grid(table: &Table) -> serde_json::Value {
     let row = |row: &TableRow| {
         let solution = row.solution;
         json!({
-            "engine": solution.engine, "name": table.name_of(row), "verdict": solution.verdict, "standing": row.standing(),
-            "score": row.score(), "points": terminal::score_line(solution), "time": shown(row.longest_time()), "breach": breach(solution),
+            "engine": solution.engine, "name": table.name_of(row), "verdict": solution.verdict, "check_mark": row.check_mark(),
+            "score": row.score(), "points": terminal::score_line(solution), "time": shown(row.longest_time()), "unmet_expectation": unmet_expectation(solution),
         })
     };
     json!({

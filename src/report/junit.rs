@@ -58,7 +58,7 @@ fn suites(summary: &Summary) -> BTreeMap<String, Vec<Test>> {
     for solution in
         summary.solutions.iter().filter(|solution| solution.as_expected() != Some(false))
     {
-        let Some(filed) = &solution.filed else { continue };
+        let Some(check) = &solution.check else { continue };
         let skipped = |why: &Printable| Problem {
             element: Element::Skipped,
             ..Problem::failure("", why.to_string())
@@ -66,7 +66,7 @@ fn suites(summary: &Summary) -> BTreeMap<String, Vec<Test>> {
         let test = Test {
             name: solution.engine.to_string(),
             time: Nanos(0),
-            problem: filed.remark.as_ref().map(skipped),
+            problem: check.remark.as_ref().map(skipped),
         };
         suites.entry("caserun".into()).or_default().push(test);
     }

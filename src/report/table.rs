@@ -27,7 +27,7 @@ impl<'a> Table<'a> {
         }
         let of_package = |package: &'a PackageReport| {
             let is_own = |solution: &&Solution| {
-                solution.filed.as_ref().is_some_and(|filed| filed.package == package.path)
+                solution.check.as_ref().is_some_and(|check| check.package == package.path)
             };
             Self::of(Some(package), summary.solutions.iter().filter(is_own).collect(), summary)
         };
@@ -115,8 +115,8 @@ impl<'a> TableRow<'a> {
     }
 
     /// Empty outside a verification.
-    pub fn standing(&self) -> &'static str {
-        match self.solution.filed.as_ref().map(|filed| filed.as_expected) {
+    pub fn check_mark(&self) -> &'static str {
+        match self.solution.check.as_ref().map(|check| check.as_expected) {
             None => "",
             Some(None) => "skip",
             Some(Some(true)) => "ok",
@@ -132,8 +132,8 @@ pub fn out_of(score: Option<f64>, most: f64) -> String {
 }
 
 /// `filed as TLE, but no case is TLE`, for a solution that is not as filed.
-pub fn breach(solution: &Solution) -> Option<String> {
-    let filed = solution.filed.as_ref().filter(|filed| filed.as_expected == Some(false))?;
-    let filed_as = filed.expected.strip_prefix("as ").unwrap_or(&filed.expected);
-    Some(format!("filed as {filed_as}, but {}", filed.remark.as_deref().unwrap_or_default()))
+pub fn unmet_expectation(solution: &Solution) -> Option<String> {
+    let check = solution.check.as_ref().filter(|check| check.as_expected == Some(false))?;
+    let filed_as = check.expected.strip_prefix("as ").unwrap_or(&check.expected);
+    Some(format!("filed as {filed_as}, but {}", check.remark.as_deref().unwrap_or_default()))
 }

@@ -71,8 +71,8 @@ fn timing(package: &PackageReport) -> Vec<String> {
 
 /// `12 as filed, 1 not, 2 skipped`
 pub fn tally(summary: &Summary, ink: Ink) -> Vec<String> {
-    let count = |standing| {
-        summary.solutions.iter().filter(|solution| solution.as_expected() == standing).count()
+    let count = |check_mark| {
+        summary.solutions.iter().filter(|solution| solution.as_expected() == check_mark).count()
     };
     let wrong = count(Some(false));
     let faulty = summary
@@ -106,8 +106,8 @@ pub fn failures(summary: &Summary) -> Vec<(String, String)> {
                 .map(|fault| (format!("{}: {fault}", package.path), fault.to_string())),
         )
     };
-    let breaches = summary.solutions.iter().filter_map(|solution| {
-        Some((solution.engine.to_string(), super::table::breach(solution)?))
+    let unmet = summary.solutions.iter().filter_map(|solution| {
+        Some((solution.engine.to_string(), super::table::unmet_expectation(solution)?))
     });
-    summary.packages.iter().flat_map(of_package).chain(breaches).collect()
+    summary.packages.iter().flat_map(of_package).chain(unmet).collect()
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::History;
-use crate::config::{Answers, EngineRef, Rules, Settings, Shard};
+use crate::config::{EngineRef, MissingAnswerPolicy, Rules, Settings, Shard};
 use crate::engine::{NamedSource, Solvers};
 use crate::judge::files_agree;
 use crate::model::Case;
@@ -35,7 +35,7 @@ pub struct Assignment {
     /// Absent if nothing names one.
     pub engine: Option<Arc<NamedSource>>,
     pub rules: Arc<Rules>,
-    pub answers: Answers,
+    pub answers: MissingAnswerPolicy,
     /// The cases' folder.
     pub folder: PathBuf,
 }

@@ -14,12 +14,12 @@ const FOLDER: &str = "failures";
 const MOST_FAILURES: usize = 20;
 const MOST_BYTES_A_STREAM: u64 = 8 << 20;
 
-pub struct Keeper<'a> {
+pub struct FailureFiles<'a> {
     project: &'a Project,
     count: AtomicUsize,
 }
 
-impl<'a> Keeper<'a> {
+impl<'a> FailureFiles<'a> {
     /// Removes what the last run kept.
     pub fn new(project: &'a Project) -> Self {
         if let Some(folder) = project.state_path(FOLDER) {

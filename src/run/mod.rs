@@ -14,7 +14,7 @@ use std::time::Instant;
 pub use builds::build_in_parallel;
 pub use history::History;
 pub use jobs::JobList;
-use keep::Keeper;
+use keep::FailureFiles;
 pub use plan::{Job, RunPlan, no_engine_for};
 pub use pool::{Attempt, WorkerPool};
 
@@ -75,7 +75,7 @@ pub fn run(
     interrupt: &Cancel,
     observer: &mut dyn Observer,
 ) -> Result<Summary> {
-    let keeper = Keeper::new(&settings.project);
+    let keeper = FailureFiles::new(&settings.project);
     let judge = |job: &Job, executor: &mut Executor, cancel: &Cancel| {
         let outcome = job.judge.judge_case(executor, &job.case, cancel)?;
         Ok(Outcome { kept: keeper.keep(job, &outcome), ..outcome })

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::jobs::{Assignment, JobList};
-use crate::config::{Answers, rerun_command};
+use crate::config::{MissingAnswerPolicy, rerun_command};
 use crate::engine::{Engine, EngineCache};
 use crate::judge::{CaseJudge, Outcome};
 use crate::model::summary::{FailedBuild, JobResult, RunKind, Summary};
@@ -144,7 +144,10 @@ impl Job {
         // A rerun searches less, so it may not see the other cases that made an answer necessary.
         let rules = &self.judge.rules;
         let is_inferred = rules.judging.uses_a_program() && rules.answers.is_none();
-        if verdict == Verdict::Missing && is_inferred && self.judge.answers == Answers::Required {
+        if verdict == Verdict::Missing
+            && is_inferred
+            && self.judge.answers == MissingAnswerPolicy::Required
+        {
             command += " --answers required";
         }
         command

@@ -22,7 +22,7 @@ pub use frame::{Frame, Look, Viewer};
 pub use problem::Simulation;
 use problem::{Form, Registered};
 
-use crate::engine::{Budget, Halt, InputFormat, Solver, Solvers};
+use crate::engine::{Budget, InputFormat, NoAnswer, Solver, Solvers};
 use crate::support::error::near_miss;
 use crate::support::reduce::Shrinkable;
 
@@ -77,7 +77,7 @@ impl Builtin {
 }
 
 impl Solver for Builtin {
-    fn solve(&self, input: Cow<[u8]>, budget: &mut Budget) -> Result<Vec<u8>, Halt> {
+    fn solve(&self, input: Cow<[u8]>, budget: &mut Budget) -> Result<Vec<u8>, NoAnswer> {
         self.simulation.solve(input, self.form, budget)
     }
 

@@ -7,7 +7,7 @@ use std::ops::{ControlFlow, RangeInclusive};
 use fearless_simd::Level;
 
 use super::random::Random;
-use super::{Budget, Halt, Look, Viewer};
+use super::{Budget, Look, NoAnswer, Viewer};
 use crate::support::reduce::{Pass, Reduce, Shrinkable};
 
 #[derive(Debug, Clone, Copy)]
@@ -34,9 +34,9 @@ pub trait Problem: Clone + Send + Sync + 'static {
     /// Shapes outside the contest's limits, made only when asked for by name.
     const OPT_IN_SHAPES: &[&str] = &[];
 
-    fn parse(input: &[u8]) -> Result<Self, Halt>;
+    fn parse(input: &[u8]) -> Result<Self, NoAnswer>;
     fn text(&self) -> Vec<u8>;
-    fn solve(input: Cow<[u8]>, form: Form, budget: &mut Budget) -> Result<Vec<u8>, Halt>;
+    fn solve(input: Cow<[u8]>, form: Form, budget: &mut Budget) -> Result<Vec<u8>, NoAnswer>;
     fn generate(random: &mut Random, size: usize, shape: &str) -> Self;
 
     fn steps(&self) -> usize;
@@ -66,19 +66,20 @@ pub trait Simulation: Sync {
     fn name(&self) -> &'static str;
     fn look(&self) -> Look;
     fn max_size(&self) -> usize;
-    fn solve(&self, input: Cow<[u8]>, form: Form, budget: &mut Budget) -> Result<Vec<u8>, Halt>;
+    fn solve(&self, input: Cow<[u8]>, form: Form, budget: &mut Budget)
+    -> Result<Vec<u8>, NoAnswer>;
     /// Without a shape the seed picks one. An unknown shape is an error that lists the known ones.
     fn generate(&self, seed: u64, size: usize, shape: Option<&str>) -> Result<Vec<u8>, String>;
-    fn steps(&self, input: &[u8]) -> Result<usize, Halt>;
+    fn steps(&self, input: &[u8]) -> Result<usize, NoAnswer>;
     /// The same input, ending after `steps` steps.
-    fn cut(&self, input: &[u8], steps: usize) -> Result<Vec<u8>, Halt>;
+    fn cut(&self, input: &[u8], steps: usize) -> Result<Vec<u8>, NoAnswer>;
     fn trace(
         &self,
         input: &[u8],
         steps: RangeInclusive<usize>,
         viewer: &mut Viewer,
-    ) -> Result<(), Halt>;
-    fn shrinkable(&self, input: &[u8]) -> Result<Box<dyn Shrinkable>, Halt>;
+    ) -> Result<(), NoAnswer>;
+    fn shrinkable(&self, input: &[u8]) -> Result<Box<dyn Shrinkable>, NoAnswer>;
 }
 
 pub struct Registered<P>(PhantomData<P>);
@@ -100,7 +101,12 @@ impl<P: Problem> Simulation for Registered<P> {
         P::MAX_SIZE
     }
 
-    fn solve(&self, input: Cow<[u8]>, form: Form, budget: &mut Budget) -> Result<Vec<u8>, Halt> {
+    fn solve(
+        &self,
+        input: Cow<[u8]>,
+        form: Form,
+        budget: &mut Budget,
+    ) -> Result<Vec<u8>, NoAnswer> {
         P::solve(input, form, budget)
     }
 
@@ -114,11 +120,11 @@ impl<P: Problem> Simulation for Registered<P> {
         Ok(P::generate(&mut random, size.clamp(1, P::MAX_SIZE), shape).text())
     }
 
-    fn steps(&self, input: &[u8]) -> Result<usize, Halt> {
+    fn steps(&self, input: &[u8]) -> Result<usize, NoAnswer> {
         Ok(P::parse(input)?.steps())
     }
 
-    fn cut(&self, input: &[u8], steps: usize) -> Result<Vec<u8>, Halt> {
+    fn cut(&self, input: &[u8], steps: usize) -> Result<Vec<u8>, NoAnswer> {
         let mut problem = P::parse(input)?;
         problem.keep_steps(steps);
         Ok(problem.text())
@@ -129,13 +135,13 @@ impl<P: Problem> Simulation for Registered<P> {
         input: &[u8],
         steps: RangeInclusive<usize>,
         viewer: &mut Viewer,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), NoAnswer> {
         // The viewer knows whether it stopped early.
         let _ = P::parse(input)?.trace(steps, viewer);
         Ok(())
     }
 
-    fn shrinkable(&self, input: &[u8]) -> Result<Box<dyn Shrinkable>, Halt> {
+    fn shrinkable(&self, input: &[u8]) -> Result<Box<dyn Shrinkable>, NoAnswer> {
         Ok(Box::new(P::parse(input)?))
     }
 }

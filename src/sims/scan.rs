@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use fearless_simd::Level;
 
-use super::{Halt, digits};
+use super::{NoAnswer, digits};
 use crate::support::text::{Printable, position_after};
 use crate::support::units::grouped;
 
@@ -36,7 +36,7 @@ impl<'a> Scanner<'a> {
 
     /// Reads a number within `range`; `what` names it in the error. A number too large for `usize`
     /// counts as `usize::MAX`.
-    pub fn number(&mut self, what: &str, range: RangeInclusive<usize>) -> Result<usize, Halt> {
+    pub fn number(&mut self, what: &str, range: RangeInclusive<usize>) -> Result<usize, NoAnswer> {
         match self.short_number(&range) {
             Some(value) => Ok(value),
             None => self.any_number(what, range),
@@ -50,7 +50,7 @@ impl<'a> Scanner<'a> {
         what: &str,
         range: RangeInclusive<usize>,
         into: &mut Vec<u16>,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), NoAnswer> {
         let filled = into.len();
         // A header may claim more numbers than the input can hold. One slot more than the bytes
         // left is enough to reach the error, and avoids a huge allocation.
@@ -83,7 +83,7 @@ impl<'a> Scanner<'a> {
 
     /// The slow path of [`Self::number`], for any length and any whitespace.
     #[cold]
-    fn any_number(&mut self, what: &str, range: RangeInclusive<usize>) -> Result<usize, Halt> {
+    fn any_number(&mut self, what: &str, range: RangeInclusive<usize>) -> Result<usize, NoAnswer> {
         let word = self.word();
         let value = word.iter().try_fold(0usize, |value, byte| {
             let digit = char::from(*byte).to_digit(10)?;
@@ -139,12 +139,12 @@ impl<'a> Scanner<'a> {
     }
 
     /// Fails unless only whitespace is left.
-    pub fn finish(&mut self) -> Result<(), Halt> {
+    pub fn finish(&mut self) -> Result<(), NoAnswer> {
         if self.word().is_empty() { Ok(()) } else { Err(self.refuse("the end of the input")) }
     }
 
     /// An error that points at the value read last and quotes it.
-    pub fn refuse(&self, expected: impl Into<String>) -> Halt {
+    pub fn refuse(&self, expected: impl Into<String>) -> NoAnswer {
         let found = match self.last_word() {
             [] => "the end of the input".to_owned(),
             word => format!("'{}'", Printable::of(&word[..word.len().min(200)]).clipped(40)),
@@ -153,9 +153,14 @@ impl<'a> Scanner<'a> {
     }
 
     /// An error that points `offset` bytes into the value read last.
-    pub fn refuse_within(&self, offset: usize, expected: impl Into<String>, found: String) -> Halt {
+    pub fn refuse_within(
+        &self,
+        offset: usize,
+        expected: impl Into<String>,
+        found: String,
+    ) -> NoAnswer {
         let (line, column) = position_after(&self.text[..self.start + offset]);
-        Halt::Refused { line, column, expected: expected.into(), found }
+        NoAnswer::Refused { line, column, expected: expected.into(), found }
     }
 }
 

@@ -37,7 +37,7 @@ fn solve(name: &str, input: &[u8]) -> Result<String, String> {
 }
 
 /// Checks that the tuned form gives the naive form's result at every vector level, and returns it.
-fn assert_forms_agree(name: &str, input: &[u8]) -> Result<Vec<u8>, Halt> {
+fn assert_forms_agree(name: &str, input: &[u8]) -> Result<Vec<u8>, NoAnswer> {
     let simulation = Builtin::named(name).unwrap().simulation;
     let expected = simulation.solve(input.into(), Form::Naive, &mut Budget::default());
     for form in levels().into_iter().map(Form::Tuned) {
@@ -207,7 +207,7 @@ proptest! {
             input.splice(at..end, replacements[random.below(replacements.len())].iter().copied());
         }
         let outcome = assert_forms_agree(ALL[which].name(), &input);
-        let is_answer_or_refusal = matches!(outcome, Ok(_) | Err(Halt::Refused { .. }));
+        let is_answer_or_refusal = matches!(outcome, Ok(_) | Err(NoAnswer::Refused { .. }));
         prop_assert!(is_answer_or_refusal);
     }
 }
@@ -291,9 +291,9 @@ fn a_long_simulation_notices_its_limit_and_cancellation() {
         let attempt = || {
             builtin.solve(input.as_slice().into(), &mut Budget::until(thread_cpu_time(), &cancel))
         };
-        assert_eq!(attempt(), Err(Halt::OutOfTime));
+        assert_eq!(attempt(), Err(NoAnswer::OutOfTime));
         cancel.request();
-        assert_eq!(attempt(), Err(Halt::Cancelled));
+        assert_eq!(attempt(), Err(NoAnswer::Cancelled));
     }
 }
 

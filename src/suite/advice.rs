@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
+use super::layout::SIGNS_OF_AN_ANSWER;
 use super::listing::Listings;
 use crate::config::Settings;
 use crate::support::paths::extension;
@@ -10,8 +11,6 @@ use crate::support::text::shell_word;
 use crate::support::units::counted;
 
 const ARCHIVES: [&str; 6] = ["zip", "tar", "gz", "tgz", "xz", "7z"];
-/// An extension that holds one of these is more likely an answer's than an input's.
-const ANSWER_WORDS: [&str; 9] = ["out", "ans", "exp", "gold", "snap", "res", "ref", "ok", "want"];
 const STDERR_ENDINGS: [&str; 2] = [".err", ".stderr"];
 /// More files than this under one name are not a case, and pairing them all would be slow.
 const MOST_NAMESAKES: usize = 8;
@@ -43,7 +42,9 @@ fn flags_for_pairs(listings: &Listings) -> Option<String> {
     let counts = count_pairs(listings);
     let is_stderr = |ending: &str| STDERR_ENDINGS.iter().any(|known| ending.ends_with(known));
     let likelihood = |&(&(input, answer), &count): &(&(&str, &str), &usize)| {
-        let is_answer = |ending: &str| ANSWER_WORDS.iter().any(|word| ending.contains(word));
+        let is_answer = |ending: &str| {
+            SIGNS_OF_AN_ANSWER.iter().chain(&["ref", "ok"]).any(|word| ending.contains(word))
+        };
         let could_be_input = !is_stderr(input) && input != ".args";
         (
             could_be_input,

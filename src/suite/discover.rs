@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::advice;
 use super::declared::DeclaredLayouts;
-use super::halves::Half;
+use super::halves::SplitFolder;
 use super::layout::{self, Role};
 use super::listing::{Interest, Listing, Listings};
 use super::pairing;
@@ -32,7 +32,7 @@ pub struct Found {
     /// Files on the command line that no layout takes for an input, each as the case it would be.
     pub(super) unrecognised: Vec<Case>,
     /// Inputs with no answer, whose names alone are too weak a sign.
-    pub(super) doubtful: Vec<Doubtful>,
+    pub(super) possible_cases: Vec<PossibleCase>,
     /// Each layout of such names that has made a pair, with the folder above that pair's.
     pub(super) proven_layouts: HashSet<(usize, PathBuf)>,
 }
@@ -45,7 +45,7 @@ pub struct RivalAnswer {
     pub other: PathBuf,
 }
 
-pub(super) struct Doubtful {
+pub(super) struct PossibleCase {
     pub case: Case,
     pub layout: usize,
     pub is_worth_a_warning: bool,
@@ -67,7 +67,7 @@ pub fn discover(paths: &[PathBuf], settings: &Settings) -> Result<Found> {
         found.advice = Some(advice::on_no_cases(paths, &listings, settings));
     }
     found.cases.iter_mut().for_each(|case| declared.expect_stderr(case));
-    found.warn_of_lookalikes();
+    found.warn_of_possible_answers();
     found.sort();
     Ok(found)
 }
@@ -97,7 +97,7 @@ impl Found {
     fn pair(&mut self, listings: &Listings, root: &Path) {
         let mut halves_by_place: BTreeMap<_, Vec<(Role, &Listing)>> = BTreeMap::new();
         for listing in listings.iter() {
-            match Half::of(root, &listing.folder) {
+            match SplitFolder::of(root, &listing.folder) {
                 Some(half) => {
                     halves_by_place.entry(half.place()).or_default().push((half.role, listing))
                 }
@@ -110,7 +110,7 @@ impl Found {
             let together = if roles.contains(&Role::Input) { listings.len() } else { 1 };
             listings.chunks(together).for_each(|listings| pairing::pair(root, listings, self));
         }
-        self.settle_doubts();
+        self.settle_possible_cases();
     }
 
     pub(super) fn answers(&self) -> impl Iterator<Item = &Path> {
@@ -147,8 +147,10 @@ impl Found {
     }
 
     /// A doubtful input is a case if its layout has made a pair in its folder or in one beside it.
-    fn settle_doubts(&mut self) {
-        for Doubtful { case, layout, is_worth_a_warning } in std::mem::take(&mut self.doubtful) {
+    fn settle_possible_cases(&mut self) {
+        for PossibleCase { case, layout, is_worth_a_warning } in
+            std::mem::take(&mut self.possible_cases)
+        {
             let above = folder_of(folder_of(&case.input)).to_owned();
             if self.proven_layouts.contains(&(layout, above)) {
                 self.cases.push(case);
@@ -158,9 +160,9 @@ impl Found {
         }
     }
 
-    fn warn_of_lookalikes(&mut self) {
+    fn warn_of_possible_answers(&mut self) {
         for case in &self.cases {
-            if let Some(ExpectedFile::Absent { lookalike: Some(other), .. }) =
+            if let Some(ExpectedFile::Absent { possible_answer: Some(other), .. }) =
                 &case.expectation.stdout
             {
                 let (other, input) = (other.display(), case.input.display());

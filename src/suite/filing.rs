@@ -10,16 +10,16 @@ use crate::support::error::{Error, Result, fail};
 use crate::support::paths::{self, natural_key};
 
 #[derive(Clone)]
-pub struct Filing {
+pub struct DeclaredSolution {
     pub engine: EngineRef,
     /// What it is filed as, in a word or two.
     pub label: String,
     /// All must hold. There are none if nothing is said of it.
-    pub demands: Vec<Demand>,
+    pub expectations: Vec<ExpectedVerdicts>,
 }
 
 #[derive(Clone, Default)]
-pub struct Demand {
+pub struct ExpectedVerdicts {
     /// The pattern of the cases that it is about, as written and as compiled. Absent for all.
     pub cases: Option<(String, GlobSet)>,
     /// When absent, any verdict that is the engine's own doing.
@@ -45,7 +45,7 @@ pub enum TimingRole {
     Unused,
 }
 
-impl Demand {
+impl ExpectedVerdicts {
     pub fn accepted() -> Self {
         Self { permitted: Some(vec![Accepted]), ..Self::default() }
     }
@@ -87,28 +87,35 @@ impl Demand {
     }
 }
 
-impl Filing {
+impl DeclaredSolution {
     /// Those of the config. A source that several tables match goes by the first.
     pub fn configured(settings: &Settings) -> Result<Vec<Self>> {
-        let mut filings: Vec<Self> = Vec::new();
+        let mut solutions: Vec<Self> = Vec::new();
         for table in &settings.solutions {
             let score = table.score.map(|score| score.0);
-            let (label, demand) = match (table.expect, score) {
-                (None, Some(score)) => (format!("score {score}"), Demand::default()),
-                (None | Some(Expect::Verdict(Accepted)), _) => ("AC".into(), Demand::accepted()),
-                (Some(Expect::Verdict(verdict)), _) => {
-                    (verdict.to_string(), Demand::failing_with(&[verdict]))
+            let (label, expectation) = match (table.expect, score) {
+                (None, Some(score)) => (format!("score {score}"), ExpectedVerdicts::default()),
+                (None | Some(Expect::Verdict(Accepted)), _) => {
+                    ("AC".into(), ExpectedVerdicts::accepted())
                 }
-                (Some(Expect::Rejected), _) => ("rejected".into(), Demand::rejected()),
+                (Some(Expect::Verdict(verdict)), _) => {
+                    (verdict.to_string(), ExpectedVerdicts::failing_with(&[verdict]))
+                }
+                (Some(Expect::Rejected), _) => ("rejected".into(), ExpectedVerdicts::rejected()),
             };
-            let demands = vec![Demand { score: score.map(|score| score..=score), ..demand }];
+            let expectations =
+                vec![ExpectedVerdicts { score: score.map(|score| score..=score), ..expectation }];
             for engine in engines_of(table, settings)? {
-                if !filings.iter().any(|earlier| earlier.engine == engine) {
-                    filings.push(Self { engine, label: label.clone(), demands: demands.clone() });
+                if !solutions.iter().any(|earlier| earlier.engine == engine) {
+                    solutions.push(Self {
+                        engine,
+                        label: label.clone(),
+                        expectations: expectations.clone(),
+                    });
                 }
             }
         }
-        Ok(filings)
+        Ok(solutions)
     }
 }
 

@@ -6,7 +6,7 @@ use super::layout::{Role, answer_word, folder_role};
 use crate::support::{files, paths};
 
 /// A folder that is `in` or `out`, or is at some depth inside one.
-pub struct Half<'a> {
+pub struct SplitFolder<'a> {
     pub role: Role,
     /// Among folders of answers, the lowest wins.
     pub rank: usize,
@@ -17,7 +17,7 @@ pub struct Half<'a> {
     below: &'a Path,
 }
 
-impl<'a> Half<'a> {
+impl<'a> SplitFolder<'a> {
     pub fn of(root: &'a Path, folder: &'a Path) -> Option<Self> {
         let half = |top: &'a Path| {
             let (role, rank) = role_of(top)?;
@@ -42,7 +42,7 @@ impl<'a> Half<'a> {
     }
 
     /// The folders beside this half whose names give them no role.
-    pub fn strangers(&self) -> Vec<PathBuf> {
+    pub fn unrelated_siblings(&self) -> Vec<PathBuf> {
         self.siblings().filter(|top| role_of(top).is_none()).map(|top| self.inside(top)).collect()
     }
 

@@ -12,11 +12,11 @@ pub enum Role {
 
 /// Whether a fitting name alone marks a case, or only a fitting pair does.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Evidence {
+pub enum Recognition {
     /// The name is enough, so an input with no answer is MISSING.
-    Name,
+    ByName,
     /// The name could be anything, until two such names nearby make a pair.
-    Pair,
+    ByPair,
 }
 
 /// The words that `{IN}` and `{OUT}` stand for. Of several answers to one input, the one with the
@@ -24,31 +24,31 @@ pub enum Evidence {
 const IN: &str = "in,inp,input,stdin";
 const OUT: &str = "ans,answer,expected_output,expected-output,expected,out,output,stdout";
 
-/// Input pattern, answer pattern, evidence. The first row that fits a name decides.
+/// Input pattern, answer pattern, and how it is recognised. The first row that fits a name decides.
 /// [`super::pattern`] explains the signs.
-const FILE_LAYOUTS: &[(&str, &str, Evidence)] = &[
-    ("*.{IN}", "*.{OUT,golden,ok,sol,exp}", Evidence::Name),
-    ("*.{IN}.#", "*.{OUT}.#", Evidence::Name),
-    ("*.{IN}.txt", "*.{OUT}.txt", Evidence::Name),
-    ("%", "%.a", Evidence::Name),
-    ("{IN}*.txt", "{OUT}*.txt", Evidence::Name),
-    ("{IN}", "{OUT}", Evidence::Pair),
-    ("{IN}#", "{OUT}#", Evidence::Pair),
-    ("{IN}_#", "{OUT}_#", Evidence::Pair),
-    ("{IN}-#", "{OUT}-#", Evidence::Pair),
-    ("{IN,i}.#", "{OUT,o}.#", Evidence::Pair),
-    ("*{IN}*.txt", "*{OUT}*.txt", Evidence::Pair),
-    ("*{IN}*.dat", "*{OUT}*.dat", Evidence::Pair),
-    ("*{IN}*.json", "*{OUT}*.json", Evidence::Pair),
-    ("*{IN}*.csv", "*{OUT}*.csv", Evidence::Pair),
+const FILE_LAYOUTS: &[(&str, &str, Recognition)] = &[
+    ("*.{IN}", "*.{OUT,golden,ok,sol,exp}", Recognition::ByName),
+    ("*.{IN}.#", "*.{OUT}.#", Recognition::ByName),
+    ("*.{IN}.txt", "*.{OUT}.txt", Recognition::ByName),
+    ("%", "%.a", Recognition::ByName),
+    ("{IN}*.txt", "{OUT}*.txt", Recognition::ByName),
+    ("{IN}", "{OUT}", Recognition::ByPair),
+    ("{IN}#", "{OUT}#", Recognition::ByPair),
+    ("{IN}_#", "{OUT}_#", Recognition::ByPair),
+    ("{IN}-#", "{OUT}-#", Recognition::ByPair),
+    ("{IN,i}.#", "{OUT,o}.#", Recognition::ByPair),
+    ("*{IN}*.txt", "*{OUT}*.txt", Recognition::ByPair),
+    ("*{IN}*.dat", "*{OUT}*.dat", Recognition::ByPair),
+    ("*{IN}*.json", "*{OUT}*.json", Recognition::ByPair),
+    ("*{IN}*.csv", "*{OUT}*.csv", Recognition::ByPair),
 ];
 
 /// For suites that keep their inputs in one folder and their answers in another beside it.
-const FOLDER_LAYOUT: (&str, &str, Evidence) =
-    ("{IN,inputs}", "{OUT,outputs,answers,expected_outputs}", Evidence::Name);
+const FOLDER_LAYOUT: (&str, &str, Recognition) =
+    ("{IN,inputs}", "{OUT,outputs,answers,expected_outputs}", Recognition::ByName);
 
 /// The word that `bless` gives to the answer of an input with this word.
-const ANSWER_WORDS: [(&str, &str); 6] = [
+const ANSWER_FOR_INPUT_WORD: [(&str, &str); 6] = [
     ("in", "out"),
     ("inp", "out"),
     ("input", "output"),
@@ -57,6 +57,10 @@ const ANSWER_WORDS: [(&str, &str); 6] = [
     ("i", "o"),
 ];
 
+/// A name that no layout knows is more likely an answer's than an input's if it holds one of these.
+pub const SIGNS_OF_AN_ANSWER: [&str; 9] =
+    ["ans", "out", "exp", "res", "sol", "gold", "correct", "snap", "want"];
+
 static FILES: LazyLock<Vec<Layout>> =
     LazyLock::new(|| FILE_LAYOUTS.iter().map(Layout::of).collect());
 static FOLDERS: LazyLock<Layout> = LazyLock::new(|| Layout::of(&FOLDER_LAYOUT));
@@ -64,13 +68,13 @@ static FOLDERS: LazyLock<Layout> = LazyLock::new(|| Layout::of(&FOLDER_LAYOUT));
 struct Layout {
     input: Pattern,
     answer: Pattern,
-    evidence: Evidence,
+    recognition: Recognition,
 }
 
 impl Layout {
-    fn of(&(input, answer, evidence): &(&str, &str, Evidence)) -> Self {
+    fn of(&(input, answer, recognition): &(&str, &str, Recognition)) -> Self {
         let parse = |text: &str| Pattern::parse(&text.replace("IN", IN).replace("OUT", OUT));
-        Self { input: parse(input), answer: parse(answer), evidence }
+        Self { input: parse(input), answer: parse(answer), recognition }
     }
 
     fn fits<'a>(&self, name: &'a [u8]) -> impl Iterator<Item = (Role, Match<'a>)> {
@@ -81,30 +85,30 @@ impl Layout {
 
 /// One way to read a file's name.
 #[derive(Debug, Clone, Copy)]
-pub struct Reading<'a> {
+pub struct NameMatch<'a> {
     /// The index of its row in the table.
     pub layout: usize,
     pub role: Role,
     pub found: Match<'a>,
 }
 
-impl<'a> Reading<'a> {
-    /// The one reading of a name that is evidence enough, or else every possible one.
+impl<'a> NameMatch<'a> {
+    /// The one match of a name that is enough by itself, or else every possible one.
     pub fn all_of(name: &'a [u8]) -> Vec<Self> {
-        let mut readings = Vec::new();
+        let mut name_matches = Vec::new();
         for (index, layout) in FILES.iter().enumerate() {
             for (role, found) in layout.fits(name) {
-                readings.push(Self { layout: index, role, found });
-                if layout.evidence == Evidence::Name {
-                    return readings;
+                name_matches.push(Self { layout: index, role, found });
+                if layout.recognition == Recognition::ByName {
+                    return name_matches;
                 }
             }
         }
-        readings
+        name_matches
     }
 
-    pub fn evidence(&self) -> Evidence {
-        FILES[self.layout].evidence
+    pub fn recognition(&self) -> Recognition {
+        FILES[self.layout].recognition
     }
 
     /// Whether a lone file of this name is worth a warning. `log_in.txt` is not.
@@ -124,7 +128,9 @@ impl<'a> Reading<'a> {
 
 /// Whether a file's name alone makes it an input or an answer.
 pub fn is_case_name(name: &[u8]) -> bool {
-    Reading::all_of(name).first().is_some_and(|reading| reading.evidence() == Evidence::Name)
+    NameMatch::all_of(name)
+        .first()
+        .is_some_and(|name_match| name_match.recognition() == Recognition::ByName)
 }
 
 /// The usual extensions of an answer, the best first.
@@ -139,8 +145,9 @@ pub fn folder_role(name: &[u8]) -> Option<(Role, usize)> {
 
 /// The word for an answer that goes with this word for an input, in the same letter case.
 pub fn answer_word(input_word: &[u8]) -> String {
-    let pair =
-        ANSWER_WORDS.iter().find(|(word, _)| word.as_bytes().eq_ignore_ascii_case(input_word));
+    let pair = ANSWER_FOR_INPUT_WORD
+        .iter()
+        .find(|(word, _)| word.as_bytes().eq_ignore_ascii_case(input_word));
     let mut word = pair.map_or("", |(_, answer)| answer).to_owned();
     if !input_word.iter().any(u8::is_ascii_lowercase) {
         word.make_ascii_uppercase();
@@ -154,8 +161,8 @@ pub fn answer_word(input_word: &[u8]) -> String {
 mod tests {
     use super::*;
 
-    fn reading(name: &str) -> Reading<'_> {
-        Reading::all_of(name.as_bytes())[0]
+    fn name_match(name: &str) -> NameMatch<'_> {
+        NameMatch::all_of(name.as_bytes())[0]
     }
 
     #[test]
@@ -176,7 +183,7 @@ mod tests {
             ("1.in.json", "1.out.json"),
         ];
         for (input, answer) in pairs {
-            let [input, answer] = [input, answer].map(reading);
+            let [input, answer] = [input, answer].map(name_match);
             assert_eq!((input.role, answer.role), (Role::Input, Role::Answer), "{input:?}");
             assert_eq!(
                 (input.layout, input.found.wildcards),
@@ -190,14 +197,14 @@ mod tests {
         for name in
             ["index.txt", "login.txt", "outline", "main.cpp", "gen_input.py", "a.in.bak", "1a"]
         {
-            assert!(Reading::all_of(name.as_bytes()).is_empty(), "{name}");
+            assert!(NameMatch::all_of(name.as_bytes()).is_empty(), "{name}");
         }
     }
 
     #[test]
     fn the_judges_answer_outranks_an_output() {
-        let ranks =
-            ["a.ans", "a.expected", "a.out", "a.golden"].map(|name| reading(name).found.word_rank);
+        let ranks = ["a.ans", "a.expected", "a.out", "a.golden"]
+            .map(|name| name_match(name).found.word_rank);
         assert!(ranks.is_sorted_by(|better, worse| better < worse));
     }
 
@@ -213,7 +220,7 @@ mod tests {
             ("07", "07.a"),
         ];
         for (input, answer) in names {
-            assert_eq!(reading(input).answer_name(None), answer.as_bytes());
+            assert_eq!(name_match(input).answer_name(None), answer.as_bytes());
         }
     }
 }

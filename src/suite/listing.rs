@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::halves::Half;
+use super::halves::SplitFolder;
 use crate::support::error::{Context, Result, cause, fail};
 use crate::support::files;
 
@@ -101,7 +101,7 @@ impl<'a> Listings<'a> {
 
     /// The other half of a case in `in` or `out` is in a folder beside it.
     fn add_other_halves(&mut self, folder: &Path) {
-        for other in Half::of(self.root, folder).map(|half| half.all()).unwrap_or_default() {
+        for other in SplitFolder::of(self.root, folder).map(|half| half.all()).unwrap_or_default() {
             self.add_nearby(&other);
         }
     }

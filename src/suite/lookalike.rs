@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use super::layout::SIGNS_OF_AN_ANSWER;
 use crate::os::files::is_program;
 use crate::support::paths;
 
@@ -38,9 +39,8 @@ const NEVER_ANSWERS: [&str; 26] = [
     "sh",
     "yaml",
 ];
-const ANSWER_WORDS: [&str; 7] = ["ans", "out", "exp", "res", "sol", "gold", "correct"];
 
-pub struct Lookalikes<'a> {
+pub struct PossibleAnswers<'a> {
     root: &'a Path,
     by_stem: HashMap<String, PathBuf>,
     /// Only names with a word that suggests an answer: `result3.txt` for `input3.txt`.
@@ -49,21 +49,21 @@ pub struct Lookalikes<'a> {
     other_folders: Vec<PathBuf>,
 }
 
-impl<'a> Lookalikes<'a> {
+impl<'a> PossibleAnswers<'a> {
     pub fn among(root: &'a Path, spare_files: &[PathBuf], other_folders: Vec<PathBuf>) -> Self {
-        let mut lookalikes =
+        let mut possible_answers =
             Self { root, by_stem: HashMap::new(), by_digits: HashMap::new(), other_folders };
         let mut candidates: Vec<&PathBuf> =
             spare_files.iter().filter(|path| may_be_answer(&root.join(path))).collect();
         candidates.sort();
         for path in candidates {
             let name = lower_case(path.file_name().unwrap_or_default());
-            if ANSWER_WORDS.iter().any(|word| name.contains(word)) {
-                lookalikes.by_digits.entry(digits(&name)).or_insert_with(|| path.clone());
+            if SIGNS_OF_AN_ANSWER.iter().any(|word| name.contains(word)) {
+                possible_answers.by_digits.entry(digits(&name)).or_insert_with(|| path.clone());
             }
-            lookalikes.by_stem.entry(stem(&name)).or_insert_with(|| path.clone());
+            possible_answers.by_stem.entry(stem(&name)).or_insert_with(|| path.clone());
         }
-        lookalikes
+        possible_answers
     }
 
     pub fn of(&self, input: &OsStr) -> Option<PathBuf> {

@@ -22,7 +22,7 @@ mod side_files;
 mod tests;
 
 pub use discover::{RivalAnswer, has_case_name, is_case_file, is_declared_case_file};
-pub use filing::{Demand, Filing, TimingRole};
+pub use filing::{DeclaredSolution, ExpectedVerdicts, TimingRole};
 pub use listing::is_skipped_folder;
 pub use package::{Margins, Package, PackageCase, ProbeKind, Validator};
 pub use programs::programs_among;

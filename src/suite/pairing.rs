@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteVec;
 
-use super::discover::{Doubtful, Found, RivalAnswer};
-use super::halves::Half;
-use super::layout::{Evidence, Reading, Role, answer_extensions};
+use super::discover::{Found, PossibleCase, RivalAnswer};
+use super::halves::SplitFolder;
+use super::layout::{NameMatch, Recognition, Role, answer_extensions};
 use super::listing::{Interest, Listing};
-use super::lookalike::Lookalikes;
+use super::lookalike::PossibleAnswers;
 use crate::model::{Case, ExpectedFile};
 use crate::os;
 use crate::support::paths;
@@ -34,7 +34,7 @@ struct Entry<'a> {
     interest: Interest,
     role: Role,
     /// Absent where only the folder gives the file its role.
-    reading: Option<Reading<'a>>,
+    name_match: Option<NameMatch<'a>>,
     /// Among answers, the lowest wins.
     rank: usize,
 }
@@ -45,15 +45,15 @@ impl<'a> Entry<'a> {
     }
 
     fn key(&self) -> Key<'a> {
-        match self.reading {
-            Some(reading) => Key::Layout(reading.layout, reading.found.wildcards),
+        match self.name_match {
+            Some(name_match) => Key::Layout(name_match.layout, name_match.found.wildcards),
             None => Key::WholeName(self.file),
         }
     }
 
     /// The layout and the word of its name, if it has them.
     fn style(&self) -> Option<(usize, &'a [u8])> {
-        self.reading.map(|reading| (reading.layout, reading.found.word))
+        self.name_match.map(|name_match| (name_match.layout, name_match.found.word))
     }
 
     /// Opening every file would be slow, so only the names that compilers give are looked into.
@@ -79,11 +79,11 @@ impl Group<'_> {
 
 /// Pairs the files of one folder, or of an `in` folder and the `out` folders beside it.
 pub fn pair(root: &Path, listings: &[&Listing], found: &mut Found) {
-    let mut halves = listings.iter().filter_map(|listing| Half::of(root, &listing.folder));
+    let mut halves = listings.iter().filter_map(|listing| SplitFolder::of(root, &listing.folder));
     let input_half = halves.find(|half| half.role == Role::Input);
     let mut pairing = Pairing {
         root,
-        answer_folder: input_half.as_ref().map(Half::answer_folder),
+        answer_folder: input_half.as_ref().map(SplitFolder::answer_folder),
         has_answer_folder: input_half.is_some() && listings.len() > 1,
         usual_words: HashMap::new(),
         unanswered: Vec::new(),
@@ -122,8 +122,8 @@ impl<'a> Pairing<'a, '_> {
     fn group(&mut self, listings: &[&'a Listing]) -> HashMap<Key<'a>, Group<'a>> {
         let mut choices: Vec<Box<[Entry]>> = Vec::new();
         for listing in listings {
-            let half =
-                Half::of(self.root, &listing.folder).filter(|_| self.answer_folder.is_some());
+            let half = SplitFolder::of(self.root, &listing.folder)
+                .filter(|_| self.answer_folder.is_some());
             for (file, &interest) in &listing.files {
                 let entries = entries_of(&listing.folder, file, interest, half.as_ref());
                 match entries.first() {
@@ -172,7 +172,10 @@ impl<'a> Pairing<'a, '_> {
             let usual = self.usual_words.entry(style).or_insert(word);
             *usual = word.min(usual);
         }
-        if input.reading.is_some_and(|reading| reading.evidence() == Evidence::Pair) {
+        if input
+            .name_match
+            .is_some_and(|name_match| name_match.recognition() == Recognition::ByPair)
+        {
             self.found.proven_layouts.insert((style.0, paths::folder_of(input.folder).into()));
         }
     }
@@ -213,8 +216,10 @@ impl<'a> Pairing<'a, '_> {
     }
 
     fn report_orphan(&mut self, answer: &Entry) {
-        let looks_like_one = match answer.reading {
-            Some(reading) => reading.evidence() == Evidence::Name || reading.is_suggestive(),
+        let looks_like_one = match answer.name_match {
+            Some(name_match) => {
+                name_match.recognition() == Recognition::ByName || name_match.is_suggestive()
+            }
             None => !is_note(answer.file),
         };
         if looks_like_one || answer.interest == Interest::Named {
@@ -223,26 +228,27 @@ impl<'a> Pairing<'a, '_> {
         self.spare_files.push(answer.path());
     }
 
-    fn add_unanswered(mut self, input_half: Option<&Half>) {
+    fn add_unanswered(mut self, input_half: Option<&SplitFolder>) {
         if self.unanswered.is_empty() {
             return;
         }
-        let other_folders = input_half.filter(|_| !self.has_answer_folder).map(Half::strangers);
-        let lookalikes =
-            Lookalikes::among(self.root, &self.spare_files, other_folders.unwrap_or_default());
+        let other_folders =
+            input_half.filter(|_| !self.has_answer_folder).map(SplitFolder::unrelated_siblings);
+        let possible_answers =
+            PossibleAnswers::among(self.root, &self.spare_files, other_folders.unwrap_or_default());
         for input in std::mem::take(&mut self.unanswered) {
             let expected = ExpectedFile::Absent {
                 path: self.vacant_answer(&input),
-                lookalike: lookalikes.of(input.file),
+                possible_answer: possible_answers.of(input.file),
             };
             let case = Case::new(input.path(), expected);
-            match input.reading {
+            match input.name_match {
                 _ if input.interest == Interest::Named => self.found.cases.push(case),
-                Some(reading) if reading.evidence() == Evidence::Pair => {
-                    let is_worth_a_warning = reading.is_suggestive();
-                    self.found.doubtful.push(Doubtful {
+                Some(name_match) if name_match.recognition() == Recognition::ByPair => {
+                    let is_worth_a_warning = name_match.is_suggestive();
+                    self.found.possible_cases.push(PossibleCase {
                         case,
-                        layout: reading.layout,
+                        layout: name_match.layout,
                         is_worth_a_warning,
                     });
                 }
@@ -275,13 +281,13 @@ impl<'a> Pairing<'a, '_> {
             .as_deref()
             .filter(|folder| usual_word.is_none() || self.root.join(folder).is_dir());
         let folder = answer_folder.unwrap_or(input.folder);
-        let has_word = |reading: &Reading| !reading.found.word.is_empty();
-        let Some(reading) =
-            input.reading.filter(|reading| has_word(reading) || answer_folder.is_none())
+        let has_word = |name_match: &NameMatch| !name_match.found.word.is_empty();
+        let Some(name_match) =
+            input.name_match.filter(|name_match| has_word(name_match) || answer_folder.is_none())
         else {
             return folder.join(input.file);
         };
-        let named = |word| folder.join(reading.answer_name(word).into_os_string_lossy());
+        let named = |word| folder.join(name_match.answer_name(word).into_os_string_lossy());
         let path = named(usual_word);
         if is_compiled(self.root, &path) { named(Some(b"ans")) } else { path }
     }
@@ -292,33 +298,35 @@ fn entries_of<'a>(
     folder: &'a Path,
     file: &'a OsStr,
     interest: Interest,
-    half: Option<&Half>,
+    half: Option<&SplitFolder>,
 ) -> Vec<Entry<'a>> {
-    let by_name = |reading: Reading<'a>| {
+    let by_name = |name_match: NameMatch<'a>| {
         let entry = Entry {
             folder,
             file,
             interest,
-            role: reading.role,
-            reading: Some(reading),
-            rank: reading.found.word_rank,
+            role: name_match.role,
+            name_match: Some(name_match),
+            rank: name_match.found.word_rank,
         };
         match half {
             // Whatever is in an `out` folder is an answer, even under its input's name.
-            Some(half) if half.role == Role::Answer && reading.role == Role::Input => {
+            Some(half) if half.role == Role::Answer && name_match.role == Role::Input => {
                 Entry { role: Role::Answer, rank: LAST_RANK, ..entry }
             }
             _ => entry,
         }
     };
     let mut entries: Vec<Entry> =
-        Reading::all_of(file.as_encoded_bytes()).into_iter().map(by_name).collect();
+        NameMatch::all_of(file.as_encoded_bytes()).into_iter().map(by_name).collect();
     if let Some(half) = half {
         let is_sure = |entry: &&Entry| {
-            entry.reading.is_some_and(|reading| reading.evidence() == Evidence::Name)
+            entry
+                .name_match
+                .is_some_and(|name_match| name_match.recognition() == Recognition::ByName)
         };
         let by_folder =
-            Entry { folder, file, interest, role: half.role, reading: None, rank: half.rank };
+            Entry { folder, file, interest, role: half.role, name_match: None, rank: half.rank };
         entries.insert(entries.iter().filter(is_sure).count(), by_folder);
     }
     entries

@@ -3,7 +3,7 @@
 use super::selection::suite_of;
 use crate::config::{Scoring, Settings};
 use crate::model::summary::{Combine, ScoreGroup};
-use crate::model::{Case, Share};
+use crate::model::{Case, ScorePart};
 use crate::support::text::Printable;
 
 /// One group for each suite, if any has points. Also gives each case its share.
@@ -27,7 +27,8 @@ pub fn of_suites(cases: &mut [Case], settings: &Settings) -> Option<Vec<ScoreGro
         });
     }
     for (case, suite) in cases.iter_mut().zip(suites) {
-        case.share = suite.map(|group| Share { group, points: groups[group].points_per_case() });
+        case.share =
+            suite.map(|group| ScorePart { group, points: groups[group].points_per_case() });
     }
     Some(groups)
 }

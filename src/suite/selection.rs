@@ -11,7 +11,7 @@ use super::package::CaseSetup;
 use super::packaged::Packages;
 use super::{Package, SideFiles, points};
 use crate::config::options::CaseOptions;
-use crate::config::{Answers, Protocol, Rules, Settings, SuiteIndex, Words};
+use crate::config::{MissingAnswerPolicy, Protocol, Rules, Settings, SuiteIndex, Words};
 use crate::model::summary::ScoreGroup;
 use crate::model::{Case, Dialect};
 use crate::support::error::{Error, Result};
@@ -42,7 +42,7 @@ pub struct CaseGroup {
     pub folder: PathBuf,
     pub rules: Rules,
     /// Whether a case with no expected file is MISSING.
-    pub answers: Answers,
+    pub answers: MissingAnswerPolicy,
     pub package: Option<Arc<Package>>,
     setup: Option<CaseSetup>,
     suite: Option<SuiteIndex>,
@@ -173,10 +173,10 @@ fn group(
             None => settings.rulebook.rules(suite, None)?,
         };
         let answers = match rules.answers {
-            _ if !rules.judging.uses_a_program() => Answers::Required,
+            _ if !rules.judging.uses_a_program() => MissingAnswerPolicy::Required,
             Some(chosen) => chosen,
-            None if suites.with_answers.contains(&suite) => Answers::Required,
-            None => Answers::Optional,
+            None if suites.with_answers.contains(&suite) => MissingAnswerPolicy::Required,
+            None => MissingAnswerPolicy::Optional,
         };
         let folder = folder.to_owned();
         groups.push(CaseGroup {

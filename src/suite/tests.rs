@@ -1,7 +1,7 @@
 //! Selecting cases in a temporary project, which is not the current folder.
 
 use super::SelectedCases;
-use crate::config::{Answers, Flags, Settings};
+use crate::config::{Flags, MissingAnswerPolicy, Settings};
 use crate::support::error::Result;
 use crate::support::project::Project;
 
@@ -48,7 +48,10 @@ fn an_answer_with_no_input_is_a_warning() {
 #[test]
 fn a_filter_does_not_hide_that_a_suite_has_answers() {
     let selected = select(&["1.in", "1.out", "2.in"], "checker = 'true'\nfilter = '2'").unwrap();
-    assert_eq!((pairs(&selected).len(), selected.groups[0].answers), (1, Answers::Required));
+    assert_eq!(
+        (pairs(&selected).len(), selected.groups[0].answers),
+        (1, MissingAnswerPolicy::Required)
+    );
     assert!(selected.is_partial);
 }
 

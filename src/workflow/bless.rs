@@ -146,7 +146,7 @@ impl<'a> Blesser<'a> {
             _ if job.judge.judging.interactor().is_some() => {
                 Some("an interactive case has no one answer")
             }
-            Some(ExpectedFile::Absent { lookalike: Some(_), .. }) => {
+            Some(ExpectedFile::Absent { possible_answer: Some(_), .. }) => {
                 Some("its answer seems to lie beside it under another name")
             }
             Some(ExpectedFile::Found(path))
@@ -204,8 +204,8 @@ impl<'a> Blesser<'a> {
         executor: &mut Executor,
     ) -> Result<Outcome> {
         let answer = Document::from(answer.clone());
-        job.judge.with_question(executor, &job.case, &self.cancel, |executor, question| {
-            job.judge.judge(executor, question, &Answer::from(&answer), &self.cancel)
+        job.judge.with_input(executor, &job.case, &self.cancel, |executor, input| {
+            job.judge.judge(executor, input, &Answer::from(&answer), &self.cancel)
         })
     }
 

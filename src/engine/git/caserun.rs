@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::repository::Repository;
 use crate::engine::build::{Builder, StepOutput};
-use crate::engine::slot::Slot;
+use crate::engine::slot::CacheEntry;
 use crate::engine::{BuiltEngine, Program};
 use crate::support::digest::digest;
 use crate::support::error::{Result, fail};
@@ -23,25 +23,25 @@ pub fn build_revision(
     let compiler = builder.run_once(&["rustc", "--version"], tree, solver)?.printed;
     let flags = std::env::var_os("RUSTFLAGS").unwrap_or_default();
     let key = digest([id.as_encoded_bytes(), &compiler, flags.as_encoded_bytes()]);
-    let slot = Slot::open(&key, project, builder.cancel)?;
-    let folder = if let Some((folder, ())) = slot.kept() {
+    let entry = CacheEntry::open(&key, project, builder.cancel)?;
+    let folder = if let Some((folder, ())) = entry.kept() {
         folder
     } else {
         (builder.announce)("building caserun as it was");
         // Revisions share their dependencies. Cargo goes by file times, so the crate itself is cleaned.
-        let shared = Slot::open("cargo", project, builder.cancel)?;
+        let shared = CacheEntry::open("cargo", project, builder.cancel)?;
         let target = shared.lasting_folder();
         cargo(&["clean", "--package", "caserun"], tree, &target, builder)?;
         if let Some(log) = cargo(&["build"], tree, &target, builder)?.failure_log(tree) {
             return Ok(BuiltEngine::Failed(log));
         }
-        let folder = slot.new_folder()?;
+        let folder = entry.new_folder()?;
         files::copy_tree(&target.join("release/caserun"), &folder.join("caserun"))?;
-        slot.keep(&folder, ())?;
+        entry.keep(&folder, ())?;
         folder
     };
     let mut program = Program::solving(solver, folder.join("caserun"));
-    program.temporary_folders.extend(slot.temporary);
+    program.temporary_folders.extend(entry.temporary);
     Ok(program.into())
 }
 

@@ -20,7 +20,7 @@ pub use merge::merge;
 pub use result::{Evidence, JobResult};
 pub use score::{Combine, Passing, ScoreGroup, Scorer};
 use serde::{Deserialize, Serialize};
-pub use solution::{Filed, PackageReport, Solution};
+pub use solution::{ExpectationCheck, PackageReport, Solution};
 
 use super::Verdict;
 use crate::support::text::Printable;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Change, Timing};
-use crate::model::{JobId, Mismatch, Ruling, Share, Verdict};
+use crate::model::{JobId, Mismatch, Ruling, ScorePart, Verdict};
 use crate::support::text::Printable;
 use crate::support::units::{ByteSize, Nanos};
 
@@ -17,7 +17,7 @@ pub struct JobResult {
     /// The share of the case's marks, from 0 to 1.
     pub score: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub share: Option<Share>,
+    pub share: Option<ScorePart>,
     pub message: Option<Printable>,
     /// On a failure, the command that runs the case again.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -22,7 +22,7 @@ pub struct Solution {
     pub groups: Vec<GroupScore>,
     /// Only from `verify`.
     #[serde(flatten)]
-    pub filed: Option<Filed>,
+    pub check: Option<ExpectationCheck>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -32,9 +32,9 @@ pub struct GroupScore {
     pub max_score: f64,
 }
 
-/// How a solution stands against what was said of it.
+/// Whether a solution did what was expected of it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Filed {
+pub struct ExpectationCheck {
     /// The path of its package.
     pub package: Printable,
     pub expected: Printable,
@@ -92,16 +92,16 @@ impl Solution {
             groups: listed.map(group_score).collect(),
             score: scorer.total(),
             max_score: max_total(groups),
-            filed: None,
+            check: None,
         }
     }
 
     pub(super) fn counterexample(&self) -> Option<JobId<'_>> {
-        Some(JobId { engine: &self.engine, case: self.filed.as_ref()?.counterexample.as_ref()? })
+        Some(JobId { engine: &self.engine, case: self.check.as_ref()?.counterexample.as_ref()? })
     }
 
     pub fn as_expected(&self) -> Option<bool> {
-        self.filed.as_ref()?.as_expected
+        self.check.as_ref()?.as_expected
     }
 }
 

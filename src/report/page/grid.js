@@ -28,9 +28,9 @@ function openJob(c) {
 }
 
 function gridRow(row, ids, jobs) {
-  const standing = make("b", { class: { ok: "good", FAIL: "bad" }[row.standing] ?? "faint" }, row.standing);
+  const mark = make("b", { class: { ok: "good", FAIL: "bad" }[row.check_mark] ?? "faint" }, row.check_mark);
   const figures = make("span", { class: "faint", title: row.points ?? "" }, `${row.score} ${row.time}`);
-  const label = make("div", { class: "engine" }, standing, make("span", { class: "name", title: row.engine }, row.name), make("b", { class: tone(row.verdict) }, row.verdict), figures);
+  const label = make("div", { class: "engine" }, mark, make("span", { class: "name", title: row.engine }, row.name), make("b", { class: tone(row.verdict) }, row.verdict), figures);
   const cells = make("div", { class: "cells", style: `--count: ${ids.length}` });
   for (const id of ids) cells.append(gridCell(jobs.get(id)));
   return make("div", { class: "row" }, label, cells);
@@ -41,8 +41,8 @@ function drawGrids() {
   for (const c of cases) jobsByEngine.get(c.engine)?.set(c.id, c);
   for (const { title, remarks, cases: ids, rows } of grids) {
     const body = make("div", { class: ids.length < NARROW_FROM ? "grid" : "grid narrow" }, ...rows.map((row) => gridRow(row, ids, jobsByEngine.get(row.engine))));
-    const breaches = rows.filter((row) => row.breach).map((row) => make("p", { class: "bad" }, `${row.name}: ${row.breach}`));
-    byId("grids").append(make("section", {}, title && make("h2", {}, title), body, ...breaches, ...remarks.map((line) => make("p", {}, line))));
+    const unmet = rows.filter((row) => row.unmet_expectation).map((row) => make("p", { class: "bad" }, `${row.name}: ${row.unmet_expectation}`));
+    byId("grids").append(make("section", {}, title && make("h2", {}, title), body, ...unmet, ...remarks.map((line) => make("p", {}, line))));
   }
   if (grids.length > 0) byId("grids").append(make("p", { class: "faint" }, "A darker green is nearer the time limit. Click a cell to open it."));
   byId("grids").onmouseover = ({ target }) => target.job && (target.title = describeJob(target.job));

@@ -13,7 +13,7 @@ use super::grid::{Grid, write_line};
 use super::problem::{Form, Problem};
 use super::random::Random;
 use super::scan::Scanner;
-use super::{Budget, Halt, Look, Viewer};
+use super::{Budget, Look, NoAnswer, Viewer};
 use crate::support::reduce::Pass;
 use crate::support::units::counted;
 
@@ -49,7 +49,7 @@ enum Direction {
 }
 
 impl Turn {
-    fn read(scan: &mut Scanner, positions: usize) -> Result<Self, Halt> {
+    fn read(scan: &mut Scanner, positions: usize) -> Result<Self, NoAnswer> {
         let every = scan.number("a disk multiple x", 1..=usize::MAX)?;
         let directions = [Direction::Clockwise, Direction::Anticlockwise];
         let direction = directions[scan.number("a direction d", 0..=1)?];
@@ -78,7 +78,7 @@ impl Problem for Disks {
     const MAX_SIZE: usize = CONTEST_DIMENSION;
     const SHAPES: &[&str] = &["wide", "narrow", "close", "few"];
 
-    fn parse(input: &[u8]) -> Result<Self, Halt> {
+    fn parse(input: &[u8]) -> Result<Self, NoAnswer> {
         let mut scan = Scanner::new(input);
         let rows = scan.number("the number of disks", 1..=1000)?;
         let columns = scan.number("the number of positions", 2..=1000)?;
@@ -104,7 +104,7 @@ impl Problem for Disks {
         text
     }
 
-    fn solve(input: Cow<[u8]>, form: Form, budget: &mut Budget) -> Result<Vec<u8>, Halt> {
+    fn solve(input: Cow<[u8]>, form: Form, budget: &mut Budget) -> Result<Vec<u8>, NoAnswer> {
         let disks = Self::parse(&input)?;
         let sum = match form {
             Form::Naive => naive::sum_after_turns(disks, budget)?,

@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use super::{Direction, Disks, ERASED, Turn};
 use crate::sims::grid::{Grid, Place};
-use crate::sims::{Budget, Halt};
+use crate::sims::{Budget, NoAnswer};
 
-pub fn sum_after_turns(mut disks: Disks, budget: &mut Budget) -> Result<u64, Halt> {
+pub fn sum_after_turns(mut disks: Disks, budget: &mut Budget) -> Result<u64, NoAnswer> {
     for turn in &disks.turns {
         take_turn(&mut disks.numbers, turn);
         budget.spend(disks.numbers.cells.len())?;

@@ -14,13 +14,13 @@ use fearless_simd::{Level, dispatch, u16x16, u32x8};
 
 use super::{Direction, Disks, ERASED, Turn};
 use crate::sims::lanes::{AlignedCells, LANES, load, store};
-use crate::sims::{Budget, Halt};
+use crate::sims::{Budget, NoAnswer};
 
 /// When `Turn::every` is above this, the turned disks and their neighbours are few enough that it
 /// pays to check only them for equal numbers.
 const SPARSE_TURN_THRESHOLD: usize = 4;
 
-pub fn sum_after_turns(disks: &Disks, level: Level, budget: &mut Budget) -> Result<u64, Halt> {
+pub fn sum_after_turns(disks: &Disks, level: Level, budget: &mut Budget) -> Result<u64, NoAnswer> {
     dispatch!(level, simd => run(simd, disks, budget))
 }
 
@@ -44,7 +44,7 @@ impl Layout {
 }
 
 #[inline(always)]
-fn run<S: Simd>(simd: S, disks: &Disks, budget: &mut Budget) -> Result<u64, Halt> {
+fn run<S: Simd>(simd: S, disks: &Disks, budget: &mut Budget) -> Result<u64, NoAnswer> {
     let numbers = &disks.numbers;
     let stride = numbers.columns + 1;
     let start = stride.next_multiple_of(LANES);

@@ -14,7 +14,7 @@ use super::grid::{Grid, Place, write_line};
 use super::problem::{Form, Problem};
 use super::random::Random;
 use super::scan::Scanner;
-use super::{Budget, Halt, Look, Viewer};
+use super::{Budget, Look, NoAnswer, Viewer};
 use crate::support::reduce::Pass;
 
 // The contest's limits. The parser accepts inputs outside them.
@@ -56,7 +56,7 @@ impl Room {
         Grid::from_fn(self.amounts.rows, self.amounts.columns, cell)
     }
 
-    fn read(scan: &mut Scanner, rows: usize, columns: usize) -> Result<Self, Halt> {
+    fn read(scan: &mut Scanner, rows: usize, columns: usize) -> Result<Self, NoAnswer> {
         let mut cells = Vec::with_capacity((rows * columns).min(scan.bytes_left()));
         let mut purifier = None;
         for row in 0..rows {
@@ -92,7 +92,7 @@ impl Problem for Dust {
     const SHAPES: &[&str] = &["dense", "sparse", "faint"];
     const OPT_IN_SHAPES: &[&str] = &["edge"];
 
-    fn parse(input: &[u8]) -> Result<Self, Halt> {
+    fn parse(input: &[u8]) -> Result<Self, NoAnswer> {
         let mut scan = Scanner::new(input);
         let rows = scan.number("the number of rows", 2..=1000)?;
         let columns = scan.number("the number of columns", 2..=1000)?;
@@ -111,7 +111,7 @@ impl Problem for Dust {
         text
     }
 
-    fn solve(input: Cow<[u8]>, form: Form, budget: &mut Budget) -> Result<Vec<u8>, Halt> {
+    fn solve(input: Cow<[u8]>, form: Form, budget: &mut Budget) -> Result<Vec<u8>, NoAnswer> {
         let Self { mut room, seconds } = Self::parse(&input)?;
         match form {
             Form::Naive => naive::simulate(&mut room, seconds, budget)?,

@@ -2,9 +2,9 @@
 
 use super::Room;
 use crate::sims::grid::Place;
-use crate::sims::{Budget, Halt};
+use crate::sims::{Budget, NoAnswer};
 
-pub fn simulate(room: &mut Room, seconds: usize, budget: &mut Budget) -> Result<(), Halt> {
+pub fn simulate(room: &mut Room, seconds: usize, budget: &mut Budget) -> Result<(), NoAnswer> {
     for _ in 0..seconds {
         spread(room);
         blow(room);

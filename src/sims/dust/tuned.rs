@@ -10,7 +10,7 @@ use fearless_simd::{Level, dispatch, u16x16};
 use super::Room;
 use super::strips::{Layout, Row, SLOTS, VECTORS, Wind};
 use crate::sims::lanes::{AlignedCells, LANES, load, store};
-use crate::sims::{Budget, Halt};
+use crate::sims::{Budget, NoAnswer};
 
 /// How often to check whether any cell still has enough dust to spread.
 const SECONDS_PER_SPREAD_CHECK: usize = 128;
@@ -24,7 +24,7 @@ pub fn simulate(
     seconds: usize,
     level: Level,
     budget: &mut Budget,
-) -> Result<(), Halt> {
+) -> Result<(), NoAnswer> {
     let layout = Layout::of(room);
     let mut cells = AlignedCells::new(layout.len());
     let cells = cells.as_mut();
@@ -50,7 +50,7 @@ fn run<S: Simd, const EXTRA_BITS: u32>(
     layout: Layout,
     seconds: usize,
     budget: &mut Budget,
-) -> Result<(), Halt> {
+) -> Result<(), NoAnswer> {
     let Layout { rows, columns, purifier, .. } = layout;
     let weights =
         Vec::from_iter((0..layout.strips).map(|strip| Weights::of(layout, strip, EXTRA_BITS)));

@@ -15,7 +15,7 @@ use super::grid::{Grid, write_line};
 use super::problem::{Form, Problem};
 use super::random::Random;
 use super::scan::Scanner;
-use super::{Budget, Frame, Halt, Look, Viewer};
+use super::{Budget, Frame, Look, NoAnswer, Viewer};
 use crate::support::reduce::Pass;
 use crate::support::text::{Printable, first_char};
 use crate::support::units::counted;
@@ -52,7 +52,7 @@ fn width(board: &Board) -> usize {
 enum Stop {
     /// The drop with this index found its top cell occupied.
     Blocked(usize),
-    Halted(Halt),
+    Halted(NoAnswer),
 }
 
 /// An input that has been read, without finding out whether each drop is possible.
@@ -72,7 +72,7 @@ enum Cells {
 }
 
 impl Reading {
-    fn of(input: &[u8]) -> Result<Self, Halt> {
+    fn of(input: &[u8]) -> Result<Self, NoAnswer> {
         let mut scan = Scanner::new(input);
         let rows = scan.number("the number of rows", 1..=1_000_000)?;
         let width = scan.number("the number of columns", 1..=(MAX_CELLS / rows).min(1000))?;
@@ -134,7 +134,7 @@ fn is_as_printed(text: &[u8], rows: usize, columns: usize) -> bool {
 }
 
 /// Reads the board a row at a time, allowing any whitespace and a lower-case `x`.
-fn read_rows(scan: &mut Scanner, rows: usize, width: usize) -> Result<Vec<u8>, Halt> {
+fn read_rows(scan: &mut Scanner, rows: usize, width: usize) -> Result<Vec<u8>, NoAnswer> {
     let mut cells = Vec::with_capacity((rows * (width + 1)).min(scan.bytes_left()));
     for row in 1..=rows {
         let word = scan.word();
@@ -165,7 +165,7 @@ fn read_rows(scan: &mut Scanner, rows: usize, width: usize) -> Result<Vec<u8>, H
 
 /// The error for a drop into a full column. It scans the input again for the line and column, so
 /// that the first reading need not store a position for each of up to ten million drops.
-fn refuse_drop(input: &[u8], drops_offset: usize, index: usize) -> Halt {
+fn refuse_drop(input: &[u8], drops_offset: usize, index: usize) -> NoAnswer {
     let mut scan = Scanner::at(input, drops_offset);
     let column = (0..=index).map(|_| scan.word()).last().unwrap_or_default();
     let found = format!("column {}, whose top cell is occupied", Printable::of(column).clipped(40));
@@ -178,7 +178,7 @@ impl Problem for Stones {
     const MAX_SIZE: usize = CONTEST_ROWS;
     const SHAPES: &[&str] = &["open", "column", "walls", "zigzag", "dense"];
 
-    fn parse(input: &[u8]) -> Result<Self, Halt> {
+    fn parse(input: &[u8]) -> Result<Self, NoAnswer> {
         // Only dropping the stones shows whether every drop is possible.
         Self::solve(input.into(), Form::tuned(), &mut Budget::default())?;
         Ok(Reading::of(input)?.into_stones(input))
@@ -193,7 +193,7 @@ impl Problem for Stones {
         text
     }
 
-    fn solve(input: Cow<[u8]>, form: Form, budget: &mut Budget) -> Result<Vec<u8>, Halt> {
+    fn solve(input: Cow<[u8]>, form: Form, budget: &mut Budget) -> Result<Vec<u8>, NoAnswer> {
         let mut input = input.into_owned();
         let reading = Reading::of(&input)?;
         let drops_offset = reading.drops_offset;

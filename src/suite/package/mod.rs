@@ -7,7 +7,7 @@ mod polygon;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::Filing;
+use super::DeclaredSolution;
 use crate::config::options::CaseOptions;
 use crate::config::{EngineRef, InputForm, LanguageVariant};
 use crate::model::Case;
@@ -38,7 +38,7 @@ pub struct Package {
 
 enum Format {
     Icpc { is_legacy: bool },
-    Polygon { solutions: Vec<Filing> },
+    Polygon { solutions: Vec<DeclaredSolution> },
 }
 
 #[derive(Clone)]
@@ -116,9 +116,9 @@ impl Package {
         if icpc::is_at(root) { icpc::read(root, project) } else { polygon::read(root, project) }
     }
 
-    pub fn filings(&self, project: &Project) -> Result<Vec<Filing>> {
+    pub fn solutions(&self, project: &Project) -> Result<Vec<DeclaredSolution>> {
         match &self.format {
-            Format::Icpc { is_legacy } => icpc::filings(&self.root, *is_legacy, project),
+            Format::Icpc { is_legacy } => icpc::solutions(&self.root, *is_legacy, project),
             Format::Polygon { solutions } => Ok(solutions.clone()),
         }
     }
@@ -152,7 +152,7 @@ impl Package {
         let variant: Option<LanguageVariant> = match &self.format {
             Format::Icpc { .. } => icpc::python_of(&path, &self.root),
             Format::Polygon { solutions } => {
-                let mut own = solutions.iter().map(|filing| &filing.engine);
+                let mut own = solutions.iter().map(|declared| &declared.engine);
                 own.find(|own| paths::resolve(&own.folder, &own.text) == path)
                     .and_then(|own| own.variant.clone())
             }

@@ -11,8 +11,8 @@ use crate::config::options::CaseOptions;
 use crate::config::{EngineRef, InputForm, IoFiles, LanguageVariant};
 use crate::model::Verdict::*;
 use crate::model::summary::{Combine, ScoreGroup};
-use crate::model::{Case, ExpectedFile, Share};
-use crate::suite::filing::{Demand, Filing, TimingRole};
+use crate::model::{Case, ExpectedFile, ScorePart};
+use crate::suite::filing::{DeclaredSolution, ExpectedVerdicts, TimingRole};
 use crate::support::error::{Error, Result, fail};
 use crate::support::project::Project;
 use crate::support::text::Printable;
@@ -69,7 +69,7 @@ pub fn read(root: &Path, project: &Project) -> Result<Package> {
     Ok(Package {
         root: root.into(),
         format: Format::Polygon {
-            solutions: solutions.map(|node| reader.filing(node)).collect::<Result<_>>()?,
+            solutions: solutions.map(|node| reader.declared(node)).collect::<Result<_>>()?,
         },
         origin: format!("{FILE_NAME} (Polygon)"),
         options: reader.options(judging, testset, assets)?,
@@ -279,7 +279,7 @@ impl Reader<'_> {
             let points = self.points_of(test)?.unwrap_or(0.0);
             groups[group].cases += 1;
             groups[group].max_score += points;
-            shares.push(Share { group, points });
+            shares.push(ScorePart { group, points });
         }
         for node in children(testset, "groups").flat_map(|list| children(list, "group")) {
             let Some(index) = place(&groups, node.attribute("name").unwrap_or_default()) else {
@@ -317,24 +317,38 @@ impl Reader<'_> {
         Ok(groups)
     }
 
-    fn filing(&self, node: Node) -> Result<Filing> {
-        let (label, demand) = match node.attribute("tag").unwrap_or_default() {
-            "main" | "accepted" => ("AC", Demand::accepted()),
-            "rejected" => ("rejected", Demand::rejected()),
-            "wrong-answer" | "presentation-error" => ("WA", Demand::failing_with(&[WrongAnswer])),
-            "time-limit-exceeded" => ("TLE", Demand::failing_with(&[TimeLimit])),
-            "memory-limit-exceeded" => ("MLE", Demand::failing_with(&[MemoryLimit])),
+    fn declared(&self, node: Node) -> Result<DeclaredSolution> {
+        let (label, expectation) = match node.attribute("tag").unwrap_or_default() {
+            "main" | "accepted" => ("AC", ExpectedVerdicts::accepted()),
+            "rejected" => ("rejected", ExpectedVerdicts::rejected()),
+            "wrong-answer" | "presentation-error" => {
+                ("WA", ExpectedVerdicts::failing_with(&[WrongAnswer]))
+            }
+            "time-limit-exceeded" => ("TLE", ExpectedVerdicts::failing_with(&[TimeLimit])),
+            "memory-limit-exceeded" => ("MLE", ExpectedVerdicts::failing_with(&[MemoryLimit])),
             "time-limit-exceeded-or-memory-limit-exceeded" => {
-                ("TLE or MLE", Demand::failing_with(&[TimeLimit, MemoryLimit]))
+                ("TLE or MLE", ExpectedVerdicts::failing_with(&[TimeLimit, MemoryLimit]))
             }
-            "time-limit-exceeded-or-accepted" => {
-                ("AC or TLE", Demand { required: Vec::new(), ..Demand::failing_with(&[TimeLimit]) })
-            }
-            "failed" => {
-                ("JE", Demand { timing: TimingRole::Unused, ..Demand::failing_with(&[JudgeError]) })
-            }
+            "time-limit-exceeded-or-accepted" => (
+                "AC or TLE",
+                ExpectedVerdicts {
+                    required: Vec::new(),
+                    ..ExpectedVerdicts::failing_with(&[TimeLimit])
+                },
+            ),
+            "failed" => (
+                "JE",
+                ExpectedVerdicts {
+                    timing: TimingRole::Unused,
+                    ..ExpectedVerdicts::failing_with(&[JudgeError])
+                },
+            ),
             other => return Err(self.error(node, format!("the tag `{other}` is not supported"))),
         };
-        Ok(Filing { engine: self.program(node)?, label: label.into(), demands: vec![demand] })
+        Ok(DeclaredSolution {
+            engine: self.program(node)?,
+            label: label.into(),
+            expectations: vec![expectation],
+        })
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::time::Duration;
 
-use super::series::{Doubt, LOOKS, PAIRS_FOR_A_SUSPECT, Series, Standard};
+use super::series::{Criteria, Doubt, LOOKS, PAIRS_FOR_A_SUSPECT, Series};
 use crate::config::BenchSettings;
 use crate::os::Usage;
 use crate::support::error::Result;
@@ -38,7 +38,7 @@ pub fn compare(
     settings: &BenchSettings,
     stopwatch: &mut dyn Stopwatch,
 ) -> Result<Vec<Series>> {
-    let standard = Standard {
+    let criteria = Criteria {
         gates: &settings.gates,
         threshold_percent: settings.threshold_percent,
         alarm_chance: ALARM_CHANCE / (cases.len() * settings.gates.len()).max(1) as f64,
@@ -52,9 +52,9 @@ pub fn compare(
         }
         cases.retain(|series| series.pairs.len() == round);
     }
-    cases.iter_mut().for_each(|series| series.look(&standard));
+    cases.iter_mut().for_each(|series| series.look(&criteria));
     stopwatch.begin("timing cases in doubt", None);
-    resolve_doubts(&mut cases, &standard, settings.budget, stopwatch)?;
+    resolve_doubts(&mut cases, &criteria, settings.budget, stopwatch)?;
     cases.retain(|series| !series.pairs.is_empty());
     Ok(cases)
 }
@@ -63,13 +63,13 @@ pub fn compare(
 /// with no pairs.
 fn resolve_doubts(
     cases: &mut [Series],
-    standard: &Standard,
+    criteria: &Criteria,
     budget: Option<Duration>,
     stopwatch: &mut dyn Stopwatch,
 ) -> Result<()> {
     let turn_of = |at: usize, series: &Series| {
         let pairs = series.next_look()?;
-        let (most_pairs, rank) = match series.doubt(standard.gates) {
+        let (most_pairs, rank) = match series.doubt(criteria.gates) {
             Doubt::Settled => return None,
             Doubt::Unproven => (PAIRS_FOR_ANY_DOUBT, pairs * SUSPECTS_SHARE),
             Doubt::Suspect => (PAIRS_FOR_A_SUSPECT, pairs),
@@ -90,7 +90,7 @@ fn resolve_doubts(
                 continue 'turns;
             }
         }
-        series.look(standard);
+        series.look(criteria);
         queue.extend(turn_of(at, series));
     }
     Ok(())

@@ -25,7 +25,7 @@ const Z_ALARM: f64 = 4.2;
 pub const TIMED_MEASURES: [Measure; 3] = [Measure::Cpu, Measure::Wall, Measure::Memory];
 
 /// What counts as a change.
-pub struct Standard<'a> {
+pub struct Criteria<'a> {
     pub gates: &'a [Measure],
     pub threshold_percent: f64,
     /// The chance of a false alarm that one gate may take on one case, over all its looks.
@@ -63,12 +63,12 @@ impl Series {
         LOOKS.get(self.looks_taken).copied()
     }
 
-    pub fn look(&mut self, standard: &Standard) {
+    pub fn look(&mut self, criteria: &Criteria) {
         // These are 1/5, 2/15, 2/21 and so on, and would add up to 1 if they went on for ever.
         let share = 4.0 / ((self.looks_taken + 4) * (self.looks_taken + 5)) as f64;
         self.looks_taken += 1;
         for measure in TIMED_MEASURES {
-            let finding = self.finding(measure, standard, share);
+            let finding = self.finding(measure, criteria, share);
             self.findings.extend(finding.map(|finding| (measure, finding)));
         }
     }
@@ -87,7 +87,7 @@ impl Series {
         timed.map(|(_, finding)| doubt_in(finding)).max().unwrap_or(Doubt::Settled)
     }
 
-    fn finding(&self, measure: Measure, standard: &Standard, share: f64) -> Option<Finding> {
+    fn finding(&self, measure: Measure, criteria: &Criteria, share: f64) -> Option<Finding> {
         let amounts = |&(new, base)| amount(new, measure).zip(amount(base, measure));
         let amounts: Vec<(u64, u64)> = self.pairs.iter().map(amounts).collect::<Option<_>>()?;
         let new = median(amounts.iter().map(|&(new, _)| new))?;
@@ -96,9 +96,9 @@ impl Series {
         let centre = Centre::of(&ratios);
         let interval = centre.interval(INTERVAL_TAIL * share)?;
 
-        let is_gate = standard.gates.contains(&measure);
+        let is_gate = criteria.gates.contains(&measure);
         let least_percent = if is_gate { 0.0 } else { CLEAR_CHANGE_PERCENT };
-        let threshold_percent = standard.threshold_percent.max(least_percent);
+        let threshold_percent = criteria.threshold_percent.max(least_percent);
         let floor = amount(self.floor, measure).unwrap_or(0);
         let margin_percent =
             threshold_percent.max(100.0 * floor as f64 / new.min(base).max(1) as f64);
@@ -108,7 +108,7 @@ impl Series {
         let mut change = change_within(interval);
         if is_gate && change.is_confirmed() {
             // An alarm fails a build, so it takes more evidence than anything else does.
-            let strict = centre.interval(standard.alarm_chance * share);
+            let strict = centre.interval(criteria.alarm_chance * share);
             change = strict.map_or(Change::Inconclusive, change_within);
         }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::engine::{Document, Engine, Executor, InputFormat};
-use crate::judge::{Answer, CaseJudge, Outcome, Question};
+use crate::judge::{Answer, CaseJudge, Outcome, ProgramInput};
 use crate::model::Verdict;
 use crate::os::Captured;
 use crate::support::cancel::Cancel;
@@ -23,7 +23,7 @@ pub struct Differential {
 }
 
 /// What one input showed.
-pub enum Trial {
+pub enum InputResult {
     Agreed,
     Disagreed(Box<Disagreement>),
     /// Nothing about the engine, for this reason, which names the program at fault.
@@ -75,16 +75,21 @@ impl Differential {
         tightened
     }
 
-    pub fn trial(&self, executor: &mut Executor, input: Vec<u8>, cancel: &Cancel) -> Result<Trial> {
+    pub fn try_input(
+        &self,
+        executor: &mut Executor,
+        input: Vec<u8>,
+        cancel: &Cancel,
+    ) -> Result<InputResult> {
         let document = Document::from(input.clone());
         if let Some(refusal) = self.judge.validate(executor, &document, cancel)? {
-            return Ok(Trial::Void(refusal.ruling.message + &last_words(&refusal.stderr)));
+            return Ok(InputResult::Void(refusal.ruling.message + &last_words(&refusal.stderr)));
         }
-        let question = Question::from(&document);
+        let question = ProgramInput::from(&document);
         let reference = self.reference.find_answer(executor, question, cancel)?;
         if !reference.ruling.verdict.is_pass() {
             let what = format!("got {}: {}", reference.ruling.verdict, reference.ruling.message);
-            return Ok(Trial::Void(blame(
+            return Ok(InputResult::Void(blame(
                 "reference",
                 &self.reference.engine,
                 &what,
@@ -96,11 +101,14 @@ impl Differential {
             self.judge.judge(executor, question, &Answer::from(&answer.clone().into()), cancel)?;
         let reference_time = reference.usage.unwrap_or_default().cpu;
         Ok(match outcome.ruling.verdict {
-            Verdict::Accepted => Trial::Agreed,
-            Verdict::JudgeError => Trial::Void(outcome.ruling.message),
-            _ => {
-                Trial::Disagreed(Box::new(Disagreement { input, answer, outcome, reference_time }))
-            }
+            Verdict::Accepted => InputResult::Agreed,
+            Verdict::JudgeError => InputResult::Void(outcome.ruling.message),
+            _ => InputResult::Disagreed(Box::new(Disagreement {
+                input,
+                answer,
+                outcome,
+                reference_time,
+            })),
         })
     }
 
@@ -114,8 +122,8 @@ impl Differential {
         let verdict = first.outcome.ruling.verdict;
         // Each repeat of a timeout costs the whole limit.
         for _ in 0..if verdict == Verdict::TimeLimit { 1 } else { REPEATS } {
-            match self.trial(executor, first.input.clone(), cancel)? {
-                Trial::Disagreed(again) if again.outcome.ruling.verdict == verdict => {}
+            match self.try_input(executor, first.input.clone(), cancel)? {
+                InputResult::Disagreed(again) if again.outcome.ruling.verdict == verdict => {}
                 _ => return Ok(false),
             }
         }
@@ -129,10 +137,10 @@ impl Differential {
         input: Vec<u8>,
         cancel: &Cancel,
     ) -> Result<Option<Disagreement>> {
-        match self.trial(executor, input, cancel)? {
-            Trial::Agreed => Ok(None),
-            Trial::Disagreed(disagreement) => Ok(Some(*disagreement)),
-            Trial::Void(why) => Err(Error::Failed(why)),
+        match self.try_input(executor, input, cancel)? {
+            InputResult::Agreed => Ok(None),
+            InputResult::Disagreed(disagreement) => Ok(Some(*disagreement)),
+            InputResult::Void(why) => Err(Error::Failed(why)),
         }
     }
 }

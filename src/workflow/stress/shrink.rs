@@ -1,6 +1,6 @@
 //! Making a failing input as small as it will go.
 
-use super::differential::{Differential, Disagreement, Trial};
+use super::differential::{Differential, Disagreement, InputResult};
 use super::outline::Outline;
 use crate::engine::Executor;
 use crate::run::{Attempt, Observer, WorkerPool};
@@ -125,8 +125,8 @@ impl Shrinker<'_> {
         let Some((structure, text)) = candidate().filter(|(_, text)| is_simpler(text)) else {
             return Ok(None);
         };
-        let Trial::Disagreed(disagreement) =
-            self.differential.trial(executor, text, self.cancel)?
+        let InputResult::Disagreed(disagreement) =
+            self.differential.try_input(executor, text, self.cancel)?
         else {
             return Ok(None);
         };

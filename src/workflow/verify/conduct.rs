@@ -3,8 +3,8 @@
 use super::Verification;
 use super::timing::{Trial, Trials};
 use crate::model::Verdict;
-use crate::model::summary::{Filed, JobResult, ScoreGroup, Scorer, Solution, Summary};
-use crate::suite::Demand;
+use crate::model::summary::{ExpectationCheck, JobResult, ScoreGroup, Scorer, Solution, Summary};
+use crate::suite::ExpectedVerdicts;
 use crate::support::text::Printable;
 
 /// Scores that are this close are the same, written with fewer digits.
@@ -51,11 +51,11 @@ pub fn judge_all(
             Some(remark) => (None, Some(Breach { remark, case: None })),
             None => {
                 let breach =
-                    trial.filing.demands.iter().find_map(|demand| conduct.breach_of(demand));
+                    trial.filing.expectations.iter().find_map(|demand| conduct.breach_of(demand));
                 (Some(breach.is_none()), breach)
             }
         };
-        findings.push(Some(Filed {
+        findings.push(Some(ExpectationCheck {
             package: package.clone(),
             expected: Printable::of(&trial.filing.label),
             as_expected,
@@ -64,12 +64,12 @@ pub fn judge_all(
         }));
     }
     for (solution, filed) in summary.solutions.iter_mut().zip(findings) {
-        if let Some(Filed { as_expected: None, remark: Some(why), .. }) =
+        if let Some(ExpectationCheck { as_expected: None, remark: Some(why), .. }) =
             filed.as_ref().filter(|_| !summary.interrupted)
         {
             summary.warnings.push(format!("{} was not verified: {why}", solution.engine).into());
         }
-        solution.filed = filed;
+        solution.check = filed;
     }
     // A build's message is wanted only where its failure was not foreseen.
     let is_settled = |engine: &Printable| {
@@ -92,7 +92,7 @@ impl Conduct<'_> {
             Some(self.results[0].message().into())
         } else if summary.interrupted {
             Some("the run was interrupted".into())
-        } else if self.trial.filing.demands.is_empty() {
+        } else if self.trial.filing.expectations.is_empty() {
             Some(format!("nothing says what to expect in `{}`", self.trial.filing.label))
         } else {
             None
@@ -104,7 +104,7 @@ impl Conduct<'_> {
         if self.accepts_partial_marks && has_marks { Verdict::Accepted } else { result.verdict }
     }
 
-    fn breach_of(&self, demand: &Demand) -> Option<Breach> {
+    fn breach_of(&self, demand: &ExpectedVerdicts) -> Option<Breach> {
         let is_covered = |result: &&JobResult| {
             result.verdict != Verdict::Skipped && self.trial.covers(demand, &result.id)
         };
@@ -134,7 +134,7 @@ impl Conduct<'_> {
         Some(Breach { remark, case: None })
     }
 
-    fn wrong_score(&self, demand: &Demand) -> Option<String> {
+    fn wrong_score(&self, demand: &ExpectedVerdicts) -> Option<String> {
         let Solution { score, max_score, verdict, .. } = self.solution;
         if demand.is_partial {
             return match score.zip(*max_score) {

@@ -16,7 +16,7 @@ use crate::engine::EngineCache;
 use crate::model::Verdict;
 use crate::model::summary::{PackageReport, RunKind, Summary};
 use crate::run::{JobList, Observer, RunPlan, WorkerPool, build_in_parallel};
-use crate::suite::{Filing, Margins, Package, SelectedCases};
+use crate::suite::{DeclaredSolution, Margins, Package, SelectedCases};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
 use crate::support::text::{Printable, path_text};
@@ -69,8 +69,8 @@ impl Verification<'_> {
         let began = Instant::now();
         let settings = self.settings;
         let filings = match self.package {
-            Some(package) => package.filings(&settings.project)?,
-            None => Filing::configured(settings)?,
+            Some(package) => package.solutions(&settings.project)?,
+            None => DeclaredSolution::configured(settings)?,
         };
         let mut selected = SelectedCases::find(settings)?;
         let input_check = InputCheck::take_from(&mut selected, self);

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Verification;
-use crate::engine::{Budget, Engine, EngineCache, Halt, Solver};
+use crate::engine::{Budget, Engine, EngineCache, NoAnswer, Solver};
 use crate::judge::CaseJudge;
 use crate::model::Verdict;
 use crate::model::summary::PackageReport;
@@ -17,7 +17,7 @@ use crate::support::text::Printable;
 struct FixedOutput(Vec<u8>);
 
 impl Solver for FixedOutput {
-    fn solve(&self, _: Cow<[u8]>, _: &mut Budget) -> Result<Vec<u8>, Halt> {
+    fn solve(&self, _: Cow<[u8]>, _: &mut Budget) -> Result<Vec<u8>, NoAnswer> {
         Ok(self.0.clone())
     }
 }

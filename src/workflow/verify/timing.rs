@@ -15,7 +15,7 @@ use crate::judge::Outcome;
 use crate::model::Verdict;
 use crate::model::summary::{JobResult, PackageReport};
 use crate::run::{self, Job, Observer, Order, RunPlan};
-use crate::suite::{Demand, Filing, TimingRole};
+use crate::suite::{DeclaredSolution, ExpectedVerdicts, TimingRole};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::paths;
@@ -30,7 +30,7 @@ const NOT_NEEDED: &str = "stopped early, since the solution is already known to 
 
 /// A filed solution, and what has been learned of it so far.
 pub struct Trial {
-    pub filing: Filing,
+    pub filing: DeclaredSolution,
     /// Why it cannot be run here, if it cannot.
     pub why_skipped: Option<String>,
     /// The folder that its demands' patterns start from, as a path from the project's root.
@@ -43,7 +43,7 @@ pub type Trials = BTreeMap<Printable, Trial>;
 
 impl Trial {
     pub fn of_each(
-        filings: Vec<Filing>,
+        filings: Vec<DeclaredSolution>,
         plan: &RunPlan,
         verification: &Verification,
         engines: &EngineCache,
@@ -54,7 +54,7 @@ impl Trial {
         let data_folder = verification
             .package
             .map(|package| paths::path_between(settings.project.root(), &package.data_folder()));
-        let trial = |filing: Filing| {
+        let trial = |filing: DeclaredSolution| {
             let name = NamedSource::resolve_one_of_many(
                 &filing.engine,
                 Path::new(""),
@@ -73,24 +73,24 @@ impl Trial {
         filings.into_iter().map(trial).collect()
     }
 
-    pub fn covers(&self, demand: &Demand, case: &str) -> bool {
+    pub fn covers(&self, demand: &ExpectedVerdicts, case: &str) -> bool {
         let name = Path::new(case).strip_prefix(&self.data_folder).unwrap_or(case.as_ref());
         demand.cases.as_ref().is_none_or(|(_, cases)| cases.is_match(name.with_extension("")))
     }
 
     fn has_role(&self, role: TimingRole, case: &str) -> bool {
         self.filing
-            .demands
+            .expectations
             .iter()
             .any(|demand| demand.timing_role() == role && self.covers(demand, case))
     }
 
     /// Whether one case that is too slow settles all that is asked about its time.
     fn is_settled_by_one_case(&self) -> bool {
-        let is_general = |demand: &Demand| {
+        let is_general = |demand: &ExpectedVerdicts| {
             demand.cases.is_none() && demand.score.is_none() && demand.message.is_none()
         };
-        self.filing.demands.iter().all(|demand| {
+        self.filing.expectations.iter().all(|demand| {
             is_general(demand)
                 && (demand.required.is_empty() || demand.required.contains(&Verdict::TimeLimit))
         })

@@ -12,7 +12,7 @@ use std::path::Path;
 use data::{DataReader, Folder};
 use problem::Problem;
 use programs::Programs;
-pub use submissions::{filings, python_of};
+pub use submissions::{python_of, solutions};
 
 use super::{Format, Package, PackageCase, Probe, ProbeKind};
 use crate::config::options::CaseOptions;

@@ -2,7 +2,7 @@
 
 use super::data::{Folder, GroupFile};
 use super::problem::Problem;
-use crate::model::Share;
+use crate::model::ScorePart;
 use crate::model::summary::{Combine, Passing, ScoreGroup};
 use crate::suite::package::metadata::{WordList, error_at};
 use crate::support::error::Result;
@@ -108,7 +108,7 @@ fn add_legacy_group(
         return Ok(None);
     }
     for case in &mut folder.cases {
-        case.case.share = Some(Share { group: groups.len(), points: case_points });
+        case.case.share = Some(ScorePart { group: groups.len(), points: case_points });
     }
     let passing = if flags.has("always_accept") {
         Passing::Always
@@ -165,7 +165,7 @@ fn add_group(
     group.cases = cases.len();
     let points = group.points_per_case();
     for case in cases {
-        case.case.share = Some(Share { group: groups.len(), points });
+        case.case.share = Some(ScorePart { group: groups.len(), points });
     }
     groups.push(group);
     Ok(())

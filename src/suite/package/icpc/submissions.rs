@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::programs::visible_entries;
 use crate::config::{EngineRef, LanguageVariant, glob_with_contents};
 use crate::model::Verdict::{self, *};
-use crate::suite::filing::{Demand, Filing, TimingRole};
+use crate::suite::filing::{DeclaredSolution, ExpectedVerdicts, TimingRole};
 use crate::suite::package::metadata::{self, WordList, error_at};
 use crate::support::error::Result;
 use crate::support::project::Project;
@@ -72,7 +72,7 @@ fn verdicts_named(word: &str) -> Option<&'static [Verdict]> {
     })
 }
 
-pub fn filings(root: &Path, is_legacy: bool, project: &Project) -> Result<Vec<Filing>> {
+pub fn solutions(root: &Path, is_legacy: bool, project: &Project) -> Result<Vec<DeclaredSolution>> {
     let top = root.join(FOLDER);
     let file = top.join("submissions.yaml");
     let entries: BTreeMap<String, Option<Entry>> = metadata::yaml(&file)?;
@@ -81,19 +81,19 @@ pub fn filings(root: &Path, is_legacy: bool, project: &Project) -> Result<Vec<Fi
         Ok((pattern, paths, entry.unwrap_or_default()))
     });
     let entries: Vec<_> = entries.collect::<Result<_>>()?;
-    let mut filings = Vec::new();
+    let mut solutions = Vec::new();
     for folder in visible_entries(&top) {
         let folder_name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         for path in visible_entries(&folder) {
             let (mut label, mut usual) =
                 marked(&path).unwrap_or_else(|| by_folder(&folder_name, is_legacy));
-            let mut demands = Vec::new();
+            let mut expectations = Vec::new();
             let mut program = path.clone();
             let name = path.strip_prefix(&top).unwrap_or(&path);
             for (pattern, _, entry) in entries.iter().filter(|(_, paths, _)| paths.is_match(name)) {
                 // A bare folder name replaces that folder's defaults, key by key. Any other adds to them.
                 let base = if *pattern == folder_name { usual.take() } else { None };
-                let own = entry.demands(base).map_err(|why| error_at(&file, pattern, why))?;
+                let own = entry.expectations(base).map_err(|why| error_at(&file, pattern, why))?;
                 if own.len() > 1
                     || entry.permitted.is_some()
                     || entry.required.is_some()
@@ -101,7 +101,7 @@ pub fn filings(root: &Path, is_legacy: bool, project: &Project) -> Result<Vec<Fi
                 {
                     label = "as submissions.yaml says".into();
                 }
-                demands.extend(own);
+                expectations.extend(own);
                 program = entry
                     .entrypoint
                     .as_ref()
@@ -109,25 +109,33 @@ pub fn filings(root: &Path, is_legacy: bool, project: &Project) -> Result<Vec<Fi
                     .filter(|path| path.is_file())
                     .unwrap_or(program);
             }
-            demands.extend(usual);
-            filings.push(Filing { engine: EngineRef::of_path(&program, project), label, demands });
+            expectations.extend(usual);
+            solutions.push(DeclaredSolution {
+                engine: EngineRef::of_path(&program, project),
+                label,
+                expectations,
+            });
         }
     }
-    Ok(filings)
+    Ok(solutions)
 }
 
 impl Entry {
     /// The first is about every case, and is laid over `base`.
-    fn demands(&self, base: Option<Demand>) -> Result<Vec<Demand>, String> {
-        let mut demands = vec![self.over(base.unwrap_or_default())?];
+    fn expectations(
+        &self,
+        base: Option<ExpectedVerdicts>,
+    ) -> Result<Vec<ExpectedVerdicts>, String> {
+        let mut expectations = vec![self.over(base.unwrap_or_default())?];
         for (pattern, entry) in &self.by_cases {
             let cases = Some((pattern.clone(), glob(pattern)?));
-            demands.push(entry.over(Demand { cases, ..Demand::default() })?);
+            expectations
+                .push(entry.over(ExpectedVerdicts { cases, ..ExpectedVerdicts::default() })?);
         }
-        Ok(demands)
+        Ok(expectations)
     }
 
-    fn over(&self, base: Demand) -> Result<Demand, String> {
+    fn over(&self, base: ExpectedVerdicts) -> Result<ExpectedVerdicts, String> {
         let bounds = self.score.iter().flat_map(|words| &words.0).map(|word| word.parse::<f64>());
         let score = match bounds.collect::<Result<Vec<_>, _>>().as_deref() {
             Ok([]) => base.score,
@@ -143,7 +151,7 @@ impl Entry {
             Some(word) if word == "upper" => TimingRole::Slow,
             Some(_) => return Err("use_for_time_limit is false, lower or upper".into()),
         };
-        Ok(Demand {
+        Ok(ExpectedVerdicts {
             permitted: self.permitted.clone().map(|verdicts| verdicts.0).or(base.permitted),
             required: self.required.clone().map_or(base.required, |verdicts| verdicts.0),
             message: self.message.clone(),
@@ -159,43 +167,45 @@ fn glob(pattern: &str) -> Result<GlobSet, String> {
     glob_with_contents("", &pattern.replace(' ', ""))
 }
 
-fn demand(permitted: &str, required: &str) -> Demand {
+fn expectation(permitted: &str, required: &str) -> ExpectedVerdicts {
     let verdicts = |words: &str| {
         Vec::from_iter(words.split(' ').filter_map(verdicts_named).flatten().copied())
     };
-    Demand {
+    ExpectedVerdicts {
         permitted: Some(verdicts(permitted)),
         required: verdicts(required),
-        ..Demand::default()
+        ..ExpectedVerdicts::default()
     }
 }
 
 /// The label and the demand that a folder's name stands for, under its usual misspellings too.
-fn by_folder(name: &str, is_legacy: bool) -> (String, Option<Demand>) {
+fn by_folder(name: &str, is_legacy: bool) -> (String, Option<ExpectedVerdicts>) {
     const ANY: &str = "AC WA TLE RTE";
-    let (label, mut demand) = match name {
-        "accepted" => ("AC", demand("AC", "")),
-        "wrong_answer" => ("WA", demand("AC WA", "WA")),
+    let (label, mut expectation) = match name {
+        "accepted" => ("AC", expectation("AC", "")),
+        "wrong_answer" => ("WA", expectation("AC WA", "WA")),
         "time_limit_exceeded" | "time_limit" => {
-            ("TLE", demand(if is_legacy { "AC WA TLE" } else { "AC TLE" }, "TLE"))
+            ("TLE", expectation(if is_legacy { "AC WA TLE" } else { "AC TLE" }, "TLE"))
         }
         "run_time_error" | "runtime_error" => {
-            ("RE", demand(if is_legacy { ANY } else { "AC RTE" }, "RTE"))
+            ("RE", expectation(if is_legacy { ANY } else { "AC RTE" }, "RTE"))
         }
-        "rejected" => ("rejected", demand(ANY, "WA TLE RTE")),
-        "brute_force" => ("TLE or RE", demand("AC TLE RTE", "TLE RTE")),
-        "slow_accepted" => ("AC or TLE", demand("AC TLE", "")),
-        "partially_accepted" => ("partial", Demand { is_partial: true, ..demand(ANY, "") }),
+        "rejected" => ("rejected", expectation(ANY, "WA TLE RTE")),
+        "brute_force" => ("TLE or RE", expectation("AC TLE RTE", "TLE RTE")),
+        "slow_accepted" => ("AC or TLE", expectation("AC TLE", "")),
+        "partially_accepted" => {
+            ("partial", ExpectedVerdicts { is_partial: true, ..expectation(ANY, "") })
+        }
         _ => return (name.into(), None),
     };
     if is_legacy && label == "WA" {
         // In the legacy format only the accepted solutions set the limit.
-        demand.timing = TimingRole::Unused;
+        expectation.timing = TimingRole::Unused;
     }
-    (label.into(), Some(demand))
+    (label.into(), Some(expectation))
 }
 
-fn marked(solution: &Path) -> Option<(String, Option<Demand>)> {
+fn marked(solution: &Path) -> Option<(String, Option<ExpectedVerdicts>)> {
     let listed = files::files_under(solution).ok()?.iter().find_map(|path| {
         let file = Content::open(path).ok()?;
         let text = file.read(0..MARK_WITHIN_BYTES).ok()?;
@@ -213,11 +223,11 @@ fn marked(solution: &Path) -> Option<(String, Option<Demand>)> {
         Vec::from_iter(listed.split([',', ' ']).filter(|word| verdicts_named(word).is_some()));
     let may_pass = words.iter().any(|word| verdicts_named(word) == Some(&[Accepted]));
     let required = if may_pass { String::new() } else { words.join(" ") };
-    let demand = Demand {
+    let expectation = ExpectedVerdicts {
         timing: TimingRole::Unused,
-        ..demand(&format!("AC {}", words.join(" ")), &required)
+        ..expectation(&format!("AC {}", words.join(" ")), &required)
     };
-    (!words.is_empty()).then(|| (words.join(" or "), Some(demand)))
+    (!words.is_empty()).then(|| (words.join(" or "), Some(expectation)))
 }
 
 /// Judges run Python on PyPy, so a package's time limit holds only there.
