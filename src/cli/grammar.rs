@@ -1,12 +1,13 @@
 //! The shape of the command line.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use clap::{Arg, ArgAction, ArgMatches, CommandFactory, Parser, Subcommand};
 
+use super::session::GlobalFlags;
 use super::{bench, bless, generate, list, report, run, shrink, solve, stress, trace, verify};
-use crate::config::options::{Options, ScreenOptions};
+use crate::config::options::Options;
 
 const HELP_WORDS: [&str; 5] = ["help", "-h", "--help", "-V", "--version"];
 /// Help lists these first, in this order, in each command that has them.
@@ -69,15 +70,6 @@ pub enum Command {
     Completions {
         shell: clap_complete::Shell,
     },
-}
-
-#[derive(clap::Args)]
-pub struct GlobalFlags {
-    /// The config to read [default: caserun.toml, else config.toml]
-    #[arg(long, value_name = "FILE", global = true, help_heading = "Run")]
-    pub config: Option<PathBuf>,
-    #[command(flatten)]
-    pub screen: ScreenOptions,
 }
 
 pub fn grammar() -> clap::Command {

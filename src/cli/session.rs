@@ -3,22 +3,29 @@
 
 use std::path::PathBuf;
 
-use super::grammar::GlobalFlags;
 use crate::config::options::{CaseOptions, ScreenOptions, SelectOptions};
 use crate::config::{EngineRef, Flags, Screen, Settings};
 use crate::engine::{EngineCache, Solvers};
 use crate::model::summary::RunKind;
-use crate::os;
 use crate::report::console::Console;
 use crate::run::JobList;
-use crate::sims;
 use crate::suite::programs_among;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
 use crate::support::project::Project;
+use crate::{os, sims};
 
 pub const ONE_ENGINE_ONLY: &str =
     "only `run` and `list` take several engines; give this command one";
+
+#[derive(clap::Args)]
+pub struct GlobalFlags {
+    /// The config to read [default: caserun.toml, else config.toml]
+    #[arg(long, value_name = "FILE", global = true, help_heading = "Run")]
+    pub config: Option<PathBuf>,
+    #[command(flatten)]
+    pub screen: ScreenOptions,
+}
 
 /// The flags that say which cases to run, and how.
 #[derive(clap::Args)]

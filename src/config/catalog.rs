@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{CommandLine, DependsOn, Language, Words};
+use super::depends_on::DependsOn;
+use super::language::Language;
+use super::options::words::{CommandLine, Words};
 use crate::support::paths;
 
 #[derive(Default)]

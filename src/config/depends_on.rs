@@ -6,8 +6,8 @@ use globset::GlobSet;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
-use super::rulebook::glob_with_contents;
-use super::values::one_or_many;
+use super::options::words::one_or_many;
+use crate::support::globs::glob_with_contents;
 use crate::support::paths;
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];

@@ -9,11 +9,12 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::catalog::{Catalog, EngineDefinition};
 use super::grading::{SOLUTION_KEYS, SUITE_KEYS, SolutionTable, SuiteHeader};
+use super::language;
+use super::options::words::one_or_many;
 use super::options::{CaseOptions, Options};
 use super::rulebook::{SuiteTable, suite_glob};
-use super::values::one_or_many;
-use super::{Catalog, EngineDefinition, language};
 use crate::support::error::{Context, Error, Result, near_miss};
 use crate::support::paths;
 use crate::support::project::Project;

@@ -3,9 +3,12 @@
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::rulebook::SuiteIndex;
-use super::values::{NonNegative, like_flag, one_or_many};
+use super::options::values::{NonNegative, like_flag};
+use super::options::words::one_or_many;
 use crate::model::Verdict;
+
+/// The place of a `[[suite]]` among the config's.
+pub type SuiteIndex = usize;
 
 pub const SUITE_KEYS: [&str; 5] = ["match", "name", "points", "scoring", "requires"];
 pub const SOLUTION_KEYS: [&str; 3] = ["engine", "expect", "score"];

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::{BuildOptions, DependsOn, LanguageVariant, Words};
+use super::depends_on::DependsOn;
+use super::options::engine_ref::{BuildOptions, LanguageVariant};
+use super::options::words::Words;
 
 #[derive(Debug, Clone)]
 pub struct Language {

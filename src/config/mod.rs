@@ -1,39 +1,36 @@
 //! Flags and a TOML file, resolved once into [`Settings`].
 
 mod catalog;
-mod comparison;
 mod depends_on;
 mod file;
 mod grading;
-mod invocation;
 mod language;
-mod layout;
-mod limits;
 pub mod options;
-mod redaction;
 mod rerun;
 mod rulebook;
 mod rules;
 mod settings;
 #[cfg(test)]
 mod tests;
-mod values;
 
 pub use catalog::{Catalog, EngineDefinition};
-pub use comparison::{CompareChoice, icpc_comparison};
 pub use depends_on::DependsOn;
 pub use file::{CONFIG_NAMES, ConfigFile};
-pub use grading::{Expect, Scoring, SolutionTable};
-pub use invocation::{BuildOptions, Cwd, Invocation};
+pub use grading::{Expect, Scoring, SolutionTable, SuiteIndex};
 pub use language::Language;
-pub use layout::{DeclaredLayout, NamePattern};
-pub use limits::Limits;
-pub use redaction::Redaction;
-pub use rerun::{RerunFlags, rerun_command};
-pub use rulebook::{SuiteIndex, glob_with_contents};
-pub use rules::{InputForm, Judging, ResultJudging, Rules, StderrRule};
-pub use settings::{BenchSettings, Flags, ReportFormat, Screen, Settings, Verbosity};
-pub use values::{
-    CommandLine, EarlierVersion, EngineRef, IoFiles, LanguageVariant, MissingAnswerPolicy,
-    Protocol, Shard, Words,
+pub use options::Flags;
+pub use options::engine_ref::{EarlierVersion, EngineRef, LanguageVariant};
+pub use options::environment::Cwd;
+pub use options::redaction::Redaction;
+pub use options::values::{
+    CompareChoice, IoFiles, MissingAnswerPolicy, NamePattern, Protocol, Shard,
 };
+pub use options::words::{CommandLine, Words};
+pub use rerun::rerun_command;
+pub use rules::comparison::icpc_comparison;
+pub use rules::invocation::Invocation;
+pub use rules::judging::{Judging, ResultJudging};
+pub use rules::layout::DeclaredLayout;
+pub use rules::limits::Limits;
+pub use rules::{InputForm, Rules, StderrRule};
+pub use settings::{BenchSettings, ReportFormat, Screen, Settings, Verbosity};

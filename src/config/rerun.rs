@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::Flags;
-use super::options::{CaseOptions, SelectOptions, keys_of};
+use super::options::{CaseOptions, Flags, SelectOptions, keys_of};
 use crate::support::text::{shell_path, shell_word};
 
 /// What a rerun needs besides the config, which it will read for itself.

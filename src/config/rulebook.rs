@@ -2,18 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use globset::{GlobBuilder, GlobSet};
+use globset::GlobSet;
 
-use super::grading::Grading;
+use super::grading::{Grading, SuiteIndex};
 use super::options::CaseOptions;
-use super::rules::Layers;
-use super::{DeclaredLayout, Rules};
+use super::rules::Rules;
+use super::rules::layers::Layers;
+use super::rules::layout::DeclaredLayout;
 use crate::support::error::Result;
+use crate::support::globs::glob_with_contents;
 use crate::support::paths;
 use crate::support::project::Project;
-
-/// The place of a `[[suite]]` among the config's.
-pub type SuiteIndex = usize;
 
 /// A `[[suite]]` table.
 pub struct SuiteTable {
@@ -72,19 +71,4 @@ pub fn suite_glob(pattern: &str) -> Result<GlobSet, String> {
     let pattern = pattern.trim_end_matches('/');
     let anywhere = if pattern.contains('/') { "" } else { "**/" };
     glob_with_contents(anywhere, pattern)
-}
-
-/// Matches `lead` followed by `pattern`, and everything below what that matches.
-pub fn glob_with_contents(lead: &str, pattern: &str) -> Result<GlobSet, String> {
-    let core = pattern.trim_start_matches("./").trim_end_matches('/');
-    let glob = |ending| {
-        GlobBuilder::new(&format!("{lead}{core}{ending}"))
-            .literal_separator(true)
-            .empty_alternates(true)
-            .build()
-    };
-    let globs: Result<Vec<_>, _> = ["", "/**"].into_iter().map(glob).collect();
-    globs
-        .and_then(GlobSet::new)
-        .map_err(|error| format!("`{core}` is not a glob: {}", error.kind()))
 }

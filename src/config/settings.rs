@@ -4,24 +4,20 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::options::{BenchOptions, Colour, Options, ReportOptions, ScreenOptions};
+use super::catalog::Catalog;
+use super::file::ConfigFile;
+use super::grading::SolutionTable;
+use super::options::engine_ref::EngineRef;
+use super::options::values::Shard;
+use super::options::{BenchOptions, Colour, Flags, ReportOptions, ScreenOptions};
+use super::rerun::RerunFlags;
 use super::rulebook::Rulebook;
-use super::{Catalog, ConfigFile, EngineRef, RerunFlags, Shard, SolutionTable};
 use crate::model::summary::Measure;
 use crate::support::error::Result;
 use crate::support::project::Project;
 use crate::support::units::Nanos;
 
 const THRESHOLD_PERCENT: f64 = 5.0;
-
-/// What was typed on the command line.
-#[derive(Clone, Default)]
-pub struct Flags {
-    pub config: Option<PathBuf>,
-    pub paths: Vec<PathBuf>,
-    pub rules_of: Option<PathBuf>,
-    pub options: Options,
-}
 
 /// Everything that a command needs to know of what the user wants.
 pub struct Settings {

@@ -5,8 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::build::{Announce, Builder};
-use super::git::{self, Revision};
-use super::{BuiltEngine, Engine, EngineSource, NamedSource, Program, Solvers, saved};
+use super::built::{BuiltEngine, Engine};
+use super::command::program::Program;
+use super::solver::Solvers;
+use super::source::{EngineSource, NamedSource};
+use super::versions::git::{self, Revision};
+use super::versions::saved;
 use crate::config::{EarlierVersion, EngineRef, Settings};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result};

@@ -4,6 +4,7 @@ pub mod cancel;
 pub mod digest;
 pub mod error;
 pub mod files;
+pub mod globs;
 pub mod paths;
 pub mod project;
 pub mod reduce;

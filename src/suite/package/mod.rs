@@ -7,7 +7,7 @@ mod polygon;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::DeclaredSolution;
+use super::solutions::DeclaredSolution;
 use crate::config::options::CaseOptions;
 use crate::config::{EngineRef, InputForm, LanguageVariant};
 use crate::model::Case;

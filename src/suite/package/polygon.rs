@@ -12,7 +12,7 @@ use crate::config::{EngineRef, InputForm, IoFiles, LanguageVariant};
 use crate::model::Verdict::*;
 use crate::model::summary::{Combine, ScoreGroup};
 use crate::model::{Case, ExpectedFile, ScorePart};
-use crate::suite::filing::{DeclaredSolution, ExpectedVerdicts, TimingRole};
+use crate::suite::solutions::{DeclaredSolution, ExpectedVerdicts, TimingRole};
 use crate::support::error::{Error, Result, fail};
 use crate::support::project::Project;
 use crate::support::text::Printable;

@@ -10,11 +10,12 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::programs::visible_entries;
-use crate::config::{EngineRef, LanguageVariant, glob_with_contents};
+use crate::config::{EngineRef, LanguageVariant};
 use crate::model::Verdict::{self, *};
-use crate::suite::filing::{DeclaredSolution, ExpectedVerdicts, TimingRole};
 use crate::suite::package::metadata::{self, WordList, error_at};
+use crate::suite::solutions::{DeclaredSolution, ExpectedVerdicts, TimingRole};
 use crate::support::error::Result;
+use crate::support::globs::glob_with_contents;
 use crate::support::project::Project;
 use crate::support::text::Content;
 use crate::support::{files, paths};

@@ -1,0 +1,168 @@
+//! The values that options take, read alike from a flag and from TOML.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::support::units::{ByteSize, Nanos};
+
+/// Reads a TOML string or number just as the flag's text would be read.
+pub fn like_flag<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    let text = match toml::Value::deserialize(deserializer)? {
+        toml::Value::String(text) => text,
+        toml::Value::Integer(number) => number.to_string(),
+        toml::Value::Float(number) => number.to_string(),
+        other => {
+            let found = other.type_str();
+            return Err(D::Error::custom(format!("expected a string or a number, not {found}")));
+        }
+    };
+    text.parse().map(Some).map_err(D::Error::custom)
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    #[default]
+    Testlib,
+    Icpc,
+}
+
+/// Whether a case that a checker or an interactor judges must have an expected file.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum MissingAnswerPolicy {
+    Required,
+    Optional,
+}
+
+/// A finite number that is not negative.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct NonNegative(pub f64);
+
+impl FromStr for NonNegative {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
+        number.map(Self).ok_or_else(|| format!("`{text}` is not a number of 0 or more"))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Percent(pub f64);
+
+impl FromStr for Percent {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        text.trim_end_matches('%').parse().map(|NonNegative(percent)| Self(percent))
+    }
+}
+
+/// The files that a program reads and writes in place of stdin and stdout.
+#[derive(Debug, Clone, PartialEq)]
+pub struct IoFiles {
+    pub input: String,
+    pub output: String,
+}
+
+impl FromStr for IoFiles {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let is_name = |name: &str| !matches!(name, "" | "." | "..") && !name.contains(['/', ',']);
+        match text.split_once(',').map(|(input, output)| (input.trim(), output.trim())) {
+            Some((input, output)) if is_name(input) && is_name(output) && input != output => {
+                Ok(Self { input: input.into(), output: output.into() })
+            }
+            _ => Err(format!("`{text}` is not two different file names, such as x.in,x.out")),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Shard {
+    /// From 1.
+    pub index: usize,
+    pub count: usize,
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.split_once('/').map(|(index, count)| (index.parse(), count.parse())) {
+            Some((Ok(index), Ok(count))) if (1..=count).contains(&index) => {
+                Ok(Self { index, count })
+            }
+            _ => Err(format!("`{text}` is not K/N with K from 1 to N, such as 2/4")),
+        }
+    }
+}
+
+/// The end of a path, with one `*` in it.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct NamePattern(pub String);
+
+impl FromStr for NamePattern {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text.matches('*').count() != 1 || text.starts_with('/') {
+            return Err(format!(
+                "`{text}` is not a relative pattern with one `*`; quote it, as in '*.sql'"
+            ));
+        }
+        Ok(Self(text.trim_start_matches("./").into()))
+    }
+}
+
+impl NamePattern {
+    /// The text before the `*`, and the text after it.
+    pub fn halves(&self) -> (&str, &str) {
+        self.0.split_once('*').unwrap_or_default()
+    }
+
+    pub fn is_star_a_folder(&self) -> bool {
+        self.halves().1.contains('/')
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum CompareChoice {
+    /// Forgives encoding, line-end style, spaces at line ends and blank lines at the end
+    Lines,
+    /// The bytes must be equal
+    Exact,
+    /// Forgives all whitespace between tokens
+    Tokens,
+    /// The ICPC format's default validator, with its flags in --checker-args
+    Icpc,
+}
+
+// Each value is written as the text of the flag that would give it, exactly.
+
+impl Serialize for IoFiles {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&format!("{},{}", self.input, self.output))
+    }
+}
+
+pub fn as_seconds<S: Serializer>(time: &Option<Nanos>, serializer: S) -> Result<S::Ok, S::Error> {
+    time.map(|time| (time.0 as f64 / 1e9).to_string()).serialize(serializer)
+}
+
+pub fn as_size<S: Serializer>(size: &Option<ByteSize>, serializer: S) -> Result<S::Ok, S::Error> {
+    let spelled = |ByteSize(bytes)| match bytes {
+        _ if bytes % (1 << 20) == 0 => (bytes >> 20).to_string(),
+        _ if bytes % (1 << 10) == 0 => format!("{}KiB", bytes >> 10),
+        _ => format!("{bytes}B"),
+    };
+    size.map(spelled).serialize(serializer)
+}

@@ -1,0 +1,77 @@
+//! Options that are one string or an array of them.
+
+use std::str::FromStr;
+
+use serde::de::{Error as _, IntoDeserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// A command line: a string split like shell words, or an array.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Words(pub Vec<String>);
+
+impl FromStr for Words {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        shell_words::split(text).map(Self).map_err(|error| format!("{error} in `{text}`"))
+    }
+}
+
+impl<'de> Deserialize<'de> for Words {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match OneOrMany::deserialize(deserializer)? {
+            OneOrMany::One(text) => text.parse().map_err(D::Error::custom),
+            OneOrMany::Many(words) => Ok(Self(words)),
+        }
+    }
+}
+
+/// An engine's `command`, which also keeps a string whole, in case it is shell code.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(try_from = "OneOrMany")]
+pub struct CommandLine {
+    pub words: Vec<String>,
+    pub text: Option<String>,
+}
+
+impl TryFrom<OneOrMany> for CommandLine {
+    type Error = String;
+
+    fn try_from(written: OneOrMany) -> Result<Self, String> {
+        Ok(match written {
+            OneOrMany::One(text) => Self { words: text.parse::<Words>()?.0, text: Some(text) },
+            OneOrMany::Many(words) => Self { words, text: None },
+        })
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a string or an array of strings")]
+enum OneOrMany {
+    One(String),
+    Many(Vec<String>),
+}
+
+pub fn one_or_many<'de, D: Deserializer<'de>, T: From<String>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
+    Ok(match OneOrMany::deserialize(deserializer)? {
+        OneOrMany::One(text) => vec![text.into()],
+        OneOrMany::Many(texts) => texts.into_iter().map(T::from).collect(),
+    })
+}
+
+/// Reads an array of names, or one string with commas between them, as the flag takes it.
+pub fn list_of_choices<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
+    let lists: Vec<String> = one_or_many(deserializer)?;
+    let names = lists.iter().flat_map(|list| list.split(','));
+    names.map(|name| T::deserialize(name.trim().into_deserializer())).collect()
+}
+
+impl Serialize for Words {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&shell_words::join(&self.0))
+    }
+}

@@ -1,0 +1,71 @@
+//! How the engine under test is started: its shell, its environment, its folder and its files.
+
+use std::path::PathBuf;
+
+use super::layers::Layers;
+use crate::config::options::engine_ref::{BuildOptions, EngineRef};
+use crate::config::options::environment::{Cwd, Variable};
+use crate::config::options::values::IoFiles;
+use crate::support::error::{Result, fail};
+
+#[derive(Debug, Clone)]
+pub struct Invocation {
+    pub through_shell: bool,
+    pub build: BuildOptions,
+    /// Of two with one name, the later holds.
+    pub env: Vec<Variable>,
+    pub cwd: Option<Cwd>,
+    pub io_files: Option<IoFiles>,
+    /// Whether a case's arguments follow the command, as in a package.
+    pub appends_arguments: bool,
+    /// A folder whose files are copied to where the program runs.
+    pub working_files: Option<PathBuf>,
+}
+
+/// These make a crash print where it happened, and little else. The user's own `env` beats them.
+const DEBUG_VARIABLES: [(&str, &str); 3] = [
+    ("ASAN_OPTIONS", "handle_abort=1:print_legend=0:detect_leaks=0"),
+    ("UBSAN_OPTIONS", "print_stacktrace=1"),
+    ("RUST_BACKTRACE", "1"),
+];
+
+impl Invocation {
+    /// That of checkers, generators and the like.
+    pub const PLAIN: &Self = &Self {
+        through_shell: false,
+        build: BuildOptions::PLAIN,
+        env: Vec::new(),
+        cwd: None,
+        io_files: None,
+        appends_arguments: false,
+        working_files: None,
+    };
+
+    pub(super) fn resolve(layers: &Layers) -> Result<Self> {
+        let is_debug = layers.top(|layer| layer.debug) == Some(true);
+        let for_debugging = DEBUG_VARIABLES
+            .iter()
+            .filter(|_| is_debug)
+            .map(|&(name, value)| Variable { name: name.into(), value: value.into() });
+        let invocation = Self {
+            build: BuildOptions {
+                is_debug,
+                flags: layers.top(|layer| layer.build_flags.clone()).unwrap_or_default().0,
+            },
+            through_shell: layers.top(|layer| layer.shell) == Some(true),
+            env: for_debugging.chain(layers.all(|layer| &layer.env)).collect(),
+            cwd: layers.top(|layer| layer.cwd.clone()),
+            io_files: layers.top(|layer| layer.io_files.clone()),
+            ..Self::PLAIN.clone()
+        };
+        if invocation.io_files.is_some() && !matches!(invocation.cwd, None | Some(Cwd::Scratch)) {
+            fail!("io-files needs a scratch folder, so it cannot go with another cwd");
+        }
+        Ok(invocation)
+    }
+
+    /// `named` as the engine under test, or as one that it is compared with.
+    pub fn engine(&self, named: EngineRef) -> EngineRef {
+        EngineRef { through_shell: self.through_shell, build: self.build.clone(), ..named }
+    }
+}

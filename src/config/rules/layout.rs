@@ -1,0 +1,40 @@
+//! Layouts that the user declares, in place of the built-in ones.
+
+use super::judging::Judging;
+use super::layers::Layers;
+use crate::config::options::values::NamePattern;
+use crate::support::error::{Result, fail};
+
+#[derive(Debug, Clone)]
+pub struct DeclaredLayout {
+    /// Absent where the built-in layouts pair inputs with their expected output.
+    pub input: Option<NamePattern>,
+    pub stdout: Option<NamePattern>,
+    pub stderr: Option<NamePattern>,
+}
+
+impl DeclaredLayout {
+    pub fn resolve(layers: &Layers) -> Result<Self> {
+        let mut input = layers.top(|layer| layer.input_pattern.clone());
+        let mut stdout = layers.top(|layer| layer.expected.clone());
+        let stderr = layers.top(|layer| layer.expected_stderr.clone());
+        // A layout that names only stderr means just that, unless a checker is waiting for stdout.
+        let needs_stdout = stderr.is_none() || Judging::resolve(layers).uses_a_program();
+        match (&input, &stdout) {
+            (None, Some(_)) => input = Some(NamePattern("*.in".into())),
+            (Some(input), None) if needs_stdout && input.is_star_a_folder() => {
+                fail!("input `{}` needs `expected` too, such as '*/expected.txt'", input.0)
+            }
+            (Some(_), None) if needs_stdout => stdout = Some(NamePattern("*.out".into())),
+            _ => {}
+        }
+        let patterns = Vec::from_iter([&input, &stdout, &stderr].into_iter().flatten());
+        if let Some(at) = (1..patterns.len()).find(|&at| patterns[..at].contains(&patterns[at])) {
+            fail!(
+                "`{}` cannot be more than one of input, expected and expected-stderr",
+                patterns[at].0
+            );
+        }
+        Ok(Self { input, stdout, stderr })
+    }
+}

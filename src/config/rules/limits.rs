@@ -1,0 +1,135 @@
+//! What a program may use.
+
+use super::layers::Layers;
+use crate::os::{self, Bounds};
+use crate::support::units::{ByteSize, Nanos};
+
+/// The JVM refuses a larger thread stack, and Node miscounts one.
+const LARGEST_VM_STACK: ByteSize = ByteSize::mib(1024);
+/// What the JVM keeps resident besides its heap.
+const JVM_OVERHEAD_MIB: u64 = 48;
+/// A larger first heap gains little, and a small machine may refuse to reserve it.
+const LARGEST_FIRST_HEAP_MIB: u64 = 1536;
+
+const DEBUG_SLACK: u64 = 5;
+const SIMULATION_SLACK: u64 = 100;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Limits {
+    pub time: Nanos,
+    pub memory: ByteSize,
+    pub output: ByteSize,
+    stack: Option<ByteSize>,
+    /// The CPU time at which a program is stopped, where that is not the usual one.
+    pub stop_at: Option<Nanos>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            time: Nanos::seconds(10),
+            memory: ByteSize::mib(2048),
+            output: ByteSize::mib(256),
+            stack: None,
+            stop_at: None,
+        }
+    }
+}
+
+impl Limits {
+    pub(super) fn resolve(layers: &Layers) -> Self {
+        let usual = Limits::default();
+        Limits {
+            time: layers.top(|layer| layer.time_limit).unwrap_or(usual.time),
+            memory: layers.top(|layer| layer.memory_limit).unwrap_or(usual.memory),
+            output: layers.top(|layer| layer.output_limit).unwrap_or(usual.output),
+            stack: layers.top(|layer| layer.stack_limit),
+            stop_at: None,
+        }
+    }
+
+    /// The stack that a program really gets.
+    pub fn stack(&self) -> ByteSize {
+        match self.stack {
+            Some(wanted) => os::usable_stack(wanted),
+            None => os::usual_stack(self.default_stack()),
+        }
+    }
+
+    /// Never unlimited, which would shrink glibc's thread stacks to 2 MiB.
+    pub fn default_stack(&self) -> ByteSize {
+        self.memory.clamp(ByteSize::mib(1), ByteSize::mib(1024))
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        // Late enough that a near miss shows its real time.
+        let cpu = self.stop_at.unwrap_or(Nanos(self.time.0 / 2 * 3));
+        Bounds {
+            cpu,
+            idle: Nanos(self.time.min(cpu).0 * 2 + Nanos::seconds(1).0),
+            memory: self.memory,
+            output: self.output,
+            stack: self.stack(),
+        }
+    }
+
+    /// The figures that a language's `run` command may ask for.
+    pub fn placeholders(&self) -> [(&'static str, u64); 4] {
+        let stack = self.stack();
+        // A runtime that checks its own depth must stop before the real stack ends.
+        let vm_stack = stack.min(LARGEST_VM_STACK).0 / 16 * 15;
+        let room_mib = (os::usable_heap(self.memory).0 >> 20).saturating_sub(JVM_OVERHEAD_MIB);
+        // The last quarter is left for the stack, and for the collector's own tables.
+        let heap_mib = (room_mib * 3 / 4).clamp(8, LARGEST_FIRST_HEAP_MIB);
+        [
+            ("{stack_kib}", stack.0 >> 10),
+            ("{vm_stack_kib}", vm_stack >> 10),
+            ("{heap_mib}", heap_mib),
+            ("{young_heap_mib}", heap_mib / 3),
+        ]
+    }
+
+    /// For checkers, generators and the like: a tight limit on the engine must not starve them.
+    pub fn for_helper(&self) -> Self {
+        let usual = Self::default();
+        Self {
+            time: self.time.max(usual.time),
+            memory: self.memory.max(usual.memory),
+            output: self.output.max(usual.output),
+            stack: None,
+            stop_at: None,
+        }
+    }
+
+    /// Sanitizers slow a program down, and keep memory of their own.
+    pub fn for_debugging(self) -> Self {
+        Self {
+            time: Nanos(self.time.0.saturating_mul(DEBUG_SLACK)),
+            memory: ByteSize(self.memory.0.saturating_mul(DEBUG_SLACK)),
+            ..self
+        }
+    }
+
+    /// For a program that is known to keep these limits, and now runs in a simulator.
+    pub fn for_simulation(self) -> Self {
+        let roomy = self.for_helper();
+        Self {
+            time: Nanos(roomy.time.min(Nanos::seconds(3600)).0 * SIMULATION_SLACK),
+            memory: ByteSize(roomy.memory.0.saturating_mul(2)),
+            stack: Some(self.stack()),
+            stop_at: None,
+            ..self
+        }
+    }
+
+    pub fn for_build() -> Self {
+        let plenty = ByteSize::mib(1 << 20);
+        Self {
+            time: Nanos::seconds(1800),
+            memory: plenty,
+            output: plenty,
+            stack: Some(ByteSize::mib(64)),
+            stop_at: None,
+        }
+    }
+}

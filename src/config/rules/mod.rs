@@ -1,0 +1,142 @@
+//! How one case is run and judged, once every layer of options has had its say.
+
+pub mod comparison;
+pub mod invocation;
+pub mod judging;
+pub mod layers;
+pub mod layout;
+pub mod limits;
+
+use std::io;
+
+use invocation::Invocation;
+use judging::Judging;
+use layers::Layers;
+use limits::Limits;
+
+use super::options::CaseOptions;
+use super::options::engine_ref::EngineRef;
+use super::options::redaction::Redaction;
+use super::options::values::{MissingAnswerPolicy, Protocol};
+use crate::model::{CompareMode, Comparison, ExpectedExit};
+use crate::support::error::{Result, fail};
+use crate::support::text::{Content, encoding};
+use crate::support::units::ByteSize;
+
+/// Far more than any published problem has, yet a checker that never stops is soon caught.
+const MOST_PASSES: u32 = 100;
+const SMALLEST_STACK: ByteSize = ByteSize(256 << 10);
+
+#[derive(Debug, Clone)]
+pub struct Rules {
+    /// Empty if nothing names one.
+    pub engines: Vec<EngineRef>,
+    pub limits: Limits,
+    pub input_form: InputForm,
+    pub invocation: Invocation,
+    pub reads_directives: bool,
+    /// For a case that does not name its own.
+    pub exit: ExpectedExit,
+    pub stderr: StderrRule,
+    pub redactions: Vec<Redaction>,
+    pub validator: Option<EngineRef>,
+    pub judging: Judging<EngineRef>,
+    pub comparison: Comparison,
+    pub protocol: Protocol,
+    pub checker_args: Vec<String>,
+    pub max_passes: u32,
+    /// When absent, it depends on whether any case in the suite has an answer.
+    pub answers: Option<MissingAnswerPolicy>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum InputForm {
+    /// Text reaches the program as plain UTF-8 with LF.
+    Normalised,
+    Raw,
+}
+
+impl InputForm {
+    /// The input as programs are to see it.
+    pub fn of(self, input: &Content) -> io::Result<Content> {
+        let plain = if self == Self::Normalised { encoding::normalise(input)? } else { None };
+        Ok(plain.unwrap_or_else(|| input.clone()))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum StderrRule {
+    Unjudged,
+    /// Against an expected file of its own.
+    Judged,
+    Merged,
+}
+
+impl Rules {
+    /// A later layer beats an earlier one.
+    pub fn resolve(layers: &[&CaseOptions]) -> Result<Self> {
+        let layers = Layers(layers);
+        let comparison = comparison::resolve(&layers)?;
+        let is_raw = layers.top(|layer| layer.raw_input) == Some(true)
+            || comparison.mode == CompareMode::Exact;
+        let invocation = Invocation::resolve(&layers)?;
+        let engines =
+            layers.top(|layer| Some(layer.engine.clone()).filter(|named| !named.is_empty()));
+        let rules = Self {
+            engines: engines.into_iter().flatten().map(|named| invocation.engine(named)).collect(),
+            limits: if invocation.build.is_debug {
+                Limits::resolve(&layers).for_debugging()
+            } else {
+                Limits::resolve(&layers)
+            },
+            input_form: if is_raw { InputForm::Raw } else { InputForm::Normalised },
+            invocation,
+            reads_directives: layers.top(|layer| layer.directives) == Some(true),
+            exit: layers.top(|layer| layer.exit_code).unwrap_or_default(),
+            stderr: StderrRule::resolve(&layers)?,
+            redactions: layers.all(|layer| &layer.redact),
+            validator: layers.top(|layer| layer.validator.clone()),
+            judging: Judging::resolve(&layers),
+            comparison,
+            protocol: layers.top(|layer| layer.protocol).unwrap_or_default(),
+            checker_args: layers.top(|layer| layer.checker_args.clone()).unwrap_or_default().0,
+            max_passes: layers.top(|layer| layer.max_passes).map_or(MOST_PASSES, u32::from),
+            answers: layers.top(|layer| layer.answers),
+        };
+        rules.check()?;
+        Ok(rules)
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.judging.interactor().is_some() && self.stderr != StderrRule::Unjudged {
+            fail!("an interactor cannot go with expected-stderr or merge-stderr");
+        }
+        if self.invocation.io_files.is_some() && self.stderr == StderrRule::Merged {
+            fail!("with io-files stdout is not judged, so it cannot go with merge-stderr");
+        }
+        if self.judging.interactor().is_some() && self.invocation.io_files.is_some() {
+            fail!("an interactor talks through stdin and stdout, so it cannot go with io-files");
+        }
+        let stack = self.limits.stack();
+        if stack < SMALLEST_STACK {
+            fail!(
+                "a stack-limit of {stack} is too small for any program to start; give 256KiB or more"
+            );
+        }
+        Ok(())
+    }
+}
+
+impl StderrRule {
+    fn resolve(layers: &Layers) -> Result<Self> {
+        let is_merged = layers.top(|layer| layer.merge_stderr) == Some(true);
+        Ok(match layers.top(|layer| layer.expected_stderr.clone()) {
+            Some(_) if is_merged => {
+                fail!("merge-stderr cannot go with expected-stderr; drop one of them")
+            }
+            Some(_) => Self::Judged,
+            None if is_merged => Self::Merged,
+            None => Self::Unjudged,
+        })
+    }
+}

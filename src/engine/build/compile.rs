@@ -1,0 +1,263 @@
+//! Compiling a source file, or finding that an earlier build of it is still good.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+use super::cache_entry::CacheEntry;
+use super::fingerprint::{Fingerprint, SearchPlaces};
+use super::toolchain::{self, BUILD_VARIABLES, FilesRead, LINKER_FLAG, Toolchain};
+use super::{Builder, Step, StepOutput, find_tool, precompiled};
+use crate::config::Settings;
+use crate::engine::command::dependencies::{self, Dependencies, Surroundings};
+use crate::engine::command::placeholders::fill;
+use crate::engine::source::SourceFile;
+use crate::engine::source::java::JavaSource;
+use crate::os;
+use crate::os::files::Stamp;
+use crate::support::digest::digest;
+use crate::support::error::Result;
+use crate::support::text::{Printable, encoding};
+use crate::support::{files, paths};
+
+/// File times move in steps this long at most, so an edit before this pause is older than the build.
+const FILE_CLOCK_STEP: Duration = Duration::from_millis(10);
+
+/// The values of a language's placeholders.
+pub type Placeholders = Vec<(&'static str, PathBuf)>;
+
+pub struct Compiled {
+    /// The folder that holds the program, or the compiler's message.
+    pub outcome: Result<PathBuf, Vec<Printable>>,
+    pub dependencies: Dependencies,
+    /// Keeps the folder in being, in a read-only checkout.
+    pub temporary_folder: Option<Arc<TempDir>>,
+}
+
+/// What the cache keeps with a build.
+#[derive(Serialize, Deserialize)]
+struct Note {
+    reported: BTreeSet<PathBuf>,
+    is_report_complete: bool,
+    fingerprint: Fingerprint,
+}
+
+pub struct Compilation<'a> {
+    pub name: &'a str,
+    pub source: &'a SourceFile,
+    /// The source's text.
+    pub text: &'a [u8],
+    pub java: &'a JavaSource,
+    pub settings: &'a Settings,
+}
+
+impl Compilation<'_> {
+    pub fn run(&self, builder: &mut Builder) -> Result<Compiled> {
+        let compiler = self.compiler_identity(builder)?;
+        let entry =
+            CacheEntry::open(&self.cache_key(&compiler), &self.settings.project, builder.cancel)?;
+        let temporary_folder = entry.temporary.clone();
+        if let Some((folder, note)) = entry.kept::<Note>() {
+            let dependencies = self.dependencies(&note.reported, note.is_report_complete);
+            if note.fingerprint.still_holds(&dependencies, &self.search_places()) {
+                return Ok(Compiled { outcome: Ok(folder), dependencies, temporary_folder });
+            }
+        }
+        (builder.announce)(&format!("building {}", self.name));
+        let headers = precompiled::folder_for(self, &compiler, builder)?;
+        let folder = entry.new_folder()?;
+        let notes = os::files::scratch_folder()?;
+        std::thread::sleep(FILE_CLOCK_STEP);
+        let began = Stamp::now()?;
+        let (output, read) = self.compile(builder, &folder, notes.path(), headers)?;
+        let reported = self.users_files(&read, [&folder, notes.path()]);
+        if let Some(log) = output.failure_log(self.folder()) {
+            let _ = os::files::remove_tree(&folder);
+            let dependencies = self.dependencies(&reported, false);
+            return Ok(Compiled {
+                outcome: Err(self.with_real_name(log, &folder)),
+                dependencies,
+                temporary_folder,
+            });
+        }
+        let warnings = self.with_real_name(output.log(self.folder()), &folder);
+        if !warnings.is_empty() {
+            (builder.announce)(
+                &warnings
+                    .iter()
+                    .fold("the compiler said:".to_owned(), |text, line| text + "\n" + line),
+            );
+        }
+        let dependencies = self.dependencies(&reported, read.is_complete);
+        let places = self.search_places();
+        let fingerprint = Fingerprint::take(&dependencies, &places, &read.variables, &began);
+        // The key was made from the text as it was read before the build began.
+        let is_same_text = encoding::read(&self.source.path).is_ok_and(|now| now == self.text);
+        if let Some(fingerprint) = fingerprint.filter(|_| is_same_text) {
+            let is_report_complete = read.is_complete;
+            entry.keep(&folder, Note { reported, is_report_complete, fingerprint })?;
+        }
+        Ok(Compiled { outcome: Ok(folder), dependencies, temporary_folder })
+    }
+
+    /// The placeholders that stand for places in a build's folder.
+    pub fn build_placeholders(&self, folder: &Path) -> Placeholders {
+        vec![
+            ("{dir}", folder.to_owned()),
+            ("{exe}", folder.join("program")),
+            ("{class_source}", folder.join(self.java.file_name())),
+        ]
+    }
+
+    pub fn source_placeholders(&self) -> Placeholders {
+        vec![
+            ("{source}", self.source.path.clone()),
+            ("{source_dir}", paths::folder_of(&self.source.path).to_owned()),
+            ("{class}", self.java.main_class().into()),
+        ]
+    }
+
+    fn command(&self) -> &[String] {
+        &self.source.language.build
+    }
+
+    /// Where the compiler runs.
+    fn folder(&self) -> &Path {
+        &self.source.setup.folder
+    }
+
+    fn uses(&self, placeholder: &str) -> bool {
+        self.command().iter().any(|word| word.contains(placeholder))
+    }
+
+    /// Covers all that is known before the build: the source, the command and the compiler.
+    fn cache_key(&self, compiler: &str) -> String {
+        let variables = BUILD_VARIABLES.map(std::env::var_os);
+        let setting = (
+            &self.source.path,
+            &self.source.others,
+            self.folder(),
+            self.command(),
+            compiler,
+            variables,
+        );
+        digest([format!("{setting:?}").as_bytes(), self.text])
+    }
+
+    /// A digest of the compiler's path, its file and its version.
+    fn compiler_identity(&self, builder: &mut Builder) -> Result<String> {
+        let compiler = find_tool(self.command()[0].as_ref(), self.folder(), self.name)?;
+        let file = compiler.metadata().map(|found| (found.len(), found.modified().ok())).ok();
+        let version = match &self.source.language.version[..] {
+            [] => Vec::new(),
+            command => builder.run_once(command, self.folder(), self.name)?.printed,
+        };
+        Ok(digest([format!("{compiler:?} {file:?}").as_bytes(), &version]))
+    }
+
+    fn compile(
+        &self,
+        builder: &mut Builder,
+        folder: &Path,
+        notes: &Path,
+        headers: Option<PathBuf>,
+    ) -> Result<(StepOutput, FilesRead)> {
+        let mut values = [self.source_placeholders(), self.build_placeholders(folder)].concat();
+        if self.uses("{class_source}") {
+            files::create(&folder.join(self.java.file_name()), &|out| out.write_all(self.text))?;
+        }
+        if self.uses("{source_root}") {
+            values.push(("{source_root}", self.java.source_root(&self.source.path, notes)?));
+        }
+        let toolchain = Toolchain::of(&self.command()[0]);
+        let mut plain = Vec::new();
+        for word in self.command() {
+            plain.push(fill(word, &values));
+            if word == "{source}" && !toolchain::finds_other_sources(&self.command()[0]) {
+                plain.extend(self.source.others.iter().map(OsString::from));
+            }
+        }
+        plain.extend(headers.into_iter().flat_map(|headers| ["-I".into(), headers.into()]));
+        let mut env = toolchain::listening_variables(notes);
+        // The compiler's temporary files then lie in a known place, and are not taken for inputs.
+        env.push(("TMPDIR".into(), notes.into()));
+        let mut run = |argv| {
+            builder.run(Step { argv, folder: self.folder(), env: env.clone(), engine: self.name })
+        };
+        let mut output = run([plain.clone(), toolchain.flags(notes)].concat())?;
+        if !output.is_success() && String::from_utf8_lossy(&output.printed).contains(LINKER_FLAG) {
+            output = run(plain.clone())?;
+        }
+        let read = match toolchain.query(&self.source.path).filter(|_| output.is_success()) {
+            Some(arguments) => {
+                let answer = run([plain[..1].to_vec(), arguments].concat())?;
+                toolchain.files_read(notes, if answer.is_success() { &answer.printed } else { b"" })
+            }
+            None => toolchain.files_read(notes, &output.printed),
+        };
+        output.printed = toolchain.messages(&output.printed);
+        Ok((output, read))
+    }
+
+    /// The reported files as absolute paths, without those that the build made for itself.
+    fn users_files(&self, read: &FilesRead, own_folders: [&Path; 2]) -> BTreeSet<PathBuf> {
+        let is_own = |path: &Path| own_folders.iter().any(|folder| path.starts_with(folder));
+        let resolve = |reported: &PathBuf| {
+            let path = paths::resolve(self.folder(), reported);
+            // Java may have reached the user's folder through a link in one of the build's.
+            if is_own(&path) { path.canonicalize().ok() } else { Some(path) }
+        };
+        let real_folders = own_folders.map(|folder| folder.canonicalize().unwrap_or_default());
+        let is_users = |path: &PathBuf| !real_folders.iter().any(|folder| path.starts_with(folder));
+        read.files.iter().filter_map(resolve).filter(is_users).collect()
+    }
+
+    /// The files and the folders that the build command names.
+    fn named(&self) -> (Vec<PathBuf>, Vec<PathBuf>) {
+        let filled =
+            |word: &String| fill(word, &self.source_placeholders()).to_string_lossy().into_owned();
+        let words: Vec<String> = self.command().iter().map(filled).collect();
+        let named = dependencies::named_by_build(&words, self.folder());
+        named.into_iter().partition(|path| path.is_file())
+    }
+
+    fn dependencies(&self, reported: &BTreeSet<PathBuf>, is_complete: bool) -> Dependencies {
+        let (named_files, named_folders) = self.named();
+        let mut known = reported.clone();
+        known.insert(self.source.path.clone());
+        known.extend(self.source.others.iter().cloned());
+        known.extend(named_files);
+        known.extend(named_folders.iter().flat_map(|folder| dependencies::libraries_in(folder)));
+        let surroundings = (!is_complete).then(|| {
+            Surroundings::of(self.search_places().folders, self.folder(), &self.settings.catalog)
+        });
+        Dependencies { known, declared: self.source.declared(), surroundings }
+    }
+
+    fn search_places(&self) -> SearchPlaces<'_> {
+        let (_, mut folders) = self.named();
+        folders.push(paths::folder_of(&self.source.path).to_owned());
+        let variables =
+            BUILD_VARIABLES.into_iter().filter(|name| name.ends_with("PATH") && *name != "GOPATH");
+        for paths in variables.filter_map(std::env::var_os) {
+            folders.extend(
+                std::env::split_paths(&paths).map(|path| paths::resolve(self.folder(), path)),
+            );
+        }
+        SearchPlaces { source: &self.source.path, folders }
+    }
+
+    /// Java compiles a renamed copy, but its messages must name the user's file.
+    fn with_real_name(&self, log: Vec<Printable>, folder: &Path) -> Vec<Printable> {
+        let copy = paths::path_between(self.folder(), &folder.join(self.java.file_name()))
+            .display()
+            .to_string();
+        let original = self.settings.project.relative(&self.source.path).display().to_string();
+        log.iter().map(|line| line.replace(&copy, &original).into()).collect()
+    }
+}

@@ -1,0 +1,264 @@
+//! Running an engine once: its folder, its files and its process.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use super::document::{Document, Origin};
+use super::execution::{Call, Execution, solve};
+use super::launch::{self, RunPaths};
+use crate::config::{Cwd, IoFiles, Limits};
+use crate::engine::build::{Step, StepOutput};
+use crate::engine::built::BuiltEngine;
+use crate::engine::command::placeholders;
+use crate::engine::command::program::{Program, Workdir};
+use crate::model::{Ruling, Verdict};
+use crate::os::{
+    self, Dialogue, Ending, Launch, Participant, RunRecord, Stderr, Supervisor, Usage,
+};
+use crate::support::cancel::Cancel;
+use crate::support::error::{Context, Error, Result, fail};
+use crate::support::project::Project;
+use crate::support::text::Content;
+use crate::support::{files, paths};
+
+const BUILD_OUTPUT_KEPT: u64 = 1 << 20;
+
+/// One thread's means of running engines.
+pub struct Executor {
+    project: Project,
+    workers_per_core: u32,
+    /// Each is started when first needed. The second is for interactors.
+    supervisors: Vec<Supervisor>,
+}
+
+impl Executor {
+    pub fn new(project: &Project, workers_per_core: u32) -> Self {
+        Self { project: project.clone(), workers_per_core, supervisors: Vec::new() }
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
+    pub fn call(&mut self, call: &Call, cancel: &Cancel) -> Result<Execution> {
+        match &call.engine.built {
+            BuiltEngine::InProcess(solver) => solve(&**solver, call, cancel),
+            BuiltEngine::Program(program) => self.run(program, call, cancel),
+            BuiltEngine::Failed(_) => {
+                let ending = Ending::NotStarted("its build failed".into());
+                let why = call.engine.source.why_unusable().map(String::from);
+                let ruling = Verdict::BuildFailed.because(
+                    why.unwrap_or_else(|| format!("{} failed to build", call.engine.name)),
+                );
+                Ok(Execution::failed(ending, Usage::default(), ruling))
+            }
+        }
+    }
+
+    fn run(&mut self, program: &Program, call: &Call, cancel: &Cancel) -> Result<Execution> {
+        let input = self.input_path(program, call.input)?;
+        let launch = self.launch(program, call, &input, "work")?;
+        let folder = PathBuf::from(&launch.folder);
+        let io_files = launch::io_files(call);
+        if let Some(names) = &io_files {
+            write_scratch(&folder.join(&names.input), &call.input.content)?;
+        }
+        let (record, stdout) = self.capture(launch, &call.input.content, call.stderr, cancel)?;
+        let (output, no_output) = match &io_files {
+            Some(names) => output_file(&folder, names)?,
+            None => (stdout, None),
+        };
+        let failure = call.failure(&record, output.len()).or(no_output);
+        let is_bare_scratch = folder.starts_with(self.supervisor(0)?.scratch())
+            && io_files.is_none()
+            && call.invocation.working_files.is_none();
+        let left = (output.len() == 0 && is_bare_scratch)
+            .then(|| files::entries_of(&folder).next())
+            .flatten();
+        Ok(Execution {
+            record,
+            output,
+            failure,
+            left_file: left.map(|entry| entry.file_name().to_string_lossy().into()),
+        })
+    }
+
+    /// Runs a program against an interactor, whose verdict is a pass if it exits with `acceptance`.
+    /// Also returns the program's own failure, if it had one.
+    pub fn converse(
+        &mut self,
+        program_call: &Call,
+        interactor_call: &Call,
+        acceptance: i32,
+        cancel: &Cancel,
+    ) -> Result<(Dialogue, Option<Ruling>)> {
+        let (Some(program), Some(interactor)) =
+            (program_call.engine.program(), interactor_call.engine.program())
+        else {
+            fail!("a built-in cannot take part in an interactive case");
+        };
+        let input = self.input_path(interactor, interactor_call.input)?;
+        let program =
+            self.launch(program, program_call, os::files::STDIN_DEVICE.as_ref(), "work")?;
+        let interactor = self.launch(interactor, interactor_call, &input, "interactor")?;
+        self.supervisor(1)?;
+        let program = Participant {
+            launch: program,
+            is_clean_ending: &|ending| program_call.crash(ending).is_none(),
+        };
+        let interactor = Participant {
+            launch: interactor,
+            is_clean_ending: &|ending| *ending == Ending::Exited(acceptance),
+        };
+        let dialogue = os::converse(
+            (&self.supervisors[0], program),
+            (&self.supervisors[1], interactor),
+            cancel,
+        )?;
+        let failure = program_call.failure(&dialogue.program, 0);
+        Ok((dialogue, failure))
+    }
+
+    /// What it costs, this once, to start a program that does nothing.
+    pub fn start_up(&mut self, cancel: &Cancel) -> Result<Usage> {
+        let launch = Launch {
+            argv: vec!["true".into()],
+            folder: self.empty_folder("work")?.into(),
+            env: Vec::new(),
+            bounds: Limits::default().bounds(),
+        };
+        Ok(self.capture(launch, &Content::default(), Stderr::Sampled, cancel)?.0.usage)
+    }
+
+    pub fn build(&mut self, step: Step, cancel: &Cancel) -> Result<StepOutput> {
+        let Step { argv, folder, env, .. } = step;
+        let launch =
+            Launch { argv, folder: folder.into(), env, bounds: Limits::for_build().bounds() };
+        let (record, output) =
+            self.capture(launch, &Content::default(), Stderr::WithStdout, cancel)?;
+        let printed =
+            output.read(0..BUILD_OUTPUT_KEPT).context(|| "cannot read a build's output")?;
+        Ok(StepOutput { ending: record.ending, printed: printed.into() })
+    }
+
+    /// An absolute path at which a program can read `document`, under the name that its file has.
+    /// `role` keeps the copies of different documents apart.
+    pub fn file_for(&mut self, document: &Document, role: &str) -> Result<PathBuf> {
+        if let Origin::File(path) = &document.origin {
+            return Ok(self.project.absolute(path));
+        }
+        let name = document.path().and_then(Path::file_name).unwrap_or(role.as_ref());
+        let path = self.empty_folder(role)?.join(name);
+        write_scratch(&path, &document.content)?;
+        Ok(path)
+    }
+
+    /// The value of `{input}`, which for most programs is never needed.
+    fn input_path(&mut self, program: &Program, input: &Document) -> Result<PathBuf> {
+        if program.uses(placeholders::INPUT) {
+            self.file_for(input, "input")
+        } else {
+            Ok(PathBuf::new())
+        }
+    }
+
+    /// A scratch folder that is this executor's alone.
+    pub fn empty_folder(&mut self, name: &str) -> Result<PathBuf> {
+        let folder = self.supervisor(0)?.scratch().join(name);
+        os::files::make_empty(&folder)?;
+        Ok(folder)
+    }
+
+    fn supervisor(&mut self, index: usize) -> Result<&Supervisor> {
+        while self.supervisors.len() <= index {
+            self.supervisors.push(Supervisor::start(self.workers_per_core)?);
+        }
+        Ok(&self.supervisors[index])
+    }
+
+    fn launch(
+        &mut self,
+        program: &Program,
+        call: &Call,
+        input: &Path,
+        scratch_name: &str,
+    ) -> Result<Launch> {
+        let needs_the_case =
+            program.uses(placeholders::CASE_PATH) || call.invocation.cwd == Some(Cwd::Case);
+        let case = match call.case_input.path() {
+            _ if !needs_the_case => PathBuf::new(),
+            Some(path) => self.project.absolute(path),
+            None => self.file_for(call.case_input, &format!("{scratch_name}-case"))?,
+        };
+        let folder = match self.lasting_folder(program, call, &case)? {
+            Some(folder) => folder,
+            None => self.empty_folder(scratch_name)?,
+        };
+        if let Some(working_files) = &call.invocation.working_files {
+            files::copy_tree(working_files, &folder)?;
+        }
+        Ok(launch::launch(program, call, RunPaths { folder, input: input.into(), case }))
+    }
+
+    /// Where the program runs, unless that is a scratch folder.
+    fn lasting_folder(
+        &self,
+        program: &Program,
+        call: &Call,
+        case: &Path,
+    ) -> Result<Option<PathBuf>> {
+        let invocation = call.invocation;
+        let is_shell_code = invocation.through_shell && program.is_shell_command();
+        Ok(match (&invocation.cwd, &program.workdir) {
+            (Some(_), Workdir::Copy(_)) if is_shell_code => {
+                fail!(
+                    "with --cwd, shell code would run today's files and not those of {}",
+                    call.engine.name
+                )
+            }
+            _ if invocation.io_files.is_some() || invocation.working_files.is_some() => None,
+            (Some(Cwd::Scratch), _) | (None, Workdir::Scratch) => None,
+            (Some(Cwd::Case), _) => Some(paths::folder_of(case).into()),
+            (Some(Cwd::Folder(folder)), _) if folder.is_dir() => Some(folder.clone()),
+            (Some(Cwd::Folder(folder)), _) => fail!("cwd {} is not a folder", folder.display()),
+            (None, Workdir::Copy(folder)) => Some(folder.clone()),
+            // The paths in shell code cannot be told from its other words, and so cannot be moved.
+            (None, Workdir::Root { paths_from }) if is_shell_code => Some(paths_from.clone()),
+            (None, Workdir::Root { .. }) => Some(self.project.root().into()),
+        })
+    }
+
+    fn capture(
+        &mut self,
+        launch: Launch,
+        stdin: &Content,
+        stderr: Stderr,
+        cancel: &Cancel,
+    ) -> Result<(RunRecord, Content)> {
+        let (record, output) = self.supervisor(0)?.run(launch, stdin, stderr, cancel)?;
+        if record.ending == Ending::Cancelled {
+            return Err(Error::Cancelled);
+        }
+        Ok((record, output))
+    }
+}
+
+/// What a program wrote to its named file, and the ruling if it wrote none.
+fn output_file(folder: &Path, names: &IoFiles) -> Result<(Content, Option<Ruling>)> {
+    // A program that could not write is not at fault, and what it did write is no answer.
+    if os::files::is_disk_full(folder) {
+        fail!("no space is left in {}; free some, or set TMPDIR", folder.display());
+    }
+    let ruling =
+        || Verdict::WrongAnswer.because(format!("the program did not write {}", names.output));
+    Ok(match Content::open(&folder.join(&names.output)) {
+        Ok(output) => (output, None),
+        Err(_) => (Content::default(), Some(ruling())),
+    })
+}
+
+fn write_scratch(path: &Path, content: &Content) -> Result<()> {
+    File::create(path)
+        .and_then(|mut file| content.write_to(&mut file))
+        .context(|| format!("cannot write {}", path.display()))
+}

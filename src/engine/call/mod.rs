@@ -1,0 +1,6 @@
+//! Running an engine once.
+
+pub mod document;
+pub mod execution;
+pub mod executor;
+mod launch;

@@ -1,0 +1,6 @@
+//! Command lines, and the files behind them.
+
+pub mod dependencies;
+pub mod placeholders;
+pub mod program;
+pub mod shell;

@@ -1,0 +1,32 @@
+//! The words in braces that a command may hold.
+
+use std::ffi::{OsStr, OsString};
+
+use bstr::ByteVec;
+
+pub const INPUT: &str = "{input}";
+pub const CASE_PATH: &str = "{case.path}";
+pub const CASE_STEM: &str = "{case.stem}";
+pub const CASE_ARGUMENTS: &str = "{case.args}";
+
+/// Replaces each placeholder in one sweep, so that a value is never taken for another placeholder.
+pub fn fill(
+    word: impl AsRef<OsStr>,
+    values: &[(impl AsRef<OsStr>, impl AsRef<OsStr>)],
+) -> OsString {
+    let mut rest = word.as_ref().as_encoded_bytes();
+    let mut filled = Vec::new();
+    while let Some(&byte) = rest.first() {
+        match values.iter().find(|(name, _)| rest.starts_with(name.as_ref().as_encoded_bytes())) {
+            Some((name, value)) => {
+                filled.extend(value.as_ref().as_encoded_bytes());
+                rest = &rest[name.as_ref().len()..];
+            }
+            None => {
+                filled.push(byte);
+                rest = &rest[1..];
+            }
+        }
+    }
+    filled.into_os_string_lossy()
+}

@@ -1,0 +1,119 @@
+//! A command line that is ready to run, and the files behind it.
+
+use std::collections::BTreeSet;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tempfile::TempDir;
+
+use super::dependencies::{Dependencies, project_files};
+use super::{placeholders, shell};
+use crate::os::files::is_executable;
+use crate::support::digest::digest;
+use crate::support::paths;
+
+/// Makes `caserun solve` print its own time to stderr. Saved binaries are called with it for ever.
+pub const TIMED_FLAG: &str = "--timed";
+
+/// All its paths are absolute.
+#[derive(Clone)]
+pub struct Program {
+    /// May still hold the placeholders of a case and of its limits.
+    pub argv: Vec<OsString>,
+    /// A command that is given the whole of `argv` to run, or nothing.
+    pub wrapper: Vec<OsString>,
+    pub workdir: Workdir,
+    /// The files and folders that make it this program and not another.
+    pub own_paths: Vec<PathBuf>,
+    /// What it may load while it runs.
+    pub loads: Dependencies,
+    /// Those that hold some of its files, and must last as long as it does.
+    pub temporary_folders: Vec<Arc<TempDir>>,
+}
+
+/// Where a program runs.
+#[derive(Clone)]
+pub enum Workdir {
+    /// An empty folder, so that opening `x.out` cannot overwrite an answer.
+    Scratch,
+    /// The project's root, with the command's own paths starting from `paths_from`.
+    Root { paths_from: PathBuf },
+    /// A copy of the folder where it used to run, from which the work tree is out of reach.
+    Copy(PathBuf),
+}
+
+impl Workdir {
+    /// The folder that the command's own paths start from, if it has any.
+    pub fn paths_from(&self) -> Option<&Path> {
+        match self {
+            Self::Scratch => None,
+            Self::Root { paths_from: folder } | Self::Copy(folder) => Some(folder),
+        }
+    }
+}
+
+impl Program {
+    /// The solver of this name, as run by the caserun binary at `executable`.
+    pub fn solving(name: &str, executable: PathBuf) -> Self {
+        let argv = vec![executable.clone().into(), "solve".into(), name.into()];
+        Self::in_scratch(argv, vec![executable])
+    }
+
+    pub fn in_scratch(argv: Vec<OsString>, own_paths: Vec<PathBuf>) -> Self {
+        Self {
+            argv,
+            wrapper: Vec::new(),
+            workdir: Workdir::Scratch,
+            own_paths,
+            loads: Dependencies::default(),
+            temporary_folders: Vec::new(),
+        }
+    }
+
+    pub fn uses(&self, placeholder: &str) -> bool {
+        self.argv.iter().any(|word| word.to_string_lossy().contains(placeholder))
+    }
+
+    pub fn is_given_the_input_path(&self) -> bool {
+        self.uses(placeholders::INPUT) || self.uses(placeholders::CASE_PATH)
+    }
+
+    pub fn is_shell_command(&self) -> bool {
+        shell::is_shell_command(&self.argv)
+    }
+
+    /// The files that the command names, with those in the folders that it names.
+    pub fn own_files(&self) -> BTreeSet<PathBuf> {
+        self.own_paths.iter().flat_map(|path| project_files(path)).collect()
+    }
+
+    /// Its own files, and those that it may load.
+    pub fn files(&self) -> BTreeSet<PathBuf> {
+        self.own_files().into_iter().chain(self.loads.list().files).collect()
+    }
+
+    /// Whether the two are the same bytes, called in the same way.
+    pub fn is_identical(&self, other: &Self) -> bool {
+        let digests = |files: BTreeSet<PathBuf>| -> BTreeSet<_> {
+            files.iter().map(|file| std::fs::read(file).ok().map(|bytes| digest([bytes]))).collect()
+        };
+        self.plain_words() == other.plain_words()
+            && digests(self.own_files()) == digests(other.own_files())
+            && digests(self.files()) == digests(other.files())
+    }
+
+    /// The command without the paths of its own files, which differ between copies.
+    fn plain_words(&self) -> Vec<&OsString> {
+        let is_own =
+            |word: &&OsString| self.own_paths.iter().any(|path| Path::new(word).starts_with(path));
+        self.argv.iter().filter(|word| !is_own(word)).collect()
+    }
+}
+
+/// Finds a command's first word as a shell in `folder` would, or failing that in `folder` itself.
+pub fn locate(program: &OsStr, folder: &Path) -> Option<PathBuf> {
+    let found = which::which_in(program, std::env::var_os("PATH"), folder).ok();
+    let path = paths::resolve(folder, found.as_deref().unwrap_or(program.as_ref()));
+    Some(path).filter(|path| is_executable(path))
+}

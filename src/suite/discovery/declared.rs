@@ -1,0 +1,182 @@
+//! Finding cases by the layouts that `input`, `expected` and `expected-stderr` declare.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use bstr::ByteVec;
+
+use super::Found;
+use super::listing::{Interest, Listings};
+use crate::config::{DeclaredLayout, NamePattern, Settings, SuiteIndex};
+use crate::model::{Case, Expectation, ExpectedFile};
+use crate::suite::layout::pattern::Pattern;
+use crate::suite::selection::suite_of;
+use crate::support::error::Result;
+use crate::support::paths;
+use crate::support::project::Project;
+
+/// The declared layout of each suite that has one. `None` stands for the cases in no suite.
+pub struct DeclaredLayouts<'a> {
+    settings: &'a Settings,
+    by_suite: HashMap<Option<SuiteIndex>, DeclaredLayout>,
+}
+
+/// What a case's files have in common.
+struct Place {
+    /// The absolute folder that the patterns start from.
+    folder: PathBuf,
+    /// The text that `*` stands for.
+    star: Vec<u8>,
+}
+
+enum Part {
+    Input,
+    /// An expected file of the input at this path.
+    AnswerTo(PathBuf),
+    Neither,
+}
+
+impl<'a> DeclaredLayouts<'a> {
+    pub fn of(settings: &'a Settings) -> Result<Self> {
+        let mut by_suite = HashMap::new();
+        for suite in (0..settings.rulebook.suites.len()).map(Some).chain([None]) {
+            let layout = settings.rulebook.layout(suite)?;
+            if layout.input.is_some() || layout.stderr.is_some() {
+                by_suite.insert(suite, layout);
+            }
+        }
+        Ok(Self { settings, by_suite })
+    }
+
+    /// Moves the files that these layouts govern out of `listings`, which leaves the rest for the
+    /// built-in ones.
+    pub fn take_cases(&self, listings: &mut Listings, found: &mut Found) {
+        if self.by_suite.is_empty() {
+            return;
+        }
+        let root = self.settings.project.root();
+        let mut inputs = BTreeSet::new();
+        let mut orphans = Vec::new();
+        for (path, interest) in listings.take(|path| self.governs(path)) {
+            match (self.part_of(&path), interest) {
+                (Part::Input, Interest::Nearby)
+                    if self.case(&path).expectation.has_stdout_file() =>
+                {
+                    found.answered_nearby.push(path)
+                }
+                (_, Interest::Nearby) => {}
+                (Part::Input, _) => drop(inputs.insert(path)),
+                (Part::AnswerTo(input), _) if !root.join(&input).exists() => orphans.push(path),
+                (Part::AnswerTo(input), Interest::Named) => drop(inputs.insert(input)),
+                (Part::Neither, Interest::Named) => found.unrecognised.push(self.case(&path)),
+                _ => {}
+            }
+        }
+        found.cases.extend(inputs.iter().map(|input| self.case(input)));
+        // A suite's `match` may cover its inputs and not their answers.
+        let answers: BTreeSet<PathBuf> = found.answers().map(PathBuf::from).collect();
+        listings.take(|path| answers.contains(path));
+        for orphan in orphans.into_iter().filter(|path| !answers.contains(path)) {
+            found.warn(orphan, "has no input");
+        }
+    }
+
+    /// Gives the case an expected stderr, if its suite declares one.
+    pub fn expect_stderr(&self, case: &mut Case) {
+        let Some(layout) = self.layout_of(&case.input) else { return };
+        let file = |pattern| Box::new(self.expected(&case.input, layout, pattern));
+        case.expectation.stderr = layout.stderr.as_ref().map(file);
+    }
+
+    /// Whether `path` is an input, or the answer that an input has or lacks.
+    pub fn is_case_file(&self, path: &Path) -> bool {
+        let root = self.settings.project.root();
+        match self.part_of(path) {
+            Part::Input => root.join(path).exists(),
+            Part::AnswerTo(input) => root.join(input).exists(),
+            Part::Neither => false,
+        }
+    }
+
+    fn layout_of(&self, path: &Path) -> Option<&DeclaredLayout> {
+        if self.by_suite.is_empty() {
+            return None;
+        }
+        self.by_suite.get(&suite_of(path, self.settings))
+    }
+
+    fn governs(&self, path: &Path) -> bool {
+        self.layout_of(path).is_some_and(|layout| layout.input.is_some())
+    }
+
+    fn part_of(&self, path: &Path) -> Part {
+        let Some(DeclaredLayout { input: Some(input), stdout, stderr }) = self.layout_of(path)
+        else {
+            return Part::Neither;
+        };
+        let project = &self.settings.project;
+        let path = project.absolute(path);
+        let answers =
+            stdout.iter().chain(stderr).filter_map(|pattern| Place::in_path(&path, pattern));
+        let as_answer = answers.min_by_key(|place| place.star.len());
+        let as_input = Place::in_path(&path, input).filter(|_| paths::extension(&path) != "args");
+        // `a.out.txt` fits both `*.txt` and `*.out.txt`. The pattern that spells out more of it wins.
+        match (as_input, as_answer) {
+            (Some(input), Some(answer)) if input.star.len() < answer.star.len() => Part::Input,
+            (_, Some(answer)) => Part::AnswerTo(answer.path(input, project)),
+            (Some(_), None) => Part::Input,
+            (None, None) => Part::Neither,
+        }
+    }
+
+    fn case(&self, input: &Path) -> Case {
+        let expected =
+            |layout: &DeclaredLayout| Some(self.expected(input, layout, layout.stdout.as_ref()?));
+        let expectation = Expectation {
+            stdout: self.layout_of(input).and_then(expected),
+            ..Expectation::default()
+        };
+        Case { input: input.into(), arguments: Vec::new(), expectation, share: None }
+    }
+
+    fn expected(
+        &self,
+        input: &Path,
+        layout: &DeclaredLayout,
+        pattern: &NamePattern,
+    ) -> ExpectedFile {
+        let project = &self.settings.project;
+        let input = project.absolute(input);
+        let declared = layout.input.as_ref().and_then(|inputs| Place::in_path(&input, inputs));
+        let place = declared.unwrap_or_else(|| Place::by_stem(&input, pattern));
+        ExpectedFile::at(place.path(pattern, project), project.root())
+    }
+}
+
+impl Place {
+    /// Fits the pattern to the shortest end of `path` that it can.
+    fn in_path(path: &Path, pattern: &NamePattern) -> Option<Self> {
+        let pattern = Pattern::around(pattern.halves());
+        path.ancestors().skip(1).find_map(|folder| {
+            let end = path.strip_prefix(folder).ok()?.as_os_str().as_encoded_bytes();
+            let star = pattern.matches(end).first()?.wildcards[0];
+            Some(Self { folder: folder.into(), star: star.into() })
+        })
+    }
+
+    /// For an input that fits no declared pattern.
+    fn by_stem(input: &Path, answer: &NamePattern) -> Self {
+        let named = if answer.is_star_a_folder() {
+            paths::folder_of(input).into()
+        } else {
+            input.with_extension("")
+        };
+        let star = named.file_name().unwrap_or_default().as_encoded_bytes().into();
+        Self { folder: paths::folder_of(&named).into(), star }
+    }
+
+    fn path(&self, pattern: &NamePattern, project: &Project) -> PathBuf {
+        let end = Pattern::around(pattern.halves()).fill([&self.star, b""], b"");
+        project.relative(self.folder.join(end.into_os_string_lossy()))
+    }
+}

@@ -1,0 +1,57 @@
+//! The files beside an input, such as `X.args` and `X.err`, that only some runs use.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::listing::Listings;
+use crate::model::Case;
+use crate::support::paths;
+
+/// Each extension, with what would put such a file to use.
+const KINDS: [(&str, &str); 3] = [
+    ("args", "{case.args} in the command would pass it on"),
+    ("err", "--expected-stderr '*.err' would judge stderr by it"),
+    ("stderr", "--expected-stderr '*.stderr' would judge stderr by it"),
+];
+
+/// Those that nothing has used yet.
+#[derive(Default)]
+pub struct SideFiles(HashSet<PathBuf>);
+
+impl SideFiles {
+    pub fn among(listings: &Listings) -> Self {
+        let is_one = |path: &PathBuf| KINDS.iter().any(|(kind, _)| paths::extension(path) == *kind);
+        Self(listings.paths().filter(is_one).collect())
+    }
+
+    pub fn contains(&self, path: &Path) -> bool {
+        self.0.contains(path)
+    }
+
+    /// The case's `.args` file, if it has one, which from now on counts as used.
+    pub fn take_arguments(&mut self, case: &Case) -> Option<PathBuf> {
+        self.0.take(&case.input.with_extension("args"))
+    }
+
+    /// One note for each kind of file that lies unused beside any of these cases.
+    pub fn notes<'a>(&self, cases: impl Iterator<Item = &'a Case> + Clone) -> Vec<String> {
+        let note = |&(kind, advice): &(&str, &str)| {
+            let mut unused = cases.clone().filter_map(|case| self.unused_beside(case, kind));
+            let first = unused.next()?;
+            let others = match unused.count() {
+                0 => String::new(),
+                count => format!(" (and {count} more like it)"),
+            };
+            Some(format!("nothing uses {}{others}; {advice}", first.display()))
+        };
+        if self.0.is_empty() { Vec::new() } else { KINDS.iter().filter_map(note).collect() }
+    }
+
+    fn unused_beside(&self, case: &Case, kind: &str) -> Option<PathBuf> {
+        let is_used = |path: &Path| {
+            path == case.input || case.expectation.files().any(|file| file.path() == path)
+        };
+        let names = [case.input.with_extension(kind), case.input.with_added_extension(kind)];
+        names.into_iter().find(|path| self.contains(path) && !is_used(path))
+    }
+}
