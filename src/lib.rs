@@ -33,8 +33,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use cli::main;
-use config::{ConfigFile, Flags, Settings, Verbosity};
+use config::{ConfigFile, Flags, Rules, Settings, Verbosity};
 use engine::{Budget, EngineCache, NoAnswer, Solver, Solvers};
 use model::summary::{Status, Summary};
 use report::style::Ink;
@@ -45,6 +44,10 @@ use support::cancel::Cancel;
 use support::error::{Context, fail};
 use support::project::Project;
 use workflow::bless::{Blesser, Effect, Scope};
+
+use crate::engine::Resolver;
+
+pub use cli::main;
 
 const BLESS_VARIABLE: &str = "CASERUN_BLESS";
 /// A solver may recurse as deeply as it could on a judge. Only the pages that it touches cost memory.
@@ -199,19 +202,26 @@ impl Suite {
 
     fn plan(&self, settings: &Settings, cancel: &Cancel) -> support::error::Result<RunPlan> {
         let names: Vec<&str> = self.solvers.keys().map(String::as_str).collect();
-        let mut selected = SelectedCases::find(settings)?;
-        for rules in selected.groups.iter_mut().map(|group| &mut group.rules) {
-            if rules.judging.uses_a_program() || rules.validator.is_some() {
-                fail!(
-                    "the config names a checker, an interactor or a validator, which only the caserun command can run"
-                );
-            }
-            match names[..] {
-                [only] => rules.engines = vec![only.to_owned().into()],
-                _ => rules.engines.retain(|named| names.contains(&&*named.text)),
-            }
+        let selected = SelectedCases::find(settings)?;
+        let needs_a_program =
+            |rules: &Rules| rules.judging.uses_a_program() || rules.validator.is_some();
+        if selected.groups.iter().any(|group| needs_a_program(&group.rules)) {
+            fail!(
+                "the config names a checker, an interactor or a validator, which only the caserun command can run"
+            );
         }
-        let list = JobList::of(selected, settings, &self.solvers)?;
+        let choose = |rules: &Rules| match names[..] {
+            [only] => vec![only.to_owned().into()],
+            _ => rules
+                .engines
+                .iter()
+                .filter(|named| names.contains(&&*named.text))
+                .cloned()
+                .collect(),
+        };
+        let resolver = Resolver { settings, solvers: &self.solvers, cancel };
+        let mut engines = EngineCache::new(resolver, Box::new(|_| {}));
+        let list = JobList::with_engines(selected, choose, &mut engines)?;
         if let Some((case, _)) =
             list.jobs.iter().find(|(_, index)| list.assignments[*index].engine.is_none())
         {
@@ -220,10 +230,7 @@ impl Suite {
                 case.id()
             );
         }
-        RunPlan::prepare(
-            list,
-            &mut EngineCache::new(settings, &self.solvers, cancel, Box::new(|_| {})),
-        )
+        RunPlan::prepare(list, &mut engines)
     }
 }
 

@@ -51,7 +51,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let settings = session.start(&flags)?;
     args.save.as_deref().map(saved::check_name).transpose()?;
     let mut engines = session.engines(&settings);
-    let mut plan = RunPlan::prepare(session.select_single_jobs(&settings)?, &mut engines)?;
+    let mut plan = RunPlan::prepare(session.select_single_jobs(&mut engines)?, &mut engines)?;
     let outputs = Outputs::prepare(&settings, &plan.source_files(), &session.console)?;
     let base = settings.bench.base.as_ref().filter(|_| wants_base);
     if base.is_none() && args.save.is_none() && settings.bench.gates != [Measure::Cpu] {

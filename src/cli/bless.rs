@@ -33,8 +33,8 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     flags.options.jobs = args.jobs;
     let settings = session.start(&flags)?;
     let console = &session.console;
-    let plan =
-        RunPlan::prepare(session.select_single_jobs(&settings)?, &mut session.engines(&settings))?;
+    let mut engines = session.engines(&settings);
+    let plan = RunPlan::prepare(session.select_single_jobs(&mut engines)?, &mut engines)?;
     let pool = WorkerPool::new(&settings, plan.jobs.len())?;
     let scope = if args.all { Scope::All } else { Scope::Missing };
     let effect = if args.dry_run { Effect::DryRun } else { Effect::Write };

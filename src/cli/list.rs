@@ -27,7 +27,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     flags.options.strict = args.strict;
     session.take_engines_from_paths(&mut flags);
     let settings = session.configure(&flags)?;
-    let list = session.select_jobs(&settings)?;
+    let list = session.select_jobs(&mut session.engines(&settings))?;
     let row = |(case, index): &(Arc<Case>, usize)| {
         let answer = case.expectation.files().next().filter(|answer| answer.is_found());
         let expected = answer.map_or("(missing)".into(), |answer| path_text(answer.path()));

@@ -52,7 +52,7 @@ pub fn main() -> ExitCode {
         Err(error) => {
             session.show_error(&error);
             match error {
-                Error::Failed(_) => Status::Broken,
+                Error::Failed(_) | Error::NotStarted(_) => Status::Broken,
                 Error::NoCases(_) => Status::NoCases,
                 Error::Cancelled => Status::Interrupted,
             }

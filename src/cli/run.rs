@@ -7,8 +7,9 @@ use super::session::{CaseFlags, Session};
 use crate::config::options::{FailFastOptions, JobOptions, ReportOptions, StrictOptions};
 use crate::config::{Flags, Settings};
 use crate::engine::{Dependencies, EngineCache};
-use crate::model::summary::{RunKind, Status};
-use crate::os::{self, files::Stamp};
+use crate::model::summary::Status;
+use crate::os;
+use crate::os::files::Stamp;
 use crate::report::progress::Progress;
 use crate::run::{self, Order, RunPlan, WorkerPool};
 use crate::support::error::{Error, Result};
@@ -57,18 +58,12 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
 /// Without an `order`, the settings decide it.
 fn run_once(engines: &mut EngineCache, order: Option<Order>, session: &Session) -> Result<Status> {
     let settings: &Settings = engines.settings();
-    let list = session.select_jobs(settings)?;
+    let list = session.select_jobs(engines)?;
     let pool = WorkerPool::new(settings, list.jobs.len())?;
-    let has_many = list.kind == RunKind::Many;
+    let has_many = list.kind.is_table();
     if has_many {
         let mut progress = Progress::new(&session.console);
-        run::build_in_parallel(
-            list.programs(engines),
-            engines,
-            &pool,
-            &session.interrupt,
-            &mut progress,
-        )?;
+        run::build_in_parallel(list.programs(engines)?, engines, &pool, &mut progress)?;
     }
     let plan = RunPlan::prepare(list, engines)?;
     let outputs = Outputs::prepare(settings, &plan.source_files(), &session.console)?;
@@ -97,8 +92,14 @@ fn run_once(engines: &mut EngineCache, order: Option<Order>, session: &Session) 
 fn watch(flags: &Flags, session: &mut Session) -> Result<Status> {
     os::cancel_on_interrupt(&session.interrupt)?;
     let (project, solvers) = (session.project.clone(), session.solvers.clone());
-    let mut watcher =
-        Watcher { project: &project, flags, solvers: &solvers, dependencies: Vec::new() };
+    let interrupt = session.interrupt.clone();
+    let mut watcher = Watcher {
+        project: &project,
+        flags,
+        solvers: &solvers,
+        interrupt: &interrupt,
+        dependencies: Vec::new(),
+    };
     let mut before = watcher.snapshot();
     loop {
         let began = Stamp::now()?;
@@ -109,8 +110,7 @@ fn watch(flags: &Flags, session: &mut Session) -> Result<Status> {
             Ok(_) => {}
         }
         let announce = || session.console.note("watching for changes; Ctrl-C stops");
-        let Ok(edited) = watcher.wait_for_edit(&before, &began, &session.interrupt, announce)
-        else {
+        let Ok(edited) = watcher.wait_for_edit(&before, &began, announce) else {
             return Ok(Status::Interrupted);
         };
         before = edited;

@@ -81,8 +81,7 @@ impl Search {
             fail!("name the engine that is right with --reference, such as --reference brute.py");
         };
         let reference = judge.rules.invocation.engine(reference.clone());
-        let reference =
-            engines.engine_or_version_of(&judge.engine, &reference, folder_of(input))?;
+        let reference = engines.rival_of(&judge.engine, &reference, folder_of(input))?;
         let folder = match &settings.search.save_to {
             Some(folder) => folder.clone(),
             None => settings.project.relative(settings.project.writable_state_path("found")?),

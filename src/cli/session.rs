@@ -5,8 +5,7 @@ use std::path::PathBuf;
 
 use crate::config::options::{CaseOptions, ScreenOptions, SelectOptions};
 use crate::config::{EngineRef, Flags, Screen, Settings};
-use crate::engine::{EngineCache, Solvers};
-use crate::model::summary::RunKind;
+use crate::engine::{EngineCache, Resolver, Solvers};
 use crate::report::console::Console;
 use crate::run::JobList;
 use crate::suite::programs_among;
@@ -106,8 +105,9 @@ impl Session {
         Ok(settings)
     }
 
-    pub fn select_jobs(&self, settings: &Settings) -> Result<JobList> {
-        let list = JobList::select(settings, &self.solvers)?;
+    pub fn select_jobs(&self, engines: &mut EngineCache) -> Result<JobList> {
+        let settings = engines.settings();
+        let list = JobList::select(engines)?;
         for package in &list.packages {
             self.console.note(&package.description);
             if package.time_limit_ns.is_none() && !settings.rulebook.has_time_limit() {
@@ -119,9 +119,9 @@ impl Session {
     }
 
     /// For a command that has no use for several engines on one case.
-    pub fn select_single_jobs(&self, settings: &Settings) -> Result<JobList> {
-        let list = self.select_jobs(settings)?;
-        if list.kind != RunKind::Single {
+    pub fn select_single_jobs(&self, engines: &mut EngineCache) -> Result<JobList> {
+        let list = self.select_jobs(engines)?;
+        if list.kind.is_table() {
             fail!("{ONE_ENGINE_ONLY}");
         }
         Ok(list)
@@ -129,12 +129,8 @@ impl Session {
 
     /// Builds are announced on the console.
     pub fn engines<'a>(&'a self, settings: &'a Settings) -> EngineCache<'a> {
-        EngineCache::new(
-            settings,
-            &self.solvers,
-            &self.interrupt,
-            Box::new(|text| self.console.note(text)),
-        )
+        let resolver = Resolver { settings, solvers: &self.solvers, cancel: &self.interrupt };
+        EngineCache::new(resolver, Box::new(|text| self.console.note(text)))
     }
 
     pub fn show_error(&self, error: &Error) {

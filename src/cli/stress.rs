@@ -8,6 +8,7 @@ use super::session::Session;
 use crate::config::options::StressOptions;
 use crate::config::{Flags, Settings};
 use crate::engine::Engine;
+use crate::model::Role;
 use crate::model::summary::Status;
 use crate::report::progress::Progress;
 use crate::report::style::{BAD, GOOD};
@@ -89,7 +90,7 @@ fn generator<'a>(
     differential: &'a Differential,
 ) -> Result<Generator<'a>> {
     if let Some(engine) = named {
-        engine.require_built("generator")?;
+        engine.require_built(Role::Generator)?;
         return Ok(engine
             .input_format()
             .map_or_else(|| Generator::Program(engine.clone()), Generator::InProcess));

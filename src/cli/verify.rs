@@ -9,8 +9,9 @@ use crate::config::{Flags, Settings};
 use crate::model::summary::{PackageReport, Status, Summary};
 use crate::report::progress::Progress;
 use crate::run::WorkerPool;
-use crate::suite::{Package, is_skipped_folder};
+use crate::suite::Package;
 use crate::support::error::{Context, Error, Result, fail};
+use crate::support::search::is_skipped_folder;
 use crate::support::text::{Printable, path_text};
 use crate::workflow::verify::{self, Verification};
 
@@ -130,7 +131,7 @@ fn packages_under(folder: &Path) -> Vec<PathBuf> {
         .sort_by_file_name();
     let folders = walk
         .into_iter()
-        .filter_entry(|entry| entry.file_type().is_dir() && !is_skipped_folder(entry.file_name()));
+        .filter_entry(|entry| entry.file_type().is_dir() && !is_skipped_folder(entry.path()));
     folders
         .flatten()
         .map(walkdir::DirEntry::into_path)

@@ -10,15 +10,16 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::catalog::{Catalog, EngineDefinition};
-use super::grading::{SOLUTION_KEYS, SUITE_KEYS, SolutionTable, SuiteHeader};
+use super::grading::{SOLUTION_KEYS, SUITE_KEYS, SolutionTable, SuiteHeader, gradings};
 use super::language;
 use super::options::words::one_or_many;
 use super::options::{CaseOptions, Options};
-use super::rulebook::{SuiteTable, suite_glob};
+use super::rulebook::SuiteTable;
 use crate::support::error::{Context, Error, Result, near_miss};
+use crate::support::globs::{PathPattern, PatternList};
 use crate::support::paths;
 use crate::support::project::Project;
-use crate::support::text::{encoding, position_after};
+use crate::support::text::{LineStarts, encoding};
 
 /// A name that other tools use too.
 const SHARED_NAME: &str = "config.toml";
@@ -38,6 +39,8 @@ pub struct ConfigFile {
     pub(super) cases: Vec<PathBuf>,
     pub(super) options: Options,
     pub(super) suites: Vec<SuiteTable>,
+    /// The `match` of each suite.
+    pub(super) suite_patterns: PatternList,
     pub(super) solutions: Vec<SolutionTable>,
     pub(super) notes: Vec<String>,
 }
@@ -63,8 +66,9 @@ struct SuiteOptions {
 impl ConfigFile {
     /// Reads the config in the project's root, if there is one.
     pub fn find(project: &Project) -> Result<Self> {
-        let Some(name) = CONFIG_NAMES.into_iter().find(|name| project.absolute(name).exists())
-        else {
+        // A link to nothing counts, so that it is an error and not a run with no config.
+        let is_there = |name: &&str| project.absolute(name).symlink_metadata().is_ok();
+        let Some(name) = CONFIG_NAMES.into_iter().find(is_there) else {
             return Self::absent(project);
         };
         let text = ConfigText::read(name.as_ref(), project)?;
@@ -92,6 +96,7 @@ struct ConfigText<'a> {
     /// From the project's root, as messages show it.
     path: PathBuf,
     text: String,
+    lines: LineStarts,
 }
 
 impl<'a> ConfigText<'a> {
@@ -99,12 +104,13 @@ impl<'a> ConfigText<'a> {
         let path = project.relative(path);
         let bytes = encoding::read(&project.absolute(&path))
             .context(|| format!("cannot read {}", path.display()))?;
-        Ok(Self { project, path, text: String::from_utf8_lossy(&bytes).into_owned() })
+        let text = String::from_utf8_lossy(&bytes).into_owned();
+        Ok(Self { project, path, lines: LineStarts::of(&text), text })
     }
 
     /// `message`, led by the file, line and column of the byte at `offset`.
     fn at(&self, offset: usize, message: impl Display) -> String {
-        let (line, column) = position_after(&self.text.as_bytes()[..offset.min(self.text.len())]);
+        let (line, column) = self.lines.position(&self.text, offset);
         format!("{}:{line}:{column}: {message}", self.path.display())
     }
 
@@ -171,9 +177,7 @@ impl<'a> ConfigText<'a> {
         let folder = paths::folder_of(&file).to_owned();
         let tables: Tables = self.part()?;
         let options = self.options(&folder)?;
-        let suite_options = self.part::<SuiteOptions>()?.suite;
-        let suite = |(index, options)| self.suite(index, &tables.suite, options, &folder);
-        let suites = suite_options.into_iter().enumerate().map(suite).collect::<Result<_>>()?;
+        let (suites, patterns) = self.suites(&tables.suite, &folder)?.into_iter().unzip();
         let engines = tables
             .engines
             .into_iter()
@@ -190,6 +194,7 @@ impl<'a> ConfigText<'a> {
             catalog: Catalog { file: Some(file), folder, engines, languages },
             options,
             suites,
+            suite_patterns: PatternList::new(patterns),
             solutions: tables.solution,
             notes: Vec::new(),
         })
@@ -212,25 +217,23 @@ impl<'a> ConfigText<'a> {
         Ok(options)
     }
 
-    fn suite(
+    fn suites(
         &self,
-        index: usize,
         headers: &[SuiteHeader],
-        mut options: CaseOptions,
         folder: &Path,
-    ) -> Result<SuiteTable> {
-        options.start_paths_from(folder);
-        let offset = headers[index].pattern.span().start;
-        let pattern = headers[index].pattern.get_ref();
-        let grading =
-            SuiteHeader::grading(index, headers).map_err(|why| self.error(offset, why))?;
-        let paths = suite_glob(pattern).map_err(|why| self.error(offset, why))?;
-        Ok(SuiteTable {
-            label: self.at(offset, format!("the suite `{pattern}`")),
-            paths,
-            options,
-            grading,
-        })
+    ) -> Result<Vec<(SuiteTable, PathPattern)>> {
+        let offset = |index: usize| headers[index].pattern.span().start;
+        let options = self.part::<SuiteOptions>()?.suite;
+        let gradings = gradings(headers).map_err(|(index, why)| self.error(offset(index), why))?;
+        let mut suites = Vec::new();
+        for (index, (mut options, grading)) in options.into_iter().zip(gradings).enumerate() {
+            options.start_paths_from(folder);
+            let pattern = PathPattern::at_any_depth(headers[index].pattern.get_ref())
+                .map_err(|why| self.error(offset(index), why))?;
+            let line = self.lines.line(offset(index));
+            suites.push((SuiteTable { line, options, grading }, pattern));
+        }
+        Ok(suites)
     }
 
     fn engine(

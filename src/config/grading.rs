@@ -1,11 +1,14 @@
 //! What a config says of points, and of how its solutions should fare.
 
+use std::collections::HashMap;
+
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::options::values::{NonNegative, like_flag};
 use super::options::words::one_or_many;
 use crate::model::Verdict;
+use crate::support::order::dependency_order;
 
 /// The place of a `[[suite]]` among the config's.
 pub type SuiteIndex = usize;
@@ -75,49 +78,51 @@ impl TryFrom<String> for Expect {
 }
 
 impl SuiteHeader {
-    fn name(&self) -> &str {
+    pub fn name(&self) -> &str {
         self.name.as_ref().unwrap_or(self.pattern.get_ref())
     }
+}
 
-    /// The grading of the suite at `index` among `all`.
-    pub fn grading(index: SuiteIndex, all: &[Self]) -> Result<Grading, String> {
-        let suite = &all[index];
+/// The grading of each suite, or else the first suite that is wrong, and why.
+pub fn gradings(suites: &[SuiteHeader]) -> Result<Vec<Grading>, (SuiteIndex, String)> {
+    let mut by_name = HashMap::new();
+    for (index, suite) in suites.iter().enumerate() {
         let name = suite.name();
-        if suite.name.is_some() && all[..index].iter().any(|earlier| earlier.name() == name) {
-            return Err(format!("two suites are named `{name}`"));
+        if *by_name.entry(name).or_insert(index) != index && suite.name.is_some() {
+            return Err((index, format!("two suites are named `{name}`")));
         }
+    }
+    let grading = |(index, suite): (SuiteIndex, &SuiteHeader)| {
+        Grading::of(suite, &by_name).map_err(|why| (index, why))
+    };
+    let gradings: Vec<_> = suites.iter().enumerate().map(grading).collect::<Result<_, _>>()?;
+    match dependency_order(gradings.len(), |index| gradings[index].requires.clone()).cycle {
+        Some(index) => {
+            let name = &gradings[index].name;
+            Err((index, format!("the suite `{name}` requires itself, by way of `requires`")))
+        }
+        None => Ok(gradings),
+    }
+}
+
+impl Grading {
+    fn of(suite: &SuiteHeader, by_name: &HashMap<&str, SuiteIndex>) -> Result<Self, String> {
+        let name = suite.name();
         if suite.points.is_none() && (suite.scoring.is_some() || !suite.requires.is_empty()) {
             return Err(format!(
                 "the suite `{name}` needs `points`, since it has `scoring` or `requires`"
             ));
         }
-        let requires = suite.required(all)?;
-        let mut reached = requires.clone();
-        let mut next = 0;
-        while let Some(&other) = reached.get(next) {
-            if other == index {
-                return Err(format!("the suite `{name}` requires itself, by way of `requires`"));
-            }
-            let further = all[other].required(all).unwrap_or_default();
-            reached.extend(Vec::from_iter(
-                further.into_iter().filter(|index| !reached.contains(index)),
-            ));
-            next += 1;
-        }
-        let points = suite.points.map(|NonNegative(points)| points);
-        Ok(Grading {
-            name: name.into(),
-            points,
-            scoring: suite.scoring.unwrap_or_default(),
-            requires,
-        })
-    }
-
-    fn required(&self, all: &[Self]) -> Result<Vec<SuiteIndex>, String> {
-        let place = |name: &String| {
-            let found = all.iter().position(|suite| suite.name() == name);
-            found.ok_or_else(|| format!("`requires` names `{name}`, but no suite has that name"))
+        let index_of = |required: &String| {
+            let index = by_name.get(&**required).copied();
+            index
+                .ok_or_else(|| format!("`requires` names `{required}`, but no suite has that name"))
         };
-        self.requires.iter().map(place).collect()
+        Ok(Self {
+            name: name.into(),
+            points: suite.points.map(|NonNegative(points)| points),
+            scoring: suite.scoring.unwrap_or_default(),
+            requires: suite.requires.iter().map(index_of).collect::<Result<_, _>>()?,
+        })
     }
 }

@@ -19,7 +19,9 @@ pub use file::{CONFIG_NAMES, ConfigFile};
 pub use grading::{Expect, Scoring, SolutionTable, SuiteIndex};
 pub use language::Language;
 pub use options::Flags;
-pub use options::engine_ref::{EarlierVersion, EngineRef, LanguageVariant};
+pub use options::engine_ref::{
+    BuildOptions, Constants, EarlierVersion, EngineRef, LanguageVariant,
+};
 pub use options::environment::Cwd;
 pub use options::redaction::Redaction;
 pub use options::values::{

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::options::engine_ref::EngineRef;
 use super::options::{CaseOptions, Flags, SelectOptions, keys_of};
 use crate::support::text::{shell_path, shell_word};
 
@@ -44,8 +45,8 @@ impl RerunFlags {
     }
 
     /// For one of several engines.
-    pub fn with_engine(&self, name: &str) -> Self {
-        let options = CaseOptions { engine: vec![name.to_owned().into()], ..self.options.clone() };
+    pub fn with_engine(&self, engine: EngineRef) -> Self {
+        let options = CaseOptions { engine: vec![engine], ..self.options.clone() };
         Self { options, ..self.clone() }
     }
 

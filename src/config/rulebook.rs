@@ -2,23 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use globset::GlobSet;
-
 use super::grading::{Grading, SuiteIndex};
 use super::options::CaseOptions;
 use super::rules::Rules;
 use super::rules::layers::Layers;
 use super::rules::layout::DeclaredLayout;
 use crate::support::error::Result;
-use crate::support::globs::glob_with_contents;
+use crate::support::globs::PatternList;
 use crate::support::paths;
 use crate::support::project::Project;
 
 /// A `[[suite]]` table.
 pub struct SuiteTable {
-    /// Where it stands and what it matches, for messages.
-    pub label: String,
-    pub paths: GlobSet,
+    /// The line of its `match`.
+    pub line: usize,
     pub options: CaseOptions,
     pub grading: Grading,
 }
@@ -27,20 +24,28 @@ pub struct SuiteTable {
 pub struct Rulebook {
     pub flags: CaseOptions,
     pub suites: Vec<SuiteTable>,
+    /// The `match` of each suite.
+    pub patterns: PatternList,
     pub(super) top_level: CaseOptions,
     /// The folder that the suites' patterns start from.
-    pub(super) folder: PathBuf,
+    pub folder: PathBuf,
 }
 
 impl Rulebook {
     /// The first suite that holds this input.
     pub fn suite_of(&self, input: &Path, project: &Project) -> Option<SuiteIndex> {
-        let first_match =
-            |path: &Path| self.suites.iter().position(|suite| suite.paths.is_match(path));
-        if self.suites.is_empty() || self.folder == project.root() {
-            first_match(input)
+        self.suites_matching(input, project).first().copied()
+    }
+
+    /// Every suite whose pattern covers this path.
+    pub fn suites_matching(&self, path: &Path, project: &Project) -> Vec<SuiteIndex> {
+        if self.suites.is_empty() {
+            Vec::new()
+        } else if self.folder == project.root() && path.is_relative() {
+            self.patterns.matching(path).collect()
         } else {
-            first_match(&paths::path_between(&self.folder, &project.absolute(input)))
+            let path = paths::path_between(&self.folder, &project.absolute(path));
+            self.patterns.matching(&path).collect()
         }
     }
 
@@ -64,11 +69,4 @@ impl Rulebook {
         layers.push(&self.flags);
         layers
     }
-}
-
-/// Matches what `pattern` does and everything below it. Without a `/` it matches at any depth.
-pub fn suite_glob(pattern: &str) -> Result<GlobSet, String> {
-    let pattern = pattern.trim_end_matches('/');
-    let anywhere = if pattern.contains('/') { "" } else { "**/" };
-    glob_with_contents(anywhere, pattern)
 }

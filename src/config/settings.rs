@@ -145,6 +145,7 @@ impl Settings {
             rulebook: Rulebook {
                 flags: typed.case,
                 suites: config.suites,
+                patterns: config.suite_patterns,
                 top_level: file.case,
                 folder: config.catalog.folder.clone(),
             },

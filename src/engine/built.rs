@@ -1,18 +1,25 @@
 //! An engine that is ready to be called.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::command::dependencies::Dependencies;
 use super::command::program::{Program, TIMED_FLAG};
 use super::solver::{InputFormat, Solver};
-use super::source::EngineSource;
+use super::source::parts::{EngineId, EngineSource, NamedSource, Unusable};
+use crate::config::EngineRef;
+use crate::model::Role;
+use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::text::Printable;
 
 #[derive(Clone)]
 pub struct Engine {
     pub name: String,
+    pub id: EngineId,
+    /// What it was resolved from.
+    pub reference: EngineRef,
     pub source: EngineSource,
     pub built: BuiltEngine,
     pub dependencies: Dependencies,
@@ -24,6 +31,7 @@ pub enum BuiltEngine {
     Program(Box<Program>),
     /// The build failed, with this output.
     Failed(Vec<Printable>),
+    Unusable(Unusable),
 }
 
 impl From<Program> for BuiltEngine {
@@ -33,13 +41,16 @@ impl From<Program> for BuiltEngine {
 }
 
 impl Engine {
+    pub fn new(named: NamedSource, built: BuiltEngine, dependencies: Dependencies) -> Self {
+        let id = named.id();
+        let NamedSource { name, reference, source } = named;
+        Self { name, id, reference, source, built, dependencies }
+    }
+
     pub fn in_process(name: &str, solver: Arc<dyn Solver>) -> Self {
-        Self {
-            name: name.into(),
-            source: EngineSource::InProcess(solver.clone()),
-            built: BuiltEngine::InProcess(solver),
-            dependencies: Dependencies::default(),
-        }
+        let source = EngineSource::InProcess(solver.clone());
+        let named = NamedSource { name: name.into(), reference: name.to_owned().into(), source };
+        Self::new(named, BuiltEngine::InProcess(solver), Dependencies::default())
     }
 
     /// The solver that it stands for, even if it has been moved into a process of its own.
@@ -68,6 +79,29 @@ impl Engine {
         }
     }
 
+    pub fn unusable(&self) -> Option<&Unusable> {
+        match &self.built {
+            BuiltEngine::Unusable(why) => Some(why),
+            _ => None,
+        }
+    }
+
+    /// How a command line would name it, with `auto` settled.
+    pub fn spelling(&self) -> EngineRef {
+        EngineRef { text: self.name.clone(), ..self.reference.clone() }
+    }
+
+    pub fn can_run(&self) -> bool {
+        matches!(self.built, BuiltEngine::InProcess(_) | BuiltEngine::Program(_))
+    }
+
+    /// The files that it is known to be made from, or to be given.
+    pub fn files_read(&self, cancel: &Cancel) -> impl Iterator<Item = PathBuf> {
+        let named = self.program().into_iter().flat_map(|program| &program.own_paths);
+        let named_files = named.filter(|path| path.is_file()).cloned();
+        self.dependencies.list_certain(cancel).files.into_iter().chain(named_files)
+    }
+
     /// For a solver that runs as a program: makes it report its own time.
     pub fn self_timed(mut self) -> Self {
         if let BuiltEngine::Program(program) = &mut self.built {
@@ -84,8 +118,13 @@ impl Engine {
         self
     }
 
+    pub fn require_usable(&self) -> Result<()> {
+        self.unusable().map_or(Ok(()), |why| Err(why.clone().into()))
+    }
+
     /// Fails, with the compiler's message, where a failed build leaves nothing to be done.
-    pub fn require_built(&self, role: &str) -> Result<()> {
+    pub fn require_built(&self, role: Role) -> Result<()> {
+        self.require_usable()?;
         let Some(log) = self.build_log() else { return Ok(()) };
         let log: String = log.iter().map(|line| format!("\n{line}")).collect();
         fail!("the {role} {} failed to build{log}", self.name)

@@ -1,112 +1,78 @@
 //! Hands out engines by their spelling, building each once in a run.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use super::build::{Announce, Builder};
+use super::build::builder::Builder;
+use super::build::steps::Announce;
 use super::built::{BuiltEngine, Engine};
 use super::command::program::Program;
-use super::solver::Solvers;
-use super::source::{EngineSource, NamedSource};
-use super::versions::git::{self, Revision};
-use super::versions::saved;
+use super::source::parts::{EngineId, NamedSource};
+use super::source::resolver::Resolver;
+use super::versions::{git, saved};
 use crate::config::{EarlierVersion, EngineRef, Settings};
-use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result};
 
-/// What tells one engine from another of the same name.
-#[derive(PartialEq, Eq, Hash)]
-struct Key {
-    name: String,
-    main_file: Option<PathBuf>,
-    through_shell: bool,
-    build: Vec<String>,
-    why_unusable: Option<String>,
-}
-
-fn key(NamedSource { name, source }: &NamedSource) -> Key {
-    Key {
-        name: name.clone(),
-        main_file: source.main_file(),
-        through_shell: source.setup().is_some_and(|setup| setup.through_shell),
-        build: if let EngineSource::File(file) = source {
-            file.language.build.clone()
-        } else {
-            Vec::new()
-        },
-        why_unusable: source.why_unusable().map(String::from),
-    }
-}
-
 /// Builds without a cache and in silence, as a worker thread can.
-pub fn build_alone(
-    named: &NamedSource,
-    settings: &Settings,
-    solvers: &Solvers,
-    cancel: &Cancel,
-) -> Result<Engine> {
-    Builder::new(settings, solvers, cancel, Box::new(|_| {})).build(named)
+pub fn build_alone(named: &NamedSource, resolver: Resolver) -> Result<Engine> {
+    Builder::new(resolver, Box::new(|_| {})).build(named)
 }
 
 pub struct EngineCache<'a> {
     builder: Builder<'a>,
-    built: HashMap<Key, Arc<Engine>>,
-    revisions: HashMap<String, Revision>,
+    /// What `auto` stands for depends on the folder, so it is never here.
+    resolved: HashMap<EngineRef, Arc<NamedSource>>,
+    built: HashMap<EngineId, Arc<Engine>>,
+    revisions: HashMap<String, git::Revision>,
 }
 
 impl<'a> EngineCache<'a> {
-    pub fn new(
-        settings: &'a Settings,
-        solvers: &'a Solvers,
-        cancel: &'a Cancel,
-        announce: Announce<'a>,
-    ) -> Self {
-        let builder = Builder::new(settings, solvers, cancel, announce);
-        Self { builder, built: HashMap::new(), revisions: HashMap::new() }
+    pub fn new(resolver: Resolver<'a>, announce: Announce<'a>) -> Self {
+        Self {
+            builder: Builder::new(resolver, announce),
+            resolved: HashMap::new(),
+            built: HashMap::new(),
+            revisions: HashMap::new(),
+        }
+    }
+
+    pub fn resolver(&self) -> Resolver<'a> {
+        self.builder.resolver
     }
 
     pub fn settings(&self) -> &'a Settings {
-        self.builder.settings
-    }
-
-    pub fn solvers(&self) -> &'a Solvers {
-        self.builder.solvers
+        self.resolver().settings
     }
 
     /// `near` is the folder where `auto` starts looking.
+    pub fn resolve(&mut self, engine: &EngineRef, near: &Path) -> Result<Arc<NamedSource>> {
+        if let Some(known) = self.resolved.get(engine) {
+            return Ok(known.clone());
+        }
+        let named = Arc::new(self.resolver().resolve(engine, near)?);
+        if !engine.is_auto() {
+            self.resolved.insert(engine.clone(), named.clone());
+        }
+        Ok(named)
+    }
+
+    /// Resolves an engine, and builds it.
     pub fn engine(&mut self, engine: &EngineRef, near: &Path) -> Result<Arc<Engine>> {
-        self.build(&NamedSource::resolve(
-            engine,
-            near,
-            self.builder.settings,
-            self.builder.solvers,
-        )?)
+        let named = self.resolve(engine, near)?;
+        self.build(&named)
     }
 
     pub fn build(&mut self, named: &NamedSource) -> Result<Arc<Engine>> {
-        match self.built.get(&key(named)) {
+        match self.built.get(&named.id()) {
             Some(engine) => Ok(engine.clone()),
-            None => self.builder.build(named).map(|engine| self.add(named, engine)),
+            None => self.builder.build(named).map(|engine| self.add(engine)),
         }
     }
 
-    /// Like [`Self::build`], where a missing compiler must not stop other engines.
-    pub fn build_one_of_many(&mut self, named: &NamedSource) -> Result<Arc<Engine>> {
-        match self.build(named) {
-            Err(Error::Failed(why)) => {
-                let unusable =
-                    NamedSource::unusable(&named.name, self.settings().project.shorten(&why));
-                self.builder.build(&unusable).map(|engine| self.add(named, engine))
-            }
-            outcome => outcome,
-        }
-    }
-
-    /// Keeps an engine that has been built from `named`.
-    pub fn add(&mut self, named: &NamedSource, engine: Engine) -> Arc<Engine> {
+    pub fn add(&mut self, engine: Engine) -> Arc<Engine> {
         let engine = Arc::new(engine);
-        self.built.insert(key(named), engine.clone());
+        self.built.insert(engine.id.clone(), engine.clone());
         engine
     }
 
@@ -115,17 +81,22 @@ impl<'a> EngineCache<'a> {
         self.built.values()
     }
 
-    /// Like [`Self::engine`], but `saved:NAME` and `git:REV` name earlier versions of `current`.
-    pub fn engine_or_version_of(
+    /// The engine that `current` is compared with, which must be usable. `saved:NAME` and `git:REV`
+    /// name earlier versions of `current`.
+    pub fn rival_of(
         &mut self,
         current: &Engine,
         wanted: &EngineRef,
         near: &Path,
     ) -> Result<Arc<Engine>> {
+        let Resolver { settings, cancel, .. } = self.resolver();
         let built = match wanted.earlier_version() {
-            None => return self.engine(wanted, near),
+            None => {
+                let rival = self.engine(wanted, near)?;
+                return rival.require_usable().map(|()| rival);
+            }
             Some(EarlierVersion::Saved(name)) => {
-                saved::load(name, current, &self.settings().project).map(BuiltEngine::from)
+                saved::load(name, current, &settings.project, cancel).map(BuiltEngine::from)
             }
             Some(EarlierVersion::Git(name)) => self.build_revision(name, current),
         };
@@ -135,12 +106,15 @@ impl<'a> EngineCache<'a> {
             }
             other => other,
         })?;
-        Ok(Arc::new(Engine { name: wanted.text.clone(), built, ..current.clone() }))
+        let source = current.source.clone();
+        let named = NamedSource { name: wanted.text.clone(), reference: wanted.clone(), source };
+        Ok(Arc::new(Engine::new(named, built, current.dependencies.clone())))
     }
 
     fn build_revision(&mut self, name: &str, current: &Engine) -> Result<BuiltEngine> {
         if !self.revisions.contains_key(name) {
-            self.revisions.insert(name.into(), Revision::export(name, &self.settings().project)?);
+            let revision = git::Revision::export(name, &self.settings().project)?;
+            self.revisions.insert(name.into(), revision);
         }
         self.revisions[name].build(current, &mut self.builder)
     }

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::compare::Both;
 use super::protocol::{self, CheckerReply, Decision};
-use super::{CaseJudge, Helper, Outcome, ProgramInput};
+use super::{CaseJudge, Outcome, ProgramInput};
 use crate::config::{Judging, Limits, MissingAnswerPolicy, Protocol, ResultJudging};
 use crate::engine::{Call, Document, Engine, Executor, broken_limit};
-use crate::model::{Ruling, Verdict};
+use crate::model::{Role, Ruling, Verdict};
 use crate::os::{Ending, RunRecord};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
@@ -31,12 +31,10 @@ impl Pass<'_> {
                 let outcome = self.judge.run(executor, self.question, self.cancel)?;
                 self.judge_output(outcome, executor)
             }
-            Some(Err(why)) => Ok(Verdict::JudgeError.because(why).into()),
-            Some(Ok(interactor)) if interactor.build_log().is_some() => {
-                let why = "the interactor could not start: its build failed";
-                Ok(Verdict::JudgeError.because(why).into())
+            Some(interactor) if !interactor.can_run() => {
+                Ok(cannot_start(interactor, Role::Interactor).into())
             }
-            Some(Ok(interactor)) => {
+            Some(interactor) => {
                 let outcome = self.converse(interactor, executor)?;
                 self.judge_output(outcome, executor)
             }
@@ -55,14 +53,13 @@ impl Pass<'_> {
 
     fn check(
         &self,
-        checker: &Helper,
+        checker: &Engine,
         executor: &mut Executor,
         actual: &Document,
     ) -> Result<Ruling> {
-        let checker = match checker {
-            Ok(checker) => checker,
-            Err(why) => return Ok(Verdict::JudgeError.because(why)),
-        };
+        if !checker.can_run() {
+            return Ok(cannot_start(checker, Role::Checker));
+        }
         let statement = self.ask(checker, executor, actual)?;
         let mut full_marks = None;
         if matches!(statement.decision, Decision::Points(_))
@@ -199,4 +196,11 @@ impl Pass<'_> {
         };
         CheckerReply { role, decision, message: protocol::message(record, stdout, self.feedback) }
     }
+}
+
+fn cannot_start(helper: &Engine, role: Role) -> Ruling {
+    Verdict::JudgeError.because(match helper.unusable() {
+        Some(why) => format!("the {role} cannot start: {}", why.message),
+        None => format!("the {role} could not start: its build failed"),
+    })
 }

@@ -25,7 +25,7 @@ use crate::config::{
     EngineRef, Judging, Limits, MissingAnswerPolicy, Protocol, ResultJudging, Rules, StderrRule,
 };
 use crate::engine::{Call, Document, Engine, EngineCache, Execution, Executor, broken_limit};
-use crate::model::{ExpectedExit, Verdict};
+use crate::model::{ExpectedExit, Role, Verdict};
 use crate::os::{Ending, Stderr, Usage};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
@@ -39,16 +39,11 @@ const NEXT_PASS: &str = "nextpass.in";
 pub struct CaseJudge {
     pub engine: Arc<Engine>,
     pub rules: Arc<Rules>,
-    pub judging: Judging<Helper>,
-    pub validator: Option<Helper>,
+    pub judging: Judging<Arc<Engine>>,
+    pub validator: Option<Arc<Engine>>,
     /// Whether a case with no expected file is MISSING.
     pub answers: MissingAnswerPolicy,
-    /// If so, an engine that cannot start fails its cases and does not stop the run.
-    pub is_one_of_many: bool,
 }
-
-/// A checker, an interactor or a validator, or why it cannot start.
-pub type Helper = Result<Arc<Engine>, String>;
 
 /// What a program is given in one case, and how it must end.
 #[derive(Clone, Copy)]
@@ -87,12 +82,12 @@ impl CaseJudge {
         near: &Path,
         engines: &mut EngineCache,
     ) -> Result<Self> {
-        let mut helper = |named: &EngineRef, role: &'static str| match engines.engine(named, near) {
-            Err(Error::Failed(why)) => Ok(Err(format!("the {role} cannot start: {why}"))),
-            Ok(helper) if helper.solver().is_some() && role != "validator" => {
+        let mut helper = |named: &EngineRef, role| {
+            let helper = engines.engine(named, near)?;
+            if helper.solver().is_some() && role != Role::Validator {
                 fail!("the built-in {} cannot be the {role}", helper.name)
             }
-            other => other.map(Ok),
+            Ok(helper)
         };
         Ok(Self {
             engine,
@@ -100,11 +95,10 @@ impl CaseJudge {
             validator: rules
                 .validator
                 .as_ref()
-                .map(|named| helper(named, "validator"))
+                .map(|named| helper(named, Role::Validator))
                 .transpose()?,
             rules: rules.clone(),
             answers: MissingAnswerPolicy::Required,
-            is_one_of_many: false,
         })
     }
 
@@ -118,7 +112,7 @@ impl CaseJudge {
 
     /// The helpers that were found, and the engine.
     pub fn engines(&self) -> impl Iterator<Item = &Arc<Engine>> {
-        self.judging.programs().chain(&self.validator).flatten().chain([&self.engine])
+        self.judging.programs().chain(&self.validator).chain([&self.engine])
     }
 
     /// Why the input must not be run, if there is a validator and it does not accept it.
@@ -128,11 +122,14 @@ impl CaseJudge {
         input: &Document,
         cancel: &Cancel,
     ) -> Result<Option<Outcome>> {
-        let validator = match &self.validator {
-            None => return Ok(None),
-            Some(Ok(validator)) => validator,
-            Some(Err(why)) => return Ok(Some(Verdict::JudgeError.because(why).into())),
-        };
+        let Some(validator) = &self.validator else { return Ok(None) };
+        if let Some(why) = validator.unusable() {
+            return Ok(Some(
+                Verdict::JudgeError
+                    .because(format!("the validator cannot start: {}", why.message))
+                    .into(),
+            ));
+        }
         let call = Call::helper(validator, input, Vec::new(), &self.rules.limits);
         let Execution { record, output, failure, .. } = executor.call(&call, cancel)?;
         let (verdict, what) =
@@ -166,11 +163,7 @@ impl CaseJudge {
                 "{} could not start: {why}; if it is a script, check its #! line",
                 self.engine.name
             );
-            return if self.is_one_of_many {
-                Ok(Verdict::BuildFailed.because(why).into())
-            } else {
-                Err(Error::Failed(why))
-            };
+            return Err(Error::NotStarted(why));
         }
         let redacted = |text: &Content| {
             redact(text, &self.rules.redactions).context(|| "cannot redact an output")
@@ -181,7 +174,7 @@ impl CaseJudge {
                 record.stderr.start = redacted(&record.stderr.start)?;
             }
         }
-        let did_run = self.engine.build_log().is_none();
+        let did_run = self.engine.can_run();
         let mut outcome = Outcome {
             usage: did_run.then_some(record.usage),
             stderr: record.stderr,
@@ -223,9 +216,7 @@ impl CaseJudge {
     ) -> Result<Outcome> {
         let mut outcome = match answer.stdout {
             None => self.run(executor, question, cancel)?,
-            Some(expected)
-                if self.judging.uses_a_program() && self.engine.build_log().is_none() =>
-            {
+            Some(expected) if self.judging.uses_a_program() && self.engine.can_run() => {
                 self.judge_in_passes(executor, question, expected, cancel)?
             }
             Some(expected) => {

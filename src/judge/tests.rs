@@ -28,7 +28,6 @@ fn judged(files: &[(&str, &str)], adjust: impl FnOnce(&mut Case)) -> (Verdict, S
     let judge = CaseJudge {
         engine: Arc::new(Engine::in_process("echo", Arc::new(Echo))),
         rules: Rules::resolve(&[]).unwrap().into(),
-        is_one_of_many: false,
         judging: Judging::Comparison,
         validator: None,
         answers: MissingAnswerPolicy::Required,

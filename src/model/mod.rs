@@ -3,10 +3,12 @@
 mod case;
 mod comparison;
 mod mismatch;
+mod role;
 pub mod summary;
 mod verdict;
 
 pub use case::{Case, Expectation, ExpectedExit, ExpectedFile, JobId, ScorePart};
 pub use comparison::{CompareMode, Comparison, Dialect, Letters, Tolerance};
 pub use mismatch::{Mismatch, Row, RowKind, Span};
+pub use role::Role;
 pub use verdict::{Ruling, Verdict};

@@ -1,64 +1,46 @@
 //! Building many engines at once.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
+use super::jobs::Assignment;
 use super::{JobList, Observer, WorkerPool};
-use crate::engine::{EngineCache, Executor, NamedSource, build_alone};
-use crate::support::cancel::Cancel;
+use crate::engine::{EngineCache, Executor, NamedSource, Resolver, build_alone};
 use crate::support::error::Result;
 
 impl JobList {
-    /// The engines that have a job, and their checkers, each once.
-    pub fn programs(&self, engines: &EngineCache) -> Vec<Arc<NamedSource>> {
-        let mut seen = HashSet::new();
-        let used: HashSet<usize> = self.jobs.iter().map(|(_, index)| *index).collect();
+    /// The engines that have a job, and their checkers and validators.
+    pub fn programs(&self, engines: &mut EngineCache) -> Result<Vec<Arc<NamedSource>>> {
+        let used: BTreeSet<usize> = self.jobs.iter().map(|(_, index)| *index).collect();
         let mut programs = Vec::new();
-        for assignment in (0..self.assignments.len())
-            .filter(|index| used.contains(index))
-            .map(|index| &self.assignments[index])
+        for Assignment { engine, rules, folder, .. } in used.iter().map(|&at| &self.assignments[at])
         {
-            for helper in
-                assignment.rules.judging.programs().filter(|helper| seen.insert(&helper.text))
-            {
-                let source = NamedSource::resolve(
-                    helper,
-                    &assignment.folder,
-                    engines.settings(),
-                    engines.solvers(),
-                );
-                programs.extend(source.map(Arc::new));
+            for helper in rules.judging.programs().chain(&rules.validator) {
+                programs.push(engines.resolve(helper, folder)?);
             }
-            programs.extend(
-                assignment.engine.iter().filter(|engine| seen.insert(&engine.name)).cloned(),
-            );
+            programs.extend(engine.clone());
         }
-        programs
+        Ok(programs)
     }
 }
 
-/// Fills the cache. A program that cannot be built here is left for whoever asks for it, who knows
-/// whether that is an error.
+/// Fills the cache, but for programs with a build step of their own, which may be a shared one.
 pub fn build_in_parallel(
     mut programs: Vec<Arc<NamedSource>>,
     engines: &mut EngineCache,
     pool: &WorkerPool,
-    interrupt: &Cancel,
     observer: &mut dyn Observer,
 ) -> Result<()> {
-    programs.retain(|program| !program.source.has_own_build_step());
-    let settings = engines.settings();
-    let solvers = engines.solvers();
+    let mut seen = HashSet::new();
+    programs.retain(|program| !program.source.has_own_build_step() && seen.insert(program.id()));
+    let interrupt = engines.resolver().cancel;
     let cancel = interrupt.child();
-    let build = |_: &mut Executor, index: usize| {
-        Ok((index, build_alone(&programs[index], settings, solvers, &cancel).ok()))
-    };
+    let resolver = Resolver { cancel: &cancel, ..engines.resolver() };
+    let build = |_: &mut Executor, index: usize| build_alone(&programs[index], resolver);
     observer.begin("building", Some(programs.len() as u64));
-    pool.try_each(programs.len(), &cancel, build, |(index, engine)| {
+    pool.try_each(programs.len(), &cancel, build, |engine| {
         observer.advance(1);
-        if let Some(engine) = engine {
-            engines.add(&programs[index], engine);
-        }
+        engines.add(engine);
     })?;
     interrupt.check()
 }

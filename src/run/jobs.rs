@@ -1,12 +1,12 @@
 //! Which engine runs on which case. Nothing is built yet, so `list` and `--watch` can use this too.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::History;
 use crate::config::{EngineRef, MissingAnswerPolicy, Rules, Settings, Shard};
-use crate::engine::{NamedSource, Solvers};
+use crate::engine::{EngineCache, NamedSource, Resolver, Unusable, UnusableCause};
 use crate::judge::files_agree;
 use crate::model::Case;
 use crate::model::summary::{PackageReport, RunKind, ScoreGroup, ShardInfo};
@@ -40,65 +40,43 @@ pub struct Assignment {
     pub folder: PathBuf,
 }
 
-/// Finds what each engine's name stands for, once however many folders it serves.
-struct Resolver<'a> {
-    settings: &'a Settings,
-    solvers: &'a Solvers,
-    kind: RunKind,
-    known: HashMap<EngineRef, Arc<NamedSource>>,
-}
-
-impl Resolver<'_> {
-    fn engines_of(&mut self, group: &CaseGroup) -> Result<Vec<Arc<NamedSource>>> {
-        let mut named = group.rules.engines.clone();
-        if named.is_empty() {
-            let by_folder = default_engine(&group.folder, self.settings, self.solvers);
-            named.extend(by_folder.map(|engine| group.rules.invocation.engine(engine)));
-        }
-        let mut engines: Vec<Arc<NamedSource>> = Vec::new();
-        for mut engine in named {
-            if let Some(package) = &group.package {
-                engine = package.as_on_the_judge(engine);
-            }
-            let source = self.resolve(engine, &group.folder)?;
-            if engines.iter().all(|earlier| earlier.name != source.name) {
-                engines.push(source);
-            }
-        }
-        Ok(engines)
-    }
-
-    fn resolve(&mut self, engine: EngineRef, near: &Path) -> Result<Arc<NamedSource>> {
-        if let Some(known) = self.known.get(&engine).filter(|_| !engine.is_auto()) {
-            return Ok(known.clone());
-        }
-        let source = Arc::new(match self.kind {
-            RunKind::Single => NamedSource::resolve(&engine, near, self.settings, self.solvers)?,
-            _ => NamedSource::resolve_one_of_many(&engine, near, self.settings, self.solvers),
-        });
-        self.known.insert(engine, source.clone());
-        Ok(source)
-    }
-}
-
 impl JobList {
     /// Every job of the selected cases, whatever `--failed` and `--shard` say.
-    pub fn of(selected: SelectedCases, settings: &Settings, solvers: &Solvers) -> Result<Self> {
-        let has_many = selected.groups.iter().any(|group| group.rules.engines.len() > 1);
+    pub fn of(selected: SelectedCases, engines: &mut EngineCache) -> Result<Self> {
+        Self::with_engines(selected, |rules| rules.engines.clone(), engines)
+    }
+
+    /// Like [`Self::of`], with the engines that `choose` gives in place of those that the rules name.
+    pub fn with_engines(
+        selected: SelectedCases,
+        choose: impl Fn(&Rules) -> Vec<EngineRef>,
+        cache: &mut EngineCache,
+    ) -> Result<Self> {
+        let has_many = selected.groups.iter().any(|group| choose(&group.rules).len() > 1);
         Self::of_kind(
             if has_many { RunKind::Many } else { RunKind::Single },
             selected,
-            settings,
-            solvers,
+            choose,
+            cache,
         )
     }
 
-    pub fn of_kind(
+    /// Each of these solutions on each case.
+    pub fn to_verify(
+        selected: SelectedCases,
+        solutions: &[EngineRef],
+        cache: &mut EngineCache,
+    ) -> Result<Self> {
+        Self::of_kind(RunKind::Verify, selected, |_| solutions.to_vec(), cache)
+    }
+
+    fn of_kind(
         kind: RunKind,
         selected: SelectedCases,
-        settings: &Settings,
-        solvers: &Solvers,
+        choose: impl Fn(&Rules) -> Vec<EngineRef>,
+        cache: &mut EngineCache,
     ) -> Result<Self> {
+        let settings = cache.settings();
         let disagreements =
             selected.rival_answers.iter().filter_map(|rival| disagreement(rival, settings));
         let mut list = Self {
@@ -119,10 +97,9 @@ impl JobList {
             is_partial: selected.is_partial,
             ..Self::default()
         };
-        let mut resolver = Resolver { settings, solvers, kind, known: HashMap::new() };
         let mut side_files = selected.side_files;
         for mut group in selected.groups {
-            let engines = resolver.engines_of(&group)?;
+            let engines = list.engines_of(&group, choose(&group.rules), cache)?;
             let passes_arguments = engines.iter().any(|engine| engine.source.passes_arguments());
             group.read_directives(passes_arguments, &mut side_files, &settings.project)?;
             let drops_arguments = !passes_arguments && !group.rules.invocation.appends_arguments;
@@ -145,6 +122,40 @@ impl JobList {
         Ok(list)
     }
 
+    fn engines_of(
+        &self,
+        group: &CaseGroup,
+        mut named: Vec<EngineRef>,
+        cache: &mut EngineCache,
+    ) -> Result<Vec<Arc<NamedSource>>> {
+        let resolver = cache.resolver();
+        if named.is_empty() {
+            named.extend(default_engine(&group.folder, resolver));
+        }
+        let mut names = HashSet::new();
+        let mut engines = Vec::new();
+        for engine in named {
+            let engine = if self.kind.is_table() { resolver.by_path(engine) } else { engine };
+            let source = cache.resolve(&group.engine(engine), &group.folder)?;
+            self.check_usable(source.source.unusable())?;
+            if names.insert(source.name.clone()) {
+                engines.push(source);
+            }
+        }
+        Ok(engines)
+    }
+
+    /// In a table, an engine that cannot be used is a row like any other. A lone one ends the run,
+    /// unless it is `auto` that could not choose in one folder.
+    pub(super) fn check_usable(&self, unusable: Option<&Unusable>) -> Result<()> {
+        match unusable {
+            Some(why) if !self.kind.is_table() && why.cause != UnusableCause::Tie => {
+                Err(why.clone().into())
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// A job for each of the engines on each of the group's cases.
     fn add(&mut self, group: CaseGroup, engines: Vec<Arc<NamedSource>>) {
         let first = self.assignments.len();
@@ -165,8 +176,9 @@ impl JobList {
     }
 
     /// The jobs that the settings ask for.
-    pub fn select(settings: &Settings, solvers: &Solvers) -> Result<Self> {
-        let mut list = Self::of(SelectedCases::find(settings)?, settings, solvers)?;
+    pub fn select(engines: &mut EngineCache) -> Result<Self> {
+        let settings = engines.settings();
+        let mut list = Self::of(SelectedCases::find(settings)?, engines)?;
         if settings.selection.only_failed {
             list.keep_failed(&History::load(&settings.project)?)?;
         }
@@ -220,11 +232,10 @@ impl Assignment {
 }
 
 /// The engine of the cases in `folder` where none is named: the nearest folder with an engine's name.
-fn default_engine(folder: &Path, settings: &Settings, solvers: &Solvers) -> Option<EngineRef> {
-    let is_engine =
-        |name: &&str| settings.catalog.engines.contains_key(*name) || solvers.contains_key(*name);
-    let folder = settings.project.absolute(folder);
-    let name = folder.iter().rev().filter_map(|name| name.to_str()).find(is_engine)?;
+fn default_engine(folder: &Path, resolver: Resolver) -> Option<EngineRef> {
+    let folder = resolver.settings.project.absolute(folder);
+    let mut names = folder.iter().rev().filter_map(|name| name.to_str());
+    let name = names.find(|name| resolver.is_name(name))?;
     Some(name.to_owned().into())
 }
 

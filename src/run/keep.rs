@@ -16,16 +16,17 @@ const MOST_BYTES_A_STREAM: u64 = 8 << 20;
 
 pub struct FailureFiles<'a> {
     project: &'a Project,
+    by_engine: bool,
     count: AtomicUsize,
 }
 
 impl<'a> FailureFiles<'a> {
     /// Removes what the last run kept.
-    pub fn new(project: &'a Project) -> Self {
+    pub fn new(project: &'a Project, by_engine: bool) -> Self {
         if let Some(folder) = project.state_path(FOLDER) {
             let _ = os::files::remove_tree(&folder);
         }
-        Self { project, count: AtomicUsize::new(0) }
+        Self { project, by_engine, count: AtomicUsize::new(0) }
     }
 
     /// Returns the files' paths. They are a convenience, so one that cannot be written is left out.
@@ -45,7 +46,7 @@ impl<'a> FailureFiles<'a> {
 
     fn write(&self, job: &Job, extension: &str, text: &Content) -> Option<PathBuf> {
         let mut folder = self.project.writable_state_path(FOLDER).ok()?;
-        if job.judge.is_one_of_many {
+        if self.by_engine {
             folder = paths::path_under(&folder, Path::new(&job.judge.engine.name));
         }
         let path = paths::path_under(&folder, &job.case.input).with_added_extension(extension);

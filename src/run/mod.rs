@@ -11,19 +11,21 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::time::Instant;
 
-pub use builds::build_in_parallel;
-pub use history::History;
-pub use jobs::JobList;
 use keep::FailureFiles;
-pub use plan::{Job, RunPlan, no_engine_for};
-pub use pool::{Attempt, WorkerPool};
 
 use crate::config::{Settings, Verbosity};
 use crate::engine::Executor;
 use crate::judge::Outcome;
+use crate::model::Verdict;
 use crate::model::summary::{JobResult, RunKind, Summary};
 use crate::support::cancel::Cancel;
-use crate::support::error::Result;
+use crate::support::error::{Error, Result};
+
+pub use builds::build_in_parallel;
+pub use history::History;
+pub use jobs::JobList;
+pub use plan::{Job, RunPlan, no_engine_for};
+pub use pool::{Attempt, WorkerPool};
 
 /// With more jobs than this the tail is short anyway, and asking for every size would cost more.
 const SIZES_WORTH_ASKING: usize = 500;
@@ -75,7 +77,7 @@ pub fn run(
     interrupt: &Cancel,
     observer: &mut dyn Observer,
 ) -> Result<Summary> {
-    let keeper = FailureFiles::new(&settings.project);
+    let keeper = FailureFiles::new(&settings.project, plan.preamble.kind.is_table());
     let judge = |job: &Job, executor: &mut Executor, cancel: &Cancel| {
         let outcome = job.judge.judge_case(executor, &job.case, cancel)?;
         Ok(Outcome { kept: keeper.keep(job, &outcome), ..outcome })
@@ -98,7 +100,12 @@ pub fn run_with(
     let queue = queue(&plan.jobs, order, settings);
     let work = |executor: &mut Executor, turn: usize| {
         let job = &plan.jobs[queue[turn]];
-        let mut outcome = judge(job, executor, &cancel)?;
+        let mut outcome = match judge(job, executor, &cancel) {
+            Err(Error::NotStarted(why)) if plan.preamble.kind.is_table() => {
+                Verdict::BuildFailed.because(why).into()
+            }
+            outcome => outcome?,
+        };
         if settings.fail_fast && !outcome.ruling.verdict.is_pass() {
             cancel.request();
         }

@@ -34,33 +34,42 @@ pub struct RunPlan {
 
 impl RunPlan {
     /// Builds what the jobs need, and nothing else.
-    pub fn prepare(list: JobList, engines: &mut EngineCache) -> Result<Self> {
+    pub fn prepare(mut list: JobList, engines: &mut EngineCache) -> Result<Self> {
         let settings = engines.settings();
         let rerun_flags: Arc<str> = settings.rerun.text().into();
         let preamble = Summary {
             strict: settings.strict,
-            warnings: list.warnings,
-            shard: list.shard,
+            warnings: std::mem::take(&mut list.warnings),
+            shard: list.shard.take(),
             partial: list.is_partial,
             folder: Some(path_text(&place_in_checkout(settings.project.root()))),
             rerun_flags: Printable::of(&*rerun_flags),
             kind: list.kind,
-            score_groups: list.score_groups,
-            packages: list.packages,
+            score_groups: std::mem::take(&mut list.score_groups),
+            packages: std::mem::take(&mut list.packages),
             ..Summary::of(Vec::new())
         };
         let mut plan = Self { jobs: Vec::with_capacity(list.jobs.len()), preamble };
         let mut judges = HashMap::new();
-        for (case, index) in list.jobs {
+        for (case, index) in std::mem::take(&mut list.jobs) {
             let (judge, rerun_flags) = match judges.entry(index) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => {
-                    let judge =
-                        judge_for(&list.assignments[index], &case.input, list.kind, engines)?;
+                    let judge = judge_for(&list.assignments[index], &case.input, engines)?;
+                    list.check_usable(judge.engine.unusable())?;
+                    if let Some(why) = judge.engine.unusable() {
+                        let build = FailedBuild {
+                            engine: Printable::of(&judge.engine.name),
+                            log: vec![Printable::of(&why.message)],
+                        };
+                        if !plan.preamble.failed_builds.contains(&build) {
+                            plan.preamble.failed_builds.push(build);
+                        }
+                    }
                     judge.engines().for_each(|engine| plan.note_failed_build(engine));
                     let flags = match list.kind {
                         RunKind::Single => rerun_flags.clone(),
-                        _ => settings.rerun.with_engine(&judge.engine.name).text().into(),
+                        _ => settings.rerun.with_engine(judge.engine.spelling()).text().into(),
                     };
                     new.insert((Arc::new(judge), flags))
                 }
@@ -105,15 +114,12 @@ impl RunPlan {
 fn judge_for(
     assignment: &Assignment,
     input: &Path,
-    kind: RunKind,
     engines: &mut EngineCache,
 ) -> Result<CaseJudge> {
     let named = assignment.engine.as_ref().ok_or_else(|| no_engine_for(input))?;
-    let is_one_of_many = kind != RunKind::Single;
-    let engine =
-        if is_one_of_many { engines.build_one_of_many(named)? } else { engines.build(named)? };
+    let engine = engines.build(named)?;
     let judge = CaseJudge::new(engine, &assignment.rules, &assignment.folder, engines)?;
-    Ok(CaseJudge { answers: assignment.answers, is_one_of_many, ..judge })
+    Ok(CaseJudge { answers: assignment.answers, ..judge })
 }
 
 pub fn no_engine_for(subject: &Path) -> Error {

@@ -8,7 +8,6 @@ mod solutions;
 #[cfg(test)]
 mod tests;
 
-pub use discovery::listing::is_skipped_folder;
 pub use discovery::{RivalAnswer, has_case_name, is_case_file, is_declared_case_file};
 pub use package::{Margins, Package, PackageCase, ProbeKind, Validator};
 pub use selection::programs::programs_among;

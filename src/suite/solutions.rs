@@ -2,13 +2,14 @@
 
 use std::ops::RangeInclusive;
 
-use globset::{GlobBuilder, GlobSet};
+use globset::GlobBuilder;
 
-use super::discovery::listing::is_skipped_folder;
 use crate::config::{EngineRef, Expect, Settings, SolutionTable};
 use crate::model::Verdict::{self, *};
 use crate::support::error::{Error, Result, fail};
+use crate::support::globs::PathPattern;
 use crate::support::paths::{self, natural_key};
+use crate::support::search::is_skipped_folder;
 
 #[derive(Clone)]
 pub struct DeclaredSolution {
@@ -22,7 +23,7 @@ pub struct DeclaredSolution {
 #[derive(Clone, Default)]
 pub struct ExpectedVerdicts {
     /// The pattern of the cases that it is about, as written and as compiled. Absent for all.
-    pub cases: Option<(String, GlobSet)>,
+    pub cases: Option<(String, PathPattern)>,
     /// When absent, any verdict that is the engine's own doing.
     pub permitted: Option<Vec<Verdict>>,
     /// Some case must get one of these, unless there are none.
@@ -137,7 +138,7 @@ fn engines_of(table: &SolutionTable, settings: &Settings) -> Result<Vec<EngineRe
         })?
         .compile_matcher();
     let start = paths::resolve(folder, start);
-    let is_visible = |entry: &walkdir::DirEntry| !is_skipped_folder(entry.file_name());
+    let is_visible = |entry: &walkdir::DirEntry| !is_skipped_folder(entry.path());
     let entries =
         walkdir::WalkDir::new(&start).min_depth(1).into_iter().filter_entry(is_visible).flatten();
     let mut found = Vec::from_iter(

@@ -9,6 +9,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     Failed(String),
     NoCases(String),
+    /// The system would not start the engine under test. Among several, that fails only its own cases.
+    NotStarted(String),
     /// The work was called off, by a signal or because its result is no longer wanted.
     Cancelled,
 }
@@ -16,7 +18,9 @@ pub enum Error {
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Failed(message) | Self::NoCases(message) => f.write_str(message),
+            Self::Failed(message) | Self::NoCases(message) | Self::NotStarted(message) => {
+                f.write_str(message)
+            }
             Self::Cancelled => f.write_str("interrupted"),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use tempfile::NamedTempFile;
@@ -10,6 +10,7 @@ use tempfile::NamedTempFile;
 use super::cancel::Cancel;
 use super::error::{Context, Result};
 use super::paths::{self, folder_of};
+use super::search::files_under;
 
 const LOCK_POLL: Duration = Duration::from_millis(10);
 
@@ -80,26 +81,14 @@ pub fn lock(path: &Path, cancel: &Cancel) -> Result<File> {
     }
 }
 
-/// Every file at or under `root`, in a fixed order.
-pub fn files_under(root: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(root).follow_links(true).sort_by_file_name() {
-        let entry = entry.context(|| format!("cannot read {}", root.display()))?;
-        if entry.file_type().is_file() {
-            files.push(entry.into_path());
-        }
-    }
-    Ok(files)
-}
-
 /// The entries of a folder, or none if it cannot be read.
 pub fn entries_of(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
 /// Copies a file, or a folder with all that is in it.
-pub fn copy_tree(from: &Path, to: &Path) -> Result<()> {
-    for file in files_under(from)? {
+pub fn copy_tree(from: &Path, to: &Path, cancel: &Cancel) -> Result<()> {
+    for file in files_under(from, cancel)? {
         let copy = paths::resolve(to, file.strip_prefix(from).unwrap_or(&file));
         fs::create_dir_all(folder_of(&copy))
             .and_then(|()| fs::copy(&file, &copy))

@@ -1,18 +1,137 @@
-//! Patterns of paths.
+//! Patterns of paths, singly and in long lists.
 
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use aho_corasick::AhoCorasick;
 use globset::{GlobBuilder, GlobSet};
 
-/// Matches `lead` followed by `pattern`, and everything below what that matches.
-pub fn glob_with_contents(lead: &str, pattern: &str) -> Result<GlobSet, String> {
-    let core = pattern.trim_start_matches("./").trim_end_matches('/');
-    let glob = |ending| {
-        GlobBuilder::new(&format!("{lead}{core}{ending}"))
-            .literal_separator(true)
-            .empty_alternates(true)
-            .build()
-    };
-    let globs: Result<Vec<_>, _> = ["", "/**"].into_iter().map(glob).collect();
-    globs
-        .and_then(GlobSet::new)
-        .map_err(|error| format!("`{core}` is not a glob: {}", error.kind()))
+const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
+/// Matches some paths, and everything below them. `*` stays within a name.
+#[derive(Debug, Clone)]
+pub struct PathPattern {
+    /// Without a `./` before it or a `/` after it.
+    text: String,
+    globs: GlobSet,
+}
+
+impl PathPattern {
+    pub fn new(pattern: &str) -> Result<Self, String> {
+        Self::after("", pattern)
+    }
+
+    /// Like [`Self::new`], but a pattern without a `/` matches at any depth.
+    pub fn at_any_depth(pattern: &str) -> Result<Self, String> {
+        Self::after(if pattern.trim_end_matches('/').contains('/') { "" } else { "**/" }, pattern)
+    }
+
+    fn after(lead: &str, pattern: &str) -> Result<Self, String> {
+        let text = pattern.trim_start_matches("./").trim_end_matches('/');
+        let glob = |ending| {
+            GlobBuilder::new(&format!("{lead}{text}{ending}"))
+                .literal_separator(true)
+                .empty_alternates(true)
+                .build()
+        };
+        let globs: Result<Vec<_>, _> = ["", "/**"].into_iter().map(glob).collect();
+        let globs = globs
+            .and_then(GlobSet::new)
+            .map_err(|error| format!("`{text}` is not a glob: {}", error.kind()))?;
+        Ok(Self { text: text.into(), globs })
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn is_match(&self, path: impl AsRef<Path>) -> bool {
+        self.globs.is_match(path)
+    }
+
+    pub fn has_wildcards(&self) -> bool {
+        self.text.contains(WILDCARDS)
+    }
+
+    /// The names that come before the first one with a wildcard.
+    pub fn fixed_start(&self) -> PathBuf {
+        let names = Path::new(&self.text).iter();
+        names.take_while(|name| !name.to_string_lossy().contains(WILDCARDS)).collect()
+    }
+
+    /// Stretches of text that every matching path holds.
+    fn fixed_pieces(&self) -> impl Iterator<Item = &str> {
+        // Following classes and nested choices is not worth it, so all from the first on is dropped.
+        let plain = self.text.split(['[', '{', '\\']).next().unwrap_or_default();
+        // `**/` may stand for nothing, and its slash with it.
+        let pieces = plain.split(['*', '?']).map(|piece| piece.trim_matches('/'));
+        pieces.filter(|piece| !piece.is_empty())
+    }
+}
+
+/// Finds the patterns that match a path without trying every one. Each pattern is known by its
+/// rarest piece of fixed text, and is tried only on a path that holds that.
+#[derive(Default)]
+pub struct PatternList {
+    patterns: Vec<PathPattern>,
+    pieces: Option<AhoCorasick>,
+    /// For each piece, the place of its pattern.
+    owners: Vec<usize>,
+    without_a_piece: Vec<usize>,
+}
+
+impl PatternList {
+    pub fn new(patterns: Vec<PathPattern>) -> Self {
+        let mut counts: HashMap<&str, usize> = HashMap::new();
+        for piece in patterns.iter().flat_map(PathPattern::fixed_pieces) {
+            *counts.entry(piece).or_default() += 1;
+        }
+        let mut list = Self::default();
+        let mut pieces = Vec::new();
+        for (place, pattern) in patterns.iter().enumerate() {
+            match pattern.fixed_pieces().min_by_key(|piece| counts[piece]) {
+                Some(piece) => {
+                    pieces.push(piece);
+                    list.owners.push(place);
+                }
+                None => list.without_a_piece.push(place),
+            }
+        }
+        if !pieces.is_empty() {
+            let finder = AhoCorasick::new(pieces);
+            list.pieces = Some(finder.expect("patterns take far less than 4 GiB"));
+        }
+        Self { patterns, ..list }
+    }
+
+    pub fn get(&self, place: usize) -> &PathPattern {
+        &self.patterns[place]
+    }
+
+    /// The places of those that match, in order.
+    pub fn matching(&self, path: &Path) -> impl Iterator<Item = usize> {
+        let text = path.as_os_str().as_encoded_bytes();
+        let found = self.pieces.iter().flat_map(|pieces| pieces.find_overlapping_iter(text));
+        let mut places = Vec::from_iter(found.map(|piece| self.owners[piece.pattern()]));
+        places.extend(&self.without_a_piece);
+        places.sort();
+        places.dedup();
+        places.into_iter().filter(move |&place| self.patterns[place].is_match(path))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_finds_just_what_trying_every_pattern_would() {
+        let texts = ["a", "./a", "a/**/b", "**/b", "*.in", "a/b?", "{a,c}/b", "*", "[ab]/x", "ab"];
+        let patterns = texts.map(|text| PathPattern::at_any_depth(text).unwrap());
+        let list = PatternList::new(patterns.to_vec());
+        for path in ["a", "b", "a/b", "c/b/1.in", "x/a/bb", "a/bb", "b/x", "ab/a"].map(Path::new) {
+            let expected = (0..patterns.len()).filter(|&place| patterns[place].is_match(path));
+            assert_eq!(Vec::from_iter(list.matching(path)), Vec::from_iter(expected), "{path:?}");
+        }
+    }
 }

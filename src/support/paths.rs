@@ -37,6 +37,19 @@ pub fn resolve(folder: &Path, path: impl AsRef<Path>) -> PathBuf {
     tidy(&folder.join(path))
 }
 
+/// An absolute path with no link among its folders. Its last name is kept, and need not exist.
+pub fn real_place(path: &Path) -> PathBuf {
+    match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) => real_path(folder).join(name),
+        _ => path.to_owned(),
+    }
+}
+
+/// Where an absolute path really leads, as far as it exists.
+pub fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| real_place(path))
+}
+
 /// Where a copy of `path` goes under `folder`, keeping as much of the path as stays inside it.
 pub fn path_under(folder: &Path, path: &Path) -> PathBuf {
     let mut inside = folder.to_owned();

@@ -214,7 +214,11 @@ impl<'a> Blesser<'a> {
         let mut links = self.links.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(backups) = &self.backups {
             self.project.writable_state_path("replaced")?;
-            files::copy_tree(path, &paths::path_under(backups, &self.project.relative(path)))?;
+            files::copy_tree(
+                path,
+                &paths::path_under(backups, &self.project.relative(path)),
+                &self.cancel,
+            )?;
         }
         let cannot_read = || format!("cannot read {}", path.display());
         let target = path.canonicalize().context(cannot_read)?;

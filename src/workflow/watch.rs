@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crate::config::{CONFIG_NAMES, Flags, Settings};
-use crate::engine::{CodeFiles, Dependencies, NamedSource, Solvers};
+use crate::engine::{CodeFiles, Dependencies, EngineCache, Resolver, Solvers};
 use crate::os::files::{Stamp, is_executable, is_own_output};
 use crate::run::JobList;
 use crate::suite::SelectedCases;
@@ -26,6 +26,7 @@ pub struct Watcher<'a> {
     pub project: &'a Project,
     pub flags: &'a Flags,
     pub solvers: &'a Solvers,
+    pub interrupt: &'a Cancel,
     /// What the engines of the last run were made from.
     pub dependencies: Vec<Dependencies>,
 }
@@ -63,7 +64,6 @@ impl Watcher<'_> {
         &self,
         before: &Snapshot,
         run_began: &Stamp,
-        interrupt: &Cancel,
         announce: impl FnOnce(),
     ) -> Result<Snapshot> {
         let after_run = self.snapshot();
@@ -82,17 +82,17 @@ impl Watcher<'_> {
             }
             previous = Some(now);
             let pause = if has_changed { POLL } else { POLL.max(began.elapsed() * REST_PER_LOOK) };
-            let rest = interrupt.child_for(pause);
+            let rest = self.interrupt.child_for(pause);
             while !rest.is_set() {
                 std::thread::sleep(CANCEL_POLL);
             }
-            interrupt.check()?;
+            self.interrupt.check()?;
         }
     }
 
     fn add_dependencies(&self, snapshot: &mut Snapshot, code: &CodeFiles) {
         for dependencies in &self.dependencies {
-            for path in dependencies.list().files {
+            for path in dependencies.list(self.interrupt).files {
                 let is_code = code.contains(&path);
                 if dependencies.known.contains(&path) && (is_code || is_executable(&path)) {
                     snapshot.add_edited(path);
@@ -112,15 +112,11 @@ impl Watcher<'_> {
         for package in &selected.packages {
             package.settings_files().for_each(|path| snapshot.add_edited(path));
         }
-        let list = JobList::of(selected, settings, self.solvers)?;
-        for assignment in &list.assignments {
-            let helpers = assignment.rules.judging.programs().chain(&assignment.rules.validator);
-            let resolve = |helper| {
-                NamedSource::resolve(helper, &assignment.folder, settings, self.solvers).ok()
-            };
-            for named in helpers.filter_map(resolve).chain(assignment.engine.as_deref().cloned()) {
-                named.source.main_file().into_iter().for_each(|path| snapshot.add_nearby(path));
-            }
+        let resolver = Resolver { settings, solvers: self.solvers, cancel: self.interrupt };
+        let mut engines = EngineCache::new(resolver, Box::new(|_| {}));
+        let list = JobList::of(selected, &mut engines)?;
+        for named in list.programs(&mut engines)? {
+            named.source.main_file().into_iter().for_each(|path| snapshot.add_nearby(path));
         }
         for cases in list.jobs.chunk_by(|a, b| a.0 == b.0) {
             let (case, _) = &cases[0];

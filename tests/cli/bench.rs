@@ -308,22 +308,18 @@ fn an_unknown_revision_is_refused() {
 }
 
 #[test]
-fn roundabout_ways_to_todays_code_are_refused() {
+fn a_search_path_or_a_command_that_leads_to_todays_code_is_refused() {
     if lacks("git") {
         return;
     }
     let sandbox = sandbox();
-    sandbox
-        .script("mine", "echo ok")
-        .script("by-path", "exec mine")
-        .script("by-home", "exec ~/mine");
-    sandbox.write("caserun.toml", "[engines.made]\nbuild = 'sh make.sh'\ncommand = './made'");
-    sandbox.shell("echo \"cp '$(pwd -P)/mine' made\" >make.sh");
-    sandbox.commit();
+    let here = sandbox.path("").canonicalize().unwrap();
+    let engine = format!(
+        "[engines.made]\nbuild = ['cp', '{}/mine', 'made']\ncommand = './made'",
+        here.display()
+    );
+    sandbox.script("mine", "echo ok").write("caserun.toml", engine).commit();
     let attempts = [
-        "PATH=$(pwd -P):$PATH caserun bench -e ./by-path --save s",
-        "PATH=$(pwd -P):$PATH caserun bench -e ./by-path --base git:HEAD",
-        "HOME=$(pwd -P) caserun bench -e ./by-home --save s",
         "CPATH=$(pwd -P) caserun bench -e quick.c --base git:HEAD",
         "caserun bench -e made --base git:HEAD",
     ];

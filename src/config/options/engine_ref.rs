@@ -1,9 +1,12 @@
 //! An engine as an option names it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize, Serializer};
 
+use crate::support::paths;
 use crate::support::project::Project;
 use crate::support::text::path_text;
 
@@ -13,11 +16,18 @@ use crate::support::text::path_text;
 pub struct EngineRef {
     pub text: String,
     pub folder: PathBuf,
+    /// Whether the text is known to be a path, and so is never taken for a name or a command.
+    pub is_path: bool,
+    /// For a package's own program, which may be built from a copy with these filled in.
+    pub constants: Option<Constants>,
     /// Whether a command in it is shell code.
     pub through_shell: bool,
     pub variant: Option<LanguageVariant>,
     pub build: BuildOptions,
 }
+
+/// The value of each `{{name}}` in a package's sources.
+pub type Constants = Arc<BTreeMap<String, String>>;
 
 /// How a package wants a language's usual commands changed for one of its sources.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -33,6 +43,8 @@ impl From<String> for EngineRef {
         Self {
             text,
             folder: ".".into(),
+            is_path: false,
+            constants: None,
             through_shell: false,
             variant: None,
             build: BuildOptions::PLAIN,
@@ -49,11 +61,17 @@ pub enum EarlierVersion<'a> {
 impl EngineRef {
     /// The file or folder at this absolute path, under its path from the project's root.
     pub fn of_path(path: &Path, project: &Project) -> Self {
-        Self { folder: project.root().into(), ..path_text(&project.relative(path)).into() }
+        let text = path_text(&project.relative(path));
+        Self { folder: project.root().into(), is_path: true, ..text.into() }
+    }
+
+    /// Where its text leads, if that is a path.
+    pub fn path(&self) -> PathBuf {
+        paths::resolve(&self.folder, &self.text)
     }
 
     pub fn is_auto(&self) -> bool {
-        self.text.trim() == "auto"
+        !self.is_path && self.text.trim() == "auto"
     }
 
     pub fn earlier_version(&self) -> Option<EarlierVersion<'_>> {
@@ -66,7 +84,7 @@ impl EngineRef {
 }
 
 /// How a source's usual build is changed.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct BuildOptions {
     pub is_debug: bool,
     pub flags: Vec<String>,
@@ -78,6 +96,8 @@ impl BuildOptions {
 
 impl Serialize for EngineRef {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.text)
+        // A bare word could be taken for a built-in, or for a program on PATH.
+        let lead = if self.is_path && !self.text.contains(['/', '.']) { "./" } else { "" };
+        serializer.serialize_str(&format!("{lead}{}", self.text))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::layers::Layers;
 use crate::config::options::engine_ref::EngineRef;
+use crate::model::Role;
 use crate::support::error::Result;
 
 /// How an output gets its verdict. `Program` is a program's name here, and later the built program.
@@ -50,20 +51,20 @@ impl<Program> Judging<Program> {
     /// `convert` also gets each program's role, for messages.
     pub fn try_map<Other>(
         &self,
-        mut convert: impl FnMut(&Program, &'static str) -> Result<Other>,
+        mut convert: impl FnMut(&Program, Role) -> Result<Other>,
     ) -> Result<Judging<Other>> {
         Ok(match self {
             Self::Comparison => Judging::Comparison,
-            Self::Checker(checker) => Judging::Checker(convert(checker, "checker")?),
+            Self::Checker(checker) => Judging::Checker(convert(checker, Role::Checker)?),
             Self::Interactor(interactor, result) => {
                 let result = match result {
                     ResultJudging::Checker(checker) => {
-                        ResultJudging::Checker(convert(checker, "checker")?)
+                        ResultJudging::Checker(convert(checker, Role::Checker)?)
                     }
                     ResultJudging::Comparison => ResultJudging::Comparison,
                     ResultJudging::Warning => ResultJudging::Warning,
                 };
-                Judging::Interactor(convert(interactor, "interactor")?, result)
+                Judging::Interactor(convert(interactor, Role::Interactor)?, result)
             }
         })
     }

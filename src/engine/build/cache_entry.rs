@@ -18,6 +18,7 @@ use crate::support::digest::digest;
 use crate::support::error::{Context, Result};
 use crate::support::files;
 use crate::support::project::Project;
+use crate::support::search::files_under;
 
 const UNUSED_LIFETIME: Duration = Duration::from_secs(14 * 24 * 3600);
 const SUPERSEDED_LIFETIME: Duration = Duration::from_secs(24 * 3600);
@@ -28,6 +29,7 @@ pub struct CacheEntry {
     key: String,
     /// Stands in for the cache in a read-only checkout.
     pub temporary: Option<Arc<TempDir>>,
+    cancel: Cancel,
     _lock: File,
 }
 
@@ -52,14 +54,25 @@ impl CacheEntry {
             }
         };
         let _lock = files::lock(&root.join(format!("{key}.lock")), cancel)?;
-        Ok(Self { root, key: key.into(), temporary, _lock })
+        Ok(Self { root, key: key.into(), temporary, cancel: cancel.clone(), _lock })
     }
 
     /// The latest build's folder and the note that was kept with it, unless it has been damaged.
     pub fn kept<Note: DeserializeOwned>(&self) -> Option<(PathBuf, Note)> {
         let record: Record<Note> = serde_json::from_slice(&fs::read(self.record()).ok()?).ok()?;
         let folder = self.root.join(record.folder_name);
-        (contents_of(&folder).ok()? == record.contents).then_some((folder, record.note))
+        (contents_of(&folder, &self.cancel).ok()? == record.contents)
+            .then_some((folder, record.note))
+    }
+
+    /// The folder of something that depends on the key alone. `fill` makes it if need be.
+    pub fn kept_or_made(&self, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+        if let Some((folder, ())) = self.kept() {
+            return Ok(folder);
+        }
+        let folder = self.new_folder()?;
+        fill(&folder)?;
+        self.keep(&folder, ()).map(|()| folder)
     }
 
     /// An empty folder to build in.
@@ -78,7 +91,7 @@ impl CacheEntry {
 
     pub fn keep(&self, folder: &Path, note: impl Serialize) -> Result<()> {
         let folder_name = folder.file_name().unwrap_or_default().into();
-        let record = Record { folder_name, contents: contents_of(folder)?, note };
+        let record = Record { folder_name, contents: contents_of(folder, &self.cancel)?, note };
         // JSON cannot hold a path that is not UTF-8, so such a build is made again each time.
         let Ok(json) = serde_json::to_vec(&record) else { return Ok(()) };
         os::files::replace(&self.record(), &|out| out.write_all(&json))
@@ -108,11 +121,12 @@ impl CacheEntry {
     }
 }
 
-fn contents_of(folder: &Path) -> Result<String> {
+fn contents_of(folder: &Path, cancel: &Cancel) -> Result<String> {
     let mut parts = Vec::new();
-    for file in files::files_under(folder)? {
+    for file in files_under(folder, cancel)? {
         let name = file.strip_prefix(folder).unwrap_or(&file);
-        parts.push(format!("{name:?} {}", os::files::is_executable(&file)).into_bytes());
+        parts.push(name.as_os_str().as_encoded_bytes().to_vec());
+        parts.push(vec![u8::from(os::files::is_executable(&file))]);
         parts.push(fs::read(&file).context(|| format!("cannot read {}", file.display()))?);
     }
     Ok(digest(parts))

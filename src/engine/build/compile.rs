@@ -10,14 +10,16 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::cache_entry::CacheEntry;
-use super::fingerprint::{Fingerprint, SearchPlaces};
-use super::toolchain::{self, BUILD_VARIABLES, FilesRead, LINKER_FLAG, Toolchain};
-use super::{Builder, Step, StepOutput, find_tool, precompiled};
+use super::fingerprint::Fingerprint;
+use super::lookups::{Lookups, SearchPlaces};
+use super::precompiled::PrecompiledHeader;
+use super::steps::{Step, StepOutput, StepRunner, find_tool};
+use super::toolchain::{self, BUILD_VARIABLES, FilesRead, Toolchain};
 use crate::config::Settings;
 use crate::engine::command::dependencies::{self, Dependencies, Surroundings};
 use crate::engine::command::placeholders::fill;
-use crate::engine::source::SourceFile;
 use crate::engine::source::java::JavaSource;
+use crate::engine::source::parts::SourceFile;
 use crate::os;
 use crate::os::files::Stamp;
 use crate::support::digest::digest;
@@ -57,24 +59,24 @@ pub struct Compilation<'a> {
 }
 
 impl Compilation<'_> {
-    pub fn run(&self, builder: &mut Builder) -> Result<Compiled> {
-        let compiler = self.compiler_identity(builder)?;
+    pub fn run(&self, steps: &mut StepRunner) -> Result<Compiled> {
+        let compiler = self.compiler_identity(steps)?;
         let entry =
-            CacheEntry::open(&self.cache_key(&compiler), &self.settings.project, builder.cancel)?;
+            CacheEntry::open(&self.cache_key(&compiler), &self.settings.project, steps.cancel)?;
         let temporary_folder = entry.temporary.clone();
         if let Some((folder, note)) = entry.kept::<Note>() {
             let dependencies = self.dependencies(&note.reported, note.is_report_complete);
-            if note.fingerprint.still_holds(&dependencies, &self.search_places()) {
+            if note.fingerprint.still_holds(&dependencies, &self.search_places(), steps.cancel) {
                 return Ok(Compiled { outcome: Ok(folder), dependencies, temporary_folder });
             }
         }
-        (builder.announce)(&format!("building {}", self.name));
-        let headers = precompiled::folder_for(self, &compiler, builder)?;
+        (steps.announce)(&format!("building {}", self.name));
+        let header = PrecompiledHeader::find(self.source, self.text, &compiler, steps);
         let folder = entry.new_folder()?;
         let notes = os::files::scratch_folder()?;
         std::thread::sleep(FILE_CLOCK_STEP);
         let began = Stamp::now()?;
-        let (output, read) = self.compile(builder, &folder, notes.path(), headers)?;
+        let (output, read) = self.compile(steps, &folder, notes.path(), header)?;
         let reported = self.users_files(&read, [&folder, notes.path()]);
         if let Some(log) = output.failure_log(self.folder()) {
             let _ = os::files::remove_tree(&folder);
@@ -87,7 +89,7 @@ impl Compilation<'_> {
         }
         let warnings = self.with_real_name(output.log(self.folder()), &folder);
         if !warnings.is_empty() {
-            (builder.announce)(
+            (steps.announce)(
                 &warnings
                     .iter()
                     .fold("the compiler said:".to_owned(), |text, line| text + "\n" + line),
@@ -95,7 +97,8 @@ impl Compilation<'_> {
         }
         let dependencies = self.dependencies(&reported, read.is_complete);
         let places = self.search_places();
-        let fingerprint = Fingerprint::take(&dependencies, &places, &read.variables, &began);
+        let lookups = self.lookups(&dependencies, read.variables, steps)?;
+        let fingerprint = Fingerprint::take(&dependencies, &places, lookups, &began, steps.cancel);
         // The key was made from the text as it was read before the build began.
         let is_same_text = encoding::read(&self.source.path).is_ok_and(|now| now == self.text);
         if let Some(fingerprint) = fingerprint.filter(|_| is_same_text) {
@@ -137,35 +140,36 @@ impl Compilation<'_> {
 
     /// Covers all that is known before the build: the source, the command and the compiler.
     fn cache_key(&self, compiler: &str) -> String {
-        let variables = BUILD_VARIABLES.map(std::env::var_os);
-        let setting = (
-            &self.source.path,
-            &self.source.others,
-            self.folder(),
-            self.command(),
-            compiler,
-            variables,
-        );
-        digest([format!("{setting:?}").as_bytes(), self.text])
+        let sources = [&self.source.path].into_iter().chain(&self.source.others);
+        let variables = BUILD_VARIABLES.map(|name| std::env::var_os(name).unwrap_or_default());
+        let parts = [
+            digest(sources.map(|path| path.as_os_str().as_encoded_bytes())),
+            digest([self.text, self.folder().as_os_str().as_encoded_bytes()]),
+            digest(self.command()),
+            digest(variables.map(OsString::into_encoded_bytes)),
+            compiler.to_owned(),
+        ];
+        digest(parts)
     }
 
     /// A digest of the compiler's path, its file and its version.
-    fn compiler_identity(&self, builder: &mut Builder) -> Result<String> {
+    fn compiler_identity(&self, steps: &mut StepRunner) -> Result<String> {
         let compiler = find_tool(self.command()[0].as_ref(), self.folder(), self.name)?;
-        let file = compiler.metadata().map(|found| (found.len(), found.modified().ok())).ok();
+        let size_and_time = compiler.metadata().map(|found| (found.len(), found.modified().ok()));
+        let stamp = serde_json::to_vec(&size_and_time.ok()).unwrap_or_default();
         let version = match &self.source.language.version[..] {
             [] => Vec::new(),
-            command => builder.run_once(command, self.folder(), self.name)?.printed,
+            command => steps.run_once(command, self.folder(), self.name)?.printed,
         };
-        Ok(digest([format!("{compiler:?} {file:?}").as_bytes(), &version]))
+        Ok(digest([compiler.as_os_str().as_encoded_bytes(), &stamp, &version]))
     }
 
     fn compile(
         &self,
-        builder: &mut Builder,
+        steps: &mut StepRunner,
         folder: &Path,
         notes: &Path,
-        headers: Option<PathBuf>,
+        header: Option<PrecompiledHeader>,
     ) -> Result<(StepOutput, FilesRead)> {
         let mut values = [self.source_placeholders(), self.build_placeholders(folder)].concat();
         if self.uses("{class_source}") {
@@ -182,24 +186,31 @@ impl Compilation<'_> {
                 plain.extend(self.source.others.iter().map(OsString::from));
             }
         }
-        plain.extend(headers.into_iter().flat_map(|headers| ["-I".into(), headers.into()]));
         let mut env = toolchain::listening_variables(notes);
         // The compiler's temporary files then lie in a known place, and are not taken for inputs.
         env.push(("TMPDIR".into(), notes.into()));
         let mut run = |argv| {
-            builder.run(Step { argv, folder: self.folder(), env: env.clone(), engine: self.name })
+            steps.run(Step { argv, folder: self.folder(), env: env.clone(), engine: self.name })
         };
-        let mut output = run([plain.clone(), toolchain.flags(notes)].concat())?;
-        if !output.is_success() && String::from_utf8_lossy(&output.printed).contains(LINKER_FLAG) {
+        let mut helping_flags = toolchain.flags(notes);
+        helping_flags
+            .extend(header.iter().flat_map(|header| ["-I".into(), header.folder.clone().into()]));
+        let mut output = run([&plain[..], &helping_flags].concat())?;
+        // Our own flags must never be why a build fails, so it is the plain build that decides.
+        if !output.is_success() && !helping_flags.is_empty() {
             output = run(plain.clone())?;
         }
-        let read = match toolchain.query(&self.source.path).filter(|_| output.is_success()) {
+        let mut read = match toolchain.query(&self.source.path).filter(|_| output.is_success()) {
             Some(arguments) => {
                 let answer = run([plain[..1].to_vec(), arguments].concat())?;
                 toolchain.files_read(notes, if answer.is_success() { &answer.printed } else { b"" })
             }
             None => toolchain.files_read(notes, &output.printed),
         };
+        if let Some(PrecompiledHeader { folder, made_from }) = header {
+            read.files.retain(|path| !path.starts_with(&folder));
+            read.files.extend(made_from);
+        }
         output.printed = toolchain.messages(&output.printed);
         Ok((output, read))
     }
@@ -237,6 +248,25 @@ impl Compilation<'_> {
             Surroundings::of(self.search_places().folders, self.folder(), &self.settings.catalog)
         });
         Dependencies { known, declared: self.source.declared(), surroundings }
+    }
+
+    fn lookups(
+        &self,
+        dependencies: &Dependencies,
+        variables: Vec<String>,
+        steps: &mut StepRunner,
+    ) -> Result<Lookups> {
+        let compiler = &self.command()[0];
+        let toolchain = Toolchain::of(compiler);
+        let mut lookups = Lookups { variables, ..Lookups::default() };
+        if let Some(query) = toolchain.search_path_query(compiler) {
+            let answer = steps.run_once(&query, self.folder(), self.name)?;
+            lookups.system_folders = toolchain::search_path(&answer.printed);
+            lookups.add_tested_headers(&dependencies.known);
+        }
+        // A new class in the source's own package hides one that a wildcard imports.
+        lookups.extension = (toolchain == Toolchain::Javac).then(|| "java".into());
+        Ok(lookups)
     }
 
     fn search_places(&self) -> SearchPlaces<'_> {

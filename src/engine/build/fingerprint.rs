@@ -1,15 +1,15 @@
 //! What a build's inputs were like when it was made, to tell whether it is still good.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::ffi::OsStr;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::lookups::{Lookups, SearchPlaces};
 use crate::engine::command::dependencies::Dependencies;
 use crate::os::files::Stamp;
+use crate::support::cancel::Cancel;
 use crate::support::digest::digest;
-use crate::support::{files, paths};
 
 /// A larger input is known by its stamp alone.
 const LARGEST_READ: u64 = 16 << 20;
@@ -17,9 +17,11 @@ const LARGEST_READ: u64 = 16 << 20;
 #[derive(Serialize, Deserialize)]
 pub struct Fingerprint {
     files: BTreeMap<PathBuf, FileState>,
-    /// A digest of the names that could be found in place of an input.
-    rivals: String,
-    variables: BTreeMap<String, Option<String>>,
+    lookups: Lookups,
+    /// A digest of the paths that the build would find if it looked again.
+    findable: String,
+    /// The value of each of the variables among the lookups.
+    variables: Vec<Option<String>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -29,22 +31,17 @@ struct FileState {
     digest: Option<String>,
 }
 
-/// The places where a build looks for files by name.
-pub struct SearchPlaces<'a> {
-    pub source: &'a Path,
-    pub folders: Vec<PathBuf>,
-}
-
 impl Fingerprint {
     /// `None` if the build cannot be trusted later: an input was touched since `began`, has gone,
     /// or may have been missed.
     pub fn take(
         dependencies: &Dependencies,
         places: &SearchPlaces,
-        variables: &[String],
+        lookups: Lookups,
         began: &Stamp,
+        cancel: &Cancel,
     ) -> Option<Self> {
-        let listed = Some(dependencies.list()).filter(|listed| listed.is_complete)?;
+        let listed = Some(dependencies.list(cancel)).filter(|listed| listed.is_complete)?;
         let mut files = BTreeMap::new();
         for path in listed.files {
             // The stamp is read second, so that an edit while the file is read shows in it.
@@ -52,13 +49,27 @@ impl Fingerprint {
             let stamp = Stamp::of(&path).filter(|stamp| stamp.is_older_than(began))?;
             files.insert(path, FileState { stamp, digest });
         }
-        let variables = variables.iter().map(|name| (name.clone(), std::env::var(name).ok()));
-        let rivals = rivals(&dependencies.known, places);
-        Some(Self { files, rivals, variables: variables.collect() })
+        let findable = lookups.findable(&dependencies.known, places);
+        let is_new =
+            |path: &PathBuf| Stamp::of(path).is_some_and(|stamp| !stamp.is_older_than(began));
+        if findable.iter().any(is_new) {
+            return None;
+        }
+        Some(Self {
+            files,
+            findable: digest_of_paths(&findable),
+            variables: lookups.values(),
+            lookups,
+        })
     }
 
-    pub fn still_holds(&self, dependencies: &Dependencies, places: &SearchPlaces) -> bool {
-        let listed = dependencies.list();
+    pub fn still_holds(
+        &self,
+        dependencies: &Dependencies,
+        places: &SearchPlaces,
+        cancel: &Cancel,
+    ) -> bool {
+        let listed = dependencies.list(cancel);
         let is_unchanged = |(path, state): (&PathBuf, &FileState)| {
             Stamp::of(path).as_ref() == Some(&state.stamp)
                 || state.digest.is_some() && digest_of(path) == state.digest
@@ -66,8 +77,8 @@ impl Fingerprint {
         listed.is_complete
             && listed.files.iter().eq(self.files.keys())
             && self.files.iter().all(is_unchanged)
-            && self.variables.iter().all(|(name, value)| std::env::var(name).ok() == *value)
-            && self.rivals == rivals(&dependencies.known, places)
+            && self.variables == self.lookups.values()
+            && self.findable == digest_of_paths(&self.lookups.findable(&dependencies.known, places))
     }
 }
 
@@ -76,26 +87,6 @@ fn digest_of(path: &Path) -> Option<String> {
     std::fs::read(path).ok().map(|bytes| digest([bytes]))
 }
 
-/// A toolchain says what it found, but not where it looked in vain. A new file there may hide one
-/// that was used, join a Go package, or answer `__has_include`. Such a file has the name or the
-/// extension of something that was read.
-fn rivals(inputs: &BTreeSet<PathBuf>, places: &SearchPlaces) -> String {
-    let imported = || inputs.iter().filter(|input| *input != places.source);
-    let names: HashSet<&OsStr> = imported().flat_map(|input| input.iter()).collect();
-    let extensions: HashSet<&OsStr> = imported().filter_map(|input| input.extension()).collect();
-    let mut folders: BTreeSet<&Path> = places.folders.iter().map(PathBuf::as_path).collect();
-    let local =
-        inputs.iter().filter(|input| places.folders.iter().any(|folder| input.starts_with(folder)));
-    folders.extend(local.map(|input| paths::folder_of(input)));
-    let mut found = BTreeSet::new();
-    for folder in folders {
-        for entry in files::entries_of(folder) {
-            let path = entry.path();
-            let is_alike = path.extension().is_some_and(|extension| extensions.contains(extension));
-            if is_alike || names.contains(&*entry.file_name()) {
-                found.insert(path);
-            }
-        }
-    }
-    digest(found.iter().map(|path| path.as_os_str().as_encoded_bytes()))
+fn digest_of_paths(paths: &BTreeSet<PathBuf>) -> String {
+    digest(paths.iter().map(|path| path.as_os_str().as_encoded_bytes()))
 }

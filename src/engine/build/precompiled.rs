@@ -2,8 +2,10 @@
 //!
 //! That takes longer than a plain build, so it is done only once a source is built for a second
 //! time, which shows that somebody is editing it. GCC checks a precompiled header against each
-//! build's flags, and reads the real one if they differ.
+//! build's flags, and reads the real one if they differ. It is only ever a help: a build that
+//! fails with it is made again without it.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,17 +13,22 @@ use std::time::SystemTime;
 
 use regex::bytes::Regex;
 
-use super::compile::Compilation;
-use super::{Builder, Step};
+use super::steps::{Step, StepRunner};
+use super::toolchain::{self, Toolchain};
+use crate::engine::source::parts::SourceFile;
 use crate::os;
+use crate::os::files::Stamp;
 use crate::support::digest::digest;
-use crate::support::error::Result;
-use crate::support::files;
+use crate::support::{files, paths};
 
 /// Each takes 100 to 200 MB.
 const MOST_HEADERS: usize = 3;
 const MOST_MARKS: usize = 1000;
-const HEADER: &str = "bits/stdc++.h.gch";
+const PRECOMPILED: &str = "bits/stdc++.h.gch";
+/// GCC opens this in place of the precompiled one if the flags differ, or on a second `#include`.
+const FORWARDER: &str = "bits/stdc++.h";
+/// The stamps of the precompiled header, and of all that it was made from.
+const STAMPS: &str = "stamps.json";
 /// Nothing but comments may come first, since a macro or a pragma would change what the header means.
 const STARTS_WITH_THE_HEADER: &str =
     r"(?s-u)\A(\s|//[^\n\\]*\n|/\*([^*]|\*+[^*/])*\*+/)*#\s*include\s*<bits/stdc\+\+\.h>";
@@ -29,79 +36,106 @@ const STARTS_WITH_THE_HEADER: &str =
 const SEARCH_FLAGS: [&str; 4] = ["-I", "-i", "--include", "-nostdinc"];
 const SEARCH_VARIABLES: [&str; 2] = ["CPATH", "CPLUS_INCLUDE_PATH"];
 
-/// A folder to add to the compiler's search path, if one is ready or worth making. `compiler`
-/// tells this compiler from any other.
-pub fn folder_for(
-    compilation: &Compilation,
-    compiler: &str,
-    builder: &mut Builder,
-) -> Result<Option<PathBuf>> {
-    let Some(command) = header_command(compilation) else { return Ok(None) };
-    let Some(cache) = os::files::user_cache_folder().map(|folder| folder.join("caserun")) else {
-        return Ok(None);
-    };
-    let folder = cache.join("headers").join(digest([compiler, &command.join(" ")]));
-    if !folder.join(HEADER).exists() {
-        let mark = cache.join("seen").join(digest([compilation
-            .source
-            .path
-            .as_os_str()
-            .as_encoded_bytes()]));
-        if !mark.exists() {
-            let _ = files::create(&mark, &|_| Ok(()));
-            keep_newest(&cache.join("seen"), MOST_MARKS);
-            return Ok(None);
-        }
-        if std::env::var_os("CI").is_some() || !precompile(command, &folder, compilation, builder)?
-        {
-            return Ok(None);
-        }
+/// A folder to add to the compiler's search path.
+pub struct PrecompiledHeader {
+    pub folder: PathBuf,
+    /// The headers that it stands for.
+    pub made_from: Vec<PathBuf>,
+}
+
+impl PrecompiledHeader {
+    /// One for this source, if it is ready or worth making. `compiler` tells this compiler from any other.
+    pub fn find(
+        source: &SourceFile,
+        text: &[u8],
+        compiler: &str,
+        steps: &mut StepRunner,
+    ) -> Option<Self> {
+        let command = header_command(source, text)?;
+        let cache = os::files::user_cache_folder()?.join("caserun");
+        let key = digest([compiler, &command.join(" ")]);
+        let folder = cache.join("headers").join(&key);
+        let header = Self::kept_in(&folder).or_else(|| {
+            if !is_seen_again(&source.path, &cache) || std::env::var_os("CI").is_some() {
+                return None;
+            }
+            // A build that has waited here finds the header made.
+            let _lock = files::lock(&cache.join("locks").join(&key), steps.cancel).ok()?;
+            Self::kept_in(&folder).or_else(|| Self::make(command, &folder, steps))
+        })?;
+        let _ = fs::File::open(&folder).and_then(|opened| opened.set_modified(SystemTime::now()));
+        keep_newest(&cache.join("headers"), MOST_HEADERS);
+        Some(header)
     }
-    let _ = fs::File::open(&folder).and_then(|opened| opened.set_modified(SystemTime::now()));
-    keep_newest(&cache.join("headers"), MOST_HEADERS);
-    Ok(Some(folder))
+
+    fn kept_in(folder: &Path) -> Option<Self> {
+        let stamps: BTreeMap<PathBuf, Stamp> =
+            serde_json::from_slice(&fs::read(folder.join(STAMPS)).ok()?).ok()?;
+        if !stamps.iter().all(|(path, stamp)| Stamp::of(path).as_ref() == Some(stamp)) {
+            return None;
+        }
+        let made_from = stamps.into_keys().filter(|path| !path.starts_with(folder)).collect();
+        Some(Self { folder: folder.into(), made_from })
+    }
+
+    fn make(command: Vec<String>, folder: &Path, steps: &mut StepRunner) -> Option<Self> {
+        let write = |name, text: &[u8]| {
+            os::files::replace(&folder.join(name), &|out| out.write_all(text)).ok()
+        };
+        write("stub.h", b"#include <bits/stdc++.h>\n")?;
+        write(FORWARDER, b"#pragma GCC system_header\n#include_next <bits/stdc++.h>\n")?;
+        let draft = files::draft_for(&folder.join(PRECOMPILED)).ok()?;
+        let notes = os::files::scratch_folder().ok()?;
+        (steps.announce)("precompiling bits/stdc++.h, once, to make later builds quicker");
+        let mut argv = Vec::from_iter(command.into_iter().map(OsString::from));
+        argv.extend(["-x", "c++-header", "stub.h", "-o"].map(OsString::from));
+        argv.push(draft.path().into());
+        let env = toolchain::listening_variables(notes.path());
+        let output = steps.run(Step { argv, folder, env, engine: FORWARDER }).ok()?;
+        let read = Toolchain::Cc.files_read(notes.path(), &[]);
+        if !output.is_success() || !read.is_complete {
+            return None;
+        }
+        draft.persist(folder.join(PRECOMPILED)).ok()?;
+        let paths = read.files.into_iter().chain([PRECOMPILED, FORWARDER].map(PathBuf::from));
+        let stamped =
+            |path: PathBuf| Some((paths::resolve(folder, &path), Stamp::of(&folder.join(path))?));
+        let stamps: BTreeMap<_, _> = paths.map(stamped).collect::<Option<_>>()?;
+        write(STAMPS, &serde_json::to_vec(&stamps).ok()?)?;
+        Self::kept_in(folder)
+    }
+}
+
+/// Whether this source has been built before. From now on it has.
+fn is_seen_again(source: &Path, cache: &Path) -> bool {
+    let mark = cache.join("seen").join(digest([source.as_os_str().as_encoded_bytes()]));
+    let is_seen = mark.exists();
+    if !is_seen {
+        let _ = files::create(&mark, &|_| Ok(()));
+        keep_newest(&cache.join("seen"), MOST_MARKS);
+    }
+    is_seen
 }
 
 /// The build's compiler and flags, if the header can stand in for the real one.
-fn header_command(compilation: &Compilation) -> Option<Vec<String>> {
-    let build = &compilation.source.language.build;
-    let is_gcc = build[0].rsplit('/').next().is_some_and(|name| name.starts_with("g++"));
+fn header_command(source: &SourceFile, text: &[u8]) -> Option<Vec<String>> {
+    let (compiler, words) = source.language.build.split_first()?;
+    let is_gcc = compiler.rsplit('/').next().is_some_and(|name| name.starts_with("g++"));
     let has_own_search =
-        build.iter().any(|word| SEARCH_FLAGS.iter().any(|flag| word.starts_with(flag)))
+        words.iter().any(|word| SEARCH_FLAGS.iter().any(|flag| word.starts_with(flag)))
             || SEARCH_VARIABLES.iter().any(|name| std::env::var_os(name).is_some());
-    if !is_gcc
-        || has_own_search
-        || !compilation.source.others.is_empty()
-        || !Regex::new(STARTS_WITH_THE_HEADER).ok()?.is_match(compilation.text)
-    {
-        return None;
-    }
-    let is_for_compiling = |word: &&String| {
-        word.starts_with('-')
-            && !word.contains('{')
-            && !["-o", "-l", "-L", "-Wl"].iter().any(|flag| word.starts_with(flag))
-    };
-    Some(build[..1].iter().chain(build[1..].iter().filter(is_for_compiling)).cloned().collect())
-}
-
-/// Says whether the header is now there. The build goes on without it if it cannot be made.
-fn precompile(
-    command: Vec<String>,
-    folder: &Path,
-    compilation: &Compilation,
-    builder: &mut Builder,
-) -> Result<bool> {
-    let stub = folder.join("stub.h");
-    let made = files::create(&stub, &|out| out.write_all(b"#include <bits/stdc++.h>\n"))
-        .and(files::make_folder(&folder.join("bits")));
-    let Some(draft) = made.ok().and_then(|()| files::draft_for(&folder.join(HEADER)).ok()) else {
-        return Ok(false);
-    };
-    (builder.announce)("precompiling bits/stdc++.h, once, to make later builds quicker");
-    let mut argv = Vec::from_iter(command.into_iter().map(OsString::from));
-    argv.extend(["-x".into(), "c++-header".into(), stub.into(), "-o".into(), draft.path().into()]);
-    let output = builder.run(Step { argv, folder, env: Vec::new(), engine: compilation.name })?;
-    Ok(output.is_success() && draft.persist(folder.join(HEADER)).is_ok())
+    let is_for_linking =
+        |word: &str| ["-o", "-l", "-L", "-Wl"].iter().any(|flag| word.starts_with(flag));
+    let flags =
+        Vec::from_iter(words.iter().filter(|word| !word.contains('{') && !is_for_linking(word)));
+    // A word of its own may be a flag's value or another source, and nothing here can tell which.
+    let are_all_flags = flags.iter().all(|word| word.starts_with('-'));
+    let is_usable = is_gcc
+        && !has_own_search
+        && are_all_flags
+        && source.others.is_empty()
+        && Regex::new(STARTS_WITH_THE_HEADER).ok()?.is_match(text);
+    is_usable.then(|| [compiler].into_iter().chain(flags).cloned().collect())
 }
 
 fn keep_newest(folder: &Path, most: usize) {

@@ -24,9 +24,6 @@ pub const BUILD_VARIABLES: [&str; 12] = [
     "CGO_LDFLAGS",
 ];
 
-/// Older linkers and macOS's refuse this flag, and name it when they do.
-pub const LINKER_FLAG: &str = "--dependency-file";
-
 const GCC_HEADERS: &str = "gcc-headers.d";
 const CLANG_HEADERS: &str = "clang-headers.txt";
 const LINKER_INPUTS: &str = "linker.d";
@@ -80,6 +77,7 @@ impl Toolchain {
     }
 
     /// The flags that make it write down what it reads, in the folder `notes` or in its output.
+    /// It may refuse them, as older linkers and macOS's do.
     pub fn flags(self, notes: &Path) -> Vec<OsString> {
         let with_path = |flag: &str, name| {
             let mut word = OsString::from(flag);
@@ -88,7 +86,7 @@ impl Toolchain {
         };
         match self {
             Self::Cc => {
-                vec!["-Xlinker".into(), with_path(&format!("{LINKER_FLAG}="), LINKER_INPUTS)]
+                vec!["-Xlinker".into(), with_path("--dependency-file=", LINKER_INPUTS)]
             }
             Self::Rustc => vec![with_path("--emit=link,dep-info=", RUSTC_INPUTS)],
             Self::Javac => vec!["-verbose".into(), "-J-Duser.language=en".into()],
@@ -100,6 +98,12 @@ impl Toolchain {
     pub fn query(self, source: &Path) -> Option<Vec<OsString>> {
         let words = ["list", "-deps", "-f", GO_FILES].map(OsString::from);
         (self == Self::Go).then(|| words.into_iter().chain([source.into()]).collect())
+    }
+
+    /// For GCC and Clang: the command that prints the folders in which they look for headers.
+    pub fn search_path_query(self, compiler: &str) -> Option<[&str; 5]> {
+        let language = if compiler.contains("++") { "-xc++" } else { "-xc" };
+        (self == Self::Cc).then_some([compiler, language, "-E", "-v", "-"])
     }
 
     /// `printed` is the output of the query, or else of the build.
@@ -153,6 +157,16 @@ pub fn listening_variables(notes: &Path) -> Vec<(OsString, OsString)> {
         variables.push(("SUNPRO_DEPENDENCIES".into(), notes.join(GCC_HEADERS).into()));
     }
     variables
+}
+
+/// The folders in the answer to [`Toolchain::search_path_query`], with those that do not exist yet.
+pub fn search_path(printed: &[u8]) -> Vec<PathBuf> {
+    let folder = |line: &[u8]| match line.strip_suffix(b"\"") {
+        Some(absent) => Some(path_of(absent.rsplit_once_str("\"")?.1)),
+        None => Some(path_of(line.strip_prefix(b" ")?)).filter(|path| path.is_dir()),
+    };
+    let folders = lines(printed).filter_map(folder).filter(|path| path.is_absolute());
+    folders.map(|path| paths::tidy(&path)).collect()
 }
 
 fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {

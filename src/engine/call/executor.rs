@@ -1,5 +1,6 @@
 //! Running an engine once: its folder, its files and its process.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -7,7 +8,6 @@ use super::document::{Document, Origin};
 use super::execution::{Call, Execution, solve};
 use super::launch::{self, RunPaths};
 use crate::config::{Cwd, IoFiles, Limits};
-use crate::engine::build::{Step, StepOutput};
 use crate::engine::built::BuiltEngine;
 use crate::engine::command::placeholders;
 use crate::engine::command::program::{Program, Workdir};
@@ -41,23 +41,19 @@ impl Executor {
     }
 
     pub fn call(&mut self, call: &Call, cancel: &Cancel) -> Result<Execution> {
-        match &call.engine.built {
-            BuiltEngine::InProcess(solver) => solve(&**solver, call, cancel),
-            BuiltEngine::Program(program) => self.run(program, call, cancel),
-            BuiltEngine::Failed(_) => {
-                let ending = Ending::NotStarted("its build failed".into());
-                let why = call.engine.source.why_unusable().map(String::from);
-                let ruling = Verdict::BuildFailed.because(
-                    why.unwrap_or_else(|| format!("{} failed to build", call.engine.name)),
-                );
-                Ok(Execution::failed(ending, Usage::default(), ruling))
-            }
-        }
+        let why = match &call.engine.built {
+            BuiltEngine::InProcess(solver) => return solve(&**solver, call, cancel),
+            BuiltEngine::Program(program) => return self.run(program, call, cancel),
+            BuiltEngine::Failed(_) => format!("{} failed to build", call.engine.name),
+            BuiltEngine::Unusable(why) => why.message.clone(),
+        };
+        let ending = Ending::NotStarted("its build failed".into());
+        Ok(Execution::failed(ending, Usage::default(), Verdict::BuildFailed.because(why)))
     }
 
     fn run(&mut self, program: &Program, call: &Call, cancel: &Cancel) -> Result<Execution> {
         let input = self.input_path(program, call.input)?;
-        let launch = self.launch(program, call, &input, "work")?;
+        let launch = self.launch(program, call, &input, "work", cancel)?;
         let folder = PathBuf::from(&launch.folder);
         let io_files = launch::io_files(call);
         if let Some(names) = &io_files {
@@ -99,8 +95,8 @@ impl Executor {
         };
         let input = self.input_path(interactor, interactor_call.input)?;
         let program =
-            self.launch(program, program_call, os::files::STDIN_DEVICE.as_ref(), "work")?;
-        let interactor = self.launch(interactor, interactor_call, &input, "interactor")?;
+            self.launch(program, program_call, os::files::STDIN_DEVICE.as_ref(), "work", cancel)?;
+        let interactor = self.launch(interactor, interactor_call, &input, "interactor", cancel)?;
         self.supervisor(1)?;
         let program = Participant {
             launch: program,
@@ -130,15 +126,21 @@ impl Executor {
         Ok(self.capture(launch, &Content::default(), Stderr::Sampled, cancel)?.0.usage)
     }
 
-    pub fn build(&mut self, step: Step, cancel: &Cancel) -> Result<StepOutput> {
-        let Step { argv, folder, env, .. } = step;
+    /// Runs a compiler or the like. Returns how it ended, and the start of both its streams.
+    pub fn run_tool(
+        &mut self,
+        argv: Vec<OsString>,
+        folder: &Path,
+        env: Vec<(OsString, OsString)>,
+        cancel: &Cancel,
+    ) -> Result<(Ending, Vec<u8>)> {
         let launch =
             Launch { argv, folder: folder.into(), env, bounds: Limits::for_build().bounds() };
         let (record, output) =
             self.capture(launch, &Content::default(), Stderr::WithStdout, cancel)?;
         let printed =
             output.read(0..BUILD_OUTPUT_KEPT).context(|| "cannot read a build's output")?;
-        Ok(StepOutput { ending: record.ending, printed: printed.into() })
+        Ok((record.ending, printed.into()))
     }
 
     /// An absolute path at which a program can read `document`, under the name that its file has.
@@ -182,6 +184,7 @@ impl Executor {
         call: &Call,
         input: &Path,
         scratch_name: &str,
+        cancel: &Cancel,
     ) -> Result<Launch> {
         let needs_the_case =
             program.uses(placeholders::CASE_PATH) || call.invocation.cwd == Some(Cwd::Case);
@@ -195,7 +198,7 @@ impl Executor {
             None => self.empty_folder(scratch_name)?,
         };
         if let Some(working_files) = &call.invocation.working_files {
-            files::copy_tree(working_files, &folder)?;
+            files::copy_tree(working_files, &folder, cancel)?;
         }
         Ok(launch::launch(program, call, RunPaths { folder, input: input.into(), case }))
     }

@@ -22,7 +22,7 @@ pub struct RunPaths {
 }
 
 pub fn launch(program: &Program, call: &Call, paths: RunPaths) -> Launch {
-    let mut env = Vec::new();
+    let mut env: Vec<(OsString, OsString)> = Vec::new();
     if matches!(program.workdir, Workdir::Scratch) {
         // Interpreted languages have no other place where contest templates can look for it.
         env.push(("ONLINE_JUDGE".into(), "1".into()));
@@ -30,6 +30,13 @@ pub fn launch(program: &Program, call: &Call, paths: RunPaths) -> Launch {
     env.extend(
         call.invocation.env.iter().map(|set| (set.name.clone().into(), set.value.clone().into())),
     );
+    if let Some((name, first)) = &program.search_first {
+        let set_for_the_case = env.iter().rfind(|(other, _)| other == name).map(|(_, list)| list);
+        let list = set_for_the_case.cloned().or_else(|| std::env::var_os(name));
+        let folders =
+            [first.clone()].into_iter().chain(list.iter().flat_map(std::env::split_paths));
+        env.extend(std::env::join_paths(folders).map(|list| (name.into(), list)));
+    }
     let values = values(call, &paths);
     let joined =
         Vec::from_iter(values.iter().map(|(name, words)| (name, words.join(OsStr::new(" ")))));

@@ -6,16 +6,17 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
+use super::setup::Setup;
 use crate::config::{Catalog, DependsOn};
-use crate::engine::source::Setup;
 use crate::os::files::is_script;
-use crate::suite::{has_case_name, is_skipped_folder};
+use crate::suite::has_case_name;
+use crate::support::cancel::Cancel;
+use crate::support::error::Result;
+use crate::support::search::{Entry, EntryKind, is_hidden, is_skipped_folder, search};
 use crate::support::{files, paths};
 
 /// A search gives up here, so that a source in a home folder does not cost minutes.
-const MOST_ENTRIES: usize = 100_000;
+const MOST_FILES: usize = 100_000;
 const LIBRARY_EXTENSIONS: [&str; 7] = ["a", "so", "dylib", "o", "rlib", "jar", "class"];
 const OTHER_CODE_EXTENSIONS: [&str; 6] = ["h", "hh", "hpp", "inc", "toml", "mk"];
 const BUILD_FILES: [&str; 3] = ["Makefile", "CMakeLists.txt", "package.json"];
@@ -48,6 +49,8 @@ pub struct Listed {
     pub files: BTreeSet<PathBuf>,
     /// False if a folder was too large to search to its end.
     pub is_complete: bool,
+    /// The patterns of `depends-on` that match no file.
+    pub unmatched: Vec<String>,
 }
 
 impl CodeFiles {
@@ -93,19 +96,28 @@ impl Dependencies {
         }
     }
 
-    pub fn list(&self) -> Listed {
-        let mut listed = Listed { files: self.known.clone(), is_complete: true };
+    /// Without those that merely lie near it.
+    pub fn list_certain(&self, cancel: &Cancel) -> Listed {
+        let mut listed =
+            Listed { files: self.known.clone(), is_complete: true, unmatched: Vec::new() };
         for declared in &self.declared {
-            for folder in declared.search_roots() {
-                listed.add_from(&folder, |path| declared.matches(path));
+            for (pattern, folder) in declared.searches() {
+                if listed.add_from(&folder, |path| declared.is_match(pattern, path), cancel) == 0 {
+                    listed.unmatched.push(pattern.text().into());
+                }
             }
         }
+        listed
+    }
+
+    pub fn list(&self, cancel: &Cancel) -> Listed {
+        let mut listed = self.list_certain(cancel);
         if let Some(Surroundings { folders, project, code }) = &self.surroundings {
             for folder in folders {
-                listed.add_from(folder, |path| code.contains(path) || !has_case_name(path));
+                listed.add_from(folder, |path| code.contains(path) || !has_case_name(path), cancel);
             }
             if !folders.iter().any(|folder| project.starts_with(folder)) {
-                listed.add_from(project, |path| code.contains(path));
+                listed.add_from(project, |path| code.contains(path), cancel);
             }
         }
         listed
@@ -113,22 +125,43 @@ impl Dependencies {
 }
 
 impl Listed {
-    fn add_from(&mut self, root: &Path, is_wanted: impl Fn(&Path) -> bool) {
-        let mut walk = project_files(root);
-        self.files.extend(walk.by_ref().take(MOST_ENTRIES).filter(|path| is_wanted(path)));
-        self.is_complete &= walk.next().is_none();
+    /// Returns how many files were wanted.
+    fn add_from(
+        &mut self,
+        root: &Path,
+        is_wanted: impl Fn(&Path) -> bool,
+        cancel: &Cancel,
+    ) -> usize {
+        let mut count = 0;
+        for (index, file) in project_files(root, cancel).enumerate() {
+            let Some(file) = file.ok().filter(|_| index < MOST_FILES) else {
+                self.is_complete = false;
+                break;
+            };
+            if is_wanted(&file) {
+                self.files.insert(file);
+                count += 1;
+            }
+        }
+        count
     }
 }
 
 /// The files at or under `root`, outside hidden folders, build outputs and virtual environments.
-pub fn project_files(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let is_searched = |entry: &walkdir::DirEntry| {
-        let is_environment = entry.file_type().is_dir() && entry.path().join("pyvenv.cfg").exists();
-        let is_skipped = is_skipped_folder(entry.file_name()) || entry.file_name() == "__pycache__";
-        entry.depth() == 0 || !is_skipped && !is_environment
+pub fn project_files<'a>(
+    root: &'a Path,
+    cancel: &'a Cancel,
+) -> impl Iterator<Item = Result<PathBuf>> + 'a {
+    let is_entered = |folder: &Path| {
+        !is_skipped_folder(folder)
+            && !folder.ends_with("__pycache__")
+            && !folder.join("pyvenv.cfg").exists()
     };
-    let entries = WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_searched);
-    entries.flatten().filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path())
+    let visible_file = move |Entry { path, kind }| {
+        let is_visible = path == root || !path.file_name().is_some_and(is_hidden);
+        (kind == EntryKind::File && is_visible).then_some(path)
+    };
+    search(root, cancel, is_entered).filter_map(move |entry| entry.map(visible_file).transpose())
 }
 
 /// The existing files and folders that a command's words name, also as `--flag=PATH` or `A:B`.

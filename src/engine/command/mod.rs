@@ -3,4 +3,5 @@
 pub mod dependencies;
 pub mod placeholders;
 pub mod program;
+pub mod setup;
 pub mod shell;

@@ -10,7 +10,9 @@ use tempfile::TempDir;
 use super::dependencies::{Dependencies, project_files};
 use super::{placeholders, shell};
 use crate::os::files::is_executable;
+use crate::support::cancel::Cancel;
 use crate::support::digest::digest;
+use crate::support::error::Result;
 use crate::support::paths;
 
 /// Makes `caserun solve` print its own time to stderr. Saved binaries are called with it for ever.
@@ -24,6 +26,8 @@ pub struct Program {
     /// A command that is given the whole of `argv` to run, or nothing.
     pub wrapper: Vec<OsString>,
     pub workdir: Workdir,
+    /// A variable that lists folders, and the folder to put first in it.
+    pub search_first: Option<(&'static str, PathBuf)>,
     /// The files and folders that make it this program and not another.
     pub own_paths: Vec<PathBuf>,
     /// What it may load while it runs.
@@ -65,6 +69,7 @@ impl Program {
             argv,
             wrapper: Vec::new(),
             workdir: Workdir::Scratch,
+            search_first: None,
             own_paths,
             loads: Dependencies::default(),
             temporary_folders: Vec::new(),
@@ -84,23 +89,23 @@ impl Program {
     }
 
     /// The files that the command names, with those in the folders that it names.
-    pub fn own_files(&self) -> BTreeSet<PathBuf> {
-        self.own_paths.iter().flat_map(|path| project_files(path)).collect()
+    pub fn own_files(&self, cancel: &Cancel) -> Result<BTreeSet<PathBuf>> {
+        self.own_paths.iter().flat_map(|path| project_files(path, cancel)).collect()
     }
 
-    /// Its own files, and those that it may load.
-    pub fn files(&self) -> BTreeSet<PathBuf> {
-        self.own_files().into_iter().chain(self.loads.list().files).collect()
-    }
-
-    /// Whether the two are the same bytes, called in the same way.
-    pub fn is_identical(&self, other: &Self) -> bool {
+    /// Whether the two are the same bytes, called in the same way, and may load the same bytes.
+    pub fn is_identical(&self, other: &Self, cancel: &Cancel) -> bool {
         let digests = |files: BTreeSet<PathBuf>| -> BTreeSet<_> {
             files.iter().map(|file| std::fs::read(file).ok().map(|bytes| digest([bytes]))).collect()
         };
+        let own = |program: &Self| program.own_files(cancel).ok().map(digests);
+        let all = |program: &Self| {
+            let loaded = digests(program.loads.list(cancel).files);
+            Some(&own(program)? | &loaded)
+        };
         self.plain_words() == other.plain_words()
-            && digests(self.own_files()) == digests(other.own_files())
-            && digests(self.files()) == digests(other.files())
+            && own(self) == own(other)
+            && all(self) == all(other)
     }
 
     /// The command without the paths of its own files, which differ between copies.

@@ -2,31 +2,26 @@
 
 use std::path::{Path, PathBuf};
 
+use super::parts::{Unusable, UnusableCause};
 use crate::config::Settings;
-use crate::support::error::{Result, fail};
+use crate::support::error::Result;
 use crate::support::files;
 
 /// Where a folder has several sources, one with such a name wins.
 const PREFERRED_STEMS: [&str; 3] = ["main", "solution", "sol"];
 
-pub enum Nearest {
-    Source(PathBuf),
-    /// With a message that names the candidates.
-    Tie(String),
-}
-
 /// Looks in `folder`, then in each folder above it, up to the project's root. A shell script is more
 /// often a helper than a solution, so it counts only where there is nothing else.
-pub fn nearest_source(folder: &Path, settings: &Settings) -> Result<Nearest> {
+pub fn nearest_source(folder: &Path, settings: &Settings) -> Result<PathBuf, Unusable> {
     for last_resort in [false, true] {
         for folder in folder.ancestors() {
             match &candidates(folder, last_resort, settings)[..] {
                 [] => {}
-                [only] => return Ok(Nearest::Source(only.clone())),
+                [only] => return Ok(only.clone()),
                 tied => {
                     let names: Vec<_> =
                         tied.iter().map(|path| path.display().to_string()).collect();
-                    return Ok(Nearest::Tie(format!(
+                    return Err(UnusableCause::Tie.because(format!(
                         "`auto` cannot choose between {}; name one with -e",
                         names.join(", ")
                     )));
@@ -35,7 +30,10 @@ pub fn nearest_source(folder: &Path, settings: &Settings) -> Result<Nearest> {
         }
     }
     let folder = settings.project.relative(folder);
-    fail!("`auto` found no source file in or above {}; name one with -e", folder.display())
+    Err(UnusableCause::NotFound.because(format!(
+        "`auto` found no source file in or above {}; name one with -e",
+        folder.display()
+    )))
 }
 
 fn candidates(folder: &Path, last_resort: bool, settings: &Settings) -> Vec<PathBuf> {

@@ -7,6 +7,7 @@ use super::java::JavaSource;
 use crate::config::Catalog;
 use crate::engine::command::dependencies::project_files;
 use crate::os::files::is_executable;
+use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::text::encoding;
 
@@ -27,9 +28,10 @@ pub fn script(folder: &Path, name: &str) -> Option<Vec<String>> {
     path.is_file().then_some(command)
 }
 
-pub fn sources(folder: &Path, catalog: &Catalog) -> Result<Sources> {
+pub fn sources(folder: &Path, catalog: &Catalog, cancel: &Cancel) -> Result<Sources> {
     let language = |path: &Path| catalog.language_of(path);
-    let mut all = Vec::from_iter(project_files(folder).filter(|path| language(path).is_some()));
+    let mut all: Vec<_> = project_files(folder, cancel).collect::<Result<_>>()?;
+    all.retain(|path| language(path).is_some());
     all.sort();
     let is_last_resort =
         |path: &PathBuf| language(path).is_some_and(|language| language.is_last_resort);

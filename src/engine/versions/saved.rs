@@ -14,15 +14,17 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::work_tree_guard::WorkTreeGuard;
+use crate::config::BuildOptions;
 use crate::engine::built::Engine;
 use crate::engine::command::dependencies::Dependencies;
 use crate::engine::command::placeholders::fill;
 use crate::engine::command::program::{Program, Workdir};
-use crate::engine::source::EngineSource;
+use crate::engine::source::parts::EngineSource;
 use crate::os;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::project::Project;
+use crate::support::search::files_under;
 use crate::support::units::ByteSize;
 use crate::support::{files, paths};
 
@@ -46,6 +48,9 @@ struct Manifest {
 #[derive(Serialize, Deserialize)]
 struct SavedEngine {
     name: String,
+    /// Suites may build one source in several ways.
+    #[serde(default)]
+    build: BuildOptions,
     builtin: bool,
     argv: Vec<String>,
     #[serde(rename = "roots")]
@@ -57,13 +62,19 @@ struct SavedEngine {
 /// Programs that have been copied but do not have a name yet.
 pub struct Draft<'a> {
     project: &'a Project,
+    cancel: &'a Cancel,
     home: Arc<TempDir>,
     engines: Vec<SavedEngine>,
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(project: &'a Project) -> Result<Self> {
-        Ok(Self { project, home: Arc::new(os::files::scratch_folder()?), engines: Vec::new() })
+    pub fn new(project: &'a Project, cancel: &'a Cancel) -> Result<Self> {
+        Ok(Self {
+            project,
+            cancel,
+            home: Arc::new(os::files::scratch_folder()?),
+            engines: Vec::new(),
+        })
     }
 
     /// Copies the engine, and returns the copy so that the caller can prove that it works.
@@ -71,22 +82,23 @@ impl<'a> Draft<'a> {
         let saved = self
             .copy(engine)
             .map_err(|why| Error::Failed(format!("cannot keep {}: {why}", engine.name)))?;
-        let built = saved.program(&self.home)?.into();
+        let built = saved.program(&self.home, self.cancel)?.into();
         self.engines.push(saved);
         Ok(Engine { built, ..engine.clone() })
     }
 
     fn copy(&self, engine: &Engine) -> Result<SavedEngine> {
         let Some(program) = engine.program() else { fail!("it did not build") };
-        let wanted = files_to_copy(program)?;
-        WorkTreeGuard::at(self.project.root()).check_program(program)?;
+        let wanted = files_to_copy(program, self.cancel)?;
+        WorkTreeGuard::at(self.project.root()).check_program(program, self.cancel)?;
         for path in &wanted {
-            files::copy_tree(path, &paths::path_under(self.home.path(), path))?;
+            files::copy_tree(path, &paths::path_under(self.home.path(), path), self.cancel)?;
         }
         let at_home = |path: &Path| format!("{HOME}{}", path.display());
         let moves: Vec<_> = program.own_paths.iter().map(|path| (path, at_home(path))).collect();
         Ok(SavedEngine {
             name: engine.name.clone(),
+            build: engine.reference.build.clone(),
             builtin: engine.solver().is_some(),
             argv: program
                 .argv
@@ -101,13 +113,13 @@ impl<'a> Draft<'a> {
     /// Stores the programs under `name`, in place of any that had it.
     pub fn keep(self, name: &str) -> Result<()> {
         check_name(name)?;
-        let _lock = files::lock(&self.project.writable_state_path(LOCK)?, &Cancel::default())?;
+        let _lock = files::lock(&self.project.writable_state_path(LOCK)?, self.cancel)?;
         let all = self.project.writable_state_path("saved")?;
         let [target, new, old] = [name, ".new", ".old"].map(|name| all.join(name));
         for leftover in [&new, &old] {
             let _ = fs::remove_dir_all(leftover);
         }
-        files::copy_tree(self.home.path(), &new.join(FILES))?;
+        files::copy_tree(self.home.path(), &new.join(FILES), self.cancel)?;
         let manifest = Manifest { format: FORMAT, engines: self.engines };
         files::create(&new.join(MANIFEST), &|out| {
             Ok(serde_json::to_writer_pretty(out, &manifest)?)
@@ -119,17 +131,17 @@ impl<'a> Draft<'a> {
     }
 }
 
-fn files_to_copy(program: &Program) -> Result<BTreeSet<PathBuf>> {
+fn files_to_copy(program: &Program, cancel: &Cancel) -> Result<BTreeSet<PathBuf>> {
     let size = |path: &PathBuf| ByteSize(path.metadata().map_or(0, |found| found.len()));
-    let mut wanted = program.own_files();
+    let mut wanted = program.own_files(cancel)?;
     if wanted.is_empty() {
         fail!(
             "its command names no file that holds the program; give -e the binary, script or source file"
         );
     }
-    wanted.extend(Dependencies { surroundings: None, ..program.loads.clone() }.list().files);
+    wanted.extend(program.loads.list_certain(cancel).files);
     wanted.extend(
-        program.loads.list().files.into_iter().filter(|path| size(path) <= LARGEST_NEIGHBOUR),
+        program.loads.list(cancel).files.into_iter().filter(|path| size(path) <= LARGEST_NEIGHBOUR),
     );
     if wanted.iter().map(|path| size(path).0).sum::<u64>() > LARGEST.0 {
         fail!("its command names more than {LARGEST} of files");
@@ -138,7 +150,7 @@ fn files_to_copy(program: &Program) -> Result<BTreeSet<PathBuf>> {
 }
 
 impl SavedEngine {
-    fn program(&self, home: &Arc<TempDir>) -> Result<Program> {
+    fn program(&self, home: &Arc<TempDir>, cancel: &Cancel) -> Result<Program> {
         let placed = |word: &String| -> OsString { fill(word, &[(HOME, home.path())]) };
         let folder = self.folder.as_ref().map(placed).map(PathBuf::from);
         folder.as_deref().map(files::make_folder).transpose()?;
@@ -147,14 +159,12 @@ impl SavedEngine {
         if self.argv.is_empty() || own_paths.iter().any(|path| !path.exists()) {
             fail!("some of its files are gone; save it again");
         }
-        let known = files::files_under(home.path())?.into_iter().collect();
+        let known = files_under(home.path(), cancel)?.into_iter().collect();
         Ok(Program {
-            argv: self.argv.iter().map(placed).collect(),
-            wrapper: Vec::new(),
             workdir: folder.map_or(Workdir::Scratch, Workdir::Copy),
-            own_paths,
             loads: Dependencies { known, ..Dependencies::default() },
             temporary_folders: vec![home.clone()],
+            ..Program::in_scratch(self.argv.iter().map(placed).collect(), own_paths)
         })
     }
 
@@ -178,7 +188,7 @@ pub fn check_name(name: &str) -> Result<()> {
 }
 
 /// The version of `current` that was saved under `name`.
-pub fn load(name: &str, current: &Engine, project: &Project) -> Result<Program> {
+pub fn load(name: &str, current: &Engine, project: &Project, cancel: &Cancel) -> Result<Program> {
     check_name(name)?;
     let folder = project.state_path("saved").map(|all| all.join(name));
     let Some(folder) = folder.filter(|folder| folder.join(MANIFEST).exists()) else {
@@ -187,19 +197,23 @@ pub fn load(name: &str, current: &Engine, project: &Project) -> Result<Program> 
         );
     };
     // A read-only checkout cannot be locked, but nor can it be saved to.
-    let _lock = project.state_path(LOCK).map(|path| files::lock(&path, &Cancel::default()));
+    let _lock = project.state_path(LOCK).map(|path| files::lock(&path, cancel));
     let engines = read_manifest(&folder.join(MANIFEST))?.engines;
-    let saved = match (engines.iter().find(|saved| saved.name == current.name), &engines[..]) {
-        (Some(saved), _) => saved,
-        (None, [only]) if only.could_have_become(current) => only,
-        (None, all) => fail!(
+    let namesakes = Vec::from_iter(engines.iter().filter(|saved| saved.name == current.name));
+    let built_alike = namesakes.iter().find(|saved| saved.build == current.reference.build);
+    let saved = match (built_alike, &namesakes[..], &engines[..]) {
+        // A change of flags may be the very change that is to be measured.
+        (Some(&saved), ..) | (None, &[saved], _) => saved,
+        (None, [_, ..], _) => fail!("it holds several builds of that, and none with today's flags"),
+        (None, [], [only]) if only.could_have_become(current) => only,
+        (None, [], all) => fail!(
             "it holds only {}",
             Vec::from_iter(all.iter().map(|saved| &*saved.name)).join(", ")
         ),
     };
     let home = Arc::new(os::files::scratch_folder()?);
-    files::copy_tree(&folder.join(FILES), home.path())?;
-    saved.program(&home)
+    files::copy_tree(&folder.join(FILES), home.path(), cancel)?;
+    saved.program(&home, cancel)
 }
 
 fn read_manifest(path: &Path) -> Result<Manifest> {

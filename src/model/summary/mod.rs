@@ -68,6 +68,13 @@ pub enum RunKind {
     Verify,
 }
 
+impl RunKind {
+    /// Whether the results are a table of engines and cases, and not a list of cases.
+    pub fn is_table(self) -> bool {
+        self != Self::Single
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Totals {

@@ -190,6 +190,6 @@ mod tests {
         });
         assert!(outcome.unwrap_err().to_string().contains("1.out"));
         assert_eq!(fs::read(&path).unwrap(), b"old");
-        assert_eq!(crate::support::files::files_under(folder.path()).unwrap(), [path]);
+        assert_eq!(entries_of(folder.path()).count(), 1);
     }
 }

@@ -9,8 +9,7 @@ use walkdir::WalkDir;
 use super::split_folder::SplitFolder;
 use crate::support::error::{Context, Result, cause, fail};
 use crate::support::files;
-
-const SKIPPED_FOLDERS: [&str; 3] = ["target", "node_modules", "__MACOSX"];
+use crate::support::search::{is_hidden, is_skipped_folder};
 
 /// One folder's files.
 pub struct Listing {
@@ -126,7 +125,7 @@ impl<'a> Listings<'a> {
 /// Everything under `top` but folders. Links are followed, though not round a loop.
 fn walk(top: &Path) -> Result<Vec<PathBuf>> {
     let is_searched = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_type().is_dir() || !is_skipped_folder(entry.file_name())
+        entry.depth() == 0 || !entry.file_type().is_dir() || !is_skipped_folder(entry.path())
     };
     let mut found = Vec::new();
     for entry in WalkDir::new(top).follow_links(true).into_iter().filter_entry(is_searched) {
@@ -135,7 +134,7 @@ fn walk(top: &Path) -> Result<Vec<PathBuf>> {
             Ok(entry) => found.push(entry.into_path()),
             Err(error) if error.loop_ancestor().is_some() => {}
             Err(error) => match error.path().unwrap_or(top) {
-                path if path != top && path.file_name().is_some_and(is_skipped_folder) => {}
+                path if path != top && is_skipped_folder(path) => {}
                 // A broken link, or a file that has just gone, fails as a case if it is one.
                 path if !path.is_dir() => found.push(path.to_owned()),
                 path => fail!(
@@ -152,12 +151,4 @@ fn walk(top: &Path) -> Result<Vec<PathBuf>> {
 /// Comparing these as text is much quicker than comparing paths part by part.
 fn parent_text(path: &Path) -> Option<&OsStr> {
     path.parent().map(Path::as_os_str)
-}
-
-pub fn is_skipped_folder(name: &OsStr) -> bool {
-    is_hidden(name) || SKIPPED_FOLDERS.iter().any(|skipped| name == *skipped)
-}
-
-fn is_hidden(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".")
 }

@@ -12,11 +12,13 @@ use crate::config::options::CaseOptions;
 use crate::config::{EngineRef, InputForm, LanguageVariant};
 use crate::model::Case;
 use crate::model::summary::{PackageReport, ScoreGroup};
+use crate::support::cancel::Cancel;
 use crate::support::error::Result;
+use crate::support::paths;
 use crate::support::project::Project;
+use crate::support::search::files_under;
 use crate::support::text::{Printable, path_text};
 use crate::support::units::Nanos;
-use crate::support::{files, paths};
 
 pub struct Package {
     /// An absolute path.
@@ -127,7 +129,7 @@ impl Package {
     pub fn settings_files(&self) -> impl Iterator<Item = PathBuf> {
         let at_root =
             ["problem.yaml", "problem.xml", ".timelimit"].map(|name| self.root.join(name));
-        let in_data = files::files_under(&self.root.join("data")).unwrap_or_default();
+        let in_data = files_under(&self.root.join("data"), &Cancel::default()).unwrap_or_default();
         at_root
             .into_iter()
             .chain(in_data.into_iter().filter(|path| paths::extension(path) == "yaml"))

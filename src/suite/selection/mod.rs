@@ -18,7 +18,7 @@ use super::discovery::side_files::SideFiles;
 use super::discovery::{Found, RivalAnswer, discover};
 use super::package::{CaseSetup, Package};
 use crate::config::options::CaseOptions;
-use crate::config::{MissingAnswerPolicy, Protocol, Rules, Settings, SuiteIndex, Words};
+use crate::config::{EngineRef, MissingAnswerPolicy, Protocol, Rules, Settings, SuiteIndex, Words};
 use crate::model::summary::ScoreGroup;
 use crate::model::{Case, Dialect};
 use crate::support::error::{Error, Result};
@@ -71,9 +71,12 @@ impl SelectedCases {
         if settings.selection.named_paths.is_empty() {
             let all = settings.rulebook.suites.iter().enumerate();
             let empty = all.filter(|(index, _)| !suites.with_cases.contains(&Some(*index)));
-            notes.extend(
-                empty.map(|(_, suite)| format!("{} holds none of these cases", suite.label)),
-            );
+            notes.extend(empty.map(|(_, suite)| {
+                format!(
+                    "caserun.toml:{}:9: the suite `{}` holds none of these cases",
+                    suite.line, suite.grading.name
+                )
+            }));
         }
         let mut warnings = Vec::from_iter(found.warnings.into_iter().map(|(_, warning)| warning));
         warnings.extend(groups.iter().find_map(|group| absurd_tolerance(&group.rules)));
@@ -97,6 +100,14 @@ impl SelectedCases {
 }
 
 impl CaseGroup {
+    pub fn engine(&self, named: EngineRef) -> EngineRef {
+        let named = self.rules.invocation.engine(named);
+        match &self.package {
+            Some(package) => package.as_on_the_judge(named),
+            None => named,
+        }
+    }
+
     /// Gives each case its exit code and its arguments. A directive in the input beats the `.args`
     /// file, which is read only if `passes_arguments` says that the command has a place for them.
     pub fn read_directives(

@@ -27,6 +27,27 @@ pub fn position_after(before: &[u8]) -> (usize, usize) {
     (count_newlines(before) + 1, column + 1)
 }
 
+/// Finds the places of many offsets in one text, without going through it for each.
+pub struct LineStarts(Vec<usize>);
+
+impl LineStarts {
+    pub fn of(text: &str) -> Self {
+        let after_newlines = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
+        Self([0].into_iter().chain(after_newlines).collect())
+    }
+
+    /// The number of the line that holds `offset`, from 1.
+    pub fn line(&self, offset: usize) -> usize {
+        self.0.partition_point(|&start| start <= offset)
+    }
+
+    /// The line and the column, both from 1. `text` is the one that this was made of.
+    pub fn position(&self, text: &str, offset: usize) -> (usize, usize) {
+        let line = self.line(offset);
+        (line, position_after(&text.as_bytes()[self.0[line - 1]..offset.min(text.len())]).1)
+    }
+}
+
 fn count_newlines(bytes: &[u8]) -> usize {
     memchr::memchr_iter(b'\n', bytes).count()
 }

@@ -1,10 +1,10 @@
 //! `bench --save`
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::engine::saved::Draft;
-use crate::engine::{EngineCache, Executor};
+use crate::engine::{Engine, EngineCache, Executor};
 use crate::model::summary::Summary;
 use crate::run::RunPlan;
 use crate::support::cancel::Cancel;
@@ -19,15 +19,15 @@ pub fn save(
     interrupt: &Cancel,
 ) -> Result<()> {
     let project = &engines.settings().project;
-    let mut draft = Draft::new(project)?;
+    let mut draft = Draft::new(project, interrupt)?;
     let mut executor = Executor::new(project, 1);
-    for engine in BTreeSet::from_iter(plan.jobs.iter().map(|job| &job.judge.engine.name)) {
-        let own = plan
-            .jobs
-            .iter()
-            .zip(&summary.results)
-            .filter(|(job, _)| job.judge.engine.name == *engine);
-        let passed = own.filter(|(_, result)| result.verdict.is_pass());
+    let mut by_build: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (job, result) in plan.jobs.iter().zip(&summary.results) {
+        let Engine { name, reference, .. } = &*job.judge.engine;
+        by_build.entry((name, &reference.build)).or_default().push((job, result));
+    }
+    for ((engine, _), own) in by_build {
+        let passed = own.into_iter().filter(|(_, result)| result.verdict.is_pass());
         let Some((quickest, _)) = passed.min_by_key(|(_, result)| result.cpu_ns) else {
             fail!("cannot keep {engine}: it passed no case");
         };

@@ -1,6 +1,7 @@
 //! Setting up the two sides of each case so that they are measured alike.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::method::Side;
@@ -11,7 +12,7 @@ use crate::judge::{CaseJudge, Outcome};
 use crate::model::Case;
 use crate::model::summary::Measure;
 use crate::os::Usage;
-use crate::run::{Job, Observer, RunPlan};
+use crate::run::{Observer, RunPlan};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::units::{ByteSize, Nanos};
@@ -95,20 +96,26 @@ pub fn arrange(
     engines: &mut EngineCache,
     observer: &mut dyn Observer,
 ) -> Result<Vec<Sides>> {
-    let mut pairs = BTreeMap::new();
+    let mut pairs = Vec::new();
+    let mut places = HashMap::new();
     let mut all_sides = Vec::new();
     for job in &plan.jobs {
-        let name = &job.judge.engine.name;
-        if !pairs.contains_key(name) {
-            let pair = EnginePair::of(job, base, engines)?;
-            if pair.is_one_program() {
+        let Engine { name, id, .. } = &*job.judge.engine;
+        let near = paths::folder_of(&job.case.input);
+        // The base is built by the case's own rules, and `auto` finds it from the case's folder.
+        let base = base.map(|named| job.judge.rules.invocation.engine(named.clone()));
+        let key = (id, base.clone(), base.as_ref().is_some_and(EngineRef::is_auto).then_some(near));
+        let place = *places.entry(key).or_insert(pairs.len());
+        if place == pairs.len() {
+            let pair = EnginePair::of(&job.judge.engine, base.as_ref(), near, engines)?;
+            if pair.is_one_program(engines.resolver().cancel) {
                 observer.note(&format!(
                     "{name} and its base are the same program, so any difference is noise"
                 ));
             }
-            pairs.insert(name.clone(), pair);
+            pairs.push(pair);
         }
-        let EnginePair { candidate, base, clock } = &pairs[name];
+        let EnginePair { candidate, base, clock } = &pairs[place];
         let judge_of = |engine: &Arc<Engine>| job.judge.with_engine(engine.clone());
         all_sides.push(Sides {
             candidate: judge_of(candidate),
@@ -116,25 +123,20 @@ pub fn arrange(
             clock: *clock,
         });
     }
-    for pair in pairs.values() {
+    for pair in &pairs {
         pair.base.iter().chain([&pair.candidate]).for_each(|engine| plan.note_failed_build(engine));
     }
     Ok(all_sides)
 }
 
 impl EnginePair {
-    fn of(job: &Job, named_base: Option<&EngineRef>, engines: &mut EngineCache) -> Result<Self> {
-        let candidate = &job.judge.engine;
-        let near = paths::folder_of(&job.case.input);
-        let base = named_base
-            .map(|named| {
-                engines.engine_or_version_of(
-                    candidate,
-                    &job.judge.rules.invocation.engine(named.clone()),
-                    near,
-                )
-            })
-            .transpose()?;
+    fn of(
+        candidate: &Arc<Engine>,
+        named_base: Option<&EngineRef>,
+        near: &Path,
+        engines: &mut EngineCache,
+    ) -> Result<Self> {
+        let base = named_base.map(|named| engines.rival_of(candidate, named, near)).transpose()?;
         let are_solvers = base.iter().chain([candidate]).all(|engine| engine.solver().is_some());
         if are_solvers
             && base.is_some()
@@ -153,8 +155,8 @@ impl EnginePair {
         })
     }
 
-    fn is_one_program(&self) -> bool {
+    fn is_one_program(&self, cancel: &Cancel) -> bool {
         let base = self.base.as_ref().and_then(|base| base.program());
-        self.candidate.program().zip(base).is_some_and(|(new, old)| new.is_identical(old))
+        self.candidate.program().zip(base).is_some_and(|(new, old)| new.is_identical(old, cancel))
     }
 }

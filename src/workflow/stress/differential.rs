@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::engine::{Document, Engine, Executor, InputFormat};
 use crate::judge::{Answer, CaseJudge, Outcome, ProgramInput};
-use crate::model::Verdict;
+use crate::model::{Role, Verdict};
 use crate::os::Captured;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
@@ -41,12 +41,12 @@ pub struct Disagreement {
 
 impl Differential {
     pub fn new(judge: CaseJudge, reference: Arc<Engine>) -> Result<Self> {
-        judge.engine.require_built("engine")?;
-        reference.require_built("reference")?;
+        judge.engine.require_built(Role::Engine)?;
+        reference.require_built(Role::Reference)?;
         for (helper, role) in
-            [(judge.validator.as_ref(), "validator"), (judge.judging.checker(), "checker")]
+            [(judge.validator.as_ref(), Role::Validator), (judge.judging.checker(), Role::Checker)]
         {
-            if let Some(Ok(helper)) = helper {
+            if let Some(helper) = helper {
                 helper.require_built(role)?;
             }
         }

@@ -99,16 +99,11 @@ impl<'a> InputCheck<'a> {
     }
 
     /// One for each validator.
-    pub fn programs(&self, engines: &EngineCache) -> Vec<Arc<NamedSource>> {
-        let resolve = |validator: &Validator| {
-            NamedSource::resolve_one_of_many(
-                &validator.engine,
-                Path::new(""),
-                engines.settings(),
-                engines.solvers(),
-            )
-        };
-        self.validators.iter().map(resolve).map(Arc::new).collect()
+    pub fn programs(&self, engines: &mut EngineCache) -> Result<Vec<Arc<NamedSource>>> {
+        self.validators
+            .iter()
+            .map(|validator| engines.resolve(&validator.engine, Path::new("")))
+            .collect()
     }
 
     pub fn run(
@@ -119,9 +114,9 @@ impl<'a> InputCheck<'a> {
         observer: &mut dyn Observer,
     ) -> Result<()> {
         let mut usable = Vec::new();
-        for program in self.programs(engines) {
-            let engine = engines.build_one_of_many(&program)?;
-            match (engine.source.why_unusable(), engine.build_log()) {
+        for program in self.programs(engines)? {
+            let engine = engines.build(&program)?;
+            match (engine.unusable().map(|why| &why.message), engine.build_log()) {
                 (Some(why), _) => {
                     warnings.push(format!("{} was skipped: {why}", engine.name).into())
                 }
@@ -138,7 +133,7 @@ impl<'a> InputCheck<'a> {
                 }
                 (None, None) => {}
             }
-            usable.push(Some(engine).filter(|engine| engine.build_log().is_none()));
+            usable.push(Some(engine).filter(|engine| engine.can_run()));
         }
         if usable.is_empty() && self.verification.package.is_some() {
             warnings.push(format!("{} has no input validator", report.path).into());

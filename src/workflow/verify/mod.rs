@@ -74,20 +74,15 @@ impl Verification<'_> {
         };
         let mut selected = SelectedCases::find(settings)?;
         let input_check = InputCheck::take_from(&mut selected, self);
-        for group in &mut selected.groups {
-            group.rules.engines = filings
-                .iter()
-                .map(|filing| group.rules.invocation.engine(filing.engine.clone()))
-                .collect();
-        }
-        let mut list = JobList::of_kind(RunKind::Verify, selected, settings, engines.solvers())?;
+        let solutions = Vec::from_iter(filings.iter().map(|filing| filing.engine.clone()));
+        let mut list = JobList::to_verify(selected, &solutions, engines)?;
         let mut report = self.report();
         if filings.is_empty() {
             list.jobs.clear();
             report.faults.push(Printable::of("it has no solution to run"));
         }
-        let programs = [list.programs(engines), input_check.programs(engines)].concat();
-        build_in_parallel(programs, engines, self.pool, self.interrupt, observer)?;
+        let programs = [list.programs(engines)?, input_check.programs(engines)?].concat();
+        build_in_parallel(programs, engines, self.pool, observer)?;
         input_check.run(engines, &mut report, &mut list.warnings, observer)?;
         probes::check_outputs(self, engines, &mut report)?;
         let mut plan = RunPlan::prepare(list, engines)?;

@@ -6,11 +6,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::Verification;
 use crate::config::Limits;
-use crate::engine::{EngineCache, Executor, NamedSource};
+use crate::engine::{EngineCache, Executor};
 use crate::judge::Outcome;
 use crate::model::Verdict;
 use crate::model::summary::{JobResult, PackageReport};
@@ -55,15 +56,11 @@ impl Trial {
             .package
             .map(|package| paths::path_between(settings.project.root(), &package.data_folder()));
         let trial = |filing: DeclaredSolution| {
-            let name = NamedSource::resolve_one_of_many(
-                &filing.engine,
-                Path::new(""),
-                settings,
-                engines.solvers(),
-            )
-            .name;
-            let why_skipped =
-                built.get(&name).and_then(|engine| engine.source.why_unusable()).map(String::from);
+            let name = engines.resolver().by_path(filing.engine.clone()).text;
+            let why_skipped = built
+                .get(&name)
+                .and_then(|engine| engine.unusable())
+                .map(|why| why.message.clone());
             let data_folder = data_folder.clone().unwrap_or_default();
             (
                 Printable::of(name),
@@ -115,7 +112,13 @@ pub fn run_all(
         && !settings.rulebook.has_time_limit();
     let mut run_part = |wants_fast: bool, pace: Pace| {
         let jobs = plan.jobs.iter().filter(|job| is_fast(job) == wants_fast).cloned().collect();
-        let part = RunPlan { jobs, preamble: Default::default() };
+        let part = RunPlan {
+            jobs,
+            preamble: crate::model::summary::Summary {
+                kind: plan.preamble.kind,
+                ..Default::default()
+            },
+        };
         let judge = |job: &Job, executor: &mut Executor, cancel: &Cancel| {
             pace.judge(job, trial_of(job), executor, cancel)
         };

@@ -4,8 +4,9 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
 use super::repository::Repository;
+use crate::engine::build::builder::Builder;
 use crate::engine::build::cache_entry::CacheEntry;
-use crate::engine::build::{Builder, StepOutput};
+use crate::engine::build::steps::StepOutput;
 use crate::engine::built::BuiltEngine;
 use crate::engine::command::program::Program;
 use crate::support::digest::digest;
@@ -20,24 +21,28 @@ pub fn build_revision(
     builder: &mut Builder,
 ) -> Result<BuiltEngine> {
     require_caserun(tree)?;
-    let project = &builder.settings.project;
-    let compiler = builder.run_once(&["rustc", "--version"], tree, solver)?.printed;
+    let project = &builder.resolver.settings.project;
+    let compiler = builder.steps.run_once(&["rustc", "--version"], tree, solver)?.printed;
     let flags = std::env::var_os("RUSTFLAGS").unwrap_or_default();
     let key = digest([id.as_encoded_bytes(), &compiler, flags.as_encoded_bytes()]);
-    let entry = CacheEntry::open(&key, project, builder.cancel)?;
+    let entry = CacheEntry::open(&key, project, builder.steps.cancel)?;
     let folder = if let Some((folder, ())) = entry.kept() {
         folder
     } else {
-        (builder.announce)("building caserun as it was");
+        (builder.steps.announce)("building caserun as it was");
         // Revisions share their dependencies. Cargo goes by file times, so the crate itself is cleaned.
-        let shared = CacheEntry::open("cargo", project, builder.cancel)?;
+        let shared = CacheEntry::open("cargo", project, builder.steps.cancel)?;
         let target = shared.lasting_folder();
         cargo(&["clean", "--package", "caserun"], tree, &target, builder)?;
         if let Some(log) = cargo(&["build"], tree, &target, builder)?.failure_log(tree) {
             return Ok(BuiltEngine::Failed(log));
         }
         let folder = entry.new_folder()?;
-        files::copy_tree(&target.join("release/caserun"), &folder.join("caserun"))?;
+        files::copy_tree(
+            &target.join("release/caserun"),
+            &folder.join("caserun"),
+            builder.steps.cancel,
+        )?;
         entry.keep(&folder, ())?;
         folder
     };
@@ -47,9 +52,9 @@ pub fn build_revision(
 }
 
 pub fn build_work_tree(solver: &str, builder: &mut Builder) -> Result<BuiltEngine> {
-    let top = Repository::around(builder.settings.project.root())?.top;
+    let top = Repository::around(builder.resolver.settings.project.root())?.top;
     require_caserun(&top)?;
-    (builder.announce)(&format!("building {solver} from the work tree"));
+    (builder.steps.announce)(&format!("building {solver} from the work tree"));
     let target = top.join("target");
     Ok(match cargo(&["build"], &top, &target, builder)?.failure_log(&top) {
         Some(log) => BuiltEngine::Failed(log),
@@ -65,7 +70,7 @@ fn cargo(
 ) -> Result<StepOutput> {
     let words = ["cargo"].iter().chain(action).chain(&["--release", "--quiet", "--target-dir"]);
     let argv: Vec<OsString> = words.map(OsString::from).chain([target.into()]).collect();
-    builder.run_once(&argv, folder, "a built-in")
+    builder.steps.run_once(&argv, folder, "a built-in")
 }
 
 fn require_caserun(folder: &Path) -> Result<()> {

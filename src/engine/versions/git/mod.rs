@@ -11,12 +11,13 @@ use repository::Repository;
 use tempfile::TempDir;
 
 use super::work_tree_guard::WorkTreeGuard;
-use crate::config::{Catalog, ConfigFile, Settings};
-use crate::engine::build::Builder;
+use crate::config::{Catalog, ConfigFile, EngineRef, Settings};
+use crate::engine::build::builder::Builder;
 use crate::engine::built::{BuiltEngine, Engine};
-use crate::engine::command::dependencies::Dependencies;
 use crate::engine::command::program::{Program, Workdir};
-use crate::engine::source::{EngineSource, NamedSource, Setup, SourceFile};
+use crate::engine::command::setup::Setup;
+use crate::engine::source::parts::{EngineSource, SourceFile};
+use crate::engine::source::resolver::{Resolver, defined_source};
 use crate::os;
 use crate::support::error::{Result, fail};
 use crate::support::project::Project;
@@ -57,18 +58,23 @@ impl Revision {
         if current.solver().is_some() {
             return caserun::build_revision(&current.name, &self.id, &self.tree(), builder);
         }
+        let Resolver { settings, cancel, .. } = builder.resolver;
         let guard = WorkTreeGuard::at(&self.work_tree);
-        let mut source = self.source_of(current, builder.settings)?;
-        isolate(&mut source, &guard, &builder.settings.catalog)?;
-        let old =
-            builder.build(&NamedSource { name: format!("{} as it was", current.name), source })?;
-        guard.check_inputs(&old.dependencies.known)?;
-        let BuiltEngine::Program(mut program) = old.built else { return Ok(old.built) };
-        if let EngineSource::Command { setup, .. } = &old.source {
+        let mut source = self.source_of(current, settings)?;
+        isolate(&mut source, &guard)?;
+        let (built, dependencies) =
+            builder.build_source(&format!("{} as it was", current.name), &source)?;
+        guard.check_inputs(&dependencies.known)?;
+        let mut program = match built {
+            BuiltEngine::Program(program) => program,
+            BuiltEngine::Unusable(why) => return Err(why.into()),
+            other => return Ok(other),
+        };
+        if let EngineSource::Command { setup, .. } = &source {
             self.check_runs_old_files(&program)?;
             program.workdir = Workdir::Copy(setup.folder.clone());
         }
-        guard.check_program(&program)?;
+        guard.check_program(&program, cancel)?;
         program.temporary_folders.push(self.scratch.clone());
         Ok(BuiltEngine::Program(program))
     }
@@ -109,22 +115,30 @@ impl Revision {
             && let Some(definition) = catalog.engines.get(&current.name)
         {
             let through_shell = current.source.setup().is_some_and(|setup| setup.through_shell);
-            return EngineSource::defined(definition, catalog, through_shell);
+            let source = defined_source(definition, catalog, through_shell)?;
+            return Ok(source.adapted_to(&current.reference));
         }
         match &current.source {
-            EngineSource::File(file) => self.old_file(file, old_catalog.as_ref()),
+            EngineSource::File(file) => {
+                self.old_file(file, &current.reference, old_catalog.as_ref())
+            }
             EngineSource::Command { words, setup } => self.old_command(words, setup),
             EngineSource::InProcess(_) | EngineSource::Unusable(_) => Ok(current.source.clone()),
         }
     }
 
-    fn old_file(&self, file: &SourceFile, old_catalog: Option<&Catalog>) -> Result<EngineSource> {
+    fn old_file(
+        &self,
+        file: &SourceFile,
+        reference: &EngineRef,
+        old_catalog: Option<&Catalog>,
+    ) -> Result<EngineSource> {
         let path = self.place_of(&file.path)?;
         if !path.exists() {
             fail!("{} is not in that revision", file.path.display());
         }
         let old_language = old_catalog.and_then(|catalog| catalog.language_of(&path));
-        Ok(EngineSource::File(Box::new(SourceFile {
+        let source = EngineSource::File(Box::new(SourceFile {
             language: old_language.unwrap_or(&file.language).clone(),
             others: file
                 .others
@@ -135,7 +149,9 @@ impl Revision {
             arguments: file.arguments.clone(),
             setup: self.old_setup(&file.setup)?,
             path,
-        })))
+        }));
+        // Today's language has had the engine's flags added already.
+        Ok(if old_language.is_some() { source.adapted_to(reference) } else { source })
     }
 
     fn old_command(&self, words: &[String], setup: &Setup) -> Result<EngineSource> {
@@ -159,7 +175,7 @@ impl Revision {
 }
 
 /// Makes sure that nothing in the build of `source` leads back to the work tree.
-fn isolate(source: &mut EngineSource, guard: &WorkTreeGuard, catalog: &Catalog) -> Result<()> {
+fn isolate(source: &mut EngineSource, guard: &WorkTreeGuard) -> Result<()> {
     let setup = match source {
         EngineSource::InProcess(_) | EngineSource::Unusable(_) => return Ok(()),
         EngineSource::Command { setup, .. } => setup,
@@ -173,7 +189,6 @@ fn isolate(source: &mut EngineSource, guard: &WorkTreeGuard, catalog: &Catalog) 
         return Ok(());
     }
     guard.check_build(&setup.build)?;
-    guard.check_possible_inputs(&Dependencies::of_own_step(setup, catalog).list().files)?;
     for name in UNSET_FOR_BUILD_STEPS.into_iter().filter(|name| std::env::var_os(name).is_some()) {
         setup.build.splice(..0, ["env", "-u", name].map(String::from));
     }

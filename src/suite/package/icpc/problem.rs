@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::config::Constants;
 use crate::suite::package::Margins;
 use crate::suite::package::metadata::{
     self, OtherKeys, Positive, WordList, error_at, scalar_text, unknown_keys,
@@ -37,8 +38,7 @@ pub struct Problem {
     pub memory: ByteSize,
     pub output: ByteSize,
     pub margins: Margins,
-    /// Each as it is written in a source, with its value.
-    pub constants: Vec<(String, String)>,
+    pub constants: Constants,
     pub warnings: Vec<String>,
 }
 
@@ -184,8 +184,8 @@ fn time_limit_beside(problem: &Path) -> Result<Option<Nanos>> {
 }
 
 /// A constant that is a map has a `value` and variants, which are written `{{name.variant}}`.
-fn constants(declared: BTreeMap<String, Value>) -> Result<Vec<(String, String)>, String> {
-    let mut constants = Vec::new();
+fn constants(declared: BTreeMap<String, Value>) -> Result<Constants, String> {
+    let mut constants = BTreeMap::new();
     for (name, value) in declared {
         let variants = match value {
             Value::Object(variants) => Vec::from_iter(variants),
@@ -194,10 +194,10 @@ fn constants(declared: BTreeMap<String, Value>) -> Result<Vec<(String, String)>,
         for (variant, value) in variants {
             let text = scalar_text(&value).map_err(|why| format!("the constant {name}: {why}"))?;
             if variant == "value" {
-                constants.push((["{{", &name, "}}"].concat(), text.clone()));
+                constants.insert(name.clone(), text.clone());
             }
-            constants.push((["{{", &name, ".", &variant, "}}"].concat(), text));
+            constants.insert(format!("{name}.{variant}"), text);
         }
     }
-    Ok(constants)
+    Ok(constants.into())
 }

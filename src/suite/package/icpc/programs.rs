@@ -2,15 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use bstr::ByteSlice;
-
 use super::problem::Problem;
 use crate::config::{EngineRef, InputForm};
 use crate::os;
 use crate::suite::package::Validator;
 use crate::suite::package::metadata::error_at;
-use crate::support::digest::digest;
-use crate::support::error::{Context, Result, fail};
+use crate::support::error::{Result, fail};
 use crate::support::project::Project;
 use crate::support::{files, paths};
 
@@ -53,7 +50,7 @@ impl Programs<'_> {
                 }
                 _ => folder,
             };
-            return self.engine(&program).map(Some);
+            return Ok(Some(self.engine(&program)));
         }
         if self.problem.needs_validator {
             let key = if self.problem.is_legacy { "validation" } else { "type" };
@@ -73,7 +70,7 @@ impl Programs<'_> {
             let is_grammar = GRAMMAR_EXTENSIONS.contains(&paths::extension(&path));
             Ok(Validator {
                 name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
-                engine: self.engine(&path)?,
+                engine: self.engine(&path),
                 acceptances: if is_grammar { &[0, 42] } else { &[42] },
                 input_form: InputForm::Raw,
             })
@@ -84,41 +81,8 @@ impl Programs<'_> {
             .collect()
     }
 
-    /// A program that uses constants, or builds itself in place, is copied to the state folder.
-    fn engine(&self, program: &Path) -> Result<EngineRef> {
-        let mut needs_copy = program.join("build").is_file();
-        let mut contents = Vec::new();
-        if needs_copy || !self.problem.constants.is_empty() {
-            for path in files::files_under(program)? {
-                let original =
-                    std::fs::read(&path).context(|| format!("cannot read {}", path.display()))?;
-                let filled = self
-                    .problem
-                    .constants
-                    .iter()
-                    .fold(original.clone(), |text, (name, value)| text.replace(name, value));
-                needs_copy |= filled != original;
-                contents.push((path, filled));
-            }
-        }
-        let place = if needs_copy { self.copy(program, &contents)? } else { program.into() };
-        Ok(EngineRef::of_path(&place, self.project))
-    }
-
-    /// The copy's folder is named after its contents, so one that exists is up to date.
-    fn copy(&self, program: &Path, contents: &[(PathBuf, Vec<u8>)]) -> Result<PathBuf> {
-        let parts =
-            contents.iter().flat_map(|(path, text)| [path.as_os_str().as_encoded_bytes(), text]);
-        let folder = self.project.writable_state_path("packages")?.join(digest(parts));
-        let in_copy =
-            |path: &Path| folder.join(path.strip_prefix(paths::folder_of(program)).unwrap_or(path));
-        for (path, text) in contents {
-            let copy = in_copy(path);
-            files::create(&copy, &|out| out.write_all(text))?;
-            path.metadata()
-                .and_then(|original| std::fs::set_permissions(&copy, original.permissions()))
-                .context(|| format!("cannot write {}", copy.display()))?;
-        }
-        Ok(in_copy(program))
+    fn engine(&self, program: &Path) -> EngineRef {
+        let constants = Some(self.problem.constants.clone());
+        EngineRef { constants, ..EngineRef::of_path(program, self.project) }
     }
 }

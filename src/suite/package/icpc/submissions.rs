@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use bstr::ByteSlice;
-use globset::GlobSet;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -14,11 +13,13 @@ use crate::config::{EngineRef, LanguageVariant};
 use crate::model::Verdict::{self, *};
 use crate::suite::package::metadata::{self, WordList, error_at};
 use crate::suite::solutions::{DeclaredSolution, ExpectedVerdicts, TimingRole};
+use crate::support::cancel::Cancel;
 use crate::support::error::Result;
-use crate::support::globs::glob_with_contents;
+use crate::support::globs::PathPattern;
+use crate::support::paths;
 use crate::support::project::Project;
+use crate::support::search::files_under;
 use crate::support::text::Content;
-use crate::support::{files, paths};
 
 const FOLDER: &str = "submissions";
 /// DOMjudge's mark, which overrides a solution's folder.
@@ -164,8 +165,8 @@ impl Entry {
 }
 
 /// The format allows no space in a file's name, so one in a pattern is only there to be read.
-fn glob(pattern: &str) -> Result<GlobSet, String> {
-    glob_with_contents("", &pattern.replace(' ', ""))
+fn glob(pattern: &str) -> Result<PathPattern, String> {
+    PathPattern::new(&pattern.replace(' ', ""))
 }
 
 fn expectation(permitted: &str, required: &str) -> ExpectedVerdicts {
@@ -207,7 +208,7 @@ fn by_folder(name: &str, is_legacy: bool) -> (String, Option<ExpectedVerdicts>) 
 }
 
 fn marked(solution: &Path) -> Option<(String, Option<ExpectedVerdicts>)> {
-    let listed = files::files_under(solution).ok()?.iter().find_map(|path| {
+    let listed = files_under(solution, &Cancel::default()).ok()?.iter().find_map(|path| {
         let file = Content::open(path).ok()?;
         let text = file.read(0..MARK_WITHIN_BYTES).ok()?;
         Some(

@@ -1,0 +1,219 @@
+//! Building one engine, of whatever kind.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::compile::Compilation;
+use super::steps::{Announce, StepRunner, find_tool};
+use super::{node, package_copy};
+use crate::config::{Constants, EngineRef, Language};
+use crate::engine::built::{BuiltEngine, Engine};
+use crate::engine::command::dependencies::{self, Dependencies};
+use crate::engine::command::placeholders::fill;
+use crate::engine::command::program::{Program, Workdir, locate};
+use crate::engine::command::setup::Setup;
+use crate::engine::command::shell;
+use crate::engine::source::java::JavaSource;
+use crate::engine::source::parts::{
+    EngineSource, NamedSource, SourceFile, Unusable, UnusableCause,
+};
+use crate::engine::source::resolver::Resolver;
+use crate::support::error::{Result, cause, near_miss};
+use crate::support::text::encoding;
+
+pub struct Builder<'a> {
+    pub resolver: Resolver<'a>,
+    pub steps: StepRunner<'a>,
+}
+
+/// What a build came to, and the files that it depends on.
+type Built = (BuiltEngine, Dependencies);
+
+impl<'a> Builder<'a> {
+    pub fn new(resolver: Resolver<'a>, announce: Announce<'a>) -> Self {
+        let steps = StepRunner::new(&resolver.settings.project, resolver.cancel, announce);
+        Self { resolver, steps }
+    }
+
+    /// An engine that cannot be built or cannot be used is no error.
+    pub fn build(&mut self, named: &NamedSource) -> Result<Engine> {
+        let (built, dependencies) = match &named.reference.constants {
+            Some(constants) if named.source.unusable().is_none() => {
+                self.package_program(named, constants)?
+            }
+            _ => self.build_source(&named.name, &named.source)?,
+        };
+        Ok(Engine::new(named.clone(), built, dependencies))
+    }
+
+    fn package_program(&mut self, named: &NamedSource, constants: &Constants) -> Result<Built> {
+        let project = &self.resolver.settings.project;
+        let original = named.reference.path();
+        let Some(copy) = package_copy::make(&original, constants, project, self.steps.cancel)?
+        else {
+            return self.build_source(&named.name, &named.source);
+        };
+        let EngineRef { text, folder, .. } = EngineRef::of_path(&copy.path, project);
+        let of_copy = EngineRef { text, folder, ..named.reference.clone() };
+        let source = self.resolver.resolve(&of_copy, Path::new(""))?.source;
+        let (mut built, mut dependencies) = self.build_source(&named.name, &source)?;
+        if let BuiltEngine::Program(program) = &mut built {
+            program.temporary_folders.extend(copy.temporary_folder);
+        }
+        // An edit to the original makes a new copy, so the copy itself is not worth watching.
+        dependencies.known.retain(|path| !path.starts_with(&copy.path));
+        dependencies.known.extend(copy.originals);
+        dependencies.surroundings = None;
+        Ok((built, dependencies))
+    }
+
+    pub fn build_source(&mut self, name: &str, source: &EngineSource) -> Result<Built> {
+        let Some(setup) = source.setup().filter(|setup| !setup.build.is_empty()) else {
+            return self.after_own_step(name, source);
+        };
+        let mut dependencies = Dependencies::of_own_step(setup, &self.resolver.settings.catalog);
+        if let Err(why) = find_tool(setup.build[0].as_ref(), &setup.folder, name) {
+            return Ok((BuiltEngine::Unusable(why), dependencies));
+        }
+        (self.steps.announce)(&format!("building {name}"));
+        let step = self.steps.run_once(&setup.build, &setup.folder, name)?;
+        if let Some(log) = step.failure_log(&setup.folder) {
+            return Ok((BuiltEngine::Failed(log), dependencies));
+        }
+        let (built, later) = self.after_own_step(name, source)?;
+        dependencies.declared.extend(later.declared);
+        Ok((built, dependencies))
+    }
+
+    fn after_own_step(&mut self, name: &str, source: &EngineSource) -> Result<Built> {
+        match source {
+            EngineSource::InProcess(solver) => {
+                Ok((BuiltEngine::InProcess(solver.clone()), Dependencies::default()))
+            }
+            EngineSource::Unusable(why) => Ok(self.unusable(why.clone())),
+            EngineSource::File(file) => self.source_file(name, file),
+            EngineSource::Command { words, setup } => Ok(match self.command(words, setup) {
+                Ok(program) => {
+                    let dependencies = program.loads.clone();
+                    (program.into(), dependencies)
+                }
+                Err(why) => self.unusable(why),
+            }),
+        }
+    }
+
+    fn unusable(&self, why: Unusable) -> Built {
+        let message = self.resolver.settings.project.shorten(&why.message);
+        (BuiltEngine::Unusable(why.cause.because(message)), Dependencies::default())
+    }
+
+    fn source_file(&mut self, name: &str, source: &SourceFile) -> Result<Built> {
+        let SourceFile { path, language, setup, arguments, .. } = source;
+        let settings = self.resolver.settings;
+        let text = match read_source(path).and_then(|text| find_tools(source, name).map(|()| text))
+        {
+            Ok(text) => text,
+            Err(why) => return Ok(self.unusable(why)),
+        };
+        let interpreter = &language.run[0];
+        if language.may_be_a_stub
+            && !self.steps.run_once(&[interpreter, "--version"], &setup.folder, name)?.is_success()
+        {
+            let why = format!("{name} needs `{interpreter}`, which does not start; install it");
+            return Ok(self.unusable(UnusableCause::ToolMissing.because(why)));
+        }
+        let java = JavaSource::parse(&String::from_utf8_lossy(&text));
+        let compilation = Compilation { name, source, text: &text, java: &java, settings };
+        let mut values = compilation.source_placeholders();
+        let mut program = Program::in_scratch(Vec::new(), Vec::new());
+        if language.build.is_empty() || language.run.iter().any(|word| word.contains("{source")) {
+            program.own_paths.push(path.clone());
+            program.loads = Dependencies::of_scripts(&program.own_paths, setup, &settings.catalog);
+            program.loads.declared = source.declared();
+        }
+        let mut dependencies = program.loads.clone();
+        if !language.build.is_empty() {
+            let compiled = compilation.run(&mut self.steps)?;
+            let folder = match compiled.outcome {
+                Ok(folder) => folder,
+                Err(log) => return Ok((BuiltEngine::Failed(log), compiled.dependencies)),
+            };
+            values.extend(compilation.build_placeholders(&folder));
+            program.own_paths.push(folder);
+            program.temporary_folders.extend(compiled.temporary_folder);
+            dependencies = compiled.dependencies;
+        }
+        program.argv = language.run.iter().map(|word| fill(word, &values)).collect();
+        match find_tool(&program.argv[0], &setup.folder, name) {
+            Ok(found) => program.argv[0] = found.into(),
+            Err(why) => return Ok((self.unusable(why).0, dependencies)),
+        }
+        node::allow_common_js(&mut program, path)?;
+        program.argv.extend(arguments.iter().map(OsString::from));
+        Ok((program.into(), dependencies))
+    }
+
+    fn command(&self, words: &[String], setup: &Setup) -> Result<Program, Unusable> {
+        let folder = &setup.folder;
+        let Some((first, arguments)) = words.split_first().filter(|(first, _)| !first.is_empty())
+        else {
+            return Err(UnusableCause::Malformed.because("an engine's command is empty"));
+        };
+        let mut own_paths = dependencies::named_by(arguments, folder);
+        let Some(executable) = locate(first.as_ref(), folder) else {
+            return Err(self.why_not_found(first, folder, &own_paths));
+        };
+        if setup.through_shell && shell::is_shell_command(words) {
+            own_paths = shell::files_named_in(&words[shell::CODE_POSITION], folder);
+        }
+        let is_local = executable.canonicalize().is_ok_and(|real| real.starts_with(folder));
+        // An installed program that is handed a file or a name is only the interpreter of that.
+        let stands_alone = own_paths.is_empty()
+            && (first.contains('/') || arguments.iter().all(|word| word.starts_with(['-', '{'])));
+        if is_local || stands_alone {
+            own_paths.push(executable.clone());
+        }
+        let argv = [executable.into()].into_iter().chain(arguments.iter().map(OsString::from));
+        Ok(Program {
+            workdir: Workdir::Root { paths_from: folder.clone() },
+            loads: Dependencies::of_scripts(&own_paths, setup, &self.resolver.settings.catalog),
+            ..Program::in_scratch(argv.collect(), own_paths)
+        })
+    }
+
+    /// `named` are the files among the program's arguments.
+    fn why_not_found(&self, program: &str, folder: &Path, named: &[PathBuf]) -> Unusable {
+        if folder.join(program).is_file() {
+            let advice = "run chmod +x on it, or add it under [languages]";
+            return UnusableCause::UnknownLanguage.because(format!(
+                "`{program}` is neither executable nor in a known language; {advice}"
+            ));
+        }
+        let Resolver { settings, solvers, .. } = self.resolver;
+        let names = solvers.keys().chain(settings.catalog.engines.keys());
+        let meant = near_miss(program, names.map(String::as_str).chain(["auto"]));
+        let advice = meant.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
+        let is_an_interpreter = !named.is_empty() && !program.contains('/');
+        let cause =
+            if is_an_interpreter { UnusableCause::ToolMissing } else { UnusableCause::NotFound };
+        cause.because(format!(
+            "program `{program}` was not found, and no engine has that name{advice}"
+        ))
+    }
+}
+
+fn read_source(path: &Path) -> Result<Vec<u8>, Unusable> {
+    encoding::read(path).map_err(|error| {
+        let why = format!("cannot read the source file {}: {}", path.display(), cause(&error));
+        UnusableCause::NotFound.because(why)
+    })
+}
+
+/// Looks for the programs of a source's language, but for one that the build itself makes.
+fn find_tools(source: &SourceFile, name: &str) -> Result<(), Unusable> {
+    let Language { build, version, run, .. } = &source.language;
+    let asked_for_version = version.first().filter(|_| !build.is_empty());
+    let interpreter = run.first().filter(|word| !word.contains('{'));
+    let mut tools = [build.first(), asked_for_version, interpreter].into_iter().flatten();
+    tools.try_for_each(|tool| find_tool(tool.as_ref(), &source.setup.folder, name).map(drop))
+}

@@ -1,0 +1,108 @@
+//! Where a build looked, and not only what it found.
+//!
+//! A toolchain does not say where it looked in vain. Yet a new file there may hide one that was
+//! used, join a Go package, or answer `__has_include`.
+
+use std::collections::{BTreeSet, HashSet};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+use regex::bytes::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::support::text::Content;
+use crate::support::{files, paths};
+
+/// A header in `__has_include`, or in a macro that may be given to it.
+const TESTED_HEADER: &str =
+    r#"(?-u)(?:__has_include\w*\s*\(|#\s*define\s+\w+)\s*[<"]([^>"\n]+)[>"]"#;
+const SOURCE_BYTES_SEARCHED: u64 = 16 << 20;
+
+/// The places where a build looks for files by name.
+pub struct SearchPlaces<'a> {
+    pub source: &'a Path,
+    pub folders: Vec<PathBuf>,
+}
+
+/// What is known of a build's lookups once it has run.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Lookups {
+    /// Where the compiler looks without being told to.
+    pub system_folders: Vec<PathBuf>,
+    /// The headers that a source asks about, as it spells them.
+    pub tested_headers: BTreeSet<PathBuf>,
+    /// Any file beside the source that has this extension may be read.
+    pub extension: Option<String>,
+    /// The environment variables that were compiled in.
+    pub variables: Vec<String>,
+}
+
+impl Lookups {
+    pub fn add_tested_headers(&mut self, inputs: &BTreeSet<PathBuf>) {
+        let is_system =
+            |path: &Path| self.system_folders.iter().any(|folder| path.starts_with(folder));
+        let read = |path: &PathBuf| {
+            Content::open(path)
+                .and_then(|file| file.read(0..SOURCE_BYTES_SEARCHED).map(Vec::from))
+                .ok()
+        };
+        let texts = Vec::from_iter(inputs.iter().filter(|path| !is_system(path)).filter_map(read));
+        if texts.iter().any(|text| text.contains_str("__has_include")) {
+            let tested = Regex::new(TESTED_HEADER).expect("the pattern is valid");
+            let found = texts.iter().flat_map(|text| tested.captures_iter(text));
+            self.tested_headers.extend(found.map(|header| header[1].to_path_lossy().into_owned()));
+        }
+    }
+
+    pub fn values(&self) -> Vec<Option<String>> {
+        self.variables.iter().map(|name| std::env::var(name).ok()).collect()
+    }
+
+    /// The files that a build which read these `inputs` might find, if it ran now.
+    pub fn findable(&self, inputs: &BTreeSet<PathBuf>, places: &SearchPlaces) -> BTreeSet<PathBuf> {
+        let imported = Vec::from_iter(inputs.iter().filter(|input| *input != places.source));
+        let mut extensions: HashSet<&OsStr> =
+            imported.iter().filter_map(|input| input.extension()).collect();
+        extensions.extend(self.extension.as_ref().map(OsStr::new));
+        let is_local =
+            |input: &&PathBuf| places.folders.iter().any(|folder| input.starts_with(folder));
+        let mut own_folders: BTreeSet<&Path> =
+            places.folders.iter().map(PathBuf::as_path).collect();
+        own_folders.extend(inputs.iter().filter(is_local).map(|input| paths::folder_of(input)));
+
+        let mut found = BTreeSet::new();
+        for folder in &own_folders {
+            let entries = files::entries_of(folder).map(|entry| entry.path());
+            found.extend(
+                entries.filter(|path| path.extension().is_some_and(|end| extensions.contains(end))),
+            );
+        }
+        let names: HashSet<&OsStr> =
+            imported.iter().filter_map(|input| input.file_name()).collect();
+        let ways = ways_to(&imported);
+        let searched =
+            own_folders.into_iter().chain(self.system_folders.iter().map(PathBuf::as_path));
+        let mut folders = BTreeSet::new();
+        for folder in searched {
+            folders.extend(ways.iter().map(|way| folder.join(way)));
+            let tested = self.tested_headers.iter().map(|header| folder.join(header));
+            found.extend(tested.filter(|path| path.is_file()));
+        }
+        let entries = folders.iter().flat_map(|folder| files::entries_of(folder));
+        found.extend(
+            entries.filter(|entry| names.contains(&*entry.file_name())).map(|entry| entry.path()),
+        );
+        found
+    }
+}
+
+/// The folders that an import of one of these files may have spelled before its name: for
+/// `/a/b/k.h` those are none, `b` and `a/b`.
+fn ways_to<'a>(files: &[&'a PathBuf]) -> HashSet<&'a Path> {
+    let folders: HashSet<&Path> = files.iter().map(|file| paths::folder_of(file)).collect();
+    let ways = |folder: &'a Path| {
+        folder.ancestors().filter_map(move |above| folder.strip_prefix(above).ok())
+    };
+    folders.into_iter().flat_map(ways).collect()
+}

@@ -1,0 +1,115 @@
+//! Running the commands of a build.
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+
+use crate::engine::call::executor::Executor;
+use crate::engine::command::program::locate;
+use crate::engine::source::parts::{Unusable, UnusableCause};
+use crate::os::Ending;
+use crate::support::cancel::Cancel;
+use crate::support::error::Result;
+use crate::support::project::Project;
+use crate::support::text::{Printable, head_lines};
+
+const LOG_LINES: usize = 30;
+
+/// Is told of each build that is really made.
+pub type Announce<'a> = Box<dyn Fn(&str) + 'a>;
+
+/// One command of a build.
+pub struct Step<'a> {
+    pub argv: Vec<OsString>,
+    pub folder: &'a Path,
+    pub env: Vec<(OsString, OsString)>,
+    /// The engine that needs it, for messages.
+    pub engine: &'a str,
+}
+
+#[derive(Clone)]
+pub struct StepOutput {
+    pub ending: Ending,
+    /// The start of stdout and stderr together.
+    pub printed: Vec<u8>,
+}
+
+impl StepOutput {
+    pub fn is_success(&self) -> bool {
+        self.ending == Ending::Exited(0)
+    }
+
+    /// The start of what the step printed. `folder` is where it ran.
+    pub fn log(&self, folder: &Path) -> Vec<Printable> {
+        head_lines(&without_folder(&self.printed, folder), LOG_LINES)
+    }
+
+    /// The lines to show, if the step failed. `folder` is where it ran.
+    pub fn failure_log(&self, folder: &Path) -> Option<Vec<Printable>> {
+        if self.is_success() {
+            return None;
+        }
+        let mut log = self.log(folder);
+        if log.is_empty() || !matches!(self.ending, Ending::Exited(_)) {
+            log.push(format!("the build {}", self.ending).into());
+        }
+        Some(log)
+    }
+}
+
+pub struct StepRunner<'a> {
+    pub cancel: &'a Cancel,
+    pub announce: Announce<'a>,
+    executor: Executor,
+    /// Engines may share a build step, and sources a compiler.
+    done: HashMap<(Vec<OsString>, PathBuf), StepOutput>,
+}
+
+impl<'a> StepRunner<'a> {
+    pub fn new(project: &Project, cancel: &'a Cancel, announce: Announce<'a>) -> Self {
+        Self { cancel, announce, executor: Executor::new(project, 1), done: HashMap::new() }
+    }
+
+    pub fn run(&mut self, Step { mut argv, folder, env, engine }: Step) -> Result<StepOutput> {
+        argv[0] = find_tool(&argv[0], folder, engine)?.into();
+        let (ending, printed) = self.executor.run_tool(argv, folder, env, self.cancel)?;
+        Ok(StepOutput { ending, printed })
+    }
+
+    /// Like [`Self::run`], for a command that need not be repeated for another engine.
+    pub fn run_once(
+        &mut self,
+        words: &[impl AsRef<OsStr>],
+        folder: &Path,
+        engine: &str,
+    ) -> Result<StepOutput> {
+        let argv: Vec<OsString> = words.iter().map(|word| word.as_ref().to_owned()).collect();
+        let key = (argv.clone(), folder.to_owned());
+        if let Some(known) = self.done.get(&key) {
+            return Ok(known.clone());
+        }
+        let output = self.run(Step { argv, folder, env: Vec::new(), engine })?;
+        self.done.insert(key, output.clone());
+        Ok(output)
+    }
+}
+
+/// Compilers repeat the absolute paths that they are given, which makes their messages hard to read.
+fn without_folder(output: &[u8], folder: &Path) -> Vec<u8> {
+    match folder.parent() {
+        Some(_) => output.replace(folder.join("").as_os_str().as_encoded_bytes(), ""),
+        None => output.into(),
+    }
+}
+
+/// The path of a compiler or an interpreter.
+pub fn find_tool(tool: &OsStr, folder: &Path, engine: &str) -> Result<PathBuf, Unusable> {
+    locate(tool, folder).ok_or_else(|| {
+        let tool = tool.display();
+        UnusableCause::ToolMissing.because(format!(
+            "{engine} needs `{tool}`, which was not found; install it, or name another in the config"
+        ))
+    })
+}

@@ -1,0 +1,145 @@
+//! An engine's name, its id and its sources.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::config::{DependsOn, EngineRef, Language};
+use crate::engine::command::placeholders;
+use crate::engine::command::setup::Setup;
+use crate::engine::solver::Solver;
+use crate::support::error::Error;
+
+#[derive(Clone)]
+pub struct NamedSource {
+    /// As results show it.
+    pub name: String,
+    /// What it was resolved from.
+    pub reference: EngineRef,
+    pub source: EngineSource,
+}
+
+/// What tells two engines apart, though they have one name: their flags, their folder, or their fault.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct EngineId {
+    name: String,
+    reference: EngineRef,
+    unusable: Option<Unusable>,
+}
+
+/// Why there is nothing to run. Each command decides for itself which causes end it.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Unusable {
+    pub cause: UnusableCause,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum UnusableCause {
+    /// What it names does not exist.
+    NotFound,
+    UnknownLanguage,
+    /// Its compiler or interpreter is not installed.
+    ToolMissing,
+    /// `auto` found several sources.
+    Tie,
+    /// Its spelling, or the files that it names, make no program.
+    Malformed,
+}
+
+impl UnusableCause {
+    pub fn because(self, message: impl Into<String>) -> Unusable {
+        Unusable { cause: self, message: message.into() }
+    }
+}
+
+impl From<Unusable> for Error {
+    fn from(unusable: Unusable) -> Self {
+        Self::Failed(unusable.message)
+    }
+}
+
+impl NamedSource {
+    pub fn id(&self) -> EngineId {
+        let unusable = self.source.unusable().cloned();
+        EngineId { name: self.name.clone(), reference: self.reference.clone(), unusable }
+    }
+}
+
+/// All its paths are absolute.
+#[derive(Clone)]
+pub enum EngineSource {
+    InProcess(Arc<dyn Solver>),
+    File(Box<SourceFile>),
+    Command { words: Vec<String>, setup: Setup },
+    Unusable(Unusable),
+}
+
+/// A source file in a known language.
+#[derive(Clone)]
+pub struct SourceFile {
+    pub path: PathBuf,
+    /// The other sources of a program that is a folder.
+    pub others: Vec<PathBuf>,
+    /// For its program, not for the compiler.
+    pub arguments: Vec<String>,
+    pub language: Language,
+    pub setup: Setup,
+}
+
+impl SourceFile {
+    /// What `depends-on` names, for the engine and for its language.
+    pub fn declared(&self) -> Vec<DependsOn> {
+        vec![self.setup.depends_on.clone(), self.language.depends_on.clone()]
+    }
+}
+
+impl EngineSource {
+    /// The source file, or the program that a command starts with if that is a local file.
+    pub fn main_file(&self) -> Option<PathBuf> {
+        match self {
+            Self::InProcess(_) | Self::Unusable(_) => None,
+            Self::File(source) => Some(source.path.clone()),
+            Self::Command { words, setup } => words.first().map(|first| setup.folder.join(first)),
+        }
+    }
+
+    pub fn unusable(&self) -> Option<&Unusable> {
+        match self {
+            Self::Unusable(why) => Some(why),
+            _ => None,
+        }
+    }
+
+    /// Whether its command has a place for a case's own arguments.
+    pub fn passes_arguments(&self) -> bool {
+        let has_place =
+            |words: &[String]| words.iter().any(|word| word.contains(placeholders::CASE_ARGUMENTS));
+        match self {
+            Self::InProcess(_) | Self::Unusable(_) => false,
+            Self::File(file) => has_place(&file.arguments) || has_place(&file.language.run),
+            Self::Command { words, .. } => has_place(words),
+        }
+    }
+
+    pub fn setup(&self) -> Option<&Setup> {
+        match self {
+            Self::InProcess(_) | Self::Unusable(_) => None,
+            Self::File(source) => Some(&source.setup),
+            Self::Command { setup, .. } => Some(setup),
+        }
+    }
+
+    /// Changes a source's language as its flags and its package ask.
+    pub fn adapted_to(mut self, engine: &EngineRef) -> Self {
+        if let Self::File(file) = &mut self {
+            file.language.change_build(&engine.build);
+            engine.variant.iter().for_each(|variant| file.language.apply(variant));
+        }
+        self
+    }
+
+    /// Such a step may be shared with other engines, so two must not run at once.
+    pub fn has_own_build_step(&self) -> bool {
+        self.setup().is_some_and(|setup| !setup.build.is_empty())
+    }
+}

@@ -1,0 +1,206 @@
+//! From an engine's spelling to what it is made of.
+
+use std::path::{Path, PathBuf};
+
+use super::parts::{EngineSource, NamedSource, SourceFile, Unusable, UnusableCause};
+use super::{auto, folder};
+use crate::config::{Catalog, CommandLine, EngineDefinition, EngineRef, Settings, Words};
+use crate::engine::command::program::locate;
+use crate::engine::command::setup::Setup;
+use crate::engine::command::shell;
+use crate::engine::solver::Solvers;
+use crate::os::files::{is_executable, is_program, is_script};
+use crate::support::cancel::Cancel;
+use crate::support::error::Result;
+use crate::support::paths;
+use crate::support::text::path_text;
+
+const SHELL_OPERATORS: [&str; 5] = ["|", "<", ">", "&&", ";"];
+
+/// All that an engine's spelling may refer to.
+#[derive(Clone, Copy)]
+pub struct Resolver<'a> {
+    pub settings: &'a Settings,
+    pub solvers: &'a Solvers,
+    pub cancel: &'a Cancel,
+}
+
+impl Resolver<'_> {
+    /// `near` is the folder where `auto` starts looking. It fails only if it is cancelled.
+    pub fn resolve(&self, engine: &EngineRef, near: &Path) -> Result<NamedSource> {
+        let catalog = &self.settings.catalog;
+        let mut name = engine.text.trim().to_owned();
+        let source = if engine.is_auto() && !self.is_name(&name) {
+            auto::nearest_source(near, self.settings).and_then(|path| {
+                name = path_text(&path);
+                let path = self.settings.project.absolute(path);
+                source_file(path, &[], Setup::in_folder(&catalog.folder), catalog)
+            })
+        } else if engine.is_path {
+            name = engine.text.clone();
+            self.at_path(engine)
+        } else {
+            self.spelled(&name, engine)
+        };
+        self.cancel.check()?;
+        let source = source.unwrap_or_else(|why| {
+            EngineSource::Unusable(why.cause.because(self.settings.project.shorten(&why.message)))
+        });
+        Ok(NamedSource { name, reference: engine.clone(), source: source.adapted_to(engine) })
+    }
+
+    /// The same engine under its path from the project's root, if it is a file or a folder. Among
+    /// several engines, that gives one program one name however it was spelled.
+    pub fn by_path(&self, engine: EngineRef) -> EngineRef {
+        let path = engine.path();
+        let is_taken = || {
+            self.is_name(&engine.text)
+                || engine.is_auto()
+                || locate(engine.text.as_ref(), &engine.folder).is_some_and(|found| found != path)
+        };
+        if engine.is_path || engine.text.is_empty() || !path.exists() || is_taken() {
+            return engine;
+        }
+        let EngineRef { text, folder, .. } = EngineRef::of_path(&path, &self.settings.project);
+        EngineRef { text, folder, is_path: true, ..engine }
+    }
+
+    /// Whether the config or a solver has this name.
+    pub fn is_name(&self, text: &str) -> bool {
+        self.settings.catalog.engines.contains_key(text) || self.solvers.contains_key(text)
+    }
+
+    fn spelled(&self, text: &str, engine: &EngineRef) -> Result<EngineSource, Unusable> {
+        let catalog = &self.settings.catalog;
+        let folder = &engine.folder;
+        let path = paths::resolve(folder, text);
+        if let Some(definition) = catalog.engines.get(text) {
+            defined_source(definition, catalog, engine.through_shell)
+        } else if let Some(solver) = self.solvers.get(text) {
+            Ok(EngineSource::InProcess(solver.clone()))
+        } else if engine.earlier_version().is_some() {
+            Err(UnusableCause::Malformed.because(format!(
+                "`{text}` names an earlier version of the engine under test, so it goes only with --base and --reference"
+            )))
+        } else if !text.is_empty() && path.is_dir() && locate(text.as_ref(), folder).is_none() {
+            self.folder(&path)
+        } else if engine.through_shell && !path.is_file() {
+            let setup = Setup { through_shell: true, ..Setup::in_folder(folder) };
+            Ok(EngineSource::Command { words: shell::command(text), setup })
+        } else {
+            from_words(split(text, folder)?, folder, catalog)
+        }
+    }
+
+    fn at_path(&self, engine: &EngineRef) -> Result<EngineSource, Unusable> {
+        let catalog = &self.settings.catalog;
+        let path = engine.path();
+        if path.is_dir() {
+            return self.folder(&path);
+        }
+        if path.is_file() && catalog.language_of(&path).is_none() && !is_program(&path) {
+            let extension = paths::extension(&path);
+            return Err(UnusableCause::UnknownLanguage.because(format!(
+                "no language is known for .{extension} files; add one under [languages]"
+            )));
+        }
+        // Without a slash, the word would be looked for on PATH.
+        let lead = if engine.text.contains('/') { "" } else { "./" };
+        from_words(vec![format!("{lead}{}", engine.text)], &engine.folder, catalog)
+    }
+
+    fn folder(&self, path: &Path) -> Result<EngineSource, Unusable> {
+        let catalog = &self.settings.catalog;
+        let build = folder::script(path, "build");
+        let run = folder::script(path, "run");
+        if build.is_some() || run.is_some() {
+            let setup = Setup { build: build.unwrap_or_default(), ..Setup::in_folder(path) };
+            // The build may be what makes `run`.
+            return Ok(EngineSource::Command { words: run.unwrap_or(vec!["./run".into()]), setup });
+        }
+        let folder::Sources { main, others } = folder::sources(path, catalog, self.cancel)
+            .map_err(|error| UnusableCause::Malformed.because(error.to_string()))?;
+        let mut source = source_file(main, &[], Setup::in_folder(&catalog.folder), catalog)?;
+        if let EngineSource::File(file) = &mut source {
+            file.others = others;
+        }
+        Ok(source)
+    }
+}
+
+/// What an `[engines.NAME]` table describes.
+pub fn defined_source(
+    definition: &EngineDefinition,
+    catalog: &Catalog,
+    through_shell: bool,
+) -> Result<EngineSource, Unusable> {
+    let EngineDefinition { build, command, source, depends_on } = definition.clone();
+    let folder = &catalog.folder;
+    let setup = Setup {
+        folder: folder.clone(),
+        build: build.unwrap_or_default().0,
+        depends_on: depends_on.starting_from(folder),
+        through_shell,
+    };
+    let CommandLine { words, text } = command.unwrap_or_default();
+    let words = text.filter(|_| through_shell).map_or(words, |code| shell::command(&code));
+    match source {
+        Some(source) => source_file(paths::resolve(folder, source), &[], setup, catalog),
+        None => Ok(EngineSource::Command { words, setup }),
+    }
+}
+
+fn from_words(
+    words: Vec<String>,
+    folder: &Path,
+    catalog: &Catalog,
+) -> Result<EngineSource, Unusable> {
+    if let Some((first, arguments)) = words.split_first() {
+        let path = paths::resolve(folder, first);
+        if is_source(&path, arguments, catalog) {
+            return source_file(path, arguments, Setup::in_folder(&catalog.folder), catalog);
+        }
+    }
+    Ok(EngineSource::Command { words, setup: Setup::in_folder(folder) })
+}
+
+fn source_file(
+    path: PathBuf,
+    arguments: &[String],
+    setup: Setup,
+    catalog: &Catalog,
+) -> Result<EngineSource, Unusable> {
+    let Some(language) = catalog.language_of(&path).cloned() else {
+        return Err(UnusableCause::UnknownLanguage.because(format!(
+            "no language is known for {}; add one under [languages] in the config",
+            path.display()
+        )));
+    };
+    let file =
+        SourceFile { path, others: Vec::new(), arguments: arguments.into(), language, setup };
+    Ok(EngineSource::File(Box::new(file)))
+}
+
+/// Splits like a shell, unless the whole text is one file's name.
+fn split(text: &str, folder: &Path) -> Result<Vec<String>, Unusable> {
+    if folder.join(text).is_file() || !text.contains([' ', '\'', '"']) {
+        return Ok(vec![text.to_owned()]);
+    }
+    if !text.contains(['\'', '"']) && text.split(' ').any(|word| SHELL_OPERATORS.contains(&word)) {
+        return Err(UnusableCause::Malformed.because(format!(
+            "`{text}` is run with no shell; for pipes and redirection, add --shell"
+        )));
+    }
+    Ok(text.parse::<Words>().map_err(|why| UnusableCause::Malformed.because(why))?.0)
+}
+
+/// Whether a command's first word is a source file, and not a program that can be run as it is.
+fn is_source(path: &Path, arguments: &[String], catalog: &Catalog) -> bool {
+    let Some(language) = catalog.language_of(path) else { return false };
+    if arguments.is_empty() && !language.is_last_resort {
+        return true;
+    }
+    // An executable script runs by its own `#!` line. A name that is no file here may be on PATH.
+    let runs_by_itself = is_script(path) || language.is_last_resort && is_executable(path);
+    path.is_file() && !runs_by_itself
+}
