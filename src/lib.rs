@@ -34,18 +34,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use config::{ConfigFile, Flags, Rules, Settings, Verbosity};
-use engine::{Budget, EngineCache, NoAnswer, Solver, Solvers};
+use engine::{Budget, EngineCache, NoAnswer, Resolver, Solver, Solvers};
 use model::summary::{Status, Summary};
 use report::style::Ink;
 use report::terminal;
-use run::{JobList, Order, RunPlan, Unobserved, WorkerPool};
+use run::{FailureFiles, JobList, Order, RunPlan, Runner, Unobserved, WorkerPool};
 use suite::SelectedCases;
 use support::cancel::Cancel;
 use support::error::{Context, fail};
 use support::project::Project;
 use workflow::bless::{Blesser, Effect, Scope};
-
-use crate::engine::Resolver;
 
 pub use cli::main;
 
@@ -159,19 +157,19 @@ impl Suite {
     fn try_run(&self) -> support::error::Result<Summary> {
         let settings = self.settings()?;
         let never = Cancel::default();
-        let mut plan = self.plan(&settings, &never)?;
+        let resolver = Resolver { settings: &settings, solvers: &self.solvers, cancel: &never };
+        let mut engines = EngineCache::new(resolver, Box::new(|_| {}));
+        let mut plan = self.plan(&mut engines)?;
         let threads = rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK_BYTES);
         let pool = WorkerPool::with_threads(threads, &settings, plan.jobs.len())?;
         if let Some(scope) = scope_to_bless()? {
-            Blesser::new(scope, Effect::Write, &settings.project, &never).bless_all(
-                &plan.jobs,
-                &pool,
-                &mut Unobserved,
-            )?;
-            plan = self.plan(&settings, &never)?;
+            Blesser::new(scope, Effect::Write, &plan, &engines)?
+                .bless_all(&pool, &mut Unobserved)?;
+            plan = self.plan(&mut engines)?;
         }
-        let mut summary =
-            run::run(&plan, &pool, Order::Natural, &settings, &never, &mut Unobserved)?;
+        let failure_files = FailureFiles::claim(&settings.project);
+        let runner = Runner::new(&plan, &pool, &failure_files, &settings, &never);
+        let mut summary = runner.run_all(Order::Natural, &mut Unobserved)?;
         for result in &mut summary.results {
             // The command knows nothing of these functions, so its advice would not work.
             result.rerun = None;
@@ -200,9 +198,9 @@ impl Suite {
         ))
     }
 
-    fn plan(&self, settings: &Settings, cancel: &Cancel) -> support::error::Result<RunPlan> {
+    fn plan(&self, engines: &mut EngineCache) -> support::error::Result<RunPlan> {
         let names: Vec<&str> = self.solvers.keys().map(String::as_str).collect();
-        let selected = SelectedCases::find(settings)?;
+        let selected = SelectedCases::find(engines.settings(), engines.resolver().cancel)?;
         let needs_a_program =
             |rules: &Rules| rules.judging.uses_a_program() || rules.validator.is_some();
         if selected.groups.iter().any(|group| needs_a_program(&group.rules)) {
@@ -219,9 +217,7 @@ impl Suite {
                 .cloned()
                 .collect(),
         };
-        let resolver = Resolver { settings, solvers: &self.solvers, cancel };
-        let mut engines = EngineCache::new(resolver, Box::new(|_| {}));
-        let list = JobList::with_engines(selected, choose, &mut engines)?;
+        let list = JobList::with_engines(selected, choose, engines)?;
         if let Some((case, _)) =
             list.jobs.iter().find(|(_, index)| list.assignments[*index].engine.is_none())
         {
@@ -230,7 +226,7 @@ impl Suite {
                 case.id()
             );
         }
-        RunPlan::prepare(list, &mut engines)
+        RunPlan::prepare(list, engines)
     }
 }
 

@@ -52,18 +52,16 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     args.save.as_deref().map(saved::check_name).transpose()?;
     let mut engines = session.engines(&settings);
     let mut plan = RunPlan::prepare(session.select_single_jobs(&mut engines)?, &mut engines)?;
-    let outputs = Outputs::prepare(&settings, &plan.source_files(), &session.console)?;
     let base = settings.bench.base.as_ref().filter(|_| wants_base);
     if base.is_none() && args.save.is_none() && settings.bench.gates != [Measure::Cpu] {
         session.console.note("--measure says what to compare, so it needs --base");
     }
-    let mut summary = bench::bench(
-        &mut plan,
-        base,
-        &mut engines,
-        &session.interrupt,
-        &mut Progress::new(&session.console),
-    )?;
+    let mut progress = Progress::new(&session.console);
+    let sides = bench::arrange(&mut plan, base, &mut engines, &mut progress)?;
+    let outputs = Outputs::prepare(&settings, plan.files_read(&engines), &session.console)?;
+    let mut summary =
+        bench::bench(&plan, &sides, base, &settings, &session.interrupt, &mut progress)?;
+    drop(progress);
     let status = outputs.record_and_publish(&mut summary)?;
     if let Some(name) = args.save.as_deref().filter(|_| !summary.interrupted) {
         bench::save(name, &plan, &summary, &mut engines, &session.interrupt)?;

@@ -38,8 +38,8 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let pool = WorkerPool::new(&settings, plan.jobs.len())?;
     let scope = if args.all { Scope::All } else { Scope::Missing };
     let effect = if args.dry_run { Effect::DryRun } else { Effect::Write };
-    let blesser = Blesser::new(scope, effect, &settings.project, &session.interrupt);
-    let blessed = blesser.bless_all(&plan.jobs, &pool, &mut Progress::new(console))?;
+    let blesser = Blesser::new(scope, effect, &plan, &engines)?;
+    let blessed = blesser.bless_all(&pool, &mut Progress::new(console))?;
     plan.preamble.warnings.iter().for_each(|warning| console.warn(warning));
     console.print(&terminal::failed_builds(&plan.preamble.failed_builds, console.ink()));
     console.print(&blessing::account(&blessed, effect, console.ink()));

@@ -4,12 +4,14 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::config::{CONFIG_NAMES, ReportFormat, Settings};
+use crate::engine::{CodeFiles, saved};
 use crate::os;
+use crate::os::files::FileId;
 use crate::report::console::Console;
 use crate::report::github;
 use crate::suite::{is_case_file, is_declared_case_file};
 use crate::support::error::{Context, Result, fail};
-use crate::support::files;
+use crate::support::{files, paths};
 
 pub const SUMMARY_FILE: &str = "summary.json";
 
@@ -20,13 +22,17 @@ pub struct Destination {
 
 impl Destination {
     /// Refuses to overwrite anything of the user's, and finds out now whether each can be written.
-    /// `inputs` are the files that the command reads, besides cases and the config.
     pub fn check_all<'a>(
-        destinations: impl IntoIterator<Item = &'a Self>,
-        inputs: &[PathBuf],
+        destinations: impl IntoIterator<Item = &'a Self> + Clone,
+        files_read: impl IntoIterator<Item = PathBuf>,
         settings: &Settings,
         console: &Console,
     ) -> Result<()> {
+        let id_of = |path: &Path| FileId::of(&settings.project.absolute(path));
+        // Looking at every file of a large run takes time, and a new report can replace none.
+        let any_exists = destinations.clone().into_iter().any(|to| id_of(&to.path).is_some());
+        let files_read = files_read.into_iter().take_while(|_| any_exists);
+        let files_read: HashSet<FileId> = files_read.filter_map(|path| id_of(&path)).collect();
         let mut taken = HashSet::new();
         for destination in destinations {
             let (flag, path) = (destination.format.flag(), destination.path.display());
@@ -41,7 +47,7 @@ impl Destination {
             if destination.is_stdout() {
                 console.give_up_stdout();
             } else if let Some(what) =
-                destination.what_it_would_overwrite(&target, inputs, settings)
+                destination.what_it_would_overwrite(&target, &files_read, settings)
             {
                 fail!(
                     "{flag} {path} would overwrite {what}; {flag} takes the path of the report to write"
@@ -74,10 +80,11 @@ impl Destination {
     fn what_it_would_overwrite(
         &self,
         target: &Path,
-        inputs: &[PathBuf],
+        files_read: &HashSet<FileId>,
         settings: &Settings,
     ) -> Option<&'static str> {
         let is_target = |path: &PathBuf| real(path, settings) == target;
+        let is_above_target = |path: &PathBuf| target.starts_with(real(path, settings));
         // JSON may take the place of a summary, as the next one.
         let is_json = self.format == ReportFormat::Json;
         let project = &settings.project;
@@ -92,9 +99,14 @@ impl Destination {
             || CONFIG_NAMES.iter().any(|name| self.path.ends_with(name))
         {
             Some("the config")
-        } else if settings.catalog.language_of(target).is_some() || os::files::is_program(target) {
+        } else if settings.catalog.language_of(target).is_some()
+            || target.exists() && CodeFiles::of(&settings.catalog).contains(target)
+            || os::files::is_program(target)
+        {
             Some("a program or its source")
-        } else if inputs.iter().any(is_target)
+        } else if project.state_path(saved::FOLDER).iter().any(is_above_target) {
+            Some("a saved engine")
+        } else if FileId::of(target).is_some_and(|id| files_read.contains(&id))
             || !is_json && settings.baseline.iter().any(is_target)
         {
             Some("a file that this command reads")
@@ -105,6 +117,5 @@ impl Destination {
 }
 
 fn real(path: &Path, settings: &Settings) -> PathBuf {
-    let path = settings.project.absolute(path);
-    path.canonicalize().unwrap_or(path)
+    paths::real_path(&settings.project.absolute(path))
 }

@@ -47,6 +47,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
         }
     };
     session.console.print(&String::from_iter(rows.iter().map(line)));
-    list.warnings.iter().for_each(|warning| session.console.warn(warning));
-    Ok(if settings.strict && !list.warnings.is_empty() { Status::Failed } else { Status::Passed })
+    let warnings = list.warnings();
+    warnings.iter().for_each(|warning| session.console.warn(warning));
+    Ok(if settings.strict && !warnings.is_empty() { Status::Failed } else { Status::Passed })
 }

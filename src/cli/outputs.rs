@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::destination::{Destination, SUMMARY_FILE};
 use crate::config::Settings;
-use crate::model::summary::{Changes, RunKind, Status, Summary};
+use crate::model::summary::{Changes, Status, Summary};
 use crate::os;
 use crate::report::console::Console;
 use crate::report::{self, bench, github, grid, json, terminal};
@@ -22,11 +22,10 @@ pub struct Outputs<'a> {
 }
 
 impl<'a> Outputs<'a> {
-    /// Checks every path before the run, so that no result is lost to a slip. `inputs` are the
-    /// files that the command reads, besides cases and the config.
+    /// Checks every path before the run, so that no result is lost to a slip.
     pub fn prepare(
         settings: &'a Settings,
-        inputs: &[PathBuf],
+        files_read: impl IntoIterator<Item = PathBuf>,
         console: &'a Console,
     ) -> Result<Self> {
         let reports: Vec<_> = settings
@@ -35,7 +34,7 @@ impl<'a> Outputs<'a> {
             .cloned()
             .map(|(format, path)| Destination { format, path })
             .collect();
-        Destination::check_all(&reports, inputs, settings, console)?;
+        Destination::check_all(&reports, files_read, settings, console)?;
         let baseline = settings.baseline.as_deref().map(Summary::read).transpose()?;
         Ok(Self { project: &settings.project, console, reports, baseline })
     }
@@ -94,7 +93,7 @@ impl<'a> Outputs<'a> {
                 ink,
             );
         }
-        if summary.kind != RunKind::Single {
+        if summary.kind.is_table() {
             text = grid::render(summary, console.width(), ink);
         } else if lists_all || !text.is_empty() {
             text += "\n";

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::outputs::Outputs;
 use super::session::Session;
 use crate::config::options::{ReportOptions, StrictOptions};
-use crate::model::summary::{RunKind, Status, Summary, merge};
+use crate::model::summary::{Status, Summary, merge};
 use crate::report::terminal;
 use crate::support::error::Result;
 
@@ -30,13 +30,13 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     flags.options.report = args.report;
     let settings = session.configure(&flags)?;
     let console = &session.console;
-    let outputs = Outputs::prepare(&settings, &args.summaries, console)?;
+    let outputs = Outputs::prepare(&settings, args.summaries.clone(), console)?;
     let parts = args.summaries.iter().map(|path| Ok((path.clone(), Summary::read(path)?)));
     let mut summary = merge(parts.collect::<Result<_>>()?)?;
     summary.strict |= settings.strict;
     outputs.compare_with_baseline(&mut summary);
     if summary.bench.is_none()
-        && summary.kind == RunKind::Single
+        && !summary.kind.is_table()
         && terminal::lists_every_job(console.verbosity(), summary.results.len())
     {
         console.print(&terminal::job_lines(&summary, console.ink()));

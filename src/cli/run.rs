@@ -1,6 +1,7 @@
 //! `caserun run`, with its watch mode.
 
 use std::io::IsTerminal;
+use std::path::PathBuf;
 
 use super::outputs::Outputs;
 use super::session::{CaseFlags, Session};
@@ -11,7 +12,7 @@ use crate::model::summary::Status;
 use crate::os;
 use crate::os::files::Stamp;
 use crate::report::progress::Progress;
-use crate::run::{self, Order, RunPlan, WorkerPool};
+use crate::run::{self, FailureFiles, Order, RunPlan, Runner, WorkerPool};
 use crate::support::error::{Error, Result};
 use crate::workflow::watch::Watcher;
 
@@ -39,6 +40,12 @@ pub struct Args {
     watch: bool,
     #[command(flatten)]
     report: ReportOptions,
+    /// Write none of the reports that the config names
+    #[arg(long, help_heading = "Report", hide_short_help = true)]
+    no_reports: bool,
+    /// Keep Python engines from importing this file; may be repeated
+    #[arg(long, value_name = "FILE", help_heading = "Run", hide_short_help = true)]
+    hide: Vec<PathBuf>,
 }
 
 pub fn run(args: Args, session: &mut Session) -> Result<Status> {
@@ -47,6 +54,8 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     flags.options.fail_fast = args.fail_fast;
     flags.options.strict = args.strict;
     flags.options.report = args.report;
+    flags.no_reports = args.no_reports;
+    flags.hide = args.hide;
     session.take_engines_from_paths(&mut flags);
     if args.watch {
         return watch(&flags, session);
@@ -60,13 +69,14 @@ fn run_once(engines: &mut EngineCache, order: Option<Order>, session: &Session) 
     let settings: &Settings = engines.settings();
     let list = session.select_jobs(engines)?;
     let pool = WorkerPool::new(settings, list.jobs.len())?;
+    let failure_files = FailureFiles::claim(&settings.project);
     let has_many = list.kind.is_table();
     if has_many {
         let mut progress = Progress::new(&session.console);
         run::build_in_parallel(list.programs(engines)?, engines, &pool, &mut progress)?;
     }
     let plan = RunPlan::prepare(list, engines)?;
-    let outputs = Outputs::prepare(settings, &plan.source_files(), &session.console)?;
+    let outputs = Outputs::prepare(settings, plan.files_read(engines), &session.console)?;
     let usual_order = if settings.fail_fast || pool.workers() == 1 {
         Order::Natural
     } else {
@@ -77,14 +87,8 @@ fn run_once(engines: &mut EngineCache, order: Option<Order>, session: &Session) 
     } else {
         Progress::listing(&session.console, &plan.jobs)
     };
-    let mut summary = run::run(
-        &plan,
-        &pool,
-        order.unwrap_or(usual_order),
-        settings,
-        &session.interrupt,
-        &mut progress,
-    )?;
+    let runner = Runner::new(&plan, &pool, &failure_files, settings, &session.interrupt);
+    let mut summary = runner.run_all(order.unwrap_or(usual_order), &mut progress)?;
     drop(progress);
     outputs.record_and_publish(&mut summary)
 }

@@ -4,28 +4,24 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::session::ONE_ENGINE_ONLY;
-use super::session::Session;
+use super::session::{Session, require_one_engine};
 use crate::config::options::{CaseOptions, JobOptions, SearchOptions};
-use crate::config::{EngineRef, Flags, Settings, rerun_command};
-use crate::engine::EngineCache;
-use crate::judge::CaseJudge;
-use crate::model::JobId;
+use crate::config::{Cwd, EngineRef, Flags, Settings, rerun_command};
+use crate::engine::{EngineCache, Origin};
 use crate::model::summary::Status;
 use crate::report::failure;
 use crate::report::progress::Progress;
-use crate::run::{WorkerPool, no_engine_for};
+use crate::run::{Job, JobList, RunPlan, WorkerPool};
+use crate::suite::{Package, SelectedCases, new_case, package_above};
 use crate::support::error::{Result, fail};
-use crate::support::files;
 use crate::support::text::{Printable, head_lines, path_text};
 use crate::support::units::{counted, grouped};
+use crate::support::{files, paths};
 use crate::workflow::stress::shrink::{Shrunk, shrink};
 use crate::workflow::stress::{Differential, Disagreement, keep};
 
 pub const SHRINKING_TIME: Duration = Duration::from_secs(60);
 const INPUT_LINES: usize = 20;
-/// Stands for the path of a generated input, which has none.
-const GENERATED: &str = "stress";
 
 #[derive(clap::Args)]
 pub struct SearchFlags {
@@ -35,6 +31,12 @@ pub struct SearchFlags {
     case: CaseOptions,
     #[command(flatten)]
     jobs: JobOptions,
+    /// Use the suite, the package and the engine that an input at this path would get
+    #[arg(long, value_name = "INPUT", help_heading = "Run")]
+    rules_of: Option<PathBuf>,
+    /// Ignore any problem.yaml or problem.xml
+    #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Run")]
+    no_package: Option<bool>,
 }
 
 impl SearchFlags {
@@ -43,57 +45,75 @@ impl SearchFlags {
         flags.options.search = self.search;
         flags.options.case = self.case;
         flags.options.jobs = self.jobs;
+        flags.options.select.no_package = self.no_package;
+        flags.rules_of = self.rules_of;
         flags
     }
 }
 
-pub struct Search {
+pub struct Search<'a> {
     pub differential: Differential,
     pub pool: WorkerPool,
+    /// The input whose rules apply.
+    input: PathBuf,
     /// Where failing cases are saved.
     folder: PathBuf,
     rerun_flags: String,
+    settings: &'a Settings,
 }
 
-/// The judge that an input at this path would get, if it were a case.
-pub fn judge_for(input: Option<&Path>, engines: &mut EngineCache) -> Result<CaseJudge> {
-    let settings = engines.settings();
-    let suite = input.and_then(|input| settings.rulebook.suite_of(input, &settings.project));
-    let rules = Arc::new(settings.rulebook.rules(suite, None)?);
-    let named = match &rules.engines[..] {
-        [only] => only,
-        [] => return Err(no_engine_for(input.unwrap_or(GENERATED.as_ref()))),
-        _ => fail!("{ONE_ENGINE_ONLY}"),
-    };
-    CaseJudge::new(engines.engine(named, folder_of(input))?, &rules, folder_of(input), engines)
+/// The job that `run` would make of an input at this path, which need not exist.
+pub fn job_for(
+    input: &Path,
+    engines: &mut EngineCache,
+    session: &Session,
+) -> Result<(Job, Option<Arc<Package>>)> {
+    let selected = SelectedCases::of_input(input, engines.settings(), &session.interrupt)?;
+    let package = selected.groups[0].package.clone();
+    let list = JobList::of(selected, engines)?;
+    session.introduce(&list, engines.settings());
+    require_one_engine(&list)?;
+    let mut plan = RunPlan::prepare(list, engines)?;
+    plan.preamble.warnings.iter().for_each(|warning| session.console.warn(warning));
+    Ok((plan.jobs.remove(0), package))
 }
 
-fn folder_of(input: Option<&Path>) -> &Path {
-    input.and_then(Path::parent).unwrap_or(Path::new(""))
-}
-
-impl Search {
-    /// `input` is the file being shrunk, whose suite's rules apply.
-    pub fn prepare(input: Option<&Path>, engines: &mut EngineCache) -> Result<Self> {
+impl<'a> Search<'a> {
+    /// `origin` is what the programs take each input for.
+    pub fn prepare(
+        input: &Path,
+        origin: Origin,
+        engines: &mut EngineCache<'a>,
+        session: &Session,
+    ) -> Result<Self> {
         let settings = engines.settings();
-        let judge = judge_for(input, engines)?;
+        let (job, package) = job_for(input, engines, session)?;
         let Some(reference) = &settings.search.reference else {
             fail!("name the engine that is right with --reference, such as --reference brute.py");
         };
-        let reference = judge.rules.invocation.engine(reference.clone());
-        let reference = engines.rival_of(&judge.engine, &reference, folder_of(input))?;
+        let near = settings.ruling_path(input).parent().unwrap_or(Path::new(""));
+        let reference = job.judge.rules.invocation.engine(reference.clone());
+        let reference = engines.rival_of(&job.judge.engine, &reference, near)?;
         let folder = match &settings.search.save_to {
             Some(folder) => folder.clone(),
             None => settings.project.relative(settings.project.writable_state_path("found")?),
         };
-        let saved_input = folder.join("case.in");
-        files::check_writable(&saved_input)?;
+        files::check_writable(&folder.join("case.in"))?;
+        let saved = new_case(&folder, "case", input, settings)?;
+        let streams = saved.expectation.streams.iter().map(|(stream, _)| *stream).collect();
         Ok(Self {
-            rerun_flags: rerun_flags(input, &saved_input, &judge, settings),
-            differential: Differential::new(judge, reference)?,
+            rerun_flags: rerun_flags(&job, package.is_some(), &saved.input, &origin, settings),
+            differential: Differential::new(&job, reference, streams, origin)?,
             pool: WorkerPool::new(settings, usize::MAX)?,
+            input: input.into(),
             folder,
+            settings,
         })
+    }
+
+    fn keep(&self, disagreement: &Disagreement, stem: &str) -> Result<PathBuf> {
+        let name_case = |stem: &str| new_case(&self.folder, stem, &self.input, self.settings);
+        keep(disagreement, stem, &self.differential.judge.rules, name_case)
     }
 
     /// Saves the disagreement, shrinks it, saves that, and shows it.
@@ -106,7 +126,7 @@ impl Search {
     ) -> Result<Status> {
         let console = &session.console;
         let ink = console.ink();
-        let original_path = keep(original, &self.folder, stem)?;
+        let original_path = self.keep(original, stem)?;
         let cancel = session.interrupt.child_for(patience);
         if !self.differential.repeats(&mut self.pool.executor(), original, &cancel).unwrap_or(true)
         {
@@ -115,13 +135,12 @@ impl Search {
         let shrunk =
             shrink(&self.differential, original, &self.pool, &cancel, &mut Progress::new(console))?;
         let (smallest, path) = match &shrunk.smallest {
-            Some(smallest) => (smallest, keep(smallest, &self.folder, &format!("{stem}-shrunk"))?),
+            Some(smallest) => (smallest, self.keep(smallest, &format!("{stem}-shrunk"))?),
             None => (original, original_path.clone()),
         };
         let input = failure::titled("input", &head_lines(&smallest.input, INPUT_LINES), ink);
         console.print(&format!("{}\n\n{input}\n", describe_shrinking(original, &shrunk)));
-        let job = JobId { engine: &self.differential.judge.engine.name, case: &path_text(&path) };
-        let result = smallest.outcome.clone().into_result(job);
+        let result = self.differential.judge.result(&path_text(&path), &smallest.outcome);
         console.print(&format!(
             "{}{}\n",
             failure::headline(&result, ink),
@@ -137,19 +156,27 @@ impl Search {
     }
 }
 
-/// The saved input lies elsewhere than the original, so it may get another suite or `auto` source.
+/// The saved input lies elsewhere than the original, so by itself it may get other rules.
 fn rerun_flags(
-    input: Option<&Path>,
+    job: &Job,
+    is_in_package: bool,
     saved_input: &Path,
-    judge: &CaseJudge,
+    origin: &Origin,
     settings: &Settings,
 ) -> String {
-    let suite_of = |path: &Path| settings.rulebook.suite_of(path, &settings.project);
+    let Settings { project, rulebook, .. } = settings;
+    let rules = &job.judge.rules;
+    let ruling_path = settings.ruling_path(&job.case.input);
     let mut rerun = settings.rerun.clone();
-    if judge.rules.engines.iter().any(EngineRef::is_auto)
-        || suite_of(saved_input) != input.and_then(suite_of)
+    if rules.engines.iter().all(EngineRef::is_auto)
+        || rulebook.suite_of(saved_input, project) != rulebook.suite_of(ruling_path, project)
+        || is_in_package
+        || package_above(&project.absolute(saved_input)).is_some()
     {
-        rerun.rules_of = Some(input.unwrap_or(GENERATED.as_ref()).into());
+        rerun.rules_of = Some(ruling_path.into());
+    }
+    if let (Some(Cwd::Case), Origin::StandIn(path)) = (&rules.invocation.cwd, origin) {
+        rerun.options.cwd = Some(Cwd::Folder(Path::new(".").join(paths::folder_of(path))));
     }
     rerun.text()
 }

@@ -14,9 +14,6 @@ use crate::support::error::{Error, Result, fail};
 use crate::support::project::Project;
 use crate::{os, sims};
 
-pub const ONE_ENGINE_ONLY: &str =
-    "only `run` and `list` take several engines; give this command one";
-
 #[derive(clap::Args)]
 pub struct GlobalFlags {
     /// The config to read [default: caserun.toml, else config.toml]
@@ -36,7 +33,7 @@ pub struct CaseFlags {
     case: CaseOptions,
     #[command(flatten)]
     select: SelectOptions,
-    /// Use the suite and the engine that an input at this path would get
+    /// Use the suite, the package and the engine that an input at this path would get
     #[arg(long, value_name = "INPUT", help_heading = "Run")]
     rules_of: Option<PathBuf>,
 }
@@ -86,7 +83,7 @@ impl Session {
         else {
             return;
         };
-        let programs = programs_among(&flags.paths, &settings);
+        let programs = programs_among(&flags.paths, &settings, &self.interrupt);
         for path in flags.paths.extract_if(.., |path| programs.contains(path)) {
             flags.options.case.engine.push(EngineRef::of_path(&path, &self.project));
         }
@@ -106,8 +103,13 @@ impl Session {
     }
 
     pub fn select_jobs(&self, engines: &mut EngineCache) -> Result<JobList> {
-        let settings = engines.settings();
         let list = JobList::select(engines)?;
+        self.introduce(&list, engines.settings());
+        Ok(list)
+    }
+
+    /// Says what is worth knowing before the jobs run.
+    pub fn introduce(&self, list: &JobList, settings: &Settings) {
         for package in &list.packages {
             self.console.note(&package.description);
             if package.time_limit_ns.is_none() && !settings.rulebook.has_time_limit() {
@@ -115,16 +117,11 @@ impl Session {
             }
         }
         list.notes.iter().for_each(|note| self.console.note(note));
-        Ok(list)
     }
 
-    /// For a command that has no use for several engines on one case.
     pub fn select_single_jobs(&self, engines: &mut EngineCache) -> Result<JobList> {
         let list = self.select_jobs(engines)?;
-        if list.kind.is_table() {
-            fail!("{ONE_ENGINE_ONLY}");
-        }
-        Ok(list)
+        require_one_engine(&list).map(|()| list)
     }
 
     /// Builds are announced on the console.
@@ -136,4 +133,12 @@ impl Session {
     pub fn show_error(&self, error: &Error) {
         self.console.error(&self.project.shorten(&error.to_string()));
     }
+}
+
+/// For a command that has no use for several engines on one case.
+pub fn require_one_engine(list: &JobList) -> Result<()> {
+    if list.kind.is_table() {
+        fail!("only `run` and `list` take several engines; give this command one");
+    }
+    Ok(())
 }

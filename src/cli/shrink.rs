@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::search::{SHRINKING_TIME, Search, SearchFlags};
 use super::session::Session;
+use crate::engine::Origin;
 use crate::judge::read_input;
 use crate::model::summary::Status;
 use crate::support::error::Result;
@@ -23,7 +24,12 @@ pub struct Args {
 pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let settings = session.start(&args.search.into_flags(session))?;
     let path = settings.project.relative(&args.input);
-    let search = Search::prepare(Some(&path), &mut session.engines(&settings))?;
+    let search = Search::prepare(
+        &path,
+        Origin::StandIn(path.clone()),
+        &mut session.engines(&settings),
+        session,
+    )?;
     let input = read_input(&path, &search.differential.judge.rules, &settings.project)?;
     let found = search.differential.disagreement_on(
         &mut search.pool.executor(),

@@ -1,18 +1,19 @@
 //! `caserun stress`
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::search::{SHRINKING_TIME, Search, SearchFlags};
 use super::session::Session;
 use crate::config::options::StressOptions;
-use crate::config::{Flags, Settings};
-use crate::engine::Engine;
+use crate::config::{EngineRef, Flags, Settings};
+use crate::engine::{Engine, Origin};
 use crate::model::Role;
 use crate::model::summary::Status;
 use crate::report::progress::Progress;
 use crate::report::style::{BAD, GOOD};
 use crate::run::Observer;
+use crate::suite::package_above;
 use crate::support::error::{Result, fail};
 use crate::support::text::shell_word;
 use crate::support::units::counted;
@@ -20,6 +21,8 @@ use crate::workflow::stress::Differential;
 use crate::workflow::stress::search::{Generator, Searched, search};
 
 const USUAL_RUNS: u64 = 1000;
+/// Stands for the name of a generated input, which has none.
+const GENERATED: &str = "stress";
 
 /// Try generated inputs until the engine and a reference disagree, then shrink that input
 #[derive(clap::Args)]
@@ -39,7 +42,8 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let settings = session.start(&flags)?;
     let console = &session.console;
     let mut engines = session.engines(&settings);
-    let prepared = Search::prepare(None, &mut engines)?;
+    let prepared =
+        Search::prepare(&place_of_inputs(&settings), Origin::Generated, &mut engines, session)?;
     let named = settings
         .search
         .generator
@@ -63,7 +67,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
         Searched::Found(seed, found) => {
             console.print(&format!(
                 "{} with seed {seed}\n",
-                console.ink().paint(BAD, found.outcome.ruling.verdict)
+                console.ink().paint(BAD, found.outcome.verdict())
             ));
             let status =
                 prepared.conclude(&found, &format!("seed-{seed}"), SHRINKING_TIME, session)?;
@@ -81,6 +85,19 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
             console.print(&format!("{verdict} in {}, from seed {first}\n", counted(passed, "run")));
             Ok(if is_interrupted { Status::Interrupted } else { Status::Passed })
         }
+    }
+}
+
+/// Generated inputs get the rules of the current folder, or else of the reference's package.
+fn place_of_inputs(settings: &Settings) -> PathBuf {
+    let project = &settings.project;
+    let reference =
+        settings.search.reference.as_ref().map(EngineRef::path).filter(|path| path.exists());
+    match reference.as_deref().and_then(package_above) {
+        Some(root) if package_above(project.root()).is_none() => {
+            project.relative(root.join(GENERATED))
+        }
+        _ => GENERATED.into(),
     }
 }
 

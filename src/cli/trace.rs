@@ -8,13 +8,14 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::destination::Destination;
-use super::search::judge_for;
+use super::search::job_for;
 use super::session::Session;
 use super::solve::{read_input, refusal};
 use crate::config::options::{CaseOptions, JobOptions};
 use crate::config::{EngineRef, ReportFormat, Settings};
-use crate::engine::Engine;
-use crate::model::JobId;
+use crate::engine::{Engine, Origin};
+use crate::judge::CaseJudge;
+use crate::model::Stream;
 use crate::model::summary::{FORMAT, Status};
 use crate::report::console::Console;
 use crate::report::failure;
@@ -100,7 +101,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let json = destination(ReportFormat::Json, &args.json);
     Destination::check_all(
         html.iter().chain(&json),
-        std::slice::from_ref(&args.file),
+        [args.file.clone()],
         &settings,
         &session.console,
     )?;
@@ -133,9 +134,14 @@ impl Trace<'_> {
     fn diagnose(&self, settings: &Settings) -> Result<Diagnosis> {
         let Self { args, session, .. } = *self;
         let path = settings.project.relative(&args.file);
-        let judge = judge_for(Some(&path), &mut session.engines(settings))?;
+        let (job, _) = job_for(&path, &mut session.engines(settings), session)?;
         let reference = Engine::in_process(&args.builtin.to_string(), Arc::new(args.builtin));
-        let differential = Differential::new(judge, Arc::new(reference))?;
+        let differential = Differential::new(
+            &job,
+            Arc::new(reference),
+            vec![Stream::Stdout],
+            Origin::StandIn(path),
+        )?;
         let input = self.input;
         let search = StepSearch {
             differential: &differential,
@@ -151,12 +157,7 @@ impl Trace<'_> {
         };
         let patience = args.duration.map_or(PATIENCE, Nanos::duration);
         let diagnosis = search.first_wrong(patience, &mut Progress::new(&session.console))?;
-        show_diagnosis(
-            &diagnosis,
-            &differential.judge.engine.name,
-            self.last_step,
-            &session.console,
-        );
+        show_diagnosis(&diagnosis, &differential.judge, self.last_step, &session.console);
         Ok(diagnosis)
     }
 
@@ -242,9 +243,9 @@ impl Trace<'_> {
     }
 }
 
-fn show_diagnosis(diagnosis: &Diagnosis, engine: &str, steps: usize, console: &Console) {
+fn show_diagnosis(diagnosis: &Diagnosis, judge: &CaseJudge, steps: usize, console: &Console) {
     let ink = console.ink();
-    let name = Printable::of(engine);
+    let name = Printable::of(&judge.engine.name);
     let checked = diagnosis.checked_through;
     let doubt_unless_checked = |needed: usize| {
         if checked >= needed {
@@ -265,10 +266,7 @@ fn show_diagnosis(diagnosis: &Diagnosis, engine: &str, steps: usize, console: &C
         "{name} {goes_wrong} of {steps}{}\n",
         doubt_unless_checked(step.saturating_sub(1))
     ));
-    let result = disagreement
-        .outcome
-        .clone()
-        .into_result(JobId { engine, case: &format!("after step {step}") });
+    let result = judge.result(&format!("after step {step}"), &disagreement.outcome);
     console.print(&format!(
         "{}{}\nWhat should happen:\n\n",
         failure::headline(&result, ink),

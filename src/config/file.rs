@@ -185,6 +185,10 @@ impl<'a> ConfigText<'a> {
             .collect::<Result<_>>()?;
         let languages = language::with_defaults(tables.languages, &folder)
             .map_err(|why| Error::Failed(format!("{}: {why}", self.path.display())))?;
+        let with_line = |table: SolutionTable| SolutionTable {
+            line: self.lines.line(table.engine.span().start),
+            ..table
+        };
         Ok(ConfigFile {
             cases: tables
                 .cases
@@ -195,7 +199,7 @@ impl<'a> ConfigText<'a> {
             options,
             suites,
             suite_patterns: PatternList::new(patterns),
-            solutions: tables.solution,
+            solutions: tables.solution.into_iter().map(with_line).collect(),
             notes: Vec::new(),
         })
     }

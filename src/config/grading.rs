@@ -48,10 +48,13 @@ pub struct Grading {
 /// A `[[solution]]` table.
 #[derive(Clone, Deserialize)]
 pub struct SolutionTable {
-    pub engine: String,
+    pub engine: Spanned<String>,
     pub expect: Option<Expect>,
     #[serde(default, deserialize_with = "like_flag")]
     pub score: Option<NonNegative>,
+    /// The line of its `engine`.
+    #[serde(skip)]
+    pub line: usize,
 }
 
 #[derive(Clone, Copy, Deserialize)]

@@ -16,7 +16,7 @@ mod tests;
 pub use catalog::{Catalog, EngineDefinition};
 pub use depends_on::DependsOn;
 pub use file::{CONFIG_NAMES, ConfigFile};
-pub use grading::{Expect, Scoring, SolutionTable, SuiteIndex};
+pub use grading::{Expect, Grading, Scoring, SolutionTable, SuiteIndex};
 pub use language::Language;
 pub use options::Flags;
 pub use options::engine_ref::{
@@ -34,5 +34,6 @@ pub use rules::invocation::Invocation;
 pub use rules::judging::{Judging, ResultJudging};
 pub use rules::layout::DeclaredLayout;
 pub use rules::limits::Limits;
+pub use rules::package::{PackageRules, Variants};
 pub use rules::{InputForm, Rules, StderrRule};
 pub use settings::{BenchSettings, ReportFormat, Screen, Settings, Verbosity};

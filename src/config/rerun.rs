@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::options::engine_ref::EngineRef;
-use super::options::{CaseOptions, Flags, SelectOptions, keys_of};
+use super::options::{CaseOptions, Flags, Options, keys_of};
 use crate::support::text::{shell_path, shell_word};
 
 /// What a rerun needs besides the config, which it will read for itself.
@@ -15,33 +15,41 @@ pub struct RerunFlags {
     /// For a case that must be judged by the rules of another path.
     pub rules_of: Option<PathBuf>,
     config: Option<PathBuf>,
-    /// The flags about selection. Most undo the config's own, which might leave the case out.
-    unselecting: Vec<&'static str>,
+    package_flag: &'static str,
+    /// These undo the config's own keys, which might leave the case out or replace a report.
+    undoings: Vec<&'static str>,
 }
 
 impl RerunFlags {
-    pub(super) fn new(flags: &Flags, configured: &SelectOptions) -> Self {
+    pub(super) fn new(flags: &Flags, configured: &Options) -> Self {
+        let Options { select, report, .. } = configured;
         let undoings = [
-            (!configured.filter.is_empty(), " --filter '*'"),
-            (configured.shard.is_some(), " --shard 1/1"),
-            (configured.failed == Some(true), " --no-failed"),
-            (flags.options.select.no_package == Some(true), " --no-package"),
+            (!select.filter.is_empty(), " --filter '*'"),
+            (select.shard.is_some(), " --shard 1/1"),
+            (select.failed == Some(true), " --no-failed"),
+            (report.names_a_report(), " --no-reports"),
         ];
+        let package_flag = match (flags.options.select.no_package, select.no_package) {
+            (Some(true), _) => " --no-package",
+            (Some(false), Some(true)) => " --no-no-package",
+            _ => "",
+        };
         Self {
             options: flags.options.case.clone(),
             rules_of: flags.rules_of.clone(),
             config: flags.config.clone(),
-            unselecting: undoings
+            package_flag,
+            undoings: undoings
                 .into_iter()
-                .filter(|undoing| undoing.0)
-                .map(|undoing| undoing.1)
+                .filter_map(|(is_needed, flag)| is_needed.then_some(flag))
                 .collect(),
         }
     }
 
     /// The flags that say how a case is run and judged, each after a space.
     pub fn rule_flags(&self) -> String {
-        as_flags(&self.options) + &path_flag("--config", &self.config)
+        let paths = path_flag("--config", &self.config) + &path_flag("--rules-of", &self.rules_of);
+        as_flags(&self.options) + self.package_flag + &paths
     }
 
     /// For one of several engines.
@@ -52,7 +60,7 @@ impl RerunFlags {
 
     /// All that follows the case's path in the command.
     pub fn text(&self) -> String {
-        self.rule_flags() + &self.unselecting.concat() + &path_flag("--rules-of", &self.rules_of)
+        self.rule_flags() + &self.undoings.concat()
     }
 }
 

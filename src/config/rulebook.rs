@@ -7,6 +7,7 @@ use super::options::CaseOptions;
 use super::rules::Rules;
 use super::rules::layers::Layers;
 use super::rules::layout::DeclaredLayout;
+use super::rules::package::PackageRules;
 use crate::support::error::Result;
 use crate::support::globs::PatternList;
 use crate::support::paths;
@@ -26,7 +27,7 @@ pub struct Rulebook {
     pub suites: Vec<SuiteTable>,
     /// The `match` of each suite.
     pub patterns: PatternList,
-    pub(super) top_level: CaseOptions,
+    pub top_level: CaseOptions,
     /// The folder that the suites' patterns start from.
     pub folder: PathBuf,
 }
@@ -34,29 +35,37 @@ pub struct Rulebook {
 impl Rulebook {
     /// The first suite that holds this input.
     pub fn suite_of(&self, input: &Path, project: &Project) -> Option<SuiteIndex> {
-        self.suites_matching(input, project).first().copied()
-    }
-
-    /// Every suite whose pattern covers this path.
-    pub fn suites_matching(&self, path: &Path, project: &Project) -> Vec<SuiteIndex> {
         if self.suites.is_empty() {
-            Vec::new()
-        } else if self.folder == project.root() && path.is_relative() {
-            self.patterns.matching(path).collect()
+            None
+        } else if self.folder == project.root() && input.is_relative() {
+            self.patterns.matching(input).next()
         } else {
-            let path = paths::path_between(&self.folder, &project.absolute(path));
-            self.patterns.matching(&path).collect()
+            let path = paths::path_between(&self.folder, &project.absolute(input));
+            self.patterns.matching(&path).next()
         }
     }
 
-    /// `package` is what a problem package says of the case, which is the weakest layer.
-    pub fn rules(&self, suite: Option<SuiteIndex>, package: Option<&CaseOptions>) -> Result<Rules> {
-        Rules::resolve(&[Vec::from_iter(package), self.layers(suite)].concat())
+    pub fn rules(
+        &self,
+        suite: Option<SuiteIndex>,
+        package: Option<&PackageRules>,
+        suite_has_answers: bool,
+    ) -> Result<Rules> {
+        Rules::resolve(&self.layers(suite), package, suite_has_answers)
+    }
+
+    /// Whether a flag or the config's top level names an engine.
+    pub fn has_engine(&self) -> bool {
+        self.layers(None).iter().any(|layer| !layer.engine.is_empty())
     }
 
     /// Whether a flag or the config's top level gives a time limit.
     pub fn has_time_limit(&self) -> bool {
         self.layers(None).iter().any(|layer| layer.time_limit.is_some())
+    }
+
+    pub fn has_points(&self) -> bool {
+        self.suites.iter().any(|suite| suite.grading.points.is_some())
     }
 
     pub fn layout(&self, suite: Option<SuiteIndex>) -> Result<DeclaredLayout> {

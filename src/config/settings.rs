@@ -1,12 +1,12 @@
 //! The one place where flags are laid over the config, and defaults under both.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::catalog::Catalog;
 use super::file::ConfigFile;
-use super::grading::SolutionTable;
+use super::grading::{SolutionTable, SuiteIndex};
 use super::options::engine_ref::EngineRef;
 use super::options::values::Shard;
 use super::options::{BenchOptions, Colour, Flags, ReportOptions, ScreenOptions};
@@ -35,6 +35,8 @@ pub struct Settings {
     pub search: SearchSettings,
     pub solutions: Vec<SolutionTable>,
     pub rerun: RerunFlags,
+    /// The absolute paths of Python files that no engine may import.
+    pub hidden_modules: Vec<PathBuf>,
     /// Things to tell the user about the config.
     pub notes: Vec<String>,
 }
@@ -108,7 +110,8 @@ impl Settings {
         let file = config.options;
         let rules_of = flags.rules_of.as_ref().map(|path| project.relative(path));
         Self {
-            rerun: RerunFlags::new(flags, &file.select),
+            rerun: RerunFlags::new(flags, &file),
+            hidden_modules: flags.hide.iter().map(|path| project.absolute(path)).collect(),
             selection: SelectionSettings {
                 named_paths: flags.paths.clone(),
                 configured_paths: config.cases,
@@ -128,7 +131,8 @@ impl Settings {
             reports: ReportFormat::ALL
                 .into_iter()
                 .filter_map(|format| {
-                    Some((format, format.path_in(&typed.report).or(format.path_in(&file.report))?))
+                    let configured = format.path_in(&file.report).filter(|_| !flags.no_reports);
+                    Some((format, format.path_in(&typed.report).or(configured)?))
                 })
                 .collect(),
             baseline: typed.report.baseline.or(file.report.baseline),
@@ -154,6 +158,20 @@ impl Settings {
             notes: config.notes,
             project,
         }
+    }
+
+    /// The path whose place decides this input's rules.
+    pub fn ruling_path<'a>(&'a self, input: &'a Path) -> &'a Path {
+        self.selection.rules_of.as_deref().unwrap_or(input)
+    }
+
+    pub fn suite_of(&self, input: &Path) -> Option<SuiteIndex> {
+        self.rulebook.suite_of(self.ruling_path(input), &self.project)
+    }
+
+    /// The config file, from the project's root. It is empty if there is none.
+    pub fn config_path(&self) -> PathBuf {
+        self.catalog.file.as_ref().map(|file| self.project.relative(file)).unwrap_or_default()
     }
 }
 

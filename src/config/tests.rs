@@ -23,7 +23,7 @@ fn case_flags(keys: &str) -> Flags {
 fn rules_of(input: &str, config: &str, flags: &str) -> Rules {
     let settings = settings(config, &case_flags(flags)).unwrap();
     let suite = settings.rulebook.suite_of(Path::new(input), &settings.project);
-    settings.rulebook.rules(suite, None).unwrap()
+    settings.rulebook.rules(suite, None, true).unwrap()
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::command::program::{Program, TIMED_FLAG};
 use super::solver::{InputFormat, Solver};
 use super::source::parts::{EngineId, EngineSource, NamedSource, Unusable};
 use crate::config::EngineRef;
-use crate::model::Role;
+use crate::model::{Role, Ruling, Verdict};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::text::Printable;
@@ -93,6 +93,16 @@ impl Engine {
 
     pub fn can_run(&self) -> bool {
         matches!(self.built, BuiltEngine::InProcess(_) | BuiltEngine::Program(_))
+    }
+
+    /// The ruling on each of its cases, if it did not build or cannot be used.
+    pub fn why_it_cannot_run(&self) -> Option<Ruling> {
+        let why = match &self.built {
+            BuiltEngine::InProcess(_) | BuiltEngine::Program(_) => return None,
+            BuiltEngine::Failed(_) => format!("{} failed to build", self.name),
+            BuiltEngine::Unusable(why) => why.message.clone(),
+        };
+        Some(Verdict::BuildFailed.because(why))
     }
 
     /// The files that it is known to be made from, or to be given.

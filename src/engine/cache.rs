@@ -1,7 +1,7 @@
 //! Hands out engines by their spelling, building each once in a run.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::build::builder::Builder;
@@ -79,6 +79,14 @@ impl<'a> EngineCache<'a> {
     /// Every engine that has been handed out.
     pub fn built(&self) -> impl Iterator<Item = &Arc<Engine>> {
         self.built.values()
+    }
+
+    /// The config, and the files that those engines are known to be made from.
+    pub fn files_read(&self) -> impl Iterator<Item = PathBuf> {
+        let Resolver { settings, cancel, .. } = self.resolver();
+        self.built()
+            .flat_map(|engine| engine.files_read(cancel))
+            .chain(settings.catalog.file.clone())
     }
 
     /// The engine that `current` is compared with, which must be usable. `saved:NAME` and `git:REV`

@@ -9,14 +9,15 @@ mod solver;
 mod source;
 mod versions;
 
+pub use build::python::HiddenModules;
 pub use built::Engine;
 pub use cache::{EngineCache, build_alone};
 pub use call::document::{Document, Origin};
-pub use call::execution::{Call, Execution, broken_limit};
+pub use call::execution::{Call, Execution, broken_limit, describe_panic};
 pub use call::executor::Executor;
 pub use command::dependencies::{CodeFiles, Dependencies};
 pub use command::program::Program;
 pub use solver::{Budget, InputFormat, NoAnswer, Solver, Solvers};
-pub use source::parts::{EngineSource, NamedSource, Unusable, UnusableCause};
+pub use source::parts::{EngineId, EngineSource, NamedSource, Unusable, UnusableCause};
 pub use source::resolver::Resolver;
 pub use versions::saved;

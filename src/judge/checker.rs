@@ -3,12 +3,14 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use super::case_judge::CaseJudge;
 use super::compare::Both;
+use super::outcome::{Judgement, Outcome};
+use super::program_input::ProgramInput;
 use super::protocol::{self, CheckerReply, Decision};
-use super::{CaseJudge, Outcome, ProgramInput};
 use crate::config::{Judging, Limits, MissingAnswerPolicy, Protocol, ResultJudging};
-use crate::engine::{Call, Document, Engine, Executor, broken_limit};
-use crate::model::{Role, Ruling, Verdict};
+use crate::engine::{Call, Document, Engine, Execution, Executor, broken_limit};
+use crate::model::{Role, Ruling, Stream, Verdict};
 use crate::os::{Ending, RunRecord};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
@@ -17,8 +19,9 @@ use crate::support::text::Content;
 /// One run of the program on one input, with the checker or interactor that goes with it.
 pub struct Pass<'a> {
     pub judge: &'a CaseJudge,
-    pub question: ProgramInput<'a>,
-    pub expected: &'a Document,
+    pub given: ProgramInput<'a>,
+    /// Absent while the answer itself is being found, when only an interactor has a say.
+    pub expected: Option<&'a Document>,
     /// The checker's own folder, which is kept from one pass to the next.
     pub feedback: &'a Path,
     pub cancel: &'a Cancel,
@@ -26,29 +29,31 @@ pub struct Pass<'a> {
 
 impl Pass<'_> {
     pub fn run(&self, executor: &mut Executor) -> Result<Outcome> {
-        match self.judge.judging.interactor() {
-            None => {
-                let outcome = self.judge.run(executor, self.question, self.cancel)?;
-                self.judge_output(outcome, executor)
+        let outcome = match self.judge.judging.interactor() {
+            None => Outcome::by_ending(self.judge.execute(executor, self.given, self.cancel)?),
+            Some(interactor) if interactor.can_run() => self.converse(interactor, executor)?,
+            Some(interactor) => cannot_start(interactor, Role::Interactor).into(),
+        };
+        let is_icpc_dialogue = self.judge.judging.interactor().is_some()
+            && self.judge.rules.protocol == Protocol::Icpc;
+        let leaves_output = outcome.verdict().is_pass() && !is_icpc_dialogue;
+        let (Some(execution), Some(_), true) = (&outcome.execution, self.expected, leaves_output)
+        else {
+            return Ok(outcome);
+        };
+        let output = execution.output.clone();
+        let judgement = match self.judge.judging.checker() {
+            Some(checker) => {
+                Judgement::by_checker(self.check(checker, executor, &output.into())?)
             }
-            Some(interactor) if !interactor.can_run() => {
-                Ok(cannot_start(interactor, Role::Interactor).into())
-            }
-            Some(interactor) => {
-                let outcome = self.converse(interactor, executor)?;
-                self.judge_output(outcome, executor)
-            }
-        }
+            None => self.compare_result(output, outcome.judgement)?,
+        };
+        Ok(Outcome { judgement, ..outcome })
     }
 
-    fn judge_output(&self, mut outcome: Outcome, executor: &mut Executor) -> Result<Outcome> {
-        let Some(output) = outcome.output.clone() else { return Ok(outcome) };
-        if let Some(checker) = self.judge.judging.checker() {
-            outcome.ruling = self.check(checker, executor, &output.into())?;
-        } else if self.judge.answers == MissingAnswerPolicy::Required {
-            self.compare_result(output, &mut outcome)?;
-        }
-        Ok(outcome)
+    /// The expected file, unless cases may go without one.
+    fn required_answer(&self) -> Option<&Document> {
+        self.expected.filter(|_| self.judge.rules.answers == MissingAnswerPolicy::Required)
     }
 
     fn check(
@@ -60,22 +65,22 @@ impl Pass<'_> {
         if !checker.can_run() {
             return Ok(cannot_start(checker, Role::Checker));
         }
-        let statement = self.ask(checker, executor, actual)?;
+        let reply = self.ask(checker, executor, actual)?;
         let mut full_marks = None;
-        if matches!(statement.decision, Decision::Points(_))
+        if matches!(reply.decision, Decision::Points(_))
             && self.judge.rules.protocol == Protocol::Testlib
-            && self.judge.answers == MissingAnswerPolicy::Required
-            && let Decision::Points(points) = self.ask(checker, executor, self.expected)?.decision
+            && let Some(answer) = self.required_answer()
+            && let Decision::Points(points) = self.ask(checker, executor, answer)?.decision
         {
             // An answer that earns nothing sets no standard: every output would reach it.
             full_marks = Some(points).filter(|&points| points > 0.0);
         }
-        Ok(statement.ruling(full_marks.or(self.declared_points())))
+        Ok(reply.ruling(full_marks.or(self.declared_points())))
     }
 
     /// A case that is worth nothing sets no standard, since every output would reach it.
     fn declared_points(&self) -> Option<f64> {
-        self.question.points.filter(|&points| points > 0.0)
+        self.given.points.filter(|&points| points > 0.0)
     }
 
     fn ask(
@@ -94,53 +99,46 @@ impl Pass<'_> {
             Protocol::Icpc => ([input, expected, self.feedback.join("")], actual),
         };
         let call = Call::helper(checker, stdin, self.with_checker_args(paths), &rules.limits);
-        let call = Call {
-            case_input: self.question.input,
-            case_arguments: self.question.arguments,
-            ..call
-        };
+        let call =
+            Call { case_input: self.given.input, case_arguments: self.given.arguments, ..call };
         let execution = executor.call(&call, self.cancel)?;
-        Ok(self.statement("checker", &execution.record, &execution.output, &call.limits))
+        Ok(self.reply(Role::Checker, &execution.record, &execution.output, &call.limits))
     }
 
-    /// Runs the program against the interactor. If a testlib interactor accepts, the outcome's
-    /// output is the RESULT file that it wrote, which has not been judged.
+    /// Runs the program against the interactor. If a testlib interactor accepts, the
+    /// execution's output is the RESULT file that it wrote, which has not been judged.
     fn converse(&self, interactor: &Engine, executor: &mut Executor) -> Result<Outcome> {
         let rules = &self.judge.rules;
         let result = self.feedback.join("result");
         let arguments = self.interactor_arguments(executor, &result)?;
-        let call = Call::helper(interactor, self.question.input, arguments, &rules.limits);
+        let call = Call::helper(interactor, self.given.input, arguments, &rules.limits);
         let acceptance = protocol::acceptance(rules.protocol);
-        let program = self.judge.call(self.question);
+        let program = self.judge.call(self.given);
         let (dialogue, failure) = executor.converse(&program, &call, acceptance, self.cancel)?;
+        self.judge.check_started(&dialogue.program.ending)?;
         let theirs = self
-            .statement("interactor", &dialogue.interactor, &Content::default(), &call.limits)
+            .reply(Role::Interactor, &dialogue.interactor, &Content::default(), &call.limits)
             .ruling(self.declared_points());
         let is_decisive = dialogue.interactor_ended_first && !theirs.verdict.is_pass();
-        let ruling = failure.filter(|_| !is_decisive).unwrap_or(theirs);
+        let ruling = failure.clone().filter(|_| !is_decisive).unwrap_or(theirs);
         let has_result = ruling.verdict.is_pass() && rules.protocol == Protocol::Testlib;
-        Ok(Outcome {
-            usage: Some(dialogue.program.usage),
-            stderr: dialogue.program.stderr,
-            dialogue: dialogue.last_lines,
-            output: has_result.then(|| Content::open(&result).unwrap_or_default()),
-            ..ruling.into()
-        })
+        let output = has_result.then(|| Content::open(&result).ok()).flatten().unwrap_or_default();
+        let execution = Execution::new(dialogue.program, output, failure);
+        Ok(Outcome::of(Execution { dialogue: dialogue.last_lines, ..execution }, ruling.into()))
     }
 
-    /// Judges the RESULT of an interactor where there is no checker to do so.
-    fn compare_result(&self, result: Content, outcome: &mut Outcome) -> Result<()> {
+    /// Judges the RESULT of an interactor that has `accepted`, where no checker does so.
+    fn compare_result(&self, result: Content, accepted: Judgement) -> Result<Judgement> {
+        let Some(answer) = self.required_answer() else { return Ok(accepted) };
         let comparison = &self.judge.rules.comparison;
-        let texts = Both { expected: self.expected.content.clone(), actual: result };
+        let texts = Both { expected: answer.content.clone(), actual: result };
         if matches!(self.judge.judging, Judging::Interactor(_, ResultJudging::Comparison)) {
-            return outcome.compare(comparison, texts);
+            return Ok(accepted.and(Judgement::by_comparing(Stream::Stdout, &texts, comparison)?));
         }
-        if texts.actual.len() > 0 && !comparison.accepts(&texts).unwrap_or(false) {
-            let advice = "add --checker or --compare to judge it";
-            outcome.warning =
-                Some(format!("the interactor's RESULT differs from the answer; {advice}"));
-        }
-        Ok(())
+        let differs = texts.actual.len() > 0 && !comparison.accepts(&texts).unwrap_or(false);
+        let advice = "add --checker or --compare to judge it";
+        let warning = format!("the interactor's RESULT differs from the answer; {advice}");
+        Ok(Judgement { warning: differs.then_some(warning), ..accepted })
     }
 
     fn interactor_arguments(
@@ -149,11 +147,9 @@ impl Pass<'_> {
         result: &Path,
     ) -> Result<Vec<OsString>> {
         let (input, expected) = self.files(executor)?;
-        Ok(match (self.judge.rules.protocol, self.judge.answers) {
-            (Protocol::Testlib, MissingAnswerPolicy::Optional) => vec![input.into(), result.into()],
-            (Protocol::Testlib, MissingAnswerPolicy::Required) => {
-                vec![input.into(), result.into(), expected.into()]
-            }
+        Ok(match (self.judge.rules.protocol, self.required_answer()) {
+            (Protocol::Testlib, None) => vec![input.into(), result.into()],
+            (Protocol::Testlib, Some(_)) => vec![input.into(), result.into(), expected.into()],
             (Protocol::Icpc, _) => {
                 self.with_checker_args([input, expected, self.feedback.join("")])
             }
@@ -168,14 +164,14 @@ impl Pass<'_> {
     /// The paths of the input and of the expected file.
     fn files(&self, executor: &mut Executor) -> Result<(PathBuf, PathBuf)> {
         Ok((
-            executor.file_for(self.question.input, "checked-input")?,
-            executor.file_for(self.expected, "expected")?,
+            executor.file_for(self.given.input, "checked-input")?,
+            executor.file_for(self.expected.unwrap_or(&Document::default()), "expected")?,
         ))
     }
 
-    fn statement(
+    fn reply(
         &self,
-        role: &'static str,
+        role: Role,
         record: &RunRecord,
         stdout: &Content,
         limits: &Limits,

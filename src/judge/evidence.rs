@@ -1,13 +1,17 @@
-//! Choosing the few lines of a program's streams that help to mend a failure.
+//! From an outcome to the result that is kept, with the few lines that help to mend a failure.
+
+use std::path::Path;
 
 use bstr::ByteSlice;
 
-use super::Outcome;
-use crate::engine::{Engine, EngineSource};
-use crate::model::Verdict;
-use crate::model::summary::Evidence;
-use crate::os::{self, Captured};
+use super::case_judge::CaseJudge;
+use super::outcome::Outcome;
+use crate::engine::{Engine, EngineSource, Execution};
+use crate::model::summary::{Evidence, JobResult};
+use crate::model::{JobId, Stream, Verdict};
+use crate::os::{self, Captured, Ending};
 use crate::support::text::{Content, Printable, encoding, head_lines, tail_lines};
+use crate::support::units::ByteSize;
 
 const SHORT_INPUT_LINES: u64 = 10;
 const SHORT_INPUT_BYTES: u64 = 400;
@@ -20,74 +24,102 @@ const ABSENT_FILE_SIGNS: [&str; 3] =
 /// What a source holds if it reads the keyboard and not stdin.
 const TERMINAL_SIGNS: [&str; 3] = [os::files::TERMINAL_DEVICE, "getpass", "System.console()"];
 
-impl Outcome {
-    pub(super) fn evidence(&self) -> Evidence {
-        let is_short = |input: &&Content| {
-            input.len() <= SHORT_INPUT_BYTES
-                && input.count_lines().is_ok_and(|lines| lines <= SHORT_INPUT_LINES)
+impl CaseJudge {
+    /// The part of an outcome that is worth keeping once the case is over.
+    pub fn result(&self, case_id: &str, outcome: &Outcome) -> JobResult {
+        let job = JobId { engine: &self.engine.name, case: case_id };
+        // A built-in that refuses its input has not been timed on it.
+        let usage = outcome.usage().filter(|_| outcome.verdict() != Verdict::Invalid);
+        let figures = JobResult {
+            wall_ns: usage.map(|usage| usage.wall),
+            cpu_ns: usage.map(|usage| usage.cpu),
+            peak_memory_bytes: usage.and_then(|usage| usage.peak_memory),
+            input_bytes: outcome.input.as_ref().map(|input| ByteSize(input.content.len())),
+            time_limit_ns: Some(self.rules.limits.time),
+            ..JobResult::new(job, &outcome.judgement.ruling)
         };
-        let input = self.input.iter().filter(is_short).flat_map(|input| input.bytes().ok());
-        let has_no_diff = self.mismatch.is_none() && self.stderr_mismatch.is_none();
-        Evidence {
-            input: input.flat_map(|bytes| head_lines(&bytes, usize::MAX)).collect(),
-            output: if has_no_diff {
-                both_ends(&self.printed, &end_of(&self.printed), None)
-            } else {
-                Vec::new()
-            },
-            hint: self.hint.as_deref().map(Printable::of),
-            kept: self.kept.clone(),
+        if outcome.verdict().is_pass() {
+            return figures;
+        }
+        let diff = |stream| outcome.judgement.difference_in(stream)?.diff.clone().map(Box::new);
+        let stderr_mismatch = diff(Stream::Stderr);
+        let execution = outcome.execution.as_ref().filter(|_| usage.is_some());
+        let evidence = execution.map(|execution| self.evidence(outcome, execution));
+        JobResult {
+            stderr: if stderr_mismatch.is_some() { Vec::new() } else { self.stderr_lines(outcome) },
+            mismatch: diff(Stream::Stdout),
+            stderr_mismatch,
+            dialogue: execution.map(|execution| execution.dialogue.clone()).unwrap_or_default(),
+            evidence: evidence.filter(|evidence| *evidence != Evidence::default()).map(Box::new),
+            ..figures
         }
     }
 
     /// A sanitizer names the fault first, and a traceback names it last.
-    pub fn stderr_lines(&self) -> Vec<Printable> {
-        both_ends(&self.stderr.start, &self.stderr.end, self.source_name.as_deref())
+    pub fn stderr_lines(&self, outcome: &Outcome) -> Vec<Printable> {
+        let source = self.engine.source.main_file();
+        let name = source.as_deref().and_then(Path::file_name).map(|name| name.to_string_lossy());
+        both_ends(&outcome.stderr().start, &outcome.stderr().end, name.as_deref())
     }
 
-    /// A signal says nothing of where the program was.
-    pub(super) fn advise_debugging(&mut self, engine: &Engine) {
-        if matches!(&engine.source, EngineSource::File(file) if file.language.has_unused_debug_build())
-        {
-            self.hint.get_or_insert("add --debug to see the line".into());
+    fn evidence(&self, outcome: &Outcome, execution: &Execution) -> Evidence {
+        let is_short = |input: &&Content| {
+            input.len() <= SHORT_INPUT_BYTES
+                && input.count_lines().is_ok_and(|lines| lines <= SHORT_INPUT_LINES)
+        };
+        let input = outcome.input.iter().map(|input| &input.content).filter(is_short);
+        let input = input.flat_map(|input| input.bytes().ok());
+        let has_diff = outcome.judgement.differences.iter().any(|wrong| wrong.diff.is_some());
+        let printed = &execution.output;
+        let hint = self.usual_slip(execution).or_else(|| debugging_advice(&self.engine, execution));
+        Evidence {
+            input: input.flat_map(|bytes| head_lines(&bytes, usize::MAX)).collect(),
+            output: if has_diff { Vec::new() } else { both_ends(printed, &end_of(printed), None) },
+            hint: hint.map(Printable::from),
+            kept: Vec::new(),
         }
     }
 
-    /// Names the usual slip behind a failure, if it shows the signs of one. `left_file` is one that
-    /// the program wrote in its scratch folder.
-    pub(super) fn find_hint(&mut self, engine: &Engine, left_file: Option<String>) {
-        let source = engine.source.main_file();
-        self.source_name = source
-            .as_ref()
-            .and_then(|path| path.file_name())
-            .map(|name| name.to_string_lossy().into());
-        let has_crashed = self.ruling.verdict == Verdict::RuntimeError;
-        if self.printed.len() > 0
-            || self.ruling.verdict.is_pass() && left_file.is_none() && self.stderr.end.is_empty()
-        {
-            return;
+    /// Why a program printed nothing, if it shows the signs of a common mistake.
+    fn usual_slip(&self, execution: &Execution) -> Option<String> {
+        if execution.output.len() > 0 || self.judging.interactor().is_some() {
+            return None;
         }
+        if let Some(name) = &execution.left_file {
+            return Some(format!(
+                "it printed nothing, and wrote {name}; if it uses named files, give them with --io-files IN,OUT"
+            ));
+        }
+        let stderr = &execution.record.stderr.end;
         let has_sign =
             |text: &[u8], signs: &[&str]| signs.iter().any(|sign| text.contains_str(sign));
-        let source_text = || {
-            source
-                .filter(|path| !os::files::is_compiled(path))
-                .and_then(|path| encoding::read(&path).ok())
+        let source_reads_terminal = || {
+            let source =
+                self.engine.source.main_file().filter(|path| !os::files::is_compiled(path));
+            let text = source.and_then(|path| encoding::read(&path).ok());
+            text.is_some_and(|text| has_sign(&text, &TERMINAL_SIGNS))
         };
-        self.hint = if let Some(name) = left_file {
-            Some(format!(
-                "it printed nothing, and wrote {name}; if it uses named files, give them with --io-files IN,OUT"
-            ))
-        } else if has_crashed && has_sign(&self.stderr.end, &ABSENT_FILE_SIGNS) {
+        let has_complained = execution.failure.is_some() || !stderr.is_empty();
+        if has_crashed(execution) && has_sign(stderr, &ABSENT_FILE_SIGNS) {
             Some("the input is on stdin; if the program reads it from a named file, give --io-files IN,OUT".into())
-        } else if has_sign(&self.stderr.end, &TERMINAL_SIGNS)
-            || source_text().is_some_and(|text| has_sign(&text, &TERMINAL_SIGNS))
-        {
+        } else if has_sign(stderr, &TERMINAL_SIGNS) || has_complained && source_reads_terminal() {
             Some("it seems to read the terminal, but the input is on stdin".into())
         } else {
             None
-        };
+        }
     }
+}
+
+fn has_crashed(execution: &Execution) -> bool {
+    execution.failure.as_ref().is_some_and(|failure| failure.verdict == Verdict::RuntimeError)
+}
+
+/// A signal says nothing of where the program was.
+fn debugging_advice(engine: &Engine, execution: &Execution) -> Option<String> {
+    let EngineSource::File(file) = &engine.source else { return None };
+    let was_killed = has_crashed(execution) && matches!(execution.record.ending, Ending::Killed(_));
+    (was_killed && file.language.has_unused_debug_build())
+        .then(|| "add --debug to see the line".into())
 }
 
 fn end_of(text: &Content) -> Vec<u8> {

@@ -1,113 +1,130 @@
-//! All that judging one case brings to light.
+//! What came of one job: what the engine did, and what was made of that.
 
 use super::compare::Both;
 use super::diff;
-use crate::model::summary::{Evidence, JobResult};
-use crate::model::{Comparison, JobId, Mismatch, Ruling, Verdict};
+use crate::engine::{Document, Execution};
+use crate::model::{Comparison, Mismatch, Ruling, Stream, Verdict};
 use crate::os::{Captured, Usage};
 use crate::support::error::{Context, Result};
-use crate::support::text::{Content, Printable};
-use crate::support::units::ByteSize;
+use crate::support::text::Content;
 
 #[derive(Clone)]
 pub struct Outcome {
-    pub ruling: Ruling,
+    /// As the program saw it. Absent if it could not be read.
+    pub input: Option<Document>,
     /// Absent if the engine never ran.
-    pub usage: Option<Usage>,
-    pub mismatch: Option<Mismatch>,
-    pub stderr_mismatch: Option<Mismatch>,
-    /// Whether stdout was right, or not judged, in a case that stderr alone has failed.
-    pub is_only_stderr_wrong: bool,
-    pub stderr: Captured,
-    pub dialogue: Vec<Printable>,
-    /// Present if the engine ran to its end within its limits.
-    pub output: Option<Content>,
-    /// What the engine printed, however it ended.
-    pub printed: Content,
-    pub input: Option<Content>,
-    /// The name of the engine's main file, by which its lines in a stack trace are known.
-    pub source_name: Option<String>,
-    pub hint: Option<String>,
-    /// The paths at which its streams have been kept.
-    pub kept: Vec<Printable>,
-    /// A reason to doubt a pass.
-    pub warning: Option<String>,
-    /// The size of the input, as the program saw it.
-    pub input_size: Option<ByteSize>,
-    pub was_input_normalised: bool,
+    pub execution: Option<Execution>,
+    pub judgement: Judgement,
 }
 
-impl From<Ruling> for Outcome {
-    fn from(ruling: Ruling) -> Self {
-        Self {
-            ruling,
-            usage: None,
-            mismatch: None,
-            stderr_mismatch: None,
-            is_only_stderr_wrong: false,
-            stderr: Captured::default(),
-            dialogue: Vec::new(),
-            output: None,
-            printed: Content::default(),
-            input: None,
-            source_name: None,
-            hint: None,
-            kept: Vec::new(),
-            warning: None,
-            input_size: None,
-            was_input_normalised: false,
-        }
-    }
+#[derive(Clone)]
+pub struct Judgement {
+    pub ruling: Ruling,
+    /// The streams that are wrong.
+    pub differences: Vec<Difference>,
+    /// A reason to doubt a pass.
+    pub warning: Option<String>,
+    /// What a validator said, if it kept the engine from running.
+    pub validator_stderr: Captured,
+}
+
+#[derive(Clone)]
+pub struct Difference {
+    pub stream: Stream,
+    /// Absent where a checker found the stream wrong.
+    pub diff: Option<Mismatch>,
 }
 
 impl Outcome {
-    /// The part that is worth keeping once the case is over.
-    pub fn into_result(self, job: JobId) -> JobResult {
-        let mut result = JobResult::new(job, &self.ruling);
-        result.wall_ns = self.usage.map(|usage| usage.wall);
-        result.cpu_ns = self.usage.map(|usage| usage.cpu);
-        result.peak_memory_bytes = self.usage.and_then(|usage| usage.peak_memory);
-        result.input_bytes = self.input_size;
-        if !self.ruling.verdict.is_pass() {
-            result.evidence = Some(Box::new(self.evidence()))
-                .filter(|evidence| **evidence != Evidence::default());
-            if self.stderr_mismatch.is_none() {
-                result.stderr = self.stderr_lines();
-            }
-            result.dialogue = self.dialogue;
-        }
-        result.mismatch = self.mismatch.map(Box::new);
-        result.stderr_mismatch = self.stderr_mismatch.map(Box::new);
-        result
+    pub fn of(execution: Execution, judgement: Judgement) -> Self {
+        Self { input: None, execution: Some(execution), judgement }
     }
 
-    /// Makes this a wrong answer, with its diff, if the texts differ.
-    pub(super) fn compare(&mut self, comparison: &Comparison, texts: Both<Content>) -> Result<()> {
-        if let Some((message, mismatch)) =
-            diff::explain(comparison, &texts).context(|| "cannot compare an output")?
-        {
-            self.ruling = Verdict::WrongAnswer.because(message);
-            self.mismatch = Some(mismatch);
-        }
-        Ok(())
+    /// Judged by nothing but how it ended.
+    pub fn by_ending(execution: Execution) -> Self {
+        let ruling = execution.failure.clone().unwrap_or(Verdict::Accepted.because(""));
+        Self::of(execution, ruling.into())
     }
 
-    pub(super) fn compare_stderr(
-        &mut self,
+    pub fn verdict(&self) -> Verdict {
+        self.judgement.ruling.verdict
+    }
+
+    pub fn message(&self) -> &str {
+        &self.judgement.ruling.message
+    }
+
+    pub fn usage(&self) -> Option<Usage> {
+        self.execution.as_ref().map(|execution| execution.record.usage)
+    }
+
+    /// The execution, if the engine ran to its end within its limits.
+    pub fn finished(&self) -> Option<&Execution> {
+        self.execution.as_ref().filter(|execution| execution.failure.is_none())
+    }
+
+    /// The engine's, or else that of the validator which kept it from running.
+    pub fn stderr(&self) -> &Captured {
+        let of_engine = self.execution.as_ref().map(|execution| &execution.record.stderr);
+        of_engine.unwrap_or(&self.judgement.validator_stderr)
+    }
+}
+
+/// For a job in which the engine never ran.
+impl<T: Into<Judgement>> From<T> for Outcome {
+    fn from(judgement: T) -> Self {
+        Self { input: None, execution: None, judgement: judgement.into() }
+    }
+}
+
+impl From<Ruling> for Judgement {
+    fn from(ruling: Ruling) -> Self {
+        let validator_stderr = Captured::default();
+        Self { ruling, differences: Vec::new(), warning: None, validator_stderr }
+    }
+}
+
+impl Judgement {
+    /// A pass, or a wrong answer with its diff.
+    pub(super) fn by_comparing(
+        stream: Stream,
+        texts: &Both<Content>,
         comparison: &Comparison,
-        expected: &Content,
-    ) -> Result<()> {
-        let texts = Both { expected: expected.clone(), actual: self.stderr.start.clone() };
-        let difference = diff::explain(comparison, &texts).context(|| "cannot compare stderr")?;
-        let Some((message, mismatch)) = difference else { return Ok(()) };
-        self.stderr_mismatch = Some(mismatch);
-        self.is_only_stderr_wrong = self.ruling.verdict.is_pass();
-        if self.is_only_stderr_wrong {
-            self.ruling = Verdict::WrongAnswer.because(format!("stderr, {message}"));
-        } else {
-            self.ruling.message += &format!("; stderr, {message}");
-            self.ruling.score = 0.0;
+    ) -> Result<Self> {
+        let explanation =
+            diff::explain(comparison, texts).context(|| "cannot compare an output")?;
+        let Some((message, diff)) = explanation else {
+            return Ok(Verdict::Accepted.because("").into());
+        };
+        let lead = if stream == Stream::Stderr { "stderr, " } else { "" };
+        let ruling = Verdict::WrongAnswer.because(format!("{lead}{message}"));
+        Ok(Self { differences: vec![Difference { stream, diff: Some(diff) }], ..ruling.into() })
+    }
+
+    /// A checker's ruling on stdout.
+    pub(super) fn by_checker(ruling: Ruling) -> Self {
+        let is_wrong = ruling.verdict == Verdict::WrongAnswer;
+        let difference = is_wrong.then_some(Difference { stream: Stream::Stdout, diff: None });
+        Self { differences: Vec::from_iter(difference), ..ruling.into() }
+    }
+
+    /// The judgement on two streams together, which passes only if both do.
+    pub(super) fn and(self, later: Self) -> Self {
+        if later.ruling.verdict.is_pass() {
+            return self;
         }
-        Ok(())
+        if self.ruling.verdict.is_pass() {
+            return later;
+        }
+        let message = format!("{}; {}", self.ruling.message, later.ruling.message);
+        Self {
+            ruling: self.ruling.verdict.because(message),
+            differences: [self.differences, later.differences].concat(),
+            ..self
+        }
+    }
+
+    pub fn difference_in(&self, stream: Stream) -> Option<&Difference> {
+        self.differences.iter().find(|difference| difference.stream == stream)
     }
 }

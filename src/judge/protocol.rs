@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::config::Protocol;
-use crate::model::{Ruling, Verdict};
+use crate::model::{Role, Ruling, Verdict};
 use crate::os::{Ending, RunRecord};
 use crate::support::text::{Content, tail_lines};
 
@@ -20,8 +20,7 @@ const TESTLIB_POINTS: i32 = 7;
 
 /// What a checker or an interactor said of one output.
 pub struct CheckerReply {
-    /// "checker" or "interactor", for messages.
-    pub role: &'static str,
+    pub role: Role,
     pub decision: Decision,
     pub message: String,
 }
@@ -191,12 +190,12 @@ mod tests {
     #[test]
     fn points_are_a_share_of_full_marks() {
         let ruling = |points, full| {
-            let statement = CheckerReply {
-                role: "checker",
+            let reply = CheckerReply {
+                role: Role::Checker,
                 decision: Decision::Points(points),
                 message: String::new(),
             };
-            let ruling = statement.ruling(full);
+            let ruling = reply.ruling(full);
             (ruling.verdict, ruling.score)
         };
         assert_eq!(ruling(10.0, Some(10.0)), (Verdict::Accepted, 1.0));

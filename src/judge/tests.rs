@@ -1,10 +1,13 @@
 //! Judging a function on cases in a temporary project.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::*;
-use crate::engine::{Budget, NoAnswer, Solver};
-use crate::model::{Case, ExpectedFile};
+use crate::config::{Judging, Rules};
+use crate::engine::{Budget, Engine, Executor, NoAnswer, Solver};
+use crate::model::{Case, ExpectedFile, Stream, Verdict};
+use crate::support::cancel::Cancel;
 use crate::support::project::Project;
 
 /// Prints its input, or panics if told to.
@@ -27,13 +30,14 @@ fn judged(files: &[(&str, &str)], adjust: impl FnOnce(&mut Case)) -> (Verdict, S
     adjust(&mut case);
     let judge = CaseJudge {
         engine: Arc::new(Engine::in_process("echo", Arc::new(Echo))),
-        rules: Rules::resolve(&[]).unwrap().into(),
+        rules: Rules::usual().into(),
         judging: Judging::Comparison,
         validator: None,
-        answers: MissingAnswerPolicy::Required,
     };
     let mut executor = Executor::new(&Project::without_state(root.path()), 1);
-    let ruling = judge.judge_case(&mut executor, &case, &Cancel::default()).unwrap().ruling;
+    let case = PreparedCase::unguarded(case.into());
+    let outcome = judge.judge_case(&mut executor, &case, None, &Cancel::default()).unwrap();
+    let ruling = outcome.judgement.ruling;
     (ruling.verdict, ruling.message)
 }
 
@@ -69,7 +73,7 @@ fn a_file_that_has_gone_is_blamed_and_not_the_engine() {
 #[test]
 fn an_expected_stderr_is_judged_too() {
     let expect_stderr = |case: &mut Case| {
-        case.expectation.stderr = Some(Box::new(ExpectedFile::Found("1.err".into())))
+        case.expectation.streams.push((Stream::Stderr, ExpectedFile::Found("1.err".into())))
     };
     let (verdict, message) =
         judged(&[("1.in", ""), ("1.out", ""), ("1.err", "oops")], expect_stderr);

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -15,6 +16,8 @@ pub struct Case {
     pub arguments: Vec<String>,
     pub expectation: Expectation,
     pub share: Option<ScorePart>,
+    /// The absolute root of the package that declares it, if one does.
+    pub package: Option<Arc<Path>>,
 }
 
 /// A case's part in a score.
@@ -26,12 +29,17 @@ pub struct ScorePart {
     pub points: f64,
 }
 
-/// A stream that has no file here is not judged.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Expectation {
-    pub stdout: Option<ExpectedFile>,
-    pub stderr: Option<Box<ExpectedFile>>,
+    /// Stdout comes first. A stream that is not here is not judged.
+    pub streams: Vec<(Stream, ExpectedFile)>,
     pub exit: ExpectedExit,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Stream {
+    Stdout,
+    Stderr,
 }
 
 /// The file that says what one of the program's streams must hold.
@@ -63,8 +71,17 @@ pub struct JobId<'a> {
 impl Case {
     /// The usual kind of case, which has no arguments and must exit with 0.
     pub fn new(input: PathBuf, stdout: ExpectedFile) -> Self {
-        let expectation = Expectation { stdout: Some(stdout), ..Expectation::default() };
-        Self { input, arguments: Vec::new(), expectation, share: None }
+        Self::with_streams(input, vec![(Stream::Stdout, stdout)])
+    }
+
+    pub fn with_streams(input: PathBuf, streams: Vec<(Stream, ExpectedFile)>) -> Self {
+        let expectation = Expectation { streams, exit: ExpectedExit::default() };
+        Self { input, arguments: Vec::new(), expectation, share: None, package: None }
+    }
+
+    /// Its input, and its expected files, whether or not they exist.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        [&*self.input].into_iter().chain(self.expectation.files().map(ExpectedFile::path))
     }
 
     /// The name by which reports know it.
@@ -75,11 +92,15 @@ impl Case {
 
 impl Expectation {
     pub fn files(&self) -> impl Iterator<Item = &ExpectedFile> {
-        self.stdout.iter().chain(self.stderr.as_deref())
+        self.streams.iter().map(|(_, file)| file)
+    }
+
+    pub fn file_of(&self, stream: Stream) -> Option<&ExpectedFile> {
+        self.streams.iter().find(|(own, _)| *own == stream).map(|(_, file)| file)
     }
 
     pub fn has_stdout_file(&self) -> bool {
-        self.stdout.as_ref().is_some_and(ExpectedFile::is_found)
+        self.file_of(Stream::Stdout).is_some_and(ExpectedFile::is_found)
     }
 }
 

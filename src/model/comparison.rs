@@ -1,6 +1,8 @@
 //! How closely an output must match its answer.
 
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+use serde::Serialize;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub struct Comparison {
     pub mode: CompareMode,
     pub letters: Letters,
@@ -10,7 +12,7 @@ pub struct Comparison {
 }
 
 /// Whose rules a comparison of tokens follows.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub enum Dialect {
     #[default]
     Own,
@@ -20,7 +22,7 @@ pub enum Dialect {
     IcpcWithSpaces,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub enum CompareMode {
     #[default]
     Lines,
@@ -28,7 +30,7 @@ pub enum CompareMode {
     Tokens,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub enum Letters {
     #[default]
     AsWritten,
@@ -37,7 +39,7 @@ pub enum Letters {
 }
 
 /// A number passes if it is within either bound.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Tolerance {
     pub absolute: f64,
     /// As a share of the expected value.

@@ -7,7 +7,7 @@ mod role;
 pub mod summary;
 mod verdict;
 
-pub use case::{Case, Expectation, ExpectedExit, ExpectedFile, JobId, ScorePart};
+pub use case::{Case, ExpectedExit, ExpectedFile, JobId, ScorePart, Stream};
 pub use comparison::{CompareMode, Comparison, Dialect, Letters, Tolerance};
 pub use mismatch::{Mismatch, Row, RowKind, Span};
 pub use role::Role;

@@ -20,7 +20,7 @@ pub enum Verdict {
     RuntimeError,
     #[serde(rename = "CE")]
     BuildFailed,
-    /// The checker failed, or one of the case's files changed while the case ran.
+    /// The checker failed, or one of the case's files changed during the run.
     #[serde(rename = "JE")]
     JudgeError,
     /// The input could not be read, or a validator or a built-in refused it.
@@ -40,6 +40,11 @@ impl Verdict {
 
     pub fn is_failure(self) -> bool {
         !matches!(self, Self::Accepted | Self::Skipped)
+    }
+
+    /// Whether it says how good the engine is. The others say that the case could not be judged.
+    pub fn is_about_the_engine(self) -> bool {
+        self.is_pass() || self.blames_engine() || self == Self::BuildFailed
     }
 
     /// Whether the engine is to blame, rather than the case, the build or the judge.

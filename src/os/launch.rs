@@ -40,6 +40,7 @@ pub enum Stderr {
 }
 
 /// How a program ended, and what it used.
+#[derive(Clone)]
 pub struct RunRecord {
     pub ending: Ending,
     pub usage: Usage,

@@ -1,11 +1,11 @@
 //! A spreadsheet with a row for each engine.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
 use super::shown;
 use super::table::{Table, TableRow};
-use crate::model::summary::{RunKind, Summary};
+use crate::model::summary::Summary;
 use crate::support::text::Printable;
 
 /// Spreadsheets stop at 16,384 columns, so a larger run has none for its cases.
@@ -14,12 +14,10 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     let tables = Table::all_of(summary);
-    let mut groups: Vec<&str> = Vec::new();
-    for group in summary.solutions.iter().flat_map(|solution| &solution.groups) {
-        if !groups.contains(&&*group.name) {
-            groups.push(&group.name);
-        }
-    }
+    let mut seen = HashSet::new();
+    let all_groups = summary.solutions.iter().flat_map(|solution| &solution.groups);
+    let groups =
+        Vec::from_iter(all_groups.map(|group| &*group.name).filter(|name| seen.insert(*name)));
     // The packages of a contest have no cases in common.
     let cases = match &tables[..] {
         [only] if only.cases.len() <= MOST_CASES => &only.cases[..],
@@ -27,7 +25,7 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     };
     let mut header =
         Vec::from(["engine", "verdict", "score", "max_score", "passed", "cases"].map(String::from));
-    if summary.kind == RunKind::Verify {
+    if summary.kind.has_expectations() {
         header.extend(["expected", "as_expected"].map(String::from));
     }
     header.extend(groups.iter().chain(cases).map(|name| as_text(name)));

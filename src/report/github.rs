@@ -71,7 +71,7 @@ pub fn annotations(summary: &Summary, root: &Path) -> String {
             .into_iter()
             .map(|(name, message)| command("error", &[("title", name)], &message)),
     );
-    if summary.kind != RunKind::Verify {
+    if !summary.kind.has_expectations() {
         errors.extend(
             summary.results.iter().filter_map(|result| annotation(result, &folder, summary.kind)),
         );

@@ -10,7 +10,7 @@ use serde_json::{Serializer, json};
 use super::style::Ink;
 use super::table::{Table, TableRow, unmet_expectation};
 use super::{bench, github, shown, terminal, verification};
-use crate::model::summary::{JobResult, RunKind, Status, Summary};
+use crate::model::summary::{JobResult, Status, Summary};
 use crate::support::text::Printable;
 
 const WARNINGS_SHOWN: usize = 100;
@@ -88,7 +88,7 @@ fn grid(table: &Table) -> serde_json::Value {
 }
 
 fn remarks(summary: &Summary) -> String {
-    let solutions = summary.solutions.iter().filter(|_| summary.kind == RunKind::Single);
+    let solutions = summary.solutions.iter().filter(|_| !summary.kind.is_table());
     let mut lines = Vec::from_iter(solutions.filter_map(terminal::score_line));
     lines.extend(bench::conclusion(summary, Ink::Plain));
     if let Some(changes) = &summary.baseline {
@@ -117,7 +117,7 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
         last_line = escape(terminal::last_line(summary, None, Ink::Plain)),
         remarks = remarks(summary)
     );
-    let tables = if summary.kind == RunKind::Single { Vec::new() } else { Table::all_of(summary) };
+    let tables = if summary.kind.is_table() { Table::all_of(summary) } else { Vec::new() };
     let threshold = summary.comparison().map(|totals| totals.threshold_percent);
     page(
         &title,

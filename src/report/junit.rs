@@ -9,7 +9,7 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 use super::style::Ink;
 use super::{bench, failure, verification};
 use crate::model::Verdict;
-use crate::model::summary::{JobResult, RunKind, Summary};
+use crate::model::summary::{JobResult, Summary};
 use crate::support::text::Printable;
 use crate::support::units::Nanos;
 
@@ -70,17 +70,20 @@ fn suites(summary: &Summary) -> BTreeMap<String, Vec<Test>> {
         };
         suites.entry("caserun".into()).or_default().push(test);
     }
+    let logs = summary.build_logs();
     // In a verification each solution is a test, since many of the cases are meant to fail.
-    for result in summary.results.iter().filter(|_| summary.kind != RunKind::Verify) {
-        let folder = match summary.kind {
-            RunKind::Single => {
-                Printable::of(result.id.rsplit_once('/').map_or("cases", |(folder, _)| folder))
-            }
-            _ => result.engine.clone(),
+    for result in summary.results.iter().filter(|_| !summary.kind.has_expectations()) {
+        let folder = if summary.kind.is_table() {
+            result.engine.clone()
+        } else {
+            Printable::of(result.id.rsplit_once('/').map_or("cases", |(folder, _)| folder))
         };
         let time = result.wall_ns.unwrap_or_default();
-        let test =
-            Test { name: result.name().to_string(), time, problem: problem(result, summary) };
+        let test = Test {
+            name: result.name().to_string(),
+            time,
+            problem: problem(result, logs.get(&*result.engine).copied()),
+        };
         suites.entry(folder.to_string()).or_default().push(test);
     }
     for (name, message) in run_failures(summary) {
@@ -112,7 +115,7 @@ impl Problem {
     }
 }
 
-fn problem(result: &JobResult, summary: &Summary) -> Option<Problem> {
+fn problem(result: &JobResult, build_log: Option<&[Printable]>) -> Option<Problem> {
     let element = match result.verdict {
         Verdict::Accepted => {
             return bench::slowdown(result).map(|message| Problem::failure("slower", message));
@@ -122,9 +125,7 @@ fn problem(result: &JobResult, summary: &Summary) -> Option<Problem> {
         _ => Element::Error,
     };
     let mut detail = failure::whole(result, Ink::Plain);
-    for build in summary.failed_builds.iter().filter(|build| build.engine == result.engine) {
-        detail += &failure::quoted(&build.log, Ink::Plain);
-    }
+    detail.extend(build_log.map(|log| failure::quoted(log, Ink::Plain)));
     Some(Problem {
         element,
         kind: result.verdict.to_string(),

@@ -35,10 +35,10 @@ fn blocks(summary: &Summary) -> Vec<String> {
     remarks.extend(
         summary.warnings.iter().take(EXPLAINED).map(|warning| format!("warning: {warning}")),
     );
-    if summary.kind == RunKind::Single {
-        remarks.extend(summary.solutions.iter().filter_map(terminal::score_line));
-    } else {
+    if summary.kind.is_table() {
         blocks.push(format!("\n{}", fenced(&grid::render(summary, GRID_WIDTH, Ink::Plain))));
+    } else {
+        remarks.extend(summary.solutions.iter().filter_map(terminal::score_line));
     }
     blocks.extend(remarks.iter().map(|line| format!("\n{}\n", inert(line))));
     for build in &summary.failed_builds {
@@ -49,7 +49,7 @@ fn blocks(summary: &Summary) -> Vec<String> {
     blocks.extend(
         failures.into_iter().take(EXPLAINED).map(|result| explanation(result, summary.kind)),
     );
-    if summary.kind == RunKind::Single {
+    if !summary.kind.is_table() {
         blocks.extend(table(summary));
     }
     blocks

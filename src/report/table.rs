@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::model::summary::{JobResult, PackageReport, RunKind, Solution, Summary};
+use crate::model::summary::{JobResult, PackageReport, Solution, Summary};
 use crate::support::text::Printable;
 use crate::support::units::Nanos;
 
@@ -22,45 +22,40 @@ pub struct TableRow<'a> {
 
 impl<'a> Table<'a> {
     pub fn all_of(summary: &'a Summary) -> Vec<Self> {
-        if summary.kind != RunKind::Verify {
-            return vec![Self::of(None, summary.solutions.iter().collect(), summary)];
+        let packages = summary.packages.iter().filter(|_| summary.kind.has_expectations());
+        let empty = |package| Self { package, cases: Vec::new(), rows: Vec::new() };
+        let mut tables = Vec::from_iter(packages.clone().map(Some).map(empty));
+        if !summary.kind.has_expectations() {
+            tables.push(empty(None));
         }
-        let of_package = |package: &'a PackageReport| {
-            let is_own = |solution: &&Solution| {
-                solution.check.as_ref().is_some_and(|check| check.package == package.path)
-            };
-            Self::of(Some(package), summary.solutions.iter().filter(is_own).collect(), summary)
-        };
-        summary.packages.iter().map(of_package).collect()
-    }
-
-    fn of(
-        package: Option<&'a PackageReport>,
-        solutions: Vec<&'a Solution>,
-        summary: &'a Summary,
-    ) -> Self {
-        let places: HashMap<&str, usize> = solutions
-            .iter()
-            .enumerate()
-            .map(|(place, solution)| (&*solution.engine, place))
-            .collect();
-        let mut rows = Vec::from_iter(
-            solutions.iter().map(|solution| TableRow { solution, cells: Vec::new() }),
-        );
-        let mut cases = Vec::new();
+        let table_places: HashMap<_, usize> =
+            packages.map(|package| &package.path).zip(0..).collect();
+        let mut row_places = HashMap::new();
+        for solution in &summary.solutions {
+            let own_package =
+                solution.check.as_ref().and_then(|check| table_places.get(&check.package));
+            let place = own_package.copied().unwrap_or(0);
+            if let Some(table) = tables.get_mut(place) {
+                row_places.insert(&solution.engine, (place, table.rows.len()));
+                table.rows.push(TableRow { solution, cells: Vec::new() });
+            }
+        }
         let mut columns = HashMap::new();
         for result in &summary.results {
-            let Some(&row) = places.get(&*result.engine) else { continue };
-            let column = *columns.entry(&*result.id).or_insert(cases.len());
-            if column == cases.len() {
-                cases.push(&*result.id);
-            }
+            let Some(&(place, row)) = row_places.get(&result.engine) else { continue };
+            let Self { cases, rows, .. } = &mut tables[place];
+            let column = *columns.entry((place, &result.id)).or_insert_with(|| {
+                cases.push(&result.id);
+                cases.len() - 1
+            });
             let cells = &mut rows[row].cells;
             cells.resize(cells.len().max(column + 1), None);
             cells[column] = Some(result);
         }
-        rows.iter_mut().for_each(|row| row.cells.resize(cases.len(), None));
-        Self { package, cases, rows }
+        for Self { cases, rows, .. } in &mut tables {
+            rows.iter_mut().for_each(|row| row.cells.resize(cases.len(), None));
+        }
+        tables
     }
 
     /// In a package, an engine is named from the folder of solutions.
@@ -125,7 +120,7 @@ impl<'a> TableRow<'a> {
     }
 }
 
-/// A score that is unknown, because some of its cases did not run, is a question mark.
+/// A score that is unknown, because some of its cases were not judged, is a question mark.
 pub fn out_of(score: Option<f64>, most: f64) -> String {
     let brief = |points: f64| (points * 100.0).round() / 100.0;
     format!("{}/{}", score.map_or("?".into(), |score| brief(score).to_string()), brief(most))

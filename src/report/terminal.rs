@@ -122,7 +122,7 @@ pub fn findings(summary: &Summary, verbosity: Verbosity, ink: Ink) -> String {
         );
         text += "\n\n";
     }
-    if summary.kind == RunKind::Single {
+    if !summary.kind.is_table() {
         text.extend(summary.solutions.iter().filter_map(score_line).map(|line| line + "\n"));
     }
     if let Some(changes) = &summary.baseline {
@@ -154,11 +154,11 @@ fn alike_together(failures: Vec<&JobResult>) -> Vec<Vec<&JobResult>> {
 /// With many engines the table has the rest, so each engine's first failure is enough. A failed
 /// build is explained by its log.
 pub fn failures_to_explain(summary: &Summary, verbosity: Verbosity) -> Vec<&JobResult> {
-    let wants_all = summary.kind == RunKind::Single || verbosity == Verbosity::Verbose;
+    let wants_all = !summary.kind.is_table() || verbosity == Verbosity::Verbose;
+    let logs = summary.build_logs();
     let has_log = |result: &JobResult| {
         result.verdict == Verdict::BuildFailed
-            && (summary.kind == RunKind::Single
-                || summary.failed_builds.iter().any(|build| build.engine == result.engine))
+            && (!summary.kind.is_table() || logs.contains_key(&*result.engine))
     };
     let mut seen = HashSet::new();
     summary
@@ -251,9 +251,7 @@ fn tally_of_jobs(summary: &Summary, ink: Ink) -> Vec<String> {
 
 pub fn last_line(summary: &Summary, saved_at: Option<&Path>, ink: Ink) -> String {
     let slowest = summary.slowest().filter(|_| {
-        summary.results.len() > SMALL_RUN
-            && summary.bench.is_none()
-            && summary.kind == RunKind::Single
+        summary.results.len() > SMALL_RUN && summary.bench.is_none() && !summary.kind.is_table()
     });
     let flawless = summary.solutions.iter().filter(|solution| solution.verdict.is_pass()).count();
     let extras = [

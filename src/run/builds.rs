@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use super::jobs::Assignment;
-use super::{JobList, Observer, WorkerPool};
+use super::job_list::{Assignment, JobList};
+use super::observer::Observer;
+use super::pool::WorkerPool;
 use crate::engine::{EngineCache, Executor, NamedSource, Resolver, build_alone};
 use crate::support::error::Result;
 

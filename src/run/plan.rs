@@ -1,112 +1,151 @@
 //! Jobs that are ready to run, with all their programs built.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::jobs::{Assignment, JobList};
-use crate::config::{MissingAnswerPolicy, rerun_command};
-use crate::engine::{Engine, EngineCache};
-use crate::judge::{CaseJudge, Outcome};
-use crate::model::summary::{FailedBuild, JobResult, RunKind, Summary};
-use crate::model::{Case, JobId, Verdict};
+use super::job::Job;
+use super::job_list::{Assignment, JobList};
+use crate::config::Settings;
+use crate::engine::{Engine, EngineCache, EngineId, HiddenModules};
+use crate::judge::{CaseJudge, PreparedCase};
+use crate::model::Verdict;
+use crate::model::summary::{FailedBuild, JobResult, Summary};
 use crate::support::cancel::Cancel;
-use crate::support::error::{Error, Result};
+use crate::support::error::{Result, fail};
 use crate::support::paths::place_in_checkout;
-use crate::support::text::{Printable, path_text};
-
-/// One engine on one case.
-#[derive(Clone)]
-pub struct Job {
-    pub case: Arc<Case>,
-    pub judge: Arc<CaseJudge>,
-    /// What follows the case's path in the command that runs this job again.
-    pub rerun_flags: Arc<str>,
-}
+use crate::support::project::Project;
+use crate::support::search::files_under;
+use crate::support::text::{Printable, path_text, shell_path};
 
 pub struct RunPlan {
+    /// The jobs of one case are next to each other.
     pub jobs: Vec<Job>,
     /// All that the summary will say that is known before the jobs run.
     pub preamble: Summary,
+    /// The files that describe its cases, such as a package's metadata. Each is absolute, or starts
+    /// from the project's root.
+    describing_files: Vec<PathBuf>,
+    hidden_modules: Option<HiddenModules>,
+    project: Project,
 }
 
 impl RunPlan {
     /// Builds what the jobs need, and nothing else.
-    pub fn prepare(mut list: JobList, engines: &mut EngineCache) -> Result<Self> {
+    pub fn prepare(list: JobList, engines: &mut EngineCache) -> Result<Self> {
         let settings = engines.settings();
-        let rerun_flags: Arc<str> = settings.rerun.text().into();
-        let preamble = Summary {
-            strict: settings.strict,
-            warnings: std::mem::take(&mut list.warnings),
-            shard: list.shard.take(),
-            partial: list.is_partial,
-            folder: Some(path_text(&place_in_checkout(settings.project.root()))),
-            rerun_flags: Printable::of(&*rerun_flags),
-            kind: list.kind,
-            score_groups: std::mem::take(&mut list.score_groups),
-            packages: std::mem::take(&mut list.packages),
-            ..Summary::of(Vec::new())
-        };
-        let mut plan = Self { jobs: Vec::with_capacity(list.jobs.len()), preamble };
-        let mut judges = HashMap::new();
-        for (case, index) in std::mem::take(&mut list.jobs) {
-            let (judge, rerun_flags) = match judges.entry(index) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => {
-                    let judge = judge_for(&list.assignments[index], &case.input, engines)?;
-                    list.check_usable(judge.engine.unusable())?;
-                    if let Some(why) = judge.engine.unusable() {
-                        let build = FailedBuild {
-                            engine: Printable::of(&judge.engine.name),
-                            log: vec![Printable::of(&why.message)],
-                        };
-                        if !plan.preamble.failed_builds.contains(&build) {
-                            plan.preamble.failed_builds.push(build);
-                        }
-                    }
-                    judge.engines().for_each(|engine| plan.note_failed_build(engine));
-                    let flags = match list.kind {
-                        RunKind::Single => rerun_flags.clone(),
-                        _ => settings.rerun.with_engine(judge.engine.spelling()).text().into(),
-                    };
-                    new.insert((Arc::new(judge), flags))
-                }
-            };
-            plan.jobs.push(Job { case, judge: judge.clone(), rerun_flags: rerun_flags.clone() });
+        let project = &settings.project;
+        let rivals = list.rival_sources();
+        let hidden_modules = HiddenModules::among(&rivals, &settings.hidden_modules)?;
+        let mut judges = BTreeMap::new();
+        for (case, index) in &list.jobs {
+            if !judges.contains_key(index) {
+                let judge = judge_for(&list.assignments[*index], &case.input, engines)?;
+                list.check_usable(judge.engine.unusable())?;
+                let judge = match &hidden_modules {
+                    Some(hidden) => judge.with_engine(hidden.hide_from(judge.engine.clone())),
+                    None => judge,
+                };
+                judges.insert(*index, Arc::new(judge));
+            }
         }
+        let mut seen = HashSet::new();
+        let used = judges.values().flat_map(|judge| judge.engines());
+        let used = Vec::from_iter(used.filter(|engine| seen.insert(&engine.id)));
+        let cancel = engines.resolver().cancel;
+        let doubts = used.iter().flat_map(|engine| doubts_about(engine, &rivals, project, cancel));
+        let mut plan = Self {
+            jobs: jobs_of(&list, &judges, settings, cancel)?,
+            preamble: Summary {
+                strict: settings.strict,
+                warnings: list.warnings().into_iter().chain(doubts.map(Printable::from)).collect(),
+                partial: list.is_partial,
+                folder: Some(path_text(&place_in_checkout(project.root()))),
+                rerun_flags: settings.rerun.text().into(),
+                kind: list.kind,
+                packages: list.packages,
+                shard: list.shard,
+                score_groups: list.score_groups,
+                ..Summary::of(Vec::new())
+            },
+            describing_files: list.describing_files,
+            hidden_modules,
+            project: project.clone(),
+        };
+        plan.note_failed_builds(used);
         Ok(plan)
     }
 
-    pub fn note_failed_build(&mut self, engine: &Engine) {
-        let Some(log) = engine.build_log() else { return };
-        let build = FailedBuild { engine: Printable::of(&engine.name), log: log.into() };
-        if !self.preamble.failed_builds.contains(&build) {
-            self.preamble.failed_builds.push(build);
+    /// One that cannot be used counts too.
+    pub fn note_failed_builds<'a>(&mut self, engines: impl IntoIterator<Item = &'a Arc<Engine>>) {
+        let builds = &mut self.preamble.failed_builds;
+        let mut known: HashSet<FailedBuild> = builds.iter().cloned().collect();
+        for engine in engines {
+            let why_unusable = engine.unusable().map(|why| vec![Printable::of(&why.message)]);
+            let log = engine.build_log().map(Vec::from).or(why_unusable);
+            let build = log.map(|log| FailedBuild { engine: Printable::of(&engine.name), log });
+            builds.extend(build.filter(|build| known.insert(build.clone())));
         }
     }
 
-    pub fn summary(&self, results: Vec<JobResult>, began: Instant, interrupt: &Cancel) -> Summary {
+    /// `results` has one for each job. This ends the run.
+    pub fn summary(
+        &self,
+        mut results: Vec<JobResult>,
+        began: Instant,
+        interrupt: &Cancel,
+    ) -> Summary {
+        self.void_changed_cases(&mut results);
+        let asked_for = self.hidden_modules.iter().flat_map(HiddenModules::asked_for);
+        let flag = |path| format!(" --hide {}", shell_path(&self.project.relative(path)));
+        let hiding_flags = String::from_iter(asked_for.map(flag));
+        if !hiding_flags.is_empty() {
+            results.iter_mut().for_each(|result| result.extend_rerun(&hiding_flags));
+        }
         let Summary { totals, results, .. } = Summary::of(results);
         let wall_ns = began.elapsed().into();
-        Summary {
-            totals,
-            results,
-            wall_ns,
-            interrupted: interrupt.is_set(),
-            ..self.preamble.clone()
-        }
-        .with_solutions()
+        let interrupted = interrupt.is_set();
+        Summary { totals, results, wall_ns, interrupted, ..self.preamble.clone() }.with_solutions()
     }
 
-    /// The files that the engines are known to be made from.
-    pub fn source_files(&self) -> Vec<PathBuf> {
-        let judges =
-            self.jobs.chunk_by(|a, b| Arc::ptr_eq(&a.judge, &b.judge)).map(|alike| &alike[0].judge);
-        let engines: HashMap<_, _> =
-            judges.flat_map(|judge| judge.engines()).map(|engine| (&engine.name, engine)).collect();
-        engines.values().flat_map(|engine| engine.dependencies.known.iter().cloned()).collect()
+    /// A file may have changed after its own case was over.
+    fn void_changed_cases(&self, results: &mut [JobResult]) {
+        let mut results = results.iter_mut();
+        for jobs in self.jobs_by_case() {
+            let change = jobs[0].case.check_files(&self.project);
+            for (job, result) in jobs.iter().zip(&mut results) {
+                if let Some(ruling) = &change
+                    && !matches!(result.verdict, Verdict::JudgeError | Verdict::Skipped)
+                {
+                    *result = job.result(&ruling.clone().into());
+                }
+            }
+        }
+    }
+
+    pub fn jobs_by_case(&self) -> impl Iterator<Item = &[Job]> {
+        self.jobs.chunk_by(|a, b| Arc::ptr_eq(&a.case, &b.case))
+    }
+
+    /// Every file that the run reads, so that none is overwritten. Here and below, each path is
+    /// absolute or starts from the project's root.
+    pub fn files_read(&self, engines: &EngineCache) -> impl Iterator<Item = PathBuf> {
+        self.files_of_cases().chain(engines.files_read())
+    }
+
+    pub fn files_of_cases(&self) -> impl Iterator<Item = PathBuf> {
+        let expected = self.jobs_by_case().flat_map(|jobs| jobs[0].case.expectation.files());
+        expected.map(|file| file.path().to_owned()).chain(self.files_besides_answers())
+    }
+
+    pub fn files_besides_answers(&self) -> impl Iterator<Item = PathBuf> {
+        let of_cases = self.jobs_by_case().flat_map(|jobs| {
+            let Job { case, judge, .. } = &jobs[0];
+            let checker_args = judge.rules.checker_args.iter().map(PathBuf::from);
+            checker_args.chain(case.given_files().map(PathBuf::from))
+        });
+        of_cases.chain(self.describing_files.iter().cloned())
     }
 }
 
@@ -116,46 +155,74 @@ fn judge_for(
     input: &Path,
     engines: &mut EngineCache,
 ) -> Result<CaseJudge> {
-    let named = assignment.engine.as_ref().ok_or_else(|| no_engine_for(input))?;
-    let engine = engines.build(named)?;
-    let judge = CaseJudge::new(engine, &assignment.rules, &assignment.folder, engines)?;
-    Ok(CaseJudge { answers: assignment.answers, ..judge })
+    let Some(named) = &assignment.engine else {
+        let advice = "name one with -e, such as -e sol.cpp, or set `engine` in caserun.toml";
+        fail!("no engine for {}; {advice}", input.display());
+    };
+    CaseJudge::new(engines.build(named)?, &assignment.rules, &assignment.folder, engines)
 }
 
-pub fn no_engine_for(subject: &Path) -> Error {
-    let advice = "name one with -e, such as -e sol.cpp, or set `engine` in caserun.toml";
-    Error::Failed(format!("no engine for {}; {advice}", subject.display()))
+/// `judges` has one for each assignment that has a job. From here on, the cases' files must not change.
+fn jobs_of(
+    list: &JobList,
+    judges: &BTreeMap<usize, Arc<CaseJudge>>,
+    settings: &Settings,
+    cancel: &Cancel,
+) -> Result<Vec<Job>> {
+    let mut used = judges.values().flat_map(|judge| judge.engines());
+    let starts_programs = used.any(|engine| engine.program().is_some());
+    let shared_flags: Arc<str> = settings.rerun.text().into();
+    let mut own_flags: HashMap<&EngineId, Arc<str>> = HashMap::new();
+    let mut jobs = Vec::with_capacity(list.jobs.len());
+    for of_one_case in list.jobs.chunk_by(|a, b| Arc::ptr_eq(&a.0, &b.0)) {
+        let (case, first) = of_one_case[0].clone();
+        let case = Arc::new(if starts_programs {
+            let folder = judges[&first].rules.invocation.working_files.as_ref();
+            let working_files = folder.map(|folder| files_under(folder, cancel)).transpose()?;
+            let working_files =
+                working_files.iter().flatten().map(|path| settings.project.relative(path));
+            PreparedCase::guarded(case, working_files, &settings.project)
+        } else {
+            PreparedCase::unguarded(case)
+        });
+        for judge in of_one_case.iter().map(|(_, index)| &judges[index]) {
+            let with_engine = || settings.rerun.with_engine(judge.engine.spelling()).text().into();
+            let rerun_flags = if list.kind.is_table() {
+                own_flags.entry(&judge.engine.id).or_insert_with(with_engine)
+            } else {
+                &shared_flags
+            };
+            jobs.push(Job {
+                case: case.clone(),
+                judge: judge.clone(),
+                rerun_flags: rerun_flags.clone(),
+            });
+        }
+    }
+    Ok(jobs)
 }
 
-impl Job {
-    pub fn result(&self, outcome: Outcome) -> JobResult {
-        let mut result =
-            outcome.into_result(JobId { engine: &self.judge.engine.name, case: &self.case.id() });
-        result.time_limit_ns = Some(self.judge.rules.limits.time);
-        result.share = self.case.share;
-        if result.verdict.is_failure() {
-            result.rerun = Some(self.rerun_command(result.verdict).into());
-        }
-        result
+/// Reasons why an engine may not be the program that the user thinks it is.
+fn doubts_about(
+    engine: &Engine,
+    rival_sources: &BTreeSet<PathBuf>,
+    project: &Project,
+    cancel: &Cancel,
+) -> Vec<String> {
+    let Engine { name, source, dependencies, .. } = engine;
+    let listed = dependencies.list_certain(cancel);
+    let unmatched = listed.unmatched.iter().filter(|_| engine.can_run());
+    let mut doubts = Vec::from_iter(
+        unmatched.map(|pattern| format!("depends-on `{pattern}` of {name} matches no file")),
+    );
+    if let Some(own) = source.main_file().filter(|own| rival_sources.contains(own)) {
+        let borrowed = dependencies.known.intersection(rival_sources).filter(|path| **path != own);
+        doubts.extend(borrowed.map(|path| {
+            format!(
+                "{name} is built from {}, which is another engine",
+                project.relative(path).display()
+            )
+        }));
     }
-
-    pub fn skipped(&self, interrupt: &Cancel) -> JobResult {
-        let why =
-            if interrupt.is_set() { "the run was interrupted" } else { "an earlier case failed" };
-        self.result(Verdict::Skipped.because(why).into())
-    }
-
-    fn rerun_command(&self, verdict: Verdict) -> String {
-        let mut command = rerun_command(&self.case.input, &self.rerun_flags);
-        // A rerun searches less, so it may not see the other cases that made an answer necessary.
-        let rules = &self.judge.rules;
-        let is_inferred = rules.judging.uses_a_program() && rules.answers.is_none();
-        if verdict == Verdict::Missing
-            && is_inferred
-            && self.judge.answers == MissingAnswerPolicy::Required
-        {
-            command += " --answers required";
-        }
-        command
-    }
+    doubts
 }

@@ -2,14 +2,25 @@
 
 mod discovery;
 mod layout;
+mod omission;
 mod package;
 mod selection;
 mod solutions;
 #[cfg(test)]
 mod tests;
 
-pub use discovery::{RivalAnswer, has_case_name, is_case_file, is_declared_case_file};
-pub use package::{Margins, Package, PackageCase, ProbeKind, Validator};
+pub use discovery::declared::new_case;
+pub use discovery::found::RivalAnswer;
+pub use discovery::{is_case_file, is_declared_case_file};
+pub use layout::has_case_name;
+pub use omission::{Consequence, Location, Omission};
+pub use package::contents::{Margins, Package, PackageCase, Probe, ProbeKind, Validator};
+pub use package::formats::{package_above, packages_under, read_package};
+pub use selection::SelectedCases;
+pub use selection::directives::Directives;
+pub use selection::groups::{CaseGroup, rules_of};
 pub use selection::programs::programs_among;
-pub use selection::{CaseGroup, SelectedCases, rules_in_package};
+pub use selection::suites::unused_suites;
+#[cfg(test)]
+pub use solutions::CasePattern;
 pub use solutions::{DeclaredSolution, ExpectedVerdicts, TimingRole};

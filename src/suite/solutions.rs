@@ -1,15 +1,19 @@
 //! What has been said of a solution, by a package or by a config's `[[solution]]`.
 
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 
 use globset::GlobBuilder;
 
+use super::omission::{Location, Omission};
 use crate::config::{EngineRef, Expect, Settings, SolutionTable};
 use crate::model::Verdict::{self, *};
+use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
 use crate::support::globs::PathPattern;
 use crate::support::paths::{self, natural_key};
-use crate::support::search::is_skipped_folder;
+use crate::support::search::{is_skipped_folder, search};
 
 #[derive(Clone)]
 pub struct DeclaredSolution {
@@ -22,8 +26,8 @@ pub struct DeclaredSolution {
 
 #[derive(Clone, Default)]
 pub struct ExpectedVerdicts {
-    /// The pattern of the cases that it is about, as written and as compiled. Absent for all.
-    pub cases: Option<(String, PathPattern)>,
+    /// The cases that it is about. Absent for all.
+    pub cases: Option<CasePattern>,
     /// When absent, any verdict that is the engine's own doing.
     pub permitted: Option<Vec<Verdict>>,
     /// Some case must get one of these, unless there are none.
@@ -34,6 +38,26 @@ pub struct ExpectedVerdicts {
     /// The checker must say this of some case.
     pub message: Option<String>,
     pub timing: TimingRole,
+}
+
+/// Some cases or groups, as a package names them.
+#[derive(Clone)]
+pub struct CasePattern {
+    pub text: String,
+    pub glob: PathPattern,
+    /// Where it starts from, as a path from the project's root.
+    pub folder: PathBuf,
+}
+
+impl CasePattern {
+    pub fn covers(&self, input: &Path) -> bool {
+        self.glob.is_match(input.strip_prefix(&self.folder).unwrap_or(input).with_extension(""))
+    }
+
+    /// Unlike [`Self::covers`], a plain name does not stand for the groups under it.
+    pub fn names_group(&self, name: &str) -> bool {
+        name == self.text || self.text.contains(['*', '{']) && self.glob.is_match(name)
+    }
 }
 
 /// What a solution's times say about the time limit.
@@ -78,6 +102,25 @@ impl ExpectedVerdicts {
         }
     }
 
+    pub fn covers(&self, input: &Path) -> bool {
+        self.cases.as_ref().is_none_or(|cases| cases.covers(input))
+    }
+
+    /// Whether it is about every case, and permits nothing but a pass.
+    pub fn demands_a_pass(&self) -> bool {
+        self.cases.is_none() && self.permitted.as_deref() == Some(&[Accepted])
+    }
+
+    /// What some case must be, in one word. Absent if nothing is required.
+    pub fn required_name(&self) -> Option<String> {
+        let takes_any_failure = [WrongAnswer, TimeLimit, RuntimeError]
+            .iter()
+            .all(|verdict| self.required.contains(verdict));
+        self.required
+            .first()
+            .map(|first| if takes_any_failure { "rejected".into() } else { first.to_string() })
+    }
+
     /// Never [`TimingRole::ByVerdicts`].
     pub fn timing_role(&self) -> TimingRole {
         match self.timing {
@@ -91,8 +134,13 @@ impl ExpectedVerdicts {
 
 impl DeclaredSolution {
     /// Those of the config. A source that several tables match goes by the first.
-    pub fn configured(settings: &Settings) -> Result<Vec<Self>> {
-        let mut solutions: Vec<Self> = Vec::new();
+    pub fn configured(
+        settings: &Settings,
+        omissions: &mut Vec<Omission>,
+        cancel: &Cancel,
+    ) -> Result<Vec<Self>> {
+        let mut solutions = Vec::new();
+        let mut seen = HashSet::new();
         for table in &settings.solutions {
             let score = table.score.map(|score| score.0);
             let (label, expectation) = match (table.expect, score) {
@@ -107,22 +155,27 @@ impl DeclaredSolution {
             };
             let expectations =
                 vec![ExpectedVerdicts { score: score.map(|score| score..=score), ..expectation }];
-            for engine in engines_of(table, settings)? {
-                if !solutions.iter().any(|earlier| earlier.engine == engine) {
-                    solutions.push(Self {
-                        engine,
-                        label: label.clone(),
-                        expectations: expectations.clone(),
-                    });
-                }
+            let mut engines = engines_of(table, settings, cancel)?;
+            engines.retain(|engine| seen.insert(engine.clone()));
+            if engines.is_empty() {
+                let place = Location::Setting(settings.config_path(), Some(table.line));
+                omissions
+                    .push(place.unverified("an earlier [[solution]] has all that this one names"));
             }
+            let solution =
+                |engine| Self { engine, label: label.clone(), expectations: expectations.clone() };
+            solutions.extend(engines.into_iter().map(solution));
         }
         Ok(solutions)
     }
 }
 
-fn engines_of(table: &SolutionTable, settings: &Settings) -> Result<Vec<EngineRef>> {
-    let text = &table.engine;
+fn engines_of(
+    table: &SolutionTable,
+    settings: &Settings,
+    cancel: &Cancel,
+) -> Result<Vec<EngineRef>> {
+    let text = table.engine.get_ref();
     let folder = &settings.catalog.folder;
     if folder.join(text).exists() {
         return Ok(vec![EngineRef::of_path(&folder.join(text), &settings.project)]);
@@ -138,14 +191,16 @@ fn engines_of(table: &SolutionTable, settings: &Settings) -> Result<Vec<EngineRe
         })?
         .compile_matcher();
     let start = paths::resolve(folder, start);
-    let is_visible = |entry: &walkdir::DirEntry| !is_skipped_folder(entry.path());
-    let entries =
-        walkdir::WalkDir::new(&start).min_depth(1).into_iter().filter_entry(is_visible).flatten();
-    let mut found = Vec::from_iter(
-        entries
-            .map(walkdir::DirEntry::into_path)
-            .filter(|path| glob.is_match(paths::path_between(&start, path))),
-    );
+    let mut found = Vec::new();
+    for entry in search(&start, cancel, |folder| !is_skipped_folder(folder)) {
+        let path = entry?.path;
+        if path != start
+            && !is_skipped_folder(&path)
+            && glob.is_match(paths::path_between(&start, &path))
+        {
+            found.push(path);
+        }
+    }
     if found.is_empty() {
         fail!("no file matches the solution `{text}` in the config");
     }

@@ -2,6 +2,7 @@
 
 use super::SelectedCases;
 use crate::config::{Flags, MissingAnswerPolicy, Settings};
+use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::project::Project;
 
@@ -13,14 +14,17 @@ fn select(files: &[&str], config: &str) -> Result<SelectedCases> {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, "").unwrap();
     }
-    SelectedCases::find(&Settings::load(Project::at(root.path()), &Flags::default())?)
+    SelectedCases::find(
+        &Settings::load(Project::at(root.path()), &Flags::default())?,
+        &Cancel::default(),
+    )
 }
 
 /// Each case as `input > answer`, with a `?` after an answer that is absent.
 fn pairs(selected: &SelectedCases) -> Vec<String> {
     let cases = selected.groups.iter().flat_map(|group| &group.cases);
     let pair = |case: &crate::model::Case| {
-        let answer = case.expectation.stdout.as_ref().unwrap();
+        let answer = case.expectation.files().next().unwrap();
         let mark = if answer.is_found() { "" } else { "?" };
         format!("{} > {}{mark}", case.id(), answer.path().display()).replace("cases/", "")
     };
@@ -42,14 +46,17 @@ fn halves_pair_across_folders() {
 #[test]
 fn an_answer_with_no_input_is_a_warning() {
     let selected = select(&["1.in", "1.out", "2.golden", "notes.txt"], "").unwrap();
-    assert_eq!(selected.warnings, ["cases/2.golden has no input"]);
+    assert_eq!(
+        Vec::from_iter(selected.omissions.iter().map(ToString::to_string)),
+        ["cases/2.golden has no input"]
+    );
 }
 
 #[test]
 fn a_filter_does_not_hide_that_a_suite_has_answers() {
     let selected = select(&["1.in", "1.out", "2.in"], "checker = 'true'\nfilter = '2'").unwrap();
     assert_eq!(
-        (pairs(&selected).len(), selected.groups[0].answers),
+        (pairs(&selected).len(), selected.groups[0].rules.answers),
         (1, MissingAnswerPolicy::Required)
     );
     assert!(selected.is_partial);

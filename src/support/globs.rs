@@ -49,10 +49,6 @@ impl PathPattern {
         self.globs.is_match(path)
     }
 
-    pub fn has_wildcards(&self) -> bool {
-        self.text.contains(WILDCARDS)
-    }
-
     /// The names that come before the first one with a wildcard.
     pub fn fixed_start(&self) -> PathBuf {
         let names = Path::new(&self.text).iter();
@@ -104,8 +100,8 @@ impl PatternList {
         Self { patterns, ..list }
     }
 
-    pub fn get(&self, place: usize) -> &PathPattern {
-        &self.patterns[place]
+    pub fn iter(&self) -> impl Iterator<Item = &PathPattern> {
+        self.patterns.iter()
     }
 
     /// The places of those that match, in order.

@@ -55,6 +55,10 @@ impl fmt::Display for ByteSize {
 pub struct Nanos(pub u64);
 
 impl Nanos {
+    pub fn times(self, factor: f64) -> Self {
+        Self((self.0 as f64 * factor) as u64)
+    }
+
     pub const fn seconds(count: u64) -> Self {
         Self(count * 1_000_000_000)
     }

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::config::{CONFIG_NAMES, Flags, Settings};
@@ -108,26 +109,17 @@ impl Watcher<'_> {
     /// Also adds the file that each engine's spelling names, which may not exist yet.
     fn add_jobs(&self, snapshot: &mut Snapshot, settings: &Settings) -> Result<()> {
         // Which jobs last failed is changed by the run itself, so all of them are watched.
-        let selected = SelectedCases::find(settings)?;
-        for package in &selected.packages {
-            package.settings_files().for_each(|path| snapshot.add_edited(path));
-        }
+        let selected = SelectedCases::find(settings, self.interrupt)?;
         let resolver = Resolver { settings, solvers: self.solvers, cancel: self.interrupt };
         let mut engines = EngineCache::new(resolver, Box::new(|_| {}));
         let list = JobList::of(selected, &mut engines)?;
         for named in list.programs(&mut engines)? {
             named.source.main_file().into_iter().for_each(|path| snapshot.add_nearby(path));
         }
-        for cases in list.jobs.chunk_by(|a, b| a.0 == b.0) {
-            let (case, _) = &cases[0];
-            let arguments = self.project.absolute(case.input.with_extension("args"));
-            if arguments.exists() {
-                snapshot.add_edited(arguments);
-            }
-            let answers = case.expectation.files().map(|file| file.path());
-            answers
-                .chain([&*case.input])
-                .for_each(|path| snapshot.add_edited(self.project.absolute(path)));
+        let of_cases =
+            list.jobs.chunk_by(|a, b| Arc::ptr_eq(&a.0, &b.0)).flat_map(|jobs| jobs[0].0.paths());
+        for path in of_cases.chain(list.describing_files.iter().map(PathBuf::as_path)) {
+            snapshot.add_edited(self.project.absolute(path));
         }
         Ok(())
     }

@@ -111,19 +111,19 @@ fn with_a_misspelt_suite() -> Sandbox {
 }
 
 #[test]
-fn a_suite_that_holds_no_case_is_pointed_out() {
+fn a_suite_that_gets_no_case_is_a_warning() {
     let sandbox = with_a_misspelt_suite();
     sandbox
         .run("-e cat --strict --filter cases/1.in")
-        .exits(0)
-        .says("caserun.toml:2:9: the suite `geomtry` holds none")
+        .exits(1)
+        .says("warning: caserun.toml:2: the suite `geomtry` gets no case")
         .omits("`geometry`");
 }
 
 #[test]
-fn an_empty_suite_is_not_pointed_out_when_paths_are_given() {
+fn an_empty_suite_is_not_pointed_out_when_single_files_are_named() {
     let sandbox = with_a_misspelt_suite();
-    sandbox.run("cases/1.in -e cat").exits(0).omits("holds none");
+    sandbox.run("cases/1.in -e cat").exits(0).omits("gets no case");
 }
 
 #[test]

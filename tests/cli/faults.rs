@@ -92,7 +92,7 @@ fn files_that_vanish_dangle_or_are_pipes_get_verdicts() {
     sandbox.case("cases/2", "", "").case("cases/3", "", "").write("cases/6.in", "");
     sandbox.shell("cd cases; mkfifo 4.in 6.out; ln -s nowhere 5.in; touch 4.out 5.out");
     sandbox.run("-j 1 -e 'rm -f cases/2.in cases/3.out'").exits(2).says("not a regular file");
-    assert_eq!(sandbox.column("verdict"), ["AC", "INVALID", "MISSING", "INVALID", "INVALID", "JE"]);
+    assert_eq!(sandbox.column("verdict"), ["AC", "JE", "JE", "INVALID", "INVALID", "JE"]);
 }
 
 #[test]

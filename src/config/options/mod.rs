@@ -14,6 +14,7 @@ use engine_ref::EngineRef;
 use environment::{Cwd, Variable, table_of_variables};
 use redaction::Redaction;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use values::{
     CompareChoice, IoFiles, MissingAnswerPolicy, NamePattern, NonNegative, Percent, Protocol,
     Shard, as_seconds, as_size, like_flag,
@@ -32,6 +33,9 @@ pub struct Flags {
     pub config: Option<PathBuf>,
     pub paths: Vec<PathBuf>,
     pub rules_of: Option<PathBuf>,
+    /// Whether the reports that the config names are left unwritten.
+    pub no_reports: bool,
+    pub hide: Vec<PathBuf>,
     pub options: Options,
 }
 
@@ -330,6 +334,14 @@ impl CaseOptions {
         [keys_of::<Self>(), vec!["redact".into()]].concat()
     }
 
+    /// The keys that have a value.
+    pub fn given_keys(&self) -> Vec<String> {
+        let Ok(Value::Object(values)) = serde_json::to_value(self) else { return Vec::new() };
+        let is_given = |value: &Value| !value.is_null() && *value != Value::Array(Vec::new());
+        let keys = values.into_iter().filter(|(_, value)| is_given(value)).map(|(key, _)| key);
+        keys.chain((!self.redact.is_empty()).then(|| "redact".into())).collect()
+    }
+
     /// Whether these name a mode, or a tolerance, which implies one.
     pub fn chooses_a_comparison(&self) -> bool {
         self.compare.is_some()
@@ -349,6 +361,13 @@ impl CaseOptions {
         if let Some(Cwd::Folder(path)) = &mut self.cwd {
             *path = paths::resolve(folder, &path);
         }
+    }
+}
+
+impl ReportOptions {
+    pub fn names_a_report(&self) -> bool {
+        let Self { json, junit, markdown, html, csv, baseline: _ } = self;
+        [json, junit, markdown, html, csv].into_iter().any(Option::is_some)
     }
 }
 

@@ -5,13 +5,19 @@ use std::fmt;
 use regex::bytes::Regex;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Error, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 #[derive(Debug, Clone)]
 pub struct Redaction {
     pub pattern: Regex,
     /// In the syntax of the regex crate.
     pub replacement: Vec<u8>,
+}
+
+impl Serialize for Redaction {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.pattern.as_str(), &self.replacement).serialize(serializer)
+    }
 }
 
 impl<'de> Deserialize<'de> for Redaction {

@@ -2,13 +2,16 @@
 
 use std::path::PathBuf;
 
+use serde::Serialize;
+
 use super::layers::Layers;
+use super::package::{PackageRules, Variants};
 use crate::config::options::engine_ref::{BuildOptions, EngineRef};
 use crate::config::options::environment::{Cwd, Variable};
 use crate::config::options::values::IoFiles;
 use crate::support::error::{Result, fail};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Invocation {
     pub through_shell: bool,
     pub build: BuildOptions,
@@ -20,6 +23,9 @@ pub struct Invocation {
     pub appends_arguments: bool,
     /// A folder whose files are copied to where the program runs.
     pub working_files: Option<PathBuf>,
+    /// They depend on what is installed, which may differ between shards.
+    #[serde(skip)]
+    variants: Option<Variants>,
 }
 
 /// These make a crash print where it happened, and little else. The user's own `env` beats them.
@@ -39,9 +45,10 @@ impl Invocation {
         io_files: None,
         appends_arguments: false,
         working_files: None,
+        variants: None,
     };
 
-    pub(super) fn resolve(layers: &Layers) -> Result<Self> {
+    pub(super) fn resolve(layers: &Layers, package: Option<&PackageRules>) -> Result<Self> {
         let is_debug = layers.top(|layer| layer.debug) == Some(true);
         let for_debugging = DEBUG_VARIABLES
             .iter()
@@ -56,7 +63,9 @@ impl Invocation {
             env: for_debugging.chain(layers.all(|layer| &layer.env)).collect(),
             cwd: layers.top(|layer| layer.cwd.clone()),
             io_files: layers.top(|layer| layer.io_files.clone()),
-            ..Self::PLAIN.clone()
+            appends_arguments: package.is_some(),
+            working_files: package.and_then(|package| package.working_files.clone()),
+            variants: package.map(|package| package.variants.clone()),
         };
         if invocation.io_files.is_some() && !matches!(invocation.cwd, None | Some(Cwd::Scratch)) {
             fail!("io-files needs a scratch folder, so it cannot go with another cwd");
@@ -66,6 +75,9 @@ impl Invocation {
 
     /// `named` as the engine under test, or as one that it is compared with.
     pub fn engine(&self, named: EngineRef) -> EngineRef {
-        EngineRef { through_shell: self.through_shell, build: self.build.clone(), ..named }
+        let variant = self.variants.as_ref().and_then(|variants| {
+            named.path().ancestors().find_map(|path| variants.get(path)).cloned()
+        });
+        EngineRef { through_shell: self.through_shell, build: self.build.clone(), variant, ..named }
     }
 }

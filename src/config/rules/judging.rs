@@ -4,9 +4,10 @@ use super::layers::Layers;
 use crate::config::options::engine_ref::EngineRef;
 use crate::model::Role;
 use crate::support::error::Result;
+use serde::Serialize;
 
 /// How an output gets its verdict. `Program` is a program's name here, and later the built program.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub enum Judging<Program> {
     Comparison,
     Checker(Program),
@@ -14,7 +15,7 @@ pub enum Judging<Program> {
 }
 
 /// What becomes of the RESULT file that a testlib interactor writes.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub enum ResultJudging<Program> {
     Checker(Program),
     Comparison,

@@ -3,6 +3,7 @@
 use super::layers::Layers;
 use crate::os::{self, Bounds};
 use crate::support::units::{ByteSize, Nanos};
+use serde::Serialize;
 
 /// The JVM refuses a larger thread stack, and Node miscounts one.
 const LARGEST_VM_STACK: ByteSize = ByteSize::mib(1024);
@@ -14,7 +15,7 @@ const LARGEST_FIRST_HEAP_MIB: u64 = 1536;
 const DEBUG_SLACK: u64 = 5;
 const SIMULATION_SLACK: u64 = 100;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize)]
 pub struct Limits {
     pub time: Nanos,
     pub memory: ByteSize,

@@ -6,6 +6,7 @@ pub mod judging;
 pub mod layers;
 pub mod layout;
 pub mod limits;
+pub mod package;
 
 use std::io;
 
@@ -13,6 +14,8 @@ use invocation::Invocation;
 use judging::Judging;
 use layers::Layers;
 use limits::Limits;
+use package::PackageRules;
+use serde::Serialize;
 
 use super::options::CaseOptions;
 use super::options::engine_ref::EngineRef;
@@ -27,7 +30,8 @@ use crate::support::units::ByteSize;
 const MOST_PASSES: u32 = 100;
 const SMALLEST_STACK: ByteSize = ByteSize(256 << 10);
 
-#[derive(Debug, Clone)]
+/// It serialises so that shards can show that they were run alike.
+#[derive(Debug, Clone, Serialize)]
 pub struct Rules {
     /// Empty if nothing names one.
     pub engines: Vec<EngineRef>,
@@ -45,11 +49,12 @@ pub struct Rules {
     pub protocol: Protocol,
     pub checker_args: Vec<String>,
     pub max_passes: u32,
-    /// When absent, it depends on whether any case in the suite has an answer.
-    pub answers: Option<MissingAnswerPolicy>,
+    pub answers: MissingAnswerPolicy,
+    /// Whether `answers` follows only from the other cases of the suite.
+    pub is_answer_policy_inferred: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub enum InputForm {
     /// Text reaches the program as plain UTF-8 with LF.
     Normalised,
@@ -64,7 +69,7 @@ impl InputForm {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub enum StderrRule {
     Unjudged,
     /// Against an expected file of its own.
@@ -73,13 +78,32 @@ pub enum StderrRule {
 }
 
 impl Rules {
+    #[cfg(test)]
+    pub fn usual() -> Self {
+        Self::resolve(&[], None, true).unwrap()
+    }
+
     /// A later layer beats an earlier one.
-    pub fn resolve(layers: &[&CaseOptions]) -> Result<Self> {
-        let layers = Layers(layers);
+    pub fn resolve(
+        layers: &[&CaseOptions],
+        package: Option<&PackageRules>,
+        suite_has_answers: bool,
+    ) -> Result<Self> {
+        let of_package = package.map(|package| &package.options);
+        let layers = Vec::from_iter(of_package.into_iter().chain(layers.iter().copied()));
+        let layers = Layers(&layers);
         let comparison = comparison::resolve(&layers)?;
         let is_raw = layers.top(|layer| layer.raw_input) == Some(true)
             || comparison.mode == CompareMode::Exact;
-        let invocation = Invocation::resolve(&layers)?;
+        let invocation = Invocation::resolve(&layers, package)?;
+        let judging = Judging::resolve(&layers);
+        let chosen_policy = layers.top(|layer| layer.answers);
+        let answers = match chosen_policy {
+            _ if !judging.uses_a_program() => MissingAnswerPolicy::Required,
+            Some(chosen) => chosen,
+            None if suite_has_answers => MissingAnswerPolicy::Required,
+            None => MissingAnswerPolicy::Optional,
+        };
         let engines =
             layers.top(|layer| Some(layer.engine.clone()).filter(|named| !named.is_empty()));
         let rules = Self {
@@ -96,12 +120,13 @@ impl Rules {
             stderr: StderrRule::resolve(&layers)?,
             redactions: layers.all(|layer| &layer.redact),
             validator: layers.top(|layer| layer.validator.clone()),
-            judging: Judging::resolve(&layers),
+            is_answer_policy_inferred: judging.uses_a_program() && chosen_policy.is_none(),
+            judging,
             comparison,
             protocol: layers.top(|layer| layer.protocol).unwrap_or_default(),
             checker_args: layers.top(|layer| layer.checker_args.clone()).unwrap_or_default().0,
             max_passes: layers.top(|layer| layer.max_passes).map_or(MOST_PASSES, u32::from),
-            answers: layers.top(|layer| layer.answers),
+            answers,
         };
         rules.check()?;
         Ok(rules)

@@ -1,7 +1,9 @@
 //! Bytes that are handed to a program, with what is known of where they came from.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::config::InputForm;
 use crate::support::text::Content;
 
 #[derive(Clone, Default)]
@@ -17,14 +19,28 @@ pub enum Origin {
     File(PathBuf),
     /// This file holds the same text, saved in another way.
     Normalised(PathBuf),
+    /// The bytes take the place of this file's, as a shrunk input does.
+    StandIn(PathBuf),
     #[default]
     Generated,
 }
 
 impl Document {
+    /// The same text as programs are to see it.
+    pub fn in_form(&self, form: InputForm) -> io::Result<Self> {
+        let content = form.of(&self.content)?;
+        let origin = match &self.origin {
+            Origin::File(path) if !content.is_same(&self.content) => {
+                Origin::Normalised(path.clone())
+            }
+            origin => origin.clone(),
+        };
+        Ok(Self { content, origin })
+    }
+
     pub fn path(&self) -> Option<&Path> {
         match &self.origin {
-            Origin::File(path) | Origin::Normalised(path) => Some(path),
+            Origin::File(path) | Origin::Normalised(path) | Origin::StandIn(path) => Some(path),
             Origin::Generated => None,
         }
     }

@@ -11,13 +11,13 @@ use crate::engine::built::Engine;
 use crate::engine::command::program::Program;
 use crate::engine::command::shell;
 use crate::engine::solver::{Budget, NoAnswer, Solver};
-use crate::model::{ExpectedExit, Ruling, Verdict};
+use crate::model::{ExpectedExit, Ruling, Stream, Verdict};
 use crate::os::{
     self, Captured, Ending, Overrun, RunRecord, Signal, Stderr, Usage, thread_cpu_time,
 };
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result};
-use crate::support::text::{Content, encoding};
+use crate::support::text::{Content, Printable, encoding};
 
 /// A request to run an engine once.
 pub struct Call<'a> {
@@ -35,13 +35,17 @@ pub struct Call<'a> {
     pub exit: ExpectedExit,
 }
 
+#[derive(Clone)]
 pub struct Execution {
     pub record: RunRecord,
+    /// What it printed, however it ended. After a dialogue, the RESULT that the interactor wrote.
     pub output: Content,
     /// Why the output is not worth comparing.
     pub failure: Option<Ruling>,
     /// The name of a file that it wrote in its scratch folder, if it printed nothing.
     pub left_file: Option<String>,
+    /// The last lines that it and an interactor exchanged.
+    pub dialogue: Vec<Printable>,
 }
 
 impl<'a> Call<'a> {
@@ -96,10 +100,21 @@ impl<'a> Call<'a> {
 }
 
 impl Execution {
+    pub fn new(record: RunRecord, output: Content, failure: Option<Ruling>) -> Self {
+        Self { record, output, failure, left_file: None, dialogue: Vec::new() }
+    }
+
+    pub fn stream(&self, stream: Stream) -> &Content {
+        match stream {
+            Stream::Stdout => &self.output,
+            Stream::Stderr => &self.record.stderr.start,
+        }
+    }
+
     /// One that printed nothing.
     pub fn failed(ending: Ending, usage: Usage, failure: Ruling) -> Self {
         let record = RunRecord { ending, usage, stderr: Captured::default() };
-        Self { record, output: Content::default(), failure: Some(failure), left_file: None }
+        Self::new(record, Content::default(), Some(failure))
     }
 }
 
@@ -124,10 +139,11 @@ pub fn solve(solver: &dyn Solver, call: &Call, cancel: &Cancel) -> Result<Execut
         Err(panic) => return failed(Verdict::RuntimeError.because(describe_panic(&*panic))),
     };
     let record = RunRecord { ending, usage, stderr: Captured::default() };
-    Ok(Execution { failure: call.failure(&record, output.len()), record, output, left_file: None })
+    let failure = call.failure(&record, output.len());
+    Ok(Execution::new(record, output, failure))
 }
 
-fn describe_panic(payload: &(dyn Any + Send)) -> String {
+pub fn describe_panic(payload: &(dyn Any + Send)) -> String {
     let formatted = payload.downcast_ref::<String>().map(String::as_str);
     match formatted.or(payload.downcast_ref::<&str>().copied()) {
         Some(message) => format!("panicked: {message}"),

@@ -40,15 +40,19 @@ impl Executor {
         &self.project
     }
 
+    /// Ends its wardens, with whatever they are running. The next call starts new ones.
+    pub fn reset(&mut self) {
+        self.supervisors.clear();
+    }
+
     pub fn call(&mut self, call: &Call, cancel: &Cancel) -> Result<Execution> {
-        let why = match &call.engine.built {
-            BuiltEngine::InProcess(solver) => return solve(&**solver, call, cancel),
-            BuiltEngine::Program(program) => return self.run(program, call, cancel),
-            BuiltEngine::Failed(_) => format!("{} failed to build", call.engine.name),
-            BuiltEngine::Unusable(why) => why.message.clone(),
-        };
-        let ending = Ending::NotStarted("its build failed".into());
-        Ok(Execution::failed(ending, Usage::default(), Verdict::BuildFailed.because(why)))
+        match &call.engine.built {
+            BuiltEngine::InProcess(solver) => solve(&**solver, call, cancel),
+            BuiltEngine::Program(program) => self.run(program, call, cancel),
+            BuiltEngine::Failed(_) | BuiltEngine::Unusable(_) => {
+                fail!("{} cannot be run", call.engine.name)
+            }
+        }
     }
 
     fn run(&mut self, program: &Program, call: &Call, cancel: &Cancel) -> Result<Execution> {
@@ -71,12 +75,8 @@ impl Executor {
         let left = (output.len() == 0 && is_bare_scratch)
             .then(|| files::entries_of(&folder).next())
             .flatten();
-        Ok(Execution {
-            record,
-            output,
-            failure,
-            left_file: left.map(|entry| entry.file_name().to_string_lossy().into()),
-        })
+        let left_file = left.map(|entry| entry.file_name().to_string_lossy().into());
+        Ok(Execution { left_file, ..Execution::new(record, output, failure) })
     }
 
     /// Runs a program against an interactor, whose verdict is a pass if it exits with `acceptance`.
@@ -188,10 +188,12 @@ impl Executor {
     ) -> Result<Launch> {
         let needs_the_case =
             program.uses(placeholders::CASE_PATH) || call.invocation.cwd == Some(Cwd::Case);
-        let case = match call.case_input.path() {
+        let case = match &call.case_input.origin {
             _ if !needs_the_case => PathBuf::new(),
-            Some(path) => self.project.absolute(path),
-            None => self.file_for(call.case_input, &format!("{scratch_name}-case"))?,
+            Origin::File(path) | Origin::Normalised(path) => self.project.absolute(path),
+            Origin::StandIn(_) | Origin::Generated => {
+                self.file_for(call.case_input, &format!("{scratch_name}-case"))?
+            }
         };
         let folder = match self.lasting_folder(program, call, &case)? {
             Some(folder) => folder,
@@ -221,7 +223,10 @@ impl Executor {
             }
             _ if invocation.io_files.is_some() || invocation.working_files.is_some() => None,
             (Some(Cwd::Scratch), _) | (None, Workdir::Scratch) => None,
-            (Some(Cwd::Case), _) => Some(paths::folder_of(case).into()),
+            (Some(Cwd::Case), _) => {
+                let stored = call.case_input.path().unwrap_or(case);
+                Some(self.project.absolute(paths::folder_of(stored)))
+            }
             (Some(Cwd::Folder(folder)), _) if folder.is_dir() => Some(folder.clone()),
             (Some(Cwd::Folder(folder)), _) => fail!("cwd {} is not a folder", folder.display()),
             (None, Workdir::Copy(folder)) => Some(folder.clone()),

@@ -28,6 +28,8 @@ use crate::support::search::files_under;
 use crate::support::units::ByteSize;
 use crate::support::{files, paths};
 
+/// Its name in the state folder.
+pub const FOLDER: &str = "saved";
 const FORMAT: u32 = 1;
 const MANIFEST: &str = "manifest.json";
 const FILES: &str = "files";
@@ -114,7 +116,7 @@ impl<'a> Draft<'a> {
     pub fn keep(self, name: &str) -> Result<()> {
         check_name(name)?;
         let _lock = files::lock(&self.project.writable_state_path(LOCK)?, self.cancel)?;
-        let all = self.project.writable_state_path("saved")?;
+        let all = self.project.writable_state_path(FOLDER)?;
         let [target, new, old] = [name, ".new", ".old"].map(|name| all.join(name));
         for leftover in [&new, &old] {
             let _ = fs::remove_dir_all(leftover);
@@ -190,7 +192,7 @@ pub fn check_name(name: &str) -> Result<()> {
 /// The version of `current` that was saved under `name`.
 pub fn load(name: &str, current: &Engine, project: &Project, cancel: &Cancel) -> Result<Program> {
     check_name(name)?;
-    let folder = project.state_path("saved").map(|all| all.join(name));
+    let folder = project.state_path(FOLDER).map(|all| all.join(name));
     let Some(folder) = folder.filter(|folder| folder.join(MANIFEST).exists()) else {
         fail!(
             "nothing is saved under that name; `caserun bench --save {name}` keeps today's program"

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{JobResult, RunKind, Summary};
+use super::{JobResult, Summary};
 use crate::model::JobId;
 use crate::support::units::Nanos;
 
@@ -68,7 +68,7 @@ impl Changes {
 impl Summary {
     fn has_several_engines_to_a_case(&self) -> bool {
         let mut seen = HashSet::new();
-        self.kind != RunKind::Single || !self.results.iter().all(|result| seen.insert(&result.id))
+        self.kind.is_table() || !self.results.iter().all(|result| seen.insert(&result.id))
     }
 }
 

@@ -1,9 +1,10 @@
 //! Joining the summaries of shards into the summary of the whole run.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
-use super::{RunKind, Summary};
+use super::Summary;
 use crate::support::error::{Result, fail};
 use crate::support::paths::natural_key;
 use crate::support::units::counted;
@@ -19,7 +20,7 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
         let whole = Summary { shard: None, ..parts.remove(0).1 };
         return Ok(if whole.solutions.is_empty() { whole.with_solutions() } else { whole });
     }
-    if let Some((path, _)) = parts.iter().find(|(_, part)| part.kind == RunKind::Verify) {
+    if let Some((path, _)) = parts.iter().find(|(_, part)| part.kind.has_expectations()) {
         fail!("{} is from `verify`, whose summaries cannot be merged", path.display());
     }
     let folder = parts[0].1.folder.clone();
@@ -41,22 +42,26 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
         merged.partial |= part.partial;
         merged.strict |= part.strict;
         merged.rerun_flags = part.rerun_flags;
-        add_new(&mut merged.warnings, part.warnings);
-        add_new(&mut merged.failed_builds, part.failed_builds);
+        merged.warnings.extend(part.warnings);
+        merged.failed_builds.extend(part.failed_builds);
         merged.bench = part.bench;
         merged.kind = part.kind;
         merged.score_groups = part.score_groups;
-        add_new(&mut merged.packages, part.packages);
+        merged.packages.extend(part.packages);
     }
+    drop_repeats(&mut merged.warnings, Clone::clone);
+    drop_repeats(&mut merged.failed_builds, Clone::clone);
+    drop_repeats(&mut merged.packages, |package| package.path.clone());
     merged.bench = merged.bench.take().map(|bench| bench.over(&merged.results));
     let mut merged = merged.with_solutions();
     merged.solutions.sort_by_cached_key(|solution| natural_key(Path::new(&*solution.engine)));
     Ok(merged)
 }
 
-fn add_new<T: PartialEq>(known: &mut Vec<T>, mut more: Vec<T>) {
-    more.retain(|item| !known.contains(item));
-    known.extend(more);
+/// Keeps the first of those that have one key.
+fn drop_repeats<T, Key: Eq + Hash>(items: &mut Vec<T>, key: impl Fn(&T) -> Key) {
+    let mut seen = HashSet::new();
+    items.retain(|item| seen.insert(key(item)));
 }
 
 fn check_same_run(parts: &[(PathBuf, Summary)]) -> Result<()> {

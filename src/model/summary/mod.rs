@@ -11,20 +11,21 @@ mod store;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::Verdict;
+use crate::support::text::Printable;
+use crate::support::units::Nanos;
 
 pub use baseline::Changes;
 pub use bench::{BaseResult, Change, Finding, Measure, Timing};
 pub use bench_totals::BenchTotals;
 pub use merge::merge;
 pub use result::{Evidence, JobResult};
-pub use score::{Combine, Passing, ScoreGroup, Scorer};
-use serde::{Deserialize, Serialize};
+pub use score::{Combine, Passing, ScoreGroup, Scores, max_total};
 pub use solution::{ExpectationCheck, PackageReport, Solution};
-
-use super::Verdict;
-use crate::support::text::Printable;
-use crate::support::units::Nanos;
 
 pub const FORMAT: u32 = 1;
 
@@ -73,6 +74,11 @@ impl RunKind {
     pub fn is_table(self) -> bool {
         self != Self::Single
     }
+
+    /// Whether each solution is held to what was said of it, and not to passing every case.
+    pub fn has_expectations(self) -> bool {
+        self == Self::Verify
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -84,7 +90,7 @@ pub struct Totals {
     pub skipped: usize,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FailedBuild {
     pub engine: Printable,
     pub log: Vec<Printable>,
@@ -132,9 +138,14 @@ impl Summary {
         let counterexamples: HashSet<_> =
             self.solutions.iter().filter_map(Solution::counterexample).collect();
         let is_news = move |result: &&JobResult| {
-            self.kind != RunKind::Verify || counterexamples.contains(&result.job())
+            !self.kind.has_expectations() || counterexamples.contains(&result.job())
         };
         self.results.iter().filter(|result| result.verdict.is_failure()).filter(is_news)
+    }
+
+    /// The log of each engine that failed to build, by its name.
+    pub fn build_logs(&self) -> HashMap<&str, &[Printable]> {
+        self.failed_builds.iter().map(|build| (&*build.engine, &build.log[..])).collect()
     }
 
     pub fn slowest(&self) -> Option<(&JobResult, Nanos)> {
@@ -148,10 +159,9 @@ impl Summary {
     }
 
     fn has_failed(&self) -> bool {
-        if self.kind != RunKind::Verify {
-            return self.totals.passed < self.totals.cases;
-        }
-        self.solutions.iter().any(|solution| solution.as_expected() == Some(false))
+        let must_all_pass = !self.kind.has_expectations();
+        must_all_pass && self.totals.passed < self.totals.cases
+            || self.solutions.iter().any(|solution| solution.as_expected() == Some(false))
             || self.packages.iter().any(|package| !package.faults.is_empty())
     }
 

@@ -92,6 +92,17 @@ impl JobResult {
         self.evidence = None;
     }
 
+    pub fn note_kept(&mut self, paths: Vec<Printable>) {
+        if !paths.is_empty() {
+            self.evidence.get_or_insert_default().kept = paths;
+        }
+    }
+
+    /// Adds these flags, which start with a space, to its rerun command if it has one.
+    pub fn extend_rerun(&mut self, flags: &str) {
+        self.rerun = self.rerun.take().map(|command| format!("{command}{flags}").into());
+    }
+
     pub fn job(&self) -> JobId<'_> {
         JobId { engine: &self.engine, case: &self.id }
     }

@@ -3,11 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::JobResult;
-use crate::model::Verdict;
+use crate::support::order::dependency_order;
 use crate::support::text::Printable;
-
-/// Deeper prerequisites than this can only be a cycle in a damaged summary.
-const DEEPEST: usize = 1000;
 
 /// Cases and other groups that are scored together. Groups refer to each other by their places.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -16,7 +13,7 @@ pub struct ScoreGroup {
     pub name: Printable,
     /// The groups that are nobody's member add up to the whole score.
     pub members: Vec<usize>,
-    /// How many cases it holds itself, selected or not.
+    /// How many cases it holds itself, even if they are absent or were not selected.
     pub cases: usize,
     pub max_score: f64,
     pub combine: Combine,
@@ -73,62 +70,50 @@ impl Combine {
 }
 
 /// One engine's points.
-pub struct Scorer<'a> {
+pub struct Scores<'a> {
     groups: &'a [ScoreGroup],
-    cases: Vec<Vec<Earned>>,
-    /// The outer option says whether the group has been worked out yet.
-    known: Vec<Option<Option<Earned>>>,
+    /// One for each group. It is absent unless every case that bears on the group was judged.
+    earned: Vec<Option<Earned>>,
 }
 
-impl<'a> Scorer<'a> {
-    pub fn new(groups: &'a [ScoreGroup], results: &[&JobResult]) -> Self {
+impl<'a> Scores<'a> {
+    pub fn of(groups: &'a [ScoreGroup], results: &[&JobResult]) -> Self {
         let mut cases = vec![Vec::new(); groups.len()];
-        for result in results.iter().filter(|result| result.verdict != Verdict::Skipped) {
-            let Some(share) = result.share.filter(|share| share.group < groups.len()) else {
-                continue;
-            };
-            let score = result.score.unwrap_or(0.0);
-            let is_perfect = result.verdict.is_pass();
-            cases[share.group].push(Earned {
-                points: score * share.points,
-                is_accepted: is_perfect || score > 0.0,
-                is_perfect,
-            });
-        }
-        Self { groups, cases, known: vec![None; groups.len()] }
-    }
-
-    /// Absent unless every case that bears on the group has run.
-    pub fn points(&mut self, group: usize) -> Option<f64> {
-        self.earned(group, 0).map(|earned| rounded(earned.points))
-    }
-
-    pub fn total(&mut self) -> Option<f64> {
-        let points = outermost(self.groups).map(|group| Some(self.earned(group, 0)?.points));
-        points.sum::<Option<f64>>().map(rounded).filter(|_| !self.groups.is_empty())
-    }
-
-    fn earned(&mut self, index: usize, depth: usize) -> Option<Earned> {
-        if let Some(known) = *self.known.get(index).filter(|_| depth < DEEPEST)? {
-            return known;
-        }
-        self.known[index] = Some(None);
-        let group = &self.groups[index];
-        let mut parts = self.cases[index].clone();
-        if parts.len() < group.cases || parts.is_empty() && group.members.is_empty() {
-            return None;
-        }
-        for &member in &group.members {
-            parts.push(self.earned(member, depth + 1)?);
-        }
-        let mut earned = group.combined(&parts);
-        for &required in &group.requires {
-            if !self.earned(required, depth + 1)?.is_perfect {
-                earned = Earned { points: 0.0, is_accepted: false, is_perfect: false };
+        for result in results {
+            if let Some(share) = result.share.filter(|share| share.group < groups.len()) {
+                cases[share.group].push(Earned::on_case(result, share.points));
             }
         }
-        self.known[index] = Some(Some(earned));
-        Some(earned)
+        let mut earned = vec![None; groups.len()];
+        let needs = |index: usize| [&groups[index].members[..], &groups[index].requires].concat();
+        for index in dependency_order(groups.len(), needs).items {
+            earned[index] = groups[index].earned(&cases[index], &earned);
+        }
+        Self { groups, earned }
+    }
+
+    pub fn of_group(&self, group: usize) -> Option<f64> {
+        self.earned[group].map(|earned| rounded(earned.points))
+    }
+
+    pub fn total(&self) -> Option<f64> {
+        let points = outermost(self.groups).map(|group| Some(self.earned[group]?.points));
+        points.sum::<Option<f64>>().map(rounded).filter(|_| !self.groups.is_empty())
+    }
+}
+
+impl Earned {
+    const NOTHING: Self = Self { points: 0.0, is_accepted: false, is_perfect: false };
+
+    fn on_case(result: &JobResult, full_points: f64) -> Option<Self> {
+        let score = result.score.unwrap_or(0.0);
+        let is_perfect = result.verdict.is_pass();
+        let earned = Self {
+            points: score * full_points,
+            is_accepted: is_perfect || score > 0.0,
+            is_perfect,
+        };
+        result.verdict.is_about_the_engine().then_some(earned)
     }
 }
 
@@ -136,9 +121,24 @@ impl ScoreGroup {
     /// What each of its own cases is worth.
     pub fn points_per_case(&self) -> f64 {
         if self.combine == Combine::Sum {
-            self.max_score / self.cases as f64
+            self.max_score / self.cases.max(1) as f64
         } else {
             self.max_score
+        }
+    }
+
+    /// `groups` holds what its members and the groups that it requires have earned.
+    fn earned(&self, cases: &[Option<Earned>], groups: &[Option<Earned>]) -> Option<Earned> {
+        let members = self.members.iter().map(|&member| groups[member]);
+        let parts: Vec<Earned> = cases.iter().copied().chain(members).collect::<Option<_>>()?;
+        let required: Vec<Earned> =
+            self.requires.iter().map(|&group| groups[group]).collect::<Option<_>>()?;
+        if cases.len() < self.cases || parts.is_empty() {
+            None
+        } else if required.iter().all(|group| group.is_perfect) {
+            Some(self.combined(&parts))
+        } else {
+            Some(Earned::NOTHING)
         }
     }
 
@@ -180,4 +180,97 @@ fn outermost(groups: &[ScoreGroup]) -> impl Iterator<Item = usize> + use<> {
 /// Three thirds of 100 must be 100. Adding zero turns the sum of nothing, which is -0, into 0.
 pub fn rounded(points: f64) -> f64 {
     (points * 1e6).round() / 1e6 + 0.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Verdict::{self, *};
+    use crate::model::{JobId, Ruling, ScorePart};
+
+    fn group(combine: Combine, cases: usize, max_score: f64) -> ScoreGroup {
+        ScoreGroup { combine, cases, max_score, ..ScoreGroup::default() }
+    }
+
+    /// Each case is its group, its verdict and its share of the marks.
+    fn total(groups: &[ScoreGroup], cases: &[(usize, Verdict, f64)]) -> Option<f64> {
+        let result = |&(group, verdict, score): &(usize, Verdict, f64)| JobResult {
+            share: Some(ScorePart { group, points: groups[group].points_per_case() }),
+            ..JobResult::new(
+                JobId { engine: "", case: "" },
+                &Ruling { score, ..verdict.because("") },
+            )
+        };
+        let results = Vec::from_iter(cases.iter().map(result));
+        Scores::of(groups, &Vec::from_iter(&results)).total()
+    }
+
+    #[test]
+    fn a_group_combines_its_cases_as_it_declares() {
+        let cases = [(0, Accepted, 1.0), (0, WrongAnswer, 0.5)];
+        let table = [
+            (Combine::All, 0.0),
+            (Combine::Sum, 45.0),
+            (Combine::Mean, 45.0),
+            (Combine::Min, 30.0),
+            (Combine::Max, 60.0),
+        ];
+        for (combine, points) in table {
+            assert_eq!(total(&[group(combine, 2, 60.0)], &cases), Some(points), "{combine:?}");
+        }
+    }
+
+    #[test]
+    fn a_case_that_was_not_judged_leaves_the_score_unknown() {
+        let with = |verdict| {
+            total(&[group(Combine::Sum, 2, 10.0)], &[(0, Accepted, 1.0), (0, verdict, 0.0)])
+        };
+        assert_eq!([JudgeError, Missing, Invalid, Skipped].map(with), [None; 4]);
+        assert_eq!([TimeLimit, BuildFailed].map(with), [Some(5.0); 2]);
+        assert_eq!(total(&[group(Combine::Sum, 2, 10.0)], &[(0, Accepted, 1.0)]), None);
+    }
+
+    #[test]
+    fn a_group_needs_full_marks_in_those_that_it_requires() {
+        let groups = [
+            ScoreGroup { requires: vec![1], ..group(Combine::All, 1, 70.0) },
+            group(Combine::All, 1, 0.0),
+        ];
+        let with = |(verdict, score)| total(&groups, &[(0, Accepted, 1.0), (1, verdict, score)]);
+        assert_eq!(
+            [(Accepted, 1.0), (WrongAnswer, 0.9), (Missing, 0.0)].map(with),
+            [Some(70.0), Some(0.0), None]
+        );
+    }
+
+    #[test]
+    fn what_follows_a_failure_earns_nothing_where_a_group_stops() {
+        let groups = [ScoreGroup { stops_at_failure: true, ..group(Combine::Sum, 3, 30.0) }];
+        assert_eq!(
+            total(&groups, &[(0, Accepted, 1.0), (0, WrongAnswer, 0.0), (0, Accepted, 1.0)]),
+            Some(10.0)
+        );
+    }
+
+    #[test]
+    fn members_count_only_through_the_group_that_holds_them() {
+        let whole = ScoreGroup {
+            members: vec![0, 1],
+            passing: Passing::Any,
+            ..group(Combine::Sum, 0, 100.0)
+        };
+        let groups = [group(Combine::All, 1, 40.0), group(Combine::All, 1, 60.0), whole];
+        assert_eq!(total(&groups, &[(0, Accepted, 1.0), (1, WrongAnswer, 0.0)]), Some(40.0));
+        assert_eq!(max_total(&groups), Some(100.0));
+    }
+
+    #[test]
+    fn a_long_chain_is_scored_and_a_cycle_is_unknown() {
+        let link = |next| ScoreGroup { requires: vec![next], ..group(Combine::All, 1, 1.0) };
+        let mut groups = Vec::from_iter((1..5000).map(link).chain([group(Combine::All, 1, 1.0)]));
+        let cases = Vec::from_iter((0..5000).map(|group| (group, Accepted, 1.0)));
+        assert_eq!(total(&groups, &cases), Some(5000.0));
+        groups[4999] = link(0);
+        assert_eq!(total(&groups, &cases), None);
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::score::{Scorer, max_total, rounded};
+use super::score::{Scores, max_total, rounded};
 use super::{JobResult, ScoreGroup, Summary};
 use crate::model::{JobId, Verdict};
 use crate::support::text::Printable;
@@ -74,14 +74,14 @@ impl Solution {
     pub fn of(engine: &str, results: &[&JobResult], groups: &[ScoreGroup]) -> Self {
         let mut verdicts = results.iter().map(|result| result.verdict);
         let failure = verdicts.clone().find(|verdict| verdict.is_failure());
-        let mut scorer = Scorer::new(groups, results);
+        let scores = Scores::of(groups, results);
         let listed = groups
             .iter()
             .enumerate()
             .filter(|(_, group)| group.members.is_empty() && group.max_score > 0.0);
         let group_score = |(index, group): (usize, &ScoreGroup)| GroupScore {
             name: group.name.clone(),
-            score: scorer.points(index),
+            score: scores.of_group(index),
             max_score: rounded(group.max_score),
         };
         Self {
@@ -90,7 +90,7 @@ impl Solution {
                 .or(verdicts.find(|verdict| !verdict.is_pass()))
                 .unwrap_or(Verdict::Accepted),
             groups: listed.map(group_score).collect(),
-            score: scorer.total(),
+            score: scores.total(),
             max_score: max_total(groups),
             check: None,
         }

@@ -119,6 +119,18 @@ impl Stamp {
     }
 }
 
+/// Equal for two paths that lead to one file, through whatever links.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct FileId(u64, u64);
+
+impl FileId {
+    /// Absent unless the path leads to an ordinary file.
+    pub fn of(path: &Path) -> Option<Self> {
+        let found = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+        Some(Self(found.dev(), found.ino()))
+    }
+}
+
 /// Where this user's programs keep what they can make again.
 pub fn user_cache_folder() -> Option<PathBuf> {
     let named =

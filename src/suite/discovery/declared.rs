@@ -5,15 +5,14 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteVec;
 
-use super::Found;
+use super::found::Found;
 use super::listing::{Interest, Listings};
 use crate::config::{DeclaredLayout, NamePattern, Settings, SuiteIndex};
-use crate::model::{Case, Expectation, ExpectedFile};
+use crate::model::{Case, ExpectedFile, Stream};
 use crate::suite::layout::pattern::Pattern;
-use crate::suite::selection::suite_of;
 use crate::support::error::Result;
-use crate::support::paths;
 use crate::support::project::Project;
+use crate::support::{files, paths};
 
 /// The declared layout of each suite that has one. `None` stands for the cases in no suite.
 pub struct DeclaredLayouts<'a> {
@@ -22,7 +21,7 @@ pub struct DeclaredLayouts<'a> {
 }
 
 /// What a case's files have in common.
-struct Place {
+struct CaseName {
     /// The absolute folder that the patterns start from.
     folder: PathBuf,
     /// The text that `*` stands for.
@@ -84,8 +83,8 @@ impl<'a> DeclaredLayouts<'a> {
     /// Gives the case an expected stderr, if its suite declares one.
     pub fn expect_stderr(&self, case: &mut Case) {
         let Some(layout) = self.layout_of(&case.input) else { return };
-        let file = |pattern| Box::new(self.expected(&case.input, layout, pattern));
-        case.expectation.stderr = layout.stderr.as_ref().map(file);
+        let file = layout.stderr.as_ref().map(|names| self.expected(&case.input, layout, names));
+        case.expectation.streams.extend(file.map(|file| (Stream::Stderr, file)));
     }
 
     /// Whether `path` is an input, or the answer that an input has or lacks.
@@ -102,7 +101,7 @@ impl<'a> DeclaredLayouts<'a> {
         if self.by_suite.is_empty() {
             return None;
         }
-        self.by_suite.get(&suite_of(path, self.settings))
+        self.by_suite.get(&self.settings.suite_of(path))
     }
 
     fn governs(&self, path: &Path) -> bool {
@@ -117,9 +116,10 @@ impl<'a> DeclaredLayouts<'a> {
         let project = &self.settings.project;
         let path = project.absolute(path);
         let answers =
-            stdout.iter().chain(stderr).filter_map(|pattern| Place::in_path(&path, pattern));
-        let as_answer = answers.min_by_key(|place| place.star.len());
-        let as_input = Place::in_path(&path, input).filter(|_| paths::extension(&path) != "args");
+            stdout.iter().chain(stderr).filter_map(|pattern| CaseName::in_path(&path, pattern));
+        let as_answer = answers.min_by_key(|name| name.star.len());
+        let as_input =
+            CaseName::in_path(&path, input).filter(|_| paths::extension(&path) != "args");
         // `a.out.txt` fits both `*.txt` and `*.out.txt`. The pattern that spells out more of it wins.
         match (as_input, as_answer) {
             (Some(input), Some(answer)) if input.star.len() < answer.star.len() => Part::Input,
@@ -132,11 +132,8 @@ impl<'a> DeclaredLayouts<'a> {
     fn case(&self, input: &Path) -> Case {
         let expected =
             |layout: &DeclaredLayout| Some(self.expected(input, layout, layout.stdout.as_ref()?));
-        let expectation = Expectation {
-            stdout: self.layout_of(input).and_then(expected),
-            ..Expectation::default()
-        };
-        Case { input: input.into(), arguments: Vec::new(), expectation, share: None }
+        let stdout = self.layout_of(input).and_then(expected).map(|file| (Stream::Stdout, file));
+        Case::with_streams(input.into(), Vec::from_iter(stdout))
     }
 
     fn expected(
@@ -147,13 +144,37 @@ impl<'a> DeclaredLayouts<'a> {
     ) -> ExpectedFile {
         let project = &self.settings.project;
         let input = project.absolute(input);
-        let declared = layout.input.as_ref().and_then(|inputs| Place::in_path(&input, inputs));
-        let place = declared.unwrap_or_else(|| Place::by_stem(&input, pattern));
-        ExpectedFile::at(place.path(pattern, project), project.root())
+        let declared = layout.input.as_ref().and_then(|inputs| CaseName::in_path(&input, inputs));
+        let name = declared.unwrap_or_else(|| CaseName::by_stem(&input, pattern));
+        ExpectedFile::at(name.path(pattern, project), project.root())
     }
 }
 
-impl Place {
+/// The files that a case called `stem` would have in `folder`, if it were laid out like the case
+/// of the input `like`.
+pub fn new_case(folder: &Path, stem: &str, like: &Path, settings: &Settings) -> Result<Case> {
+    let project = &settings.project;
+    let mut layout = settings.rulebook.layout(settings.suite_of(like))?;
+    // Beside `.ans` files, as in a package, an `.out` file may not be taken for an answer.
+    let has_ans_files = files::entries_of(&project.absolute(folder))
+        .any(|entry| paths::extension(&entry.path()) == "ans");
+    let usual_answer = if has_ans_files { "ans" } else { "out" };
+    let input = layout.input.take().unwrap_or_else(|| {
+        layout.stdout = Some(NamePattern(format!("*.{usual_answer}")));
+        NamePattern("*.in".into())
+    });
+    let name = CaseName { folder: project.absolute(folder), star: stem.into() };
+    let expected = |(stream, pattern): (Stream, Option<NamePattern>)| {
+        Some((stream, ExpectedFile::at(name.path(&pattern?, project), project.root())))
+    };
+    let patterns = [(Stream::Stdout, layout.stdout), (Stream::Stderr, layout.stderr)];
+    Ok(Case::with_streams(
+        name.path(&input, project),
+        patterns.into_iter().filter_map(expected).collect(),
+    ))
+}
+
+impl CaseName {
     /// Fits the pattern to the shortest end of `path` that it can.
     fn in_path(path: &Path, pattern: &NamePattern) -> Option<Self> {
         let pattern = Pattern::around(pattern.halves());

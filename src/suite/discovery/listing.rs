@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
 use super::split_folder::SplitFolder;
-use crate::support::error::{Context, Result, cause, fail};
-use crate::support::files;
-use crate::support::search::{is_hidden, is_skipped_folder};
+use crate::suite::layout::{has_case_name, holds_case_names};
+use crate::suite::omission::{Location, Omission};
+use crate::support::cancel::Cancel;
+use crate::support::error::{Context, Result, fail};
+use crate::support::search::{Entry, EntryKind, is_hidden, is_skipped_folder, search};
+use crate::support::{files, paths};
 
 /// One folder's files.
 pub struct Listing {
@@ -31,11 +32,14 @@ pub enum Interest {
 pub struct Listings<'a> {
     root: &'a Path,
     by_folder: BTreeMap<PathBuf, Listing>,
+    /// The absolute paths of the packages that were not searched.
+    pub package_roots: Vec<PathBuf>,
+    pub omissions: Vec<Omission>,
 }
 
 impl<'a> Listings<'a> {
     pub fn new(root: &'a Path) -> Self {
-        Self { root, by_folder: BTreeMap::new() }
+        Self { root, by_folder: BTreeMap::new(), package_roots: Vec::new(), omissions: Vec::new() }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Listing> {
@@ -57,15 +61,21 @@ impl<'a> Listings<'a> {
     }
 
     /// Adds a folder with all that is under it, or one file. `path` is tidy and relative.
-    pub fn add(&mut self, path: &Path) -> Result<()> {
+    pub fn add(
+        &mut self,
+        path: &Path,
+        is_package: impl Fn(&Path) -> bool,
+        cancel: &Cancel,
+    ) -> Result<()> {
         let full = self.root.join(path);
         match std::fs::metadata(&full) {
             Ok(found) if found.is_dir() => {
-                return self.add_tree(path.strip_prefix(".").unwrap_or(path));
+                return self.add_tree(path.strip_prefix(".").unwrap_or(path), is_package, cancel);
             }
             Err(error) if !full.is_symlink() => {
                 return Err(error).context(|| format!("cannot open {}", path.display()));
             }
+            Err(_) if !has_case_name(path) => self.omissions.push(Omission::dangling_link(path)),
             _ => self.add_file(path, Interest::Named),
         }
         Ok(())
@@ -78,9 +88,14 @@ impl<'a> Listings<'a> {
         self.listing(folder).files.insert(path.file_name().unwrap_or_default().into(), interest);
     }
 
-    fn add_tree(&mut self, top: &Path) -> Result<()> {
+    fn add_tree(
+        &mut self,
+        top: &Path,
+        is_package: impl Fn(&Path) -> bool,
+        cancel: &Cancel,
+    ) -> Result<()> {
         let full_top = self.root.join(top);
-        let found = walk(&full_top)?;
+        let found = self.files_under(&full_top, is_package, cancel)?;
         for siblings in found.chunk_by(|a, b| parent_text(a) == parent_text(b)) {
             let parent = siblings[0].parent().unwrap_or(&full_top);
             let mut folder = top.to_owned();
@@ -91,11 +106,58 @@ impl<'a> Listings<'a> {
                 .files
                 .extend(names.map(|name| (name.to_owned(), Interest::Within)));
         }
-        let searched = self.by_folder.keys().filter(|folder| folder.starts_with(top));
+        let later = self.by_folder.range(top.to_owned()..).map(|(folder, _)| folder);
+        let searched = later.take_while(|folder| folder.starts_with(top));
         for folder in Vec::from_iter(searched.cloned()) {
             self.add_other_halves(&folder);
         }
         Ok(())
+    }
+
+    /// Everything under the absolute path `top` that may be a case's file.
+    fn files_under(
+        &mut self,
+        top: &Path,
+        is_package: impl Fn(&Path) -> bool,
+        cancel: &Cancel,
+    ) -> Result<Vec<PathBuf>> {
+        let shown = |path: &Path| paths::path_between(self.root, path);
+        let mut skipped = Vec::new();
+        let is_entered = |folder: &Path| {
+            if is_skipped_folder(folder) {
+                skipped.push(folder.to_owned());
+            } else if is_package(folder) {
+                self.package_roots.push(paths::tidy(folder));
+            } else {
+                return true;
+            }
+            false
+        };
+        let mut found = Vec::new();
+        for entry in search(top, cancel, is_entered) {
+            let Entry { path, kind } = entry?;
+            match kind {
+                EntryKind::Folder => {}
+                EntryKind::DanglingLink | EntryKind::UnreadableFolder(_)
+                    if path != top && is_skipped_folder(&path) => {}
+                EntryKind::UnreadableFolder(why) => {
+                    fail!("cannot search {}: {why}", path.display())
+                }
+                // One with a case's name is taken for a case, and fails as one.
+                EntryKind::DanglingLink if !has_case_name(&path) => {
+                    self.omissions.push(Omission::dangling_link(shown(&path)));
+                    found.push(path);
+                }
+                _ => found.push(path),
+            }
+        }
+        let is_visible = |folder: &&PathBuf| !folder.file_name().is_some_and(is_hidden);
+        for folder in skipped.iter().filter(is_visible).filter(|folder| holds_case_names(folder)) {
+            let cause =
+                "seems to hold cases, but a folder of that name is searched only if it is named";
+            self.omissions.push(Location::file(shown(folder)).unused(cause));
+        }
+        Ok(found)
     }
 
     /// The other half of a case in `in` or `out` is in a folder beside it.
@@ -120,32 +182,6 @@ impl<'a> Listings<'a> {
         let new = || Listing { folder: folder.to_owned(), files: HashMap::new() };
         self.by_folder.entry(folder.to_owned()).or_insert_with(new)
     }
-}
-
-/// Everything under `top` but folders. Links are followed, though not round a loop.
-fn walk(top: &Path) -> Result<Vec<PathBuf>> {
-    let is_searched = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_type().is_dir() || !is_skipped_folder(entry.path())
-    };
-    let mut found = Vec::new();
-    for entry in WalkDir::new(top).follow_links(true).into_iter().filter_entry(is_searched) {
-        match entry {
-            Ok(entry) if entry.file_type().is_dir() => {}
-            Ok(entry) => found.push(entry.into_path()),
-            Err(error) if error.loop_ancestor().is_some() => {}
-            Err(error) => match error.path().unwrap_or(top) {
-                path if path != top && is_skipped_folder(path) => {}
-                // A broken link, or a file that has just gone, fails as a case if it is one.
-                path if !path.is_dir() => found.push(path.to_owned()),
-                path => fail!(
-                    "cannot search {}: {}",
-                    path.display(),
-                    error.io_error().map(cause).unwrap_or_default()
-                ),
-            },
-        }
-    }
-    Ok(found)
 }
 
 /// Comparing these as text is much quicker than comparing paths part by part.

@@ -1,15 +1,15 @@
 //! Matching inputs with their answers.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteVec;
 
-use super::listing::{Interest, Listing};
+use super::found::{Found, PossibleCase, RivalAnswer};
+use super::listing::{Interest, Listing, Listings};
 use super::possible_answers::PossibleAnswers;
 use super::split_folder::SplitFolder;
-use super::{Found, PossibleCase, RivalAnswer};
 use crate::model::{Case, ExpectedFile};
 use crate::os;
 use crate::suite::layout::{NameMatch, Recognition, Role, answer_extensions};
@@ -77,8 +77,28 @@ impl Group<'_> {
     }
 }
 
+/// Adds the cases that the built-in layouts make of these files.
+pub fn pair_all(listings: &Listings, root: &Path, found: &mut Found) {
+    let mut halves_by_place: BTreeMap<_, Vec<(Role, &Listing)>> = BTreeMap::new();
+    for listing in listings.iter() {
+        match SplitFolder::of(root, &listing.folder) {
+            Some(half) => {
+                halves_by_place.entry(half.place()).or_default().push((half.role, listing))
+            }
+            None => pair(root, &[listing], found),
+        }
+    }
+    for halves in halves_by_place.into_values() {
+        let (roles, listings): (Vec<_>, Vec<_>) = halves.into_iter().unzip();
+        // With no `in` folder beside it, an `out` folder is a folder like any other.
+        let together = if roles.contains(&Role::Input) { listings.len() } else { 1 };
+        listings.chunks(together).for_each(|listings| pair(root, listings, found));
+    }
+    found.settle_possible_cases();
+}
+
 /// Pairs the files of one folder, or of an `in` folder and the `out` folders beside it.
-pub fn pair(root: &Path, listings: &[&Listing], found: &mut Found) {
+fn pair(root: &Path, listings: &[&Listing], found: &mut Found) {
     let mut halves = listings.iter().filter_map(|listing| SplitFolder::of(root, &listing.folder));
     let input_half = halves.find(|half| half.role == Role::Input);
     let mut pairing = Pairing {

@@ -28,9 +28,12 @@ impl SideFiles {
         self.0.contains(path)
     }
 
-    /// The case's `.args` file, if it has one, which from now on counts as used.
-    pub fn take_arguments(&mut self, case: &Case) -> Option<PathBuf> {
-        self.0.take(&case.input.with_extension("args"))
+    pub fn arguments_of(&self, case: &Case) -> Option<PathBuf> {
+        self.0.get(&case.input.with_extension("args")).cloned()
+    }
+
+    pub fn mark_used(&mut self, path: &Path) {
+        self.0.remove(path);
     }
 
     /// One note for each kind of file that lies unused beside any of these cases.

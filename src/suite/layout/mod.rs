@@ -2,9 +2,13 @@
 
 pub mod pattern;
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use pattern::{Match, Pattern};
+
+use crate::support::files;
+use crate::support::search::is_hidden;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -129,10 +133,19 @@ impl<'a> NameMatch<'a> {
 }
 
 /// Whether a file's name alone makes it an input or an answer.
-pub fn is_case_name(name: &[u8]) -> bool {
+pub fn has_case_name(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
     NameMatch::all_of(name)
         .first()
         .is_some_and(|name_match| name_match.recognition() == Recognition::ByName)
+}
+
+/// Whether a file that lies directly in this folder has a case's name.
+pub fn holds_case_names(folder: &Path) -> bool {
+    let mut names = files::entries_of(folder).map(|entry| entry.file_name());
+    names.any(|name| {
+        !is_hidden(&name) && has_case_name(name.as_ref()) && folder.join(name).is_file()
+    })
 }
 
 /// The usual extensions of an answer, the best first.

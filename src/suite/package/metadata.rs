@@ -1,6 +1,7 @@
 //! Reading a package's own files, within bounds, with errors that say where.
 
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
 use std::path::Path;
 
@@ -8,6 +9,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
+use crate::suite::omission::{Location, Omission};
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::text::{Content, encoding};
 use crate::support::units::{ByteSize, Nanos};
@@ -29,9 +31,14 @@ pub fn text_of(path: &Path) -> Result<String> {
     Ok(String::from_utf8_lossy(&text.bytes().context(cannot_read)?).into_owned())
 }
 
+/// A link to nothing counts, so that it is an error and not a file left unread.
+pub fn is_there(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
 /// An absent or empty file gives the default.
 pub fn yaml<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
-    if !path.exists() {
+    if !is_there(path) {
         return Ok(T::default());
     }
     let options = serde_saphyr::options! {
@@ -64,12 +71,44 @@ pub fn error_at(path: &Path, key: &str, why: impl Display) -> Error {
 /// The keys of a map that its type has no field for.
 pub type OtherKeys = BTreeMap<String, IgnoredAny>;
 
-/// A warning for each key that is not among those known to have no bearing on a verdict.
-pub fn unknown_keys(path: &Path, keys: &OtherKeys, harmless: &str) -> Vec<String> {
+/// One for each key that is not among those known to have no bearing on a verdict.
+pub fn unknown_keys(path: &Path, keys: &OtherKeys, harmless: &str) -> Vec<Omission> {
+    let lines = KeyLines::of(path);
     let unknown = keys.keys().filter(|key| !harmless.split(' ').any(|known| known == *key));
     unknown
-        .map(|key| error_at(path, key, format!("the key `{key}` is not understood")).to_string())
+        .map(|key| lines.place(key).unused(format!("the key `{key}` is not understood")))
         .collect()
+}
+
+/// Finds where the keys of a YAML file stand. The file is read once, and only if one is asked for.
+pub struct KeyLines<'a> {
+    path: &'a Path,
+    lines: OnceCell<HashMap<String, usize>>,
+}
+
+impl<'a> KeyLines<'a> {
+    pub fn of(path: &'a Path) -> Self {
+        Self { path, lines: OnceCell::new() }
+    }
+
+    /// The first line that has this key.
+    pub fn place(&self, key: &str) -> Location {
+        let lines = self.lines.get_or_init(|| key_lines(&text_of(self.path).unwrap_or_default()));
+        Location::Setting(self.path.into(), lines.get(key).copied())
+    }
+}
+
+fn key_lines(text: &str) -> HashMap<String, usize> {
+    let mut lines = HashMap::new();
+    for (index, line) in text.lines().enumerate() {
+        for before_colon in line.split('#').next().unwrap_or_default().rsplit(':').skip(1) {
+            let last_word = before_colon.rsplit([' ', '{', ',']).next().unwrap_or_default();
+            for key in [before_colon, last_word] {
+                lines.entry(key.trim_matches([' ', '"', '\'']).into()).or_insert(index + 1);
+            }
+        }
+    }
+    lines
 }
 
 /// A limit, a factor or a count.

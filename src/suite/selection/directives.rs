@@ -6,7 +6,6 @@ use bstr::ByteSlice;
 
 use crate::config::Words;
 use crate::model::{Case, ExpectedExit};
-use crate::suite::discovery::side_files::SideFiles;
 use crate::support::error::{Context, Error, Result};
 use crate::support::project::Project;
 use crate::support::text::{Content, encoding};
@@ -27,28 +26,40 @@ impl Directives {
     /// The first directive of each kind counts. An input that cannot be read has none, and fails
     /// when its case is run.
     pub fn in_input(path: &Path, project: &Project) -> Result<Self> {
-        let mut directives = Self::default();
-        if project.absolute(path).is_file() {
-            for_each_line(path, project, |line| directives.read(line))?;
+        if !project.absolute(path).is_file() {
+            return Ok(Self::default());
         }
+        Self::in_text(&open(path, project)?, path)
+    }
+
+    /// `path` is what messages call the text.
+    pub fn in_text(text: &Content, path: &Path) -> Result<Self> {
+        let mut directives = Self::default();
+        for_each_line(text, path, |line| directives.read(line))?;
         Ok(directives)
     }
 
-    /// In an `.args` file, a line that is no directive holds arguments.
-    pub fn beside(case: &Case, side_files: &mut SideFiles, project: &Project) -> Result<Self> {
+    /// Also returns the lines that are no directive, which hold arguments.
+    pub fn in_arguments_file(path: &Path, project: &Project) -> Result<(Self, String)> {
         let mut directives = Self::default();
-        let Some(path) = side_files.take_arguments(case) else { return Ok(directives) };
-        let mut text = String::new();
-        for_each_line(&path, project, |line| {
+        let mut words = String::new();
+        for_each_line(&open(path, project)?, path, |line| {
             if value_after(EXIT, line).is_some() {
                 return directives.read(line);
             }
-            text += &(line.trim_end_with(|end| end == '\r' || end == '\n').to_str_lossy() + "\n");
+            words += &(line.trim_end_with(|end| end == '\r' || end == '\n').to_str_lossy() + "\n");
             Ok(())
         })?;
-        let Words(words) =
-            text.parse().map_err(|why| Error::Failed(format!("{}: {why}", path.display())))?;
-        Ok(Self { arguments: Some(words), ..directives })
+        Ok((directives, words))
+    }
+
+    /// The text of an `.args` file that gives a case these arguments and this exit code.
+    pub fn arguments_file(arguments: &[String], exit: ExpectedExit) -> String {
+        let exit = match exit {
+            ExpectedExit::Code(code) => code.to_string(),
+            ExpectedExit::Any => "any".into(),
+        };
+        format!("{}\n{EXIT} {exit}\n", shell_words::join(arguments))
     }
 
     pub fn apply_to(self, case: &mut Case) {
@@ -80,16 +91,18 @@ fn value_after(key: &str, line: &[u8]) -> Option<String> {
     Some(bare.next().unwrap_or(text).trim().into())
 }
 
+fn open(path: &Path, project: &Project) -> Result<Content> {
+    let text = Content::open(&project.absolute(path)).and_then(|raw| encoding::decode(&raw));
+    text.context(|| format!("cannot read {}", path.display()))
+}
+
 /// An error from `visit` is given the file and the line.
 fn for_each_line(
+    text: &Content,
     path: &Path,
-    project: &Project,
     mut visit: impl FnMut(&[u8]) -> Result<(), String>,
 ) -> Result<()> {
     let cannot_read = || format!("cannot read {}", path.display());
-    let text = Content::open(&project.absolute(path))
-        .and_then(|raw| encoding::decode(&raw))
-        .context(cannot_read)?;
     let mut number = 1;
     for line in text.lines(LONGEST_LINE) {
         let line = line.context(cannot_read)?;

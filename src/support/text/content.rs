@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::File;
+use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
@@ -187,6 +188,16 @@ impl Content {
     }
 
     /// A last line counts whether or not it has a line end.
+    /// Its length and a hash, which tell texts apart within one run.
+    pub fn quick_digest(&self) -> io::Result<(u64, u64)> {
+        let mut hasher = DefaultHasher::new();
+        self.for_each_chunk(|chunk| {
+            hasher.write(chunk);
+            Ok(())
+        })?;
+        Ok((self.len(), hasher.finish()))
+    }
+
     pub fn count_lines(&self) -> io::Result<u64> {
         let Some(last) = self.len().checked_sub(1) else { return Ok(0) };
         Ok(self.slice(0..last).count(count_newlines)? + 1)

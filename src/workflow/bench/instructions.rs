@@ -10,10 +10,9 @@ use tempfile::TempDir;
 use super::method::Side;
 use super::sides::Sides;
 use crate::engine::Executor;
-use crate::judge::CaseJudge;
-use crate::model::Case;
 use crate::model::summary::{Change, Finding};
 use crate::os;
+use crate::run::Job;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::text::Content;
@@ -45,17 +44,14 @@ impl Counter {
     pub fn compare(
         &self,
         sides: &Sides,
-        case: &Case,
         threshold_percent: f64,
         executor: &mut Executor,
         cancel: &Cancel,
     ) -> Result<Finding> {
         let mut count_twice = |side| -> Result<[u64; 2]> {
-            let judge = sides.judge(side);
-            let mut counts = [
-                self.count(judge, case, executor, cancel)?,
-                self.count(judge, case, executor, cancel)?,
-            ];
+            let job = sides.job(side);
+            let mut counts =
+                [self.count(job, executor, cancel)?, self.count(job, executor, cancel)?];
             counts.sort();
             Ok(counts)
         };
@@ -78,18 +74,13 @@ impl Counter {
     }
 
     /// The instructions of one run, with those of the processes that it starts.
-    fn count(
-        &self,
-        judge: &CaseJudge,
-        case: &Case,
-        executor: &mut Executor,
-        cancel: &Cancel,
-    ) -> Result<u64> {
+    fn count(&self, job: &Job, executor: &mut Executor, cancel: &Cancel) -> Result<u64> {
         os::files::make_empty(self.folder.path())?;
+        let Job { judge, case, .. } = job;
         let limits = judge.rules.limits.for_simulation();
         let engine = (*judge.engine).clone().wrapped_in(self.command(limits.stack()));
-        let counted = judge.with_limits(limits).with_engine(Arc::new(engine));
-        let ruling = counted.judge_case(executor, case, cancel)?.ruling;
+        let counted = job.with_limits(limits).with_engine(Arc::new(engine));
+        let ruling = counted.run(executor, cancel)?.judgement.ruling;
         let name = &judge.engine.name;
         if !ruling.verdict.is_pass() {
             fail!(

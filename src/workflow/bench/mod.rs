@@ -12,12 +12,11 @@ use std::time::{Duration, Instant};
 
 use instructions::Counter;
 use method::{Side, Stopwatch};
-pub use save::save;
 use series::{Series, median};
 use sides::{Clock, Sides};
 
 use crate::config::{EngineRef, Settings};
-use crate::engine::{EngineCache, Executor};
+use crate::engine::Executor;
 use crate::model::summary::{BaseResult, BenchTotals, JobResult, Measure, Summary, Timing};
 use crate::os::Usage;
 use crate::run::{Job, Observer, RunPlan};
@@ -26,26 +25,28 @@ use crate::support::error::{Error, Result};
 use crate::support::text::Printable;
 use crate::support::units::{ByteSize, Nanos};
 
+pub use save::save;
+pub use sides::arrange;
+
 /// How often each case is timed when there is no base.
 const RUNS_ALONE: usize = 6;
 
-/// Without a `base`, the engine is only timed.
+/// `sides` are those that [`arrange`] gave for this `base`. Without one, the engine is only timed.
 pub fn bench(
-    plan: &mut RunPlan,
+    plan: &RunPlan,
+    sides: &[Sides],
     base: Option<&EngineRef>,
-    engines: &mut EngineCache,
+    settings: &Settings,
     interrupt: &Cancel,
     observer: &mut dyn Observer,
 ) -> Result<Summary> {
-    let settings = engines.settings();
     let gates = &settings.bench.gates;
     let wants_counts = base.is_some() && gates.contains(&Measure::Instructions);
     let counter = wants_counts.then(Counter::find).transpose()?;
-    let sides = sides::arrange(plan, base, engines, observer)?;
     let began = Instant::now();
     let mut timer = JobTimer {
         jobs: &plan.jobs,
-        sides: &sides,
+        sides,
         latest: plan.jobs.iter().map(|_| LatestRuns::default()).collect(),
         executor: Executor::new(&settings.project, 1),
         stage_began: began,
@@ -69,7 +70,8 @@ pub fn bench(
         gates: gates.clone(),
         ..BenchTotals::default()
     };
-    Ok(Summary { bench: Some(options.over(&results)), ..plan.summary(results, began, interrupt) })
+    let summary = plan.summary(results, began, interrupt);
+    Ok(Summary { bench: Some(options.over(&summary.results)), ..summary })
 }
 
 /// Each side's latest result, and the candidate's times when it runs alone.
@@ -192,7 +194,6 @@ impl JobTimer<'_> {
         for series in all {
             let finding = counter.compare(
                 &self.sides[series.case],
-                &self.jobs[series.case].case,
                 threshold_percent,
                 &mut self.executor,
                 self.interrupt,
@@ -215,9 +216,9 @@ impl Stopwatch for JobTimer<'_> {
             return Ok(None);
         }
         self.interrupt.check()?;
-        let outcome = self.sides[case].time(side, &job.case, &mut self.executor, self.interrupt)?;
-        let usage = outcome.usage.filter(|_| outcome.ruling.verdict.is_pass());
-        *latest = Some(job.result(outcome));
+        let outcome = self.sides[case].time(side, &mut self.executor, self.interrupt)?;
+        let usage = outcome.usage().filter(|_| outcome.verdict().is_pass());
+        *latest = Some(job.result(&outcome));
         self.observer.advance(u64::from(side == Side::Candidate));
         Ok(usage)
     }

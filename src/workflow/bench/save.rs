@@ -32,8 +32,7 @@ pub fn save(
             fail!("cannot keep {engine}: it passed no case");
         };
         let copy = draft.add(&engines.as_program(&quickest.judge.engine, None)?)?;
-        let judge = quickest.judge.with_engine(Arc::new(copy));
-        let verdict = judge.judge_case(&mut executor, &quickest.case, interrupt)?.ruling.verdict;
+        let verdict = quickest.with_engine(Arc::new(copy)).run(&mut executor, interrupt)?.verdict();
         if !verdict.is_pass() {
             let what = format!("away from this folder it gets {verdict} on {}", quickest.case.id());
             let advice = "give -e the binary or the source file";

@@ -7,12 +7,11 @@ use std::sync::Arc;
 use super::method::Side;
 use super::series::amount;
 use crate::config::EngineRef;
-use crate::engine::{Engine, EngineCache, Executor};
-use crate::judge::{CaseJudge, Outcome};
-use crate::model::Case;
+use crate::engine::{Engine, EngineCache, Execution, Executor};
+use crate::judge::Outcome;
 use crate::model::summary::Measure;
 use crate::os::Usage;
-use crate::run::{Observer, RunPlan};
+use crate::run::{Job, Observer, RunPlan};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::units::{ByteSize, Nanos};
@@ -23,8 +22,8 @@ const START_UP_RUNS: usize = 15;
 
 /// The two ways in which one job is run.
 pub struct Sides {
-    candidate: CaseJudge,
-    base: Option<CaseJudge>,
+    candidate: Job,
+    base: Option<Job>,
     pub clock: Clock,
 }
 
@@ -44,31 +43,26 @@ struct EnginePair {
 }
 
 impl Sides {
-    pub fn judge(&self, side: Side) -> &CaseJudge {
+    pub fn job(&self, side: Side) -> &Job {
         self.base.as_ref().filter(|_| side == Side::Base).unwrap_or(&self.candidate)
     }
 
     /// Runs one side. If it passes, the outcome's usage is by this pair's clock.
-    pub fn time(
-        &self,
-        side: Side,
-        case: &Case,
-        executor: &mut Executor,
-        cancel: &Cancel,
-    ) -> Result<Outcome> {
-        let judge = self.judge(side);
+    pub fn time(&self, side: Side, executor: &mut Executor, cancel: &Cancel) -> Result<Outcome> {
+        let job = self.job(side);
         if self.clock == Clock::Process {
-            return judge.judge_case(executor, case, cancel);
+            return job.run(executor, cancel);
         }
-        let engine = Arc::new((*judge.engine).clone().self_timed());
-        let mut outcome = judge.with_engine(engine).judge_case(executor, case, cancel)?;
-        if outcome.ruling.verdict.is_pass() {
-            let Ok(time) = String::from_utf8_lossy(&outcome.stderr.end).trim().parse().map(Nanos)
+        let engine = Arc::new((*job.judge.engine).clone().self_timed());
+        let mut outcome = job.with_engine(engine).run(executor, cancel)?;
+        let has_passed = outcome.verdict().is_pass();
+        if let Some(Execution { record, .. }) = outcome.execution.as_mut().filter(|_| has_passed) {
+            let Ok(time) = String::from_utf8_lossy(&record.stderr.end).trim().parse().map(Nanos)
             else {
                 fail!("a built-in did not report its time");
             };
             // Its memory is mostly that of the binary that hosts it.
-            outcome.usage = Some(Usage { cpu: time, wall: time, peak_memory: None });
+            record.usage = Usage { cpu: time, wall: time, peak_memory: None };
         }
         Ok(outcome)
     }
@@ -89,7 +83,7 @@ pub fn start_up_noise(executor: &mut Executor, cancel: &Cancel) -> Result<Usage>
     })
 }
 
-/// One for each job.
+/// One for each job. This builds the base.
 pub fn arrange(
     plan: &mut RunPlan,
     base: Option<&EngineRef>,
@@ -116,16 +110,16 @@ pub fn arrange(
             pairs.push(pair);
         }
         let EnginePair { candidate, base, clock } = &pairs[place];
-        let judge_of = |engine: &Arc<Engine>| job.judge.with_engine(engine.clone());
+        let job_of = |engine: &Arc<Engine>| job.with_engine(engine.clone());
         all_sides.push(Sides {
-            candidate: judge_of(candidate),
-            base: base.as_ref().map(judge_of),
+            candidate: job_of(candidate),
+            base: base.as_ref().map(job_of),
             clock: *clock,
         });
     }
-    for pair in &pairs {
-        pair.base.iter().chain([&pair.candidate]).for_each(|engine| plan.note_failed_build(engine));
-    }
+    plan.note_failed_builds(
+        pairs.iter().flat_map(|pair| pair.base.iter().chain([&pair.candidate])),
+    );
     Ok(all_sides)
 }
 

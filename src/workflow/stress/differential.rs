@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use crate::engine::{Document, Engine, Executor, InputFormat};
+use crate::engine::{Document, Engine, Executor, InputFormat, Origin};
 use crate::judge::{Answer, CaseJudge, Outcome, ProgramInput};
-use crate::model::{Role, Verdict};
+use crate::model::{Case, Role, Stream, Verdict};
 use crate::os::Captured;
+use crate::run::Job;
+use crate::suite::Directives;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
-use crate::support::text::{Content, tail_lines};
+use crate::support::text::tail_lines;
 use crate::support::units::Nanos;
 
 /// A smaller input gets this many times the time that the original took, and at least a second.
@@ -20,6 +22,10 @@ const LAST_WORDS_LINES: usize = 5;
 pub struct Differential {
     pub judge: CaseJudge,
     reference: CaseJudge,
+    /// The case that each input takes the place of.
+    case: Case,
+    origin: Origin,
+    streams: Vec<Stream>,
 }
 
 /// What one input showed.
@@ -32,26 +38,37 @@ pub enum InputResult {
 
 pub struct Disagreement {
     pub input: Vec<u8>,
-    /// The reference's output.
-    pub answer: Content,
+    /// The arguments and the exit code that went with it are this case's.
+    pub case: Case,
+    /// What the reference printed.
+    pub answer: Answer,
     /// The engine's.
     pub outcome: Outcome,
     reference_time: Nanos,
 }
 
 impl Differential {
-    pub fn new(judge: CaseJudge, reference: Arc<Engine>) -> Result<Self> {
+    /// `streams` are those on which the two must agree. `origin` is what each input passes for.
+    pub fn new(
+        job: &Job,
+        reference: Arc<Engine>,
+        streams: Vec<Stream>,
+        origin: Origin,
+    ) -> Result<Self> {
+        let judge = CaseJudge::clone(&job.judge);
         judge.engine.require_built(Role::Engine)?;
         reference.require_built(Role::Reference)?;
-        for (helper, role) in
-            [(judge.validator.as_ref(), Role::Validator), (judge.judging.checker(), Role::Checker)]
-        {
-            if let Some(helper) = helper {
-                helper.require_built(role)?;
-            }
+        let validator = judge.validator.as_ref().map(|validator| &validator.engine);
+        let helpers = [
+            (validator, Role::Validator),
+            (judge.judging.checker(), Role::Checker),
+            (judge.judging.interactor(), Role::Interactor),
+        ];
+        for (helper, role) in helpers {
+            helper.map(|helper| helper.require_built(role)).transpose()?;
         }
         let reference = judge.with_engine(reference).with_limits(judge.rules.limits.for_helper());
-        Ok(Self { judge, reference })
+        Ok(Self { judge, reference, case: Case::clone(&job.case), origin, streams })
     }
 
     /// The format of the problem's inputs, if either side knows it.
@@ -69,8 +86,8 @@ impl Differential {
         };
         let mut tightened = self.clone();
         tighten(&mut tightened.reference, original.reference_time);
-        if original.outcome.ruling.verdict != Verdict::TimeLimit {
-            tighten(&mut tightened.judge, original.outcome.usage.unwrap_or_default().cpu);
+        if original.outcome.verdict() != Verdict::TimeLimit {
+            tighten(&mut tightened.judge, original.outcome.usage().unwrap_or_default().cpu);
         }
         tightened
     }
@@ -81,30 +98,40 @@ impl Differential {
         input: Vec<u8>,
         cancel: &Cancel,
     ) -> Result<InputResult> {
-        let document = Document::from(input.clone());
-        if let Some(refusal) = self.judge.validate(executor, &document, cancel)? {
-            return Ok(InputResult::Void(refusal.ruling.message + &last_words(&refusal.stderr)));
+        let document = Document { content: input.clone().into(), origin: self.origin.clone() };
+        if let Some(objection) = self.judge.validate(executor, &document, cancel)?.objection() {
+            return Ok(InputResult::Void(
+                objection.ruling.message + &last_words(&objection.validator_stderr),
+            ));
         }
-        let question = ProgramInput::from(&document);
-        let reference = self.reference.find_answer(executor, question, cancel)?;
-        if !reference.ruling.verdict.is_pass() {
-            let what = format!("got {}: {}", reference.ruling.verdict, reference.ruling.message);
+        let mut case = self.case.clone();
+        if self.judge.rules.reads_directives {
+            match Directives::in_text(&document.content, &case.input) {
+                Ok(directives) => directives.apply_to(&mut case),
+                Err(error) => return Ok(InputResult::Void(error.to_string())),
+            }
+        }
+        let given = ProgramInput::of(&case, &document);
+        let reference = self.reference.find_answer(executor, given, cancel)?;
+        let Some(execution) = reference.finished().filter(|_| reference.verdict().is_pass()) else {
+            let what = format!("got {}: {}", reference.verdict(), reference.message());
             return Ok(InputResult::Void(blame(
                 "reference",
                 &self.reference.engine,
                 &what,
-                &reference.stderr,
+                reference.stderr(),
             )));
-        }
-        let answer = reference.output.unwrap_or_default();
-        let outcome =
-            self.judge.judge(executor, question, &Answer::from(&answer.clone().into()), cancel)?;
-        let reference_time = reference.usage.unwrap_or_default().cpu;
-        Ok(match outcome.ruling.verdict {
+        };
+        let printed = |&stream: &Stream| (stream, execution.stream(stream).clone().into());
+        let answer = Answer(self.streams.iter().map(printed).collect());
+        let outcome = self.judge.judge(executor, given, &answer, cancel)?;
+        let reference_time = execution.record.usage.cpu;
+        Ok(match outcome.verdict() {
             Verdict::Accepted => InputResult::Agreed,
-            Verdict::JudgeError => InputResult::Void(outcome.ruling.message),
+            Verdict::JudgeError => InputResult::Void(outcome.message().into()),
             _ => InputResult::Disagreed(Box::new(Disagreement {
                 input,
+                case,
                 answer,
                 outcome,
                 reference_time,
@@ -119,18 +146,18 @@ impl Differential {
         first: &Disagreement,
         cancel: &Cancel,
     ) -> Result<bool> {
-        let verdict = first.outcome.ruling.verdict;
+        let verdict = first.outcome.verdict();
         // Each repeat of a timeout costs the whole limit.
         for _ in 0..if verdict == Verdict::TimeLimit { 1 } else { REPEATS } {
             match self.try_input(executor, first.input.clone(), cancel)? {
-                InputResult::Disagreed(again) if again.outcome.ruling.verdict == verdict => {}
+                InputResult::Disagreed(again) if again.outcome.verdict() == verdict => {}
                 _ => return Ok(false),
             }
         }
         Ok(true)
     }
 
-    /// Like [`Self::trial`], where an input that shows nothing is an error.
+    /// Like [`Self::try_input`], where an input that shows nothing is an error.
     pub fn disagreement_on(
         &self,
         executor: &mut Executor,

@@ -130,8 +130,7 @@ impl Shrinker<'_> {
         else {
             return Ok(None);
         };
-        let fails_alike =
-            disagreement.outcome.ruling.verdict == self.original.outcome.ruling.verdict;
+        let fails_alike = disagreement.outcome.verdict() == self.original.outcome.verdict();
         Ok(fails_alike.then_some(Improvement { index, structure, disagreement }))
     }
 }

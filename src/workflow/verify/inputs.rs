@@ -1,259 +1,189 @@
 //! Whether every input is valid, every invalid sample is refused, and no two inputs are the same.
 
-use std::collections::{BTreeMap, HashSet};
-use std::ffi::OsString;
-use std::hash::{DefaultHasher, Hasher};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
 
-use super::Verification;
-use crate::config::{InputForm, Limits};
-use crate::engine::{Call, Document, Engine, EngineCache, Executor, NamedSource, broken_limit};
+use crate::config::Limits;
+use crate::engine::{Document, EngineCache, Executor, Origin, Resolver, UnusableCause};
+use crate::judge::{Complaint, InputValidator, Validity};
 use crate::model::summary::PackageReport;
-use crate::os::Ending;
-use crate::run::Observer;
-use crate::suite::{PackageCase, ProbeKind, SelectedCases, Validator};
+use crate::run::{Job, Observer, RunPlan, WorkerPool};
+use crate::suite::{Package, PackageCase, Probe, ProbeKind, Validator};
+use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
+use crate::support::project::Project;
 use crate::support::text::{Content, Printable, path_text, tail_lines};
 
 const MESSAGE_LINES: usize = 3;
 
-pub struct InputCheck<'a> {
-    verification: &'a Verification<'a>,
-    validators: Vec<Validator>,
-    inputs: Vec<Input>,
-}
-
-struct Input {
-    path: PathBuf,
-    /// For each validator that reads it, its place in the list and its arguments.
-    readers: Vec<(usize, Vec<String>)>,
-    role: Role,
+struct Input<'a> {
+    path: &'a Path,
+    role: InputRole,
+    /// The package's validators read only what the package declares.
+    declared: Option<&'a PackageCase>,
+    /// One of its jobs, whose rules may name a validator too.
+    job: Option<&'a Job>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum InputRole {
     Case,
     ValidProbe,
     InvalidProbe,
 }
 
-impl<'a> InputCheck<'a> {
-    /// A validator that the config names is moved here, to run once and not for each solution.
-    pub fn take_from(selected: &mut SelectedCases, verification: &'a Verification) -> Self {
-        let package = verification.package;
-        let mut check = Self {
-            verification,
-            validators: package.iter().flat_map(|package| package.validators.clone()).collect(),
-            inputs: Vec::new(),
-        };
-        let own_count = check.validators.len();
-        let readers_of = |validators: &[Validator], case: &PackageCase| {
-            let arguments = |validator: &Validator| {
-                let declared = &case.validator_arguments;
-                [
-                    &declared.by_name.get(&validator.name).unwrap_or(&declared.for_all)[..],
-                    &case.case.arguments,
-                ]
-                .concat()
-            };
-            Vec::from_iter(validators[..own_count].iter().map(arguments).enumerate())
-        };
-        let own_cases: BTreeMap<_, _> = package
-            .iter()
-            .flat_map(|package| &package.cases)
-            .map(|own| (&own.case.input, own))
-            .collect();
-        for group in &mut selected.groups {
-            let configured = group.rules.validator.take().map(|engine| {
-                let known = check.validators.iter().position(|known| known.engine == engine);
-                known.unwrap_or_else(|| {
-                    check.validators.push(Validator {
-                        name: String::new(),
-                        engine,
-                        acceptances: &[0, 42],
-                        input_form: InputForm::Raw,
-                    });
-                    check.validators.len() - 1
-                })
-            });
-            for case in &group.cases {
-                let mut readers = own_cases
-                    .get(&case.input)
-                    .map(|own| readers_of(&check.validators, own))
-                    .unwrap_or_default();
-                readers.extend(configured.map(|index| (index, Vec::new())));
-                check.inputs.push(Input { path: case.input.clone(), readers, role: Role::Case });
+/// A package's validators, but for those in languages that cannot be run here.
+struct Validators<'a> {
+    usable: Vec<(&'a Validator, InputValidator)>,
+    has_skipped_any: bool,
+}
+
+/// Fills in the report's part about inputs, and returns the warnings.
+pub fn check(
+    plan: &RunPlan,
+    package: Option<&Package>,
+    pool: &WorkerPool,
+    engines: &mut EngineCache,
+    report: &mut PackageReport,
+    observer: &mut dyn Observer,
+) -> Result<Vec<Printable>> {
+    let Resolver { settings, cancel: interrupt, .. } = engines.resolver();
+    let mut warnings = Vec::new();
+    let validators = Validators::of(package, engines, &mut warnings)?;
+    let inputs = inputs_of(plan, package);
+    let has_own_validator =
+        |input: &Input| input.job.is_some_and(|job| job.judge.validator.is_some());
+    if package.is_some_and(|package| package.validators.is_empty())
+        && !inputs.iter().any(has_own_validator)
+    {
+        warnings.push(format!("{} has no input validator", report.path).into());
+    }
+    let mut validities = vec![Validity::Valid; inputs.len()];
+    let work = |executor: &mut Executor, index: usize| {
+        Ok((index, validators.check(&inputs[index], executor, interrupt)?))
+    };
+    observer.begin("validating", Some(inputs.len() as u64));
+    pool.try_each(inputs.len(), &interrupt.child(), work, |(index, validity)| {
+        observer.advance(1);
+        validities[index] = validity;
+    })?;
+    interrupt.check()?;
+    for (input, validity) in inputs.iter().zip(validities) {
+        let path = input.path.display();
+        match (input.role, validity) {
+            (_, Validity::Broken(complaint)) => {
+                report
+                    .error
+                    .get_or_insert_with(|| format!("the validator {}", quoted(&complaint)).into());
+            }
+            (InputRole::InvalidProbe, Validity::Refused(_)) => {}
+            (InputRole::InvalidProbe, Validity::Valid) if validators.has_skipped_any => {
+                warnings.push(format!("{path} is refused by no validator that could be run").into())
+            }
+            (InputRole::InvalidProbe, Validity::Valid) => report
+                .faults
+                .push(format!("{path} is filed as invalid, but no validator refuses it").into()),
+            (_, Validity::Refused(complaint)) => {
+                report.faults.push(format!("{path} is invalid: {}", quoted(&complaint)).into())
+            }
+            (role, Validity::Valid) => {
+                let was_read = !validators.usable.is_empty() || has_own_validator(input);
+                report.valid_inputs += usize::from(role == InputRole::Case && was_read);
             }
         }
-        for probe in package.iter().flat_map(|package| &package.probes) {
-            let role = if probe.kind == ProbeKind::InvalidInput {
-                Role::InvalidProbe
-            } else {
-                Role::ValidProbe
-            };
-            let readers = readers_of(&check.validators, &probe.case);
-            check.inputs.push(Input { path: probe.case.case.input.clone(), readers, role });
+    }
+    report.duplicates = duplicates(&inputs, &settings.project);
+    Ok(warnings)
+}
+
+fn inputs_of<'a>(plan: &'a RunPlan, package: Option<&'a Package>) -> Vec<Input<'a>> {
+    let jobs = plan.jobs_by_case().map(|jobs| &jobs[0]);
+    let Some(package) = package else {
+        let input = |job: &'a Job| Input {
+            path: &job.case.input,
+            role: InputRole::Case,
+            declared: None,
+            job: Some(job),
+        };
+        return jobs.map(input).collect();
+    };
+    let jobs: HashMap<&Path, &Job> = jobs.map(|job| (&*job.case.input, job)).collect();
+    let input = |own: &'a PackageCase, role| {
+        let path = &*own.case.input;
+        Input { path, role, declared: Some(own), job: jobs.get(path).copied() }
+    };
+    let of_probe = |probe: &'a Probe| match probe.kind {
+        ProbeKind::InvalidInput => input(&probe.case, InputRole::InvalidProbe),
+        ProbeKind::InvalidOutput | ProbeKind::ValidOutput => {
+            input(&probe.case, InputRole::ValidProbe)
         }
-        check
-    }
+    };
+    let cases = package.cases.iter().map(|own| input(own, InputRole::Case));
+    cases.chain(package.probes.iter().map(of_probe)).collect()
+}
 
-    /// One for each validator.
-    pub fn programs(&self, engines: &mut EngineCache) -> Result<Vec<Arc<NamedSource>>> {
-        self.validators
-            .iter()
-            .map(|validator| engines.resolve(&validator.engine, Path::new("")))
-            .collect()
-    }
-
-    pub fn run(
-        &self,
+impl<'a> Validators<'a> {
+    fn of(
+        package: Option<&'a Package>,
         engines: &mut EngineCache,
-        report: &mut PackageReport,
         warnings: &mut Vec<Printable>,
-        observer: &mut dyn Observer,
-    ) -> Result<()> {
-        let mut usable = Vec::new();
-        for program in self.programs(engines)? {
-            let engine = engines.build(&program)?;
-            match (engine.unusable().map(|why| &why.message), engine.build_log()) {
-                (Some(why), _) => {
-                    warnings.push(format!("{} was skipped: {why}", engine.name).into())
-                }
-                (None, Some(log)) => {
-                    let cause = log
-                        .iter()
-                        .find(|line| line.contains("error"))
-                        .or(log.first())
-                        .cloned()
-                        .unwrap_or_default();
-                    report.faults.push(
-                        format!("the validator {} failed to build: {cause}", engine.name).into(),
-                    );
-                }
-                (None, None) => {}
-            }
-            usable.push(Some(engine).filter(|engine| engine.can_run()));
-        }
-        if usable.is_empty() && self.verification.package.is_some() {
-            warnings.push(format!("{} has no input validator", report.path).into());
-        }
-        let refusals = self.refusals(&usable, observer)?;
-        for (input, refusal) in self.inputs.iter().zip(refusals) {
-            let was_read = |(index, _): &(usize, _)| usable[*index].is_some();
-            let path = input.path.display();
-            match (input.role, refusal) {
-                (Role::InvalidProbe, None) if input.readers.iter().all(was_read) => {
-                    report.faults.push(
-                        format!("{path} is filed as invalid, but no validator refuses it").into(),
-                    )
-                }
-                (Role::InvalidProbe, None) => warnings
-                    .push(format!("{path} is refused by no validator that could be run").into()),
-                (Role::Case | Role::ValidProbe, Some(why)) => {
-                    report.faults.push(format!("{path} is invalid: {why}").into())
-                }
-                (Role::Case, None) if input.readers.iter().any(was_read) => {
-                    report.valid_inputs += 1
-                }
-                _ => {}
-            }
-        }
-        report.duplicates = self.duplicates();
-        Ok(())
-    }
-
-    /// For each input, why the first validator to refuse it did so.
-    fn refusals(
-        &self,
-        usable: &[Option<Arc<Engine>>],
-        observer: &mut dyn Observer,
-    ) -> Result<Vec<Option<String>>> {
-        let check = |executor: &mut Executor, index: usize| {
-            let input = &self.inputs[index];
-            for (place, arguments) in &input.readers {
-                let Some(engine) = &usable[*place] else { continue };
-                if let Some(why) = self.refusal(
-                    &self.validators[*place],
-                    engine,
-                    arguments,
-                    &input.path,
-                    executor,
-                )? {
-                    return Ok((index, Some(why)));
-                }
-            }
-            Ok((index, None))
-        };
-        let mut refusals = vec![None; self.inputs.len()];
-        let Verification { pool, interrupt, .. } = self.verification;
-        observer.begin("validating", Some(self.inputs.len() as u64));
-        pool.try_each(self.inputs.len(), &interrupt.child(), check, |(index, refusal)| {
-            observer.advance(1);
-            refusals[index] = refusal;
-        })?;
-        interrupt.check().map(|()| refusals)
-    }
-
-    fn refusal(
-        &self,
-        validator: &Validator,
-        engine: &Engine,
-        arguments: &[String],
-        path: &Path,
-        executor: &mut Executor,
-    ) -> Result<Option<String>> {
-        let cannot_read = || format!("cannot read {}", path.display());
-        let raw = Content::open(&executor.project().absolute(path)).context(cannot_read)?;
-        let input = Document::from(validator.input_form.of(&raw).context(cannot_read)?);
-        let call = Call::helper(
-            engine,
-            &input,
-            arguments.iter().map(OsString::from).collect(),
-            &Limits::default(),
-        );
-        let execution = executor.call(&call, self.verification.interrupt)?;
-        let record = &execution.record;
-        let how = match (broken_limit(record, execution.output.len(), &call.limits), &record.ending)
-        {
-            (Some(limit), _) => limit.message,
-            (None, Ending::Exited(code)) if validator.acceptances.contains(code) => {
-                return Ok(None);
-            }
-            (None, ending) => ending.to_string(),
-        };
-        let said = String::from_iter(
-            tail_lines(&record.stderr.end, MESSAGE_LINES)
-                .iter()
-                .map(|line| format!(" / {}", line.trim())),
-        );
-        Ok(Some(format!("{} {how}{said}", engine.name)))
-    }
-
-    /// A link to another case is meant, so it is no duplicate.
-    fn duplicates(&self) -> Vec<Vec<String>> {
-        let mut files = HashSet::new();
-        let mut by_content: BTreeMap<_, Vec<String>> = BTreeMap::new();
-        for input in self.inputs.iter().filter(|input| input.role == Role::Case) {
-            let path = self.verification.settings.project.absolute(&input.path);
-            if let Some(key) = content_key(&path).filter(|_| files.insert(path.canonicalize().ok()))
+    ) -> Result<Self> {
+        let mut validators = Self { usable: Vec::new(), has_skipped_any: false };
+        for declared in package.iter().flat_map(|package| &package.validators) {
+            let engine = engines.engine(&declared.engine, Path::new(""))?;
+            if let Some(why) = engine.unusable().filter(|why| why.cause != UnusableCause::NotFound)
             {
-                by_content.entry(key).or_default().push(path_text(&input.path));
+                warnings.push(format!("{} was skipped: {}", engine.name, why.message).into());
+                validators.has_skipped_any = true;
+            } else {
+                let Validator { acceptances, input_form, .. } = *declared;
+                validators
+                    .usable
+                    .push((declared, InputValidator { engine, acceptances, input_form }));
             }
         }
-        let mut sets = Vec::from_iter(by_content.into_values().filter(|ids| ids.len() > 1));
-        sets.sort();
-        sets
+        Ok(validators)
+    }
+
+    /// What the first validator that does not accept the input says.
+    fn check(&self, input: &Input, executor: &mut Executor, cancel: &Cancel) -> Result<Validity> {
+        let content = Content::open(&executor.project().absolute(input.path));
+        let content = content.context(|| format!("cannot read {}", input.path.display()))?;
+        let raw = Document { content, origin: Origin::File(input.path.into()) };
+        for (validator, built) in &self.usable {
+            let arguments =
+                input.declared.map(|own| own.arguments_for(validator)).unwrap_or_default();
+            match built.check(&raw, &arguments, &Limits::default(), executor, cancel)? {
+                Validity::Valid => {}
+                other => return Ok(other),
+            }
+        }
+        match input.job {
+            Some(job) => job.judge.validate_case(executor, &job.case, &raw, cancel),
+            None => Ok(Validity::Valid),
+        }
     }
 }
 
-fn content_key(path: &Path) -> Option<(u64, u64)> {
-    let content = Content::open(path).ok()?;
-    let mut hasher = DefaultHasher::new();
-    let add = |chunk: &[u8]| {
-        hasher.write(chunk);
-        Ok(())
-    };
-    content.for_each_chunk(add).ok()?;
-    Some((content.len(), hasher.finish()))
+/// On one line, with the validator's last words.
+fn quoted(Complaint { validator, ending, stderr }: &Complaint) -> String {
+    let last_words = tail_lines(&stderr.end, MESSAGE_LINES);
+    let said = String::from_iter(last_words.iter().map(|line| format!(" / {}", line.trim())));
+    format!("{validator} {ending}{said}")
+}
+
+/// A link to another case is meant, so it is no duplicate.
+fn duplicates(inputs: &[Input], project: &Project) -> Vec<Vec<String>> {
+    let mut files = HashSet::new();
+    let mut by_content: BTreeMap<_, Vec<String>> = BTreeMap::new();
+    for input in inputs.iter().filter(|input| input.role == InputRole::Case) {
+        let path = project.absolute(input.path);
+        let digest = Content::open(&path).and_then(|content| content.quick_digest()).ok();
+        if let Some(digest) = digest.filter(|_| files.insert(path.canonicalize().ok())) {
+            by_content.entry(digest).or_default().push(path_text(input.path));
+        }
+    }
+    let mut sets = Vec::from_iter(by_content.into_values().filter(|ids| ids.len() > 1));
+    sets.sort();
+    sets
 }

@@ -4,12 +4,11 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Verification;
-use crate::engine::{Budget, Engine, EngineCache, NoAnswer, Solver};
-use crate::judge::CaseJudge;
+use crate::engine::{Budget, Engine, EngineCache, NoAnswer, Resolver, Solver};
+use crate::judge::{CaseJudge, PreparedCase};
 use crate::model::Verdict;
-use crate::model::summary::PackageReport;
-use crate::suite::{ProbeKind, rules_in_package};
+use crate::run::WorkerPool;
+use crate::suite::{Package, Probe, ProbeKind, rules_of};
 use crate::support::error::{Context, Result};
 use crate::support::text::Printable;
 
@@ -22,19 +21,18 @@ impl Solver for FixedOutput {
     }
 }
 
+/// Returns the faults.
 pub fn check_outputs(
-    verification: &Verification,
+    package: &Package,
+    pool: &WorkerPool,
     engines: &mut EngineCache,
-    report: &mut PackageReport,
-) -> Result<()> {
-    let Verification { settings, pool, interrupt, package: Some(package) } = verification else {
-        return Ok(());
-    };
-    for probe in package.probes.iter().filter(|probe| probe.kind != ProbeKind::InvalidInput) {
-        let case = &probe.case.case;
-        let path = case.input.with_extension("out");
+) -> Result<Vec<Printable>> {
+    let Resolver { settings, cancel, .. } = engines.resolver();
+    let mut faults = Vec::new();
+    for probe @ Probe { kind, case: own } in &package.probes {
+        let Some(path) = probe.output() else { continue };
         if package.options.interactor.is_some() {
-            report.faults.push(
+            faults.push(
                 format!("{} cannot be judged, since the problem is interactive", path.display())
                     .into(),
             );
@@ -43,23 +41,22 @@ pub fn check_outputs(
         let output = std::fs::read(settings.project.absolute(&path))
             .context(|| format!("cannot read {}", path.display()))?;
         let engine = Arc::new(Engine::in_process("output", Arc::new(FixedOutput(output))));
-        let rules = Arc::new(rules_in_package(package, &probe.case.setup, None, settings)?);
-        let judge = CaseJudge::new(engine, &rules, Path::new(""), engines)?;
-        let ruling = judge.judge_case(&mut pool.executor(), case, interrupt)?.ruling;
-        let (filed_as, right) = if probe.kind == ProbeKind::ValidOutput {
+        let rules = rules_of(&own.case.input, Some((package, &own.setup)), true, settings)?;
+        let judge = CaseJudge::new(engine, &Arc::new(rules), Path::new(""), engines)?;
+        let case = PreparedCase::unguarded(Arc::new(own.case.clone()));
+        let outcome = judge.judge_case(&mut pool.executor(), &case, None, cancel)?;
+        let (filed_as, right) = if *kind == ProbeKind::ValidOutput {
             ("valid", Verdict::Accepted)
         } else {
             ("invalid", Verdict::WrongAnswer)
         };
-        if ruling.verdict != right {
-            let fault = format!(
-                "{} is filed as {filed_as}, but gets {} {}",
-                path.display(),
-                ruling.verdict,
-                ruling.message
+        if outcome.verdict() != right {
+            let got = format!("{} {}", outcome.verdict(), outcome.message());
+            faults.push(
+                format!("{} is filed as {filed_as}, but gets {}", path.display(), got.trim_end())
+                    .into(),
             );
-            report.faults.push(Printable::of(fault.trim_end()));
         }
     }
-    Ok(())
+    Ok(faults)
 }

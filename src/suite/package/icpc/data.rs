@@ -1,47 +1,30 @@
 //! The `data` folder: its cases, and the settings that its folders hand down to them.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-use serde_json::Value;
-
+use super::folders::is_set_aside;
+use super::group_file::{GroupFile, HARMLESS_KEYS};
+use super::problem::Problem;
 use crate::config::icpc_comparison;
+use crate::config::options::CaseOptions;
 use crate::model::{Case, ExpectedFile};
-use crate::suite::package::metadata::{self, DEEPEST, OtherKeys, WordList, error_at, unknown_keys};
-use crate::suite::package::{CaseSetup, PackageCase, ValidatorArguments};
+use crate::suite::layout::has_case_name;
+use crate::suite::omission::{Location, Omission};
+use crate::suite::package::contents::{CaseSetup, PackageCase, Validator};
+use crate::suite::package::metadata::{self, KeyLines, WordList, error_at, is_there, unknown_keys};
+use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::project::Project;
+use crate::support::search::{Entry, EntryKind, search};
 use crate::support::{files, paths};
 
 const FILE_NAMES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
-const HARMLESS_KEYS: &str = "description hint full_feedback input_visualizer_args output_visualizer_args answer_validator_args";
-
-/// A `test_group.yaml`, a `testdata.yaml` or a case's own YAML file.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
-pub struct GroupFile {
-    #[serde(alias = "output_validator_flags")]
-    output_validator_args: Option<WordList>,
-    #[serde(alias = "input_validator_flags")]
-    input_validator_args: Option<ValidatorArguments>,
-    args: Option<WordList>,
-    // How the legacy format scores.
-    pub on_reject: Option<String>,
-    pub grading: Option<String>,
-    pub grader_flags: Option<WordList>,
-    pub accept_score: Option<WordList>,
-    pub reject_score: Option<WordList>,
-    pub range: Option<WordList>,
-    // How the later formats score. Drafts of 2023-07 have these keys under `scoring`.
-    #[serde(alias = "score")]
-    pub max_score: Option<WordList>,
-    #[serde(alias = "aggregation")]
-    pub score_aggregation: Option<String>,
-    pub require_pass: Option<WordList>,
-    pub scoring: Option<Box<GroupFile>>,
-    #[serde(flatten)]
-    others: OtherKeys,
-}
+/// Files that show or describe a case, and have no part in judging it.
+const HARMLESS_EXTENSIONS: &str =
+    "desc hint interaction statement download png jpg jpeg svg pdf md";
+/// BAPCtools' tests of answer validators, and an old form of its tests of input validators.
+const FOLDERS_NOT_RUN: [&str; 3] = ["invalid_answer", "invalid_answers", "bad"];
 
 #[derive(Clone, Default)]
 pub struct Folder {
@@ -51,72 +34,167 @@ pub struct Folder {
     pub file: PathBuf,
     pub settings: GroupFile,
     pub cases: Vec<PackageCase>,
+    /// How many more cases of its own there are signs of, at least.
+    pub absent_cases: usize,
     pub children: Vec<Folder>,
 }
 
 pub struct DataReader<'a> {
-    pub data: PathBuf,
-    pub project: &'a Project,
-    /// These go before each case's own.
-    pub common_checker_args: &'a [String],
+    data: &'a Path,
+    problem: &'a Problem,
     /// Whether the checker's arguments are for the default validator.
-    pub is_compared: bool,
-    pub warnings: Vec<String>,
+    is_compared: bool,
+    validators: &'a [Validator],
+    project: &'a Project,
+    /// What each folder holds that has not been read yet.
+    unread: HashMap<PathBuf, Vec<Entry>>,
+    settings_files: Vec<PathBuf>,
+    omissions: Vec<Omission>,
 }
 
-impl DataReader<'_> {
+impl<'a> DataReader<'a> {
+    pub fn new(
+        data: &'a Path,
+        problem: &'a Problem,
+        options: &CaseOptions,
+        validators: &'a [Validator],
+        project: &'a Project,
+        cancel: &Cancel,
+    ) -> Result<Self> {
+        let mut unread: HashMap<_, Vec<_>> = HashMap::new();
+        for entry in search(data, cancel, |folder| !is_set_aside(folder)) {
+            let entry = entry?;
+            if let EntryKind::UnreadableFolder(why) = &entry.kind {
+                fail!("cannot search {}: {why}", entry.path.display());
+            }
+            if entry.path != data && !is_set_aside(&entry.path) {
+                unread.entry(paths::folder_of(&entry.path).to_owned()).or_default().push(entry);
+            }
+        }
+        let is_compared = options.compare.is_some();
+        Ok(Self {
+            data,
+            problem,
+            is_compared,
+            validators,
+            project,
+            unread,
+            settings_files: Vec::new(),
+            omissions: Vec::new(),
+        })
+    }
+
     /// `data` itself, with nothing in it yet.
     pub fn top(&mut self) -> Result<Folder> {
-        self.check_flags(
-            self.common_checker_args,
-            &self.data.with_file_name(super::FILE_NAME),
-            "validator_flags",
-        )?;
+        self.check_flags(&self.problem.validator_flags, &self.problem.path, "validator_flags")?;
         self.settings_of(PathBuf::new(), &GroupFile::default())
     }
 
     pub fn child(&mut self, parent: &Folder, name: impl AsRef<Path>) -> Result<Folder> {
         let mut folder = self.settings_of(parent.name.join(name), &parent.settings)?;
-        let path = self.data.join(&folder.name);
-        let real = path.canonicalize().ok();
-        let leads_back = path.is_symlink()
-            && path.ancestors().skip(1).any(|above| above.canonicalize().ok() == real);
-        if leads_back || folder.name.iter().count() > DEEPEST {
-            fail!("{} is a loop of links, or is more than {DEEPEST} folders deep", path.display());
-        }
-        let mut entries = Vec::from_iter(files::entries_of(&path).map(|entry| entry.path()));
-        entries.sort();
-        for entry in entries {
-            let name = entry.file_name().unwrap_or_default();
-            match paths::extension(&entry) {
-                _ if name.as_encoded_bytes().starts_with(b".") => {}
-                "files" => {}
-                _ if entry.is_dir() => {
-                    let child = self.child(&folder, name)?;
+        let mut entries = self.unread.remove(&self.data.join(&folder.name)).unwrap_or_default();
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        for Entry { path, kind } in entries {
+            let has_input = || is_there(&path.with_extension("in"));
+            let place = Location::file(&path);
+            match (paths::extension(&path), kind) {
+                ("files", EntryKind::Folder) if has_input() => {}
+                ("files", EntryKind::Folder) => {
+                    self.omissions.push(place.unused("belongs to no case"))
+                }
+                (_, EntryKind::Folder) => {
+                    let mut child = self.child(&folder, path.file_name().unwrap_or_default())?;
+                    // A folder with only hidden files in it is kept empty on purpose.
+                    if child.file.exists() || files::entries_of(&path).next().is_none() {
+                        self.require_cases(&mut child);
+                    }
                     folder.children.push(child);
                 }
-                "in" => folder.cases.push(self.case(&entry, &folder.settings)?),
-                "ans" if !entry.with_extension("in").exists() => {
-                    self.warnings.push(format!("{} has no input", entry.display()))
+                (extension, _) if is_harmless(extension) => {}
+                (_, EntryKind::DanglingLink) => {
+                    folder.absent_cases += usize::from(!path.with_extension("in").exists());
+                    self.omissions.push(Omission::dangling_link(&path));
                 }
-                _ => {}
+                ("in", _) => folder.cases.push(self.case(&path, &folder.settings)?),
+                ("ans" | "out" | "yaml", _) if has_input() => {}
+                ("ans", _) => {
+                    folder.absent_cases += 1;
+                    self.omissions.push(place.absent("has no input"));
+                }
+                _ if path == folder.file => {}
+                _ => self.omissions.push(stray_file(&path)),
             }
         }
         Ok(folder)
     }
 
+    /// For a folder that is meant to hold some.
+    pub fn require_cases(&mut self, folder: &mut Folder) {
+        if folder.all_cases().is_empty() && folder.all_absent_cases() == 0 {
+            folder.absent_cases = 1;
+            let cause = "has no cases; they may not have been generated yet";
+            self.omissions.push(Location::file(self.data.join(&folder.name)).absent(cause));
+        }
+    }
+
+    pub fn setup_of(&self, settings: &GroupFile) -> CaseSetup {
+        let own = settings.output_validator_args.clone().unwrap_or_default().0;
+        CaseSetup {
+            checker_args: [&self.problem.validator_flags[..], &own].concat(),
+            working_files: None,
+        }
+    }
+
+    /// Returns the files of settings that were read, and all that was not.
+    pub fn finish(mut self) -> (Vec<PathBuf>, Vec<Omission>) {
+        for Entry { path, kind } in self.unread.remove(self.data).unwrap_or_default() {
+            let place = Location::file(&path);
+            self.omissions.push(match kind {
+                EntryKind::Folder if !self.unread.contains_key(&path) => continue,
+                EntryKind::Folder if FOLDERS_NOT_RUN.iter().any(|name| path.ends_with(name)) => {
+                    place.unverified("holds tests that caserun does not run")
+                }
+                EntryKind::Folder => {
+                    place.unused("was not run, since cases go in `sample` or `secret`")
+                }
+                EntryKind::DanglingLink => Omission::dangling_link(&path),
+                _ if is_harmless(paths::extension(&path))
+                    || self.settings_files.first() == Some(&path) =>
+                {
+                    continue;
+                }
+                _ => stray_file(&path),
+            });
+        }
+        self.omissions.sort();
+        (self.settings_files, self.omissions)
+    }
+
     fn settings_of(&mut self, name: PathBuf, inherited: &GroupFile) -> Result<Folder> {
         let [new, old] = FILE_NAMES.map(|file| self.data.join(&name).join(file));
-        let file = if old.exists() && !new.exists() { old } else { new };
+        let file = if is_there(&old) && !is_there(&new) { old } else { new };
         let settings = self.read(&file, inherited)?;
         Ok(Folder { name, file, settings, ..Folder::default() })
     }
 
     fn read(&mut self, path: &Path, inherited: &GroupFile) -> Result<GroupFile> {
         let own: GroupFile = metadata::yaml(path)?;
-        self.warnings.extend(unknown_keys(path, &own.others, HARMLESS_KEYS));
+        self.settings_files.push(path.into());
+        self.omissions.extend(unknown_keys(path, &own.others, HARMLESS_KEYS));
         if let Some(WordList(flags)) = &own.output_validator_args {
             self.check_flags(flags, path, "output_validator_")?;
+        }
+        let lines = KeyLines::of(path);
+        for name in own.input_validator_args.iter().flat_map(|arguments| arguments.by_name.keys()) {
+            if !self.validators.iter().any(|validator| validator.name == *name) {
+                let cause =
+                    format!("no input validator is called `{name}`, so none gets its arguments");
+                self.omissions.push(lines.place(name).unverified(cause));
+            }
+        }
+        if let Some(key) = own.key_with_points().filter(|_| !self.problem.is_scored) {
+            let cause = format!("`{key}` has no effect, since the problem's type is not `scoring`");
+            self.omissions.push(lines.place(key).unverified(cause));
         }
         Ok(own.inheriting(inherited.clone()))
     }
@@ -134,12 +212,9 @@ impl DataReader<'_> {
             self.project.relative(input.with_extension("ans")),
             self.project.root(),
         );
+        let working_files = Some(input.with_extension("files")).filter(|folder| folder.is_dir());
+        let setup = CaseSetup { working_files, ..self.setup_of(&settings) };
         let arguments = settings.args.unwrap_or_default().0;
-        let own_checker_args = settings.output_validator_args.unwrap_or_default().0;
-        let setup = CaseSetup {
-            checker_args: [self.common_checker_args, &own_checker_args].concat(),
-            working_files: Some(input.with_extension("files")).filter(|folder| folder.is_dir()),
-        };
         Ok(PackageCase {
             case: Case { arguments, ..Case::new(self.project.relative(input), answer) },
             setup,
@@ -148,21 +223,20 @@ impl DataReader<'_> {
     }
 }
 
-impl GroupFile {
-    /// The later formats' keys about scores are each group's own.
-    fn inheriting(self, above: Self) -> Self {
-        Self {
-            output_validator_args: self.output_validator_args.or(above.output_validator_args),
-            input_validator_args: self.input_validator_args.or(above.input_validator_args),
-            args: self.args.or(above.args),
-            on_reject: self.on_reject.or(above.on_reject),
-            grading: self.grading.or(above.grading),
-            grader_flags: self.grader_flags.or(above.grader_flags),
-            accept_score: self.accept_score.or(above.accept_score),
-            reject_score: self.reject_score.or(above.reject_score),
-            range: self.range.or(above.range),
-            ..self
-        }
+fn is_harmless(extension: &str) -> bool {
+    HARMLESS_EXTENSIONS.split(' ').any(|harmless| harmless == extension)
+}
+
+fn stray_file(path: &Path) -> Omission {
+    if has_case_name(path) {
+        Location::file(path).unused(
+            "was not used, since a case is a NAME.in and a NAME.ans under `sample` or `secret`",
+        )
+    } else if matches!(paths::extension(path), "yaml" | "yml") {
+        Location::file(path)
+            .unused("was not read, since it holds the settings of no folder or case")
+    } else {
+        Location::file(path).unverified("belongs to no case")
     }
 }
 
@@ -171,29 +245,8 @@ impl Folder {
     pub fn all_cases(&mut self) -> Vec<&mut PackageCase> {
         self.cases.iter_mut().chain(self.children.iter_mut().flat_map(Self::all_cases)).collect()
     }
-}
 
-/// Words for every validator, or a map from a validator's name to its own.
-impl<'de> Deserialize<'de> for ValidatorArguments {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let words =
-            |value| WordList::try_from(value).map(|list| list.0).map_err(serde::de::Error::custom);
-        let mut arguments = Self::default();
-        match Value::deserialize(deserializer)? {
-            Value::Object(mut map) if map.contains_key("flags") => {
-                let flags = words(map.remove("flags").unwrap_or_default())?;
-                match map.get("name").and_then(Value::as_str) {
-                    Some(name) => arguments.by_name = [(name.into(), flags)].into(),
-                    None => arguments.for_all = flags,
-                }
-            }
-            Value::Object(map) => {
-                for (name, value) in map {
-                    arguments.by_name.insert(name, words(value)?);
-                }
-            }
-            value => arguments.for_all = words(value)?,
-        }
-        Ok(arguments)
+    pub fn all_absent_cases(&self) -> usize {
+        self.absent_cases + self.children.iter().map(Self::all_absent_cases).sum::<usize>()
     }
 }

@@ -1,29 +1,31 @@
 //! The ICPC problem package format: legacy, 2023-07 and 2025-09.
 
 mod data;
+mod folders;
+mod group_file;
 mod problem;
 mod programs;
 mod scoring;
 mod submissions;
+mod usual_verdicts;
 
 use std::num::NonZeroU32;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use data::{DataReader, Folder};
 use problem::Problem;
 use programs::Programs;
-pub use submissions::{python_of, solutions};
+use submissions::Submissions;
 
-use super::{Format, Package, PackageCase, Probe, ProbeKind};
+use super::contents::{Package, PackageCase, Probe, ProbeKind};
 use crate::config::options::CaseOptions;
 use crate::config::{CompareChoice, Protocol};
+use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::project::Project;
 
-const FILE_NAME: &str = "problem.yaml";
-/// Other tools have a `problem.yaml` too, but none of these beside it.
-const SIGNS: [&str; 5] =
-    ["data/sample", "data/secret", "submissions", "problem_statement", "statement"];
+pub use folders::{FILE_NAME, has_parts, is_at};
+
 const UNSUPPORTED_FOLDERS: [&str; 2] = ["include", "static_validator"];
 const PROBE_FOLDERS: [(&str, ProbeKind); 5] = [
     ("invalid_input", ProbeKind::InvalidInput),
@@ -33,31 +35,24 @@ const PROBE_FOLDERS: [(&str, ProbeKind); 5] = [
     ("valid_output", ProbeKind::ValidOutput),
 ];
 
-pub fn is_at(folder: &Path) -> bool {
-    folder.join(FILE_NAME).is_file() && SIGNS.iter().any(|sign| folder.join(sign).is_dir())
-}
-
-pub fn read(root: &Path, project: &Project) -> Result<Package> {
+pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> {
     let problem = Problem::read(&root.join(FILE_NAME))?;
     for folder in UNSUPPORTED_FOLDERS.map(|name| root.join(name)) {
-        if !programs::visible_entries(&folder).is_empty() {
+        if !folders::visible_entries(&folder)?.is_empty() {
             fail!("{} is not supported; --no-package ignores the package", folder.display());
         }
     }
     let programs = Programs { root, problem: &problem, project };
     let options = options(&problem, &programs)?;
-    let mut reader = DataReader {
-        data: root.join("data"),
-        project,
-        common_checker_args: &problem.validator_flags,
-        is_compared: options.compare.is_some(),
-        warnings: problem.warnings.clone(),
-    };
+    let validators = programs.input_validators()?;
+    let data_folder = root.join("data");
+    let mut reader =
+        DataReader::new(&data_folder, &problem, &options, &validators, project, cancel)?;
     let top = reader.top()?;
-    let mut data = Folder {
-        children: vec![reader.child(&top, "sample")?, reader.child(&top, "secret")?],
-        ..top.clone()
-    };
+    let mut secret = reader.child(&top, "secret")?;
+    reader.require_cases(&mut secret);
+    let usual_setup = reader.setup_of(&secret.settings);
+    let mut data = Folder { children: vec![reader.child(&top, "sample")?, secret], ..top.clone() };
     let score_groups =
         if problem.is_scored { scoring::groups(&mut data, &problem)? } else { Vec::new() };
     let mut probes = Vec::new();
@@ -67,17 +62,32 @@ pub fn read(root: &Path, project: &Project) -> Result<Package> {
     }
     let mut cases = Vec::from_iter(data.all_cases().into_iter().map(|case| case.clone()));
     cases.sort_by(|a, b| a.case.input.cmp(&b.case.input));
+    let (mut files, mut omissions) = reader.finish();
+    files.extend(problem.files().chain([submissions::settings_file(root)]));
+    let of_probes = probes
+        .iter()
+        .flat_map(|probe| probe.case.case.paths().map(PathBuf::from).chain(probe.output()));
+    files.extend(of_probes.map(|path| project.absolute(path)));
+    omissions.extend(problem.omissions.iter().cloned());
+    omissions.extend(folders::unread_parts(root)?);
+    omissions.extend(programs.unused_output_validators()?);
+    let submissions = Submissions { root, problem: &problem, cases: &cases, project, cancel };
     Ok(Package {
         root: root.into(),
-        format: Format::Icpc { is_legacy: problem.is_legacy },
+        data_folder,
         origin: format!("{FILE_NAME} ({})", problem.version),
         options,
+        solutions: submissions.solutions(&mut omissions),
+        variants: submissions.variants(),
         cases,
+        usual_setup,
         score_groups,
-        validators: programs.input_validators()?,
+        accepts_partial_marks: true,
+        validators,
         probes,
         margins: problem.margins,
-        warnings: reader.warnings,
+        files,
+        omissions,
     })
 }
 

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::folders::TIME_LIMIT_FILES;
 use crate::config::Constants;
-use crate::suite::package::Margins;
+use crate::suite::omission::Omission;
+use crate::suite::package::contents::Margins;
 use crate::suite::package::metadata::{
     self, OtherKeys, Positive, WordList, error_at, scalar_text, unknown_keys,
 };
@@ -39,7 +41,7 @@ pub struct Problem {
     pub output: ByteSize,
     pub margins: Margins,
     pub constants: Constants,
-    pub warnings: Vec<String>,
+    pub omissions: Vec<Omission>,
 }
 
 #[derive(Default, Deserialize)]
@@ -119,13 +121,19 @@ impl Problem {
             margins: limits.margins(is_legacy),
             constants: constants(file.constants.unwrap_or_default())
                 .map_err(|why| error_at(path, "constants", why))?,
-            warnings: [
+            omissions: [
                 unknown_keys(path, &file.others, HARMLESS_KEYS),
                 unknown_keys(path, &limits.others, HARMLESS_LIMITS),
             ]
             .concat(),
             validator_flags: file.validator_flags.0,
         })
+    }
+
+    /// Those that it was read from, or would be if they existed.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let beside = TIME_LIMIT_FILES.map(|(name, _)| self.path.with_file_name(name));
+        beside.into_iter().chain([self.path.clone()])
     }
 }
 
@@ -164,7 +172,7 @@ fn check_supported(path: &Path, key: &str, words: &[String], supported: &[&str])
 
 /// The limit in `.timelimit`, or else in DOMjudge's own file.
 fn time_limit_beside(problem: &Path) -> Result<Option<Nanos>> {
-    for (name, key) in [(".timelimit", ""), ("domjudge-problem.ini", "timelimit")] {
+    for (name, key) in TIME_LIMIT_FILES {
         let path = problem.with_file_name(name);
         let text = if path.exists() { metadata::text_of(&path)? } else { continue };
         let Some((index, value)) = text

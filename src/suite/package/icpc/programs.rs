@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use super::folders::{INPUT_VALIDATOR_FOLDERS, OUTPUT_VALIDATOR_FOLDERS, visible_entries};
 use super::problem::Problem;
 use crate::config::{EngineRef, InputForm};
-use crate::os;
-use crate::suite::package::Validator;
+use crate::suite::omission::{Location, Omission};
+use crate::suite::package::contents::Validator;
 use crate::suite::package::metadata::error_at;
 use crate::support::error::{Result, fail};
+use crate::support::paths;
 use crate::support::project::Project;
-use crate::support::{files, paths};
 
 /// These are scripts for other tools, which accept by exiting with 0.
 const GRAMMAR_EXTENSIONS: [&str; 2] = ["ctd", "viva"];
@@ -21,28 +22,13 @@ pub struct Programs<'a> {
     pub project: &'a Project,
 }
 
-/// What a folder holds, in order, without what is hidden, switched off or compiled.
-pub fn visible_entries(folder: &Path) -> Vec<PathBuf> {
-    let is_visible = |path: &PathBuf| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_left_over = name.starts_with('.') || name.ends_with('~') || name == "__pycache__";
-        !is_left_over
-            && !matches!(paths::extension(path), "disabled" | "template")
-            && !os::files::is_compiled(path)
-    };
-    let mut entries =
-        Vec::from_iter(files::entries_of(folder).map(|entry| entry.path()).filter(is_visible));
-    entries.sort();
-    entries
-}
-
 impl Programs<'_> {
     pub fn output_validator(&self) -> Result<Option<EngineRef>> {
         if self.problem.is_legacy && !self.problem.needs_validator {
             return Ok(None);
         }
-        for folder in ["output_validator", "output_validators"].map(|name| self.root.join(name)) {
-            let program = match &visible_entries(&folder)[..] {
+        for folder in OUTPUT_VALIDATOR_FOLDERS.map(|name| self.root.join(name)) {
+            let program = match &visible_entries(&folder)?[..] {
                 [] => continue,
                 [only] if !only.ends_with("run") && !only.ends_with("build") => only.clone(),
                 several if several.iter().all(|path| path.is_dir()) => {
@@ -63,22 +49,38 @@ impl Programs<'_> {
         Ok(None)
     }
 
+    /// The folders of output validators that [`Self::output_validator`] passes over.
+    pub fn unused_output_validators(&self) -> Result<Vec<Omission>> {
+        let mut folders = Vec::new();
+        for folder in OUTPUT_VALIDATOR_FOLDERS.map(|name| self.root.join(name)) {
+            if !visible_entries(&folder)?.is_empty() {
+                folders.push(Location::File(folder));
+            }
+        }
+        let (used, cause) = if self.problem.is_legacy && !self.problem.needs_validator {
+            (0, "is not used, since problem.yaml does not say `validation: custom`")
+        } else {
+            (1, "is not used, since the package has `output_validator` too")
+        };
+        Ok(folders.into_iter().skip(used).map(|folder| folder.unused(cause)).collect())
+    }
+
     pub fn input_validators(&self) -> Result<Vec<Validator>> {
-        let folders = ["input_validators", "input_format_validators"];
-        let entries = folders.iter().flat_map(|name| visible_entries(&self.root.join(name)));
+        let mut entries = Vec::new();
+        for name in INPUT_VALIDATOR_FOLDERS {
+            entries.extend(visible_entries(&self.root.join(name))?);
+        }
+        entries.retain(|path| !HEADER_EXTENSIONS.contains(&paths::extension(path)));
         let validator = |path: PathBuf| {
             let is_grammar = GRAMMAR_EXTENSIONS.contains(&paths::extension(&path));
-            Ok(Validator {
+            Validator {
                 name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
                 engine: self.engine(&path),
                 acceptances: if is_grammar { &[0, 42] } else { &[42] },
                 input_form: InputForm::Raw,
-            })
+            }
         };
-        entries
-            .filter(|path| !HEADER_EXTENSIONS.contains(&paths::extension(path)))
-            .map(validator)
-            .collect()
+        Ok(entries.into_iter().map(validator).collect())
     }
 
     fn engine(&self, program: &Path) -> EngineRef {

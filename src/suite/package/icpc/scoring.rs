@@ -1,6 +1,10 @@
 //! The score groups of a scoring problem. Each function here also gives the cases their shares.
 
-use super::data::{Folder, GroupFile};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::data::Folder;
+use super::group_file::GroupFile;
 use super::problem::Problem;
 use crate::model::ScorePart;
 use crate::model::summary::{Combine, Passing, ScoreGroup};
@@ -17,8 +21,10 @@ pub fn groups(data: &mut Folder, problem: &Problem) -> Result<Vec<ScoreGroup>> {
     if problem.is_legacy || has_legacy_keys(data) {
         add_legacy_group(data, problem, &mut groups)?;
     } else {
-        add_group(&mut data.children[0], Some(0.0), &mut groups)?;
-        add_secret(&mut data.children[1], &mut groups)?;
+        let mut named = NamedGroups::default();
+        add_group(&mut data.children[0], Some(0.0), &mut named)?;
+        add_secret(&mut data.children[1], &mut named)?;
+        groups = named.groups;
     }
     Ok(groups)
 }
@@ -82,6 +88,7 @@ fn add_legacy_group(
     let mode =
         |flag: &String| modes.iter().find(|(name, _)| name == flag).map(|(_, combine)| *combine);
     let combine = flags.0.iter().rev().find_map(mode).unwrap_or(Combine::Sum);
+    let count = folder.cases.len() + folder.absent_cases;
     let case_points = if problem.has_validator_scores && !folder.cases.is_empty() {
         let Some(most) = points(folder, "range", &settings.range)? else {
             return unsupported(
@@ -89,7 +96,7 @@ fn add_legacy_group(
                 "a score from the validator, with no `range` to bound it,",
             );
         };
-        if combine == Combine::Sum { most / folder.cases.len() as f64 } else { most }
+        if combine == Combine::Sum { most / count as f64 } else { most }
     } else {
         points(folder, "accept_score", &settings.accept_score)?.unwrap_or(1.0)
     };
@@ -102,7 +109,7 @@ fn add_legacy_group(
     for child in &mut folder.children {
         members.extend(add_legacy_group(child, problem, groups)?);
     }
-    let mut most = vec![case_points; folder.cases.len()];
+    let mut most = vec![case_points; count];
     most.extend(members.iter().map(|&member| groups[member].max_score));
     if most.is_empty() {
         return Ok(None);
@@ -120,7 +127,7 @@ fn add_legacy_group(
     groups.push(ScoreGroup {
         name: name_of(folder),
         members,
-        cases: folder.cases.len(),
+        cases: count,
         max_score: combine.of(&most),
         combine,
         passing,
@@ -130,51 +137,56 @@ fn add_legacy_group(
     Ok(Some(groups.len() - 1))
 }
 
+/// The groups so far, in the later formats, where one may name an earlier one.
+#[derive(Default)]
+struct NamedGroups {
+    groups: Vec<ScoreGroup>,
+    places: HashMap<PathBuf, usize>,
+}
+
 /// `secret` holds either cases or groups. A folder in it is a group if it has a file of settings.
-fn add_secret(secret: &mut Folder, groups: &mut Vec<ScoreGroup>) -> Result<()> {
+fn add_secret(secret: &mut Folder, named: &mut NamedGroups) -> Result<()> {
     if !secret.children.iter().any(|child| child.file.exists()) {
-        return add_group(secret, Some(100.0), groups);
+        return add_group(secret, Some(100.0), named);
     }
     if let Some(stray) = secret.cases.first() {
         let why =
             format!("{} is in no group, though `secret` has groups", stray.case.input.display());
         return Err(error_at(&secret.file, "max_score", why));
     }
-    let first = groups.len();
+    let first = named.groups.len();
     for child in &mut secret.children {
-        add_group(child, None, groups)?;
+        add_group(child, None, named)?;
     }
-    let mut whole = declared_group(secret, Some(100.0), groups)?;
-    whole.members = Vec::from_iter(first..groups.len());
+    let mut whole = declared_group(secret, Some(100.0), named)?;
+    whole.members = Vec::from_iter(first..named.groups.len());
+    whole.cases = secret.absent_cases;
     if whole.combine != Combine::All {
-        whole.max_score =
-            whole.combine.of(&Vec::from_iter(groups[first..].iter().map(|group| group.max_score)));
+        let members = named.groups[first..].iter();
+        whole.max_score = whole.combine.of(&Vec::from_iter(members.map(|group| group.max_score)));
     }
-    groups.push(whole);
+    named.groups.push(whole);
     Ok(())
 }
 
 /// A group of all the cases under `folder`. `usual_score` holds where it declares none.
-fn add_group(
-    folder: &mut Folder,
-    usual_score: Option<f64>,
-    groups: &mut Vec<ScoreGroup>,
-) -> Result<()> {
-    let mut group = declared_group(folder, usual_score, groups)?;
-    let cases = folder.all_cases();
-    group.cases = cases.len();
+fn add_group(folder: &mut Folder, usual_score: Option<f64>, named: &mut NamedGroups) -> Result<()> {
+    let mut group = declared_group(folder, usual_score, named)?;
+    let place = named.groups.len();
+    group.cases = folder.all_cases().len() + folder.all_absent_cases();
     let points = group.points_per_case();
-    for case in cases {
-        case.case.share = Some(ScorePart { group: groups.len(), points });
+    for case in folder.all_cases() {
+        case.case.share = Some(ScorePart { group: place, points });
     }
-    groups.push(group);
+    named.places.insert(folder.name.clone(), place);
+    named.groups.push(group);
     Ok(())
 }
 
 fn declared_group(
     folder: &Folder,
     usual_score: Option<f64>,
-    earlier: &[ScoreGroup],
+    earlier: &NamedGroups,
 ) -> Result<ScoreGroup> {
     let settings: &GroupFile = folder.settings.scoring.as_deref().unwrap_or(&folder.settings);
     let Some(max_score) = points(folder, "score", &settings.max_score)?.or(usual_score) else {
@@ -199,17 +211,15 @@ fn declared_group(
     };
     let mut requires = Vec::new();
     for name in settings.require_pass.iter().flat_map(|names| &names.0) {
-        let is_it = |group: &ScoreGroup| {
-            *group.name == **name || group.name.strip_prefix("secret/") == Some(name)
-        };
-        let Some(place) = earlier.iter().position(is_it) else {
+        let spellings = [PathBuf::from(name), Path::new("secret").join(name)];
+        let Some(&place) = spellings.iter().find_map(|name| earlier.places.get(name)) else {
             return Err(error_at(
                 &folder.file,
                 "require_pass",
                 format!("`{name}` is not an earlier group"),
             ));
         };
-        requires.extend(Some(place).filter(|&place| earlier[place].cases > 0));
+        requires.extend(Some(place).filter(|&place| earlier.groups[place].cases > 0));
     }
     Ok(ScoreGroup { name: name_of(folder), max_score, combine, requires, ..ScoreGroup::default() })
 }

@@ -1,30 +1,34 @@
-//! The solutions under `submissions`, and what is said of each.
+//! The solutions under `submissions`, and what `submissions.yaml` says of each.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use bstr::ByteSlice;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::programs::visible_entries;
-use crate::config::{EngineRef, LanguageVariant};
-use crate::model::Verdict::{self, *};
-use crate::suite::package::metadata::{self, WordList, error_at};
-use crate::suite::solutions::{DeclaredSolution, ExpectedVerdicts, TimingRole};
+use super::folders::visible_entries;
+use super::problem::Problem;
+use super::usual_verdicts::{by_folder, by_mark, verdicts_named};
+use crate::config::{EngineRef, LanguageVariant, Variants};
+use crate::model::Verdict;
+use crate::suite::omission::{Location, Omission};
+use crate::suite::package::contents::PackageCase;
+use crate::suite::package::metadata::{self, KeyLines, WordList, error_at};
+use crate::suite::solutions::{CasePattern, DeclaredSolution, ExpectedVerdicts, TimingRole};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::globs::PathPattern;
-use crate::support::paths;
 use crate::support::project::Project;
-use crate::support::search::files_under;
+use crate::support::search::is_dangling_link;
 use crate::support::text::Content;
+use crate::support::{files, paths};
 
 const FOLDER: &str = "submissions";
-/// DOMjudge's mark, which overrides a solution's folder.
-const MARK: &str = "@EXPECTED_RESULTS@:";
-const MARK_WITHIN_BYTES: u64 = 1 << 20;
+/// Files of these kinds describe the solutions, and are none.
+const NOTE_EXTENSIONS: [&str; 2] = ["md", "txt"];
 
 /// One entry of `submissions.yaml`, or of its entries for some cases.
 #[derive(Clone, Default, Deserialize)]
@@ -61,76 +65,170 @@ impl TryFrom<WordList> for Verdicts {
     }
 }
 
-/// The format has fewer verdicts than caserun. Judges differ on which one too much output is.
-fn verdicts_named(word: &str) -> Option<&'static [Verdict]> {
-    Some(match word {
-        "AC" | "CORRECT" | "ACCEPTED" => &[Accepted],
-        "WA" | "WRONG-ANSWER" | "NO-OUTPUT" => &[WrongAnswer, OutputLimit],
-        "TLE" | "TIMELIMIT" | "TIME-LIMIT-EXCEEDED" => &[TimeLimit],
-        "RTE" | "RUN-ERROR" | "RUN-TIME-ERROR" => &[RuntimeError, MemoryLimit, OutputLimit],
-        "OUTPUT-LIMIT" => &[OutputLimit],
-        "COMPILER-ERROR" => &[BuildFailed],
-        _ => return None,
-    })
+/// An entry, with the pattern of the solutions that it is about.
+struct Rule {
+    key: String,
+    solutions: PathPattern,
+    entry: Entry,
+    has_matched: bool,
 }
 
-pub fn solutions(root: &Path, is_legacy: bool, project: &Project) -> Result<Vec<DeclaredSolution>> {
-    let top = root.join(FOLDER);
-    let file = top.join("submissions.yaml");
-    let entries: BTreeMap<String, Option<Entry>> = metadata::yaml(&file)?;
-    let entries = entries.into_iter().map(|(pattern, entry)| {
-        let paths = glob(&pattern).map_err(|why| error_at(&file, &pattern, why))?;
-        Ok((pattern, paths, entry.unwrap_or_default()))
-    });
-    let entries: Vec<_> = entries.collect::<Result<_>>()?;
-    let mut solutions = Vec::new();
-    for folder in visible_entries(&top) {
-        let folder_name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        for path in visible_entries(&folder) {
-            let (mut label, mut usual) =
-                marked(&path).unwrap_or_else(|| by_folder(&folder_name, is_legacy));
-            let mut expectations = Vec::new();
-            let mut program = path.clone();
-            let name = path.strip_prefix(&top).unwrap_or(&path);
-            for (pattern, _, entry) in entries.iter().filter(|(_, paths, _)| paths.is_match(name)) {
-                // A bare folder name replaces that folder's defaults, key by key. Any other adds to them.
-                let base = if *pattern == folder_name { usual.take() } else { None };
-                let own = entry.expectations(base).map_err(|why| error_at(&file, pattern, why))?;
-                if own.len() > 1
-                    || entry.permitted.is_some()
-                    || entry.required.is_some()
-                    || entry.score.is_some()
-                {
-                    label = "as submissions.yaml says".into();
-                }
-                expectations.extend(own);
-                program = entry
-                    .entrypoint
-                    .as_ref()
-                    .map(|name| path.join(name))
-                    .filter(|path| path.is_file())
-                    .unwrap_or(program);
+pub struct Submissions<'a> {
+    pub root: &'a Path,
+    pub problem: &'a Problem,
+    pub cases: &'a [PackageCase],
+    pub project: &'a Project,
+    pub cancel: &'a Cancel,
+}
+
+pub fn settings_file(root: &Path) -> PathBuf {
+    root.join(FOLDER).join("submissions.yaml")
+}
+
+impl Submissions<'_> {
+    pub fn solutions(&self, omissions: &mut Vec<Omission>) -> Result<Vec<DeclaredSolution>> {
+        let file = settings_file(self.root);
+        let entries: BTreeMap<String, Option<Entry>> = metadata::yaml(&file)?;
+        let rule = |(key, entry): (String, Option<Entry>)| {
+            let solutions = glob(&key).map_err(|why| error_at(&file, &key, why))?;
+            Ok(Rule { key, solutions, entry: entry.unwrap_or_default(), has_matched: false })
+        };
+        let mut rules: Vec<Rule> = entries.into_iter().map(rule).collect::<Result<_>>()?;
+        let mut solutions = Vec::new();
+        for folder in visible_entries(&self.root.join(FOLDER))? {
+            if is_dangling_link(&folder) {
+                omissions.push(Omission::dangling_link(&folder));
+            } else if folder.is_dir() && files::entries_of(&folder).next().is_none() {
+                omissions.push(Location::file(&folder).unverified("holds no solution"));
+            } else if !folder.is_dir()
+                && folder != file
+                && !NOTE_EXTENSIONS.contains(&paths::extension(&folder))
+            {
+                let cause = "was not used, since solutions go in folders such as `accepted`";
+                omissions.push(Location::file(&folder).unverified(cause));
             }
-            expectations.extend(usual);
-            solutions.push(DeclaredSolution {
-                engine: EngineRef::of_path(&program, project),
-                label,
-                expectations,
-            });
+            for path in visible_entries(&folder)? {
+                solutions.push(self.solution(&path, &mut rules, omissions)?);
+            }
         }
+        let lines = KeyLines::of(&file);
+        for rule in &rules {
+            omissions.extend(self.unmatched_patterns(rule, &lines));
+        }
+        Ok(solutions)
     }
-    Ok(solutions)
+
+    fn solution(
+        &self,
+        path: &Path,
+        rules: &mut [Rule],
+        omissions: &mut Vec<Omission>,
+    ) -> Result<DeclaredSolution> {
+        let file = settings_file(self.root);
+        let name = paths::path_between(paths::folder_of(&file), path);
+        let folder = paths::folder_of(&name).to_string_lossy();
+        let (mut label, mut usual) = by_mark(path, omissions, self.cancel)
+            .unwrap_or_else(|| by_folder(&folder, self.problem.is_legacy));
+        let mut expectations = Vec::new();
+        let mut program = path.to_owned();
+        for Rule { key, entry, has_matched, .. } in
+            rules.iter_mut().filter(|rule| rule.solutions.is_match(&name))
+        {
+            *has_matched = true;
+            // A bare folder name replaces that folder's defaults, key by key. Any other adds to them.
+            let base = if *key == folder { usual.take() } else { None };
+            let own = entry.expectations(base, &self.data_folder());
+            expectations.extend(own.map_err(|why| error_at(&file, key, why))?);
+            if entry.is_about_verdicts() {
+                label = "as submissions.yaml says".into();
+            }
+            match &entry.entrypoint {
+                Some(start) if path.join(start).is_file() => program = path.join(start),
+                Some(start) if !path.ends_with(start) => {
+                    let cause = format!("has no file `{start}`, so its entrypoint was not used");
+                    omissions.push(Location::file(path).unverified(cause));
+                }
+                _ => {}
+            }
+        }
+        expectations.extend(usual);
+        Ok(DeclaredSolution {
+            engine: EngineRef::of_path(&program, self.project),
+            label,
+            expectations,
+        })
+    }
+
+    fn unmatched_patterns(&self, rule: &Rule, lines: &KeyLines) -> Vec<Omission> {
+        let unmatched = |key: &str, what: &str| {
+            lines.place(key).unverified(format!("`{key}` matches no {what}"))
+        };
+        let mut omissions =
+            Vec::from_iter((!rule.has_matched).then(|| unmatched(&rule.key, "solution")));
+        for (key, entry) in &rule.entry.by_cases {
+            let covers_a_case =
+                |pattern: CasePattern| self.cases.iter().any(|own| pattern.covers(&own.case.input));
+            if !case_pattern(key, &self.data_folder()).is_ok_and(covers_a_case) {
+                omissions.push(unmatched(key, "case or group"));
+            }
+            let unknown = |key: &String| {
+                lines.place(key).unverified(format!("the key `{key}` is not understood"))
+            };
+            omissions.extend(entry.by_cases.keys().map(unknown));
+        }
+        omissions
+    }
+
+    /// From the project's root, as the cases' paths are.
+    fn data_folder(&self) -> PathBuf {
+        paths::path_between(self.project.root(), &self.root.join("data"))
+    }
+
+    /// Judges run Python on PyPy, so a package's time limit holds only there.
+    pub fn variants(&self) -> Variants {
+        let top = self.root.join(FOLDER);
+        let solutions =
+            files::entries_of(&top).flat_map(|folder| files::entries_of(&folder.path()));
+        let old_pythons = solutions.map(|entry| entry.path()).filter(|path| is_python_2(path));
+        let mut variants =
+            HashMap::from_iter(old_pythons.map(|path| (path, LanguageVariant::Python("python2"))));
+        if which::which("pypy3").is_ok() {
+            variants.insert(top, LanguageVariant::Python("pypy3"));
+        }
+        Arc::new(variants)
+    }
+}
+
+fn is_python_2(source: &Path) -> bool {
+    let start = || Content::open(source).and_then(|file| file.read(0..80).map(Vec::from));
+    let asks_for_it = |line: &[u8]| line.starts_with(b"#!") && line.contains_str("python2");
+    paths::extension(source) == "py"
+        && start().unwrap_or_default().lines().next().is_some_and(asks_for_it)
 }
 
 impl Entry {
+    fn is_about_verdicts(&self) -> bool {
+        !self.by_cases.is_empty()
+            || self.permitted.is_some()
+            || self.required.is_some()
+            || self.score.is_some()
+    }
+
     /// The first is about every case, and is laid over `base`.
     fn expectations(
         &self,
         base: Option<ExpectedVerdicts>,
+        data_folder: &Path,
     ) -> Result<Vec<ExpectedVerdicts>, String> {
-        let mut expectations = vec![self.over(base.unwrap_or_default())?];
+        // An entry that only names the authors, say, expects nothing.
+        let expects_something = base.is_some()
+            || self.is_about_verdicts()
+            || self.message.is_some()
+            || self.use_for_time_limit.is_some();
+        let of_every_case = self.over(base.unwrap_or_default())?;
+        let mut expectations = Vec::from_iter(expects_something.then_some(of_every_case));
         for (pattern, entry) in &self.by_cases {
-            let cases = Some((pattern.clone(), glob(pattern)?));
+            let cases = Some(case_pattern(pattern, data_folder)?);
             expectations
                 .push(entry.over(ExpectedVerdicts { cases, ..ExpectedVerdicts::default() })?);
         }
@@ -169,83 +267,6 @@ fn glob(pattern: &str) -> Result<PathPattern, String> {
     PathPattern::new(&pattern.replace(' ', ""))
 }
 
-fn expectation(permitted: &str, required: &str) -> ExpectedVerdicts {
-    let verdicts = |words: &str| {
-        Vec::from_iter(words.split(' ').filter_map(verdicts_named).flatten().copied())
-    };
-    ExpectedVerdicts {
-        permitted: Some(verdicts(permitted)),
-        required: verdicts(required),
-        ..ExpectedVerdicts::default()
-    }
-}
-
-/// The label and the demand that a folder's name stands for, under its usual misspellings too.
-fn by_folder(name: &str, is_legacy: bool) -> (String, Option<ExpectedVerdicts>) {
-    const ANY: &str = "AC WA TLE RTE";
-    let (label, mut expectation) = match name {
-        "accepted" => ("AC", expectation("AC", "")),
-        "wrong_answer" => ("WA", expectation("AC WA", "WA")),
-        "time_limit_exceeded" | "time_limit" => {
-            ("TLE", expectation(if is_legacy { "AC WA TLE" } else { "AC TLE" }, "TLE"))
-        }
-        "run_time_error" | "runtime_error" => {
-            ("RE", expectation(if is_legacy { ANY } else { "AC RTE" }, "RTE"))
-        }
-        "rejected" => ("rejected", expectation(ANY, "WA TLE RTE")),
-        "brute_force" => ("TLE or RE", expectation("AC TLE RTE", "TLE RTE")),
-        "slow_accepted" => ("AC or TLE", expectation("AC TLE", "")),
-        "partially_accepted" => {
-            ("partial", ExpectedVerdicts { is_partial: true, ..expectation(ANY, "") })
-        }
-        _ => return (name.into(), None),
-    };
-    if is_legacy && label == "WA" {
-        // In the legacy format only the accepted solutions set the limit.
-        expectation.timing = TimingRole::Unused;
-    }
-    (label.into(), Some(expectation))
-}
-
-fn marked(solution: &Path) -> Option<(String, Option<ExpectedVerdicts>)> {
-    let listed = files_under(solution, &Cancel::default()).ok()?.iter().find_map(|path| {
-        let file = Content::open(path).ok()?;
-        let text = file.read(0..MARK_WITHIN_BYTES).ok()?;
-        Some(
-            text.split_once_str(MARK)?
-                .1
-                .lines()
-                .next()?
-                .to_str_lossy()
-                .to_uppercase()
-                .replace('_', "-"),
-        )
-    })?;
-    let words =
-        Vec::from_iter(listed.split([',', ' ']).filter(|word| verdicts_named(word).is_some()));
-    let may_pass = words.iter().any(|word| verdicts_named(word) == Some(&[Accepted]));
-    let required = if may_pass { String::new() } else { words.join(" ") };
-    let expectation = ExpectedVerdicts {
-        timing: TimingRole::Unused,
-        ..expectation(&format!("AC {}", words.join(" ")), &required)
-    };
-    (!words.is_empty()).then(|| (words.join(" or "), Some(expectation)))
-}
-
-/// Judges run Python on PyPy, so a package's time limit holds only there.
-pub fn python_of(solution: &Path, root: &Path) -> Option<LanguageVariant> {
-    if !solution.starts_with(root.join(FOLDER)) {
-        return None;
-    }
-    let start = Content::open(solution)
-        .and_then(|file| file.read(0..80).map(Vec::from))
-        .unwrap_or_default();
-    let is_python_2 = start
-        .lines()
-        .next()
-        .is_some_and(|line| line.starts_with(b"#!") && line.contains_str("python2"));
-    if is_python_2 && paths::extension(solution) == "py" {
-        return Some(LanguageVariant::Python("python2"));
-    }
-    which::which("pypy3").is_ok().then_some(LanguageVariant::Python("pypy3"))
+fn case_pattern(text: &str, data_folder: &Path) -> Result<CasePattern, String> {
+    Ok(CasePattern { text: text.into(), glob: glob(text)?, folder: data_folder.into() })
 }

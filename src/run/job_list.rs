@@ -1,17 +1,17 @@
 //! Which engine runs on which case. Nothing is built yet, so `list` and `--watch` can use this too.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::History;
-use crate::config::{EngineRef, MissingAnswerPolicy, Rules, Settings, Shard};
-use crate::engine::{EngineCache, NamedSource, Resolver, Unusable, UnusableCause};
+use super::history::History;
+use super::shard;
+use crate::config::{EngineRef, Rules, Settings};
+use crate::engine::{EngineCache, EngineSource, NamedSource, Resolver, Unusable, UnusableCause};
 use crate::judge::files_agree;
 use crate::model::Case;
 use crate::model::summary::{PackageReport, RunKind, ScoreGroup, ShardInfo};
-use crate::suite::{CaseGroup, RivalAnswer, SelectedCases};
-use crate::support::digest::digest;
+use crate::suite::{CaseGroup, Consequence, Location, Omission, RivalAnswer, SelectedCases};
 use crate::support::error::{Error, Result};
 use crate::support::text::Printable;
 
@@ -23,8 +23,10 @@ pub struct JobList {
     pub assignments: Vec<Assignment>,
     pub score_groups: Vec<ScoreGroup>,
     pub packages: Vec<PackageReport>,
-    pub warnings: Vec<Printable>,
+    pub omissions: Vec<Omission>,
     pub notes: Vec<String>,
+    /// The files that describe the cases, such as `.args` files and a package's metadata.
+    pub describing_files: Vec<PathBuf>,
     pub shard: Option<ShardInfo>,
     /// Whether `--filter` or `--failed` left jobs out.
     pub is_partial: bool,
@@ -35,7 +37,6 @@ pub struct Assignment {
     /// Absent if nothing names one.
     pub engine: Option<Arc<NamedSource>>,
     pub rules: Arc<Rules>,
-    pub answers: MissingAnswerPolicy,
     /// The cases' folder.
     pub folder: PathBuf,
 }
@@ -79,21 +80,14 @@ impl JobList {
         let settings = cache.settings();
         let disagreements =
             selected.rival_answers.iter().filter_map(|rival| disagreement(rival, settings));
+        let (packages, reports): (Vec<_>, Vec<_>) = selected.packages.into_iter().unzip();
         let mut list = Self {
             kind,
             score_groups: selected.score_groups,
-            packages: selected
-                .packages
-                .iter()
-                .map(|package| package.report(&settings.project))
-                .collect(),
-            warnings: selected
-                .warnings
-                .into_iter()
-                .chain(disagreements)
-                .map(Printable::from)
-                .collect(),
+            packages: reports,
+            omissions: selected.omissions.into_iter().chain(disagreements).collect(),
             notes: selected.notes,
+            describing_files: packages.iter().flat_map(|package| package.files.clone()).collect(),
             is_partial: selected.is_partial,
             ..Self::default()
         };
@@ -101,18 +95,13 @@ impl JobList {
         for mut group in selected.groups {
             let engines = list.engines_of(&group, choose(&group.rules), cache)?;
             let passes_arguments = engines.iter().any(|engine| engine.source.passes_arguments());
-            group.read_directives(passes_arguments, &mut side_files, &settings.project)?;
-            let drops_arguments = !passes_arguments && !group.rules.invocation.appends_arguments;
-            if let Some(case) =
-                group.cases.iter().find(|case| drops_arguments && !case.arguments.is_empty())
-            {
-                list.warnings.push(
-                    format!(
-                        "{} has ARGS, but the command has no {{case.args}} to take them",
-                        case.id()
-                    )
-                    .into(),
-                );
+            let read =
+                group.read_directives(passes_arguments, &mut side_files, &settings.project)?;
+            list.describing_files.extend(read);
+            if !passes_arguments && !group.rules.invocation.appends_arguments {
+                let first = group.cases.iter().find(|case| !case.arguments.is_empty());
+                let cause = "has ARGS, but the command has no {case.args} to take them";
+                list.omissions.extend(first.map(|case| Location::file(&case.input).unused(cause)));
             }
             list.add(group, engines);
         }
@@ -136,7 +125,7 @@ impl JobList {
         let mut engines = Vec::new();
         for engine in named {
             let engine = if self.kind.is_table() { resolver.by_path(engine) } else { engine };
-            let source = cache.resolve(&group.engine(engine), &group.folder)?;
+            let source = cache.resolve(&group.rules.invocation.engine(engine), &group.folder)?;
             self.check_usable(source.source.unusable())?;
             if names.insert(source.name.clone()) {
                 engines.push(source);
@@ -166,7 +155,6 @@ impl JobList {
             self.assignments.push(Assignment {
                 engine,
                 rules: rules.clone(),
-                answers: group.answers,
                 folder: group.folder.clone(),
             });
         }
@@ -178,12 +166,16 @@ impl JobList {
     /// The jobs that the settings ask for.
     pub fn select(engines: &mut EngineCache) -> Result<Self> {
         let settings = engines.settings();
-        let mut list = Self::of(SelectedCases::find(settings)?, engines)?;
+        let mut list =
+            Self::of(SelectedCases::find(settings, engines.resolver().cancel)?, engines)?;
         if settings.selection.only_failed {
             list.keep_failed(&History::load(&settings.project)?)?;
         }
         if let Some(shard) = settings.selection.shard {
-            list.keep_share(shard, settings);
+            let described = list.jobs.iter().map(|(case, index)| (&**case, *index));
+            let assignments = list.assignments.iter().map(|own| (own.engine_name(), &*own.rules));
+            list.shard = Some(shard::describe(shard, described, assignments, &settings.project));
+            list.jobs = list.jobs.drain(..).skip(shard.index - 1).step_by(shard.count).collect();
         }
         Ok(list)
     }
@@ -203,24 +195,27 @@ impl JobList {
         Ok(())
     }
 
-    fn keep_share(&mut self, Shard { index, count }: Shard, settings: &Settings) {
-        // Shards may be checked out anywhere, and a command may name its program by a full path.
-        let checkout = settings.project.root().display().to_string().escape_debug().to_string();
-        let describe = |assignment: &Assignment| {
-            format!("{} {:?}", assignment.engine_name(), assignment.rules).replace(&checkout, "")
-        };
-        // With many engines each description is long, and would be read once for every case.
-        let brief = |text: String| if self.kind == RunKind::Single { text } else { digest([text]) };
-        let descriptions: Vec<String> = self.assignments.iter().map(describe).map(brief).collect();
-        let described =
-            self.jobs.iter().map(|(case, index)| format!("{} {}", case.id(), descriptions[*index]));
-        self.shard = Some(ShardInfo {
-            index,
-            count,
-            suite: digest(described),
-            suite_cases: self.jobs.len(),
+    /// The source files of the engines that are compared with each other.
+    pub(super) fn rival_sources(&self) -> BTreeSet<PathBuf> {
+        let engines = self.assignments.iter().filter_map(|assignment| assignment.engine.as_ref());
+        let files = engines.filter(|engine| {
+            self.kind.is_table() && matches!(engine.source, EngineSource::File(_))
         });
-        self.jobs = self.jobs.drain(..).skip(index - 1).step_by(count).collect();
+        files.filter_map(|engine| engine.source.main_file()).collect()
+    }
+
+    pub fn warnings(&self) -> Vec<Printable> {
+        self.messages(Consequence::Warning)
+    }
+
+    pub fn faults(&self) -> Vec<Printable> {
+        self.messages(Consequence::Fault)
+    }
+
+    fn messages(&self, wanted: Consequence) -> Vec<Printable> {
+        let omissions =
+            self.omissions.iter().filter(|omission| omission.consequence(self.kind) == wanted);
+        omissions.map(|omission| omission.to_string().into()).collect()
     }
 }
 
@@ -242,8 +237,9 @@ fn default_engine(folder: &Path, resolver: Resolver) -> Option<EngineRef> {
 fn disagreement(
     RivalAnswer { used, other, .. }: &RivalAnswer,
     settings: &Settings,
-) -> Option<String> {
+) -> Option<Omission> {
     let agree = files_agree(&settings.project.absolute(used), &settings.project.absolute(other));
-    (!agree)
-        .then(|| format!("{} and {} disagree; using the first", used.display(), other.display()))
+    (!agree).then(|| {
+        Location::file(used).unused(format!("and {} disagree; using the first", other.display()))
+    })
 }

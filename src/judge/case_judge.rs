@@ -1,0 +1,116 @@
+//! An engine with its rules and its helpers, and how it runs on one input.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::program_input::ProgramInput;
+use super::redact::redact;
+use super::validator::{InputValidator, Validity};
+use crate::config::{EngineRef, Judging, Limits, Rules, StderrRule};
+use crate::engine::{Call, Document, Engine, EngineCache, Execution, Executor};
+use crate::model::Role;
+use crate::os::{Ending, Stderr};
+use crate::support::cancel::Cancel;
+use crate::support::error::{Context, Error, Result, fail};
+use crate::support::text::Content;
+
+/// The engine, rules and helper programs that a group of cases shares.
+#[derive(Clone)]
+pub struct CaseJudge {
+    pub engine: Arc<Engine>,
+    pub rules: Arc<Rules>,
+    pub judging: Judging<Arc<Engine>>,
+    pub validator: Option<InputValidator>,
+}
+
+impl CaseJudge {
+    /// Builds the programs that the rules name. `near` is the folder where `auto` starts looking.
+    pub fn new(
+        engine: Arc<Engine>,
+        rules: &Arc<Rules>,
+        near: &Path,
+        engines: &mut EngineCache,
+    ) -> Result<Self> {
+        let mut helper = |named: &EngineRef, role| {
+            let helper = engines.engine(named, near)?;
+            if helper.solver().is_some() && role != Role::Validator {
+                fail!("the built-in {} cannot be the {role}", helper.name)
+            }
+            Ok(helper)
+        };
+        let judging = rules.judging.try_map(&mut helper)?;
+        let validator = rules.validator.as_ref().map(|named| helper(named, Role::Validator));
+        let validator = validator.transpose()?.map(InputValidator::named);
+        Ok(Self { engine, rules: rules.clone(), judging, validator })
+    }
+
+    pub fn with_engine(&self, engine: Arc<Engine>) -> Self {
+        Self { engine, ..self.clone() }
+    }
+
+    pub fn with_limits(&self, limits: Limits) -> Self {
+        Self { rules: Arc::new(Rules { limits, ..(*self.rules).clone() }), ..self.clone() }
+    }
+
+    /// The helpers, and the engine.
+    pub fn engines(&self) -> impl Iterator<Item = &Arc<Engine>> {
+        let validator = self.validator.iter().map(|validator| &validator.engine);
+        self.judging.programs().chain(validator).chain([&self.engine])
+    }
+
+    /// With no validator, every input is valid.
+    pub fn validate(
+        &self,
+        executor: &mut Executor,
+        raw_input: &Document,
+        cancel: &Cancel,
+    ) -> Result<Validity> {
+        let Some(validator) = &self.validator else { return Ok(Validity::Valid) };
+        validator.check(raw_input, &[], &self.rules.limits, executor, cancel)
+    }
+
+    /// Runs the engine once, and redacts what it printed.
+    pub(super) fn execute(
+        &self,
+        executor: &mut Executor,
+        given: ProgramInput,
+        cancel: &Cancel,
+    ) -> Result<Execution> {
+        let mut execution = executor.call(&self.call(given), cancel)?;
+        self.check_started(&execution.record.ending)?;
+        let redacted = |text: &Content| {
+            redact(text, &self.rules.redactions).context(|| "cannot redact an output")
+        };
+        if execution.failure.is_none() {
+            execution.output = redacted(&execution.output)?;
+            if self.rules.stderr == StderrRule::Judged {
+                execution.record.stderr.start = redacted(&execution.record.stderr.start)?;
+            }
+        }
+        Ok(execution)
+    }
+
+    pub(super) fn check_started(&self, ending: &Ending) -> Result<()> {
+        let Ending::NotStarted(why) = ending else { return Ok(()) };
+        let advice = "if it is a script, check its #! line";
+        Err(Error::NotStarted(format!("{} could not start: {why}; {advice}", self.engine.name)))
+    }
+
+    pub(super) fn call<'a>(&'a self, given: ProgramInput<'a>) -> Call<'a> {
+        Call {
+            engine: &self.engine,
+            input: given.input,
+            case_input: given.input,
+            case_arguments: given.arguments,
+            arguments: Vec::new(),
+            limits: self.rules.limits,
+            invocation: &self.rules.invocation,
+            stderr: match self.rules.stderr {
+                StderrRule::Unjudged => Stderr::Sampled,
+                StderrRule::Judged => Stderr::Whole,
+                StderrRule::Merged => Stderr::WithStdout,
+            },
+            exit: given.exit,
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! What a program is given in one case, and what it must print.
+
+use crate::engine::Document;
+use crate::model::{Case, ExpectedExit, Stream};
+
+/// What a program is given in one case, and how it must end.
+#[derive(Clone, Copy)]
+pub struct ProgramInput<'a> {
+    pub input: &'a Document,
+    pub arguments: &'a [String],
+    pub exit: ExpectedExit,
+    /// What the case is worth, if that is declared.
+    pub points: Option<f64>,
+}
+
+impl<'a> ProgramInput<'a> {
+    /// `input` is the case's own, or stands in for it.
+    pub fn of(case: &'a Case, input: &'a Document) -> Self {
+        let points = case.share.map(|share| share.points);
+        Self { input, arguments: &case.arguments, exit: case.expectation.exit, points }
+    }
+}
+
+/// What a program must print in one case. A stream that is not here is not judged.
+#[derive(Clone, Default)]
+pub struct Answer(pub Vec<(Stream, Document)>);
+
+impl Answer {
+    pub fn of_stdout(text: impl Into<Document>) -> Self {
+        Self(vec![(Stream::Stdout, text.into())])
+    }
+
+    pub fn stream(&self, stream: Stream) -> Option<&Document> {
+        self.0.iter().find(|(own, _)| *own == stream).map(|(_, text)| text)
+    }
+}

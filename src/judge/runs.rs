@@ -1,0 +1,111 @@
+//! Judging an engine on one input, against an answer that is at hand.
+
+use std::path::Path;
+
+use super::case_judge::CaseJudge;
+use super::checker::Pass;
+use super::compare::Both;
+use super::outcome::{Judgement, Outcome};
+use super::program_input::{Answer, ProgramInput};
+use crate::config::Protocol;
+use crate::engine::{Document, Execution, Executor};
+use crate::model::{Stream, Verdict};
+use crate::os::Usage;
+use crate::support::cancel::Cancel;
+use crate::support::error::{Context, Result};
+use crate::support::text::Content;
+
+/// The file in which an ICPC judge asks for the program to be run again, on this input.
+const NEXT_PASS: &str = "nextpass.in";
+
+impl CaseJudge {
+    pub fn judge(
+        &self,
+        executor: &mut Executor,
+        given: ProgramInput,
+        answer: &Answer,
+        cancel: &Cancel,
+    ) -> Result<Outcome> {
+        if let Some(ruling) = self.engine.why_it_cannot_run() {
+            return Ok(ruling.into());
+        }
+        let checked = answer.stream(Stream::Stdout).filter(|_| self.judging.uses_a_program());
+        let outcome = match checked {
+            Some(expected) => self.judge_in_passes(executor, given, Some(expected), cancel)?,
+            None => Outcome::by_ending(self.execute(executor, given, cancel)?),
+        };
+        let Some(execution) = outcome.finished() else { return Ok(outcome) };
+        let is_compared = |stream| stream != Stream::Stdout || checked.is_none();
+        let mut judgement = outcome.judgement.clone();
+        for (stream, expected) in answer.0.iter().filter(|(stream, _)| is_compared(*stream)) {
+            let actual = execution.stream(*stream).clone();
+            let texts = Both { expected: expected.content.clone(), actual };
+            judgement =
+                judgement.and(Judgement::by_comparing(*stream, &texts, &self.rules.comparison)?);
+        }
+        Ok(Outcome { judgement, ..outcome })
+    }
+
+    /// Runs an engine that is taken to be right. If it passes, its streams are the answer.
+    pub fn find_answer(
+        &self,
+        executor: &mut Executor,
+        given: ProgramInput,
+        cancel: &Cancel,
+    ) -> Result<Outcome> {
+        if self.judging.interactor().is_some() {
+            self.judge_in_passes(executor, given, None, cancel)
+        } else {
+            self.judge(executor, given, &Answer::default(), cancel)
+        }
+    }
+
+    /// Runs the program and its checker or interactor, and again for as long as that asks.
+    fn judge_in_passes(
+        &self,
+        executor: &mut Executor,
+        given: ProgramInput,
+        expected: Option<&Document>,
+        cancel: &Cancel,
+    ) -> Result<Outcome> {
+        let feedback = executor.empty_folder("feedback")?;
+        let mut input = given.input.clone();
+        let mut heaviest = Usage::default();
+        let mut number = 1;
+        loop {
+            let given = ProgramInput { input: &input, ..given };
+            let pass = Pass { judge: self, given, expected, feedback: &feedback, cancel };
+            let mut outcome = pass.run(executor)?;
+            if let Some(Execution { record, .. }) = &mut outcome.execution {
+                // Limits hold for each pass, so the figures are those of the heaviest.
+                heaviest = heaviest.max(record.usage);
+                record.usage = heaviest;
+            }
+            if !outcome.verdict().is_pass() {
+                if number > 1 {
+                    outcome.judgement.ruling.message.insert_str(0, &format!("in pass {number}, "));
+                }
+                return Ok(outcome);
+            }
+            let Some(next) = self.take_next_input(&feedback)? else { return Ok(outcome) };
+            if number == self.rules.max_passes {
+                let why = format!("the judge asked for another pass, and --max-passes is {number}");
+                return Ok(Outcome {
+                    judgement: Verdict::JudgeError.because(why).into(),
+                    ..outcome
+                });
+            }
+            input = next.into();
+            number += 1;
+        }
+    }
+
+    fn take_next_input(&self, feedback: &Path) -> Result<Option<Content>> {
+        let path = feedback.join(NEXT_PASS);
+        if self.rules.protocol != Protocol::Icpc || !path.exists() {
+            return Ok(None);
+        }
+        let next = Content::open(&path).and_then(|next| std::fs::remove_file(&path).map(|()| next));
+        next.map(Some).context(|| format!("cannot read the judge's {NEXT_PASS}"))
+    }
+}

@@ -1,0 +1,103 @@
+//! Asking a validator whether an input is valid. Every command asks here.
+
+use std::ffi::OsString;
+use std::sync::Arc;
+
+use super::outcome::Judgement;
+use crate::config::{InputForm, Limits};
+use crate::engine::{Call, Document, Engine, Executor, broken_limit};
+use crate::model::Verdict;
+use crate::os::{Captured, Ending};
+use crate::support::cancel::Cancel;
+use crate::support::error::{Context, Result};
+
+#[derive(Clone)]
+pub struct InputValidator {
+    pub engine: Arc<Engine>,
+    /// The exit codes by which it accepts.
+    pub acceptances: &'static [i32],
+    pub input_form: InputForm,
+}
+
+#[derive(Clone)]
+pub enum Validity {
+    Valid,
+    Refused(Complaint),
+    /// The validator gave no verdict.
+    Broken(Complaint),
+}
+
+#[derive(Clone)]
+pub struct Complaint {
+    /// The validator's name.
+    pub validator: String,
+    /// How it ended, such as `exited with code 1`.
+    pub ending: String,
+    pub stderr: Captured,
+}
+
+impl InputValidator {
+    /// One that `--validator` names, which may follow testlib's convention or ICPC's.
+    pub fn named(engine: Arc<Engine>) -> Self {
+        Self { engine, acceptances: &[0, 42], input_form: InputForm::Raw }
+    }
+
+    /// `limits` are those of the engine that it serves.
+    pub fn check(
+        &self,
+        raw_input: &Document,
+        arguments: &[String],
+        limits: &Limits,
+        executor: &mut Executor,
+        cancel: &Cancel,
+    ) -> Result<Validity> {
+        let complaint =
+            |ending, stderr| Complaint { validator: self.engine.name.clone(), ending, stderr };
+        if let Some(why) = self.why_it_cannot_run() {
+            return Ok(Validity::Broken(complaint(why, Captured::default())));
+        }
+        let input = raw_input.in_form(self.input_form).context(|| "cannot read an input")?;
+        let arguments = arguments.iter().map(OsString::from).collect();
+        let call = Call::helper(&self.engine, &input, arguments, limits);
+        let execution = executor.call(&call, cancel)?;
+        let limit = broken_limit(&execution.record, execution.output.len(), &call.limits);
+        let stderr = execution.record.stderr;
+        Ok(match (limit, execution.record.ending) {
+            (Some(limit), _) => {
+                let ending = format!("broke its own limit ({})", limit.message);
+                Validity::Broken(complaint(ending, stderr))
+            }
+            (None, Ending::Exited(code)) if self.acceptances.contains(&code) => Validity::Valid,
+            (None, ending @ Ending::NotStarted(_)) => {
+                Validity::Broken(complaint(ending.to_string(), stderr))
+            }
+            // Many validators refuse by a failed assertion, so a signal counts as a refusal too.
+            (None, ending) => {
+                let ending = execution.failure.map_or(ending.to_string(), |how| how.message);
+                Validity::Refused(complaint(ending, stderr))
+            }
+        })
+    }
+
+    fn why_it_cannot_run(&self) -> Option<String> {
+        if let Some(why) = self.engine.unusable() {
+            return Some(format!("cannot start: {}", why.message));
+        }
+        let log = self.engine.build_log()?;
+        let cause = log.iter().find(|line| line.contains("error")).or(log.first());
+        Some(format!("failed to build: {}", cause.cloned().unwrap_or_default()))
+    }
+}
+
+impl Validity {
+    /// The judgement on a job whose input is not known to be valid.
+    pub fn objection(self) -> Option<Judgement> {
+        let (verdict, lead, Complaint { validator, ending, stderr }) = match self {
+            Self::Valid => return None,
+            Self::Refused(complaint) => (Verdict::Invalid, "refused the input: ", complaint),
+            Self::Broken(complaint) => (Verdict::JudgeError, "", complaint),
+        };
+        let ruling = verdict.because(format!("the validator {validator} {lead}{ending}"));
+        Some(Judgement { validator_stderr: stderr, ..ruling.into() })
+    }
+}

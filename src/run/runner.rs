@@ -1,0 +1,186 @@
+//! Running a plan's jobs on the pool, in one phase or several, and gathering their results.
+
+use std::collections::{HashMap, HashSet};
+use std::time::Instant;
+
+use super::failure_files::FailureFiles;
+use super::job::Job;
+use super::observer::Observer;
+use super::order::Order;
+use super::plan::RunPlan;
+use super::pool::WorkerPool;
+use crate::config::{Settings, Verbosity};
+use crate::engine::{Executor, Origin};
+use crate::judge::Outcome;
+use crate::model::Verdict;
+use crate::model::summary::{JobResult, Summary};
+use crate::support::cancel::Cancel;
+use crate::support::error::{Error, Result};
+
+/// With many engines, only about this many failures keep their diffs, shared evenly among the engines.
+const DETAILED_FAILURES: usize = 5000;
+
+const NORMALISING_NOTE: &str =
+    "inputs with CRLF, a BOM or UTF-16 are passed on as plain UTF-8; --raw-input turns that off";
+
+pub struct Runner<'a> {
+    plan: &'a RunPlan,
+    pool: &'a WorkerPool,
+    failure_files: &'a FailureFiles<'a>,
+    settings: &'a Settings,
+    interrupt: &'a Cancel,
+    began: Instant,
+    tally: Tally<'a>,
+}
+
+/// How one phase runs its jobs.
+pub trait Phase: Sync {
+    fn run(&self, job: &Job, executor: &mut Executor, cancel: &Cancel) -> Result<Outcome> {
+        job.run(executor, cancel)
+    }
+
+    /// Whether nobody will want to see the files of this failure.
+    fn is_expected(&self, _job: &Job, _verdict: Verdict) -> bool {
+        false
+    }
+}
+
+/// Every job runs by its own rules, and is expected to pass.
+struct OnlyPhase;
+
+impl Phase for OnlyPhase {}
+
+/// What a worker says of a job that it has done.
+struct Done {
+    /// The job's place in the plan.
+    index: usize,
+    result: JobResult,
+    warning: Option<String>,
+    was_input_normalised: bool,
+}
+
+/// What the workers have said so far.
+struct Tally<'a> {
+    /// One for each job of the plan.
+    results: Vec<Option<JobResult>>,
+    warnings: Vec<(usize, String)>,
+    /// How many more failures of each engine keep their detail. An engine that is not here keeps all.
+    details_left: HashMap<&'a str, usize>,
+    has_noted_normalising: bool,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(
+        plan: &'a RunPlan,
+        pool: &'a WorkerPool,
+        failure_files: &'a FailureFiles,
+        settings: &'a Settings,
+        interrupt: &'a Cancel,
+    ) -> Self {
+        let tally = Tally {
+            results: vec![None; plan.jobs.len()],
+            warnings: Vec::new(),
+            details_left: details_allowed(plan),
+            has_noted_normalising: false,
+        };
+        Self { plan, pool, failure_files, settings, interrupt, began: Instant::now(), tally }
+    }
+
+    pub fn run_all(mut self, order: Order, observer: &mut dyn Observer) -> Result<Summary> {
+        let queue = order.queue(&self.plan.jobs, &self.settings.project);
+        self.run_phase(&queue, &OnlyPhase, observer)?;
+        Ok(self.finish())
+    }
+
+    /// Runs the jobs at these places in the plan, starting them in that order.
+    pub fn run_phase(
+        &mut self,
+        queue: &[usize],
+        phase: &dyn Phase,
+        observer: &mut dyn Observer,
+    ) -> Result<()> {
+        let Self { plan, failure_files, settings, .. } = *self;
+        let cancel = self.interrupt.child();
+        let is_table = plan.preamble.kind.is_table();
+        let work = |executor: &mut Executor, turn: usize| {
+            let job = &plan.jobs[queue[turn]];
+            let outcome = match phase.run(job, executor, &cancel) {
+                Err(Error::NotStarted(why)) if is_table => Verdict::BuildFailed.because(why).into(),
+                outcome => outcome?,
+            };
+            let verdict = outcome.verdict();
+            if settings.fail_fast && !verdict.is_pass() {
+                cancel.request();
+            }
+            let mut result = job.result(&outcome);
+            if verdict.is_pass() && settings.screen.verbosity == Verbosity::Verbose {
+                result.stderr = job.judge.stderr_lines(&outcome);
+            }
+            if let Some(execution) = &outcome.execution
+                && verdict.is_failure()
+                && !phase.is_expected(job, verdict)
+            {
+                result.note_kept(failure_files.keep(job, execution, is_table));
+            }
+            Ok(Done::of(queue[turn], result, outcome))
+        };
+        observer.begin("running", Some(queue.len() as u64));
+        self.pool.try_each(queue.len(), &cancel, work, |done| self.tally.add(done, observer))
+    }
+
+    /// Those of the jobs that have run so far.
+    pub fn results(&self) -> impl Iterator<Item = &JobResult> {
+        self.tally.results.iter().flatten()
+    }
+
+    /// A job that has not run is skipped.
+    pub fn finish(self) -> Summary {
+        let Tally { results, mut warnings, .. } = self.tally;
+        let or_skipped = |(result, job): (Option<_>, &Job)| {
+            result.unwrap_or_else(|| job.skipped(self.interrupt))
+        };
+        let results = results.into_iter().zip(&self.plan.jobs).map(or_skipped).collect();
+        let mut summary = self.plan.summary(results, self.began, self.interrupt);
+        warnings.sort();
+        summary.warnings.extend(warnings.into_iter().map(|(_, warning)| warning.into()));
+        summary
+    }
+}
+
+impl Done {
+    fn of(index: usize, result: JobResult, outcome: Outcome) -> Self {
+        let origin = outcome.input.map(|input| input.origin);
+        Self {
+            index,
+            warning: outcome.judgement.warning.map(|warning| format!("{}: {warning}", result.id)),
+            was_input_normalised: matches!(origin, Some(Origin::Normalised(_))),
+            result,
+        }
+    }
+}
+
+impl Tally<'_> {
+    fn add(&mut self, mut done: Done, observer: &mut dyn Observer) {
+        match self.details_left.get_mut(&*done.result.engine) {
+            Some(0) => done.result.drop_detail(),
+            Some(left) if done.result.verdict.is_failure() => *left -= 1,
+            _ => {}
+        }
+        if done.was_input_normalised && !self.has_noted_normalising {
+            observer.note(NORMALISING_NOTE);
+            self.has_noted_normalising = true;
+        }
+        observer.finished(done.index, &done.result);
+        self.warnings.extend(done.warning.map(|warning| (done.index, warning)));
+        self.results[done.index] = Some(done.result);
+    }
+}
+
+fn details_allowed(plan: &RunPlan) -> HashMap<&str, usize> {
+    if !plan.preamble.kind.is_table() {
+        return HashMap::new();
+    }
+    let engines: HashSet<&str> = plan.jobs.iter().map(|job| &*job.judge.engine.name).collect();
+    let share = DETAILED_FAILURES.div_ceil(engines.len().max(1));
+    engines.into_iter().map(|name| (name, share)).collect()
+}

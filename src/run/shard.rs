@@ -1,0 +1,30 @@
+//! What the shards of one run have in common, by which a merge knows that they belong together.
+
+use crate::config::{Rules, Shard};
+use crate::model::Case;
+use crate::model::summary::ShardInfo;
+use crate::support::digest::digest;
+use crate::support::project::Project;
+
+/// Each job is a case with the place of its engine's name and rules among the `assignments`.
+pub fn describe<'a>(
+    Shard { index, count }: Shard,
+    jobs: impl ExactSizeIterator<Item = (&'a Case, usize)>,
+    assignments: impl Iterator<Item = (&'a str, &'a Rules)>,
+    project: &Project,
+) -> ShardInfo {
+    // Shards may be checked out anywhere, and a command may name its program by a full path.
+    let checkout = json(&project.root());
+    let without_checkout = |text: String| text.replace(checkout.trim_matches('"'), "");
+    let digests = Vec::from_iter(assignments.map(|own| digest([without_checkout(json(&own))])));
+    let suite_cases = jobs.len();
+    let suite = digest(jobs.map(|(case, at)| format!("{} {}", case.id(), digests[at])));
+    ShardInfo { index, count, suite, suite_cases }
+}
+
+/// A path that is not UTF-8 cuts the text short, which is the same in every shard.
+fn json(value: &impl serde::Serialize) -> String {
+    let mut text = Vec::new();
+    let _ = serde_json::to_writer(&mut text, value);
+    String::from_utf8_lossy(&text).into_owned()
+}

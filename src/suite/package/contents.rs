@@ -1,0 +1,133 @@
+//! All that a package says of itself, whatever its format.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use crate::config::options::CaseOptions;
+use crate::config::{EngineRef, InputForm, MissingAnswerPolicy, PackageRules, Variants, Words};
+use crate::model::Case;
+use crate::model::summary::ScoreGroup;
+use crate::suite::omission::Omission;
+use crate::suite::solutions::DeclaredSolution;
+use crate::support::error::Result;
+use crate::support::units::Nanos;
+
+/// Its paths are absolute, but for those of its cases and its omissions.
+pub struct Package {
+    pub root: PathBuf,
+    /// The folder from which the package's own rules name its cases.
+    pub data_folder: PathBuf,
+    /// The file and the version that it was read by, such as `problem.yaml (legacy)`.
+    pub origin: String,
+    /// What holds for every case.
+    pub options: CaseOptions,
+    /// In the package's order.
+    pub cases: Vec<PackageCase>,
+    /// The setup of an input that is none of its cases.
+    pub usual_setup: CaseSetup,
+    pub score_groups: Vec<ScoreGroup>,
+    /// Whether an output that earns part of the marks counts as accepted.
+    pub accepts_partial_marks: bool,
+    pub validators: Vec<Validator>,
+    /// Cases that test the validators and the checker.
+    pub probes: Vec<Probe>,
+    /// Only `verify` needs these, so only `verify` fails if they cannot be read.
+    pub solutions: Result<Vec<DeclaredSolution>>,
+    pub variants: Variants,
+    pub margins: Margins,
+    /// The files that describe it, and those that they name. Some may not exist.
+    pub files: Vec<PathBuf>,
+    pub omissions: Vec<Omission>,
+}
+
+#[derive(Clone)]
+pub struct PackageCase {
+    pub case: Case,
+    pub setup: CaseSetup,
+    pub validator_arguments: ValidatorArguments,
+}
+
+/// What a package may set differently for each case.
+#[derive(Clone, Default, PartialEq)]
+pub struct CaseSetup {
+    pub checker_args: Vec<String>,
+    /// An absolute path.
+    pub working_files: Option<PathBuf>,
+}
+
+#[derive(Clone, Default)]
+pub struct ValidatorArguments {
+    pub for_all: Vec<String>,
+    pub by_name: HashMap<String, Vec<String>>,
+}
+
+/// A program that says whether an input is valid.
+#[derive(Clone)]
+pub struct Validator {
+    pub name: String,
+    pub engine: EngineRef,
+    /// The exit codes by which it accepts.
+    pub acceptances: &'static [i32],
+    pub input_form: InputForm,
+}
+
+pub struct Probe {
+    pub kind: ProbeKind,
+    pub case: PackageCase,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ProbeKind {
+    InvalidInput,
+    InvalidOutput,
+    ValidOutput,
+}
+
+/// How far a time limit must lie from the solutions on each side of it.
+#[derive(Clone, Copy)]
+pub struct Margins {
+    /// The limit is at least this many times the slowest accepted solution.
+    pub below: f64,
+    /// A slow solution takes at least this many times the limit.
+    pub above: f64,
+    /// A limit that is derived is a multiple of this.
+    pub resolution: Nanos,
+}
+
+impl Default for Margins {
+    fn default() -> Self {
+        Self { below: 2.0, above: 1.5, resolution: Nanos::seconds(1) }
+    }
+}
+
+impl Package {
+    /// Its layer of the rules of a case.
+    pub fn rules(&self, setup: &CaseSetup) -> PackageRules {
+        let options = CaseOptions {
+            checker_args: Some(Words(setup.checker_args.clone())),
+            // A checker that is handed an empty file for an answer may accept anything.
+            answers: Some(MissingAnswerPolicy::Required),
+            ..self.options.clone()
+        };
+        PackageRules {
+            options,
+            working_files: setup.working_files.clone(),
+            variants: self.variants.clone(),
+        }
+    }
+}
+
+impl PackageCase {
+    /// The words that this validator is given with the case's input.
+    pub fn arguments_for(&self, validator: &Validator) -> Vec<String> {
+        let ValidatorArguments { for_all, by_name } = &self.validator_arguments;
+        [&by_name.get(&validator.name).unwrap_or(for_all)[..], &self.case.arguments].concat()
+    }
+}
+
+impl Probe {
+    /// The file that holds the output to judge, unless the probe is about its input.
+    pub fn output(&self) -> Option<PathBuf> {
+        (self.kind != ProbeKind::InvalidInput).then(|| self.case.case.input.with_extension("out"))
+    }
+}

@@ -1,0 +1,103 @@
+//! Telling a package from other folders, and handing it to the reader of its format.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::contents::Package;
+use super::{icpc, polygon};
+use crate::suite::omission::{Location, Omission};
+use crate::support::cancel::Cancel;
+use crate::support::error::{Result, fail};
+use crate::support::project::Project;
+use crate::support::search::{Entry, EntryKind, is_skipped_folder, search};
+
+struct Format {
+    /// The file that describes a package.
+    file_name: &'static str,
+    is_at: fn(&Path) -> bool,
+    /// Whether a folder that is no package has the other parts of one.
+    has_parts: fn(&Path) -> bool,
+    read: fn(&Path, &Project, &Cancel) -> Result<Package>,
+}
+
+const FORMATS: [Format; 2] = [
+    Format {
+        file_name: icpc::FILE_NAME,
+        is_at: icpc::is_at,
+        has_parts: icpc::has_parts,
+        read: icpc::read,
+    },
+    Format {
+        file_name: polygon::FILE_NAME,
+        is_at: polygon::is_at,
+        has_parts: polygon::has_parts,
+        read: polygon::read,
+    },
+];
+
+pub fn is_package(folder: &Path) -> bool {
+    FORMATS.iter().any(|format| (format.is_at)(folder))
+}
+
+/// The root of the package that is at this absolute path, or above it.
+pub fn package_above(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| is_package(folder))
+}
+
+/// `root` is absolute.
+pub fn read_package(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> {
+    let Some(format) = FORMATS.iter().find(|format| (format.is_at)(root)) else {
+        fail!("{} is no package", root.display());
+    };
+    let mut package = (format.read)(root, project, cancel)?;
+    let shared_root: Arc<Path> = root.into();
+    for own in &mut package.cases {
+        own.case.package = Some(shared_root.clone());
+    }
+    package.omissions =
+        package.omissions.into_iter().map(|omission| omission.relative_to(project)).collect();
+    Ok(package)
+}
+
+/// What to say of a folder that is not read as a package, though it has much of one.
+pub fn half_package_at(folder: &Path, project: &Project) -> Option<Omission> {
+    let format = FORMATS.iter().find(|format| (format.has_parts)(folder))?;
+    let lack = if folder.join(format.file_name).is_file() { "tests" } else { format.file_name };
+    let cause = format!("looks like a package, but has no {lack}, so it was not read as one");
+    (!is_package(folder)).then(|| Location::file(project.relative(folder)).unused(cause))
+}
+
+/// The absolute roots of the packages under a folder, in order, and what else may have been one.
+pub fn packages_under(
+    folder: &Path,
+    project: &Project,
+    cancel: &Cancel,
+) -> Result<(Vec<PathBuf>, Vec<Omission>)> {
+    let mut roots = Vec::new();
+    let mut omissions = Vec::new();
+    let is_entered = |folder: &Path| {
+        let is_wanted = !is_skipped_folder(folder);
+        let is_root = is_wanted && is_package(folder);
+        roots.extend(is_root.then(|| folder.to_owned()));
+        is_wanted && !is_root
+    };
+    for entry in search(folder, cancel, is_entered) {
+        let Entry { path, kind } = entry?;
+        let shown = project.relative(&path);
+        match kind {
+            EntryKind::Folder => omissions.extend(half_package_at(&path, project)),
+            _ if is_skipped_folder(&path) => {}
+            // A link with an extension stood for a file, such as a statement that was not built.
+            EntryKind::DanglingLink if path.extension().is_none() => {
+                omissions.push(Omission::dangling_link(shown))
+            }
+            EntryKind::UnreadableFolder(why) => omissions.push(
+                Location::File(shown).unused(format!("cannot be searched for packages: {why}")),
+            ),
+            _ => {}
+        }
+    }
+    roots.sort();
+    omissions.sort();
+    Ok((roots, omissions))
+}

@@ -1,0 +1,108 @@
+//! The parts of a package, by their names.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::os;
+use crate::suite::layout::holds_case_names;
+use crate::suite::omission::{Location, Omission};
+use crate::suite::package::metadata::is_there;
+use crate::support::error::{Context, Result};
+use crate::support::search::is_dangling_link;
+
+pub const FILE_NAME: &str = "problem.yaml";
+/// In order, with what comes before the limit on its line.
+pub const TIME_LIMIT_FILES: [(&str, &str); 2] =
+    [(".timelimit", ""), ("domjudge-problem.ini", "timelimit")];
+pub const OUTPUT_VALIDATOR_FOLDERS: [&str; 2] = ["output_validator", "output_validators"];
+pub const INPUT_VALIDATOR_FOLDERS: [&str; 2] = ["input_validators", "input_format_validators"];
+
+/// Other tools have a `problem.yaml` too, but none of these beside it.
+const SIGNS: [&str; 5] =
+    ["data/sample", "data/secret", "submissions", "problem_statement", "statement"];
+const OTHER_FOLDERS_READ: [&str; 4] = ["data", "submissions", "include", "static_validator"];
+/// These hold checks that caserun does not make.
+const FOLDERS_NOT_RUN: [&str; 2] = ["answer_validators", "graders"];
+/// These have no bearing on a verdict.
+const HARMLESS_FOLDERS: &str = "statement problem_statement problem_slide solution attachments generators input_visualizer output_visualizer visualizers";
+/// A name that is this few letters away from a known one is taken for a slip.
+const MOST_SLIPS: usize = 2;
+
+pub fn is_at(folder: &Path) -> bool {
+    folder.join(FILE_NAME).is_file() && SIGNS.iter().any(|sign| folder.join(sign).is_dir())
+}
+
+pub fn has_parts(folder: &Path) -> bool {
+    let parts: [&[&str]; 5] = [
+        &[FILE_NAME, "problem.yml"],
+        &["data/sample", "data/secret"],
+        &["submissions/accepted"],
+        &INPUT_VALIDATOR_FOLDERS,
+        &OUTPUT_VALIDATOR_FOLDERS,
+    ];
+    let is_present = |names: &&[&str]| names.iter().any(|name| is_there(&folder.join(name)));
+    parts.into_iter().filter(is_present).count() > 1
+}
+
+/// What a folder holds, in order, without what is hidden, switched off or compiled.
+pub fn visible_entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut entries = all_entries(folder)?;
+    entries.retain(|path| !is_set_aside(path) && !os::files::is_compiled(path));
+    Ok(entries)
+}
+
+/// Whether a name says that the file is no part of the package.
+pub fn is_set_aside(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with('.')
+        || name == "__pycache__"
+        || ["~", ".disabled", "_disabled", ".template"].iter().any(|end| name.ends_with(end))
+}
+
+/// There are none if the folder does not exist.
+fn all_entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    if !folder.is_dir() {
+        return Ok(Vec::new());
+    }
+    let read = || std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect();
+    let entries: io::Result<Vec<_>> = read();
+    let mut entries = entries.context(|| format!("cannot search {}", folder.display()))?;
+    entries.sort();
+    Ok(entries)
+}
+
+/// Whatever lies at the package's root, might bear on a verdict, and is not read.
+pub fn unread_parts(root: &Path) -> Result<Vec<Omission>> {
+    let read =
+        [&OTHER_FOLDERS_READ[..], &OUTPUT_VALIDATOR_FOLDERS, &INPUT_VALIDATOR_FOLDERS].concat();
+    let known = [read, TIME_LIMIT_FILES.map(|(name, _)| name).into()].concat();
+    let mut omissions = Vec::new();
+    for path in all_entries(root)? {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let slips = |known: &&&str| strsim::damerau_levenshtein(&name.to_lowercase(), known);
+        let meant = known.iter().min_by_key(slips).filter(|known| slips(known) <= MOST_SLIPS);
+        let place = Location::file(&path);
+        omissions.push(match meant {
+            Some(meant) if *meant == name && is_dangling_link(&path) => {
+                Omission::dangling_link(&path)
+            }
+            Some(meant) if *meant == name => continue,
+            Some(meant) if !root.join(meant).exists() => {
+                place.unused(format!("is not read; did you mean `{meant}`?"))
+            }
+            _ if !path.is_dir() || is_set_aside(&path) => continue,
+            _ if HARMLESS_FOLDERS.split(' ').any(|harmless| harmless == name) => continue,
+            _ if FOLDERS_NOT_RUN.contains(&&*name) && visible_entries(&path)?.is_empty() => {
+                continue;
+            }
+            _ if FOLDERS_NOT_RUN.contains(&&*name) => {
+                place.unverified("holds programs that caserun does not run")
+            }
+            _ if holds_case_names(&path) => {
+                place.unused("seems to hold cases, but a package's cases are under `data`")
+            }
+            _ => place.unverified("is no part of the package format, so it was not read"),
+        });
+    }
+    Ok(omissions)
+}

@@ -1,0 +1,129 @@
+//! A test set's cases, and the groups that they are scored in.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use roxmltree::Node;
+
+use super::xml::{Reader, listed};
+use crate::model::summary::{Combine, ScoreGroup};
+use crate::model::{Case, ExpectedFile, ScorePart};
+use crate::suite::omission::Omission;
+use crate::suite::package::contents::{CaseSetup, PackageCase, ValidatorArguments};
+use crate::support::error::Result;
+use crate::support::order::dependency_order;
+use crate::support::text::Printable;
+
+const MOST_TESTS: f64 = 100_000.0;
+
+impl Reader<'_> {
+    /// All that it declares, whether or not their files exist.
+    pub fn cases(&self, testset: Node) -> Result<Vec<PackageCase>> {
+        let count = self.number_in(testset, "test-count", 0.0..=MOST_TESTS)? as usize;
+        let inputs = self.child(testset, "input-path-pattern")?;
+        let answers = self.child(testset, "answer-path-pattern")?;
+        let tests = Vec::from_iter(listed(testset, "tests", "test"));
+        let case = |index: usize| {
+            let answer = ExpectedFile::at(self.numbered(answers, index + 1)?, self.project.root());
+            let mut for_all =
+                vec!["--testset".into(), testset.attribute("name").unwrap_or("tests").into()];
+            if let Some(group) = tests.get(index).and_then(|test| test.attribute("group")) {
+                for_all.extend(["--group".into(), group.into()]);
+            }
+            Ok(PackageCase {
+                case: Case::new(self.numbered(inputs, index + 1)?, answer),
+                setup: CaseSetup::default(),
+                validator_arguments: ValidatorArguments {
+                    for_all,
+                    ..ValidatorArguments::default()
+                },
+            })
+        };
+        (0..count).map(case).collect()
+    }
+
+    /// Fills in a pattern such as `tests/%02d`.
+    fn numbered(&self, node: Node, number: usize) -> Result<PathBuf> {
+        let pattern = node.text().unwrap_or_default().trim();
+        let filled = || {
+            let (before, rest) = pattern.split_once('%')?;
+            let (width, after) = rest.split_once('d')?;
+            let width = if width.is_empty() { 0 } else { usize::from(width.parse::<u8>().ok()?) };
+            Some(self.project.relative(self.root.join(format!("{before}{number:0width$}{after}"))))
+        };
+        filled().ok_or_else(|| {
+            self.error(node, format!("`{pattern}` is not a pattern such as tests/%02d"))
+        })
+    }
+
+    /// Also gives each case its share. There are none if nothing is worth any points.
+    pub fn score_groups(
+        &self,
+        testset: Node,
+        cases: &mut [PackageCase],
+        omissions: &mut Vec<Omission>,
+    ) -> Result<Vec<ScoreGroup>> {
+        let mut groups: Vec<ScoreGroup> = Vec::new();
+        let mut places: HashMap<&str, usize> = HashMap::new();
+        let mut shares = Vec::new();
+        for test in listed(testset, "tests", "test").take(cases.len()) {
+            let name = test.attribute("group").unwrap_or("tests");
+            let group = *places.entry(name).or_insert_with(|| {
+                groups.push(ScoreGroup {
+                    name: Printable::of(name),
+                    combine: Combine::Sum,
+                    ..ScoreGroup::default()
+                });
+                groups.len() - 1
+            });
+            let points = self.points_of(test)?.unwrap_or(0.0);
+            groups[group].cases += 1;
+            groups[group].max_score += points;
+            shares.push(ScorePart { group, points });
+        }
+        for node in listed(testset, "groups", "group") {
+            let name = node.attribute("name").unwrap_or_default();
+            let Some(&index) = places.get(name) else {
+                omissions
+                    .push(self.place(node).unused(format!("no test is in the group `{name}`")));
+                continue;
+            };
+            match node.attribute("points-policy") {
+                None | Some("each-test") => {}
+                Some("complete-group") => {
+                    groups[index].combine = Combine::All;
+                    groups[index].max_score =
+                        self.points_of(node)?.unwrap_or(groups[index].max_score);
+                }
+                Some(other) => {
+                    return Err(
+                        self.error(node, format!("the points-policy `{other}` is not supported"))
+                    );
+                }
+            }
+            for dependency in listed(node, "dependencies", "dependency") {
+                let name = dependency.attribute("group").unwrap_or_default();
+                let required = places.get(name).copied().filter(|&other| other != index);
+                groups[index].requires.push(required.ok_or_else(|| {
+                    self.error(dependency, "no other group with tests has that name")
+                })?);
+            }
+        }
+        if let Some(index) =
+            dependency_order(groups.len(), |index| groups[index].requires.clone()).cycle
+        {
+            let cause = format!(
+                "the group `{}` depends on itself, so no score is known",
+                groups[index].name
+            );
+            omissions.push(self.place(testset).unused(cause));
+        }
+        if groups.iter().all(|group| group.max_score == 0.0) {
+            return Ok(Vec::new());
+        }
+        for (case, share) in cases.iter_mut().zip(shares) {
+            case.case.share = Some(share);
+        }
+        Ok(groups)
+    }
+}

@@ -1,0 +1,108 @@
+//! Settings that are valid, and yet may not do what the user thinks.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::groups::CaseGroup;
+use crate::config::{Protocol, Rules, Settings, SuiteIndex};
+use crate::model::Dialect;
+use crate::suite::omission::{Location, Omission};
+use crate::suite::package::contents::Package;
+
+/// With one of these, a package's cases are no longer judged as its judge would.
+const JUDGING_KEYS: &str = "compare ignore-case tolerance abs-tolerance rel-tolerance checker interactor protocol checker-args max-passes answers io-files exit-code merge-stderr redact";
+/// Whoever types a limit for a package means it, but a config may have been written for other cases.
+const LIMIT_KEYS: &str = "time-limit memory-limit output-limit";
+/// A package says for itself which files are its cases.
+const LAYOUT_KEYS: &str = "input expected expected-stderr";
+
+pub fn warnings(groups: &[CaseGroup], settings: &Settings) -> Vec<Omission> {
+    let mut warnings = BTreeSet::new();
+    let mut seen = HashSet::new();
+    for group in groups {
+        if let Some(package) = &group.package
+            && seen.insert((&package.root, group.suite))
+        {
+            warnings.extend(overrides(package, group.suite, settings));
+        }
+    }
+    let absurd = groups.iter().find_map(|group| absurd_tolerance(&group.rules));
+    warnings.into_iter().chain(absurd.map(|cause| Location::Run.unused(cause))).collect()
+}
+
+pub fn notes(groups: &[CaseGroup], settings: &Settings) -> Vec<String> {
+    let is_debug = groups.iter().any(|group| group.rules.invocation.build.is_debug);
+    let on_debugging =
+        "--debug builds run slowly, so the time and memory limits are five times as large";
+    idle_flags(settings, groups)
+        .into_iter()
+        .chain(is_debug.then_some(on_debugging))
+        .map(String::from)
+        .collect()
+}
+
+/// What the flags and the config change of a package's own judging, for the cases of one suite.
+fn overrides(package: &Package, suite: Option<SuiteIndex>, settings: &Settings) -> Vec<Omission> {
+    let rulebook = &settings.rulebook;
+    let name = settings.project.relative(&package.root);
+    let in_config = |line| Location::Setting(settings.config_path(), line);
+    let table = suite.map(|index| &rulebook.suites[index]);
+    let mut layers = vec![(&rulebook.flags, Location::Run), (&rulebook.top_level, in_config(None))];
+    layers.extend(table.map(|table| (&table.options, in_config(Some(table.line)))));
+    let own_keys = package.options.given_keys();
+    let mut omissions = Vec::new();
+    for (options, place) in layers {
+        for key in options.given_keys() {
+            let is_among = |keys: &str| keys.split(' ').any(|known| known == key);
+            let is_flag = place == Location::Run;
+            let effect = if is_among(JUDGING_KEYS) {
+                "overrides the judging of"
+            } else if is_among(LIMIT_KEYS) && !is_flag && own_keys.contains(&key) {
+                "overrides the limit of"
+            } else if is_among(LAYOUT_KEYS) {
+                "does not apply to the cases of"
+            } else {
+                continue;
+            };
+            let setting = if is_flag { format!("--{key}") } else { format!("`{key}`") };
+            omissions.push(
+                place.clone().unused(format!("{setting} {effect} the package {}", name.display())),
+            );
+        }
+    }
+    if !package.score_groups.is_empty() && rulebook.has_points() {
+        let cause = format!(
+            "the suites' points take the place of the scores of the package {}",
+            name.display()
+        );
+        omissions.push(in_config(None).unused(cause));
+    }
+    omissions
+}
+
+fn absurd_tolerance(rules: &Rules) -> Option<String> {
+    let relative = rules.comparison.tolerance?.relative;
+    (relative >= 1.0).then(|| format!("a relative tolerance of {relative} accepts nearly any number; is a minus sign missing, as in 1e-6?"))
+}
+
+fn idle_flags(settings: &Settings, groups: &[CaseGroup]) -> Option<&'static str> {
+    let flags = &settings.rulebook.flags;
+    let mut rules = groups.iter().map(|group| &group.rules);
+    // A testlib interactor's RESULT can be compared.
+    let is_never_compared = |rules: &Rules| {
+        let is_icpc_dialogue =
+            rules.judging.interactor().is_some() && rules.protocol == Protocol::Icpc;
+        rules.judging.checker().is_some() || is_icpc_dialogue
+    };
+    let speaks_to_a_checker = flags.checker_args.is_some() || flags.protocol.is_some();
+    let takes_arguments =
+        |rules: &Rules| rules.judging.uses_a_program() || rules.comparison.dialect != Dialect::Own;
+    if speaks_to_a_checker && !rules.clone().any(takes_arguments) {
+        Some("there is no checker or interactor, so --checker-args and --protocol do nothing")
+    } else if flags.asks_to_compare() && !groups.is_empty() && rules.all(is_never_compared) {
+        Some(
+            "a checker or interactor judges every case, in place of the comparison that was asked for",
+        )
+    } else {
+        None
+    }
+}

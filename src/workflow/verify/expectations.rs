@@ -1,0 +1,216 @@
+//! Whether one solution's results are what was said of it.
+
+use crate::model::Verdict;
+use crate::model::summary::{JobResult, ScoreGroup, Scores, max_total};
+use crate::suite::ExpectedVerdicts;
+
+/// Scores that are this close are the same, written with fewer digits.
+const SCORE_SLACK: f64 = 1e-4;
+
+/// All of one solution's results, with what it takes to read them.
+pub struct SolutionResults<'a> {
+    pub results: &'a [&'a JobResult],
+    pub groups: &'a [ScoreGroup],
+    pub accepts_partial_marks: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct UnmetExpectation {
+    pub remark: String,
+    /// The id of the case that shows it.
+    pub case: Option<String>,
+}
+
+impl SolutionResults<'_> {
+    /// The first case whose verdict is not permitted. A judge error goes before all else, even where
+    /// nothing is said of the case, since it may be what explains the rest.
+    pub fn forbidden_verdict(&self, expectations: &[ExpectedVerdicts]) -> Option<UnmetExpectation> {
+        let is_unforeseen_error = |result: &&&JobResult| {
+            let foresees_it = |expected: &ExpectedVerdicts| expected.permits(Verdict::JudgeError);
+            result.verdict == Verdict::JudgeError && !expectations.iter().any(foresees_it)
+        };
+        let is_forbidden = |result: &&&JobResult| {
+            let forbids = |expected: &ExpectedVerdicts| {
+                expected.covers(result.id.as_ref()) && !expected.permits(self.verdict_of(result))
+            };
+            result.verdict.is_about_the_engine() && expectations.iter().any(forbids)
+        };
+        let first = self
+            .results
+            .iter()
+            .find(is_unforeseen_error)
+            .or_else(|| self.results.iter().find(is_forbidden))?;
+        let remark = format!("{} at {} is not permitted", first.verdict, first.id);
+        Some(UnmetExpectation { remark, case: Some(first.id.clone()) })
+    }
+
+    /// The first thing that is expected of the results together, and that they lack.
+    pub fn shortfall(&self, expectations: &[ExpectedVerdicts]) -> Option<UnmetExpectation> {
+        let scores = Scores::of(self.groups, self.results);
+        let lack = |expected| {
+            self.absent_verdict_or_message(expected).or_else(|| self.wrong_score(expected, &scores))
+        };
+        Some(UnmetExpectation { remark: expectations.iter().find_map(lack)?, case: None })
+    }
+
+    pub fn has_passed_all(&self) -> bool {
+        self.results.iter().all(|result| self.verdict_of(result).is_pass())
+    }
+
+    fn verdict_of(&self, result: &JobResult) -> Verdict {
+        let has_marks = result.score.is_some_and(|score| score > 0.0);
+        if self.accepts_partial_marks && has_marks { Verdict::Accepted } else { result.verdict }
+    }
+
+    fn absent_verdict_or_message(&self, expected: &ExpectedVerdicts) -> Option<String> {
+        let covered = || self.results.iter().filter(|result| expected.covers(result.id.as_ref()));
+        let place =
+            expected.cases.as_ref().map(|cases| format!(" in {}", cases.text)).unwrap_or_default();
+        if let Some(wanted) = expected.required_name()
+            && !covered().any(|result| expected.required.contains(&self.verdict_of(result)))
+        {
+            return Some(format!("no case{place} is {wanted}"));
+        }
+        let words = expected.message.as_ref()?;
+        let is_said = covered().any(|result| result.message().contains(words));
+        (!is_said).then(|| format!("no message{place} holds `{words}`"))
+    }
+
+    fn wrong_score(&self, expected: &ExpectedVerdicts, scores: &Scores) -> Option<String> {
+        if expected.is_partial {
+            let is_flawless = self.results.iter().all(|result| result.verdict.is_pass());
+            match scores.total().zip(max_total(self.groups)) {
+                Some((score, most)) if score <= 0.0 || most <= score => {
+                    return Some(format!("it scores {score} of {most}"));
+                }
+                None if is_flawless => return Some("it passes every case".into()),
+                _ => {}
+            }
+        }
+        let wanted = expected.score.as_ref()?;
+        let actual: Option<Vec<f64>> = match &expected.cases {
+            None => scores.total().map(|total| vec![total]),
+            Some(cases) => {
+                let named = (0..self.groups.len())
+                    .filter(|&index| cases.names_group(&self.groups[index].name));
+                named.map(|index| scores.of_group(index)).collect()
+            }
+        };
+        let Some(actual) = actual.filter(|scores| !scores.is_empty()) else {
+            return Some("a score is expected, but there is none".into());
+        };
+        let (least, most) = (wanted.start(), wanted.end());
+        let allowed = least - SCORE_SLACK..=most + SCORE_SLACK;
+        let wrong = actual.into_iter().find(|score| !allowed.contains(score))?;
+        let up_to = if least == most { String::new() } else { format!(" to {most}") };
+        Some(format!("it scores {wrong}, not {least}{up_to}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Verdict::*;
+    use crate::model::summary::Combine;
+    use crate::model::{JobId, ScorePart};
+    use crate::suite::CasePattern;
+    use crate::support::globs::PathPattern;
+
+    /// The cases are `data/1.in` and so on, and each is worth 10 points.
+    fn remark(expected: ExpectedVerdicts, verdicts: &[Verdict]) -> Option<String> {
+        let result = |(number, verdict): (usize, &Verdict)| JobResult {
+            share: Some(ScorePart { group: 0, points: 10.0 }),
+            ..JobResult::new(
+                JobId { engine: "", case: &format!("data/{number}.in") },
+                &verdict.because("too few"),
+            )
+        };
+        let results = Vec::from_iter((1..).zip(verdicts).map(result));
+        let cases = verdicts.len();
+        let group = ScoreGroup {
+            combine: Combine::Sum,
+            cases,
+            max_score: 10.0 * cases as f64,
+            ..ScoreGroup::default()
+        };
+        let own = SolutionResults {
+            results: &Vec::from_iter(&results),
+            groups: &[group],
+            accepts_partial_marks: false,
+        };
+        let expectations = [expected];
+        own.forbidden_verdict(&expectations)
+            .or_else(|| own.shortfall(&expectations))
+            .map(|unmet| unmet.remark)
+    }
+
+    #[test]
+    fn a_failing_solution_must_fail_in_its_own_way_and_no_other() {
+        let of = |verdicts| remark(ExpectedVerdicts::failing_with(&[WrongAnswer]), verdicts);
+        assert_eq!(of(&[Accepted, WrongAnswer, Skipped]), None);
+        assert_eq!(of(&[Accepted]).unwrap(), "no case is WA");
+        assert_eq!(of(&[WrongAnswer, TimeLimit]).unwrap(), "TLE at data/2.in is not permitted");
+    }
+
+    #[test]
+    fn any_failure_of_its_own_rejects_a_solution() {
+        assert_eq!(remark(ExpectedVerdicts::rejected(), &[MemoryLimit]), None);
+        assert_eq!(
+            remark(ExpectedVerdicts::rejected(), &[Accepted]).unwrap(),
+            "no case is rejected"
+        );
+        assert_eq!(
+            remark(ExpectedVerdicts::rejected(), &[BuildFailed]).unwrap(),
+            "CE at data/1.in is not permitted"
+        );
+    }
+
+    #[test]
+    fn a_judge_error_is_named_before_an_earlier_failure() {
+        let remark = remark(ExpectedVerdicts::accepted(), &[WrongAnswer, JudgeError]);
+        assert_eq!(remark.unwrap(), "JE at data/2.in is not permitted");
+    }
+
+    #[test]
+    fn an_expectation_of_some_cases_leaves_the_others_alone() {
+        let cases = CasePattern {
+            text: "2".into(),
+            glob: PathPattern::new("2").unwrap(),
+            folder: "data".into(),
+        };
+        let of = |verdicts| {
+            remark(
+                ExpectedVerdicts {
+                    cases: Some(cases.clone()),
+                    ..ExpectedVerdicts::failing_with(&[WrongAnswer])
+                },
+                verdicts,
+            )
+        };
+        assert_eq!(of(&[TimeLimit, WrongAnswer]), None);
+        assert_eq!(of(&[WrongAnswer, Accepted]).unwrap(), "no case in 2 is WA");
+    }
+
+    #[test]
+    fn a_score_must_be_in_its_range_and_a_partial_one_between_the_ends() {
+        let scoring = ExpectedVerdicts { score: Some(15.0..=20.0), ..ExpectedVerdicts::default() };
+        assert_eq!(remark(scoring.clone(), &[Accepted, Accepted]), None);
+        assert_eq!(
+            remark(scoring, &[Accepted, WrongAnswer]).unwrap(),
+            "it scores 10, not 15 to 20"
+        );
+        let partial = ExpectedVerdicts { is_partial: true, ..ExpectedVerdicts::default() };
+        assert_eq!(remark(partial.clone(), &[Accepted, WrongAnswer]), None);
+        assert_eq!(remark(partial, &[Accepted]).unwrap(), "it scores 10 of 10");
+    }
+
+    #[test]
+    fn a_message_must_be_said_of_some_case() {
+        let saying = |words: &str| ExpectedVerdicts {
+            message: Some(words.into()),
+            ..ExpectedVerdicts::default()
+        };
+        assert_eq!(remark(saying("few"), &[WrongAnswer]), None);
+        assert_eq!(remark(saying("many"), &[WrongAnswer]).unwrap(), "no message holds `many`");
+    }
+}

@@ -1,0 +1,177 @@
+//! Running a problem's solutions in two phases. Those that must keep to the time limit go first,
+//! since the limit may have to be derived from them.
+
+use std::collections::HashSet;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::margins;
+use super::pacing::{JobFacts, Pacing, Timeout};
+use super::solutions::Solutions;
+use crate::config::Settings;
+use crate::engine::Executor;
+use crate::judge::Outcome;
+use crate::model::Verdict;
+use crate::model::summary::{JobResult, PackageReport, Summary};
+use crate::run::{Job, Observer, Phase, RunPlan, Runner};
+use crate::suite::{ExpectedVerdicts, Margins, Package, TimingRole};
+use crate::support::cancel::Cancel;
+use crate::support::error::Result;
+use crate::support::units::Nanos;
+
+/// The limit under which solutions are timed, where the real one is to be derived from them.
+const GENEROUS_LIMIT: Nanos = Nanos(30_000_000_000);
+const NOT_NEEDED: &str = "stopped early, since the solution is already known to be too slow";
+
+pub struct TimedRuns<'a> {
+    plan: &'a RunPlan,
+    solutions: &'a Solutions,
+    /// Absent outside a package, where no margin is asked for.
+    margins: Option<Margins>,
+    must_derive_limit: bool,
+    /// The names of the solutions that have been far too slow on some case.
+    proven_slow: Mutex<HashSet<String>>,
+}
+
+struct PacedPhase<'a> {
+    runs: &'a TimedRuns<'a>,
+    /// In place of the rules' own.
+    limit: Option<Nanos>,
+    slowest_accepted: Option<Nanos>,
+}
+
+impl<'a> TimedRuns<'a> {
+    pub fn new(
+        plan: &'a RunPlan,
+        solutions: &'a Solutions,
+        package: Option<&Package>,
+        settings: &Settings,
+    ) -> Self {
+        let lacks_limit = package.is_some_and(|package| package.options.time_limit.is_none());
+        Self {
+            plan,
+            solutions,
+            margins: package.map(|package| package.margins),
+            must_derive_limit: lacks_limit && !settings.rulebook.has_time_limit(),
+            proven_slow: Mutex::default(),
+        }
+    }
+
+    /// Fills in the report's times too.
+    pub fn run(
+        &self,
+        mut runner: Runner,
+        report: &mut PackageReport,
+        observer: &mut dyn Observer,
+    ) -> Result<Summary> {
+        let jobs = &self.plan.jobs;
+        let (fast, others): (Vec<usize>, Vec<usize>) =
+            (0..jobs.len()).partition(|&index| self.has_role(&jobs[index], TimingRole::Fast));
+        let limit = self.must_derive_limit.then_some(GENEROUS_LIMIT);
+        runner.run_phase(
+            &fast,
+            &PacedPhase { runs: self, limit, slowest_accepted: None },
+            observer,
+        )?;
+        let in_time = runner.results().filter(|result| result.verdict != Verdict::TimeLimit);
+        let slowest_accepted = in_time.filter_map(|result| result.cpu_ns).max();
+        let suggested = slowest_accepted
+            .map(|slowest| margins::suggested_limit(slowest, self.margins.unwrap_or_default()));
+        let derived = suggested.filter(|_| self.must_derive_limit);
+        runner.run_phase(
+            &others,
+            &PacedPhase { runs: self, limit: derived, slowest_accepted },
+            observer,
+        )?;
+        let mut summary = runner.finish();
+        if let Some(limit) = derived {
+            summary.results.iter_mut().for_each(|result| note_derived_limit(result, limit));
+        }
+        report.slowest_accepted_ns = slowest_accepted;
+        report.suggested_time_limit_ns = suggested;
+        report.time_limit_ns = derived.or(jobs.iter().map(|job| job.judge.rules.limits.time).max());
+        self.review_margins(&mut summary, report);
+        Ok(summary)
+    }
+
+    fn review_margins(&self, summary: &mut Summary, report: &mut PackageReport) {
+        let Some(limit) = report.time_limit_ns else { return };
+        let slow = self
+            .plan
+            .jobs
+            .iter()
+            .zip(&summary.results)
+            .filter(|(job, _)| self.has_role(job, TimingRole::Slow));
+        let slow_times = margins::longest_times(
+            slow.map(|(_, result)| result),
+            limit,
+            self.margins.unwrap_or_default(),
+        );
+        report.fastest_slow_ns = slow_times.values().min().copied();
+        if let Some(margins) = self.margins {
+            summary.warnings.extend(margins::warnings(report, &slow_times, limit, margins));
+        }
+    }
+
+    fn has_role(&self, job: &Job, role: TimingRole) -> bool {
+        let mut expectations = self.solutions.expectations_of(job).iter();
+        expectations
+            .any(|expected| expected.timing_role() == role && expected.covers(&job.case.input))
+    }
+
+    fn facts_of(&self, job: &Job) -> JobFacts {
+        let is_settled_by_a_timeout = |expected: &ExpectedVerdicts| {
+            let is_general =
+                expected.cases.is_none() && expected.score.is_none() && expected.message.is_none();
+            is_general
+                && (expected.required.is_empty() || expected.required.contains(&Verdict::TimeLimit))
+        };
+        let is_settled = self.solutions.expectations_of(job).iter().all(is_settled_by_a_timeout);
+        JobFacts {
+            must_be_slow: self.has_role(job, TimingRole::Slow),
+            is_proven_slow: self.proven_slow().contains(&job.judge.engine.name),
+            needs_true_verdict: !is_settled || job.case.share.is_some(),
+        }
+    }
+
+    fn proven_slow(&self) -> MutexGuard<'_, HashSet<String>> {
+        self.proven_slow.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Phase for PacedPhase<'_> {
+    fn run(&self, job: &Job, executor: &mut Executor, cancel: &Cancel) -> Result<Outcome> {
+        let mut limits = job.judge.rules.limits;
+        let facts = self.runs.facts_of(job);
+        let pacing = Pacing {
+            limit: self.limit.unwrap_or(limits.time),
+            margin: self.runs.margins.unwrap_or_default().above,
+            slowest_accepted: self.slowest_accepted.unwrap_or_default(),
+        };
+        limits.time = pacing.limit;
+        limits.stop_at = Some(pacing.stop_at(facts));
+        let outcome = job.with_limits(limits).run(executor, cancel)?;
+        if outcome.verdict() == Verdict::TimeLimit {
+            match pacing.timeout(facts, outcome.usage().unwrap_or_default().cpu) {
+                Timeout::CutShort => return Ok(Verdict::Skipped.because(NOT_NEEDED).into()),
+                Timeout::WithinMargin => {}
+                Timeout::ProvesSlow => {
+                    self.runs.proven_slow().insert(job.judge.engine.name.clone());
+                }
+            }
+        }
+        Ok(outcome)
+    }
+
+    fn is_expected(&self, job: &Job, verdict: Verdict) -> bool {
+        let expectations = self.runs.solutions.expectations_of(job).iter();
+        expectations
+            .filter(|expected| expected.covers(&job.case.input))
+            .all(|expected| expected.permits(verdict))
+    }
+}
+
+/// The package does not hold this limit, so a rerun must be given it.
+fn note_derived_limit(result: &mut JobResult, limit: Nanos) {
+    result.time_limit_ns = Some(limit);
+    result.extend_rerun(&format!(" --time-limit {}", limit.duration().as_secs_f64()));
+}
