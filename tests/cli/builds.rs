@@ -185,3 +185,52 @@ fn a_git_revision_works_in_a_hook_of_a_linked_worktree() {
     );
     sandbox.shell(&script).exits(0).says("1 case against git:HEAD").omits(" M ");
 }
+
+#[test]
+fn a_header_that_is_included_twice_builds_with_the_precompiled_one() {
+    if lacks("g++") {
+        return;
+    }
+    let sandbox = Sandbox::with_case("", "1\n");
+    sandbox.write("lib.h", "#include <bits/stdc++.h>\n");
+    for edit in ["", "// edited"] {
+        let includes = format!("#include <bits/stdc++.h>\n#include \"lib.h\" {edit}\n");
+        sandbox.write("a.cpp", includes + "int main() { puts(\"1\"); }");
+        sandbox.shell("env -u CI caserun -e a.cpp").exits(0);
+    }
+    sandbox.shell("find .cache -name '*.gch' | grep .").exits(0);
+    sandbox.shell("for file in $(find .cache -name '*.gch'); do truncate -s 9000 $file; done");
+    sandbox.shell("echo // >>a.cpp; env -u CI caserun -e a.cpp").exits(0);
+}
+
+#[test]
+fn a_header_that_appears_where_the_compiler_looked_causes_a_new_build() {
+    for (header, flags, path) in [
+        ("\"local/debug.h\"", "", "local/debug.h"),
+        ("<local/debug.h>", "--build-flags=-Iextra", "extra/local/debug.h"),
+    ] {
+        let sandbox = Sandbox::with_case("", "1");
+        sandbox.write(
+            "a.c",
+            format!(
+                "#include <stdio.h>\n#if __has_include({header})\n#include {header}\n#else\n\
+                 #define N 1\n#endif\nint main() {{ printf(\"%d\", N); }}"
+            ),
+        );
+        assert_eq!(sandbox.verdicts(&format!("-e a.c {flags}")), ["AC"]);
+        assert_eq!(sandbox.write(path, "#define N 2").verdicts(&format!("-e a.c {flags}")), ["WA"]);
+    }
+}
+
+#[test]
+fn one_of_several_engines_is_not_imported_by_another() {
+    if lacks("python3") {
+        return;
+    }
+    let sandbox = Sandbox::with_case("1\n", "2\n");
+    sandbox.write("s/ann.py", "import heapq\nprint(heapq.nlargest(1, [int(input()) * 2])[0])");
+    sandbox.write("s/heapq.py", "print(3)");
+    let ran = sandbox.run("cases s/ann.py s/heapq.py").exits(1);
+    assert_eq!(sandbox.column("verdict"), ["AC", "WA"]);
+    assert_eq!(sandbox.rerun(ran), ["WA"]);
+}

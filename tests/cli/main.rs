@@ -1,5 +1,6 @@
 //! The real binary, run in temporary folders as a user would run it.
 
+mod agreement;
 mod bench;
 mod bless;
 mod browser;
@@ -7,20 +8,28 @@ mod builds;
 mod checkers;
 mod config;
 mod controls;
+mod damaged_packages;
 mod dialogues;
 mod evidence;
 mod faults;
 mod golden;
+mod growth;
 mod languages;
 mod layouts;
 mod many;
+mod omissions;
+mod own_files;
+mod package_omissions;
 mod packages;
 mod pages;
+mod problems;
 mod project;
+mod random_jobs;
 mod reports;
 mod reruns;
 mod running;
 mod sandbox;
+mod scores;
 mod screens;
 mod streams;
 mod stress;

@@ -3,66 +3,10 @@
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 
+use crate::problems::*;
 use crate::sandbox::*;
 
-const RIGHT: &str = "read n; echo $((2 * n))";
-const WRONG_AT_3: &str = "read n; echo $((n == 3 ? 0 : 2 * n))";
 const ENDLESS: &str = "while :; do :; done";
-const NEW_FORMAT: &str = "problem_format_version: 2025-09\n";
-
-/// The package `p`, whose answers are twice the inputs.
-fn icpc(problem: &str, cases: &[&str]) -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("p/problem.yaml", problem).write("p/submissions/accepted/right.sh", RIGHT);
-    sandbox.write("p/input_validators/small.sh", "read n; [ $n -le ${1:-9} ] && exit 42");
-    for (index, name) in cases.iter().enumerate() {
-        sandbox.write(format!("p/data/{name}.in"), format!("{}\n", index + 1));
-        sandbox.write(format!("p/data/{name}.ans"), format!("{}\n", 2 * index + 2));
-    }
-    sandbox
-}
-
-fn three_cases(problem: &str) -> Sandbox {
-    icpc(problem, &["sample/1", "secret/2", "secret/3"])
-}
-
-const POLYGON: &str = r#"<?xml version="1.0"?>
-<problem>
-  <judging input-file="" output-file="">
-    <testset name="tests">
-      <time-limit>500</time-limit><memory-limit>268435456</memory-limit><test-count>3</test-count>
-      <input-path-pattern>tests/%02d</input-path-pattern><answer-path-pattern>tests/%02d.a</answer-path-pattern>
-      <tests><test group="1" points="30"/><test group="2" points="30"/><test group="2" points="40"/></tests>
-      <groups>
-        <group name="1" points-policy="complete-group"/>
-        <group name="2" points-policy="each-test"><dependencies><dependency group="1"/></dependencies></group>
-      </groups>
-    </testset>
-  </judging>
-  <assets>
-    <checker><source path="files/check.sh"/></checker>
-    <validators><validator><source path="files/val.sh"/></validator></validators>
-    <solutions>
-      <solution tag="main"><source path="solutions/right.sh"/></solution>
-      <solution tag="wrong-answer"><source path="solutions/wrong.sh"/></solution>
-    </solutions>
-  </assets>
-</problem>"#;
-
-fn polygon() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("p/problem.xml", POLYGON).write("p/files/check.sh", "cmp -s \"$2\" \"$3\"");
-    sandbox.write("p/files/val.sh", "grep -qx '[1-9]' && [ $3 = --group ]");
-    sandbox.write("p/solutions/right.sh", RIGHT).write("p/solutions/wrong.sh", WRONG_AT_3);
-    sandbox
-        .write("p/files/tests/checker-tests/01", "")
-        .write("p/files/tests/checker-tests/01.a", "x");
-    for number in 1..=3 {
-        sandbox.write(format!("p/tests/0{number}"), format!("{number}\r\n"));
-        sandbox.write(format!("p/tests/0{number}.a"), format!("{}\r\n", 2 * number));
-    }
-    sandbox
-}
 
 fn scores(sandbox: &Sandbox) -> Vec<f64> {
     let summary = sandbox.summary();

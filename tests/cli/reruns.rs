@@ -2,13 +2,6 @@
 
 use crate::sandbox::*;
 
-/// Pastes the first rerun command into bash, and returns its verdicts.
-fn rerun(sandbox: &Sandbox, ran: Ran) -> Vec<String> {
-    let command = ran.stdout.lines().find_map(|line| line.trim().strip_prefix("rerun:")).unwrap();
-    sandbox.write(".rerun", command).shell("rm .caserun/summary.json; bash .rerun");
-    sandbox.column("verdict")
-}
-
 #[test]
 fn any_file_name_can_be_rerun() {
     for stem in
@@ -17,7 +10,7 @@ fn any_file_name_can_be_rerun() {
         let sandbox = Sandbox::new();
         let ran =
             sandbox.case(stem, "a", "b").run(". -e 'tr a c' -t 2.5 --output-limit 1500B").exits(1);
-        assert_eq!(rerun(&sandbox, ran), ["WA"], "{stem}");
+        assert_eq!(sandbox.rerun(ran), ["WA"], "{stem}");
     }
 }
 
@@ -32,7 +25,7 @@ fn a_rerun_runs_its_case_whatever_the_config_selects() {
             .write("caserun.toml", format!("engine = 'cat'\n{selection}"));
         let ran = sandbox.run(flags).exits(1);
         sandbox.shell("rm .caserun/history.json");
-        assert_eq!(rerun(&sandbox, ran), ["WA"], "{selection}");
+        assert_eq!(sandbox.rerun(ran), ["WA"], "{selection}");
     }
 }
 
@@ -41,7 +34,7 @@ fn a_missing_answer_is_still_missing_in_its_rerun() {
     let sandbox = Sandbox::new();
     let ran = sandbox.write("p/a/1.in", "").case("p/b/1", "", "").run("p -e cat --checker true");
     assert_eq!(sandbox.column("verdict"), ["MISSING", "AC"]);
-    assert_eq!(rerun(&sandbox, ran), ["MISSING"]);
+    assert_eq!(sandbox.rerun(ran), ["MISSING"]);
 }
 
 #[test]
@@ -49,7 +42,7 @@ fn each_failure_of_a_merge_keeps_its_own_flags() {
     let sandbox = Sandbox::new();
     sandbox.case("a/1", "x", "y").case("b/1", "x", "y");
     sandbox.shell("caserun a -e cat --json a.json; caserun b -e 'tr x y' --json b.json");
-    assert_eq!(rerun(&sandbox, sandbox.run("report a.json b.json")), ["WA"]);
+    assert_eq!(sandbox.rerun(sandbox.run("report a.json b.json")), ["WA"]);
 }
 
 #[test]
@@ -61,7 +54,7 @@ fn a_shrunk_input_keeps_its_suite_and_its_auto_source() {
             .write("cases/geo/sol.sh", "tr 2 9")
             .write("caserun.toml", config);
         let ran = sandbox.run(&format!("shrink cases/geo/1.in --reference cat {flags}")).exits(1);
-        assert_eq!(rerun(&sandbox, ran), ["WA"], "{flags}");
+        assert_eq!(sandbox.rerun(ran), ["WA"], "{flags}");
     }
 }
 

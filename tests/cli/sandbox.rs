@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -141,6 +142,13 @@ impl Sandbox {
         self.column("verdict")
     }
 
+    /// Pastes the first rerun command into bash, and returns its verdicts.
+    pub fn rerun(&self, ran: Ran) -> Vec<String> {
+        let command = ran.stdout.lines().find_map(|line| line.trim().strip_prefix("rerun:"));
+        self.write(".rerun", command.unwrap()).shell("rm -f .caserun/summary.json; bash .rerun");
+        self.column("verdict")
+    }
+
     /// Runs as somebody whom permissions bind, which root is not.
     pub fn unprivileged(&self, arguments: &str) -> Ran {
         let drop_rights =
@@ -273,4 +281,10 @@ pub fn skip(reason: &str) {
     use std::io::Write;
     let line = format!("skipped {}: {reason}\n", std::thread::current().name().unwrap());
     std::io::stderr().write_all(line.as_bytes()).unwrap();
+}
+
+/// The same examples every time, unless `PROPTEST_CASES` asks for more.
+pub fn seeded(cases: u32) -> Config {
+    let cases = std::env::var("PROPTEST_CASES").map_or(cases, |count| count.parse().unwrap());
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }

@@ -257,6 +257,10 @@ impl<'a> Pairing<'a, '_> {
         let possible_answers =
             PossibleAnswers::among(self.root, &self.spare_files, other_folders.unwrap_or_default());
         for input in std::mem::take(&mut self.unanswered) {
+            // Any name in an `in` folder may be an input's, but `1.args` beside `1.txt` is not.
+            if input.name_match.is_none() && self.found.side_files.has_owner(&input.path()) {
+                continue;
+            }
             let expected = ExpectedFile::Absent {
                 path: self.vacant_answer(&input),
                 possible_answer: possible_answers.of(input.file),

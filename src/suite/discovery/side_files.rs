@@ -14,26 +14,40 @@ const KINDS: [(&str, &str); 3] = [
     ("stderr", "--expected-stderr '*.stderr' would judge stderr by it"),
 ];
 
-/// Those that nothing has used yet.
 #[derive(Default)]
-pub struct SideFiles(HashSet<PathBuf>);
+pub struct SideFiles {
+    /// Those that nothing has used yet.
+    unused: HashSet<PathBuf>,
+    /// The paths of the other files, without their extensions.
+    stems: HashSet<PathBuf>,
+}
 
 impl SideFiles {
     pub fn among(listings: &Listings) -> Self {
         let is_one = |path: &PathBuf| KINDS.iter().any(|(kind, _)| paths::extension(path) == *kind);
-        Self(listings.paths().filter(is_one).collect())
+        let unused: HashSet<PathBuf> = listings.paths().filter(is_one).collect();
+        if unused.is_empty() {
+            return Self::default();
+        }
+        let others = listings.paths().filter(|path| !is_one(path));
+        Self { unused, stems: others.map(|path| path.with_extension("")).collect() }
     }
 
     pub fn contains(&self, path: &Path) -> bool {
-        self.0.contains(path)
+        self.unused.contains(path)
+    }
+
+    /// Whether this is one of them, and lies beside a file of its stem.
+    pub fn has_owner(&self, path: &Path) -> bool {
+        self.contains(path) && self.stems.contains(&path.with_extension(""))
     }
 
     pub fn arguments_of(&self, case: &Case) -> Option<PathBuf> {
-        self.0.get(&case.input.with_extension("args")).cloned()
+        self.unused.get(&case.input.with_extension("args")).cloned()
     }
 
     pub fn mark_used(&mut self, path: &Path) {
-        self.0.remove(path);
+        self.unused.remove(path);
     }
 
     /// One note for each kind of file that lies unused beside any of these cases.
@@ -47,7 +61,7 @@ impl SideFiles {
             };
             Some(format!("nothing uses {}{others}; {advice}", first.display()))
         };
-        if self.0.is_empty() { Vec::new() } else { KINDS.iter().filter_map(note).collect() }
+        if self.unused.is_empty() { Vec::new() } else { KINDS.iter().filter_map(note).collect() }
     }
 
     fn unused_beside(&self, case: &Case, kind: &str) -> Option<PathBuf> {

@@ -1,0 +1,105 @@
+//! Every command runs and judges a job in the same way.
+
+use crate::problems::*;
+use crate::sandbox::*;
+
+const FIRST_WORD_CHECKER: &str =
+    r#"read n <"$1"; read word rest; [ "$word" = $((2 * n)) ] && exit 42; exit 43"#;
+
+fn with_two_sets_of_build_flags() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.case("a/1", "\n", "1\n").case("b/1", "\n", "2\n");
+    sandbox.write("s.c", "#include <stdio.h>\nint main() { printf(\"%d\", N); }").write(
+        "caserun.toml",
+        "cases = ['a', 'b']\n\
+         suite = [{ match = 'a', build-flags = '-DN=1' }, { match = 'b', build-flags = '-DN=2' }]\n\
+         solution = [{ engine = 's.c' }]",
+    );
+    sandbox
+}
+
+#[test]
+fn bench_builds_a_source_for_each_suite() {
+    let sandbox = with_two_sets_of_build_flags();
+    assert_eq!(sandbox.verdicts("bench -e s.c"), ["AC", "AC"]);
+    sandbox.run("bench -e s.c --base s.c --threshold 900").exits(0).omits("base fails");
+}
+
+#[test]
+fn verify_builds_a_source_for_each_suite() {
+    assert_eq!(with_two_sets_of_build_flags().verdicts("verify"), ["AC", "AC"]);
+}
+
+#[test]
+fn bless_builds_a_source_for_each_suite() {
+    let sandbox = with_two_sets_of_build_flags();
+    sandbox.shell("rm a/1.out b/1.out; caserun bless -e s.c").exits(0);
+    assert_eq!([sandbox.read("a/1.out"), sandbox.read("b/1.out")], ["1", "2"]);
+}
+
+#[test]
+fn stress_asks_the_checker_of_the_package_that_it_is_in() {
+    let sandbox = new_package();
+    sandbox.write("p/output_validator/check.sh", FIRST_WORD_CHECKER);
+    sandbox.write("p/wordy.sh", "read n; echo $((2 * n)) indeed").write("p/gen.sh", "echo $1");
+    let stress = "cd p; caserun stress -e wordy.sh --reference submissions/accepted/right.sh \
+                  --gen gen.sh --runs 3";
+    sandbox.shell(stress).exits(0);
+    sandbox.shell(&format!("{stress} --no-package")).exits(1).says("WA with seed 1");
+}
+
+#[test]
+fn shrink_judges_stderr_where_run_does() {
+    let sandbox = Sandbox::with_case("1 2\n", "x\n");
+    sandbox.write("cases/1.err", "bad\n").write("caserun.toml", "expected-stderr = '*.err'");
+    sandbox.write("new.sh", "echo x; echo worse >&2").write("old.sh", "echo x; echo bad >&2");
+    let ran = sandbox.run("shrink cases/1.in -e new.sh --reference old.sh").exits(1).says("stderr");
+    assert_eq!(sandbox.rerun(ran), ["WA"]);
+}
+
+#[test]
+fn a_validator_that_cannot_start_is_a_judge_error_in_verify_as_in_run() {
+    let sandbox = new_package();
+    sandbox.write("p/input_validators/other/run", "#!/no/such\n");
+    sandbox.chmod("p/input_validators/other/run", 0o755);
+    sandbox.run("verify p").exits(2).omits("is invalid");
+    sandbox.run("p -e cat --validator p/input_validators/other").exits(2);
+}
+
+#[test]
+fn a_validator_that_crashes_does_not_count_as_refusing_an_invalid_sample() {
+    let sandbox = new_package();
+    sandbox.write("p/data/invalid_input/large.in", "10\n");
+    sandbox.run("verify p --strict").exits(0);
+    sandbox.write("p/input_validators/small.sh", "read n; [ $n -le 9 ] && exit 42; exec yes");
+    sandbox.run("verify p").exits(2);
+}
+
+#[test]
+fn verify_keeps_the_output_of_a_failure() {
+    let sandbox = new_package();
+    sandbox.write("p/submissions/accepted/bad.sh", "echo 1234");
+    let ran = sandbox.run("verify p").exits(1);
+    let kept = ran.stdout.lines().find_map(|line| line.trim().strip_prefix("kept: ")).unwrap();
+    assert_eq!(sandbox.read(kept), "1234\n");
+}
+
+#[test]
+fn the_heading_of_a_package_names_what_really_judges() {
+    let sandbox = new_package();
+    sandbox.write("p/output_validator/check.sh", FIRST_WORD_CHECKER);
+    sandbox.run("verify p").exits(0).says("checker check.sh");
+    sandbox
+        .run("verify p --tolerance 1e-6")
+        .exits(0)
+        .says("caserun's comparison")
+        .omits("check.sh");
+}
+
+#[test]
+fn an_args_file_gives_the_exit_code_of_a_command_that_takes_no_arguments() {
+    let sandbox = Sandbox::with_case("1\n", "1\n");
+    sandbox.write("cases/1.args", "RETURN: 5\n").write("five.sh", "echo 1; exit 5");
+    assert_eq!(sandbox.verdicts("-e five.sh --directives"), ["AC"]);
+    assert_eq!(sandbox.verdicts("-e cat --directives"), ["RE"]);
+}

@@ -1,0 +1,107 @@
+//! Whatever is named on the command line or in a config ends as a result, a fault or a warning.
+
+use crate::problems::*;
+use crate::sandbox::*;
+
+/// The run passes, but not under `--strict`, and warns in these words.
+#[track_caller]
+fn assert_warns(sandbox: &Sandbox, arguments: &str, words: &str) {
+    sandbox.run(arguments).exits(0).says(&format!("warning: {words}"));
+    sandbox.run(&format!("{arguments} --strict")).exits(1);
+}
+
+#[test]
+fn a_link_to_an_absent_folder_is_a_warning() {
+    let sandbox = plain_folder();
+    sandbox.shell("ln -s ../elsewhere t/large");
+    assert_warns(&sandbox, "t -e right.sh", "t/large is a link to nothing");
+    assert_warns(&sandbox, "t/* -e right.sh", "t/large is a link to nothing");
+    assert_warns(&sandbox, "t -e right.sh --filter 1", "t/large is a link to nothing");
+}
+
+#[test]
+fn a_link_to_an_absent_folder_fails_verify() {
+    let sandbox = plain_folder();
+    sandbox.write("caserun.toml", "cases = 't'\nsolution = [{ engine = 'right.sh' }]");
+    sandbox.shell("ln -s ../elsewhere t/large; caserun verify").exits(1).says("t/large");
+}
+
+#[test]
+fn a_named_folder_with_no_case_is_a_warning() {
+    let sandbox = plain_folder();
+    sandbox.write("more/notes.md", "");
+    assert_warns(&sandbox, "t more -e right.sh", "more holds no case");
+}
+
+#[test]
+fn a_configured_folder_with_no_case_is_a_warning() {
+    let sandbox = plain_folder();
+    sandbox.write("more/notes.md", "").write("caserun.toml", "cases = ['t', 'more']");
+    assert_warns(&sandbox, "-e right.sh", "more holds no case");
+}
+
+#[test]
+fn cases_in_a_folder_that_is_not_searched_are_a_warning() {
+    let sandbox = plain_folder();
+    sandbox.case("t/target/1", "1\n", "0\n");
+    assert_warns(&sandbox, "t -e right.sh", "t/target seems to hold cases");
+}
+
+#[test]
+fn one_filter_of_several_that_matches_nothing_is_a_warning() {
+    let arguments = "t -e right.sh --filter 1 --filter lrage";
+    assert_warns(&plain_folder(), arguments, "no case matches --filter lrage");
+}
+
+#[test]
+fn a_suite_whose_cases_all_go_to_an_earlier_one_is_a_warning() {
+    let sandbox = plain_folder();
+    let suites = "[[suite]]\nmatch = 't'\n[[suite]]\nname = 'again'\nmatch = 't'\nengine = 'cat'";
+    sandbox.write("caserun.toml", format!("cases = 't'\nengine = 'right.sh'\n{suites}"));
+    for arguments in ["run", "run t"] {
+        assert_warns(&sandbox, arguments, "caserun.toml:7: the suite `again` gets no case");
+    }
+}
+
+#[test]
+fn every_path_among_the_engines_is_a_row_or_a_warning() {
+    let sandbox = plain_folder();
+    sandbox.write("s/zoe.sh", RIGHT).write("s/nested/src/main.sh", RIGHT);
+    sandbox.write("s/essay/report.pdf", "x").write("s/packed.zip", "PK");
+    sandbox.shell("mkdir s/empty; cp /bin/cat s/built; ln -s nowhere s/gone");
+    let ran = sandbox.run("t s/* --strict").exits(1);
+    for name in ["zoe.sh", "nested", "essay", "packed.zip", "empty", "built", "gone"] {
+        assert!(ran.text().contains(&format!("s/{name} ")), "{name}:\n{}", ran.text());
+    }
+}
+
+#[test]
+fn a_solution_that_does_not_exist_fails_verify() {
+    for mistyped in ["rigth.sh", "./rigth", "wrong/*.sh"] {
+        let sandbox = plain_folder();
+        let solutions = format!("[{{ engine = 'right.sh' }}, {{ engine = '{mistyped}' }}]");
+        sandbox.write("caserun.toml", format!("cases = 't'\nsolution = {solutions}"));
+        let ran = sandbox.run("verify").says(mistyped.trim_start_matches("./"));
+        assert!(matches!(ran.code, Some(1 | 2)), "{}", ran.text());
+    }
+}
+
+#[test]
+fn verify_fails_if_no_solution_could_be_run() {
+    let sandbox = plain_folder();
+    sandbox.write("a.zz", "").write(
+        "caserun.toml",
+        "cases = 't'\nsolution = [{ engine = 'a.zz' }]\nlanguages.zz.run = 'no-such-tool {source}'",
+    );
+    sandbox.run("verify").exits(1).says("no accepted solution could be run");
+}
+
+#[test]
+fn a_case_file_that_another_case_changes_is_a_judge_error() {
+    for (change, victim) in [("t/2.out", 1), ("t/2.in", 1), ("t/1.out", 3)] {
+        let sandbox = plain_folder();
+        sandbox.script("vandal", &format!("read n; [ $n = {victim} ] && echo 0 >{change}; echo 0"));
+        sandbox.run("t -e ./vandal -e right.sh -j1").exits(2).says(&format!("{change} changed"));
+        assert_eq!(sandbox.column("verdict").iter().filter(|verdict| *verdict == "JE").count(), 2);
+    }
+}

@@ -1,0 +1,86 @@
+//! No command replaces a file that it reads, or one that another run needs.
+
+use crate::problems::*;
+use crate::sandbox::*;
+
+#[track_caller]
+fn assert_refused(sandbox: &Sandbox, arguments: &str, path: &str) {
+    let before = sandbox.read(path);
+    sandbox.run(arguments).exits(2).says(path);
+    assert_eq!(sandbox.read(path), before);
+}
+
+#[test]
+fn a_report_never_replaces_a_file_of_a_package() {
+    let sandbox = new_package();
+    sandbox.write("p/data/secret/test_group.yaml", "hint: x");
+    sandbox.write("p/submissions/submissions.yaml", "accepted: {}");
+    for command in ["verify p", "run p -e cat", "bench p -e cat"] {
+        assert_refused(&polygon(), &format!("{command} --junit p/problem.xml"), "p/problem.xml");
+        for path in ["problem.yaml", "data/secret/test_group.yaml", "submissions/submissions.yaml"]
+        {
+            assert_refused(&sandbox, &format!("{command} --json p/{path}"), &format!("p/{path}"));
+        }
+    }
+}
+
+#[test]
+fn a_report_never_replaces_a_file_that_a_build_read() {
+    let sandbox = plain_folder();
+    sandbox.write("a.c", "#include \"table.csv\"\nint main() {}").write("table.csv", "int n;");
+    assert_refused(&sandbox, "t -e a.c --csv table.csv", "table.csv");
+}
+
+#[test]
+fn bless_never_replaces_an_input() {
+    assert_refused(&plain_folder(), "bless t -e right.sh --all --expected-stderr '*.in'", "t/1.in");
+}
+
+#[test]
+fn bless_never_replaces_the_program() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t/a.in", "1\n").write("t/a.sh", RIGHT);
+    let before = sandbox.read("t/a.sh");
+    sandbox.run("bless t -e t/a.sh --all --expected '*.sh'").exits(2);
+    assert_eq!(sandbox.read("t/a.sh"), before);
+}
+
+#[test]
+fn bless_writes_nothing_outside_a_package() {
+    for pattern in ["../outside%d", "link/outside%d"] {
+        let sandbox = polygon_with("tests/%02d.a", pattern);
+        sandbox.shell("ln -s .. p/link; caserun bless p -e p/solutions/right.sh").exits(2);
+        assert!(!sandbox.path("outside1").exists());
+    }
+}
+
+#[test]
+fn a_rerun_command_writes_none_of_the_configs_reports() {
+    let sandbox = plain_folder();
+    sandbox.write("bad.sh", "echo 0").write("caserun.toml", "csv = 'marks.csv'\nhtml = 'r.html'");
+    let ran = sandbox.run("t right.sh bad.sh").exits(1);
+    let reports = || [sandbox.read("marks.csv"), sandbox.read("r.html")];
+    let before = reports();
+    assert_eq!(sandbox.rerun(ran), ["WA"]);
+    assert_eq!(reports(), before);
+}
+
+#[test]
+fn runs_at_once_keep_each_others_failure_files() {
+    let sandbox = plain_folder();
+    sandbox.script("first", "read n; [ $n = 3 ] && caserun t -e 'echo second' >inner; echo first");
+    let outer = sandbox.run("t -e ./first -j1").exits(1).stdout;
+    for (screen, output) in [(outer, "first\n"), (sandbox.read("inner"), "second\n")] {
+        let kept = screen.lines().find_map(|line| line.trim().strip_prefix("kept: ")).unwrap();
+        assert_eq!(sandbox.read(kept), output);
+    }
+}
+
+#[test]
+fn a_package_with_constants_works_in_a_read_only_checkout() {
+    let sandbox = three_cases(&format!("{NEW_FORMAT}constants:\n  yes_code: 42"));
+    sandbox.write("p/input_validators/small.sh", "exit {{yes_code}}").shell("chmod -R a-w .");
+    let ran = sandbox.unprivileged("verify p");
+    sandbox.shell("chmod -R u+w .");
+    ran.exits(0).says("3 inputs valid");
+}

@@ -1,0 +1,168 @@
+//! Whatever a package declares or holds ends as a result, a fault or a warning.
+
+use crate::problems::*;
+use crate::sandbox::*;
+
+#[track_caller]
+fn assert_fault(sandbox: &Sandbox, words: &str) {
+    sandbox.run("verify p").exits(1).says(words);
+}
+
+#[track_caller]
+fn assert_warning(sandbox: &Sandbox, words: &str) {
+    sandbox.run("verify p").exits(0).says(words);
+    sandbox.run("verify p --strict").exits(1);
+}
+
+/// The package in the newest format, after this shell code has run in it.
+fn new_package_after(script: &str) -> Sandbox {
+    let sandbox = new_package();
+    sandbox.shell(&format!("cd p; {script}")).exits(0);
+    sandbox
+}
+
+fn polygon_after(script: &str) -> Sandbox {
+    let sandbox = polygon();
+    sandbox.shell(&format!("cd p; {script}")).exits(0);
+    sandbox
+}
+
+#[test]
+fn the_unchanged_packages_have_no_warning() {
+    for sandbox in [new_package(), three_cases("name: Double"), polygon()] {
+        sandbox.run("verify p --strict").exits(0);
+    }
+}
+
+#[test]
+fn an_absent_answer_is_missing_even_with_a_checker() {
+    let from_icpc = "rm data/*/*.ans; mkdir output_validator; echo exit 42 >output_validator/c.sh";
+    for sandbox in [polygon_after("rm tests/*.a"), new_package_after(from_icpc)] {
+        assert_eq!(sandbox.verdicts("p -e true"), ["MISSING"; 3]);
+        assert_fault(&sandbox, "the answer is absent for 3 cases");
+        assert!(sandbox.column("verdict").iter().all(|verdict| verdict == "MISSING"));
+    }
+}
+
+#[test]
+fn an_absent_test_fails_verify_and_is_a_warning_in_run() {
+    for (sandbox, words) in [
+        (polygon_after("rm tests/02 tests/02.a"), "1 of its 3 tests are absent"),
+        (new_package_after("rm data/secret/2.in"), "p/data/secret/2.ans has no input"),
+        (new_package_after("rm -r data/secret"), "p/data/secret has no cases"),
+        (new_package_after("mkdir data/secret/large"), "p/data/secret/large has no cases"),
+        (new_package_after("ln -s ../gone data/secret/large"), "large is a link to nothing"),
+    ] {
+        assert_fault(&sandbox, words);
+        sandbox.write("right.sh", RIGHT).run("p -e right.sh").exits(0).says(words);
+        sandbox.run("p -e right.sh --strict").exits(1);
+    }
+}
+
+#[test]
+fn a_polygon_package_of_samples_alone_fails_verify() {
+    assert_fault(&polygon_with("<test ", "<test sample=\"true\" "), "there is no secret test");
+}
+
+#[test]
+fn a_package_with_no_accepted_solution_fails_verify() {
+    let misfiled = "cd submissions; mv accepted wrong_answer; echo >wrong_answer/right.sh";
+    assert_fault(&new_package_after(misfiled), "it has no accepted solution");
+    assert_fault(&new_package_after("rm -r submissions"), "it has no solution to run");
+    let unknown_language = "cd submissions/accepted; mv right.sh right.zz";
+    assert_fault(&new_package_after(unknown_language), "no accepted solution could be run");
+}
+
+#[test]
+fn a_solution_that_does_not_exist_fails_verify() {
+    assert_fault(&polygon_after("rm solutions/wrong.sh"), "wrong.sh");
+    assert_fault(&new_package_after("ln -s gone.sh submissions/accepted/other.sh"), "other.sh");
+    assert_fault(&new_package_after("ln -s gone submissions/wrong_answer"), "wrong_answer");
+}
+
+#[test]
+fn a_file_that_looks_like_a_case_and_is_not_run_is_a_warning() {
+    for (path, named) in [
+        ("data/secrets/9.in", "data/secrets"),
+        ("data/9.in", "data/9.in"),
+        ("data/secret/9.out", "data/secret/9.out"),
+        ("tests/9.in", "tests"),
+    ] {
+        assert_warning(new_package().write(format!("p/{path}"), "9"), &format!("p/{named} "));
+    }
+    assert_warning(polygon().write("p/tests/04", "4"), "p/tests/04 is not in problem.xml");
+}
+
+#[test]
+fn a_file_that_looks_like_a_solution_and_is_not_run_is_a_warning() {
+    assert_warning(new_package().write("p/submissions/loose.sh", RIGHT), "loose.sh was not used");
+    assert_warning(polygon().write("p/solutions/new.sh", RIGHT), "new.sh is not in problem.xml");
+}
+
+#[test]
+fn a_checker_that_the_package_does_not_ask_for_is_a_warning() {
+    let sandbox = three_cases("name: Double");
+    sandbox.write("p/output_validators/check.sh", "exit 43");
+    assert_warning(&sandbox, "does not say `validation: custom`");
+}
+
+#[test]
+fn a_pattern_that_matches_nothing_is_a_warning() {
+    for (path, text, words) in [
+        ("submissions/submissions.yaml", "acepted/*: {}", ":1: `acepted/*` matches no solution"),
+        (
+            "submissions/submissions.yaml",
+            "accepted:\n  secrte:\n    permitted: [AC]",
+            ":2: `secrte` matches no case or group",
+        ),
+        (
+            "data/secret/test_group.yaml",
+            "input_validator_args:\n  smal: ['2']",
+            ":2: no input validator is called `smal`",
+        ),
+    ] {
+        assert_warning(new_package().write(format!("p/{path}"), text), &format!("{path}{words}"));
+    }
+}
+
+#[test]
+fn what_is_not_read_of_a_problem_xml_is_a_warning() {
+    let test_set = "</testset><testset name=\"extra\"><test-count>1</test-count></testset>";
+    assert_warning(&polygon_with("</testset>", test_set), ":12: the test set `extra` is not run");
+    assert_warning(&polygon_with("validators>", "valdators>"), "<valdators> is not understood");
+    assert_warning(&polygon_with("points-policy", "policy"), "the attribute `policy` of <group>");
+}
+
+#[test]
+fn half_a_package_in_a_contest_is_a_warning() {
+    for damage in ["mv p/second/problem.yaml p/second/problem.yml", "rm p/second/problem.yaml"] {
+        let sandbox = new_package();
+        sandbox.shell(&format!("mv p a; mkdir p; cp -R a p/first; mv a p/second; {damage}"));
+        assert_warning(&sandbox, "p/second looks like a package, but has no problem.yaml");
+    }
+}
+
+#[test]
+fn half_a_package_is_a_warning_in_run_too() {
+    let sandbox = new_package_after("rm problem.yaml");
+    sandbox.write("right.sh", RIGHT);
+    sandbox.run("p -e right.sh --strict").exits(1).says("p looks like a package");
+    sandbox.run("p -e right.sh --strict --no-package").exits(0);
+}
+
+#[test]
+fn a_setting_that_overrides_a_package_is_a_warning() {
+    for (config, words) in [
+        ("tolerance = 1e-6", "caserun.toml: `tolerance` overrides the judging of the package p"),
+        ("[[suite]]\nmatch = 'secret'\nexit-code = 'any'", ":2: `exit-code` overrides the judging"),
+        ("time-limit = 5", "`time-limit` overrides the limit of the package p"),
+    ] {
+        assert_warning(new_package().write("caserun.toml", config), words);
+    }
+    new_package().run("verify p --strict --ignore-case").exits(1).says("--ignore-case overrides");
+}
+
+#[test]
+fn a_limit_that_is_typed_for_a_package_is_no_warning() {
+    new_package().run("verify p --strict -t 5").exits(0);
+}

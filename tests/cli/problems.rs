@@ -1,0 +1,81 @@
+//! Small, valid forms of one problem: print twice the number that you read.
+
+use crate::sandbox::*;
+
+pub const RIGHT: &str = "read n; echo $((2 * n))";
+pub const WRONG_AT_3: &str = "read n; echo $((n == 3 ? 0 : 2 * n))";
+pub const NEW_FORMAT: &str = "problem_format_version: 2025-09\n";
+
+/// The package `p`, whose answers are twice the inputs.
+pub fn icpc(problem: &str, cases: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("p/problem.yaml", problem).write("p/submissions/accepted/right.sh", RIGHT);
+    sandbox.write("p/input_validators/small.sh", "read n; [ $n -le ${1:-9} ] && exit 42");
+    for (index, name) in cases.iter().enumerate() {
+        sandbox.write(format!("p/data/{name}.in"), format!("{}\n", index + 1));
+        sandbox.write(format!("p/data/{name}.ans"), format!("{}\n", 2 * index + 2));
+    }
+    sandbox
+}
+
+pub fn three_cases(problem: &str) -> Sandbox {
+    icpc(problem, &["sample/1", "secret/2", "secret/3"])
+}
+
+pub const POLYGON: &str = r#"<?xml version="1.0"?>
+<problem>
+  <judging input-file="" output-file="">
+    <testset name="tests">
+      <time-limit>500</time-limit><memory-limit>268435456</memory-limit><test-count>3</test-count>
+      <input-path-pattern>tests/%02d</input-path-pattern><answer-path-pattern>tests/%02d.a</answer-path-pattern>
+      <tests><test group="1" points="30"/><test group="2" points="30"/><test group="2" points="40"/></tests>
+      <groups>
+        <group name="1" points-policy="complete-group"/>
+        <group name="2" points-policy="each-test"><dependencies><dependency group="1"/></dependencies></group>
+      </groups>
+    </testset>
+  </judging>
+  <assets>
+    <checker><source path="files/check.sh"/></checker>
+    <validators><validator><source path="files/val.sh"/></validator></validators>
+    <solutions>
+      <solution tag="main"><source path="solutions/right.sh"/></solution>
+      <solution tag="wrong-answer"><source path="solutions/wrong.sh"/></solution>
+    </solutions>
+  </assets>
+</problem>"#;
+
+pub fn polygon() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("p/problem.xml", POLYGON).write("p/files/check.sh", "cmp -s \"$2\" \"$3\"");
+    sandbox.write("p/files/val.sh", "grep -qx '[1-9]' && [ $3 = --group ]");
+    sandbox.write("p/solutions/right.sh", RIGHT).write("p/solutions/wrong.sh", WRONG_AT_3);
+    sandbox
+        .write("p/files/tests/checker-tests/01", "")
+        .write("p/files/tests/checker-tests/01.a", "x");
+    for number in 1..=3 {
+        sandbox.write(format!("p/tests/0{number}"), format!("{number}\r\n"));
+        sandbox.write(format!("p/tests/0{number}.a"), format!("{}\r\n", 2 * number));
+    }
+    sandbox
+}
+
+/// The cases `t/1` and `t/2`, and the solution `right.sh`.
+pub fn plain_folder() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.case("t/1", "1\n", "2\n").case("t/2", "3\n", "6\n").write("right.sh", RIGHT);
+    sandbox
+}
+
+/// The package `p` in the newest format, with a time limit.
+pub fn new_package() -> Sandbox {
+    three_cases(&format!("{NEW_FORMAT}limits:\n  time_limit: 1\n"))
+}
+
+/// The package `p`, after this change to its `problem.xml`.
+pub fn polygon_with(old: &str, new: &str) -> Sandbox {
+    assert!(POLYGON.contains(old));
+    let sandbox = polygon();
+    sandbox.write("p/problem.xml", POLYGON.replace(old, new));
+    sandbox
+}
