@@ -12,19 +12,8 @@ use crate::config::options::Options;
 const HELP_WORDS: [&str; 5] = ["help", "-h", "--help", "-V", "--version"];
 /// Help lists these first, in this order, in each command that has them.
 const COMMON_FLAGS: [&str; 13] = [
-    "engine",
-    "base",
-    "reference",
-    "gen",
-    "time-limit",
-    "memory-limit",
-    "tolerance",
-    "checker",
-    "filter",
-    "failed",
-    "jobs",
-    "watch",
-    "debug",
+    "engine", "base", "reference", "gen", "time-limit", "memory-limit", "tolerance", "checker",
+    "filter", "failed", "jobs", "watch", "debug",
 ];
 
 /// Runs folders of test cases: true verdicts, clear diffs, and timings you can gate CI on

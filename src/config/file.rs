@@ -51,7 +51,7 @@ struct Tables {
     #[serde(deserialize_with = "one_or_many")]
     cases: Vec<String>,
     engines: BTreeMap<String, Spanned<EngineDefinition>>,
-    languages: BTreeMap<String, language::Table>,
+    languages: BTreeMap<String, language::LanguageTable>,
     suite: Vec<SuiteHeader>,
     solution: Vec<SolutionTable>,
 }

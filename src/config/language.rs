@@ -63,7 +63,7 @@ impl Language {
 
 /// A `[languages.NAME]` table.
 #[derive(Default, Deserialize)]
-pub struct Table {
+pub struct LanguageTable {
     extensions: Option<Vec<String>>,
     build: Option<Words>,
     #[serde(rename = "debug-build")]
@@ -77,10 +77,10 @@ pub struct Table {
 /// The configured languages, completed from the defaults, and then the other defaults.
 /// `folder` is the config's.
 pub fn with_defaults(
-    configured: BTreeMap<String, Table>,
+    configured: BTreeMap<String, LanguageTable>,
     folder: &Path,
 ) -> Result<Vec<Language>, String> {
-    let mut defaults: BTreeMap<String, Table> =
+    let mut defaults: BTreeMap<String, LanguageTable> =
         toml::from_str(include_str!("languages.toml")).map_err(|error| error.to_string())?;
     let mut languages = Vec::new();
     for (name, table) in configured {
@@ -88,12 +88,17 @@ pub fn with_defaults(
         languages.push(complete(&name, table, default, folder)?);
     }
     for (name, default) in defaults {
-        languages.push(complete(&name, Table::default(), default, folder)?);
+        languages.push(complete(&name, LanguageTable::default(), default, folder)?);
     }
     Ok(languages)
 }
 
-fn complete(name: &str, table: Table, default: Table, folder: &Path) -> Result<Language, String> {
+fn complete(
+    name: &str,
+    table: LanguageTable,
+    default: LanguageTable,
+    folder: &Path,
+) -> Result<Language, String> {
     let is_last_resort = name == "sh" && table.run.is_none();
     // The default's way to ask for a version says nothing about another compiler.
     let version = table.version.or(default.version.filter(|version| {

@@ -2,8 +2,8 @@
 
 use clap::ValueEnum;
 
-use super::shown;
 use super::style::{self, BAD, CAUTION, FAINT, GOOD, Ink, STRONG, column_width, padded};
+use super::wording::shown;
 use crate::model::summary::{BenchTotals, Change, Finding, JobResult, Measure, Summary};
 use crate::support::units::{ByteSize, Nanos, counted, grouped};
 

@@ -9,16 +9,11 @@ use super::github;
 use super::style::{ADVICE, BAD, CAUTION, Ink};
 use crate::config::options::Colour;
 use crate::config::{Screen, Verbosity};
+use crate::model::Stream;
 use crate::support::error::{Context, Result};
 use crate::support::text::Printable;
 
 const USUAL_WIDTH: usize = 100;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Stream {
-    Stdout,
-    Stderr,
-}
 
 /// Only the thread that started the work may print, so this is not `Sync`.
 pub struct Console {

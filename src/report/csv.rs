@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
-use super::shown;
 use super::table::{Table, TableRow};
+use super::wording::shown;
 use crate::model::summary::Summary;
 use crate::support::text::Printable;
 

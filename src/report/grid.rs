@@ -6,7 +6,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::style::{self, BAD, FAINT, GOOD, Ink, column_width, padded};
 use super::table::{Table, TableRow, unmet_expectation};
-use super::{shown, verification};
+use super::verification;
+use super::wording::shown;
 use crate::model::Verdict;
 use crate::model::summary::Summary;
 use crate::support::text::Printable;

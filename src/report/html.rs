@@ -9,7 +9,8 @@ use serde_json::{Serializer, json};
 
 use super::style::Ink;
 use super::table::{Table, TableRow, unmet_expectation};
-use super::{bench, github, shown, terminal, verification};
+use super::wording::shown;
+use super::{bench, github, terminal, verification};
 use crate::model::summary::{JobResult, Status, Summary};
 use crate::support::text::Printable;
 
@@ -75,13 +76,20 @@ fn grid(table: &Table) -> serde_json::Value {
     let row = |row: &TableRow| {
         let solution = row.solution;
         json!({
-            "engine": solution.engine, "name": table.name_of(row), "verdict": solution.verdict, "check_mark": row.check_mark(),
-            "score": row.score(), "points": terminal::score_line(solution), "time": shown(row.longest_time()), "unmet_expectation": unmet_expectation(solution),
+            "engine": solution.engine,
+            "name": table.name_of(row),
+            "verdict": solution.verdict,
+            "check_mark": row.check_mark(),
+            "score": row.score(),
+            "points": terminal::score_line(solution),
+            "time": shown(row.longest_time()),
+            "unmet_expectation": unmet_expectation(solution),
         })
     };
+    let remarks = table.package.map(|package| verification::remarks(package, Ink::Plain));
     json!({
         "title": table.package.map(verification::title),
-        "remarks": table.package.map(|package| verification::remarks(package, Ink::Plain)).unwrap_or_default(),
+        "remarks": remarks.unwrap_or_default(),
         "cases": Vec::from_iter(table.cases.iter().map(Printable::of)),
         "rows": Vec::from_iter(table.rows.iter().map(row)),
     })

@@ -18,10 +18,10 @@ type Xml<'a> = Writer<&'a mut dyn Write>;
 struct Test {
     name: String,
     time: Nanos,
-    problem: Option<Problem>,
+    problem: Option<TestProblem>,
 }
 
-struct Problem {
+struct TestProblem {
     element: Element,
     kind: String,
     message: String,
@@ -59,9 +59,9 @@ fn suites(summary: &Summary) -> BTreeMap<String, Vec<Test>> {
         summary.solutions.iter().filter(|solution| solution.as_expected() != Some(false))
     {
         let Some(check) = &solution.check else { continue };
-        let skipped = |why: &Printable| Problem {
+        let skipped = |why: &Printable| TestProblem {
             element: Element::Skipped,
-            ..Problem::failure("", why.to_string())
+            ..TestProblem::failure("", why.to_string())
         };
         let test = Test {
             name: solution.engine.to_string(),
@@ -87,7 +87,8 @@ fn suites(summary: &Summary) -> BTreeMap<String, Vec<Test>> {
         suites.entry(folder.to_string()).or_default().push(test);
     }
     for (name, message) in run_failures(summary) {
-        let test = Test { name, time: Nanos(0), problem: Some(Problem::failure("suite", message)) };
+        let test =
+            Test { name, time: Nanos(0), problem: Some(TestProblem::failure("suite", message)) };
         suites.entry("caserun".into()).or_default().push(test);
     }
     suites
@@ -109,16 +110,16 @@ fn run_failures(summary: &Summary) -> Vec<(String, String)> {
     failures
 }
 
-impl Problem {
+impl TestProblem {
     fn failure(kind: &str, message: String) -> Self {
         Self { element: Element::Failure, kind: kind.into(), detail: message.clone(), message }
     }
 }
 
-fn problem(result: &JobResult, build_log: Option<&[Printable]>) -> Option<Problem> {
+fn problem(result: &JobResult, build_log: Option<&[Printable]>) -> Option<TestProblem> {
     let element = match result.verdict {
         Verdict::Accepted => {
-            return bench::slowdown(result).map(|message| Problem::failure("slower", message));
+            return bench::slowdown(result).map(|message| TestProblem::failure("slower", message));
         }
         Verdict::Skipped => Element::Skipped,
         verdict if verdict.blames_engine() => Element::Failure,
@@ -126,7 +127,7 @@ fn problem(result: &JobResult, build_log: Option<&[Printable]>) -> Option<Proble
     };
     let mut detail = failure::whole(result, Ink::Plain);
     detail.extend(build_log.map(|log| failure::quoted(log, Ink::Plain)));
-    Some(Problem {
+    Some(TestProblem {
         element,
         kind: result.verdict.to_string(),
         message: result.message().into(),
@@ -178,7 +179,7 @@ fn write_test(xml: &mut Xml, suite: &str, test: &Test) -> io::Result<()> {
     Ok(())
 }
 
-fn write_problem(xml: &mut Xml, problem: &Problem) -> io::Result<()> {
+fn write_problem(xml: &mut Xml, problem: &TestProblem) -> io::Result<()> {
     let name = match problem.element {
         Element::Failure => "failure",
         Element::Error => "error",

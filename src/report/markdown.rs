@@ -1,7 +1,8 @@
 //! Markdown, for pull requests and step summaries.
 
 use super::style::Ink;
-use super::{bench, failure, grid, shown, terminal};
+use super::wording::shown;
+use super::{bench, failure, grid, terminal};
 use crate::config::Verbosity;
 use crate::model::summary::{Change, JobResult, RunKind, Status, Summary};
 use crate::support::units::counted;

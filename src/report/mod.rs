@@ -16,6 +16,7 @@ pub mod style;
 mod table;
 pub mod terminal;
 mod verification;
+mod wording;
 
 use std::io::{self, Write};
 
@@ -30,9 +31,4 @@ pub fn write(format: ReportFormat, summary: &Summary, out: &mut dyn Write) -> io
         ReportFormat::Html => html::write(summary, out),
         ReportFormat::Csv => csv::write(summary, out),
     }
-}
-
-/// A figure, or nothing where it is unknown.
-fn shown(figure: Option<impl ToString>) -> String {
-    figure.map(|figure| figure.to_string()).unwrap_or_default()
 }

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use super::style::{self, BAD, CAUTION, FAINT, GOOD, Ink, STRONG, column_width, padded};
 use super::table::out_of;
-use super::{failure, shown, verification};
+use super::wording::{shown, some_of};
+use super::{failure, verification};
 use crate::config::Verbosity;
 use crate::model::summary::{Changes, FailedBuild, JobResult, RunKind, Solution, Summary};
 use crate::model::{JobId, Verdict};
-use crate::support::text::Printable;
 use crate::support::units::{Nanos, counted, grouped};
 
 /// In a larger run only the failures are shown.
@@ -204,16 +204,6 @@ pub fn since_baseline(changes: &Changes, ink: Ink) -> Vec<String> {
         lines.push(format!("{label} {}", some_of(&drifts, DRIFTS_NAMED)));
     }
     lines
-}
-
-/// `a, b, c and 12 more`.
-pub fn some_of(items: &[String], most: usize) -> String {
-    let named: Vec<_> =
-        items.iter().take(most).map(|item| Printable::of(item).to_string()).collect();
-    match items.len().saturating_sub(most) {
-        0 => named.join(", "),
-        more => format!("{} and {} more", named.join(", "), grouped(more)),
-    }
 }
 
 /// `41 passed, 1 failed`

@@ -1,7 +1,7 @@
 //! What `verify` found of a package, in words.
 
 use super::style::{BAD, CAUTION, GOOD, Ink, STRONG};
-use super::terminal::some_of;
+use super::wording::some_of;
 use crate::model::summary::{PackageReport, Summary};
 use crate::support::units::{Nanos, counted, grouped};
 

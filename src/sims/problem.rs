@@ -8,7 +8,7 @@ use fearless_simd::Level;
 
 use super::random::Random;
 use super::{Budget, Look, NoAnswer, Viewer};
-use crate::support::reduce::{Pass, Reduce, Shrinkable};
+use crate::support::reduce::{Edits, Reduce, Shrinkable};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Form {
@@ -44,13 +44,13 @@ pub trait Problem: Clone + Send + Sync + 'static {
     /// Shows the state before the first of `steps`, then each phase of each. Steps count from 1.
     fn trace(self, steps: RangeInclusive<usize>, viewer: &mut Viewer) -> ControlFlow<()>;
 
-    fn simplifications(&self) -> Vec<Pass<Self>>;
+    fn simplifications(&self) -> Vec<Edits<Self>>;
     /// For each of the contest's limits, whether this input keeps it.
     fn contest_limits_kept(&self) -> Vec<bool>;
 }
 
 impl<P: Problem> Reduce for P {
-    fn passes(&self) -> Vec<Pass<Self>> {
+    fn passes(&self) -> Vec<Edits<Self>> {
         self.simplifications()
     }
 

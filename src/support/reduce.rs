@@ -6,12 +6,12 @@ use std::ops::Range;
 pub type Edit<T> = Box<dyn Fn(&mut T) + Send + Sync>;
 
 /// Edits of one kind, with the largest change first.
-pub type Pass<T> = Box<dyn Iterator<Item = Edit<T>>>;
+pub type Edits<T> = Box<dyn Iterator<Item = Edit<T>>>;
 
 /// An input whose structure is known.
 pub trait Reduce: Clone + Send + Sync + 'static {
     /// The kinds of edit to try on this input, in order.
-    fn passes(&self) -> Vec<Pass<Self>>;
+    fn passes(&self) -> Vec<Edits<Self>>;
 
     /// The input as a file, unless the edit that made it from `parent` broke a rule.
     fn text_if_valid(&self, parent: &Self) -> Option<Vec<u8>>;
@@ -44,7 +44,7 @@ impl<T: Reduce> Shrinkable for T {
 pub fn pass<T: 'static, C: Clone + Send + Sync + 'static>(
     choices: impl IntoIterator<Item = C> + 'static,
     edit: fn(&mut T, C),
-) -> Pass<T> {
+) -> Edits<T> {
     let bind = move |choice: C| -> Edit<T> { Box::new(move |input| edit(input, choice.clone())) };
     Box::new(choices.into_iter().map(bind))
 }

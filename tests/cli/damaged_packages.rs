@@ -16,14 +16,8 @@ const RIGHT: &str = "read n; [ $FAULT = wrong-on-$n ] || echo $((2 * n))";
 const WRONG: &str = "read n; case $FAULT-$n in never-wrong-*) ;; \
                      wrong-early-1 | *-3) n=0;; esac; echo $((2 * n))";
 const SHARED_FAULTS: [&str; 8] = [
-    "wrong-on-1",
-    "wrong-on-2",
-    "wrong-on-3",
-    "never-wrong",
-    "refuses-1",
-    "refuses-3",
-    "refuses-arguments",
-    "checker-refuses",
+    "wrong-on-1", "wrong-on-2", "wrong-on-3", "never-wrong", "refuses-1", "refuses-3",
+    "refuses-arguments", "checker-refuses",
 ];
 
 #[derive(Debug)]

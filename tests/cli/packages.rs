@@ -345,22 +345,8 @@ fn mutated_metadata_never_panics_or_hangs() {
         (&polygon, "problem.xml"),
     ];
     let splices = [
-        "",
-        "0",
-        "-1",
-        "1e999",
-        "99999999999",
-        ".nan",
-        "[",
-        "{",
-        ": ",
-        "\n",
-        "*a",
-        "<",
-        "\"",
-        "%",
-        "\0",
-        "한",
+        "", "0", "-1", "1e999", "99999999999", ".nan", "[", "{", ": ", "\n", "*a", "<", "\"", "%",
+        "\0", "한",
     ];
     let mut random = Pcg32::new(12, 1);
     let mut below = |bound: usize| random.next_u32() as usize % bound;

@@ -129,15 +129,8 @@ fn a_report_never_overwrites_the_users_files() {
         .script("sol", "touch ran; cat")
         .shell("ln -s cases/1.out link");
     for path in [
-        "cases/1.in",
-        "./cases/../cases/1.out",
-        "other/2.out",
-        "link",
-        "caserun.toml",
-        "sol.cpp",
-        "sol",
-        "cases",
-        "a --html a",
+        "cases/1.in", "./cases/../cases/1.out", "other/2.out", "link", "caserun.toml", "sol.cpp",
+        "sol", "cases", "a --html a",
     ] {
         sandbox.run(&format!("-e ./sol --json {path}")).exits(2);
     }

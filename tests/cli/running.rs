@@ -172,11 +172,10 @@ fn failed_remembers_across_runs() {
 #[test]
 fn filters_match_names_and_folders() {
     let sandbox = Sandbox::new();
-    sandbox.case("cases/a/big-1", "", "").case("cases/a/small", "", "").case(
-        "cases/b/big-2",
-        "",
-        "",
-    );
+    sandbox
+        .case("cases/a/big-1", "", "")
+        .case("cases/a/small", "", "")
+        .case("cases/b/big-2", "", "");
     for (filter, count) in
         [("'big*'", 2), ("a", 2), ("small", 1), ("'cases/b/**'", 1), ("small --filter b", 2)]
     {

@@ -113,13 +113,8 @@ impl Sandbox {
             .env("XDG_CACHE_HOME", self.path(".cache"))
             .stdin(Stdio::null());
         for name in [
-            "GITHUB_ACTIONS",
-            "GITHUB_STEP_SUMMARY",
-            "GITHUB_WORKSPACE",
-            "NO_COLOR",
-            "CLICOLOR_FORCE",
-            "GIT_DIR",
-            "GIT_INDEX_FILE",
+            "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITHUB_WORKSPACE", "NO_COLOR",
+            "CLICOLOR_FORCE", "GIT_DIR", "GIT_INDEX_FILE",
         ] {
             command.env_remove(name);
         }

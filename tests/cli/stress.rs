@@ -67,10 +67,7 @@ fn planted_disks_bugs_shrink_to_40_bytes() {
 #[test]
 fn planted_dust_bugs_shrink_to_the_smallest_room() {
     let bugs = [
-        "spreads-into-purifier",
-        "spreads-in-place",
-        "five-does-not-spread",
-        "leaks-through-walls",
+        "spreads-into-purifier", "spreads-in-place", "five-does-not-spread", "leaks-through-walls",
         "outlet-is-not-clean",
     ];
     finds_and_shrinks("dust", bugs, |input| input.starts_with("6 6 "));

@@ -10,17 +10,8 @@ use crate::support::paths;
 
 /// Variables that change what a compiler finds or makes.
 pub const BUILD_VARIABLES: [&str; 12] = [
-    "CPATH",
-    "C_INCLUDE_PATH",
-    "CPLUS_INCLUDE_PATH",
-    "LIBRARY_PATH",
-    "CLASSPATH",
-    "JDK_JAVAC_OPTIONS",
-    "GOFLAGS",
-    "GOPATH",
-    "GOWORK",
-    "GOEXPERIMENT",
-    "CGO_CFLAGS",
+    "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "CLASSPATH",
+    "JDK_JAVAC_OPTIONS", "GOFLAGS", "GOPATH", "GOWORK", "GOEXPERIMENT", "CGO_CFLAGS",
     "CGO_LDFLAGS",
 ];
 

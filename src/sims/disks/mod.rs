@@ -14,7 +14,7 @@ use super::problem::{Form, Problem};
 use super::random::Random;
 use super::scan::Scanner;
 use super::{Budget, Look, NoAnswer, Viewer};
-use crate::support::reduce::Pass;
+use crate::support::reduce::Edits;
 use crate::support::units::counted;
 
 const ERASED: u16 = 0;
@@ -154,7 +154,7 @@ impl Problem for Disks {
         ControlFlow::Continue(())
     }
 
-    fn simplifications(&self) -> Vec<Pass<Self>> {
+    fn simplifications(&self) -> Vec<Edits<Self>> {
         simplify::passes(self)
     }
 

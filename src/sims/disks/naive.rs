@@ -33,21 +33,19 @@ pub fn rotate(numbers: &mut Grid<u16>, turn: &Turn) {
 
 /// Erases every number that has an equal neighbour, and returns how many were erased.
 pub fn erase(numbers: &mut Grid<u16>) -> usize {
-    let has_equal_neighbour = |&at: &Place| {
-        numbers[at] != ERASED && neighbours(numbers, at).any(|other| numbers[other] == numbers[at])
-    };
-    let to_erase: Vec<Place> = numbers.places().filter(has_equal_neighbour).collect();
+    let is_erased = |&at: &Place| numbers[at] != ERASED && has_equal_neighbour(numbers, at);
+    let to_erase: Vec<Place> = numbers.places().filter(is_erased).collect();
     to_erase.iter().for_each(|&at| numbers[at] = ERASED);
     to_erase.len()
 }
 
-fn neighbours(numbers: &Grid<u16>, (disk, position): Place) -> impl Iterator<Item = Place> {
+fn has_equal_neighbour(numbers: &Grid<u16>, (disk, position): Place) -> bool {
     let positions = numbers.columns;
-    let around =
-        [(disk, (position + 1) % positions), (disk, (position + positions - 1) % positions)];
-    let before = (disk > 0).then(|| (disk - 1, position));
-    let after = (disk + 1 < numbers.rows).then_some((disk + 1, position));
-    around.into_iter().chain(before).chain(after)
+    let is_equal = |other: Place| numbers[other] == numbers[(disk, position)];
+    is_equal((disk, (position + 1) % positions))
+        || is_equal((disk, (position + positions - 1) % positions))
+        || disk > 0 && is_equal((disk - 1, position))
+        || disk + 1 < numbers.rows && is_equal((disk + 1, position))
 }
 
 /// Moves every remaining number by one towards the mean.

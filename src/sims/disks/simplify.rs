@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{Direction, Disks, ERASED, naive};
-use crate::support::reduce::{Pass, lower, pass, spans};
+use crate::support::reduce::{Edits, lower, pass, spans};
 
 /// The most squares of two by two numbers to try: enough for any input within the contest's limits.
 const MAX_CROPS: usize = 2500;
 
-pub fn passes(disks: &Disks) -> Vec<Pass<Disks>> {
+pub fn passes(disks: &Disks) -> Vec<Edits<Disks>> {
     let numbers = &disks.numbers;
     // Pairs `index` with each smaller value to try, down to `floor`.
     let lowerings =

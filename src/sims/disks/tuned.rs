@@ -26,7 +26,7 @@ pub fn sum_after_turns(disks: &Disks, level: Level, budget: &mut Budget) -> Resu
 
 /// Where the disks lie in the padded buffer.
 #[derive(Clone, Copy)]
-struct Layout {
+struct RingLayout {
     disks: usize,
     positions: usize,
     /// The distance from one disk to the next: its positions and one erased cell.
@@ -36,7 +36,7 @@ struct Layout {
     end: usize,
 }
 
-impl Layout {
+impl RingLayout {
     fn disk(&self, index: usize) -> Range<usize> {
         let first = self.start + index * self.stride;
         first..first + self.positions
@@ -49,7 +49,7 @@ fn run<S: Simd>(simd: S, disks: &Disks, budget: &mut Budget) -> Result<u64, NoAn
     let stride = numbers.columns + 1;
     let start = stride.next_multiple_of(LANES);
     let end = start + (numbers.rows * stride).next_multiple_of(LANES);
-    let layout = Layout { disks: numbers.rows, positions: numbers.columns, stride, start, end };
+    let layout = RingLayout { disks: numbers.rows, positions: numbers.columns, stride, start, end };
     let len = (end + stride).next_multiple_of(LANES);
     let mut buffers = AlignedCells::new(2 * len);
     let (mut cells, mut spare) = buffers.as_mut().split_at_mut(len);
@@ -85,7 +85,7 @@ fn run<S: Simd>(simd: S, disks: &Disks, budget: &mut Budget) -> Result<u64, NoAn
 }
 
 #[inline(always)]
-fn rotate(cells: &mut [u16], spare: &mut [u16], layout: Layout, turn: &Turn) {
+fn rotate(cells: &mut [u16], spare: &mut [u16], layout: RingLayout, turn: &Turn) {
     let places = turn.places % layout.positions;
     let cut = match turn.direction {
         Direction::Clockwise => layout.positions - places,
@@ -107,7 +107,7 @@ fn erase_near_turned<S: Simd>(
     simd: S,
     cells: &mut [u16],
     spare: &mut [u16],
-    layout: Layout,
+    layout: RingLayout,
     turn: &Turn,
 ) -> bool {
     let ranges = (turn.every - 1..layout.disks).step_by(turn.every).map(|disk| {
@@ -128,7 +128,7 @@ fn erase_in_range<S: Simd>(
     simd: S,
     cells: &[u16],
     after: &mut [u16],
-    layout: Layout,
+    layout: RingLayout,
     range: Range<usize>,
 ) -> bool {
     let Range { start, end } = range;
@@ -155,7 +155,7 @@ fn erase_in_range<S: Simd>(
 
 /// Erases, in `after`, the ends of each disk where they are equal.
 #[inline(always)]
-fn erase_wrapped(cells: &[u16], after: &mut [u16], layout: Layout) -> bool {
+fn erase_wrapped(cells: &[u16], after: &mut [u16], layout: RingLayout) -> bool {
     let mut erased = false;
     for index in 0..layout.disks {
         let Range { start, end } = layout.disk(index);

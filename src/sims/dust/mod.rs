@@ -15,7 +15,7 @@ use super::problem::{Form, Problem};
 use super::random::Random;
 use super::scan::Scanner;
 use super::{Budget, Look, NoAnswer, Viewer};
-use crate::support::reduce::Pass;
+use crate::support::reduce::Edits;
 
 // The contest's limits. The parser accepts inputs outside them.
 const CONTEST_MIN_SIDE: usize = 6;
@@ -149,7 +149,7 @@ impl Problem for Dust {
         ControlFlow::Continue(())
     }
 
-    fn simplifications(&self) -> Vec<Pass<Self>> {
+    fn simplifications(&self) -> Vec<Edits<Self>> {
         simplify::passes(self)
     }
 

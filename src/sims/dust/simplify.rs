@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::{Dust, tuned};
-use crate::support::reduce::{Pass, lower, pass, spans};
+use crate::support::reduce::{Edits, lower, pass, spans};
 
-pub fn passes(dust: &Dust) -> Vec<Pass<Dust>> {
+pub fn passes(dust: &Dust) -> Vec<Edits<Dust>> {
     let amounts = &dust.room.amounts;
     let purifier = dust.room.purifier;
     let seconds = dust.seconds as u64;

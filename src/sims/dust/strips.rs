@@ -12,11 +12,11 @@ pub const SLOTS: usize = VECTORS * LANES;
 const OWN_COLUMNS: usize = SLOTS - 2;
 
 /// One row of one strip.
-pub type Row = [u16; SLOTS];
+pub type StripRow = [u16; SLOTS];
 
 /// The cells are all the rows of the first strip, then those of the second, and so on.
 #[derive(Clone, Copy)]
-pub struct Layout {
+pub struct StripLayout {
     pub rows: usize,
     pub columns: usize,
     pub purifier: usize,
@@ -28,7 +28,7 @@ const fn slot(place: usize) -> usize {
     place % VECTORS * LANES + place / VECTORS
 }
 
-impl Layout {
+impl StripLayout {
     pub fn of(room: &Room) -> Self {
         let (rows, columns) = (room.amounts.rows, room.amounts.columns);
         Self { rows, columns, purifier: room.purifier, strips: columns.div_ceil(OWN_COLUMNS) }
@@ -107,13 +107,13 @@ pub struct Wind {
 }
 
 impl Wind {
-    pub fn of(layout: Layout, own_row: usize, wall_row: usize) -> Self {
+    pub fn of(layout: StripLayout, own_row: usize, wall_row: usize) -> Self {
         Self { own_row, wall_row, first: layout.at(0, 0), last: layout.at(0, layout.columns - 1) }
     }
 
     /// Moves the dust one cell along the path.
     #[inline(always)]
-    pub fn blow(&self, cells: &mut [u16], layout: Layout) {
+    pub fn blow(&self, cells: &mut [u16], layout: StripLayout) {
         let (own, wall) = (self.own_row * SLOTS, self.wall_row * SLOTS);
         let mut carried = cells[own + self.last];
         layout.shift_row(cells, self.own_row, true);

@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u16x16};
 
 use super::Room;
-use super::strips::{Layout, Row, SLOTS, VECTORS, Wind};
+use super::strips::{SLOTS, StripLayout, StripRow, VECTORS, Wind};
 use crate::sims::lanes::{AlignedCells, LANES, load, store};
 use crate::sims::{Budget, NoAnswer};
 
@@ -25,7 +25,7 @@ pub fn simulate(
     level: Level,
     budget: &mut Budget,
 ) -> Result<(), NoAnswer> {
-    let layout = Layout::of(room);
+    let layout = StripLayout::of(room);
     let mut cells = AlignedCells::new(layout.len());
     let cells = cells.as_mut();
     layout.for_each_cell(|in_room, in_strips| cells[in_strips] = room.amounts.cells[in_room]);
@@ -47,11 +47,11 @@ pub fn skip(room: &mut Room, seconds: usize) {
 fn run<S: Simd, const EXTRA_BITS: u32>(
     simd: S,
     cells: &mut [u16],
-    layout: Layout,
+    layout: StripLayout,
     seconds: usize,
     budget: &mut Budget,
 ) -> Result<(), NoAnswer> {
-    let Layout { rows, columns, purifier, .. } = layout;
+    let StripLayout { rows, columns, purifier, .. } = layout;
     let weights =
         Vec::from_iter((0..layout.strips).map(|strip| Weights::of(layout, strip, EXTRA_BITS)));
     let winds = [Wind::of(layout, purifier, 0), Wind::of(layout, purifier + 1, rows - 1)];
@@ -77,7 +77,7 @@ fn run<S: Simd, const EXTRA_BITS: u32>(
         if layout.strips > 1 {
             (0..rows).for_each(|row| layout.copy_edges(cells, row));
         }
-        let all_rows: &mut [Row] = cells.as_chunks_mut().0;
+        let all_rows: &mut [StripRow] = cells.as_chunks_mut().0;
         for (strip, weights) in weights.iter().enumerate() {
             spread::<S, EXTRA_BITS>(simd, &mut all_rows[strip * rows..][..rows], weights);
         }
@@ -92,7 +92,7 @@ fn run<S: Simd, const EXTRA_BITS: u32>(
     Ok(())
 }
 
-fn can_spread(cells: &[u16], layout: Layout) -> bool {
+fn can_spread(cells: &[u16], layout: StripLayout) -> bool {
     (0..layout.rows).any(|row| (0..layout.columns).any(|column| cells[layout.at(row, column)] >= 5))
 }
 
@@ -101,14 +101,14 @@ fn can_spread(cells: &[u16], layout: Layout) -> bool {
 struct Weights {
     /// One fifth, rounded up to 16 binary places and any extra ones. In the padding it is 0, so that
     /// the stray amounts there give nothing.
-    fifths: Row,
+    fifths: StripRow,
     /// How many neighbours a cell gives to. In the top or bottom row it counts as its own missing
     /// neighbour, which moves nothing.
-    neighbours: Row,
+    neighbours: StripRow,
 }
 
 impl Weights {
-    fn of(layout: Layout, strip: usize, extra_bits: u32) -> Self {
+    fn of(layout: StripLayout, strip: usize, extra_bits: u32) -> Self {
         let mut weights = Self { fifths: [0; SLOTS], neighbours: [0; SLOTS] };
         for (slot, column) in layout.columns_in(strip) {
             weights.fifths[slot] = (1u32 << (16 + extra_bits)).div_ceil(5) as u16;
@@ -124,7 +124,7 @@ impl Weights {
 #[inline(always)]
 fn fifth<S: Simd, const EXTRA_BITS: u32>(
     simd: S,
-    row: &Row,
+    row: &StripRow,
     weights: &Weights,
     slot: usize,
 ) -> u16x16<S> {
@@ -138,7 +138,7 @@ fn fifth<S: Simd, const EXTRA_BITS: u32>(
 #[inline(always)]
 fn shares<S: Simd, const EXTRA_BITS: u32>(
     simd: S,
-    row: &Row,
+    row: &StripRow,
     weights: &Weights,
 ) -> [u16x16<S>; VECTORS + 2] {
     let slots = [3 * LANES - 1, 0, LANES, 2 * LANES, 3 * LANES, 1];
@@ -154,7 +154,7 @@ fn shares<S: Simd, const EXTRA_BITS: u32>(
 /// What a cell gets from above and from the left is also what the cell above and to the left of it
 /// gets from the right and from below, so that sum is made once for both.
 #[inline(always)]
-fn spread<S: Simd, const EXTRA_BITS: u32>(simd: S, rows: &mut [Row], weights: &Weights) {
+fn spread<S: Simd, const EXTRA_BITS: u32>(simd: S, rows: &mut [StripRow], weights: &Weights) {
     let mut above = shares::<S, EXTRA_BITS>(simd, &rows[0], weights);
     let mut previous = &mut [0; SLOTS];
     // The amounts of the previous row, without what they get from the right and from below.

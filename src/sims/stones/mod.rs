@@ -16,7 +16,7 @@ use super::problem::{Form, Problem};
 use super::random::Random;
 use super::scan::Scanner;
 use super::{Budget, Frame, Look, NoAnswer, Viewer};
-use crate::support::reduce::Pass;
+use crate::support::reduce::Edits;
 use crate::support::text::{Printable, first_char};
 use crate::support::units::counted;
 
@@ -269,7 +269,7 @@ impl Problem for Stones {
         ControlFlow::Continue(())
     }
 
-    fn simplifications(&self) -> Vec<Pass<Self>> {
+    fn simplifications(&self) -> Vec<Edits<Self>> {
         simplify::passes(self)
     }
 

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::tuned::{Routes, wide_cells};
 use super::{EMPTY, Stones, WALL, width};
-use crate::support::reduce::{Pass, lower, pass, spans};
+use crate::support::reduce::{Edits, lower, pass, spans};
 
-pub fn passes(stones: &Stones) -> Vec<Pass<Stones>> {
+pub fn passes(stones: &Stones) -> Vec<Edits<Stones>> {
     let board = &stones.board;
     let walls: Vec<usize> = (0..board.cells.len()).filter(|&at| board.cells[at] == WALL).collect();
     let wall_ranges =

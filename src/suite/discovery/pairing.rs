@@ -12,7 +12,7 @@ use super::possible_answers::PossibleAnswers;
 use super::split_folder::SplitFolder;
 use crate::model::{Case, ExpectedFile};
 use crate::os;
-use crate::suite::layout::{NameMatch, Recognition, Role, answer_extensions};
+use crate::suite::layout::{FileRole, NameMatch, Recognition, answer_extensions};
 use crate::support::paths;
 
 /// The rank of a file that is an answer only because of its folder, against what its name says.
@@ -28,18 +28,18 @@ enum Key<'a> {
 
 /// One way to see a file as half of a case.
 #[derive(Clone, Copy)]
-struct Entry<'a> {
+struct CaseHalf<'a> {
     folder: &'a Path,
     file: &'a OsStr,
     interest: Interest,
-    role: Role,
+    role: FileRole,
     /// Absent where only the folder gives the file its role.
     name_match: Option<NameMatch<'a>>,
     /// Among answers, the lowest wins.
     rank: usize,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> CaseHalf<'a> {
     fn path(&self) -> PathBuf {
         self.folder.join(self.file)
     }
@@ -66,9 +66,9 @@ impl<'a> Entry<'a> {
 /// The files that share a key.
 #[derive(Default)]
 struct Group<'a> {
-    inputs: Vec<Entry<'a>>,
+    inputs: Vec<CaseHalf<'a>>,
     /// The best first.
-    answers: Vec<Entry<'a>>,
+    answers: Vec<CaseHalf<'a>>,
 }
 
 impl Group<'_> {
@@ -79,7 +79,7 @@ impl Group<'_> {
 
 /// Adds the cases that the built-in layouts make of these files.
 pub fn pair_all(listings: &Listings, root: &Path, found: &mut Found) {
-    let mut halves_by_place: BTreeMap<_, Vec<(Role, &Listing)>> = BTreeMap::new();
+    let mut halves_by_place: BTreeMap<_, Vec<(FileRole, &Listing)>> = BTreeMap::new();
     for listing in listings.iter() {
         match SplitFolder::of(root, &listing.folder) {
             Some(half) => {
@@ -91,7 +91,7 @@ pub fn pair_all(listings: &Listings, root: &Path, found: &mut Found) {
     for halves in halves_by_place.into_values() {
         let (roles, listings): (Vec<_>, Vec<_>) = halves.into_iter().unzip();
         // With no `in` folder beside it, an `out` folder is a folder like any other.
-        let together = if roles.contains(&Role::Input) { listings.len() } else { 1 };
+        let together = if roles.contains(&FileRole::Input) { listings.len() } else { 1 };
         listings.chunks(together).for_each(|listings| pair(root, listings, found));
     }
     found.settle_possible_cases();
@@ -100,7 +100,7 @@ pub fn pair_all(listings: &Listings, root: &Path, found: &mut Found) {
 /// Pairs the files of one folder, or of an `in` folder and the `out` folders beside it.
 fn pair(root: &Path, listings: &[&Listing], found: &mut Found) {
     let mut halves = listings.iter().filter_map(|listing| SplitFolder::of(root, &listing.folder));
-    let input_half = halves.find(|half| half.role == Role::Input);
+    let input_half = halves.find(|half| half.role == FileRole::Input);
     let mut pairing = Pairing {
         root,
         answer_folder: input_half.as_ref().map(SplitFolder::answer_folder),
@@ -118,7 +118,7 @@ fn pair(root: &Path, listings: &[&Listing], found: &mut Found) {
         if group.is_wanted() {
             pairing.settle(group);
         } else if !group.answers.is_empty() {
-            pairing.found.answered_nearby.extend(group.inputs.iter().map(Entry::path));
+            pairing.found.answered_nearby.extend(group.inputs.iter().map(CaseHalf::path));
         }
     }
     pairing.add_unanswered(input_half.as_ref());
@@ -131,7 +131,7 @@ struct Pairing<'a, 'f> {
     has_answer_folder: bool,
     /// The word that this folder's answers have, for inputs of each style.
     usual_words: HashMap<(usize, &'a [u8]), &'a [u8]>,
-    unanswered: Vec<Entry<'a>>,
+    unanswered: Vec<CaseHalf<'a>>,
     /// Those that belong to no case.
     spare_files: Vec<PathBuf>,
     found: &'f mut Found,
@@ -140,7 +140,7 @@ struct Pairing<'a, 'f> {
 impl<'a> Pairing<'a, '_> {
     /// Gives each file the first of its readings that makes a pair, or else its first.
     fn group(&mut self, listings: &[&'a Listing]) -> HashMap<Key<'a>, Group<'a>> {
-        let mut choices: Vec<Box<[Entry]>> = Vec::new();
+        let mut choices: Vec<Box<[CaseHalf]>> = Vec::new();
         for listing in listings {
             let half = SplitFolder::of(self.root, &listing.folder)
                 .filter(|_| self.answer_folder.is_some());
@@ -156,15 +156,15 @@ impl<'a> Pairing<'a, '_> {
         let has_choice = choices.iter().any(|entries| entries.len() > 1);
         let all = choices.iter().flatten().filter(|_| has_choice);
         let halves: HashSet<_> =
-            all.map(|entry| (entry.key(), entry.role == Role::Input)).collect();
+            all.map(|entry| (entry.key(), entry.role == FileRole::Input)).collect();
         let mut groups: HashMap<Key, Group> = HashMap::with_capacity(choices.len() / 2);
         for entries in &choices {
             let is_paired =
-                |entry: &&Entry| halves.contains(&(entry.key(), entry.role != Role::Input));
+                |entry: &&CaseHalf| halves.contains(&(entry.key(), entry.role != FileRole::Input));
             let entry = *entries.iter().find(is_paired).unwrap_or(&entries[0]);
             let group = groups.entry(entry.key()).or_default();
             let half =
-                if entry.role == Role::Input { &mut group.inputs } else { &mut group.answers };
+                if entry.role == FileRole::Input { &mut group.inputs } else { &mut group.answers };
             // Nearly every half is one file, and a suite may have tens of thousands.
             half.reserve_exact(1);
             half.push(entry);
@@ -215,11 +215,11 @@ impl<'a> Pairing<'a, '_> {
             }
             // Inputs such as in1.txt and input1.txt each take only the answer that is spelled like them.
             (inputs, answers) => {
-                let mut unused: Vec<&Entry> = answers.iter().collect();
+                let mut unused: Vec<&CaseHalf> = answers.iter().collect();
                 for input in inputs {
                     let own = self.vacant_answer(input);
                     let is_own =
-                        |answer: &&Entry| answer.path().as_os_str().eq_ignore_ascii_case(&own);
+                        |answer: &&CaseHalf| answer.path().as_os_str().eq_ignore_ascii_case(&own);
                     match answers.iter().find(is_own) {
                         Some(answer) => self.add_case(input, answer),
                         None => self.unanswered.push(*input),
@@ -231,11 +231,11 @@ impl<'a> Pairing<'a, '_> {
         }
     }
 
-    fn add_case(&mut self, input: &Entry, answer: &Entry) {
+    fn add_case(&mut self, input: &CaseHalf, answer: &CaseHalf) {
         self.found.cases.push(Case::new(input.path(), ExpectedFile::Found(answer.path())));
     }
 
-    fn report_orphan(&mut self, answer: &Entry) {
+    fn report_orphan(&mut self, answer: &CaseHalf) {
         let looks_like_one = match answer.name_match {
             Some(name_match) => {
                 name_match.recognition() == Recognition::ByName || name_match.is_suggestive()
@@ -297,7 +297,7 @@ impl<'a> Pairing<'a, '_> {
     }
 
     /// Where the layout would put this input's answer.
-    fn vacant_answer(&self, input: &Entry) -> PathBuf {
+    fn vacant_answer(&self, input: &CaseHalf) -> PathBuf {
         let usual_word = input.style().and_then(|style| self.usual_words.get(&style).copied());
         // An `in` folder that already holds its own answers goes on doing so.
         let answer_folder = self
@@ -323,9 +323,9 @@ fn entries_of<'a>(
     file: &'a OsStr,
     interest: Interest,
     half: Option<&SplitFolder>,
-) -> Vec<Entry<'a>> {
+) -> Vec<CaseHalf<'a>> {
     let by_name = |name_match: NameMatch<'a>| {
-        let entry = Entry {
+        let entry = CaseHalf {
             folder,
             file,
             interest,
@@ -335,22 +335,22 @@ fn entries_of<'a>(
         };
         match half {
             // Whatever is in an `out` folder is an answer, even under its input's name.
-            Some(half) if half.role == Role::Answer && name_match.role == Role::Input => {
-                Entry { role: Role::Answer, rank: LAST_RANK, ..entry }
+            Some(half) if half.role == FileRole::Answer && name_match.role == FileRole::Input => {
+                CaseHalf { role: FileRole::Answer, rank: LAST_RANK, ..entry }
             }
             _ => entry,
         }
     };
-    let mut entries: Vec<Entry> =
+    let mut entries: Vec<CaseHalf> =
         NameMatch::all_of(file.as_encoded_bytes()).into_iter().map(by_name).collect();
     if let Some(half) = half {
-        let is_sure = |entry: &&Entry| {
+        let is_sure = |entry: &&CaseHalf| {
             entry
                 .name_match
                 .is_some_and(|name_match| name_match.recognition() == Recognition::ByName)
         };
         let by_folder =
-            Entry { folder, file, interest, role: half.role, name_match: None, rank: half.rank };
+            CaseHalf { folder, file, interest, role: half.role, name_match: None, rank: half.rank };
         entries.insert(entries.iter().filter(is_sure).count(), by_folder);
     }
     entries

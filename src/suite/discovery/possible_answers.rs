@@ -12,31 +12,8 @@ use crate::support::paths;
 
 /// Files of these kinds are often named after a case, and are not its answer.
 const NEVER_ANSWERS: [&str; 26] = [
-    "args",
-    "bak",
-    "c",
-    "cc",
-    "class",
-    "cpp",
-    "desc",
-    "err",
-    "exe",
-    "go",
-    "h",
-    "hint",
-    "interaction",
-    "java",
-    "jpg",
-    "js",
-    "kt",
-    "md",
-    "o",
-    "pas",
-    "pdf",
-    "png",
-    "py",
-    "rs",
-    "sh",
+    "args", "bak", "c", "cc", "class", "cpp", "desc", "err", "exe", "go", "h", "hint",
+    "interaction", "java", "jpg", "js", "kt", "md", "o", "pas", "pdf", "png", "py", "rs", "sh",
     "yaml",
 ];
 

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::suite::layout::{Role, answer_word, folder_role};
+use crate::suite::layout::{FileRole, answer_word, folder_role};
 use crate::support::{files, paths};
 
 /// A folder that is `in` or `out`, or is at some depth inside one.
 pub struct SplitFolder<'a> {
-    pub role: Role,
+    pub role: FileRole,
     /// Among folders of answers, the lowest wins.
     pub rank: usize,
     /// The project's root, which the other paths start from.
@@ -49,7 +49,7 @@ impl<'a> SplitFolder<'a> {
     /// Where this half's answers are, or would be.
     pub fn answer_folder(&self) -> PathBuf {
         let is_for_answers =
-            |top: &PathBuf| role_of(top).is_some_and(|(role, _)| role == Role::Answer);
+            |top: &PathBuf| role_of(top).is_some_and(|(role, _)| role == FileRole::Answer);
         let existing = self.siblings().filter(is_for_answers).min();
         let word = answer_word(self.top.file_name().unwrap_or_default().as_encoded_bytes());
         self.inside(existing.unwrap_or_else(|| self.top.with_file_name(word)))
@@ -70,6 +70,6 @@ impl<'a> SplitFolder<'a> {
     }
 }
 
-fn role_of(folder: &Path) -> Option<(Role, usize)> {
+fn role_of(folder: &Path) -> Option<(FileRole, usize)> {
     folder_role(folder.file_name()?.as_encoded_bytes())
 }

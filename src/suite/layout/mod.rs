@@ -11,7 +11,7 @@ use crate::support::files;
 use crate::support::search::is_hidden;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Role {
+pub enum FileRole {
     Input,
     Answer,
 }
@@ -83,9 +83,9 @@ impl Layout {
         Self { input: parse(input), answer: parse(answer), recognition }
     }
 
-    fn fits<'a>(&self, name: &'a [u8]) -> impl Iterator<Item = (Role, Match<'a>)> {
-        let inputs = self.input.matches(name).into_iter().map(|found| (Role::Input, found));
-        inputs.chain(self.answer.matches(name).into_iter().map(|found| (Role::Answer, found)))
+    fn fits<'a>(&self, name: &'a [u8]) -> impl Iterator<Item = (FileRole, Match<'a>)> {
+        let inputs = self.input.matches(name).into_iter().map(|found| (FileRole::Input, found));
+        inputs.chain(self.answer.matches(name).into_iter().map(|found| (FileRole::Answer, found)))
     }
 }
 
@@ -94,7 +94,7 @@ impl Layout {
 pub struct NameMatch<'a> {
     /// The index of its row in the table.
     pub layout: usize,
-    pub role: Role,
+    pub role: FileRole,
     pub found: Match<'a>,
 }
 
@@ -154,7 +154,7 @@ pub fn answer_extensions() -> impl Iterator<Item = &'static str> {
 }
 
 /// The role of the files under a folder of this name, and its rank among such folders.
-pub fn folder_role(name: &[u8]) -> Option<(Role, usize)> {
+pub fn folder_role(name: &[u8]) -> Option<(FileRole, usize)> {
     FOLDERS.fits(name).next().map(|(role, found)| (role, found.word_rank))
 }
 
@@ -199,7 +199,7 @@ mod tests {
         ];
         for (input, answer) in pairs {
             let [input, answer] = [input, answer].map(name_match);
-            assert_eq!((input.role, answer.role), (Role::Input, Role::Answer), "{input:?}");
+            assert_eq!((input.role, answer.role), (FileRole::Input, FileRole::Answer), "{input:?}");
             assert_eq!(
                 (input.layout, input.found.wildcards),
                 (answer.layout, answer.found.wildcards)

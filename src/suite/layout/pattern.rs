@@ -74,7 +74,7 @@ impl Pattern {
 
     /// Every way in which `name` fits, starting with the one whose first wildcard is longest.
     pub fn matches<'a>(&self, name: &'a [u8]) -> Vec<Match<'a>> {
-        let mut search = Search { name, found: Vec::new() };
+        let mut search = Matcher { name, found: Vec::new() };
         search.go_on(&self.pieces, 0, 0, Match::default());
         search.found
     }
@@ -108,12 +108,12 @@ impl Wildcard {
     }
 }
 
-struct Search<'a> {
+struct Matcher<'a> {
     name: &'a [u8],
     found: Vec<Match<'a>>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> Matcher<'a> {
     /// Fits `pieces` to the name from `at` on. `used` wildcards have been filled so far.
     fn go_on(&mut self, pieces: &[Piece], at: usize, used: usize, mut so_far: Match<'a>) {
         let rest = &self.name[at..];

@@ -72,9 +72,9 @@ pub fn error_at(path: &Path, key: &str, why: impl Display) -> Error {
 pub type OtherKeys = BTreeMap<String, IgnoredAny>;
 
 /// One for each key that is not among those known to have no bearing on a verdict.
-pub fn unknown_keys(path: &Path, keys: &OtherKeys, harmless: &str) -> Vec<Omission> {
+pub fn unknown_keys(path: &Path, keys: &OtherKeys, harmless: &[&str]) -> Vec<Omission> {
     let lines = KeyLines::of(path);
-    let unknown = keys.keys().filter(|key| !harmless.split(' ').any(|known| known == *key));
+    let unknown = keys.keys().filter(|key| !harmless.contains(&key.as_str()));
     unknown
         .map(|key| lines.place(key).unused(format!("the key `{key}` is not understood")))
         .collect()

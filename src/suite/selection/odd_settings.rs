@@ -9,11 +9,15 @@ use crate::suite::omission::{Location, Omission};
 use crate::suite::package::contents::Package;
 
 /// With one of these, a package's cases are no longer judged as its judge would.
-const JUDGING_KEYS: &str = "compare ignore-case tolerance abs-tolerance rel-tolerance checker interactor protocol checker-args max-passes answers io-files exit-code merge-stderr redact";
+const JUDGING_KEYS: &[&str] = &[
+    "compare", "ignore-case", "tolerance", "abs-tolerance", "rel-tolerance", "checker",
+    "interactor", "protocol", "checker-args", "max-passes", "answers", "io-files", "exit-code",
+    "merge-stderr", "redact",
+];
 /// Whoever types a limit for a package means it, but a config may have been written for other cases.
-const LIMIT_KEYS: &str = "time-limit memory-limit output-limit";
+const LIMIT_KEYS: &[&str] = &["time-limit", "memory-limit", "output-limit"];
 /// A package says for itself which files are its cases.
-const LAYOUT_KEYS: &str = "input expected expected-stderr";
+const LAYOUT_KEYS: &[&str] = &["input", "expected", "expected-stderr"];
 
 pub fn warnings(groups: &[CaseGroup], settings: &Settings) -> Vec<Omission> {
     let mut warnings = BTreeSet::new();
@@ -52,7 +56,7 @@ fn overrides(package: &Package, suite: Option<SuiteIndex>, settings: &Settings) 
     let mut omissions = Vec::new();
     for (options, place) in layers {
         for key in options.given_keys() {
-            let is_among = |keys: &str| keys.split(' ').any(|known| known == key);
+            let is_among = |keys: &[&str]| keys.contains(&key.as_str());
             let is_flag = place == Location::Run;
             let effect = if is_among(JUDGING_KEYS) {
                 "overrides the judging of"
@@ -81,7 +85,9 @@ fn overrides(package: &Package, suite: Option<SuiteIndex>, settings: &Settings) 
 
 fn absurd_tolerance(rules: &Rules) -> Option<String> {
     let relative = rules.comparison.tolerance?.relative;
-    (relative >= 1.0).then(|| format!("a relative tolerance of {relative} accepts nearly any number; is a minus sign missing, as in 1e-6?"))
+    let advice = "is a minus sign missing, as in 1e-6?";
+    (relative >= 1.0)
+        .then(|| format!("a relative tolerance of {relative} accepts nearly any number; {advice}"))
 }
 
 fn idle_flags(settings: &Settings, groups: &[CaseGroup]) -> Option<&'static str> {

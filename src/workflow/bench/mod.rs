@@ -193,10 +193,7 @@ impl JobTimer<'_> {
         self.begin("counting instructions", Some(all.len()));
         for series in all {
             let finding = counter.compare(
-                &self.sides[series.case],
-                threshold_percent,
-                &mut self.executor,
-                self.interrupt,
+                &self.sides[series.case], threshold_percent, &mut self.executor, self.interrupt,
             )?;
             series.findings.insert(Measure::Instructions, finding);
             self.observer.advance(1);

@@ -45,7 +45,11 @@ pub fn warnings(
     let Margins { below, above, .. } = margins;
     let too_close = report.slowest_accepted_ns.filter(|slowest| slowest.times(below) > limit);
     let mut warnings = Vec::from_iter(too_close.map(|slowest| {
-        format!("{}: a solution that must pass takes {slowest}, and the limit of {limit} is not {below} times that", report.path)
+        format!(
+            "{}: a solution that must pass takes {slowest}, \
+             and the limit of {limit} is not {below} times that",
+            report.path
+        )
     }));
     for (engine, &time) in slow_times {
         if limit < time && time < limit.times(above) {

@@ -40,10 +40,7 @@ pub fn converse(
         longest_reply: interactor.launch.bounds.idle.duration(),
         program: start(program_supervisor, program.launch, program_stdin, program_stdout)?,
         interactor: start(
-            interactor_supervisor,
-            interactor.launch,
-            interactor_stdin,
-            interactor_stdout,
+            interactor_supervisor, interactor.launch, interactor_stdin, interactor_stdout,
         )?,
         queries,
         replies,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::folders::is_set_aside;
 use super::group_file::{GroupFile, HARMLESS_KEYS};
-use super::problem::Problem;
+use super::problem::ProblemSettings;
 use crate::config::icpc_comparison;
 use crate::config::options::CaseOptions;
 use crate::model::{Case, ExpectedFile};
@@ -21,8 +21,10 @@ use crate::support::{files, paths};
 
 const FILE_NAMES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
 /// Files that show or describe a case, and have no part in judging it.
-const HARMLESS_EXTENSIONS: &str =
-    "desc hint interaction statement download png jpg jpeg svg pdf md";
+const HARMLESS_EXTENSIONS: &[&str] = &[
+    "desc", "hint", "interaction", "statement", "download", "png", "jpg", "jpeg", "svg", "pdf",
+    "md",
+];
 /// BAPCtools' tests of answer validators, and an old form of its tests of input validators.
 const FOLDERS_NOT_RUN: [&str; 3] = ["invalid_answer", "invalid_answers", "bad"];
 
@@ -41,7 +43,7 @@ pub struct Folder {
 
 pub struct DataReader<'a> {
     data: &'a Path,
-    problem: &'a Problem,
+    problem: &'a ProblemSettings,
     /// Whether the checker's arguments are for the default validator.
     is_compared: bool,
     validators: &'a [Validator],
@@ -55,7 +57,7 @@ pub struct DataReader<'a> {
 impl<'a> DataReader<'a> {
     pub fn new(
         data: &'a Path,
-        problem: &'a Problem,
+        problem: &'a ProblemSettings,
         options: &CaseOptions,
         validators: &'a [Validator],
         project: &'a Project,
@@ -224,7 +226,7 @@ impl<'a> DataReader<'a> {
 }
 
 fn is_harmless(extension: &str) -> bool {
-    HARMLESS_EXTENSIONS.split(' ').any(|harmless| harmless == extension)
+    HARMLESS_EXTENSIONS.contains(&extension)
 }
 
 fn stray_file(path: &Path) -> Omission {

@@ -24,7 +24,10 @@ const OTHER_FOLDERS_READ: [&str; 4] = ["data", "submissions", "include", "static
 /// These hold checks that caserun does not make.
 const FOLDERS_NOT_RUN: [&str; 2] = ["answer_validators", "graders"];
 /// These have no bearing on a verdict.
-const HARMLESS_FOLDERS: &str = "statement problem_statement problem_slide solution attachments generators input_visualizer output_visualizer visualizers";
+const HARMLESS_FOLDERS: &[&str] = &[
+    "statement", "problem_statement", "problem_slide", "solution", "attachments", "generators",
+    "input_visualizer", "output_visualizer", "visualizers",
+];
 /// A name that is this few letters away from a known one is taken for a slip.
 const MOST_SLIPS: usize = 2;
 
@@ -91,7 +94,7 @@ pub fn unread_parts(root: &Path) -> Result<Vec<Omission>> {
                 place.unused(format!("is not read; did you mean `{meant}`?"))
             }
             _ if !path.is_dir() || is_set_aside(&path) => continue,
-            _ if HARMLESS_FOLDERS.split(' ').any(|harmless| harmless == name) => continue,
+            _ if HARMLESS_FOLDERS.contains(&&*name) => continue,
             _ if FOLDERS_NOT_RUN.contains(&&*name) && visible_entries(&path)?.is_empty() => {
                 continue;
             }

@@ -6,7 +6,10 @@ use serde_json::Value;
 use crate::suite::package::contents::ValidatorArguments;
 use crate::suite::package::metadata::{OtherKeys, WordList};
 
-pub const HARMLESS_KEYS: &str = "description hint full_feedback input_visualizer_args output_visualizer_args answer_validator_args";
+pub const HARMLESS_KEYS: &[&str] = &[
+    "description", "hint", "full_feedback", "input_visualizer_args", "output_visualizer_args",
+    "answer_validator_args",
+];
 
 /// A `test_group.yaml`, a `testdata.yaml` or a case's own YAML file.
 #[derive(Clone, Default, Deserialize)]

@@ -13,7 +13,7 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use data::{DataReader, Folder};
-use problem::Problem;
+use problem::ProblemSettings;
 use programs::Programs;
 use submissions::Submissions;
 
@@ -36,7 +36,7 @@ const PROBE_FOLDERS: [(&str, ProbeKind); 5] = [
 ];
 
 pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> {
-    let problem = Problem::read(&root.join(FILE_NAME))?;
+    let problem = ProblemSettings::read(&root.join(FILE_NAME))?;
     for folder in UNSUPPORTED_FOLDERS.map(|name| root.join(name)) {
         if !folders::visible_entries(&folder)?.is_empty() {
             fail!("{} is not supported; --no-package ignores the package", folder.display());
@@ -91,7 +91,7 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
     })
 }
 
-fn options(problem: &Problem, programs: &Programs) -> Result<CaseOptions> {
+fn options(problem: &ProblemSettings, programs: &Programs) -> Result<CaseOptions> {
     let mut options = CaseOptions {
         time_limit: problem.time_limit,
         memory_limit: Some(problem.memory),

@@ -20,11 +20,16 @@ const VERSIONS: [&str; 6] =
     ["legacy", "legacy-icpc", "2023-07", "2023-07-draft", "2025-09", "2025-09-draft"];
 const TYPES: [&str; 4] = ["pass-fail", "scoring", "interactive", "multi-pass"];
 const VALIDATIONS: [&str; 5] = ["default", "custom", "interactive", "score", "multi-pass"];
-const HARMLESS_KEYS: &str = "name uuid version author credits source source_url license rights_owner embargo_until keywords languages allow_file_writing";
-const HARMLESS_LIMITS: &str =
-    "code compilation_time compilation_memory validation_time validation_memory validation_output";
+const HARMLESS_KEYS: &[&str] = &[
+    "name", "uuid", "version", "author", "credits", "source", "source_url", "license",
+    "rights_owner", "embargo_until", "keywords", "languages", "allow_file_writing",
+];
+const HARMLESS_LIMITS: &[&str] = &[
+    "code", "compilation_time", "compilation_memory", "validation_time", "validation_memory",
+    "validation_output",
+];
 
-pub struct Problem {
+pub struct ProblemSettings {
     pub path: PathBuf,
     pub version: String,
     pub is_legacy: bool,
@@ -53,21 +58,21 @@ struct ProblemFile {
     validation: WordList,
     validator_flags: WordList,
     #[serde(alias = "grading")]
-    scoring: Option<Scoring>,
-    limits: Option<Limits>,
+    scoring: Option<ScoringKeys>,
+    limits: Option<LimitKeys>,
     constants: Option<BTreeMap<String, Value>>,
     #[serde(flatten)]
     others: OtherKeys,
 }
 
 #[derive(Deserialize)]
-struct Scoring {
+struct ScoringKeys {
     objective: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Limits {
+struct LimitKeys {
     time_limit: Option<Positive>,
     time_resolution: Option<Positive>,
     time_multiplier: Option<Positive>,
@@ -87,7 +92,7 @@ struct Multipliers {
     time_limit_to_tle: Option<Positive>,
 }
 
-impl Problem {
+impl ProblemSettings {
     pub fn read(path: &Path) -> Result<Self> {
         let file: ProblemFile = metadata::yaml(path)?;
         let version = file.problem_format_version.unwrap_or("legacy".into());
@@ -137,7 +142,7 @@ impl Problem {
     }
 }
 
-impl Limits {
+impl LimitKeys {
     fn margins(&self, is_legacy: bool) -> Margins {
         let usual = if is_legacy {
             Margins { below: 5.0, above: 2.0, ..Margins::default() }

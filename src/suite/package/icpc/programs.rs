@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::folders::{INPUT_VALIDATOR_FOLDERS, OUTPUT_VALIDATOR_FOLDERS, visible_entries};
-use super::problem::Problem;
+use super::problem::ProblemSettings;
 use crate::config::{EngineRef, InputForm};
 use crate::suite::omission::{Location, Omission};
 use crate::suite::package::contents::Validator;
@@ -18,7 +18,7 @@ const HEADER_EXTENSIONS: [&str; 3] = ["h", "hpp", "md"];
 
 pub struct Programs<'a> {
     pub root: &'a Path,
-    pub problem: &'a Problem,
+    pub problem: &'a ProblemSettings,
     pub project: &'a Project,
 }
 

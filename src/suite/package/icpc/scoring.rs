@@ -5,18 +5,20 @@ use std::path::{Path, PathBuf};
 
 use super::data::Folder;
 use super::group_file::GroupFile;
-use super::problem::Problem;
+use super::problem::ProblemSettings;
 use crate::model::ScorePart;
 use crate::model::summary::{Combine, Passing, ScoreGroup};
 use crate::suite::package::metadata::{WordList, error_at};
 use crate::support::error::Result;
 use crate::support::text::{Printable, path_text};
 
-const GRADER_FLAGS: &str =
-    "worst_error first_error always_accept sum avg min max ignore_sample accept_if_any_accepted";
+const GRADER_FLAGS: &[&str] = &[
+    "worst_error", "first_error", "always_accept", "sum", "avg", "min", "max", "ignore_sample",
+    "accept_if_any_accepted",
+];
 
 /// `data` holds `sample` and `secret`, in that order.
-pub fn groups(data: &mut Folder, problem: &Problem) -> Result<Vec<ScoreGroup>> {
+pub fn groups(data: &mut Folder, problem: &ProblemSettings) -> Result<Vec<ScoreGroup>> {
     let mut groups = Vec::new();
     if problem.is_legacy || has_legacy_keys(data) {
         add_legacy_group(data, problem, &mut groups)?;
@@ -60,7 +62,7 @@ fn points(folder: &Folder, key: &str, words: &Option<WordList>) -> Result<Option
 /// Returns the new group's place, unless the folder has no cases.
 fn add_legacy_group(
     folder: &mut Folder,
-    problem: &Problem,
+    problem: &ProblemSettings,
     groups: &mut Vec<ScoreGroup>,
 ) -> Result<Option<usize>> {
     let settings = &folder.settings;
@@ -68,9 +70,7 @@ fn add_legacy_group(
     let unsupported = |key: &str, what: &str| {
         Err(error_at(&folder.file, key, format!("{what} is not supported")))
     };
-    if let Some(flag) =
-        flags.0.iter().find(|flag| !GRADER_FLAGS.split(' ').any(|known| known == *flag))
-    {
+    if let Some(flag) = flags.0.iter().find(|flag| !GRADER_FLAGS.contains(&flag.as_str())) {
         return unsupported("grader_flags", &format!("the grader flag `{flag}`"));
     } else if settings.grading.as_deref().is_some_and(|grading| grading != "default") {
         return unsupported("grading", "a custom grader");

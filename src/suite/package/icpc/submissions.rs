@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::folders::visible_entries;
-use super::problem::Problem;
+use super::problem::ProblemSettings;
 use super::usual_verdicts::{by_folder, by_mark, verdicts_named};
 use crate::config::{EngineRef, LanguageVariant, Variants};
 use crate::model::Verdict;
@@ -33,7 +33,7 @@ const NOTE_EXTENSIONS: [&str; 2] = ["md", "txt"];
 /// One entry of `submissions.yaml`, or of its entries for some cases.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-struct Entry {
+struct SubmissionKeys {
     permitted: Option<Verdicts>,
     required: Option<Verdicts>,
     score: Option<WordList>,
@@ -47,7 +47,7 @@ struct Entry {
     #[serde(rename = "model_solution")]
     _model_solution: IgnoredAny,
     #[serde(flatten)]
-    by_cases: BTreeMap<String, Entry>,
+    by_cases: BTreeMap<String, SubmissionKeys>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -69,13 +69,13 @@ impl TryFrom<WordList> for Verdicts {
 struct Rule {
     key: String,
     solutions: PathPattern,
-    entry: Entry,
+    entry: SubmissionKeys,
     has_matched: bool,
 }
 
 pub struct Submissions<'a> {
     pub root: &'a Path,
-    pub problem: &'a Problem,
+    pub problem: &'a ProblemSettings,
     pub cases: &'a [PackageCase],
     pub project: &'a Project,
     pub cancel: &'a Cancel,
@@ -88,8 +88,8 @@ pub fn settings_file(root: &Path) -> PathBuf {
 impl Submissions<'_> {
     pub fn solutions(&self, omissions: &mut Vec<Omission>) -> Result<Vec<DeclaredSolution>> {
         let file = settings_file(self.root);
-        let entries: BTreeMap<String, Option<Entry>> = metadata::yaml(&file)?;
-        let rule = |(key, entry): (String, Option<Entry>)| {
+        let entries: BTreeMap<String, Option<SubmissionKeys>> = metadata::yaml(&file)?;
+        let rule = |(key, entry): (String, Option<SubmissionKeys>)| {
             let solutions = glob(&key).map_err(|why| error_at(&file, &key, why))?;
             Ok(Rule { key, solutions, entry: entry.unwrap_or_default(), has_matched: false })
         };
@@ -206,7 +206,7 @@ fn is_python_2(source: &Path) -> bool {
         && start().unwrap_or_default().lines().next().is_some_and(asks_for_it)
 }
 
-impl Entry {
+impl SubmissionKeys {
     fn is_about_verdicts(&self) -> bool {
         !self.by_cases.is_empty()
             || self.permitted.is_some()

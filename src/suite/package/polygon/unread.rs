@@ -14,26 +14,33 @@ use crate::support::units::counted;
 use crate::support::{files, paths};
 
 /// The elements that bear on verdicts, each with the children and the attributes that it may have.
-const KNOWN: [(&str, &str, &str); 15] = [
-    ("judging", "testset", "input-file output-file run-count cpu-name cpu-speed"),
+const KNOWN: [(&str, &[&str], &[&str]); 15] = [
+    ("judging", &["testset"], &["input-file", "output-file", "run-count", "cpu-name", "cpu-speed"]),
     (
         "testset",
-        "time-limit memory-limit test-count input-path-pattern output-path-pattern answer-path-pattern tests groups",
-        "name",
+        &[
+            "time-limit", "memory-limit", "test-count", "input-path-pattern",
+            "output-path-pattern", "answer-path-pattern", "tests", "groups",
+        ],
+        &["name"],
     ),
-    ("tests", "test", ""),
-    ("test", "", "method cmd from-file sample description points group verdict"),
-    ("groups", "group", ""),
-    ("group", "dependencies", "name points points-policy feedback-policy"),
-    ("dependencies", "dependency", ""),
-    ("assets", "checker interactor validators solutions programs", ""),
-    ("checker", "source binary copy testset", "name type"),
-    ("interactor", "source binary", ""),
-    ("validators", "validator", ""),
-    ("validator", "source binary testset", ""),
-    ("solutions", "solution", ""),
-    ("solution", "source binary extra-tags", "tag note"),
-    ("source", "", "path type"),
+    ("tests", &["test"], &[]),
+    (
+        "test",
+        &[],
+        &["method", "cmd", "from-file", "sample", "description", "points", "group", "verdict"],
+    ),
+    ("groups", &["group"], &[]),
+    ("group", &["dependencies"], &["name", "points", "points-policy", "feedback-policy"]),
+    ("dependencies", &["dependency"], &[]),
+    ("assets", &["checker", "interactor", "validators", "solutions", "programs"], &[]),
+    ("checker", &["source", "binary", "copy", "testset"], &["name", "type"]),
+    ("interactor", &["source", "binary"], &[]),
+    ("validators", &["validator"], &[]),
+    ("validator", &["source", "binary", "testset"], &[]),
+    ("solutions", &["solution"], &[]),
+    ("solution", &["source", "binary", "extra-tags"], &["tag", "note"]),
+    ("source", &[], &["path", "type"]),
 ];
 /// Polygon puts these beside each solution's source.
 const BYPRODUCT_EXTENSIONS: [&str; 4] = ["exe", "jar", "class", "desc"];
@@ -55,16 +62,15 @@ impl Reader<'_> {
         else {
             return Vec::new();
         };
-        let is_among = |name: &str, known: &str| known.split(' ').any(|known| known == name);
         let mut omissions = Vec::new();
         for child in node.children().filter(Node::is_element) {
             let name = child.tag_name().name();
-            if !is_among(name, elements) {
+            if !elements.contains(&name) {
                 omissions.push(self.place(child).unused(format!("<{name}> is not understood")));
             }
         }
         for attribute in
-            node.attributes().filter(|attribute| !is_among(attribute.name(), attributes))
+            node.attributes().filter(|attribute| !attributes.contains(&attribute.name()))
         {
             let cause =
                 format!("the attribute `{}` of <{name}> is not understood", attribute.name());

@@ -13,7 +13,7 @@ mod tests;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use crate::support::reduce::{Pass, Reduce, lower, pass, spans};
+use crate::support::reduce::{Edits, Reduce, lower, pass, spans};
 
 /// An input split into tokens, with its guessed structure.
 #[derive(Clone)]
@@ -160,7 +160,7 @@ impl Outline {
     }
 
     /// Sets all the numbers in a span of `values` to the minimum at once.
-    fn minimise_spans(values: &[&Token]) -> Pass<Self> {
+    fn minimise_spans(values: &[&Token]) -> Edits<Self> {
         pass(spans(values.len()).filter(|span| span.len() > 1), |outline, span| {
             let minimum = outline.min_magnitude as i64;
             let in_span = outline.values_mut().take(span.end).skip(span.start);
@@ -169,7 +169,7 @@ impl Outline {
     }
 
     /// Lowers every copy of a number together, since a failure may depend on their being equal.
-    fn lower_equal_numbers(&self, values: &[&Token]) -> Pass<Self> {
+    fn lower_equal_numbers(&self, values: &[&Token]) -> Edits<Self> {
         let numbers = BTreeSet::from_iter(values.iter().filter_map(|token| token.number()));
         let options = Vec::from_iter(numbers.iter().map(|&number| (number, self.smaller(number))));
         let changes =
@@ -180,7 +180,7 @@ impl Outline {
         })
     }
 
-    fn lower_single_numbers(&self, values: &[&Token]) -> Pass<Self> {
+    fn lower_single_numbers(&self, values: &[&Token]) -> Edits<Self> {
         let options: Vec<_> = values
             .iter()
             .enumerate()
@@ -195,7 +195,7 @@ impl Outline {
     }
 
     /// Removes part of a token that is not a number, but never all of it.
-    fn shorten_words(values: &[&Token]) -> Pass<Self> {
+    fn shorten_words(values: &[&Token]) -> Edits<Self> {
         let lengths: Vec<_> = values
             .iter()
             .enumerate()
@@ -214,7 +214,7 @@ impl Outline {
 }
 
 impl Reduce for Outline {
-    fn passes(&self) -> Vec<Pass<Self>> {
+    fn passes(&self) -> Vec<Edits<Self>> {
         let values: Vec<_> = self.tokens().filter(|token| token.is_value()).collect();
         vec![
             pass(self.removals(), Self::remove),

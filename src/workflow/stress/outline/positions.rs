@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{GraphRole, Outline, Token};
-use crate::support::reduce::{Pass, pass};
+use crate::support::reduce::{Edits, pass};
 
 /// A query such as `2 l r` starts with its kind, and ends with this many positions.
 const POSITIONS_IN_A_QUERY: usize = 2;
@@ -20,7 +20,7 @@ impl Token {
 
 impl Outline {
     /// Keeps a permutation one, by giving the numbers that remain their ranks.
-    pub(super) fn remove_and_rank(&self) -> Pass<Self> {
+    pub(super) fn remove_and_rank(&self) -> Edits<Self> {
         pass(self.removals(), |outline, (dimension, span)| {
             outline.remove((dimension, span));
             let first = outline.min_magnitude as i64;
@@ -38,7 +38,7 @@ impl Outline {
     }
 
     /// Keeps positions in other lists pointing at the same items, or at the nearest that remain.
-    pub(super) fn remove_and_shift(&self) -> Pass<Self> {
+    pub(super) fn remove_and_shift(&self) -> Edits<Self> {
         let readings = self
             .removals()
             .flat_map(|removal| [(removal.clone(), POSITIONS_IN_A_QUERY), (removal, usize::MAX)]);

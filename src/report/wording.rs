@@ -1,0 +1,19 @@
+//! Phrases that several formats share.
+
+use crate::support::text::Printable;
+use crate::support::units::grouped;
+
+/// A figure, or nothing where it is unknown.
+pub fn shown(figure: Option<impl ToString>) -> String {
+    figure.map(|figure| figure.to_string()).unwrap_or_default()
+}
+
+/// `a, b, c and 12 more`.
+pub fn some_of(items: &[String], most: usize) -> String {
+    let named: Vec<_> =
+        items.iter().take(most).map(|item| Printable::of(item).to_string()).collect();
+    match items.len().saturating_sub(most) {
+        0 => named.join(", "),
+        more => format!("{} and {} more", named.join(", "), grouped(more)),
+    }
+}
