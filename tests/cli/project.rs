@@ -1,8 +1,10 @@
 //! The project's own promises: its structure, and its documentation's examples.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+
+use regex::Regex;
 
 use crate::sandbox::*;
 
@@ -54,18 +56,69 @@ fn a_module_imports_only_from_those_above_it() {
     }
 }
 
+/// A module's path from the crate's root, such as `["engine", "build"]`.
+type Module = Vec<String>;
+
+fn module_of(file: &Path) -> Module {
+    let path = file.strip_prefix(Path::new(ROOT).join("src")).unwrap().with_extension("");
+    path.iter().map(|name| name.to_str().unwrap().to_owned()).filter(|name| name != "mod").collect()
+}
+
+/// Every path in this module's text that starts with `crate::` or `super::`, from the crate's root.
+fn paths_named(module: &Module, text: &str) -> Vec<Module> {
+    let path = Regex::new(r"\b((?:(?:crate|super)::)+(?:\w+::)*)(?:\{([^}]*)|(\w+))").unwrap();
+    let without_tests = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+    let code = String::from_iter(without_tests.lines().filter(|line| !line.contains("//")));
+    let mut paths = Vec::new();
+    for (_, [start, ends]) in path.captures_iter(&code).map(|found| found.extract()) {
+        for end in ends.split_terminator(',') {
+            let mut whole = module.clone();
+            for name in format!("{start}{}", end.trim()).split("::") {
+                match name {
+                    "crate" => whole.clear(),
+                    "super" => drop(whole.pop()),
+                    _ => whole.push(name.into()),
+                }
+            }
+            paths.push(whole);
+        }
+    }
+    paths
+}
+
+#[test]
+fn no_files_import_each_other_in_a_circle() {
+    // In the other folders, a `mod.rs` may hold the types that its parts share.
+    let checked = ["config", "suite", "engine", "run", "report", "cli"];
+    let files = sources().into_iter().filter(|(path, folder, _)| {
+        checked.contains(&folder.as_str()) && !path.ends_with("tests.rs")
+    });
+    let texts = BTreeMap::from_iter(files.map(|(path, _, text)| (module_of(&path), text)));
+    let mut imports: BTreeMap<&Module, BTreeSet<&Module>> = BTreeMap::new();
+    for (module, text) in &texts {
+        let owner = |path: Module| texts.keys().rfind(|known| path.starts_with(known));
+        let named = paths_named(module, text).into_iter().filter_map(owner);
+        // A `mod.rs` imports its parts by declaring them.
+        let parts = texts.keys().filter(|other| other.starts_with(module));
+        imports.insert(module, named.chain(parts).filter(|other| *other != module).collect());
+    }
+    for &start in imports.keys() {
+        let mut reached = BTreeSet::new();
+        let mut next = Vec::from_iter(&imports[start]);
+        while let Some(&module) = next.pop() {
+            assert_ne!(module, start, "its imports lead back to it");
+            if reached.insert(module) {
+                next.extend(&imports[module]);
+            }
+        }
+    }
+}
+
 #[test]
 fn only_os_is_bound_to_a_platform() {
     let signs = [
-        "std::os::",
-        "libc::",
-        "rustix::",
-        "signal_hook",
-        "\"/proc",
-        "\"/dev/",
-        "(unix",
-        "target_os",
-        "unsafe_code",
+        "std::os::", "libc::", "rustix::", "signal_hook", "\"/proc", "\"/dev/", "(unix",
+        "target_os", "unsafe_code",
     ];
     for (path, _, text) in sources().into_iter().filter(|(_, folder, _)| folder != "os") {
         for sign in signs {
@@ -80,6 +133,19 @@ fn only_the_command_line_names_the_simulations() {
         let may_name_them = folder == "sims" || folder == "cli";
         assert!(may_name_them || !text.contains("sims::"), "{}", path.display());
     }
+}
+
+/// The text with single spaces, and with a `#` for each measurement and each finding drawn from one.
+fn without_measurements(text: &str) -> String {
+    let only_at_times = r" \(wall [^)]*\)|; without short cases [^)]*\)";
+    let measured = concat!(
+        r"\d+\.\d+ (µs|ms|s|[KM]iB)\b|\d+ (µs|ms|KiB)\b",
+        r"|[\d.]+×|[\d.]+–[\d.]+",
+        r"|\b(faster|slower|same|inconclusive)\b",
+    );
+    let words = Vec::from_iter(text.split_whitespace()).join(" ");
+    let words = Regex::new(only_at_times).unwrap().replace_all(&words, "");
+    Regex::new(measured).unwrap().replace_all(&words, "#").into_owned()
 }
 
 /// Runs each `$` line of a page's `console` blocks in a copy of `examples`. Every line shown under
@@ -98,15 +164,9 @@ fn check_examples(page: &str) {
         let (command, shown) = session.split_once('\n').unwrap_or((session, ""));
         let ran = sandbox.shell(command);
         assert!(matches!(ran.code, Some(0 | 1 | 3)), "{command}\n{}", ran.text());
-        let has_figures =
-            |line: &&str| ["µs", " ms", " s ", "×", "%"].iter().any(|unit| line.contains(unit));
-        let squeezed = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
-        for line in shown.lines().filter(|line| !has_figures(line)) {
-            assert!(
-                squeezed(&ran.text()).contains(&squeezed(line)),
-                "{command}\nno `{line}` in:\n{}",
-                ran.text()
-            );
+        let printed = without_measurements(&ran.text());
+        for line in shown.lines().map(without_measurements) {
+            assert!(printed.contains(&line), "{command}\nno `{line}` in:\n{}", ran.text());
         }
     }
 }
@@ -127,6 +187,11 @@ fn the_grading_walk_through_is_real() {
 }
 
 #[test]
+fn the_packages_walk_through_is_real() {
+    check_examples("docs/packages.md");
+}
+
+#[test]
 fn the_debugging_walk_through_is_real() {
     check_examples("docs/debugging.md");
 }
@@ -136,19 +201,8 @@ fn every_command_has_an_example_and_completes() {
     let sandbox = Sandbox::new();
     let completions = sandbox.run("completions bash").exits(0).stdout;
     for command in [
-        "run",
-        "list",
-        "bless",
-        "bench",
-        "verify",
-        "report",
-        "stress",
-        "shrink",
-        "trace",
-        "solve",
-        "gen",
-        "init",
-        "completions",
+        "run", "list", "bless", "bench", "verify", "report", "stress", "shrink", "trace", "solve",
+        "gen", "init", "completions",
     ] {
         sandbox.run(&format!("{command} --help")).exits(0).says("Example");
         assert!(completions.contains(command));
