@@ -1,9 +1,10 @@
 //! Every speed target, each as a ratio of two things measured in turn in this run.
 //!
-//! `cargo bench --bench speed -- [--baselines DIR] [engines|spawn|dialogue|many|table|edit|page|output|scaling|jobs]...`
+//! `cargo bench --bench speed -- [--baselines DIR] [PART]...`, where the parts are named below.
 
 mod dialogue;
 mod engines;
+mod growth;
 mod measure;
 mod mending;
 mod runner;
@@ -26,7 +27,7 @@ fn main() {
             _ => wanted.push(word),
         }
     }
-    let parts: [(&str, &dyn Fn()); 10] = [
+    let parts: [(&str, &dyn Fn()); 11] = [
         ("engines", &|| engines::against_others(baselines.as_deref())),
         ("spawn", &runner::trivial_processes),
         ("dialogue", &dialogue::round_trips),
@@ -36,6 +37,7 @@ fn main() {
         ("page", &mending::memory_of_a_page),
         ("output", &runner::huge_wrong_output),
         ("scaling", &|| [runner::scaling, engines::scaling].iter().for_each(|part| part())),
+        ("growth", &growth::ten_times_as_many),
         ("jobs", &engines::two_jobs),
     ];
     for (name, part) in

@@ -50,6 +50,14 @@ pub fn caserun(arguments: &str, expected_exit: i32) -> f64 {
     seconds(command(CASERUN).args(arguments.split(' ')), expected_exit)
 }
 
+/// The CPU time of a passing run and all that it starts, by bash's `time`.
+pub fn cpu_seconds(arguments: &str) -> f64 {
+    let script = format!("TIMEFORMAT='%3U %3S'; {{ time \"$0\" {arguments} 2>&1; }} 2>cpu");
+    seconds(command("bash").args(["-c", &script, CASERUN]), 0);
+    let figures = fs::read_to_string("cpu").unwrap();
+    figures.split_whitespace().map(|figure| figure.parse::<f64>().unwrap()).sum()
+}
+
 /// The `wall_ns` of each case of a fresh `caserun -j 1`, in seconds.
 pub fn seconds_by_case(arguments: &str) -> Vec<f64> {
     caserun(&format!("{arguments} -j 1 -t 100"), 0);
