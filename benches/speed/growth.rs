@@ -66,11 +66,12 @@ fn polygon_groups(folder: &str, count: usize) {
     }
     let problem = format!(
         "<problem><judging><testset name='tests'>
-         <time-limit>1000</time-limit><test-count>{count}</test-count>
+         <time-limit>1000</time-limit><memory-limit>268435456</memory-limit>
+         <test-count>{count}</test-count>
          <input-path-pattern>tests/%d</input-path-pattern>
          <answer-path-pattern>tests/%d.a</answer-path-pattern>
          <tests>{tests}</tests><groups>{groups}</groups>
-         </testset></judging></problem>"
+         </testset></judging><assets/></problem>"
     );
     write(format!("{folder}/problem.xml"), problem);
 }
