@@ -13,6 +13,7 @@ pub fn ten_times_as_many() {
     compare("packages in verify", 30, packages, "verify FOLDER");
     compare("Polygon groups", 500, polygon_groups, "FOLDER -e disks");
     compare("ICPC groups", 500, icpc_groups, "FOLDER -e disks");
+    compare("expectations", 200, expectations, "verify FOLDER");
     compare("unknown YAML keys", 5000, unknown_keys, "FOLDER -e disks");
 }
 
@@ -83,6 +84,15 @@ fn icpc_groups(folder: &str, count: usize) {
         write(format!("{folder}/data/secret/g{number}/test_group.yaml"), "max_score: 1\n");
         write_case(&format!("{folder}/data/secret/g{number}/1"));
     }
+}
+
+/// One solution, of which something is said for each group.
+fn expectations(folder: &str, count: usize) {
+    icpc_groups(folder, count);
+    write(format!("{folder}/submissions/accepted/right.sh"), "echo 11");
+    let entry = |number| format!("  secret/{{g{number},none}}: {{required: [AC], score: 1}}\n");
+    let entries = String::from_iter((0..count).map(entry));
+    write(format!("{folder}/submissions/submissions.yaml"), format!("accepted:\n{entries}"));
 }
 
 fn unknown_keys(folder: &str, count: usize) {

@@ -9,7 +9,7 @@ use crate::os;
 use crate::os::files::FileId;
 use crate::report::console::Console;
 use crate::report::github;
-use crate::suite::{is_case_file, is_declared_case_file};
+use crate::suite::{is_case_file, is_declared_case_file, is_package_settings};
 use crate::support::error::{Context, Result, fail};
 use crate::support::{files, paths};
 
@@ -99,6 +99,8 @@ impl Destination {
             || CONFIG_NAMES.iter().any(|name| self.path.ends_with(name))
         {
             Some("the config")
+        } else if is_package_settings(target) {
+            Some("a package's settings")
         } else if settings.catalog.language_of(target).is_some()
             || target.exists() && CodeFiles::of(&settings.catalog).contains(target)
             || os::files::is_program(target)

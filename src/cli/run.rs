@@ -43,7 +43,7 @@ pub struct Args {
     /// Write none of the reports that the config names
     #[arg(long, help_heading = "Report", hide_short_help = true)]
     no_reports: bool,
-    /// Keep Python engines from importing this file; may be repeated
+    /// Keep this file from hiding the Python module of its name; may be repeated
     #[arg(long, value_name = "FILE", help_heading = "Run", hide_short_help = true)]
     hide: Vec<PathBuf>,
 }

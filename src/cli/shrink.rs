@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::search::{SHRINKING_TIME, Search, SearchFlags};
 use super::session::Session;
 use crate::engine::Origin;
-use crate::judge::read_input;
 use crate::model::summary::Status;
-use crate::support::error::Result;
+use crate::support::error::{Context, Result};
+use crate::support::text::Content;
 
 /// Make an input on which the engine and a reference disagree as small as it will go
 #[derive(clap::Args)]
@@ -30,7 +30,8 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
         &mut session.engines(&settings),
         session,
     )?;
-    let input = read_input(&path, &search.differential.judge.rules, &settings.project)?;
+    let read = || Content::open(&settings.project.absolute(&path))?.bytes().map(Vec::from);
+    let input = read().context(|| format!("cannot read {}", path.display()))?;
     let found = search.differential.disagreement_on(
         &mut search.pool.executor(),
         input,

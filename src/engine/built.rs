@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::command::dependencies::Dependencies;
 use super::command::program::{Program, TIMED_FLAG};
 use super::solver::{InputFormat, Solver};
-use super::source::parts::{EngineId, EngineSource, NamedSource, Unusable};
+use super::source::named::{EngineId, EngineSource, NamedSource, Unusable};
 use crate::config::EngineRef;
 use crate::model::{Role, Ruling, Verdict};
 use crate::support::cancel::Cancel;

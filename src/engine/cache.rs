@@ -8,7 +8,7 @@ use super::build::builder::Builder;
 use super::build::steps::Announce;
 use super::built::{BuiltEngine, Engine};
 use super::command::program::Program;
-use super::source::parts::{EngineId, NamedSource};
+use super::source::named::{EngineId, NamedSource};
 use super::source::resolver::Resolver;
 use super::versions::{git, saved};
 use crate::config::{EarlierVersion, EngineRef, Settings};
@@ -98,13 +98,17 @@ impl<'a> EngineCache<'a> {
         near: &Path,
     ) -> Result<Arc<Engine>> {
         let Resolver { settings, cancel, .. } = self.resolver();
+        let mut reference = wanted.clone();
         let built = match wanted.earlier_version() {
             None => {
                 let rival = self.engine(wanted, near)?;
                 return rival.require_usable().map(|()| rival);
             }
             Some(EarlierVersion::Saved(name)) => {
-                saved::load(name, current, &settings.project, cancel).map(BuiltEngine::from)
+                saved::load(name, current, &settings.project, cancel).map(|(program, build)| {
+                    reference.build = build.unwrap_or(wanted.build.clone());
+                    program.into()
+                })
             }
             Some(EarlierVersion::Git(name)) => self.build_revision(name, current),
         };
@@ -115,7 +119,7 @@ impl<'a> EngineCache<'a> {
             other => other,
         })?;
         let source = current.source.clone();
-        let named = NamedSource { name: wanted.text.clone(), reference: wanted.clone(), source };
+        let named = NamedSource { name: wanted.text.clone(), reference, source };
         Ok(Arc::new(Engine::new(named, built, current.dependencies.clone())))
     }
 

@@ -18,6 +18,6 @@ pub use call::executor::Executor;
 pub use command::dependencies::{CodeFiles, Dependencies};
 pub use command::program::Program;
 pub use solver::{Budget, InputFormat, NoAnswer, Solver, Solvers};
-pub use source::parts::{EngineId, EngineSource, NamedSource, Unusable, UnusableCause};
+pub use source::named::{EngineId, EngineSource, NamedSource, Unusable, UnusableCause};
 pub use source::resolver::Resolver;
 pub use versions::saved;

@@ -11,7 +11,7 @@ use super::guard::Guard;
 use super::outcome::Outcome;
 use super::program_input::{Answer, ProgramInput};
 use super::validator::Validity;
-use crate::config::{InputForm, MissingAnswerPolicy, Rules};
+use crate::config::{InputForm, MissingAnswerPolicy};
 use crate::engine::{Document, Executor, Origin, Program};
 use crate::model::{Case, Comparison, ExpectedFile, Ruling, Stream, Verdict};
 use crate::os;
@@ -251,13 +251,6 @@ impl CaseJudge {
             },
         })
     }
-}
-
-/// An input as a program should see it.
-pub fn read_input(path: &Path, rules: &Rules, project: &Project) -> Result<Vec<u8>> {
-    let read =
-        || rules.input_form.of(&Content::open(&project.absolute(path))?)?.bytes().map(Vec::from);
-    read().context(|| format!("cannot read {}", path.display()))
 }
 
 /// Whether two answers say the same. One that cannot be read gets its own message if it is used.

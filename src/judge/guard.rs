@@ -15,14 +15,17 @@ pub struct Guard {
     /// From the project's root.
     pub path: PathBuf,
     first_stamp: OnceLock<Option<Stamp>>,
-    /// Known once the file has been read. It tells a mere touch from a change.
+    /// It tells a mere touch from a change. That of a large file is known only once a job has copied it.
     first_digest: OnceLock<Option<(u64, u64)>>,
 }
 
 impl Guard {
     pub fn from_now(path: &Path, project: &Project) -> Self {
-        let stamp = Stamp::of(&project.root().join(path));
-        Self { first_stamp: stamp.into(), ..Self::from_first_use(path) }
+        let full_path = project.root().join(path);
+        let stamp = Stamp::of(&full_path);
+        let small = Content::open(&full_path).ok().filter(Content::is_in_memory);
+        let first_digest = small.map(|small| small.quick_digest().ok().into()).unwrap_or_default();
+        Self { path: path.into(), first_stamp: stamp.into(), first_digest }
     }
 
     pub fn from_first_use(path: &Path) -> Self {

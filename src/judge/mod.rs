@@ -16,7 +16,7 @@ mod runs;
 mod tests;
 mod validator;
 
-pub use case_files::{PreparedCase, files_agree, read_input};
+pub use case_files::{PreparedCase, files_agree};
 pub use case_judge::CaseJudge;
 pub use outcome::{Judgement, Outcome};
 pub use program_input::{Answer, ProgramInput};

@@ -7,7 +7,7 @@ use super::checker::Pass;
 use super::compare::Both;
 use super::outcome::{Judgement, Outcome};
 use super::program_input::{Answer, ProgramInput};
-use crate::config::Protocol;
+use crate::config::{Protocol, Rules};
 use crate::engine::{Document, Execution, Executor};
 use crate::model::{Stream, Verdict};
 use crate::os::Usage;
@@ -54,10 +54,30 @@ impl CaseJudge {
         cancel: &Cancel,
     ) -> Result<Outcome> {
         if self.judging.interactor().is_some() {
-            self.judge_in_passes(executor, given, None, cancel)
-        } else {
-            self.judge(executor, given, &Answer::default(), cancel)
+            return self.judge_in_passes(executor, given, None, cancel);
         }
+        let first = self.judge(executor, given, &Answer::default(), cancel)?;
+        self.to_last_pass(first, |answer| self.judge(executor, given, answer, cancel))
+    }
+
+    /// Where a checker may ask for more passes, the answer is what the last one prints. Only the
+    /// checker can lead there, and it needs an answer itself, so it is given the output so far.
+    /// `first` is of a run without the checker.
+    pub fn to_last_pass(
+        &self,
+        first: Outcome,
+        mut judge_by: impl FnMut(&Answer) -> Result<Outcome>,
+    ) -> Result<Outcome> {
+        let Rules { protocol, max_passes, .. } = *self.rules;
+        if self.judging.checker().is_none() || protocol != Protocol::Icpc || max_passes == 1 {
+            return Ok(first);
+        }
+        let mut by_own_output = |outcome: Outcome| match outcome.finished() {
+            Some(execution) => judge_by(&Answer::of_stdout(execution.output.clone())),
+            None => Ok(outcome),
+        };
+        let last = by_own_output(first)?;
+        if last.verdict().is_pass() { Ok(last) } else { by_own_output(last) }
     }
 
     /// Runs the program and its checker or interactor, and again for as long as that asks.

@@ -1,4 +1,4 @@
-//! One engine on one case, by one set of rules. Every command runs these.
+//! One engine on one case, by one set of rules. Every command starts from these.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;

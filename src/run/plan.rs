@@ -142,8 +142,10 @@ impl RunPlan {
     pub fn files_besides_answers(&self) -> impl Iterator<Item = PathBuf> {
         let of_cases = self.jobs_by_case().flat_map(|jobs| {
             let Job { case, judge, .. } = &jobs[0];
-            let checker_args = judge.rules.checker_args.iter().map(PathBuf::from);
-            checker_args.chain(case.given_files().map(PathBuf::from))
+            // An argument may name a file, from the project's root or from the case's folder.
+            let arguments = judge.rules.checker_args.iter().chain(&case.arguments);
+            let named = |word| [PathBuf::from(word), case.input.with_file_name(word)];
+            arguments.flat_map(named).chain(case.given_files().map(PathBuf::from))
         });
         of_cases.chain(self.describing_files.iter().cloned())
     }
@@ -175,6 +177,7 @@ fn jobs_of(
     let mut own_flags: HashMap<&EngineId, Arc<str>> = HashMap::new();
     let mut jobs = Vec::with_capacity(list.jobs.len());
     for of_one_case in list.jobs.chunk_by(|a, b| Arc::ptr_eq(&a.0, &b.0)) {
+        cancel.check()?;
         let (case, first) = of_one_case[0].clone();
         let case = Arc::new(if starts_programs {
             let folder = judges[&first].rules.invocation.working_files.as_ref();

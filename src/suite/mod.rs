@@ -15,12 +15,12 @@ pub use discovery::{is_case_file, is_declared_case_file};
 pub use layout::has_case_name;
 pub use omission::{Consequence, Location, Omission};
 pub use package::contents::{Margins, Package, PackageCase, Probe, ProbeKind, Validator};
-pub use package::formats::{package_above, packages_under, read_package};
+pub use package::formats::{is_package_settings, package_above, packages_under, read_package};
 pub use selection::SelectedCases;
 pub use selection::directives::Directives;
-pub use selection::groups::{CaseGroup, rules_of};
+pub use selection::groups::{CaseGroup, rules_for};
 pub use selection::programs::programs_among;
 pub use selection::suites::unused_suites;
 #[cfg(test)]
 pub use solutions::CasePattern;
-pub use solutions::{DeclaredSolution, ExpectedVerdicts, TimingRole};
+pub use solutions::{CasePatterns, DeclaredSolution, ExpectedVerdicts, TimingRole};

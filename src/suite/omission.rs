@@ -21,6 +21,8 @@ pub enum Location {
     Run,
     /// A file or a folder, which need not exist.
     File(PathBuf),
+    /// A file or a folder that may bear on how any case is judged, such as a package's checker.
+    Judging(PathBuf),
     /// Something that a file says, with its line if that is known.
     Setting(PathBuf, Option<usize>),
 }
@@ -60,13 +62,13 @@ impl Location {
     pub fn absent(self, cause: impl Into<String>) -> Omission {
         Omission { location: self, cause: cause.into(), kind: OmissionKind::Absent }
     }
+
+    pub fn dangling(self) -> Omission {
+        self.absent("is a link to nothing, so what it stands for is absent")
+    }
 }
 
 impl Omission {
-    pub fn dangling_link(path: impl Into<PathBuf>) -> Self {
-        Location::file(path).absent("is a link to nothing, so what it stands for is absent")
-    }
-
     pub fn consequence(&self, run: RunKind) -> Consequence {
         match (self.kind, run) {
             (OmissionKind::Absent, RunKind::Verify) => Consequence::Fault,
@@ -75,17 +77,28 @@ impl Omission {
         }
     }
 
-    /// The file or folder that it is about, unless it is about a setting.
+    /// Whether it may change a verdict, and not only which cases there are.
+    pub fn bears_on_verdicts(&self) -> bool {
+        match self.location {
+            Location::Judging(_) => true,
+            Location::File(_) => false,
+            Location::Run | Location::Setting(..) => self.kind == OmissionKind::Unused,
+        }
+    }
+
+    /// The file or folder that it is about. Without one, it holds whichever cases are selected.
     pub fn file(&self) -> Option<&Path> {
         match &self.location {
             Location::File(path) => Some(path),
-            Location::Run | Location::Setting(..) => None,
+            Location::Run | Location::Judging(_) | Location::Setting(..) => None,
         }
     }
 
     /// With its path starting from the project's root, as messages show it.
     pub fn relative_to(mut self, project: &Project) -> Self {
-        if let Location::File(path) | Location::Setting(path, _) = &mut self.location {
+        if let Location::File(path) | Location::Judging(path) | Location::Setting(path, _) =
+            &mut self.location
+        {
             *path = project.relative(&path);
         }
         self
@@ -97,7 +110,9 @@ impl fmt::Display for Omission {
         let cause = &self.cause;
         match &self.location {
             Location::Run => f.write_str(cause),
-            Location::File(path) => write!(f, "{} {cause}", path.display()),
+            Location::File(path) | Location::Judging(path) => {
+                write!(f, "{} {cause}", path.display())
+            }
             Location::Setting(path, None) => write!(f, "{}: {cause}", path.display()),
             Location::Setting(path, Some(line)) => write!(f, "{}:{line}: {cause}", path.display()),
         }

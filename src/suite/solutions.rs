@@ -11,7 +11,7 @@ use crate::config::{EngineRef, Expect, Settings, SolutionTable};
 use crate::model::Verdict::{self, *};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
-use crate::support::globs::PathPattern;
+use crate::support::globs::{PathPattern, PatternList};
 use crate::support::paths::{self, natural_key};
 use crate::support::search::{is_skipped_folder, search};
 
@@ -49,14 +49,33 @@ pub struct CasePattern {
     pub folder: PathBuf,
 }
 
-impl CasePattern {
-    pub fn covers(&self, input: &Path) -> bool {
-        self.glob.is_match(input.strip_prefix(&self.folder).unwrap_or(input).with_extension(""))
+/// Finds which of some patterns cover a case or name a group, without trying every one. They all
+/// start from one folder.
+pub struct CasePatterns {
+    patterns: Vec<CasePattern>,
+    globs: PatternList,
+}
+
+impl CasePatterns {
+    pub fn new(patterns: Vec<CasePattern>) -> Self {
+        let globs = PatternList::new(patterns.iter().map(|own| own.glob.clone()).collect());
+        Self { patterns, globs }
     }
 
-    /// Unlike [`Self::covers`], a plain name does not stand for the groups under it.
-    pub fn names_group(&self, name: &str) -> bool {
-        name == self.text || self.text.contains(['*', '{']) && self.glob.is_match(name)
+    /// The places of those that cover the case with this input.
+    pub fn covering(&self, input: &Path) -> Vec<usize> {
+        let Some(first) = self.patterns.first() else { return Vec::new() };
+        let name = input.strip_prefix(&first.folder).unwrap_or(input).with_extension("");
+        self.globs.matching(&name).collect()
+    }
+
+    /// A plain name stands for the cases under it, but not for the groups under it.
+    pub fn naming(&self, group: &str) -> Vec<usize> {
+        let names_it = |&place: &usize| {
+            let text = &self.patterns[place].text;
+            text == group || text.contains(['*', '{'])
+        };
+        self.globs.matching(group.as_ref()).filter(names_it).collect()
     }
 }
 
@@ -100,10 +119,6 @@ impl ExpectedVerdicts {
             Some(permitted) => permitted.contains(&verdict),
             None => verdict.is_pass() || verdict.blames_engine(),
         }
-    }
-
-    pub fn covers(&self, input: &Path) -> bool {
-        self.cases.as_ref().is_none_or(|cases| cases.covers(input))
     }
 
     /// Whether it is about every case, and permits nothing but a pass.

@@ -2,11 +2,22 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 use globset::{GlobBuilder, GlobSet};
+use regex::Regex;
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
+/// A choice that has no class, escape or other choice before it or in it.
+static FIRST_CHOICE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?s)^([^\[{\\]*)\{([^\[{}\\]*)\}(.*)").expect("the pattern is valid")
+});
+/// A wildcard, a class, or all from a choice or an escape on.
+static NOT_FIXED: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?s)[*?]|\[[!^]?\]?[^\]]*\]|[{\\].*").expect("the pattern is valid")
+});
 
 /// Matches some paths, and everything below them. `*` stays within a name.
 #[derive(Debug, Clone)]
@@ -55,14 +66,23 @@ impl PathPattern {
         names.take_while(|name| !name.to_string_lossy().contains(WILDCARDS)).collect()
     }
 
-    /// Stretches of text that every matching path holds.
-    fn fixed_pieces(&self) -> impl Iterator<Item = &str> {
-        // Following classes and nested choices is not worth it, so all from the first on is dropped.
-        let plain = self.text.split(['[', '{', '\\']).next().unwrap_or_default();
-        // `**/` may stand for nothing, and its slash with it.
-        let pieces = plain.split(['*', '?']).map(|piece| piece.trim_matches('/'));
-        pieces.filter(|piece| !piece.is_empty())
+    /// The pattern once for each word of its first choice. Later choices are left as they are, since
+    /// spelling them all out would multiply their numbers.
+    fn spellings(&self) -> Vec<String> {
+        match FIRST_CHOICE.captures(&self.text).map(|found| found.extract()) {
+            Some((_, [before, words, after])) => {
+                words.split(',').map(|word| format!("{before}{word}{after}")).collect()
+            }
+            None => vec![self.text.clone()],
+        }
     }
+}
+
+/// Stretches of text that every path holds which matches this pattern.
+fn fixed_pieces(pattern: &str) -> impl Iterator<Item = &str> {
+    // `**/` may stand for nothing, and its slash with it.
+    let pieces = NOT_FIXED.split(pattern).map(|piece| piece.trim_matches('/'));
+    pieces.filter(|piece| !piece.is_empty())
 }
 
 /// Finds the patterns that match a path without trying every one. Each pattern is known by its
@@ -78,19 +98,22 @@ pub struct PatternList {
 
 impl PatternList {
     pub fn new(patterns: Vec<PathPattern>) -> Self {
+        let spellings = Vec::from_iter(patterns.iter().map(PathPattern::spellings));
         let mut counts: HashMap<&str, usize> = HashMap::new();
-        for piece in patterns.iter().flat_map(PathPattern::fixed_pieces) {
+        for piece in spellings.iter().flatten().flat_map(|spelling| fixed_pieces(spelling)) {
             *counts.entry(piece).or_default() += 1;
         }
         let mut list = Self::default();
         let mut pieces = Vec::new();
-        for (place, pattern) in patterns.iter().enumerate() {
-            match pattern.fixed_pieces().min_by_key(|piece| counts[piece]) {
-                Some(piece) => {
-                    pieces.push(piece);
-                    list.owners.push(place);
+        for (place, spellings) in spellings.iter().enumerate() {
+            for spelling in spellings {
+                match fixed_pieces(spelling).min_by_key(|piece| counts[piece]) {
+                    Some(piece) => {
+                        pieces.push(piece);
+                        list.owners.push(place);
+                    }
+                    None => list.without_a_piece.push(place),
                 }
-                None => list.without_a_piece.push(place),
             }
         }
         if !pieces.is_empty() {
@@ -122,7 +145,10 @@ mod tests {
 
     #[test]
     fn a_list_finds_just_what_trying_every_pattern_would() {
-        let texts = ["a", "./a", "a/**/b", "**/b", "*.in", "a/b?", "{a,c}/b", "*", "[ab]/x", "ab"];
+        let texts = [
+            "a", "./a", "a/**/b", "**/b", "*.in", "a/b?", "{a,c}/b", "*", "[ab]/x", "ab", "{,a}b",
+            "[]{a]b", "{a,{c,x}}/b", "{c,a}/{b,x}", r"\a/b",
+        ];
         let patterns = texts.map(|text| PathPattern::at_any_depth(text).unwrap());
         let list = PatternList::new(patterns.to_vec());
         for path in ["a", "b", "a/b", "c/b/1.in", "x/a/bb", "a/bb", "b/x", "ab/a"].map(Path::new) {

@@ -103,3 +103,46 @@ fn an_args_file_gives_the_exit_code_of_a_command_that_takes_no_arguments() {
     assert_eq!(sandbox.verdicts("-e five.sh --directives"), ["AC"]);
     assert_eq!(sandbox.verdicts("-e cat --directives"), ["RE"]);
 }
+
+/// The program is run on its own output, and so the answer to 1 is 4.
+fn in_two_passes() -> Sandbox {
+    let sandbox = icpc(&format!("{NEW_FORMAT}type: multi-pass"), &["secret/1"]);
+    sandbox.write("p/data/secret/1.ans", "4\n").write(
+        "p/output_validator/check.sh",
+        r#"if [ -e "$3/once" ]; then cmp -s - "$2" || exit 43
+           else touch "$3/once"; cat >"$3/nextpass.in"; fi; exit 42"#,
+    );
+    sandbox.write("right.sh", RIGHT);
+    sandbox
+}
+
+#[test]
+fn shrink_takes_the_answer_from_the_last_pass() {
+    let sandbox = in_two_passes();
+    sandbox.run("shrink p/data/secret/1.in -e right.sh --reference right.sh").exits(0);
+    sandbox.run("shrink p/data/secret/1.in -e cat --reference right.sh").exits(1);
+}
+
+#[test]
+fn bless_takes_the_answer_from_the_last_pass() {
+    let sandbox = in_two_passes();
+    sandbox.shell("rm p/data/secret/1.ans; caserun bless p -e right.sh").exits(0);
+    assert_eq!(sandbox.read("p/data/secret/1.ans"), "4\n");
+}
+
+#[test]
+fn shrink_validates_an_input_as_it_is_stored() {
+    let sandbox = Sandbox::with_case("1\r\n", "1\n");
+    let flags = "cases/1.in -e cat --validator valid.sh";
+    assert_eq!(sandbox.write("valid.sh", "grep -qx 1").verdicts(flags), ["INVALID"]);
+    sandbox.run(&format!("shrink {flags} --reference cat")).exits(2).says("valid.sh");
+}
+
+#[test]
+fn a_base_that_was_saved_for_another_suite_is_a_warning() {
+    let sandbox = with_two_sets_of_build_flags();
+    sandbox.write("b/1.out", "1").run("bench a -e s.c --save old").exits(0);
+    let warning = "saved:old was built with `-DN=1`";
+    sandbox.run("bench a -e s.c --base saved:old --threshold 900").omits(warning);
+    sandbox.run("bench b -e s.c --base saved:old --threshold 900").says(warning);
+}

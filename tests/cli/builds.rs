@@ -223,7 +223,7 @@ fn a_header_that_appears_where_the_compiler_looked_causes_a_new_build() {
 }
 
 #[test]
-fn one_of_several_engines_is_not_imported_by_another() {
+fn one_of_several_engines_hides_no_module_from_another() {
     if lacks("python3") {
         return;
     }
@@ -233,4 +233,37 @@ fn one_of_several_engines_is_not_imported_by_another() {
     let ran = sandbox.run("cases s/ann.py s/heapq.py").exits(1);
     assert_eq!(sandbox.column("verdict"), ["AC", "WA"]);
     assert_eq!(sandbox.rerun(ran), ["WA"]);
+}
+
+#[test]
+fn one_of_several_engines_may_import_another() {
+    if lacks("python3") {
+        return;
+    }
+    let sandbox = Sandbox::with_case("1\n", "2\n");
+    sandbox.write("s/plain.py", "print(2)").write("s/wrapper.py", "import plain");
+    assert_eq!(sandbox.verdicts("cases s/plain.py s/wrapper.py"), ["AC", "AC"]);
+}
+
+#[test]
+fn a_header_that_appears_beside_its_includer_causes_a_new_build() {
+    for (include, path) in [("../lib/a.h", "lib/k.h"), ("../k.h", "k.h")] {
+        let sandbox = Sandbox::with_case("", "1");
+        let program = "#include <stdio.h>\nint main() { printf(\"%d\", N); }";
+        sandbox.write("src/a.c", format!("#include \"{include}\"\n{program}"));
+        sandbox.write("lib/a.h", "#include \"k.h\"");
+        sandbox.write("far/k.h", "#define N 1").write("far/x/k.h", "#define N 1");
+        let arguments = "-e src/a.c --build-flags=-Ifar/x";
+        assert_eq!(sandbox.verdicts(arguments), ["AC"]);
+        assert_eq!(sandbox.write(path, "#define N 2").verdicts(arguments), ["WA"]);
+    }
+}
+
+#[test]
+fn a_precompiled_header_of_the_users_own_causes_a_new_build() {
+    let sandbox = Sandbox::with_case("", "");
+    sandbox.write("a.c", "#include \"k.h\"\nint main() {}").write("k.h", "");
+    sandbox.run("-e a.c").exits(0);
+    sandbox.run("-e a.c").exits(0).omits("building");
+    sandbox.write("k.h.gch", "").run("-e a.c").says("building");
 }

@@ -105,3 +105,54 @@ fn a_case_file_that_another_case_changes_is_a_judge_error() {
         assert_eq!(sandbox.column("verdict").iter().filter(|verdict| *verdict == "JE").count(), 2);
     }
 }
+
+#[test]
+fn a_case_file_that_another_case_only_touches_is_no_error() {
+    let sandbox = plain_folder();
+    sandbox.script("touching", &format!("touch t/*; {RIGHT}"));
+    assert_eq!(sandbox.verdicts("t -e ./touching -j1"), ["AC", "AC"]);
+}
+
+#[test]
+fn a_solution_that_is_spelled_in_two_ways_is_held_to_both_expectations() {
+    let sandbox = plain_folder();
+    let solutions = "[{ engine = 'right.sh' }, { engine = 'auto', expect = 'WA' }]";
+    sandbox.write("caserun.toml", format!("solution = {solutions}"));
+    sandbox.run("verify t").exits(1).says("no case is WA");
+}
+
+#[test]
+fn a_command_whose_script_does_not_exist_is_not_a_rejected_solution() {
+    let sandbox = plain_folder();
+    let solutions = "[{ engine = 'right.sh' }, { engine = 'sh wrong.sh', expect = 'rejected' }]";
+    sandbox.write("caserun.toml", format!("solution = {solutions}"));
+    sandbox.run("verify t").exits(1).says("wrong.sh does not exist");
+    sandbox.write("wrong.sh", "exit 1").run("verify t --strict").exits(0);
+}
+
+#[test]
+fn an_answer_with_no_input_fails_verify() {
+    let sandbox = plain_folder();
+    sandbox.write("caserun.toml", "solution = [{ engine = 'right.sh' }]").write("t/3.out", "");
+    sandbox.run("verify t").exits(1).says("t/3.out has no input");
+}
+
+#[test]
+fn a_stray_output_among_students_costs_nobody_a_row() {
+    let sandbox = plain_folder();
+    sandbox.write("s/ann.sh", RIGHT).write("s/bob/main.sh", "").write("s/lee.out", "");
+    sandbox.shell("caserun t s/*").exits(1).says("WA s/bob");
+}
+
+#[test]
+fn a_student_with_cases_of_their_own_is_a_warning() {
+    let sandbox = plain_folder();
+    sandbox.write("s/ann.sh", RIGHT).write("s/bob.sh", RIGHT).write("s/gus/main.sh", "");
+    sandbox.case("s/gus/mine", "2\n", "4\n");
+    assert_warns(&sandbox, "t s/ann.sh s/bob.sh s/gus", "s/gus lies among the engines");
+}
+
+#[test]
+fn a_ruling_path_that_leads_nowhere_is_a_warning() {
+    assert_warns(&plain_folder(), "t -e right.sh --rules-of tt/1.in", "--rules-of tt/1.in");
+}

@@ -84,3 +84,17 @@ fn a_package_with_constants_works_in_a_read_only_checkout() {
     sandbox.shell("chmod -R u+w .");
     ran.exits(0).says("3 inputs valid");
 }
+
+#[test]
+fn a_report_never_replaces_the_settings_of_a_package_that_cannot_be_read() {
+    let sandbox = new_package();
+    sandbox.shell("cp -R p q; echo 'type: bogus' >q/problem.yaml").exits(0);
+    assert_refused(&sandbox, "verify . --json q/problem.yaml", "q/problem.yaml");
+}
+
+#[test]
+fn a_report_never_replaces_a_file_that_a_case_names() {
+    let sandbox = plain_folder();
+    sandbox.write("t/1.args", "table.csv").write("table.csv", "2\n");
+    assert_refused(&sandbox, "t -e 'cat {case.args}' --csv table.csv", "table.csv");
+}

@@ -166,3 +166,65 @@ fn a_setting_that_overrides_a_package_is_a_warning() {
 fn a_limit_that_is_typed_for_a_package_is_no_warning() {
     new_package().run("verify p --strict -t 5").exits(0);
 }
+
+#[test]
+fn a_warning_about_judging_holds_whichever_cases_are_selected() {
+    let sandbox = new_package_after("mkdir output_validatr; echo 'exit 43' >output_validatr/a.sh");
+    sandbox.write("right.sh", RIGHT);
+    for arguments in [
+        "p/data",
+        "p/data/secret/2.in",
+        "p --filter secret",
+        "shrink p/data/secret/2.in --reference right.sh",
+    ] {
+        sandbox.run(&format!("{arguments} -e right.sh")).says("did you mean `output_validator`");
+    }
+}
+
+#[test]
+fn a_program_that_is_only_a_binary_is_a_warning() {
+    for folder in ["output_validator", "input_validators", "submissions/accepted"] {
+        let sandbox = new_package_after(&format!("mkdir -p {folder}; cp /bin/cat {folder}/check"));
+        assert_warning(&sandbox, "check was not run, since it is compiled");
+    }
+    let beside_its_source = new_package_after("cp /bin/cat submissions/accepted/right");
+    beside_its_source.run("verify p --strict").exits(0);
+}
+
+#[test]
+fn groups_that_do_not_come_to_the_whole_score_are_a_warning() {
+    let sandbox = icpc(&format!("{NEW_FORMAT}type: scoring"), &["secret/small/1"]);
+    sandbox.write("p/data/secret/small/test_group.yaml", "max_score: 40");
+    assert_warning(&sandbox, "p/data/secret is worth 100 points, but its groups come to 40");
+    sandbox.write("p/data/secret/test_group.yaml", "max_score: 40");
+    sandbox.run("verify p --strict").exits(0);
+}
+
+#[test]
+fn a_setting_that_is_misspelled_or_misplaced_is_a_warning() {
+    for (path, text, words) in [
+        ("data/secret/testdata.yaml", "scoring: {scroe: 30}", "`scroe`"),
+        ("data/secret/testdata.yaml", "on_reject: contnue", "`contnue`"),
+        ("problem.yaml", "scoring: {objectve: min}", "`objectve`"),
+        ("domjudge-problem.ini", "name = 'x'\ntimelimt = 3", "ini:2: the key `timelimt`"),
+        (".timelimit", "", ".timelimit is empty"),
+        ("submissions.yaml", "accepted: {}", "p/submissions.yaml is not read"),
+    ] {
+        assert_warning(three_cases("name: x").write(format!("p/{path}"), text), words);
+    }
+}
+
+#[test]
+fn a_package_may_be_called_target() {
+    let sandbox = new_package();
+    sandbox.shell("mkdir contest; cp -R p contest/a; mv p contest/target").exits(0);
+    assert_eq!(sandbox.verdicts("verify contest").len(), 6);
+    assert_eq!(sandbox.verdicts("contest -e cat").len(), 6);
+}
+
+#[test]
+fn a_package_whose_settings_are_a_link_to_nothing_fails_a_contest() {
+    let sandbox = new_package();
+    sandbox.shell("cp -R p q; ln -sf gone q/problem.yaml").exits(0);
+    sandbox.run("verify .").exits(1).says("q/problem.yaml is a link to nothing");
+}

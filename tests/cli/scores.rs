@@ -63,3 +63,8 @@ fn part_of_a_package_has_no_score() {
     sandbox.shell("rm p/tests/03 p/tests/03.a");
     assert_eq!(score(&sandbox, "p -e p/solutions/right.sh"), None);
 }
+
+#[test]
+fn an_answer_with_no_input_leaves_the_score_unknown() {
+    assert_eq!(score(worth_100().write("t/3.out", "8\n"), "t -e right.sh"), None);
+}

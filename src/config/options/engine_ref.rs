@@ -94,6 +94,18 @@ impl BuildOptions {
     pub const PLAIN: Self = Self { is_debug: false, flags: Vec::new() };
 }
 
+impl std::fmt::Display for BuildOptions {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let debug = self.is_debug.then_some("--debug");
+        let words = Vec::from_iter(debug.into_iter().chain(self.flags.iter().map(String::as_str)));
+        if words.is_empty() {
+            f.write_str("the usual flags")
+        } else {
+            write!(f, "`{}`", words.join(" "))
+        }
+    }
+}
+
 impl Serialize for EngineRef {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         // A bare word could be taken for a built-in, or for a program on PATH.

@@ -14,7 +14,7 @@ use crate::engine::command::program::{Program, Workdir, locate};
 use crate::engine::command::setup::Setup;
 use crate::engine::command::shell;
 use crate::engine::source::java::JavaSource;
-use crate::engine::source::parts::{
+use crate::engine::source::named::{
     EngineSource, NamedSource, SourceFile, Unusable, UnusableCause,
 };
 use crate::engine::source::resolver::Resolver;

@@ -19,7 +19,7 @@ use crate::config::Settings;
 use crate::engine::command::dependencies::{self, Dependencies, Surroundings};
 use crate::engine::command::placeholders::fill;
 use crate::engine::source::java::JavaSource;
-use crate::engine::source::parts::SourceFile;
+use crate::engine::source::named::SourceFile;
 use crate::os;
 use crate::os::files::Stamp;
 use crate::support::digest::digest;

@@ -1,5 +1,5 @@
-# Python runs this at its start, as sitecustomize. It keeps the files that hidden.txt lists from being
-# imported, and leaves a mark in the folder `asked` for each one that would have been.
+# Python runs this at its start, as sitecustomize. It keeps the files that hidden.txt lists from taking the
+# place of an installed module, and leaves a mark in the folder `asked` for each one that would have.
 import os
 import sys
 
@@ -7,12 +7,13 @@ here = os.path.dirname(os.path.abspath(__file__))
 
 
 def hide(folder, numbers_by_module):
-    from importlib.machinery import FileFinder
+    from importlib.machinery import FileFinder, PathFinder
 
     finder = sys.path_hooks[-1](folder)
 
     def find_spec(name, target=None):
-        if name not in numbers_by_module:
+        elsewhere = [other for other in sys.path if other != folder]
+        if name not in numbers_by_module or not PathFinder.find_spec(name, elsewhere):
             return FileFinder.find_spec(finder, name, target)
         open(os.path.join(here, "asked", str(numbers_by_module[name])), "w").close()
 

@@ -17,6 +17,7 @@ use crate::support::{files, paths};
 /// A header in `__has_include`, or in a macro that may be given to it.
 const TESTED_HEADER: &str =
     r#"(?-u)(?:__has_include\w*\s*\(|#\s*define\s+\w+)\s*[<"]([^>"\n]+)[>"]"#;
+const QUOTED_HEADER: &str = r#"(?-u)#\s*include\s*"([^"\n]+)""#;
 const SOURCE_BYTES_SEARCHED: u64 = 16 << 20;
 
 /// The places where a build looks for files by name.
@@ -30,7 +31,7 @@ pub struct SearchPlaces<'a> {
 pub struct Lookups {
     /// Where the compiler looks without being told to.
     pub system_folders: Vec<PathBuf>,
-    /// The headers that a source asks about, as it spells them.
+    /// The headers that a source asks for or about, as it spells them or by their full paths.
     pub tested_headers: BTreeSet<PathBuf>,
     /// Any file beside the source that has this extension may be read.
     pub extension: Option<String>,
@@ -47,11 +48,24 @@ impl Lookups {
                 .and_then(|file| file.read(0..SOURCE_BYTES_SEARCHED).map(Vec::from))
                 .ok()
         };
-        let texts = Vec::from_iter(inputs.iter().filter(|path| !is_system(path)).filter_map(read));
-        if texts.iter().any(|text| text.contains_str("__has_include")) {
-            let tested = Regex::new(TESTED_HEADER).expect("the pattern is valid");
-            let found = texts.iter().flat_map(|text| tested.captures_iter(text));
-            self.tested_headers.extend(found.map(|header| header[1].to_path_lossy().into_owned()));
+        let own_files = inputs.iter().filter(|path| !is_system(path));
+        let texts = Vec::from_iter(own_files.filter_map(|path| Some((path, read(path)?))));
+        let has_tests = texts.iter().any(|(_, text)| text.contains_str("__has_include"));
+        let patterns = [QUOTED_HEADER].into_iter().chain(has_tests.then_some(TESTED_HEADER));
+        for pattern in patterns.map(|pattern| Regex::new(pattern).expect("the pattern is valid")) {
+            for (path, text) in &texts {
+                for found in pattern.captures_iter(text) {
+                    // A header in quotes is first looked for beside the file that names it.
+                    let header = found[1].to_path_lossy().into_owned();
+                    let beside = paths::folder_of(path).join(&header);
+                    // GCC prefers a precompiled one there, and does not report it.
+                    self.tested_headers.extend([
+                        beside.with_added_extension("gch"),
+                        beside,
+                        header,
+                    ]);
+                }
+            }
         }
     }
 
@@ -83,12 +97,12 @@ impl Lookups {
         let ways = ways_to(&imported);
         let searched =
             own_folders.into_iter().chain(self.system_folders.iter().map(PathBuf::as_path));
-        let mut folders = BTreeSet::new();
+        let (mut folders, mut tested) = (BTreeSet::new(), BTreeSet::new());
         for folder in searched {
             folders.extend(ways.iter().map(|way| folder.join(way)));
-            let tested = self.tested_headers.iter().map(|header| folder.join(header));
-            found.extend(tested.filter(|path| path.is_file()));
+            tested.extend(self.tested_headers.iter().map(|header| folder.join(header)));
         }
+        found.extend(tested.into_iter().filter(|path| path.is_file()));
         let entries = folders.iter().flat_map(|folder| files::entries_of(folder));
         found.extend(
             entries.filter(|entry| names.contains(&*entry.file_name())).map(|entry| entry.path()),

@@ -15,7 +15,7 @@ use regex::bytes::Regex;
 
 use super::steps::{Step, StepRunner};
 use super::toolchain::{self, Toolchain};
-use crate::engine::source::parts::SourceFile;
+use crate::engine::source::named::SourceFile;
 use crate::os;
 use crate::os::files::Stamp;
 use crate::support::digest::digest;

@@ -1,4 +1,4 @@
-//! Keeping Python programs that lie side by side from importing each other.
+//! Keeping Python programs that lie side by side from hiding installed modules from each other.
 //!
 //! Python looks for a module beside the script first. So a student called `heapq.py` would take
 //! the place of that module for the whole class.
@@ -18,7 +18,7 @@ const HOOK: &str = include_str!("hide-neighbours.py");
 /// The hook leaves a file here, named by its place in the list, for each module that was asked for.
 const ASKED: &str = "asked";
 
-/// Python files that no engine may import.
+/// Python files that give way to an installed module of the same name.
 pub struct HiddenModules {
     paths: Vec<PathBuf>,
     home: Arc<TempDir>,
@@ -50,7 +50,7 @@ impl HiddenModules {
         Ok(Some(Self { paths, home: Arc::new(home) }))
     }
 
-    /// The same engine, unable to import them.
+    /// The same engine, with them hidden from it.
     pub fn hide_from(&self, engine: Arc<Engine>) -> Arc<Engine> {
         let is_python =
             engine.source.main_file().is_some_and(|path| paths::extension(&path) == "py");
@@ -65,7 +65,7 @@ impl HiddenModules {
         Arc::new(engine)
     }
 
-    /// Those that some engine has tried to import so far, which a rerun must hide as well.
+    /// Those that have had to give way so far, which a rerun must hide as well.
     pub fn asked_for(&self) -> BTreeSet<&PathBuf> {
         let marks = files::entries_of(&self.home.path().join(ASKED));
         marks

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 
 use crate::engine::call::executor::Executor;
 use crate::engine::command::program::locate;
-use crate::engine::source::parts::{Unusable, UnusableCause};
+use crate::engine::source::named::{Unusable, UnusableCause};
 use crate::os::Ending;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::parts::{Unusable, UnusableCause};
+use super::named::{Unusable, UnusableCause};
 use crate::config::Settings;
 use crate::support::error::Result;
 use crate::support::files;

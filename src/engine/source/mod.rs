@@ -3,5 +3,5 @@
 mod auto;
 mod folder;
 pub mod java;
-pub mod parts;
+pub mod named;
 pub mod resolver;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::parts::{EngineSource, NamedSource, SourceFile, Unusable, UnusableCause};
+use super::named::{EngineSource, NamedSource, SourceFile, Unusable, UnusableCause};
 use super::{auto, folder};
 use crate::config::{Catalog, CommandLine, EngineDefinition, EngineRef, Settings, Words};
 use crate::engine::command::program::locate;
@@ -99,10 +99,12 @@ impl Resolver<'_> {
             return self.folder(&path);
         }
         if path.is_file() && catalog.language_of(&path).is_none() && !is_program(&path) {
-            let extension = paths::extension(&path);
-            return Err(UnusableCause::UnknownLanguage.because(format!(
-                "no language is known for .{extension} files; add one under [languages]"
-            )));
+            return Err(UnusableCause::UnknownLanguage.because(match paths::extension(&path) {
+                "" => "it has no extension to show its language, and is not executable".into(),
+                ending => {
+                    format!("no language is known for .{ending} files; add one under [languages]")
+                }
+            }));
         }
         // Without a slash, the word would be looked for on PATH.
         let lead = if engine.text.contains('/') { "" } else { "./" };

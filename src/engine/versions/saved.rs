@@ -19,7 +19,7 @@ use crate::engine::built::Engine;
 use crate::engine::command::dependencies::Dependencies;
 use crate::engine::command::placeholders::fill;
 use crate::engine::command::program::{Program, Workdir};
-use crate::engine::source::parts::EngineSource;
+use crate::engine::source::named::EngineSource;
 use crate::os;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
@@ -50,9 +50,8 @@ struct Manifest {
 #[derive(Serialize, Deserialize)]
 struct SavedEngine {
     name: String,
-    /// Suites may build one source in several ways.
-    #[serde(default)]
-    build: BuildOptions,
+    /// Suites may build one source in several ways. Older releases did not note it.
+    build: Option<BuildOptions>,
     builtin: bool,
     argv: Vec<String>,
     #[serde(rename = "roots")]
@@ -100,7 +99,7 @@ impl<'a> Draft<'a> {
         let moves: Vec<_> = program.own_paths.iter().map(|path| (path, at_home(path))).collect();
         Ok(SavedEngine {
             name: engine.name.clone(),
-            build: engine.reference.build.clone(),
+            build: Some(engine.reference.build.clone()),
             builtin: engine.solver().is_some(),
             argv: program
                 .argv
@@ -189,8 +188,13 @@ pub fn check_name(name: &str) -> Result<()> {
     Ok(())
 }
 
-/// The version of `current` that was saved under `name`.
-pub fn load(name: &str, current: &Engine, project: &Project, cancel: &Cancel) -> Result<Program> {
+/// The version of `current` that was saved under `name`, with how it was built if that is known.
+pub fn load(
+    name: &str,
+    current: &Engine,
+    project: &Project,
+    cancel: &Cancel,
+) -> Result<(Program, Option<BuildOptions>)> {
     check_name(name)?;
     let folder = project.state_path(FOLDER).map(|all| all.join(name));
     let Some(folder) = folder.filter(|folder| folder.join(MANIFEST).exists()) else {
@@ -202,7 +206,8 @@ pub fn load(name: &str, current: &Engine, project: &Project, cancel: &Cancel) ->
     let _lock = project.state_path(LOCK).map(|path| files::lock(&path, cancel));
     let engines = read_manifest(&folder.join(MANIFEST))?.engines;
     let namesakes = Vec::from_iter(engines.iter().filter(|saved| saved.name == current.name));
-    let built_alike = namesakes.iter().find(|saved| saved.build == current.reference.build);
+    let built_alike =
+        namesakes.iter().find(|saved| saved.build.as_ref() == Some(&current.reference.build));
     let saved = match (built_alike, &namesakes[..], &engines[..]) {
         // A change of flags may be the very change that is to be measured.
         (Some(&saved), ..) | (None, &[saved], _) => saved,
@@ -215,7 +220,7 @@ pub fn load(name: &str, current: &Engine, project: &Project, cancel: &Cancel) ->
     };
     let home = Arc::new(os::files::scratch_folder()?);
     files::copy_tree(&folder.join(FILES), home.path(), cancel)?;
-    saved.program(&home, cancel)
+    Ok((saved.program(&home, cancel)?, saved.build.clone()))
 }
 
 fn read_manifest(path: &Path) -> Result<Manifest> {

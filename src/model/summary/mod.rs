@@ -24,7 +24,7 @@ pub use bench::{BaseResult, Change, Finding, Measure, Timing};
 pub use bench_totals::BenchTotals;
 pub use merge::merge;
 pub use result::{Evidence, JobResult};
-pub use score::{Combine, Passing, ScoreGroup, Scores, max_total};
+pub use score::{Combine, Passing, SCORE_SLACK, ScoreGroup, Scores, max_total};
 pub use solution::{ExpectationCheck, PackageReport, Solution};
 
 pub const FORMAT: u32 = 1;

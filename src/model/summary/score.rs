@@ -6,6 +6,9 @@ use super::JobResult;
 use crate::support::order::dependency_order;
 use crate::support::text::Printable;
 
+/// Scores that are this close are the same, written with fewer digits.
+pub const SCORE_SLACK: f64 = 1e-4;
+
 /// Cases and other groups that are scored together. Groups refer to each other by their places.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

@@ -76,7 +76,7 @@ impl<'a> DeclaredLayouts<'a> {
         let answers: BTreeSet<PathBuf> = found.answers().map(PathBuf::from).collect();
         listings.take(|path| answers.contains(path));
         for orphan in orphans.into_iter().filter(|path| !answers.contains(path)) {
-            found.warn(orphan, "has no input");
+            found.add_orphan(orphan);
         }
     }
 

@@ -76,6 +76,11 @@ impl Found {
             .retain(|omission| !omission.file().is_some_and(|path| answers.contains(path)));
     }
 
+    /// An answer whose input is absent.
+    pub fn add_orphan(&mut self, answer: PathBuf) {
+        self.omissions.push(Location::File(answer).absent("has no input"));
+    }
+
     pub fn warn(&mut self, path: PathBuf, cause: &str) {
         self.omissions.push(Location::File(path).unused(cause));
     }

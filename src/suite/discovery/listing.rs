@@ -75,7 +75,7 @@ impl<'a> Listings<'a> {
             Err(error) if !full.is_symlink() => {
                 return Err(error).context(|| format!("cannot open {}", path.display()));
             }
-            Err(_) if !has_case_name(path) => self.omissions.push(Omission::dangling_link(path)),
+            Err(_) if !has_case_name(path) => self.omissions.push(Location::file(path).dangling()),
             _ => self.add_file(path, Interest::Named),
         }
         Ok(())
@@ -95,7 +95,7 @@ impl<'a> Listings<'a> {
         cancel: &Cancel,
     ) -> Result<()> {
         let full_top = self.root.join(top);
-        let found = self.files_under(&full_top, is_package, cancel)?;
+        let found = self.files_to_pair(&full_top, is_package, cancel)?;
         for siblings in found.chunk_by(|a, b| parent_text(a) == parent_text(b)) {
             let parent = siblings[0].parent().unwrap_or(&full_top);
             let mut folder = top.to_owned();
@@ -115,7 +115,7 @@ impl<'a> Listings<'a> {
     }
 
     /// Everything under the absolute path `top` that may be a case's file.
-    fn files_under(
+    fn files_to_pair(
         &mut self,
         top: &Path,
         is_package: impl Fn(&Path) -> bool,
@@ -124,10 +124,11 @@ impl<'a> Listings<'a> {
         let shown = |path: &Path| paths::path_between(self.root, path);
         let mut skipped = Vec::new();
         let is_entered = |folder: &Path| {
-            if is_skipped_folder(folder) {
-                skipped.push(folder.to_owned());
-            } else if is_package(folder) {
+            // A problem may well be called `target`.
+            if !folder.file_name().is_some_and(is_hidden) && is_package(folder) {
                 self.package_roots.push(paths::tidy(folder));
+            } else if is_skipped_folder(folder) {
+                skipped.push(folder.to_owned());
             } else {
                 return true;
             }
@@ -145,7 +146,7 @@ impl<'a> Listings<'a> {
                 }
                 // One with a case's name is taken for a case, and fails as one.
                 EntryKind::DanglingLink if !has_case_name(&path) => {
-                    self.omissions.push(Omission::dangling_link(shown(&path)));
+                    self.omissions.push(Location::file(shown(&path)).dangling());
                     found.push(path);
                 }
                 _ => found.push(path),

@@ -243,7 +243,7 @@ impl<'a> Pairing<'a, '_> {
             None => !is_note(answer.file),
         };
         if looks_like_one || answer.interest == Interest::Named {
-            self.found.warn(answer.path(), "has no input");
+            self.found.add_orphan(answer.path());
         }
         self.spare_files.push(answer.path());
     }

@@ -8,8 +8,11 @@ use super::{icpc, polygon};
 use crate::suite::omission::{Location, Omission};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
+use crate::support::paths;
 use crate::support::project::Project;
-use crate::support::search::{Entry, EntryKind, is_skipped_folder, search};
+use crate::support::search::{
+    Entry, EntryKind, is_dangling_link, is_hidden, is_skipped_folder, search,
+};
 
 struct Format {
     /// The file that describes a package.
@@ -44,6 +47,13 @@ pub fn package_above(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| is_package(folder))
 }
 
+/// Whether this is a file of a package's settings, even of one that cannot be read.
+pub fn is_package_settings(path: &Path) -> bool {
+    let has_such_a_name = paths::extension(path) == "yaml"
+        || FORMATS.iter().any(|format| path.ends_with(format.file_name));
+    has_such_a_name && path.is_file() && package_above(path).is_some()
+}
+
 /// `root` is absolute.
 pub fn read_package(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> {
     let Some(format) = FORMATS.iter().find(|format| (format.is_at)(root)) else {
@@ -62,9 +72,13 @@ pub fn read_package(root: &Path, project: &Project, cancel: &Cancel) -> Result<P
 /// What to say of a folder that is not read as a package, though it has much of one.
 pub fn half_package_at(folder: &Path, project: &Project) -> Option<Omission> {
     let format = FORMATS.iter().find(|format| (format.has_parts)(folder))?;
-    let lack = if folder.join(format.file_name).is_file() { "tests" } else { format.file_name };
+    let file = folder.join(format.file_name);
+    if is_dangling_link(&file) {
+        return Some(Location::file(project.relative(file)).dangling());
+    }
+    let lack = if file.is_file() { "tests" } else { format.file_name };
     let cause = format!("looks like a package, but has no {lack}, so it was not read as one");
-    (!is_package(folder)).then(|| Location::file(project.relative(folder)).unused(cause))
+    (!is_package(folder)).then(|| Location::Judging(project.relative(folder)).unused(cause))
 }
 
 /// The absolute roots of the packages under a folder, in order, and what else may have been one.
@@ -76,10 +90,9 @@ pub fn packages_under(
     let mut roots = Vec::new();
     let mut omissions = Vec::new();
     let is_entered = |folder: &Path| {
-        let is_wanted = !is_skipped_folder(folder);
-        let is_root = is_wanted && is_package(folder);
+        let is_root = !folder.file_name().is_some_and(is_hidden) && is_package(folder);
         roots.extend(is_root.then(|| folder.to_owned()));
-        is_wanted && !is_root
+        !is_root && !is_skipped_folder(folder)
     };
     for entry in search(folder, cancel, is_entered) {
         let Entry { path, kind } = entry?;
@@ -89,7 +102,7 @@ pub fn packages_under(
             _ if is_skipped_folder(&path) => {}
             // A link with an extension stood for a file, such as a statement that was not built.
             EntryKind::DanglingLink if path.extension().is_none() => {
-                omissions.push(Omission::dangling_link(shown))
+                omissions.push(Location::file(shown).dangling())
             }
             EntryKind::UnreadableFolder(why) => omissions.push(
                 Location::File(shown).unused(format!("cannot be searched for packages: {why}")),

@@ -5,13 +5,14 @@ use globset::{Glob, GlobSet};
 use crate::suite::discovery::found::Found;
 use crate::suite::omission::{Location, OmissionKind};
 use crate::support::error::{Error, Result};
+use crate::support::project::Project;
 
 /// Each pattern becomes one glob for each of these.
 const ENDINGS: [&str; 3] = ["", "/**", ".*"];
 
 /// Keeps what matches any pattern as a whole path, as whole parts of one, or as a name without
 /// its extension. Warnings about other files go too, but for those that may hide a matching case.
-pub fn filter(found: &mut Found, patterns: &[String]) -> Result<()> {
+pub fn filter(found: &mut Found, patterns: &[String], project: &Project) -> Result<()> {
     if patterns.is_empty() {
         return Ok(());
     }
@@ -34,8 +35,9 @@ pub fn filter(found: &mut Found, patterns: &[String]) -> Result<()> {
         !matches.is_empty()
     });
     found.omissions.retain(|omission| {
-        omission.kind == OmissionKind::Absent
-            || omission.file().is_none_or(|path| globs.is_match(path))
+        let may_hide_cases =
+            |path| omission.kind == OmissionKind::Absent && !project.absolute(path).is_file();
+        omission.file().is_none_or(|path| globs.is_match(path) || may_hide_cases(path))
     });
     for (pattern, _) in patterns.iter().zip(has_matched).filter(|(_, has_matched)| !has_matched) {
         found.omissions.push(Location::Run.unused(format!("no case matches --filter {pattern}")));

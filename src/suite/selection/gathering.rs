@@ -85,8 +85,7 @@ impl Gathered {
         if cases.is_empty() {
             cases.push(Case::with_streams(input.clone(), Vec::new()));
         }
-        omissions
-            .retain(|omission| omission.file().is_none() && omission.kind == OmissionKind::Unused);
+        omissions.retain(Omission::bears_on_verdicts);
         rival_answers.clear();
         answered_nearby.push(input);
         gathered.follow_ruling_case(settings);

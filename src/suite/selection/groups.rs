@@ -32,7 +32,7 @@ pub struct Grouping<'a> {
 }
 
 /// The flags, the config and the input's suite, laid over what its package says, if it is in one.
-pub fn rules_of(
+pub fn rules_for(
     input: &Path,
     in_package: Option<(&Package, &CaseSetup)>,
     suite_has_answers: bool,
@@ -72,7 +72,7 @@ impl<'a> Grouping<'a> {
             }
             let in_package = in_package.map(|(package, setup)| (&**package, setup));
             let rules =
-                rules_of(path, in_package, self.suites_with_answers.contains(&suite), settings)?;
+                rules_for(path, in_package, self.suites_with_answers.contains(&suite), settings)?;
             let folder = folder.to_owned();
             groups.push(CaseGroup {
                 cases: vec![case],

@@ -53,6 +53,7 @@ impl SelectedCases {
         gathered.require_a_case(&settings.project)?;
         let unused = suites::unused_by(&gathered.found.cases, settings, cancel);
         gathered.found.omissions.extend(unused);
+        gathered.found.omissions.extend(programs::programs_taken_for_cases(settings));
         Self::of(gathered, &paths, &settings.selection.filter, settings, cancel)
     }
 
@@ -81,7 +82,7 @@ impl SelectedCases {
         let score_groups = suites::give_points(&mut found, paths, settings, cancel)?;
         let grouping = Grouping::new(&found, &packages, settings);
         let found_count = found.cases.len();
-        filter(&mut found, patterns)?;
+        filter(&mut found, patterns, &settings.project)?;
         let is_partial = found.cases.len() < found_count;
         let groups = grouping.group(found.cases)?;
         let mut omissions = found.omissions;

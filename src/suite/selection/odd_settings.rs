@@ -30,7 +30,17 @@ pub fn warnings(groups: &[CaseGroup], settings: &Settings) -> Vec<Omission> {
         }
     }
     let absurd = groups.iter().find_map(|group| absurd_tolerance(&group.rules));
-    warnings.into_iter().chain(absurd.map(|cause| Location::Run.unused(cause))).collect()
+    let of_the_run = absurd.into_iter().chain(mistyped_ruling_path(groups, settings));
+    warnings.into_iter().chain(of_the_run.map(|cause| Location::Run.unused(cause))).collect()
+}
+
+/// The input need not exist, but a path that leads to no rules at all is surely a slip.
+fn mistyped_ruling_path(groups: &[CaseGroup], settings: &Settings) -> Option<String> {
+    let path = settings.selection.rules_of.as_ref()?;
+    let group = groups.first()?;
+    let has_rules = group.suite.is_some() || group.package.is_some();
+    (!has_rules && !settings.project.absolute(&group.folder).is_dir())
+        .then(|| format!("--rules-of {} is in no suite, no package and no folder", path.display()))
 }
 
 pub fn notes(groups: &[CaseGroup], settings: &Settings) -> Vec<String> {

@@ -1,6 +1,6 @@
 //! Telling the programs on the command line from the cases.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::config::Settings;
@@ -8,9 +8,11 @@ use crate::os;
 use crate::suite::discovery::advice::is_archive;
 use crate::suite::discovery::found::Found;
 use crate::suite::discovery::pairing::answer_beside;
-use crate::suite::discovery::{case_files_among, discover};
+use crate::suite::discovery::{case_files_among, discover, is_case_file};
 use crate::suite::layout::has_case_name;
+use crate::suite::omission::{Location, Omission};
 use crate::support::cancel::Cancel;
+use crate::support::files;
 use crate::support::paths::folder_of;
 use crate::support::search::{EntryKind, is_skipped_folder, search};
 
@@ -35,8 +37,11 @@ pub fn programs_among(paths: &[PathBuf], settings: &Settings, cancel: &Cancel) -
     let sources: HashSet<&PathBuf> =
         paths.iter().filter(|path| has_language(path) && is_loose_file(path)).collect();
     let mut folders: HashSet<&Path> = sources.iter().map(|path| folder_of(path)).collect();
-    for case_file in paths.iter().filter(|path| has_case_name(path)) {
-        folders.remove(folder_of(case_file));
+    // Among cases, a file in an unknown language is more likely a note than a program.
+    for path in paths.iter().filter(|path| has_case_name(path)) {
+        if folders.contains(folder_of(path)) && is_case_file(path, project) {
+            folders.remove(folder_of(path));
+        }
     }
     let is_folder_of_sources = |path: &PathBuf| {
         let folder = project.absolute(path);
@@ -54,4 +59,24 @@ pub fn programs_among(paths: &[PathBuf], settings: &Settings, cancel: &Cancel) -
             && (is_loose_file(path) && !is_left_over() || is_folder_of_sources(path))
     };
     paths.iter().filter(|path| sources.contains(path) || is_neighbour(path)).cloned().collect()
+}
+
+/// The folders that lie among several engines and hold a source, but were taken for cases, as a
+/// student's is if it has an input of its own. Where all the paths lie there, that is surely meant.
+pub fn programs_taken_for_cases(settings: &Settings) -> Vec<Omission> {
+    let project = &settings.project;
+    let mut engine_counts: HashMap<PathBuf, usize> = HashMap::new();
+    for engine in settings.rulebook.flags.engine.iter().filter(|engine| engine.is_path) {
+        *engine_counts.entry(folder_of(&engine.path()).into()).or_default() += 1;
+    }
+    let named = settings.selection.named_paths.iter().map(|path| project.absolute(path));
+    let (among_engines, elsewhere): (Vec<_>, Vec<_>) =
+        named.partition(|path| engine_counts.get(folder_of(path)).is_some_and(|&count| count > 1));
+    let holds_a_source = |folder: &PathBuf| {
+        files::entries_of(folder).any(|entry| settings.catalog.language_of(&entry.path()).is_some())
+    };
+    let cause = "lies among the engines, but was searched for cases; to run it, name it with -e";
+    let doubtful =
+        among_engines.into_iter().filter(|path| !elsewhere.is_empty() && holds_a_source(path));
+    doubtful.map(|path| Location::Judging(project.relative(path)).unused(cause)).collect()
 }

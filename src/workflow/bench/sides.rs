@@ -14,6 +14,7 @@ use crate::os::Usage;
 use crate::run::{Job, Observer, RunPlan};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
+use crate::support::text::Printable;
 use crate::support::units::{ByteSize, Nanos};
 use crate::support::{paths, stats};
 
@@ -107,6 +108,7 @@ pub fn arrange(
                     "{name} and its base are the same program, so any difference is noise"
                 ));
             }
+            plan.preamble.warnings.extend(pair.unlike_builds());
             pairs.push(pair);
         }
         let EnginePair { candidate, base, clock } = &pairs[place];
@@ -147,6 +149,15 @@ impl EnginePair {
             base: base.as_deref().map(as_program).transpose()?,
             clock: if are_solvers { Clock::Own } else { Clock::Process },
         })
+    }
+
+    /// A saved base may have been built for another suite.
+    fn unlike_builds(&self) -> Option<Printable> {
+        let base = self.base.as_ref()?;
+        let [old, new] = [base, &self.candidate].map(|engine| &engine.reference.build);
+        let name = &self.candidate.name;
+        (old != new)
+            .then(|| format!("{} was built with {old}, and {name} with {new}", base.name).into())
     }
 
     fn is_one_program(&self, cancel: &Cancel) -> bool {

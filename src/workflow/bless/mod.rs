@@ -112,7 +112,16 @@ impl<'a> Blesser<'a> {
         // Only the files that would be replaced if they were wrong have a say.
         let is_replaceable = |file: &ExpectedFile| self.scope == Scope::All && file.is_found();
         let job = &Job { case: job.case.expecting_only(is_replaceable).into(), ..job.clone() };
-        let outcome = job.run(executor, &self.cancel)?;
+        let mut outcome = job.run(executor, &self.cancel)?;
+        let mut judge_by =
+            |answer: &Answer| job.judge.judge_case(executor, &job.case, Some(answer), &self.cancel);
+        let lacks_answer = expectation.file_of(Stream::Stdout).is_some_and(|file| !file.is_found());
+        if lacks_answer && outcome.verdict().is_pass() {
+            outcome = job.judge.to_last_pass(outcome, &mut judge_by)?;
+            if !outcome.verdict().is_pass() {
+                return for_the_case(Blessing::Failed(job.result(&outcome)));
+            }
+        }
         let (Verdict::Accepted | Verdict::WrongAnswer, Some(execution)) =
             (outcome.verdict(), outcome.finished())
         else {
@@ -121,8 +130,7 @@ impl<'a> Blesser<'a> {
         let is_stdout_wrong = outcome.judgement.difference_in(Stream::Stdout).is_some();
         if is_stdout_wrong && job.judge.judging.checker().is_some() {
             // A checker that crashes rejects everything, so the new answer must do better than the old.
-            let answer = Answer::of_stdout(execution.output.clone());
-            let again = job.judge.judge_case(executor, &job.case, Some(&answer), &self.cancel)?;
+            let again = judge_by(&Answer::of_stdout(execution.output.clone()))?;
             if !again.verdict().is_pass() {
                 return for_the_case(Blessing::Failed(job.result(&again)));
             }

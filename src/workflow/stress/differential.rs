@@ -9,7 +9,7 @@ use crate::os::Captured;
 use crate::run::Job;
 use crate::suite::Directives;
 use crate::support::cancel::Cancel;
-use crate::support::error::{Error, Result};
+use crate::support::error::{Context, Error, Result};
 use crate::support::text::tail_lines;
 use crate::support::units::Nanos;
 
@@ -81,8 +81,9 @@ impl Differential {
     pub fn with_tighter_limits(&self, original: &Disagreement) -> Self {
         let tighten = |judge: &mut CaseJudge, taken: Nanos| {
             let enough = Nanos(taken.0.saturating_mul(SHRINKING_SLACK)).max(Nanos::seconds(1));
-            let limits = &mut Arc::make_mut(&mut judge.rules).limits;
+            let mut limits = judge.rules.limits;
             limits.time = limits.time.min(enough);
+            *judge = judge.with_limits(limits);
         };
         let mut tightened = self.clone();
         tighten(&mut tightened.reference, original.reference_time);
@@ -98,12 +99,17 @@ impl Differential {
         input: Vec<u8>,
         cancel: &Cancel,
     ) -> Result<InputResult> {
-        let document = Document { content: input.clone().into(), origin: self.origin.clone() };
-        if let Some(objection) = self.judge.validate(executor, &document, cancel)?.objection() {
+        // As in `run`, the validator sees the input as it is, and the programs see it normalised.
+        let raw = Document { content: input.into(), origin: self.origin.clone() };
+        if let Some(objection) = self.judge.validate(executor, &raw, cancel)?.objection() {
             return Ok(InputResult::Void(
                 objection.ruling.message + &last_words(&objection.validator_stderr),
             ));
         }
+        let cannot_read = || "cannot read an input";
+        let content = self.judge.rules.input_form.of(&raw.content).context(cannot_read)?;
+        let input = content.bytes().context(cannot_read)?.to_vec();
+        let document = Document { content, ..raw };
         let mut case = self.case.clone();
         if self.judge.rules.reads_directives {
             match Directives::in_text(&document.content, &case.input) {

@@ -1,11 +1,36 @@
 //! Whether one solution's results are what was said of it.
 
-use crate::model::Verdict;
-use crate::model::summary::{JobResult, ScoreGroup, Scores, max_total};
-use crate::suite::ExpectedVerdicts;
+use std::path::Path;
 
-/// Scores that are this close are the same, written with fewer digits.
-const SCORE_SLACK: f64 = 1e-4;
+use crate::model::Verdict;
+use crate::model::summary::{JobResult, SCORE_SLACK, ScoreGroup, Scores, max_total};
+use crate::suite::{CasePatterns, ExpectedVerdicts};
+
+/// All that is said of one solution.
+pub struct Expectations {
+    of_every_case: Vec<ExpectedVerdicts>,
+    of_some_cases: Vec<ExpectedVerdicts>,
+    /// One for each of `of_some_cases`.
+    patterns: CasePatterns,
+}
+
+impl Expectations {
+    pub fn new(all: Vec<ExpectedVerdicts>) -> Self {
+        let patterns = CasePatterns::new(all.iter().filter_map(|own| own.cases.clone()).collect());
+        let (of_every_case, of_some_cases) = all.into_iter().partition(|own| own.cases.is_none());
+        Self { of_every_case, of_some_cases, patterns }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &ExpectedVerdicts> {
+        self.of_every_case.iter().chain(&self.of_some_cases)
+    }
+
+    /// Those that are about the case with this input.
+    pub fn covering(&self, input: &Path) -> impl Iterator<Item = &ExpectedVerdicts> {
+        let places = self.patterns.covering(input).into_iter();
+        self.of_every_case.iter().chain(places.map(|place| &self.of_some_cases[place]))
+    }
+}
 
 /// All of one solution's results, with what it takes to read them.
 pub struct SolutionResults<'a> {
@@ -24,16 +49,14 @@ pub struct UnmetExpectation {
 impl SolutionResults<'_> {
     /// The first case whose verdict is not permitted. A judge error goes before all else, even where
     /// nothing is said of the case, since it may be what explains the rest.
-    pub fn forbidden_verdict(&self, expectations: &[ExpectedVerdicts]) -> Option<UnmetExpectation> {
-        let is_unforeseen_error = |result: &&&JobResult| {
-            let foresees_it = |expected: &ExpectedVerdicts| expected.permits(Verdict::JudgeError);
-            result.verdict == Verdict::JudgeError && !expectations.iter().any(foresees_it)
-        };
+    pub fn forbidden_verdict(&self, expectations: &Expectations) -> Option<UnmetExpectation> {
+        let foresees_an_error = expectations.iter().any(|own| own.permits(Verdict::JudgeError));
+        let is_unforeseen_error =
+            |result: &&&JobResult| result.verdict == Verdict::JudgeError && !foresees_an_error;
         let is_forbidden = |result: &&&JobResult| {
-            let forbids = |expected: &ExpectedVerdicts| {
-                expected.covers(result.id.as_ref()) && !expected.permits(self.verdict_of(result))
-            };
-            result.verdict.is_about_the_engine() && expectations.iter().any(forbids)
+            let mut covering = expectations.covering(result.id.as_ref());
+            result.verdict.is_about_the_engine()
+                && covering.any(|expected| !expected.permits(self.verdict_of(result)))
         };
         let first = self
             .results
@@ -45,12 +68,31 @@ impl SolutionResults<'_> {
     }
 
     /// The first thing that is expected of the results together, and that they lack.
-    pub fn shortfall(&self, expectations: &[ExpectedVerdicts]) -> Option<UnmetExpectation> {
+    pub fn shortfall(&self, expectations: &Expectations) -> Option<UnmetExpectation> {
+        let Expectations { of_every_case, of_some_cases, patterns } = expectations;
         let scores = Scores::of(self.groups, self.results);
-        let lack = |expected| {
-            self.absent_verdict_or_message(expected).or_else(|| self.wrong_score(expected, &scores))
+        let mut covered = vec![Vec::new(); of_some_cases.len()];
+        for &result in self.results {
+            for place in patterns.covering(result.id.as_ref()) {
+                covered[place].push(result);
+            }
+        }
+        let mut group_scores = vec![Vec::new(); of_some_cases.len()];
+        for (index, group) in self.groups.iter().enumerate() {
+            for place in patterns.naming(&group.name) {
+                group_scores[place].push(scores.of_group(index));
+            }
+        }
+        let lack = |expected: &ExpectedVerdicts, results: &[&JobResult], own: &[Option<f64>]| {
+            self.absent_verdict_or_message(expected, results)
+                .or_else(|| expected.is_partial.then(|| self.why_not_partial(&scores)).flatten())
+                .or_else(|| wrong_score(expected, own))
         };
-        Some(UnmetExpectation { remark: expectations.iter().find_map(lack)?, case: None })
+        let of_whole = of_every_case.iter().map(|own| lack(own, self.results, &[scores.total()]));
+        let of_parts = of_some_cases.iter().enumerate();
+        let of_parts =
+            of_parts.map(|(place, own)| lack(own, &covered[place], &group_scores[place]));
+        Some(UnmetExpectation { remark: of_whole.chain(of_parts).flatten().next()?, case: None })
     }
 
     pub fn has_passed_all(&self) -> bool {
@@ -62,49 +104,46 @@ impl SolutionResults<'_> {
         if self.accepts_partial_marks && has_marks { Verdict::Accepted } else { result.verdict }
     }
 
-    fn absent_verdict_or_message(&self, expected: &ExpectedVerdicts) -> Option<String> {
-        let covered = || self.results.iter().filter(|result| expected.covers(result.id.as_ref()));
+    fn absent_verdict_or_message(
+        &self,
+        expected: &ExpectedVerdicts,
+        covered: &[&JobResult],
+    ) -> Option<String> {
         let place =
             expected.cases.as_ref().map(|cases| format!(" in {}", cases.text)).unwrap_or_default();
         if let Some(wanted) = expected.required_name()
-            && !covered().any(|result| expected.required.contains(&self.verdict_of(result)))
+            && !covered.iter().any(|result| expected.required.contains(&self.verdict_of(result)))
         {
             return Some(format!("no case{place} is {wanted}"));
         }
         let words = expected.message.as_ref()?;
-        let is_said = covered().any(|result| result.message().contains(words));
+        let is_said = covered.iter().any(|result| result.message().contains(words));
         (!is_said).then(|| format!("no message{place} holds `{words}`"))
     }
 
-    fn wrong_score(&self, expected: &ExpectedVerdicts, scores: &Scores) -> Option<String> {
-        if expected.is_partial {
-            let is_flawless = self.results.iter().all(|result| result.verdict.is_pass());
-            match scores.total().zip(max_total(self.groups)) {
-                Some((score, most)) if score <= 0.0 || most <= score => {
-                    return Some(format!("it scores {score} of {most}"));
-                }
-                None if is_flawless => return Some("it passes every case".into()),
-                _ => {}
+    fn why_not_partial(&self, scores: &Scores) -> Option<String> {
+        let is_flawless = self.results.iter().all(|result| result.verdict.is_pass());
+        match scores.total().zip(max_total(self.groups)) {
+            Some((score, most)) if score <= 0.0 || most <= score => {
+                Some(format!("it scores {score} of {most}"))
             }
+            None if is_flawless => Some("it passes every case".into()),
+            _ => None,
         }
-        let wanted = expected.score.as_ref()?;
-        let actual: Option<Vec<f64>> = match &expected.cases {
-            None => scores.total().map(|total| vec![total]),
-            Some(cases) => {
-                let named = (0..self.groups.len())
-                    .filter(|&index| cases.names_group(&self.groups[index].name));
-                named.map(|index| scores.of_group(index)).collect()
-            }
-        };
-        let Some(actual) = actual.filter(|scores| !scores.is_empty()) else {
-            return Some("a score is expected, but there is none".into());
-        };
-        let (least, most) = (wanted.start(), wanted.end());
-        let allowed = least - SCORE_SLACK..=most + SCORE_SLACK;
-        let wrong = actual.into_iter().find(|score| !allowed.contains(score))?;
-        let up_to = if least == most { String::new() } else { format!(" to {most}") };
-        Some(format!("it scores {wrong}, not {least}{up_to}"))
     }
+}
+
+/// `actual` has the total, or the score of each group that the expectation names.
+fn wrong_score(expected: &ExpectedVerdicts, actual: &[Option<f64>]) -> Option<String> {
+    let wanted = expected.score.as_ref()?;
+    if actual.is_empty() || actual.contains(&None) {
+        return Some("a score is expected, but there is none".into());
+    }
+    let (least, most) = (wanted.start(), wanted.end());
+    let allowed = least - SCORE_SLACK..=most + SCORE_SLACK;
+    let wrong = actual.iter().flatten().find(|score| !allowed.contains(score))?;
+    let up_to = if least == most { String::new() } else { format!(" to {most}") };
+    Some(format!("it scores {wrong}, not {least}{up_to}"))
 }
 
 #[cfg(test)]
@@ -138,7 +177,7 @@ mod tests {
             groups: &[group],
             accepts_partial_marks: false,
         };
-        let expectations = [expected];
+        let expectations = Expectations::new(vec![expected]);
         own.forbidden_verdict(&expectations)
             .or_else(|| own.shortfall(&expectations))
             .map(|unmet| unmet.remark)

@@ -8,7 +8,7 @@ use crate::engine::{Budget, Engine, EngineCache, NoAnswer, Resolver, Solver};
 use crate::judge::{CaseJudge, PreparedCase};
 use crate::model::Verdict;
 use crate::run::WorkerPool;
-use crate::suite::{Package, Probe, ProbeKind, rules_of};
+use crate::suite::{Package, Probe, ProbeKind, rules_for};
 use crate::support::error::{Context, Result};
 use crate::support::text::Printable;
 
@@ -41,7 +41,7 @@ pub fn check_outputs(
         let output = std::fs::read(settings.project.absolute(&path))
             .context(|| format!("cannot read {}", path.display()))?;
         let engine = Arc::new(Engine::in_process("output", Arc::new(FixedOutput(output))));
-        let rules = rules_of(&own.case.input, Some((package, &own.setup)), true, settings)?;
+        let rules = rules_for(&own.case.input, Some((package, &own.setup)), true, settings)?;
         let judge = CaseJudge::new(engine, &Arc::new(rules), Path::new(""), engines)?;
         let case = PreparedCase::unguarded(Arc::new(own.case.clone()));
         let outcome = judge.judge_case(&mut pool.executor(), &case, None, cancel)?;

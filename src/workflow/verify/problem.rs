@@ -78,13 +78,18 @@ impl Verification<'_, '_> {
         }
         plan.preamble.warnings.extend(warnings);
         self.files_read.extend(plan.files_of_cases());
-        let solutions = Solutions::in_plan(solutions, &plan, self.engines.resolver());
+        let solutions = Solutions::in_plan(solutions, &plan, self.engines)?;
         let runner = Runner::new(&plan, self.pool, self.failure_files, settings, interrupt);
         let timed_runs = TimedRuns::new(&plan, &solutions, package, settings);
         let mut summary = timed_runs.run(runner, &mut report, observer)?;
         report.faults.extend(unjudged_cases(&summary, &report));
         solutions.check(&mut summary, package, &mut report);
-        report.idle_cases = idle_cases(&summary);
+        if summary.interrupted {
+            // The cases that did not run might have shown otherwise.
+            report.suggested_time_limit_ns = None;
+        } else {
+            report.idle_cases = idle_cases(&summary);
+        }
         Ok(Summary { packages: vec![report], wall_ns: began.elapsed().into(), ..summary })
     }
 

@@ -113,9 +113,8 @@ impl<'a> TimedRuns<'a> {
     }
 
     fn has_role(&self, job: &Job, role: TimingRole) -> bool {
-        let mut expectations = self.solutions.expectations_of(job).iter();
-        expectations
-            .any(|expected| expected.timing_role() == role && expected.covers(&job.case.input))
+        let mut covering = self.solutions.expectations_of(job).covering(&job.case.input);
+        covering.any(|expected| expected.timing_role() == role)
     }
 
     fn facts_of(&self, job: &Job) -> JobFacts {
@@ -163,10 +162,8 @@ impl Phase for PacedPhase<'_> {
     }
 
     fn is_expected(&self, job: &Job, verdict: Verdict) -> bool {
-        let expectations = self.runs.solutions.expectations_of(job).iter();
-        expectations
-            .filter(|expected| expected.covers(&job.case.input))
-            .all(|expected| expected.permits(verdict))
+        let mut covering = self.runs.solutions.expectations_of(job).covering(&job.case.input);
+        covering.all(|expected| expected.permits(verdict))
     }
 }
 

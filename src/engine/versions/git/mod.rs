@@ -16,7 +16,7 @@ use crate::engine::build::builder::Builder;
 use crate::engine::built::{BuiltEngine, Engine};
 use crate::engine::command::program::{Program, Workdir};
 use crate::engine::command::setup::Setup;
-use crate::engine::source::parts::{EngineSource, SourceFile};
+use crate::engine::source::named::{EngineSource, SourceFile};
 use crate::engine::source::resolver::{Resolver, defined_source};
 use crate::os;
 use crate::support::error::{Result, fail};

@@ -20,6 +20,7 @@ use crate::support::search::{Entry, EntryKind, search};
 use crate::support::{files, paths};
 
 const FILE_NAMES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
+const ON_REJECT: [&str; 2] = ["break", "continue"];
 /// Files that show or describe a case, and have no part in judging it.
 const HARMLESS_EXTENSIONS: &[&str] = &[
     "desc", "hint", "interaction", "statement", "download", "png", "jpg", "jpeg", "svg", "pdf",
@@ -115,7 +116,7 @@ impl<'a> DataReader<'a> {
                 (extension, _) if is_harmless(extension) => {}
                 (_, EntryKind::DanglingLink) => {
                     folder.absent_cases += usize::from(!path.with_extension("in").exists());
-                    self.omissions.push(Omission::dangling_link(&path));
+                    self.omissions.push(Location::file(&path).dangling());
                 }
                 ("in", _) => folder.cases.push(self.case(&path, &folder.settings)?),
                 ("ans" | "out" | "yaml", _) if has_input() => {}
@@ -159,7 +160,7 @@ impl<'a> DataReader<'a> {
                 EntryKind::Folder => {
                     place.unused("was not run, since cases go in `sample` or `secret`")
                 }
-                EntryKind::DanglingLink => Omission::dangling_link(&path),
+                EntryKind::DanglingLink => Location::file(&path).dangling(),
                 _ if is_harmless(paths::extension(&path))
                     || self.settings_files.first() == Some(&path) =>
                 {
@@ -182,7 +183,9 @@ impl<'a> DataReader<'a> {
     fn read(&mut self, path: &Path, inherited: &GroupFile) -> Result<GroupFile> {
         let own: GroupFile = metadata::yaml(path)?;
         self.settings_files.push(path.into());
-        self.omissions.extend(unknown_keys(path, &own.others, HARMLESS_KEYS));
+        for keys in [&own].into_iter().chain(own.scoring.as_deref()) {
+            self.omissions.extend(unknown_keys(path, &keys.others, HARMLESS_KEYS));
+        }
         if let Some(WordList(flags)) = &own.output_validator_args {
             self.check_flags(flags, path, "output_validator_")?;
         }
@@ -193,6 +196,10 @@ impl<'a> DataReader<'a> {
                     format!("no input validator is called `{name}`, so none gets its arguments");
                 self.omissions.push(lines.place(name).unverified(cause));
             }
+        }
+        if let Some(word) = own.on_reject.as_deref().filter(|word| !ON_REJECT.contains(word)) {
+            let cause = format!("`{word}` is neither break nor continue, and is taken as break");
+            self.omissions.push(lines.place("on_reject").unused(cause));
         }
         if let Some(key) = own.key_with_points().filter(|_| !self.problem.is_scored) {
             let cause = format!("`{key}` has no effect, since the problem's type is not `scoring`");
@@ -235,7 +242,7 @@ fn stray_file(path: &Path) -> Omission {
             "was not used, since a case is a NAME.in and a NAME.ans under `sample` or `secret`",
         )
     } else if matches!(paths::extension(path), "yaml" | "yml") {
-        Location::file(path)
+        Location::Judging(path.into())
             .unused("was not read, since it holds the settings of no folder or case")
     } else {
         Location::file(path).unverified("belongs to no case")

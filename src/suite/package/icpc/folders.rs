@@ -1,5 +1,6 @@
 //! The parts of a package, by their names.
 
+use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -11,9 +12,8 @@ use crate::support::error::{Context, Result};
 use crate::support::search::is_dangling_link;
 
 pub const FILE_NAME: &str = "problem.yaml";
-/// In order, with what comes before the limit on its line.
-pub const TIME_LIMIT_FILES: [(&str, &str); 2] =
-    [(".timelimit", ""), ("domjudge-problem.ini", "timelimit")];
+pub const TIME_LIMIT_FILE: &str = ".timelimit";
+pub const INI_FILE: &str = "domjudge-problem.ini";
 pub const OUTPUT_VALIDATOR_FOLDERS: [&str; 2] = ["output_validator", "output_validators"];
 pub const INPUT_VALIDATOR_FOLDERS: [&str; 2] = ["input_validators", "input_format_validators"];
 
@@ -28,6 +28,8 @@ const HARMLESS_FOLDERS: &[&str] = &[
     "statement", "problem_statement", "problem_slide", "solution", "attachments", "generators",
     "input_visualizer", "output_visualizer", "visualizers",
 ];
+/// These belong in `data` or in `submissions`.
+const SETTINGS_OF_FOLDERS: [&str; 3] = ["test_group.yaml", "testdata.yaml", "submissions.yaml"];
 /// A name that is this few letters away from a known one is taken for a slip.
 const MOST_SLIPS: usize = 2;
 
@@ -78,20 +80,21 @@ fn all_entries(folder: &Path) -> Result<Vec<PathBuf>> {
 pub fn unread_parts(root: &Path) -> Result<Vec<Omission>> {
     let read =
         [&OTHER_FOLDERS_READ[..], &OUTPUT_VALIDATOR_FOLDERS, &INPUT_VALIDATOR_FOLDERS].concat();
-    let known = [read, TIME_LIMIT_FILES.map(|(name, _)| name).into()].concat();
+    let known = [read, vec![TIME_LIMIT_FILE, INI_FILE]].concat();
     let mut omissions = Vec::new();
     for path in all_entries(root)? {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let slips = |known: &&&str| strsim::damerau_levenshtein(&name.to_lowercase(), known);
         let meant = known.iter().min_by_key(slips).filter(|known| slips(known) <= MOST_SLIPS);
-        let place = Location::file(&path);
+        let place = Location::Judging(path.clone());
         omissions.push(match meant {
-            Some(meant) if *meant == name && is_dangling_link(&path) => {
-                Omission::dangling_link(&path)
-            }
+            Some(meant) if *meant == name && is_dangling_link(&path) => place.dangling(),
             Some(meant) if *meant == name => continue,
             Some(meant) if !root.join(meant).exists() => {
                 place.unused(format!("is not read; did you mean `{meant}`?"))
+            }
+            _ if SETTINGS_OF_FOLDERS.contains(&&*name) => {
+                place.unused("is not read, since it belongs in the folder that it is about")
             }
             _ if !path.is_dir() || is_set_aside(&path) => continue,
             _ if HARMLESS_FOLDERS.contains(&&*name) => continue,
@@ -102,10 +105,40 @@ pub fn unread_parts(root: &Path) -> Result<Vec<Omission>> {
                 place.unverified("holds programs that caserun does not run")
             }
             _ if holds_case_names(&path) => {
-                place.unused("seems to hold cases, but a package's cases are under `data`")
+                let cause = "seems to hold cases, but a package's cases are under `data`";
+                Location::file(&path).unused(cause)
             }
             _ => place.unverified("is no part of the package format, so it was not read"),
         });
     }
     Ok(omissions)
+}
+
+/// The compiled programs where validators and solutions go, but for those left over from a build.
+pub fn programs_without_source(root: &Path) -> Result<Vec<Omission>> {
+    let cause = "was not run, since it is compiled and a package's programs are built from source";
+    let mut omissions = Vec::new();
+    for folder in OUTPUT_VALIDATOR_FOLDERS.map(|name| root.join(name)) {
+        if visible_entries(&folder)?.is_empty() {
+            let compiled = compiled_entries(&folder)?.into_iter();
+            omissions.extend(compiled.map(|path| Location::Judging(path).unused(cause)));
+        }
+    }
+    let mut folders = visible_entries(&root.join("submissions"))?;
+    folders.extend(INPUT_VALIDATOR_FOLDERS.map(|name| root.join(name)));
+    for folder in folders {
+        let sources = visible_entries(&folder)?;
+        let stems: HashSet<_> = sources.iter().map(|source| source.file_stem()).collect();
+        for path in compiled_entries(&folder)? {
+            let is_left_over = stems.contains(&path.file_stem()) || path.ends_with("a.out");
+            omissions.extend((!is_left_over).then(|| Location::File(path).unverified(cause)));
+        }
+    }
+    Ok(omissions)
+}
+
+fn compiled_entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut entries = all_entries(folder)?;
+    entries.retain(|path| !is_set_aside(path) && os::files::is_compiled(path));
+    Ok(entries)
 }

@@ -1,6 +1,7 @@
 //! The ICPC problem package format: legacy, 2023-07 and 2025-09.
 
 mod data;
+mod domjudge;
 mod folders;
 mod group_file;
 mod problem;
@@ -53,8 +54,12 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
     reader.require_cases(&mut secret);
     let usual_setup = reader.setup_of(&secret.settings);
     let mut data = Folder { children: vec![reader.child(&top, "sample")?, secret], ..top.clone() };
-    let score_groups =
-        if problem.is_scored { scoring::groups(&mut data, &problem)? } else { Vec::new() };
+    let mut omissions = problem.omissions.clone();
+    let score_groups = if problem.is_scored {
+        scoring::groups(&mut data, &problem, &mut omissions)?
+    } else {
+        Vec::new()
+    };
     let mut probes = Vec::new();
     for (name, kind) in PROBE_FOLDERS {
         let probe = |case: &mut PackageCase| Probe { kind, case: case.clone() };
@@ -62,14 +67,15 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
     }
     let mut cases = Vec::from_iter(data.all_cases().into_iter().map(|case| case.clone()));
     cases.sort_by(|a, b| a.case.input.cmp(&b.case.input));
-    let (mut files, mut omissions) = reader.finish();
+    let (mut files, unread_data) = reader.finish();
     files.extend(problem.files().chain([submissions::settings_file(root)]));
     let of_probes = probes
         .iter()
         .flat_map(|probe| probe.case.case.paths().map(PathBuf::from).chain(probe.output()));
     files.extend(of_probes.map(|path| project.absolute(path)));
-    omissions.extend(problem.omissions.iter().cloned());
+    omissions.extend(unread_data);
     omissions.extend(folders::unread_parts(root)?);
+    omissions.extend(folders::programs_without_source(root)?);
     omissions.extend(programs.unused_output_validators()?);
     let submissions = Submissions { root, problem: &problem, cases: &cases, project, cancel };
     Ok(Package {

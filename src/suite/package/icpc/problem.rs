@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::folders::TIME_LIMIT_FILES;
+use super::domjudge;
+use super::folders::{INI_FILE, TIME_LIMIT_FILE};
 use crate::config::Constants;
 use crate::suite::omission::Omission;
 use crate::suite::package::contents::Margins;
 use crate::suite::package::metadata::{
     self, OtherKeys, Positive, WordList, error_at, scalar_text, unknown_keys,
 };
-use crate::support::error::{Result, fail};
+use crate::support::error::Result;
+use crate::support::paths::folder_of;
 use crate::support::units::{ByteSize, Nanos};
 
 const VERSIONS: [&str; 6] =
@@ -65,9 +67,11 @@ struct ProblemFile {
     others: OtherKeys,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct ScoringKeys {
     objective: Option<String>,
+    #[serde(flatten)]
+    others: OtherKeys,
 }
 
 #[derive(Default, Deserialize)]
@@ -99,10 +103,20 @@ impl ProblemSettings {
         check_supported(path, "problem_format_version", std::slice::from_ref(&version), &VERSIONS)?;
         check_supported(path, "type", &file.types.0, &TYPES)?;
         check_supported(path, "validation", &file.validation.0, &VALIDATIONS)?;
-        let objective = Vec::from_iter(file.scoring.and_then(|scoring| scoring.objective));
-        check_supported(path, "objective", &objective, &["max"])?;
+        let scoring = file.scoring.unwrap_or_default();
+        check_supported(path, "objective", scoring.objective.as_slice(), &["max"])?;
         let is_legacy = version.starts_with("legacy");
         let limits = file.limits.unwrap_or_default();
+        let mut omissions = [
+            unknown_keys(path, &file.others, HARMLESS_KEYS),
+            unknown_keys(path, &limits.others, HARMLESS_LIMITS),
+            unknown_keys(path, &scoring.others, &["show_test_data_groups"]),
+        ]
+        .concat();
+        let time_limit = match limits.time_limit {
+            Some(limit) => Some(limit.seconds()),
+            None => domjudge::time_limit(folder_of(path), &mut omissions)?,
+        };
         let is = |kind| file.types.has(kind) || file.validation.has(kind);
         Ok(Self {
             path: path.into(),
@@ -117,27 +131,20 @@ impl ProblemSettings {
             } else {
                 1
             },
-            time_limit: match limits.time_limit {
-                Some(limit) => Some(limit.seconds()),
-                None => time_limit_beside(path)?,
-            },
+            time_limit,
             memory: limits.memory.map_or(ByteSize::mib(2048), Positive::mib),
             output: limits.output.map_or(ByteSize::mib(8), Positive::mib),
             margins: limits.margins(is_legacy),
             constants: constants(file.constants.unwrap_or_default())
                 .map_err(|why| error_at(path, "constants", why))?,
-            omissions: [
-                unknown_keys(path, &file.others, HARMLESS_KEYS),
-                unknown_keys(path, &limits.others, HARMLESS_LIMITS),
-            ]
-            .concat(),
+            omissions,
             validator_flags: file.validator_flags.0,
         })
     }
 
     /// Those that it was read from, or would be if they existed.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let beside = TIME_LIMIT_FILES.map(|(name, _)| self.path.with_file_name(name));
+        let beside = [TIME_LIMIT_FILE, INI_FILE].map(|name| self.path.with_file_name(name));
         beside.into_iter().chain([self.path.clone()])
     }
 }
@@ -173,27 +180,6 @@ fn check_supported(path: &Path, key: &str, words: &[String], supported: &[&str])
         )),
         None => Ok(()),
     }
-}
-
-/// The limit in `.timelimit`, or else in DOMjudge's own file.
-fn time_limit_beside(problem: &Path) -> Result<Option<Nanos>> {
-    for (name, key) in TIME_LIMIT_FILES {
-        let path = problem.with_file_name(name);
-        let text = if path.exists() { metadata::text_of(&path)? } else { continue };
-        let Some((index, value)) = text
-            .lines()
-            .enumerate()
-            .find_map(|(index, line)| Some((index, line.trim().strip_prefix(key)?)))
-        else {
-            continue;
-        };
-        let value = value.trim_matches([' ', '=', '\'', '"']);
-        match value.parse::<f64>().ok().and_then(|seconds| Positive::try_from(seconds).ok()) {
-            Some(limit) => return Ok(Some(limit.seconds())),
-            None => fail!("{}:{}: `{value}` is not a number of seconds", path.display(), index + 1),
-        }
-    }
-    Ok(None)
 }
 
 /// A constant that is a map has a `value` and variants, which are written `{{name.variant}}`.

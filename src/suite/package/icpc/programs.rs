@@ -54,7 +54,7 @@ impl Programs<'_> {
         let mut folders = Vec::new();
         for folder in OUTPUT_VALIDATOR_FOLDERS.map(|name| self.root.join(name)) {
             if !visible_entries(&folder)?.is_empty() {
-                folders.push(Location::File(folder));
+                folders.push(Location::Judging(folder));
             }
         }
         let (used, cause) = if self.problem.is_legacy && !self.problem.needs_validator {

@@ -7,9 +7,11 @@ use super::data::Folder;
 use super::group_file::GroupFile;
 use super::problem::ProblemSettings;
 use crate::model::ScorePart;
-use crate::model::summary::{Combine, Passing, ScoreGroup};
+use crate::model::summary::{Combine, Passing, SCORE_SLACK, ScoreGroup};
+use crate::suite::omission::{Location, Omission};
 use crate::suite::package::metadata::{WordList, error_at};
 use crate::support::error::Result;
+use crate::support::paths;
 use crate::support::text::{Printable, path_text};
 
 const GRADER_FLAGS: &[&str] = &[
@@ -18,14 +20,18 @@ const GRADER_FLAGS: &[&str] = &[
 ];
 
 /// `data` holds `sample` and `secret`, in that order.
-pub fn groups(data: &mut Folder, problem: &ProblemSettings) -> Result<Vec<ScoreGroup>> {
+pub fn groups(
+    data: &mut Folder,
+    problem: &ProblemSettings,
+    omissions: &mut Vec<Omission>,
+) -> Result<Vec<ScoreGroup>> {
     let mut groups = Vec::new();
     if problem.is_legacy || has_legacy_keys(data) {
         add_legacy_group(data, problem, &mut groups)?;
     } else {
         let mut named = NamedGroups::default();
         add_group(&mut data.children[0], Some(0.0), &mut named)?;
-        add_secret(&mut data.children[1], &mut named)?;
+        add_secret(&mut data.children[1], &mut named, omissions)?;
         groups = named.groups;
     }
     Ok(groups)
@@ -145,7 +151,11 @@ struct NamedGroups {
 }
 
 /// `secret` holds either cases or groups. A folder in it is a group if it has a file of settings.
-fn add_secret(secret: &mut Folder, named: &mut NamedGroups) -> Result<()> {
+fn add_secret(
+    secret: &mut Folder,
+    named: &mut NamedGroups,
+    omissions: &mut Vec<Omission>,
+) -> Result<()> {
     if !secret.children.iter().any(|child| child.file.exists()) {
         return add_group(secret, Some(100.0), named);
     }
@@ -163,7 +173,13 @@ fn add_secret(secret: &mut Folder, named: &mut NamedGroups) -> Result<()> {
     whole.cases = secret.absent_cases;
     if whole.combine != Combine::All {
         let members = named.groups[first..].iter();
-        whole.max_score = whole.combine.of(&Vec::from_iter(members.map(|group| group.max_score)));
+        let total = whole.combine.of(&Vec::from_iter(members.map(|group| group.max_score)));
+        let declared = std::mem::replace(&mut whole.max_score, total);
+        if (total - declared).abs() > SCORE_SLACK {
+            let folder = Location::Judging(paths::folder_of(&secret.file).into());
+            let cause = format!("is worth {declared} points, but its groups come to {total}");
+            omissions.push(folder.unused(cause));
+        }
     }
     named.groups.push(whole);
     Ok(())

@@ -1,6 +1,6 @@
 //! The solutions under `submissions`, and what `submissions.yaml` says of each.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -17,10 +17,12 @@ use crate::model::Verdict;
 use crate::suite::omission::{Location, Omission};
 use crate::suite::package::contents::PackageCase;
 use crate::suite::package::metadata::{self, KeyLines, WordList, error_at};
-use crate::suite::solutions::{CasePattern, DeclaredSolution, ExpectedVerdicts, TimingRole};
+use crate::suite::solutions::{
+    CasePattern, CasePatterns, DeclaredSolution, ExpectedVerdicts, TimingRole,
+};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
-use crate::support::globs::PathPattern;
+use crate::support::globs::{PathPattern, PatternList};
 use crate::support::project::Project;
 use crate::support::search::is_dangling_link;
 use crate::support::text::Content;
@@ -65,10 +67,9 @@ impl TryFrom<WordList> for Verdicts {
     }
 }
 
-/// An entry, with the pattern of the solutions that it is about.
+/// An entry, whose key is a pattern of the solutions that it is about.
 struct Rule {
     key: String,
-    solutions: PathPattern,
     entry: SubmissionKeys,
     has_matched: bool,
 }
@@ -89,15 +90,18 @@ impl Submissions<'_> {
     pub fn solutions(&self, omissions: &mut Vec<Omission>) -> Result<Vec<DeclaredSolution>> {
         let file = settings_file(self.root);
         let entries: BTreeMap<String, Option<SubmissionKeys>> = metadata::yaml(&file)?;
-        let rule = |(key, entry): (String, Option<SubmissionKeys>)| {
-            let solutions = glob(&key).map_err(|why| error_at(&file, &key, why))?;
-            Ok(Rule { key, solutions, entry: entry.unwrap_or_default(), has_matched: false })
+        let patterns = entries.keys().map(|key| glob(key).map_err(|why| error_at(&file, key, why)));
+        let patterns = PatternList::new(patterns.collect::<Result<_>>()?);
+        let rule = |(key, entry): (String, Option<SubmissionKeys>)| Rule {
+            key,
+            entry: entry.unwrap_or_default(),
+            has_matched: false,
         };
-        let mut rules: Vec<Rule> = entries.into_iter().map(rule).collect::<Result<_>>()?;
+        let mut rules = Vec::from_iter(entries.into_iter().map(rule));
         let mut solutions = Vec::new();
         for folder in visible_entries(&self.root.join(FOLDER))? {
             if is_dangling_link(&folder) {
-                omissions.push(Omission::dangling_link(&folder));
+                omissions.push(Location::file(&folder).dangling());
             } else if folder.is_dir() && files::entries_of(&folder).next().is_none() {
                 omissions.push(Location::file(&folder).unverified("holds no solution"));
             } else if !folder.is_dir()
@@ -108,7 +112,7 @@ impl Submissions<'_> {
                 omissions.push(Location::file(&folder).unverified(cause));
             }
             for path in visible_entries(&folder)? {
-                solutions.push(self.solution(&path, &mut rules, omissions)?);
+                solutions.push(self.solution(&path, &patterns, &mut rules, omissions)?);
             }
         }
         let lines = KeyLines::of(&file);
@@ -121,6 +125,7 @@ impl Submissions<'_> {
     fn solution(
         &self,
         path: &Path,
+        patterns: &PatternList,
         rules: &mut [Rule],
         omissions: &mut Vec<Omission>,
     ) -> Result<DeclaredSolution> {
@@ -131,9 +136,8 @@ impl Submissions<'_> {
             .unwrap_or_else(|| by_folder(&folder, self.problem.is_legacy));
         let mut expectations = Vec::new();
         let mut program = path.to_owned();
-        for Rule { key, entry, has_matched, .. } in
-            rules.iter_mut().filter(|rule| rule.solutions.is_match(&name))
-        {
+        for place in patterns.matching(&name) {
+            let Rule { key, entry, has_matched } = &mut rules[place];
             *has_matched = true;
             // A bare folder name replaces that folder's defaults, key by key. Any other adds to them.
             let base = if *key == folder { usual.take() } else { None };
@@ -165,10 +169,14 @@ impl Submissions<'_> {
         };
         let mut omissions =
             Vec::from_iter((!rule.has_matched).then(|| unmatched(&rule.key, "solution")));
+        let patterns = rule.entry.by_cases.keys();
+        let patterns = patterns.filter_map(|key| case_pattern(key, &self.data_folder()).ok());
+        let patterns = Vec::from_iter(patterns);
+        let finder = CasePatterns::new(patterns.clone());
+        let places = self.cases.iter().flat_map(|own| finder.covering(&own.case.input));
+        let matched: HashSet<&String> = places.map(|place| &patterns[place].text).collect();
         for (key, entry) in &rule.entry.by_cases {
-            let covers_a_case =
-                |pattern: CasePattern| self.cases.iter().any(|own| pattern.covers(&own.case.input));
-            if !case_pattern(key, &self.data_folder()).is_ok_and(covers_a_case) {
+            if !matched.contains(key) {
                 omissions.push(unmatched(key, "case or group"));
             }
             let unknown = |key: &String| {

@@ -86,11 +86,16 @@ pub fn by_mark(
     for path in files_under(solution, cancel).unwrap_or_default() {
         let start =
             Content::open(&path).and_then(|file| file.read(0..MARK_WITHIN_BYTES).map(Vec::from));
-        for found in MARK.captures_iter(&start.unwrap_or_default()) {
+        let text = start.unwrap_or_default();
+        let has_results = text.contains_str(RESULTS_MARK);
+        for found in MARK.captures_iter(&text) {
             let place = || Location::Setting(path.clone(), None);
             let mark = found[1].to_str_lossy();
             if mark != RESULTS_MARK {
-                omissions.push(place().unverified(format!("`{mark}` is not checked")));
+                // A comment may also speak of the mark, without its colon.
+                if !(has_results && RESULTS_MARK.starts_with(&*mark)) {
+                    omissions.push(place().unverified(format!("`{mark}` is not checked")));
+                }
                 continue;
             }
             let listed = found[2].to_str_lossy().to_uppercase().replace('_', "-");

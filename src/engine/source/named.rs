@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::config::{DependsOn, EngineRef, Language};
+use crate::config::{Catalog, DependsOn, EngineRef, Language};
 use crate::engine::command::placeholders;
 use crate::engine::command::setup::Setup;
 use crate::engine::solver::Solver;
@@ -108,6 +108,18 @@ impl EngineSource {
             Self::Unusable(why) => Some(why),
             _ => None,
         }
+    }
+
+    /// A word of its command that has a source's name, where there is no such file.
+    pub fn absent_source(&self, catalog: &Catalog) -> Option<String> {
+        let Self::Command { words, setup } = self else { return None };
+        let is_absent_source = |word: &&str| {
+            let exists = || setup.folder.join(word).exists();
+            catalog.language_of(word.as_ref()).is_some() && !word.contains(['{', '$']) && !exists()
+        };
+        // Shell code is one word that holds the others.
+        let words = words.iter().filter(|word| !setup.folder.join(word).exists());
+        words.flat_map(|word| word.split_whitespace()).find(is_absent_source).map(String::from)
     }
 
     /// Whether its command has a place for a case's own arguments.
