@@ -1,6 +1,7 @@
 //! Flags and a TOML file, resolved once into [`Settings`].
 
 mod catalog;
+mod constants;
 mod depends_on;
 mod file;
 mod grading;
@@ -14,14 +15,13 @@ mod settings;
 mod tests;
 
 pub use catalog::{Catalog, EngineDefinition};
+pub use constants::{Constants, with_constants};
 pub use depends_on::DependsOn;
 pub use file::{CONFIG_NAMES, ConfigFile};
 pub use grading::{Expect, Grading, Scoring, SolutionTable, SuiteIndex};
 pub use language::Language;
 pub use options::Flags;
-pub use options::engine_ref::{
-    BuildOptions, Constants, EarlierVersion, EngineRef, LanguageVariant,
-};
+pub use options::engine_ref::{BuildOptions, EarlierVersion, EngineRef, LanguageVariant};
 pub use options::environment::Cwd;
 pub use options::redaction::Redaction;
 pub use options::values::{
@@ -33,7 +33,7 @@ pub use rules::comparison::icpc_comparison;
 pub use rules::invocation::Invocation;
 pub use rules::judging::{Judging, ResultJudging};
 pub use rules::layout::DeclaredLayout;
-pub use rules::limits::Limits;
+pub use rules::limits::{HelperLimits, Limits};
 pub use rules::package::{PackageRules, Variants};
 pub use rules::{InputForm, Rules, StderrRule};
 pub use settings::{BenchSettings, ReportFormat, Screen, Settings, Verbosity};

@@ -8,9 +8,10 @@ use super::compare::Both;
 use super::outcome::{Judgement, Outcome};
 use super::program_input::ProgramInput;
 use super::protocol::{self, CheckerReply, Decision};
+use super::score_files;
 use crate::config::{Judging, Limits, MissingAnswerPolicy, Protocol, ResultJudging};
 use crate::engine::{Call, Document, Engine, Execution, Executor, broken_limit};
-use crate::model::{Role, Ruling, Stream, Verdict};
+use crate::model::{Marking, Role, Ruling, Stream, Verdict};
 use crate::os::{Ending, RunRecord};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
@@ -69,6 +70,7 @@ impl Pass<'_> {
         let mut full_marks = None;
         if matches!(reply.decision, Decision::Points(_))
             && self.judge.rules.protocol == Protocol::Testlib
+            && !matches!(self.given.marking, Marking::OutOf(_))
             && let Some(answer) = self.required_answer()
             && let Decision::Points(points) = self.ask(checker, executor, answer)?.decision
         {
@@ -80,7 +82,11 @@ impl Pass<'_> {
 
     /// A case that is worth nothing sets no standard, since every output would reach it.
     fn declared_points(&self) -> Option<f64> {
-        self.given.points.filter(|&points| points > 0.0)
+        let points = match self.given.marking {
+            Marking::OutOf(points) => Some(points),
+            _ => self.given.points,
+        };
+        points.filter(|&points| points > 0.0)
     }
 
     fn ask(
@@ -186,7 +192,7 @@ impl Pass<'_> {
         };
         let decision = match (decision, self.judge.rules.protocol) {
             (Decision::Accepted, Protocol::Icpc) => {
-                Decision::of_score_files(self.feedback, self.declared_points())
+                score_files::decision(self.feedback, self.given.marking, self.declared_points())
             }
             (decision, _) => decision,
         };

@@ -6,18 +6,21 @@ mod checker;
 mod compare;
 mod diff;
 mod evidence;
+mod grader;
 mod guard;
 mod outcome;
 mod program_input;
 mod protocol;
 mod redact;
 mod runs;
+mod score_files;
 #[cfg(test)]
 mod tests;
 mod validator;
 
 pub use case_files::{PreparedCase, files_agree};
 pub use case_judge::CaseJudge;
+pub use grader::Grader;
 pub use outcome::{Judgement, Outcome};
 pub use program_input::{Answer, ProgramInput};
 pub use validator::{Complaint, InputValidator, Validity};

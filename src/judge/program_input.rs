@@ -1,7 +1,7 @@
 //! What a program is given in one case, and what it must print.
 
 use crate::engine::Document;
-use crate::model::{Case, ExpectedExit, Stream};
+use crate::model::{Case, ExpectedExit, Marking, Stream};
 
 /// What a program is given in one case, and how it must end.
 #[derive(Clone, Copy)]
@@ -11,13 +11,20 @@ pub struct ProgramInput<'a> {
     pub exit: ExpectedExit,
     /// What the case is worth, if that is declared.
     pub points: Option<f64>,
+    pub marking: Marking,
 }
 
 impl<'a> ProgramInput<'a> {
     /// `input` is the case's own, or stands in for it.
     pub fn of(case: &'a Case, input: &'a Document) -> Self {
         let points = case.share.map(|share| share.points);
-        Self { input, arguments: &case.arguments, exit: case.expectation.exit, points }
+        Self {
+            input,
+            arguments: &case.arguments,
+            exit: case.expectation.exit,
+            points,
+            marking: case.marking,
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::config::Protocol;
-use crate::model::{Role, Ruling, Verdict};
+use crate::model::{Marks, Role, Ruling, Verdict};
 use crate::os::{Ending, RunRecord};
 use crate::support::text::{Content, tail_lines};
 
@@ -33,6 +33,8 @@ pub enum Decision {
     Points(f64),
     /// A share of the marks, below 1.
     Partial(f64),
+    /// It accepted the output by the rules of a package, with these marks.
+    Marked(Marks),
     /// It gave no verdict, for this reason.
     Broken(String),
 }
@@ -59,34 +61,6 @@ impl Decision {
             (Protocol::Icpc, _) => Self::Broken(format!(
                 "exited with code {code}, which --protocol icpc does not allow for a verdict"
             )),
-        }
-    }
-
-    /// What an ICPC validator that has accepted says of the score. `points` are the case's.
-    pub fn of_score_files(feedback: &Path, points: Option<f64>) -> Self {
-        let read = |name| {
-            Content::open(&feedback.join(name)).ok().map(|file| {
-                number(
-                    String::from_utf8_lossy(&file.read(0..MESSAGE_BYTES).unwrap_or_default())
-                        .trim(),
-                )
-            })
-        };
-        match (read("score_multiplier.txt"), read("score.txt").zip(points)) {
-            (None, None) | (Some(Some(1.0)), None) => Self::Accepted,
-            (Some(Some(share @ ..1.0)), None) => Self::Partial(share),
-            (Some(_), None) => {
-                Self::Broken("wrote a score_multiplier.txt that is not from 0 to 1".into())
-            }
-            // A third of 100 may have been written with a few decimals.
-            (None, Some((Some(score), full))) if (score - full).abs() <= 1e-6 => Self::Accepted,
-            (None, Some((Some(score), full))) if score < full => Self::Points(score),
-            (None, Some((_, full))) => {
-                Self::Broken(format!("wrote a score.txt that is not from 0 to {full}"))
-            }
-            (Some(_), Some(_)) => {
-                Self::Broken("wrote both score.txt and score_multiplier.txt".into())
-            }
         }
     }
 
@@ -125,28 +99,43 @@ fn number(text: &str) -> Option<f64> {
 impl CheckerReply {
     /// `full_marks` is what the points are out of, if that is known.
     pub fn ruling(self, full_marks: Option<f64>) -> Ruling {
-        let (verdict, score, account) = match (self.decision, full_marks) {
+        let part = |share| Marks { share: Some(share), ..Marks::NONE };
+        let (verdict, marks, account) = match (self.decision, full_marks) {
+            (Decision::Marked(marks @ Marks { share: Some(..1.0), .. }), _) => {
+                let account = match marks.points {
+                    Some(points) => format!("accepted it with only {points} points"),
+                    None => "accepted it with part of the marks".into(),
+                };
+                (Verdict::WrongAnswer, marks, account)
+            }
+            (Decision::Marked(marks), _) => {
+                return Ruling { marks, ..Verdict::Accepted.because(self.message) };
+            }
             (Decision::Accepted, _) => return Verdict::Accepted.because(self.message),
             (Decision::Points(points), Some(full)) if points >= full => {
                 return Verdict::Accepted.because(self.message);
             }
-            (Decision::Points(points), Some(full)) => {
-                (Verdict::WrongAnswer, points / full, format!("gave {points} of {full} points"))
-            }
+            (Decision::Points(points), Some(full)) => (
+                Verdict::WrongAnswer,
+                part(points / full),
+                format!("gave {points} of {full} points"),
+            ),
             (Decision::Points(points), None) => (
                 Verdict::WrongAnswer,
-                0.0,
+                Marks::NONE,
                 format!("gave {points} points, and full marks are unknown"),
             ),
             (Decision::Partial(share), _) => {
-                (Verdict::WrongAnswer, share, "gave part of the marks".into())
+                (Verdict::WrongAnswer, part(share), "gave part of the marks".into())
             }
-            (Decision::Rejected, _) => (Verdict::WrongAnswer, 0.0, "rejected the output".into()),
-            (Decision::Broken(why), _) => (Verdict::JudgeError, 0.0, why),
+            (Decision::Rejected, _) => {
+                (Verdict::WrongAnswer, Marks::NONE, "rejected the output".into())
+            }
+            (Decision::Broken(why), _) => (Verdict::JudgeError, Marks::NONE, why),
         };
         let colon = if self.message.is_empty() { "" } else { ": " };
         let message = format!("the {} {account}{colon}{}", self.role, self.message);
-        Ruling { verdict, score, message }
+        Ruling { verdict, marks, message }
     }
 }
 
@@ -196,7 +185,7 @@ mod tests {
                 message: String::new(),
             };
             let ruling = reply.ruling(full);
-            (ruling.verdict, ruling.score)
+            (ruling.verdict, ruling.marks.share.unwrap())
         };
         assert_eq!(ruling(10.0, Some(10.0)), (Verdict::Accepted, 1.0));
         assert_eq!(ruling(4.0, Some(10.0)), (Verdict::WrongAnswer, 0.4));

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Serialize, Serializer};
 
+use super::marks::{Marking, ScorePart};
 use crate::support::text::path_text;
 
 /// All its paths start from the project's root.
@@ -16,17 +17,9 @@ pub struct Case {
     pub arguments: Vec<String>,
     pub expectation: Expectation,
     pub share: Option<ScorePart>,
+    pub marking: Marking,
     /// The absolute root of the package that declares it, if one does.
     pub package: Option<Arc<Path>>,
-}
-
-/// A case's part in a score.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct ScorePart {
-    /// Its place among the run's score groups.
-    pub group: usize,
-    /// What full marks on the case are worth, before its group combines them.
-    pub points: f64,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -76,7 +69,14 @@ impl Case {
 
     pub fn with_streams(input: PathBuf, streams: Vec<(Stream, ExpectedFile)>) -> Self {
         let expectation = Expectation { streams, exit: ExpectedExit::default() };
-        Self { input, arguments: Vec::new(), expectation, share: None, package: None }
+        Self {
+            input,
+            arguments: Vec::new(),
+            expectation,
+            share: None,
+            marking: Marking::default(),
+            package: None,
+        }
     }
 
     /// Its input, and its expected files, whether or not they exist.

@@ -2,13 +2,15 @@
 
 mod case;
 mod comparison;
+mod marks;
 mod mismatch;
 mod role;
 pub mod summary;
 mod verdict;
 
-pub use case::{Case, ExpectedExit, ExpectedFile, JobId, ScorePart, Stream};
+pub use case::{Case, ExpectedExit, ExpectedFile, JobId, Stream};
 pub use comparison::{CompareMode, Comparison, Dialect, Letters, Tolerance};
+pub use marks::{Marking, Marks, ScorePart};
 pub use mismatch::{Mismatch, Row, RowKind, Span};
 pub use role::Role;
 pub use verdict::{Ruling, Verdict};

@@ -1,5 +1,7 @@
 //! What can be said of a case.
 
+use super::marks::Marks;
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -76,14 +78,13 @@ impl fmt::Display for Verdict {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Ruling {
     pub verdict: Verdict,
-    /// The share of the case's marks, from 0 to 1.
-    pub score: f64,
+    pub marks: Marks,
     pub message: String,
 }
 
 impl Verdict {
     pub fn because(self, message: impl Into<String>) -> Ruling {
-        let score = if self.is_pass() { 1.0 } else { 0.0 };
-        Ruling { verdict: self, score, message: message.into() }
+        let marks = if self.is_pass() { Marks::FULL } else { Marks::NONE };
+        Ruling { verdict: self, marks, message: message.into() }
     }
 }

@@ -98,6 +98,7 @@ fn grid(table: &Table) -> serde_json::Value {
 fn remarks(summary: &Summary) -> String {
     let solutions = summary.solutions.iter().filter(|_| !summary.kind.is_table());
     let mut lines = Vec::from_iter(solutions.filter_map(terminal::score_line));
+    lines.extend(terminal::score_faults(summary, Ink::Plain));
     lines.extend(bench::conclusion(summary, Ink::Plain));
     if let Some(changes) = &summary.baseline {
         lines.extend(terminal::since_baseline(changes, Ink::Plain));

@@ -41,6 +41,7 @@ fn blocks(summary: &Summary) -> Vec<String> {
     } else {
         remarks.extend(summary.solutions.iter().filter_map(terminal::score_line));
     }
+    remarks.extend(terminal::score_faults(summary, Ink::Plain));
     blocks.extend(remarks.iter().map(|line| format!("\n{}\n", inert(line))));
     for build in &summary.failed_builds {
         let log = fenced(&failure::quoted(&build.log, Ink::Plain));

@@ -106,7 +106,8 @@ impl<'a> TableRow<'a> {
 
     /// `60/100`, or nothing where there are no points.
     pub fn score(&self) -> String {
-        self.solution.max_score.map(|most| out_of(self.solution.score, most)).unwrap_or_default()
+        let Solution { score, max_score, .. } = *self.solution;
+        if self.solution.is_scored() { out_of(score, max_score) } else { String::new() }
     }
 
     /// Empty outside a verification.
@@ -120,10 +121,17 @@ impl<'a> TableRow<'a> {
     }
 }
 
+/// `60/100`, or `60` where there is no bound.
+pub fn out_of(score: Option<f64>, most: Option<f64>) -> String {
+    match most {
+        Some(_) => format!("{}/{}", points(score), points(most)),
+        None => points(score),
+    }
+}
+
 /// A score that is unknown, because some of its cases were not judged, is a question mark.
-pub fn out_of(score: Option<f64>, most: f64) -> String {
-    let brief = |points: f64| (points * 100.0).round() / 100.0;
-    format!("{}/{}", score.map_or("?".into(), |score| brief(score).to_string()), brief(most))
+pub fn points(score: Option<f64>) -> String {
+    score.map_or("?".into(), |score| ((score * 100.0).round() / 100.0).to_string())
 }
 
 /// `filed as TLE, but no case is TLE`, for a solution that is not as filed.

@@ -125,6 +125,7 @@ pub fn findings(summary: &Summary, verbosity: Verbosity, ink: Ink) -> String {
     if !summary.kind.is_table() {
         text.extend(summary.solutions.iter().filter_map(score_line).map(|line| line + "\n"));
     }
+    text.extend(score_faults(summary, ink).into_iter().map(|line| line + "\n"));
     if let Some(changes) = &summary.baseline {
         text += &(since_baseline(changes, ink).join("\n") + "\n\n");
     }
@@ -173,11 +174,14 @@ pub fn score_line(solution: &Solution) -> Option<String> {
         .groups
         .iter()
         .map(|group| format!("{} {}", group.name, out_of(group.score, group.max_score)));
-    Some(format!(
-        "score {}: {}",
-        out_of(solution.score, solution.max_score?),
-        Vec::from_iter(groups).join(", ")
-    ))
+    let total = out_of(solution.score, solution.max_score);
+    solution.is_scored().then(|| format!("score {total}: {}", Vec::from_iter(groups).join(", ")))
+}
+
+/// A line for each solution whose score fails the run.
+pub fn score_faults(summary: &Summary, ink: Ink) -> Vec<String> {
+    let faults = summary.solutions.iter().filter_map(|solution| summary.score_fault(solution));
+    faults.map(|fault| format!("{} {fault}", ink.paint(BAD, "fault:"))).collect()
 }
 
 pub fn since_baseline(changes: &Changes, ink: Ink) -> Vec<String> {
@@ -212,6 +216,10 @@ pub fn tally(summary: &Summary, ink: Ink) -> String {
         RunKind::Verify => verification::tally(summary, ink),
         RunKind::Single | RunKind::Many => tally_of_jobs(summary, ink),
     };
+    let wrong_scores = score_faults(summary, ink).len();
+    if wrong_scores > 0 {
+        parts.push(ink.paint(BAD, format!("{} at fault", counted(wrong_scores, "score"))));
+    }
     if summary.strict && !summary.warnings.is_empty() {
         parts.push(
             ink.paint(

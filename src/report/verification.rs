@@ -95,7 +95,7 @@ pub fn tally(summary: &Summary, ink: Ink) -> Vec<String> {
     parts
 }
 
-/// All that fails the verification, each as a name and a message.
+/// All that fails a package or a solution as a whole, each as a name and a message.
 pub fn failures(summary: &Summary) -> Vec<(String, String)> {
     let of_package = |package: &PackageReport| {
         Vec::from_iter(
@@ -109,5 +109,8 @@ pub fn failures(summary: &Summary) -> Vec<(String, String)> {
     let unmet = summary.solutions.iter().filter_map(|solution| {
         Some((solution.engine.to_string(), super::table::unmet_expectation(solution)?))
     });
-    summary.packages.iter().flat_map(of_package).chain(unmet).collect()
+    let of_scores = summary.solutions.iter().filter_map(|solution| {
+        Some((format!("{}: score", solution.engine), summary.score_fault(solution)?))
+    });
+    summary.packages.iter().flat_map(of_package).chain(unmet).chain(of_scores).collect()
 }

@@ -22,6 +22,8 @@ pub struct JobList {
     pub jobs: Vec<(Arc<Case>, usize)>,
     pub assignments: Vec<Assignment>,
     pub score_groups: Vec<ScoreGroup>,
+    /// Each with the place of a score group that it grades.
+    pub graders: Vec<(usize, EngineRef)>,
     pub packages: Vec<PackageReport>,
     pub omissions: Vec<Omission>,
     pub notes: Vec<String>,
@@ -84,6 +86,7 @@ impl JobList {
         let mut list = Self {
             kind,
             score_groups: selected.score_groups,
+            graders: selected.graders,
             packages: reports,
             omissions: selected.omissions.into_iter().chain(disagreements).collect(),
             notes: selected.notes,

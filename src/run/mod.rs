@@ -10,6 +10,7 @@ mod order;
 mod plan;
 mod pool;
 mod runner;
+mod scoring;
 mod shard;
 
 pub use builds::build_in_parallel;

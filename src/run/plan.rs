@@ -7,9 +7,10 @@ use std::time::Instant;
 
 use super::job::Job;
 use super::job_list::{Assignment, JobList};
+use super::scoring::{self, Graders};
 use crate::config::Settings;
 use crate::engine::{Engine, EngineCache, EngineId, HiddenModules};
-use crate::judge::{CaseJudge, PreparedCase};
+use crate::judge::{CaseJudge, Grader, PreparedCase};
 use crate::model::Verdict;
 use crate::model::summary::{FailedBuild, JobResult, Summary};
 use crate::support::cancel::Cancel;
@@ -28,6 +29,7 @@ pub struct RunPlan {
     /// from the project's root.
     describing_files: Vec<PathBuf>,
     hidden_modules: Option<HiddenModules>,
+    graders: Graders,
     project: Project,
 }
 
@@ -50,8 +52,14 @@ impl RunPlan {
                 judges.insert(*index, Arc::new(judge));
             }
         }
+        let mut graders = Graders::new();
+        for (group, named) in &list.graders {
+            let engine = engines.engine(named, Path::new(""))?;
+            graders.insert(*group, Grader { engine });
+        }
         let mut seen = HashSet::new();
         let used = judges.values().flat_map(|judge| judge.engines());
+        let used = used.chain(graders.values().map(|grader| &grader.engine));
         let used = Vec::from_iter(used.filter(|engine| seen.insert(&engine.id)));
         let cancel = engines.resolver().cancel;
         let doubts = used.iter().flat_map(|engine| doubts_about(engine, &rivals, project, cancel));
@@ -71,6 +79,7 @@ impl RunPlan {
             },
             describing_files: list.describing_files,
             hidden_modules,
+            graders: graders.clone(),
             project: project.clone(),
         };
         plan.note_failed_builds(used);
@@ -106,7 +115,10 @@ impl RunPlan {
         let Summary { totals, results, .. } = Summary::of(results);
         let wall_ns = began.elapsed().into();
         let interrupted = interrupt.is_set();
-        Summary { totals, results, wall_ns, interrupted, ..self.preamble.clone() }.with_solutions()
+        let mut summary =
+            Summary { totals, results, wall_ns, interrupted, ..self.preamble.clone() };
+        scoring::add_solutions(&mut summary, &self.graders, &self.project, interrupt);
+        summary
     }
 
     /// A file may have changed after its own case was over.

@@ -5,6 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::model::summary::RunKind;
+use crate::support::error::Error;
 use crate::support::project::Project;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -102,6 +103,13 @@ impl Omission {
             *path = project.relative(&path);
         }
         self
+    }
+}
+
+/// For what is so badly wrong that nothing can be judged without it.
+impl From<Omission> for Error {
+    fn from(omission: Omission) -> Self {
+        Self::Failed(omission.to_string())
     }
 }
 

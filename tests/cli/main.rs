@@ -20,6 +20,8 @@ mod many;
 mod omissions;
 mod own_files;
 mod package_omissions;
+mod package_scores;
+mod package_settings;
 mod packages;
 mod pages;
 mod problems;

@@ -3,17 +3,6 @@
 use crate::problems::*;
 use crate::sandbox::*;
 
-#[track_caller]
-fn assert_fault(sandbox: &Sandbox, words: &str) {
-    sandbox.run("verify p").exits(1).says(words);
-}
-
-#[track_caller]
-fn assert_warning(sandbox: &Sandbox, words: &str) {
-    sandbox.run("verify p").exits(0).says(words);
-    sandbox.run("verify p --strict").exits(1);
-}
-
 /// The package in the newest format, after this shell code has run in it.
 fn new_package_after(script: &str) -> Sandbox {
     let sandbox = new_package();

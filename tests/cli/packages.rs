@@ -8,16 +8,6 @@ use crate::sandbox::*;
 
 const ENDLESS: &str = "while :; do :; done";
 
-fn scores(sandbox: &Sandbox) -> Vec<f64> {
-    let summary = sandbox.summary();
-    summary["solutions"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|solution| solution["score"].as_f64().unwrap())
-        .collect()
-}
-
 #[test]
 fn a_legacy_package_is_verified_with_no_flags() {
     let sandbox = three_cases("name: Double\n");
@@ -113,51 +103,6 @@ fn a_multi_pass_problem_runs_each_pass() {
         .write("p/submissions/wrong_answer/three.sh", WRONG_AT_3);
     sandbox.run("verify p --strict").exits(0);
     assert!(sandbox.column("message")[1].starts_with("in pass 2"));
-}
-
-#[test]
-fn a_legacy_scoring_problem_adds_up_its_groups() {
-    let sandbox = icpc("type: scoring", &["sample/1", "secret/a/2", "secret/b/3", "secret/b/4"]);
-    sandbox.write("p/data/testdata.yaml", "on_reject: continue\ngrader_flags: ignore_sample");
-    sandbox.write("p/data/secret/testdata.yaml", "grader_flags: accept_if_any_accepted");
-    sandbox.write("p/data/secret/a/testdata.yaml", "grader_flags: min\naccept_score: 30");
-    sandbox.write("p/data/secret/b/testdata.yaml", "grader_flags: sum\naccept_score: 35");
-    sandbox
-        .write("p/submissions/partially_accepted/three.sh", WRONG_AT_3)
-        .run("verify p --strict")
-        .exits(0);
-    assert_eq!(scores(&sandbox), [100.0, 30.0]);
-}
-
-#[test]
-fn a_new_scoring_problem_takes_shares_from_its_validator() {
-    let sandbox = icpc(
-        &format!("{NEW_FORMAT}type: scoring"),
-        &["sample/1", "secret/a/2", "secret/b/3", "secret/b/4"],
-    );
-    sandbox.write("p/data/secret/a/test_group.yaml", "max_score: 20");
-    sandbox.write(
-        "p/data/secret/b/test_group.yaml",
-        "max_score: 80\nscore_aggregation: sum\nrequire_pass: secret/a",
-    );
-    sandbox.write(
-        "p/output_validator/check.sh",
-        "cmp -s - \"$2\" || echo 0.25 > \"$3/score_multiplier.txt\"; exit 42",
-    );
-    sandbox
-        .write("p/submissions/other/three.sh", WRONG_AT_3)
-        .write("p/submissions/other/two.sh", WRONG_AT_3.replace('3', "2"));
-    sandbox.write(
-        "p/submissions/submissions.yaml",
-        "other/three.*: {score: 70, secret/b: {score: [45, 55]}}\nother/{one, two}.sh: {score: 0}",
-    );
-    sandbox.run("verify p --strict").exits(0);
-    assert_eq!(scores(&sandbox), [100.0, 70.0, 0.0]);
-    sandbox
-        .write("p/submissions/submissions.yaml", "other: {score: 70}")
-        .run("verify p")
-        .exits(1)
-        .says("it scores 0, not 70");
 }
 
 #[test]

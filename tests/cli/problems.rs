@@ -79,3 +79,43 @@ pub fn polygon_with(old: &str, new: &str) -> Sandbox {
     sandbox.write("p/problem.xml", POLYGON.replace(old, new));
     sandbox
 }
+
+/// The legacy scoring package `p`, with the input 2 in the group `g1` and 3 and 4 in `g2`.
+pub fn subtasks() -> Sandbox {
+    let sandbox = icpc("type: scoring", &["sample/1", "secret/g1/2", "secret/g2/3", "secret/g2/4"]);
+    let group = |points| {
+        format!("on_reject: break\ngrader_flags: min\naccept_score: {points}\nrange: 0 {points}")
+    };
+    sandbox
+        .write("p/.timelimit", "1")
+        .write(
+            "p/data/testdata.yaml",
+            "on_reject: continue\nrange: 0 100\ngrader_flags: ignore_sample",
+        )
+        .write("p/data/secret/testdata.yaml", "grader_flags: first_error accept_if_any_accepted")
+        .write("p/data/secret/g1/testdata.yaml", group(30))
+        .write("p/data/secret/g2/testdata.yaml", group(70));
+    sandbox
+}
+
+/// Those of the last run's solutions.
+pub fn scores(sandbox: &Sandbox) -> Vec<f64> {
+    let summary = sandbox.summary();
+    summary["solutions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|solution| solution["score"].as_f64().unwrap())
+        .collect()
+}
+
+#[track_caller]
+pub fn assert_fault(sandbox: &Sandbox, words: &str) {
+    sandbox.run("verify p").exits(1).says(words);
+}
+
+#[track_caller]
+pub fn assert_warning(sandbox: &Sandbox, words: &str) {
+    sandbox.run("verify p").exits(0).says(words);
+    sandbox.run("verify p --strict").exits(1);
+}

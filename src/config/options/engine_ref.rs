@@ -1,11 +1,10 @@
 //! An engine as an option names it.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize, Serializer};
 
+use crate::config::constants::Constants;
 use crate::support::paths;
 use crate::support::project::Project;
 use crate::support::text::path_text;
@@ -25,9 +24,6 @@ pub struct EngineRef {
     pub variant: Option<LanguageVariant>,
     pub build: BuildOptions,
 }
-
-/// The value of each `{{name}}` in a package's sources.
-pub type Constants = Arc<BTreeMap<String, String>>;
 
 /// How a package wants a language's usual commands changed for one of its sources.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

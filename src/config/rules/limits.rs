@@ -23,6 +23,15 @@ pub struct Limits {
     stack: Option<ByteSize>,
     /// The CPU time at which a program is stopped, where that is not the usual one.
     pub stop_at: Option<Nanos>,
+    pub helpers: HelperLimits,
+}
+
+/// The least that a package has been promised for its checker and its validators.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub struct HelperLimits {
+    pub time: Nanos,
+    pub memory: ByteSize,
+    pub output: ByteSize,
 }
 
 impl Default for Limits {
@@ -33,12 +42,13 @@ impl Default for Limits {
             output: ByteSize::mib(256),
             stack: None,
             stop_at: None,
+            helpers: HelperLimits::default(),
         }
     }
 }
 
 impl Limits {
-    pub(super) fn resolve(layers: &Layers) -> Self {
+    pub(super) fn resolve(layers: &Layers, helpers: HelperLimits) -> Self {
         let usual = Limits::default();
         Limits {
             time: layers.top(|layer| layer.time_limit).unwrap_or(usual.time),
@@ -46,6 +56,7 @@ impl Limits {
             output: layers.top(|layer| layer.output_limit).unwrap_or(usual.output),
             stack: layers.top(|layer| layer.stack_limit),
             stop_at: None,
+            helpers,
         }
     }
 
@@ -94,11 +105,10 @@ impl Limits {
     pub fn for_helper(&self) -> Self {
         let usual = Self::default();
         Self {
-            time: self.time.max(usual.time),
-            memory: self.memory.max(usual.memory),
-            output: self.output.max(usual.output),
-            stack: None,
-            stop_at: None,
+            time: self.time.max(usual.time).max(self.helpers.time),
+            memory: self.memory.max(usual.memory).max(self.helpers.memory),
+            output: self.output.max(usual.output).max(self.helpers.output),
+            ..usual
         }
     }
 
@@ -130,7 +140,7 @@ impl Limits {
             memory: plenty,
             output: plenty,
             stack: Some(ByteSize::mib(64)),
-            stop_at: None,
+            ..Self::default()
         }
     }
 }

@@ -106,13 +106,11 @@ impl Rules {
         };
         let engines =
             layers.top(|layer| Some(layer.engine.clone()).filter(|named| !named.is_empty()));
+        let of_helpers = package.map(|package| package.helper_limits).unwrap_or_default();
+        let limits = Limits::resolve(&layers, of_helpers);
         let rules = Self {
             engines: engines.into_iter().flatten().map(|named| invocation.engine(named)).collect(),
-            limits: if invocation.build.is_debug {
-                Limits::resolve(&layers).for_debugging()
-            } else {
-                Limits::resolve(&layers)
-            },
+            limits: if invocation.build.is_debug { limits.for_debugging() } else { limits },
             input_form: if is_raw { InputForm::Raw } else { InputForm::Normalised },
             invocation,
             reads_directives: layers.top(|layer| layer.directives) == Some(true),

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::limits::HelperLimits;
 use crate::config::options::CaseOptions;
 use crate::config::options::engine_ref::LanguageVariant;
 
@@ -17,4 +18,5 @@ pub struct PackageRules {
     /// An absolute path.
     pub working_files: Option<PathBuf>,
     pub variants: Variants,
+    pub helper_limits: HelperLimits,
 }

@@ -2,13 +2,12 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use regex::bytes::{Captures, Regex};
 use tempfile::TempDir;
 
 use super::cache_entry::CacheEntry;
-use crate::config::Constants;
+use crate::config::{Constants, with_constants};
 use crate::os;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result, fail};
@@ -19,9 +18,6 @@ use crate::support::{digest::digest, files, paths};
 
 /// What a program's files may come to once its constants are filled in.
 const LARGEST: ByteSize = ByteSize::mib(256);
-
-static CONSTANT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\{\{([^{}]+)\}\}").expect("the pattern is valid"));
 
 pub struct PackageCopy {
     pub path: PathBuf,
@@ -89,38 +85,4 @@ fn write_copy(
             .context(|| format!("cannot write {}", copy.display()))?;
     }
     Ok(())
-}
-
-/// Fills in each constant in one sweep, so that a value is never taken for another constant. There
-/// is no text if it would have more than `most_bytes`.
-fn with_constants(text: &[u8], constants: &Constants, most_bytes: u64) -> Option<Vec<u8>> {
-    let value_of = |found: &Captures| constants.get(str::from_utf8(&found[1]).ok()?);
-    let mut filled = Vec::new();
-    let mut copied = 0;
-    for found in CONSTANT.captures_iter(text) {
-        let Some(value) = value_of(&found) else { continue };
-        let place = found.get(0)?;
-        filled.extend(&text[copied..place.start()]);
-        filled.extend(value.bytes());
-        copied = place.end();
-        if filled.len() as u64 > most_bytes {
-            return None;
-        }
-    }
-    filled.extend(&text[copied..]);
-    (filled.len() as u64 <= most_bytes).then_some(filled)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_constants_value_is_not_searched_for_constants() {
-        let constants =
-            Arc::new([("a", "{{b}}"), ("b", "2")].map(|(a, b)| (a.into(), b.into())).into());
-        let filled = |most| with_constants(b"{{{a}}} {{b}} {{c}}", &constants, most);
-        assert_eq!(filled(15).unwrap(), b"{{{b}}} 2 {{c}}");
-        assert_eq!(filled(14), None);
-    }
 }

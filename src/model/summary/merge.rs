@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::Summary;
 use crate::support::error::{Result, fail};
 use crate::support::paths::natural_key;
+use crate::support::text::Printable;
 use crate::support::units::counted;
 
 const MISSING_SHARDS_NAMED: usize = 10;
@@ -48,6 +49,10 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
         merged.kind = part.kind;
         merged.score_groups = part.score_groups;
         merged.packages.extend(part.packages);
+    }
+    if merged.score_groups.iter().any(|group| group.grader_arguments.is_some()) {
+        let why = "no score is known, since a merge does not run the package's own grader";
+        merged.warnings.push(Printable::of(why));
     }
     drop_repeats(&mut merged.warnings, Clone::clone);
     drop_repeats(&mut merged.failed_builds, Clone::clone);

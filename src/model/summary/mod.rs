@@ -6,6 +6,7 @@ mod bench_totals;
 mod merge;
 mod result;
 mod score;
+mod score_group;
 mod solution;
 mod store;
 #[cfg(test)]
@@ -24,7 +25,8 @@ pub use bench::{BaseResult, Change, Finding, Measure, Timing};
 pub use bench_totals::BenchTotals;
 pub use merge::merge;
 pub use result::{Evidence, JobResult};
-pub use score::{Combine, Passing, SCORE_SLACK, ScoreGroup, Scores, max_total};
+pub use score::{Grade, Grades};
+pub use score_group::{Combine, Passing, SCORE_SLACK, ScoreGroup, VerdictRule, max_total, rounded};
 pub use solution::{ExpectationCheck, PackageReport, Solution};
 
 pub const FORMAT: u32 = 1;
@@ -161,6 +163,7 @@ impl Summary {
     fn has_failed(&self) -> bool {
         let must_all_pass = !self.kind.has_expectations();
         must_all_pass && self.totals.passed < self.totals.cases
+            || self.solutions.iter().any(|solution| self.score_fault(solution).is_some())
             || self.solutions.iter().any(|solution| solution.as_expected() == Some(false))
             || self.packages.iter().any(|package| !package.faults.is_empty())
     }
@@ -173,6 +176,7 @@ impl Summary {
             Status::Interrupted
         } else if self.failures().any(|result| result.verdict == Verdict::JudgeError)
             || self.packages.iter().any(|package| package.error.is_some())
+            || self.solutions.iter().any(|solution| solution.grader_error.is_some())
         {
             Status::Broken
         } else if self.has_failed() || has_fatal_warning {

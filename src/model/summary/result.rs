@@ -16,6 +16,12 @@ pub struct JobResult {
     pub verdict: Verdict,
     /// The share of the case's marks, from 0 to 1.
     pub score: Option<f64>,
+    /// The checker's own number, where that counts as it stands.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub points: Option<f64>,
+    /// Whether it is WA only for its lack of full marks, and counts as accepted in its package.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub partly_accepted: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub share: Option<ScorePart>,
     pub message: Option<Printable>,
@@ -64,7 +70,9 @@ impl JobResult {
             id: job.case.to_owned(),
             engine: Printable::of(job.engine),
             verdict: ruling.verdict,
-            score: Some(ruling.score),
+            score: ruling.marks.share,
+            points: ruling.marks.points,
+            partly_accepted: ruling.marks.is_accepted && !ruling.verdict.is_pass(),
             message: Some(Printable::of(&ruling.message)).filter(|message| !message.is_empty()),
             share: None,
             rerun: None,
@@ -81,6 +89,11 @@ impl JobResult {
             evidence: None,
             timing: None,
         }
+    }
+
+    /// The verdict that a package's own rules go by.
+    pub fn verdict_in_package(&self) -> Verdict {
+        if self.partly_accepted { Verdict::Accepted } else { self.verdict }
     }
 
     /// Keeps the verdict, the message and the figures.

@@ -1,195 +1,169 @@
-//! From the verdicts on cases to the points of groups.
-
-use serde::{Deserialize, Serialize};
+//! From the verdicts on cases to the verdicts and points of groups.
 
 use super::JobResult;
+use super::score_group::{Combine, Passing, ScoreGroup, VerdictRule, outermost, rounded};
+use crate::model::Verdict::{self, *};
 use crate::support::order::dependency_order;
-use crate::support::text::Printable;
 
-/// Scores that are this close are the same, written with fewer digits.
-pub const SCORE_SLACK: f64 = 1e-4;
-
-/// Cases and other groups that are scored together. Groups refer to each other by their places.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct ScoreGroup {
-    pub name: Printable,
-    /// The groups that are nobody's member add up to the whole score.
-    pub members: Vec<usize>,
-    /// How many cases it holds itself, even if they are absent or were not selected.
-    pub cases: usize,
-    pub max_score: f64,
-    pub combine: Combine,
-    pub passing: Passing,
-    /// Whether all that follows its first failure is left out.
-    pub stops_at_failure: bool,
-    /// It has no points unless these have all of theirs.
-    pub requires: Vec<usize>,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Combine {
-    /// All the group's points, or none.
-    #[default]
-    All,
-    Sum,
-    Mean,
-    Min,
-    Max,
-}
-
-/// Which of a group's parts must be accepted for it to have any points.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Passing {
-    #[default]
-    Always,
-    Any,
-    Every,
-}
+const GRAVEST_FIRST: [Verdict; 6] =
+    [BuildFailed, RuntimeError, MemoryLimit, TimeLimit, OutputLimit, WrongAnswer];
 
 /// What one case or group has earned.
-#[derive(Clone, Copy)]
-struct Earned {
-    points: f64,
-    /// Partial marks count as accepted, and only full marks as perfect.
+#[derive(Debug, Clone, Copy)]
+pub struct Grade {
+    /// AC if the package's own rules take it as accepted.
+    pub verdict: Verdict,
+    pub points: f64,
+    /// Whether it counts towards its group's `passing`, as partial marks always do.
     is_accepted: bool,
-    is_perfect: bool,
+    /// Whether a group that requires it may have points.
+    is_passed: bool,
 }
 
-impl Combine {
-    /// With [`Self::All`] the points are the group's own, so this is 0.
-    pub fn of(self, points: &[f64]) -> f64 {
-        let each = points.iter().copied();
-        match self {
-            Self::All => 0.0,
-            Self::Sum => each.sum(),
-            Self::Mean => each.sum::<f64>() / points.len().max(1) as f64,
-            Self::Min => each.reduce(f64::min).unwrap_or(0.0),
-            Self::Max => each.reduce(f64::max).unwrap_or(0.0),
-        }
-    }
-}
+/// Grades the group at this place from its parts, if the group has a program for that.
+pub type AskGrader<'a> = &'a mut dyn FnMut(usize, &[Grade]) -> Option<Grade>;
 
-/// One engine's points.
-pub struct Scores<'a> {
-    groups: &'a [ScoreGroup],
-    /// One for each group. It is absent unless every case that bears on the group was judged.
-    earned: Vec<Option<Earned>>,
-}
+/// One engine's grade in each group. A grade is absent unless every case that bears on it was judged.
+#[derive(Debug, Clone, Default)]
+pub struct Grades(Vec<Option<Grade>>);
 
-impl<'a> Scores<'a> {
-    pub fn of(groups: &'a [ScoreGroup], results: &[&JobResult]) -> Self {
-        let mut cases = vec![Vec::new(); groups.len()];
+/// A case or a member of a group, with its position there.
+type Part = (usize, Option<Grade>);
+
+impl Grades {
+    pub fn of(groups: &[ScoreGroup], results: &[&JobResult], grader: AskGrader) -> Self {
+        let mut cases: Vec<Vec<Part>> = vec![Vec::new(); groups.len()];
         for result in results {
             if let Some(share) = result.share.filter(|share| share.group < groups.len()) {
-                cases[share.group].push(Earned::on_case(result, share.points));
+                let grade = Grade::of_case(result, share.points, &groups[share.group]);
+                cases[share.group].push((share.position, grade));
             }
         }
-        let mut earned = vec![None; groups.len()];
+        let mut grades = Self(vec![None; groups.len()]);
         let needs = |index: usize| [&groups[index].members[..], &groups[index].requires].concat();
         for index in dependency_order(groups.len(), needs).items {
-            earned[index] = groups[index].earned(&cases[index], &earned);
+            let cases = std::mem::take(&mut cases[index]);
+            grades.0[index] = grades.grade(groups, index, cases, grader);
         }
-        Self { groups, earned }
+        grades
     }
 
-    pub fn of_group(&self, group: usize) -> Option<f64> {
-        self.earned[group].map(|earned| rounded(earned.points))
+    pub fn of_group(&self, group: usize) -> Option<Grade> {
+        *self.0.get(group)?
     }
 
-    pub fn total(&self) -> Option<f64> {
-        let points = outermost(self.groups).map(|group| Some(self.earned[group]?.points));
-        points.sum::<Option<f64>>().map(rounded).filter(|_| !self.groups.is_empty())
+    pub fn points(&self, group: usize) -> Option<f64> {
+        self.of_group(group).map(|grade| rounded(grade.points))
+    }
+
+    pub fn total(&self, groups: &[ScoreGroup]) -> Option<f64> {
+        let points = outermost(groups).map(|group| Some(self.of_group(group)?.points));
+        points.sum::<Option<f64>>().map(rounded).filter(|_| !groups.is_empty())
+    }
+
+    /// Whether the groups that make up the score are known to be AC as a whole.
+    pub fn is_accepted(&self, groups: &[ScoreGroup]) -> bool {
+        outermost(groups).all(|group| self.of_group(group).is_some_and(|own| own.verdict.is_pass()))
+    }
+
+    /// Its members, and the groups that it requires, have been graded.
+    fn grade(
+        &self,
+        groups: &[ScoreGroup],
+        index: usize,
+        mut parts: Vec<Part>,
+        grader: AskGrader,
+    ) -> Option<Grade> {
+        let group = &groups[index];
+        if parts.len() < group.cases {
+            return None;
+        }
+        parts.extend(group.members.iter().map(|&member| (groups[member].position, self.0[member])));
+        let parts = group.counted(parts)?;
+        let required: Vec<Grade> =
+            group.requires.iter().map(|&other| self.0[other]).collect::<Option<_>>()?;
+        let own = match group.grader_arguments {
+            Some(_) => grader(index, &parts)?,
+            None => group.combined(&parts),
+        };
+        Some(if required.iter().all(|other| other.is_passed) {
+            own
+        } else {
+            Grade { points: 0.0, is_accepted: false, is_passed: false, ..own }
+        })
     }
 }
 
-impl Earned {
-    const NOTHING: Self = Self { points: 0.0, is_accepted: false, is_perfect: false };
+impl Grade {
+    /// The points of a group that is not accepted are ignored.
+    pub fn of_group(verdict: Verdict, points: f64) -> Self {
+        let is_passed = verdict.is_pass();
+        Self {
+            verdict,
+            points: if is_passed { points } else { 0.0 },
+            is_accepted: is_passed,
+            is_passed,
+        }
+    }
 
-    fn on_case(result: &JobResult, full_points: f64) -> Option<Self> {
-        let score = result.score.unwrap_or(0.0);
-        let is_perfect = result.verdict.is_pass();
-        let earned = Self {
-            points: score * full_points,
-            is_accepted: is_perfect || score > 0.0,
-            is_perfect,
+    fn of_case(result: &JobResult, full_points: f64, group: &ScoreGroup) -> Option<Self> {
+        let verdict = result.verdict_in_package();
+        let share = result.score.unwrap_or(0.0);
+        let is_accepted = verdict.is_pass() || share > 0.0;
+        let points = if is_accepted {
+            result.points.unwrap_or(share * full_points)
+        } else {
+            group.reject_score
         };
-        result.verdict.is_about_the_engine().then_some(earned)
+        let grade = Self { verdict, points, is_accepted, is_passed: verdict.is_pass() };
+        verdict.is_about_the_engine().then_some(grade)
     }
 }
 
 impl ScoreGroup {
-    /// What each of its own cases is worth.
-    pub fn points_per_case(&self) -> f64 {
-        if self.combine == Combine::Sum {
-            self.max_score / self.cases.max(1) as f64
-        } else {
-            self.max_score
+    /// The grades of the parts that count, in order. There are none if one of those is unknown.
+    fn counted(&self, mut parts: Vec<Part>) -> Option<Vec<Grade>> {
+        parts.sort_by_key(|&(position, _)| position);
+        let mut counted = Vec::new();
+        for (_, grade) in parts {
+            let grade = grade?;
+            counted.push(grade);
+            if self.stops_at_failure && !grade.is_accepted {
+                break;
+            }
         }
+        (!counted.is_empty()).then_some(counted)
     }
 
-    /// `groups` holds what its members and the groups that it requires have earned.
-    fn earned(&self, cases: &[Option<Earned>], groups: &[Option<Earned>]) -> Option<Earned> {
-        let members = self.members.iter().map(|&member| groups[member]);
-        let parts: Vec<Earned> = cases.iter().copied().chain(members).collect::<Option<_>>()?;
-        let required: Vec<Earned> =
-            self.requires.iter().map(|&group| groups[group]).collect::<Option<_>>()?;
-        if cases.len() < self.cases || parts.is_empty() {
-            None
-        } else if required.iter().all(|group| group.is_perfect) {
-            Some(self.combined(&parts))
-        } else {
-            Some(Earned::NOTHING)
-        }
-    }
-
-    fn combined(&self, parts: &[Earned]) -> Earned {
-        let failure =
-            parts.iter().position(|part| !part.is_accepted).filter(|_| self.stops_at_failure);
-        let parts = failure.map_or(parts, |at| &parts[..=at]);
-        let is_perfect = parts.iter().all(|part| part.is_perfect);
+    fn combined(&self, parts: &[Grade]) -> Grade {
         let is_accepted = match self.passing {
             Passing::Always => true,
             Passing::Any => parts.iter().any(|part| part.is_accepted),
             Passing::Every => parts.iter().all(|part| part.is_accepted),
         };
+        let has_passed_all = parts.iter().all(|part| part.is_passed);
         let points = match self.combine {
             _ if !is_accepted => 0.0,
-            Combine::All if is_perfect => self.max_score,
+            Combine::All if has_passed_all => self.max_score,
             combine => combine.of(&Vec::from_iter(parts.iter().map(|part| part.points))),
         };
-        Earned { points, is_accepted, is_perfect }
+        let first_failure = parts.iter().map(|part| part.verdict).find(|own| !own.is_pass());
+        let has = |verdict: &Verdict| parts.iter().any(|part| part.verdict == *verdict);
+        let (failure, is_passed) = match self.verdict_rule {
+            VerdictRule::AnyFailure => (first_failure, has_passed_all),
+            _ if is_accepted => (None, true),
+            VerdictRule::FirstError => (first_failure, false),
+            VerdictRule::WorstError => (GRAVEST_FIRST.into_iter().find(has), false),
+        };
+        Grade { verdict: failure.unwrap_or(Accepted), points, is_accepted, is_passed }
     }
-}
-
-pub fn max_total(groups: &[ScoreGroup]) -> Option<f64> {
-    let total = outermost(groups).map(|index| groups[index].max_score).sum();
-    (!groups.is_empty()).then_some(rounded(total))
-}
-
-/// The groups that carry points and are nobody's member.
-fn outermost(groups: &[ScoreGroup]) -> impl Iterator<Item = usize> + use<> {
-    let mut counts = Vec::from_iter(groups.iter().map(|group| group.max_score > 0.0));
-    for &member in
-        groups.iter().flat_map(|group| &group.members).filter(|&&member| member < groups.len())
-    {
-        counts[member] = false;
-    }
-    (0..groups.len()).filter(move |&index| counts[index])
-}
-
-/// Three thirds of 100 must be 100. Adding zero turns the sum of nothing, which is -0, into 0.
-pub fn rounded(points: f64) -> f64 {
-    (points * 1e6).round() / 1e6 + 0.0
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Verdict::{self, *};
-    use crate::model::{JobId, Ruling, ScorePart};
+    use crate::model::summary::max_total;
+    use crate::model::{JobId, ScorePart};
 
     fn group(combine: Combine, cases: usize, max_score: f64) -> ScoreGroup {
         ScoreGroup { combine, cases, max_score, ..ScoreGroup::default() }
@@ -198,14 +172,12 @@ mod tests {
     /// Each case is its group, its verdict and its share of the marks.
     fn total(groups: &[ScoreGroup], cases: &[(usize, Verdict, f64)]) -> Option<f64> {
         let result = |&(group, verdict, score): &(usize, Verdict, f64)| JobResult {
-            share: Some(ScorePart { group, points: groups[group].points_per_case() }),
-            ..JobResult::new(
-                JobId { engine: "", case: "" },
-                &Ruling { score, ..verdict.because("") },
-            )
+            share: Some(ScorePart { group, points: groups[group].points_per_case(), position: 0 }),
+            score: Some(score),
+            ..JobResult::new(JobId { engine: "", case: "" }, &verdict.because(""))
         };
         let results = Vec::from_iter(cases.iter().map(result));
-        Scores::of(groups, &Vec::from_iter(&results)).total()
+        Grades::of(groups, &Vec::from_iter(&results), &mut |_, _| None).total(groups)
     }
 
     #[test]

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::score::{Scores, max_total, rounded};
+use super::score::{AskGrader, Grades};
+use super::score_group::{SCORE_SLACK, max_total, subtasks_of};
 use super::{JobResult, ScoreGroup, Summary};
 use crate::model::{JobId, Verdict};
 use crate::support::text::Printable;
@@ -20,6 +21,13 @@ pub struct Solution {
     pub max_score: Option<f64>,
     #[serde(default)]
     pub groups: Vec<GroupScore>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub subtasks: Vec<Subtask>,
+    /// Why a package's grader gave it no grade.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grader_error: Option<Printable>,
+    #[serde(skip)]
+    pub grades: Grades,
     /// Only from `verify`.
     #[serde(flatten)]
     pub check: Option<ExpectationCheck>,
@@ -29,7 +37,22 @@ pub struct Solution {
 pub struct GroupScore {
     pub name: Printable,
     pub score: Option<f64>,
-    pub max_score: f64,
+    /// Absent if there is no bound.
+    pub max_score: Option<f64>,
+}
+
+/// One cell of the table of subtasks.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Subtask {
+    #[serde(flatten)]
+    pub group: GroupScore,
+    /// By the package's own rules. Absent if a case that bears on it was not judged.
+    pub verdict: Option<Verdict>,
+    /// The longest time on any of its cases.
+    pub cpu_ns: Option<Nanos>,
+    /// What was expected of the solution here, and is not so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unmet: Option<Printable>,
 }
 
 /// Whether a solution did what was expected of it.
@@ -71,29 +94,55 @@ pub struct PackageReport {
 
 impl Solution {
     /// `results` are all of one engine, in order.
-    pub fn of(engine: &str, results: &[&JobResult], groups: &[ScoreGroup]) -> Self {
+    pub fn of(
+        engine: &str,
+        results: &[&JobResult],
+        groups: &[ScoreGroup],
+        grader: AskGrader,
+    ) -> Self {
         let mut verdicts = results.iter().map(|result| result.verdict);
         let failure = verdicts.clone().find(|verdict| verdict.is_failure());
-        let scores = Scores::of(groups, results);
-        let listed = groups
-            .iter()
-            .enumerate()
-            .filter(|(_, group)| group.members.is_empty() && group.max_score > 0.0);
-        let group_score = |(index, group): (usize, &ScoreGroup)| GroupScore {
-            name: group.name.clone(),
-            score: scores.of_group(index),
-            max_score: rounded(group.max_score),
+        let grades = Grades::of(groups, results, grader);
+        let group_score = |index: usize| GroupScore {
+            name: groups[index].name.clone(),
+            score: grades.points(index),
+            max_score: groups[index].full_marks(),
         };
+        let times = longest_times(results, groups);
+        let subtask = |index: usize| Subtask {
+            group: group_score(index),
+            verdict: grades.of_group(index).map(|grade| grade.verdict),
+            cpu_ns: times[index],
+            unmet: None,
+        };
+        let is_listed =
+            |&index: &usize| groups[index].members.is_empty() && groups[index].max_score > 0.0;
         Self {
             engine: Printable::of(engine),
             verdict: failure
                 .or(verdicts.find(|verdict| !verdict.is_pass()))
                 .unwrap_or(Verdict::Accepted),
-            groups: listed.map(group_score).collect(),
-            score: scores.total(),
+            groups: (0..groups.len()).filter(is_listed).map(group_score).collect(),
+            subtasks: (0..groups.len())
+                .filter(|&index| groups[index].is_subtask)
+                .map(subtask)
+                .collect(),
+            score: grades.total(groups),
             max_score: max_total(groups),
+            grader_error: None,
+            grades,
             check: None,
         }
+    }
+
+    pub fn is_scored(&self) -> bool {
+        self.max_score.is_some() || !self.groups.is_empty()
+    }
+
+    /// `scores 40 of 100`, if it is known to lack some of the points.
+    pub fn lack_of_points(&self) -> Option<String> {
+        let (score, most) = self.score.zip(self.max_score)?;
+        (score < most - SCORE_SLACK).then(|| format!("scores {score} of {most}"))
     }
 
     pub(super) fn counterexample(&self) -> Option<JobId<'_>> {
@@ -105,7 +154,31 @@ impl Solution {
     }
 }
 
+/// One for each group, though only those of subtasks are filled in.
+fn longest_times(results: &[&JobResult], groups: &[ScoreGroup]) -> Vec<Option<Nanos>> {
+    let subtasks = subtasks_of(groups);
+    let mut times = vec![None; groups.len()];
+    for result in results {
+        if let Some(subtask) = result.share.and_then(|share| *subtasks.get(share.group)?) {
+            times[subtask] = result.cpu_ns.max(times[subtask]);
+        }
+    }
+    times
+}
+
 impl Summary {
+    /// What is wrong with a solution's score, though none of its cases may show it. Where only a
+    /// group's full marks are known, every case can be AC and the score still short of them.
+    pub fn score_fault(&self, solution: &Solution) -> Option<String> {
+        let engine = &solution.engine;
+        if let Some(why) = &solution.grader_error {
+            return Some(format!("{engine} has no score: {why}"));
+        }
+        let seems_right = solution.verdict.is_pass() && !self.kind.has_expectations();
+        let lack = solution.lack_of_points().filter(|_| seems_right)?;
+        Some(format!("{engine} is accepted on every case, but {lack}"))
+    }
+
     /// Each engine with its results, in the order in which they first appear.
     pub fn results_by_engine(&self) -> Vec<(&str, Vec<&JobResult>)> {
         let mut places = HashMap::new();
@@ -120,10 +193,10 @@ impl Summary {
         engines
     }
 
-    /// Works out `solutions` from the results.
+    /// Works out `solutions` from the results. A group that needs a program to grade it has no grade.
     pub fn with_solutions(mut self) -> Self {
         let solution = |(engine, results): &(&str, Vec<&JobResult>)| {
-            Solution::of(engine, results, &self.score_groups)
+            Solution::of(engine, results, &self.score_groups, &mut |_, _| None)
         };
         self.solutions = self.results_by_engine().iter().map(solution).collect();
         self

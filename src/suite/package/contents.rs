@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use crate::config::options::CaseOptions;
-use crate::config::{EngineRef, InputForm, MissingAnswerPolicy, PackageRules, Variants, Words};
+use crate::config::{
+    EngineRef, HelperLimits, InputForm, MissingAnswerPolicy, PackageRules, Variants, Words,
+};
 use crate::model::Case;
 use crate::model::summary::ScoreGroup;
 use crate::suite::omission::Omission;
@@ -26,14 +28,15 @@ pub struct Package {
     /// The setup of an input that is none of its cases.
     pub usual_setup: CaseSetup,
     pub score_groups: Vec<ScoreGroup>,
-    /// Whether an output that earns part of the marks counts as accepted.
-    pub accepts_partial_marks: bool,
+    /// The program for those score groups that have arguments for one.
+    pub grader: Option<EngineRef>,
     pub validators: Vec<Validator>,
     /// Cases that test the validators and the checker.
     pub probes: Vec<Probe>,
     /// Only `verify` needs these, so only `verify` fails if they cannot be read.
     pub solutions: Result<Vec<DeclaredSolution>>,
     pub variants: Variants,
+    pub helper_limits: HelperLimits,
     pub margins: Margins,
     /// The files that describe it, and those that they name. Some may not exist.
     pub files: Vec<PathBuf>,
@@ -64,7 +67,8 @@ pub struct ValidatorArguments {
 /// A program that says whether an input is valid.
 #[derive(Clone)]
 pub struct Validator {
-    pub name: String,
+    /// Those by which the package may give it arguments.
+    pub names: Vec<String>,
     pub engine: EngineRef,
     /// The exit codes by which it accepts.
     pub acceptances: &'static [i32],
@@ -113,6 +117,7 @@ impl Package {
             options,
             working_files: setup.working_files.clone(),
             variants: self.variants.clone(),
+            helper_limits: self.helper_limits,
         }
     }
 }
@@ -121,7 +126,8 @@ impl PackageCase {
     /// The words that this validator is given with the case's input.
     pub fn arguments_for(&self, validator: &Validator) -> Vec<String> {
         let ValidatorArguments { for_all, by_name } = &self.validator_arguments;
-        [&by_name.get(&validator.name).unwrap_or(for_all)[..], &self.case.arguments].concat()
+        let own = validator.names.iter().find_map(|name| by_name.get(name));
+        [&own.unwrap_or(for_all)[..], &self.case.arguments].concat()
     }
 }
 

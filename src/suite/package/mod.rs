@@ -6,3 +6,4 @@ mod heading;
 mod icpc;
 mod metadata;
 mod polygon;
+mod yaml;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::config::Settings;
+use crate::config::{EngineRef, Settings};
 use crate::model::Case;
 use crate::model::summary::ScoreGroup;
 use crate::suite::discovery::discover;
@@ -32,6 +32,8 @@ pub struct Packages {
     /// By each declared case's input, whether or not it was asked for.
     declared: HashMap<PathBuf, PackageCase>,
     pub score_groups: Vec<ScoreGroup>,
+    /// Each with the place of a score group that it grades.
+    pub graders: Vec<(usize, EngineRef)>,
 }
 
 /// The absolute paths that were asked for, each with whether it leads to a package's own cases.
@@ -116,7 +118,7 @@ impl Gathered {
 
     /// Adds each package's score groups, and those of its cases and omissions that lie at the `places`.
     fn add_declared_cases(&mut self, places: &Places, project: &Project) {
-        let Self { found, packages: Packages { by_root, declared, score_groups } } = self;
+        let Self { found, packages: Packages { by_root, declared, score_groups, graders } } = self;
         let is_asked_for = |path: &Path| {
             project.absolute(path).ancestors().find_map(|place| places.get(place)) == Some(&true)
         };
@@ -141,6 +143,8 @@ impl Gathered {
                     let root = project.relative(&package.root);
                     group.name = Printable::of(format!("{}/{}", root.display(), group.name));
                 }
+                let grader = package.grader.clone().filter(|_| group.grader_arguments.is_some());
+                graders.extend(grader.map(|grader| (score_groups.len(), grader)));
                 score_groups.push(group);
             }
         }
@@ -154,6 +158,7 @@ impl Gathered {
         for case in &mut self.found.cases {
             case.arguments = ruling.arguments.clone();
             case.share = ruling.share;
+            case.marking = ruling.marking;
         }
     }
 }

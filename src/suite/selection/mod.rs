@@ -21,7 +21,7 @@ use super::discovery::side_files::SideFiles;
 use super::omission::Omission;
 use super::package::contents::Package;
 use super::package::formats::is_package;
-use crate::config::Settings;
+use crate::config::{EngineRef, Settings};
 use crate::model::summary::{PackageReport, ScoreGroup};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
@@ -39,6 +39,8 @@ pub struct SelectedCases {
     /// Each with what is said of it in a summary.
     pub packages: Vec<(Arc<Package>, PackageReport)>,
     pub score_groups: Vec<ScoreGroup>,
+    /// Each with the place of a score group that it grades.
+    pub graders: Vec<(usize, EngineRef)>,
     /// On options that have no effect, which is usually a slip.
     pub notes: Vec<String>,
     /// Whether `--filter` left cases out.
@@ -92,6 +94,7 @@ impl SelectedCases {
             rival_answers: found.rival_answers,
             side_files: found.side_files,
             packages: with_reports(&packages, &groups, &settings.project),
+            graders: if score_groups.is_some() { Vec::new() } else { packages.graders },
             score_groups: score_groups.unwrap_or(packages.score_groups),
             notes: odd_settings::notes(&groups, settings),
             is_partial,

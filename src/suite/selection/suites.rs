@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::gathering::Gathered;
 use crate::config::{Grading, Scoring, Settings, SuiteIndex};
 use crate::model::summary::{Combine, ScoreGroup};
-use crate::model::{Case, ScorePart};
+use crate::model::{Case, Marking, ScorePart};
 use crate::suite::discovery::found::Found;
 use crate::suite::omission::{Location, Omission, OmissionKind};
 use crate::support::cancel::Cancel;
@@ -49,14 +49,20 @@ pub fn give_points(
             Scoring::Min => Combine::Min,
         },
         requires: grading.requires.clone(),
+        is_subtask: grading.points.is_some(),
         ..ScoreGroup::default()
     };
     let gradings = settings.rulebook.suites.iter().map(|suite| &suite.grading);
     let groups = Vec::from_iter(gradings.zip(sizes).map(group));
     for case in &mut found.cases {
-        let share =
-            |group: SuiteIndex| ScorePart { group, points: groups[group].points_per_case() };
+        let share = |group: SuiteIndex| ScorePart {
+            group,
+            points: groups[group].points_per_case(),
+            position: 0,
+        };
         case.share = settings.suite_of(&case.input).map(share);
+        // The config's points take the place of a package's, and of its way to give them.
+        case.marking = Marking::default();
     }
     Ok(Some(groups))
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::model::Verdict;
-use crate::model::summary::{JobResult, SCORE_SLACK, ScoreGroup, Scores, max_total};
+use crate::model::summary::{Grades, JobResult, SCORE_SLACK, ScoreGroup, max_total};
 use crate::suite::{CasePatterns, ExpectedVerdicts};
 
 /// All that is said of one solution.
@@ -36,7 +36,7 @@ impl Expectations {
 pub struct SolutionResults<'a> {
     pub results: &'a [&'a JobResult],
     pub groups: &'a [ScoreGroup],
-    pub accepts_partial_marks: bool,
+    pub grades: &'a Grades,
 }
 
 #[derive(Debug, PartialEq)]
@@ -56,7 +56,7 @@ impl SolutionResults<'_> {
         let is_forbidden = |result: &&&JobResult| {
             let mut covering = expectations.covering(result.id.as_ref());
             result.verdict.is_about_the_engine()
-                && covering.any(|expected| !expected.permits(self.verdict_of(result)))
+                && covering.any(|expected| !expected.permits(result.verdict_in_package()))
         };
         let first = self
             .results
@@ -70,7 +70,6 @@ impl SolutionResults<'_> {
     /// The first thing that is expected of the results together, and that they lack.
     pub fn shortfall(&self, expectations: &Expectations) -> Option<UnmetExpectation> {
         let Expectations { of_every_case, of_some_cases, patterns } = expectations;
-        let scores = Scores::of(self.groups, self.results);
         let mut covered = vec![Vec::new(); of_some_cases.len()];
         for &result in self.results {
             for place in patterns.covering(result.id.as_ref()) {
@@ -80,15 +79,17 @@ impl SolutionResults<'_> {
         let mut group_scores = vec![Vec::new(); of_some_cases.len()];
         for (index, group) in self.groups.iter().enumerate() {
             for place in patterns.naming(&group.name) {
-                group_scores[place].push(scores.of_group(index));
+                group_scores[place].push(self.grades.points(index));
             }
         }
         let lack = |expected: &ExpectedVerdicts, results: &[&JobResult], own: &[Option<f64>]| {
             self.absent_verdict_or_message(expected, results)
-                .or_else(|| expected.is_partial.then(|| self.why_not_partial(&scores)).flatten())
+                .or_else(|| expected.is_partial.then(|| self.why_not_partial()).flatten())
                 .or_else(|| wrong_score(expected, own))
         };
-        let of_whole = of_every_case.iter().map(|own| lack(own, self.results, &[scores.total()]));
+        let of_whole = of_every_case
+            .iter()
+            .map(|own| lack(own, self.results, &[self.grades.total(self.groups)]));
         let of_parts = of_some_cases.iter().enumerate();
         let of_parts =
             of_parts.map(|(place, own)| lack(own, &covered[place], &group_scores[place]));
@@ -96,12 +97,7 @@ impl SolutionResults<'_> {
     }
 
     pub fn has_passed_all(&self) -> bool {
-        self.results.iter().all(|result| self.verdict_of(result).is_pass())
-    }
-
-    fn verdict_of(&self, result: &JobResult) -> Verdict {
-        let has_marks = result.score.is_some_and(|score| score > 0.0);
-        if self.accepts_partial_marks && has_marks { Verdict::Accepted } else { result.verdict }
+        self.results.iter().all(|result| result.verdict_in_package().is_pass())
     }
 
     fn absent_verdict_or_message(
@@ -112,7 +108,9 @@ impl SolutionResults<'_> {
         let place =
             expected.cases.as_ref().map(|cases| format!(" in {}", cases.text)).unwrap_or_default();
         if let Some(wanted) = expected.required_name()
-            && !covered.iter().any(|result| expected.required.contains(&self.verdict_of(result)))
+            && !covered
+                .iter()
+                .any(|result| expected.required.contains(&result.verdict_in_package()))
         {
             return Some(format!("no case{place} is {wanted}"));
         }
@@ -121,10 +119,12 @@ impl SolutionResults<'_> {
         (!is_said).then(|| format!("no message{place} holds `{words}`"))
     }
 
-    fn why_not_partial(&self, scores: &Scores) -> Option<String> {
+    fn why_not_partial(&self) -> Option<String> {
         let is_flawless = self.results.iter().all(|result| result.verdict.is_pass());
-        match scores.total().zip(max_total(self.groups)) {
-            Some((score, most)) if score <= 0.0 || most <= score => {
+        match self.grades.total(self.groups).zip(max_total(self.groups)) {
+            Some((score, most))
+                if score <= 0.0 && !self.grades.is_accepted(self.groups) || most <= score =>
+            {
                 Some(format!("it scores {score} of {most}"))
             }
             None if is_flawless => Some("it passes every case".into()),
@@ -158,7 +158,7 @@ mod tests {
     /// The cases are `data/1.in` and so on, and each is worth 10 points.
     fn remark(expected: ExpectedVerdicts, verdicts: &[Verdict]) -> Option<String> {
         let result = |(number, verdict): (usize, &Verdict)| JobResult {
-            share: Some(ScorePart { group: 0, points: 10.0 }),
+            share: Some(ScorePart { group: 0, points: 10.0, position: number }),
             ..JobResult::new(
                 JobId { engine: "", case: &format!("data/{number}.in") },
                 &verdict.because("too few"),
@@ -172,10 +172,11 @@ mod tests {
             max_score: 10.0 * cases as f64,
             ..ScoreGroup::default()
         };
+        let (results, groups) = (&Vec::from_iter(&results), &[group]);
         let own = SolutionResults {
-            results: &Vec::from_iter(&results),
-            groups: &[group],
-            accepts_partial_marks: false,
+            results,
+            groups,
+            grades: &Grades::of(groups, results, &mut |_, _| None),
         };
         let expectations = Expectations::new(vec![expected]);
         own.forbidden_verdict(&expectations)

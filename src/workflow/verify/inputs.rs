@@ -36,6 +36,7 @@ enum InputRole {
 struct Validators<'a> {
     usable: Vec<(&'a Validator, InputValidator)>,
     has_skipped_any: bool,
+    limits: Limits,
 }
 
 /// Fills in the report's part about inputs, and returns the warnings.
@@ -128,7 +129,10 @@ impl<'a> Validators<'a> {
         engines: &mut EngineCache,
         warnings: &mut Vec<Printable>,
     ) -> Result<Self> {
-        let mut validators = Self { usable: Vec::new(), has_skipped_any: false };
+        let mut validators =
+            Self { usable: Vec::new(), has_skipped_any: false, limits: Limits::default() };
+        validators.limits.helpers =
+            package.map(|package| package.helper_limits).unwrap_or_default();
         for declared in package.iter().flat_map(|package| &package.validators) {
             let engine = engines.engine(&declared.engine, Path::new(""))?;
             if let Some(why) = engine.unusable().filter(|why| why.cause != UnusableCause::NotFound)
@@ -153,7 +157,7 @@ impl<'a> Validators<'a> {
         for (validator, built) in &self.usable {
             let arguments =
                 input.declared.map(|own| own.arguments_for(validator)).unwrap_or_default();
-            match built.check(&raw, &arguments, &Limits::default(), executor, cancel)? {
+            match built.check(&raw, &arguments, &self.limits, executor, cancel)? {
                 Validity::Valid => {}
                 other => return Ok(other),
             }

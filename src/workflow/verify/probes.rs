@@ -50,7 +50,12 @@ pub fn check_outputs(
         } else {
             ("invalid", Verdict::WrongAnswer)
         };
-        if outcome.verdict() != right {
+        let verdict = if outcome.judgement.ruling.marks.is_accepted {
+            Verdict::Accepted
+        } else {
+            outcome.verdict()
+        };
+        if verdict != right {
             let got = format!("{} {}", outcome.verdict(), outcome.message());
             faults.push(
                 format!("{} is filed as {filed_as}, but gets {}", path.display(), got.trim_end())

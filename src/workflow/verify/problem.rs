@@ -83,7 +83,7 @@ impl Verification<'_, '_> {
         let timed_runs = TimedRuns::new(&plan, &solutions, package, settings);
         let mut summary = timed_runs.run(runner, &mut report, observer)?;
         report.faults.extend(unjudged_cases(&summary, &report));
-        solutions.check(&mut summary, package, &mut report);
+        solutions.check(&mut summary, &mut report);
         if summary.interrupted {
             // The cases that did not run might have shown otherwise.
             report.suggested_time_limit_ns = None;

@@ -9,7 +9,7 @@ use crate::engine::{Engine, EngineCache, UnusableCause};
 use crate::model::Verdict;
 use crate::model::summary::{ExpectationCheck, PackageReport, Summary};
 use crate::run::{Job, RunPlan};
-use crate::suite::{DeclaredSolution, ExpectedVerdicts, Package};
+use crate::suite::{DeclaredSolution, ExpectedVerdicts};
 use crate::support::error::Result;
 use crate::support::paths::folder_of;
 use crate::support::text::Printable;
@@ -77,13 +77,7 @@ impl Solutions {
     }
 
     /// Gives each of the summary's solutions its check, and the report its faults about them.
-    pub fn check(
-        &self,
-        summary: &mut Summary,
-        package: Option<&Package>,
-        report: &mut PackageReport,
-    ) {
-        let accepts_partial_marks = package.is_some_and(|package| package.accepts_partial_marks);
+    pub fn check(&self, summary: &mut Summary, report: &mut PackageReport) {
         let mut findings = Vec::new();
         let mut has_accepted = false;
         for (solution, (_, results)) in summary.solutions.iter().zip(summary.results_by_engine()) {
@@ -91,7 +85,7 @@ impl Solutions {
             let results = SolutionResults {
                 results: &results,
                 groups: &summary.score_groups,
-                accepts_partial_marks,
+                grades: &solution.grades,
             };
             let finding = filed.finding(&results, summary.interrupted);
             let is_checked =

@@ -3,16 +3,18 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::data_folder::Folder;
 use super::folders::is_set_aside;
-use super::group_file::{GroupFile, HARMLESS_KEYS};
+use super::group_file::{GroupFile, checker_arguments, validator_arguments};
 use super::problem::ProblemSettings;
 use crate::config::icpc_comparison;
 use crate::config::options::CaseOptions;
-use crate::model::{Case, ExpectedFile};
+use crate::model::{Case, ExpectedFile, Marking};
 use crate::suite::layout::has_case_name;
 use crate::suite::omission::{Location, Omission};
 use crate::suite::package::contents::{CaseSetup, PackageCase, Validator};
-use crate::suite::package::metadata::{self, KeyLines, WordList, error_at, is_there, unknown_keys};
+use crate::suite::package::metadata::is_there;
+use crate::suite::package::yaml::{Parsed, Setting};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::project::Project;
@@ -20,7 +22,7 @@ use crate::support::search::{Entry, EntryKind, search};
 use crate::support::{files, paths};
 
 const FILE_NAMES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
-const ON_REJECT: [&str; 2] = ["break", "continue"];
+const ON_REJECT: [(&str, ()); 2] = [("break", ()), ("continue", ())];
 /// Files that show or describe a case, and have no part in judging it.
 const HARMLESS_EXTENSIONS: &[&str] = &[
     "desc", "hint", "interaction", "statement", "download", "png", "jpg", "jpeg", "svg", "pdf",
@@ -28,19 +30,6 @@ const HARMLESS_EXTENSIONS: &[&str] = &[
 ];
 /// BAPCtools' tests of answer validators, and an old form of its tests of input validators.
 const FOLDERS_NOT_RUN: [&str; 3] = ["invalid_answer", "invalid_answers", "bad"];
-
-#[derive(Clone, Default)]
-pub struct Folder {
-    /// From `data`, which itself has the empty name.
-    pub name: PathBuf,
-    /// Where its own settings are, or would be.
-    pub file: PathBuf,
-    pub settings: GroupFile,
-    pub cases: Vec<PackageCase>,
-    /// How many more cases of its own there are signs of, at least.
-    pub absent_cases: usize,
-    pub children: Vec<Folder>,
-}
 
 pub struct DataReader<'a> {
     data: &'a Path,
@@ -89,7 +78,7 @@ impl<'a> DataReader<'a> {
 
     /// `data` itself, with nothing in it yet.
     pub fn top(&mut self) -> Result<Folder> {
-        self.check_flags(&self.problem.validator_flags, &self.problem.path, "validator_flags")?;
+        self.check_flags(&self.problem.validator_flags)?;
         self.settings_of(PathBuf::new(), &GroupFile::default())
     }
 
@@ -140,12 +129,10 @@ impl<'a> DataReader<'a> {
         }
     }
 
-    pub fn setup_of(&self, settings: &GroupFile) -> CaseSetup {
-        let own = settings.output_validator_args.clone().unwrap_or_default().0;
-        CaseSetup {
-            checker_args: [&self.problem.validator_flags[..], &own].concat(),
-            working_files: None,
-        }
+    pub fn setup_of(&self, settings: &GroupFile) -> Parsed<CaseSetup> {
+        let mut checker_args = checker_arguments(&self.problem.validator_flags)?;
+        checker_args.extend(checker_arguments(&settings.output_validator_args)?);
+        Ok(CaseSetup { checker_args, working_files: None })
     }
 
     /// Returns the files of settings that were read, and all that was not.
@@ -181,53 +168,66 @@ impl<'a> DataReader<'a> {
     }
 
     fn read(&mut self, path: &Path, inherited: &GroupFile) -> Result<GroupFile> {
-        let own: GroupFile = metadata::yaml(path)?;
+        let own = GroupFile::read(path, &self.problem.constants, &mut self.omissions)?;
         self.settings_files.push(path.into());
-        for keys in [&own].into_iter().chain(own.scoring.as_deref()) {
-            self.omissions.extend(unknown_keys(path, &keys.others, HARMLESS_KEYS));
+        self.check_flags(&own.output_validator_args)?;
+        self.check_names(&own.input_validator_args, self.validators, "input validator")?;
+        if let Some(Err(mut slip)) = own.on_reject.as_ref().map(|word| word.one_of(&ON_REJECT)) {
+            slip.cause += ", so it is taken as break";
+            self.omissions.push(slip);
         }
-        if let Some(WordList(flags)) = &own.output_validator_args {
-            self.check_flags(flags, path, "output_validator_")?;
-        }
-        let lines = KeyLines::of(path);
-        for name in own.input_validator_args.iter().flat_map(|arguments| arguments.by_name.keys()) {
-            if !self.validators.iter().any(|validator| validator.name == *name) {
-                let cause =
-                    format!("no input validator is called `{name}`, so none gets its arguments");
-                self.omissions.push(lines.place(name).unverified(cause));
-            }
-        }
-        if let Some(word) = own.on_reject.as_deref().filter(|word| !ON_REJECT.contains(word)) {
-            let cause = format!("`{word}` is neither break nor continue, and is taken as break");
-            self.omissions.push(lines.place("on_reject").unused(cause));
-        }
-        if let Some(key) = own.key_with_points().filter(|_| !self.problem.is_scored) {
+        if let Some(setting) = own.score_keys().next().filter(|_| !self.problem.is_scored) {
+            let key = setting.key();
             let cause = format!("`{key}` has no effect, since the problem's type is not `scoring`");
-            self.omissions.push(lines.place(key).unverified(cause));
+            self.omissions.push(setting.place().unverified(cause));
         }
         Ok(own.inheriting(inherited.clone()))
     }
 
-    fn check_flags(&self, flags: &[String], path: &Path, key: &str) -> Result<()> {
-        match icpc_comparison(flags) {
-            Err(why) if self.is_compared => Err(error_at(path, key, why)),
+    fn check_flags(&self, flags: &Option<Setting>) -> Parsed<()> {
+        match (flags, icpc_comparison(&checker_arguments(flags)?)) {
+            (Some(flags), Err(why)) if self.is_compared => Err(flags.place().unused(why)),
             _ => Ok(()),
         }
     }
 
+    fn check_names(
+        &mut self,
+        arguments: &Option<Setting>,
+        validators: &[Validator],
+        role: &str,
+    ) -> Parsed<()> {
+        let Some(setting) = arguments else { return Ok(()) };
+        for name in validator_arguments(arguments)?.by_name.keys() {
+            if !validators.iter().any(|validator| validator.names.contains(name)) {
+                let cause = format!("no {role} is called `{name}`, so none gets its arguments");
+                let own = setting.keys()?.take(name);
+                self.omissions.push(own.as_ref().unwrap_or(setting).place().unverified(cause));
+            }
+        }
+        Ok(())
+    }
+
     fn case(&mut self, input: &Path, inherited: &GroupFile) -> Result<PackageCase> {
         let settings = self.read(&input.with_extension("yaml"), inherited)?;
+        for key in settings.later_score_keys() {
+            self.omissions.push(key.complaint("has no effect on a single case"));
+        }
         let answer = ExpectedFile::at(
             self.project.relative(input.with_extension("ans")),
             self.project.root(),
         );
         let working_files = Some(input.with_extension("files")).filter(|folder| folder.is_dir());
-        let setup = CaseSetup { working_files, ..self.setup_of(&settings) };
-        let arguments = settings.args.unwrap_or_default().0;
+        let setup = CaseSetup { working_files, ..self.setup_of(&settings)? };
+        let arguments = settings.args.as_ref().map(Setting::words).transpose()?.unwrap_or_default();
         Ok(PackageCase {
-            case: Case { arguments, ..Case::new(self.project.relative(input), answer) },
+            case: Case {
+                arguments,
+                marking: Marking::AtMost(0.0),
+                ..Case::new(self.project.relative(input), answer)
+            },
             setup,
-            validator_arguments: settings.input_validator_args.unwrap_or_default(),
+            validator_arguments: validator_arguments(&settings.input_validator_args)?,
         })
     }
 }
@@ -246,16 +246,5 @@ fn stray_file(path: &Path) -> Omission {
             .unused("was not read, since it holds the settings of no folder or case")
     } else {
         Location::file(path).unverified("belongs to no case")
-    }
-}
-
-impl Folder {
-    /// Its own, and those in the folders under it.
-    pub fn all_cases(&mut self) -> Vec<&mut PackageCase> {
-        self.cases.iter_mut().chain(self.children.iter_mut().flat_map(Self::all_cases)).collect()
-    }
-
-    pub fn all_absent_cases(&self) -> usize {
-        self.absent_cases + self.children.iter().map(Self::all_absent_cases).sum::<usize>()
     }
 }

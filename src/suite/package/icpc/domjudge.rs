@@ -5,7 +5,8 @@ use std::path::Path;
 use super::folders::{INI_FILE, TIME_LIMIT_FILE};
 use crate::suite::omission::{Location, Omission};
 use crate::suite::package::metadata::{self, Positive};
-use crate::support::error::{Result, fail};
+use crate::suite::package::yaml::Parsed;
+use crate::support::error::Result;
 use crate::support::units::Nanos;
 
 const HARMLESS_KEYS: &[&str] = &[
@@ -13,13 +14,33 @@ const HARMLESS_KEYS: &[&str] = &[
     "allow_judge",
 ];
 
-/// The limit in `.timelimit`, or else in the INI file.
-pub fn time_limit(root: &Path, omissions: &mut Vec<Omission>) -> Result<Option<Nanos>> {
-    let mut limit = None;
+/// The limit that `problem.yaml` has `declared`, or else that in `.timelimit`, or else that in the
+/// INI file. One that differs from it becomes an omission.
+pub fn time_limit(
+    declared: Option<Nanos>,
+    root: &Path,
+    omissions: &mut Vec<Omission>,
+) -> Result<Option<Nanos>> {
+    let mut limit = declared;
+    for (text, place) in written_limits(root, omissions)? {
+        match (limit, seconds(&text, &place)) {
+            (None, written) => limit = Some(written?),
+            (Some(used), Ok(written)) if used == written => {}
+            (Some(used), Ok(written)) => omissions.push(place.unused(format!(
+                "the time limit of {written} is not used, since the package also gives {used}"
+            ))),
+            (Some(_), Err(unreadable)) => omissions.push(unreadable),
+        }
+    }
+    Ok(limit)
+}
+
+fn written_limits(root: &Path, omissions: &mut Vec<Omission>) -> Result<Vec<(String, Location)>> {
+    let mut limits = Vec::new();
     let path = root.join(TIME_LIMIT_FILE);
     if path.exists() {
         match metadata::text_of(&path)?.lines().next() {
-            Some(line) => limit = Some(seconds(line, &path, 1)?),
+            Some(line) => limits.push((line.into(), Location::Setting(path, Some(1)))),
             None => omissions.push(Location::Judging(path).unused("is empty")),
         }
     }
@@ -27,23 +48,19 @@ pub fn time_limit(root: &Path, omissions: &mut Vec<Omission>) -> Result<Option<N
     let text = if path.exists() { metadata::text_of(&path)? } else { String::new() };
     for (number, line) in (1..).zip(text.lines().map(str::trim)) {
         let (key, value) = line.split_once(['=', ' ']).unwrap_or((line, ""));
+        let place = Location::Setting(path.clone(), Some(number));
         match key.trim() {
-            "timelimit" if limit.is_none() => limit = Some(seconds(value, &path, number)?),
-            "timelimit" | "" => {}
+            "timelimit" => limits.push((value.into(), place)),
+            "" => {}
             key if key.starts_with([';', '#', '[']) || HARMLESS_KEYS.contains(&key) => {}
-            key => {
-                let place = Location::Setting(path.clone(), Some(number));
-                omissions.push(place.unused(format!("the key `{key}` is not understood")));
-            }
+            key => omissions.push(place.unused(format!("the key `{key}` is not understood"))),
         }
     }
-    Ok(limit)
+    Ok(limits)
 }
 
-fn seconds(text: &str, path: &Path, line: usize) -> Result<Nanos> {
+fn seconds(text: &str, place: &Location) -> Parsed<Nanos> {
     let value = text.trim_matches([' ', '\t', '=', '\'', '"']);
-    match value.parse::<f64>().ok().and_then(|seconds| Positive::try_from(seconds).ok()) {
-        Some(limit) => Ok(limit.seconds()),
-        None => fail!("{}:{line}: `{value}` is not a number of seconds", path.display()),
-    }
+    let unreadable = || place.clone().unused(format!("`{value}` is not a number of seconds"));
+    Positive::parse(value).map(Positive::seconds).ok_or_else(unreadable)
 }

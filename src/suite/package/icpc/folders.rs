@@ -14,15 +14,17 @@ use crate::support::search::is_dangling_link;
 pub const FILE_NAME: &str = "problem.yaml";
 pub const TIME_LIMIT_FILE: &str = ".timelimit";
 pub const INI_FILE: &str = "domjudge-problem.ini";
+pub const GRADER_FOLDER: &str = "graders";
 pub const OUTPUT_VALIDATOR_FOLDERS: [&str; 2] = ["output_validator", "output_validators"];
 pub const INPUT_VALIDATOR_FOLDERS: [&str; 2] = ["input_validators", "input_format_validators"];
 
 /// Other tools have a `problem.yaml` too, but none of these beside it.
 const SIGNS: [&str; 5] =
     ["data/sample", "data/secret", "submissions", "problem_statement", "statement"];
-const OTHER_FOLDERS_READ: [&str; 4] = ["data", "submissions", "include", "static_validator"];
+const OTHER_FOLDERS_READ: [&str; 5] =
+    ["data", "submissions", "include", "static_validator", GRADER_FOLDER];
 /// These hold checks that caserun does not make.
-const FOLDERS_NOT_RUN: [&str; 2] = ["answer_validators", "graders"];
+const FOLDERS_NOT_RUN: [&str; 1] = ["answer_validators"];
 /// These have no bearing on a verdict.
 const HARMLESS_FOLDERS: &[&str] = &[
     "statement", "problem_statement", "problem_slide", "solution", "attachments", "generators",

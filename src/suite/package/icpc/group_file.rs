@@ -1,44 +1,67 @@
 //! The settings of a folder of cases, or of one case.
 
-use serde::Deserialize;
-use serde_json::Value;
+use std::collections::HashMap;
+use std::path::Path;
 
+use crate::config::Constants;
+use crate::suite::omission::Omission;
 use crate::suite::package::contents::ValidatorArguments;
-use crate::suite::package::metadata::{OtherKeys, WordList};
+use crate::suite::package::yaml::{Keys, Parsed, Setting};
+use crate::support::error::Result;
 
-pub const HARMLESS_KEYS: &[&str] = &[
+/// These are for people and for pictures.
+const HARMLESS_KEYS: &[&str] = &[
     "description", "hint", "full_feedback", "input_visualizer_args", "output_visualizer_args",
     "answer_validator_args",
 ];
 
 /// A `test_group.yaml`, a `testdata.yaml` or a case's own YAML file.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Default)]
 pub struct GroupFile {
-    #[serde(alias = "output_validator_flags")]
-    pub output_validator_args: Option<WordList>,
-    #[serde(alias = "input_validator_flags")]
-    pub input_validator_args: Option<ValidatorArguments>,
-    pub args: Option<WordList>,
+    pub output_validator_args: Option<Setting>,
+    pub input_validator_args: Option<Setting>,
+    pub args: Option<Setting>,
     // How the legacy format scores.
-    pub on_reject: Option<String>,
-    pub grading: Option<String>,
-    pub grader_flags: Option<WordList>,
-    pub accept_score: Option<WordList>,
-    pub reject_score: Option<WordList>,
-    pub range: Option<WordList>,
-    // How the later formats score. Drafts of 2023-07 have these keys under `scoring`.
-    #[serde(alias = "score")]
-    pub max_score: Option<WordList>,
-    #[serde(alias = "aggregation")]
-    pub score_aggregation: Option<String>,
-    pub require_pass: Option<WordList>,
-    pub scoring: Option<Box<GroupFile>>,
-    #[serde(flatten)]
-    pub others: OtherKeys,
+    pub on_reject: Option<Setting>,
+    pub grading: Option<Setting>,
+    pub grader_flags: Option<Setting>,
+    pub accept_score: Option<Setting>,
+    pub reject_score: Option<Setting>,
+    pub range: Option<Setting>,
+    // How the later formats score.
+    pub max_score: Option<Setting>,
+    pub score_aggregation: Option<Setting>,
+    pub require_pass: Option<Setting>,
 }
 
 impl GroupFile {
+    pub fn read(path: &Path, constants: &Constants, omissions: &mut Vec<Omission>) -> Result<Self> {
+        let mut keys = Keys::read(path, constants, omissions)?;
+        // Drafts of 2023-07 keep their keys about scores in a map of their own.
+        let mut draft = keys.within("scoring")?;
+        let mut about_scores = |key, old_name| {
+            keys.take_either(key, old_name).or_else(|| draft.take_either(key, old_name))
+        };
+        let file = Self {
+            max_score: about_scores("max_score", "score"),
+            score_aggregation: about_scores("score_aggregation", "aggregation"),
+            require_pass: about_scores("require_pass", "require-pass"),
+            output_validator_args: keys
+                .take_either("output_validator_args", "output_validator_flags"),
+            input_validator_args: keys.take_either("input_validator_args", "input_validator_flags"),
+            args: keys.take("args"),
+            on_reject: keys.take("on_reject"),
+            grading: keys.take("grading"),
+            grader_flags: keys.take("grader_flags"),
+            accept_score: keys.take("accept_score"),
+            reject_score: keys.take("reject_score"),
+            range: keys.take("range"),
+        };
+        omissions.extend(keys.unknown(HARMLESS_KEYS));
+        omissions.extend(draft.unknown(&[]));
+        Ok(file)
+    }
+
     /// The later formats' keys about scores are each group's own.
     pub fn inheriting(self, above: Self) -> Self {
         Self {
@@ -55,38 +78,44 @@ impl GroupFile {
         }
     }
 
-    /// A key by which it gives points, if it has one.
-    pub fn key_with_points(&self) -> Option<&'static str> {
-        let keys = [
-            ("max_score", self.max_score.is_some()),
-            ("accept_score", self.accept_score.is_some()),
-            ("scoring", self.scoring.is_some()),
-        ];
-        keys.into_iter().find_map(|(key, is_given)| is_given.then_some(key))
+    /// The keys by which the later formats score a group.
+    pub fn later_score_keys(&self) -> impl Iterator<Item = &Setting> {
+        [&self.max_score, &self.score_aggregation, &self.require_pass].into_iter().flatten()
+    }
+
+    /// The keys of any version that mean nothing unless the problem is scored.
+    pub fn score_keys(&self) -> impl Iterator<Item = &Setting> {
+        let legacy = [&self.accept_score, &self.reject_score, &self.range];
+        legacy.into_iter().flatten().chain(self.later_score_keys())
     }
 }
 
-/// Words for every validator, or a map from a validator's name to its own.
-impl<'de> Deserialize<'de> for ValidatorArguments {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let words =
-            |value| WordList::try_from(value).map(|list| list.0).map_err(serde::de::Error::custom);
-        let mut arguments = Self::default();
-        match Value::deserialize(deserializer)? {
-            Value::Object(mut map) if map.contains_key("flags") => {
-                let flags = words(map.remove("flags").unwrap_or_default())?;
-                match map.get("name").and_then(Value::as_str) {
-                    Some(name) => arguments.by_name = [(name.into(), flags)].into(),
-                    None => arguments.for_all = flags,
-                }
-            }
-            Value::Object(map) => {
-                for (name, value) in map {
-                    arguments.by_name.insert(name, words(value)?);
-                }
-            }
-            value => arguments.for_all = words(value)?,
-        }
-        Ok(arguments)
+/// Words for every validator, a map from a validator's name to its own, or the legacy format's map
+/// of one `name` and its `flags`.
+pub fn validator_arguments(setting: &Option<Setting>) -> Parsed<ValidatorArguments> {
+    let for_all = |for_all| ValidatorArguments { for_all, by_name: HashMap::new() };
+    let Some(setting) = setting else { return Ok(for_all(Vec::new())) };
+    if !setting.is_map() {
+        return setting.words().map(for_all);
     }
+    let mut keys = setting.keys()?;
+    let mut by_name = HashMap::new();
+    if let Some(flags) = keys.value("flags", Setting::words)? {
+        let Some(name) = keys.value("name", Setting::text)? else { return Ok(for_all(flags)) };
+        by_name.insert(name, flags);
+    }
+    for own in keys.rest() {
+        by_name.insert(own.key().into(), own.words()?);
+    }
+    Ok(ValidatorArguments { for_all: Vec::new(), by_name })
+}
+
+/// There is only one output validator, so the legacy format's `name` for it is harmless.
+pub fn checker_arguments(setting: &Option<Setting>) -> Parsed<Vec<String>> {
+    let Some(setting) = setting else { return Ok(Vec::new()) };
+    if !setting.is_map() {
+        return setting.words();
+    }
+    let flags = setting.keys()?.value("flags", Setting::words)?;
+    flags.ok_or_else(|| setting.must_be("some words, or a map with `flags`"))
 }

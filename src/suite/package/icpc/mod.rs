@@ -1,19 +1,24 @@
 //! The ICPC problem package format: legacy, 2023-07 and 2025-09.
 
 mod data;
+mod data_folder;
 mod domjudge;
 mod folders;
 mod group_file;
+mod legacy_scoring;
+mod limits;
 mod problem;
 mod programs;
 mod scoring;
+mod submission_keys;
 mod submissions;
 mod usual_verdicts;
 
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
-use data::{DataReader, Folder};
+use data::DataReader;
+use data_folder::Folder;
 use problem::ProblemSettings;
 use programs::Programs;
 use submissions::Submissions;
@@ -21,6 +26,7 @@ use submissions::Submissions;
 use super::contents::{Package, PackageCase, Probe, ProbeKind};
 use crate::config::options::CaseOptions;
 use crate::config::{CompareChoice, Protocol};
+use crate::model::Marking;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::project::Project;
@@ -37,7 +43,8 @@ const PROBE_FOLDERS: [(&str, ProbeKind); 5] = [
 ];
 
 pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> {
-    let problem = ProblemSettings::read(&root.join(FILE_NAME))?;
+    let mut omissions = Vec::new();
+    let problem = ProblemSettings::read(&root.join(FILE_NAME), &mut omissions)?;
     for folder in UNSUPPORTED_FOLDERS.map(|name| root.join(name)) {
         if !folders::visible_entries(&folder)?.is_empty() {
             fail!("{} is not supported; --no-package ignores the package", folder.display());
@@ -52,14 +59,14 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
     let top = reader.top()?;
     let mut secret = reader.child(&top, "secret")?;
     reader.require_cases(&mut secret);
-    let usual_setup = reader.setup_of(&secret.settings);
+    let usual_setup = reader.setup_of(&secret.settings)?;
     let mut data = Folder { children: vec![reader.child(&top, "sample")?, secret], ..top.clone() };
-    let mut omissions = problem.omissions.clone();
     let score_groups = if problem.is_scored {
         scoring::groups(&mut data, &problem, &mut omissions)?
     } else {
         Vec::new()
     };
+    let grader = programs.grader(&score_groups, &mut omissions)?;
     let mut probes = Vec::new();
     for (name, kind) in PROBE_FOLDERS {
         let probe = |case: &mut PackageCase| Probe { kind, case: case.clone() };
@@ -67,6 +74,10 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
     }
     let mut cases = Vec::from_iter(data.all_cases().into_iter().map(|case| case.clone()));
     cases.sort_by(|a, b| a.case.input.cmp(&b.case.input));
+    let is_unbounded = |own: &PackageCase| own.case.marking == Marking::AtMost(f64::INFINITY);
+    if options.compare.is_some() && cases.iter().any(is_unbounded) {
+        fail!("{} has unbounded scores, but no output validator to give them", root.display());
+    }
     let (mut files, unread_data) = reader.finish();
     files.extend(problem.files().chain([submissions::settings_file(root)]));
     let of_probes = probes
@@ -88,10 +99,11 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
         cases,
         usual_setup,
         score_groups,
-        accepts_partial_marks: true,
+        grader,
         validators,
         probes,
-        margins: problem.margins,
+        helper_limits: problem.limits.helpers,
+        margins: problem.limits.margins,
         files,
         omissions,
     })
@@ -99,12 +111,12 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
 
 fn options(problem: &ProblemSettings, programs: &Programs) -> Result<CaseOptions> {
     let mut options = CaseOptions {
-        time_limit: problem.time_limit,
-        memory_limit: Some(problem.memory),
+        time_limit: problem.limits.time,
+        memory_limit: Some(problem.limits.memory),
         ..CaseOptions::default()
     };
     // A dialogue's length is for its interactor to judge.
-    options.output_limit = Some(problem.output).filter(|_| !problem.is_interactive);
+    options.output_limit = Some(problem.limits.output).filter(|_| !problem.is_interactive);
     match programs.output_validator()? {
         None => options.compare = Some(CompareChoice::Icpc),
         Some(validator) => {
@@ -112,7 +124,8 @@ fn options(problem: &ProblemSettings, programs: &Programs) -> Result<CaseOptions
                 if problem.is_interactive { &mut options.interactor } else { &mut options.checker };
             *role = Some(validator);
             options.protocol = Some(Protocol::Icpc);
-            options.max_passes = NonZeroU32::new(problem.passes);
+            options.max_passes =
+                NonZeroU32::new(if problem.is_multi_pass { problem.limits.passes } else { 1 });
         }
     }
     Ok(options)

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::folders::{INPUT_VALIDATOR_FOLDERS, OUTPUT_VALIDATOR_FOLDERS, visible_entries};
+use super::folders::{
+    GRADER_FOLDER, INPUT_VALIDATOR_FOLDERS, OUTPUT_VALIDATOR_FOLDERS, visible_entries,
+};
 use super::problem::ProblemSettings;
 use crate::config::{EngineRef, InputForm};
+use crate::model::summary::ScoreGroup;
 use crate::suite::omission::{Location, Omission};
 use crate::suite::package::contents::Validator;
-use crate::suite::package::metadata::error_at;
 use crate::support::error::{Result, fail};
 use crate::support::paths;
 use crate::support::project::Project;
@@ -24,29 +26,26 @@ pub struct Programs<'a> {
 
 impl Programs<'_> {
     pub fn output_validator(&self) -> Result<Option<EngineRef>> {
-        if self.problem.is_legacy && !self.problem.needs_validator {
+        if self.uses_the_default_validator() {
             return Ok(None);
         }
         for folder in OUTPUT_VALIDATOR_FOLDERS.map(|name| self.root.join(name)) {
-            let program = match &visible_entries(&folder)?[..] {
-                [] => continue,
-                [only] if !only.ends_with("run") && !only.ends_with("build") => only.clone(),
-                several if several.iter().all(|path| path.is_dir()) => {
-                    fail!("{} holds several validators, which is not supported", folder.display())
-                }
-                _ => folder,
-            };
-            return Ok(Some(self.engine(&program)));
+            if let Some(program) = self.only_program(&folder)? {
+                return Ok(Some(program));
+            }
         }
-        if self.problem.needs_validator {
-            let key = if self.problem.is_legacy { "validation" } else { "type" };
-            return Err(error_at(
-                &self.problem.path,
-                key,
-                "this needs an output validator, but the package has none",
-            ));
+        match &self.problem.call_for_validator {
+            Some(key) => Err(key
+                .place()
+                .unused("this needs an output validator, but the package has none")
+                .into()),
+            None => Ok(None),
         }
-        Ok(None)
+    }
+
+    /// The later formats use an output validator if there is one, and the legacy format only if told to.
+    fn uses_the_default_validator(&self) -> bool {
+        self.problem.is_legacy && self.problem.call_for_validator.is_none()
     }
 
     /// The folders of output validators that [`Self::output_validator`] passes over.
@@ -57,12 +56,47 @@ impl Programs<'_> {
                 folders.push(Location::Judging(folder));
             }
         }
-        let (used, cause) = if self.problem.is_legacy && !self.problem.needs_validator {
+        let (used, cause) = if self.uses_the_default_validator() {
             (0, "is not used, since problem.yaml does not say `validation: custom`")
         } else {
             (1, "is not used, since the package has `output_validator` too")
         };
         Ok(folders.into_iter().skip(used).map(|folder| folder.unused(cause)).collect())
+    }
+
+    /// The program for the groups that say `grading: custom`, if any does.
+    pub fn grader(
+        &self,
+        groups: &[ScoreGroup],
+        omissions: &mut Vec<Omission>,
+    ) -> Result<Option<EngineRef>> {
+        let folder = self.root.join(GRADER_FOLDER);
+        let graded = groups.iter().find(|group| group.grader_arguments.is_some());
+        match (graded, self.only_program(&folder)?) {
+            (Some(group), None) => fail!(
+                "{} has no grader, though the group {} says `grading: custom`",
+                folder.display(),
+                group.name
+            ),
+            (None, Some(_)) => {
+                let cause = "is not used, since no scored group says `grading: custom`";
+                omissions.push(Location::Judging(folder).unverified(cause));
+                Ok(None)
+            }
+            (_, grader) => Ok(grader),
+        }
+    }
+
+    /// The program in a folder that may hold one, or that may be one.
+    fn only_program(&self, folder: &Path) -> Result<Option<EngineRef>> {
+        Ok(match &visible_entries(folder)?[..] {
+            [] => None,
+            [only] if !only.ends_with("run") && !only.ends_with("build") => Some(self.engine(only)),
+            several if several.iter().all(|path| path.is_dir()) => {
+                fail!("{} holds several programs, which is not supported", folder.display())
+            }
+            _ => Some(self.engine(folder)),
+        })
     }
 
     pub fn input_validators(&self) -> Result<Vec<Validator>> {
@@ -74,7 +108,11 @@ impl Programs<'_> {
         let validator = |path: PathBuf| {
             let is_grammar = GRAMMAR_EXTENSIONS.contains(&paths::extension(&path));
             Validator {
-                name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
+                names: [path.file_name(), path.file_stem()]
+                    .into_iter()
+                    .flatten()
+                    .map(|name| name.to_string_lossy().into())
+                    .collect(),
                 engine: self.engine(&path),
                 acceptances: if is_grammar { &[0, 42] } else { &[42] },
                 input_form: InputForm::Raw,

@@ -3,239 +3,156 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::data::Folder;
-use super::group_file::GroupFile;
+use super::data_folder::Folder;
+use super::legacy_scoring;
 use super::problem::ProblemSettings;
-use crate::model::ScorePart;
-use crate::model::summary::{Combine, Passing, SCORE_SLACK, ScoreGroup};
+use crate::model::summary::{Combine, SCORE_SLACK, ScoreGroup, rounded};
+use crate::model::{Marking, ScorePart};
 use crate::suite::omission::{Location, Omission};
-use crate::suite::package::metadata::{WordList, error_at};
-use crate::support::error::Result;
-use crate::support::paths;
-use crate::support::text::{Printable, path_text};
+use crate::suite::package::yaml::{Parsed, Setting};
+use crate::support::paths::folder_of;
 
-const GRADER_FLAGS: &[&str] = &[
-    "worst_error", "first_error", "always_accept", "sum", "avg", "min", "max", "ignore_sample",
-    "accept_if_any_accepted",
-];
+const AGGREGATIONS: [(&str, Combine); 3] =
+    [("pass-fail", Combine::All), ("sum", Combine::Sum), ("min", Combine::Min)];
 
 /// `data` holds `sample` and `secret`, in that order.
 pub fn groups(
     data: &mut Folder,
     problem: &ProblemSettings,
     omissions: &mut Vec<Omission>,
-) -> Result<Vec<ScoreGroup>> {
-    let mut groups = Vec::new();
+) -> Parsed<Vec<ScoreGroup>> {
     if problem.is_legacy || has_legacy_keys(data) {
-        add_legacy_group(data, problem, &mut groups)?;
-    } else {
-        let mut named = NamedGroups::default();
-        add_group(&mut data.children[0], Some(0.0), &mut named)?;
-        add_secret(&mut data.children[1], &mut named, omissions)?;
-        groups = named.groups;
+        note_unused_keys(data, "in a package that is scored in the legacy way", omissions);
+        return legacy_scoring::groups(data, problem, omissions);
     }
-    Ok(groups)
+    let mut named = NamedGroups { groups: Vec::new(), places: HashMap::new(), omissions };
+    let sample = &mut data.children[0];
+    for key in sample.settings.later_score_keys() {
+        named.omissions.push(key.complaint("has no effect, since samples are worth nothing"));
+    }
+    named.add(sample, ScoreGroup { name: sample.group_name(), ..ScoreGroup::default() });
+    named.add_secret(&mut data.children[1])?;
+    Ok(named.groups)
 }
 
 /// A package may claim a later version and still be scored in the old way.
 fn has_legacy_keys(folder: &Folder) -> bool {
-    folder.settings.grader_flags.is_some()
-        || folder.settings.accept_score.is_some()
+    let settings = &folder.settings;
+    [&settings.grader_flags, &settings.accept_score, &settings.grading]
+        .into_iter()
+        .any(Option::is_some)
         || folder.children.iter().any(has_legacy_keys)
 }
 
-fn name_of(folder: &Folder) -> Printable {
-    Printable::of(if folder.name.as_os_str().is_empty() {
-        "data".into()
-    } else {
-        path_text(&folder.name)
-    })
+/// For a folder in which the later formats' keys about scores mean nothing, at any depth.
+fn note_unused_keys(folder: &Folder, why: &str, omissions: &mut Vec<Omission>) {
+    let keys = folder.settings.later_score_keys();
+    omissions.extend(keys.map(|key| key.complaint(format!("has no effect {why}"))));
+    folder.children.iter().for_each(|child| note_unused_keys(child, why, omissions));
 }
 
-/// The last of the words under `key`, as points.
-fn points(folder: &Folder, key: &str, words: &Option<WordList>) -> Result<Option<f64>> {
-    let Some(word) = words.as_ref().and_then(|words| words.0.last()) else { return Ok(None) };
-    match word.parse::<f64>() {
-        Ok(points) if points.is_finite() && points >= 0.0 => Ok(Some(points)),
-        _ => Err(error_at(
-            &folder.file,
-            key,
-            format!("{key} `{word}` is not supported; give a finite score of 0 or more"),
-        )),
-    }
-}
-
-/// Returns the new group's place, unless the folder has no cases.
-fn add_legacy_group(
-    folder: &mut Folder,
-    problem: &ProblemSettings,
-    groups: &mut Vec<ScoreGroup>,
-) -> Result<Option<usize>> {
-    let settings = &folder.settings;
-    let flags = settings.grader_flags.clone().unwrap_or_default();
-    let unsupported = |key: &str, what: &str| {
-        Err(error_at(&folder.file, key, format!("{what} is not supported")))
-    };
-    if let Some(flag) = flags.0.iter().find(|flag| !GRADER_FLAGS.contains(&flag.as_str())) {
-        return unsupported("grader_flags", &format!("the grader flag `{flag}`"));
-    } else if settings.grading.as_deref().is_some_and(|grading| grading != "default") {
-        return unsupported("grading", "a custom grader");
-    } else if points(folder, "reject_score", &settings.reject_score)?
-        .is_some_and(|score| score > 0.0)
-    {
-        return unsupported("reject_score", "a reject_score other than 0");
-    }
-    let modes = [
-        ("sum", Combine::Sum),
-        ("avg", Combine::Mean),
-        ("min", Combine::Min),
-        ("max", Combine::Max),
-    ];
-    let mode =
-        |flag: &String| modes.iter().find(|(name, _)| name == flag).map(|(_, combine)| *combine);
-    let combine = flags.0.iter().rev().find_map(mode).unwrap_or(Combine::Sum);
-    let count = folder.cases.len() + folder.absent_cases;
-    let case_points = if problem.has_validator_scores && !folder.cases.is_empty() {
-        let Some(most) = points(folder, "range", &settings.range)? else {
-            return unsupported(
-                "range",
-                "a score from the validator, with no `range` to bound it,",
-            );
-        };
-        if combine == Combine::Sum { most / count as f64 } else { most }
-    } else {
-        points(folder, "accept_score", &settings.accept_score)?.unwrap_or(1.0)
-    };
-    let stops_at_failure = settings.on_reject.as_deref() != Some("continue");
-    let is_top = folder.name.as_os_str().is_empty();
-    if is_top && flags.has("ignore_sample") {
-        return add_legacy_group(&mut folder.children[1], problem, groups);
-    }
-    let mut members = Vec::new();
-    for child in &mut folder.children {
-        members.extend(add_legacy_group(child, problem, groups)?);
-    }
-    let mut most = vec![case_points; count];
-    most.extend(members.iter().map(|&member| groups[member].max_score));
-    if most.is_empty() {
-        return Ok(None);
-    }
-    for case in &mut folder.cases {
-        case.case.share = Some(ScorePart { group: groups.len(), points: case_points });
-    }
-    let passing = if flags.has("always_accept") {
-        Passing::Always
-    } else if flags.has("accept_if_any_accepted") {
-        Passing::Any
-    } else {
-        Passing::Every
-    };
-    groups.push(ScoreGroup {
-        name: name_of(folder),
-        members,
-        cases: count,
-        max_score: combine.of(&most),
-        combine,
-        passing,
-        stops_at_failure,
-        requires: Vec::new(),
-    });
-    Ok(Some(groups.len() - 1))
-}
-
-/// The groups so far, in the later formats, where one may name an earlier one.
-#[derive(Default)]
-struct NamedGroups {
+/// The groups so far, of which one may name an earlier one.
+struct NamedGroups<'a> {
     groups: Vec<ScoreGroup>,
     places: HashMap<PathBuf, usize>,
+    omissions: &'a mut Vec<Omission>,
 }
 
-/// `secret` holds either cases or groups. A folder in it is a group if it has a file of settings.
-fn add_secret(
-    secret: &mut Folder,
-    named: &mut NamedGroups,
-    omissions: &mut Vec<Omission>,
-) -> Result<()> {
-    if !secret.children.iter().any(|child| child.file.exists()) {
-        return add_group(secret, Some(100.0), named);
-    }
-    if let Some(stray) = secret.cases.first() {
-        let why =
-            format!("{} is in no group, though `secret` has groups", stray.case.input.display());
-        return Err(error_at(&secret.file, "max_score", why));
-    }
-    let first = named.groups.len();
-    for child in &mut secret.children {
-        add_group(child, None, named)?;
-    }
-    let mut whole = declared_group(secret, Some(100.0), named)?;
-    whole.members = Vec::from_iter(first..named.groups.len());
-    whole.cases = secret.absent_cases;
-    if whole.combine != Combine::All {
-        let members = named.groups[first..].iter();
-        let total = whole.combine.of(&Vec::from_iter(members.map(|group| group.max_score)));
-        let declared = std::mem::replace(&mut whole.max_score, total);
-        if (total - declared).abs() > SCORE_SLACK {
-            let folder = Location::Judging(paths::folder_of(&secret.file).into());
-            let cause = format!("is worth {declared} points, but its groups come to {total}");
-            omissions.push(folder.unused(cause));
+impl NamedGroups<'_> {
+    /// `secret` holds either cases or groups. A folder in it is a group if it has a file of settings.
+    fn add_secret(&mut self, secret: &mut Folder) -> Parsed<()> {
+        let mut whole = self.declared(secret)?;
+        if !secret.children.iter().any(|child| child.file.exists()) {
+            self.add(secret, whole);
+            return Ok(());
         }
-    }
-    named.groups.push(whole);
-    Ok(())
-}
-
-/// A group of all the cases under `folder`. `usual_score` holds where it declares none.
-fn add_group(folder: &mut Folder, usual_score: Option<f64>, named: &mut NamedGroups) -> Result<()> {
-    let mut group = declared_group(folder, usual_score, named)?;
-    let place = named.groups.len();
-    group.cases = folder.all_cases().len() + folder.all_absent_cases();
-    let points = group.points_per_case();
-    for case in folder.all_cases() {
-        case.case.share = Some(ScorePart { group: place, points });
-    }
-    named.places.insert(folder.name.clone(), place);
-    named.groups.push(group);
-    Ok(())
-}
-
-fn declared_group(
-    folder: &Folder,
-    usual_score: Option<f64>,
-    earlier: &NamedGroups,
-) -> Result<ScoreGroup> {
-    let settings: &GroupFile = folder.settings.scoring.as_deref().unwrap_or(&folder.settings);
-    let Some(max_score) = points(folder, "score", &settings.max_score)?.or(usual_score) else {
-        return Err(error_at(
-            &folder.file,
-            "max_score",
-            "a group without max_score is unbounded, which is not supported",
-        ));
-    };
-    let combine = match settings.score_aggregation.as_deref() {
-        None if folder.name.as_os_str() == "secret" => Combine::Sum,
-        None | Some("pass-fail") => Combine::All,
-        Some("sum") => Combine::Sum,
-        Some("min") => Combine::Min,
-        Some(other) => {
-            return Err(error_at(
-                &folder.file,
-                "aggregation",
-                format!("`{other}` is none of pass-fail, sum and min"),
-            ));
+        if let Some(stray) = secret.cases.first() {
+            let why = "is in no group, though `secret` has groups";
+            return Err(Location::file(&stray.case.input).unused(why));
         }
-    };
-    let mut requires = Vec::new();
-    for name in settings.require_pass.iter().flat_map(|names| &names.0) {
-        let spellings = [PathBuf::from(name), Path::new("secret").join(name)];
-        let Some(&place) = spellings.iter().find_map(|name| earlier.places.get(name)) else {
-            return Err(error_at(
-                &folder.file,
-                "require_pass",
-                format!("`{name}` is not an earlier group"),
-            ));
+        let first = self.groups.len();
+        for child in &mut secret.children {
+            let group = self.declared(child)?;
+            if group.max_score.is_infinite() && whole.max_score.is_finite() {
+                let why = "this group needs a `max_score`, since `secret` is not unbounded";
+                return Err(Location::Setting(child.file.clone(), None).unused(why));
+            }
+            self.add(child, group);
+        }
+        whole.members = Vec::from_iter(first..self.groups.len());
+        whole.cases = secret.absent_cases;
+        if whole.combine != Combine::All {
+            let of_members = Vec::from_iter(self.groups[first..].iter().map(|own| own.max_score));
+            let total = rounded(whole.combine.of(&of_members));
+            let declared = std::mem::replace(&mut whole.max_score, total);
+            if declared.is_finite() && (total - declared).abs() > SCORE_SLACK {
+                let cause = format!("is worth {declared} points, but its groups come to {total}");
+                self.omissions
+                    .push(Location::Judging(folder_of(&secret.file).into()).unused(cause));
+            }
+        }
+        self.groups.push(whole);
+        Ok(())
+    }
+
+    /// Adds a group of all the cases under `folder`.
+    fn add(&mut self, folder: &mut Folder, mut group: ScoreGroup) {
+        let place = self.groups.len();
+        for child in &folder.children {
+            note_unused_keys(child, "here, since groups do not nest", self.omissions);
+        }
+        group.cases = folder.all_cases().len() + folder.all_absent_cases();
+        group.is_subtask = group.cases > 0;
+        let points = group.points_per_case();
+        let mut cases = folder.all_cases();
+        cases.sort_by_cached_key(|own| own.case.input.with_extension("").into_os_string());
+        for (position, own) in cases.into_iter().enumerate() {
+            own.case.share = Some(ScorePart { group: place, points, position });
+            own.case.marking = Marking::AtMost(points);
+        }
+        self.places.insert(folder.name.clone(), place);
+        self.groups.push(group);
+    }
+
+    fn declared(&self, folder: &Folder) -> Parsed<ScoreGroup> {
+        let settings = &folder.settings;
+        let (usual_score, usual_combine) =
+            if folder.is_secret() { (100.0, Combine::Sum) } else { (f64::INFINITY, Combine::All) };
+        let aggregation = settings.score_aggregation.as_ref();
+        let group = ScoreGroup {
+            name: folder.group_name(),
+            max_score: settings.max_score.as_ref().map_or(Ok(usual_score), max_score)?,
+            combine: aggregation.map_or(Ok(usual_combine), |word| word.one_of(&AGGREGATIONS))?,
+            requires: settings
+                .require_pass
+                .as_ref()
+                .map_or(Ok(Vec::new()), |names| self.required(names))?,
+            ..ScoreGroup::default()
         };
-        requires.extend(Some(place).filter(|&place| earlier.groups[place].cases > 0));
+        if group.combine == Combine::All && group.max_score.is_infinite() {
+            let why = "a group that is passed or failed as a whole needs a `max_score`";
+            return Err(Location::Setting(folder.file.clone(), None).unused(why));
+        }
+        Ok(group)
     }
-    Ok(ScoreGroup { name: name_of(folder), max_score, combine, requires, ..ScoreGroup::default() })
+
+    fn required(&self, names: &Setting) -> Parsed<Vec<usize>> {
+        let mut places = Vec::new();
+        for name in names.words()? {
+            let spellings = [PathBuf::from(&name), Path::new("secret").join(&name)];
+            let Some(&place) = spellings.iter().find_map(|name| self.places.get(name)) else {
+                return Err(names.complaint(format!("has `{name}`, which is not an earlier group")));
+            };
+            places.extend(Some(place).filter(|&place| self.groups[place].cases > 0));
+        }
+        Ok(places)
+    }
+}
+
+fn max_score(setting: &Setting) -> Parsed<f64> {
+    match setting.numbers().as_deref() {
+        Some(&[score]) if score >= 0.0 => Ok(score),
+        _ if setting.text().is_ok_and(|word| word == "unbounded") => Ok(f64::INFINITY),
+        _ => Err(setting.must_be("a number from 0 up, or `unbounded`")),
+    }
 }

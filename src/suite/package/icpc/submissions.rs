@@ -1,76 +1,36 @@
 //! The solutions under `submissions`, and what `submissions.yaml` says of each.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bstr::ByteSlice;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-use serde_json::Value;
 
 use super::folders::visible_entries;
 use super::problem::ProblemSettings;
-use super::usual_verdicts::{by_folder, by_mark, verdicts_named};
-use crate::config::{EngineRef, LanguageVariant, Variants};
-use crate::model::Verdict;
+use super::submission_keys::{SubmissionEntry, glob};
+use super::usual_verdicts::{by_folder, by_mark};
+use crate::config::{Constants, EngineRef, LanguageVariant, Variants};
 use crate::suite::omission::{Location, Omission};
 use crate::suite::package::contents::PackageCase;
-use crate::suite::package::metadata::{self, KeyLines, WordList, error_at};
-use crate::suite::solutions::{
-    CasePattern, CasePatterns, DeclaredSolution, ExpectedVerdicts, TimingRole,
-};
+use crate::suite::package::yaml::{Keys, Setting};
+use crate::suite::solutions::{CasePatterns, DeclaredSolution};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
-use crate::support::globs::{PathPattern, PatternList};
+use crate::support::globs::PatternList;
 use crate::support::project::Project;
-use crate::support::search::is_dangling_link;
+use crate::support::search::{files_under, is_dangling_link};
 use crate::support::text::Content;
+use crate::support::units::ByteSize;
 use crate::support::{files, paths};
 
 const FOLDER: &str = "submissions";
 /// Files of these kinds describe the solutions, and are none.
 const NOTE_EXTENSIONS: [&str; 2] = ["md", "txt"];
 
-/// One entry of `submissions.yaml`, or of its entries for some cases.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
-struct SubmissionKeys {
-    permitted: Option<Verdicts>,
-    required: Option<Verdicts>,
-    score: Option<WordList>,
-    message: Option<String>,
-    use_for_time_limit: Option<Value>,
-    entrypoint: Option<String>,
-    #[serde(rename = "language")]
-    _language: IgnoredAny,
-    #[serde(rename = "authors")]
-    _authors: IgnoredAny,
-    #[serde(rename = "model_solution")]
-    _model_solution: IgnoredAny,
-    #[serde(flatten)]
-    by_cases: BTreeMap<String, SubmissionKeys>,
-}
-
-#[derive(Clone, Deserialize)]
-#[serde(try_from = "WordList")]
-struct Verdicts(Vec<Verdict>);
-
-impl TryFrom<WordList> for Verdicts {
-    type Error = String;
-
-    fn try_from(WordList(words): WordList) -> Result<Self, String> {
-        let known = |word: &String| {
-            verdicts_named(word).ok_or(format!("`{word}` is none of AC, WA, TLE and RTE"))
-        };
-        Ok(Self(words.iter().map(known).collect::<Result<Vec<_>, _>>()?.concat()))
-    }
-}
-
-/// An entry, whose key is a pattern of the solutions that it is about.
+/// An entry of `submissions.yaml`.
 struct Rule {
-    key: String,
-    entry: SubmissionKeys,
+    entry: SubmissionEntry,
     has_matched: bool,
 }
 
@@ -89,15 +49,14 @@ pub fn settings_file(root: &Path) -> PathBuf {
 impl Submissions<'_> {
     pub fn solutions(&self, omissions: &mut Vec<Omission>) -> Result<Vec<DeclaredSolution>> {
         let file = settings_file(self.root);
-        let entries: BTreeMap<String, Option<SubmissionKeys>> = metadata::yaml(&file)?;
-        let patterns = entries.keys().map(|key| glob(key).map_err(|why| error_at(&file, key, why)));
-        let patterns = PatternList::new(patterns.collect::<Result<_>>()?);
-        let rule = |(key, entry): (String, Option<SubmissionKeys>)| Rule {
-            key,
-            entry: entry.unwrap_or_default(),
-            has_matched: false,
-        };
-        let mut rules = Vec::from_iter(entries.into_iter().map(rule));
+        let mut rules = Vec::new();
+        let mut patterns = Vec::new();
+        for setting in Keys::read(&file, &Constants::default(), omissions)?.rest() {
+            patterns.push(glob(&setting)?);
+            let entry = SubmissionEntry::read(setting, &self.data_folder(), omissions)?;
+            rules.push(Rule { entry, has_matched: false });
+        }
+        let patterns = PatternList::new(patterns);
         let mut solutions = Vec::new();
         for folder in visible_entries(&self.root.join(FOLDER))? {
             if is_dangling_link(&folder) {
@@ -115,9 +74,8 @@ impl Submissions<'_> {
                 solutions.push(self.solution(&path, &patterns, &mut rules, omissions)?);
             }
         }
-        let lines = KeyLines::of(&file);
         for rule in &rules {
-            omissions.extend(self.unmatched_patterns(rule, &lines));
+            omissions.extend(self.unmatched_patterns(rule));
         }
         Ok(solutions)
     }
@@ -137,12 +95,11 @@ impl Submissions<'_> {
         let mut expectations = Vec::new();
         let mut program = path.to_owned();
         for place in patterns.matching(&name) {
-            let Rule { key, entry, has_matched } = &mut rules[place];
+            let Rule { entry, has_matched } = &mut rules[place];
             *has_matched = true;
             // A bare folder name replaces that folder's defaults, key by key. Any other adds to them.
-            let base = if *key == folder { usual.take() } else { None };
-            let own = entry.expectations(base, &self.data_folder());
-            expectations.extend(own.map_err(|why| error_at(&file, key, why))?);
+            let base = if entry.setting.key() == folder { usual.take() } else { None };
+            expectations.extend(entry.expectations(base));
             if entry.is_about_verdicts() {
                 label = "as submissions.yaml says".into();
             }
@@ -156,6 +113,7 @@ impl Submissions<'_> {
             }
         }
         expectations.extend(usual);
+        omissions.extend(self.excess_of_code(path));
         Ok(DeclaredSolution {
             engine: EngineRef::of_path(&program, self.project),
             label,
@@ -163,26 +121,30 @@ impl Submissions<'_> {
         })
     }
 
-    fn unmatched_patterns(&self, rule: &Rule, lines: &KeyLines) -> Vec<Omission> {
-        let unmatched = |key: &str, what: &str| {
-            lines.place(key).unverified(format!("`{key}` matches no {what}"))
+    /// A judge would refuse such a solution without running it.
+    fn excess_of_code(&self, solution: &Path) -> Option<Omission> {
+        let most = self.problem.limits.code?;
+        let files = files_under(solution, self.cancel).ok()?;
+        let size =
+            ByteSize(files.iter().flat_map(|file| file.metadata()).map(|found| found.len()).sum());
+        let cause = format!("has {size} of code, which is over the problem's limit of {most}");
+        (size > most).then(|| Location::file(solution).unverified(cause))
+    }
+
+    fn unmatched_patterns(&self, Rule { entry, has_matched }: &Rule) -> Vec<Omission> {
+        let unmatched = |setting: &Setting, what: &str| {
+            setting.place().unverified(format!("`{}` matches no {what}", setting.key()))
         };
         let mut omissions =
-            Vec::from_iter((!rule.has_matched).then(|| unmatched(&rule.key, "solution")));
-        let patterns = rule.entry.by_cases.keys();
-        let patterns = patterns.filter_map(|key| case_pattern(key, &self.data_folder()).ok());
-        let patterns = Vec::from_iter(patterns);
-        let finder = CasePatterns::new(patterns.clone());
-        let places = self.cases.iter().flat_map(|own| finder.covering(&own.case.input));
-        let matched: HashSet<&String> = places.map(|place| &patterns[place].text).collect();
-        for (key, entry) in &rule.entry.by_cases {
-            if !matched.contains(key) {
-                omissions.push(unmatched(key, "case or group"));
-            }
-            let unknown = |key: &String| {
-                lines.place(key).unverified(format!("the key `{key}` is not understood"))
-            };
-            omissions.extend(entry.by_cases.keys().map(unknown));
+            Vec::from_iter((!has_matched).then(|| unmatched(&entry.setting, "solution")));
+        let finder =
+            CasePatterns::new(entry.of_some_cases.iter().map(|own| own.pattern.clone()).collect());
+        let matched: HashSet<usize> =
+            self.cases.iter().flat_map(|own| finder.covering(&own.case.input)).collect();
+        for (place, own) in entry.of_some_cases.iter().enumerate() {
+            omissions.extend(
+                (!matched.contains(&place)).then(|| unmatched(&own.setting, "case or group")),
+            );
         }
         omissions
     }
@@ -212,69 +174,4 @@ fn is_python_2(source: &Path) -> bool {
     let asks_for_it = |line: &[u8]| line.starts_with(b"#!") && line.contains_str("python2");
     paths::extension(source) == "py"
         && start().unwrap_or_default().lines().next().is_some_and(asks_for_it)
-}
-
-impl SubmissionKeys {
-    fn is_about_verdicts(&self) -> bool {
-        !self.by_cases.is_empty()
-            || self.permitted.is_some()
-            || self.required.is_some()
-            || self.score.is_some()
-    }
-
-    /// The first is about every case, and is laid over `base`.
-    fn expectations(
-        &self,
-        base: Option<ExpectedVerdicts>,
-        data_folder: &Path,
-    ) -> Result<Vec<ExpectedVerdicts>, String> {
-        // An entry that only names the authors, say, expects nothing.
-        let expects_something = base.is_some()
-            || self.is_about_verdicts()
-            || self.message.is_some()
-            || self.use_for_time_limit.is_some();
-        let of_every_case = self.over(base.unwrap_or_default())?;
-        let mut expectations = Vec::from_iter(expects_something.then_some(of_every_case));
-        for (pattern, entry) in &self.by_cases {
-            let cases = Some(case_pattern(pattern, data_folder)?);
-            expectations
-                .push(entry.over(ExpectedVerdicts { cases, ..ExpectedVerdicts::default() })?);
-        }
-        Ok(expectations)
-    }
-
-    fn over(&self, base: ExpectedVerdicts) -> Result<ExpectedVerdicts, String> {
-        let bounds = self.score.iter().flat_map(|words| &words.0).map(|word| word.parse::<f64>());
-        let score = match bounds.collect::<Result<Vec<_>, _>>().as_deref() {
-            Ok([]) => base.score,
-            Ok(&[only]) => Some(only..=only),
-            Ok(&[least, most]) => Some(least..=most),
-            _ => return Err("a score is one number, or a list of the least and the most".into()),
-        };
-        let timing = match &self.use_for_time_limit {
-            None => base.timing,
-            Some(Value::Bool(true)) => TimingRole::ByVerdicts,
-            Some(Value::Bool(false)) => TimingRole::Unused,
-            Some(word) if word == "lower" => TimingRole::Fast,
-            Some(word) if word == "upper" => TimingRole::Slow,
-            Some(_) => return Err("use_for_time_limit is false, lower or upper".into()),
-        };
-        Ok(ExpectedVerdicts {
-            permitted: self.permitted.clone().map(|verdicts| verdicts.0).or(base.permitted),
-            required: self.required.clone().map_or(base.required, |verdicts| verdicts.0),
-            message: self.message.clone(),
-            score,
-            timing,
-            ..base
-        })
-    }
-}
-
-/// The format allows no space in a file's name, so one in a pattern is only there to be read.
-fn glob(pattern: &str) -> Result<PathPattern, String> {
-    PathPattern::new(&pattern.replace(' ', ""))
-}
-
-fn case_pattern(text: &str, data_folder: &Path) -> Result<CasePattern, String> {
-    Ok(CasePattern { text: text.into(), glob: glob(text)?, folder: data_folder.into() })
 }

@@ -37,7 +37,8 @@ pub fn verdicts_named(word: &str) -> Option<&'static [Verdict]> {
     })
 }
 
-fn expectation(permitted: &str, required: &str) -> ExpectedVerdicts {
+/// Each of these is some of the format's verdicts, with spaces between them.
+pub fn expectation(permitted: &str, required: &str) -> ExpectedVerdicts {
     let verdicts = |words: &str| {
         Vec::from_iter(words.split(' ').filter_map(verdicts_named).flatten().copied())
     };

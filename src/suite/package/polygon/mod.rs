@@ -13,8 +13,8 @@ use xml::{LARGEST_NUMBER, Reader, children, listed};
 
 use super::contents::{CaseSetup, Margins, Package};
 use super::metadata;
-use crate::config::IoFiles;
 use crate::config::options::CaseOptions;
+use crate::config::{HelperLimits, IoFiles};
 use crate::suite::omission::Location;
 use crate::suite::solutions::DeclaredSolution;
 use crate::support::cancel::Cancel;
@@ -61,6 +61,7 @@ pub fn read(root: &Path, project: &Project, _: &Cancel) -> Result<Package> {
     let mut omissions = reader.unread_elements(problem, testset);
     omissions.extend(reader.undeclared_files(&cases, &files));
     let score_groups = reader.score_groups(testset, &mut cases, &mut omissions)?;
+    test_set::set_markings(judging, &mut cases);
     let count = cases.len();
     cases.retain(|case| project.absolute(&case.case.input).exists());
     if cases.len() < count {
@@ -83,11 +84,12 @@ pub fn read(root: &Path, project: &Project, _: &Cancel) -> Result<Package> {
         cases,
         usual_setup: CaseSetup::default(),
         score_groups,
-        accepts_partial_marks: false,
+        grader: None,
         validators: validators.collect::<Result<_>>()?,
         probes: Vec::new(),
         variants: Arc::new(solutions.iter().filter_map(variant).collect()),
         solutions: Ok(solutions),
+        helper_limits: HelperLimits::default(),
         margins: Margins { above: 2.0, ..Margins::default() },
         files,
         omissions,

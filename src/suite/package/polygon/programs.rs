@@ -32,7 +32,7 @@ impl Reader<'_> {
     /// Tests are made on Windows, and testlib anywhere else refuses their line ends.
     pub fn validator(&self, node: Node) -> Result<Validator> {
         Ok(Validator {
-            name: String::new(),
+            names: Vec::new(),
             engine: self.program(node)?,
             acceptances: &[0],
             input_form: InputForm::Normalised,

@@ -6,14 +6,15 @@ use std::path::PathBuf;
 use roxmltree::Node;
 
 use super::xml::{Reader, listed};
-use crate::model::summary::{Combine, ScoreGroup};
-use crate::model::{Case, ExpectedFile, ScorePart};
+use crate::model::summary::{Combine, SCORE_SLACK, ScoreGroup, rounded};
+use crate::model::{Case, ExpectedFile, Marking, ScorePart};
 use crate::suite::omission::Omission;
 use crate::suite::package::contents::{CaseSetup, PackageCase, ValidatorArguments};
 use crate::support::error::Result;
 use crate::support::order::dependency_order;
 use crate::support::text::Printable;
 
+pub const PERCENT_ATTRIBUTE: &str = "treat-points-from-checker-as-percent";
 const MOST_TESTS: f64 = 100_000.0;
 
 impl Reader<'_> {
@@ -72,6 +73,7 @@ impl Reader<'_> {
                 groups.push(ScoreGroup {
                     name: Printable::of(name),
                     combine: Combine::Sum,
+                    is_subtask: true,
                     ..ScoreGroup::default()
                 });
                 groups.len() - 1
@@ -79,7 +81,7 @@ impl Reader<'_> {
             let points = self.points_of(test)?.unwrap_or(0.0);
             groups[group].cases += 1;
             groups[group].max_score += points;
-            shares.push(ScorePart { group, points });
+            shares.push(ScorePart { group, points, position: shares.len() });
         }
         for node in listed(testset, "groups", "group") {
             let name = node.attribute("name").unwrap_or_default();
@@ -92,8 +94,14 @@ impl Reader<'_> {
                 None | Some("each-test") => {}
                 Some("complete-group") => {
                     groups[index].combine = Combine::All;
-                    groups[index].max_score =
-                        self.points_of(node)?.unwrap_or(groups[index].max_score);
+                    let of_tests = rounded(groups[index].max_score);
+                    let declared = self.points_of(node)?.unwrap_or(of_tests);
+                    groups[index].max_score = declared;
+                    if of_tests > 0.0 && (declared - of_tests).abs() > SCORE_SLACK {
+                        omissions.push(self.place(node).unverified(format!(
+                            "the group `{name}` is worth {declared} points, but its tests come to {of_tests}"
+                        )));
+                    }
                 }
                 Some(other) => {
                     return Err(
@@ -125,5 +133,17 @@ impl Reader<'_> {
             case.case.share = Some(share);
         }
         Ok(groups)
+    }
+}
+
+/// A checker's number is a test's points, unless the package says that it is a percentage of them.
+pub fn set_markings(judging: Node, cases: &mut [PackageCase]) {
+    let is_percent = judging.attribute(PERCENT_ATTRIBUTE) == Some("true");
+    for PackageCase { case, .. } in cases {
+        case.marking = match case.share {
+            _ if is_percent => Marking::OutOf(100.0),
+            Some(share) if share.points > 0.0 => Marking::OutOf(share.points),
+            _ => Marking::AgainstAnswer,
+        };
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use roxmltree::Node;
 
+use super::test_set::PERCENT_ATTRIBUTE;
 use super::xml::{Reader, children, listed};
 use crate::suite::layout::has_case_name;
 use crate::suite::omission::{Location, Omission};
@@ -15,7 +16,11 @@ use crate::support::{files, paths};
 
 /// The elements that bear on verdicts, each with the children and the attributes that it may have.
 const KNOWN: [(&str, &[&str], &[&str]); 15] = [
-    ("judging", &["testset"], &["input-file", "output-file", "run-count", "cpu-name", "cpu-speed"]),
+    (
+        "judging",
+        &["testset"],
+        &["input-file", "output-file", "run-count", "cpu-name", "cpu-speed", PERCENT_ATTRIBUTE],
+    ),
     (
         "testset",
         &[

@@ -1,0 +1,58 @@
+//! What a case is worth, and what an output has earned of that.
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+/// A case's part in a score.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct ScorePart {
+    /// Its place among the run's score groups.
+    pub group: usize,
+    /// What a plain pass is worth, before its group combines that.
+    #[serde(deserialize_with = "unbounded_if_null")]
+    pub points: f64,
+    /// Its place among the group's cases and members, in the order that the package gives them.
+    #[serde(default)]
+    pub position: usize,
+}
+
+/// How a number from the checker is read on one case. Infinity stands for no bound.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Marking {
+    /// Full marks are what the answer itself earns, or else the case's points.
+    #[default]
+    AgainstAnswer,
+    /// Full marks are this many, and an output that earns fewer is not accepted.
+    OutOf(f64),
+    /// An output may be accepted with any points up to these. Where these are 0, points are ignored.
+    AtMost(f64),
+    /// An output may be accepted with any points, and these are full marks.
+    FullAt(f64),
+}
+
+/// What an output has earned.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Marks {
+    /// Of full marks, from 0 to 1. It is absent where full marks are unknown.
+    pub share: Option<f64>,
+    /// The checker's own number, where that counts as it stands.
+    pub points: Option<f64>,
+    /// A package's validator may accept an output that is WA for its lack of full marks.
+    pub is_accepted: bool,
+}
+
+impl Marks {
+    pub const FULL: Self = Self { share: Some(1.0), points: None, is_accepted: true };
+    pub const NONE: Self = Self { share: Some(0.0), points: None, is_accepted: false };
+}
+
+impl Marking {
+    /// Whether acceptance and marks are two things.
+    pub fn accepts_partial_marks(self) -> bool {
+        matches!(self, Self::AtMost(_) | Self::FullAt(_))
+    }
+}
+
+/// JSON has no infinity, so that is written as `null`.
+pub fn unbounded_if_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or(f64::INFINITY))
+}

@@ -1,0 +1,87 @@
+//! The `limits` of `problem.yaml`.
+
+use std::path::Path;
+
+use super::domjudge;
+use crate::config::HelperLimits;
+use crate::suite::omission::Omission;
+use crate::suite::package::contents::Margins;
+use crate::suite::package::metadata::Positive;
+use crate::suite::package::yaml::{Keys, Parsed, Setting};
+use crate::support::error::Result;
+use crate::support::units::{ByteSize, Nanos};
+
+/// These are the least that a judge must give, and caserun gives a compiler more.
+const HARMLESS_KEYS: &[&str] = &["compilation_time", "compilation_memory"];
+
+pub struct ProblemLimits {
+    pub time: Option<Nanos>,
+    pub memory: ByteSize,
+    pub output: ByteSize,
+    /// The most that a solution's files may come to.
+    pub code: Option<ByteSize>,
+    /// For a problem that has several.
+    pub passes: u32,
+    pub helpers: HelperLimits,
+    pub margins: Margins,
+}
+
+impl ProblemLimits {
+    pub fn read(
+        mut keys: Keys,
+        root: &Path,
+        is_legacy: bool,
+        omissions: &mut Vec<Omission>,
+    ) -> Result<Self> {
+        let declared_time = keys.value("time_limit", Setting::positive)?.map(Positive::seconds);
+        let memory = keys.value("memory", Setting::positive)?;
+        let output = keys.value("output", Setting::positive)?;
+        let passes = keys.value("validation_passes", Setting::positive)?;
+        let mut lenient = |key| or_warning(keys.value(key, Setting::positive), omissions);
+        let limits = Self {
+            code: lenient("code").map(|kib| ByteSize((kib.0 * 1024.0) as u64)),
+            helpers: HelperLimits {
+                time: lenient("validation_time").map_or(Nanos::seconds(60), Positive::seconds),
+                memory: lenient("validation_memory").map(Positive::mib).unwrap_or_default(),
+                output: lenient("validation_output").map(Positive::mib).unwrap_or_default(),
+            },
+            time: domjudge::time_limit(declared_time, root, omissions)?,
+            memory: memory.map_or(ByteSize::mib(2048), Positive::mib),
+            output: output.map_or(ByteSize::mib(8), Positive::mib),
+            passes: passes.map_or(2, |count| count.0.ceil() as u32),
+            margins: margins(&mut keys, is_legacy, omissions),
+        };
+        omissions.extend(keys.unknown(HARMLESS_KEYS));
+        Ok(limits)
+    }
+}
+
+fn margins(limits: &mut Keys, is_legacy: bool, omissions: &mut Vec<Omission>) -> Margins {
+    let usual = if is_legacy {
+        Margins { below: 5.0, above: 2.0, ..Margins::default() }
+    } else {
+        Margins::default()
+    };
+    let mut multipliers = or_warning(limits.within("time_multipliers"), omissions);
+    let mut number =
+        |keys: &mut Keys, key| or_warning(keys.value(key, Setting::positive), omissions);
+    let below = number(&mut multipliers, "ac_to_time_limit").or(number(limits, "time_multiplier"));
+    let above =
+        number(&mut multipliers, "time_limit_to_tle").or(number(limits, "time_safety_margin"));
+    let resolution = number(limits, "time_resolution");
+    omissions.extend(multipliers.unknown(&[]));
+    Margins {
+        below: below.map_or(usual.below, |factor| factor.0),
+        above: above.map_or(usual.above, |factor| factor.0.max(1.0)),
+        resolution: resolution.map_or(usual.resolution, Positive::seconds),
+    }
+}
+
+/// For a value that solutions can be judged without, so that a slip in it need not stop a run.
+fn or_warning<T: Default>(value: Parsed<T>, omissions: &mut Vec<Omission>) -> T {
+    value.unwrap_or_else(|mut slip| {
+        slip.cause += ", so it is not used";
+        omissions.push(slip);
+        T::default()
+    })
+}
