@@ -33,6 +33,12 @@ pub struct EngineDefinition {
 }
 
 impl Catalog {
+    /// A config may know the language by another name, and have this one for an extension.
+    pub fn language_named(&self, name: &str) -> Option<&Language> {
+        let named = self.languages.iter().find(|language| language.name == name);
+        named.or_else(|| self.language_of(Path::new(&format!("source.{name}"))))
+    }
+
     /// An extension in another letter case will do, unless a language has it exactly: `.C` is C++.
     pub fn language_of(&self, source: &Path) -> Option<&Language> {
         let extension = paths::extension(source);

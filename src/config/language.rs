@@ -5,12 +5,15 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use super::build_hints::BuildHints;
 use super::depends_on::DependsOn;
-use super::options::engine_ref::{BuildOptions, LanguageVariant};
+use super::options::engine_ref::BuildOptions;
 use super::options::words::Words;
+use crate::support::paths;
 
 #[derive(Debug, Clone)]
 pub struct Language {
+    pub name: String,
     pub extensions: Vec<String>,
     /// Empty for an interpreted language.
     pub build: Vec<String>,
@@ -20,14 +23,20 @@ pub struct Language {
     /// Tells compilers apart where one launcher stands for several. May be empty.
     pub version: Vec<String>,
     pub depends_on: DependsOn,
-    /// True for the shell, unless the config says how to run it. An executable script runs by its
-    /// own `#!` line instead, and `auto` prefers any other source.
+    /// True for the shell and for grammars, unless the config says how to run them. `auto` prefers
+    /// any other source, and an executable shell script runs by its own `#!` line.
     pub is_last_resort: bool,
     /// Whether its interpreter must be tried first, since a version manager may have left only a stub.
     pub may_be_a_stub: bool,
+    /// Whether the config says how it is built, which no package may then change.
+    has_configured_build: bool,
 }
 
 impl Language {
+    pub fn has_extension_of(&self, source: &Path) -> bool {
+        self.extensions.iter().any(|own| own == paths::extension(source))
+    }
+
     pub fn has_unused_debug_build(&self) -> bool {
         !self.debug_build.is_empty() && !self.build.starts_with(&self.debug_build)
     }
@@ -45,18 +54,25 @@ impl Language {
         self.build.splice(place..place, options.flags.iter().cloned());
     }
 
-    pub fn apply(&mut self, variant: &LanguageVariant) {
-        match variant {
-            LanguageVariant::CppStandard(year) => {
-                for flag in self.build.iter_mut().filter(|word| word.starts_with("-std=gnu++")) {
-                    *flag = format!("-std=gnu++{year}");
-                }
+    /// Whether its compiler is handed all of a program's files, and finds `main` for itself.
+    pub fn compiles_all_sources(&self) -> bool {
+        self.build.iter().any(|word| word == "{source}")
+    }
+
+    pub fn follow(&mut self, hints: &BuildHints) {
+        if let Some(year) = hints.cpp_standard.filter(|_| !self.has_configured_build) {
+            let words = self.build.iter_mut().chain(&mut self.debug_build);
+            for flag in words.filter(|word| word.starts_with("-std=gnu++")) {
+                *flag = format!("-std=gnu++{year}");
             }
-            LanguageVariant::Python(interpreter) if self.run[0] == "python3" => {
-                self.run[0] = (*interpreter).into();
-                self.may_be_a_stub = true;
+        }
+        if let Some(interpreter) = hints.python.filter(|_| self.run[0] == "python3") {
+            self.run[0] = interpreter.into();
+            self.may_be_a_stub = true;
+            // What a package includes for Python 3 is not for this language.
+            if interpreter == "python2" {
+                self.name = interpreter.into();
             }
-            LanguageVariant::Python(_) => {}
         }
     }
 }
@@ -99,7 +115,8 @@ fn complete(
     default: LanguageTable,
     folder: &Path,
 ) -> Result<Language, String> {
-    let is_last_resort = name == "sh" && table.run.is_none();
+    let is_last_resort = matches!(name, "sh" | "ctd") && table.run.is_none();
+    let has_configured_build = table.build.is_some();
     // The default's way to ask for a version says nothing about another compiler.
     let version = table.version.or(default.version.filter(|version| {
         table.build.as_ref().is_none_or(|build| build.0.first() == version.0.first())
@@ -122,6 +139,8 @@ fn complete(
     let version = version.unwrap_or_default().0;
     let depends_on = table.depends_on.starting_from(folder);
     Ok(Language {
+        name: name.into(),
+        has_configured_build,
         debug_build,
         extensions,
         build,

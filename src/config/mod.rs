@@ -1,5 +1,6 @@
 //! Flags and a TOML file, resolved once into [`Settings`].
 
+mod build_hints;
 mod catalog;
 mod constants;
 mod depends_on;
@@ -14,6 +15,7 @@ mod settings;
 #[cfg(test)]
 mod tests;
 
+pub use build_hints::{Audience, BuildHints, Include};
 pub use catalog::{Catalog, EngineDefinition};
 pub use constants::{Constants, with_constants};
 pub use depends_on::DependsOn;
@@ -21,7 +23,7 @@ pub use file::{CONFIG_NAMES, ConfigFile};
 pub use grading::{Expect, Grading, Scoring, SolutionTable, SuiteIndex};
 pub use language::Language;
 pub use options::Flags;
-pub use options::engine_ref::{BuildOptions, EarlierVersion, EngineRef, LanguageVariant};
+pub use options::engine_ref::{BuildOptions, EarlierVersion, EngineRef};
 pub use options::environment::Cwd;
 pub use options::redaction::Redaction;
 pub use options::values::{
@@ -34,6 +36,6 @@ pub use rules::invocation::Invocation;
 pub use rules::judging::{Judging, ResultJudging};
 pub use rules::layout::DeclaredLayout;
 pub use rules::limits::{HelperLimits, Limits};
-pub use rules::package::{PackageRules, Variants};
+pub use rules::package::{PackageBuilds, PackageRules};
 pub use rules::{InputForm, Rules, StderrRule};
 pub use settings::{BenchSettings, ReportFormat, Screen, Settings, Verbosity};

@@ -9,7 +9,7 @@ use super::job::Job;
 use super::job_list::{Assignment, JobList};
 use super::scoring::{self, Graders};
 use crate::config::Settings;
-use crate::engine::{Engine, EngineCache, EngineId, HiddenModules};
+use crate::engine::{Engine, EngineCache, EngineId, EngineSource, HiddenModules};
 use crate::judge::{CaseJudge, Grader, PreparedCase};
 use crate::model::Verdict;
 use crate::model::summary::{FailedBuild, JobResult, Summary};
@@ -230,6 +230,15 @@ fn doubts_about(
     let mut doubts = Vec::from_iter(
         unmatched.map(|pattern| format!("depends-on `{pattern}` of {name} matches no file")),
     );
+    let is_source = matches!(source, EngineSource::File(_) | EngineSource::Unusable(_));
+    let for_any_language = engine.reference.hints.includes_for("");
+    if let Some(include) = for_any_language.first().filter(|_| !is_source) {
+        let included = project.relative(&include.path);
+        doubts.push(format!(
+            "{name} is not built from a source, so it runs without {}",
+            included.display()
+        ));
+    }
     if let Some(own) = source.main_file().filter(|own| rival_sources.contains(own)) {
         let borrowed = dependencies.known.intersection(rival_sources).filter(|path| **path != own);
         doubts.extend(borrowed.map(|path| {

@@ -14,6 +14,7 @@ mod evidence;
 mod faults;
 mod golden;
 mod growth;
+mod includes;
 mod languages;
 mod layouts;
 mod many;

@@ -249,7 +249,7 @@ fn bad_metadata_is_an_error_with_its_place_and_cause() {
         ),
         ("problem.yaml", aliases, "p/problem.yaml:"),
         ("problem.yaml", "#".repeat(5 << 20), "larger than the limit of 4 MiB"),
-        ("include/cpp/grader.h", String::new(), "p/include is not supported"),
+        ("static_validator/check.sh", String::new(), "p/static_validator is not supported"),
     ] {
         three_cases("").write(format!("p/{file}"), text).run("p -e cat").exits(2).says(error);
     }

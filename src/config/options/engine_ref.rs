@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::config::constants::Constants;
+use crate::config::build_hints::BuildHints;
 use crate::support::paths;
 use crate::support::project::Project;
 use crate::support::text::path_text;
@@ -17,21 +17,10 @@ pub struct EngineRef {
     pub folder: PathBuf,
     /// Whether the text is known to be a path, and so is never taken for a name or a command.
     pub is_path: bool,
-    /// For a package's own program, which may be built from a copy with these filled in.
-    pub constants: Option<Constants>,
     /// Whether a command in it is shell code.
     pub through_shell: bool,
-    pub variant: Option<LanguageVariant>,
+    pub hints: BuildHints,
     pub build: BuildOptions,
-}
-
-/// How a package wants a language's usual commands changed for one of its sources.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum LanguageVariant {
-    /// The year of a C++ standard, such as `17`.
-    CppStandard(String),
-    /// The interpreter to use in place of `python3`.
-    Python(&'static str),
 }
 
 impl From<String> for EngineRef {
@@ -40,9 +29,8 @@ impl From<String> for EngineRef {
             text,
             folder: ".".into(),
             is_path: false,
-            constants: None,
             through_shell: false,
-            variant: None,
+            hints: BuildHints::default(),
             build: BuildOptions::PLAIN,
         }
     }

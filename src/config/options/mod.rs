@@ -68,6 +68,9 @@ pub struct CaseOptions {
     /// More flags for a source's compiler
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, help_heading = "Run")]
     pub build_flags: Option<Words>,
+    /// Lay this folder's files, such as a grader, over each solution before it is built
+    #[arg(long, value_name = "DIR", help_heading = "Run")]
+    pub include: Option<PathBuf>,
     /// Pass inputs on byte for byte, with any BOM, UTF-16 or CRLF
     #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Run")]
     pub raw_input: Option<bool>,
@@ -357,6 +360,9 @@ impl CaseOptions {
         let helpers = [&mut self.checker, &mut self.interactor, &mut self.validator];
         for named in helpers.into_iter().flatten().chain(&mut self.engine) {
             named.folder = folder.into();
+        }
+        if let Some(path) = &mut self.include {
+            *path = paths::resolve(folder, &path);
         }
         if let Some(Cwd::Folder(path)) = &mut self.cwd {
             *path = paths::resolve(folder, &path);

@@ -1,11 +1,14 @@
 //! How the engine under test is started: its shell, its environment, its folder and its files.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::layers::Layers;
-use super::package::{PackageRules, Variants};
+use super::package::{PackageBuilds, PackageRules};
+use crate::config::build_hints::{Audience, Include};
+use crate::config::constants::Constants;
 use crate::config::options::engine_ref::{BuildOptions, EngineRef};
 use crate::config::options::environment::{Cwd, Variable};
 use crate::config::options::values::IoFiles;
@@ -23,9 +26,12 @@ pub struct Invocation {
     pub appends_arguments: bool,
     /// A folder whose files are copied to where the program runs.
     pub working_files: Option<PathBuf>,
+    /// The folder that `--include` names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    include: Option<PathBuf>,
     /// They depend on what is installed, which may differ between shards.
     #[serde(skip)]
-    variants: Option<Variants>,
+    builds: Option<Arc<PackageBuilds>>,
 }
 
 /// These make a crash print where it happened, and little else. The user's own `env` beats them.
@@ -45,7 +51,8 @@ impl Invocation {
         io_files: None,
         appends_arguments: false,
         working_files: None,
-        variants: None,
+        include: None,
+        builds: None,
     };
 
     pub(super) fn resolve(layers: &Layers, package: Option<&PackageRules>) -> Result<Self> {
@@ -65,19 +72,30 @@ impl Invocation {
             io_files: layers.top(|layer| layer.io_files.clone()),
             appends_arguments: package.is_some(),
             working_files: package.and_then(|package| package.working_files.clone()),
-            variants: package.map(|package| package.variants.clone()),
+            include: layers.top(|layer| layer.include.clone()),
+            builds: package.map(|package| package.builds.clone()),
         };
         if invocation.io_files.is_some() && !matches!(invocation.cwd, None | Some(Cwd::Scratch)) {
             fail!("io-files needs a scratch folder, so it cannot go with another cwd");
+        }
+        if let Some(folder) = invocation.include.as_ref().filter(|folder| !folder.is_dir()) {
+            fail!("--include {} is not a folder", folder.display());
         }
         Ok(invocation)
     }
 
     /// `named` as the engine under test, or as one that it is compared with.
     pub fn engine(&self, named: EngineRef) -> EngineRef {
-        let variant = self.variants.as_ref().and_then(|variants| {
-            named.path().ancestors().find_map(|path| variants.get(path)).cloned()
-        });
-        EngineRef { through_shell: self.through_shell, build: self.build.clone(), variant, ..named }
+        let builds = self.builds.as_deref();
+        let own = builds
+            .and_then(|builds| named.path().ancestors().find_map(|path| builds.hints.get(path)));
+        let mut hints = own.cloned().unwrap_or_default();
+        hints.includes.extend(builds.iter().flat_map(|builds| builds.includes.clone()));
+        hints.includes.extend(self.include.clone().map(|path| Include {
+            path,
+            audience: Audience::All,
+            constants: Constants::default(),
+        }));
+        EngineRef { through_shell: self.through_shell, build: self.build.clone(), hints, ..named }
     }
 }

@@ -5,11 +5,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::limits::HelperLimits;
+use crate::config::build_hints::{BuildHints, Include};
 use crate::config::options::CaseOptions;
-use crate::config::options::engine_ref::LanguageVariant;
 
-/// How a package's own solutions are built and run, by the absolute path of a source or its folder.
-pub type Variants = Arc<HashMap<PathBuf, LanguageVariant>>;
+/// How a package has solutions built.
+#[derive(Debug, Default)]
+pub struct PackageBuilds {
+    /// For its own solutions, by the absolute path of each.
+    pub hints: HashMap<PathBuf, BuildHints>,
+    /// For anybody's.
+    pub includes: Vec<Include>,
+}
 
 /// What a problem package says of one case. Flags and the config beat it.
 #[derive(Clone)]
@@ -17,6 +23,6 @@ pub struct PackageRules {
     pub options: CaseOptions,
     /// An absolute path.
     pub working_files: Option<PathBuf>,
-    pub variants: Variants,
+    pub builds: Arc<PackageBuilds>,
     pub helper_limits: HelperLimits,
 }

@@ -4,8 +4,10 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::compile::Compilation;
+use super::includes::{self, Assembled};
+use super::node;
+use super::source_copy::Draft;
 use super::steps::{Announce, StepRunner, find_tool};
-use super::{node, package_copy};
 use crate::config::{Constants, EngineRef, Language};
 use crate::engine::built::{BuiltEngine, Engine};
 use crate::engine::command::dependencies::{self, Dependencies};
@@ -18,7 +20,7 @@ use crate::engine::source::named::{
     EngineSource, NamedSource, SourceFile, Unusable, UnusableCause,
 };
 use crate::engine::source::resolver::Resolver;
-use crate::support::error::{Result, cause, near_miss};
+use crate::support::error::{Error, Result, cause, near_miss};
 use crate::support::text::encoding;
 
 pub struct Builder<'a> {
@@ -37,33 +39,47 @@ impl<'a> Builder<'a> {
 
     /// An engine that cannot be built or cannot be used is no error.
     pub fn build(&mut self, named: &NamedSource) -> Result<Engine> {
-        let (built, dependencies) = match &named.reference.constants {
-            Some(constants) if named.source.unusable().is_none() => {
-                self.package_program(named, constants)?
+        let hints = &named.reference.hints;
+        let (mut built, dependencies) = match (&named.source, &hints.constants) {
+            (EngineSource::Command { .. }, Some(constants)) => {
+                self.package_script(named, constants)?
             }
             _ => self.build_source(&named.name, &named.source)?,
         };
+        if let BuiltEngine::Program(program) = &mut built
+            && hints.runs_among_its_files
+            && named.reference.path().is_dir()
+        {
+            program.working_files.get_or_insert(named.reference.path());
+        }
         Ok(Engine::new(named.clone(), built, dependencies))
     }
 
-    fn package_program(&mut self, named: &NamedSource, constants: &Constants) -> Result<Built> {
+    /// For a package's program that runs by a script of its own, and may be built by one.
+    fn package_script(&mut self, named: &NamedSource, constants: &Constants) -> Result<Built> {
         let project = &self.resolver.settings.project;
         let original = named.reference.path();
-        let Some(copy) = package_copy::make(&original, constants, project, self.steps.cancel)?
-        else {
-            return self.build_source(&named.name, &named.source);
-        };
-        let EngineRef { text, folder, .. } = EngineRef::of_path(&copy.path, project);
-        let of_copy = EngineRef { text, folder, ..named.reference.clone() };
-        let source = self.resolver.resolve(&of_copy, Path::new(""))?.source;
-        let (mut built, mut dependencies) = self.build_source(&named.name, &source)?;
-        if let BuiltEngine::Program(program) = &mut built {
-            program.temporary_folders.extend(copy.temporary_folder);
+        let builds_itself = named.source.has_own_build_step();
+        let mut draft = Draft::default();
+        if original.exists() && (builds_itself || !constants.is_empty()) {
+            draft.lay(&original, constants, self.steps.cancel)?;
         }
-        // An edit to the original makes a new copy, so the copy itself is not worth watching.
-        dependencies.known.retain(|path| !path.starts_with(&copy.path));
-        dependencies.known.extend(copy.originals);
-        dependencies.surroundings = None;
+        let copy = match (builds_itself, draft.has_constants) {
+            (true, _) => draft.in_scratch()?,
+            (false, true) => draft.keep(project, self.steps.cancel)?,
+            (false, false) => return self.build_source(&named.name, &named.source),
+        };
+        let file_name = original.file_name().filter(|_| original.is_file());
+        let path = file_name.map_or(copy.folder.clone(), |name| copy.folder.join(name));
+        let source =
+            self.resolver.resolve(&EngineRef::of_path(&path, project), Path::new(""))?.source;
+        let (mut built, mut dependencies) = self.build_source(&named.name, &source)?;
+        if let BuiltEngine::Program(program) = &mut built
+            && named.reference.hints.runs_among_its_files
+        {
+            program.working_files = Some(copy.folder.clone());
+        }
+        copy.hand_over(&mut built, &mut dependencies, project);
         Ok((built, dependencies))
     }
 
@@ -91,7 +107,12 @@ impl<'a> Builder<'a> {
                 Ok((BuiltEngine::InProcess(solver.clone()), Dependencies::default()))
             }
             EngineSource::Unusable(why) => Ok(self.unusable(why.clone())),
-            EngineSource::File(file) => self.source_file(name, file),
+            EngineSource::File(file) => match includes::assemble(file, self.resolver) {
+                Ok(None) => self.source_file(name, file),
+                Ok(Some(assembled)) => self.assembled(name, assembled),
+                Err(Error::Failed(why)) => Ok(self.unusable(UnusableCause::NotFound.because(why))),
+                Err(error) => Err(error),
+            },
             EngineSource::Command { words, setup } => Ok(match self.command(words, setup) {
                 Ok(program) => {
                     let dependencies = program.loads.clone();
@@ -105,6 +126,19 @@ impl<'a> Builder<'a> {
     fn unusable(&self, why: Unusable) -> Built {
         let message = self.resolver.settings.project.shorten(&why.message);
         (BuiltEngine::Unusable(why.cause.because(message)), Dependencies::default())
+    }
+
+    fn assembled(&mut self, name: &str, assembled: Assembled) -> Result<Built> {
+        let Assembled { source, copy, has_data } = assembled;
+        let (mut built, mut dependencies) = self.source_file(name, &source)?;
+        if let BuiltEngine::Program(program) = &mut built {
+            program.working_files = has_data.then(|| copy.folder.clone());
+            if has_data || source.language.build.is_empty() {
+                program.own_paths.push(copy.folder.clone());
+            }
+        }
+        copy.hand_over(&mut built, &mut dependencies, &self.resolver.settings.project);
+        Ok((built, dependencies))
     }
 
     fn source_file(&mut self, name: &str, source: &SourceFile) -> Result<Built> {

@@ -71,6 +71,7 @@ impl Executor {
         let failure = call.failure(&record, output.len()).or(no_output);
         let is_bare_scratch = folder.starts_with(self.supervisor(0)?.scratch())
             && io_files.is_none()
+            && program.working_files.is_none()
             && call.invocation.working_files.is_none();
         let left = (output.len() == 0 && is_bare_scratch)
             .then(|| files::entries_of(&folder).next())
@@ -197,11 +198,14 @@ impl Executor {
         };
         let folder = match self.lasting_folder(program, call, &case)? {
             Some(folder) => folder,
-            None => self.empty_folder(scratch_name)?,
+            None => {
+                let folder = self.empty_folder(scratch_name)?;
+                for files in program.working_files.iter().chain(&call.invocation.working_files) {
+                    files::copy_tree(files, &folder, cancel)?;
+                }
+                folder
+            }
         };
-        if let Some(working_files) = &call.invocation.working_files {
-            files::copy_tree(working_files, &folder, cancel)?;
-        }
         Ok(launch::launch(program, call, RunPaths { folder, input: input.into(), case }))
     }
 
@@ -222,6 +226,7 @@ impl Executor {
                 )
             }
             _ if invocation.io_files.is_some() || invocation.working_files.is_some() => None,
+            (None, _) if program.working_files.is_some() => None,
             (Some(Cwd::Scratch), _) | (None, Workdir::Scratch) => None,
             (Some(Cwd::Case), _) => {
                 let stored = call.case_input.path().unwrap_or(case);

@@ -26,6 +26,8 @@ pub struct Program {
     /// A command that is given the whole of `argv` to run, or nothing.
     pub wrapper: Vec<OsString>,
     pub workdir: Workdir,
+    /// A folder whose files it finds where it runs, unless the user chooses that place.
+    pub working_files: Option<PathBuf>,
     /// A variable that lists folders, and the folder to put first in it.
     pub search_first: Option<(&'static str, PathBuf)>,
     /// The files and folders that make it this program and not another.
@@ -69,6 +71,7 @@ impl Program {
             argv,
             wrapper: Vec::new(),
             workdir: Workdir::Scratch,
+            working_files: None,
             search_first: None,
             own_paths,
             loads: Dependencies::default(),

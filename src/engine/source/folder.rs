@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::auto::is_preferred;
 use super::java::JavaSource;
-use crate::config::Catalog;
+use crate::config::{BuildHints, Catalog, Language};
 use crate::engine::command::dependencies::project_files;
 use crate::os::files::is_executable;
 use crate::support::cancel::Cancel;
@@ -28,11 +28,21 @@ pub fn script(folder: &Path, name: &str) -> Option<Vec<String>> {
     path.is_file().then_some(command)
 }
 
-pub fn sources(folder: &Path, catalog: &Catalog, cancel: &Cancel) -> Result<Sources> {
+/// `named` is the program's language, where that is not left to its files' extensions.
+pub fn sources(
+    folder: &Path,
+    named: Option<&Language>,
+    hints: &BuildHints,
+    catalog: &Catalog,
+    cancel: &Cancel,
+) -> Result<Sources> {
     let language = |path: &Path| catalog.language_of(path);
     let mut all: Vec<_> = project_files(folder, cancel).collect::<Result<_>>()?;
     all.retain(|path| language(path).is_some());
     all.sort();
+    if let Some(named) = named.filter(|named| all.iter().any(|path| named.has_extension_of(path))) {
+        all.retain(|path| named.has_extension_of(path));
+    }
     let is_last_resort =
         |path: &PathBuf| language(path).is_some_and(|language| language.is_last_resort);
     if !all.iter().all(is_last_resort) {
@@ -44,24 +54,28 @@ pub fn sources(folder: &Path, catalog: &Catalog, cancel: &Cancel) -> Result<Sour
     let is_like = |a: &Path, b: &Path| {
         language(a).map(|one| &one.extensions) == language(b).map(|other| &other.extensions)
     };
-    // A compiler that is given every file finds `main` for itself.
+    // What is included may bring the entry point, and then the choice is made again.
+    let leaves_no_choice = |language: &Language| {
+        language.compiles_all_sources() || !hints.includes_for(&language.name).is_empty()
+    };
     let is_any_as_good = all.iter().all(|path| is_like(path, first))
-        && (all.len() == 1
-            || language(first)
-                .is_some_and(|language| language.build.iter().any(|word| word == "{source}")));
+        && (all.len() == 1 || language(first).is_some_and(leaves_no_choice));
+    let declared =
+        hints.entry.as_ref().and_then(|entry| all.iter().find(|path| **path == folder.join(entry)));
     let named = all.iter().find(|path| path.ends_with("__main__.py") || is_preferred(path));
     let main = all
         .iter()
         .find(|path| has_java_main(path))
         .filter(|_| named.is_none_or(|path| !has_java_main(path)));
-    let Some(main) = main.or(named).or(is_any_as_good.then_some(first)).cloned() else {
+    let Some(main) = declared.or(main).or(named).or(is_any_as_good.then_some(first)).cloned()
+    else {
         fail!("cannot tell which file in {} starts the program; call it main", folder.display());
     };
     all.retain(|path| *path != main && is_like(path, &main));
     Ok(Sources { main, others: all })
 }
 
-fn has_java_main(path: &Path) -> bool {
+pub fn has_java_main(path: &Path) -> bool {
     let has_main = |text: Vec<u8>| JavaSource::parse(&String::from_utf8_lossy(&text)).has_main;
     path.extension().is_some_and(|end| end == "java") && encoding::read(path).is_ok_and(has_main)
 }

@@ -14,6 +14,7 @@ pub struct JavaSource {
     /// The class that holds `main`.
     main_class: String,
     pub has_main: bool,
+    pub has_public_class: bool,
 }
 
 impl JavaSource {
@@ -83,6 +84,7 @@ impl JavaSource {
             public_class: public.unwrap_or(main).into(),
             main_class: main.into(),
             has_main,
+            has_public_class: public.is_some(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What an engine is made of. Nothing is built here.
 
 mod auto;
-mod folder;
+pub mod folder;
 pub mod java;
 pub mod named;
 pub mod resolver;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::config::{Catalog, DependsOn, EngineRef, Language};
+use crate::config::{BuildHints, Catalog, DependsOn, EngineRef, Language};
 use crate::engine::command::placeholders;
 use crate::engine::command::setup::Setup;
 use crate::engine::solver::Solver;
@@ -84,6 +84,15 @@ pub struct SourceFile {
     pub arguments: Vec<String>,
     pub language: Language,
     pub setup: Setup,
+    /// The folder, for a program that is one.
+    pub folder: Option<PathBuf>,
+    pub hints: BuildHints,
+}
+
+impl From<SourceFile> for EngineSource {
+    fn from(file: SourceFile) -> Self {
+        Self::File(Box::new(file))
+    }
 }
 
 impl SourceFile {
@@ -144,8 +153,9 @@ impl EngineSource {
     /// Changes a source's language as its flags and its package ask.
     pub fn adapted_to(mut self, engine: &EngineRef) -> Self {
         if let Self::File(file) = &mut self {
+            file.language.follow(&engine.hints);
             file.language.change_build(&engine.build);
-            engine.variant.iter().for_each(|variant| file.language.apply(variant));
+            file.hints = engine.hints.clone();
         }
         self
     }

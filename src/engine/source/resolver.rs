@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::named::{EngineSource, NamedSource, SourceFile, Unusable, UnusableCause};
 use super::{auto, folder};
-use crate::config::{Catalog, CommandLine, EngineDefinition, EngineRef, Settings, Words};
+use crate::config::{
+    BuildHints, Catalog, CommandLine, EngineDefinition, EngineRef, Language, Settings, Words,
+};
 use crate::engine::command::program::locate;
 use crate::engine::command::setup::Setup;
 use crate::engine::command::shell;
@@ -83,7 +85,9 @@ impl Resolver<'_> {
                 "`{text}` names an earlier version of the engine under test, so it goes only with --base and --reference"
             )))
         } else if !text.is_empty() && path.is_dir() && locate(text.as_ref(), folder).is_none() {
-            self.folder(&path)
+            self.folder(&path, &engine.hints)
+        } else if path.is_file() && engine.hints.language.is_some() {
+            self.at_path(engine)
         } else if engine.through_shell && !path.is_file() {
             let setup = Setup { through_shell: true, ..Setup::in_folder(folder) };
             Ok(EngineSource::Command { words: shell::command(text), setup })
@@ -96,7 +100,10 @@ impl Resolver<'_> {
         let catalog = &self.settings.catalog;
         let path = engine.path();
         if path.is_dir() {
-            return self.folder(&path);
+            return self.folder(&path, &engine.hints);
+        }
+        if let Some(language) = self.named_language(&engine.hints)? {
+            return Ok(in_language(path, language, Setup::in_folder(&catalog.folder)).into());
         }
         if path.is_file() && catalog.language_of(&path).is_none() && !is_program(&path) {
             return Err(UnusableCause::UnknownLanguage.because(match paths::extension(&path) {
@@ -111,7 +118,16 @@ impl Resolver<'_> {
         from_words(vec![format!("{lead}{}", engine.text)], &engine.folder, catalog)
     }
 
-    fn folder(&self, path: &Path) -> Result<EngineSource, Unusable> {
+    fn named_language(&self, hints: &BuildHints) -> Result<Option<&Language>, Unusable> {
+        let Some(name) = &hints.language else { return Ok(None) };
+        let unknown = || {
+            let why = format!("no language is called `{name}`; add one under [languages]");
+            UnusableCause::UnknownLanguage.because(why)
+        };
+        self.settings.catalog.language_named(name).map(Some).ok_or_else(unknown)
+    }
+
+    fn folder(&self, path: &Path, hints: &BuildHints) -> Result<EngineSource, Unusable> {
         let catalog = &self.settings.catalog;
         let build = folder::script(path, "build");
         let run = folder::script(path, "run");
@@ -120,13 +136,13 @@ impl Resolver<'_> {
             // The build may be what makes `run`.
             return Ok(EngineSource::Command { words: run.unwrap_or(vec!["./run".into()]), setup });
         }
-        let folder::Sources { main, others } = folder::sources(path, catalog, self.cancel)
-            .map_err(|error| UnusableCause::Malformed.because(error.to_string()))?;
-        let mut source = source_file(main, &[], Setup::in_folder(&catalog.folder), catalog)?;
-        if let EngineSource::File(file) = &mut source {
-            file.others = others;
-        }
-        Ok(source)
+        let named = self.named_language(hints)?;
+        let folder::Sources { main, others } =
+            folder::sources(path, named, hints, catalog, self.cancel)
+                .map_err(|error| UnusableCause::Malformed.because(error.to_string()))?;
+        let language = named.map_or_else(|| language_of(&main, catalog), Ok)?;
+        let file = in_language(main, language, Setup::in_folder(&catalog.folder));
+        Ok(SourceFile { others, folder: Some(path.into()), ..file }.into())
     }
 }
 
@@ -172,15 +188,29 @@ fn source_file(
     setup: Setup,
     catalog: &Catalog,
 ) -> Result<EngineSource, Unusable> {
-    let Some(language) = catalog.language_of(&path).cloned() else {
-        return Err(UnusableCause::UnknownLanguage.because(format!(
+    let language = language_of(&path, catalog)?;
+    Ok(SourceFile { arguments: arguments.into(), ..in_language(path, language, setup) }.into())
+}
+
+fn language_of<'a>(source: &Path, catalog: &'a Catalog) -> Result<&'a Language, Unusable> {
+    catalog.language_of(source).ok_or_else(|| {
+        UnusableCause::UnknownLanguage.because(format!(
             "no language is known for {}; add one under [languages] in the config",
-            path.display()
-        )));
-    };
-    let file =
-        SourceFile { path, others: Vec::new(), arguments: arguments.into(), language, setup };
-    Ok(EngineSource::File(Box::new(file)))
+            source.display()
+        ))
+    })
+}
+
+fn in_language(path: PathBuf, language: &Language, setup: Setup) -> SourceFile {
+    SourceFile {
+        path,
+        others: Vec::new(),
+        arguments: Vec::new(),
+        language: language.clone(),
+        setup,
+        folder: None,
+        hints: BuildHints::default(),
+    }
 }
 
 /// Splits like a shell, unless the whole text is one file's name.
@@ -203,6 +233,7 @@ fn is_source(path: &Path, arguments: &[String], catalog: &Catalog) -> bool {
         return true;
     }
     // An executable script runs by its own `#!` line. A name that is no file here may be on PATH.
-    let runs_by_itself = is_script(path) || language.is_last_resort && is_executable(path);
+    let runs_by_itself =
+        is_script(path) || language.name == "sh" && language.is_last_resort && is_executable(path);
     path.is_file() && !runs_by_itself
 }

@@ -58,6 +58,9 @@ struct SavedEngine {
     own_paths: Vec<String>,
     /// A scratch folder when absent.
     folder: Option<String>,
+    /// The folder of files that it finds where it runs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    working_files: Option<String>,
 }
 
 /// Programs that have been copied but do not have a name yet.
@@ -108,6 +111,7 @@ impl<'a> Draft<'a> {
                 .collect(),
             own_paths: moves.into_iter().map(|(_, moved)| moved).collect(),
             folder: program.workdir.paths_from().map(at_home),
+            working_files: program.working_files.as_deref().map(at_home),
         })
     }
 
@@ -140,6 +144,9 @@ fn files_to_copy(program: &Program, cancel: &Cancel) -> Result<BTreeSet<PathBuf>
             "its command names no file that holds the program; give -e the binary, script or source file"
         );
     }
+    if let Some(folder) = &program.working_files {
+        wanted.extend(files_under(folder, cancel)?);
+    }
     wanted.extend(program.loads.list_certain(cancel).files);
     wanted.extend(
         program.loads.list(cancel).files.into_iter().filter(|path| size(path) <= LARGEST_NEIGHBOUR),
@@ -163,6 +170,7 @@ impl SavedEngine {
         let known = files_under(home.path(), cancel)?.into_iter().collect();
         Ok(Program {
             workdir: folder.map_or(Workdir::Scratch, Workdir::Copy),
+            working_files: self.working_files.as_ref().map(placed).map(PathBuf::from),
             loads: Dependencies { known, ..Dependencies::default() },
             temporary_folders: vec![home.clone()],
             ..Program::in_scratch(self.argv.iter().map(placed).collect(), own_paths)

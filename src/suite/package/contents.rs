@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::config::options::CaseOptions;
 use crate::config::{
-    EngineRef, HelperLimits, InputForm, MissingAnswerPolicy, PackageRules, Variants, Words,
+    EngineRef, HelperLimits, Include, InputForm, MissingAnswerPolicy, PackageBuilds, PackageRules,
+    Words,
 };
 use crate::model::Case;
 use crate::model::summary::ScoreGroup;
@@ -35,7 +37,7 @@ pub struct Package {
     pub probes: Vec<Probe>,
     /// Only `verify` needs these, so only `verify` fails if they cannot be read.
     pub solutions: Result<Vec<DeclaredSolution>>,
-    pub variants: Variants,
+    pub builds: Arc<PackageBuilds>,
     pub helper_limits: HelperLimits,
     pub margins: Margins,
     /// The files that describe it, and those that they name. Some may not exist.
@@ -116,7 +118,7 @@ impl Package {
         PackageRules {
             options,
             working_files: setup.working_files.clone(),
-            variants: self.variants.clone(),
+            builds: self.builds.clone(),
             helper_limits: self.helper_limits,
         }
     }
@@ -136,4 +138,14 @@ impl Probe {
     pub fn output(&self) -> Option<PathBuf> {
         (self.kind != ProbeKind::InvalidInput).then(|| self.case.case.input.with_extension("out"))
     }
+}
+
+/// So that a package's solution is built in the same way however a command names it.
+pub fn builds_of<'a>(
+    solutions: impl IntoIterator<Item = &'a DeclaredSolution>,
+    includes: Vec<Include>,
+) -> Arc<PackageBuilds> {
+    let engines = solutions.into_iter().map(|solution| &solution.engine);
+    let hints = engines.map(|engine| (engine.path(), engine.hints.clone())).collect();
+    Arc::new(PackageBuilds { hints, includes })
 }

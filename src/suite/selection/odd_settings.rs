@@ -12,7 +12,7 @@ use crate::suite::package::contents::Package;
 const JUDGING_KEYS: &[&str] = &[
     "compare", "ignore-case", "tolerance", "abs-tolerance", "rel-tolerance", "checker",
     "interactor", "protocol", "checker-args", "max-passes", "answers", "io-files", "exit-code",
-    "merge-stderr", "redact",
+    "merge-stderr", "redact", "include",
 ];
 /// Whoever types a limit for a package means it, but a config may have been written for other cases.
 const LIMIT_KEYS: &[&str] = &["time-limit", "memory-limit", "output-limit"];

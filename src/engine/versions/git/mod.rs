@@ -61,6 +61,7 @@ impl Revision {
         let Resolver { settings, cancel, .. } = builder.resolver;
         let guard = WorkTreeGuard::at(&self.work_tree);
         let mut source = self.source_of(current, settings)?;
+        self.take_old_includes(&mut source)?;
         isolate(&mut source, &guard)?;
         let (built, dependencies) =
             builder.build_source(&format!("{} as it was", current.name), &source)?;
@@ -148,10 +149,26 @@ impl Revision {
                 .collect(),
             arguments: file.arguments.clone(),
             setup: self.old_setup(&file.setup)?,
+            folder: file.folder.as_ref().map(|folder| self.place_of(folder)).transpose()?,
+            hints: file.hints.clone(),
             path,
         }));
         // Today's language has had the engine's flags added already.
         Ok(if old_language.is_some() { source.adapted_to(reference) } else { source })
+    }
+
+    /// A grader in the repository is a part of the program, and may have changed too.
+    fn take_old_includes(&self, source: &mut EngineSource) -> Result<()> {
+        let EngineSource::File(file) = source else { return Ok(()) };
+        file.hints.includes = file.hints.includes_for(&file.language.name);
+        for include in &mut file.hints.includes {
+            let Ok(old) = self.place_of(&include.path) else { continue };
+            if !old.exists() {
+                fail!("{} is not in that revision", include.path.display());
+            }
+            include.path = old;
+        }
+        Ok(())
     }
 
     fn old_command(&self, words: &[String], setup: &Setup) -> Result<EngineSource> {

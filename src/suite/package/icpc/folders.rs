@@ -14,6 +14,7 @@ use crate::support::search::is_dangling_link;
 pub const FILE_NAME: &str = "problem.yaml";
 pub const TIME_LIMIT_FILE: &str = ".timelimit";
 pub const INI_FILE: &str = "domjudge-problem.ini";
+pub const INCLUDE_FOLDER: &str = "include";
 pub const GRADER_FOLDER: &str = "graders";
 pub const OUTPUT_VALIDATOR_FOLDERS: [&str; 2] = ["output_validator", "output_validators"];
 pub const INPUT_VALIDATOR_FOLDERS: [&str; 2] = ["input_validators", "input_format_validators"];
@@ -22,7 +23,7 @@ pub const INPUT_VALIDATOR_FOLDERS: [&str; 2] = ["input_validators", "input_forma
 const SIGNS: [&str; 5] =
     ["data/sample", "data/secret", "submissions", "problem_statement", "statement"];
 const OTHER_FOLDERS_READ: [&str; 5] =
-    ["data", "submissions", "include", "static_validator", GRADER_FOLDER];
+    ["data", "submissions", INCLUDE_FOLDER, "static_validator", GRADER_FOLDER];
 /// These hold checks that caserun does not make.
 const FOLDERS_NOT_RUN: [&str; 1] = ["answer_validators"];
 /// These have no bearing on a verdict.

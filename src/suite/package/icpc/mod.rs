@@ -5,6 +5,7 @@ mod data_folder;
 mod domjudge;
 mod folders;
 mod group_file;
+mod languages;
 mod legacy_scoring;
 mod limits;
 mod problem;
@@ -23,7 +24,7 @@ use problem::ProblemSettings;
 use programs::Programs;
 use submissions::Submissions;
 
-use super::contents::{Package, PackageCase, Probe, ProbeKind};
+use super::contents::{Package, PackageCase, Probe, ProbeKind, builds_of};
 use crate::config::options::CaseOptions;
 use crate::config::{CompareChoice, Protocol};
 use crate::model::Marking;
@@ -33,7 +34,6 @@ use crate::support::project::Project;
 
 pub use folders::{FILE_NAME, has_parts, is_at};
 
-const UNSUPPORTED_FOLDERS: [&str; 2] = ["include", "static_validator"];
 const PROBE_FOLDERS: [(&str, ProbeKind); 5] = [
     ("invalid_input", ProbeKind::InvalidInput),
     ("invalid_inputs", ProbeKind::InvalidInput),
@@ -45,10 +45,9 @@ const PROBE_FOLDERS: [(&str, ProbeKind); 5] = [
 pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> {
     let mut omissions = Vec::new();
     let problem = ProblemSettings::read(&root.join(FILE_NAME), &mut omissions)?;
-    for folder in UNSUPPORTED_FOLDERS.map(|name| root.join(name)) {
-        if !folders::visible_entries(&folder)?.is_empty() {
-            fail!("{} is not supported; --no-package ignores the package", folder.display());
-        }
+    let unsupported = root.join("static_validator");
+    if !folders::visible_entries(&unsupported)?.is_empty() {
+        fail!("{} is not supported; --no-package ignores the package", unsupported.display());
     }
     let programs = Programs { root, problem: &problem, project };
     let options = options(&problem, &programs)?;
@@ -88,14 +87,26 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
     omissions.extend(folders::unread_parts(root)?);
     omissions.extend(folders::programs_without_source(root)?);
     omissions.extend(programs.unused_output_validators()?);
-    let submissions = Submissions { root, problem: &problem, cases: &cases, project, cancel };
+    let includes = languages::includes(root, &problem.constants, &mut omissions)?;
+    // Judges run Python on PyPy, so a package's time limit holds only there.
+    let python = which::which("pypy3").is_ok().then_some("pypy3");
+    let submissions = Submissions {
+        root,
+        problem: &problem,
+        cases: &cases,
+        project,
+        cancel,
+        includes: &includes,
+        python,
+    };
+    let solutions = submissions.solutions(&mut omissions);
     Ok(Package {
         root: root.into(),
         data_folder,
         origin: format!("{FILE_NAME} ({})", problem.version),
         options,
-        solutions: submissions.solutions(&mut omissions),
-        variants: submissions.variants(),
+        builds: builds_of(solutions.iter().flatten(), includes),
+        solutions,
         cases,
         usual_setup,
         score_groups,

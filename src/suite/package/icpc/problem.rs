@@ -18,7 +18,7 @@ const VALIDATIONS: [&str; 5] = ["default", "custom", "interactive", "score", "mu
 /// The last is harmless since every run has a folder of its own. The others only describe the problem.
 const HARMLESS_KEYS: &[&str] = &[
     "name", "uuid", "version", "author", "credits", "source", "source_url", "license",
-    "rights_owner", "embargo_until", "keywords", "languages", "allow_file_writing",
+    "rights_owner", "embargo_until", "keywords", "allow_file_writing",
 ];
 
 pub struct ProblemSettings {
@@ -33,6 +33,8 @@ pub struct ProblemSettings {
     /// Whether, in the legacy format, the output validator gives each case's score.
     pub has_validator_scores: bool,
     pub validator_flags: Option<Setting>,
+    /// The codes of those that solutions may use, or none if any may be used.
+    pub languages: Vec<String>,
     pub limits: ProblemLimits,
     pub constants: Constants,
 }
@@ -52,7 +54,10 @@ impl ProblemSettings {
             supported_words(&scoring.take("objective"), &["max"])?;
             omissions.extend(scoring.unknown(&["show_test_data_groups"]));
         }
+        let mut languages = keys.value("languages", Setting::words)?.unwrap_or_default();
+        languages.retain(|code| code != "all");
         let problem = Self {
+            languages,
             path: path.into(),
             version,
             is_legacy,

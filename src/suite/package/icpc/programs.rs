@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::folders::{
     GRADER_FOLDER, INPUT_VALIDATOR_FOLDERS, OUTPUT_VALIDATOR_FOLDERS, visible_entries,
 };
+use super::languages;
 use super::problem::ProblemSettings;
 use crate::config::{EngineRef, InputForm};
 use crate::model::summary::ScoreGroup;
@@ -107,13 +108,15 @@ impl Programs<'_> {
         entries.retain(|path| !HEADER_EXTENSIONS.contains(&paths::extension(path)));
         let validator = |path: PathBuf| {
             let is_grammar = GRAMMAR_EXTENSIONS.contains(&paths::extension(&path));
+            let mut engine = self.engine(&path);
+            engine.hints.runs_among_its_files = true;
             Validator {
                 names: [path.file_name(), path.file_stem()]
                     .into_iter()
                     .flatten()
                     .map(|name| name.to_string_lossy().into())
                     .collect(),
-                engine: self.engine(&path),
+                engine,
                 acceptances: if is_grammar { &[0, 42] } else { &[42] },
                 input_form: InputForm::Raw,
             }
@@ -122,7 +125,7 @@ impl Programs<'_> {
     }
 
     fn engine(&self, program: &Path) -> EngineRef {
-        let constants = Some(self.problem.constants.clone());
-        EngineRef { constants, ..EngineRef::of_path(program, self.project) }
+        let hints = languages::program_hints(&self.problem.constants);
+        EngineRef { hints, ..EngineRef::of_path(program, self.project) }
     }
 }

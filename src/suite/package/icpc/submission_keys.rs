@@ -10,7 +10,7 @@ use crate::suite::package::yaml::{Keys, Parsed, Setting};
 use crate::suite::solutions::{CasePattern, ExpectedVerdicts, TimingRole};
 use crate::support::globs::PathPattern;
 
-const HARMLESS_KEYS: [&str; 3] = ["authors", "language", "model_solution"];
+const HARMLESS_KEYS: [&str; 2] = ["authors", "model_solution"];
 const TIMING_ROLES: [(&str, TimingRole); 4] = [
     ("true", TimingRole::ByVerdicts),
     ("false", TimingRole::Unused),
@@ -21,6 +21,7 @@ const TIMING_ROLES: [(&str, TimingRole); 4] = [
 pub struct SubmissionEntry {
     /// Its key is the pattern.
     pub setting: Setting,
+    pub language: Option<String>,
     pub entrypoint: Option<String>,
     of_every_case: ResultKeys,
     pub of_some_cases: Vec<CasesEntry>,
@@ -51,6 +52,7 @@ impl SubmissionEntry {
         omissions: &mut Vec<Omission>,
     ) -> Parsed<Self> {
         let mut keys = setting.keys()?;
+        let language = keys.value("language", Setting::text)?;
         let entrypoint = keys.value("entrypoint", Setting::text)?;
         let of_every_case = ResultKeys::take_from(&mut keys)?;
         let mut of_some_cases = Vec::new();
@@ -71,7 +73,7 @@ impl SubmissionEntry {
             omissions.extend(inner.rest().into_iter().map(not_understood));
             of_some_cases.push(CasesEntry { setting, pattern, keys });
         }
-        Ok(Self { setting, entrypoint, of_every_case, of_some_cases })
+        Ok(Self { setting, language, entrypoint, of_every_case, of_some_cases })
     }
 
     pub fn is_about_verdicts(&self) -> bool {

@@ -1,16 +1,14 @@
 //! The solutions under `submissions`, and what `submissions.yaml` says of each.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-
-use bstr::ByteSlice;
 
 use super::folders::visible_entries;
+use super::languages;
 use super::problem::ProblemSettings;
 use super::submission_keys::{SubmissionEntry, glob};
 use super::usual_verdicts::{by_folder, by_mark};
-use crate::config::{Constants, EngineRef, LanguageVariant, Variants};
+use crate::config::{BuildHints, Constants, EngineRef, Include};
 use crate::suite::omission::{Location, Omission};
 use crate::suite::package::contents::PackageCase;
 use crate::suite::package::yaml::{Keys, Setting};
@@ -20,7 +18,6 @@ use crate::support::error::Result;
 use crate::support::globs::PatternList;
 use crate::support::project::Project;
 use crate::support::search::{files_under, is_dangling_link};
-use crate::support::text::Content;
 use crate::support::units::ByteSize;
 use crate::support::{files, paths};
 
@@ -40,6 +37,9 @@ pub struct Submissions<'a> {
     pub cases: &'a [PackageCase],
     pub project: &'a Project,
     pub cancel: &'a Cancel,
+    pub includes: &'a [Include],
+    /// The interpreter for Python 3, where that is not the usual one.
+    pub python: Option<&'static str>,
 }
 
 pub fn settings_file(root: &Path) -> PathBuf {
@@ -93,7 +93,7 @@ impl Submissions<'_> {
         let (mut label, mut usual) = by_mark(path, omissions, self.cancel)
             .unwrap_or_else(|| by_folder(&folder, self.problem.is_legacy));
         let mut expectations = Vec::new();
-        let mut program = path.to_owned();
+        let (mut language, mut entrypoint) = (None, None);
         for place in patterns.matching(&name) {
             let Rule { entry, has_matched } = &mut rules[place];
             *has_matched = true;
@@ -103,22 +103,54 @@ impl Submissions<'_> {
             if entry.is_about_verdicts() {
                 label = "as submissions.yaml says".into();
             }
-            match &entry.entrypoint {
-                Some(start) if path.join(start).is_file() => program = path.join(start),
-                Some(start) if !path.ends_with(start) => {
-                    let cause = format!("has no file `{start}`, so its entrypoint was not used");
-                    omissions.push(Location::file(path).unverified(cause));
-                }
-                _ => {}
-            }
+            language = entry.language.clone().or(language);
+            entrypoint = entry.entrypoint.clone().or(entrypoint);
         }
         expectations.extend(usual);
         omissions.extend(self.excess_of_code(path));
+        let language = language.as_deref();
+        omissions.extend(self.forbidden_language(path, language));
+        let hints = BuildHints {
+            entry: entrypoint.and_then(|name| self.entry_file(path, &name, omissions)),
+            ..languages::solution_hints(path, language, self.python, &self.problem.constants)
+        };
         Ok(DeclaredSolution {
-            engine: EngineRef::of_path(&program, self.project),
+            engine: EngineRef { hints, ..EngineRef::of_path(path, self.project) },
             label,
             expectations,
         })
+    }
+
+    /// An entry point is a file of the solution or an included one, or in Java or Kotlin a class.
+    fn entry_file(
+        &self,
+        solution: &Path,
+        name: &str,
+        omissions: &mut Vec<Omission>,
+    ) -> Option<PathBuf> {
+        let spellings = [name.into(), PathBuf::from(name.replace('.', "/") + ".java")];
+        let included = self.includes.iter().map(|include| &*include.path);
+        let is_there = |file: &PathBuf| {
+            included.clone().chain([solution]).any(|folder| folder.join(file).is_file())
+        };
+        let found = spellings.into_iter().find(is_there);
+        // A class need not have a file of its own, and the one with `main` is found anyway.
+        let is_a_class = name.starts_with(char::is_uppercase) && !name.contains('.');
+        if found.is_none() && !is_a_class && !solution.ends_with(name) {
+            let cause = format!("has no file `{name}`, so its entrypoint was not used");
+            omissions.push(Location::file(solution).unverified(cause));
+        }
+        found
+    }
+
+    fn forbidden_language(&self, solution: &Path, declared: Option<&str>) -> Option<Omission> {
+        let allowed = Some(&self.problem.languages).filter(|codes| !codes.is_empty())?;
+        let code = declared.or_else(|| languages::code_of(solution))?;
+        let cause = format!("is in {code}, which is not among the problem's `languages`");
+        allowed
+            .iter()
+            .all(|other| other != code)
+            .then(|| Location::file(solution).unverified(cause))
     }
 
     /// A judge would refuse such a solution without running it.
@@ -153,25 +185,4 @@ impl Submissions<'_> {
     fn data_folder(&self) -> PathBuf {
         paths::path_between(self.project.root(), &self.root.join("data"))
     }
-
-    /// Judges run Python on PyPy, so a package's time limit holds only there.
-    pub fn variants(&self) -> Variants {
-        let top = self.root.join(FOLDER);
-        let solutions =
-            files::entries_of(&top).flat_map(|folder| files::entries_of(&folder.path()));
-        let old_pythons = solutions.map(|entry| entry.path()).filter(|path| is_python_2(path));
-        let mut variants =
-            HashMap::from_iter(old_pythons.map(|path| (path, LanguageVariant::Python("python2"))));
-        if which::which("pypy3").is_ok() {
-            variants.insert(top, LanguageVariant::Python("pypy3"));
-        }
-        Arc::new(variants)
-    }
-}
-
-fn is_python_2(source: &Path) -> bool {
-    let start = || Content::open(source).and_then(|file| file.read(0..80).map(Vec::from));
-    let asks_for_it = |line: &[u8]| line.starts_with(b"#!") && line.contains_str("python2");
-    paths::extension(source) == "py"
-        && start().unwrap_or_default().lines().next().is_some_and(asks_for_it)
 }

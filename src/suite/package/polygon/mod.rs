@@ -1,22 +1,21 @@
 //! Polygon's packages, as their `problem.xml` describes them.
 
 mod programs;
+mod resources;
 mod test_set;
 mod unread;
 mod xml;
 
 use std::path::Path;
-use std::sync::Arc;
 
 use roxmltree::Node;
 use xml::{LARGEST_NUMBER, Reader, children, listed};
 
-use super::contents::{CaseSetup, Margins, Package};
+use super::contents::{CaseSetup, Margins, Package, builds_of};
 use super::metadata;
 use crate::config::options::CaseOptions;
 use crate::config::{HelperLimits, IoFiles};
 use crate::suite::omission::Location;
-use crate::suite::solutions::DeclaredSolution;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::paths;
@@ -73,9 +72,7 @@ pub fn read(root: &Path, project: &Project, _: &Cancel) -> Result<Package> {
     let solutions = listed(assets, "solutions", "solution")
         .filter(|node| node.attribute("tag") != Some("do-not-run"));
     let solutions: Vec<_> = solutions.map(|node| reader.solution(node)).collect::<Result<_>>()?;
-    let variant = |solution: &DeclaredSolution| {
-        Some((solution.engine.path(), solution.engine.variant.clone()?))
-    };
+    let includes = reader.includes(problem, &mut omissions);
     Ok(Package {
         root: root.into(),
         data_folder: root.into(),
@@ -87,7 +84,7 @@ pub fn read(root: &Path, project: &Project, _: &Cancel) -> Result<Package> {
         grader: None,
         validators: validators.collect::<Result<_>>()?,
         probes: Vec::new(),
-        variants: Arc::new(solutions.iter().filter_map(variant).collect()),
+        builds: builds_of(&solutions, includes),
         solutions: Ok(solutions),
         helper_limits: HelperLimits::default(),
         margins: Margins { above: 2.0, ..Margins::default() },

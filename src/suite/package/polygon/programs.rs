@@ -3,7 +3,7 @@
 use roxmltree::Node;
 
 use super::xml::Reader;
-use crate::config::{EngineRef, InputForm, LanguageVariant};
+use crate::config::{BuildHints, EngineRef, InputForm};
 use crate::model::Verdict::*;
 use crate::suite::package::contents::Validator;
 use crate::suite::solutions::{DeclaredSolution, ExpectedVerdicts, TimingRole};
@@ -19,14 +19,13 @@ impl Reader<'_> {
         let year = ["11", "14", "17", "20", "23"]
             .into_iter()
             .find(|year| language.contains(&format!("++{year}")));
-        let variant = match language {
-            "python.2" | "python.pypy2" => Some(LanguageVariant::Python("python2")),
-            _ if language.contains("pypy3") && which::which("pypy3").is_ok() => {
-                Some(LanguageVariant::Python("pypy3"))
-            }
-            _ => year.map(|year| LanguageVariant::CppStandard(year.into())),
+        let python = match language {
+            "python.2" | "python.pypy2" => Some("python2"),
+            _ if language.contains("pypy3") && which::which("pypy3").is_ok() => Some("pypy3"),
+            _ => None,
         };
-        Ok(EngineRef { variant, ..EngineRef::of_path(&self.root.join(path), self.project) })
+        let hints = BuildHints { cpp_standard: year, python, ..BuildHints::default() };
+        Ok(EngineRef { hints, ..EngineRef::of_path(&self.root.join(path), self.project) })
     }
 
     /// Tests are made on Windows, and testlib anywhere else refuses their line ends.

@@ -63,6 +63,10 @@ impl Reader<'_> {
 
     fn unknown_in(&self, node: Node) -> Vec<Omission> {
         let name = node.tag_name().name();
+        // A resource has <assets> too, which are read with it.
+        if node.ancestors().any(|above| above.has_tag_name("resources")) {
+            return Vec::new();
+        }
         let Some((_, elements, attributes)) = KNOWN.iter().find(|(known, ..)| *known == name)
         else {
             return Vec::new();
@@ -113,9 +117,6 @@ impl Reader<'_> {
             "testset" => place().unverified(format!("the tests of the {parent} are not run")),
             "extra-tag" => {
                 place().unverified("a solution's tag for one group or test set is not checked")
-            }
-            "asset" if node.attribute("name") == Some("solution") => {
-                place().unused("solutions are built without this resource")
             }
             "assets" if parent == "problem" && !has("checker") => {
                 place().unused("there is no <checker>, so outputs are compared line by line")

@@ -1,0 +1,207 @@
+//! Graders that are laid over a solution, and the rest of what a package says of a build.
+
+use crate::problems::*;
+use crate::sandbox::*;
+
+const C_GRADER: &str = r#"#include <stdio.h>
+#include "twice.h"
+int main() { int n; if (scanf("%d", &n) == 1) printf("%d\n", twice(n)); }"#;
+const C_HEADER: &str = "int twice(int);";
+const C_SOLUTION: &str = "#include \"twice.h\"\nint twice(int n) { return 2 * n; }";
+const JAVA_GRADER: &str = "public class Grader { public static void main(String[] a) {
+    System.out.println(Twice.of(new java.util.Scanner(System.in).nextInt())); } }";
+const JAVA_SOLUTION: &str = "class Twice { static int of(int n) { return 2 * n; } }";
+const PYTHON_GRADER: &str = "import solution\nprint(solution.twice(int(input())))";
+const PYTHON_SOLUTION: &str = "def twice(n): return 2 * n";
+
+/// A tool that it needs, the format's code, Polygon's pattern, the included files, and a solution.
+type Language = (&'static str, &'static str, &'static str, &'static [File], File);
+type File = (&'static str, &'static str);
+
+const LANGUAGES: [Language; 4] = [
+    ("cc", "c", "c.*", &[("grader.c", C_GRADER), ("twice.h", C_HEADER)], ("a.c", C_SOLUTION)),
+    (
+        "g++",
+        "cpp",
+        "cpp.*",
+        &[("grader.cpp", C_GRADER), ("twice.h", C_HEADER)],
+        ("a.cc", C_SOLUTION),
+    ),
+    ("javac", "java", "java*", &[("Grader.java", JAVA_GRADER)], ("a.java", JAVA_SOLUTION)),
+    ("python3", "python3", "python.*", &[("main.py", PYTHON_GRADER)], ("a.py", PYTHON_SOLUTION)),
+];
+
+fn installed() -> impl Iterator<Item = Language> {
+    LANGUAGES.into_iter().filter(|(tool, ..)| !lacks(tool))
+}
+
+fn with_python_grader() -> Sandbox {
+    let sandbox = plain_folder();
+    sandbox.write("g/grader.py", PYTHON_GRADER).write("a.py", PYTHON_SOLUTION);
+    sandbox
+}
+
+#[test]
+fn a_package_lays_each_languages_folder_over_its_solutions() {
+    let sandbox = new_package();
+    for (_, code, _, included, (name, text)) in installed() {
+        for (name, text) in included {
+            sandbox.write(format!("p/include/{code}/{name}"), text);
+        }
+        sandbox.write(format!("p/submissions/accepted/{name}"), text);
+    }
+    sandbox.run("verify p --strict").exits(0).omits("skip");
+}
+
+#[test]
+fn polygons_resources_are_laid_over_any_solution_in_their_languages() {
+    for (_, _, pattern, included, (name, text)) in installed() {
+        let resource = |(name, _): &File| {
+            format!(
+                r#"<file for-types="{pattern}" path="files/{name}"><assets><asset name="solution"/></assets></file>"#
+            )
+        };
+        let resources = String::from_iter(included.iter().map(resource));
+        let sandbox = polygon_with(
+            "<assets>",
+            &format!("<files><resources>{resources}</resources></files><assets>"),
+        );
+        assert_fault(&sandbox, "does not exist");
+        for (name, text) in included {
+            sandbox.write(format!("p/files/{name}"), text);
+        }
+        sandbox.write(name, text).run(&format!("p {name} --strict")).exits(0);
+    }
+}
+
+#[test]
+fn a_folder_that_is_included_is_in_the_rerun_command() {
+    for (_, _, _, included, (name, text)) in installed() {
+        let sandbox = plain_folder();
+        for (name, text) in included {
+            sandbox.write(format!("my grader/{name}"), text);
+        }
+        let ran = sandbox
+            .write(name, text.replace("2 * n", "n + 1"))
+            .run(&format!("t {name} --include 'my grader'"));
+        assert_eq!(sandbox.column("verdict"), ["AC", "WA"]);
+        assert_eq!(sandbox.rerun(ran), ["WA"]);
+    }
+}
+
+#[test]
+fn an_edit_to_a_grader_is_built_and_its_errors_name_the_real_file() {
+    let sandbox = plain_folder();
+    sandbox.write("caserun.toml", "include = 'g'").write("a.c", C_SOLUTION);
+    sandbox.write("g/grader.c", C_GRADER).write("g/twice.h", C_HEADER).run("t a.c").exits(0);
+    sandbox.run("t a.c").exits(0).omits("building");
+    sandbox
+        .write("g/twice.h", "oops")
+        .run("t a.c")
+        .exits(1)
+        .says("g/twice.h:1")
+        .omits(".caserun/build");
+}
+
+#[test]
+fn a_grader_that_the_solution_imports_is_only_a_library() {
+    if lacks("python3") {
+        return;
+    }
+    let sandbox = plain_folder();
+    sandbox.write("g/grader.py", "def ask(): return int(input())");
+    sandbox
+        .write("a.py", "from grader import ask\nprint(2 * ask())")
+        .run("t a.py --include g")
+        .exits(0);
+}
+
+#[test]
+fn an_include_that_cannot_be_used_is_reported() {
+    let sandbox = with_python_grader();
+    sandbox.run("t a.py --include gone").exits(2).says("--include gone is not a folder");
+    sandbox.run("t -e 'sh right.sh' --include g --strict").exits(1).says("runs without g");
+    sandbox
+        .write("g/a.py", "")
+        .run("t a.py --include g")
+        .exits(2)
+        .says("a.py would be replaced by g/a.py");
+    assert_warning(new_package().write("p/include/c++/g.h", ""), "p/include/c++ is not included");
+}
+
+#[test]
+fn earlier_versions_keep_the_grader_that_they_had() {
+    if lacks("python3") || lacks("git") {
+        return;
+    }
+    let sandbox = with_python_grader();
+    sandbox.write(
+        "g/grader.py",
+        "import solution\nprint(solution.twice(int(input())) + int(open('zero.txt').read()))",
+    );
+    sandbox.write("g/zero.txt", "0").write("gen.sh", "echo 1").commit();
+    sandbox.run("bench t -e a.py --include g --save old").exits(0);
+    for old in ["saved:old", "git:HEAD"] {
+        let stress = format!(
+            "stress -e a.py --include g --gen gen.sh --runs 1 --duration 2 --reference {old}"
+        );
+        sandbox.write("g/zero.txt", "0").run(&stress).exits(0);
+        sandbox.write("g/zero.txt", "1").run(&stress).exits(1);
+    }
+}
+
+#[test]
+fn the_default_folder_is_for_languages_with_none_of_their_own() {
+    let sandbox = three_cases(&format!("{NEW_FORMAT}constants: {{factor: 2}}"));
+    sandbox.write("p/include/default/factor.txt", "{{factor}}");
+    sandbox.write("mine.sh", "read n; echo $(($(cat factor.txt) * n))").run("p mine.sh").exits(0);
+    sandbox.write("p/include/bash/factor.txt", "3").run("p mine.sh").exits(1);
+}
+
+#[test]
+fn solutions_and_validators_have_their_constants_and_their_own_files() {
+    let sandbox = three_cases(&format!("{NEW_FORMAT}constants: {{factor: 2}}"));
+    sandbox.write("p/submissions/accepted/constant.sh", "read n; echo $(({{factor}} * n))");
+    sandbox.write("p/submissions/accepted/table/main.sh", "read n; sed -n ${n}p table.txt");
+    sandbox.write("p/submissions/accepted/table/table.txt", "2\n4\n6\n");
+    for script in ["listed/main.sh", "scripted/run"] {
+        sandbox.write(format!("p/input_validators/{script}"), "grep -qxf valid.txt && exit 42");
+        let list = sandbox.path(format!("p/input_validators/{script}")).with_file_name("valid.txt");
+        sandbox.write(list, "1\n{{factor}}\n3\n");
+    }
+    sandbox.run("verify p --strict").exits(0).says("3 solutions as filed");
+}
+
+#[test]
+fn a_packages_cpp_is_built_as_cpp23_unless_the_user_says_otherwise() {
+    if lacks("g++") {
+        return;
+    }
+    let sandbox = new_package();
+    let solution = "p/submissions/accepted/new.cpp";
+    sandbox.write(
+        solution,
+        format!("static_assert(__cplusplus > 202002L);\n{C_GRADER}\n{C_SOLUTION}")
+            .replace("#include \"twice.h\"", C_HEADER),
+    );
+    sandbox.run(&format!("p {solution}")).exits(0);
+    assert_eq!(sandbox.verdicts(&format!("p {solution} --build-flags=-std=gnu++17")), ["CE"; 3]);
+}
+
+#[test]
+fn a_solution_has_its_declared_language_and_entry_point_in_every_command() {
+    let sandbox = new_package();
+    sandbox.write("p/submissions/accepted/shell.c", RIGHT);
+    sandbox
+        .write("p/submissions/accepted/two/main.sh", "exit 1")
+        .write("p/submissions/accepted/two/start.sh", RIGHT);
+    sandbox.write(
+        "p/submissions/submissions.yaml",
+        "accepted/shell.c: {language: bash}\naccepted/two: {entrypoint: start.sh}",
+    );
+    sandbox.run("verify p --strict").exits(0).says("3 solutions as filed");
+    for name in ["shell.c", "two"] {
+        sandbox.run(&format!("p -e p/submissions/accepted/{name}")).exits(0);
+    }
+    assert_warning(&three_cases("languages: [cpp]"), "right.sh is in bash, which is not among");
+}
