@@ -15,6 +15,8 @@ pub struct Outcome {
     /// Absent if the engine never ran.
     pub execution: Option<Execution>,
     pub judgement: Judgement,
+    /// The whole of an ICPC validator's `judgemessage.txt`, which is empty if it wrote none.
+    pub judge_message: Option<Content>,
 }
 
 #[derive(Clone)]
@@ -37,7 +39,7 @@ pub struct Difference {
 
 impl Outcome {
     pub fn of(execution: Execution, judgement: Judgement) -> Self {
-        Self { input: None, execution: Some(execution), judgement }
+        Self { input: None, execution: Some(execution), judgement, judge_message: None }
     }
 
     /// Judged by nothing but how it ended.
@@ -73,7 +75,7 @@ impl Outcome {
 /// For a job in which the engine never ran.
 impl<T: Into<Judgement>> From<T> for Outcome {
     fn from(judgement: T) -> Self {
-        Self { input: None, execution: None, judgement: judgement.into() }
+        Self { input: None, execution: None, judgement: judgement.into(), judge_message: None }
     }
 }
 

@@ -9,8 +9,9 @@ use crate::support::text::{Content, tail_lines};
 
 const MESSAGE_LINES: usize = 4;
 const MESSAGE_BYTES: u64 = 4096;
+pub const JUDGE_MESSAGE: &str = "judgemessage.txt";
 /// Where an ICPC validator explains itself.
-const FEEDBACK_FILES: [&str; 3] = ["judgemessage.txt", "teammessage.txt", "judgeerror.txt"];
+const FEEDBACK_FILES: [&str; 3] = [JUDGE_MESSAGE, "teammessage.txt", "judgeerror.txt"];
 
 const ICPC_ACCEPTED: i32 = 42;
 const ICPC_REJECTED: i32 = 43;

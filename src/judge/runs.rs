@@ -7,6 +7,7 @@ use super::checker::Pass;
 use super::compare::Both;
 use super::outcome::{Judgement, Outcome};
 use super::program_input::{Answer, ProgramInput};
+use super::protocol::JUDGE_MESSAGE;
 use crate::config::{Protocol, Rules};
 use crate::engine::{Document, Execution, Executor};
 use crate::model::{Stream, Verdict};
@@ -100,6 +101,10 @@ impl CaseJudge {
                 // Limits hold for each pass, so the figures are those of the heaviest.
                 heaviest = heaviest.max(record.usage);
                 record.usage = heaviest;
+            }
+            if self.rules.protocol == Protocol::Icpc {
+                outcome.judge_message =
+                    Some(Content::open(&feedback.join(JUDGE_MESSAGE)).unwrap_or_default());
             }
             if !outcome.verdict().is_pass() {
                 if number > 1 {

@@ -6,8 +6,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::style::{self, BAD, FAINT, GOOD, Ink, column_width, padded};
 use super::table::{Table, TableRow, unmet_expectation};
-use super::verification;
 use super::wording::shown;
+use super::{subtasks, verification};
 use crate::model::Verdict;
 use crate::model::summary::Summary;
 use crate::support::text::Printable;
@@ -16,6 +16,9 @@ use crate::support::text::Printable;
 const LEAST_ROOM: usize = 10;
 /// The verdict, the time, and the gaps between columns.
 const FIXED_WIDTH: usize = 19;
+
+/// The column that says whether a solution is as filed.
+const CHECK_WIDTH: usize = "  FAIL  ".len();
 
 /// How the cases' part of a row is drawn.
 enum Folding {
@@ -33,9 +36,10 @@ pub fn render(summary: &Summary, width: usize, ink: Ink) -> String {
                 verification::remarks(package, ink).into_iter().map(|line| line + "\n"),
             );
             format!(
-                "{}\n{}{remarks}\n",
+                "{}\n{}{}{remarks}\n",
                 ink.paint(style::STRONG, verification::title(package)),
-                rows(table, width, ink)
+                rows(table, width, ink),
+                subtasks::render(table, CHECK_WIDTH, width, ink)
             )
         }
         None => rows(table, width, ink) + "\n",
@@ -57,7 +61,7 @@ fn rows(table: &Table, width: usize, ink: Ink) -> String {
     let verdict_width =
         column_width(table.rows.iter().map(|row| row.solution.verdict.to_string())).max(3);
     let score_width = column_width(table.rows.iter().map(TableRow::score));
-    let lead_width = if table.package.is_some() { "  FAIL  ".len() } else { 2 };
+    let lead_width = if table.package.is_some() { CHECK_WIDTH } else { 2 };
     let left_width = lead_width + name_width + verdict_width + 4;
     let room = width
         .saturating_sub(lead_width + name_width + score_width + FIXED_WIDTH + verdict_width - 3)

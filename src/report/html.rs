@@ -8,10 +8,10 @@ use serde_json::ser::Formatter;
 use serde_json::{Serializer, json};
 
 use super::style::Ink;
-use super::table::{Table, TableRow, unmet_expectation};
+use super::table::{Table, TableRow, points, unmet_expectation};
 use super::wording::shown;
-use super::{bench, github, terminal, verification};
-use crate::model::summary::{JobResult, Status, Summary};
+use super::{bench, github, subtasks, terminal, verification};
+use crate::model::summary::{JobResult, Status, Subtask, Summary};
 use crate::support::text::Printable;
 
 const WARNINGS_SHOWN: usize = 100;
@@ -83,6 +83,7 @@ fn grid(table: &Table) -> serde_json::Value {
             "score": row.score(),
             "points": terminal::score_line(solution),
             "time": shown(row.longest_time()),
+            "subtasks": Vec::from_iter(solution.subtasks.iter().map(subtask_cell)),
             "unmet_expectation": unmet_expectation(solution),
         })
     };
@@ -91,7 +92,20 @@ fn grid(table: &Table) -> serde_json::Value {
         "title": table.package.map(verification::title),
         "remarks": remarks.unwrap_or_default(),
         "cases": Vec::from_iter(table.cases.iter().map(Printable::of)),
+        "subtasks": Vec::from_iter(subtasks::of(table).iter().map(subtask_heading)),
         "rows": Vec::from_iter(table.rows.iter().map(row)),
+    })
+}
+
+fn subtask_heading(subtask: &Subtask) -> serde_json::Value {
+    let most = subtask.group.max_score.filter(|&most| most != 0.0);
+    json!({ "name": subtasks::short_name(subtask), "points": most.map(|most| points(Some(most))) })
+}
+
+fn subtask_cell(cell: &Subtask) -> serde_json::Value {
+    json!({
+        "text": subtasks::cell_text(cell), "verdict": cell.verdict, "time": shown(cell.cpu_ns),
+        "is_partial": subtasks::is_partial(cell), "unmet": cell.unmet,
     })
 }
 

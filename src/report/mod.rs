@@ -13,6 +13,7 @@ mod junit;
 mod markdown;
 pub mod progress;
 pub mod style;
+mod subtasks;
 mod table;
 pub mod terminal;
 mod verification;

@@ -1,5 +1,6 @@
 //! Where cases come from: finding them on disk, and giving each its rules.
 
+mod case_set;
 mod discovery;
 mod layout;
 mod omission;
@@ -9,6 +10,9 @@ mod solutions;
 #[cfg(test)]
 mod tests;
 
+pub use case_set::CaseSets;
+#[cfg(test)]
+pub use case_set::{CaseSet, Members};
 pub use discovery::declared::new_case;
 pub use discovery::found::RivalAnswer;
 pub use discovery::{is_case_file, is_declared_case_file};
@@ -21,6 +25,4 @@ pub use selection::directives::Directives;
 pub use selection::groups::{CaseGroup, rules_for};
 pub use selection::programs::programs_among;
 pub use selection::suites::unused_suites;
-#[cfg(test)]
-pub use solutions::CasePattern;
-pub use solutions::{CasePatterns, DeclaredSolution, ExpectedVerdicts, TimingRole};
+pub use solutions::{DeclaredSolution, ExpectedVerdicts, TimingRole};

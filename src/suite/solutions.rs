@@ -2,16 +2,15 @@
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
 
 use globset::GlobBuilder;
 
+use super::case_set::CaseSet;
 use super::omission::{Location, Omission};
 use crate::config::{EngineRef, Expect, Settings, SolutionTable};
 use crate::model::Verdict::{self, *};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
-use crate::support::globs::{PathPattern, PatternList};
 use crate::support::paths::{self, natural_key};
 use crate::support::search::{is_skipped_folder, search};
 
@@ -22,61 +21,26 @@ pub struct DeclaredSolution {
     pub label: String,
     /// All must hold. There are none if nothing is said of it.
     pub expectations: Vec<ExpectedVerdicts>,
+    /// Why what is said of it cannot be true, whatever it does.
+    pub impossibility: Option<String>,
 }
 
 #[derive(Clone, Default)]
 pub struct ExpectedVerdicts {
     /// The cases that it is about. Absent for all.
-    pub cases: Option<CasePattern>,
+    pub cases: Option<CaseSet>,
     /// When absent, any verdict that is the engine's own doing.
     pub permitted: Option<Vec<Verdict>>,
     /// Some case must get one of these, unless there are none.
     pub required: Vec<Verdict>,
     pub score: Option<RangeInclusive<f64>>,
+    /// The group that `cases` names must, as a whole, get one of these, unless there are none.
+    pub grade: Vec<Verdict>,
     /// It must earn some of the points, and not all.
     pub is_partial: bool,
     /// The checker must say this of some case.
     pub message: Option<String>,
     pub timing: TimingRole,
-}
-
-/// Some cases or groups, as a package names them.
-#[derive(Clone)]
-pub struct CasePattern {
-    pub text: String,
-    pub glob: PathPattern,
-    /// Where it starts from, as a path from the project's root.
-    pub folder: PathBuf,
-}
-
-/// Finds which of some patterns cover a case or name a group, without trying every one. They all
-/// start from one folder.
-pub struct CasePatterns {
-    patterns: Vec<CasePattern>,
-    globs: PatternList,
-}
-
-impl CasePatterns {
-    pub fn new(patterns: Vec<CasePattern>) -> Self {
-        let globs = PatternList::new(patterns.iter().map(|own| own.glob.clone()).collect());
-        Self { patterns, globs }
-    }
-
-    /// The places of those that cover the case with this input.
-    pub fn covering(&self, input: &Path) -> Vec<usize> {
-        let Some(first) = self.patterns.first() else { return Vec::new() };
-        let name = input.strip_prefix(&first.folder).unwrap_or(input).with_extension("");
-        self.globs.matching(&name).collect()
-    }
-
-    /// A plain name stands for the cases under it, but not for the groups under it.
-    pub fn naming(&self, group: &str) -> Vec<usize> {
-        let names_it = |&place: &usize| {
-            let text = &self.patterns[place].text;
-            text == group || text.contains(['*', '{'])
-        };
-        self.globs.matching(group.as_ref()).filter(names_it).collect()
-    }
 }
 
 /// What a solution's times say about the time limit.
@@ -177,8 +141,12 @@ impl DeclaredSolution {
                 omissions
                     .push(place.unverified("an earlier [[solution]] has all that this one names"));
             }
-            let solution =
-                |engine| Self { engine, label: label.clone(), expectations: expectations.clone() };
+            let solution = |engine| Self {
+                engine,
+                label: label.clone(),
+                expectations: expectations.clone(),
+                impossibility: None,
+            };
             solutions.extend(engines.into_iter().map(solution));
         }
         Ok(solutions)

@@ -11,6 +11,7 @@ mod controls;
 mod damaged_packages;
 mod dialogues;
 mod evidence;
+mod expectations;
 mod faults;
 mod golden;
 mod growth;

@@ -106,34 +106,12 @@ fn a_multi_pass_problem_runs_each_pass() {
 }
 
 #[test]
-fn a_folders_name_replaces_its_defaults_and_a_pattern_adds_to_them() {
-    let sandbox = three_cases(NEW_FORMAT);
-    sandbox.write("p/submissions/accepted/three.sh", WRONG_AT_3);
-    for (key, code) in [("accepted", 0), ("accepted/*", 1)] {
-        sandbox
-            .write("p/submissions/submissions.yaml", format!("{key}:\n  permitted: [AC, WA]"))
-            .run("verify p")
-            .exits(code);
-    }
-}
-
-#[test]
 fn an_executable_script_is_a_solution_and_a_stray_binary_is_not() {
     let sandbox = three_cases("");
     sandbox
         .script("p/submissions/accepted/three.sh", WRONG_AT_3)
         .shell("cp /bin/cat p/submissions/accepted/a.out");
     sandbox.run("verify p").exits(1).says("FAIL  accepted/three.sh").omits("a.out");
-}
-
-#[test]
-fn a_mark_in_a_source_overrides_its_folder() {
-    let sandbox = three_cases("");
-    sandbox.write(
-        "p/submissions/accepted/three.sh",
-        format!("# @EXPECTED_RESULTS@: WRONG-ANSWER\n{WRONG_AT_3}"),
-    );
-    sandbox.run("verify p").exits(0);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The HTML pages, opened in Chromium.
 
+use crate::problems::{WRONG_AT_3, subtasks};
 use crate::reports::hostile;
 use crate::sandbox::*;
 
@@ -100,4 +101,18 @@ fn the_players_slider_reaches_the_answer() {
         );
         assert!(page.contains(&format!("[{ending}]")) && page.contains("Step 1,"), "{page}");
     }
+}
+
+#[test]
+fn the_page_marks_the_subtask_that_breaks_an_expectation() {
+    if lacks("chromium") {
+        return;
+    }
+    let sandbox = subtasks();
+    let solution = format!("# @EXPECTED_GRADES@ AC AC\n{WRONG_AT_3}");
+    sandbox.write("p/submissions/partially_accepted/a.sh", solution);
+    sandbox.run("verify p --html page.html").exits(1);
+    let page = in_chromium(&sandbox, "page.html", "");
+    assert!(page.contains(r#"class="bad unmet" title="secret/g2 is WA, not AC"><b>WA 0 !</b>"#));
+    assert_eq!(page.matches("<b>AC 30</b>").count(), 2);
 }

@@ -26,8 +26,10 @@ pub use bench_totals::BenchTotals;
 pub use merge::merge;
 pub use result::{Evidence, JobResult};
 pub use score::{Grade, Grades};
-pub use score_group::{Combine, Passing, SCORE_SLACK, ScoreGroup, VerdictRule, max_total, rounded};
-pub use solution::{ExpectationCheck, PackageReport, Solution};
+pub use score_group::{
+    Combine, Passing, SCORE_SLACK, ScoreGroup, VerdictRule, max_total, rounded, subtasks_of,
+};
+pub use solution::{ExpectationCheck, PackageReport, Solution, Subtask};
 
 pub const FORMAT: u32 = 1;
 

@@ -1,4 +1,3 @@
-
 // ---- The grid of engines and cases ----
 
 const MARKS = { AC: "", MISSING: "?", SKIPPED: "-" };
@@ -36,13 +35,26 @@ function gridRow(row, ids, jobs) {
   return make("div", { class: "row" }, label, cells);
 }
 
+function subtaskCell({ text, verdict, time, is_partial, unmet }) {
+  const hue = is_partial ? "caution" : verdict ? (HUES[verdict] ?? "bad") : "faint";
+  const figures = make("small", { class: "faint" }, time);
+  return make("td", { class: unmet ? `${hue} unmet` : hue, title: unmet ?? "" }, make("b", {}, unmet ? `${text} !` : text), figures);
+}
+
+function subtaskTable(subtasks, rows) {
+  const heading = ({ name, points }) => make("th", {}, name, make("small", { class: "faint" }, points ? `of ${points}` : ""));
+  const line = (row) => make("tr", {}, make("th", { scope: "row", title: row.engine }, row.name), ...row.subtasks.map(subtaskCell), make("th", {}, row.score));
+  const head = make("thead", {}, make("tr", {}, make("th", {}, "solution"), ...subtasks.map(heading), make("th", {}, "total")));
+  return make("div", { class: "scroll" }, make("table", { class: "subtasks" }, head, make("tbody", {}, ...rows.map(line))));
+}
+
 function drawGrids() {
   const jobsByEngine = new Map(grids.flatMap((grid) => grid.rows).map((row) => [row.engine, new Map()]));
   for (const c of cases) jobsByEngine.get(c.engine)?.set(c.id, c);
-  for (const { title, remarks, cases: ids, rows } of grids) {
+  for (const { title, remarks, cases: ids, subtasks, rows } of grids) {
     const body = make("div", { class: ids.length < NARROW_FROM ? "grid" : "grid narrow" }, ...rows.map((row) => gridRow(row, ids, jobsByEngine.get(row.engine))));
     const unmet = rows.filter((row) => row.unmet_expectation).map((row) => make("p", { class: "bad" }, `${row.name}: ${row.unmet_expectation}`));
-    byId("grids").append(make("section", {}, title && make("h2", {}, title), body, ...unmet, ...remarks.map((line) => make("p", {}, line))));
+    byId("grids").append(make("section", {}, title && make("h2", {}, title), subtasks.length ? subtaskTable(subtasks, rows) : null, body, ...unmet, ...remarks.map((line) => make("p", {}, line))));
   }
   if (grids.length > 0) byId("grids").append(make("p", { class: "faint" }, "A darker green is nearer the time limit. Click a cell to open it."));
   byId("grids").onmouseover = ({ target }) => target.job && (target.title = describeJob(target.job));

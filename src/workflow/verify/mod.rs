@@ -9,5 +9,6 @@ mod probes;
 mod problem;
 mod solutions;
 mod timed_runs;
+mod unmet;
 
 pub use contest::Contest;

@@ -4,10 +4,13 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::expectations::{Expectations, SolutionResults, UnmetExpectation};
+use super::expectations::Expectations;
+use super::unmet::{SolutionResults, UnmetExpectation};
 use crate::engine::{Engine, EngineCache, UnusableCause};
 use crate::model::Verdict;
-use crate::model::summary::{ExpectationCheck, PackageReport, Summary};
+use crate::model::summary::{
+    ExpectationCheck, PackageReport, ScoreGroup, Solution, Summary, subtasks_of,
+};
 use crate::run::{Job, RunPlan};
 use crate::suite::{DeclaredSolution, ExpectedVerdicts};
 use crate::support::error::Result;
@@ -23,6 +26,7 @@ struct SolutionUnderTest {
     /// What it is filed as, in a word or two.
     label: String,
     expectations: Expectations,
+    impossibility: Option<String>,
     engine: Arc<Engine>,
     /// A source that its command names, and that does not exist.
     absent_source: Option<String>,
@@ -30,7 +34,8 @@ struct SolutionUnderTest {
 
 enum SolutionFinding {
     AsExpected,
-    Unmet(UnmetExpectation),
+    /// There is at least one, and the first is the one to name.
+    Unmet(Vec<UnmetExpectation>),
     /// It could not be checked, for a reason of its own.
     Skipped(String),
     /// It could not be checked, for a reason that is reported of the whole problem or run.
@@ -64,6 +69,7 @@ impl Solutions {
             let solution = SolutionUnderTest {
                 label: own[0].label.clone(),
                 expectations: Expectations::new(expectations.collect()),
+                impossibility: own.iter().find_map(|solution| solution.impossibility.clone()),
                 engine: engine.clone(),
                 absent_source: engine.source.absent_source(&resolver.settings.catalog),
             };
@@ -78,6 +84,7 @@ impl Solutions {
 
     /// Gives each of the summary's solutions its check, and the report its faults about them.
     pub fn check(&self, summary: &mut Summary, report: &mut PackageReport) {
+        let subtasks = subtasks_of(&summary.score_groups);
         let mut findings = Vec::new();
         let mut has_accepted = false;
         for (solution, (_, results)) in summary.solutions.iter().zip(summary.results_by_engine()) {
@@ -86,6 +93,8 @@ impl Solutions {
                 results: &results,
                 groups: &summary.score_groups,
                 grades: &solution.grades,
+                subtasks: &subtasks,
+                left_out: &[],
             };
             let finding = filed.finding(&results, summary.interrupted);
             let is_checked =
@@ -110,8 +119,15 @@ impl Solutions {
                 summary
                     .warnings
                     .push(format!("{} was not verified: {why}", solution.engine).into());
-            } else if let SolutionFinding::Unmet(_) = finding {
+            } else if let SolutionFinding::Unmet(unmet) = &finding {
                 with_surprises.insert(solution.engine.clone());
+                mark_subtasks(solution, unmet, &summary.score_groups);
+            } else if let Some(lack) = solution.lack_of_points()
+                && self.by_name[&solution.engine].must_have_full_marks()
+            {
+                summary
+                    .warnings
+                    .push(format!("{} is filed as accepted, but {lack}", solution.engine).into());
             }
             solution.check =
                 Some(finding.into_check(&self.by_name[&solution.engine].label, report));
@@ -125,7 +141,11 @@ impl Solutions {
 
 impl SolutionUnderTest {
     fn must_pass(&self) -> bool {
-        self.expectations.iter().any(ExpectedVerdicts::demands_a_pass)
+        self.expectations.all.iter().any(ExpectedVerdicts::demands_a_pass)
+    }
+
+    fn must_have_full_marks(&self) -> bool {
+        self.must_pass() && self.expectations.all.iter().all(|own| own.score.is_none())
     }
 
     fn finding(&self, own: &SolutionResults, was_interrupted: bool) -> SolutionFinding {
@@ -133,10 +153,7 @@ impl SolutionUnderTest {
         let with_verdict = |verdict| own.results.iter().find(|result| result.verdict == verdict);
         if let Some(why) = self.engine.unusable() {
             return match why.cause {
-                UnusableCause::NotFound => SolutionFinding::Unmet(UnmetExpectation {
-                    remark: why.message.clone(),
-                    case: None,
-                }),
+                UnusableCause::NotFound => SolutionFinding::unmet(&why.message),
                 _ => SolutionFinding::Skipped(why.message.clone()),
             };
         }
@@ -144,8 +161,14 @@ impl SolutionUnderTest {
         if let Some(source) = &self.absent_source
             && own.results.iter().all(|result| result.verdict == Verdict::RuntimeError)
         {
-            let remark = format!("{source} does not exist");
-            return SolutionFinding::Unmet(UnmetExpectation { remark, case: None });
+            return SolutionFinding::unmet(&format!("{source} does not exist"));
+        }
+        let has_unjudged_cases =
+            with_verdict(Verdict::Missing).or(with_verdict(Verdict::Invalid)).is_some();
+        let mut unmet = own.forbidden_verdicts(expectations);
+        let shortfalls = own.shortfalls(expectations);
+        if !has_unjudged_cases {
+            unmet.extend(shortfalls.unmet);
         }
         if let Some(not_started) =
             with_verdict(Verdict::BuildFailed).filter(|_| self.engine.can_run())
@@ -154,23 +177,45 @@ impl SolutionUnderTest {
             SolutionFinding::Skipped(not_started.message().into())
         } else if was_interrupted {
             SolutionFinding::Unjudged("the run was interrupted")
-        } else if let Some(unmet) = own.forbidden_verdict(expectations) {
+        } else if !unmet.is_empty() {
             SolutionFinding::Unmet(unmet)
-        } else if with_verdict(Verdict::Missing).or(with_verdict(Verdict::Invalid)).is_some() {
+        } else if let Some(why) = &self.impossibility {
+            SolutionFinding::unmet(why)
+        } else if has_unjudged_cases {
             SolutionFinding::Unjudged("some of the cases could not be judged")
-        } else if expectations.iter().next().is_none() {
+        } else if expectations.all.is_empty() {
             SolutionFinding::Skipped(format!("nothing says what to expect in `{label}`"))
+        } else if shortfalls.has_unknown {
+            SolutionFinding::Unjudged("what is expected of it needs the cases that were left out")
         } else {
-            own.shortfall(expectations).map_or(SolutionFinding::AsExpected, SolutionFinding::Unmet)
+            SolutionFinding::AsExpected
         }
     }
 }
 
+/// Gives each cell of the solution's subtasks the first thing that is wrong there.
+fn mark_subtasks(solution: &mut Solution, unmet: &[UnmetExpectation], groups: &[ScoreGroup]) {
+    let mut remarks = HashMap::new();
+    for UnmetExpectation { remark, subtasks, .. } in unmet.iter().rev() {
+        remarks.extend(subtasks.iter().map(|&place| (place, remark)));
+    }
+    let places = (0..groups.len()).filter(|&place| groups[place].is_subtask);
+    for (cell, place) in solution.subtasks.iter_mut().zip(places) {
+        cell.unmet = remarks.get(&place).map(Printable::of);
+    }
+}
+
 impl SolutionFinding {
+    fn unmet(remark: &str) -> Self {
+        Self::Unmet(vec![UnmetExpectation { remark: remark.into(), ..UnmetExpectation::default() }])
+    }
+
     fn into_check(self, label: &str, report: &PackageReport) -> ExpectationCheck {
         let (as_expected, remark, counterexample) = match self {
             Self::AsExpected => (Some(true), None, None),
-            Self::Unmet(UnmetExpectation { remark, case }) => (Some(false), Some(remark), case),
+            Self::Unmet(unmet) => {
+                (Some(false), Some(unmet[0].remark.clone()), unmet[0].case.clone())
+            }
             Self::Skipped(why) => (None, Some(why), None),
             Self::Unjudged(why) => (None, Some(why.into()), None),
         };

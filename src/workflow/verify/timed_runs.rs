@@ -1,7 +1,7 @@
 //! Running a problem's solutions in two phases. Those that must keep to the time limit go first,
 //! since the limit may have to be derived from them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::margins;
@@ -10,8 +10,8 @@ use super::solutions::Solutions;
 use crate::config::Settings;
 use crate::engine::Executor;
 use crate::judge::Outcome;
-use crate::model::Verdict;
 use crate::model::summary::{JobResult, PackageReport, Summary};
+use crate::model::{ScorePart, Verdict};
 use crate::run::{Job, Observer, Phase, RunPlan, Runner};
 use crate::suite::{ExpectedVerdicts, Margins, Package, TimingRole};
 use crate::support::cancel::Cancel;
@@ -28,8 +28,16 @@ pub struct TimedRuns<'a> {
     /// Absent outside a package, where no margin is asked for.
     margins: Option<Margins>,
     must_derive_limit: bool,
-    /// The names of the solutions that have been far too slow on some case.
-    proven_slow: Mutex<HashSet<String>>,
+    timeouts: Mutex<Timeouts>,
+}
+
+/// Where solutions have been too slow so far. They are known by their names.
+#[derive(Default)]
+struct Timeouts {
+    /// Those that have been far too slow on some case.
+    proven_slow: HashSet<String>,
+    /// For a solution and a score group, the position of its earliest case there to time out.
+    first_in_group: HashMap<(String, usize), usize>,
 }
 
 struct PacedPhase<'a> {
@@ -52,7 +60,7 @@ impl<'a> TimedRuns<'a> {
             solutions,
             margins: package.map(|package| package.margins),
             must_derive_limit: lacks_limit && !settings.rulebook.has_time_limit(),
-            proven_slow: Mutex::default(),
+            timeouts: Mutex::default(),
         }
     }
 
@@ -118,22 +126,47 @@ impl<'a> TimedRuns<'a> {
     }
 
     fn facts_of(&self, job: &Job) -> JobFacts {
+        let name = &job.judge.engine.name;
+        let timeouts = self.timeouts();
+        let is_past_a_break = job.case.share.is_some_and(|share| {
+            let first = timeouts.first_in_group.get(&(name.clone(), share.group));
+            self.plan.preamble.score_groups[share.group].stops_at_failure
+                && first.is_some_and(|&position| position < share.position)
+        });
         let is_settled_by_a_timeout = |expected: &ExpectedVerdicts| {
-            let is_general =
-                expected.cases.is_none() && expected.score.is_none() && expected.message.is_none();
-            is_general
-                && (expected.required.is_empty() || expected.required.contains(&Verdict::TimeLimit))
+            let is_graded = expected.score.is_some() || !expected.grade.is_empty();
+            let has_its_verdicts = match expected.cases {
+                None => {
+                    expected.required.is_empty() || expected.required.contains(&Verdict::TimeLimit)
+                }
+                Some(_) => expected.required.is_empty() && expected.permitted.is_none(),
+            };
+            has_its_verdicts && expected.message.is_none() && (is_past_a_break || !is_graded)
         };
-        let is_settled = self.solutions.expectations_of(job).iter().all(is_settled_by_a_timeout);
+        let mut covering = self.solutions.expectations_of(job).covering(&job.case.input);
+        let bears_on_the_score = job.case.share.is_some() && !is_past_a_break;
         JobFacts {
             must_be_slow: self.has_role(job, TimingRole::Slow),
-            is_proven_slow: self.proven_slow().contains(&job.judge.engine.name),
-            needs_true_verdict: !is_settled || job.case.share.is_some(),
+            is_proven_slow: timeouts.proven_slow.contains(name),
+            needs_true_verdict: bears_on_the_score || !covering.all(is_settled_by_a_timeout),
         }
     }
 
-    fn proven_slow(&self) -> MutexGuard<'_, HashSet<String>> {
-        self.proven_slow.lock().unwrap_or_else(PoisonError::into_inner)
+    fn timeouts(&self) -> MutexGuard<'_, Timeouts> {
+        self.timeouts.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Timeouts {
+    fn note(&mut self, job: &Job, timeout: Timeout) {
+        let name = &job.judge.engine.name;
+        if timeout == Timeout::ProvesSlow {
+            self.proven_slow.insert(name.clone());
+        }
+        if let Some(ScorePart { group, position, .. }) = job.case.share {
+            let first = self.first_in_group.entry((name.clone(), group)).or_insert(position);
+            *first = position.min(*first);
+        }
     }
 }
 
@@ -152,12 +185,10 @@ impl Phase for PacedPhase<'_> {
         if outcome.verdict() == Verdict::TimeLimit {
             match pacing.timeout(facts, outcome.usage().unwrap_or_default().cpu) {
                 Timeout::CutShort => return Ok(Verdict::Skipped.because(NOT_NEEDED).into()),
-                Timeout::WithinMargin => {}
-                Timeout::ProvesSlow => {
-                    self.runs.proven_slow().insert(job.judge.engine.name.clone());
-                }
+                timeout => self.runs.timeouts().note(job, timeout),
             }
         }
+        self.runs.solutions.expectations_of(job).listen(&job.case.input, &outcome);
         Ok(outcome)
     }
 

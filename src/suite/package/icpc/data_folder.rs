@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use super::group_file::GroupFile;
+use crate::suite::case_set::{CaseSet, Members};
 use crate::suite::package::contents::PackageCase;
+use crate::support::paths::natural_key;
 use crate::support::text::{Printable, path_text};
 
 #[derive(Clone, Default)]
@@ -35,6 +37,20 @@ impl Folder {
     /// Its own, and those in the folders under it.
     pub fn all_cases(&mut self) -> Vec<&mut PackageCase> {
         self.cases.iter_mut().chain(self.children.iter_mut().flat_map(Self::all_cases)).collect()
+    }
+
+    /// The folders in it that have cases, or else itself. `group2` comes before `group10`.
+    pub fn groups(&mut self) -> Vec<CaseSet> {
+        let mut groups = Vec::from_iter(self.children.iter_mut().filter_map(Self::as_set));
+        groups.sort_by_cached_key(|group| natural_key(group.name.as_ref()));
+        if groups.is_empty() { Vec::from_iter(self.as_set()) } else { groups }
+    }
+
+    fn as_set(&mut self) -> Option<CaseSet> {
+        let inputs = Vec::from_iter(self.all_cases().into_iter().map(|own| own.case.input.clone()));
+        let has_cases = inputs.len() + self.all_absent_cases() > 0;
+        let name = self.group_name().to_string();
+        has_cases.then(|| CaseSet { name, members: Members::Inputs(inputs.into()) })
     }
 
     pub fn all_absent_cases(&self) -> usize {

@@ -11,6 +11,7 @@ mod limits;
 mod problem;
 mod programs;
 mod scoring;
+mod source_marks;
 mod submission_keys;
 mod submissions;
 mod usual_verdicts;
@@ -58,6 +59,7 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
     let top = reader.top()?;
     let mut secret = reader.child(&top, "secret")?;
     reader.require_cases(&mut secret);
+    let secret_groups = secret.groups();
     let usual_setup = reader.setup_of(&secret.settings)?;
     let mut data = Folder { children: vec![reader.child(&top, "sample")?, secret], ..top.clone() };
     let score_groups = if problem.is_scored {
@@ -94,6 +96,7 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
         root,
         problem: &problem,
         cases: &cases,
+        secret_groups: &secret_groups,
         project,
         cancel,
         includes: &includes,

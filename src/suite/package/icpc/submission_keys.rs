@@ -5,9 +5,10 @@ use std::path::Path;
 
 use super::usual_verdicts::{expectation, verdicts_named};
 use crate::model::Verdict;
+use crate::suite::case_set::{CaseSet, Members};
 use crate::suite::omission::Omission;
 use crate::suite::package::yaml::{Keys, Parsed, Setting};
-use crate::suite::solutions::{CasePattern, ExpectedVerdicts, TimingRole};
+use crate::suite::solutions::{ExpectedVerdicts, TimingRole};
 use crate::support::globs::PathPattern;
 
 const HARMLESS_KEYS: [&str; 2] = ["authors", "model_solution"];
@@ -30,7 +31,7 @@ pub struct SubmissionEntry {
 /// A key of an entry that is a pattern of cases or groups.
 pub struct CasesEntry {
     pub setting: Setting,
-    pub pattern: CasePattern,
+    pub cases: CaseSet,
     keys: ResultKeys,
 }
 
@@ -64,14 +65,11 @@ impl SubmissionEntry {
                 omissions.push(not_understood(setting));
                 continue;
             };
-            let pattern = CasePattern {
-                text: setting.key().into(),
-                glob: glob(&setting)?,
-                folder: data_folder.into(),
-            };
+            let members = Members::Matching { glob: glob(&setting)?, folder: data_folder.into() };
+            let cases = CaseSet { name: setting.key().into(), members };
             let keys = ResultKeys::take_from(&mut inner)?;
             omissions.extend(inner.rest().into_iter().map(not_understood));
-            of_some_cases.push(CasesEntry { setting, pattern, keys });
+            of_some_cases.push(CasesEntry { setting, cases, keys });
         }
         Ok(Self { setting, language, entrypoint, of_every_case, of_some_cases })
     }
@@ -91,8 +89,8 @@ impl SubmissionEntry {
         if base.is_some() || self.of_every_case != ResultKeys::default() {
             expectations.extend(self.of_every_case.over(base.unwrap_or_default()));
         }
-        for CasesEntry { pattern, keys, .. } in &self.of_some_cases {
-            let cases = Some(pattern.clone());
+        for CasesEntry { cases, keys, .. } in &self.of_some_cases {
+            let cases = Some(cases.clone());
             expectations
                 .extend(keys.over(ExpectedVerdicts { cases, ..ExpectedVerdicts::default() }));
         }

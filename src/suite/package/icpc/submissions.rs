@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 use super::folders::visible_entries;
 use super::languages;
 use super::problem::ProblemSettings;
+use super::source_marks::SourceMarks;
 use super::submission_keys::{SubmissionEntry, glob};
-use super::usual_verdicts::{by_folder, by_mark};
+use super::usual_verdicts::by_folder;
 use crate::config::{BuildHints, Constants, EngineRef, Include};
+use crate::suite::case_set::{CaseSet, CaseSets};
 use crate::suite::omission::{Location, Omission};
 use crate::suite::package::contents::PackageCase;
 use crate::suite::package::yaml::{Keys, Setting};
-use crate::suite::solutions::{CasePatterns, DeclaredSolution};
+use crate::suite::solutions::DeclaredSolution;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::globs::PatternList;
@@ -35,6 +37,7 @@ pub struct Submissions<'a> {
     pub root: &'a Path,
     pub problem: &'a ProblemSettings,
     pub cases: &'a [PackageCase],
+    pub secret_groups: &'a [CaseSet],
     pub project: &'a Project,
     pub cancel: &'a Cancel,
     pub includes: &'a [Include],
@@ -90,8 +93,17 @@ impl Submissions<'_> {
         let file = settings_file(self.root);
         let name = paths::path_between(paths::folder_of(&file), path);
         let folder = paths::folder_of(&name).to_string_lossy();
-        let (mut label, mut usual) = by_mark(path, omissions, self.cancel)
-            .unwrap_or_else(|| by_folder(&folder, self.problem.is_legacy));
+        let (mut label, mut usual) = by_folder(&folder, self.problem.is_legacy);
+        let marks = SourceMarks::of(path, omissions, self.cancel);
+        if let Some((listed, expected)) = marks.results() {
+            if usual.is_some_and(|usual| marks.contradicts(&usual)) {
+                let cause = format!(
+                    "is in `{folder}`, but its own comment expects {listed}, which is what was checked"
+                );
+                omissions.push(Location::file(path).unverified(cause));
+            }
+            (label, usual) = (listed, Some(expected));
+        }
         let mut expectations = Vec::new();
         let (mut language, mut entrypoint) = (None, None);
         for place in patterns.matching(&name) {
@@ -107,6 +119,11 @@ impl Submissions<'_> {
             entrypoint = entry.entrypoint.clone().or(entrypoint);
         }
         expectations.extend(usual);
+        if let Some(grades) = marks.grades_label() {
+            label = if expectations.is_empty() { grades } else { format!("{label} ({grades})") };
+        }
+        let grades = marks.grades(self.secret_groups);
+        let impossibility = grades.map(|grades| expectations.extend(grades)).err();
         omissions.extend(self.excess_of_code(path));
         let language = language.as_deref();
         omissions.extend(self.forbidden_language(path, language));
@@ -118,6 +135,7 @@ impl Submissions<'_> {
             engine: EngineRef { hints, ..EngineRef::of_path(path, self.project) },
             label,
             expectations,
+            impossibility,
         })
     }
 
@@ -169,8 +187,7 @@ impl Submissions<'_> {
         };
         let mut omissions =
             Vec::from_iter((!has_matched).then(|| unmatched(&entry.setting, "solution")));
-        let finder =
-            CasePatterns::new(entry.of_some_cases.iter().map(|own| own.pattern.clone()).collect());
+        let finder = CaseSets::new(entry.of_some_cases.iter().map(|own| &own.cases).enumerate());
         let matched: HashSet<usize> =
             self.cases.iter().flat_map(|own| finder.covering(&own.case.input)).collect();
         for (place, own) in entry.of_some_cases.iter().enumerate() {

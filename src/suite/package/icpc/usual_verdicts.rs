@@ -1,25 +1,7 @@
-//! What the name of a solution's folder says of it, and what a mark in its source does.
-
-use std::path::Path;
-use std::sync::LazyLock;
-
-use bstr::ByteSlice;
-use regex::bytes::Regex;
+//! What the name of a solution's folder says of it.
 
 use crate::model::Verdict::{self, *};
-use crate::suite::omission::{Location, Omission};
 use crate::suite::solutions::{ExpectedVerdicts, TimingRole};
-use crate::support::cancel::Cancel;
-use crate::support::search::files_under;
-use crate::support::text::Content;
-
-/// DOMjudge's mark, which overrides a solution's folder.
-const RESULTS_MARK: &str = "@EXPECTED_RESULTS@:";
-const MARK_WITHIN_BYTES: u64 = 1 << 20;
-
-/// Any mark, with the rest of its line.
-static MARK: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?-u)(@EXPECT\w+@:?)(.*)").expect("the pattern is valid"));
 
 /// A label for the table, and the expectation that it stands for, if any.
 pub type Labelled = (String, Option<ExpectedVerdicts>);
@@ -31,7 +13,8 @@ pub fn verdicts_named(word: &str) -> Option<&'static [Verdict]> {
         "WA" | "WRONG-ANSWER" | "NO-OUTPUT" => &[WrongAnswer, OutputLimit],
         "TLE" | "TIMELIMIT" | "TIME-LIMIT-EXCEEDED" => &[TimeLimit],
         "RTE" | "RUN-ERROR" | "RUN-TIME-ERROR" => &[RuntimeError, MemoryLimit, OutputLimit],
-        "OUTPUT-LIMIT" => &[OutputLimit],
+        "MLE" | "MEMORY-LIMIT" => &[MemoryLimit],
+        "OLE" | "OUTPUT-LIMIT" => &[OutputLimit],
         "COMPILER-ERROR" => &[BuildFailed],
         _ => return None,
     })
@@ -74,53 +57,4 @@ pub fn by_folder(name: &str, is_legacy: bool) -> Labelled {
         expectation.timing = TimingRole::Unused;
     }
     (label.into(), Some(expectation))
-}
-
-/// What the first `@EXPECTED_RESULTS@` in a solution's files says. Other marks become omissions.
-pub fn by_mark(
-    solution: &Path,
-    omissions: &mut Vec<Omission>,
-    cancel: &Cancel,
-) -> Option<Labelled> {
-    let mut first = None;
-    // A solution that cannot be read fails when it is built.
-    for path in files_under(solution, cancel).unwrap_or_default() {
-        let start =
-            Content::open(&path).and_then(|file| file.read(0..MARK_WITHIN_BYTES).map(Vec::from));
-        let text = start.unwrap_or_default();
-        let has_results = text.contains_str(RESULTS_MARK);
-        for found in MARK.captures_iter(&text) {
-            let place = || Location::Setting(path.clone(), None);
-            let mark = found[1].to_str_lossy();
-            if mark != RESULTS_MARK {
-                // A comment may also speak of the mark, without its colon.
-                if !(has_results && RESULTS_MARK.starts_with(&*mark)) {
-                    omissions.push(place().unverified(format!("`{mark}` is not checked")));
-                }
-                continue;
-            }
-            let listed = found[2].to_str_lossy().to_uppercase().replace('_', "-");
-            let words = listed
-                .split([',', ' ', '\t', '\r'])
-                .filter(|word| word.contains(char::is_alphabetic));
-            let (known, unknown): (Vec<_>, Vec<_>) =
-                words.partition(|word| verdicts_named(word).is_some());
-            if let Some(word) = unknown.first() {
-                omissions
-                    .push(place().unverified(format!("`{word}` after `{mark}` is no verdict")));
-            }
-            first = first.or_else(|| any_of(&known));
-        }
-    }
-    first
-}
-
-fn any_of(words: &[&str]) -> Option<Labelled> {
-    let may_pass = words.iter().any(|word| verdicts_named(word) == Some(&[Accepted]));
-    let required = if may_pass { String::new() } else { words.join(" ") };
-    let expectation = ExpectedVerdicts {
-        timing: TimingRole::Unused,
-        ..expectation(&format!("AC {}", words.join(" ")), &required)
-    };
-    (!words.is_empty()).then(|| (words.join(" or "), Some(expectation)))
 }

@@ -2,6 +2,7 @@
 
 mod programs;
 mod resources;
+mod solutions;
 mod test_set;
 mod unread;
 mod xml;
@@ -61,6 +62,7 @@ pub fn read(root: &Path, project: &Project, _: &Cancel) -> Result<Package> {
     omissions.extend(reader.undeclared_files(&cases, &files));
     let score_groups = reader.score_groups(testset, &mut cases, &mut omissions)?;
     test_set::set_markings(judging, &mut cases);
+    let solutions = reader.solutions(assets, testset, &cases, &mut omissions)?;
     let count = cases.len();
     cases.retain(|case| project.absolute(&case.case.input).exists());
     if cases.len() < count {
@@ -69,9 +71,6 @@ pub fn read(root: &Path, project: &Project, _: &Cancel) -> Result<Package> {
         omissions.push(Location::Setting(reader.path.clone(), None).absent(cause));
     }
     let validators = listed(assets, "validators", "validator").map(|node| reader.validator(node));
-    let solutions = listed(assets, "solutions", "solution")
-        .filter(|node| node.attribute("tag") != Some("do-not-run"));
-    let solutions: Vec<_> = solutions.map(|node| reader.solution(node)).collect::<Result<_>>()?;
     let includes = reader.includes(problem, &mut omissions);
     Ok(Package {
         root: root.into(),

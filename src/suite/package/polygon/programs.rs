@@ -1,12 +1,10 @@
-//! A package's checker, validators and solutions.
+//! A package's programs.
 
 use roxmltree::Node;
 
 use super::xml::Reader;
 use crate::config::{BuildHints, EngineRef, InputForm};
-use crate::model::Verdict::*;
 use crate::suite::package::contents::Validator;
-use crate::suite::solutions::{DeclaredSolution, ExpectedVerdicts, TimingRole};
 use crate::support::error::Result;
 
 impl Reader<'_> {
@@ -35,41 +33,6 @@ impl Reader<'_> {
             engine: self.program(node)?,
             acceptances: &[0],
             input_form: InputForm::Normalised,
-        })
-    }
-
-    pub fn solution(&self, node: Node) -> Result<DeclaredSolution> {
-        let (label, expectation) = match node.attribute("tag").unwrap_or_default() {
-            "main" | "accepted" => ("AC", ExpectedVerdicts::accepted()),
-            "rejected" => ("rejected", ExpectedVerdicts::rejected()),
-            "wrong-answer" | "presentation-error" => {
-                ("WA", ExpectedVerdicts::failing_with(&[WrongAnswer]))
-            }
-            "time-limit-exceeded" => ("TLE", ExpectedVerdicts::failing_with(&[TimeLimit])),
-            "memory-limit-exceeded" => ("MLE", ExpectedVerdicts::failing_with(&[MemoryLimit])),
-            "time-limit-exceeded-or-memory-limit-exceeded" => {
-                ("TLE or MLE", ExpectedVerdicts::failing_with(&[TimeLimit, MemoryLimit]))
-            }
-            "time-limit-exceeded-or-accepted" => (
-                "AC or TLE",
-                ExpectedVerdicts {
-                    required: Vec::new(),
-                    ..ExpectedVerdicts::failing_with(&[TimeLimit])
-                },
-            ),
-            "failed" => (
-                "JE",
-                ExpectedVerdicts {
-                    timing: TimingRole::Unused,
-                    ..ExpectedVerdicts::failing_with(&[JudgeError])
-                },
-            ),
-            other => return Err(self.error(node, format!("the tag `{other}` is not supported"))),
-        };
-        Ok(DeclaredSolution {
-            engine: self.program(node)?,
-            label: label.into(),
-            expectations: vec![expectation],
         })
     }
 }

@@ -15,7 +15,7 @@ use crate::support::units::counted;
 use crate::support::{files, paths};
 
 /// The elements that bear on verdicts, each with the children and the attributes that it may have.
-const KNOWN: [(&str, &[&str], &[&str]); 15] = [
+const KNOWN: [(&str, &[&str], &[&str]); 17] = [
     (
         "judging",
         &["testset"],
@@ -45,6 +45,8 @@ const KNOWN: [(&str, &[&str], &[&str]); 15] = [
     ("validator", &["source", "binary", "testset"], &[]),
     ("solutions", &["solution"], &[]),
     ("solution", &["source", "binary", "extra-tags"], &["tag", "note"]),
+    ("extra-tags", &["extra-tag"], &[]),
+    ("extra-tag", &[], &["tag", "group", "testset"]),
     ("source", &[], &["path", "type"]),
 ];
 /// Polygon puts these beside each solution's source.
@@ -115,9 +117,6 @@ impl Reader<'_> {
                 node.attribute("name").unwrap_or_default()
             )),
             "testset" => place().unverified(format!("the tests of the {parent} are not run")),
-            "extra-tag" => {
-                place().unverified("a solution's tag for one group or test set is not checked")
-            }
             "assets" if parent == "problem" && !has("checker") => {
                 place().unused("there is no <checker>, so outputs are compared line by line")
             }

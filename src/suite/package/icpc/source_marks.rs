@@ -1,0 +1,160 @@
+//! What a solution's own comments say of it, such as `@EXPECTED_RESULTS@: TIMELIMIT`.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use regex::bytes::Regex;
+
+use super::usual_verdicts::{expectation, verdicts_named};
+use crate::model::Verdict::Accepted;
+use crate::suite::case_set::CaseSet;
+use crate::suite::omission::{Location, Omission};
+use crate::suite::solutions::{ExpectedVerdicts, TimingRole};
+use crate::support::cancel::Cancel;
+use crate::support::search::files_under;
+use crate::support::text::Content;
+use crate::support::units::counted;
+
+/// DOMjudge's mark, which overrides a solution's folder.
+const RESULTS_MARK: &str = "@EXPECTED_RESULTS@";
+/// The olympiads' mark, which has a verdict for each secret group.
+const GRADES_MARK: &str = "@EXPECTED_GRADES@";
+const MARK_WITHIN_BYTES: u64 = 1 << 20;
+
+/// Any mark, even a misspelled one, with the rest of its line.
+static MARK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)(@EXPECT\w+@?)(:?)(.*)").expect("the pattern is valid"));
+
+/// The verdicts after the first mark of each kind, as they are written.
+#[derive(Default)]
+pub struct SourceMarks {
+    results: Vec<String>,
+    grades: Vec<String>,
+}
+
+/// One mark as it stands in a file.
+struct Mark {
+    name: String,
+    has_colon: bool,
+    words: Vec<String>,
+    file: PathBuf,
+}
+
+impl SourceMarks {
+    /// Any mark that is not understood becomes an omission.
+    pub fn of(solution: &Path, omissions: &mut Vec<Omission>, cancel: &Cancel) -> Self {
+        let all = marks_in(solution, cancel);
+        let mut marks = Self::default();
+        let mut mentions = Vec::new();
+        for mark in &all {
+            let (known, unknown): (Vec<String>, Vec<String>) =
+                mark.words.iter().cloned().partition(|word| verdicts_named(word).is_some());
+            let (kept, is_meant) = match &*mark.name {
+                RESULTS_MARK => (&mut marks.results, mark.has_colon),
+                GRADES_MARK => (
+                    &mut marks.grades,
+                    mark.words.first().is_some_and(|first| known.contains(first)),
+                ),
+                _ => {
+                    omissions.push(mark.warning(format!("`{}` is not checked", mark.name)));
+                    continue;
+                }
+            };
+            if !is_meant || mark.words.is_empty() {
+                mentions.push(mark);
+                continue;
+            }
+            if let Some(word) = unknown.first() {
+                omissions
+                    .push(mark.warning(format!("`{word}` after `{}` is no verdict", mark.name)));
+            }
+            if kept.is_empty() {
+                *kept = known;
+            } else if *kept != known {
+                omissions.push(mark.warning(format!("only the first `{}` is checked", mark.name)));
+            }
+        }
+        // A comment may speak of a mark that the solution also has.
+        for mark in mentions {
+            let kept = if mark.name == RESULTS_MARK { &marks.results } else { &marks.grades };
+            let cause =
+                format!("`{}` is not checked, since no list of verdicts follows it", mark.name);
+            omissions.extend(kept.is_empty().then(|| mark.warning(cause)));
+        }
+        marks
+    }
+
+    /// The label and the expectation that take the place of the folder's.
+    pub fn results(&self) -> Option<(String, ExpectedVerdicts)> {
+        let listed = self.results.join(" ");
+        let required = if self.may_pass() { "" } else { &listed };
+        let expected = expectation(&format!("AC {listed}"), required);
+        let expected = ExpectedVerdicts { timing: TimingRole::Unused, ..expected };
+        (!self.results.is_empty()).then(|| (self.results.join(" or "), expected))
+    }
+
+    /// Whether none of the results that it lists would do for a solution of that folder.
+    pub fn contradicts(&self, folder: &ExpectedVerdicts) -> bool {
+        let mut listed = self.results.iter().filter_map(|word| verdicts_named(word)).flatten();
+        let would_do = |verdict| {
+            folder.permits(verdict)
+                && (folder.required.is_empty() || folder.required.contains(&verdict))
+        };
+        !self.results.is_empty() && !listed.any(|&verdict| would_do(verdict))
+    }
+
+    /// Its grades as a label.
+    pub fn grades_label(&self) -> Option<String> {
+        (!self.grades.is_empty()).then(|| self.grades.join(" "))
+    }
+
+    /// One for each of the secret `groups`, or why the grades do not fit those.
+    pub fn grades(&self, groups: &[CaseSet]) -> Result<Vec<ExpectedVerdicts>, String> {
+        if !self.grades.is_empty() && self.grades.len() != groups.len() {
+            let (verdicts, groups) =
+                (counted(self.grades.len(), "verdict"), counted(groups.len(), "secret group"));
+            return Err(format!("its {GRADES_MARK} has {verdicts} for {groups}"));
+        }
+        let expected = |(word, group): (&String, &CaseSet)| ExpectedVerdicts {
+            cases: Some(group.clone()),
+            grade: verdicts_named(word).unwrap_or_default().into(),
+            timing: TimingRole::Unused,
+            ..ExpectedVerdicts::default()
+        };
+        Ok(self.grades.iter().zip(groups).map(expected).collect())
+    }
+
+    fn may_pass(&self) -> bool {
+        self.results.iter().any(|word| verdicts_named(word) == Some(&[Accepted]))
+    }
+}
+
+impl Mark {
+    fn warning(&self, cause: String) -> Omission {
+        Location::Setting(self.file.clone(), None).unverified(cause)
+    }
+}
+
+/// A solution that cannot be read has none, and fails when it is built.
+fn marks_in(solution: &Path, cancel: &Cancel) -> Vec<Mark> {
+    let mut marks = Vec::new();
+    for file in files_under(solution, cancel).unwrap_or_default() {
+        let start =
+            Content::open(&file).and_then(|text| text.read(0..MARK_WITHIN_BYTES).map(Vec::from));
+        for found in MARK.captures_iter(&start.unwrap_or_default()) {
+            let listed = found[3].to_str_lossy().to_uppercase().replace('_', "-");
+            let words = listed.split(|letter: char| !letter.is_alphanumeric() && letter != '-');
+            marks.push(Mark {
+                name: found[1].to_str_lossy().into(),
+                has_colon: !found[2].is_empty(),
+                words: words
+                    .filter(|word| word.contains(char::is_alphabetic))
+                    .map(String::from)
+                    .collect(),
+                file: file.clone(),
+            });
+        }
+    }
+    marks
+}

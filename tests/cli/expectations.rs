@@ -1,0 +1,180 @@
+//! What a package says of its solutions, and the table of subtasks that shows it.
+
+use crate::problems::*;
+use crate::sandbox::*;
+
+const PARTIAL: &str = "p/submissions/partially_accepted/part.sh";
+
+/// The subtasks that are marked as not what was expected of the last solution.
+fn marked(sandbox: &Sandbox) -> Vec<String> {
+    let summary = sandbox.summary();
+    let cells =
+        summary["solutions"].as_array().unwrap().last().unwrap()["subtasks"].as_array().unwrap();
+    let unmet = cells.iter().filter(|cell| cell["unmet"].is_string());
+    unmet.map(|cell| cell["name"].as_str().unwrap().into()).collect()
+}
+
+#[test]
+fn a_folders_name_replaces_its_defaults_and_a_pattern_adds_to_them() {
+    let sandbox = three_cases(NEW_FORMAT);
+    sandbox.write("p/submissions/accepted/three.sh", WRONG_AT_3);
+    for (key, code) in [("accepted", 0), ("accepted/*", 1)] {
+        sandbox
+            .write("p/submissions/submissions.yaml", format!("{key}:\n  permitted: [AC, WA]"))
+            .run("verify p")
+            .exits(code);
+    }
+}
+
+#[test]
+fn a_mark_in_a_source_overrides_its_folder() {
+    let sandbox = three_cases("");
+    sandbox.write(
+        "p/submissions/accepted/three.sh",
+        format!("# @EXPECTED_RESULTS@: WRONG-ANSWER\n{WRONG_AT_3}"),
+    );
+    assert_warning(&sandbox, "three.sh is in `accepted`, but its own comment expects WRONG-ANSWER");
+    sandbox.write(
+        "p/submissions/accepted/three.sh",
+        format!("# @EXPECTED_RESULTS@: CORRECT, WRONG-ANSWER\n{WRONG_AT_3}"),
+    );
+    sandbox.run("verify p --strict").exits(0);
+}
+
+#[test]
+fn expected_grades_have_a_verdict_for_each_secret_group() {
+    let sandbox = subtasks();
+    for comment in ["# @EXPECTED_GRADES@ AC WA", "#@EXPECTED_GRADES@: AC, WA */\r"] {
+        sandbox
+            .write(PARTIAL, format!("{comment}\n{WRONG_AT_3}"))
+            .run("verify p --strict")
+            .exits(0);
+    }
+    sandbox.write(PARTIAL, format!("# @EXPECTED_GRADES@ WA TLE\n{WRONG_AT_3}"));
+    assert_fault(&sandbox, "secret/g1 is AC, not WA");
+    assert_eq!(marked(&sandbox), ["secret/g1", "secret/g2"]);
+}
+
+#[test]
+fn grades_that_cannot_be_checked_are_reported() {
+    let with = |comment: &str| {
+        let sandbox = subtasks();
+        sandbox.write(PARTIAL, format!("# {comment}\n{WRONG_AT_3}"));
+        sandbox
+    };
+    assert_fault(&with("@EXPECTED_GRADES@ AC WA WA"), "has 3 verdicts for 2 secret groups");
+    assert_warning(&with("@EXPECTED_GRADE AC AC"), "`@EXPECTED_GRADE` is not checked");
+    assert_warning(&with("@EXPECTED_GRADES@"), "no list of verdicts follows it");
+}
+
+#[test]
+fn a_groups_grade_is_its_first_or_its_worst_error() {
+    let wrong_then_crash = "read n; [ $n = 4 ] && exit 1; echo $((n == 3 ? 0 : 2 * n))";
+    for (settings, grade) in [
+        ("on_reject: continue\ngrader_flags: min first_error", "WA"),
+        ("on_reject: continue\ngrader_flags: min", "RTE"),
+        ("on_reject: break\ngrader_flags: min", "WA"),
+        ("grader_flags: min always_accept", "AC"),
+    ] {
+        let sandbox = subtasks();
+        sandbox.write("p/data/secret/g2/testdata.yaml", format!("accept_score: 70\n{settings}"));
+        sandbox.write(PARTIAL, format!("# @EXPECTED_GRADES@ AC {grade}\n{wrong_then_crash}"));
+        sandbox.run("verify p --strict").exits(0);
+    }
+}
+
+#[test]
+fn grades_are_checked_in_a_problem_without_points_and_by_the_groups_numbers() {
+    let sandbox = icpc("", &["secret/g1/1", "secret/g2/2", "secret/g10/3"]);
+    for (grades, code) in [("AC AC WA", 0), ("AC WA AC", 1)] {
+        sandbox.write(
+            "p/submissions/other/a.sh",
+            format!("# @EXPECTED_GRADES@ {grades}\n{WRONG_AT_3}"),
+        );
+        sandbox.run("verify p --strict").exits(code);
+    }
+}
+
+#[test]
+fn polygons_tag_for_a_group_takes_the_place_of_the_solutions_own_there() {
+    let tagged = |own: &str, group: &str, tag: &str| {
+        let extra = format!(r#"<extra-tags><extra-tag group="{group}" tag="{tag}"/></extra-tags>"#);
+        polygon_with(r#""wrong-answer">"#, &format!(r#""{own}">{extra}"#))
+    };
+    tagged("rejected", "1", "accepted").run("verify p --strict").exits(0);
+    tagged("accepted", "2", "wrong-answer").run("verify p --strict").exits(0);
+    assert_fault(&tagged("rejected", "1", "wrong-answer"), "no case in the group 1 is WA");
+    assert_fault(&tagged("accepted", "1", "accepted"), "WA at p/tests/03 is not permitted");
+    assert_warning(&tagged("rejected", "9", "accepted"), "this tag is for no test that is run");
+    let sandbox = tagged("rejected", "2", "accepted");
+    sandbox.run("verify p").exits(1);
+    assert_eq!(marked(&sandbox), ["2"]);
+}
+
+#[test]
+fn a_message_is_looked_for_in_the_whole_judge_message_and_nowhere_else() {
+    let sandbox = new_package();
+    let says = r#"{ seq 5000; echo not connected; seq 9; } >"$3/judgemessage.txt"; echo hush >&2"#;
+    sandbox
+        .write("p/output_validator/v.sh", format!(r#"cmp -s - "$2" && exit 42; {says}; exit 43"#));
+    sandbox.write("p/submissions/wrong_answer/three.sh", WRONG_AT_3);
+    for (keys, code) in [
+        ("message: not connected", 0),
+        ("secret/3: {message: not connected}", 0),
+        ("sample: {message: not connected}", 1),
+        ("message: rejected", 1),
+        ("message: hush", 1),
+    ] {
+        sandbox.write("p/submissions/submissions.yaml", format!("wrong_answer/*:\n  {keys}"));
+        sandbox.run("verify p").exits(code);
+    }
+}
+
+#[test]
+fn a_solution_that_bounds_the_limit_must_be_on_its_side_of_it() {
+    let sandbox = three_cases(&format!("{NEW_FORMAT}limits: {{time_limit: 0.2}}"));
+    for (code, bound, words) in [
+        (RIGHT, "upper", "no case is TLE"),
+        ("sleep 9", "lower", "TLE at p/data/sample/1.in is not permitted"),
+    ] {
+        sandbox.write("p/submissions/other/a.sh", code);
+        sandbox.write(
+            "p/submissions/submissions.yaml",
+            format!("other: {{use_for_time_limit: {bound}}}"),
+        );
+        assert_fault(&sandbox, words);
+    }
+}
+
+#[test]
+fn an_accepted_solution_without_full_marks_is_a_warning() {
+    let sandbox = three_cases(&format!("{NEW_FORMAT}type: scoring"));
+    let half = r#"cmp -s - "$2" || exit 43; echo 0.5 >"$3/score_multiplier.txt"; exit 42"#;
+    assert_warning(
+        sandbox.write("p/output_validator/v.sh", half),
+        "filed as accepted, but scores 50 of 100",
+    );
+}
+
+#[test]
+fn cases_after_a_timeout_that_ends_their_group_are_cut_short() {
+    let sandbox = subtasks();
+    sandbox.write("p/.timelimit", "0.5");
+    sandbox.write(
+        PARTIAL,
+        "# @EXPECTED_GRADES@ AC TLE\nread n; while [ $n -gt 2 ]; do :; done; echo $((2 * n))",
+    );
+    sandbox.run("verify p -j 1").exits(0).says("..T-");
+    assert_eq!(scores(&sandbox), [100.0, 30.0]);
+}
+
+#[test]
+fn the_subtask_table_has_each_groups_verdict_and_points() {
+    let sandbox = subtasks();
+    sandbox.write(PARTIAL, format!("# @EXPECTED_GRADES@ AC WA\n{WRONG_AT_3}"));
+    sandbox.write(
+        "p/submissions/partially_accepted/rash.sh",
+        format!("# @EXPECTED_GRADES@ AC AC\n{WRONG_AT_3}"),
+    );
+    sandbox.assert_screen("verify-subtasks", "caserun verify p | grep -v '^margins'");
+}
