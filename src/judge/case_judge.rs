@@ -66,7 +66,7 @@ impl CaseJudge {
         cancel: &Cancel,
     ) -> Result<Validity> {
         let Some(validator) = &self.validator else { return Ok(Validity::Valid) };
-        validator.check(raw_input, &[], &self.rules.limits, executor, cancel)
+        validator.check(raw_input, &[], None, &self.rules.limits, executor, cancel)
     }
 
     /// Runs the engine once, and redacts what it printed.

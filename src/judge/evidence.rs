@@ -122,7 +122,7 @@ fn debugging_advice(engine: &Engine, execution: &Execution) -> Option<String> {
         .then(|| "add --debug to see the line".into())
 }
 
-fn end_of(text: &Content) -> Vec<u8> {
+pub(super) fn end_of(text: &Content) -> Vec<u8> {
     text.skip(text.len().saturating_sub(Captured::END_BYTES as u64))
         .bytes()
         .map(Vec::from)

@@ -1,13 +1,15 @@
 //! Asking a validator whether an input is valid. Every command asks here.
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::sync::Arc;
 
+use super::evidence::end_of;
 use super::outcome::Judgement;
-use crate::config::{InputForm, Limits};
+use crate::config::{InputForm, Invocation, Limits};
 use crate::engine::{Call, Document, Engine, Executor, broken_limit};
 use crate::model::Verdict;
-use crate::os::{Captured, Ending};
+use crate::os::{Captured, Ending, Stderr};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
 
@@ -33,7 +35,8 @@ pub struct Complaint {
     pub validator: String,
     /// How it ended, such as `exited with code 1`.
     pub ending: String,
-    pub stderr: Captured,
+    /// Its stdout and its stderr, as one stream.
+    pub printed: Captured,
 }
 
 impl InputValidator {
@@ -47,34 +50,37 @@ impl InputValidator {
         &self,
         raw_input: &Document,
         arguments: &[String],
+        working_files: Option<&Path>,
         limits: &Limits,
         executor: &mut Executor,
         cancel: &Cancel,
     ) -> Result<Validity> {
         let complaint =
-            |ending, stderr| Complaint { validator: self.engine.name.clone(), ending, stderr };
+            |ending, printed| Complaint { validator: self.engine.name.clone(), ending, printed };
         if let Some(why) = self.why_it_cannot_run() {
             return Ok(Validity::Broken(complaint(why, Captured::default())));
         }
         let input = raw_input.in_form(self.input_form).context(|| "cannot read an input")?;
         let arguments = arguments.iter().map(OsString::from).collect();
+        let invocation = Invocation::with_files(working_files);
         let call = Call::helper(&self.engine, &input, arguments, limits);
+        let call = Call { invocation: &invocation, stderr: Stderr::WithStdout, ..call };
         let execution = executor.call(&call, cancel)?;
         let limit = broken_limit(&execution.record, execution.output.len(), &call.limits);
-        let stderr = execution.record.stderr;
+        let printed = Captured { end: end_of(&execution.output), start: execution.output };
         Ok(match (limit, execution.record.ending) {
             (Some(limit), _) => {
                 let ending = format!("broke its own limit ({})", limit.message);
-                Validity::Broken(complaint(ending, stderr))
+                Validity::Broken(complaint(ending, printed))
             }
             (None, Ending::Exited(code)) if self.acceptances.contains(&code) => Validity::Valid,
             (None, ending @ Ending::NotStarted(_)) => {
-                Validity::Broken(complaint(ending.to_string(), stderr))
+                Validity::Broken(complaint(ending.to_string(), printed))
             }
             // Many validators refuse by a failed assertion, so a signal counts as a refusal too.
             (None, ending) => {
                 let ending = execution.failure.map_or(ending.to_string(), |how| how.message);
-                Validity::Refused(complaint(ending, stderr))
+                Validity::Refused(complaint(ending, printed))
             }
         })
     }
@@ -92,12 +98,12 @@ impl InputValidator {
 impl Validity {
     /// The judgement on a job whose input is not known to be valid.
     pub fn objection(self) -> Option<Judgement> {
-        let (verdict, lead, Complaint { validator, ending, stderr }) = match self {
+        let (verdict, lead, Complaint { validator, ending, printed }) = match self {
             Self::Valid => return None,
             Self::Refused(complaint) => (Verdict::Invalid, "refused the input: ", complaint),
             Self::Broken(complaint) => (Verdict::JudgeError, "", complaint),
         };
         let ruling = verdict.because(format!("the validator {validator} {lead}{ending}"));
-        Some(Judgement { validator_stderr: stderr, ..ruling.into() })
+        Some(Judgement { validator_stderr: printed, ..ruling.into() })
     }
 }

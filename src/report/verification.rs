@@ -34,6 +34,7 @@ pub fn remarks(package: &PackageReport, ink: Ink) -> Vec<String> {
             counted(package.faults.len() - FAULTS_SHOWN, "more fault")
         ));
     }
+    lines.extend(package.notes.iter().map(|note| format!("note: {note}")));
     lines.extend(timing(package));
     if !package.idle_cases.is_empty() {
         lines.push(format!(

@@ -18,7 +18,9 @@ pub use discovery::found::RivalAnswer;
 pub use discovery::{is_case_file, is_declared_case_file};
 pub use layout::has_case_name;
 pub use omission::{Consequence, Location, Omission};
-pub use package::contents::{Margins, Package, PackageCase, Probe, ProbeKind, Validator};
+pub use package::contents::{
+    AnswerRole, Margins, Package, PackageCase, Probe, ProbeKind, Validator,
+};
 pub use package::formats::{is_package_settings, package_above, packages_under, read_package};
 pub use selection::SelectedCases;
 pub use selection::directives::Directives;

@@ -89,7 +89,10 @@ const FROM_POLYGON: Package = Package {
         ("tests/02.a", "4\n"),
         ("tests/03", "3\n"),
         ("tests/03.a", "6\n"),
-        ("files/val.sh", "read n; [ $FAULT != refuses-$n -a $FAULT-$4 != refuses-arguments-2 ]"),
+        (
+            "files/val.sh",
+            "read n; [ $n -le 9 -a $FAULT != refuses-$n -a $FAULT-$4 != refuses-arguments-2 ]",
+        ),
         ("files/check.sh", r#"[ $FAULT != checker-refuses ] && cmp -s "$2" "$3""#),
         ("solutions/right.sh", RIGHT),
         ("solutions/wrong.sh", WRONG),

@@ -16,6 +16,7 @@ mod faults;
 mod golden;
 mod growth;
 mod includes;
+mod jury_checks;
 mod languages;
 mod layouts;
 mod many;

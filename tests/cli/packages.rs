@@ -134,35 +134,6 @@ fn a_slow_solution_runs_to_the_margin_once_and_can_still_be_caught_out() {
 }
 
 #[test]
-fn faults_in_the_data_fail_the_verification() {
-    for (name, text, fault) in [
-        (
-            "secret/testdata.yaml",
-            "input_validator_flags: 2",
-            "secret/3.in is invalid: p/input_validators/small.sh exited with code 1",
-        ),
-        ("invalid_input/1.in", "5\n", "1.in is filed as invalid, but no validator refuses it"),
-        ("invalid_output/1.out", "2", "1.out is filed as invalid, but gets AC"),
-    ] {
-        let sandbox = three_cases("");
-        sandbox.write("p/data/invalid_input/1.in", "10\n");
-        sandbox
-            .write("p/data/invalid_output/1.in", "1\n")
-            .write("p/data/invalid_output/1.ans", "2")
-            .write("p/data/invalid_output/1.out", "3");
-        sandbox.run("verify p").exits(0);
-        sandbox.write(format!("p/data/{name}"), text).run("verify p").exits(1).says(fault);
-    }
-}
-
-#[test]
-fn equal_inputs_are_named() {
-    let sandbox = three_cases("");
-    sandbox.shell("cd p/data/secret && cp 2.in 4.in && cp 2.ans 4.ans && ln -s 3.in 5.in && ln -s 3.ans 5.ans").exits(0);
-    sandbox.run("verify p").exits(0).says("duplicates: p/data/secret/2.in = p/data/secret/4.in\n");
-}
-
-#[test]
 fn a_polygon_package_is_verified_and_scored() {
     let sandbox = polygon();
     sandbox

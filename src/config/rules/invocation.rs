@@ -1,6 +1,6 @@
 //! How the engine under test is started: its shell, its environment, its folder and its files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -54,6 +54,11 @@ impl Invocation {
         include: None,
         builds: None,
     };
+
+    /// That of a helper which runs among a case's own files.
+    pub fn with_files(working_files: Option<&Path>) -> Self {
+        Self { working_files: working_files.map(PathBuf::from), ..Self::PLAIN.clone() }
+    }
 
     pub(super) fn resolve(layers: &Layers, package: Option<&PackageRules>) -> Result<Self> {
         let is_debug = layers.top(|layer| layer.debug) == Some(true);

@@ -88,6 +88,8 @@ pub struct PackageReport {
     pub duplicates: Vec<Vec<String>>,
     /// What is wrong with its data or its validators.
     pub faults: Vec<Printable>,
+    /// What else is worth knowing, such as what this run could not check.
+    pub notes: Vec<Printable>,
     /// Why it could not be verified at all.
     pub error: Option<Printable>,
 }

@@ -1,7 +1,7 @@
 //! All that a package says of itself, whatever its format.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::config::options::CaseOptions;
@@ -9,8 +9,8 @@ use crate::config::{
     EngineRef, HelperLimits, Include, InputForm, MissingAnswerPolicy, PackageBuilds, PackageRules,
     Words,
 };
-use crate::model::Case;
 use crate::model::summary::ScoreGroup;
+use crate::model::{Case, ExpectedFile, Verdict};
 use crate::suite::omission::Omission;
 use crate::suite::solutions::DeclaredSolution;
 use crate::support::error::Result;
@@ -32,7 +32,8 @@ pub struct Package {
     pub score_groups: Vec<ScoreGroup>,
     /// The program for those score groups that have arguments for one.
     pub grader: Option<EngineRef>,
-    pub validators: Vec<Validator>,
+    pub input_validators: Vec<Validator>,
+    pub answer_validators: Vec<Validator>,
     /// Cases that test the validators and the checker.
     pub probes: Vec<Probe>,
     /// Only `verify` needs these, so only `verify` fails if they cannot be read.
@@ -49,7 +50,20 @@ pub struct Package {
 pub struct PackageCase {
     pub case: Case,
     pub setup: CaseSetup,
-    pub validator_arguments: ValidatorArguments,
+    pub input_validator_arguments: ValidatorArguments,
+    pub answer_validator_arguments: ValidatorArguments,
+    pub answer_role: AnswerRole,
+}
+
+/// What a case's answer file is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum AnswerRole {
+    /// A right output, which the checker must accept.
+    Output,
+    /// Nearly always a right output, though the format lets it be anything.
+    LikelyOutput,
+    /// Something that only the checker understands.
+    ForChecker,
 }
 
 /// What a package may set differently for each case.
@@ -66,7 +80,7 @@ pub struct ValidatorArguments {
     pub by_name: HashMap<String, Vec<String>>,
 }
 
-/// A program that says whether an input is valid.
+/// A program that says whether an input or an answer is well formed.
 #[derive(Clone)]
 pub struct Validator {
     /// Those by which the package may give it arguments.
@@ -75,18 +89,25 @@ pub struct Validator {
     /// The exit codes by which it accepts.
     pub acceptances: &'static [i32],
     pub input_form: InputForm,
+    /// False for a grammar, which reads stdin and nothing else.
+    pub takes_arguments: bool,
 }
 
 pub struct Probe {
     pub kind: ProbeKind,
     pub case: PackageCase,
+    /// What the input validators must say of its input, if they are to be asked.
+    pub is_input_valid: Option<bool>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum ProbeKind {
-    InvalidInput,
-    InvalidOutput,
-    ValidOutput,
+    /// It is about nothing but its input.
+    Input,
+    /// An answer validator or the checker must refuse its answer.
+    InvalidAnswer,
+    /// The checker must give this file, which starts from the project's root, this verdict.
+    Output(PathBuf, Verdict),
 }
 
 /// How far a time limit must lie from the solutions on each side of it.
@@ -125,18 +146,37 @@ impl Package {
 }
 
 impl PackageCase {
-    /// The words that this validator is given with the case's input.
-    pub fn arguments_for(&self, validator: &Validator) -> Vec<String> {
-        let ValidatorArguments { for_all, by_name } = &self.validator_arguments;
-        let own = validator.names.iter().find_map(|name| by_name.get(name));
-        [&own.unwrap_or(for_all)[..], &self.case.arguments].concat()
+    /// One with no settings of its own.
+    pub fn plain(case: Case, answer_role: AnswerRole) -> Self {
+        Self {
+            case,
+            setup: CaseSetup::default(),
+            input_validator_arguments: ValidatorArguments::default(),
+            answer_validator_arguments: ValidatorArguments::default(),
+            answer_role,
+        }
+    }
+
+    /// Absent if the file is.
+    pub fn answer(&self) -> Option<&Path> {
+        self.case.expectation.files().find(|file| file.is_found()).map(ExpectedFile::path)
+    }
+}
+
+impl ValidatorArguments {
+    pub fn of(&self, validator: &Validator) -> &[String] {
+        validator.names.iter().find_map(|name| self.by_name.get(name)).unwrap_or(&self.for_all)
     }
 }
 
 impl Probe {
-    /// The file that holds the output to judge, unless the probe is about its input.
-    pub fn output(&self) -> Option<PathBuf> {
-        (self.kind != ProbeKind::InvalidInput).then(|| self.case.case.input.with_extension("out"))
+    /// They start from the project's root, and some may not exist.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let output = match &self.kind {
+            ProbeKind::Output(file, _) => Some(&**file),
+            ProbeKind::Input | ProbeKind::InvalidAnswer => None,
+        };
+        self.case.case.paths().chain(output)
     }
 }
 

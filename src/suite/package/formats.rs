@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::contents::Package;
+use super::contents::{Package, Probe};
 use super::{icpc, polygon};
 use crate::suite::omission::{Location, Omission};
 use crate::support::cancel::Cancel;
@@ -64,6 +64,8 @@ pub fn read_package(root: &Path, project: &Project, cancel: &Cancel) -> Result<P
     for own in &mut package.cases {
         own.case.package = Some(shared_root.clone());
     }
+    let of_probes = package.probes.iter().flat_map(Probe::files);
+    package.files.extend(of_probes.map(|path| project.absolute(path)));
     package.omissions =
         package.omissions.into_iter().map(|omission| omission.relative_to(project)).collect();
     Ok(package)

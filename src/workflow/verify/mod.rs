@@ -1,11 +1,10 @@
 //! Checking a problem as a whole: its inputs, its validators, its solutions and its time limit.
 
 mod contest;
+mod data;
 mod expectations;
-mod inputs;
 mod margins;
 mod pacing;
-mod probes;
 mod problem;
 mod solutions;
 mod timed_runs;

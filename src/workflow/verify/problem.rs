@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::data::DataChecks;
 use super::solutions::Solutions;
 use super::timed_runs::TimedRuns;
-use super::{inputs, probes};
 use crate::config::Settings;
 use crate::engine::{EngineCache, Resolver};
 use crate::model::Verdict;
@@ -71,11 +71,10 @@ impl Verification<'_, '_> {
         let package = package.as_deref();
         let Resolver { settings, cancel: interrupt, .. } = self.engines.resolver();
         let mut plan = self.plan(selected, &solutions, package, &mut report, observer)?;
-        let warnings =
-            inputs::check(&plan, package, self.pool, self.engines, &mut report, observer)?;
-        if let Some(package) = package {
-            report.faults.extend(probes::check_outputs(package, self.pool, self.engines)?);
-        }
+        let (pool, engines) = (self.pool, &mut *self.engines);
+        let checks =
+            DataChecks { pool, engines, observer, report: &mut report, warnings: Vec::new() };
+        let warnings = checks.run(&plan, package, &[])?;
         plan.preamble.warnings.extend(warnings);
         self.files_read.extend(plan.files_of_cases());
         let solutions = Solutions::in_plan(solutions, &plan, self.engines)?;
@@ -112,7 +111,10 @@ impl Verification<'_, '_> {
             report.faults.push(Printable::of("it has no cases"));
         }
         let mut programs = list.programs(self.engines)?;
-        for validator in package.iter().flat_map(|package| &package.validators) {
+        let validators = package
+            .iter()
+            .flat_map(|own| own.input_validators.iter().chain(&own.answer_validators));
+        for validator in validators {
             programs.push(self.engines.resolve(&validator.engine, Path::new(""))?);
         }
         build_in_parallel(programs, self.engines, self.pool, observer)?;

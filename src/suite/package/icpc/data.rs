@@ -7,6 +7,7 @@ use super::data_folder::Folder;
 use super::folders::is_set_aside;
 use super::group_file::{GroupFile, checker_arguments, validator_arguments};
 use super::problem::ProblemSettings;
+use super::programs::Validators;
 use crate::config::icpc_comparison;
 use crate::config::options::CaseOptions;
 use crate::model::{Case, ExpectedFile, Marking};
@@ -28,15 +29,15 @@ const HARMLESS_EXTENSIONS: &[&str] = &[
     "desc", "hint", "interaction", "statement", "download", "png", "jpg", "jpeg", "svg", "pdf",
     "md",
 ];
-/// BAPCtools' tests of answer validators, and an old form of its tests of input validators.
-const FOLDERS_NOT_RUN: [&str; 3] = ["invalid_answer", "invalid_answers", "bad"];
+/// An old form of BAPCtools' tests of validators.
+const FOLDER_NOT_RUN: &str = "bad";
 
 pub struct DataReader<'a> {
     data: &'a Path,
     problem: &'a ProblemSettings,
     /// Whether the checker's arguments are for the default validator.
     is_compared: bool,
-    validators: &'a [Validator],
+    validators: &'a Validators,
     project: &'a Project,
     /// What each folder holds that has not been read yet.
     unread: HashMap<PathBuf, Vec<Entry>>,
@@ -49,7 +50,7 @@ impl<'a> DataReader<'a> {
         data: &'a Path,
         problem: &'a ProblemSettings,
         options: &CaseOptions,
-        validators: &'a [Validator],
+        validators: &'a Validators,
         project: &'a Project,
         cancel: &Cancel,
     ) -> Result<Self> {
@@ -141,7 +142,7 @@ impl<'a> DataReader<'a> {
             let place = Location::file(&path);
             self.omissions.push(match kind {
                 EntryKind::Folder if !self.unread.contains_key(&path) => continue,
-                EntryKind::Folder if FOLDERS_NOT_RUN.iter().any(|name| path.ends_with(name)) => {
+                EntryKind::Folder if path.ends_with(FOLDER_NOT_RUN) => {
                     place.unverified("holds tests that caserun does not run")
                 }
                 EntryKind::Folder => {
@@ -171,7 +172,12 @@ impl<'a> DataReader<'a> {
         let own = GroupFile::read(path, &self.problem.constants, &mut self.omissions)?;
         self.settings_files.push(path.into());
         self.check_flags(&own.output_validator_args)?;
-        self.check_names(&own.input_validator_args, self.validators, "input validator")?;
+        self.check_names(&own.input_validator_args, &self.validators.of_inputs, "input validator")?;
+        self.check_names(
+            &own.answer_validator_args,
+            &self.validators.of_answers,
+            "answer validator",
+        )?;
         if let Some(Err(mut slip)) = own.on_reject.as_ref().map(|word| word.one_of(&ON_REJECT)) {
             slip.cause += ", so it is taken as break";
             self.omissions.push(slip);
@@ -227,7 +233,9 @@ impl<'a> DataReader<'a> {
                 ..Case::new(self.project.relative(input), answer)
             },
             setup,
-            validator_arguments: validator_arguments(&settings.input_validator_args)?,
+            input_validator_arguments: validator_arguments(&settings.input_validator_args)?,
+            answer_validator_arguments: validator_arguments(&settings.answer_validator_args)?,
+            answer_role: self.problem.answer_role,
         })
     }
 }

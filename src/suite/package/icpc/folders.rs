@@ -15,6 +15,7 @@ pub const FILE_NAME: &str = "problem.yaml";
 pub const TIME_LIMIT_FILE: &str = ".timelimit";
 pub const INI_FILE: &str = "domjudge-problem.ini";
 pub const INCLUDE_FOLDER: &str = "include";
+pub const ANSWER_VALIDATOR_FOLDER: &str = "answer_validators";
 pub const GRADER_FOLDER: &str = "graders";
 pub const OUTPUT_VALIDATOR_FOLDERS: [&str; 2] = ["output_validator", "output_validators"];
 pub const INPUT_VALIDATOR_FOLDERS: [&str; 2] = ["input_validators", "input_format_validators"];
@@ -22,10 +23,10 @@ pub const INPUT_VALIDATOR_FOLDERS: [&str; 2] = ["input_validators", "input_forma
 /// Other tools have a `problem.yaml` too, but none of these beside it.
 const SIGNS: [&str; 5] =
     ["data/sample", "data/secret", "submissions", "problem_statement", "statement"];
-const OTHER_FOLDERS_READ: [&str; 5] =
-    ["data", "submissions", INCLUDE_FOLDER, "static_validator", GRADER_FOLDER];
-/// These hold checks that caserun does not make.
-const FOLDERS_NOT_RUN: [&str; 1] = ["answer_validators"];
+const OTHER_FOLDERS_READ: [&str; 6] = [
+    "data", "submissions", ANSWER_VALIDATOR_FOLDER, INCLUDE_FOLDER, "static_validator",
+    GRADER_FOLDER,
+];
 /// These have no bearing on a verdict.
 const HARMLESS_FOLDERS: &[&str] = &[
     "statement", "problem_statement", "problem_slide", "solution", "attachments", "generators",
@@ -101,12 +102,6 @@ pub fn unread_parts(root: &Path) -> Result<Vec<Omission>> {
             }
             _ if !path.is_dir() || is_set_aside(&path) => continue,
             _ if HARMLESS_FOLDERS.contains(&&*name) => continue,
-            _ if FOLDERS_NOT_RUN.contains(&&*name) && visible_entries(&path)?.is_empty() => {
-                continue;
-            }
-            _ if FOLDERS_NOT_RUN.contains(&&*name) => {
-                place.unverified("holds programs that caserun does not run")
-            }
             _ if holds_case_names(&path) => {
                 let cause = "seems to hold cases, but a package's cases are under `data`";
                 Location::file(&path).unused(cause)
@@ -129,6 +124,7 @@ pub fn programs_without_source(root: &Path) -> Result<Vec<Omission>> {
     }
     let mut folders = visible_entries(&root.join("submissions"))?;
     folders.extend(INPUT_VALIDATOR_FOLDERS.map(|name| root.join(name)));
+    folders.push(root.join(ANSWER_VALIDATOR_FOLDER));
     for folder in folders {
         let sources = visible_entries(&folder)?;
         let stems: HashSet<_> = sources.iter().map(|source| source.file_stem()).collect();

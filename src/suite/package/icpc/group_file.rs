@@ -10,16 +10,15 @@ use crate::suite::package::yaml::{Keys, Parsed, Setting};
 use crate::support::error::Result;
 
 /// These are for people and for pictures.
-const HARMLESS_KEYS: &[&str] = &[
-    "description", "hint", "full_feedback", "input_visualizer_args", "output_visualizer_args",
-    "answer_validator_args",
-];
+const HARMLESS_KEYS: &[&str] =
+    &["description", "hint", "full_feedback", "input_visualizer_args", "output_visualizer_args"];
 
 /// A `test_group.yaml`, a `testdata.yaml` or a case's own YAML file.
 #[derive(Clone, Default)]
 pub struct GroupFile {
     pub output_validator_args: Option<Setting>,
     pub input_validator_args: Option<Setting>,
+    pub answer_validator_args: Option<Setting>,
     pub args: Option<Setting>,
     // How the legacy format scores.
     pub on_reject: Option<Setting>,
@@ -49,6 +48,7 @@ impl GroupFile {
             output_validator_args: keys
                 .take_either("output_validator_args", "output_validator_flags"),
             input_validator_args: keys.take_either("input_validator_args", "input_validator_flags"),
+            answer_validator_args: keys.take("answer_validator_args"),
             args: keys.take("args"),
             on_reject: keys.take("on_reject"),
             grading: keys.take("grading"),
@@ -67,6 +67,7 @@ impl GroupFile {
         Self {
             output_validator_args: self.output_validator_args.or(above.output_validator_args),
             input_validator_args: self.input_validator_args.or(above.input_validator_args),
+            answer_validator_args: self.answer_validator_args.or(above.answer_validator_args),
             args: self.args.or(above.args),
             on_reject: self.on_reject.or(above.on_reject),
             grading: self.grading.or(above.grading),

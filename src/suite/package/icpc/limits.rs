@@ -85,3 +85,24 @@ fn or_warning<T: Default>(value: Parsed<T>, omissions: &mut Vec<Omission>) -> T 
         T::default()
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::{Constants, Limits};
+
+    #[test]
+    fn a_validator_gets_at_least_the_time_that_the_format_promises() {
+        for (text, seconds) in [("", 60), ("validation_time: 200", 200), ("validation_time: 1", 10)]
+        {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join("limits.yaml");
+            std::fs::write(&path, text).unwrap();
+            let keys = Keys::read(&path, &Constants::default(), &mut Vec::new()).unwrap();
+            let read = ProblemLimits::read(keys, folder.path(), false, &mut Vec::new()).unwrap();
+            let mut limits = Limits::default();
+            limits.helpers = read.helpers;
+            assert_eq!(limits.for_helper().time, Nanos::seconds(seconds));
+        }
+    }
+}

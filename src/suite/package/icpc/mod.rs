@@ -8,6 +8,7 @@ mod group_file;
 mod languages;
 mod legacy_scoring;
 mod limits;
+mod probes;
 mod problem;
 mod programs;
 mod scoring;
@@ -17,7 +18,7 @@ mod submissions;
 mod usual_verdicts;
 
 use std::num::NonZeroU32;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use data::DataReader;
 use data_folder::Folder;
@@ -25,7 +26,7 @@ use problem::ProblemSettings;
 use programs::Programs;
 use submissions::Submissions;
 
-use super::contents::{Package, PackageCase, Probe, ProbeKind, builds_of};
+use super::contents::{Package, PackageCase, builds_of};
 use crate::config::options::CaseOptions;
 use crate::config::{CompareChoice, Protocol};
 use crate::model::Marking;
@@ -34,14 +35,6 @@ use crate::support::error::{Result, fail};
 use crate::support::project::Project;
 
 pub use folders::{FILE_NAME, has_parts, is_at};
-
-const PROBE_FOLDERS: [(&str, ProbeKind); 5] = [
-    ("invalid_input", ProbeKind::InvalidInput),
-    ("invalid_inputs", ProbeKind::InvalidInput),
-    ("invalid_output", ProbeKind::InvalidOutput),
-    ("invalid_outputs", ProbeKind::InvalidOutput),
-    ("valid_output", ProbeKind::ValidOutput),
-];
 
 pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> {
     let mut omissions = Vec::new();
@@ -52,7 +45,7 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
     }
     let programs = Programs { root, problem: &problem, project };
     let options = options(&problem, &programs)?;
-    let validators = programs.input_validators()?;
+    let validators = programs.validators()?;
     let data_folder = root.join("data");
     let mut reader =
         DataReader::new(&data_folder, &problem, &options, &validators, project, cancel)?;
@@ -68,23 +61,19 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
         Vec::new()
     };
     let grader = programs.grader(&score_groups, &mut omissions)?;
-    let mut probes = Vec::new();
-    for (name, kind) in PROBE_FOLDERS {
-        let probe = |case: &mut PackageCase| Probe { kind, case: case.clone() };
-        probes.extend(reader.child(&top, name)?.all_cases().into_iter().map(probe));
-    }
+    let mut probes = probes::in_their_folders(&mut reader, &top)?;
+    probes::hold_samples_to_their_answers(&mut data.children[0], project);
     let mut cases = Vec::from_iter(data.all_cases().into_iter().map(|case| case.clone()));
     cases.sort_by(|a, b| a.case.input.cmp(&b.case.input));
+    if !problem.is_interactive && !problem.is_multi_pass {
+        probes.extend(probes::of_shown_outputs(&cases, project));
+    }
     let is_unbounded = |own: &PackageCase| own.case.marking == Marking::AtMost(f64::INFINITY);
     if options.compare.is_some() && cases.iter().any(is_unbounded) {
         fail!("{} has unbounded scores, but no output validator to give them", root.display());
     }
     let (mut files, unread_data) = reader.finish();
     files.extend(problem.files().chain([submissions::settings_file(root)]));
-    let of_probes = probes
-        .iter()
-        .flat_map(|probe| probe.case.case.paths().map(PathBuf::from).chain(probe.output()));
-    files.extend(of_probes.map(|path| project.absolute(path)));
     omissions.extend(unread_data);
     omissions.extend(folders::unread_parts(root)?);
     omissions.extend(folders::programs_without_source(root)?);
@@ -114,7 +103,8 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
         usual_setup,
         score_groups,
         grader,
-        validators,
+        input_validators: validators.of_inputs,
+        answer_validators: validators.of_answers,
         probes,
         helper_limits: problem.limits.helpers,
         margins: problem.limits.margins,

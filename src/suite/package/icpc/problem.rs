@@ -7,7 +7,8 @@ use super::folders::{INI_FILE, TIME_LIMIT_FILE};
 use super::limits::ProblemLimits;
 use crate::config::Constants;
 use crate::suite::omission::Omission;
-use crate::suite::package::yaml::{Keys, Parsed, Setting};
+use crate::suite::package::contents::AnswerRole;
+use crate::suite::package::yaml::{Keys, Parsed, Setting, TRUTHS};
 use crate::support::error::Result;
 use crate::support::paths::folder_of;
 
@@ -32,6 +33,7 @@ pub struct ProblemSettings {
     pub call_for_validator: Option<Setting>,
     /// Whether, in the legacy format, the output validator gives each case's score.
     pub has_validator_scores: bool,
+    pub answer_role: AnswerRole,
     pub validator_flags: Option<Setting>,
     /// The codes of those that solutions may use, or none if any may be used.
     pub languages: Vec<String>,
@@ -56,7 +58,15 @@ impl ProblemSettings {
         }
         let mut languages = keys.value("languages", Setting::words)?.unwrap_or_default();
         languages.retain(|code| code != "all");
+        // This key is BAPCtools' own.
+        let answer_role = match keys.value("ans_is_output", |word| word.one_of(&TRUTHS))? {
+            _ if is("interactive") || is("multi-pass") => AnswerRole::ForChecker,
+            Some(true) => AnswerRole::Output,
+            Some(false) => AnswerRole::ForChecker,
+            None => AnswerRole::LikelyOutput,
+        };
         let problem = Self {
+            answer_role,
             languages,
             path: path.into(),
             version,

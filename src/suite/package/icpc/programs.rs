@@ -1,9 +1,10 @@
-//! A package's validators.
+//! A package's validators and its grader.
 
 use std::path::{Path, PathBuf};
 
 use super::folders::{
-    GRADER_FOLDER, INPUT_VALIDATOR_FOLDERS, OUTPUT_VALIDATOR_FOLDERS, visible_entries,
+    ANSWER_VALIDATOR_FOLDER, GRADER_FOLDER, INPUT_VALIDATOR_FOLDERS, OUTPUT_VALIDATOR_FOLDERS,
+    visible_entries,
 };
 use super::languages;
 use super::problem::ProblemSettings;
@@ -18,6 +19,11 @@ use crate::support::project::Project;
 /// These are scripts for other tools, which accept by exiting with 0.
 const GRAMMAR_EXTENSIONS: [&str; 2] = ["ctd", "viva"];
 const HEADER_EXTENSIONS: [&str; 3] = ["h", "hpp", "md"];
+
+pub struct Validators {
+    pub of_inputs: Vec<Validator>,
+    pub of_answers: Vec<Validator>,
+}
 
 pub struct Programs<'a> {
     pub root: &'a Path,
@@ -100,9 +106,16 @@ impl Programs<'_> {
         })
     }
 
-    pub fn input_validators(&self) -> Result<Vec<Validator>> {
+    pub fn validators(&self) -> Result<Validators> {
+        Ok(Validators {
+            of_inputs: self.validators_in(&INPUT_VALIDATOR_FOLDERS)?,
+            of_answers: self.validators_in(&[ANSWER_VALIDATOR_FOLDER])?,
+        })
+    }
+
+    fn validators_in(&self, folders: &[&str]) -> Result<Vec<Validator>> {
         let mut entries = Vec::new();
-        for name in INPUT_VALIDATOR_FOLDERS {
+        for name in folders {
             entries.extend(visible_entries(&self.root.join(name))?);
         }
         entries.retain(|path| !HEADER_EXTENSIONS.contains(&paths::extension(path)));
@@ -119,6 +132,7 @@ impl Programs<'_> {
                 engine,
                 acceptances: if is_grammar { &[0, 42] } else { &[42] },
                 input_form: InputForm::Raw,
+                takes_arguments: !is_grammar,
             }
         };
         Ok(entries.into_iter().map(validator).collect())

@@ -1,5 +1,6 @@
 //! Polygon's packages, as their `problem.xml` describes them.
 
+mod probes;
 mod programs;
 mod resources;
 mod solutions;
@@ -12,7 +13,7 @@ use std::path::Path;
 use roxmltree::Node;
 use xml::{LARGEST_NUMBER, Reader, children, listed};
 
-use super::contents::{CaseSetup, Margins, Package, builds_of};
+use super::contents::{AnswerRole, CaseSetup, Margins, Package, builds_of};
 use super::metadata;
 use crate::config::options::CaseOptions;
 use crate::config::{HelperLimits, IoFiles};
@@ -57,7 +58,10 @@ pub fn read(root: &Path, project: &Project, _: &Cancel) -> Result<Package> {
     let named = problem.descendants().filter_map(|node| node.attribute("path"));
     let mut files = Vec::from_iter(named.map(|path| paths::resolve(root, path)));
     files.push(reader.path.clone());
-    let mut cases = reader.cases(testset)?;
+    // An interactor leaves a file for the checker, and an answer need not be such a file.
+    let is_interactive = children(assets, "interactor").next().is_some();
+    let answer_role = if is_interactive { AnswerRole::ForChecker } else { AnswerRole::Output };
+    let mut cases = reader.cases(testset, answer_role)?;
     let mut omissions = reader.unread_elements(problem, testset);
     omissions.extend(reader.undeclared_files(&cases, &files));
     let score_groups = reader.score_groups(testset, &mut cases, &mut omissions)?;
@@ -81,8 +85,9 @@ pub fn read(root: &Path, project: &Project, _: &Cancel) -> Result<Package> {
         usual_setup: CaseSetup::default(),
         score_groups,
         grader: None,
-        validators: validators.collect::<Result<_>>()?,
-        probes: Vec::new(),
+        input_validators: validators.collect::<Result<_>>()?,
+        answer_validators: Vec::new(),
+        probes: reader.probes(assets, &mut omissions)?,
         builds: builds_of(&solutions, includes),
         solutions: Ok(solutions),
         helper_limits: HelperLimits::default(),

@@ -33,6 +33,7 @@ impl Reader<'_> {
             engine: self.program(node)?,
             acceptances: &[0],
             input_form: InputForm::Normalised,
+            takes_arguments: true,
         })
     }
 }

@@ -9,17 +9,17 @@ use super::xml::{Reader, listed};
 use crate::model::summary::{Combine, SCORE_SLACK, ScoreGroup, rounded};
 use crate::model::{Case, ExpectedFile, Marking, ScorePart};
 use crate::suite::omission::Omission;
-use crate::suite::package::contents::{CaseSetup, PackageCase, ValidatorArguments};
+use crate::suite::package::contents::{AnswerRole, PackageCase, ValidatorArguments};
 use crate::support::error::Result;
 use crate::support::order::dependency_order;
 use crate::support::text::Printable;
 
 pub const PERCENT_ATTRIBUTE: &str = "treat-points-from-checker-as-percent";
-const MOST_TESTS: f64 = 100_000.0;
+pub const MOST_TESTS: f64 = 100_000.0;
 
 impl Reader<'_> {
     /// All that it declares, whether or not their files exist.
-    pub fn cases(&self, testset: Node) -> Result<Vec<PackageCase>> {
+    pub fn cases(&self, testset: Node, answer_role: AnswerRole) -> Result<Vec<PackageCase>> {
         let count = self.number_in(testset, "test-count", 0.0..=MOST_TESTS)? as usize;
         let inputs = self.child(testset, "input-path-pattern")?;
         let answers = self.child(testset, "answer-path-pattern")?;
@@ -31,20 +31,20 @@ impl Reader<'_> {
             if let Some(group) = tests.get(index).and_then(|test| test.attribute("group")) {
                 for_all.extend(["--group".into(), group.into()]);
             }
+            let case = Case::new(self.numbered(inputs, index + 1)?, answer);
             Ok(PackageCase {
-                case: Case::new(self.numbered(inputs, index + 1)?, answer),
-                setup: CaseSetup::default(),
-                validator_arguments: ValidatorArguments {
+                input_validator_arguments: ValidatorArguments {
                     for_all,
                     ..ValidatorArguments::default()
                 },
+                ..PackageCase::plain(case, answer_role)
             })
         };
         (0..count).map(case).collect()
     }
 
     /// Fills in a pattern such as `tests/%02d`.
-    fn numbered(&self, node: Node, number: usize) -> Result<PathBuf> {
+    pub fn numbered(&self, node: Node, number: usize) -> Result<PathBuf> {
         let pattern = node.text().unwrap_or_default().trim();
         let filled = || {
             let (before, rest) = pattern.split_once('%')?;

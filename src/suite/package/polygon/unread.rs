@@ -33,7 +33,10 @@ const KNOWN: [(&str, &[&str], &[&str]); 17] = [
     (
         "test",
         &[],
-        &["method", "cmd", "from-file", "sample", "description", "points", "group", "verdict"],
+        &[
+            "method", "cmd", "from-file", "sample", "description", "points", "group", "verdict",
+            "testset",
+        ],
     ),
     ("groups", &["group"], &[]),
     ("group", &["dependencies"], &["name", "points", "points-policy", "feedback-policy"]),
@@ -116,7 +119,6 @@ impl Reader<'_> {
                 "the test set `{}` is not run",
                 node.attribute("name").unwrap_or_default()
             )),
-            "testset" => place().unverified(format!("the tests of the {parent} are not run")),
             "assets" if parent == "problem" && !has("checker") => {
                 place().unused("there is no <checker>, so outputs are compared line by line")
             }

@@ -14,6 +14,9 @@ use crate::config::{Constants, with_constants};
 use crate::suite::omission::{Location, Omission};
 use crate::support::error::{Result, fail};
 
+pub const TRUTHS: [(&str, bool); 4] =
+    [("true", true), ("false", false), ("yes", true), ("no", false)];
+
 /// A value, or what is wrong with it. That is an error with `?`, and otherwise serves as a warning.
 pub type Parsed<T> = Result<T, Omission>;
 

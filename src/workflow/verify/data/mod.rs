@@ -1,0 +1,104 @@
+//! The checks that a jury makes of a problem's data and of the programs that judge it.
+
+mod answers;
+mod duplicates;
+mod inputs;
+mod junk;
+mod outputs;
+mod validators;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use validators::Validators;
+
+use crate::engine::{EngineCache, Executor};
+use crate::model::summary::PackageReport;
+use crate::run::{Observer, RunPlan, WorkerPool};
+use crate::suite::{Package, PackageCase, Probe};
+use crate::support::cancel::Cancel;
+use crate::support::error::Result;
+use crate::support::text::Printable;
+
+pub struct DataChecks<'a, 'e> {
+    pub pool: &'a WorkerPool,
+    pub engines: &'a mut EngineCache<'e>,
+    pub observer: &'a mut dyn Observer,
+    /// It gets the faults, and the figures about inputs.
+    pub report: &'a mut PackageReport,
+    pub warnings: Vec<Printable>,
+}
+
+/// The part of a package that is checked.
+struct Data<'a> {
+    package: &'a Package,
+    cases: Vec<&'a PackageCase>,
+    probes: &'a [Probe],
+    input_validators: Validators<'a>,
+    answer_validators: Validators<'a>,
+}
+
+impl DataChecks<'_, '_> {
+    /// Returns the warnings. Where cases are `left_out`, the validators themselves are not tested.
+    pub fn run(
+        mut self,
+        plan: &RunPlan,
+        package: Option<&Package>,
+        left_out: &[PathBuf],
+    ) -> Result<Vec<Printable>> {
+        let Some(package) = package else {
+            self.check_inputs(plan, None)?;
+            return Ok(self.warnings);
+        };
+        let left_out: HashSet<&Path> = left_out.iter().map(PathBuf::as_path).collect();
+        let data = Data {
+            package,
+            cases: package
+                .cases
+                .iter()
+                .filter(|own| !left_out.contains(&*own.case.input))
+                .collect(),
+            probes: if left_out.is_empty() { &package.probes } else { &[] },
+            input_validators: self.validators(&package.input_validators, package)?,
+            answer_validators: self.validators(&package.answer_validators, package)?,
+        };
+        self.check_inputs(plan, Some(&data))?;
+        self.check_answers(&data)?;
+        self.check_filed_outputs(&data)?;
+        if left_out.is_empty() {
+            self.try_junk(&data)?;
+        }
+        Ok(self.warnings)
+    }
+
+    /// Does `work` for each item on the pool, and returns what came of each, in order.
+    fn for_each<Item: Sync, Finding: Send>(
+        &mut self,
+        label: &str,
+        items: &[Item],
+        work: impl Fn(&Item, &mut Executor, &Cancel) -> Result<Finding> + Sync,
+    ) -> Result<Vec<Finding>> {
+        let interrupt = self.engines.resolver().cancel;
+        let cancel = interrupt.child();
+        let numbered = |executor: &mut Executor, index: usize| {
+            Ok((index, work(&items[index], executor, &cancel)?))
+        };
+        let mut findings = Vec::new();
+        self.observer.begin(label, Some(items.len() as u64));
+        self.pool.try_each(items.len(), &cancel, numbered, |finding| {
+            self.observer.advance(1);
+            findings.push(finding);
+        })?;
+        interrupt.check()?;
+        findings.sort_by_key(|&(index, _)| index);
+        Ok(findings.into_iter().map(|(_, finding)| finding).collect())
+    }
+
+    fn fault(&mut self, text: String) {
+        self.report.faults.push(text.into());
+    }
+
+    fn warn(&mut self, text: String) {
+        self.warnings.push(text.into());
+    }
+}

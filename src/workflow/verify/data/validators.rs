@@ -1,0 +1,128 @@
+//! A package's validators of inputs or of answers, built and ready to be asked.
+
+use std::path::Path;
+
+use super::DataChecks;
+use crate::config::Limits;
+use crate::engine::{Document, Executor, Origin, UnusableCause};
+use crate::judge::{Complaint, InputValidator, Validity};
+use crate::suite::{Package, PackageCase, Validator};
+use crate::support::cancel::Cancel;
+use crate::support::error::{Context, Result};
+use crate::support::project::Project;
+use crate::support::text::{Content, tail_lines};
+
+const MESSAGE_LINES: usize = 3;
+
+pub struct Validators<'a> {
+    /// All but those in languages that cannot be run here.
+    pub usable: Vec<BuiltValidator<'a>>,
+    pub has_skipped_any: bool,
+}
+
+pub struct BuiltValidator<'a> {
+    declared: &'a Validator,
+    built: InputValidator,
+    limits: Limits,
+}
+
+/// Which of a case's files a text is, or stands in for.
+#[derive(Clone, Copy)]
+pub enum Subject {
+    Input,
+    Answer,
+}
+
+impl DataChecks<'_, '_> {
+    pub(super) fn validators<'a>(
+        &mut self,
+        declared: &'a [Validator],
+        package: &Package,
+    ) -> Result<Validators<'a>> {
+        let mut validators = Validators { usable: Vec::new(), has_skipped_any: false };
+        let mut limits = Limits::default();
+        limits.helpers = package.helper_limits;
+        for declared in declared {
+            let engine = self.engines.engine(&declared.engine, Path::new(""))?;
+            if let Some(why) = engine.unusable().filter(|why| why.cause != UnusableCause::NotFound)
+            {
+                self.warn(format!("{} was skipped: {}", engine.name, why.message));
+                validators.has_skipped_any = true;
+            } else {
+                let Validator { acceptances, input_form, .. } = *declared;
+                let built = InputValidator { engine, acceptances, input_form };
+                validators.usable.push(BuiltValidator { declared, built, limits });
+            }
+        }
+        Ok(validators)
+    }
+
+    /// The package cannot be verified without that validator's word.
+    pub(super) fn note_broken(&mut self, complaint: &Complaint) {
+        self.report
+            .error
+            .get_or_insert_with(|| format!("the validator {}", quoted(complaint)).into());
+    }
+}
+
+impl Validators<'_> {
+    /// What the first validator that does not accept the text says.
+    pub fn check(
+        &self,
+        text: &Document,
+        subject: Subject,
+        case: &PackageCase,
+        executor: &mut Executor,
+        cancel: &Cancel,
+    ) -> Result<Validity> {
+        for validator in &self.usable {
+            match validator.check(text, subject, case, executor, cancel)? {
+                Validity::Valid => {}
+                other => return Ok(other),
+            }
+        }
+        Ok(Validity::Valid)
+    }
+}
+
+impl BuiltValidator<'_> {
+    pub fn name(&self) -> &str {
+        &self.built.engine.name
+    }
+
+    pub fn check(
+        &self,
+        text: &Document,
+        subject: Subject,
+        own: &PackageCase,
+        executor: &mut Executor,
+        cancel: &Cancel,
+    ) -> Result<Validity> {
+        let arguments = match subject {
+            _ if !self.declared.takes_arguments => Vec::new(),
+            Subject::Input => {
+                [own.input_validator_arguments.of(self.declared), &own.case.arguments].concat()
+            }
+            Subject::Answer => {
+                let input = executor.project().absolute(&own.case.input).display().to_string();
+                [&[input], own.answer_validator_arguments.of(self.declared)].concat()
+            }
+        };
+        let files = own.setup.working_files.as_deref();
+        self.built.check(text, &arguments, files, &self.limits, executor, cancel)
+    }
+}
+
+/// A file of a case, byte for byte.
+pub fn open(path: &Path, project: &Project) -> Result<Document> {
+    let content = Content::open(&project.absolute(path))
+        .context(|| format!("cannot read {}", path.display()))?;
+    Ok(Document { content, origin: Origin::File(path.into()) })
+}
+
+/// On one line, with the validator's last words.
+pub fn quoted(Complaint { validator, ending, printed }: &Complaint) -> String {
+    let last_words = tail_lines(&printed.end, MESSAGE_LINES);
+    let said = String::from_iter(last_words.iter().map(|line| format!(" / {}", line.trim())));
+    format!("{validator} {ending}{said}")
+}
