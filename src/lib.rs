@@ -208,9 +208,10 @@ impl Suite {
                 "the config names a checker, an interactor or a validator, which only the caserun command can run"
             );
         }
-        let choose = |rules: &Rules| match names[..] {
+        let choose = |group: &suite::CaseGroup| match names[..] {
             [only] => vec![only.to_owned().into()],
-            _ => rules
+            _ => group
+                .rules
                 .engines
                 .iter()
                 .filter(|named| names.contains(&&*named.text))

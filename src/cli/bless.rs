@@ -1,19 +1,21 @@
 //! `caserun bless`
 
-use super::session::{CaseFlags, Session};
+use std::collections::BTreeSet;
+
+use super::session::{CaseFlags, Session, require_one_engine};
 use crate::config::options::JobOptions;
 use crate::model::Verdict;
 use crate::model::summary::Status;
 use crate::report::progress::Progress;
 use crate::report::{blessing, terminal};
-use crate::run::{RunPlan, WorkerPool};
+use crate::run::{JobList, RunPlan, WorkerPool};
 use crate::support::error::Result;
 use crate::workflow::bless::{Blesser, Blessing, Effect, Scope};
 
 /// Write expected outputs from the engine's own
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  caserun bless tests -e brute.py\n  caserun bless --all --dry-run"
+    after_help = "Examples:\n  caserun bless tests -e brute.py\n  caserun bless PACKAGE\n  caserun bless --all --dry-run"
 )]
 pub struct Args {
     /// Also replace answers that fail, keeping the old ones under .caserun/replaced
@@ -34,7 +36,17 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let settings = session.start(&flags)?;
     let console = &session.console;
     let mut engines = session.engines(&settings);
-    let plan = RunPlan::prepare(session.select_single_jobs(&mut engines)?, &mut engines)?;
+    let list = JobList::select_to_answer(&mut engines)?;
+    session.introduce(&list, &settings);
+    require_one_engine(&list)?;
+    let named = list
+        .assignments
+        .iter()
+        .filter(|own| own.rules.engines.is_empty() && !list.packages.is_empty());
+    for name in BTreeSet::from_iter(named.filter_map(|own| Some(&own.engine.as_ref()?.name))) {
+        console.note(&format!("the answers come from {name}"));
+    }
+    let plan = RunPlan::prepare(list, &mut engines)?;
     let pool = WorkerPool::new(&settings, plan.jobs.len())?;
     let scope = if args.all { Scope::All } else { Scope::Missing };
     let effect = if args.dry_run { Effect::DryRun } else { Effect::Write };

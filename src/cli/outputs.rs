@@ -19,6 +19,7 @@ pub struct Outputs<'a> {
     console: &'a Console,
     reports: Vec<Destination>,
     baseline: Option<Summary>,
+    are_results_shown: bool,
 }
 
 impl<'a> Outputs<'a> {
@@ -36,7 +37,18 @@ impl<'a> Outputs<'a> {
             .collect();
         Destination::check_all(&reports, files_read, settings, console)?;
         let baseline = settings.baseline.as_deref().map(Summary::read).transpose()?;
-        Ok(Self { project: &settings.project, console, reports, baseline })
+        Ok(Self {
+            project: &settings.project,
+            console,
+            reports,
+            baseline,
+            are_results_shown: false,
+        })
+    }
+
+    /// For a command that has shown its results as they came.
+    pub fn with_results_shown(self) -> Self {
+        Self { are_results_shown: true, ..self }
     }
 
     /// For a run that has just been made: remembers it, then publishes it.
@@ -85,29 +97,38 @@ impl<'a> Outputs<'a> {
     fn show(&self, summary: &Summary, saved_at: Option<&Path>) {
         let console = self.console;
         let ink = console.ink();
-        let lists_all = terminal::lists_every_job(console.verbosity(), summary.results.len());
-        let mut text = String::new();
-        if summary.bench.is_some() {
-            text = bench::table(
-                summary.results.iter().filter(|result| lists_all || bench::stands_out(result)),
-                ink,
-            );
+        if !self.are_results_shown {
+            show_results(summary, console);
         }
-        if summary.kind.is_table() {
-            text = grid::render(summary, console.width(), ink);
-        } else if lists_all || !text.is_empty() {
-            text += "\n";
-        }
-        console.print(&(text + &terminal::findings(summary, console.verbosity(), ink)));
-        summary.warnings.iter().take(WARNINGS_SHOWN).for_each(|warning| console.warn(warning));
-        if summary.warnings.len() > WARNINGS_SHOWN {
-            console.warn(&format!(
-                "{} more are in the summary",
-                summary.warnings.len() - WARNINGS_SHOWN
-            ));
+        if let Some(changes) = &summary.baseline {
+            console.print(&(terminal::since_baseline(changes, ink).join("\n") + "\n\n"));
         }
         let conclusion: String =
             bench::conclusion(summary, ink).into_iter().map(|line| line + "\n").collect();
         console.print(&(conclusion + &terminal::last_line(summary, saved_at, ink)));
+    }
+}
+
+/// The tables, the failures and the warnings.
+pub fn show_results(summary: &Summary, console: &Console) {
+    let ink = console.ink();
+    let lists_all = terminal::lists_every_job(console.verbosity(), summary.results.len());
+    let mut text = String::new();
+    if summary.bench.is_some() {
+        text = bench::table(
+            summary.results.iter().filter(|result| lists_all || bench::stands_out(result)),
+            ink,
+        );
+    }
+    if summary.kind.is_table() {
+        text = grid::render(summary, console.width(), ink);
+    } else if lists_all || !text.is_empty() {
+        text += "\n";
+    }
+    console.print(&(text + &terminal::findings(summary, console.verbosity(), ink)));
+    summary.warnings.iter().take(WARNINGS_SHOWN).for_each(|warning| console.warn(warning));
+    if summary.warnings.len() > WARNINGS_SHOWN {
+        console
+            .warn(&format!("{} more are in the summary", summary.warnings.len() - WARNINGS_SHOWN));
     }
 }

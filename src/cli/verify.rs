@@ -2,28 +2,35 @@
 
 use std::path::PathBuf;
 
-use super::outputs::Outputs;
+use super::outputs::{Outputs, show_results};
 use super::session::Session;
 use crate::config::options::{CaseOptions, JobOptions, ReportOptions, StrictOptions};
-use crate::config::{Flags, Settings};
+use crate::config::{Flags, Settings, Shard};
 use crate::model::summary::Status;
 use crate::report::progress::Progress;
 use crate::support::error::{Result, fail};
-use crate::workflow::verify::Contest;
+use crate::workflow::verify::{Contest, Targets};
 
 /// Check a problem package: its inputs, its filed solutions and its time limit
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   caserun verify                       the package here, or the config's [[solution]] tables
   caserun verify contest --html v.html every package in a folder
+  caserun verify submissions/accepted  only those solutions
 
 It exits 1 unless every input is valid and every solution behaves as it is filed.")]
 pub struct Args {
-    /// Packages, or folders of packages [default: .]
+    /// Packages, folders of packages, or solutions in a package [default: .]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     case: CaseOptions,
+    /// Only cases whose path, or a whole part of it, matches; may be repeated
+    #[arg(long, value_name = "GLOB", help_heading = "Select")]
+    filter: Vec<String>,
+    /// Only every Nth solution, starting with the Kth; `caserun report` merges the shards
+    #[arg(long, value_name = "K/N", help_heading = "Select")]
+    shard: Option<Shard>,
     #[command(flatten)]
     jobs: JobOptions,
     #[command(flatten)]
@@ -50,19 +57,26 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     flags.options.strict = args.strict;
     flags.options.report = args.report;
     let settings = session.start(&flags)?;
-    let contest = Contest::at(&flags.paths, &settings, &session.interrupt)?;
-    match &contest.paths_for_config {
-        Some(paths) => flags.paths = paths.clone(),
+    let targets = Targets::at(&flags.paths, &settings, &session.interrupt)?;
+    match &targets.config {
+        Some(config) => flags.paths = config.case_paths.clone(),
         // The rerun commands must read the packages too, whatever the config says.
         None => flags.options.select.no_package = Some(false),
     }
     let mut settings = Settings::load(settings.project, &flags)?;
-    // A verdict on a solution needs all its cases.
-    settings.selection.filter.clear();
+    // What a config selects for `run` must not weaken a verification unseen.
+    settings.selection.filter = args.filter;
+    settings.selection.shard = args.shard;
     settings.fail_fast = false;
+    let console = &session.console;
     // A report that cannot be written is better found now than after the run.
-    Outputs::prepare(&settings, contest.files_read(), &session.console)?;
-    let (mut summary, files_read) =
-        contest.verify(&mut session.engines(&settings), &mut Progress::new(&session.console))?;
-    Outputs::prepare(&settings, files_read, &session.console)?.record_and_publish(&mut summary)
+    Outputs::prepare(&settings, targets.files_read(), console)?;
+    let (mut summary, files_read) = Contest::of(targets, &settings, &session.interrupt)?.verify(
+        &mut session.engines(&settings),
+        &mut Progress::new(console),
+        &|part| show_results(part, console),
+    )?;
+    Outputs::prepare(&settings, files_read, console)?
+        .with_results_shown()
+        .record_and_publish(&mut summary)
 }

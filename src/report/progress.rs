@@ -81,6 +81,12 @@ impl Observer for Progress<'_> {
         }
     }
 
+    fn end(&mut self) {
+        self.bar.finish_and_clear();
+        self.bar = ProgressBar::hidden();
+        self.failed = 0;
+    }
+
     fn finished(&mut self, index: usize, result: &JobResult) {
         if !result.verdict.is_pass() {
             self.failed += 1;

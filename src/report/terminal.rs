@@ -91,7 +91,7 @@ pub fn failed_builds(builds: &[FailedBuild], ink: Ink) -> String {
     builds.iter().map(block).collect()
 }
 
-/// Failed builds, failures and changes since the baseline, each followed by a blank line.
+/// Failed builds and failures, each followed by a blank line, and then the scores.
 pub fn findings(summary: &Summary, verbosity: Verbosity, ink: Ink) -> String {
     let mut text = failed_builds(&summary.failed_builds, ink);
     let failures = alike_together(failures_to_explain(summary, verbosity));
@@ -126,9 +126,6 @@ pub fn findings(summary: &Summary, verbosity: Verbosity, ink: Ink) -> String {
         text.extend(summary.solutions.iter().filter_map(score_line).map(|line| line + "\n"));
     }
     text.extend(score_faults(summary, ink).into_iter().map(|line| line + "\n"));
-    if let Some(changes) = &summary.baseline {
-        text += &(since_baseline(changes, ink).join("\n") + "\n\n");
-    }
     text
 }
 
@@ -256,6 +253,8 @@ pub fn last_line(summary: &Summary, saved_at: Option<&Path>, ink: Ink) -> String
         (summary.kind == RunKind::Many).then(|| {
             format!("{flawless} of {} passed all", counted(summary.solutions.len(), "engine"))
         }),
+        (summary.partial && summary.kind.has_expectations())
+            .then(|| "only a part was verified".into()),
         summary.shard.as_ref().map(|shard| format!("shard {}/{}", shard.index, shard.count)),
         slowest.map(|(result, time)| format!("slowest {} {time}", result.name())),
         saved_at

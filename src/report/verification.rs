@@ -50,6 +50,12 @@ pub fn remarks(package: &PackageReport, ink: Ink) -> Vec<String> {
 }
 
 fn timing(package: &PackageReport) -> Vec<String> {
+    if package.split.is_some() {
+        return vec![
+            "note: other shards have its other solutions, so only `caserun report` can conclude"
+                .into(),
+        ];
+    }
     let (Some(limit), Some(slowest), Some(suggested)) =
         (package.time_limit_ns, package.slowest_accepted_ns, package.suggested_time_limit_ns)
     else {

@@ -46,16 +46,16 @@ pub struct Assignment {
 impl JobList {
     /// Every job of the selected cases, whatever `--failed` and `--shard` say.
     pub fn of(selected: SelectedCases, engines: &mut EngineCache) -> Result<Self> {
-        Self::with_engines(selected, |rules| rules.engines.clone(), engines)
+        Self::with_engines(selected, |group| group.rules.engines.clone(), engines)
     }
 
     /// Like [`Self::of`], with the engines that `choose` gives in place of those that the rules name.
     pub fn with_engines(
         selected: SelectedCases,
-        choose: impl Fn(&Rules) -> Vec<EngineRef>,
+        choose: impl Fn(&CaseGroup) -> Vec<EngineRef>,
         cache: &mut EngineCache,
     ) -> Result<Self> {
-        let has_many = selected.groups.iter().any(|group| choose(&group.rules).len() > 1);
+        let has_many = selected.groups.iter().any(|group| choose(group).len() > 1);
         Self::of_kind(
             if has_many { RunKind::Many } else { RunKind::Single },
             selected,
@@ -76,7 +76,7 @@ impl JobList {
     fn of_kind(
         kind: RunKind,
         selected: SelectedCases,
-        choose: impl Fn(&Rules) -> Vec<EngineRef>,
+        choose: impl Fn(&CaseGroup) -> Vec<EngineRef>,
         cache: &mut EngineCache,
     ) -> Result<Self> {
         let settings = cache.settings();
@@ -91,12 +91,12 @@ impl JobList {
             omissions: selected.omissions.into_iter().chain(disagreements).collect(),
             notes: selected.notes,
             describing_files: packages.iter().flat_map(|package| package.files.clone()).collect(),
-            is_partial: selected.is_partial,
+            is_partial: !selected.left_out.is_empty(),
             ..Self::default()
         };
         let mut side_files = selected.side_files;
         for mut group in selected.groups {
-            let engines = list.engines_of(&group, choose(&group.rules), cache)?;
+            let engines = list.engines_of(&group, choose(&group), cache)?;
             let passes_arguments = engines.iter().any(|engine| engine.source.passes_arguments());
             let read =
                 group.read_directives(passes_arguments, &mut side_files, &settings.project)?;
@@ -168,9 +168,27 @@ impl JobList {
 
     /// The jobs that the settings ask for.
     pub fn select(engines: &mut EngineCache) -> Result<Self> {
+        Self::select_with(|group| group.rules.engines.clone(), engines)
+    }
+
+    /// The same for writing answers, which a package's main solution does where no engine is named.
+    pub fn select_to_answer(engines: &mut EngineCache) -> Result<Self> {
+        let choose = |group: &CaseGroup| match &group.package {
+            Some(package) if group.rules.engines.is_empty() => {
+                Vec::from_iter(package.main_solution().cloned())
+            }
+            _ => group.rules.engines.clone(),
+        };
+        Self::select_with(choose, engines)
+    }
+
+    fn select_with(
+        choose: impl Fn(&CaseGroup) -> Vec<EngineRef>,
+        engines: &mut EngineCache,
+    ) -> Result<Self> {
         let settings = engines.settings();
-        let mut list =
-            Self::of(SelectedCases::find(settings, engines.resolver().cancel)?, engines)?;
+        let selected = SelectedCases::find(settings, engines.resolver().cancel)?;
+        let mut list = Self::with_engines(selected, choose, engines)?;
         if settings.selection.only_failed {
             list.keep_failed(&History::load(&settings.project)?)?;
         }

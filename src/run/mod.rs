@@ -23,3 +23,4 @@ pub use order::Order;
 pub use plan::RunPlan;
 pub use pool::{Attempt, WorkerPool};
 pub use runner::{Phase, Runner};
+pub use shard::describe as describe_shard;

@@ -24,6 +24,7 @@ pub use package::contents::{
 pub use package::formats::{is_package_settings, package_above, packages_under, read_package};
 pub use selection::SelectedCases;
 pub use selection::directives::Directives;
+pub use selection::filter::{patterns_matching, unmatched_patterns};
 pub use selection::groups::{CaseGroup, rules_for};
 pub use selection::programs::programs_among;
 pub use selection::suites::unused_suites;

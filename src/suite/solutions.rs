@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
+use std::path::Path;
 
 use globset::GlobBuilder;
 
@@ -21,6 +22,8 @@ pub struct DeclaredSolution {
     pub label: String,
     /// All must hold. There are none if nothing is said of it.
     pub expectations: Vec<ExpectedVerdicts>,
+    /// Whether its package singles it out as the one to go by.
+    pub is_main: bool,
     /// Why what is said of it cannot be true, whatever it does.
     pub impossibility: Option<String>,
 }
@@ -112,6 +115,12 @@ impl ExpectedVerdicts {
 }
 
 impl DeclaredSolution {
+    /// Whether this absolute path is the solution, a folder that holds it, or one of its files.
+    pub fn is_at(&self, path: &Path) -> bool {
+        let own = self.engine.path();
+        own.starts_with(path) || path.starts_with(own)
+    }
+
     /// Those of the config. A source that several tables match goes by the first.
     pub fn configured(
         settings: &Settings,
@@ -145,6 +154,7 @@ impl DeclaredSolution {
                 engine,
                 label: label.clone(),
                 expectations: expectations.clone(),
+                is_main: false,
                 impossibility: None,
             };
             solutions.extend(engines.into_iter().map(solution));

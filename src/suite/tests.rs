@@ -59,7 +59,7 @@ fn a_filter_does_not_hide_that_a_suite_has_answers() {
         (pairs(&selected).len(), selected.groups[0].rules.answers),
         (1, MissingAnswerPolicy::Required)
     );
-    assert!(selected.is_partial);
+    assert!(!selected.left_out.is_empty());
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod browser;
 mod builds;
 mod checkers;
 mod config;
+mod contests;
 mod controls;
 mod damaged_packages;
 mod dialogues;

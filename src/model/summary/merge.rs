@@ -5,6 +5,7 @@ use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
 use super::Summary;
+use super::package::join_shards;
 use crate::support::error::{Result, fail};
 use crate::support::paths::natural_key;
 use crate::support::text::Printable;
@@ -20,9 +21,6 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
     if parts.len() == 1 {
         let whole = Summary { shard: None, ..parts.remove(0).1 };
         return Ok(if whole.solutions.is_empty() { whole.with_solutions() } else { whole });
-    }
-    if let Some((path, _)) = parts.iter().find(|(_, part)| part.kind.has_expectations()) {
-        fail!("{} is from `verify`, whose summaries cannot be merged", path.display());
     }
     let folder = parts[0].1.folder.clone();
     let mut results = Vec::new();
@@ -49,6 +47,7 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
         merged.kind = part.kind;
         merged.score_groups = part.score_groups;
         merged.packages.extend(part.packages);
+        merged.solutions.extend(part.solutions);
     }
     if merged.score_groups.iter().any(|group| group.grader_arguments.is_some()) {
         let why = "no score is known, since a merge does not run the package's own grader";
@@ -56,6 +55,11 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
     }
     drop_repeats(&mut merged.warnings, Clone::clone);
     drop_repeats(&mut merged.failed_builds, Clone::clone);
+    if merged.kind.has_expectations() {
+        // A shard runs whole solutions, so what it found of each stands.
+        join_shards(&mut merged);
+        return Ok(merged);
+    }
     drop_repeats(&mut merged.packages, |package| package.path.clone());
     merged.bench = merged.bench.take().map(|bench| bench.over(&merged.results));
     let mut merged = merged.with_solutions();
@@ -76,7 +80,7 @@ fn check_same_run(parts: &[(PathBuf, Summary)]) -> Result<()> {
             .bench
             .as_ref()
             .map(|bench| (bench.base.clone(), bench.threshold_percent, bench.gates.clone()));
-        (shard, bench, summary.score_groups.clone())
+        (shard, bench, summary.kind.has_expectations(), summary.score_groups.clone())
     };
     let [(first_path, first), others @ ..] = parts else { fail!("no summary was given") };
     if let Some((path, _)) = others.iter().find(|(_, other)| identity(other) != identity(first)) {
@@ -120,7 +124,10 @@ fn check_nothing_missing(parts: &[(PathBuf, Summary)]) -> Result<()> {
         fail!("missing shard {}; give `report` the summary of every shard", missing.join(", "));
     }
     let held: usize = parts.iter().map(|(_, part)| part.results.len()).sum();
-    if held != whole.suite_cases {
+    // A package that could not be verified has no results, and its error fails the merge.
+    let has_error =
+        parts.iter().flat_map(|(_, part)| &part.packages).any(|own| own.error.is_some());
+    if held != whole.suite_cases && !has_error {
         fail!(
             "the shards hold {}, but their suite has {}",
             counted(held, "case"),

@@ -4,6 +4,7 @@ mod baseline;
 mod bench;
 mod bench_totals;
 mod merge;
+mod package;
 mod result;
 mod score;
 mod score_group;
@@ -24,12 +25,13 @@ pub use baseline::Changes;
 pub use bench::{BaseResult, Change, Finding, Measure, Timing};
 pub use bench_totals::BenchTotals;
 pub use merge::merge;
+pub use package::{PackageReport, SplitPackage, idle_cases};
 pub use result::{Evidence, JobResult};
 pub use score::{Grade, Grades};
 pub use score_group::{
     Combine, Passing, SCORE_SLACK, ScoreGroup, VerdictRule, max_total, rounded, subtasks_of,
 };
-pub use solution::{ExpectationCheck, PackageReport, Solution, Subtask};
+pub use solution::{ExpectationCheck, Solution, Subtask};
 
 pub const FORMAT: u32 = 1;
 
@@ -48,7 +50,7 @@ pub struct Summary {
     pub rerun_flags: Printable,
     /// Where the run was made, from the top of its checkout. Ids start from there.
     pub folder: Option<String>,
-    /// Whether `--filter` or `--failed` left cases out.
+    /// Whether `--filter`, `--failed` or a choice of solutions left jobs out.
     pub partial: bool,
     pub shard: Option<ShardInfo>,
     pub bench: Option<BenchTotals>,

@@ -1,4 +1,4 @@
-//! What a run came to for each engine, and for each package.
+//! What a run came to for each engine.
 
 use std::collections::HashMap;
 
@@ -67,31 +67,6 @@ pub struct ExpectationCheck {
     pub remark: Option<Printable>,
     /// The id of the case that shows it, if one does.
     pub counterexample: Option<String>,
-}
-
-/// Outside `verify`, only its path, description and time limit are known.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct PackageReport {
-    pub path: Printable,
-    pub description: Printable,
-    pub time_limit_ns: Option<Nanos>,
-    pub suggested_time_limit_ns: Option<Nanos>,
-    /// The longest time of any solution that must keep to the limit.
-    pub slowest_accepted_ns: Option<Nanos>,
-    /// The least by which a solution that must break the limit does so, as far as it was run.
-    pub fastest_slow_ns: Option<Nanos>,
-    pub valid_inputs: usize,
-    /// The ids of the cases that no wrong solution fails.
-    pub idle_cases: Vec<String>,
-    /// Sets of cases whose inputs are equal.
-    pub duplicates: Vec<Vec<String>>,
-    /// What is wrong with its data or its validators.
-    pub faults: Vec<Printable>,
-    /// What else is worth knowing, such as what this run could not check.
-    pub notes: Vec<Printable>,
-    /// Why it could not be verified at all.
-    pub error: Option<Printable>,
 }
 
 impl Solution {

@@ -12,8 +12,9 @@ use crate::config::{
 use crate::model::summary::ScoreGroup;
 use crate::model::{Case, ExpectedFile, Verdict};
 use crate::suite::omission::Omission;
-use crate::suite::solutions::DeclaredSolution;
+use crate::suite::solutions::{DeclaredSolution, ExpectedVerdicts};
 use crate::support::error::Result;
+use crate::support::paths;
 use crate::support::units::Nanos;
 
 /// Its paths are absolute, but for those of its cases and its omissions.
@@ -128,6 +129,18 @@ impl Default for Margins {
 }
 
 impl Package {
+    /// The solution to write answers with. Failing one that is singled out, it is an accepted one,
+    /// and one in C or C++ if there is any, since that is likely to be quick and to build anywhere.
+    pub fn main_solution(&self) -> Option<&EngineRef> {
+        let is_right =
+            |own: &&DeclaredSolution| own.expectations.iter().any(ExpectedVerdicts::demands_a_pass);
+        let is_c = |own: &DeclaredSolution| {
+            matches!(paths::extension(own.engine.text.as_ref()), "c" | "cc" | "cpp")
+        };
+        let right = self.solutions.iter().flatten().filter(is_right);
+        right.min_by_key(|own| (!own.is_main, !is_c(own))).map(|own| &own.engine)
+    }
+
     /// Its layer of the rules of a case.
     pub fn rules(&self, setup: &CaseSetup) -> PackageRules {
         let options = CaseOptions {

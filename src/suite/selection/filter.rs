@@ -1,21 +1,20 @@
 //! `--filter`
 
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
 use globset::{Glob, GlobSet};
 
 use crate::suite::discovery::found::Found;
-use crate::suite::omission::{Location, OmissionKind};
+use crate::suite::omission::{Location, Omission, OmissionKind};
 use crate::support::error::{Error, Result};
 use crate::support::project::Project;
 
 /// Each pattern becomes one glob for each of these.
 const ENDINGS: [&str; 3] = ["", "/**", ".*"];
 
-/// Keeps what matches any pattern as a whole path, as whole parts of one, or as a name without
-/// its extension. Warnings about other files go too, but for those that may hide a matching case.
-pub fn filter(found: &mut Found, patterns: &[String], project: &Project) -> Result<()> {
-    if patterns.is_empty() {
-        return Ok(());
-    }
+/// A pattern matches a whole path, whole parts of one, or a name without its extension.
+fn globs_of(patterns: &[String]) -> Result<GlobSet> {
     let mut globs = Vec::new();
     for pattern in patterns {
         let anywhere = if pattern.starts_with("./") { "" } else { "**/" };
@@ -27,24 +26,47 @@ pub fn filter(found: &mut Found, patterns: &[String], project: &Project) -> Resu
             })?);
         }
     }
-    let globs = GlobSet::new(globs).map_err(|error| Error::Failed(format!("--filter: {error}")))?;
-    let mut has_matched = vec![false; patterns.len()];
-    found.cases.retain(|case| {
-        let matches = globs.matches(&case.input);
-        matches.iter().for_each(|glob| has_matched[glob / ENDINGS.len()] = true);
-        !matches.is_empty()
-    });
+    GlobSet::new(globs).map_err(|error| Error::Failed(format!("--filter: {error}")))
+}
+
+/// Those of the patterns that match one of the inputs.
+pub fn patterns_matching<'a>(
+    patterns: &[String],
+    inputs: impl Iterator<Item = &'a Path>,
+) -> Result<Vec<String>> {
+    let globs = globs_of(patterns)?;
+    let places: BTreeSet<usize> =
+        inputs.flat_map(|input| globs.matches(input)).map(|glob| glob / ENDINGS.len()).collect();
+    Ok(places.into_iter().map(|place| patterns[place].clone()).collect())
+}
+
+/// A warning for each pattern that is not among those `matching`. It is an error if none is.
+pub fn unmatched_patterns(patterns: &[String], matching: &[String]) -> Result<Vec<Omission>> {
+    if matching.is_empty() && !patterns.is_empty() {
+        return Err(Error::NoCases(format!("no case matches --filter {}", patterns.join(" or "))));
+    }
+    let unmatched = patterns.iter().filter(|pattern| !matching.contains(pattern));
+    Ok(unmatched
+        .map(|pattern| Location::Run.unused(format!("no case matches --filter {pattern}")))
+        .collect())
+}
+
+/// Keeps what matches any pattern, and returns the inputs of the other cases. Warnings about other
+/// files go too, but for those that may hide a matching case.
+pub fn filter(found: &mut Found, patterns: &[String], project: &Project) -> Result<Vec<PathBuf>> {
+    if patterns.is_empty() {
+        return Ok(Vec::new());
+    }
+    let globs = globs_of(patterns)?;
+    let left_out = found.cases.extract_if(.., |case| !globs.is_match(&case.input));
+    let left_out = left_out.map(|case| case.input).collect();
     found.omissions.retain(|omission| {
         let may_hide_cases =
             |path| omission.kind == OmissionKind::Absent && !project.absolute(path).is_file();
         omission.file().is_none_or(|path| globs.is_match(path) || may_hide_cases(path))
     });
-    for (pattern, _) in patterns.iter().zip(has_matched).filter(|(_, has_matched)| !has_matched) {
-        found.omissions.push(Location::Run.unused(format!("no case matches --filter {pattern}")));
-    }
+    let matching = patterns_matching(patterns, found.cases.iter().map(|case| &*case.input))?;
+    found.omissions.extend(unmatched_patterns(patterns, &matching)?);
     found.rival_answers.retain(|rival| globs.is_match(&rival.input));
-    if found.cases.is_empty() {
-        return Err(Error::NoCases(format!("no case matches --filter {}", patterns.join(" or "))));
-    }
-    Ok(())
+    Ok(left_out)
 }

@@ -1,7 +1,7 @@
 //! From the settings to the cases that were asked for, and the rules of each.
 
 pub mod directives;
-mod filter;
+pub mod filter;
 mod gathering;
 pub mod groups;
 mod odd_settings;
@@ -43,8 +43,8 @@ pub struct SelectedCases {
     pub graders: Vec<(usize, EngineRef)>,
     /// On options that have no effect, which is usually a slip.
     pub notes: Vec<String>,
-    /// Whether `--filter` left cases out.
-    pub is_partial: bool,
+    /// The inputs of the cases that `--filter` left out.
+    pub left_out: Vec<PathBuf>,
 }
 
 impl SelectedCases {
@@ -59,10 +59,21 @@ impl SelectedCases {
         Self::of(gathered, &paths, &settings.selection.filter, settings, cancel)
     }
 
-    /// All the cases of a package, which may have none.
-    pub fn of_package(package: Arc<Package>, settings: &Settings, cancel: &Cancel) -> Result<Self> {
+    /// The cases of a package that match the patterns. With no patterns, there may be no cases.
+    pub fn of_package(
+        package: Arc<Package>,
+        patterns: &[String],
+        settings: &Settings,
+        cancel: &Cancel,
+    ) -> Result<Self> {
         let paths = [package.root.clone()];
-        Self::of(Gathered::of_package(package, &settings.project), &paths, &[], settings, cancel)
+        Self::of(
+            Gathered::of_package(package, &settings.project),
+            &paths,
+            patterns,
+            settings,
+            cancel,
+        )
     }
 
     /// The one case that has this input, for a command that finds the answers by itself. The input
@@ -83,9 +94,7 @@ impl SelectedCases {
         // What is known of a suite must not depend on which of its cases are selected.
         let score_groups = suites::give_points(&mut found, paths, settings, cancel)?;
         let grouping = Grouping::new(&found, &packages, settings);
-        let found_count = found.cases.len();
-        filter(&mut found, patterns, &settings.project)?;
-        let is_partial = found.cases.len() < found_count;
+        let left_out = filter(&mut found, patterns, &settings.project)?;
         let groups = grouping.group(found.cases)?;
         let mut omissions = found.omissions;
         omissions.extend(odd_settings::warnings(&groups, settings));
@@ -97,7 +106,7 @@ impl SelectedCases {
             graders: if score_groups.is_some() { Vec::new() } else { packages.graders },
             score_groups: score_groups.unwrap_or(packages.score_groups),
             notes: odd_settings::notes(&groups, settings),
-            is_partial,
+            left_out,
             groups,
         })
     }

@@ -1,96 +1,89 @@
-//! Finding the problems at some paths, and verifying one after another.
+//! Verifying one problem after another, and joining their summaries.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use super::problem::{ProblemToVerify, Verification};
-use crate::config::{Settings, SolutionTable};
+use super::problem::ProblemToVerify;
+use super::shards::{self, Dealer};
+use super::targets::{PackageTarget, Targets};
+use super::verification::Verification;
+use crate::config::Settings;
 use crate::engine::{EngineCache, Resolver};
-use crate::model::summary::{PackageReport, RunKind, Summary};
+use crate::model::summary::{PackageReport, RunKind, ShardInfo, Summary};
 use crate::run::{FailureFiles, Observer, WorkerPool};
-use crate::suite::{
-    Consequence, Location, Omission, Package, package_above, packages_under, read_package,
-    unused_suites,
-};
+use crate::suite::{Consequence, Omission, patterns_matching, unmatched_patterns};
 use crate::support::cancel::Cancel;
-use crate::support::error::{Context, Error, Result};
+use crate::support::error::{Error, Result};
 use crate::support::text::{Printable, path_text};
 
+/// All that one command is to verify.
 pub struct Contest {
-    /// Each package's root. One that cannot be read stops no other.
-    packages: Vec<(PathBuf, Result<Arc<Package>>)>,
-    /// Where the cases of the config's own solutions are, if those are to be verified. With no
-    /// paths they are wherever `run` would find them.
-    pub paths_for_config: Option<Vec<PathBuf>>,
+    entries: Vec<Entry>,
     /// What is left out, and belongs to no one problem.
     omissions: Vec<Omission>,
+    shard: Option<ShardInfo>,
+}
+
+struct Entry {
+    /// From the project's root.
+    path: PathBuf,
+    problem: Result<ProblemToVerify>,
 }
 
 impl Contest {
-    pub fn at(paths: &[PathBuf], settings: &Settings, cancel: &Cancel) -> Result<Self> {
-        let project = &settings.project;
-        let here = [PathBuf::from(".")];
-        let mut roots = Vec::new();
-        let mut contest =
-            Self { packages: Vec::new(), paths_for_config: None, omissions: Vec::new() };
-        for path in if paths.is_empty() { &here } else { paths } {
-            let place = project.absolute(path);
-            place.metadata().context(|| format!("cannot open {}", path.display()))?;
-            if let Some(root) = package_above(&place) {
-                roots.push(root.to_owned());
-            } else if !settings.solutions.is_empty() {
-                let for_config = contest.paths_for_config.get_or_insert_default();
-                for_config.extend((!paths.is_empty()).then(|| path.clone()));
-            } else {
-                let (found, omissions) = packages_under(&place, project, cancel)?;
-                if found.is_empty() {
-                    return Err(no_package_in(path, &omissions));
-                }
-                roots.extend(found);
-                contest.omissions.extend(omissions);
+    /// A package in which `--filter` matches no case is left out.
+    pub fn of(targets: Targets, settings: &Settings, cancel: &Cancel) -> Result<Self> {
+        let mut contest = Self { entries: Vec::new(), omissions: targets.omissions, shard: None };
+        if let Some(config) = &targets.config {
+            let mut problem = ProblemToVerify::of_config(settings, cancel)?;
+            problem.keep_solutions_at(&config.solution_paths, settings);
+            contest.entries.push(Entry { path: ".".into(), problem: Ok(problem) });
+        }
+        let filter = &settings.selection.filter;
+        let mut matched = Vec::new();
+        for PackageTarget { root, package, solution_paths } in targets.packages {
+            let cases = package.iter().flat_map(|package| &package.cases);
+            let patterns = patterns_matching(filter, cases.map(|own| &*own.case.input))?;
+            if patterns.is_empty() && !filter.is_empty() && package.is_ok() {
+                continue;
             }
+            let mut problem = package
+                .and_then(|own| ProblemToVerify::of_package(own, &patterns, settings, cancel));
+            problem.iter_mut().for_each(|own| own.keep_solutions_at(&solution_paths, settings));
+            contest.entries.push(Entry { path: settings.project.relative(root), problem });
+            matched.extend(patterns);
         }
-        let mut seen = HashSet::new();
-        for root in roots.into_iter().filter(|root| seen.insert(root.clone())) {
-            let package = read_package(&root, project, cancel).map(Arc::new);
-            cancel.check()?;
-            contest.packages.push((root, package));
+        if targets.config.is_none() {
+            contest.omissions.extend(unmatched_patterns(filter, &matched)?);
         }
-        if let [(_, Err(error))] = &contest.packages[..] {
-            return Err(error.clone());
-        }
-        if contest.paths_for_config.is_none() {
-            let cause =
-                "[[solution]] tables are not verified, since a package files its own solutions";
-            let place =
-                |table: &SolutionTable| Location::Setting(settings.config_path(), Some(table.line));
-            contest
-                .omissions
-                .extend(settings.solutions.first().map(|first| place(first).unverified(cause)));
-            contest.omissions.extend(unused_suites(settings, cancel));
-        }
+        contest.keep_shard(settings);
         Ok(contest)
     }
 
-    /// Those that are known before anything is built.
-    pub fn files_read(&self) -> impl Iterator<Item = PathBuf> {
-        self.packages.iter().flat_map(|(_, package)| package).flat_map(|package| {
-            let of_cases = package.cases.iter().flat_map(|own| own.case.paths());
-            of_cases.map(PathBuf::from).chain(package.files.iter().cloned())
-        })
+    fn keep_shard(&mut self, settings: &Settings) {
+        let Some(shard) = settings.selection.shard else { return };
+        let problems = Vec::from_iter(self.entries.iter().flat_map(|entry| &entry.problem));
+        self.shard = Some(shards::describe(shard, &problems, settings));
+        let mut dealer = Dealer::new(shard);
+        for Entry { path, problem } in std::mem::take(&mut self.entries) {
+            let share = match problem {
+                Ok(problem) => dealer.share_of(problem, settings).map(Ok),
+                Err(error) => dealer.is_next_ours().then_some(Err(error)),
+            };
+            self.entries.extend(share.map(|problem| Entry { path, problem }));
+        }
     }
 
-    /// Also returns every file that was read.
+    /// `show` is given each part of the summary as soon as that is known. Also returns every file
+    /// that was read.
     pub fn verify(
-        &self,
+        self,
         engines: &mut EngineCache,
         observer: &mut dyn Observer,
+        show: &dyn Fn(&Summary),
     ) -> Result<(Summary, Vec<PathBuf>)> {
         let Resolver { settings, cancel: interrupt, .. } = engines.resolver();
-        let project = &settings.project;
         let pool = WorkerPool::new(settings, usize::MAX)?;
-        let failure_files = FailureFiles::claim(project);
+        let failure_files = FailureFiles::claim(&settings.project);
         let mut verification = Verification {
             pool: &pool,
             failure_files: &failure_files,
@@ -98,34 +91,37 @@ impl Contest {
             files_read: Vec::new(),
         };
         let mut parts = vec![self.omitted()];
-        if self.paths_for_config.is_some() {
-            parts.push(
-                verification.run(ProblemToVerify::of_config(settings, interrupt)?, observer)?,
-            );
-        }
-        for (root, package) in self.packages.iter().take_while(|_| !interrupt.is_set()) {
-            let problem = package
-                .clone()
-                .and_then(|package| ProblemToVerify::of_package(package, settings, interrupt));
-            parts.push(match problem.and_then(|problem| verification.run(problem, observer)) {
-                Err(Error::Failed(why)) => without_results(PackageReport {
-                    path: Printable::of(path_text(&project.relative(root))),
-                    error: Some(project.shorten(&why).into()),
-                    ..PackageReport::default()
-                }),
-                Err(Error::Cancelled) if !parts[1..].is_empty() => break,
+        show(&parts[0]);
+        let count = self.entries.len();
+        for (number, Entry { path, problem }) in
+            (1..).zip(self.entries).take_while(|_| !interrupt.is_set())
+        {
+            if count > 1 {
+                observer.note(&format!("verifying {}, {number} of {count}", path.display()));
+            }
+            let part = match problem.and_then(|problem| verification.run(problem, observer)) {
+                Err(Error::Failed(why)) => unverified(&path, &settings.project.shorten(&why)),
+                Err(Error::Cancelled) if number > 1 => break,
                 outcome => outcome?,
-            });
+            };
+            observer.end();
+            show(&part);
+            parts.push(part);
         }
-        let summary =
-            Summary { strict: settings.strict, interrupted: interrupt.is_set(), ..join(parts) };
+        let summary = Summary {
+            strict: settings.strict,
+            interrupted: interrupt.is_set(),
+            partial: !settings.selection.filter.is_empty() || parts.iter().any(|part| part.partial),
+            shard: self.shard,
+            ..join(parts)
+        };
         let mut files_read = verification.files_read;
         files_read.extend(engines.files_read());
         Ok((summary, files_read))
     }
 
     fn omitted(&self) -> Summary {
-        let mut summary = Summary::default();
+        let mut summary = no_results();
         for omission in &self.omissions {
             let message = Printable::of(omission.to_string());
             match omission
@@ -144,19 +140,22 @@ impl Contest {
     }
 }
 
-fn no_package_in(path: &Path, omissions: &[Omission]) -> Error {
-    let advice = "verify needs a problem.yaml, a problem.xml, or a config with [[solution]] tables";
-    let why = omissions.first().map_or(advice.into(), Omission::to_string);
-    Error::NoCases(format!("no package in {}; {why}", path.display()))
+fn no_results() -> Summary {
+    Summary { kind: RunKind::Verify, ..Summary::of(Vec::new()) }
 }
 
-fn without_results(report: PackageReport) -> Summary {
-    Summary { packages: vec![report], ..Summary::default() }
+fn unverified(path: &Path, why: &str) -> Summary {
+    let report = PackageReport {
+        path: Printable::of(path_text(path)),
+        error: Some(Printable::of(why)),
+        ..PackageReport::default()
+    };
+    Summary { packages: vec![report], ..no_results() }
 }
 
 /// Each solution's score has been worked out already.
 fn join(parts: Vec<Summary>) -> Summary {
-    let mut whole = Summary { kind: RunKind::Verify, ..Summary::of(Vec::new()) };
+    let mut whole = no_results();
     for part in parts {
         whole.wall_ns.0 += part.wall_ns.0;
         whole.folder = whole.folder.or(part.folder);

@@ -6,8 +6,12 @@ mod expectations;
 mod margins;
 mod pacing;
 mod problem;
+mod shards;
 mod solutions;
+mod targets;
 mod timed_runs;
 mod unmet;
+mod verification;
 
 pub use contest::Contest;
+pub use targets::Targets;

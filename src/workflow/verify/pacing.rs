@@ -2,6 +2,7 @@
 //!
 //! One that must break the limit runs up to the package's margin. Once it has gone that far on one
 //! case, its other cases get only a short time, enough to show a wrong answer or a crash.
+//! One that must keep to the limit runs well past it, so that a limit can be suggested that holds it.
 
 use crate::support::units::Nanos;
 
@@ -9,6 +10,10 @@ use crate::support::units::Nanos;
 const SHORT_SHARE: f64 = 0.1;
 /// It also gets this many times what the slowest accepted solution took.
 const SHORT_MULTIPLE: f64 = 2.0;
+
+/// A solution that must keep to the limit may run on for this many times that, or for the least time.
+const RUN_ON_MULTIPLE: f64 = 4.0;
+const LEAST_RUN_ON: Nanos = Nanos(5_000_000_000);
 
 pub struct Pacing {
     pub limit: Nanos,
@@ -21,6 +26,8 @@ pub struct Pacing {
 #[derive(Clone, Copy)]
 pub struct JobFacts {
     pub must_be_slow: bool,
+    /// Whether its true time is wanted, even if that is over the limit.
+    pub runs_on: bool,
     /// Whether the solution has been far too slow on another case.
     pub is_proven_slow: bool,
     /// Whether its verdict matters even then, as it does to a score.
@@ -32,6 +39,7 @@ pub struct JobFacts {
 pub enum Timeout {
     /// It was stopped within the limit, so it has no verdict.
     CutShort,
+    /// It ended by itself, before it would have been stopped.
     WithinMargin,
     ProvesSlow,
 }
@@ -51,6 +59,8 @@ impl Pacing {
             short.min(self.limit)
         } else if facts.must_be_slow && !facts.is_proven_slow {
             self.limit.times(self.margin)
+        } else if facts.runs_on && !facts.is_proven_slow {
+            self.limit.times(RUN_ON_MULTIPLE).max(LEAST_RUN_ON)
         } else {
             self.limit
         }
@@ -60,7 +70,7 @@ impl Pacing {
         // With less CPU time than the limit, it was cut short, or it slept until the clock stopped it.
         if cpu < self.limit && facts.may_be_cut_short() {
             Timeout::CutShort
-        } else if facts.must_be_slow && (self.limit..self.limit.times(self.margin)).contains(&cpu) {
+        } else if (self.limit..self.stop_at(facts)).contains(&cpu) {
             Timeout::WithinMargin
         } else {
             Timeout::ProvesSlow
@@ -72,8 +82,12 @@ impl Pacing {
 mod tests {
     use super::*;
 
-    const SLOW: JobFacts =
-        JobFacts { must_be_slow: true, is_proven_slow: false, needs_true_verdict: false };
+    const SLOW: JobFacts = JobFacts {
+        must_be_slow: true,
+        runs_on: false,
+        is_proven_slow: false,
+        needs_true_verdict: false,
+    };
     const PROVEN: JobFacts = JobFacts { is_proven_slow: true, ..SLOW };
 
     fn ms(count: u64) -> Nanos {
@@ -88,6 +102,14 @@ mod tests {
     fn only_a_slow_solution_runs_past_the_limit() {
         assert_eq!(pacing(0).stop_at(SLOW), ms(1500));
         assert_eq!(pacing(0).stop_at(JobFacts { must_be_slow: false, ..SLOW }), ms(1000));
+    }
+
+    #[test]
+    fn a_solution_that_must_pass_runs_on_until_it_has_been_stopped_once() {
+        let fast = JobFacts { must_be_slow: false, runs_on: true, ..SLOW };
+        assert_eq!(pacing(0).stop_at(fast), ms(5000));
+        assert_eq!(pacing(0).timeout(fast, ms(4000)), Timeout::WithinMargin);
+        assert_eq!(pacing(0).stop_at(JobFacts { is_proven_slow: true, ..fast }), ms(100));
     }
 
     #[test]

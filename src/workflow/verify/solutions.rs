@@ -1,7 +1,7 @@
 //! A problem's solutions, each with the engine that it turned out to be, and the finding on each.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::expectations::Expectations;
@@ -16,6 +16,8 @@ use crate::suite::{DeclaredSolution, ExpectedVerdicts};
 use crate::support::error::Result;
 use crate::support::paths::folder_of;
 use crate::support::text::Printable;
+
+const NEEDS_OTHER_CASES: &str = "the cases that were left out would decide";
 
 pub struct Solutions {
     /// By the engine's name, as results have it.
@@ -40,6 +42,8 @@ enum SolutionFinding {
     Skipped(String),
     /// It could not be checked, for a reason that is reported of the whole problem or run.
     Unjudged(&'static str),
+    /// Nothing is wrong so far, but `--filter` left out cases that bear on what is expected.
+    NeedsOtherCases,
 }
 
 impl Solutions {
@@ -82,8 +86,14 @@ impl Solutions {
         &self.by_name[&Printable::of(&job.judge.engine.name)].expectations
     }
 
-    /// Gives each of the summary's solutions its check, and the report its faults about them.
-    pub fn check(&self, summary: &mut Summary, report: &mut PackageReport) {
+    /// Gives each of the summary's solutions its check. `left_out` are the inputs of the cases that
+    /// were not selected. Returns whether one of them is accepted, or may yet turn out to be.
+    pub fn check(
+        &self,
+        summary: &mut Summary,
+        left_out: &[PathBuf],
+        report: &mut PackageReport,
+    ) -> bool {
         let subtasks = subtasks_of(&summary.score_groups);
         let mut findings = Vec::new();
         let mut has_accepted = false;
@@ -94,7 +104,7 @@ impl Solutions {
                 groups: &summary.score_groups,
                 grades: &solution.grades,
                 subtasks: &subtasks,
-                left_out: &[],
+                left_out,
             };
             let finding = filed.finding(&results, summary.interrupted);
             let is_checked =
@@ -102,17 +112,10 @@ impl Solutions {
             has_accepted |= is_checked && (filed.must_pass() || results.has_passed_all());
             findings.push(finding);
         }
-        let is_unjudged =
-            findings.iter().any(|finding| matches!(finding, SolutionFinding::Unjudged(_)));
-        if !has_accepted && !is_unjudged && !findings.is_empty() {
-            report.faults.push(Printable::of(
-                if self.by_name.values().any(SolutionUnderTest::must_pass) {
-                    "no accepted solution could be run"
-                } else {
-                    "it has no accepted solution: none is filed as such, and none passes every case"
-                },
-            ));
-        }
+        let is_unjudged = findings.iter().any(|finding| {
+            matches!(finding, SolutionFinding::Unjudged(_) | SolutionFinding::NeedsOtherCases)
+        });
+        let may_have_accepted = has_accepted || is_unjudged || findings.is_empty();
         let mut with_surprises = HashSet::new();
         for (solution, finding) in summary.solutions.iter_mut().zip(findings) {
             if let SolutionFinding::Skipped(why) = &finding {
@@ -122,6 +125,11 @@ impl Solutions {
             } else if let SolutionFinding::Unmet(unmet) = &finding {
                 with_surprises.insert(solution.engine.clone());
                 mark_subtasks(solution, unmet, &summary.score_groups);
+            } else if let SolutionFinding::NeedsOtherCases = finding {
+                report.notes.push(
+                    format!("{} may or may not be as filed: {NEEDS_OTHER_CASES}", solution.engine)
+                        .into(),
+                );
             } else if let Some(lack) = solution.lack_of_points()
                 && self.by_name[&solution.engine].must_have_full_marks()
             {
@@ -136,6 +144,7 @@ impl Solutions {
         summary.failed_builds.retain(|build| {
             !self.by_name.contains_key(&build.engine) || with_surprises.contains(&build.engine)
         });
+        may_have_accepted
     }
 }
 
@@ -186,7 +195,7 @@ impl SolutionUnderTest {
         } else if expectations.all.is_empty() {
             SolutionFinding::Skipped(format!("nothing says what to expect in `{label}`"))
         } else if shortfalls.has_unknown {
-            SolutionFinding::Unjudged("what is expected of it needs the cases that were left out")
+            SolutionFinding::NeedsOtherCases
         } else {
             SolutionFinding::AsExpected
         }
@@ -217,6 +226,7 @@ impl SolutionFinding {
                 (Some(false), Some(unmet[0].remark.clone()), unmet[0].case.clone())
             }
             Self::Skipped(why) => (None, Some(why), None),
+            Self::NeedsOtherCases => (None, Some(NEEDS_OTHER_CASES.into()), None),
             Self::Unjudged(why) => (None, Some(why.into()), None),
         };
         ExpectationCheck {

@@ -44,7 +44,14 @@ struct PacedPhase<'a> {
     runs: &'a TimedRuns<'a>,
     /// In place of the rules' own.
     limit: Option<Nanos>,
+    /// Absent if none has been timed, and then no case is cut short.
     slowest_accepted: Option<Nanos>,
+}
+
+/// Whether nothing but the solutions' own times can give the time limit.
+pub fn must_derive_limit(package: Option<&Package>, settings: &Settings) -> bool {
+    package.is_some_and(|package| package.options.time_limit.is_none())
+        && !settings.rulebook.has_time_limit()
 }
 
 impl<'a> TimedRuns<'a> {
@@ -54,12 +61,11 @@ impl<'a> TimedRuns<'a> {
         package: Option<&Package>,
         settings: &Settings,
     ) -> Self {
-        let lacks_limit = package.is_some_and(|package| package.options.time_limit.is_none());
         Self {
             plan,
             solutions,
             margins: package.map(|package| package.margins),
-            must_derive_limit: lacks_limit && !settings.rulebook.has_time_limit(),
+            must_derive_limit: must_derive_limit(package, settings),
             timeouts: Mutex::default(),
         }
     }
@@ -77,11 +83,15 @@ impl<'a> TimedRuns<'a> {
         let limit = self.must_derive_limit.then_some(GENEROUS_LIMIT);
         runner.run_phase(
             &fast,
-            &PacedPhase { runs: self, limit, slowest_accepted: None },
+            &PacedPhase { runs: self, limit, slowest_accepted: Some(Nanos(0)) },
             observer,
         )?;
-        let in_time = runner.results().filter(|result| result.verdict != Verdict::TimeLimit);
-        let slowest_accepted = in_time.filter_map(|result| result.cpu_ns).max();
+        let stopped = self.timeouts().proven_slow.clone();
+        let has_ended = |result: &&JobResult| {
+            result.verdict != Verdict::TimeLimit || !stopped.contains(&*result.engine)
+        };
+        let slowest_accepted =
+            runner.results().filter(has_ended).filter_map(|result| result.cpu_ns).max();
         let suggested = slowest_accepted
             .map(|slowest| margins::suggested_limit(slowest, self.margins.unwrap_or_default()));
         let derived = suggested.filter(|_| self.must_derive_limit);
@@ -96,6 +106,13 @@ impl<'a> TimedRuns<'a> {
         }
         report.slowest_accepted_ns = slowest_accepted;
         report.suggested_time_limit_ns = suggested;
+        if let Some(name) = stopped.iter().min() {
+            report.suggested_time_limit_ns = None;
+            report.split.iter_mut().for_each(|split| split.has_untimed_solution = true);
+            report
+                .notes
+                .push(format!("no time limit is suggested, since {name} had to be stopped").into());
+        }
         report.time_limit_ns = derived.or(jobs.iter().map(|job| job.judge.rules.limits.time).max());
         self.review_margins(&mut summary, report);
         Ok(summary)
@@ -147,6 +164,7 @@ impl<'a> TimedRuns<'a> {
         let bears_on_the_score = job.case.share.is_some() && !is_past_a_break;
         JobFacts {
             must_be_slow: self.has_role(job, TimingRole::Slow),
+            runs_on: !self.must_derive_limit && self.has_role(job, TimingRole::Fast),
             is_proven_slow: timeouts.proven_slow.contains(name),
             needs_true_verdict: bears_on_the_score || !covering.all(is_settled_by_a_timeout),
         }
@@ -177,7 +195,7 @@ impl Phase for PacedPhase<'_> {
         let pacing = Pacing {
             limit: self.limit.unwrap_or(limits.time),
             margin: self.runs.margins.unwrap_or_default().above,
-            slowest_accepted: self.slowest_accepted.unwrap_or_default(),
+            slowest_accepted: self.slowest_accepted.unwrap_or(limits.time),
         };
         limits.time = pacing.limit;
         limits.stop_at = Some(pacing.stop_at(facts));

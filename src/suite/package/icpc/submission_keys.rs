@@ -7,11 +7,11 @@ use super::usual_verdicts::{expectation, verdicts_named};
 use crate::model::Verdict;
 use crate::suite::case_set::{CaseSet, Members};
 use crate::suite::omission::Omission;
-use crate::suite::package::yaml::{Keys, Parsed, Setting};
+use crate::suite::package::yaml::{Keys, Parsed, Setting, TRUTHS};
 use crate::suite::solutions::{ExpectedVerdicts, TimingRole};
 use crate::support::globs::PathPattern;
 
-const HARMLESS_KEYS: [&str; 2] = ["authors", "model_solution"];
+const HARMLESS_KEYS: [&str; 1] = ["authors"];
 const TIMING_ROLES: [(&str, TimingRole); 4] = [
     ("true", TimingRole::ByVerdicts),
     ("false", TimingRole::Unused),
@@ -22,6 +22,7 @@ const TIMING_ROLES: [(&str, TimingRole); 4] = [
 pub struct SubmissionEntry {
     /// Its key is the pattern.
     pub setting: Setting,
+    pub is_model: Option<bool>,
     pub language: Option<String>,
     pub entrypoint: Option<String>,
     of_every_case: ResultKeys,
@@ -53,6 +54,7 @@ impl SubmissionEntry {
         omissions: &mut Vec<Omission>,
     ) -> Parsed<Self> {
         let mut keys = setting.keys()?;
+        let is_model = keys.value("model_solution", |word| word.one_of(&TRUTHS))?;
         let language = keys.value("language", Setting::text)?;
         let entrypoint = keys.value("entrypoint", Setting::text)?;
         let of_every_case = ResultKeys::take_from(&mut keys)?;
@@ -71,7 +73,7 @@ impl SubmissionEntry {
             omissions.extend(inner.rest().into_iter().map(not_understood));
             of_some_cases.push(CasesEntry { setting, cases, keys });
         }
-        Ok(Self { setting, language, entrypoint, of_every_case, of_some_cases })
+        Ok(Self { setting, is_model, language, entrypoint, of_every_case, of_some_cases })
     }
 
     pub fn is_about_verdicts(&self) -> bool {

@@ -105,7 +105,7 @@ impl Submissions<'_> {
             (label, usual) = (listed, Some(expected));
         }
         let mut expectations = Vec::new();
-        let (mut language, mut entrypoint) = (None, None);
+        let (mut language, mut entrypoint, mut is_main) = (None, None, false);
         for place in patterns.matching(&name) {
             let Rule { entry, has_matched } = &mut rules[place];
             *has_matched = true;
@@ -115,6 +115,7 @@ impl Submissions<'_> {
             if entry.is_about_verdicts() {
                 label = "as submissions.yaml says".into();
             }
+            is_main = entry.is_model.unwrap_or(is_main);
             language = entry.language.clone().or(language);
             entrypoint = entry.entrypoint.clone().or(entrypoint);
         }
@@ -135,6 +136,7 @@ impl Submissions<'_> {
             engine: EngineRef { hints, ..EngineRef::of_path(path, self.project) },
             label,
             expectations,
+            is_main,
             impossibility,
         })
     }

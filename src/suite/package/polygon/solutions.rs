@@ -69,7 +69,9 @@ impl Reader<'_> {
             expectations.push(ExpectedVerdicts { cases, ..self.tag(extra)?.1 });
             tagged.extend(inputs);
         }
-        if !tagged.is_empty() {
+        // The main solution is right everywhere, whatever else is said of it.
+        let is_main = node.attribute("tag") == Some("main");
+        if !tagged.is_empty() && !is_main {
             // A group's tag says what is permitted there, in place of the solution's own.
             let others = tests.all.iter().filter(|input| !tagged.contains(input)).cloned();
             let cases = CaseSet {
@@ -88,6 +90,7 @@ impl Reader<'_> {
             engine: self.program(node)?,
             label: label.into(),
             expectations,
+            is_main,
             impossibility: None,
         })
     }

@@ -1,0 +1,180 @@
+//! Working with `verify`: parts of a contest, its shards, its progress and its time limits.
+
+use crate::problems::*;
+use crate::sandbox::*;
+
+const WRONG: &str = "p/submissions/wrong_answer/three.sh";
+
+fn with_wrong_solution() -> Sandbox {
+    let sandbox = new_package();
+    sandbox.write(WRONG, WRONG_AT_3);
+    sandbox
+}
+
+/// Uses this much CPU time on the input 2, and is right.
+fn burning(seconds: f64) -> String {
+    format!(
+        "import time\nn = int(input())\nwhile n == 2 and time.process_time() < {seconds}: pass\nprint(2 * n)"
+    )
+}
+
+/// The summary's findings, without what depends on timing.
+fn findings(summary: &serde_json::Value) -> Vec<String> {
+    let fields = |list: &str, names: &[&str]| {
+        let row = |item: &serde_json::Value| {
+            String::from_iter(names.iter().map(|name| item[name].to_string()))
+        };
+        Vec::from_iter(summary[list].as_array().unwrap().iter().map(row))
+    };
+    let mut cases = fields("cases", &["id", "engine", "verdict"]);
+    cases.sort();
+    let solutions = fields("solutions", &["engine", "as_expected", "remark", "score"]);
+    let packages =
+        fields("packages", &["path", "faults", "error", "valid_inputs", "idle_cases", "split"]);
+    [cases, solutions, packages].concat()
+}
+
+#[test]
+fn each_package_is_shown_as_it_finishes() {
+    let sandbox = new_package();
+    sandbox.shell("cp -R p q").exits(0);
+    let waits =
+        format!("until [ -e '{}' ]; do sleep 0.1; done; exit 42", sandbox.path("go").display());
+    sandbox.write("q/input_validators/waits.sh", waits);
+    let _running = sandbox.start("verify");
+    wait_until(|| sandbox.read("log").contains("verifying q, 2 of 2"));
+    assert!(sandbox.read("log").contains("ok    accepted/right.sh"));
+    sandbox.write("go", "");
+    wait_until(|| sandbox.read("log").contains("2 solutions as filed"));
+    assert_eq!(sandbox.read("log").matches("accepted/right.sh").count(), 2);
+}
+
+#[test]
+fn a_filter_says_what_it_leaves_unknown() {
+    let sandbox = with_wrong_solution();
+    let ran = sandbox.run("verify p --filter sample --strict").exits(0).says("left out 2 cases");
+    ran.says("three.sh may or may not be as filed").says("1 solution as filed, 1 skipped");
+    let summary = sandbox.summary();
+    assert!(
+        summary["partial"] == true && summary["packages"][0]["suggested_time_limit_ns"].is_null()
+    );
+    sandbox.run("verify p --filter secret/3").exits(0).says("2 solutions as filed");
+    sandbox
+        .write("p/submissions/accepted/three.sh", WRONG_AT_3)
+        .run("verify p --filter 3")
+        .exits(1);
+    sandbox.run("verify p --filter nothing").exits(4);
+}
+
+#[test]
+fn a_filter_still_checks_the_groups_that_it_takes_whole() {
+    let sandbox = subtasks();
+    sandbox.write(
+        "p/submissions/partially_accepted/a.sh",
+        format!("# @EXPECTED_GRADES@ WA AC\n{WRONG_AT_3}"),
+    );
+    sandbox.run("verify p --filter g1").exits(1).says("secret/g1 is AC, not WA");
+    sandbox.run("verify p --filter g2/4").exits(0).says("may or may not");
+}
+
+#[test]
+fn a_filter_may_pick_packages_out_of_a_contest() {
+    let sandbox = new_package();
+    sandbox.shell("cp -R p q; caserun verify --filter q --strict").exits(0).omits("p · ");
+    sandbox
+        .run("verify --filter q --filter r --strict")
+        .exits(1)
+        .says("no case matches --filter r");
+}
+
+#[test]
+fn only_the_solutions_that_are_named_are_verified() {
+    let sandbox = with_wrong_solution();
+    sandbox
+        .write("p/submissions/accepted/broken.sh", "exit 1")
+        .write("p/input_validators/no.sh", "exit 43");
+    for path in [WRONG, "p/submissions/wrong_answer"] {
+        sandbox
+            .run(&format!("verify {path} --strict"))
+            .exits(0)
+            .says("the data and 2 other solutions were not checked");
+        assert_eq!(sandbox.column("engine"), [WRONG; 3]);
+    }
+    sandbox.run("verify p/submissions/accepted/broken.sh").exits(1);
+    sandbox.run(&format!("verify {WRONG} p")).exits(1).says("no.sh");
+    sandbox
+        .write("p/mine.sh", RIGHT)
+        .run("verify p/mine.sh")
+        .says("is none of its package's solutions");
+}
+
+#[test]
+fn a_solution_by_itself_gets_the_limit_that_the_others_set() {
+    let sandbox = three_cases("limits: {time_resolution: 3}");
+    sandbox
+        .write(WRONG, WRONG_AT_3)
+        .run(&format!("verify {WRONG}"))
+        .exits(0)
+        .says("the time limit of 3 s was derived");
+    assert_eq!(sandbox.column("engine"), [WRONG; 3]);
+}
+
+#[test]
+fn a_configs_solutions_and_cases_may_be_chosen_too() {
+    let sandbox = plain_folder();
+    let tables = "[[solution]]\nengine = 'right.sh'\n[[solution]]\nengine = 'wrong.sh'";
+    sandbox.write("wrong.sh", WRONG_AT_3).write("caserun.toml", format!("filter = '1'\n{tables}"));
+    sandbox.run("verify t").exits(1);
+    sandbox.run("verify t right.sh").exits(0).says("1 solution as filed");
+    sandbox.run("verify t --filter 1").exits(0).says("2 solutions as filed");
+}
+
+#[test]
+fn merged_shards_find_what_one_run_does() {
+    let sandbox = subtasks();
+    sandbox.write(WRONG, WRONG_AT_3).write("p/submissions/wrong_answer/misfiled.sh", RIGHT);
+    let others = "cp -R p derived; rm derived/.timelimit; cp -R p none; rm -r none/submissions/accepted none/submissions/*/mis*; \
+                  cp none/submissions/wrong_answer/three.sh none/submissions/wrong_answer/too.sh; \
+                  cp -R p invalid; echo 99 >invalid/data/sample/1.in";
+    sandbox.shell(others).exits(0);
+    sandbox.run("verify --json whole.json").exits(1).says("it has no accepted solution");
+    for count in [2, 11] {
+        sandbox.shell(&format!("rm -f s-*; for k in $(seq {count}); do caserun verify --shard $k/{count} --json s-$k.json; done"));
+        sandbox.run("report s-*.json --json merged.json").exits(1).says("AC 30  WA 0");
+        assert_eq!(findings(&sandbox.json("merged.json")), findings(&sandbox.json("whole.json")));
+    }
+    sandbox.run("report s-1.json s-2.json").exits(2).says("missing shard 3/11");
+    sandbox.run("verify p --shard 2/11 --json s-2.json");
+    sandbox.run("report s-*.json").exits(2).says("are not shards of one run");
+}
+
+#[test]
+fn a_shard_without_an_accepted_solution_is_not_at_fault() {
+    with_wrong_solution().run("verify p --shard 2/2 --strict").exits(0).says("other shards have");
+}
+
+#[test]
+fn an_accepted_solution_over_the_limit_runs_on_to_show_the_limit_that_it_needs() {
+    if lacks("python3") {
+        return;
+    }
+    let sandbox = three_cases(&format!("{NEW_FORMAT}limits: {{time_limit: 0.5}}"));
+    sandbox.write("p/submissions/accepted/slow.py", burning(1.1)).run("verify p").exits(1);
+    assert!(sandbox.summary()["packages"][0]["suggested_time_limit_ns"].as_f64().unwrap() >= 2.2e9);
+    sandbox.write("p/submissions/accepted/slow.py", burning(600.0));
+    sandbox.run("verify p").exits(1).says("no time limit is suggested");
+}
+
+#[test]
+fn bless_in_a_package_uses_its_main_solution() {
+    let from_icpc = new_package();
+    from_icpc.write("p/submissions/accepted/a.sh", "echo 0");
+    from_icpc.write("p/submissions/submissions.yaml", "accepted/right.sh: {model_solution: true}");
+    for (sandbox, answer) in [(from_icpc, "p/data/secret/3.ans"), (polygon(), "p/tests/03.a")] {
+        sandbox
+            .shell(&format!("rm {answer}; caserun bless p"))
+            .exits(0)
+            .says("the answers come from");
+        assert_eq!(sandbox.read(answer), "6\n");
+    }
+}
