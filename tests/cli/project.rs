@@ -192,6 +192,11 @@ fn the_packages_walk_through_is_real() {
 }
 
 #[test]
+fn the_verifying_walk_through_is_real() {
+    check_examples("docs/verify.md");
+}
+
+#[test]
 fn the_debugging_walk_through_is_real() {
     check_examples("docs/debugging.md");
 }

@@ -1,0 +1,2 @@
+max_score: 70
+input_validator_args: [1000000000000000000]

@@ -1,0 +1,2 @@
+# @EXPECTED_GRADES@ AC WA
+print(int(int(input()) / 3))
