@@ -15,6 +15,16 @@ struct Column {
     tones: Vec<anstyle::Style>,
 }
 
+impl Column {
+    fn add_to<'a>(self, lines: impl Iterator<Item = &'a mut String>, ink: Ink) {
+        let width = column_width(&self.texts);
+        for ((line, text), tone) in lines.zip(&self.texts).zip(self.tones) {
+            let padding = &padded(text, width)[text.len()..];
+            *line += &format!("{GAP}{}{padding}", ink.paint(tone, text));
+        }
+    }
+}
+
 /// Those of the first solution, which every other has too. There are none if nothing is scored.
 pub fn of<'a>(table: &Table<'a>) -> &'a [Subtask] {
     table.rows.first().map_or(&[], |row| &row.solution.subtasks)
@@ -35,6 +45,7 @@ pub fn cell_text(subtask: &Subtask) -> String {
 }
 
 /// Columns that do not fit in `width` go on in another block below. `indent` is that of the names.
+/// The total always stays beside the last subtask.
 pub fn render(table: &Table, indent: usize, width: usize, ink: Ink) -> String {
     if of(table).is_empty() {
         return String::new();
@@ -43,20 +54,19 @@ pub fn render(table: &Table, indent: usize, width: usize, ink: Ink) -> String {
     names.extend(table.rows.iter().map(|row| table.name_of(row)));
     let name_width = column_width(&names);
     let start = |name: &String| format!("{:indent$}{}", "", padded(name, name_width));
-    let columns = (0..of(table).len()).map(|place| subtask_column(table, place));
     let mut blocks: Vec<Vec<String>> = Vec::new();
     let mut room = 0;
-    for Column { texts, tones } in columns.chain([total_column(&table.rows)]) {
-        let own_width = column_width(&texts);
-        if own_width + GAP.len() > room {
+    for place in 0..of(table).len() {
+        let mut columns = vec![subtask_column(table, place)];
+        columns.extend((place + 1 == of(table).len()).then(|| total_column(&table.rows)));
+        let needed = columns.iter().map(|column| GAP.len() + column_width(&column.texts)).sum();
+        if needed > room {
             blocks.push(names.iter().map(start).collect());
             room = width.saturating_sub(indent + name_width);
         }
-        room = room.saturating_sub(own_width + GAP.len());
-        let lines = blocks.last_mut().into_iter().flatten();
-        for ((line, text), tone) in lines.zip(&texts).zip(tones) {
-            let padding = &padded(text, own_width)[text.len()..];
-            *line += &format!("{GAP}{}{padding}", ink.paint(tone, text));
+        room = room.saturating_sub(needed);
+        for column in columns {
+            column.add_to(blocks.last_mut().into_iter().flatten(), ink);
         }
     }
     let block = |lines: &Vec<String>| {

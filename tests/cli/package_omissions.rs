@@ -24,6 +24,12 @@ fn the_unchanged_packages_have_no_warning() {
 }
 
 #[test]
+fn a_script_beside_the_folders_of_cases_is_no_warning() {
+    new_package_after("echo >data/generator.sh").run("verify p --strict").exits(0);
+    new_package_after("echo >data/secret/3.sh").run("verify p --strict").exits(1).says("3.sh");
+}
+
+#[test]
 fn an_absent_answer_is_missing_even_with_a_checker() {
     let from_icpc = "rm data/*/*.ans; mkdir output_validator; echo exit 42 >output_validator/c.sh";
     for sandbox in [polygon_after("rm tests/*.a"), new_package_after(from_icpc)] {

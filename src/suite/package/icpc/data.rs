@@ -29,6 +29,8 @@ const HARMLESS_EXTENSIONS: &[&str] = &[
     "desc", "hint", "interaction", "statement", "download", "png", "jpg", "jpeg", "svg", "pdf",
     "md",
 ];
+/// Olympiads keep the scripts that make their cases in `data` itself.
+const SCRIPT_EXTENSIONS: [&str; 2] = ["py", "sh"];
 /// An old form of BAPCtools' tests of validators.
 const FOLDER_NOT_RUN: &str = "bad";
 
@@ -150,6 +152,7 @@ impl<'a> DataReader<'a> {
                 }
                 EntryKind::DanglingLink => Location::file(&path).dangling(),
                 _ if is_harmless(paths::extension(&path))
+                    || SCRIPT_EXTENSIONS.contains(&paths::extension(&path))
                     || self.settings_files.first() == Some(&path) =>
                 {
                     continue;
