@@ -83,3 +83,15 @@ fn a_solution_over_the_limit_on_code_is_a_warning() {
     sandbox.write("p/submissions/accepted/long.sh", format!("{RIGHT} #{}", "-".repeat(2000)));
     assert_warning(&sandbox, "over the problem's limit of 1 KiB");
 }
+
+#[test]
+fn a_number_keeps_its_spelling() {
+    let numbers = "1e9 007 1.10 123456789012345678901234567890";
+    let sandbox = icpc(NEW_FORMAT, &["secret/1"]);
+    sandbox.write(
+        "p/data/secret/1.yaml",
+        format!("args: [&first {}, *first]", numbers.replace(' ', ", ")),
+    );
+    sandbox.write("p/data/secret/1.ans", format!("{numbers} 1e9"));
+    sandbox.write("echo.sh", r#"echo "$@""#).run("p echo.sh").exits(0);
+}

@@ -187,7 +187,6 @@ impl Content {
         Ok((line, self.slice(line_start..offset).count(characters)? + 1, line_start))
     }
 
-    /// A last line counts whether or not it has a line end.
     /// Its length and a hash, which tell texts apart within one run.
     pub fn quick_digest(&self) -> io::Result<(u64, u64)> {
         let mut hasher = DefaultHasher::new();
@@ -198,6 +197,7 @@ impl Content {
         Ok((self.len(), hasher.finish()))
     }
 
+    /// A last line counts whether or not it has a line end.
     pub fn count_lines(&self) -> io::Result<u64> {
         let Some(last) = self.len().checked_sub(1) else { return Ok(0) };
         Ok(self.slice(0..last).count(count_newlines)? + 1)
