@@ -207,3 +207,22 @@ fn polygons_tests_of_its_checker_are_run() {
     }
     assert_warning(&polygon_with_test("</checker>", "odd"), "the verdict `odd` is not understood");
 }
+
+#[test]
+fn a_polygon_answer_must_earn_full_marks() {
+    let sandbox = polygon();
+    assert_fault(
+        sandbox.write("p/files/check.sh", "echo points 1 >&2; exit 7"),
+        "the answer p/tests/01.a gets WA",
+    );
+}
+
+#[test]
+fn a_validator_that_gives_no_verdict_on_junk_gets_a_note() {
+    let sandbox = three_cases(NEW_FORMAT);
+    sandbox.write("p/input_validators/small.sh", "grep -qx '[1-9]' && exit 42; yes");
+    sandbox
+        .run("verify p")
+        .exits(0)
+        .says("given nothing at all, the validator p/input_validators/small.sh broke");
+}

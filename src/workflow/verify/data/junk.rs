@@ -5,8 +5,8 @@ use std::path::Path;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 
-use super::outputs::{OutputJudge, in_words};
-use super::validators::Subject;
+use super::outputs::{OutputJudge, earns_marks, in_words};
+use super::validators::{Subject, quoted};
 use super::{Data, DataChecks};
 use crate::engine::Executor;
 use crate::judge::Validity;
@@ -42,6 +42,7 @@ impl DataChecks<'_, '_> {
         // Samples come first, and may be held to less than the other cases.
         let Some(case) = data.cases.last() else { return Ok(()) };
         for validator in &validators.usable {
+            let validator = validator.with_usual_limits();
             let validities = self.for_each("trying junk", &kinds, |junk, executor, cancel| {
                 validator.check(&junk.bytes.clone().into(), subject, case, executor, cancel)
             })?;
@@ -49,6 +50,14 @@ impl DataChecks<'_, '_> {
             if let Some(names) = names_of(&kinds, accepted) {
                 self.warn(format!("the validator {} accepts junk: {names}", validator.name()));
             }
+            let failure =
+                kinds.iter().zip(&validities).find_map(|(junk, validity)| match validity {
+                    Validity::Broken(complaint) if validator.can_run() => {
+                        Some(format!("given {}, the validator {}", junk.name, quoted(complaint)))
+                    }
+                    _ => None,
+                });
+            self.report.notes.extend(failure.map(Into::into));
         }
         Ok(())
     }
@@ -114,7 +123,7 @@ fn first_refusal(
 ) -> Result<Option<Ruling>> {
     for judge in judges {
         let ruling = judge.judge(junk.bytes.clone(), executor, cancel)?;
-        if !ruling.verdict.is_pass() {
+        if !earns_marks(&ruling) {
             return Ok(Some(ruling));
         }
     }

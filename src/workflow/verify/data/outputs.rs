@@ -75,7 +75,8 @@ impl DataChecks<'_, '_> {
                 Verdict::JudgeError => "one that the checker fails on",
                 _ => "invalid",
             };
-            if ruling.verdict != *wanted {
+            let actual = if earns_marks(&ruling) { Verdict::Accepted } else { ruling.verdict };
+            if actual != *wanted {
                 self.fault(format!(
                     "{} is filed as {filed_as}, but gets {}",
                     file.display(),
@@ -104,7 +105,7 @@ impl OutputJudge {
         self.judge(bytes.context(|| format!("cannot read {}", path.display()))?, executor, cancel)
     }
 
-    /// An output that is accepted, or that earns any marks, is AC here.
+    /// An output that is accepted is AC here, even if it lacks full marks.
     pub fn judge(
         &self,
         output: Vec<u8>,
@@ -113,11 +114,15 @@ impl OutputJudge {
     ) -> Result<Ruling> {
         let judge = self.judge.with_engine(printing(output));
         let mut ruling = judge.judge_case(executor, &self.case, None, cancel)?.judgement.ruling;
-        if ruling.marks.is_accepted || ruling.marks.share > Some(0.0) {
+        if ruling.marks.is_accepted {
             ruling.verdict = Verdict::Accepted;
         }
         Ok(ruling)
     }
+}
+
+pub fn earns_marks(ruling: &Ruling) -> bool {
+    ruling.verdict.is_pass() || ruling.marks.share > Some(0.0)
 }
 
 /// `WA: the checker rejected the output`

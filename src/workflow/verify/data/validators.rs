@@ -90,6 +90,17 @@ impl BuiltValidator<'_> {
         &self.built.engine.name
     }
 
+    pub fn can_run(&self) -> bool {
+        self.built.engine.can_run()
+    }
+
+    /// For a small text, which does not need all that the package has been promised.
+    pub fn with_usual_limits(&self) -> Self {
+        let mut limits = self.limits;
+        limits.helpers.time = Limits::default().time;
+        Self { declared: self.declared, built: self.built.clone(), limits }
+    }
+
     pub fn check(
         &self,
         text: &Document,
