@@ -1,6 +1,6 @@
 //! Which engine runs on which case. Nothing is built yet, so `list` and `--watch` can use this too.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,7 +11,9 @@ use crate::engine::{EngineCache, EngineSource, NamedSource, Resolver, Unusable, 
 use crate::judge::files_agree;
 use crate::model::Case;
 use crate::model::summary::{PackageReport, RunKind, ScoreGroup, ShardInfo};
-use crate::suite::{CaseGroup, Consequence, Location, Omission, RivalAnswer, SelectedCases};
+use crate::suite::{
+    CaseGroup, Consequence, Location, Omission, Package, RivalAnswer, SelectedCases,
+};
 use crate::support::error::{Error, Result};
 use crate::support::text::Printable;
 
@@ -168,37 +170,42 @@ impl JobList {
 
     /// The jobs that the settings ask for.
     pub fn select(engines: &mut EngineCache) -> Result<Self> {
-        Self::select_with(|group| group.rules.engines.clone(), engines)
+        let selected = SelectedCases::find(engines.settings(), engines.resolver().cancel)?;
+        Self::of(selected, engines)?.narrowed(engines.settings())
     }
 
-    /// The same for writing answers, which a package's main solution does where no engine is named.
+    /// The same for writing answers, which a package's own solution does where no engine is named.
     pub fn select_to_answer(engines: &mut EngineCache) -> Result<Self> {
+        let selected = SelectedCases::find(engines.settings(), engines.resolver().cancel)?;
+        let mut chosen = HashMap::new();
+        for group in selected.groups.iter().filter(|group| group.rules.engines.is_empty()) {
+            if let Some(package) = &group.package
+                && !chosen.contains_key(&package.root)
+            {
+                chosen.insert(package.root.clone(), usable_solution(package, group, engines)?);
+            }
+        }
         let choose = |group: &CaseGroup| match &group.package {
             Some(package) if group.rules.engines.is_empty() => {
-                Vec::from_iter(package.main_solution().cloned())
+                Vec::from_iter(chosen[&package.root].clone())
             }
             _ => group.rules.engines.clone(),
         };
-        Self::select_with(choose, engines)
+        Self::with_engines(selected, choose, engines)?.narrowed(engines.settings())
     }
 
-    fn select_with(
-        choose: impl Fn(&CaseGroup) -> Vec<EngineRef>,
-        engines: &mut EngineCache,
-    ) -> Result<Self> {
-        let settings = engines.settings();
-        let selected = SelectedCases::find(settings, engines.resolver().cancel)?;
-        let mut list = Self::with_engines(selected, choose, engines)?;
+    /// With only the jobs that `--failed` and `--shard` leave.
+    fn narrowed(mut self, settings: &Settings) -> Result<Self> {
         if settings.selection.only_failed {
-            list.keep_failed(&History::load(&settings.project)?)?;
+            self.keep_failed(&History::load(&settings.project)?)?;
         }
         if let Some(shard) = settings.selection.shard {
-            let described = list.jobs.iter().map(|(case, index)| (&**case, *index));
-            let assignments = list.assignments.iter().map(|own| (own.engine_name(), &*own.rules));
-            list.shard = Some(shard::describe(shard, described, assignments, &settings.project));
-            list.jobs = list.jobs.drain(..).skip(shard.index - 1).step_by(shard.count).collect();
+            let described = self.jobs.iter().map(|(case, index)| (&**case, *index));
+            let assignments = self.assignments.iter().map(|own| (own.engine_name(), &*own.rules));
+            self.shard = Some(shard::describe(shard, described, assignments, &settings.project));
+            self.jobs = self.jobs.drain(..).skip(shard.index - 1).step_by(shard.count).collect();
         }
-        Ok(list)
+        Ok(self)
     }
 
     /// Leaves at least one job.
@@ -253,6 +260,20 @@ fn default_engine(folder: &Path, resolver: Resolver) -> Option<EngineRef> {
     let mut names = folder.iter().rev().filter_map(|name| name.to_str());
     let name = names.find(|name| resolver.is_name(name))?;
     Some(name.to_owned().into())
+}
+
+/// The best of the package's right solutions that can be run here, or else the best of all.
+fn usable_solution(
+    package: &Package,
+    group: &CaseGroup,
+    engines: &mut EngineCache,
+) -> Result<Option<EngineRef>> {
+    let solutions = package.right_solutions()?;
+    let usable = solutions.iter().find(|solution| {
+        let engine = group.rules.invocation.engine(EngineRef::clone(solution));
+        engines.engine(&engine, &group.folder).is_ok_and(|built| built.unusable().is_none())
+    });
+    Ok(usable.or(solutions.first()).copied().cloned())
 }
 
 fn disagreement(

@@ -37,7 +37,9 @@ pub fn add_solutions(
         let grader_error = grader_error.filter(|_| !interrupt.is_set());
         solutions.push(Solution { grader_error, ..solution });
     }
-    let out_of_range = solutions.iter().filter_map(|solution| out_of_range(solution, groups));
+    let out_of_range = solutions.iter().filter_map(|solution| {
+        out_of_range(solution, groups).or_else(|| excess_of_points(solution))
+    });
     let warnings = out_of_range.chain(marks_in_pass_fail_groups(&summary.results, groups));
     summary.warnings.extend(warnings.map(Printable::from));
     summary.solutions = solutions;
@@ -53,6 +55,13 @@ fn out_of_range(solution: &Solution, groups: &[ScoreGroup]) -> Option<String> {
             format!("{engine} scores {points} in {name}, which is outside its range of {least} to {most}")
         })
     })
+}
+
+/// A checker has then given points that its package does not say it gives.
+fn excess_of_points(solution: &Solution) -> Option<String> {
+    let (score, most) = solution.score.zip(solution.max_score)?;
+    (score > most + SCORE_SLACK)
+        .then(|| format!("{} scores {score}, though full marks come to {most}", solution.engine))
 }
 
 /// A judge may take such marks for an error of the checker's.

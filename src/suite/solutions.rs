@@ -90,7 +90,8 @@ impl ExpectedVerdicts {
 
     /// Whether it is about every case, and permits nothing but a pass.
     pub fn demands_a_pass(&self) -> bool {
-        self.cases.is_none() && self.permitted.as_deref() == Some(&[Accepted])
+        let has_only_passes = |verdicts: &Vec<Verdict>| verdicts.iter().all(|own| own.is_pass());
+        self.cases.is_none() && self.permitted.as_ref().is_some_and(has_only_passes)
     }
 
     /// What some case must be, in one word. Absent if nothing is required.

@@ -178,3 +178,78 @@ fn the_subtask_table_has_each_groups_verdict_and_points() {
     );
     sandbox.assert_screen("verify-subtasks", "caserun verify p | grep -v '^margins'");
 }
+
+/// The group `02`, which has the input 3, requires `01`, which has 2.
+fn with_a_required_group() -> Sandbox {
+    let sandbox =
+        icpc(&format!("{NEW_FORMAT}type: scoring"), &["sample/1", "secret/01/2", "secret/02/3"]);
+    sandbox.write("p/data/secret/01/test_group.yaml", "max_score: 40");
+    sandbox.write("p/data/secret/02/test_group.yaml", "max_score: 60\nrequire_pass: 01");
+    sandbox
+}
+
+#[test]
+fn a_group_whose_requirement_fails_is_not_accepted() {
+    let sandbox = with_a_required_group();
+    let wrong_at_2 = WRONG_AT_3.replace('3', "2");
+    sandbox.write(
+        "p/submissions/wrong_answer/two.sh",
+        format!("# @EXPECTED_GRADES@ WA AC\n{wrong_at_2}"),
+    );
+    assert_fault(&sandbox, "secret/02 is WA, not AC");
+}
+
+#[test]
+fn a_filter_that_leaves_out_a_required_group_leaves_the_grade_unknown() {
+    let sandbox = with_a_required_group();
+    sandbox.write("p/submissions/accepted/right.sh", format!("# @EXPECTED_GRADES@ AC AC\n{RIGHT}"));
+    sandbox.run("verify p --filter 02").exits(0).says("may or may not be as filed");
+}
+
+#[test]
+fn prose_after_the_grades_is_not_read_as_more_of_them() {
+    let comment = "# @EXPECTED_GRADES@ AC WA since it would be TLE otherwise";
+    subtasks().write(PARTIAL, format!("{comment}\n{WRONG_AT_3}")).run("verify p --strict").exits(0);
+}
+
+#[test]
+fn a_solution_that_is_marked_as_correct_sets_the_time_limit() {
+    let sandbox = three_cases(NEW_FORMAT);
+    let marked = format!("# @EXPECTED_RESULTS@: CORRECT\n{RIGHT}");
+    sandbox
+        .write("p/submissions/accepted/right.sh", marked)
+        .run("verify p --strict")
+        .exits(0)
+        .says("so 1 s");
+    sandbox.write("p/submissions/submissions.yaml", "accepted: {use_for_time_limit: false}");
+    assert_warning(&sandbox, "no solution sets the time limit");
+}
+
+#[test]
+fn an_entrypoint_that_names_no_class_is_a_warning() {
+    let sandbox = new_package();
+    sandbox.write("p/submissions/submissions.yaml", "accepted/right.sh: {entrypoint: Solver}");
+    assert_warning(&sandbox, "has no file or class `Solver`");
+    sandbox.write("p/submissions/accepted/right.sh", format!("# class Solver\n{RIGHT}"));
+    sandbox.run("verify p --strict").exits(0);
+}
+
+#[test]
+fn a_slip_in_submissions_yaml_is_said_by_every_command() {
+    let sandbox = three_cases(&format!("{NEW_FORMAT}constants: {{factor: 2}}"));
+    sandbox.write("p/submissions/accepted/right.sh", "read n; echo $(({{factor}} * n))");
+    sandbox.write("p/submissions/submissions.yaml", "accepted: {permitted: [OK]}");
+    sandbox
+        .run("p -e p/submissions/accepted/right.sh")
+        .exits(0)
+        .says("has an error that `verify` shows");
+    sandbox.run("bless p").exits(2).says("submissions.yaml:1: `permitted` must be");
+}
+
+#[test]
+fn bless_passes_over_a_solution_that_cannot_be_run() {
+    let sandbox = new_package();
+    sandbox.write("p/submissions/accepted/a.unknown", "").shell("rm p/data/secret/3.ans");
+    sandbox.run("bless p").exits(0).says("the answers come from p/submissions/accepted/right.sh");
+    assert_eq!(sandbox.read("p/data/secret/3.ans"), "6\n");
+}

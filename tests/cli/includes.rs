@@ -205,3 +205,15 @@ fn a_solution_has_its_declared_language_and_entry_point_in_every_command() {
     }
     assert_warning(&three_cases("languages: [cpp]"), "right.sh is in bash, which is not among");
 }
+
+#[test]
+fn an_include_that_a_solution_names_and_does_not_get_is_a_warning() {
+    let sandbox = new_package();
+    sandbox.write("p/include/python3/a.py", "").write("p/include/python3numpy/b.py", "");
+    sandbox
+        .write("p/submissions/accepted/np.py", "print(2 * int(input()))")
+        .run("verify p --strict")
+        .exits(0);
+    sandbox.write("p/submissions/submissions.yaml", "accepted/np.py: {language: python3numpy}");
+    assert_warning(&sandbox, "not those in include/python3numpy");
+}

@@ -240,3 +240,51 @@ fn a_polygon_checker_gives_points_or_a_percentage_of_them() {
         assert_eq!(score_of(&sandbox, RIGHT), score);
     }
 }
+
+#[test]
+fn points_beyond_full_marks_are_a_warning() {
+    let sandbox = three_cases("type: scoring\nvalidation: custom");
+    sandbox.write("p/output_validators/v.sh", scorer("*) echo 500;;"));
+    assert_warning(&sandbox, "right.sh scores 1500, though full marks come to 3");
+}
+
+#[test]
+fn a_grader_may_reject_a_solution_that_passes_every_case() {
+    let sandbox = three_cases("type: scoring");
+    sandbox.write("p/data/testdata.yaml", "grading: custom").write("p/graders/g.sh", "echo WA 0");
+    assert_fault(&sandbox, "its grader gives it WA");
+    sandbox.write("right.sh", RIGHT).run("p right.sh --json s.json").exits(1);
+    sandbox.run("report s.json").exits(1).says("its grader gives it WA");
+}
+
+#[test]
+fn cases_beside_a_legacy_packages_groups_have_a_column() {
+    let sandbox = icpc("type: scoring", &["sample/1", "secret/2", "secret/g/3"]);
+    sandbox.run("verify p").exits(0);
+    let cells = sandbox.summary()["solutions"][0]["subtasks"].clone();
+    let names = Vec::from_iter(cells.as_array().unwrap().iter().map(|cell| &cell["name"]));
+    assert_eq!(names, ["sample", "secret/g", "secret"]);
+}
+
+#[test]
+fn a_key_about_scores_that_has_no_effect_is_a_warning() {
+    let scored = format!("{NEW_FORMAT}type: scoring");
+    for (problem, file, text) in [
+        (&*scored, "secret/test_group.yaml", "range: 0 50"),
+        (&*scored, "secret/test_group.yaml", "on_reject: break"),
+        (&*scored, "test_group.yaml", "max_score: 50"),
+        ("", "testdata.yaml", "grading: custom"),
+        ("", "testdata.yaml", "grader_flags: ignore_sample"),
+    ] {
+        let key = text.split(':').next().unwrap();
+        let sandbox = three_cases(problem);
+        assert_warning(
+            sandbox.write(format!("p/data/{file}"), text),
+            &format!("`{key}` has no effect"),
+        );
+    }
+    three_cases("")
+        .write("p/data/testdata.yaml", "grader_flags: first_error")
+        .run("verify p --strict")
+        .exits(0);
+}

@@ -66,6 +66,12 @@ impl Grades {
         outermost(groups).all(|group| self.of_group(group).is_some_and(|own| own.verdict.is_pass()))
     }
 
+    /// The verdict of the first of those groups that is known not to be AC.
+    pub fn rejection(&self, groups: &[ScoreGroup]) -> Option<Verdict> {
+        let grades = outermost(groups).filter_map(|group| self.of_group(group));
+        grades.map(|grade| grade.verdict).find(|verdict| !verdict.is_pass())
+    }
+
     /// Its members, and the groups that it requires, have been graded.
     fn grade(
         &self,
@@ -86,11 +92,9 @@ impl Grades {
             Some(_) => grader(index, &parts)?,
             None => group.combined(&parts),
         };
-        Some(if required.iter().all(|other| other.is_passed) {
-            own
-        } else {
-            Grade { points: 0.0, is_accepted: false, is_passed: false, ..own }
-        })
+        let Some(failed) = required.iter().find(|other| !other.is_passed) else { return Some(own) };
+        let verdict = if own.verdict.is_pass() { failed.verdict } else { own.verdict };
+        Some(Grade { verdict, points: 0.0, is_accepted: false, is_passed: false })
     }
 }
 

@@ -126,12 +126,12 @@ pub fn outermost(groups: &[ScoreGroup]) -> impl Iterator<Item = usize> + use<> {
     (0..groups.len()).filter(move |&index| counts[index])
 }
 
-/// For each group, the subtask that it is or lies in.
+/// For each group, the subtask that it is, or else the one that it lies in.
 pub fn subtasks_of(groups: &[ScoreGroup]) -> Vec<Option<usize>> {
     let mut subtasks = vec![None; groups.len()];
     // A group comes after its members.
     for (index, group) in groups.iter().enumerate().rev() {
-        subtasks[index] = subtasks[index].or(group.is_subtask.then_some(index));
+        subtasks[index] = group.is_subtask.then_some(index).or(subtasks[index]);
         for &member in group.members.iter().filter(|&&member| member < index) {
             subtasks[member] = subtasks[index];
         }

@@ -26,6 +26,9 @@ pub struct Solution {
     /// Why a package's grader gave it no grade.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grader_error: Option<Printable>,
+    /// What a package's grader made of it, where that rejects it though no case does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grader_verdict: Option<Verdict>,
     #[serde(skip)]
     pub grades: Grades,
     /// Only from `verify`.
@@ -107,6 +110,7 @@ impl Solution {
             score: grades.total(groups),
             max_score: max_total(groups),
             grader_error: None,
+            grader_verdict: grades.rejection(groups).filter(|_| failure.is_none()),
             grades,
             check: None,
         }
@@ -152,7 +156,9 @@ impl Summary {
             return Some(format!("{engine} has no score: {why}"));
         }
         let seems_right = solution.verdict.is_pass() && !self.kind.has_expectations();
-        let lack = solution.lack_of_points().filter(|_| seems_right)?;
+        let rejection =
+            solution.grader_verdict.map(|verdict| format!("its grader gives it {verdict}"));
+        let lack = rejection.or_else(|| solution.lack_of_points()).filter(|_| seems_right)?;
         Some(format!("{engine} is accepted on every case, but {lack}"))
     }
 

@@ -37,7 +37,7 @@ pub struct Package {
     pub answer_validators: Vec<Validator>,
     /// Cases that test the validators and the checker.
     pub probes: Vec<Probe>,
-    /// Only `verify` needs these, so only `verify` fails if they cannot be read.
+    /// Only the commands that need these fail if they cannot be read.
     pub solutions: Result<Vec<DeclaredSolution>>,
     pub builds: Arc<PackageBuilds>,
     pub helper_limits: HelperLimits,
@@ -129,16 +129,18 @@ impl Default for Margins {
 }
 
 impl Package {
-    /// The solution to write answers with. Failing one that is singled out, it is an accepted one,
-    /// and one in C or C++ if there is any, since that is likely to be quick and to build anywhere.
-    pub fn main_solution(&self) -> Option<&EngineRef> {
+    /// The accepted solutions, with the best to write answers with first. That is one that is singled
+    /// out, and then one in C or C++, since that is likely to be quick and to build anywhere.
+    pub fn right_solutions(&self) -> Result<Vec<&EngineRef>> {
         let is_right =
             |own: &&DeclaredSolution| own.expectations.iter().any(ExpectedVerdicts::demands_a_pass);
         let is_c = |own: &DeclaredSolution| {
             matches!(paths::extension(own.engine.text.as_ref()), "c" | "cc" | "cpp")
         };
-        let right = self.solutions.iter().flatten().filter(is_right);
-        right.min_by_key(|own| (!own.is_main, !is_c(own))).map(|own| &own.engine)
+        let solutions = self.solutions.as_ref().map_err(Clone::clone)?;
+        let mut right = Vec::from_iter(solutions.iter().filter(is_right));
+        right.sort_by_key(|own| (!own.is_main, !is_c(own)));
+        Ok(right.into_iter().map(|own| &own.engine).collect())
     }
 
     /// Its layer of the rules of a case.

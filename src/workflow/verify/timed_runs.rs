@@ -104,6 +104,10 @@ impl<'a> TimedRuns<'a> {
         if let Some(limit) = derived {
             summary.results.iter_mut().for_each(|result| note_derived_limit(result, limit));
         }
+        if self.must_derive_limit && fast.is_empty() && !others.is_empty() {
+            let why = "no solution sets the time limit, and the package has none of its own";
+            summary.warnings.push(format!("{}: {why}", report.path).into());
+        }
         report.slowest_accepted_ns = slowest_accepted;
         report.suggested_time_limit_ns = suggested;
         if let Some(name) = stopped.iter().min() {

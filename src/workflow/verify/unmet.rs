@@ -82,6 +82,7 @@ impl SolutionResults<'_> {
             } else {
                 absent
                     .or_else(|| self.wrong_grade(expected, scope))
+                    .or_else(|| expected.demands_a_pass().then(|| self.rejection()).flatten())
                     .or_else(|| expected.is_partial.then(|| self.why_not_partial()).flatten())
                     .or_else(|| self.wrong_score(expected, scope))
             };
@@ -119,6 +120,9 @@ impl SolutionResults<'_> {
         for (index, group) in self.groups.iter().enumerate() {
             for place in expectations.places_naming(&group.name) {
                 scopes[place].groups.push(index);
+                // A group's grade also waits for the cases of the groups that it requires.
+                scopes[place].has_left_out_cases |=
+                    !self.left_out.is_empty() && self.grades.of_group(index).is_none();
             }
         }
         for place in self.left_out.iter().flat_map(|input| expectations.places_covering(input)) {
@@ -139,6 +143,12 @@ impl SolutionResults<'_> {
             Some(verdict) => Some(format!("{group} is {verdict}, not {wanted}")),
             None => Some(format!("{group} has no verdict, and should be {wanted}")),
         }
+    }
+
+    /// A package's grader may reject a solution that has passed every case.
+    fn rejection(&self) -> Option<String> {
+        let verdict = self.grades.rejection(self.groups).filter(|_| self.has_passed_all())?;
+        Some(format!("its grader gives it {verdict}"))
     }
 
     fn why_not_partial(&self) -> Option<String> {

@@ -13,6 +13,10 @@ use crate::support::error::Result;
 const HARMLESS_KEYS: &[&str] =
     &["description", "hint", "full_feedback", "input_visualizer_args", "output_visualizer_args"];
 
+/// With one of these, a judge may accept a solution that fails a case, or reject one that fails none.
+const GRADING_THAT_DECIDES: [&str; 4] =
+    ["custom", "always_accept", "accept_if_any_accepted", "ignore_sample"];
+
 /// A `test_group.yaml`, a `testdata.yaml` or a case's own YAML file.
 #[derive(Clone, Default)]
 pub struct GroupFile {
@@ -84,10 +88,21 @@ impl GroupFile {
         [&self.max_score, &self.score_aggregation, &self.require_pass].into_iter().flatten()
     }
 
-    /// The keys of any version that mean nothing unless the problem is scored.
+    /// Those by which the legacy format does.
+    pub fn legacy_score_keys(&self) -> impl Iterator<Item = &Setting> {
+        [&self.accept_score, &self.reject_score, &self.range].into_iter().flatten()
+    }
+
+    /// The keys of any version that mean nothing unless the problem is scored. Many a pass-fail
+    /// problem has keys about graders that would change nothing anyway, and those are not here.
     pub fn score_keys(&self) -> impl Iterator<Item = &Setting> {
-        let legacy = [&self.accept_score, &self.reject_score, &self.range];
-        legacy.into_iter().flatten().chain(self.later_score_keys())
+        let is_unusual = |setting: &&Setting| {
+            let words = setting.words().unwrap_or_default();
+            words.iter().any(|word| GRADING_THAT_DECIDES.contains(&word.as_str()))
+        };
+        let of_graders =
+            [&self.grading, &self.grader_flags].into_iter().flatten().filter(is_unusual);
+        self.legacy_score_keys().chain(self.later_score_keys()).chain(of_graders)
     }
 }
 

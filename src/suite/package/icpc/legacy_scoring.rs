@@ -90,7 +90,7 @@ impl LegacyScoring<'_> {
         self.omissions.extend(rules.wrong_total(total));
         let depth = folder.name.iter().count();
         let is_subtask = if folder.name.starts_with("secret") {
-            depth == 2 || folder.is_secret() && members.is_empty()
+            depth == 2 || folder.is_secret() && cases > 0
         } else {
             depth == 1
         };

@@ -26,7 +26,7 @@ use problem::ProblemSettings;
 use programs::Programs;
 use submissions::Submissions;
 
-use super::contents::{Package, PackageCase, builds_of};
+use super::contents::{Package, PackageCase};
 use crate::config::options::CaseOptions;
 use crate::config::{CompareChoice, Protocol};
 use crate::model::Marking;
@@ -91,13 +91,13 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
         includes: &includes,
         python,
     };
-    let solutions = submissions.solutions(&mut omissions);
+    let (solutions, builds) = submissions.read(&mut omissions);
     Ok(Package {
         root: root.into(),
         data_folder,
         origin: format!("{FILE_NAME} ({})", problem.version),
         options,
-        builds: builds_of(solutions.iter().flatten(), includes),
+        builds,
         solutions,
         cases,
         usual_setup,

@@ -25,6 +25,12 @@ pub fn groups(
         note_unused_keys(data, "in a package that is scored in the legacy way", omissions);
         return legacy_scoring::groups(data, problem, omissions);
     }
+    note_legacy_keys(data, omissions);
+    for key in data.settings.later_score_keys() {
+        omissions.push(
+            key.complaint("has no effect here, since only `secret` and its groups are scored"),
+        );
+    }
     let mut named = NamedGroups { groups: Vec::new(), places: HashMap::new(), omissions };
     let sample = &mut data.children[0];
     for key in sample.settings.later_score_keys() {
@@ -49,6 +55,13 @@ fn note_unused_keys(folder: &Folder, why: &str, omissions: &mut Vec<Omission>) {
     let keys = folder.settings.later_score_keys();
     omissions.extend(keys.map(|key| key.complaint(format!("has no effect {why}"))));
     folder.children.iter().for_each(|child| note_unused_keys(child, why, omissions));
+}
+
+fn note_legacy_keys(folder: &Folder, omissions: &mut Vec<Omission>) {
+    let keys = folder.settings.legacy_score_keys().chain(&folder.settings.on_reject);
+    let own = keys.filter(|key| key.is_in(&folder.file));
+    omissions.extend(own.map(|key| key.complaint("has no effect in this version of the format")));
+    folder.children.iter().for_each(|child| note_legacy_keys(child, omissions));
 }
 
 /// The groups so far, of which one may name an earlier one.

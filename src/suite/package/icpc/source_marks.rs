@@ -49,13 +49,10 @@ impl SourceMarks {
         let mut mentions = Vec::new();
         for mark in &all {
             let (known, unknown): (Vec<String>, Vec<String>) =
-                mark.words.iter().cloned().partition(|word| verdicts_named(word).is_some());
+                mark.listed_words().cloned().partition(|word| verdicts_named(word).is_some());
             let (kept, is_meant) = match &*mark.name {
                 RESULTS_MARK => (&mut marks.results, mark.has_colon),
-                GRADES_MARK => (
-                    &mut marks.grades,
-                    mark.words.first().is_some_and(|first| known.contains(first)),
-                ),
+                GRADES_MARK => (&mut marks.grades, !known.is_empty()),
                 _ => {
                     omissions.push(mark.warning(format!("`{}` is not checked", mark.name)));
                     continue;
@@ -89,8 +86,10 @@ impl SourceMarks {
     pub fn results(&self) -> Option<(String, ExpectedVerdicts)> {
         let listed = self.results.join(" ");
         let required = if self.may_pass() { "" } else { &listed };
-        let expected = expectation(&format!("AC {listed}"), required);
-        let expected = ExpectedVerdicts { timing: TimingRole::Unused, ..expected };
+        let mut expected = expectation(&format!("AC {listed}"), required);
+        if !expected.demands_a_pass() {
+            expected.timing = TimingRole::Unused;
+        }
         (!self.results.is_empty()).then(|| (self.results.join(" or "), expected))
     }
 
@@ -131,6 +130,13 @@ impl SourceMarks {
 }
 
 impl Mark {
+    /// Prose may follow the grades. A misspelled grade still shows, since it leaves too few of them.
+    fn listed_words(&self) -> impl Iterator<Item = &String> {
+        self.words
+            .iter()
+            .take_while(|word| self.name != GRADES_MARK || verdicts_named(word).is_some())
+    }
+
     fn warning(&self, cause: String) -> Omission {
         Location::Setting(self.file.clone(), None).unverified(cause)
     }

@@ -2,17 +2,20 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::folders::visible_entries;
+use regex::bytes::Regex;
+
+use super::folders::{INCLUDE_FOLDER, visible_entries};
 use super::languages;
 use super::problem::ProblemSettings;
 use super::source_marks::SourceMarks;
 use super::submission_keys::{SubmissionEntry, glob};
 use super::usual_verdicts::by_folder;
-use crate::config::{BuildHints, Constants, EngineRef, Include};
+use crate::config::{BuildHints, Constants, EngineRef, Include, PackageBuilds};
 use crate::suite::case_set::{CaseSet, CaseSets};
 use crate::suite::omission::{Location, Omission};
-use crate::suite::package::contents::PackageCase;
+use crate::suite::package::contents::{PackageCase, builds_of};
 use crate::suite::package::yaml::{Keys, Setting};
 use crate::suite::solutions::DeclaredSolution;
 use crate::support::cancel::Cancel;
@@ -20,6 +23,7 @@ use crate::support::error::Result;
 use crate::support::globs::PatternList;
 use crate::support::project::Project;
 use crate::support::search::{files_under, is_dangling_link};
+use crate::support::text::encoding;
 use crate::support::units::ByteSize;
 use crate::support::{files, paths};
 
@@ -31,6 +35,13 @@ const NOTE_EXTENSIONS: [&str; 2] = ["md", "txt"];
 struct Rule {
     entry: SubmissionEntry,
     has_matched: bool,
+}
+
+#[derive(Default)]
+struct Rules {
+    rules: Vec<Rule>,
+    /// The key of each.
+    patterns: PatternList,
 }
 
 pub struct Submissions<'a> {
@@ -50,16 +61,42 @@ pub fn settings_file(root: &Path) -> PathBuf {
 }
 
 impl Submissions<'_> {
-    pub fn solutions(&self, omissions: &mut Vec<Omission>) -> Result<Vec<DeclaredSolution>> {
-        let file = settings_file(self.root);
+    /// Cases can be run in spite of a slip in `submissions.yaml`, so the builds are there even then.
+    pub fn read(
+        &self,
+        omissions: &mut Vec<Omission>,
+    ) -> (Result<Vec<DeclaredSolution>>, Arc<PackageBuilds>) {
+        let (rules, slip) = match self.rules(omissions) {
+            Ok(rules) => (rules, None),
+            Err(error) => (Rules::default(), Some(error)),
+        };
+        let solutions = self.filed(rules, omissions);
+        let builds = builds_of(solutions.iter().flatten(), self.includes.into());
+        let Some(error) = slip else { return (solutions, builds) };
+        let cause = "no `language` or `entrypoint` is taken from it, since it has an error that `verify` shows";
+        omissions.push(Location::Setting(settings_file(self.root), None).unused(cause));
+        (Err(error), builds)
+    }
+
+    fn rules(&self, omissions: &mut Vec<Omission>) -> Result<Rules> {
         let mut rules = Vec::new();
         let mut patterns = Vec::new();
-        for setting in Keys::read(&file, &Constants::default(), omissions)?.rest() {
+        for setting in
+            Keys::read(&settings_file(self.root), &Constants::default(), omissions)?.rest()
+        {
             patterns.push(glob(&setting)?);
             let entry = SubmissionEntry::read(setting, &self.data_folder(), omissions)?;
             rules.push(Rule { entry, has_matched: false });
         }
-        let patterns = PatternList::new(patterns);
+        Ok(Rules { rules, patterns: PatternList::new(patterns) })
+    }
+
+    fn filed(
+        &self,
+        Rules { mut rules, patterns }: Rules,
+        omissions: &mut Vec<Omission>,
+    ) -> Result<Vec<DeclaredSolution>> {
+        let file = settings_file(self.root);
         let mut solutions = Vec::new();
         for folder in visible_entries(&self.root.join(FOLDER))? {
             if is_dangling_link(&folder) {
@@ -128,6 +165,7 @@ impl Submissions<'_> {
         omissions.extend(self.excess_of_code(path));
         let language = language.as_deref();
         omissions.extend(self.forbidden_language(path, language));
+        omissions.extend(language.and_then(|code| self.unused_include(path, code)));
         let hints = BuildHints {
             entry: entrypoint.and_then(|name| self.entry_file(path, &name, omissions)),
             ..languages::solution_hints(path, language, self.python, &self.problem.constants)
@@ -153,14 +191,27 @@ impl Submissions<'_> {
         let is_there = |file: &PathBuf| {
             included.clone().chain([solution]).any(|folder| folder.join(file).is_file())
         };
-        let found = spellings.into_iter().find(is_there);
-        // A class need not have a file of its own, and the one with `main` is found anyway.
-        let is_a_class = name.starts_with(char::is_uppercase) && !name.contains('.');
-        if found.is_none() && !is_a_class && !solution.ends_with(name) {
-            let cause = format!("has no file `{name}`, so its entrypoint was not used");
+        let found =
+            spellings.into_iter().find(is_there).or_else(|| self.file_of_class(solution, name));
+        if found.is_none() && !solution.ends_with(name) {
+            let cause = format!("has no file or class `{name}`, so its entrypoint was not used");
             omissions.push(Location::file(solution).unverified(cause));
         }
         found
+    }
+
+    /// A class need not have a file of its own name. Kotlin makes the class `MainKt` of `main.kt`.
+    fn file_of_class(&self, solution: &Path, name: &str) -> Option<PathBuf> {
+        let class = name.rsplit('.').next()?;
+        let declaration =
+            Regex::new(&format!(r"(?-u)\b(class|object)\s+{}\b", regex::escape(class))).ok()?;
+        let has_class = |file: &PathBuf| {
+            let kotlin_class = format!("{}Kt", file.file_stem().unwrap_or_default().display());
+            kotlin_class.eq_ignore_ascii_case(class)
+                || encoding::read(file).is_ok_and(|text| declaration.is_match(&text))
+        };
+        let file = files_under(solution, self.cancel).ok()?.into_iter().find(has_class)?;
+        Some(paths::path_between(solution, &file))
     }
 
     fn forbidden_language(&self, solution: &Path, declared: Option<&str>) -> Option<Omission> {
@@ -171,6 +222,16 @@ impl Submissions<'_> {
             .iter()
             .all(|other| other != code)
             .then(|| Location::file(solution).unverified(cause))
+    }
+
+    /// Two of the format's languages may be one to caserun, which then includes one folder for both.
+    fn unused_include(&self, solution: &Path, code: &str) -> Option<Omission> {
+        let folder = self.root.join(INCLUDE_FOLDER).join(code);
+        let is_unused = folder.is_dir() && self.includes.iter().all(|own| own.path != folder);
+        let cause = format!(
+            "is built with its plain language's files, not those in {INCLUDE_FOLDER}/{code}"
+        );
+        is_unused.then(|| Location::Judging(solution.into()).unused(cause))
     }
 
     /// A judge would refuse such a solution without running it.
