@@ -178,3 +178,19 @@ fn bless_in_a_package_uses_its_main_solution() {
         assert_eq!(sandbox.read(answer), "6\n");
     }
 }
+
+#[test]
+fn merged_shards_keep_the_order_of_a_package_s_cases() {
+    let sandbox = icpc(NEW_FORMAT, &["secret/10", "secret/9", "secret/90"]);
+    sandbox.write(WRONG, "echo 0");
+    for command in ["verify p", "run p -e cat"] {
+        sandbox.run(&format!("{command} --shard 1/2 --json 1.json"));
+        sandbox.run(&format!("{command} --shard 2/2 --json 2.json"));
+        sandbox.run("report 2.json 1.json --json merged.json");
+        let merged = sandbox.json("merged.json");
+        let ids = merged["cases"].as_array().unwrap().iter().map(|case| &case["id"]);
+        let mut ids = Vec::from_iter(ids);
+        ids.dedup();
+        assert_eq!(ids, ["p/data/secret/10.in", "p/data/secret/9.in", "p/data/secret/90.in"]);
+    }
+}

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
-use super::Summary;
 use super::package::join_shards;
+use super::{JobResult, Summary};
 use crate::support::error::{Result, fail};
 use crate::support::paths::natural_key;
 use crate::support::text::Printable;
@@ -23,16 +23,12 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
         return Ok(if whole.solutions.is_empty() { whole.with_solutions() } else { whole });
     }
     let folder = parts[0].1.folder.clone();
-    let mut results = Vec::new();
-    for (_, part) in &mut parts {
-        for mut result in part.results.drain(..) {
-            if part.folder != folder && result.folder.is_none() {
-                result.folder = part.folder.clone();
-            }
-            results.push(result);
+    for (_, part) in parts.iter_mut().filter(|(_, part)| part.folder != folder) {
+        for result in part.results.iter_mut().filter(|result| result.folder.is_none()) {
+            result.folder = part.folder.clone();
         }
     }
-    results.sort_by_cached_key(|result| (natural_key(Path::new(&result.id)), result.id.clone()));
+    let results = take_results_in_order(&mut parts);
     let mut merged = Summary { folder, ..Summary::of(results) };
     for (_, part) in parts {
         // Shards run side by side.
@@ -65,6 +61,30 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
     let mut merged = merged.with_solutions();
     merged.solutions.sort_by_cached_key(|solution| natural_key(Path::new(&*solution.engine)));
     Ok(merged)
+}
+
+/// In the order that one run would have given them, which in a package is not the natural one.
+fn take_results_in_order(parts: &mut [(PathBuf, Summary)]) -> Vec<JobResult> {
+    let mut placed = Vec::new();
+    let mut case_places = HashMap::new();
+    for (_, part) in parts {
+        for (turn, result) in part.results.drain(..).enumerate() {
+            let next = case_places.len();
+            let place = match &part.shard {
+                // Each of these shards has all the cases of the solutions that it ran.
+                _ if part.kind.has_expectations() => {
+                    *case_places.entry(result.id.clone()).or_insert(next)
+                }
+                Some(shard) => turn.saturating_mul(shard.count).saturating_add(shard.index),
+                None => 0,
+            };
+            placed.push((place, result));
+        }
+    }
+    placed.sort_by_cached_key(|(place, result)| {
+        (*place, natural_key(Path::new(&result.id)), result.id.clone())
+    });
+    placed.into_iter().map(|(_, result)| result).collect()
 }
 
 /// Keeps the first of those that have one key.
