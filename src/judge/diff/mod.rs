@@ -36,7 +36,11 @@ pub fn explain(
     }
     let lines = texts.try_map(Content::count_lines)?;
     let excerpts = |spot| Excerpt::pair(&texts, spot, comparison);
-    let spots = found.spots.iter().map(excerpts).collect::<io::Result<Vec<_>>>()?;
+    let mut spots = found.spots.iter().map(excerpts).collect::<io::Result<Vec<_>>>()?;
+    // The end of the output is no line of its own, so it does not show an expected line again.
+    spots.dedup_by(|later, earlier| {
+        later.expected.line == earlier.expected.line && later.actual.line > lines.actual
+    });
     let first = &spots[0];
     let drawing = if comparison.mode == CompareMode::Tokens || lines.expected == lines.actual {
         side_by_side(comparison, &texts.expected, &spots, &found)?

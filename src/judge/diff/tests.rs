@@ -152,3 +152,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_output_that_ends_early_does_not_show_its_line_twice() {
+    let icpc = crate::config::icpc_comparison(&[]).unwrap();
+    let rows = diff_as_text(icpc, "one two\n", "three\n");
+    assert_eq!(rows.len(), 1 + 2, "{rows:?}");
+}
