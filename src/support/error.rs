@@ -55,6 +55,7 @@ pub fn cause(error: &io::Error) -> String {
 pub fn near_miss<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase().replace('_', "-");
     let slips = (word.len() / 4).clamp(1, 3);
-    let scored = names.into_iter().map(|name| (strsim::damerau_levenshtein(&word, name), name));
+    let distance = |name: &str| strsim::damerau_levenshtein(&word, &name.replace('_', "-"));
+    let scored = names.into_iter().map(|name| (distance(name), name));
     scored.min().filter(|&(distance, _)| distance <= slips).map(|(_, name)| name)
 }

@@ -64,6 +64,7 @@ fn grades_that_cannot_be_checked_are_reported() {
     };
     assert_fault(&with("@EXPECTED_GRADES@ AC WA WA"), "has 3 verdicts for 2 secret groups");
     assert_warning(&with("@EXPECTED_GRADE AC AC"), "`@EXPECTED_GRADE` is not checked");
+    assert_warning(&with("@EXPECTED_GRADES@ AC WA WS"), "`WS` after `@EXPECTED_GRADES@` is no");
     assert_warning(&with("@EXPECTED_GRADES@"), "no list of verdicts follows it");
 }
 

@@ -223,3 +223,10 @@ fn a_package_whose_settings_are_a_link_to_nothing_fails_a_contest() {
     sandbox.shell("cp -R p q; ln -sf gone q/problem.yaml").exits(0);
     sandbox.run("verify .").exits(1).says("q/problem.yaml is a link to nothing");
 }
+
+#[test]
+fn a_misspelled_key_is_given_the_one_that_was_meant() {
+    let sandbox = subtasks();
+    sandbox.write("p/data/secret/g1/testdata.yaml", "accept_scor: 40\n");
+    sandbox.run("verify p").says("`accept_scor` is not understood; did you mean `accept_score`?");
+}

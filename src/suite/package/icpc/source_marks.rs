@@ -49,7 +49,7 @@ impl SourceMarks {
         let mut mentions = Vec::new();
         for mark in &all {
             let (known, unknown): (Vec<String>, Vec<String>) =
-                mark.listed_words().cloned().partition(|word| verdicts_named(word).is_some());
+                mark.words.iter().cloned().partition(|word| verdicts_named(word).is_some());
             let (kept, is_meant) = match &*mark.name {
                 RESULTS_MARK => (&mut marks.results, mark.has_colon),
                 GRADES_MARK => (&mut marks.grades, !known.is_empty()),
@@ -130,13 +130,6 @@ impl SourceMarks {
 }
 
 impl Mark {
-    /// Prose may follow the grades. A misspelled grade still shows, since it leaves too few of them.
-    fn listed_words(&self) -> impl Iterator<Item = &String> {
-        self.words
-            .iter()
-            .take_while(|word| self.name != GRADES_MARK || verdicts_named(word).is_some())
-    }
-
     fn warning(&self, cause: String) -> Omission {
         Location::Setting(self.file.clone(), None).unverified(cause)
     }
@@ -149,18 +142,28 @@ fn marks_in(solution: &Path, cancel: &Cancel) -> Vec<Mark> {
         let start =
             Content::open(&file).and_then(|text| text.read(0..MARK_WITHIN_BYTES).map(Vec::from));
         for found in MARK.captures_iter(&start.unwrap_or_default()) {
-            let listed = found[3].to_str_lossy().to_uppercase().replace('_', "-");
-            let words = listed.split(|letter: char| !letter.is_alphanumeric() && letter != '-');
+            let name = found[1].to_str_lossy().into_owned();
             marks.push(Mark {
-                name: found[1].to_str_lossy().into(),
+                words: listed_words(&name, &found[3].to_str_lossy()),
+                name,
                 has_colon: !found[2].is_empty(),
-                words: words
-                    .filter(|word| word.contains(char::is_alphabetic))
-                    .map(String::from)
-                    .collect(),
                 file: file.clone(),
             });
         }
     }
     marks
+}
+
+/// The words after a mark, in capitals. Prose may follow the grades, but a word that is written in
+/// capitals was surely meant as one of them.
+fn listed_words(mark: &str, rest_of_line: &str) -> Vec<String> {
+    let text = rest_of_line.replace('_', "-");
+    let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '-');
+    let is_listed = |word: &&str| {
+        let capitals = word.to_uppercase();
+        let is_in_capitals = word.len() > 1 && *word == capitals;
+        mark != GRADES_MARK || is_in_capitals || verdicts_named(&capitals).is_some()
+    };
+    let words = words.filter(|word| word.contains(char::is_alphabetic));
+    words.take_while(is_listed).map(str::to_uppercase).collect()
 }

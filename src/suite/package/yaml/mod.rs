@@ -12,7 +12,7 @@ use tree::{Entry, Value};
 use super::metadata::{self, LARGEST_FILE, Positive};
 use crate::config::{Constants, with_constants};
 use crate::suite::omission::{Location, Omission};
-use crate::support::error::{Result, fail};
+use crate::support::error::{Result, fail, near_miss};
 
 pub const TRUTHS: [(&str, bool); 4] =
     [("true", true), ("false", false), ("yes", true), ("no", false)];
@@ -22,7 +22,11 @@ pub type Parsed<T> = Result<T, Omission>;
 
 /// The keys of a map that have not been taken yet.
 #[derive(Default)]
-pub struct Keys(Vec<Setting>);
+pub struct Keys {
+    left: Vec<Setting>,
+    /// The keys that the reader has looked for, of which one that is left may be a misspelling.
+    asked_for: Vec<String>,
+}
 
 /// A key with its value.
 #[derive(Clone)]
@@ -57,13 +61,14 @@ impl Keys {
         let setting = |entry: &Entry| Setting { file: file.clone(), entry: entry.clone() };
         let mut settings = Vec::from_iter(latest.map(setting));
         settings.reverse();
-        Self(settings)
+        Self { left: settings, asked_for: Vec::new() }
     }
 
     /// A key with no value is as good as absent.
     pub fn take(&mut self, key: &str) -> Option<Setting> {
-        let place = self.0.iter().position(|setting| setting.key() == key)?;
-        Some(self.0.remove(place)).filter(|setting| !matches!(setting.value(), Value::Nothing))
+        self.asked_for.push(key.into());
+        let place = self.left.iter().position(|setting| setting.key() == key)?;
+        Some(self.left.remove(place)).filter(|setting| !matches!(setting.value(), Value::Nothing))
     }
 
     /// For a key that has had another name. If both are given, the old one stays behind.
@@ -82,14 +87,19 @@ impl Keys {
     }
 
     pub fn rest(self) -> Vec<Setting> {
-        self.0
+        self.left
     }
 
     /// One for each key that is left, but for those known to have no bearing on a verdict.
     pub fn unknown(self, harmless: &[&str]) -> Vec<Omission> {
-        let unknown = self.0.iter().filter(|setting| !harmless.contains(&setting.key()));
+        let unknown = self.left.iter().filter(|setting| !harmless.contains(&setting.key()));
         let omission = |setting: &Setting| {
-            setting.place().unused(format!("the key `{}` is not understood", setting.key()))
+            let key = setting.key();
+            let meant = near_miss(key, self.asked_for.iter().map(String::as_str));
+            let meant = meant.filter(|&meant| meant != key);
+            let advice =
+                meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+            setting.place().unused(format!("the key `{key}` is not understood{advice}"))
         };
         unknown.map(omission).collect()
     }
