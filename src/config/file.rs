@@ -10,6 +10,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::catalog::{Catalog, EngineDefinition};
+use super::exclusions::{ExclusionOrigin, Exclusions};
 use super::grading::{SOLUTION_KEYS, SUITE_KEYS, SolutionTable, SuiteHeader, gradings};
 use super::language;
 use super::options::words::one_or_many;
@@ -41,6 +42,7 @@ pub struct ConfigFile {
     pub(super) suites: Vec<SuiteTable>,
     /// The `match` of each suite.
     pub(super) suite_patterns: PatternList,
+    pub(super) suite_exclusions: Vec<Exclusions>,
     pub(super) solutions: Vec<SolutionTable>,
     pub(super) notes: Vec<String>,
 }
@@ -189,7 +191,16 @@ impl<'a> ConfigText<'a> {
             line: self.lines.line(table.engine.span().start),
             ..table
         };
+        let exclusions_of = |(index, suite): (usize, SuiteHeader)| {
+            Exclusions::new(ExclusionOrigin::Suite(index), &folder, suite.exclude)
+        };
         Ok(ConfigFile {
+            suite_exclusions: tables
+                .suite
+                .into_iter()
+                .enumerate()
+                .filter_map(exclusions_of)
+                .collect(),
             cases: tables
                 .cases
                 .iter()

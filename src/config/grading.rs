@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::options::exclude_pattern::{ExcludePattern, exclude_patterns};
 use super::options::values::{NonNegative, like_flag};
 use super::options::words::one_or_many;
 use crate::model::Verdict;
@@ -13,14 +14,16 @@ use crate::support::order::dependency_order;
 /// The place of a `[[suite]]` among the config's.
 pub type SuiteIndex = usize;
 
-pub const SUITE_KEYS: [&str; 5] = ["match", "name", "points", "scoring", "requires"];
+pub const SUITE_KEYS: [&str; 6] = ["match", "exclude", "name", "points", "scoring", "requires"];
 pub const SOLUTION_KEYS: [&str; 3] = ["engine", "expect", "score"];
 
-/// The keys of a `[[suite]]` that are not flags.
+/// The keys of a `[[suite]]` that do not say how a case is run.
 #[derive(Deserialize)]
 pub struct SuiteHeader {
     #[serde(rename = "match")]
     pub pattern: Spanned<String>,
+    #[serde(default, deserialize_with = "exclude_patterns")]
+    pub exclude: Vec<ExcludePattern>,
     name: Option<String>,
     #[serde(default, deserialize_with = "like_flag")]
     points: Option<NonNegative>,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::catalog::Catalog;
+use super::exclusions::{ExclusionOrigin, Exclusions};
 use super::file::ConfigFile;
 use super::grading::{SolutionTable, SuiteIndex};
 use super::options::engine_ref::EngineRef;
@@ -47,6 +48,7 @@ pub struct SelectionSettings {
     pub named_paths: Vec<PathBuf>,
     pub configured_paths: Vec<PathBuf>,
     pub filter: Vec<String>,
+    pub exclusions: Vec<Exclusions>,
     pub only_failed: bool,
     pub shard: Option<Shard>,
     pub reads_packages: bool,
@@ -109,8 +111,13 @@ impl Settings {
         typed.start_paths_from(project.root(), &project);
         let file = config.options;
         let rules_of = flags.rules_of.as_ref().map(|path| project.relative(path));
+        let rerun = RerunFlags::new(flags, &file);
+        let exclusions = [
+            Exclusions::new(ExclusionOrigin::Flags, project.root(), typed.select.exclude),
+            Exclusions::new(ExclusionOrigin::TopLevel, &config.catalog.folder, file.select.exclude),
+        ];
         Self {
-            rerun: RerunFlags::new(flags, &file),
+            rerun,
             hidden_modules: flags.hide.iter().map(|path| project.absolute(path)).collect(),
             selection: SelectionSettings {
                 named_paths: flags.paths.clone(),
@@ -120,6 +127,11 @@ impl Settings {
                 } else {
                     typed.select.filter
                 },
+                exclusions: exclusions
+                    .into_iter()
+                    .flatten()
+                    .chain(config.suite_exclusions)
+                    .collect(),
                 only_failed: typed.select.failed.or(file.select.failed).unwrap_or(false),
                 shard: typed.select.shard.or(file.select.shard),
                 reads_packages: typed.select.no_package.or(file.select.no_package) != Some(true),
@@ -167,6 +179,27 @@ impl Settings {
 
     pub fn suite_of(&self, input: &Path) -> Option<SuiteIndex> {
         self.rulebook.suite_of(self.ruling_path(input), &self.project)
+    }
+
+    /// The patterns of `exclude` that match this path, each as the place of its list among the
+    /// exclusions and its own place in that list.
+    pub fn patterns_excluding(&self, path: &Path) -> Vec<(usize, usize)> {
+        let mut places = Vec::new();
+        for (list, exclusions) in self.selection.exclusions.iter().enumerate() {
+            let applies = match exclusions.origin {
+                ExclusionOrigin::Suite(own) => self.suite_of(path) == Some(own),
+                ExclusionOrigin::Flags | ExclusionOrigin::TopLevel => true,
+            };
+            if applies {
+                let matching = exclusions.matching(path, &self.project);
+                places.extend(matching.into_iter().map(|place| (list, place)));
+            }
+        }
+        places
+    }
+
+    pub fn excludes(&self, path: &Path) -> bool {
+        !self.patterns_excluding(path).is_empty()
     }
 
     /// The config file, from the project's root. It is empty if there is none.

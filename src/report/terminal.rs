@@ -213,6 +213,9 @@ pub fn tally(summary: &Summary, ink: Ink) -> String {
         RunKind::Verify => verification::tally(summary, ink),
         RunKind::Single | RunKind::Many => tally_of_jobs(summary, ink),
     };
+    if summary.excluded > 0 {
+        parts.push(format!("{} excluded", grouped(summary.excluded)));
+    }
     let wrong_scores = score_faults(summary, ink).len();
     if wrong_scores > 0 {
         parts.push(ink.paint(BAD, format!("{} at fault", counted(wrong_scores, "score"))));

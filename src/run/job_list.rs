@@ -34,6 +34,8 @@ pub struct JobList {
     pub shard: Option<ShardInfo>,
     /// Whether `--filter` or `--failed` left jobs out.
     pub is_partial: bool,
+    /// How many cases `--exclude` left out.
+    pub excluded: usize,
 }
 
 /// One engine, with the rules of the cases that it is to run.
@@ -94,6 +96,7 @@ impl JobList {
             notes: selected.notes,
             describing_files: packages.iter().flat_map(|package| package.files.clone()).collect(),
             is_partial: !selected.left_out.is_empty(),
+            excluded: selected.excluded,
             ..Self::default()
         };
         let mut side_files = selected.side_files;

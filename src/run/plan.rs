@@ -69,6 +69,7 @@ impl RunPlan {
                 strict: settings.strict,
                 warnings: list.warnings().into_iter().chain(doubts.map(Printable::from)).collect(),
                 partial: list.is_partial,
+                excluded: list.excluded,
                 folder: Some(path_text(&place_in_checkout(project.root()))),
                 rerun_flags: settings.rerun.text().into(),
                 kind: list.kind,

@@ -12,6 +12,7 @@ mod controls;
 mod damaged_packages;
 mod dialogues;
 mod evidence;
+mod exclusions;
 mod expectations;
 mod faults;
 mod golden;

@@ -2,6 +2,7 @@
 
 pub mod engine_ref;
 pub mod environment;
+pub mod exclude_pattern;
 pub mod redaction;
 pub mod values;
 pub mod words;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use engine_ref::EngineRef;
 use environment::{Cwd, Variable, table_of_variables};
+use exclude_pattern::{ExcludePattern, exclude_patterns};
 use redaction::Redaction;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -182,6 +184,10 @@ pub struct SelectOptions {
     #[arg(long, value_name = "GLOB")]
     #[serde(deserialize_with = "one_or_many")]
     pub filter: Vec<String>,
+    /// Leave out the files and folders that match; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    #[serde(deserialize_with = "exclude_patterns")]
+    pub exclude: Vec<ExcludePattern>,
     /// Only cases whose last verdict was not a pass
     #[arg(long, num_args = 0, default_missing_value = "true")]
     pub failed: Option<bool>,

@@ -35,6 +35,7 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
         merged.wall_ns = merged.wall_ns.max(part.wall_ns);
         merged.interrupted |= part.interrupted;
         merged.partial |= part.partial;
+        merged.excluded = merged.excluded.max(part.excluded);
         merged.strict |= part.strict;
         merged.rerun_flags = part.rerun_flags;
         merged.warnings.extend(part.warnings);

@@ -52,6 +52,9 @@ pub struct Summary {
     pub folder: Option<String>,
     /// Whether `--filter`, `--failed` or a choice of solutions left jobs out.
     pub partial: bool,
+    /// How many cases `--exclude` left out.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub excluded: usize,
     pub shard: Option<ShardInfo>,
     pub bench: Option<BenchTotals>,
     pub baseline: Option<Changes>,
@@ -124,6 +127,10 @@ pub enum Status {
     Slower = 3,
     NoCases = 4,
     Interrupted = 130,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl Totals {

@@ -17,6 +17,10 @@ pub struct Found {
     pub cases: Vec<Case>,
     /// Inputs that were not asked for, but lie beside one that was and have an answer.
     pub answered_nearby: Vec<PathBuf>,
+    /// The inputs of the cases that `--exclude` left out.
+    pub excluded: Vec<PathBuf>,
+    /// The other files and folders that it left out, which would have drawn a warning or an error.
+    pub other_excluded: Vec<PathBuf>,
     pub omissions: Vec<Omission>,
     pub rival_answers: Vec<RivalAnswer>,
     pub side_files: SideFiles,

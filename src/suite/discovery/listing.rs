@@ -8,7 +8,7 @@ use super::split_folder::SplitFolder;
 use crate::suite::layout::{has_case_name, holds_case_names};
 use crate::suite::omission::{Location, Omission};
 use crate::support::cancel::Cancel;
-use crate::support::error::{Context, Result, fail};
+use crate::support::error::{Context, Result};
 use crate::support::search::{Entry, EntryKind, is_hidden, is_skipped_folder, search};
 use crate::support::{files, paths};
 
@@ -34,12 +34,20 @@ pub struct Listings<'a> {
     by_folder: BTreeMap<PathBuf, Listing>,
     /// The absolute paths of the packages that were not searched.
     pub package_roots: Vec<PathBuf>,
+    /// Each with the cause.
+    pub unreadable_folders: Vec<(PathBuf, String)>,
     pub omissions: Vec<Omission>,
 }
 
 impl<'a> Listings<'a> {
     pub fn new(root: &'a Path) -> Self {
-        Self { root, by_folder: BTreeMap::new(), package_roots: Vec::new(), omissions: Vec::new() }
+        Self {
+            root,
+            by_folder: BTreeMap::new(),
+            package_roots: Vec::new(),
+            unreadable_folders: Vec::new(),
+            omissions: Vec::new(),
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Listing> {
@@ -142,7 +150,7 @@ impl<'a> Listings<'a> {
                 EntryKind::DanglingLink | EntryKind::UnreadableFolder(_)
                     if path != top && is_skipped_folder(&path) => {}
                 EntryKind::UnreadableFolder(why) => {
-                    fail!("cannot search {}: {why}", path.display())
+                    self.unreadable_folders.push((shown(&path), why.to_string()))
                 }
                 // One with a case's name is taken for a case, and fails as one.
                 EntryKind::DanglingLink if !has_case_name(&path) => {

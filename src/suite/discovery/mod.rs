@@ -21,7 +21,7 @@ use super::layout::has_case_name;
 use crate::config::Settings;
 use crate::model::Case;
 use crate::support::cancel::Cancel;
-use crate::support::error::Result;
+use crate::support::error::{Result, fail};
 use crate::support::project::Project;
 
 /// Each path is a folder to search, or one file of a case. A folder under them for which
@@ -43,6 +43,12 @@ pub fn discover(
         omissions: std::mem::take(&mut listings.omissions),
         ..Found::default()
     };
+    for (folder, why) in std::mem::take(&mut listings.unreadable_folders) {
+        if !settings.excludes(&folder) {
+            fail!("cannot search {}: {why}", folder.display());
+        }
+        found.other_excluded.push(folder);
+    }
     let declared = DeclaredLayouts::of(settings)?;
     declared.take_cases(&mut listings, &mut found);
     pairing::pair_all(&listings, project.root(), &mut found);

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::exclusion::exclude;
 use crate::config::{EngineRef, Settings};
 use crate::model::Case;
 use crate::model::summary::ScoreGroup;
@@ -41,6 +42,13 @@ type Places = HashMap<PathBuf, bool>;
 
 impl Gathered {
     pub fn at(paths: &[PathBuf], settings: &Settings, cancel: &Cancel) -> Result<Self> {
+        let mut gathered = Self::all_at(paths, settings, cancel)?;
+        exclude(&mut gathered.found, settings);
+        Ok(gathered)
+    }
+
+    /// With the cases that are excluded.
+    fn all_at(paths: &[PathBuf], settings: &Settings, cancel: &Cancel) -> Result<Self> {
         let project = &settings.project;
         if !settings.selection.reads_packages {
             let found = discover(paths, |_| false, settings, cancel)?;
@@ -55,7 +63,12 @@ impl Gathered {
         let mut found = discover(&others, is_package, settings, cancel)?;
         found.omissions.extend(half_packages_above(&found.cases, project));
         for root in std::mem::take(&mut found.package_roots) {
-            found.omissions.extend(packages.read_met(&root, settings, cancel)?);
+            match packages.read_met(&root, settings, cancel) {
+                Err(Error::Failed(_)) if settings.excludes(&root) => {
+                    found.other_excluded.push(project.relative(&root))
+                }
+                omission => found.omissions.extend(omission?),
+            }
             places.insert(root, true);
         }
         let mut gathered = Self { found, packages };
@@ -78,7 +91,7 @@ impl Gathered {
         let input = settings.project.relative(input);
         let is_file = settings.project.absolute(&input).is_file();
         let mut gathered =
-            Self::at(&Vec::from_iter(is_file.then(|| input.clone())), settings, cancel)?;
+            Self::all_at(&Vec::from_iter(is_file.then(|| input.clone())), settings, cancel)?;
         if !is_file && settings.selection.reads_packages && settings.selection.rules_of.is_none() {
             gathered.packages.read_above([&input], &settings.project, cancel)?;
         }
@@ -95,9 +108,15 @@ impl Gathered {
     }
 
     pub fn require_a_case(&self, project: &Project) -> Result<()> {
-        let Found { cases, omissions, advice, .. } = &self.found;
+        let Found { cases, excluded, omissions, advice, .. } = &self.found;
         if !cases.is_empty() {
             return Ok(());
+        }
+        if let Some(first) = excluded.first() {
+            return Err(Error::NoCases(format!(
+                "every case is excluded, such as {}",
+                first.display()
+            )));
         }
         let why =
             if let Some(package) = self.packages.all().find(|package| package.cases.is_empty()) {

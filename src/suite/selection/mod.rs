@@ -1,6 +1,7 @@
 //! From the settings to the cases that were asked for, and the rules of each.
 
 pub mod directives;
+mod exclusion;
 pub mod filter;
 mod gathering;
 pub mod groups;
@@ -45,6 +46,8 @@ pub struct SelectedCases {
     pub notes: Vec<String>,
     /// The inputs of the cases that `--filter` left out.
     pub left_out: Vec<PathBuf>,
+    /// How many cases `--exclude` left out.
+    pub excluded: usize,
 }
 
 impl SelectedCases {
@@ -53,10 +56,14 @@ impl SelectedCases {
         let paths = search_paths(settings)?;
         let mut gathered = Gathered::at(&paths, settings, cancel)?;
         gathered.require_a_case(&settings.project)?;
-        let unused = suites::unused_by(&gathered.found.cases, settings, cancel);
+        let unused = suites::unused_by(&gathered.found, settings, cancel);
         gathered.found.omissions.extend(unused);
         gathered.found.omissions.extend(programs::programs_taken_for_cases(settings));
-        Self::of(gathered, &paths, &settings.selection.filter, settings, cancel)
+        let notes = exclusion::idle_patterns(&gathered.found, settings);
+        let mut selected =
+            Self::of(gathered, &paths, &settings.selection.filter, settings, cancel)?;
+        selected.notes.extend(notes);
+        Ok(selected)
     }
 
     /// The cases of a package that match the patterns. With no patterns, there may be no cases.
@@ -107,6 +114,7 @@ impl SelectedCases {
             score_groups: score_groups.unwrap_or(packages.score_groups),
             notes: odd_settings::notes(&groups, settings),
             left_out,
+            excluded: found.excluded.len(),
             groups,
         })
     }

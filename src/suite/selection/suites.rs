@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::gathering::Gathered;
 use crate::config::{Grading, Scoring, Settings, SuiteIndex};
 use crate::model::summary::{Combine, ScoreGroup};
-use crate::model::{Case, Marking, ScorePart};
+use crate::model::{Marking, ScorePart};
 use crate::suite::discovery::found::Found;
 use crate::suite::omission::{Location, Omission, OmissionKind};
 use crate::support::cancel::Cancel;
@@ -121,9 +121,10 @@ fn cases_elsewhere(paths: &[PathBuf], settings: &Settings, cancel: &Cancel) -> R
 
 /// The suites that get none of these cases. Where paths were named, a suite may have its cases
 /// elsewhere, and a run of single files is not worth searching for those.
-pub fn unused_by(cases: &[Case], settings: &Settings, cancel: &Cancel) -> Vec<Omission> {
+pub fn unused_by(found: &Found, settings: &Settings, cancel: &Cancel) -> Vec<Omission> {
     let mut unused = BTreeSet::from_iter(0..settings.rulebook.suites.len());
-    for suite in cases.iter().filter_map(|case| settings.suite_of(&case.input)) {
+    let inputs = found.cases.iter().map(|case| &case.input).chain(&found.excluded);
+    for suite in inputs.filter_map(|input| settings.suite_of(input)) {
         unused.remove(&suite);
     }
     let named = &settings.selection.named_paths;

@@ -1,0 +1,51 @@
+//! `--exclude`
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use crate::config::{ExclusionOrigin, Settings};
+use crate::suite::discovery::found::Found;
+use crate::suite::omission::Location;
+
+/// Takes out the excluded cases, and all that was to be said of excluded files.
+pub fn exclude(found: &mut Found, settings: &Settings) {
+    if settings.selection.exclusions.is_empty() {
+        return;
+    }
+    let cases = found.cases.extract_if(.., |case| settings.excludes(&case.input));
+    found.excluded.extend(cases.map(|case| case.input));
+    // What is said of a package's settings goes only if none of its cases is left.
+    let packages: HashSet<_> = found.cases.iter().filter_map(|case| case.package.clone()).collect();
+    let bears_on_a_case = |path: &Path| {
+        settings.project.absolute(path).ancestors().any(|folder| packages.contains(folder))
+    };
+    let omissions = found.omissions.extract_if(.., |omission| match &omission.location {
+        Location::Run => false,
+        Location::File(path) => settings.excludes(path),
+        Location::Judging(path) | Location::Setting(path, _) => {
+            settings.excludes(path) && !bears_on_a_case(path)
+        }
+    });
+    found.other_excluded.extend(omissions.filter_map(|omission| omission.file().map(Into::into)));
+    let rivals = found
+        .rival_answers
+        .extract_if(.., |rival| settings.excludes(&rival.input) || settings.excludes(&rival.other));
+    found.other_excluded.extend(rivals.map(|rival| rival.other));
+}
+
+/// A note for each pattern that left nothing out. Where paths were named, the config's patterns may
+/// be meant for other places.
+pub fn idle_patterns(found: &Found, settings: &Settings) -> Vec<String> {
+    let left_out = found.excluded.iter().chain(&found.other_excluded);
+    let used: HashSet<_> = left_out.flat_map(|path| settings.patterns_excluding(path)).collect();
+    let mut notes = Vec::new();
+    for (list, exclusions) in settings.selection.exclusions.iter().enumerate() {
+        if exclusions.origin == ExclusionOrigin::Flags || settings.selection.named_paths.is_empty()
+        {
+            let idle =
+                exclusions.texts().enumerate().filter(|(at, _)| !used.contains(&(list, *at)));
+            notes.extend(idle.map(|(_, text)| format!("exclude `{text}` leaves nothing out")));
+        }
+    }
+    notes
+}
