@@ -271,9 +271,9 @@ impl Report {
         self.summary.totals.passed
     }
 
-    /// The number of cases that did not pass, for any reason.
+    /// The number of cases that did not pass, for any reason, other than known failures.
     pub fn failed(&self) -> usize {
-        self.summary.totals.cases - self.passed()
+        self.summary.totals.cases - self.passed() - self.summary.totals.known
     }
 }
 

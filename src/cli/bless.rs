@@ -1,26 +1,39 @@
 //! `caserun bless`
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
+use super::review::Reviewer;
 use super::session::{CaseFlags, Session, require_one_engine};
 use crate::config::options::JobOptions;
+use crate::engine::EngineCache;
 use crate::model::Verdict;
-use crate::model::summary::Status;
+use crate::model::summary::{Status, Summary};
 use crate::report::progress::Progress;
-use crate::report::{blessing, terminal};
-use crate::run::{JobList, RunPlan, WorkerPool};
-use crate::support::error::Result;
-use crate::workflow::bless::{Blesser, Blessing, Effect, Scope};
+use crate::report::style::Ink;
+use crate::report::{blessing, failure, terminal};
+use crate::run::{FailureFiles, JobList, Order, RunPlan, Runner, WorkerPool};
+use crate::suite::ListChange;
+use crate::support::error::{Result, fail};
+use crate::workflow::bless::{Blesser, Blessing, Decision, Effect, Scope, known};
 
 /// Write expected outputs from the engine's own
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  caserun bless tests -e brute.py\n  caserun bless PACKAGE\n  caserun bless --all --dry-run"
-)]
+#[command(after_help = "Examples:
+  caserun bless tests -e brute.py
+  caserun bless PACKAGE
+  caserun bless --all --dry-run
+  caserun bless --review
+  caserun bless --known --known-failures known.txt")]
 pub struct Args {
     /// Also replace answers that fail, keeping the old ones under .caserun/replaced
     #[arg(long)]
     all: bool,
+    /// Rewrite the list of known failures from this run, and write no answer
+    #[arg(long, conflicts_with = "all")]
+    known: bool,
+    /// Show each change, with those of --all, and ask before making it
+    #[arg(long, conflicts_with = "dry_run")]
+    review: bool,
     /// Show what would change, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -33,11 +46,31 @@ pub struct Args {
 pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let mut flags = session.flags_with(args.cases);
     flags.options.jobs = args.jobs;
+    flags.options.fail_fast.fail_fast = Some(false);
     let settings = session.start(&flags)?;
-    let console = &session.console;
+    let reviewer = args.review.then(|| Reviewer::new(&session.console, &session.interrupt));
+    let reviewer = reviewer.transpose()?;
+    let effect = if args.dry_run { Effect::DryRun } else { Effect::Write };
     let mut engines = session.engines(&settings);
-    let list = JobList::select_to_answer(&mut engines)?;
-    session.introduce(&list, &settings);
+    let status = if args.known {
+        update_known_failures(effect, reviewer, &mut engines, session)?
+    } else {
+        let scope = if args.all || args.review { Scope::All } else { Scope::Missing };
+        write_answers(scope, effect, reviewer, &mut engines, session)?
+    };
+    Ok(if session.interrupt.is_set() { Status::Interrupted } else { status })
+}
+
+fn write_answers(
+    scope: Scope,
+    effect: Effect,
+    reviewer: Option<Reviewer>,
+    engines: &mut EngineCache,
+    session: &Session,
+) -> Result<Status> {
+    let (settings, console) = (engines.settings(), &session.console);
+    let list = JobList::select_to_answer(engines)?;
+    session.introduce(&list, settings);
     require_one_engine(&list)?;
     let named = list
         .assignments
@@ -46,27 +79,95 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     for name in BTreeSet::from_iter(named.filter_map(|own| Some(&own.engine.as_ref()?.name))) {
         console.note(&format!("the answers come from {name}"));
     }
-    let plan = RunPlan::prepare(list, &mut engines)?;
-    let pool = WorkerPool::new(&settings, plan.jobs.len())?;
-    let scope = if args.all { Scope::All } else { Scope::Missing };
-    let effect = if args.dry_run { Effect::DryRun } else { Effect::Write };
-    let blesser = Blesser::new(scope, effect, &plan, &engines)?;
-    let blessed = blesser.bless_all(&pool, &mut Progress::new(console))?;
+    if let Err(absent) = list.require_known_failures() {
+        console.warn(&absent.to_string());
+    }
+    let plan = RunPlan::prepare(list, engines)?;
+    let pool = WorkerPool::new(settings, plan.jobs.len())?;
+    let blesser = Blesser::new(scope, effect, &plan, engines)?;
+    let mut progress = Progress::new(console);
+    let blessed = match reviewer {
+        Some(mut reviewer) => blesser.review_all(&pool, &mut progress, |proposal| {
+            reviewer.decide(&blessing::proposal(proposal, console.ink()))
+        })?,
+        None => blesser.bless_all(&pool, &mut progress)?,
+    };
     plan.preamble.warnings.iter().for_each(|warning| console.warn(warning));
+    if let Some(warning) = blessing::own_path_warning(&blessed, settings.project.root()) {
+        console.warn(&warning);
+    }
+    let blessings = || blessed.files.iter().map(|(_, blessing)| blessing);
+    if scope == Scope::Missing && blessings().all(|own| matches!(own, Blessing::Unchanged)) {
+        console.note("no answer is missing; --all or --review would replace those that fail");
+    }
     console.print(&terminal::failed_builds(&plan.preamble.failed_builds, console.ink()));
     console.print(&blessing::account(&blessed, effect, console.ink()));
-    let verdict_of_failure = |(_, blessing): &(_, Blessing)| match blessing {
+    let failures = Vec::from_iter(blessings().filter_map(|blessing| match blessing {
         Blessing::Failed(result) => Some(result.verdict),
         _ => None,
-    };
-    let failures: Vec<_> = blessed.files.iter().filter_map(verdict_of_failure).collect();
-    Ok(if session.interrupt.is_set() {
-        Status::Interrupted
-    } else if failures.contains(&Verdict::JudgeError) {
+    }));
+    Ok(if failures.contains(&Verdict::JudgeError) {
         Status::Broken
     } else if failures.is_empty() {
         Status::Passed
     } else {
         Status::Failed
     })
+}
+
+fn update_known_failures(
+    effect: Effect,
+    reviewer: Option<Reviewer>,
+    engines: &mut EngineCache,
+    session: &Session,
+) -> Result<Status> {
+    let (settings, console) = (engines.settings(), &session.console);
+    let list = JobList::select(engines)?;
+    session.introduce(&list, settings);
+    require_one_engine(&list)?;
+    let Some(known) = list.known_failures.clone() else {
+        fail!("name the list with --known-failures FILE, or set `known-failures` in caserun.toml");
+    };
+    let stale = list.stale_entries.clone();
+    let plan = RunPlan::prepare(list, engines)?;
+    known::check_own_file(&known, &plan, engines)?;
+    let pool = WorkerPool::new(settings, plan.jobs.len())?;
+    let failure_files = FailureFiles::claim(&settings.project);
+    let runner = Runner::new(&plan, &pool, &failure_files, settings, &session.interrupt);
+    let summary = runner.run_all(Order::SlowestFirst, &mut Progress::new(console))?;
+    session.interrupt.check()?;
+    summary.warnings.iter().for_each(|warning| console.warn(warning));
+    console.print(&terminal::failed_builds(&summary.failed_builds, console.ink()));
+    let mut changes = known::changes(&known, &stale, &summary)?;
+    if let Some(reviewer) = reviewer {
+        changes = accepted(changes, &summary, reviewer, console.ink());
+    }
+    if effect == Effect::Write {
+        known::write(&known, &changes, &settings.project)?;
+    }
+    let lines = changes.iter().map(|change| blessing::list_change(change, effect, console.ink()));
+    let last_line = blessing::last_line_of_list(&known.path.file, &changes, effect);
+    console.print(&(String::from_iter(lines) + &last_line));
+    Ok(Status::Passed)
+}
+
+/// The changes that the user accepts. Each is shown with the failure that it would make known.
+fn accepted(
+    changes: Vec<ListChange>,
+    summary: &Summary,
+    mut reviewer: Reviewer,
+    ink: Ink,
+) -> Vec<ListChange> {
+    let failures: HashMap<_, _> = summary.failures().map(|result| (&result.id, result)).collect();
+    let mut accepted = Vec::new();
+    for change in changes {
+        let failure = failures.get(&change.id).map(|result| failure::whole(result, ink));
+        let line = blessing::list_change(&change, Effect::DryRun, ink);
+        match reviewer.decide(&(failure.unwrap_or_default() + &line)) {
+            Decision::Accept => accepted.push(change),
+            Decision::Decline => {}
+            Decision::Stop => break,
+        }
+    }
+    accepted
 }

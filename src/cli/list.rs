@@ -47,7 +47,8 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
         }
     };
     session.console.print(&String::from_iter(rows.iter().map(line)));
-    let warnings = list.warnings();
+    let mut warnings = list.warnings();
+    warnings.extend(list.stale_faults().iter().map(|fault| fault.to_string().into()));
     warnings.iter().for_each(|warning| session.console.warn(warning));
     Ok(if settings.strict && !warnings.is_empty() { Status::Failed } else { Status::Passed })
 }

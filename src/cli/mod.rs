@@ -9,6 +9,7 @@ mod init;
 mod list;
 mod outputs;
 mod report;
+mod review;
 mod run;
 mod search;
 mod session;

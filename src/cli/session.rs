@@ -104,6 +104,7 @@ impl Session {
 
     pub fn select_jobs(&self, engines: &mut EngineCache) -> Result<JobList> {
         let list = JobList::select(engines)?;
+        list.require_known_failures()?;
         self.introduce(&list, engines.settings());
         Ok(list)
     }

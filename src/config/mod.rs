@@ -40,4 +40,4 @@ pub use rules::layout::DeclaredLayout;
 pub use rules::limits::{HelperLimits, Limits};
 pub use rules::package::{PackageBuilds, PackageRules};
 pub use rules::{InputForm, Rules, StderrRule};
-pub use settings::{BenchSettings, ReportFormat, Screen, Settings, Verbosity};
+pub use settings::{BenchSettings, KnownFailuresPath, ReportFormat, Screen, Settings, Verbosity};

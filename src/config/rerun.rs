@@ -15,6 +15,7 @@ pub struct RerunFlags {
     /// For a case that must be judged by the rules of another path.
     pub rules_of: Option<PathBuf>,
     config: Option<PathBuf>,
+    known_failures: Option<PathBuf>,
     package_flag: &'static str,
     /// These undo the config's own keys, which might leave the case out or replace a report.
     undoings: Vec<&'static str>,
@@ -38,6 +39,7 @@ impl RerunFlags {
             options: flags.options.case.clone(),
             rules_of: flags.rules_of.clone(),
             config: flags.config.clone(),
+            known_failures: flags.options.select.known_failures.clone(),
             package_flag,
             undoings: undoings
                 .into_iter()
@@ -60,7 +62,9 @@ impl RerunFlags {
 
     /// All that follows the case's path in the command.
     pub fn text(&self) -> String {
-        self.rule_flags() + &self.undoings.concat()
+        self.rule_flags()
+            + &path_flag("--known-failures", &self.known_failures)
+            + &self.undoings.concat()
     }
 }
 

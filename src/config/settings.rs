@@ -51,9 +51,18 @@ pub struct SelectionSettings {
     pub exclusions: Vec<Exclusions>,
     pub only_failed: bool,
     pub shard: Option<Shard>,
+    pub known_failures: Option<KnownFailuresPath>,
     pub reads_packages: bool,
     /// Every case gets the suite and the engine that an input at this path would.
     pub rules_of: Option<PathBuf>,
+}
+
+/// Both paths start from the project's root.
+#[derive(Clone)]
+pub struct KnownFailuresPath {
+    pub file: PathBuf,
+    /// The folder that the ids in the file start from, which is that of the config that names it.
+    pub ids_from: PathBuf,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -116,6 +125,14 @@ impl Settings {
             Exclusions::new(ExclusionOrigin::Flags, project.root(), typed.select.exclude),
             Exclusions::new(ExclusionOrigin::TopLevel, &config.catalog.folder, file.select.exclude),
         ];
+        let known_failures = [
+            (typed.select.known_failures, project.root()),
+            (file.select.known_failures, &config.catalog.folder),
+        ];
+        let known_failures = known_failures.into_iter().find_map(|(file, folder)| {
+            let file = project.relative(folder.join(file?));
+            Some(KnownFailuresPath { file, ids_from: project.relative(folder) })
+        });
         Self {
             rerun,
             hidden_modules: flags.hide.iter().map(|path| project.absolute(path)).collect(),
@@ -134,6 +151,7 @@ impl Settings {
                     .collect(),
                 only_failed: typed.select.failed.or(file.select.failed).unwrap_or(false),
                 shard: typed.select.shard.or(file.select.shard),
+                known_failures,
                 reads_packages: typed.select.no_package.or(file.select.no_package) != Some(true),
                 rules_of,
             },

@@ -36,6 +36,15 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// The failures that can be listed as known. JE is none, since it leaves a case unjudged.
+    pub const KNOWABLE: [Self; 8] = {
+        use Verdict::*;
+        [
+            WrongAnswer, TimeLimit, MemoryLimit, OutputLimit, RuntimeError, BuildFailed, Invalid,
+            Missing,
+        ]
+    };
+
     pub fn is_pass(self) -> bool {
         self == Self::Accepted
     }

@@ -21,7 +21,7 @@ pub fn cells(result: &JobResult) -> [String; 8] {
     let measure = result.deciding_measure();
     let finding = result.finding(measure);
     let outcome = match base {
-        _ if !result.verdict.is_pass() => result.verdict.to_string(),
+        _ if !result.verdict.is_pass() => result.verdict_text(),
         Some(base) if !base.verdict.is_pass() => format!("base {}", base.verdict),
         _ => shown(result.change().map(|change| verdict(change, measure))),
     };
@@ -129,7 +129,7 @@ pub fn table<'a>(results: impl Iterator<Item = &'a JobResult>, ink: Ink) -> Stri
     };
     let mut text = ink.paint(FAINT, line(HEADINGS, FAINT)) + "\n";
     for (result, cells) in &rows {
-        let uncompared = if result.verdict.is_pass() { CAUTION } else { BAD };
+        let uncompared = if result.is_pass_or_known() { CAUTION } else { BAD };
         text += &line(
             cells.each_ref().map(String::as_str),
             result.change().map_or(uncompared, style::of_change),

@@ -1,60 +1,118 @@
 //! What `bless` did, or would do.
 
-use super::failure;
-use super::style::{CAUTION, GOOD, Ink};
-use crate::support::text::{Printable, path_text};
-use crate::support::units::grouped;
-use crate::workflow::bless::{Blessed, Blessing, Effect};
+use std::collections::BTreeMap;
+use std::path::Path;
 
-#[derive(Default)]
-struct Counts {
-    created: usize,
-    replaced: usize,
-    unchanged: usize,
-    failed: usize,
-}
+use super::failure;
+use super::style::{BAD, CAUTION, GOOD, Ink};
+use super::wording::some_of;
+use crate::suite::ListChange;
+use crate::support::text::{Printable, head_lines, path_text};
+use crate::support::units::grouped;
+use crate::workflow::bless::{Blessed, Blessing, Effect, Proposal};
+
+const FILES_NAMED: usize = 3;
+/// Somebody who is asked to approve a new answer sees this much of it.
+const REVIEWED_LINES: usize = 40;
+const REVIEWED_BYTES: u64 = 64 << 10;
 
 pub fn account(blessed: &Blessed, effect: Effect, ink: Ink) -> String {
-    let is_dry = effect == Effect::DryRun;
-    let [create, replace] =
-        if is_dry { ["would create", "would replace"] } else { ["created", "replaced"] };
-    let preview = |text: String| if is_dry { text } else { String::new() };
     let mut text = String::new();
-    let mut counts = Counts::default();
+    let mut spared: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for (path, blessing) in &blessed.files {
-        let path = Printable::of(path_text(path));
         match blessing {
-            Blessing::Created(start) => {
-                counts.created += 1;
-                text += &format!(
-                    "{} {path}\n{}",
-                    ink.paint(GOOD, create),
-                    preview(failure::quoted(start, ink))
-                );
-            }
-            Blessing::Replaced(old) => {
-                counts.replaced += 1;
-                text += &format!("{} {path}: {}\n", ink.paint(CAUTION, replace), old.message());
-                text += &preview(failure::detail(old, ink));
-            }
-            Blessing::Unchanged => counts.unchanged += 1,
-            Blessing::Spared(why) => {
-                counts.unchanged += 1;
-                text += &format!("left {path} alone: {why}\n");
-            }
-            Blessing::Failed(result) => {
-                counts.failed += 1;
-                text += &(failure::headline(result, ink) + &failure::detail(result, ink));
-            }
+            Blessing::Spared(why) => spared.entry(why).or_default().push(path_text(path)),
+            _ => text += &change(path, blessing, effect, ink),
         }
     }
-    let [created, replaced, unchanged, failed] =
-        [counts.created, counts.replaced, counts.unchanged, counts.failed].map(grouped);
-    text += &format!(
-        "{create} {created}, {replace} {replaced}, left {unchanged} unchanged, could not bless {failed}"
-    );
-    if let Some(backups) = blessed.backups.as_ref().filter(|_| counts.replaced > 0 && !is_dry) {
-        text += &format!(" · old answers are in {}", backups.display());
+    for (why, paths) in spared {
+        text += &format!("left {} alone: {why}\n", some_of(&paths, FILES_NAMED));
     }
-    text + "\n"
+    text + &last_line(blessed, effect)
+}
+
+/// A change as it is put to the user.
+pub fn proposal(Proposal { path, blessing, text }: &Proposal, ink: Ink) -> String {
+    let Blessing::Created(_) = blessing else { return change(path, blessing, Effect::DryRun, ink) };
+    let lines = head_lines(&text.read(0..REVIEWED_BYTES).unwrap_or_default(), REVIEWED_LINES);
+    change(path, &Blessing::Created(lines), Effect::DryRun, ink)
+}
+
+/// What is yet to be done comes with a preview.
+fn change(path: &Path, blessing: &Blessing, effect: Effect, ink: Ink) -> String {
+    let path = Printable::of(path_text(path));
+    let (line, preview) = match blessing {
+        Blessing::Created(start) => (
+            format!("{} {path}", ink.paint(GOOD, verb("create", effect))),
+            failure::quoted(start, ink),
+        ),
+        Blessing::Replaced(old) => (
+            format!("{} {path}: {}", ink.paint(CAUTION, verb("replace", effect)), old.message()),
+            failure::detail(old, ink),
+        ),
+        Blessing::Failed(result) => {
+            return failure::headline(result, ink) + &failure::detail(result, ink);
+        }
+        Blessing::Unchanged | Blessing::Spared(_) => return String::new(),
+    };
+    format!("{line}\n{}", if effect == Effect::DryRun { &preview } else { "" })
+}
+
+fn last_line(blessed: &Blessed, effect: Effect) -> String {
+    let count = |is_counted: fn(&Blessing) -> bool| {
+        blessed.files.iter().filter(|(_, blessing)| is_counted(blessing)).count()
+    };
+    let created = count(|blessing| matches!(blessing, Blessing::Created(_)));
+    let replaced = count(|blessing| matches!(blessing, Blessing::Replaced(_)));
+    let unchanged = count(|blessing| matches!(blessing, Blessing::Unchanged | Blessing::Spared(_)));
+    let failed = count(|blessing| matches!(blessing, Blessing::Failed(_)));
+    let parts = [
+        format!("{} {}", verb("create", effect), grouped(created)),
+        format!("{} {}", verb("replace", effect), grouped(replaced)),
+        format!("left {} unchanged", grouped(unchanged)),
+        format!("could not bless {}", grouped(failed)),
+    ];
+    let backups = blessed.backups.as_ref().filter(|_| replaced > 0 && effect == Effect::Write);
+    let place = backups.map(|folder| format!(" · old answers are in {}", folder.display()));
+    format!("{}{}\n", parts.join(", "), place.unwrap_or_default())
+}
+
+/// The warning on answers that hold the project's own path, if there are any.
+pub fn own_path_warning(blessed: &Blessed, root: &Path) -> Option<String> {
+    let paths = Vec::from_iter(blessed.with_own_path.iter().map(|path| path_text(path)));
+    (!paths.is_empty()).then(|| {
+        format!(
+            "the path {} is in {}, which no other checkout will match; pass {{case.path}}, or `redact` it",
+            root.display(),
+            some_of(&paths, FILES_NAMED)
+        )
+    })
+}
+
+/// One change to the list of known failures.
+pub fn list_change(ListChange { id, old, new }: &ListChange, effect: Effect, ink: Ink) -> String {
+    let (colour, action, verdicts) = match (old, new) {
+        (None, Some(new)) => (BAD, "add", new.to_string()),
+        (Some(old), Some(new)) => (CAUTION, "change", format!("{old} to {new}")),
+        (Some(old), None) => (GOOD, "remove", old.to_string()),
+        (None, None) => return String::new(),
+    };
+    format!("{} {verdicts} {}\n", ink.paint(colour, verb(action, effect)), Printable::of(id))
+}
+
+pub fn last_line_of_list(file: &Path, changes: &[ListChange], effect: Effect) -> String {
+    let added = changes.iter().filter(|change| change.old.is_none()).count();
+    let removed = changes.iter().filter(|change| change.new.is_none()).count();
+    let counts = [("add", added), ("change", changes.len() - added - removed), ("remove", removed)];
+    let parts =
+        counts.map(|(action, count)| format!("{} {}", verb(action, effect), grouped(count)));
+    format!("{} in {}\n", parts.join(", "), Printable::of(path_text(file)))
+}
+
+/// `created`, or `would create`.
+fn verb(action: &str, effect: Effect) -> String {
+    match effect {
+        Effect::Write => format!("{}ed", action.trim_end_matches('e')),
+        Effect::DryRun => format!("would {action}"),
+    }
 }

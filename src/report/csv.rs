@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::table::{Table, TableRow};
 use super::wording::shown;
-use crate::model::summary::Summary;
+use crate::model::summary::{JobResult, Summary};
 use crate::support::text::Printable;
 
 /// Spreadsheets stop at 16,384 columns, so a larger run has none for its cases.
@@ -59,7 +59,7 @@ fn record(row: &TableRow, groups: &[&str], cases: usize) -> Vec<String> {
     let scores: HashMap<&str, _> =
         solution.groups.iter().map(|group| (&*group.name, group.score)).collect();
     record.extend(groups.iter().map(|name| shown(scores.get(name).copied().flatten())));
-    record.extend(row.cells[..cases].iter().map(|cell| shown(cell.map(|result| result.verdict))));
+    record.extend(row.cells[..cases].iter().map(|cell| shown(cell.map(JobResult::verdict_text))));
     record
 }
 

@@ -17,7 +17,7 @@ pub fn headline(result: &JobResult, ink: Ink) -> String {
 }
 
 pub fn headline_in(run: RunKind, result: &JobResult, ink: Ink) -> String {
-    let verdict = ink.paint(style::of_verdict(result.verdict), result.verdict);
+    let verdict = ink.paint(style::of_result(result), result.verdict_text());
     format!("{verdict} {}: {}\n", ink.paint(STRONG, subject(result, run)), result.message())
 }
 

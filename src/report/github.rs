@@ -6,13 +6,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::style::Ink;
-use super::{bench, failure, markdown, verification};
+use super::{bench, failure, markdown, terminal, verification};
 use crate::config::ReportFormat;
 use crate::model::Verdict;
 use crate::model::summary::{JobResult, RunKind, Summary};
 use crate::support::error::{Context, Result};
 use crate::support::paths;
-use crate::support::text::path_text;
+use crate::support::text::{Printable, path_text};
 use crate::support::units::counted;
 
 /// GitHub shows this many errors of a step, and as many warnings.
@@ -72,10 +72,17 @@ pub fn annotations(summary: &Summary, root: &Path) -> String {
             .map(|(name, message)| command("error", &[("title", name)], &message)),
     );
     if !summary.kind.has_expectations() {
-        errors.extend(
-            summary.results.iter().filter_map(|result| annotation(result, &folder, summary.kind)),
-        );
+        let logs = summary.build_logs();
+        let results = summary.results.iter();
+        let news = results.filter(|result| !result.known && !terminal::has_log(result, &logs));
+        errors.extend(news.filter_map(|result| annotation(result, &folder, summary.kind)));
     }
+    errors.extend(summary.faults.iter().map(|fault| {
+        let file = path_text(&paths::resolve(&folder, &*Printable::of(&fault.file)));
+        let title = "wrongly listed as a known failure".into();
+        let properties = [("file", file), ("line", fault.line.to_string()), ("title", title)];
+        command("error", &properties, &fault.message)
+    }));
     let own_title = [("title", "caserun".to_owned())];
     if errors.len() > ANNOTATIONS {
         let more = counted(errors.split_off(ANNOTATIONS - 1).len(), "more failure");
@@ -91,7 +98,7 @@ pub fn annotations(summary: &Summary, root: &Path) -> String {
 fn annotation(result: &JobResult, run_folder: &Path, run: RunKind) -> Option<String> {
     let (kind, message) = match result.verdict {
         Verdict::Accepted => ("slower".into(), bench::slowdown(result)?),
-        Verdict::Skipped | Verdict::BuildFailed => return None,
+        Verdict::Skipped => return None,
         verdict => (verdict.to_string(), failure::whole(result, Ink::Plain)),
     };
     let file =

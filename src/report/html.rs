@@ -112,7 +112,7 @@ fn subtask_cell(cell: &Subtask) -> serde_json::Value {
 fn remarks(summary: &Summary) -> String {
     let solutions = summary.solutions.iter().filter(|_| !summary.kind.is_table());
     let mut lines = Vec::from_iter(solutions.filter_map(terminal::score_line));
-    lines.extend(terminal::score_faults(summary, Ink::Plain));
+    lines.extend(terminal::faults(summary, Ink::Plain));
     lines.extend(bench::conclusion(summary, Ink::Plain));
     if let Some(changes) = &summary.baseline {
         lines.extend(terminal::since_baseline(changes, Ink::Plain));
@@ -161,7 +161,8 @@ fn row(case: &JobResult) -> serde_json::Value {
     let base_cpu = timing.and_then(|timing| timing.base.as_ref()?.cpu_ns);
     let [_, _, _, ratio, interval, _, _, outcome] = bench::cells(case);
     json!({
-        "id": case.name(), "engine": case.engine, "verdict": case.verdict, "message": case.message(),
+        "id": case.name(), "engine": case.engine, "verdict": case.verdict, "known": case.known,
+        "message": case.message(),
         "wall": [case.wall_ns, shown(case.wall_ns)],
         "cpu": [case.cpu_ns, shown(case.cpu_ns)],
         "memory": [case.peak_memory_bytes, shown(case.peak_memory_bytes)],

@@ -97,6 +97,8 @@ fn suites(summary: &Summary) -> BTreeMap<String, Vec<Test>> {
 /// What fails a run must fail its report, even when no one case is to blame. Each is a name and a message.
 fn run_failures(summary: &Summary) -> Vec<(String, String)> {
     let mut failures = verification::failures(summary);
+    failures
+        .extend(summary.faults.iter().map(|fault| (fault.message.to_string(), fault.to_string())));
     if summary.strict {
         failures.extend(
             summary.warnings.iter().map(|warning| (warning.to_string(), warning.to_string())),
@@ -122,6 +124,13 @@ fn problem(result: &JobResult, build_log: Option<&[Printable]>) -> Option<TestPr
             return bench::slowdown(result).map(|message| TestProblem::failure("slower", message));
         }
         Verdict::Skipped => Element::Skipped,
+        verdict if result.known => {
+            let message = format!("known failure, {verdict}: {}", result.message());
+            return Some(TestProblem {
+                element: Element::Skipped,
+                ..TestProblem::failure("", message)
+            });
+        }
         verdict if verdict.blames_engine() => Element::Failure,
         _ => Element::Error,
     };

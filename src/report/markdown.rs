@@ -41,7 +41,7 @@ fn blocks(summary: &Summary) -> Vec<String> {
     } else {
         remarks.extend(summary.solutions.iter().filter_map(terminal::score_line));
     }
-    remarks.extend(terminal::score_faults(summary, Ink::Plain));
+    remarks.extend(terminal::faults(summary, Ink::Plain));
     blocks.extend(remarks.iter().map(|line| format!("\n{}\n", inert(line))));
     for build in &summary.failed_builds {
         let log = fenced(&failure::quoted(&build.log, Ink::Plain));
@@ -62,7 +62,7 @@ fn explanation(result: &JobResult, run: RunKind) -> String {
         fenced(&(failure::detail(result, Ink::Plain) + &failure::rerun(result, Ink::Plain)));
     format!(
         "\n**{}** {}: {}\n\n{detail}",
-        result.verdict,
+        result.verdict_text(),
         inert(&failure::subject(result, run)),
         inert(result.message())
     )
@@ -71,8 +71,9 @@ fn explanation(result: &JobResult, run: RunKind) -> String {
 fn table(summary: &Summary) -> Vec<String> {
     let is_bench = summary.bench.is_some();
     let mut results = Vec::from_iter(&summary.results);
-    results
-        .sort_by_key(|result| result.verdict.is_pass() && result.change() != Some(Change::Slower));
+    results.sort_by_key(|result| {
+        (result.is_pass_or_known() && result.change() != Some(Change::Slower), !result.known)
+    });
     let mut lines = vec![heading_rows(if is_bench { &bench::HEADINGS } else { &RUN_HEADINGS })];
     for result in results.iter().take(ROWS) {
         lines.push(if is_bench { row(&bench::cells(result)) } else { row(&run_cells(result)) });
@@ -87,7 +88,7 @@ fn run_cells(result: &JobResult) -> [String; 5] {
     [
         result.name().to_string(),
         result.engine.to_string(),
-        result.verdict.to_string(),
+        result.verdict_text(),
         shown(result.wall_ns),
         shown(result.peak_memory_bytes),
     ]

@@ -88,7 +88,7 @@ impl Observer for Progress<'_> {
     }
 
     fn finished(&mut self, index: usize, result: &JobResult) {
-        if !result.verdict.is_pass() {
+        if !result.is_pass_or_known() {
             self.failed += 1;
             self.bar.set_message(format!(", {} failed", grouped(self.failed)));
         }

@@ -7,6 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::model::Verdict;
 use crate::model::summary::Change;
+use crate::model::summary::JobResult;
 
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();
@@ -63,4 +64,9 @@ pub fn padded(text: &str, width: usize) -> String {
 /// The width of a column that holds these.
 pub fn column_width(entries: impl IntoIterator<Item = impl AsRef<str>>) -> usize {
     entries.into_iter().map(|entry| entry.as_ref().width()).max().unwrap_or(0).min(WIDEST_COLUMN)
+}
+
+/// A known failure is no cause for alarm.
+pub fn of_result(result: &JobResult) -> Style {
+    if result.known { FAINT } else { of_verdict(result.verdict) }
 }

@@ -3,13 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use super::style::{self, BAD, CAUTION, FAINT, GOOD, Ink, STRONG, column_width, padded};
+use super::style::{self, ADVICE, BAD, CAUTION, FAINT, GOOD, Ink, STRONG, column_width, padded};
 use super::table::out_of;
 use super::wording::{shown, some_of};
 use super::{failure, verification};
 use crate::config::Verbosity;
-use crate::model::summary::{Changes, FailedBuild, JobResult, RunKind, Solution, Summary};
+use crate::model::summary::{Changes, FailedBuild, Fault, JobResult, RunKind, Solution, Summary};
 use crate::model::{JobId, Verdict};
+use crate::support::text::Printable;
 use crate::support::units::{Nanos, counted, grouped};
 
 /// In a larger run only the failures are shown.
@@ -38,8 +39,7 @@ impl JobLines {
     }
 
     pub fn line(&self, result: &JobResult, ink: Ink) -> String {
-        let verdict =
-            ink.paint(style::of_verdict(result.verdict), format!("{:>7}", result.verdict));
+        let verdict = ink.paint(style::of_result(result), format!("{:>7}", result.verdict));
         let id = padded(&result.name(), self.id_width);
         let engine = padded(&result.engine, self.engine_width);
         let figures = format!(
@@ -48,7 +48,11 @@ impl JobLines {
             shown(result.peak_memory_bytes)
         );
         // A checker's word on a pass has no other place.
-        let remark = if result.verdict.is_pass() { result.message() } else { "" };
+        let remark = match result.verdict {
+            Verdict::Accepted => result.message(),
+            _ if result.known => "known",
+            _ => "",
+        };
         let is_far_off = |(cpu, wall): &(Nanos, Nanos)| wall.0 > 2 * cpu.0 + NOTABLE_WAIT.0;
         let wall = result
             .cpu_ns
@@ -125,7 +129,7 @@ pub fn findings(summary: &Summary, verbosity: Verbosity, ink: Ink) -> String {
     if !summary.kind.is_table() {
         text.extend(summary.solutions.iter().filter_map(score_line).map(|line| line + "\n"));
     }
-    text.extend(score_faults(summary, ink).into_iter().map(|line| line + "\n"));
+    text.extend(faults(summary, ink).into_iter().map(|line| line + "\n"));
     text
 }
 
@@ -139,7 +143,7 @@ fn alike_together(failures: Vec<&JobResult>) -> Vec<Vec<&JobResult>> {
             .as_ref()
             .map(|evidence| &evidence.output)
             .filter(|lines| !lines.is_empty());
-        let key = (&result.engine, result.message(), &result.stderr, output);
+        let key = (&result.engine, result.known, result.message(), &result.stderr, output);
         let is_crash = result.verdict == Verdict::RuntimeError && result.dialogue.is_empty();
         let place =
             if is_crash { *places.entry(key).or_insert(groups.len()) } else { groups.len() };
@@ -150,19 +154,23 @@ fn alike_together(failures: Vec<&JobResult>) -> Vec<Vec<&JobResult>> {
 }
 
 /// With many engines the table has the rest, so each engine's first failure is enough. A failed
-/// build is explained by its log.
+/// build is explained by its log, and a known failure only to somebody who asks about it.
 pub fn failures_to_explain(summary: &Summary, verbosity: Verbosity) -> Vec<&JobResult> {
     let wants_all = !summary.kind.is_table() || verbosity == Verbosity::Verbose;
+    let wants_known = verbosity == Verbosity::Verbose
+        || verbosity == Verbosity::Normal && summary.results.len() == 1 && summary.shard.is_none();
+    let known = summary.results.iter().filter(|result| result.known && wants_known);
     let logs = summary.build_logs();
-    let has_log = |result: &JobResult| {
-        result.verdict == Verdict::BuildFailed
-            && (!summary.kind.is_table() || logs.contains_key(&*result.engine))
-    };
     let mut seen = HashSet::new();
-    summary
-        .failures()
-        .filter(|&result| (wants_all || seen.insert(&*result.engine)) && !has_log(result))
+    known
+        .chain(summary.failures())
+        .filter(|&result| (wants_all || seen.insert(&*result.engine)) && !has_log(result, &logs))
         .collect()
+}
+
+/// Whether it is CE because its engine failed to build, and not because its own preparation did.
+pub fn has_log(result: &JobResult, logs: &HashMap<&str, &[Printable]>) -> bool {
+    result.verdict == Verdict::BuildFailed && logs.contains_key(&*result.engine)
 }
 
 /// `score 60/100: small 40/40, large 20/60`
@@ -175,10 +183,25 @@ pub fn score_line(solution: &Solution) -> Option<String> {
     solution.is_scored().then(|| format!("score {total}: {}", Vec::from_iter(groups).join(", ")))
 }
 
-/// A line for each solution whose score fails the run.
-pub fn score_faults(summary: &Summary, ink: Ink) -> Vec<String> {
-    let faults = summary.solutions.iter().filter_map(|solution| summary.score_fault(solution));
-    faults.map(|fault| format!("{} {fault}", ink.paint(BAD, "fault:"))).collect()
+/// Lines on what fails the run without being a failed case: scores, and the list of known failures.
+pub fn faults(summary: &Summary, ink: Ink) -> Vec<String> {
+    let of_entries = summary.faults.iter().take(HEADLINED).map(Fault::to_string);
+    let faults = score_faults(summary).chain(of_entries);
+    let mut lines =
+        Vec::from_iter(faults.map(|fault| format!("{} {fault}", ink.paint(BAD, "fault:"))));
+    if summary.faults.len() > HEADLINED {
+        let more = counted(summary.faults.len() - HEADLINED, "more fault");
+        lines.push(format!("and {more}, which the summary has"));
+    }
+    if !summary.faults.is_empty() {
+        let hint = ink.paint(ADVICE, "hint:");
+        lines.push(format!("{hint} if that is as it should be, run `caserun bless --known`"));
+    }
+    lines
+}
+
+fn score_faults(summary: &Summary) -> impl Iterator<Item = String> {
+    summary.solutions.iter().filter_map(|solution| summary.score_fault(solution))
 }
 
 pub fn since_baseline(changes: &Changes, ink: Ink) -> Vec<String> {
@@ -216,9 +239,12 @@ pub fn tally(summary: &Summary, ink: Ink) -> String {
     if summary.excluded > 0 {
         parts.push(format!("{} excluded", grouped(summary.excluded)));
     }
-    let wrong_scores = score_faults(summary, ink).len();
+    let wrong_scores = score_faults(summary).count();
     if wrong_scores > 0 {
         parts.push(ink.paint(BAD, format!("{} at fault", counted(wrong_scores, "score"))));
+    }
+    if !summary.faults.is_empty() {
+        parts.push(ink.paint(BAD, format!("{} wrongly listed", grouped(summary.faults.len()))));
     }
     if summary.strict && !summary.warnings.is_empty() {
         parts.push(
@@ -236,10 +262,13 @@ pub fn tally(summary: &Summary, ink: Ink) -> String {
 
 fn tally_of_jobs(summary: &Summary, ink: Ink) -> Vec<String> {
     let totals = summary.totals;
-    let colour = if totals.passed == totals.cases { GOOD } else { STRONG };
+    let colour = if totals.passed + totals.known == totals.cases { GOOD } else { STRONG };
     let mut parts = vec![ink.paint(colour, format!("{} passed", grouped(totals.passed)))];
     if totals.failed > 0 {
         parts.push(ink.paint(BAD, format!("{} failed", grouped(totals.failed))));
+    }
+    if totals.known > 0 {
+        parts.push(ink.paint(CAUTION, counted(totals.known, "known failure")));
     }
     if totals.skipped > 0 {
         parts.push(ink.paint(CAUTION, format!("{} skipped", grouped(totals.skipped))));

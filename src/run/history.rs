@@ -71,7 +71,7 @@ impl History {
 
     fn update(&mut self, result: &JobResult) {
         let not_passed = self.not_passed_by.entry(result.engine.to_string()).or_default();
-        if result.verdict.is_pass() {
+        if result.is_pass_or_known() {
             not_passed.remove(&result.id);
         } else {
             not_passed.insert(result.id.clone());

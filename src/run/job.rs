@@ -17,6 +17,8 @@ pub struct Job {
     pub judge: Arc<CaseJudge>,
     /// What follows the case's path in the command that runs this job again.
     pub rerun_flags: Arc<str>,
+    /// The verdict that the known failures have for its case.
+    pub known_verdict: Option<Verdict>,
 }
 
 impl Job {
@@ -39,6 +41,8 @@ impl Job {
         let verdict = outcome.verdict();
         JobResult {
             share: self.case.share,
+            // An engine that cannot be built is news, even on a case that is known to be CE.
+            known: self.known_verdict == Some(verdict) && self.judge.engine.can_run(),
             rerun: verdict.is_failure().then(|| self.rerun_command(verdict).into()),
             ..self.judge.result(&self.case.id(), outcome)
         }

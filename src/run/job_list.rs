@@ -9,12 +9,13 @@ use super::shard;
 use crate::config::{EngineRef, Rules, Settings};
 use crate::engine::{EngineCache, EngineSource, NamedSource, Resolver, Unusable, UnusableCause};
 use crate::judge::files_agree;
-use crate::model::Case;
-use crate::model::summary::{PackageReport, RunKind, ScoreGroup, ShardInfo};
+use crate::model::summary::{Fault, PackageReport, RunKind, ScoreGroup, ShardInfo};
+use crate::model::{Case, Verdict};
 use crate::suite::{
-    CaseGroup, Consequence, Location, Omission, Package, RivalAnswer, SelectedCases,
+    CaseGroup, Consequence, KnownFailures, Location, Omission, Package, RivalAnswer, SelectedCases,
+    StaleEntry,
 };
-use crate::support::error::{Error, Result};
+use crate::support::error::{Error, Result, fail};
 use crate::support::text::Printable;
 
 #[derive(Default)]
@@ -36,6 +37,8 @@ pub struct JobList {
     pub is_partial: bool,
     /// How many cases `--exclude` left out.
     pub excluded: usize,
+    pub known_failures: Option<KnownFailures>,
+    pub stale_entries: Vec<StaleEntry>,
 }
 
 /// One engine, with the rules of the cases that it is to run.
@@ -74,6 +77,9 @@ impl JobList {
         solutions: &[EngineRef],
         cache: &mut EngineCache,
     ) -> Result<Self> {
+        // Each solution is held to what is said of it, which a list for one engine cannot change.
+        let selected =
+            SelectedCases { known_failures: None, stale_entries: Vec::new(), ..selected };
         Self::of_kind(RunKind::Verify, selected, |_| solutions.to_vec(), cache)
     }
 
@@ -97,8 +103,12 @@ impl JobList {
             describing_files: packages.iter().flat_map(|package| package.files.clone()).collect(),
             is_partial: !selected.left_out.is_empty(),
             excluded: selected.excluded,
+            known_failures: selected.known_failures,
+            stale_entries: selected.stale_entries,
             ..Self::default()
         };
+        list.describing_files
+            .extend(list.known_failures.iter().map(|known| known.path.file.clone()));
         let mut side_files = selected.side_files;
         for mut group in selected.groups {
             let engines = list.engines_of(&group, choose(&group), cache)?;
@@ -203,12 +213,36 @@ impl JobList {
             self.keep_failed(&History::load(&settings.project)?)?;
         }
         if let Some(shard) = settings.selection.shard {
-            let described = self.jobs.iter().map(|(case, index)| (&**case, *index));
+            let described = self.jobs.iter().map(|(case, index)| {
+                let listed = self.known_verdict(case).map(|verdict| format!(" {verdict}"));
+                (case.id() + &listed.unwrap_or_default(), *index)
+            });
             let assignments = self.assignments.iter().map(|own| (own.engine_name(), &*own.rules));
             self.shard = Some(shard::describe(shard, described, assignments, &settings.project));
             self.jobs = self.jobs.drain(..).skip(shard.index - 1).step_by(shard.count).collect();
         }
         Ok(self)
+    }
+
+    /// The verdict that the known failures have for this case.
+    pub fn known_verdict(&self, case: &Case) -> Option<Verdict> {
+        Some(self.known_failures.as_ref()?.of_case(&case.id())?.verdict)
+    }
+
+    /// One for each known failure that is no case.
+    pub fn stale_faults(&self) -> Vec<Fault> {
+        let fault =
+            |stale: &StaleEntry| self.known_failures.as_ref()?.fault(&stale.id, stale.reason);
+        self.stale_entries.iter().filter_map(fault).collect()
+    }
+
+    /// Only `bless` may go without the file of known failures that an option names.
+    pub fn require_known_failures(&self) -> Result<()> {
+        let Some(known) = self.known_failures.as_ref().filter(|known| !known.exists) else {
+            return Ok(());
+        };
+        let file = known.path.file.display();
+        fail!("the list of known failures {file} does not exist; `caserun bless --known` writes it")
     }
 
     /// Leaves at least one job.

@@ -12,7 +12,8 @@ use crate::config::Settings;
 use crate::engine::{Engine, EngineCache, EngineId, EngineSource, HiddenModules};
 use crate::judge::{CaseJudge, Grader, PreparedCase};
 use crate::model::Verdict;
-use crate::model::summary::{FailedBuild, JobResult, Summary};
+use crate::model::summary::{FailedBuild, Fault, JobResult, Summary};
+use crate::suite::KnownFailures;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::paths::place_in_checkout;
@@ -30,6 +31,7 @@ pub struct RunPlan {
     describing_files: Vec<PathBuf>,
     hidden_modules: Option<HiddenModules>,
     graders: Graders,
+    known_failures: Option<KnownFailures>,
     project: Project,
 }
 
@@ -68,6 +70,7 @@ impl RunPlan {
             preamble: Summary {
                 strict: settings.strict,
                 warnings: list.warnings().into_iter().chain(doubts.map(Printable::from)).collect(),
+                faults: list.stale_faults(),
                 partial: list.is_partial,
                 excluded: list.excluded,
                 folder: Some(path_text(&place_in_checkout(project.root()))),
@@ -80,6 +83,7 @@ impl RunPlan {
             },
             describing_files: list.describing_files,
             hidden_modules,
+            known_failures: list.known_failures,
             graders: graders.clone(),
             project: project.clone(),
         };
@@ -118,8 +122,29 @@ impl RunPlan {
         let interrupted = interrupt.is_set();
         let mut summary =
             Summary { totals, results, wall_ns, interrupted, ..self.preamble.clone() };
+        summary.faults.extend(self.wrong_entries(&summary.results));
+        summary.faults.sort();
         scoring::add_solutions(&mut summary, &self.graders, &self.project, interrupt);
         summary
+    }
+
+    /// A fault for each known failure that did not fail as it is listed.
+    fn wrong_entries(&self, results: &[JobResult]) -> Vec<Fault> {
+        let Some(known) = &self.known_failures else { return Vec::new() };
+        let fault = |(job, result): (&Job, &JobResult)| {
+            let was_judged = job.judge.engine.can_run()
+                && !matches!(result.verdict, Verdict::Skipped | Verdict::JudgeError);
+            if job.known_verdict.is_none() || result.known || !was_judged {
+                return None;
+            }
+            let who = if self.preamble.kind.is_table() { &*result.engine } else { "it" };
+            let but = match result.verdict {
+                Verdict::Accepted => format!("{who} passes"),
+                other => format!("{who} gets {other}"),
+            };
+            known.fault(&result.id, &but)
+        };
+        self.jobs.iter().zip(results).filter_map(fault).collect()
     }
 
     /// A file may have changed after its own case was over.
@@ -212,6 +237,7 @@ fn jobs_of(
                 case: case.clone(),
                 judge: judge.clone(),
                 rerun_flags: rerun_flags.clone(),
+                known_verdict: list.known_verdict(&case),
             });
         }
     }

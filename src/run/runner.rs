@@ -109,15 +109,15 @@ impl<'a> Runner<'a> {
                 outcome => outcome?,
             };
             let verdict = outcome.verdict();
-            if settings.fail_fast && !verdict.is_pass() {
+            let mut result = job.result(&outcome);
+            if settings.fail_fast && !result.is_pass_or_known() {
                 cancel.request();
             }
-            let mut result = job.result(&outcome);
             if verdict.is_pass() && settings.screen.verbosity == Verbosity::Verbose {
                 result.stderr = job.judge.stderr_lines(&outcome);
             }
             if let Some(execution) = &outcome.execution
-                && verdict.is_failure()
+                && result.is_new_failure()
                 && !phase.is_expected(job, verdict)
             {
                 result.note_kept(failure_files.keep(job, execution, is_table));
@@ -163,7 +163,7 @@ impl Tally<'_> {
     fn add(&mut self, mut done: Done, observer: &mut dyn Observer) {
         match self.details_left.get_mut(&*done.result.engine) {
             Some(0) => done.result.drop_detail(),
-            Some(left) if done.result.verdict.is_failure() => *left -= 1,
+            Some(left) if done.result.is_new_failure() => *left -= 1,
             _ => {}
         }
         if done.was_input_normalised && !self.has_noted_normalising {

@@ -1,15 +1,14 @@
 //! What the shards of one run have in common, by which a merge knows that they belong together.
 
 use crate::config::{Rules, Shard};
-use crate::model::Case;
 use crate::model::summary::ShardInfo;
 use crate::support::digest::digest;
 use crate::support::project::Project;
 
-/// Each job is a case with the place of its engine's name and rules among the `assignments`.
+/// Each job is a text that names its case, with the place of its engine's name and rules among the `assignments`.
 pub fn describe<'a>(
     Shard { index, count }: Shard,
-    jobs: impl ExactSizeIterator<Item = (&'a Case, usize)>,
+    jobs: impl ExactSizeIterator<Item = (String, usize)>,
     assignments: impl Iterator<Item = (&'a str, &'a Rules)>,
     project: &Project,
 ) -> ShardInfo {
@@ -18,7 +17,7 @@ pub fn describe<'a>(
     let without_checkout = |text: String| text.replace(checkout.trim_matches('"'), "");
     let digests = Vec::from_iter(assignments.map(|own| digest([without_checkout(json(&own))])));
     let suite_cases = jobs.len();
-    let suite = digest(jobs.map(|(case, at)| format!("{} {}", case.id(), digests[at])));
+    let suite = digest(jobs.map(|(case, at)| format!("{case} {}", digests[at])));
     ShardInfo { index, count, suite, suite_cases }
 }
 

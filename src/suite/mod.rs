@@ -2,6 +2,7 @@
 
 mod case_set;
 mod discovery;
+mod known_failures;
 mod layout;
 mod omission;
 mod package;
@@ -16,6 +17,7 @@ pub use case_set::{CaseSet, Members};
 pub use discovery::declared::new_case;
 pub use discovery::found::RivalAnswer;
 pub use discovery::{is_case_file, is_declared_case_file};
+pub use known_failures::{KnownFailures, ListChange};
 pub use layout::has_case_name;
 pub use omission::{Consequence, Location, Omission};
 pub use package::contents::{
@@ -27,5 +29,6 @@ pub use selection::directives::Directives;
 pub use selection::filter::{patterns_matching, unmatched_patterns};
 pub use selection::groups::{CaseGroup, rules_for};
 pub use selection::programs::programs_among;
+pub use selection::stale_entries::StaleEntry;
 pub use selection::suites::unused_suites;
 pub use solutions::{DeclaredSolution, ExpectedVerdicts, TimingRole};

@@ -53,6 +53,10 @@ impl Watcher<'_> {
                 .for_each(|name| snapshot.add_edited(self.project.absolute(name))),
         }
         if let Ok(settings) = Settings::load(self.project.clone(), self.flags) {
+            // It is watched even while a bad line in it keeps the cases from being selected.
+            if let Some(known) = &settings.selection.known_failures {
+                snapshot.add_edited(self.project.absolute(&known.file));
+            }
             self.add_dependencies(&mut snapshot, &CodeFiles::of(&settings.catalog));
             let _ = self.add_jobs(&mut snapshot, &settings);
         }

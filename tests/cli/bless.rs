@@ -127,3 +127,11 @@ fn answers_that_share_a_file_each_end_up_right() {
         }
     }
 }
+
+#[test]
+fn an_answer_that_holds_the_project_s_path_is_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t/a.in", "").write("t/b.in", "");
+    sandbox.run("bless t/a.in -e pwd").exits(0).says("is in t/a.out, which no other checkout");
+    sandbox.run("bless t/b.in -e 'echo {case.path}'").exits(0).omits("warning");
+}

@@ -195,6 +195,9 @@ pub struct SelectOptions {
     #[arg(long, value_name = "K/N")]
     #[serde(deserialize_with = "like_flag")]
     pub shard: Option<Shard>,
+    /// Lines of `VERDICT ID` for the cases that are known to fail
+    #[arg(long, value_name = "FILE", help_heading = "Golden files")]
+    pub known_failures: Option<PathBuf>,
     /// Ignore any problem.yaml or problem.xml
     #[arg(long, num_args = 0, default_missing_value = "true")]
     pub no_package: Option<bool>,

@@ -39,6 +39,7 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
         merged.strict |= part.strict;
         merged.rerun_flags = part.rerun_flags;
         merged.warnings.extend(part.warnings);
+        merged.faults.extend(part.faults);
         merged.failed_builds.extend(part.failed_builds);
         merged.bench = part.bench;
         merged.kind = part.kind;
@@ -50,6 +51,8 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
         let why = "no score is known, since a merge does not run the package's own grader";
         merged.warnings.push(Printable::of(why));
     }
+    merged.faults.sort();
+    merged.faults.dedup();
     drop_repeats(&mut merged.warnings, Clone::clone);
     drop_repeats(&mut merged.failed_builds, Clone::clone);
     if merged.kind.has_expectations() {

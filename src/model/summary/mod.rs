@@ -14,6 +14,7 @@ mod store;
 mod tests;
 
 use std::collections::{HashMap, HashSet};
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -45,6 +46,8 @@ pub struct Summary {
     /// Whether warnings fail the run.
     pub strict: bool,
     pub warnings: Vec<Printable>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<Fault>,
     pub failed_builds: Vec<FailedBuild>,
     /// The flags that, after a case's id, run it again in the same way.
     pub rerun_flags: Printable,
@@ -97,6 +100,23 @@ pub struct Totals {
     pub passed: usize,
     pub failed: usize,
     pub skipped: usize,
+    /// Known failures, which are not among the `failed`.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub known: usize,
+}
+
+/// A line of the known failures that the run has shown to be wrong. It fails the run.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Fault {
+    pub file: String,
+    pub line: usize,
+    pub message: Printable,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}: {}", Printable::of(&self.file), self.line, self.message)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -136,8 +156,10 @@ fn is_zero(count: &usize) -> bool {
 impl Totals {
     fn of(results: &[JobResult]) -> Self {
         let passed = results.iter().filter(|result| result.verdict.is_pass()).count();
-        let failed = results.iter().filter(|result| result.verdict.is_failure()).count();
-        Self { cases: results.len(), passed, failed, skipped: results.len() - passed - failed }
+        let failed = results.iter().filter(|result| result.is_new_failure()).count();
+        let known = results.iter().filter(|result| result.known).count();
+        let skipped = results.len().saturating_sub(passed + failed + known);
+        Self { cases: results.len(), passed, failed, skipped, known }
     }
 }
 
@@ -146,14 +168,14 @@ impl Summary {
         Self { format: FORMAT, totals: Totals::of(&results), results, ..Self::default() }
     }
 
-    /// In a verification, only those that show a solution not to behave as filed.
+    /// Known failures are not among them. In a verification, only those that show a solution not to behave as filed.
     pub fn failures(&self) -> impl Iterator<Item = &JobResult> {
         let counterexamples: HashSet<_> =
             self.solutions.iter().filter_map(Solution::counterexample).collect();
         let is_news = move |result: &&JobResult| {
             !self.kind.has_expectations() || counterexamples.contains(&result.job())
         };
-        self.results.iter().filter(|result| result.verdict.is_failure()).filter(is_news)
+        self.results.iter().filter(|result| result.is_new_failure()).filter(is_news)
     }
 
     /// The log of each engine that failed to build, by its name.
@@ -173,7 +195,8 @@ impl Summary {
 
     fn has_failed(&self) -> bool {
         let must_all_pass = !self.kind.has_expectations();
-        must_all_pass && self.totals.passed < self.totals.cases
+        must_all_pass && self.totals.passed + self.totals.known < self.totals.cases
+            || !self.faults.is_empty()
             || self.solutions.iter().any(|solution| self.score_fault(solution).is_some())
             || self.solutions.iter().any(|solution| solution.as_expected() == Some(false))
             || self.packages.iter().any(|package| !package.faults.is_empty())

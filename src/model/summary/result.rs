@@ -14,6 +14,9 @@ pub struct JobResult {
     #[serde(default)]
     pub engine: Printable,
     pub verdict: Verdict,
+    /// Whether it fails as the list of known failures says, and so does not fail the run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub known: bool,
     /// The share of the case's marks, from 0 to 1.
     pub score: Option<f64>,
     /// The checker's own number, where that counts as it stands.
@@ -70,6 +73,7 @@ impl JobResult {
             id: job.case.to_owned(),
             engine: Printable::of(job.engine),
             verdict: ruling.verdict,
+            known: false,
             score: ruling.marks.share,
             points: ruling.marks.points,
             partly_accepted: ruling.marks.is_accepted && !ruling.verdict.is_pass(),
@@ -89,6 +93,19 @@ impl JobResult {
             evidence: None,
             timing: None,
         }
+    }
+
+    pub fn is_pass_or_known(&self) -> bool {
+        self.verdict.is_pass() || self.known
+    }
+
+    pub fn is_new_failure(&self) -> bool {
+        self.verdict.is_failure() && !self.known
+    }
+
+    /// Its verdict as a table shows it, such as `WA` or `known WA`.
+    pub fn verdict_text(&self) -> String {
+        format!("{}{}", if self.known { "known " } else { "" }, self.verdict)
     }
 
     /// The verdict that a package's own rules go by.

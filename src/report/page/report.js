@@ -13,8 +13,8 @@ function make(tag, attributes, ...children) {
   return node;
 }
 
-const TONES = { AC: "good", faster: "good", less: "good", base: "caution", same: "faint", SKIPPED: "faint", MISSING: "caution", INVALID: "caution", JE: "caution", inconclusive: "caution" };
-const outcome = (c) => (isComparison && c.bench?.outcome) || c.verdict;
+const TONES = { AC: "good", faster: "good", less: "good", base: "caution", known: "caution", same: "faint", SKIPPED: "faint", MISSING: "caution", INVALID: "caution", JE: "caution", inconclusive: "caution" };
+const outcome = (c) => (isComparison && c.bench?.outcome) || (c.known ? `known ${c.verdict}` : c.verdict);
 // The first word says how it went, as in "slower by wall time" or "base WA".
 const tone = (words) => TONES[words.split(" ")[0]] ?? "bad";
 const urgency = (c) => ["bad", "caution", "good", "faint"].indexOf(tone(outcome(c)));
@@ -91,7 +91,7 @@ function drawTable() {
   const { key, isFigure } = view.column;
   const shown = cases.filter(matches).sort((a, b) => view.direction * (isFigure ? key(a) - key(b) : collator.compare(key(a), key(b))));
   const cell = (c, column, at) => make("td", { class: at === 0 ? tone(outcome(c)) : look(column) }, column.text(c));
-  const rowsOf = (c, at) => [make("tr", { class: "case" }, ...columns.map((column, at) => cell(c, column, at))), ...(c.detail ? [detailRow(c, at < 5)] : [])];
+  const rowsOf = (c, at) => [make("tr", { class: "case" }, ...columns.map((column, at) => cell(c, column, at))), ...(c.detail ? [detailRow(c, at < 5 && !c.known)] : [])];
   byId("cases").replaceChildren(...shown.slice(0, view.rows).flatMap(rowsOf));
   byId("count").textContent = `${shown.length} of ${cases.length} cases`;
   byId("more").hidden = shown.length <= view.rows;

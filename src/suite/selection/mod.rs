@@ -7,6 +7,7 @@ mod gathering;
 pub mod groups;
 mod odd_settings;
 pub mod programs;
+pub mod stale_entries;
 pub mod suites;
 
 use std::collections::HashMap;
@@ -16,9 +17,11 @@ use std::sync::Arc;
 use filter::filter;
 use gathering::{Gathered, Packages};
 use groups::{CaseGroup, Grouping};
+use stale_entries::{StaleEntry, stale_entries};
 
 use super::discovery::found::RivalAnswer;
 use super::discovery::side_files::SideFiles;
+use super::known_failures::KnownFailures;
 use super::omission::Omission;
 use super::package::contents::Package;
 use super::package::formats::is_package;
@@ -48,6 +51,8 @@ pub struct SelectedCases {
     pub left_out: Vec<PathBuf>,
     /// How many cases `--exclude` left out.
     pub excluded: usize,
+    pub known_failures: Option<KnownFailures>,
+    pub stale_entries: Vec<StaleEntry>,
 }
 
 impl SelectedCases {
@@ -60,10 +65,13 @@ impl SelectedCases {
         gathered.found.omissions.extend(unused);
         gathered.found.omissions.extend(programs::programs_taken_for_cases(settings));
         let notes = exclusion::idle_patterns(&gathered.found, settings);
+        let known_failures = KnownFailures::read(settings)?;
+        let stale = |known| stale_entries(known, &gathered.found, &paths, settings);
+        let stale_entries = known_failures.iter().flat_map(stale).collect();
         let mut selected =
             Self::of(gathered, &paths, &settings.selection.filter, settings, cancel)?;
         selected.notes.extend(notes);
-        Ok(selected)
+        Ok(Self { known_failures, stale_entries, ..selected })
     }
 
     /// The cases of a package that match the patterns. With no patterns, there may be no cases.
@@ -116,6 +124,8 @@ impl SelectedCases {
             left_out,
             excluded: found.excluded.len(),
             groups,
+            known_failures: None,
+            stale_entries: Vec::new(),
         })
     }
 }

@@ -164,7 +164,8 @@ impl JobTimer<'_> {
         let mut passing = Vec::new();
         for case in 0..self.jobs.len() {
             if self.time(case, Side::Candidate)?.is_none() {
-                if fails_fast {
+                let is_known = self.latest[case].candidate.as_ref().is_some_and(|own| own.known);
+                if fails_fast && !is_known {
                     return Ok(Vec::new());
                 }
             } else if !has_base || self.time(case, Side::Base)?.is_some() {

@@ -19,7 +19,7 @@ pub fn describe(shard: Shard, problems: &[&ProblemToVerify], settings: &Settings
     let mut cases = Vec::new();
     for (problem, names) in problems.iter().zip(&names) {
         for group in &problem.selected.groups {
-            cases.extend(group.cases.iter().map(|case| (case, assignments.len())));
+            cases.extend(group.cases.iter().map(|case| (case.id(), assignments.len())));
             assignments.push((&**names, &group.rules));
         }
     }

@@ -1,0 +1,147 @@
+//! What `bless` would do to each expected file of a case. Nothing is written here.
+
+use std::path::PathBuf;
+
+use crate::engine::Executor;
+use crate::judge::{Answer, Judgement, Outcome};
+use crate::model::summary::JobResult;
+use crate::model::{ExpectedFile, Stream, Verdict};
+use crate::os;
+use crate::run::Job;
+use crate::support::cancel::Cancel;
+use crate::support::error::Result;
+use crate::support::project::Project;
+use crate::support::text::{Content, Printable, head_lines};
+
+const PREVIEW_LINES: usize = 3;
+const PREVIEW_BYTES: u64 = 64 << 10;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    Missing,
+    /// Answers that the engine's output fails against, too.
+    All,
+}
+
+/// What becomes of one expected file.
+pub enum Blessing {
+    /// With the first lines of the new answer.
+    Created(Vec<Printable>),
+    /// With how the old answer differed.
+    Replaced(JobResult),
+    Unchanged,
+    /// Left alone on principle, for this reason.
+    Spared(&'static str),
+    /// The run gave nothing fit to bless.
+    Failed(JobResult),
+}
+
+pub struct Proposal {
+    pub path: PathBuf,
+    pub blessing: Blessing,
+    /// What is to be written, if anything is.
+    pub text: Content,
+}
+
+pub struct Proposer<'a> {
+    pub scope: Scope,
+    pub project: &'a Project,
+}
+
+impl Blessing {
+    pub fn is_a_change(&self) -> bool {
+        matches!(self, Self::Created(_) | Self::Replaced(_))
+    }
+}
+
+impl Proposer<'_> {
+    /// Runs the job if it has to. One that gives nothing to write has only one proposal.
+    pub fn propose(
+        &self,
+        job: &Job,
+        executor: &mut Executor,
+        cancel: &Cancel,
+    ) -> Result<Vec<Proposal>> {
+        let expectation = &job.case.expectation;
+        let for_the_case = |blessing| {
+            let path = expectation.files().next().map_or(&*job.case.input, ExpectedFile::path);
+            Ok(vec![Proposal { path: path.into(), blessing, text: Content::default() }])
+        };
+        if self.scope == Scope::Missing && expectation.files().all(ExpectedFile::is_found) {
+            return for_the_case(Blessing::Unchanged);
+        }
+        if let Some(why) = self.reason_to_spare(job) {
+            return for_the_case(Blessing::Spared(why));
+        }
+        // Only the files that would be replaced if they were wrong have a say.
+        let is_replaceable = |file: &ExpectedFile| self.scope == Scope::All && file.is_found();
+        let job = &Job { case: job.case.expecting_only(is_replaceable).into(), ..job.clone() };
+        let mut outcome = job.run(executor, cancel)?;
+        let mut judge_by =
+            |answer: &Answer| job.judge.judge_case(executor, &job.case, Some(answer), cancel);
+        let lacks_answer = expectation.file_of(Stream::Stdout).is_some_and(|file| !file.is_found());
+        if lacks_answer && outcome.verdict().is_pass() {
+            outcome = job.judge.to_last_pass(outcome, &mut judge_by)?;
+            if !outcome.verdict().is_pass() {
+                return for_the_case(Blessing::Failed(job.result(&outcome)));
+            }
+        }
+        let (Verdict::Accepted | Verdict::WrongAnswer, Some(execution)) =
+            (outcome.verdict(), outcome.finished())
+        else {
+            return for_the_case(Blessing::Failed(job.result(&outcome)));
+        };
+        let is_stdout_wrong = outcome.judgement.difference_in(Stream::Stdout).is_some();
+        if is_stdout_wrong && job.judge.judging.checker().is_some() {
+            // A checker that crashes rejects everything, so the new answer must do better than the old.
+            let again = judge_by(&Answer::of_stdout(execution.output.clone()))?;
+            if !again.verdict().is_pass() {
+                return for_the_case(Blessing::Failed(job.result(&again)));
+            }
+        }
+        let bless_stream = |(stream, file): &(Stream, ExpectedFile)| {
+            // Each file's account shows only its own diff.
+            let account = outcome.judgement.difference_in(*stream).map(|difference| {
+                let differences = vec![difference.clone()];
+                let judgement = Judgement { differences, ..outcome.judgement.clone() };
+                job.result(&Outcome { judgement, ..outcome.clone() })
+            });
+            Proposal::for_file(file, execution.stream(*stream), account)
+        };
+        Ok(expectation.streams.iter().map(bless_stream).collect())
+    }
+
+    fn reason_to_spare(&self, job: &Job) -> Option<&'static str> {
+        match job.case.expectation.file_of(Stream::Stdout) {
+            _ if job.known_verdict.is_some() => Some("a known failure keeps its answer"),
+            _ if job.judge.judging.interactor().is_some() => {
+                Some("an interactive case has no one answer")
+            }
+            Some(ExpectedFile::Absent { possible_answer: Some(_), .. }) => {
+                Some("its answer seems to lie beside it under another name")
+            }
+            Some(ExpectedFile::Found(path))
+                if os::files::is_program(&self.project.absolute(path)) =>
+            {
+                Some("that file is an executable")
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Proposal {
+    /// `difference` says how the file differs from `text`, if it is to be replaced.
+    fn for_file(file: &ExpectedFile, text: &Content, difference: Option<JobResult>) -> Self {
+        let blessing = match difference {
+            _ if !file.is_found() => {
+                let start = text.read(0..PREVIEW_BYTES).unwrap_or_default();
+                Blessing::Created(head_lines(&start, PREVIEW_LINES))
+            }
+            Some(difference) => Blessing::Replaced(difference),
+            None => Blessing::Unchanged,
+        };
+        let text = if blessing.is_a_change() { text.clone() } else { Content::default() };
+        Self { path: file.path().into(), blessing, text }
+    }
+}

@@ -1,0 +1,209 @@
+//! `--known-failures` and `bless --known`
+
+use crate::sandbox::*;
+
+/// `t/ok` passes, `t/wrong` is WA and `t/crash` is RE.
+fn red_suite() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox
+        .case("t/ok", "echo a", "a")
+        .case("t/wrong", "echo a", "b")
+        .case("t/crash", "exit 3", "");
+    sandbox.write("caserun.toml", "cases = 't'\nengine = 'sh'\nknown-failures = 'known.txt'");
+    sandbox
+}
+
+fn gate() -> Sandbox {
+    let sandbox = red_suite();
+    sandbox.write("known.txt", "# Bugs\nWA t/wrong.in  # rounding\nRE t/crash.in\n");
+    sandbox
+}
+
+#[test]
+fn a_listed_failure_does_not_fail_the_run() {
+    let sandbox = gate();
+    let ran = sandbox.run("--strict --fail-fast -j1").exits(0);
+    ran.says("1 passed, 2 known failures in").omits("rerun:");
+    let summary = sandbox.summary();
+    assert_eq!(sandbox.column("verdict"), ["RE", "AC", "WA"]);
+    assert!(summary["cases"][0]["known"] == true && summary["cases"][1]["known"].is_null());
+    assert!(summary["totals"]["known"] == 2 && summary["totals"]["failed"] == 0);
+    sandbox.run("--failed").exits(4);
+}
+
+#[test]
+fn a_known_failure_is_explained_to_somebody_who_asks() {
+    gate().run("t/wrong.in").exits(0).says("known WA t/wrong.in: line 1");
+    gate().run("-v").exits(0).says("known RE t/crash.in: exited with code 3");
+}
+
+#[test]
+fn an_entry_that_no_longer_holds_fails_the_run_until_it_is_blessed() {
+    let edits = [
+        ("echo a > t/wrong.out", "it passes", "# Bugs\n# rounding\nRE t/crash.in\n"),
+        ("rm t/wrong.*", "it does not exist", "# Bugs\n# rounding\nRE t/crash.in\n"),
+        (
+            "echo false > t/wrong.in",
+            "it gets RE",
+            "# Bugs\nRE t/wrong.in  # rounding\nRE t/crash.in\n",
+        ),
+    ];
+    for (edit, but, list) in edits {
+        let sandbox = gate();
+        sandbox.shell(edit).exits(0);
+        sandbox
+            .run("")
+            .exits(1)
+            .says(&format!("known.txt:2: t/wrong.in is listed as WA, but {but}"));
+        sandbox.run("bless --known").exits(0);
+        assert_eq!(sandbox.read("known.txt"), list);
+        sandbox.run("--strict").exits(0);
+    }
+}
+
+#[test]
+fn an_entry_for_a_file_that_is_no_input_fails_the_run() {
+    let sandbox = gate();
+    sandbox
+        .shell("echo WA t/ok.out >> known.txt; caserun")
+        .exits(1)
+        .says("not the input of a case");
+}
+
+#[test]
+fn a_part_of_the_suite_leaves_the_other_entries_alone() {
+    let sandbox = gate();
+    let list = sandbox.read("known.txt");
+    for part in ["t/ok.in", "--filter ok", "--exclude crash.in", "--shard 2/3"] {
+        sandbox.run(part).exits(0);
+        sandbox.run(&format!("bless --known {part}")).exits(0);
+        assert_eq!(sandbox.read("known.txt"), list);
+    }
+}
+
+#[test]
+fn bless_makes_the_list_that_a_run_needs() {
+    let sandbox = red_suite();
+    sandbox.run("").exits(2).says("known.txt does not exist; `caserun bless --known`");
+    sandbox.run("bless --known --dry-run").exits(0).says("would add RE t/crash.in");
+    assert!(!sandbox.path("known.txt").exists());
+    sandbox.run("bless --known").exits(0).says("added 2, changed 0, removed 0 in known.txt");
+    assert_eq!(sandbox.read("known.txt"), "RE t/crash.in\nWA t/wrong.in\n");
+    assert_eq!(sandbox.read("t/wrong.out"), "b");
+}
+
+#[test]
+fn any_name_can_be_listed() {
+    let sandbox = red_suite();
+    for stem in ["t/a b", "t/a #1", "t/a#2", "t/줄\n바꿈", "t/\"q\"", "t/back\\slash"] {
+        sandbox.case(stem, "false", "");
+    }
+    sandbox.run("bless --known").exits(0);
+    sandbox.run("--strict").exits(0).says("8 known failures");
+}
+
+#[test]
+fn the_list_is_read_as_editors_save_it_and_keeps_its_line_ends() {
+    let sandbox = red_suite();
+    sandbox.write("known.txt", "\u{feff}# Bugs\r\n\r\n  wa\t./t/wrong.in ");
+    sandbox.run("bless --known").exits(0).says("added 1, changed 0");
+    assert_eq!(sandbox.read("known.txt"), "# Bugs\r\n\r\n  wa\t./t/wrong.in \r\nRE t/crash.in\r\n");
+}
+
+#[test]
+fn a_bad_line_is_an_error_with_its_place() {
+    let lines = [
+        ("t/wrong.in", "expected a verdict and a case"),
+        ("WA # later", "expected a verdict and a case"),
+        ("FAIL t/wrong.in", "`FAIL` is no verdict"),
+        ("AC t/ok.in", "`AC` is no verdict"),
+        ("JE t/ok.in", "`JE` is no verdict"),
+        ("WA \"t/wrong.in", "an id that starts with"),
+        ("WA ./t/crash.in", "./t/crash.in is already listed, on line 1"),
+    ];
+    for (line, cause) in lines {
+        let sandbox = red_suite();
+        sandbox.write("known.txt", format!("RE t/crash.in\n{line}\n"));
+        sandbox.run("").exits(2).says(&format!("known.txt:2: {cause}"));
+    }
+}
+
+#[test]
+fn no_bless_touches_the_answer_of_a_known_failure() {
+    let sandbox = gate();
+    sandbox.run("bless --all").exits(0).says("t/wrong.out alone: a known failure keeps");
+    assert_eq!(sandbox.read("t/wrong.out"), "b");
+    sandbox.shell("rm t/wrong.out; caserun bless").exits(0);
+    assert!(!sandbox.path("t/wrong.out").exists());
+}
+
+#[test]
+fn a_run_that_judged_nothing_is_not_made_known() {
+    let sandbox = gate();
+    let list = sandbox.read("known.txt");
+    sandbox.write("bad.c", "(").run("bless --known -e bad.c").exits(2).says("failed to build");
+    sandbox.run("bless --known --checker \"sh -c 'exit 3'\"").exits(2).says("is JE");
+    assert_eq!(sandbox.read("known.txt"), list);
+    sandbox.write("known.txt", "CE t/ok.in").run("t/ok.in -e bad.c").exits(1);
+}
+
+#[test]
+fn the_list_and_other_files_never_replace_each_other() {
+    let sandbox = gate();
+    sandbox.run("--json known.txt").exits(2);
+    sandbox.run("bless --known --known-failures t/crash.out").exits(2).says("cannot write");
+}
+
+#[test]
+fn ids_start_from_the_config_that_names_the_list() {
+    let sandbox = gate();
+    sandbox.shell("cd t && caserun --config ../caserun.toml --strict").exits(0);
+    sandbox.shell("rm known.txt; cd t && caserun bless --known --config ../caserun.toml").exits(0);
+    assert_eq!(sandbox.read("known.txt"), "RE t/crash.in\nWA t/wrong.in\n");
+}
+
+#[test]
+fn every_report_tells_known_failures_from_wrong_entries() {
+    let sandbox = gate();
+    sandbox.write("t/wrong.out", "a");
+    let reports = "--junit j.xml --markdown m.md --html h.html --csv c.csv";
+    let ran = sandbox.shell(&format!("GITHUB_ACTIONS=true caserun {reports}")).exits(1);
+    ran.says("::error file=known.txt,line=2,").omits("::error file=t/crash.in");
+    let junit = sandbox.read("j.xml");
+    assert!(junit.contains(r#"<skipped message="known failure, RE: exited with code 3"/>"#));
+    assert!(junit.contains(r#"<testsuites name="caserun" tests="4" failures="1" errors="0""#));
+    for report in ["m.md", "h.html"] {
+        assert!(sandbox.read(report).contains("known.txt:2: t/wrong.in is listed as WA"));
+    }
+    assert!(sandbox.read("m.md").contains("| known RE |"));
+    assert!(sandbox.read("c.csv").contains("known RE"));
+}
+
+#[test]
+fn shards_merge_to_the_verdict_of_one_run() {
+    let sandbox = gate();
+    let merge =
+        "for k in 1 2; do caserun -q --shard $k/2 --json $k.json; done; caserun report ?.json";
+    sandbox.shell(merge).exits(0).says("1 passed, 2 known failures");
+    sandbox.shell("echo WA t/gone.in >> known.txt");
+    sandbox.shell(merge).exits(1).says("1 passed, 2 known failures, 1 wrongly listed");
+    sandbox.write("known.txt", "").run("--shard 1/2 --json 1.json");
+    sandbox.run("report 1.json 2.json").exits(2).says("not shards of one run");
+}
+
+#[test]
+fn bench_times_the_other_cases() {
+    let sandbox = gate();
+    sandbox.run("bench --strict --fail-fast").exits(0).says("known WA").says("2 known failures");
+    assert!(sandbox.summary()["cases"][1]["samples_ns"].as_array().unwrap().len() > 1);
+}
+
+#[test]
+fn an_edit_to_the_list_is_watched() {
+    let sandbox = red_suite();
+    sandbox.write("known.txt", "oops");
+    let _running = sandbox.start("--watch");
+    wait_until(|| sandbox.read("log").contains("watching"));
+    sandbox.write("known.txt", "WA t/wrong.in\nRE t/crash.in");
+    wait_until(|| sandbox.read("log").contains("2 known failures"));
+}

@@ -1,0 +1,81 @@
+//! `bless --review`, on a terminal that Python provides.
+
+use crate::sandbox::*;
+
+/// Types the next of its arguments whenever the question is asked.
+const TYPIST: &str = r#"
+import os, pty, sys
+replies = sys.argv[2:]
+child, terminal = pty.fork()
+if child == 0:
+    os.execvp("sh", ["sh", "-c", "exec caserun --color never " + sys.argv[1]])
+screen, asked = b"", 0
+try:
+    while text := os.read(terminal, 4096):
+        screen += text
+        if screen.count(b"[q]uit: ") > asked:
+            os.write(terminal, b"\x03" if replies[asked] == "^C" else replies[asked].encode() + b"\n")
+            asked += 1
+except OSError:
+    pass
+print(screen.decode().replace("\r", ""))
+sys.exit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+"#;
+
+/// Three wrong answers, and one that is missing.
+fn outdated() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.case("t/1", "one", "1").case("t/2", "two", "2").case("t/3", "three", "3");
+    sandbox.write("t/4.in", "four").write("typist.py", TYPIST);
+    sandbox
+}
+
+fn review(sandbox: &Sandbox, flags: &str, replies: &str) -> Ran {
+    sandbox.shell(&format!("python3 typist.py 'bless t -e cat --review {flags}' {replies}"))
+}
+
+fn answers(sandbox: &Sandbox) -> String {
+    sandbox.shell("for f in t/*.out; do cat $f; printf ' '; done").stdout
+}
+
+#[test]
+fn only_the_changes_that_are_accepted_are_made() {
+    if lacks("python3") {
+        return;
+    }
+    let sandbox = outdated();
+    let ran = review(&sandbox, "", "n what y n y").exits(0).says("1 - 2\n    1 + two");
+    ran.says("would create t/4.out\n    │ four").says("created 1, replaced 1, left 2 unchanged");
+    assert_eq!(answers(&sandbox), "1 two 3 four ");
+}
+
+#[test]
+fn the_rest_can_be_accepted_or_left() {
+    if lacks("python3") {
+        return;
+    }
+    let endings =
+        [("n a", 0, "1 two three four "), ("y q", 0, "one 2 3 "), ("y ^C", 130, "one 2 3 ")];
+    for (replies, code, expected) in endings {
+        let sandbox = outdated();
+        review(&sandbox, "", replies).exits(code);
+        assert_eq!(answers(&sandbox), expected);
+    }
+}
+
+#[test]
+fn known_failures_can_be_reviewed_too() {
+    if lacks("python3") {
+        return;
+    }
+    let sandbox = outdated();
+    review(&sandbox, "--known --known-failures k.txt", "y n y q").exits(0).says("1 + three");
+    assert_eq!(sandbox.read("k.txt"), "WA t/1.in\nWA t/3.in\n");
+}
+
+#[test]
+fn without_a_terminal_nothing_is_written() {
+    let sandbox = outdated();
+    sandbox.shell("yes | caserun bless t -e cat --review").exits(2).says("needs a terminal");
+    assert_eq!(answers(&sandbox), "1 2 3 ");
+}
