@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::session::{CaseFlags, Session};
 use crate::config::options::StrictOptions;
+use crate::config::{MissingAnswerPolicy, Rules};
 use crate::model::Case;
 use crate::model::summary::Status;
 use crate::report::style::{column_width, padded};
@@ -30,7 +31,8 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let list = session.select_jobs(&mut session.engines(&settings))?;
     let row = |(case, index): &(Arc<Case>, usize)| {
         let answer = case.expectation.files().next().filter(|answer| answer.is_found());
-        let expected = answer.map_or("(missing)".into(), |answer| path_text(answer.path()));
+        let rules = &list.assignments[*index].rules;
+        let expected = answer.map_or(in_place_of_a_file(rules).into(), |own| path_text(own.path()));
         let engine =
             list.assignments[*index].engine.as_ref().map_or("(no engine)", |engine| &engine.name);
         [&*case.id(), &*expected, engine].map(Printable::of)
@@ -51,4 +53,12 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     warnings.extend(list.stale_faults().iter().map(|fault| fault.to_string().into()));
     warnings.iter().for_each(|warning| session.console.warn(warning));
     Ok(if settings.strict && !warnings.is_empty() { Status::Failed } else { Status::Passed })
+}
+
+fn in_place_of_a_file(rules: &Rules) -> &'static str {
+    match rules.answers {
+        _ if !rules.judges_output() => "(none)",
+        MissingAnswerPolicy::Empty => "(empty)",
+        MissingAnswerPolicy::Required | MissingAnswerPolicy::Optional => "(missing)",
+    }
 }

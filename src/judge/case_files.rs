@@ -227,7 +227,7 @@ impl CaseJudge {
         let is_handed_over = stream == Stream::Stdout && self.judging.uses_a_program();
         let form = if is_handed_over { self.rules.input_form } else { InputForm::Raw };
         Ok(match expected {
-            ExpectedFile::Absent { .. } if self.rules.answers == MissingAnswerPolicy::Optional => {
+            ExpectedFile::Absent { .. } if self.rules.answers != MissingAnswerPolicy::Required => {
                 Ok(Document::default())
             }
             ExpectedFile::Absent { possible_answer: Some(other), .. } => {

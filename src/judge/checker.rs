@@ -54,7 +54,7 @@ impl Pass<'_> {
 
     /// The expected file, unless cases may go without one.
     fn required_answer(&self) -> Option<&Document> {
-        self.expected.filter(|_| self.judge.rules.answers == MissingAnswerPolicy::Required)
+        self.expected.filter(|_| self.judge.rules.answers != MissingAnswerPolicy::Optional)
     }
 
     fn check(
@@ -137,10 +137,11 @@ impl Pass<'_> {
     fn compare_result(&self, result: Content, accepted: Judgement) -> Result<Judgement> {
         let Some(answer) = self.required_answer() else { return Ok(accepted) };
         let comparison = &self.judge.rules.comparison;
-        let texts = Both { expected: answer.content.clone(), actual: result };
         if matches!(self.judge.judging, Judging::Interactor(_, ResultJudging::Comparison)) {
-            return Ok(accepted.and(Judgement::by_comparing(Stream::Stdout, &texts, comparison)?));
+            let compared = Judgement::by_comparing(Stream::Stdout, answer, &result, comparison)?;
+            return Ok(accepted.and(compared));
         }
+        let texts = Both { expected: answer.content.clone(), actual: result };
         let differs = texts.actual.len() > 0 && !comparison.accepts(&texts).unwrap_or(false);
         let advice = "add --checker or --compare to judge it";
         let warning = format!("the interactor's RESULT differs from the answer; {advice}");

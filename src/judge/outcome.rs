@@ -2,8 +2,9 @@
 
 use super::compare::Both;
 use super::diff;
+use super::json::{self, NotJson};
 use crate::engine::{Document, Execution};
-use crate::model::{Comparison, Mismatch, Ruling, Stream, Verdict};
+use crate::model::{Comparison, Mismatch, OutputForm, Ruling, Stream, Verdict};
 use crate::os::{Captured, Usage};
 use crate::support::error::{Context, Result};
 use crate::support::text::Content;
@@ -87,14 +88,29 @@ impl From<Ruling> for Judgement {
 }
 
 impl Judgement {
-    /// A pass, or a wrong answer with its diff.
+    /// A pass, a wrong answer with its diff, or JE if the expected text is of no use.
     pub(super) fn by_comparing(
         stream: Stream,
-        texts: &Both<Content>,
+        expected: &Document,
+        actual: &Content,
         comparison: &Comparison,
     ) -> Result<Self> {
-        let explanation =
-            diff::explain(comparison, texts).context(|| "cannot compare an output")?;
+        let texts = Both { expected: expected.content.clone(), actual: actual.clone() };
+        // An answer that no file holds can say that there is no output, which is no JSON value.
+        let expects_nothing = expected.path().is_none() && expected.content.len() == 0;
+        let cannot_compare = || "cannot compare an output";
+        let explanation = match comparison.form {
+            OutputForm::Unjudged => None,
+            OutputForm::Json if stream == Stream::Stdout && !expects_nothing => {
+                match json::explain(comparison, &texts).context(cannot_compare)? {
+                    Ok(explanation) => explanation,
+                    Err(fault) => return Ok(unusable_answer(expected, &fault).into()),
+                }
+            }
+            OutputForm::Json | OutputForm::Text => {
+                diff::explain(comparison, &texts).context(cannot_compare)?
+            }
+        };
         let Some((message, diff)) = explanation else {
             return Ok(Verdict::Accepted.because("").into());
         };
@@ -129,4 +145,12 @@ impl Judgement {
     pub fn difference_in(&self, stream: Stream) -> Option<&Difference> {
         self.differences.iter().find(|difference| difference.stream == stream)
     }
+}
+
+fn unusable_answer(answer: &Document, fault: &NotJson) -> Ruling {
+    let NotJson { line, column, cause } = fault;
+    Verdict::JudgeError.because(match answer.path() {
+        Some(path) => format!("{}:{line}:{column}: the expected file {cause}", path.display()),
+        None => format!("at its line {line}, column {column}, the answer {cause}"),
+    })
 }

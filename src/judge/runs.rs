@@ -4,7 +4,6 @@ use std::path::Path;
 
 use super::case_judge::CaseJudge;
 use super::checker::Pass;
-use super::compare::Both;
 use super::outcome::{Judgement, Outcome};
 use super::program_input::{Answer, ProgramInput};
 use super::protocol::JUDGE_MESSAGE;
@@ -39,10 +38,9 @@ impl CaseJudge {
         let is_compared = |stream| stream != Stream::Stdout || checked.is_none();
         let mut judgement = outcome.judgement.clone();
         for (stream, expected) in answer.0.iter().filter(|(stream, _)| is_compared(*stream)) {
-            let actual = execution.stream(*stream).clone();
-            let texts = Both { expected: expected.content.clone(), actual };
+            let (actual, comparison) = (execution.stream(*stream), &self.rules.comparison);
             judgement =
-                judgement.and(Judgement::by_comparing(*stream, &texts, &self.rules.comparison)?);
+                judgement.and(Judgement::by_comparing(*stream, expected, actual, comparison)?);
         }
         Ok(Outcome { judgement, ..outcome })
     }

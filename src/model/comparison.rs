@@ -4,11 +4,23 @@ use serde::Serialize;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub struct Comparison {
+    pub form: OutputForm,
     pub mode: CompareMode,
     pub letters: Letters,
     /// Only with [`CompareMode::Tokens`].
     pub tolerance: Option<Tolerance>,
     pub dialect: Dialect,
+}
+
+/// What stdout is taken for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub enum OutputForm {
+    #[default]
+    Text,
+    /// Stderr is still text.
+    Json,
+    /// Neither stream is looked at, and only the exit code counts.
+    Unjudged,
 }
 
 /// Whose rules a comparison of tokens follows.

@@ -9,7 +9,7 @@ pub mod summary;
 mod verdict;
 
 pub use case::{Case, ExpectedExit, ExpectedFile, JobId, Stream};
-pub use comparison::{CompareMode, Comparison, Dialect, Letters, Tolerance};
+pub use comparison::{CompareMode, Comparison, Dialect, Letters, OutputForm, Tolerance};
 pub use marks::{Marking, Marks, ScorePart};
 pub use mismatch::{Mismatch, Row, RowKind, Span};
 pub use role::Role;

@@ -50,6 +50,10 @@ fn change(path: &Path, blessing: &Blessing, effect: Effect, ink: Ink) -> String 
             format!("{} {path}: {}", ink.paint(CAUTION, verb("replace", effect)), old.message()),
             failure::detail(old, ink),
         ),
+        Blessing::Removed(old) => (
+            format!("{} {path}: there is no output", ink.paint(CAUTION, verb("remove", effect))),
+            failure::detail(old, ink),
+        ),
         Blessing::Failed(result) => {
             return failure::headline(result, ink) + &failure::detail(result, ink);
         }
@@ -64,15 +68,18 @@ fn last_line(blessed: &Blessed, effect: Effect) -> String {
     };
     let created = count(|blessing| matches!(blessing, Blessing::Created(_)));
     let replaced = count(|blessing| matches!(blessing, Blessing::Replaced(_)));
+    let removed = count(|blessing| matches!(blessing, Blessing::Removed(_)));
     let unchanged = count(|blessing| matches!(blessing, Blessing::Unchanged | Blessing::Spared(_)));
     let failed = count(|blessing| matches!(blessing, Blessing::Failed(_)));
-    let parts = [
+    let mut parts = vec![
         format!("{} {}", verb("create", effect), grouped(created)),
         format!("{} {}", verb("replace", effect), grouped(replaced)),
-        format!("left {} unchanged", grouped(unchanged)),
-        format!("could not bless {}", grouped(failed)),
     ];
-    let backups = blessed.backups.as_ref().filter(|_| replaced > 0 && effect == Effect::Write);
+    parts.extend((removed > 0).then(|| format!("{} {}", verb("remove", effect), grouped(removed))));
+    parts.push(format!("left {} unchanged", grouped(unchanged)));
+    parts.push(format!("could not bless {}", grouped(failed)));
+    let has_backups = replaced + removed > 0 && effect == Effect::Write;
+    let backups = blessed.backups.as_ref().filter(|_| has_backups);
     let place = backups.map(|folder| format!(" · old answers are in {}", folder.display()));
     format!("{}{}\n", parts.join(", "), place.unwrap_or_default())
 }

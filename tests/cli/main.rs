@@ -6,6 +6,7 @@ mod bless;
 mod browser;
 mod builds;
 mod checkers;
+mod comparisons;
 mod config;
 mod contests;
 mod controls;

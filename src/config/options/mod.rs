@@ -131,7 +131,7 @@ pub struct CaseOptions {
     /// How often an ICPC checker or interactor may have the program run [default: 100]
     #[arg(long, value_name = "N", help_heading = "Judge")]
     pub max_passes: Option<NonZeroU32>,
-    /// Whether a checker's cases need expected files [default: if any case has one]
+    /// What an absent expected file means [default: required, unless a checker's cases have none]
     #[arg(long, help_heading = "Judge")]
     pub answers: Option<MissingAnswerPolicy>,
     /// Reads an input and accepts it by exiting 0 or 42

@@ -32,12 +32,16 @@ pub enum Protocol {
     Icpc,
 }
 
-/// Whether a case that a checker or an interactor judges must have an expected file.
+/// What it means that a case has no expected file.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum MissingAnswerPolicy {
+    /// The case is MISSING
     Required,
+    /// A checker or an interactor judges it without one
     Optional,
+    /// The program must print nothing
+    Empty,
 }
 
 /// A finite number that is not negative.
@@ -144,6 +148,10 @@ pub enum CompareChoice {
     Tokens,
     /// The ICPC format's default validator, with its flags in --checker-args
     Icpc,
+    /// Equal as JSON values: keys in any order, and numbers by value
+    Json,
+    /// Only the exit code is judged, and no expected file is needed
+    None,
 }
 
 // Each value is written as the text of the flag that would give it, exactly.

@@ -4,7 +4,7 @@ use super::judging::Judging;
 use super::layers::Layers;
 use crate::config::options::CaseOptions;
 use crate::config::options::values::{CompareChoice, NonNegative};
-use crate::model::{CompareMode, Comparison, Dialect, Letters, Tolerance};
+use crate::model::{CompareMode, Comparison, Dialect, Letters, OutputForm, Tolerance};
 use crate::support::error::{Error, Result, fail};
 
 pub(super) fn resolve(layers: &Layers) -> Result<Comparison> {
@@ -31,6 +31,12 @@ fn overlay(
     if layer.compare.is_some() && comparison.dialect != Dialect::Own {
         comparison = Comparison::default();
     }
+    comparison.form = match layer.compare {
+        Some(CompareChoice::Json) => OutputForm::Json,
+        Some(CompareChoice::None) => OutputForm::Unjudged,
+        Some(_) => OutputForm::Text,
+        None => comparison.form,
+    };
     match layer.compare {
         Some(CompareChoice::Exact) if is_tolerant || ignores_case => {
             fail!("compare exact cannot go with a tolerance or ignore-case; drop one of them")
@@ -45,10 +51,15 @@ fn overlay(
         Some(CompareChoice::Icpc) => {
             comparison = icpc_comparison(icpc_flags).map_err(Error::Failed)?
         }
+        Some(CompareChoice::Json | CompareChoice::None)
+            if comparison.mode == CompareMode::Exact =>
+        {
+            comparison.mode = CompareMode::Lines
+        }
         None if comparison.mode == CompareMode::Exact && ignores_case => {
             comparison.mode = CompareMode::Lines
         }
-        None => {}
+        Some(CompareChoice::Json | CompareChoice::None) | None => {}
     }
     if is_tolerant {
         comparison.mode = CompareMode::Tokens;
@@ -85,7 +96,13 @@ pub fn icpc_comparison(flags: &[String]) -> Result<Comparison, String> {
         }
     }
     let tolerance = absolute.or(relative).map(|_| tolerance(absolute, relative));
-    Ok(Comparison { mode: CompareMode::Tokens, letters, tolerance, dialect })
+    Ok(Comparison {
+        form: OutputForm::Text,
+        mode: CompareMode::Tokens,
+        letters,
+        tolerance,
+        dialect,
+    })
 }
 
 fn tolerance(absolute: Option<NonNegative>, relative: Option<NonNegative>) -> Tolerance {

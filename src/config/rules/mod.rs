@@ -21,7 +21,7 @@ use super::options::CaseOptions;
 use super::options::engine_ref::EngineRef;
 use super::options::redaction::Redaction;
 use super::options::values::{MissingAnswerPolicy, Protocol};
-use crate::model::{CompareMode, Comparison, ExpectedExit};
+use crate::model::{CompareMode, Comparison, ExpectedExit, OutputForm};
 use crate::support::error::{Result, fail};
 use crate::support::text::{Content, encoding};
 use crate::support::units::ByteSize;
@@ -99,6 +99,7 @@ impl Rules {
         let judging = Judging::resolve(&layers);
         let chosen_policy = layers.top(|layer| layer.answers);
         let answers = match chosen_policy {
+            Some(MissingAnswerPolicy::Empty) => MissingAnswerPolicy::Empty,
             _ if !judging.uses_a_program() => MissingAnswerPolicy::Required,
             Some(chosen) => chosen,
             None if suite_has_answers => MissingAnswerPolicy::Required,
@@ -128,6 +129,16 @@ impl Rules {
         };
         rules.check()?;
         Ok(rules)
+    }
+
+    /// Whether anything looks at what the program prints.
+    pub fn judges_output(&self) -> bool {
+        self.comparison.form != OutputForm::Unjudged || self.judging.uses_a_program()
+    }
+
+    /// Whether stdout is compared as JSON.
+    pub fn compares_json(&self) -> bool {
+        self.comparison.form == OutputForm::Json && !self.judging.uses_a_program()
     }
 
     fn check(&self) -> Result<()> {

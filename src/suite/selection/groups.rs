@@ -83,6 +83,9 @@ impl<'a> Grouping<'a> {
             });
             last_setup = setup;
         }
+        for group in groups.iter_mut().filter(|group| !group.rules.judges_output()) {
+            group.cases.iter_mut().for_each(|case| case.expectation.streams.clear());
+        }
         Ok(groups)
     }
 }

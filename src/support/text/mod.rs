@@ -20,6 +20,14 @@ pub fn first_char(bytes: &[u8]) -> &[u8] {
     }
 }
 
+/// At most this many characters, of which the last is `…` if any were left out.
+pub fn shortened(text: &str, most: usize) -> String {
+    if text.chars().nth(most).is_none() {
+        return text.into();
+    }
+    text.chars().take(most - 1).chain(['…']).collect()
+}
+
 /// The line and column, both from 1, of the byte that follows `before`.
 pub fn position_after(before: &[u8]) -> (usize, usize) {
     let line_start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);

@@ -140,6 +140,7 @@ impl<'a> Blesser<'a> {
                 }
             }
             Blessing::Replaced(_) => self.writer.replace(&path, text, &self.cancel)?,
+            Blessing::Removed(_) => self.writer.remove(&path, &self.cancel)?,
             Blessing::Unchanged | Blessing::Spared(_) | Blessing::Failed(_) => {}
         }
         let root = self.project.root();

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
+use crate::config::MissingAnswerPolicy;
 use crate::engine::Executor;
-use crate::judge::{Answer, Judgement, Outcome};
+use crate::judge::{Answer, Judgement, Outcome, why_not_json};
 use crate::model::summary::JobResult;
 use crate::model::{ExpectedFile, Stream, Verdict};
 use crate::os;
 use crate::run::Job;
 use crate::support::cancel::Cancel;
-use crate::support::error::Result;
+use crate::support::error::{Context, Result};
 use crate::support::project::Project;
 use crate::support::text::{Content, Printable, head_lines};
 
@@ -29,6 +30,8 @@ pub enum Blessing {
     Created(Vec<Printable>),
     /// With how the old answer differed.
     Replaced(JobResult),
+    /// The program prints nothing now, which an absent file says. With how the old answer differed.
+    Removed(JobResult),
     Unchanged,
     /// Left alone on principle, for this reason.
     Spared(&'static str),
@@ -50,7 +53,7 @@ pub struct Proposer<'a> {
 
 impl Blessing {
     pub fn is_a_change(&self) -> bool {
-        matches!(self, Self::Created(_) | Self::Replaced(_))
+        matches!(self, Self::Created(_) | Self::Replaced(_) | Self::Removed(_))
     }
 }
 
@@ -67,6 +70,9 @@ impl Proposer<'_> {
             let path = expectation.files().next().map_or(&*job.case.input, ExpectedFile::path);
             Ok(vec![Proposal { path: path.into(), blessing, text: Content::default() }])
         };
+        if !job.judge.rules.judges_output() {
+            return for_the_case(Blessing::Spared("only the exit code is judged"));
+        }
         if self.scope == Scope::Missing && expectation.files().all(ExpectedFile::is_found) {
             return for_the_case(Blessing::Unchanged);
         }
@@ -99,6 +105,17 @@ impl Proposer<'_> {
                 return for_the_case(Blessing::Failed(job.result(&again)));
             }
         }
+        let absence_means_empty = job.judge.rules.answers == MissingAnswerPolicy::Empty;
+        let writes_stdout = (lacks_answer || is_stdout_wrong)
+            && !(absence_means_empty && execution.output.len() == 0);
+        if writes_stdout
+            && job.judge.rules.compares_json()
+            && let Some(why) =
+                why_not_json(&execution.output).context(|| "cannot read an output")?
+        {
+            let judgement = Verdict::WrongAnswer.because(why).into();
+            return for_the_case(Blessing::Failed(job.result(&Outcome { judgement, ..outcome })));
+        }
         let bless_stream = |(stream, file): &(Stream, ExpectedFile)| {
             // Each file's account shows only its own diff.
             let account = outcome.judgement.difference_in(*stream).map(|difference| {
@@ -106,7 +123,7 @@ impl Proposer<'_> {
                 let judgement = Judgement { differences, ..outcome.judgement.clone() };
                 job.result(&Outcome { judgement, ..outcome.clone() })
             });
-            Proposal::for_file(file, execution.stream(*stream), account)
+            Proposal::for_file(file, execution.stream(*stream), account, absence_means_empty)
         };
         Ok(expectation.streams.iter().map(bless_stream).collect())
     }
@@ -132,8 +149,16 @@ impl Proposer<'_> {
 
 impl Proposal {
     /// `difference` says how the file differs from `text`, if it is to be replaced.
-    fn for_file(file: &ExpectedFile, text: &Content, difference: Option<JobResult>) -> Self {
+    fn for_file(
+        file: &ExpectedFile,
+        text: &Content,
+        difference: Option<JobResult>,
+        absence_means_empty: bool,
+    ) -> Self {
+        let needs_no_file = absence_means_empty && text.len() == 0;
         let blessing = match difference {
+            Some(difference) if needs_no_file => Blessing::Removed(difference),
+            None if needs_no_file => Blessing::Unchanged,
             _ if !file.is_found() => {
                 let start = text.read(0..PREVIEW_BYTES).unwrap_or_default();
                 Blessing::Created(head_lines(&start, PREVIEW_LINES))

@@ -73,17 +73,26 @@ impl<'a> AnswerWriter<'a> {
         fail!("cannot write {} for {}: {why}", answer.display(), job.case.id())
     }
 
+    /// `path` is absolute. Any other case that links to it keeps the old answer.
+    pub fn remove(&self, path: &Path, cancel: &Cancel) -> Result<()> {
+        if path.is_symlink() {
+            self.back_up(path, cancel)?;
+        } else {
+            self.replace(path, &Content::default(), cancel)?;
+        }
+        std::fs::remove_file(path).context(|| format!("cannot remove {}", path.display()))
+    }
+
+    fn back_up(&self, path: &Path, cancel: &Cancel) -> Result<()> {
+        let Some(backups) = &self.backups else { return Ok(()) };
+        self.project.writable_state_path("replaced")?;
+        files::copy_tree(path, &paths::path_under(backups, &self.project.relative(path)), cancel)
+    }
+
     /// `path` is absolute.
     pub fn replace(&self, path: &Path, output: &Content, cancel: &Cancel) -> Result<()> {
         let mut links = self.links.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(backups) = &self.backups {
-            self.project.writable_state_path("replaced")?;
-            files::copy_tree(
-                path,
-                &paths::path_under(backups, &self.project.relative(path)),
-                cancel,
-            )?;
-        }
+        self.back_up(path, cancel)?;
         let cannot_read = || format!("cannot read {}", path.display());
         let target = path.canonicalize().context(cannot_read)?;
         let is_shared =
