@@ -103,7 +103,7 @@ impl<'a> Search<'a> {
         let streams = saved.expectation.streams.iter().map(|(stream, _)| *stream).collect();
         Ok(Self {
             rerun_flags: rerun_flags(&job, package.is_some(), &saved.input, &origin, settings),
-            differential: Differential::new(&job, reference, streams, origin)?,
+            differential: Differential::new(&job, reference, streams, origin, &settings.project)?,
             pool: WorkerPool::new(settings, usize::MAX)?,
             input: input.into(),
             folder,

@@ -141,6 +141,7 @@ impl Trace<'_> {
             Arc::new(reference),
             vec![Stream::Stdout],
             Origin::StandIn(path),
+            &session.project,
         )?;
         let input = self.input;
         let search = StepSearch {

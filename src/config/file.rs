@@ -13,6 +13,7 @@ use super::catalog::{Catalog, EngineDefinition};
 use super::exclusions::{ExclusionOrigin, Exclusions};
 use super::grading::{SOLUTION_KEYS, SUITE_KEYS, SolutionTable, SuiteHeader, gradings};
 use super::language;
+use super::options::inline_rule::INLINE_KEYS;
 use super::options::words::one_or_many;
 use super::options::{CaseOptions, Options};
 use super::rulebook::SuiteTable;
@@ -146,6 +147,7 @@ impl<'a> ConfigText<'a> {
                 "engines" => ENGINE_KEYS.map(String::from).into(),
                 "languages" => LANGUAGE_KEYS.map(String::from).into(),
                 "suite" => [CaseOptions::keys(), SUITE_KEYS.map(String::from).into()].concat(),
+                "inline" => INLINE_KEYS.map(String::from).into(),
                 "solution" => SOLUTION_KEYS.map(String::from).into(),
                 _ => continue,
             };

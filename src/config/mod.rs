@@ -27,6 +27,7 @@ pub use language::Language;
 pub use options::Flags;
 pub use options::engine_ref::{BuildOptions, EarlierVersion, EngineRef};
 pub use options::environment::Cwd;
+pub use options::inline_rule::InlineRule;
 pub use options::redaction::Redaction;
 pub use options::values::{
     CompareChoice, IoFiles, MissingAnswerPolicy, NamePattern, Protocol, Shard,

@@ -48,7 +48,8 @@ impl PreparedCase {
         project: &Project,
     ) -> Self {
         let answers = case.expectation.files().filter(|file| file.is_found());
-        let paths = answers.map(ExpectedFile::path).chain([&*case.input]);
+        let stdin = case.stdin.as_deref().filter(|path| project.root().join(path).exists());
+        let paths = answers.map(ExpectedFile::path).chain([&*case.input]).chain(stdin);
         let paths = paths.map(PathBuf::from).chain(more_files);
         let guards = paths.map(|path| Guard::from_now(&path, project)).collect();
         Self { guards, ..Self::unguarded(case) }
@@ -69,13 +70,20 @@ impl PreparedCase {
     /// Its input, and any other files that the program is given.
     pub fn given_files(&self) -> impl Iterator<Item = &Path> {
         let is_more = |path: &&Path| self.paths().all(|own| own != *path);
-        self.guards.iter().map(|guard| &*guard.path).filter(is_more).chain([&*self.input])
+        self.guards.iter().map(|guard| &*guard.path).filter(is_more).chain(self.given_paths())
     }
 
     /// The ruling on all its jobs, if one of its files has changed.
     pub fn check_files(&self, project: &Project) -> Option<Ruling> {
         self.guards.iter().find_map(|guard| guard.check(project))
     }
+}
+
+/// A file that a program is given.
+struct Given {
+    raw: Document,
+    /// As the program is to see it.
+    input: Document,
 }
 
 /// The files that one job has opened.
@@ -157,16 +165,21 @@ impl CaseJudge {
         let mut programs = self.engines().filter_map(|engine| engine.program());
         let is_exposed =
             self.judging.uses_a_program() || programs.any(Program::is_given_the_input_path);
-        let raw = match files.open(&case.input, is_exposed) {
-            Ok(Ok(raw)) => raw,
-            Ok(Err(changed)) => return Ok(changed.into()),
-            Err(error) => return Ok(unreadable(Verdict::Invalid, &case.input, error)?.into()),
+        let Given { raw, input } = match self.open_given(&case.input, is_exposed, files)? {
+            Ok(given) => given,
+            Err(ruling) => return Ok(ruling.into()),
         };
-        let input = match raw.in_form(self.rules.input_form) {
-            Ok(input) => input,
-            Err(error) => return Ok(unreadable(Verdict::Invalid, &case.input, error)?.into()),
+        let stdin = match &case.stdin {
+            None => input.clone(),
+            Some(path) if files.project.root().join(path).symlink_metadata().is_err() => {
+                Document::default()
+            }
+            Some(path) => match self.open_given(path, false, files)? {
+                Ok(given) => given.input,
+                Err(ruling) => return Ok(ruling.into()),
+            },
         };
-        let given = ProgramInput::of(case, &input);
+        let given = ProgramInput { stdin: &stdin, ..ProgramInput::of(case, &input) };
         let objection = self.validate_case(executor, case, &raw, cancel)?.objection();
         let outcome = match (objection, answer) {
             (Some(objection), _) => objection.into(),
@@ -174,6 +187,20 @@ impl CaseJudge {
             (None, None) => self.judge_by_expected_files(executor, given, files, cancel)?,
         };
         Ok(Outcome { input: Some(input), ..outcome })
+    }
+
+    /// A file that the program is given, or the ruling on a case that cannot have it.
+    fn open_given<'a>(
+        &self,
+        path: &'a Path,
+        is_exposed: bool,
+        files: &mut OpenFiles<'a>,
+    ) -> Result<Result<Given, Ruling>> {
+        let opened = files.open(path, is_exposed).and_then(|raw| match raw {
+            Ok(raw) => Ok(Ok(Given { input: raw.in_form(self.rules.input_form)?, raw })),
+            Err(changed) => Ok(Err(changed)),
+        });
+        opened.or_else(|error| unreadable(Verdict::Invalid, path, error).map(Err))
     }
 
     fn judge_by_expected_files(
@@ -191,7 +218,11 @@ impl CaseJudge {
                 Err(missing) => return self.run_unanswered(executor, given, missing, cancel),
             }
         }
-        self.judge(executor, given, &answer, cancel)
+        if self.rules.inline.is_empty() {
+            self.judge(executor, given, &answer, cancel)
+        } else {
+            self.judge_inline(executor, given, answer, cancel)
+        }
     }
 
     /// Runs a case that is `missing` its answer, so that the user can see what the program does.

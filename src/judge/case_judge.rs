@@ -100,6 +100,7 @@ impl CaseJudge {
         Call {
             engine: &self.engine,
             input: given.input,
+            stdin: given.stdin,
             case_input: given.input,
             case_arguments: given.arguments,
             arguments: Vec::new(),

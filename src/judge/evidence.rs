@@ -49,6 +49,7 @@ impl CaseJudge {
             stderr: if stderr_mismatch.is_some() { Vec::new() } else { self.stderr_lines(outcome) },
             mismatch: diff(Stream::Stdout),
             stderr_mismatch,
+            input_line: outcome.judgement.input_line,
             dialogue: execution.map(|execution| execution.dialogue.clone()).unwrap_or_default(),
             evidence: evidence.filter(|evidence| *evidence != Evidence::default()).map(Box::new),
             ..figures

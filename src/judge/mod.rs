@@ -8,6 +8,7 @@ mod diff;
 mod evidence;
 mod grader;
 mod guard;
+mod inline;
 mod json;
 mod outcome;
 mod program_input;

@@ -25,6 +25,8 @@ pub struct Judgement {
     pub ruling: Ruling,
     /// The streams that are wrong.
     pub differences: Vec<Difference>,
+    /// The line of the input that states what the program failed to do.
+    pub input_line: Option<u64>,
     /// A reason to doubt a pass.
     pub warning: Option<String>,
     /// What a validator said, if it kept the engine from running.
@@ -83,7 +85,7 @@ impl<T: Into<Judgement>> From<T> for Outcome {
 impl From<Ruling> for Judgement {
     fn from(ruling: Ruling) -> Self {
         let validator_stderr = Captured::default();
-        Self { ruling, differences: Vec::new(), warning: None, validator_stderr }
+        Self { ruling, differences: Vec::new(), input_line: None, warning: None, validator_stderr }
     }
 }
 

@@ -7,6 +7,8 @@ use crate::model::{Case, ExpectedExit, Marking, Stream};
 #[derive(Clone, Copy)]
 pub struct ProgramInput<'a> {
     pub input: &'a Document,
+    /// The input again, unless the case has a file for stdin.
+    pub stdin: &'a Document,
     pub arguments: &'a [String],
     pub exit: ExpectedExit,
     /// What the case is worth, if that is declared.
@@ -20,6 +22,7 @@ impl<'a> ProgramInput<'a> {
         let points = case.share.map(|share| share.points);
         Self {
             input,
+            stdin: input,
             arguments: &case.arguments,
             exit: case.expectation.exit,
             points,

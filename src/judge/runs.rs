@@ -89,10 +89,11 @@ impl CaseJudge {
     ) -> Result<Outcome> {
         let feedback = executor.empty_folder("feedback")?;
         let mut input = given.input.clone();
+        let mut stdin = given.stdin.clone();
         let mut heaviest = Usage::default();
         let mut number = 1;
         loop {
-            let given = ProgramInput { input: &input, ..given };
+            let given = ProgramInput { input: &input, stdin: &stdin, ..given };
             let pass = Pass { judge: self, given, expected, feedback: &feedback, cancel };
             let mut outcome = pass.run(executor)?;
             if let Some(Execution { record, .. }) = &mut outcome.execution {
@@ -119,6 +120,7 @@ impl CaseJudge {
                 });
             }
             input = next.into();
+            stdin = input.clone();
             number += 1;
         }
     }

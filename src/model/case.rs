@@ -13,6 +13,8 @@ use crate::support::text::path_text;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Case {
     pub input: PathBuf,
+    /// The file that goes to stdin in place of the input. If it does not exist, stdin is empty.
+    pub stdin: Option<PathBuf>,
     /// The case's own words for the program's command line.
     pub arguments: Vec<String>,
     pub expectation: Expectation,
@@ -71,6 +73,7 @@ impl Case {
         let expectation = Expectation { streams, exit: ExpectedExit::default() };
         Self {
             input,
+            stdin: None,
             arguments: Vec::new(),
             expectation,
             share: None,
@@ -79,9 +82,14 @@ impl Case {
         }
     }
 
-    /// Its input, and its expected files, whether or not they exist.
+    /// Its input, and any file for stdin.
+    pub fn given_paths(&self) -> impl Iterator<Item = &Path> {
+        [&*self.input].into_iter().chain(self.stdin.as_deref())
+    }
+
+    /// Those, and its expected files, whether or not they exist.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        [&*self.input].into_iter().chain(self.expectation.files().map(ExpectedFile::path))
+        self.given_paths().chain(self.expectation.files().map(ExpectedFile::path))
     }
 
     /// The name by which reports know it.

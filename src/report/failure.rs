@@ -24,8 +24,8 @@ pub fn headline_in(run: RunKind, result: &JobResult, ink: Ink) -> String {
 /// The case, and the engine too where the case has several.
 pub fn subject(result: &JobResult, run: RunKind) -> String {
     match run {
-        RunKind::Single => result.name().to_string(),
-        RunKind::Many | RunKind::Verify => format!("{} on {}", result.engine, result.name()),
+        RunKind::Single => result.place(),
+        RunKind::Many | RunKind::Verify => format!("{} on {}", result.engine, result.place()),
     }
 }
 

@@ -103,14 +103,10 @@ fn annotation(result: &JobResult, run_folder: &Path, run: RunKind) -> Option<Str
     };
     let file =
         paths::resolve(result.folder.as_ref().map_or(run_folder, Path::new), &*result.name());
-    Some(command(
-        "error",
-        &[
-            ("file", path_text(&file)),
-            ("title", format!("{kind} {}", failure::subject(result, run))),
-        ],
-        &message,
-    ))
+    let mut properties = vec![("file", path_text(&file))];
+    properties.extend(result.input_line.map(|line| ("line", line.to_string())));
+    properties.push(("title", format!("{kind} {}", failure::subject(result, run))));
+    Some(command("error", &properties, &message))
 }
 
 fn command(level: &str, properties: &[(&str, String)], message: &str) -> String {

@@ -160,9 +160,11 @@ fn row(case: &JobResult) -> serde_json::Value {
     let timing = case.timing.as_deref();
     let base_cpu = timing.and_then(|timing| timing.base.as_ref()?.cpu_ns);
     let [_, _, _, ratio, interval, _, _, outcome] = bench::cells(case);
+    let place = case.input_line.map(|_| format!("{}: ", case.place()));
+    let message = place.unwrap_or_default() + case.message();
     json!({
         "id": case.name(), "engine": case.engine, "verdict": case.verdict, "known": case.known,
-        "message": case.message(),
+        "message": message,
         "wall": [case.wall_ns, shown(case.wall_ns)],
         "cpu": [case.cpu_ns, shown(case.cpu_ns)],
         "memory": [case.peak_memory_bytes, shown(case.peak_memory_bytes)],

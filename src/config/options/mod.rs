@@ -3,6 +3,7 @@
 pub mod engine_ref;
 pub mod environment;
 pub mod exclude_pattern;
+pub mod inline_rule;
 pub mod redaction;
 pub mod values;
 pub mod words;
@@ -14,6 +15,7 @@ use clap::Args;
 use engine_ref::EngineRef;
 use environment::{Cwd, Variable, table_of_variables};
 use exclude_pattern::{ExcludePattern, exclude_patterns};
+use inline_rule::InlineRule;
 use redaction::Redaction;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -150,6 +152,10 @@ pub struct CaseOptions {
     #[arg(long, value_name = "PATTERN", help_heading = "Golden files")]
     #[serde(deserialize_with = "like_flag")]
     pub expected_stderr: Option<NamePattern>,
+    /// The files that go to stdin in place of the inputs, such as '*.in' beside '*.c'
+    #[arg(long, value_name = "PATTERN", help_heading = "Golden files")]
+    #[serde(deserialize_with = "like_flag")]
+    pub stdin: Option<NamePattern>,
     /// Judge stdout and stderr as one stream
     #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Golden files")]
     pub merge_stderr: Option<bool>,
@@ -174,6 +180,8 @@ pub struct CaseOptions {
     #[arg(skip)]
     #[serde(skip_serializing)]
     pub redact: Vec<Redaction>,
+    #[arg(skip)]
+    pub inline: Option<Vec<InlineRule>>,
 }
 
 #[derive(Debug, Clone, Default, Args, Deserialize)]
@@ -343,7 +351,7 @@ pub fn keys_of<Group: Args>() -> Vec<String> {
 
 impl CaseOptions {
     pub fn keys() -> Vec<String> {
-        [keys_of::<Self>(), vec!["redact".into()]].concat()
+        [keys_of::<Self>(), vec!["redact".into(), "inline".into()]].concat()
     }
 
     /// The keys that have a value.

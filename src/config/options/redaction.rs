@@ -7,6 +7,8 @@ use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::values::LinePattern;
+
 #[derive(Debug, Clone)]
 pub struct Redaction {
     pub pattern: Regex,
@@ -52,12 +54,7 @@ impl TryFrom<Vec<String>> for Redaction {
                     .into(),
             );
         };
-        let pattern = Regex::new(pattern).map_err(|error| {
-            // The lines before the last only draw the pattern again.
-            let message = error.to_string();
-            let cause = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            format!("`{pattern}` is not a regular expression: {cause}")
-        })?;
+        let LinePattern(pattern) = pattern.clone().try_into()?;
         Ok(Self { pattern, replacement: with_only_numbered_groups(replacement).into() })
     }
 }

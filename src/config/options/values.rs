@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
+use regex::bytes::Regex;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -109,6 +110,24 @@ impl FromStr for Shard {
     }
 }
 
+/// A regular expression that is tried on one line at a time.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub struct LinePattern(pub Regex);
+
+impl TryFrom<String> for LinePattern {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        Regex::new(&text).map(Self).map_err(|error| {
+            // The lines before the last only draw the pattern again.
+            let message = error.to_string();
+            let cause = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
+            format!("`{text}` is not a regular expression: {cause}")
+        })
+    }
+}
+
 /// The end of a path, with one `*` in it.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct NamePattern(pub String);
@@ -155,6 +174,12 @@ pub enum CompareChoice {
 }
 
 // Each value is written as the text of the flag that would give it, exactly.
+
+impl Serialize for LinePattern {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.0.as_str())
+    }
+}
 
 impl Serialize for IoFiles {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -2,15 +2,16 @@
 
 use super::judging::Judging;
 use super::layers::Layers;
-use crate::config::options::values::NamePattern;
+use crate::config::options::values::{CompareChoice, NamePattern};
 use crate::support::error::{Result, fail};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct DeclaredLayout {
     /// Absent where the built-in layouts pair inputs with their expected output.
     pub input: Option<NamePattern>,
     pub stdout: Option<NamePattern>,
     pub stderr: Option<NamePattern>,
+    pub stdin: Option<NamePattern>,
 }
 
 impl DeclaredLayout {
@@ -18,23 +19,30 @@ impl DeclaredLayout {
         let mut input = layers.top(|layer| layer.input_pattern.clone());
         let mut stdout = layers.top(|layer| layer.expected.clone());
         let stderr = layers.top(|layer| layer.expected_stderr.clone());
+        let stdin = layers.top(|layer| layer.stdin.clone());
         // A layout that names only stderr means just that, unless a checker is waiting for stdout.
-        let needs_stdout = stderr.is_none() || Judging::resolve(layers).uses_a_program();
+        let has_checker = Judging::resolve(layers).uses_a_program();
+        let has_inline = layers.top(|layer| Some(!layer.inline.as_ref()?.is_empty())) == Some(true);
+        let is_uncompared = layers.top(|layer| layer.compare) == Some(CompareChoice::None);
+        let needs_stdout = has_checker || stderr.is_none() && !is_uncompared;
+        if stdout.is_some() || stdin.is_some() {
+            input.get_or_insert(NamePattern("*.in".into()));
+        }
         match (&input, &stdout) {
-            (None, Some(_)) => input = Some(NamePattern("*.in".into())),
+            (Some(input), None) if has_inline && input.is_star_a_folder() => {}
             (Some(input), None) if needs_stdout && input.is_star_a_folder() => {
                 fail!("input `{}` needs `expected` too, such as '*/expected.txt'", input.0)
             }
             (Some(_), None) if needs_stdout => stdout = Some(NamePattern("*.out".into())),
             _ => {}
         }
-        let patterns = Vec::from_iter([&input, &stdout, &stderr].into_iter().flatten());
+        let patterns = Vec::from_iter([&input, &stdout, &stderr, &stdin].into_iter().flatten());
         if let Some(at) = (1..patterns.len()).find(|&at| patterns[..at].contains(&patterns[at])) {
             fail!(
-                "`{}` cannot be more than one of input, expected and expected-stderr",
+                "`{}` cannot be more than one of input, expected, expected-stderr and stdin",
                 patterns[at].0
             );
         }
-        Ok(Self { input, stdout, stderr })
+        Ok(Self { input, stdout, stderr, stdin })
     }
 }

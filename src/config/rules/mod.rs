@@ -13,15 +13,17 @@ use std::io;
 use invocation::Invocation;
 use judging::Judging;
 use layers::Layers;
+use layout::DeclaredLayout;
 use limits::Limits;
 use package::PackageRules;
 use serde::Serialize;
 
 use super::options::CaseOptions;
 use super::options::engine_ref::EngineRef;
+use super::options::inline_rule::InlineRule;
 use super::options::redaction::Redaction;
 use super::options::values::{MissingAnswerPolicy, Protocol};
-use crate::model::{CompareMode, Comparison, ExpectedExit, OutputForm};
+use crate::model::{CompareMode, Comparison, ExpectedExit, OutputForm, Stream};
 use crate::support::error::{Result, fail};
 use crate::support::text::{Content, encoding};
 use crate::support::units::ByteSize;
@@ -37,12 +39,18 @@ pub struct Rules {
     pub engines: Vec<EngineRef>,
     pub limits: Limits,
     pub input_form: InputForm,
+    /// Whether the user should be told if an input is not passed on as it is. A contest's inputs are
+    /// text, but those of a declared layout may be tests of just such bytes.
+    pub doubts_normalising: bool,
+    /// Whether stdin is a file of its own, and not the input.
+    pub has_stdin_file: bool,
     pub invocation: Invocation,
     pub reads_directives: bool,
     /// For a case that does not name its own.
     pub exit: ExpectedExit,
     pub stderr: StderrRule,
     pub redactions: Vec<Redaction>,
+    pub inline: Vec<InlineRule>,
     pub validator: Option<EngineRef>,
     pub judging: Judging<EngineRef>,
     pub comparison: Comparison,
@@ -72,7 +80,7 @@ impl InputForm {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub enum StderrRule {
     Unjudged,
-    /// Against an expected file of its own.
+    /// Against an expected file of its own, or against what the input states.
     Judged,
     Merged,
 }
@@ -93,12 +101,17 @@ impl Rules {
         let layers = Vec::from_iter(of_package.into_iter().chain(layers.iter().copied()));
         let layers = Layers(&layers);
         let comparison = comparison::resolve(&layers)?;
-        let is_raw = layers.top(|layer| layer.raw_input) == Some(true)
-            || comparison.mode == CompareMode::Exact;
+        let raw_input = layers.top(|layer| layer.raw_input);
+        let is_raw = raw_input == Some(true) || comparison.mode == CompareMode::Exact;
+        // A package says for itself which files are its cases.
+        let layout = package.is_none().then(|| DeclaredLayout::resolve(&layers)).transpose()?;
+        let layout = layout.unwrap_or_default();
         let invocation = Invocation::resolve(&layers, package)?;
         let judging = Judging::resolve(&layers);
         let chosen_policy = layers.top(|layer| layer.answers);
+        let inline = layers.top(|layer| layer.inline.clone()).unwrap_or_default();
         let answers = match chosen_policy {
+            _ if !inline.is_empty() => MissingAnswerPolicy::Empty,
             Some(MissingAnswerPolicy::Empty) => MissingAnswerPolicy::Empty,
             _ if !judging.uses_a_program() => MissingAnswerPolicy::Required,
             Some(chosen) => chosen,
@@ -113,10 +126,13 @@ impl Rules {
             engines: engines.into_iter().flatten().map(|named| invocation.engine(named)).collect(),
             limits: if invocation.build.is_debug { limits.for_debugging() } else { limits },
             input_form: if is_raw { InputForm::Raw } else { InputForm::Normalised },
+            doubts_normalising: layout.input.is_some() && raw_input.is_none() && !is_raw,
+            has_stdin_file: layout.stdin.is_some(),
             invocation,
             reads_directives: layers.top(|layer| layer.directives) == Some(true),
             exit: layers.top(|layer| layer.exit_code).unwrap_or_default(),
-            stderr: StderrRule::resolve(&layers)?,
+            stderr: StderrRule::resolve(&layers, &inline)?,
+            inline,
             redactions: layers.all(|layer| &layer.redact),
             validator: layers.top(|layer| layer.validator.clone()),
             is_answer_policy_inferred: judging.uses_a_program() && chosen_policy.is_none(),
@@ -142,8 +158,14 @@ impl Rules {
     }
 
     fn check(&self) -> Result<()> {
+        if self.judging.interactor().is_some() && !self.inline.is_empty() {
+            fail!("an interactor judges the program, so it cannot go with [[inline]] rules");
+        }
         if self.judging.interactor().is_some() && self.stderr != StderrRule::Unjudged {
             fail!("an interactor cannot go with expected-stderr or merge-stderr");
+        }
+        if self.judging.interactor().is_some() && self.has_stdin_file {
+            fail!("an interactor writes the program's stdin, so it cannot go with --stdin");
         }
         if self.invocation.io_files.is_some() && self.stderr == StderrRule::Merged {
             fail!("with io-files stdout is not judged, so it cannot go with merge-stderr");
@@ -162,7 +184,8 @@ impl Rules {
 }
 
 impl StderrRule {
-    fn resolve(layers: &Layers) -> Result<Self> {
+    fn resolve(layers: &Layers, inline: &[InlineRule]) -> Result<Self> {
+        let is_stated = inline.iter().any(|rule| rule.template(Stream::Stderr).is_some());
         let is_merged = layers.top(|layer| layer.merge_stderr) == Some(true);
         Ok(match layers.top(|layer| layer.expected_stderr.clone()) {
             Some(_) if is_merged => {
@@ -170,6 +193,7 @@ impl StderrRule {
             }
             Some(_) => Self::Judged,
             None if is_merged => Self::Merged,
+            None if is_stated => Self::Judged,
             None => Self::Unjudged,
         })
     }

@@ -22,8 +22,9 @@ use crate::support::text::{Content, Printable, encoding};
 /// A request to run an engine once.
 pub struct Call<'a> {
     pub engine: &'a Engine,
-    /// For stdin.
+    /// For `{input}`.
     pub input: &'a Document,
+    pub stdin: &'a Document,
     /// These two are for the `{case.*}` placeholders.
     pub case_input: &'a Document,
     pub case_arguments: &'a [String],
@@ -59,6 +60,7 @@ impl<'a> Call<'a> {
         Self {
             engine,
             input,
+            stdin: input,
             arguments,
             limits: limits.for_helper(),
             case_input: input,
@@ -120,7 +122,7 @@ impl Execution {
 
 /// Runs a solver on this thread. The time covers parsing, solving and formatting.
 pub fn solve(solver: &dyn Solver, call: &Call, cancel: &Cancel) -> Result<Execution> {
-    let text = encoding::decode(&call.input.content).context(|| "cannot read an input")?;
+    let text = encoding::decode(&call.stdin.content).context(|| "cannot read an input")?;
     let input = text.bytes().context(|| "cannot read an input")?;
     let cpu_before = thread_cpu_time();
     let mut budget = Budget::until(cpu_before + call.limits.bounds().cpu.duration(), cancel);

@@ -61,9 +61,9 @@ impl Executor {
         let folder = PathBuf::from(&launch.folder);
         let io_files = launch::io_files(call);
         if let Some(names) = &io_files {
-            write_scratch(&folder.join(&names.input), &call.input.content)?;
+            write_scratch(&folder.join(&names.input), &call.stdin.content)?;
         }
-        let (record, stdout) = self.capture(launch, &call.input.content, call.stderr, cancel)?;
+        let (record, stdout) = self.capture(launch, &call.stdin.content, call.stderr, cancel)?;
         let (output, no_output) = match &io_files {
             Some(names) => output_file(&folder, names)?,
             None => (stdout, None),

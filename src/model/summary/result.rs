@@ -28,6 +28,9 @@ pub struct JobResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub share: Option<ScorePart>,
     pub message: Option<Printable>,
+    /// The line of the input that states the expectation which was not met.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input_line: Option<u64>,
     /// On a failure, the command that runs the case again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rerun: Option<Printable>,
@@ -79,6 +82,7 @@ impl JobResult {
             partly_accepted: ruling.marks.is_accepted && !ruling.verdict.is_pass(),
             message: Some(Printable::of(&ruling.message)).filter(|message| !message.is_empty()),
             share: None,
+            input_line: None,
             rerun: None,
             folder: None,
             wall_ns: None,
@@ -140,6 +144,12 @@ impl JobResult {
     /// The case's id, in a form that is safe to show.
     pub fn name(&self) -> Printable {
         Printable::of(&self.id)
+    }
+
+    /// Its name, with the line that a failure is about, as in `tests/add.lox:12`.
+    pub fn place(&self) -> String {
+        let line = self.input_line.map(|line| format!(":{line}"));
+        format!("{}{}", self.name(), line.unwrap_or_default())
     }
 
     pub fn message(&self) -> &str {

@@ -1,4 +1,4 @@
-//! Finding cases by the layouts that `input`, `expected` and `expected-stderr` declare.
+//! Finding cases by the layouts that `input`, `expected`, `expected-stderr` and `stdin` declare.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -30,7 +30,7 @@ struct CaseName {
 
 enum Part {
     Input,
-    /// An expected file of the input at this path.
+    /// An expected file of the input at this path, or its file for stdin.
     AnswerTo(PathBuf),
     Neither,
 }
@@ -72,19 +72,26 @@ impl<'a> DeclaredLayouts<'a> {
             }
         }
         found.cases.extend(inputs.iter().map(|input| self.case(input)));
-        // A suite's `match` may cover its inputs and not their answers.
-        let answers: BTreeSet<PathBuf> = found.answers().map(PathBuf::from).collect();
+        // A suite's `match` may cover its inputs and not their other files.
+        let stdin_of = |input: &PathBuf| {
+            let layout = self.layout_of(input)?;
+            Some(self.path_beside(input, layout, layout.stdin.as_ref()?))
+        };
+        let mut answers: BTreeSet<PathBuf> = found.answers().map(PathBuf::from).collect();
+        answers.extend(inputs.iter().filter_map(stdin_of));
         listings.take(|path| answers.contains(path));
         for orphan in orphans.into_iter().filter(|path| !answers.contains(path)) {
             found.add_orphan(orphan);
         }
     }
 
-    /// Gives the case an expected stderr, if its suite declares one.
-    pub fn expect_stderr(&self, case: &mut Case) {
+    /// Gives the case an expected stderr and a file for stdin, if its suite declares those.
+    pub fn add_other_streams(&self, case: &mut Case) {
         let Some(layout) = self.layout_of(&case.input) else { return };
         let file = layout.stderr.as_ref().map(|names| self.expected(&case.input, layout, names));
         case.expectation.streams.extend(file.map(|file| (Stream::Stderr, file)));
+        case.stdin =
+            layout.stdin.as_ref().map(|names| self.path_beside(&case.input, layout, names));
     }
 
     /// Whether `path` is an input, or the answer that an input has or lacks.
@@ -109,14 +116,18 @@ impl<'a> DeclaredLayouts<'a> {
     }
 
     fn part_of(&self, path: &Path) -> Part {
-        let Some(DeclaredLayout { input: Some(input), stdout, stderr }) = self.layout_of(path)
+        let Some(DeclaredLayout { input: Some(input), stdout, stderr, stdin }) =
+            self.layout_of(path)
         else {
             return Part::Neither;
         };
         let project = &self.settings.project;
         let path = project.absolute(path);
-        let answers =
-            stdout.iter().chain(stderr).filter_map(|pattern| CaseName::in_path(&path, pattern));
+        let answers = stdout
+            .iter()
+            .chain(stderr)
+            .chain(stdin)
+            .filter_map(|pattern| CaseName::in_path(&path, pattern));
         let as_answer = answers.min_by_key(|name| name.star.len());
         let as_input =
             CaseName::in_path(&path, input).filter(|_| paths::extension(&path) != "args");
@@ -142,11 +153,16 @@ impl<'a> DeclaredLayouts<'a> {
         layout: &DeclaredLayout,
         pattern: &NamePattern,
     ) -> ExpectedFile {
+        ExpectedFile::at(self.path_beside(input, layout, pattern), self.settings.project.root())
+    }
+
+    /// The file of this input's case that the pattern stands for.
+    fn path_beside(&self, input: &Path, layout: &DeclaredLayout, pattern: &NamePattern) -> PathBuf {
         let project = &self.settings.project;
         let input = project.absolute(input);
         let declared = layout.input.as_ref().and_then(|inputs| CaseName::in_path(&input, inputs));
         let name = declared.unwrap_or_else(|| CaseName::by_stem(&input, pattern));
-        ExpectedFile::at(name.path(pattern, project), project.root())
+        name.path(pattern, project)
     }
 }
 
@@ -168,10 +184,9 @@ pub fn new_case(folder: &Path, stem: &str, like: &Path, settings: &Settings) -> 
         Some((stream, ExpectedFile::at(name.path(&pattern?, project), project.root())))
     };
     let patterns = [(Stream::Stdout, layout.stdout), (Stream::Stderr, layout.stderr)];
-    Ok(Case::with_streams(
-        name.path(&input, project),
-        patterns.into_iter().filter_map(expected).collect(),
-    ))
+    let streams = patterns.into_iter().filter_map(expected).collect();
+    let stdin = layout.stdin.map(|pattern| name.path(&pattern, project));
+    Ok(Case { stdin, ..Case::with_streams(name.path(&input, project), streams) })
 }
 
 impl CaseName {

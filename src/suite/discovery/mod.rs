@@ -56,7 +56,7 @@ pub fn discover(
     if found.cases.is_empty() {
         found.advice = Some(advice::on_no_cases(paths, &listings, settings));
     }
-    found.cases.iter_mut().for_each(|case| declared.expect_stderr(case));
+    found.cases.iter_mut().for_each(|case| declared.add_other_streams(case));
     found.warn_of_possible_answers();
     found.account_for(paths, project);
     found.sort();

@@ -1,23 +1,25 @@
 //! Settings that are valid, and yet may not do what the user thinks.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::groups::CaseGroup;
 use crate::config::{Protocol, Rules, Settings, SuiteIndex};
 use crate::model::Dialect;
+use crate::suite::inline::states_anything;
 use crate::suite::omission::{Location, Omission};
 use crate::suite::package::contents::Package;
+use crate::support::text::Content;
 
 /// With one of these, a package's cases are no longer judged as its judge would.
 const JUDGING_KEYS: &[&str] = &[
     "compare", "ignore-case", "tolerance", "abs-tolerance", "rel-tolerance", "checker",
     "interactor", "protocol", "checker-args", "max-passes", "answers", "io-files", "exit-code",
-    "merge-stderr", "redact", "include",
+    "merge-stderr", "redact", "include", "inline", "prepare",
 ];
 /// Whoever types a limit for a package means it, but a config may have been written for other cases.
 const LIMIT_KEYS: &[&str] = &["time-limit", "memory-limit", "output-limit"];
 /// A package says for itself which files are its cases.
-const LAYOUT_KEYS: &[&str] = &["input", "expected", "expected-stderr"];
+const LAYOUT_KEYS: &[&str] = &["input", "expected", "expected-stderr", "stdin"];
 
 pub fn warnings(groups: &[CaseGroup], settings: &Settings) -> Vec<Omission> {
     let mut warnings = BTreeSet::new();
@@ -29,9 +31,32 @@ pub fn warnings(groups: &[CaseGroup], settings: &Settings) -> Vec<Omission> {
             warnings.extend(overrides(package, group.suite, settings));
         }
     }
+    warnings.extend(unmatched_inline_rules(groups, settings));
     let absurd = groups.iter().find_map(|group| absurd_tolerance(&group.rules));
     let of_the_run = absurd.into_iter().chain(mistyped_ruling_path(groups, settings));
     warnings.into_iter().chain(of_the_run.map(|cause| Location::Run.unused(cause))).collect()
+}
+
+/// Under rules that match nothing, any program that prints nothing would pass.
+fn unmatched_inline_rules(groups: &[CaseGroup], settings: &Settings) -> Vec<Omission> {
+    let mut by_patterns: BTreeMap<Vec<&str>, Vec<&CaseGroup>> = BTreeMap::new();
+    for group in groups.iter().filter(|group| !group.rules.inline.is_empty()) {
+        let patterns = group.rules.inline.iter().map(|rule| rule.pattern.0.as_str());
+        by_patterns.entry(patterns.collect()).or_default().push(group);
+    }
+    let has_a_match = |group: &&CaseGroup| {
+        group.cases.iter().any(|case| {
+            let input = Content::open(&settings.project.absolute(&case.input));
+            input.and_then(|text| states_anything(&text, &group.rules.inline)).unwrap_or(false)
+        })
+    };
+    by_patterns.retain(|_, groups| !groups.iter().any(has_a_match));
+    let warning = |patterns: Vec<&str>| {
+        let cause =
+            format!("no [[inline]] rule, such as `{}`, matches a line of any input", patterns[0]);
+        Location::Setting(settings.config_path(), None).unused(cause)
+    };
+    by_patterns.into_keys().map(warning).collect()
 }
 
 /// The input need not exist, but a path that leads to no rules at all is surely a slip.

@@ -70,6 +70,11 @@ impl Proposer<'_> {
             let path = expectation.files().next().map_or(&*job.case.input, ExpectedFile::path);
             Ok(vec![Proposal { path: path.into(), blessing, text: Content::default() }])
         };
+        if !job.judge.rules.inline.is_empty() {
+            let path = job.case.input.clone();
+            let blessing = Blessing::Spared("[[inline]] rules say what is expected");
+            return Ok(vec![Proposal { path, blessing, text: Content::default() }]);
+        }
         if !job.judge.rules.judges_output() {
             return for_the_case(Blessing::Spared("only the exit code is judged"));
         }

@@ -9,8 +9,9 @@ use crate::os::Captured;
 use crate::run::Job;
 use crate::suite::Directives;
 use crate::support::cancel::Cancel;
-use crate::support::error::{Context, Error, Result};
-use crate::support::text::tail_lines;
+use crate::support::error::{Context, Error, Result, fail};
+use crate::support::project::Project;
+use crate::support::text::{Content, tail_lines};
 use crate::support::units::Nanos;
 
 /// A smaller input gets this many times the time that the original took, and at least a second.
@@ -24,6 +25,8 @@ pub struct Differential {
     reference: CaseJudge,
     /// The case that each input takes the place of.
     case: Case,
+    /// What goes to stdin, where that is not the input.
+    stdin: Option<Document>,
     origin: Origin,
     streams: Vec<Stream>,
 }
@@ -40,6 +43,8 @@ pub struct Disagreement {
     pub input: Vec<u8>,
     /// The arguments and the exit code that went with it are this case's.
     pub case: Case,
+    /// What went to stdin, if that was not the input.
+    pub stdin: Option<Document>,
     /// What the reference printed.
     pub answer: Answer,
     /// The engine's.
@@ -54,8 +59,15 @@ impl Differential {
         reference: Arc<Engine>,
         streams: Vec<Stream>,
         origin: Origin,
+        project: &Project,
     ) -> Result<Self> {
         let judge = CaseJudge::clone(&job.judge);
+        if !judge.rules.inline.is_empty() {
+            fail!(
+                "a case that is saved from here could not be rerun under [[inline]] rules; use a --config without them"
+            );
+        }
+        let stdin = judge.rules.has_stdin_file.then(|| stdin_of(job, project)).transpose()?;
         judge.engine.require_built(Role::Engine)?;
         reference.require_built(Role::Reference)?;
         let validator = judge.validator.as_ref().map(|validator| &validator.engine);
@@ -68,7 +80,7 @@ impl Differential {
             helper.map(|helper| helper.require_built(role)).transpose()?;
         }
         let reference = judge.with_engine(reference).with_limits(judge.rules.limits.for_helper());
-        Ok(Self { judge, reference, case: Case::clone(&job.case), origin, streams })
+        Ok(Self { judge, reference, case: Case::clone(&job.case), stdin, origin, streams })
     }
 
     /// The format of the problem's inputs, if either side knows it.
@@ -117,7 +129,8 @@ impl Differential {
                 Err(error) => return Ok(InputResult::Void(error.to_string())),
             }
         }
-        let given = ProgramInput::of(&case, &document);
+        let stdin = self.stdin.as_ref().unwrap_or(&document);
+        let given = ProgramInput { stdin, ..ProgramInput::of(&case, &document) };
         let reference = self.reference.find_answer(executor, given, cancel)?;
         let Some(execution) = reference.finished().filter(|_| reference.verdict().is_pass()) else {
             let what = format!("got {}: {}", reference.verdict(), reference.message());
@@ -138,6 +151,7 @@ impl Differential {
             _ => InputResult::Disagreed(Box::new(Disagreement {
                 input,
                 case,
+                stdin: self.stdin.clone(),
                 answer,
                 outcome,
                 reference_time,
@@ -176,6 +190,15 @@ impl Differential {
             InputResult::Void(why) => Err(Error::Failed(why)),
         }
     }
+}
+
+/// For a case whose stdin is not its input.
+fn stdin_of(job: &Job, project: &Project) -> Result<Document> {
+    let path = job.case.stdin.as_ref().filter(|path| project.absolute(path).exists());
+    let Some(path) = path else { return Ok(Document::default()) };
+    let text = Content::open(&project.absolute(path));
+    let text = text.and_then(|raw| job.judge.rules.input_form.of(&raw));
+    Ok(text.context(|| format!("cannot read {}", path.display()))?.into())
 }
 
 /// A message that names a helper and says `what` it did wrong.

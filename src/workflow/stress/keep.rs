@@ -46,8 +46,12 @@ fn files_of(
     saved: &Case,
     rules: &Rules,
 ) -> Result<Vec<(PathBuf, Vec<u8>)>> {
-    let Disagreement { input, case, answer, .. } = disagreement;
+    let Disagreement { input, case, stdin, answer, .. } = disagreement;
     let mut files = vec![(saved.input.clone(), input.clone())];
+    if let Some((path, stdin)) = saved.stdin.as_ref().zip(stdin.as_ref()) {
+        let text = stdin.content.bytes().context(|| "cannot read the file for stdin")?;
+        files.push((path.clone(), text.into()));
+    }
     for (stream, file) in &saved.expectation.streams {
         let text = answer.stream(*stream).map(|text| text.content.bytes()).transpose();
         let text = text.context(|| "cannot read the reference's answer")?;

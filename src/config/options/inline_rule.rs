@@ -1,0 +1,137 @@
+//! One `[[inline]]` table.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use regex::bytes::{Captures, Regex};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Error, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::values::{LinePattern, like_flag};
+use crate::model::{ExpectedExit, Stream};
+
+pub const INLINE_KEYS: [&str; 4] = ["pattern", "stdout", "stderr", "exit-code"];
+
+/// `$1`, `${name}`, `$$` or `{line}`.
+static TEMPLATE_SIGN: LazyLock<regex::Regex> = LazyLock::new(|| {
+    regex::Regex::new(r"\$([0-9])|\$\{(\w+)\}|\$\$|\{line\}").expect("the pattern is valid")
+});
+
+/// What a line of an input says is expected, if the pattern matches it.
+#[derive(Debug, Clone, Serialize)]
+pub struct InlineRule {
+    pub pattern: LinePattern,
+    stdout: Option<Template>,
+    stderr: Option<Template>,
+    pub exit_code: Option<Template>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Template(Vec<Piece>);
+
+#[derive(Debug, Clone, Serialize)]
+enum Piece {
+    Text(String),
+    Group(usize),
+    LineNumber,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct Table {
+    pattern: LinePattern,
+    stdout: Option<String>,
+    stderr: Option<String>,
+    #[serde(default, deserialize_with = "like_flag")]
+    exit_code: Option<String>,
+}
+
+impl InlineRule {
+    /// What it adds to this stream.
+    pub fn template(&self, stream: Stream) -> Option<&Template> {
+        match stream {
+            Stream::Stdout => self.stdout.as_ref(),
+            Stream::Stderr => self.stderr.as_ref(),
+        }
+    }
+
+    fn of(Table { pattern, stdout, stderr, exit_code }: Table) -> Result<Self, String> {
+        if let Some(code) = exit_code.as_ref().filter(|code| !code.contains('$')) {
+            code.parse::<ExpectedExit>()?;
+        }
+        let template = |text: Option<String>| text.map(|text| Template::parse(&text, &pattern.0));
+        Ok(Self {
+            stdout: template(stdout).transpose()?,
+            stderr: template(stderr).transpose()?,
+            exit_code: template(exit_code).transpose()?,
+            pattern,
+        })
+    }
+}
+
+impl Template {
+    fn parse(text: &str, pattern: &Regex) -> Result<Self, String> {
+        let mut pieces = Vec::new();
+        let mut done = 0;
+        for found in TEMPLATE_SIGN.captures_iter(text) {
+            let sign = found.get_match();
+            pieces.push(Piece::Text(text[done..sign.start()].into()));
+            pieces.push(match found.get(1).or(found.get(2)) {
+                Some(name) => {
+                    Piece::Group(group_named(name.as_str(), pattern).ok_or_else(|| {
+                        format!("`{pattern}` has no group for the `{}` in `{text}`", sign.as_str())
+                    })?)
+                }
+                None if sign.as_str() == "$$" => Piece::Text("$".into()),
+                None => Piece::LineNumber,
+            });
+            done = sign.end();
+        }
+        pieces.push(Piece::Text(text[done..].into()));
+        Ok(Self(pieces))
+    }
+
+    /// For a match on the input's line of this number.
+    pub fn fill(&self, found: &Captures, line: u64) -> Vec<u8> {
+        let mut text = Vec::new();
+        for piece in &self.0 {
+            match piece {
+                Piece::Text(own) => text.extend(own.bytes()),
+                Piece::Group(index) => {
+                    text.extend(found.get(*index).map_or(&[][..], |own| own.as_bytes()))
+                }
+                Piece::LineNumber => text.extend(line.to_string().bytes()),
+            }
+        }
+        text
+    }
+}
+
+/// `name` may be a number too.
+fn group_named(name: &str, pattern: &Regex) -> Option<usize> {
+    let by_number = name.parse().ok().filter(|&index| index < pattern.captures_len());
+    by_number.or_else(|| pattern.capture_names().position(|own| own == Some(name)))
+}
+
+impl<'de> Deserialize<'de> for InlineRule {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(TableVisitor)
+    }
+}
+
+/// An error from inside a visitor gets the table's own line. A derived one would get the first's.
+struct TableVisitor;
+
+impl<'de> Visitor<'de> for TableVisitor {
+    type Value = InlineRule;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an [[inline]] table with a `pattern`")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, keys: A) -> Result<InlineRule, A::Error> {
+        InlineRule::of(Table::deserialize(MapAccessDeserializer::new(keys))?)
+            .map_err(A::Error::custom)
+    }
+}

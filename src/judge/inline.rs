@@ -1,0 +1,82 @@
+//! Judging a case by what its input states, and pointing at the line that a failure is about.
+
+use super::case_judge::CaseJudge;
+use super::outcome::{Judgement, Outcome};
+use super::program_input::{Answer, ProgramInput};
+use crate::config::{Rules, StderrRule};
+use crate::engine::Executor;
+use crate::model::{CompareMode, Mismatch, RowKind, Stream, Verdict};
+use crate::os::Ending;
+use crate::suite::{BadStatement, InlineExpectation};
+use crate::support::cancel::Cancel;
+use crate::support::error::{Context, Result};
+
+impl CaseJudge {
+    /// `files` is what the case's expected files hold, if it has any.
+    pub(super) fn judge_inline(
+        &self,
+        executor: &mut Executor,
+        given: ProgramInput,
+        files: Answer,
+        cancel: &Cancel,
+    ) -> Result<Outcome> {
+        let read = InlineExpectation::read(&given.input.content, &self.rules);
+        let stated = match read.context(|| "cannot read an input")? {
+            Ok(stated) => stated,
+            Err(BadStatement { line, cause }) => {
+                let ruling = Verdict::Invalid.because(cause);
+                return Ok(Judgement { input_line: Some(line), ..ruling.into() }.into());
+            }
+        };
+        let (answer, warning) = answer(&stated, files, &self.rules);
+        let exit = stated.exit.map_or(given.exit, |(code, _)| code);
+        let mut outcome = self.judge(executor, ProgramInput { exit, ..given }, &answer, cancel)?;
+        outcome.judgement.input_line = broken_line(&stated, &outcome, &self.rules);
+        outcome.judgement.warning = warning.or(outcome.judgement.warning);
+        Ok(outcome)
+    }
+}
+
+/// What the input states takes the place of what `files` has for the same stream. Also returns a
+/// warning if a file was passed over for that.
+fn answer(stated: &InlineExpectation, files: Answer, rules: &Rules) -> (Answer, Option<String>) {
+    let stderr = (rules.stderr == StderrRule::Judged).then_some(Stream::Stderr);
+    let mut answer = Answer::default();
+    let mut warning = None;
+    for stream in [Stream::Stdout].into_iter().chain(stderr) {
+        let text = &stated.of_stream(stream).text;
+        let file = files.stream(stream);
+        if let Some(path) = file.and_then(|file| file.path()).filter(|_| !text.is_empty()) {
+            warning = Some(format!("it states its own output, so {} is not used", path.display()));
+        }
+        let file = file.filter(|_| text.is_empty()).cloned();
+        answer.0.push((stream, file.unwrap_or_else(|| text.clone().into())));
+    }
+    (answer, warning)
+}
+
+/// The line of the input whose statement the outcome breaks. No line speaks of a crash, or of
+/// output that follows all that was expected.
+fn broken_line(stated: &InlineExpectation, outcome: &Outcome, rules: &Rules) -> Option<u64> {
+    if outcome.verdict() == Verdict::RuntimeError {
+        let has_exited = matches!(outcome.execution.as_ref()?.record.ending, Ending::Exited(_));
+        return stated.exit.filter(|_| has_exited).map(|(_, line)| line);
+    }
+    outcome.judgement.differences.iter().find_map(|difference| {
+        let line = expected_line(difference.diff.as_ref()?, difference.stream, rules)?;
+        let input_lines = &stated.of_stream(difference.stream).input_lines;
+        input_lines.get(usize::try_from(line).ok()?.checked_sub(1)?).copied()
+    })
+}
+
+/// The line of the expected text where the first difference is.
+fn expected_line(mismatch: &Mismatch, stream: Stream, rules: &Rules) -> Option<u64> {
+    let is_json = stream == Stream::Stdout && rules.compares_json();
+    let first_row = mismatch.rows.iter().find(|row| row.kind == RowKind::Expected);
+    if is_json || rules.comparison.mode == CompareMode::Tokens {
+        first_row.map(|row| row.line)
+    } else {
+        // Up to there the two texts have the same lines.
+        Some(mismatch.line)
+    }
+}
