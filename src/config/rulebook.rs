@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::grading::{Grading, SuiteIndex};
 use super::options::CaseOptions;
+use super::options::environment::PrepareCode;
 use super::rules::Rules;
 use super::rules::layers::Layers;
 use super::rules::layout::DeclaredLayout;
@@ -62,6 +63,12 @@ impl Rulebook {
     /// Whether a flag or the config's top level gives a time limit.
     pub fn has_time_limit(&self) -> bool {
         self.layers(None).iter().any(|layer| layer.time_limit.is_some())
+    }
+
+    /// The `prepare` of each layer that has one.
+    pub fn preparations(&self) -> Vec<&PrepareCode> {
+        let suites = self.suites.iter().map(|suite| &suite.options);
+        suites.chain(self.layers(None)).filter_map(|layer| layer.prepare.as_ref()).collect()
     }
 
     pub fn has_points(&self) -> bool {

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::command::dependencies::Dependencies;
+use super::command::placeholders;
 use super::command::program::{Program, TIMED_FLAG};
 use super::solver::{InputFormat, Solver};
 use super::source::named::{EngineId, EngineSource, NamedSource, Unusable};
-use crate::config::EngineRef;
+use crate::config::{EngineRef, Invocation};
 use crate::model::{Role, Ruling, Verdict};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
@@ -70,6 +71,13 @@ impl Engine {
             BuiltEngine::Program(program) => Some(program),
             _ => None,
         }
+    }
+
+    /// Whether its command has this placeholder, or the step that prepares for it has.
+    pub fn uses(&self, placeholder: &str, invocation: &Invocation) -> bool {
+        let code = invocation.prepare.as_ref();
+        self.program().is_some_and(|program| program.uses(placeholder))
+            || code.is_some_and(|code| placeholders::is_used_in(&code.text, placeholder))
     }
 
     pub fn build_log(&self) -> Option<&[Printable]> {

@@ -12,7 +12,8 @@ use super::outcome::Outcome;
 use super::program_input::{Answer, ProgramInput};
 use super::validator::Validity;
 use crate::config::{InputForm, MissingAnswerPolicy};
-use crate::engine::{Document, Executor, Origin, Program};
+use crate::engine::placeholders::{CASE_DIR, CASE_PATH, INPUT};
+use crate::engine::{Document, Executor, Origin};
 use crate::model::{Case, Comparison, ExpectedFile, Ruling, Stream, Verdict};
 use crate::os;
 use crate::support::cancel::Cancel;
@@ -162,9 +163,9 @@ impl CaseJudge {
         cancel: &Cancel,
     ) -> Result<Outcome> {
         let case = files.case;
-        let mut programs = self.engines().filter_map(|engine| engine.program());
+        let is_used = |name| self.engines().any(|own| own.uses(name, &self.rules.invocation));
         let is_exposed =
-            self.judging.uses_a_program() || programs.any(Program::is_given_the_input_path);
+            self.judging.uses_a_program() || [INPUT, CASE_PATH, CASE_DIR].into_iter().any(is_used);
         let Given { raw, input } = match self.open_given(&case.input, is_exposed, files)? {
             Ok(given) => given,
             Err(ruling) => return Ok(ruling.into()),

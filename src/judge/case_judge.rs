@@ -7,7 +7,7 @@ use super::program_input::ProgramInput;
 use super::redact::redact;
 use super::validator::{InputValidator, Validity};
 use crate::config::{EngineRef, Judging, Limits, Rules, StderrRule};
-use crate::engine::{Call, Document, Engine, EngineCache, Execution, Executor};
+use crate::engine::{Call, Document, Engine, EngineCache, Execution, Executor, shell};
 use crate::model::Role;
 use crate::os::{Ending, Stderr};
 use crate::support::cancel::Cancel;
@@ -31,6 +31,9 @@ impl CaseJudge {
         near: &Path,
         engines: &mut EngineCache,
     ) -> Result<Self> {
+        if let Some(code) = &rules.invocation.prepare {
+            shell::check(&code.text).map_err(|why| Error::Failed(format!("in prepare, {why}")))?;
+        }
         let mut helper = |named: &EngineRef, role| {
             let helper = engines.engine(named, near)?;
             if helper.solver().is_some() && role != Role::Validator {

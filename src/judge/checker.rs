@@ -10,7 +10,7 @@ use super::program_input::ProgramInput;
 use super::protocol::{self, CheckerReply, Decision};
 use super::score_files;
 use crate::config::{Judging, Limits, MissingAnswerPolicy, Protocol, ResultJudging};
-use crate::engine::{Call, Document, Engine, Execution, Executor, broken_limit};
+use crate::engine::{Call, Conversation, Document, Engine, Execution, Executor, broken_limit};
 use crate::model::{Marking, Role, Ruling, Stream, Verdict};
 use crate::os::{Ending, RunRecord};
 use crate::support::cancel::Cancel;
@@ -120,7 +120,11 @@ impl Pass<'_> {
         let call = Call::helper(interactor, self.given.input, arguments, &rules.limits);
         let acceptance = protocol::acceptance(rules.protocol);
         let program = self.judge.call(self.given);
-        let (dialogue, failure) = executor.converse(&program, &call, acceptance, self.cancel)?;
+        let (dialogue, failure) =
+            match executor.converse(&program, &call, acceptance, self.cancel)? {
+                Conversation::Held(dialogue, failure) => (*dialogue, failure),
+                Conversation::Unprepared(execution) => return Ok(Outcome::by_ending(*execution)),
+            };
         self.judge.check_started(&dialogue.program.ending)?;
         let theirs = self
             .reply(Role::Interactor, &dialogue.interactor, &Content::default(), &call.limits)

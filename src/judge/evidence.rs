@@ -43,7 +43,8 @@ impl CaseJudge {
         }
         let diff = |stream| outcome.judgement.difference_in(stream)?.diff.clone().map(Box::new);
         let stderr_mismatch = diff(Stream::Stderr);
-        let execution = outcome.execution.as_ref().filter(|_| usage.is_some());
+        let execution =
+            outcome.execution.as_ref().filter(|_| outcome.verdict() != Verdict::Invalid);
         let evidence = execution.map(|execution| self.evidence(outcome, execution));
         JobResult {
             stderr: if stderr_mismatch.is_some() { Vec::new() } else { self.stderr_lines(outcome) },
@@ -83,7 +84,10 @@ impl CaseJudge {
 
     /// Why a program printed nothing, if it shows the signs of a common mistake.
     fn usual_slip(&self, execution: &Execution) -> Option<String> {
-        if execution.output.len() > 0 || self.judging.interactor().is_some() {
+        if execution.output.len() > 0
+            || execution.is_unprepared()
+            || self.judging.interactor().is_some()
+        {
             return None;
         }
         if let Some(name) = &execution.left_file {

@@ -59,8 +59,10 @@ impl Outcome {
         &self.judgement.ruling.message
     }
 
+    /// The engine's own. What `--prepare` used before it failed is not.
     pub fn usage(&self) -> Option<Usage> {
-        self.execution.as_ref().map(|execution| execution.record.usage)
+        let was_run = |execution: &&Execution| !execution.is_unprepared();
+        self.execution.as_ref().filter(was_run).map(|execution| execution.record.usage)
     }
 
     /// The execution, if the engine ran to its end within its limits.

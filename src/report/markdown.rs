@@ -1,7 +1,7 @@
 //! Markdown, for pull requests and step summaries.
 
 use super::style::Ink;
-use super::wording::shown;
+use super::wording::{short_command, shown};
 use super::{bench, failure, grid, terminal};
 use crate::config::Verbosity;
 use crate::model::summary::{Change, JobResult, RunKind, Status, Summary};
@@ -87,7 +87,7 @@ fn table(summary: &Summary) -> Vec<String> {
 fn run_cells(result: &JobResult) -> [String; 5] {
     [
         result.name().to_string(),
-        result.engine.to_string(),
+        short_command(&result.engine),
         result.verdict_text(),
         shown(result.wall_ns),
         shown(result.peak_memory_bytes),

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::style::{self, ADVICE, BAD, CAUTION, FAINT, GOOD, Ink, STRONG, column_width, padded};
 use super::table::out_of;
-use super::wording::{shown, some_of};
+use super::wording::{short_command, shown, some_of};
 use super::{failure, verification};
 use crate::config::Verbosity;
 use crate::model::summary::{Changes, FailedBuild, Fault, JobResult, RunKind, Solution, Summary};
@@ -34,14 +34,14 @@ impl JobLines {
     pub fn fitting(jobs: &[JobId]) -> Self {
         Self {
             id_width: column_width(jobs.iter().map(|job| job.case)),
-            engine_width: column_width(jobs.iter().map(|job| job.engine)),
+            engine_width: column_width(jobs.iter().map(|job| short_command(job.engine))),
         }
     }
 
     pub fn line(&self, result: &JobResult, ink: Ink) -> String {
         let verdict = ink.paint(style::of_result(result), format!("{:>7}", result.verdict));
         let id = padded(&result.name(), self.id_width);
-        let engine = padded(&result.engine, self.engine_width);
+        let engine = padded(&short_command(&result.engine), self.engine_width);
         let figures = format!(
             "{:>8} {:>9}",
             shown(result.cpu_ns.or(result.wall_ns)),
@@ -144,7 +144,8 @@ fn alike_together(failures: Vec<&JobResult>) -> Vec<Vec<&JobResult>> {
             .map(|evidence| &evidence.output)
             .filter(|lines| !lines.is_empty());
         let key = (&result.engine, result.known, result.message(), &result.stderr, output);
-        let is_crash = result.verdict == Verdict::RuntimeError && result.dialogue.is_empty();
+        let is_crash = matches!(result.verdict, Verdict::RuntimeError | Verdict::BuildFailed)
+            && result.dialogue.is_empty();
         let place =
             if is_crash { *places.entry(key).or_insert(groups.len()) } else { groups.len() };
         groups.resize_with(groups.len().max(place + 1), Vec::new);

@@ -1,7 +1,14 @@
 //! Phrases that several formats share.
 
-use crate::support::text::Printable;
+use crate::support::text::{Printable, shortened};
 use crate::support::units::grouped;
+
+const COMMAND_CHARS: usize = 32;
+
+/// An engine's name for a row. A path is kept whole, since its end tells it from others.
+pub fn short_command(engine: &str) -> String {
+    if engine.contains(' ') { shortened(engine, COMMAND_CHARS) } else { engine.into() }
+}
 
 /// A figure, or nothing where it is unknown.
 pub fn shown(figure: Option<impl ToString>) -> String {

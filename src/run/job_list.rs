@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::history::History;
 use super::shard;
 use crate::config::{EngineRef, Rules, Settings};
+use crate::engine::placeholders::{CASE_ARGUMENTS, is_used_in};
 use crate::engine::{EngineCache, EngineSource, NamedSource, Resolver, Unusable, UnusableCause};
 use crate::judge::files_agree;
 use crate::model::summary::{Fault, PackageReport, RunKind, ScoreGroup, ShardInfo};
@@ -112,7 +113,9 @@ impl JobList {
         let mut side_files = selected.side_files;
         for mut group in selected.groups {
             let engines = list.engines_of(&group, choose(&group), cache)?;
-            let passes_arguments = engines.iter().any(|engine| engine.source.passes_arguments());
+            let prepare = group.rules.invocation.prepare.as_ref();
+            let passes_arguments = engines.iter().any(|engine| engine.source.passes_arguments())
+                || prepare.is_some_and(|code| is_used_in(&code.text, CASE_ARGUMENTS));
             let read =
                 group.read_directives(passes_arguments, &mut side_files, &settings.project)?;
             list.describing_files.extend(read);

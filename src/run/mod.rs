@@ -9,6 +9,7 @@ mod observer;
 mod order;
 mod plan;
 mod pool;
+mod rewritten_inputs;
 mod runner;
 mod scoring;
 mod shard;

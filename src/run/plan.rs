@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use super::job::Job;
 use super::job_list::{Assignment, JobList};
+use super::rewritten_inputs;
 use super::scoring::{self, Graders};
 use crate::config::Settings;
 use crate::engine::{Engine, EngineCache, EngineId, EngineSource, HiddenModules};
@@ -88,6 +89,9 @@ impl RunPlan {
             project: project.clone(),
         };
         plan.note_failed_builds(used);
+        plan.preamble
+            .warnings
+            .extend(rewritten_inputs::warning(&plan.jobs, project).map(Printable::from));
         Ok(plan)
     }
 
@@ -210,7 +214,8 @@ fn jobs_of(
     cancel: &Cancel,
 ) -> Result<Vec<Job>> {
     let mut used = judges.values().flat_map(|judge| judge.engines());
-    let starts_programs = used.any(|engine| engine.program().is_some());
+    let starts_programs = used.any(|engine| engine.program().is_some())
+        || judges.values().any(|judge| judge.rules.invocation.prepare.is_some());
     let shared_flags: Arc<str> = settings.rerun.text().into();
     let mut own_flags: HashMap<&EngineId, Arc<str>> = HashMap::new();
     let mut jobs = Vec::with_capacity(list.jobs.len());

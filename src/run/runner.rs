@@ -122,7 +122,10 @@ impl<'a> Runner<'a> {
             {
                 result.note_kept(failure_files.keep(job, execution, is_table));
             }
-            Ok(Done::of(queue[turn], result, outcome))
+            let mut done = Done::of(queue[turn], result, outcome);
+            // Under a declared layout that is a warning, where it matters at all.
+            done.was_input_normalised &= !job.judge.rules.doubts_normalising;
+            Ok(done)
         };
         observer.begin("running", Some(queue.len() as u64));
         self.pool.try_each(queue.len(), &cancel, work, |done| self.tally.add(done, observer))

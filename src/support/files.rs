@@ -70,7 +70,17 @@ pub fn make_folder(folder: &Path) -> Result<()> {
 pub fn lock(path: &Path, cancel: &Cancel) -> Result<File> {
     let doing = || format!("cannot lock {}", path.display());
     fs::create_dir_all(folder_of(path)).context(doing)?;
-    let file = File::create(path).context(doing)?;
+    wait_for_lock(File::create(path).context(doing)?, path, cancel)
+}
+
+/// Like [`lock`], for a folder that exists. Nothing is written in it.
+pub fn lock_folder(folder: &Path, cancel: &Cancel) -> Result<File> {
+    let file = File::open(folder).context(|| format!("cannot lock {}", folder.display()))?;
+    wait_for_lock(file, folder, cancel)
+}
+
+fn wait_for_lock(file: File, path: &Path, cancel: &Cancel) -> Result<File> {
+    let doing = || format!("cannot lock {}", path.display());
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(file),

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::config::{CONFIG_NAMES, Flags, Settings};
-use crate::engine::{CodeFiles, Dependencies, EngineCache, Resolver, Solvers};
+use crate::config::{CONFIG_NAMES, Flags, PrepareCode, Settings};
+use crate::engine::{CodeFiles, Dependencies, EngineCache, Resolver, Solvers, shell};
 use crate::os::files::{Stamp, is_executable, is_own_output};
 use crate::run::JobList;
 use crate::suite::SelectedCases;
@@ -57,7 +57,7 @@ impl Watcher<'_> {
             if let Some(known) = &settings.selection.known_failures {
                 snapshot.add_edited(self.project.absolute(&known.file));
             }
-            self.add_dependencies(&mut snapshot, &CodeFiles::of(&settings.catalog));
+            self.add_dependencies(&mut snapshot, &settings);
             let _ = self.add_jobs(&mut snapshot, &settings);
         }
         snapshot
@@ -95,11 +95,21 @@ impl Watcher<'_> {
         }
     }
 
-    fn add_dependencies(&self, snapshot: &mut Snapshot, code: &CodeFiles) {
+    fn add_dependencies(&self, snapshot: &mut Snapshot, settings: &Settings) {
+        let code = CodeFiles::of(&settings.catalog);
+        let preparations = settings.rulebook.preparations();
+        for PrepareCode { text, folder } in &preparations {
+            let text = text.replace("$CASERUN_ROOT", ".").replace("${CASERUN_ROOT}", ".");
+            let named = shell::files_named_in(&text, folder);
+            named.into_iter().for_each(|path| snapshot.add_nearby(path));
+        }
         for dependencies in &self.dependencies {
             for path in dependencies.list(self.interrupt).files {
                 let is_code = code.contains(&path);
-                if dependencies.known.contains(&path) && (is_code || is_executable(&path)) {
+                if !preparations.is_empty() && !is_own_output(&path) {
+                    // `--prepare` may make any of them anew in each run.
+                    snapshot.add_nearby(path);
+                } else if dependencies.known.contains(&path) && (is_code || is_executable(&path)) {
                     snapshot.add_edited(path);
                 } else if is_code {
                     snapshot.regenerated.insert(path.clone(), digest(std::fs::read(path)));

@@ -19,6 +19,8 @@ pub struct EngineRef {
     pub is_path: bool,
     /// Whether a command in it is shell code.
     pub through_shell: bool,
+    /// Whether `--prepare` comes before each of its runs.
+    pub is_prepared: bool,
     pub hints: BuildHints,
     pub build: BuildOptions,
 }
@@ -30,6 +32,7 @@ impl From<String> for EngineRef {
             folder: ".".into(),
             is_path: false,
             through_shell: false,
+            is_prepared: false,
             hints: BuildHints::default(),
             build: BuildOptions::PLAIN,
         }

@@ -1,4 +1,4 @@
-//! The options that say where a program runs, and with which variables.
+//! The options that say where a program runs, with which variables, and after what.
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;
@@ -65,5 +65,26 @@ impl FromStr for Cwd {
             "scratch" => Self::Scratch,
             folder => Self::Folder(folder.into()),
         })
+    }
+}
+
+/// The shell code of `--prepare`.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(from = "String")]
+pub struct PrepareCode {
+    pub text: String,
+    /// That of the config that names it, or else the project's root.
+    pub folder: PathBuf,
+}
+
+impl From<String> for PrepareCode {
+    fn from(text: String) -> Self {
+        Self { text, folder: ".".into() }
+    }
+}
+
+impl Serialize for PrepareCode {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.text)
     }
 }

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use engine_ref::EngineRef;
-use environment::{Cwd, Variable, table_of_variables};
+use environment::{Cwd, PrepareCode, Variable, table_of_variables};
 use exclude_pattern::{ExcludePattern, exclude_patterns};
 use inline_rule::InlineRule;
 use redaction::Redaction;
@@ -169,6 +169,9 @@ pub struct CaseOptions {
     /// Run the command through `sh -c`
     #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Golden files")]
     pub shell: Option<bool>,
+    /// Shell code to run, untimed, before each run of a case; its failure is CE
+    #[arg(long, value_name = "CODE", help_heading = "Golden files")]
+    pub prepare: Option<PrepareCode>,
     /// Set a variable for the program; may be repeated
     #[arg(long, value_name = "KEY=VALUE", help_heading = "Golden files")]
     #[serde(deserialize_with = "table_of_variables")]
@@ -377,6 +380,9 @@ impl CaseOptions {
         let helpers = [&mut self.checker, &mut self.interactor, &mut self.validator];
         for named in helpers.into_iter().flatten().chain(&mut self.engine) {
             named.folder = folder.into();
+        }
+        if let Some(code) = &mut self.prepare {
+            code.folder = folder.into();
         }
         if let Some(path) = &mut self.include {
             *path = paths::resolve(folder, &path);

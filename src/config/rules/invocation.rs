@@ -10,7 +10,7 @@ use super::package::{PackageBuilds, PackageRules};
 use crate::config::build_hints::{Audience, Include};
 use crate::config::constants::Constants;
 use crate::config::options::engine_ref::{BuildOptions, EngineRef};
-use crate::config::options::environment::{Cwd, Variable};
+use crate::config::options::environment::{Cwd, PrepareCode, Variable};
 use crate::config::options::values::IoFiles;
 use crate::support::error::{Result, fail};
 
@@ -21,6 +21,7 @@ pub struct Invocation {
     /// Of two with one name, the later holds.
     pub env: Vec<Variable>,
     pub cwd: Option<Cwd>,
+    pub prepare: Option<PrepareCode>,
     pub io_files: Option<IoFiles>,
     /// Whether a case's arguments follow the command, as in a package.
     pub appends_arguments: bool,
@@ -48,6 +49,7 @@ impl Invocation {
         build: BuildOptions::PLAIN,
         env: Vec::new(),
         cwd: None,
+        prepare: None,
         io_files: None,
         appends_arguments: false,
         working_files: None,
@@ -74,6 +76,7 @@ impl Invocation {
             through_shell: layers.top(|layer| layer.shell) == Some(true),
             env: for_debugging.chain(layers.all(|layer| &layer.env)).collect(),
             cwd: layers.top(|layer| layer.cwd.clone()),
+            prepare: layers.top(|layer| layer.prepare.clone()).filter(|code| !code.text.is_empty()),
             io_files: layers.top(|layer| layer.io_files.clone()),
             appends_arguments: package.is_some(),
             working_files: package.and_then(|package| package.working_files.clone()),
@@ -101,6 +104,12 @@ impl Invocation {
             audience: Audience::All,
             constants: Constants::default(),
         }));
-        EngineRef { through_shell: self.through_shell, build: self.build.clone(), hints, ..named }
+        EngineRef {
+            through_shell: self.through_shell,
+            is_prepared: self.prepare.is_some(),
+            build: self.build.clone(),
+            hints,
+            ..named
+        }
     }
 }

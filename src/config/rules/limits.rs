@@ -12,6 +12,7 @@ const JVM_OVERHEAD_MIB: u64 = 48;
 /// A larger first heap gains little, and a small machine may refuse to reserve it.
 const LARGEST_FIRST_HEAP_MIB: u64 = 1536;
 
+const PREPARING_TIME: Nanos = Nanos::seconds(60);
 const DEBUG_SLACK: u64 = 5;
 const SIMULATION_SLACK: u64 = 100;
 
@@ -131,6 +132,13 @@ impl Limits {
             stop_at: None,
             ..self
         }
+    }
+
+    /// Like a build, `--prepare` may take much memory. Unlike one it runs for every case, so it must
+    /// not hang for long.
+    pub fn for_preparing(&self) -> Self {
+        let Self { time, output, .. } = self.for_helper();
+        Self { time: time.max(PREPARING_TIME), output, ..Self::for_build() }
     }
 
     pub fn for_build() -> Self {

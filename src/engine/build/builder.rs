@@ -21,6 +21,7 @@ use crate::engine::source::named::{
 };
 use crate::engine::source::resolver::Resolver;
 use crate::support::error::{Error, Result, cause, near_miss};
+use crate::support::paths;
 use crate::support::text::encoding;
 
 pub struct Builder<'a> {
@@ -194,7 +195,13 @@ impl<'a> Builder<'a> {
             return Err(UnusableCause::Malformed.because("an engine's command is empty"));
         };
         let mut own_paths = dependencies::named_by(arguments, folder);
-        let Some(executable) = locate(first.as_ref(), folder) else {
+        if shell::is_shell_command(words) {
+            shell::check(&words[shell::CODE_POSITION])
+                .map_err(|why| UnusableCause::Malformed.because(why))?;
+        }
+        let yet_to_be_made =
+            || (setup.is_prepared && first.contains('/')).then(|| paths::resolve(folder, first));
+        let Some(executable) = locate(first.as_ref(), folder).or_else(yet_to_be_made) else {
             return Err(self.why_not_found(first, folder, &own_paths));
         };
         if setup.through_shell && shell::is_shell_command(words) {

@@ -106,6 +106,11 @@ impl Execution {
         Self { record, output, failure, left_file: None, dialogue: Vec::new() }
     }
 
+    /// Whether it is that of a `--prepare` step which failed, so that the engine never ran.
+    pub fn is_unprepared(&self) -> bool {
+        self.failure.as_ref().is_some_and(|failure| failure.verdict == Verdict::BuildFailed)
+    }
+
     pub fn stream(&self, stream: Stream) -> &Content {
         match stream {
             Stream::Stdout => &self.output,

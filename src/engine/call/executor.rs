@@ -7,10 +7,12 @@ use std::path::{Path, PathBuf};
 use super::document::{Document, Origin};
 use super::execution::{Call, Execution, solve};
 use super::launch::{self, RunPaths};
+use super::prepare::{self, Preparation};
 use crate::config::{Cwd, IoFiles, Limits};
 use crate::engine::built::BuiltEngine;
 use crate::engine::command::placeholders;
 use crate::engine::command::program::{Program, Workdir};
+use crate::engine::solver::Solver;
 use crate::model::{Ruling, Verdict};
 use crate::os::{
     self, Dialogue, Ending, Launch, Participant, RunRecord, Stderr, Supervisor, Usage,
@@ -31,6 +33,14 @@ pub struct Executor {
     supervisors: Vec<Supervisor>,
 }
 
+/// What came of running a program against an interactor.
+pub enum Conversation {
+    /// With the program's own failure, if it had one.
+    Held(Box<Dialogue>, Option<Ruling>),
+    /// `--prepare` left no program to talk to.
+    Unprepared(Box<Execution>),
+}
+
 impl Executor {
     pub fn new(project: &Project, workers_per_core: u32) -> Self {
         Self { project: project.clone(), workers_per_core, supervisors: Vec::new() }
@@ -47,7 +57,7 @@ impl Executor {
 
     pub fn call(&mut self, call: &Call, cancel: &Cancel) -> Result<Execution> {
         match &call.engine.built {
-            BuiltEngine::InProcess(solver) => solve(&**solver, call, cancel),
+            BuiltEngine::InProcess(solver) => self.solve(&**solver, call, cancel),
             BuiltEngine::Program(program) => self.run(program, call, cancel),
             BuiltEngine::Failed(_) | BuiltEngine::Unusable(_) => {
                 fail!("{} cannot be run", call.engine.name)
@@ -55,49 +65,76 @@ impl Executor {
         }
     }
 
+    fn solve(&mut self, solver: &dyn Solver, call: &Call, cancel: &Cancel) -> Result<Execution> {
+        if call.invocation.prepare.is_none() {
+            return solve(solver, call, cancel);
+        }
+        // It is prepared for as it would be in `bench`, which runs it as a program.
+        let program = Program::in_scratch(Vec::new(), Vec::new());
+        let paths = self.paths(&program, call, "".as_ref(), "work", cancel)?;
+        match self.prepare(call, &paths, cancel)? {
+            Preparation::Done(_lock) => solve(solver, call, cancel),
+            Preparation::Failed(execution) => Ok(*execution),
+        }
+    }
+
     fn run(&mut self, program: &Program, call: &Call, cancel: &Cancel) -> Result<Execution> {
         let input = self.input_path(program, call.input)?;
-        let launch = self.launch(program, call, &input, "work", cancel)?;
-        let folder = PathBuf::from(&launch.folder);
+        let paths = self.paths(program, call, &input, "work", cancel)?;
+        let folder = &paths.folder;
         let io_files = launch::io_files(call);
         if let Some(names) = &io_files {
             write_scratch(&folder.join(&names.input), &call.stdin.content)?;
         }
+        let _lock = match self.prepare(call, &paths, cancel)? {
+            Preparation::Done(lock) => lock,
+            Preparation::Failed(execution) => return Ok(*execution),
+        };
+        let launch = launch::launch(program, call, &paths);
         let (record, stdout) = self.capture(launch, &call.stdin.content, call.stderr, cancel)?;
+        if let Some(execution) = prepare::if_not_made(call, &record) {
+            return Ok(execution);
+        }
         let (output, no_output) = match &io_files {
-            Some(names) => output_file(&folder, names)?,
+            Some(names) => output_file(folder, names)?,
             None => (stdout, None),
         };
         let failure = call.failure(&record, output.len()).or(no_output);
         let is_bare_scratch = folder.starts_with(self.supervisor(0)?.scratch())
             && io_files.is_none()
+            && call.invocation.prepare.is_none()
             && program.working_files.is_none()
             && call.invocation.working_files.is_none();
         let left = (output.len() == 0 && is_bare_scratch)
-            .then(|| files::entries_of(&folder).next())
+            .then(|| files::entries_of(folder).next())
             .flatten();
         let left_file = left.map(|entry| entry.file_name().to_string_lossy().into());
         Ok(Execution { left_file, ..Execution::new(record, output, failure) })
     }
 
     /// Runs a program against an interactor, whose verdict is a pass if it exits with `acceptance`.
-    /// Also returns the program's own failure, if it had one.
     pub fn converse(
         &mut self,
         program_call: &Call,
         interactor_call: &Call,
         acceptance: i32,
         cancel: &Cancel,
-    ) -> Result<(Dialogue, Option<Ruling>)> {
+    ) -> Result<Conversation> {
         let (Some(program), Some(interactor)) =
             (program_call.engine.program(), interactor_call.engine.program())
         else {
             fail!("a built-in cannot take part in an interactive case");
         };
         let input = self.input_path(interactor, interactor_call.input)?;
-        let program =
-            self.launch(program, program_call, os::files::STDIN_DEVICE.as_ref(), "work", cancel)?;
-        let interactor = self.launch(interactor, interactor_call, &input, "interactor", cancel)?;
+        let paths =
+            self.paths(program, program_call, os::files::STDIN_DEVICE.as_ref(), "work", cancel)?;
+        let _lock = match self.prepare(program_call, &paths, cancel)? {
+            Preparation::Done(lock) => lock,
+            Preparation::Failed(execution) => return Ok(Conversation::Unprepared(execution)),
+        };
+        let program = launch::launch(program, program_call, &paths);
+        let paths = self.paths(interactor, interactor_call, &input, "interactor", cancel)?;
+        let interactor = launch::launch(interactor, interactor_call, &paths);
         self.supervisor(1)?;
         let program = Participant {
             launch: program,
@@ -112,8 +149,25 @@ impl Executor {
             (&self.supervisors[1], interactor),
             cancel,
         )?;
+        if let Some(execution) = prepare::if_not_made(program_call, &dialogue.program) {
+            return Ok(Conversation::Unprepared(execution.into()));
+        }
         let failure = program_call.failure(&dialogue.program, 0);
-        Ok((dialogue, failure))
+        Ok(Conversation::Held(dialogue.into(), failure))
+    }
+
+    /// Runs `--prepare`, if it is given. `paths` are those of the program's run.
+    fn prepare(&mut self, call: &Call, paths: &RunPaths, cancel: &Cancel) -> Result<Preparation> {
+        let Some(code) = &call.invocation.prepare else { return Ok(Preparation::Done(None)) };
+        let lock = files::lock_folder(&paths.folder, cancel)?;
+        let mut paths = paths.clone();
+        if placeholders::is_used_in(&code.text, placeholders::INPUT) {
+            paths.input = self.file_for(call.input, "input-to-prepare")?;
+        }
+        let launch = launch::preparation(code, call, &paths);
+        let (record, output) =
+            self.capture(launch, &Content::default(), Stderr::WithStdout, cancel)?;
+        Ok(Preparation::of(record, output, call, lock))
     }
 
     /// What it costs, this once, to start a program that does nothing.
@@ -179,16 +233,19 @@ impl Executor {
         Ok(&self.supervisors[index])
     }
 
-    fn launch(
+    /// Makes the folder where the program is to run, if that is a scratch folder.
+    fn paths(
         &mut self,
         program: &Program,
         call: &Call,
         input: &Path,
         scratch_name: &str,
         cancel: &Cancel,
-    ) -> Result<Launch> {
-        let needs_the_case =
-            program.uses(placeholders::CASE_PATH) || call.invocation.cwd == Some(Cwd::Case);
+    ) -> Result<RunPaths> {
+        let uses = |placeholder| call.engine.uses(placeholder, call.invocation);
+        let needs_the_case = uses(placeholders::CASE_PATH)
+            || uses(placeholders::CASE_DIR)
+            || call.invocation.cwd == Some(Cwd::Case);
         let case = match &call.case_input.origin {
             _ if !needs_the_case => PathBuf::new(),
             Origin::File(path) | Origin::Normalised(path) => self.project.absolute(path),
@@ -206,7 +263,10 @@ impl Executor {
                 folder
             }
         };
-        Ok(launch::launch(program, call, RunPaths { folder, input: input.into(), case }))
+        // A stand-in lies in a scratch folder, but the files beside its case do not.
+        let stored = call.case_input.path().map(|path| self.project.absolute(path));
+        let case_folder = paths::folder_of(stored.as_ref().unwrap_or(&case)).to_owned();
+        Ok(RunPaths { folder, input: input.into(), case, case_folder })
     }
 
     /// Where the program runs, unless that is a scratch folder.

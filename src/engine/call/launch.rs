@@ -4,14 +4,17 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use super::execution::Call;
-use crate::config::IoFiles;
-use crate::engine::command::placeholders::{CASE_ARGUMENTS, CASE_PATH, CASE_STEM, INPUT, fill};
+use crate::config::{IoFiles, PrepareCode};
+use crate::engine::command::placeholders::{
+    CASE_ARGUMENTS, CASE_DIR, CASE_PATH, CASE_STEM, INPUT, fill, variable_of,
+};
 use crate::engine::command::program::{Program, Workdir};
 use crate::engine::command::shell;
 use crate::os::Launch;
 use crate::support::paths;
 
 /// The absolute paths of one run. A file's is empty if the command has no use for it.
+#[derive(Clone)]
 pub struct RunPaths {
     /// Where the program runs.
     pub folder: PathBuf,
@@ -19,40 +22,35 @@ pub struct RunPaths {
     pub input: PathBuf,
     /// The input as it is stored.
     pub case: PathBuf,
+    pub case_folder: PathBuf,
 }
 
-pub fn launch(program: &Program, call: &Call, paths: RunPaths) -> Launch {
-    let mut env: Vec<(OsString, OsString)> = Vec::new();
-    if matches!(program.workdir, Workdir::Scratch) {
-        // Interpreted languages have no other place where contest templates can look for it.
-        env.push(("ONLINE_JUDGE".into(), "1".into()));
-    }
-    env.extend(
-        call.invocation.env.iter().map(|set| (set.name.clone().into(), set.value.clone().into())),
-    );
-    if let Some((name, first)) = &program.search_first {
-        let set_for_the_case = env.iter().rfind(|(other, _)| other == name).map(|(_, list)| list);
-        let list = set_for_the_case.cloned().or_else(|| std::env::var_os(name));
-        let folders =
-            [first.clone()].into_iter().chain(list.iter().flat_map(std::env::split_paths));
-        env.extend(std::env::join_paths(folders).map(|list| (name.into(), list)));
-    }
-    let values = values(call, &paths);
-    let joined =
-        Vec::from_iter(values.iter().map(|(name, words)| (name, words.join(OsStr::new(" ")))));
+/// Names the folder that the paths in `--prepare` would start from, were it not run elsewhere.
+const ROOT_VARIABLE: &str = "CASERUN_ROOT";
+
+type Variables = Vec<(OsString, OsString)>;
+
+pub fn launch(program: &Program, call: &Call, paths: &RunPaths) -> Launch {
+    let values = values(call, paths);
+    let joined = joined(&values);
+    let mut env = environment(program, call);
+    env.extend(variables_named_in(&program.argv, &joined));
     let io_files = io_files(call);
     let is_io_file = |word: &OsStr| {
         io_files.as_ref().is_some_and(|names| *word == *names.input || *word == *names.output)
     };
+    // What `--prepare` has made beats any older file of that name in the project.
+    let is_prepared =
+        |path: &Path| call.invocation.prepare.is_some() && paths.folder.join(path).exists();
     let paths_from = program.workdir.paths_from().filter(|from| *from != paths.folder);
-    let mut argv = program.wrapper.clone();
+    let mut argv = Vec::new();
     for (position, word) in program.argv.iter().enumerate() {
         if position == shell::CODE_POSITION && program.is_shell_command() {
             argv.push(shell::with_references(word, &values, &mut env));
         } else if word == CASE_ARGUMENTS {
             argv.extend(call.case_arguments.iter().map(OsString::from));
-        } else if let Some(from) =
-            paths_from.filter(|from| !is_io_file(word) && is_path(word, from))
+        } else if let Some(from) = paths_from
+            .filter(|from| !is_io_file(word) && is_path(word, from) && !is_prepared(word.as_ref()))
         {
             // A program that runs away from the folder of its paths is given them in full.
             argv.push(paths::resolve(from, word).into());
@@ -60,11 +58,62 @@ pub fn launch(program: &Program, call: &Call, paths: RunPaths) -> Launch {
             argv.push(fill(word, &joined));
         }
     }
+    if let Some((from, executable)) = paths_from.zip(argv.first_mut())
+        && let Ok(as_written) = Path::new(executable).strip_prefix(from)
+        && is_prepared(as_written)
+    {
+        *executable = paths.folder.join(as_written).into();
+    }
     if call.invocation.appends_arguments && !program.uses(CASE_ARGUMENTS) {
         argv.extend(call.case_arguments.iter().map(OsString::from));
     }
-    argv.extend(call.arguments.iter().cloned());
-    Launch { argv, folder: paths.folder.into(), env, bounds: call.limits.bounds() }
+    let argv = [&program.wrapper[..], &argv, &call.arguments].concat();
+    Launch { argv, folder: paths.folder.clone().into(), env, bounds: call.limits.bounds() }
+}
+
+/// The shell that runs `--prepare` for this call.
+pub fn preparation(code: &PrepareCode, call: &Call, paths: &RunPaths) -> Launch {
+    let values = values(call, paths);
+    let mut argv = Vec::from_iter(shell::command(&code.text).into_iter().map(OsString::from));
+    let mut env = vec![(ROOT_VARIABLE.into(), code.folder.clone().into())];
+    env.extend(chosen_variables(call).chain(variables_named_in(&argv, &joined(&values))));
+    argv[shell::CODE_POSITION] = shell::with_references(code.text.as_ref(), &values, &mut env);
+    let bounds = call.limits.for_preparing().bounds();
+    Launch { argv, folder: paths.folder.clone().into(), env, bounds }
+}
+
+fn environment(program: &Program, call: &Call) -> Variables {
+    let mut env = Variables::new();
+    if matches!(program.workdir, Workdir::Scratch) {
+        // Interpreted languages have no other place where contest templates can look for it.
+        env.push(("ONLINE_JUDGE".into(), "1".into()));
+    }
+    env.extend(chosen_variables(call));
+    if let Some((name, first)) = &program.search_first {
+        let set_for_the_case = env.iter().rfind(|(other, _)| other == name).map(|(_, list)| list);
+        let list = set_for_the_case.cloned().or_else(|| std::env::var_os(name));
+        let folders =
+            [first.clone()].into_iter().chain(list.iter().flat_map(std::env::split_paths));
+        env.extend(std::env::join_paths(folders).map(|list| (name.into(), list)));
+    }
+    env
+}
+
+fn chosen_variables(call: &Call) -> impl Iterator<Item = (OsString, OsString)> {
+    call.invocation.env.iter().map(|set| (set.name.clone().into(), set.value.clone().into()))
+}
+
+/// No program is told of the case unless its command asks.
+fn variables_named_in(words: &[OsString], values: &[(&str, OsString)]) -> Variables {
+    let is_named = |name: &&str| words.iter().any(|word| word.to_string_lossy().contains(name));
+    let variable = |(placeholder, value): &(&str, OsString)| {
+        Some((variable_of(placeholder).filter(is_named)?.into(), value.clone()))
+    };
+    values.iter().filter_map(variable).collect()
+}
+
+fn joined<'a>(values: &[(&'a str, Vec<OsString>)]) -> Vec<(&'a str, OsString)> {
+    values.iter().map(|(name, words)| (*name, words.join(OsStr::new(" ")))).collect()
 }
 
 /// The names in `--io-files`, for this case.
@@ -76,7 +125,14 @@ pub fn io_files(call: &Call) -> Option<IoFiles> {
 
 /// Each placeholder, with the words that it stands for.
 fn values(call: &Call, paths: &RunPaths) -> Vec<(&'static str, Vec<OsString>)> {
+    // The way to a folder is worked out only if it is wanted, since that takes system calls.
+    let case_folder = call
+        .engine
+        .uses(CASE_DIR, call.invocation)
+        .then(|| as_argument(&paths.case_folder, &paths.folder));
+    let case_folder = case_folder.filter(|way| !way.as_os_str().is_empty()).unwrap_or(".".into());
     let mut values = vec![
+        (CASE_DIR, vec![case_folder.into()]),
         (INPUT, vec![paths.input.clone().into()]),
         (CASE_PATH, vec![as_argument(&paths.case, &paths.folder).into()]),
         (CASE_STEM, vec![stem(call).into()]),

@@ -4,3 +4,4 @@ pub mod document;
 pub mod execution;
 pub mod executor;
 mod launch;
+mod prepare;

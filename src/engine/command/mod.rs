@@ -3,5 +3,6 @@
 pub mod dependencies;
 pub mod placeholders;
 pub mod program;
+mod quoting;
 pub mod setup;
 pub mod shell;

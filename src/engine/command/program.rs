@@ -80,11 +80,7 @@ impl Program {
     }
 
     pub fn uses(&self, placeholder: &str) -> bool {
-        self.argv.iter().any(|word| word.to_string_lossy().contains(placeholder))
-    }
-
-    pub fn is_given_the_input_path(&self) -> bool {
-        self.uses(placeholders::INPUT) || self.uses(placeholders::CASE_PATH)
+        self.argv.iter().any(|word| placeholders::is_used_in(&word.to_string_lossy(), placeholder))
     }
 
     pub fn is_shell_command(&self) -> bool {

@@ -13,6 +13,8 @@ pub struct Setup {
     pub depends_on: DependsOn,
     /// Whether its command was written as shell code.
     pub through_shell: bool,
+    /// Whether `--prepare` may be what makes its program.
+    pub is_prepared: bool,
 }
 
 impl Setup {
@@ -22,6 +24,7 @@ impl Setup {
             build: Vec::new(),
             depends_on: DependsOn::default(),
             through_shell: false,
+            is_prepared: false,
         }
     }
 }

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteVec;
 
+use super::placeholders::{VARIABLES, variable_of};
+use super::quoting::{Place, Quoting, places};
 use crate::support::paths;
 
 const SHELLS: [&str; 4] = ["sh", "bash", "dash", "zsh"];
@@ -40,12 +42,19 @@ pub fn files_named_in(code: &str, folder: &Path) -> Vec<PathBuf> {
     named.filter(|path| path.is_file()).collect()
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Quoting {
-    Bare,
-    Single,
-    Double,
-    Comment,
+/// Refuses code that has a case's placeholder where no reference could be relied on.
+pub fn check(code: &str) -> Result<(), String> {
+    for Place { name, quoting, .. } in places(code.as_bytes(), &VARIABLES.map(|(name, _)| name)) {
+        let within = match quoting {
+            Quoting::HereDocument => "a here-document",
+            Quoting::Arithmetic => "$(( ))",
+            Quoting::WithEscapes => "$' '",
+            _ => continue,
+        };
+        let variable = variable_of(name).unwrap_or_default();
+        return Err(format!("{name} cannot be put safely into {within}; use ${variable} instead"));
+    }
+    Ok(())
 }
 
 /// Replaces each placeholder by references to its words, whose variables are added to `env`.
@@ -54,26 +63,22 @@ pub fn with_references(
     values: &[(&str, Vec<OsString>)],
     env: &mut Vec<(OsString, OsString)>,
 ) -> OsString {
-    let mut rest = code.as_encoded_bytes();
+    let code = code.as_encoded_bytes();
+    let names = Vec::from_iter(values.iter().map(|(name, _)| *name));
     let mut filled = Vec::new();
-    let mut nesting = Vec::new();
-    while !rest.is_empty() {
-        let quoting = nesting.last().copied().unwrap_or(Quoting::Bare);
-        let len = match values.iter().find(|(name, _)| rest.starts_with(name.as_bytes())) {
-            Some((name, words)) => {
-                let references = words.iter().map(|word| reference(word, quoting, env));
-                filled.extend(Vec::from_iter(references).join(" ").bytes());
-                name.len()
-            }
-            None => {
-                let starts_a_word = filled.last().is_none_or(u8::is_ascii_whitespace);
-                let len = follow_quoting(rest, starts_a_word, &mut nesting);
-                filled.extend(&rest[..len]);
-                len
-            }
-        };
-        rest = &rest[len..];
+    let mut done = 0;
+    for Place { offset, name, quoting } in places(code, &names) {
+        let words = values.iter().filter(|(own, _)| *own == name).flat_map(|(_, words)| words);
+        let references = words.map(|word| match variable_of(name) {
+            Some(_) => reference(word, quoting, env),
+            // The others are the figures of limits, which are safe anywhere.
+            None => word.to_string_lossy().into_owned(),
+        });
+        filled.extend(&code[done..offset]);
+        filled.extend(Vec::from_iter(references).join(" ").bytes());
+        done = offset + name.len();
     }
+    filled.extend(&code[done..]);
     filled.into_os_string_lossy()
 }
 
@@ -81,32 +86,8 @@ fn reference(word: &OsStr, quoting: Quoting, env: &mut Vec<(OsString, OsString)>
     let name = format!("CASERUN_WORD_{}", env.len());
     env.push((name.clone().into(), word.into()));
     match quoting {
-        Quoting::Bare | Quoting::Comment => format!("\"${{{name}}}\""),
         Quoting::Double => format!("${{{name}}}"),
         Quoting::Single => format!("'\"${{{name}}}\"'"),
+        _ => format!("\"${{{name}}}\""),
     }
-}
-
-/// Updates `nesting` for the sign that `code` starts with, and returns that sign's length.
-fn follow_quoting(code: &[u8], starts_a_word: bool, nesting: &mut Vec<Quoting>) -> usize {
-    use Quoting::*;
-    match (nesting.last().copied().unwrap_or(Bare), code) {
-        (Single, [b'\'', ..])
-        | (Double, [b'"', ..])
-        | (Bare, [b')', ..])
-        | (Comment, [b'\n', ..]) => {
-            nesting.pop();
-        }
-        (Bare | Double, [b'\\', _, ..]) => return 2,
-        (Double, [b'$', b'(', ..]) => {
-            nesting.push(Bare);
-            return 2;
-        }
-        (Bare, [b'(', ..]) => nesting.push(Bare),
-        (Bare, [b'\'', ..]) => nesting.push(Single),
-        (Bare, [b'"', ..]) => nesting.push(Double),
-        (Bare, [b'#', ..]) if starts_a_word => nesting.push(Comment),
-        _ => {}
-    }
-    1
 }

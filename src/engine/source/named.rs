@@ -133,8 +133,9 @@ impl EngineSource {
 
     /// Whether its command has a place for a case's own arguments.
     pub fn passes_arguments(&self) -> bool {
-        let has_place =
-            |words: &[String]| words.iter().any(|word| word.contains(placeholders::CASE_ARGUMENTS));
+        let has_place = |words: &[String]| {
+            words.iter().any(|word| placeholders::is_used_in(word, placeholders::CASE_ARGUMENTS))
+        };
         match self {
             Self::InProcess(_) | Self::Unusable(_) => false,
             Self::File(file) => has_place(&file.arguments) || has_place(&file.language.run),
@@ -150,12 +151,15 @@ impl EngineSource {
         }
     }
 
-    /// Changes a source's language as its flags and its package ask.
+    /// Changes a source's language, or a command's setup, as its flags and its package ask.
     pub fn adapted_to(mut self, engine: &EngineRef) -> Self {
         if let Self::File(file) = &mut self {
             file.language.follow(&engine.hints);
             file.language.change_build(&engine.build);
             file.hints = engine.hints.clone();
+        }
+        if let Self::Command { setup, .. } = &mut self {
+            setup.is_prepared = engine.is_prepared;
         }
         self
     }

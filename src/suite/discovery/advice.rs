@@ -40,6 +40,13 @@ pub fn on_no_cases(paths: &[PathBuf], listings: &Listings, settings: &Settings) 
 /// The flags for the two endings that most often follow one name.
 fn flags_for_pairs(listings: &Listings) -> Option<String> {
     let counts = count_pairs(listings);
+    // An input may lack an answer, as an invalid one does, but an answer never stands alone.
+    let mut files: HashMap<&str, usize> = HashMap::new();
+    for name in listings.iter().flat_map(|listing| listing.files.keys()) {
+        for (_, ending) in splits(name.to_str().unwrap_or_default()) {
+            *files.entry(ending).or_default() += 1;
+        }
+    }
     let is_stderr = |ending: &str| STDERR_ENDINGS.iter().any(|known| ending.ends_with(known));
     let likelihood = |&(&(input, answer), &count): &(&(&str, &str), &usize)| {
         let is_answer = |ending: &str| {
@@ -53,6 +60,7 @@ fn flags_for_pairs(listings: &Listings) -> Option<String> {
             answer.starts_with(input),
             is_answer(answer),
             !is_answer(input),
+            files.get(input),
             input < answer,
         )
     };
@@ -74,9 +82,8 @@ fn count_pairs<'a>(listings: &'a Listings) -> BTreeMap<(&'a str, &'a str), usize
     for listing in listings.iter() {
         let mut endings_by_name: HashMap<&str, Vec<&str>> = HashMap::new();
         for file in listing.files.keys().filter_map(|name| name.to_str()) {
-            // `a.sql.golden` may go with `a.sql`, and `a.1.sql` with `a.1.golden`.
-            for (dot, _) in file.rmatch_indices('.').take(2) {
-                endings_by_name.entry(&file[..dot]).or_default().push(&file[dot..]);
+            for (name, ending) in splits(file) {
+                endings_by_name.entry(name).or_default().push(ending);
             }
         }
         for endings in endings_by_name.values().filter(|endings| endings.len() <= MOST_NAMESAKES) {
@@ -88,4 +95,10 @@ fn count_pairs<'a>(listings: &'a Listings) -> BTreeMap<(&'a str, &'a str), usize
         }
     }
     counts
+}
+
+/// The ways to take a file for a name and an ending. `a.sql.golden` may go with `a.sql`, and
+/// `a.1.sql` with `a.1.golden`.
+fn splits(file: &str) -> impl Iterator<Item = (&str, &str)> {
+    file.rmatch_indices('.').take(2).map(|(dot, _)| file.split_at(dot))
 }

@@ -10,6 +10,9 @@ use crate::suite::omission::{Location, Omission};
 use crate::support::paths::{folder_of, natural_key};
 use crate::support::project::Project;
 
+/// What is said of an answer whose input is absent.
+pub const NO_INPUT: &str = "has no input";
+
 /// All paths here start from the project's root.
 #[derive(Default)]
 pub struct Found {
@@ -82,7 +85,7 @@ impl Found {
 
     /// An answer whose input is absent.
     pub fn add_orphan(&mut self, answer: PathBuf) {
-        self.omissions.push(Location::File(answer).absent("has no input"));
+        self.omissions.push(Location::File(answer).absent(NO_INPUT));
     }
 
     pub fn warn(&mut self, path: PathBuf, cause: &str) {

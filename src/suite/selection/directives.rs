@@ -9,11 +9,12 @@ use crate::model::{Case, ExpectedExit};
 use crate::support::error::{Context, Error, Result};
 use crate::support::project::Project;
 use crate::support::text::{Content, encoding};
+use crate::support::units::ByteSize;
 
 const ARGUMENTS: &str = "ARGS:";
 const EXIT: &str = "RETURN:";
 /// The system refuses a longer argument anyway.
-const LONGEST_LINE: u64 = 128 << 10;
+const LONGEST_LINE: ByteSize = ByteSize(128 << 10);
 
 /// What one file says of its case.
 #[derive(Default)]
@@ -47,6 +48,7 @@ impl Directives {
             if value_after(EXIT, line).is_some() {
                 return directives.read(line);
             }
+            check_length(line)?;
             words += &(line.trim_end_with(|end| end == '\r' || end == '\n').to_str_lossy() + "\n");
             Ok(())
         })?;
@@ -71,12 +73,20 @@ impl Directives {
 
     fn read(&mut self, line: &[u8]) -> Result<(), String> {
         if let Some(text) = value_after(ARGUMENTS, line).filter(|_| self.arguments.is_none()) {
+            check_length(line)?;
             self.arguments = Some(text.parse::<Words>()?.0);
         } else if let Some(text) = value_after(EXIT, line).filter(|_| self.exit.is_none()) {
             self.exit = Some(text.parse()?);
         }
         Ok(())
     }
+}
+
+fn check_length(line: &[u8]) -> Result<(), String> {
+    if line.len() as u64 > LONGEST_LINE.0 {
+        return Err(format!("this line of arguments is longer than the limit of {LONGEST_LINE}"));
+    }
+    Ok(())
 }
 
 /// The rest of the line after `key`, without the end of a comment. The key must start a word.
@@ -103,11 +113,9 @@ fn for_each_line(
     mut visit: impl FnMut(&[u8]) -> Result<(), String>,
 ) -> Result<()> {
     let cannot_read = || format!("cannot read {}", path.display());
-    let mut number = 1;
-    for line in text.lines(LONGEST_LINE) {
+    for (number, line) in (1..).zip(text.lines(u64::MAX)) {
         let line = line.context(cannot_read)?;
         visit(&line).map_err(|why| Error::Failed(format!("{}:{number}: {why}", path.display())))?;
-        number += usize::from(line.ends_with(b"\n"));
     }
     Ok(())
 }

@@ -5,7 +5,9 @@ mod exclusion;
 pub mod filter;
 mod gathering;
 pub mod groups;
+mod idle_options;
 mod odd_settings;
+mod orphans;
 pub mod programs;
 pub mod stale_entries;
 pub mod suites;
@@ -112,6 +114,7 @@ impl SelectedCases {
         let left_out = filter(&mut found, patterns, &settings.project)?;
         let groups = grouping.group(found.cases)?;
         let mut omissions = found.omissions;
+        orphans::fold(&mut omissions);
         omissions.extend(odd_settings::warnings(&groups, settings));
         Ok(Self {
             omissions,

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::groups::CaseGroup;
-use crate::config::{Protocol, Rules, Settings, SuiteIndex};
-use crate::model::Dialect;
+use super::idle_options;
+use crate::config::{Cwd, Invocation, Rules, Settings, SuiteIndex};
 use crate::suite::inline::states_anything;
 use crate::suite::omission::{Location, Omission};
 use crate::suite::package::contents::Package;
@@ -72,11 +72,17 @@ pub fn notes(groups: &[CaseGroup], settings: &Settings) -> Vec<String> {
     let is_debug = groups.iter().any(|group| group.rules.invocation.build.is_debug);
     let on_debugging =
         "--debug builds run slowly, so the time and memory limits are five times as large";
-    idle_flags(settings, groups)
-        .into_iter()
-        .chain(is_debug.then_some(on_debugging))
-        .map(String::from)
-        .collect()
+    let shares_a_folder = |group: &CaseGroup| {
+        let Invocation { prepare, cwd, io_files, .. } = &group.rules.invocation;
+        prepare.is_some()
+            && *cwd != Some(Cwd::Scratch)
+            && io_files.is_none()
+            && group.cases.len() > 1
+    };
+    let on_preparing = "with prepare, cases that share a folder run one at a time; --cwd scratch gives each its own";
+    let remarks = [(is_debug, on_debugging), (groups.iter().any(shares_a_folder), on_preparing)];
+    let remarks = remarks.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| text.into());
+    idle_options::notes(groups, settings).into_iter().chain(remarks).collect()
 }
 
 /// What the flags and the config change of a package's own judging, for the cases of one suite.
@@ -123,27 +129,4 @@ fn absurd_tolerance(rules: &Rules) -> Option<String> {
     let advice = "is a minus sign missing, as in 1e-6?";
     (relative >= 1.0)
         .then(|| format!("a relative tolerance of {relative} accepts nearly any number; {advice}"))
-}
-
-fn idle_flags(settings: &Settings, groups: &[CaseGroup]) -> Option<&'static str> {
-    let flags = &settings.rulebook.flags;
-    let mut rules = groups.iter().map(|group| &group.rules);
-    // A testlib interactor's RESULT can be compared.
-    let is_never_compared = |rules: &Rules| {
-        let is_icpc_dialogue =
-            rules.judging.interactor().is_some() && rules.protocol == Protocol::Icpc;
-        rules.judging.checker().is_some() || is_icpc_dialogue
-    };
-    let speaks_to_a_checker = flags.checker_args.is_some() || flags.protocol.is_some();
-    let takes_arguments =
-        |rules: &Rules| rules.judging.uses_a_program() || rules.comparison.dialect != Dialect::Own;
-    if speaks_to_a_checker && !rules.clone().any(takes_arguments) {
-        Some("there is no checker or interactor, so --checker-args and --protocol do nothing")
-    } else if flags.asks_to_compare() && !groups.is_empty() && rules.all(is_never_compared) {
-        Some(
-            "a checker or interactor judges every case, in place of the comparison that was asked for",
-        )
-    } else {
-        None
-    }
 }

@@ -1,0 +1,71 @@
+//! What is said of the slips that people make when they adopt a suite.
+
+use crate::sandbox::*;
+
+#[test]
+fn an_option_that_does_nothing_is_noted() {
+    let sandbox = Sandbox::with_case("a", "a");
+    sandbox.run("-e cat --answers optional").exits(0).says("--answers optional does nothing");
+    sandbox.run("-e cat --answers optional --checker true").omits("does nothing");
+    sandbox.run("-e cat --max-passes 2").says("--max-passes does nothing");
+    sandbox.run("-e cat --compare none --tolerance 1e-6").says("options about output do nothing");
+    sandbox.write("caserun.toml", "answers = 'optional'").run("-e cat").says("does nothing");
+    sandbox.write("caserun.toml", "[[suite]]\nmatch = 'cases'\nanswers = 'optional'");
+    sandbox.run("cases -e cat").says("does nothing");
+}
+
+#[test]
+fn many_answers_with_no_input_are_one_warning() {
+    let sandbox = Sandbox::with_case("a", "a");
+    for number in 0..20 {
+        sandbox.write(format!("cases/{number}.lint.out"), "");
+    }
+    let ran = sandbox.run("-e cat --strict").exits(1).says("and 19 more have no input");
+    ran.says("--input and --expected").says("--exclude '*.lint.out'").says("1 warning under");
+}
+
+#[test]
+fn the_kind_of_file_that_also_stands_alone_is_taken_for_the_input() {
+    for (input, answer) in [("toml", "json"), ("json", "toml")] {
+        let sandbox = Sandbox::new();
+        sandbox.write(format!("t/valid/a.{input}"), "").write(format!("t/valid/a.{answer}"), "");
+        sandbox.write(format!("t/invalid/a.{input}"), "");
+        sandbox.run("list t").exits(4).says(&format!("--input '*.{input}'"));
+    }
+}
+
+#[test]
+fn a_long_command_is_shortened_in_the_rows() {
+    let sandbox = Sandbox::with_case("a", "a");
+    let command = "cat | cat | cat | cat | cat | cat | cat | cat";
+    sandbox
+        .run(&format!("--shell -e '{command}'"))
+        .exits(0)
+        .says("cat | cat |")
+        .says("…")
+        .omits(command);
+    assert_eq!(sandbox.column("engine"), [command]);
+}
+
+#[test]
+fn under_a_declared_layout_a_rewritten_input_is_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t/a.cfg", "\u{feff}a\r\n").write("t/a.out", "a");
+    let run = |flags: &str| sandbox.run(&format!("t --input '*.cfg' --strict {flags}"));
+    run("-e cat").exits(1).says("t/a.cfg has CRLF, a BOM or UTF-16");
+    run("-e 'cat {input}'").exits(1);
+    for settled in ["-e cat --raw-input", "-e cat --no-raw-input", "-e 'cat {case.path}'"] {
+        run(settled).exits(0);
+    }
+    sandbox.run("bless t --input '*.cfg' -e cat --all").says("warning: t/a.cfg has CRLF");
+}
+
+#[test]
+fn a_line_of_arguments_past_the_limit_is_refused() {
+    let words = " abcdefghi".repeat(20_000);
+    let sandbox = Sandbox::with_case(format!("{words}\nARGS:{words}\n"), "");
+    let run = "--directives -e 'true {case.args}'";
+    sandbox.run(run).exits(2).says("cases/1.in:2: this line of arguments is longer");
+    sandbox.write("cases/1.in", &words).run(run).exits(0);
+    sandbox.write("cases/1.args", &words).run(run).exits(2).says("cases/1.args:1: ");
+}
