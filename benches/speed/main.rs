@@ -27,11 +27,12 @@ fn main() {
             _ => wanted.push(word),
         }
     }
-    let parts: [(&str, &dyn Fn()); 11] = [
+    let parts: [(&str, &dyn Fn()); 12] = [
         ("engines", &|| engines::against_others(baselines.as_deref())),
         ("spawn", &runner::trivial_processes),
         ("dialogue", &dialogue::round_trips),
         ("many", &runner::many_tiny_cases),
+        ("inline", &runner::inline_cases),
         ("table", &table::many_engines),
         ("edit", &mending::edit_to_verdict),
         ("page", &mending::memory_of_a_page),

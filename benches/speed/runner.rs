@@ -79,6 +79,43 @@ pub fn many_tiny_cases() {
     );
 }
 
+/// Both suites have the same inputs, which state two lines each, and run the same program.
+pub fn inline_cases() {
+    let mut known = String::new();
+    for number in 0..10_000 {
+        let code = "var total = total + 1;\n".repeat(20);
+        let text = format!("{code}print {number}; // expect: {number}\nprint a; // expect: a\n");
+        write(format!("paired/{number}.in"), &text);
+        write(format!("paired/{number}.out"), format!("{number}\na\n"));
+        let is_wrong = number % 10 == 0;
+        write(
+            format!("inline/{number}.in"),
+            if is_wrong { text.replace("a;", "b;") } else { text },
+        );
+        known.extend(is_wrong.then(|| format!("WA inline/{number}.in\n")));
+    }
+    write("./known.txt", known);
+    let engine = r#"engine = 'sed -n "s/^print \([^;]*\);.*/\1/p"'"#;
+    write("./paired.toml", engine);
+    let rules = r#"known-failures = "known.txt"
+[[inline]]
+pattern = '// expect: ?(.*)'
+stdout = "$1"
+[[inline]]
+pattern = '// (Error.*)'
+stderr = "[line {line}] $1"
+exit-code = 65"#;
+    write("./inline.toml", format!("{engine}\n{rules}"));
+    let run = |name| caserun(&format!("{name} --config {name}.toml --strict -j 2"), 0);
+    let [inline, paired] = in_turn([&|| run("inline"), &|| run("paired")]);
+    println!(
+        "  10,000 inline cases, 1,000 known to fail: {}; as many paired ones {} ({:.2}×)",
+        time(inline),
+        time(paired),
+        inline / paired
+    );
+}
+
 /// A case that `cat` gets wrong on its last line.
 fn nearly_right(folder: &str, mebibytes: usize) {
     let body =
