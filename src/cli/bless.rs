@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::outputs::show_warnings;
 use super::review::Reviewer;
 use super::session::{CaseFlags, Session, require_one_engine};
 use crate::config::options::JobOptions;
@@ -88,7 +89,8 @@ fn write_answers(
     let mut progress = Progress::new(console);
     let blessed = match reviewer {
         Some(mut reviewer) => blesser.review_all(&pool, &mut progress, |proposal| {
-            reviewer.decide(&blessing::proposal(proposal, console.ink()))
+            let whole = || blessing::new_answer(proposal, console.ink());
+            reviewer.decide(&blessing::proposal(proposal, console.ink()), whole)
         })?,
         None => blesser.bless_all(&pool, &mut progress)?,
     };
@@ -136,11 +138,12 @@ fn update_known_failures(
     let runner = Runner::new(&plan, &pool, &failure_files, settings, &session.interrupt);
     let summary = runner.run_all(Order::SlowestFirst, &mut Progress::new(console))?;
     session.interrupt.check()?;
-    summary.warnings.iter().for_each(|warning| console.warn(warning));
+    show_warnings(&summary, console);
     console.print(&terminal::failed_builds(&summary.failed_builds, console.ink()));
     let mut changes = known::changes(&known, &stale, &summary)?;
     if let Some(reviewer) = reviewer {
         changes = accepted(changes, &summary, reviewer, console.ink());
+        session.interrupt.check()?;
     }
     if effect == Effect::Write {
         known::write(&known, &changes, &settings.project)?;
@@ -163,7 +166,8 @@ fn accepted(
     for change in changes {
         let failure = failures.get(&change.id).map(|result| failure::whole(result, ink));
         let line = blessing::list_change(&change, Effect::DryRun, ink);
-        match reviewer.decide(&(failure.unwrap_or_default() + &line)) {
+        let text = failure.unwrap_or_default() + &line;
+        match reviewer.decide(&text, || text.clone()) {
             Decision::Accept => accepted.push(change),
             Decision::Decline => {}
             Decision::Stop => break,

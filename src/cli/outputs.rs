@@ -126,6 +126,10 @@ pub fn show_results(summary: &Summary, console: &Console) {
         text += "\n";
     }
     console.print(&(text + &terminal::findings(summary, console.verbosity(), ink)));
+    show_warnings(summary, console);
+}
+
+pub fn show_warnings(summary: &Summary, console: &Console) {
     summary.warnings.iter().take(WARNINGS_SHOWN).for_each(|warning| console.warn(warning));
     if summary.warnings.len() > WARNINGS_SHOWN {
         console

@@ -9,7 +9,7 @@ use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::workflow::bless::Decision;
 
-const QUESTION: &str = "accept? [y]es, [n]o, [a]ll the rest, [q]uit: ";
+const QUESTION: &str = "accept? [y]es, [n]o, [s]how it whole, [a]ll the rest, [q]uit: ";
 const CANCEL_POLL: Duration = Duration::from_millis(50);
 
 pub struct Reviewer<'a> {
@@ -26,8 +26,8 @@ impl<'a> Reviewer<'a> {
         Ok(Self { console, interrupt, accepts_the_rest: false })
     }
 
-    /// `change` is the text that shows it.
-    pub fn decide(&mut self, change: &str) -> Decision {
+    /// `change` is the text that shows it in brief.
+    pub fn decide(&mut self, change: &str, whole: impl Fn() -> String) -> Decision {
         if self.accepts_the_rest {
             return Decision::Accept;
         }
@@ -39,6 +39,7 @@ impl<'a> Reviewer<'a> {
             match reply.map(|line| line.trim().to_lowercase()).as_deref() {
                 Some("y" | "yes") => return Decision::Accept,
                 Some("n" | "no") => return Decision::Decline,
+                Some("s" | "show") => self.console.print(&whole()),
                 Some("a" | "all") => {
                     self.accepts_the_rest = true;
                     return Decision::Accept;

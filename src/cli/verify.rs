@@ -67,6 +67,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     // What a config selects for `run` must not weaken a verification unseen.
     settings.selection.filter = args.filter;
     settings.selection.shard = args.shard;
+    settings.selection.known_failures = None;
     settings.fail_fast = false;
     let console = &session.console;
     // A report that cannot be written is better found now than after the run.

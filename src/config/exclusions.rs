@@ -16,7 +16,7 @@ pub struct Exclusions {
     patterns: PatternList,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum ExclusionOrigin {
     Flags,
     TopLevel,
@@ -43,10 +43,9 @@ impl Exclusions {
         self.patterns.iter().map(PathPattern::text)
     }
 
-    /// The places, among [`Self::texts`], of the patterns that match this path.
-    pub fn matching(&self, path: &Path, project: &Project) -> Vec<usize> {
-        self.patterns
-            .matching(&paths::path_between(&self.folder, &project.absolute(path)))
-            .collect()
+    /// The texts of the patterns that match this path.
+    pub fn matching(&self, path: &Path, project: &Project) -> Vec<&str> {
+        let path = paths::path_between(&self.folder, &project.absolute(path));
+        self.patterns.matching(&path).map(|place| self.patterns.get(place).text()).collect()
     }
 }

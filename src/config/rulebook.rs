@@ -68,7 +68,8 @@ impl Rulebook {
     /// The `prepare` of each layer that has one.
     pub fn preparations(&self) -> Vec<&PrepareCode> {
         let suites = self.suites.iter().map(|suite| &suite.options);
-        suites.chain(self.layers(None)).filter_map(|layer| layer.prepare.as_ref()).collect()
+        let given = suites.chain(self.layers(None)).filter_map(|layer| layer.prepare.as_ref());
+        given.filter(|code| !code.text.is_empty()).collect()
     }
 
     pub fn has_points(&self) -> bool {

@@ -199,21 +199,18 @@ impl Settings {
         self.rulebook.suite_of(self.ruling_path(input), &self.project)
     }
 
-    /// The patterns of `exclude` that match this path, each as the place of its list among the
-    /// exclusions and its own place in that list.
-    pub fn patterns_excluding(&self, path: &Path) -> Vec<(usize, usize)> {
-        let mut places = Vec::new();
-        for (list, exclusions) in self.selection.exclusions.iter().enumerate() {
-            let applies = match exclusions.origin {
-                ExclusionOrigin::Suite(own) => self.suite_of(path) == Some(own),
-                ExclusionOrigin::Flags | ExclusionOrigin::TopLevel => true,
-            };
-            if applies {
-                let matching = exclusions.matching(path, &self.project);
-                places.extend(matching.into_iter().map(|place| (list, place)));
-            }
+    /// The patterns of `exclude` that match this path, each with the place where it was given.
+    pub fn patterns_excluding(&self, path: &Path) -> Vec<(ExclusionOrigin, &str)> {
+        let applies = |exclusions: &&Exclusions| match exclusions.origin {
+            ExclusionOrigin::Suite(own) => self.suite_of(path) == Some(own),
+            ExclusionOrigin::Flags | ExclusionOrigin::TopLevel => true,
+        };
+        let mut patterns = Vec::new();
+        for exclusions in self.selection.exclusions.iter().filter(applies) {
+            let matching = exclusions.matching(path, &self.project);
+            patterns.extend(matching.into_iter().map(|text| (exclusions.origin, text)));
         }
-        places
+        patterns
     }
 
     pub fn excludes(&self, path: &Path) -> bool {

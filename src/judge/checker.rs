@@ -123,7 +123,9 @@ impl Pass<'_> {
         let (dialogue, failure) =
             match executor.converse(&program, &call, acceptance, self.cancel)? {
                 Conversation::Held(dialogue, failure) => (*dialogue, failure),
-                Conversation::Unprepared(execution) => return Ok(Outcome::by_ending(*execution)),
+                Conversation::PreparationFailed(execution) => {
+                    return Ok(Outcome::by_ending(*execution));
+                }
             };
         self.judge.check_started(&dialogue.program.ending)?;
         let theirs = self

@@ -85,7 +85,7 @@ impl CaseJudge {
     /// Why a program printed nothing, if it shows the signs of a common mistake.
     fn usual_slip(&self, execution: &Execution) -> Option<String> {
         if execution.output.len() > 0
-            || execution.is_unprepared()
+            || execution.is_failed_preparation()
             || self.judging.interactor().is_some()
         {
             return None;

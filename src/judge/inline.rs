@@ -1,13 +1,16 @@
 //! Judging a case by what its input states, and pointing at the line that a failure is about.
 
+use std::io;
+
 use super::case_judge::CaseJudge;
+use super::json::{self, NotJson};
 use super::outcome::{Judgement, Outcome};
 use super::program_input::{Answer, ProgramInput};
 use crate::config::{Rules, StderrRule};
 use crate::engine::Executor;
 use crate::model::{CompareMode, Mismatch, RowKind, Stream, Verdict};
 use crate::os::Ending;
-use crate::suite::{BadStatement, InlineExpectation};
+use crate::suite::{BadInlineLine, InlineExpectation};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
 
@@ -23,11 +26,16 @@ impl CaseJudge {
         let read = InlineExpectation::read(&given.input.content, &self.rules);
         let stated = match read.context(|| "cannot read an input")? {
             Ok(stated) => stated,
-            Err(BadStatement { line, cause }) => {
+            Err(BadInlineLine { line, cause }) => {
                 let ruling = Verdict::Invalid.because(cause);
                 return Ok(Judgement { input_line: Some(line), ..ruling.into() }.into());
             }
         };
+        if self.rules.compares_json()
+            && let Some(judgement) = if_not_json(&stated).context(|| "cannot read an input")?
+        {
+            return Ok(judgement.into());
+        }
         let (answer, warning) = answer(&stated, files, &self.rules);
         let exit = stated.exit.map_or(given.exit, |(code, _)| code);
         let mut outcome = self.judge(executor, ProgramInput { exit, ..given }, &answer, cancel)?;
@@ -35,6 +43,17 @@ impl CaseJudge {
         outcome.judgement.warning = warning.or(outcome.judgement.warning);
         Ok(outcome)
     }
+}
+
+/// JE at the line where the stated output stops being JSON, if it does.
+fn if_not_json(stated: &InlineExpectation) -> io::Result<Option<Judgement>> {
+    let stdout = stated.of_stream(Stream::Stdout);
+    let Some(last_line) = stdout.input_lines.last() else { return Ok(None) };
+    Ok(json::fault_in(&stdout.text.clone().into())?.map(|NotJson { line, cause, .. }| {
+        let input_line = Some(*stdout.input_lines.get(line - 1).unwrap_or(last_line));
+        let ruling = Verdict::JudgeError.because(format!("the stated output {cause}"));
+        Judgement { input_line, ..ruling.into() }
+    }))
 }
 
 /// What the input states takes the place of what `files` has for the same stream. Also returns a

@@ -61,7 +61,7 @@ impl Outcome {
 
     /// The engine's own. What `--prepare` used before it failed is not.
     pub fn usage(&self) -> Option<Usage> {
-        let was_run = |execution: &&Execution| !execution.is_unprepared();
+        let was_run = |execution: &&Execution| !execution.is_failed_preparation();
         self.execution.as_ref().filter(was_run).map(|execution| execution.record.usage)
     }
 

@@ -87,7 +87,7 @@ impl Case {
         [&*self.input].into_iter().chain(self.stdin.as_deref())
     }
 
-    /// Those, and its expected files, whether or not they exist.
+    /// Its input, its file for stdin and its expected files, whether or not they exist.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.given_paths().chain(self.expectation.files().map(ExpectedFile::path))
     }

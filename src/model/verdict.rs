@@ -37,7 +37,7 @@ pub enum Verdict {
 
 impl Verdict {
     /// The failures that can be listed as known. JE is none, since it leaves a case unjudged.
-    pub const KNOWABLE: [Self; 8] = {
+    pub const LISTABLE_FAILURES: [Self; 8] = {
         use Verdict::*;
         [
             WrongAnswer, TimeLimit, MemoryLimit, OutputLimit, RuntimeError, BuildFailed, Invalid,

@@ -12,9 +12,9 @@ use crate::support::units::grouped;
 use crate::workflow::bless::{Blessed, Blessing, Effect, Proposal};
 
 const FILES_NAMED: usize = 3;
-/// Somebody who is asked to approve a new answer sees this much of it.
-const REVIEWED_LINES: usize = 40;
-const REVIEWED_BYTES: u64 = 64 << 10;
+/// Somebody who asks to see a new answer is shown this much of it.
+const SHOWN_LINES: usize = 1000;
+const SHOWN_BYTES: u64 = 1 << 20;
 
 pub fn account(blessed: &Blessed, effect: Effect, ink: Ink) -> String {
     let mut text = String::new();
@@ -32,10 +32,13 @@ pub fn account(blessed: &Blessed, effect: Effect, ink: Ink) -> String {
 }
 
 /// A change as it is put to the user.
-pub fn proposal(Proposal { path, blessing, text }: &Proposal, ink: Ink) -> String {
-    let Blessing::Created(_) = blessing else { return change(path, blessing, Effect::DryRun, ink) };
-    let lines = head_lines(&text.read(0..REVIEWED_BYTES).unwrap_or_default(), REVIEWED_LINES);
-    change(path, &Blessing::Created(lines), Effect::DryRun, ink)
+pub fn proposal(Proposal { path, blessing, .. }: &Proposal, ink: Ink) -> String {
+    change(path, blessing, Effect::DryRun, ink)
+}
+
+pub fn new_answer(proposal: &Proposal, ink: Ink) -> String {
+    let start = proposal.text.read(0..SHOWN_BYTES).unwrap_or_default();
+    failure::quoted(&head_lines(&start, SHOWN_LINES), ink)
 }
 
 /// What is yet to be done comes with a preview.
@@ -78,6 +81,7 @@ fn last_line(blessed: &Blessed, effect: Effect) -> String {
     parts.extend((removed > 0).then(|| format!("{} {}", verb("remove", effect), grouped(removed))));
     parts.push(format!("left {} unchanged", grouped(unchanged)));
     parts.push(format!("could not bless {}", grouped(failed)));
+    parts.extend(blessed.was_stopped.then(|| "did not review the rest".into()));
     let has_backups = replaced + removed > 0 && effect == Effect::Write;
     let backups = blessed.backups.as_ref().filter(|_| has_backups);
     let place = backups.map(|folder| format!(" · old answers are in {}", folder.display()));

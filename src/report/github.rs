@@ -74,8 +74,9 @@ pub fn annotations(summary: &Summary, root: &Path) -> String {
     if !summary.kind.has_expectations() {
         let logs = summary.build_logs();
         let results = summary.results.iter();
-        let news = results.filter(|result| !result.known && !terminal::has_log(result, &logs));
-        errors.extend(news.filter_map(|result| annotation(result, &folder, summary.kind)));
+        let to_annotate =
+            results.filter(|result| !result.known && !terminal::has_log(result, &logs));
+        errors.extend(to_annotate.filter_map(|result| annotation(result, &folder, summary.kind)));
     }
     errors.extend(summary.faults.iter().map(|fault| {
         let file = path_text(&paths::resolve(&folder, &*Printable::of(&fault.file)));

@@ -6,8 +6,7 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use crate::model::Verdict;
-use crate::model::summary::Change;
-use crate::model::summary::JobResult;
+use crate::model::summary::{Change, JobResult};
 
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();

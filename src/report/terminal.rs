@@ -196,7 +196,7 @@ pub fn faults(summary: &Summary, ink: Ink) -> Vec<String> {
     }
     if !summary.faults.is_empty() {
         let hint = ink.paint(ADVICE, "hint:");
-        lines.push(format!("{hint} if that is as it should be, run `caserun bless --known`"));
+        lines.push(format!("{hint} if that is as it should be, run `caserun bless --known` with the same paths and flags"));
     }
     lines
 }

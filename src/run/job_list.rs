@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::history::History;
 use super::shard;
-use crate::config::{EngineRef, Rules, Settings};
+use crate::config::{Cwd, EngineRef, Invocation, Rules, Settings};
 use crate::engine::placeholders::{CASE_ARGUMENTS, is_used_in};
 use crate::engine::{EngineCache, EngineSource, NamedSource, Resolver, Unusable, UnusableCause};
 use crate::judge::files_agree;
@@ -18,6 +18,9 @@ use crate::suite::{
 };
 use crate::support::error::{Error, Result, fail};
 use crate::support::text::Printable;
+
+const SHARED_FOLDER_NOTE: &str =
+    "with prepare, cases that share a folder run one at a time; --cwd scratch gives each its own";
 
 #[derive(Default)]
 pub struct JobList {
@@ -78,9 +81,6 @@ impl JobList {
         solutions: &[EngineRef],
         cache: &mut EngineCache,
     ) -> Result<Self> {
-        // Each solution is held to what is said of it, which a list for one engine cannot change.
-        let selected =
-            SelectedCases { known_failures: None, stale_entries: Vec::new(), ..selected };
         Self::of_kind(RunKind::Verify, selected, |_| solutions.to_vec(), cache)
     }
 
@@ -129,6 +129,11 @@ impl JobList {
         let cases = list.jobs.chunk_by(|a, b| Arc::ptr_eq(&a.0, &b.0)).map(|jobs| &*jobs[0].0);
         let notes = side_files.notes(cases);
         list.notes.extend(notes);
+        if list.jobs.len() > 1
+            && list.assignments.iter().any(Assignment::prepares_in_a_shared_folder)
+        {
+            list.notes.push(SHARED_FOLDER_NOTE.into());
+        }
         Ok(list)
     }
 
@@ -245,7 +250,9 @@ impl JobList {
             return Ok(());
         };
         let file = known.path.file.display();
-        fail!("the list of known failures {file} does not exist; `caserun bless --known` writes it")
+        fail!(
+            "the list of known failures {file} does not exist; `caserun bless --known` writes it, given the same paths and flags"
+        )
     }
 
     /// Leaves at least one job.
@@ -288,6 +295,17 @@ impl JobList {
 }
 
 impl Assignment {
+    fn prepares_in_a_shared_folder(&self) -> bool {
+        let Invocation { prepare, cwd, io_files, .. } = &self.rules.invocation;
+        let is_a_command =
+            |own: &Arc<NamedSource>| matches!(own.source, EngineSource::Command { .. });
+        let is_shared = match cwd {
+            Some(chosen) => *chosen != Cwd::Scratch,
+            None => io_files.is_none() && self.engine.as_ref().is_some_and(is_a_command),
+        };
+        prepare.is_some() && is_shared
+    }
+
     /// Empty if there is no engine.
     pub fn engine_name(&self) -> &str {
         self.engine.as_ref().map_or("", |engine| &engine.name)

@@ -32,7 +32,7 @@ pub struct RunPlan {
     describing_files: Vec<PathBuf>,
     hidden_modules: Option<HiddenModules>,
     graders: Graders,
-    known_failures: Option<KnownFailures>,
+    pub known_failures: Option<KnownFailures>,
     project: Project,
 }
 

@@ -14,7 +14,7 @@ pub fn warning(jobs: &[Job], project: &Project) -> Option<String> {
             Content::open(&project.absolute(path)).and_then(|raw| encoding::normalise(&raw));
         plain.is_ok_and(|plain| plain.is_some())
     };
-    let doubtful = jobs.iter().filter(|job| job.judge.rules.doubts_normalising);
+    let doubtful = jobs.iter().filter(|job| job.judge.rules.warns_of_normalising);
     let mut files = Vec::from_iter(doubtful.flat_map(normalised_files));
     files.dedup();
     let first = files.into_iter().find(is_rewritten)?;

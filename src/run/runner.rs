@@ -124,7 +124,7 @@ impl<'a> Runner<'a> {
             }
             let mut done = Done::of(queue[turn], result, outcome);
             // Under a declared layout that is a warning, where it matters at all.
-            done.was_input_normalised &= !job.judge.rules.doubts_normalising;
+            done.was_input_normalised &= !job.judge.rules.warns_of_normalising;
             Ok(done)
         };
         observer.begin("running", Some(queue.len() as u64));
@@ -153,9 +153,10 @@ impl<'a> Runner<'a> {
 impl Done {
     fn of(index: usize, result: JobResult, outcome: Outcome) -> Self {
         let origin = outcome.input.map(|input| input.origin);
+        let warning = outcome.execution.and_then(|own| own.warning).or(outcome.judgement.warning);
         Self {
             index,
-            warning: outcome.judgement.warning.map(|warning| format!("{}: {warning}", result.id)),
+            warning: warning.map(|warning| format!("{}: {warning}", result.id)),
             was_input_normalised: matches!(origin, Some(Origin::Normalised(_))),
             result,
         }

@@ -26,19 +26,21 @@ pub struct StatedText {
 }
 
 /// A line of an input that matches a rule, and yet states nothing that can be expected.
-pub struct BadStatement {
+pub struct BadInlineLine {
     pub line: u64,
     pub cause: String,
 }
 
 impl InlineExpectation {
-    pub fn read(input: &Content, rules: &Rules) -> io::Result<Result<Self, BadStatement>> {
+    pub fn read(input: &Content, rules: &Rules) -> io::Result<Result<Self, BadInlineLine>> {
         let mut stated = Self::default();
         for (line, text) in (1..).zip(encoding::decode(input)?.lines(u64::MAX)) {
-            if let Some((rule, found)) = first_match(&text?, &rules.inline)
-                && let Err(cause) = stated.add(rule, &found, line, rules.stderr)
+            let text = text?;
+            let Some((rule, found)) = first_match(&text, &rules.inline) else { continue };
+            if let Err(cause) = check_not_cut_short(&text, &found)
+                .and_then(|()| stated.add(rule, &found, line, rules.stderr))
             {
-                return Ok(Err(BadStatement { line, cause }));
+                return Ok(Err(BadInlineLine { line, cause }));
             }
         }
         Ok(Ok(stated))
@@ -74,6 +76,17 @@ impl InlineExpectation {
         }
         Ok(())
     }
+}
+
+/// `.` matches no byte that is not UTF-8, so `(.*)` would stop there and state too little.
+fn check_not_cut_short(line: &[u8], found: &Captures) -> Result<(), String> {
+    let rest = &line[found.get_match().end()..];
+    if !rest.is_empty() && bstr::decode_utf8(rest).0.is_none() {
+        return Err(
+            "the line is not UTF-8; to match any bytes, start the pattern with (?-u)".into()
+        );
+    }
+    Ok(())
 }
 
 /// Whether any of the rules matches any line of this input.

@@ -9,10 +9,10 @@ use regex::Regex;
 use crate::config::{KnownFailuresPath, Settings};
 use crate::model::Verdict;
 use crate::model::summary::Fault;
-use crate::support::error::{Context, Result, fail};
+use crate::support::error::{Context, Error, Result, fail};
 use crate::support::paths::{natural_key, path_between};
 use crate::support::project::Project;
-use crate::support::text::{Printable, encoding, path_text};
+use crate::support::text::{Printable, encoding, path_text, position_after};
 
 /// A verdict, an id that is bare or a JSON string, and perhaps a comment.
 static ENTRY: LazyLock<Regex> = LazyLock::new(|| {
@@ -55,8 +55,11 @@ impl KnownFailures {
         let exists = file.symlink_metadata().is_ok();
         let bytes = if exists { encoding::read(&file) } else { Ok(Vec::new()) };
         let bytes = bytes.context(|| format!("cannot read {}", path.file.display()))?;
-        let lines =
-            String::from_utf8_lossy(&bytes).split_inclusive('\n').map(String::from).collect();
+        let text = str::from_utf8(&bytes).map_err(|error| {
+            let (line, _) = position_after(&bytes[..error.valid_up_to()]);
+            Error::Failed(format!("{}:{line}: this line is not UTF-8", path.file.display()))
+        })?;
+        let lines = text.split_inclusive('\n').map(String::from).collect();
         let mut known = Self { path, exists, lines, entries: HashMap::new() };
         for line in 1..=known.lines.len() {
             if let Err(why) = known.add_entry(line, &settings.project) {
@@ -143,10 +146,11 @@ impl KnownFailures {
 }
 
 fn verdict_named(word: &str) -> Result<Verdict, String> {
-    let named =
-        Verdict::KNOWABLE.into_iter().find(|own| own.to_string().eq_ignore_ascii_case(word));
+    let named = Verdict::LISTABLE_FAILURES
+        .into_iter()
+        .find(|own| own.to_string().eq_ignore_ascii_case(word));
     named.ok_or_else(|| {
-        let all = Verdict::KNOWABLE.map(|verdict| verdict.to_string()).join(", ");
+        let all = Verdict::LISTABLE_FAILURES.map(|verdict| verdict.to_string()).join(", ");
         format!("`{word}` is no verdict that can be listed; a line starts with one of {all}")
     })
 }

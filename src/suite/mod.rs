@@ -18,7 +18,7 @@ pub use case_set::{CaseSet, Members};
 pub use discovery::declared::new_case;
 pub use discovery::found::RivalAnswer;
 pub use discovery::{is_case_file, is_declared_case_file};
-pub use inline::{BadStatement, InlineExpectation};
+pub use inline::{BadInlineLine, InlineExpectation};
 pub use known_failures::{KnownFailures, ListChange};
 pub use layout::has_case_name;
 pub use omission::{Consequence, Location, Omission};

@@ -36,6 +36,8 @@ pub enum OmissionKind {
     Unverified,
     /// It should be there, and is not.
     Absent,
+    /// It belongs to a case whose input is absent.
+    Orphan,
 }
 
 #[derive(PartialEq)]
@@ -64,6 +66,10 @@ impl Location {
         Omission { location: self, cause: cause.into(), kind: OmissionKind::Absent }
     }
 
+    pub fn orphan(self, cause: impl Into<String>) -> Omission {
+        Omission { location: self, cause: cause.into(), kind: OmissionKind::Orphan }
+    }
+
     pub fn dangling(self) -> Omission {
         self.absent("is a link to nothing, so what it stands for is absent")
     }
@@ -72,10 +78,15 @@ impl Location {
 impl Omission {
     pub fn consequence(&self, run: RunKind) -> Consequence {
         match (self.kind, run) {
-            (OmissionKind::Absent, RunKind::Verify) => Consequence::Fault,
+            (OmissionKind::Absent | OmissionKind::Orphan, RunKind::Verify) => Consequence::Fault,
             (OmissionKind::Unverified, RunKind::Single | RunKind::Many) => Consequence::Nothing,
             _ => Consequence::Warning,
         }
+    }
+
+    /// Whether a file that should be there is not.
+    pub fn is_of_an_absent_file(&self) -> bool {
+        matches!(self.kind, OmissionKind::Absent | OmissionKind::Orphan)
     }
 
     /// Whether it may change a verdict, and not only which cases there are.

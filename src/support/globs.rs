@@ -127,6 +127,10 @@ impl PatternList {
         self.patterns.iter()
     }
 
+    pub fn get(&self, place: usize) -> &PathPattern {
+        &self.patterns[place]
+    }
+
     /// The places of those that match, in order.
     pub fn matching(&self, path: &Path) -> impl Iterator<Item = usize> {
         let text = path.as_os_str().as_encoded_bytes();

@@ -4,13 +4,13 @@
 //! editor that saves by renaming is nothing special, and files that are not listed cannot set it off.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::config::{CONFIG_NAMES, Flags, PrepareCode, Settings};
 use crate::engine::{CodeFiles, Dependencies, EngineCache, Resolver, Solvers, shell};
-use crate::os::files::{Stamp, is_executable, is_own_output};
+use crate::os::files::{Stamp, is_compiled, is_executable, is_own_output};
 use crate::run::JobList;
 use crate::suite::SelectedCases;
 use crate::support::cancel::Cancel;
@@ -100,14 +100,21 @@ impl Watcher<'_> {
         let preparations = settings.rulebook.preparations();
         for PrepareCode { text, folder } in &preparations {
             let text = text.replace("$CASERUN_ROOT", ".").replace("${CASERUN_ROOT}", ".");
-            let named = shell::files_named_in(&text, folder);
-            named.into_iter().for_each(|path| snapshot.add_nearby(path));
+            shell::programs_run_by(&text, folder)
+                .into_iter()
+                .for_each(|own| snapshot.add_edited(own));
+            shell::files_named_in(&text, folder)
+                .into_iter()
+                .for_each(|own| snapshot.add_nearby(own));
         }
+        // That it is made anew in each run is no edit.
+        let may_be_prepared = |path: &Path| {
+            preparations.iter().any(|code| shell::may_write(&code.text, path) || is_compiled(path))
+        };
         for dependencies in &self.dependencies {
             for path in dependencies.list(self.interrupt).files {
                 let is_code = code.contains(&path);
-                if !preparations.is_empty() && !is_own_output(&path) {
-                    // `--prepare` may make any of them anew in each run.
+                if may_be_prepared(&path) {
                     snapshot.add_nearby(path);
                 } else if dependencies.known.contains(&path) && (is_code || is_executable(&path)) {
                     snapshot.add_edited(path);

@@ -78,3 +78,12 @@ fn merged_shards_count_an_excluded_case_once() {
     }
     sandbox.run("report 1.json 2.json").exits(0).says("1 passed, 2 excluded");
 }
+
+#[test]
+fn a_flag_cannot_raise_a_score() {
+    let sandbox = three_folders();
+    let suite = "[[suite]]\nmatch = 't'\npoints = 100";
+    sandbox.write("caserun.toml", suite).run("t -e cat --exclude slow").says("score ?/100");
+    sandbox.write("caserun.toml", format!("exclude = 'slow'\n{suite}"));
+    sandbox.run("t -e cat").says("score 100/100");
+}

@@ -158,3 +158,29 @@ fn bench_judges_by_the_rules_and_shrink_refuses_them() {
     sandbox.run("bench -e 'echo 2'").exits(1).says("t/a.sh:1");
     sandbox.run("shrink t/a.sh --reference true").exits(2).says("[[inline]]");
 }
+
+#[test]
+fn a_case_that_states_nothing_passes_alone_as_it_does_among_the_others() {
+    let sandbox = with_script("echo 1 # out: 1");
+    sandbox.write("t/b.sh", "true").run("t/b.sh --strict").exits(0);
+    sandbox.run("--filter b --strict").exits(0);
+}
+
+#[test]
+fn an_expectation_is_not_cut_short_at_a_byte_that_is_not_utf_8() {
+    with_script(b"echo caf # out: caf\xe9")
+        .run("")
+        .exits(1)
+        .says("INVALID t/a.sh:1: the line is not");
+    with_script(b": '\xe9'; echo 1 # out: 1").run("").exits(0);
+}
+
+#[test]
+fn stated_output_that_is_not_json_is_an_error_at_its_line() {
+    with_script("# out: [\n\n# out: oops]").run("--compare json").exits(2).says("JE t/a.sh:3: ");
+}
+
+#[test]
+fn rules_about_output_that_nothing_compares_are_noted() {
+    with_script("true # out: 1").run("--compare none").exits(0).says("inline rules about output");
+}

@@ -207,3 +207,26 @@ fn an_edit_to_the_list_is_watched() {
     sandbox.write("known.txt", "WA t/wrong.in\nRE t/crash.in");
     wait_until(|| sandbox.read("log").contains("2 known failures"));
 }
+
+#[test]
+fn a_known_failure_keeps_its_answer_under_another_name_too() {
+    let sandbox = gate();
+    sandbox.shell("ln -s t u; caserun bless --all u").says("u/wrong.out alone");
+    assert_eq!(sandbox.read("t/wrong.out"), "b");
+}
+
+#[test]
+fn a_list_that_is_not_utf_8_is_not_rewritten() {
+    red_suite()
+        .write("known.txt", b"\n# caf\xe9")
+        .run("bless --known")
+        .exits(2)
+        .says("known.txt:2: ");
+}
+
+#[test]
+fn verify_does_not_read_the_list() {
+    let sandbox = Sandbox::with_case("a", "a");
+    let config = "known-failures = 'k'\n[[solution]]\nengine = 'cat'\nexpect = 'AC'";
+    sandbox.write("caserun.toml", config).write("k", "oops").run("verify").exits(0);
+}

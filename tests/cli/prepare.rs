@@ -106,3 +106,43 @@ fn the_case_s_folder_is_given_from_wherever_the_program_runs() {
     }
     sandbox.run("t --cwd scratch --prepare 'cp {case.dir}/data .' -e 'cat data'").exits(0);
 }
+
+#[test]
+fn a_program_that_is_left_from_before_is_never_run_in_silence() {
+    let sandbox = compiled_cases();
+    sandbox.run("t/1.src").exits(0);
+    sandbox.run("t/1.src --cwd case").exits(0);
+    sandbox.script("compile", "true");
+    for cwd in [".", "scratch", "case"] {
+        let ran = sandbox.run(&format!("t/1.src --strict --cwd {cwd}")).exits(1);
+        ran.says("prepare names prog but did not write it");
+    }
+    sandbox.shell("rm prog");
+    assert_eq!(sandbox.verdicts("t/1.src --cwd case"), ["CE"]);
+}
+
+#[test]
+fn a_tool_that_both_steps_use_is_not_taken_for_a_product() {
+    let sandbox = Sandbox::with_case("a", "a");
+    sandbox.script("tool", "[ $1 = load ] || cat").write("cases/tool", "exit 1");
+    sandbox.run("-e './tool run' --prepare './tool load {case.path}' --strict").exits(0);
+    sandbox.run("-e 'sh tool run' --prepare true --cwd case --strict").exits(0);
+}
+
+#[test]
+fn a_missing_compiler_cannot_become_a_green_gate() {
+    let sandbox = compiled_cases();
+    let flags = "--known-failures k --prepare no-such-compiler";
+    sandbox.run(&format!("bless --known {flags}")).says("a command in prepare was not found");
+    sandbox.run(&format!("--strict {flags}")).exits(1);
+}
+
+#[test]
+fn watch_sees_an_edit_that_is_made_while_cases_run() {
+    let sandbox = Sandbox::with_case("a", "a");
+    sandbox.script("e.sh", "touch started; until [ -e go ]; do sleep 0.05; done; cat");
+    let _running = sandbox.start("-e 'sh e.sh' --prepare true --watch");
+    wait_until(|| sandbox.path("started").exists());
+    sandbox.shell("echo 'echo b' > new; mv new e.sh; touch go");
+    wait_until(|| sandbox.read("log").contains("1 failed"));
+}

@@ -14,6 +14,9 @@ try:
     while text := os.read(terminal, 4096):
         screen += text
         if screen.count(b"[q]uit: ") > asked:
+            if replies[asked] == "edit":
+                open("t/1.out", "w").write("edited")
+                replies[asked] = "y"
             os.write(terminal, b"\x03" if replies[asked] == "^C" else replies[asked].encode() + b"\n")
             asked += 1
 except OSError:
@@ -78,4 +81,24 @@ fn without_a_terminal_nothing_is_written() {
     let sandbox = outdated();
     sandbox.shell("yes | caserun bless t -e cat --review").exits(2).says("needs a terminal");
     assert_eq!(answers(&sandbox), "1 2 3 ");
+}
+
+#[test]
+fn an_answer_that_is_edited_at_the_question_is_kept() {
+    if lacks("python3") {
+        return;
+    }
+    let sandbox = outdated();
+    review(&sandbox, "", "edit q").says("edited while you were asked").says("not review the rest");
+    assert_eq!(answers(&sandbox), "edited 2 3 ");
+}
+
+#[test]
+fn a_long_answer_can_be_seen_whole() {
+    if lacks("python3") {
+        return;
+    }
+    let sandbox = outdated();
+    sandbox.shell("seq 100 > t/1.in");
+    review(&sandbox, "", "s q").says("│ 100\n");
 }

@@ -35,6 +35,7 @@ fn everywhere_else_the_value_arrives_whole() {
         ": $((1 << 2))\necho {case.stem}",
         "echo \"`echo {case.stem}`\"",
         "echo \"$(echo '{case.stem}')\"",
+        "echo \"$(case a in (b) ;; a) echo {case.stem};; esac)\"",
         "basename \"$CASERUN_CASE_PATH\" .in",
     ];
     for code in codes {

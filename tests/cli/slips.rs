@@ -8,7 +8,7 @@ fn an_option_that_does_nothing_is_noted() {
     sandbox.run("-e cat --answers optional").exits(0).says("--answers optional does nothing");
     sandbox.run("-e cat --answers optional --checker true").omits("does nothing");
     sandbox.run("-e cat --max-passes 2").says("--max-passes does nothing");
-    sandbox.run("-e cat --compare none --tolerance 1e-6").says("options about output do nothing");
+    sandbox.run("-e cat --compare none --tolerance 1e-6").says("about output do nothing");
     sandbox.write("caserun.toml", "answers = 'optional'").run("-e cat").says("does nothing");
     sandbox.write("caserun.toml", "[[suite]]\nmatch = 'cases'\nanswers = 'optional'");
     sandbox.run("cases -e cat").says("does nothing");
@@ -68,4 +68,22 @@ fn a_line_of_arguments_past_the_limit_is_refused() {
     sandbox.run(run).exits(2).says("cases/1.in:2: this line of arguments is longer");
     sandbox.write("cases/1.in", &words).run(run).exits(0);
     sandbox.write("cases/1.args", &words).run(run).exits(2).says("cases/1.args:1: ");
+}
+
+#[test]
+fn a_misspelled_pattern_or_placeholder_is_noted() {
+    let sandbox = Sandbox::with_case("", "");
+    sandbox
+        .run("-e cat --stdin '*.inn'")
+        .says("no case has a file for --stdin, such as cases/1.inn");
+    sandbox.run("-e 'true {case.stem} {case.file}'").says("{case.file} is no placeholder");
+}
+
+#[test]
+fn one_chance_pair_among_many_files_is_no_layout() {
+    let sandbox = Sandbox::new();
+    for name in (0..30).map(|number| number.to_string()).chain(["a.x".into(), "a.y".into()]) {
+        sandbox.write(format!("t/{name}.json"), "");
+    }
+    sandbox.run("list t").exits(4).omits("--input");
 }

@@ -20,7 +20,7 @@ pub struct EngineRef {
     /// Whether a command in it is shell code.
     pub through_shell: bool,
     /// Whether `--prepare` comes before each of its runs.
-    pub is_prepared: bool,
+    pub has_prepare_step: bool,
     pub hints: BuildHints,
     pub build: BuildOptions,
 }
@@ -32,7 +32,7 @@ impl From<String> for EngineRef {
             folder: ".".into(),
             is_path: false,
             through_shell: false,
-            is_prepared: false,
+            has_prepare_step: false,
             hints: BuildHints::default(),
             build: BuildOptions::PLAIN,
         }

@@ -14,7 +14,7 @@ use crate::model::{ExpectedExit, Stream};
 pub const INLINE_KEYS: [&str; 4] = ["pattern", "stdout", "stderr", "exit-code"];
 
 /// `$1`, `${name}`, `$$` or `{line}`.
-static TEMPLATE_SIGN: LazyLock<regex::Regex> = LazyLock::new(|| {
+static TEMPLATE_PLACEHOLDER: LazyLock<regex::Regex> = LazyLock::new(|| {
     regex::Regex::new(r"\$([0-9])|\$\{(\w+)\}|\$\$|\{line\}").expect("the pattern is valid")
 });
 
@@ -74,7 +74,7 @@ impl Template {
     fn parse(text: &str, pattern: &Regex) -> Result<Self, String> {
         let mut pieces = Vec::new();
         let mut done = 0;
-        for found in TEMPLATE_SIGN.captures_iter(text) {
+        for found in TEMPLATE_PLACEHOLDER.captures_iter(text) {
             let sign = found.get_match();
             pieces.push(Piece::Text(text[done..sign.start()].into()));
             pieces.push(match found.get(1).or(found.get(2)) {

@@ -106,7 +106,7 @@ impl Invocation {
         }));
         EngineRef {
             through_shell: self.through_shell,
-            is_prepared: self.prepare.is_some(),
+            has_prepare_step: self.prepare.is_some(),
             build: self.build.clone(),
             hints,
             ..named

@@ -199,8 +199,9 @@ impl<'a> Builder<'a> {
             shell::check(&words[shell::CODE_POSITION])
                 .map_err(|why| UnusableCause::Malformed.because(why))?;
         }
-        let yet_to_be_made =
-            || (setup.is_prepared && first.contains('/')).then(|| paths::resolve(folder, first));
+        let yet_to_be_made = || {
+            (setup.has_prepare_step && first.contains('/')).then(|| paths::resolve(folder, first))
+        };
         let Some(executable) = locate(first.as_ref(), folder).or_else(yet_to_be_made) else {
             return Err(self.why_not_found(first, folder, &own_paths));
         };

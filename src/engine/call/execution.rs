@@ -45,6 +45,8 @@ pub struct Execution {
     pub failure: Option<Ruling>,
     /// The name of a file that it wrote in its scratch folder, if it printed nothing.
     pub left_file: Option<String>,
+    /// A reason to doubt that the right program ran.
+    pub warning: Option<String>,
     /// The last lines that it and an interactor exchanged.
     pub dialogue: Vec<Printable>,
 }
@@ -103,11 +105,11 @@ impl<'a> Call<'a> {
 
 impl Execution {
     pub fn new(record: RunRecord, output: Content, failure: Option<Ruling>) -> Self {
-        Self { record, output, failure, left_file: None, dialogue: Vec::new() }
+        Self { record, output, failure, left_file: None, warning: None, dialogue: Vec::new() }
     }
 
     /// Whether it is that of a `--prepare` step which failed, so that the engine never ran.
-    pub fn is_unprepared(&self) -> bool {
+    pub fn is_failed_preparation(&self) -> bool {
         self.failure.as_ref().is_some_and(|failure| failure.verdict == Verdict::BuildFailed)
     }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::document::{Document, Origin};
 use super::execution::{Call, Execution, solve};
 use super::launch::{self, RunPaths};
-use super::prepare::{self, Preparation};
+use super::prepare::{self, FolderBefore, Preparation, Prepared};
 use crate::config::{Cwd, IoFiles, Limits};
 use crate::engine::built::BuiltEngine;
 use crate::engine::command::placeholders;
@@ -38,7 +38,7 @@ pub enum Conversation {
     /// With the program's own failure, if it had one.
     Held(Box<Dialogue>, Option<Ruling>),
     /// `--prepare` left no program to talk to.
-    Unprepared(Box<Execution>),
+    PreparationFailed(Box<Execution>),
 }
 
 impl Executor {
@@ -72,8 +72,8 @@ impl Executor {
         // It is prepared for as it would be in `bench`, which runs it as a program.
         let program = Program::in_scratch(Vec::new(), Vec::new());
         let paths = self.paths(&program, call, "".as_ref(), "work", cancel)?;
-        match self.prepare(call, &paths, cancel)? {
-            Preparation::Done(_lock) => solve(solver, call, cancel),
+        match self.prepare(&program, call, &paths, cancel)? {
+            Preparation::Done(_prepared) => solve(solver, call, cancel),
             Preparation::Failed(execution) => Ok(*execution),
         }
     }
@@ -86,11 +86,11 @@ impl Executor {
         if let Some(names) = &io_files {
             write_scratch(&folder.join(&names.input), &call.stdin.content)?;
         }
-        let _lock = match self.prepare(call, &paths, cancel)? {
-            Preparation::Done(lock) => lock,
+        let prepared = match self.prepare(program, call, &paths, cancel)? {
+            Preparation::Done(prepared) => prepared,
             Preparation::Failed(execution) => return Ok(*execution),
         };
-        let launch = launch::launch(program, call, &paths);
+        let launch = launch::launch(program, call, &paths, &prepared.made);
         let (record, stdout) = self.capture(launch, &call.stdin.content, call.stderr, cancel)?;
         if let Some(execution) = prepare::if_not_made(call, &record) {
             return Ok(execution);
@@ -109,7 +109,11 @@ impl Executor {
             .then(|| files::entries_of(folder).next())
             .flatten();
         let left_file = left.map(|entry| entry.file_name().to_string_lossy().into());
-        Ok(Execution { left_file, ..Execution::new(record, output, failure) })
+        Ok(Execution {
+            left_file,
+            warning: prepared.warning,
+            ..Execution::new(record, output, failure)
+        })
     }
 
     /// Runs a program against an interactor, whose verdict is a pass if it exits with `acceptance`.
@@ -128,13 +132,15 @@ impl Executor {
         let input = self.input_path(interactor, interactor_call.input)?;
         let paths =
             self.paths(program, program_call, os::files::STDIN_DEVICE.as_ref(), "work", cancel)?;
-        let _lock = match self.prepare(program_call, &paths, cancel)? {
-            Preparation::Done(lock) => lock,
-            Preparation::Failed(execution) => return Ok(Conversation::Unprepared(execution)),
+        let prepared = match self.prepare(program, program_call, &paths, cancel)? {
+            Preparation::Done(prepared) => prepared,
+            Preparation::Failed(execution) => {
+                return Ok(Conversation::PreparationFailed(execution));
+            }
         };
-        let program = launch::launch(program, program_call, &paths);
+        let program = launch::launch(program, program_call, &paths, &prepared.made);
         let paths = self.paths(interactor, interactor_call, &input, "interactor", cancel)?;
-        let interactor = launch::launch(interactor, interactor_call, &paths);
+        let interactor = launch::launch(interactor, interactor_call, &paths, &[]);
         self.supervisor(1)?;
         let program = Participant {
             launch: program,
@@ -150,16 +156,26 @@ impl Executor {
             cancel,
         )?;
         if let Some(execution) = prepare::if_not_made(program_call, &dialogue.program) {
-            return Ok(Conversation::Unprepared(execution.into()));
+            return Ok(Conversation::PreparationFailed(execution.into()));
         }
         let failure = program_call.failure(&dialogue.program, 0);
         Ok(Conversation::Held(dialogue.into(), failure))
     }
 
     /// Runs `--prepare`, if it is given. `paths` are those of the program's run.
-    fn prepare(&mut self, call: &Call, paths: &RunPaths, cancel: &Cancel) -> Result<Preparation> {
-        let Some(code) = &call.invocation.prepare else { return Ok(Preparation::Done(None)) };
+    fn prepare(
+        &mut self,
+        program: &Program,
+        call: &Call,
+        paths: &RunPaths,
+        cancel: &Cancel,
+    ) -> Result<Preparation> {
+        let Some(code) = &call.invocation.prepare else {
+            return Ok(Preparation::Done(Prepared::default()));
+        };
         let lock = files::lock_folder(&paths.folder, cancel)?;
+        let before =
+            FolderBefore::of(&paths.folder, launch::local_files(program, call, paths), lock)?;
         let mut paths = paths.clone();
         if placeholders::is_used_in(&code.text, placeholders::INPUT) {
             paths.input = self.file_for(call.input, "input-to-prepare")?;
@@ -167,7 +183,7 @@ impl Executor {
         let launch = launch::preparation(code, call, &paths);
         let (record, output) =
             self.capture(launch, &Content::default(), Stderr::WithStdout, cancel)?;
-        Ok(Preparation::of(record, output, call, lock))
+        Ok(before.after(&code.text, record, output, call))
     }
 
     /// What it costs, this once, to start a program that does nothing.

@@ -30,7 +30,9 @@ const ROOT_VARIABLE: &str = "CASERUN_ROOT";
 
 type Variables = Vec<(OsString, OsString)>;
 
-pub fn launch(program: &Program, call: &Call, paths: &RunPaths) -> Launch {
+/// `made` are those of the [`local_files`] that `--prepare` has just made. They beat any older file
+/// of the same name in the project.
+pub fn launch(program: &Program, call: &Call, paths: &RunPaths, made: &[PathBuf]) -> Launch {
     let values = values(call, paths);
     let joined = joined(&values);
     let mut env = environment(program, call);
@@ -39,9 +41,7 @@ pub fn launch(program: &Program, call: &Call, paths: &RunPaths) -> Launch {
     let is_io_file = |word: &OsStr| {
         io_files.as_ref().is_some_and(|names| *word == *names.input || *word == *names.output)
     };
-    // What `--prepare` has made beats any older file of that name in the project.
-    let is_prepared =
-        |path: &Path| call.invocation.prepare.is_some() && paths.folder.join(path).exists();
+    let is_made = |path: &Path| made.iter().any(|own| own == path);
     let paths_from = program.workdir.paths_from().filter(|from| *from != paths.folder);
     let mut argv = Vec::new();
     for (position, word) in program.argv.iter().enumerate() {
@@ -50,7 +50,7 @@ pub fn launch(program: &Program, call: &Call, paths: &RunPaths) -> Launch {
         } else if word == CASE_ARGUMENTS {
             argv.extend(call.case_arguments.iter().map(OsString::from));
         } else if let Some(from) = paths_from
-            .filter(|from| !is_io_file(word) && is_path(word, from) && !is_prepared(word.as_ref()))
+            .filter(|from| !is_io_file(word) && is_path(word, from) && !is_made(word.as_ref()))
         {
             // A program that runs away from the folder of its paths is given them in full.
             argv.push(paths::resolve(from, word).into());
@@ -60,7 +60,7 @@ pub fn launch(program: &Program, call: &Call, paths: &RunPaths) -> Launch {
     }
     if let Some((from, executable)) = paths_from.zip(argv.first_mut())
         && let Ok(as_written) = Path::new(executable).strip_prefix(from)
-        && is_prepared(as_written)
+        && is_made(as_written)
     {
         *executable = paths.folder.join(as_written).into();
     }
@@ -69,6 +69,18 @@ pub fn launch(program: &Program, call: &Call, paths: &RunPaths) -> Launch {
     }
     let argv = [&program.wrapper[..], &argv, &call.arguments].concat();
     Launch { argv, folder: paths.folder.clone().into(), env, bounds: call.limits.bounds() }
+}
+
+/// The command's words as paths from the folder where it runs. Any of them may name a file that
+/// `--prepare` makes there.
+pub fn local_files(program: &Program, call: &Call, paths: &RunPaths) -> Vec<PathBuf> {
+    let Some(from) = program.workdir.paths_from() else { return Vec::new() };
+    let joined = joined(&values(call, paths));
+    let is_a_case_file = |word: &&OsString| [INPUT, CASE_PATH].iter().any(|own| *word == own);
+    let words = program.argv.iter().filter(|word| !is_a_case_file(word));
+    let words = words.map(|word| PathBuf::from(fill(word, &joined)));
+    let words = words.map(|path| path.strip_prefix(from).map(PathBuf::from).unwrap_or(path));
+    words.filter(|path| path.is_relative()).collect()
 }
 
 /// The shell that runs `--prepare` for this call.

@@ -12,9 +12,14 @@ static HERE_DOCUMENT: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
+static CASE_START: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^case\s+\S+\s+in\s").expect("the pattern is valid"));
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Quoting {
     Bare,
+    /// As bare, but `)` ends a pattern and closes nothing.
+    InCase,
     Single,
     Double,
     Backticks,
@@ -81,6 +86,8 @@ impl<'a> Nesting<'a> {
             (_, [b'`', ..]) => (&[Backticks], 1),
             (Arithmetic, [b'(', ..]) => (&[Arithmetic], 1),
             (Double | Arithmetic, _) => (&[], 1),
+            (InCase, _) if rest.starts_with(b"esac") => return self.close("esac".len()),
+            (_, [b'c', ..]) if CASE_START.is_match(rest) => (&[InCase], 1),
             (_, [b'(', ..]) => (&[Bare], 1),
             (_, [b'$', b'\'', ..]) => (&[WithEscapes], 2),
             (_, [b'\'', ..]) => (&[Single], 1),

@@ -14,7 +14,7 @@ pub struct Setup {
     /// Whether its command was written as shell code.
     pub through_shell: bool,
     /// Whether `--prepare` may be what makes its program.
-    pub is_prepared: bool,
+    pub has_prepare_step: bool,
 }
 
 impl Setup {
@@ -24,7 +24,7 @@ impl Setup {
             build: Vec::new(),
             depends_on: DependsOn::default(),
             through_shell: false,
-            is_prepared: false,
+            has_prepare_step: false,
         }
     }
 }

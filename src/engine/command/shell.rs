@@ -18,6 +18,8 @@ pub const CODE_POSITION: usize = 2;
 /// From here on a shell's exit code says that a command was not found, or was killed.
 pub const FIRST_OWN_EXIT_CODE: i32 = 126;
 
+pub const NOT_FOUND_EXIT_CODE: i32 = 127;
+
 pub fn command(code: &str) -> Vec<String> {
     vec!["sh".into(), "-c".into(), code.into()]
 }
@@ -42,6 +44,26 @@ pub fn files_named_in(code: &str, folder: &Path) -> Vec<PathBuf> {
     named.filter(|path| path.is_file()).collect()
 }
 
+/// The words of each simple command in the code, as far as that can be told without a grammar.
+fn simple_commands(code: &str) -> impl Iterator<Item = Vec<String>> {
+    code.split(['|', ';', '&', '(', ')', '\n']).filter_map(|part| shell_words::split(part).ok())
+}
+
+/// The files from `folder` that the code runs as programs.
+pub fn programs_run_by(code: &str, folder: &Path) -> Vec<PathBuf> {
+    let first_words = simple_commands(code).filter_map(|words| words.into_iter().next());
+    first_words.map(|word| paths::resolve(folder, word)).filter(|path| path.is_file()).collect()
+}
+
+/// Whether the code hands a file of this name to some command, or redirects output to it.
+pub fn may_write(code: &str, file: &Path) -> bool {
+    let names_it = |word: &String| {
+        let named = word.rsplit(['>', '=']).next().unwrap_or_default();
+        Path::new(named).file_name() == file.file_name()
+    };
+    simple_commands(code).any(|words| words.iter().skip(1).any(names_it))
+}
+
 /// Refuses code that has a case's placeholder where no reference could be relied on.
 pub fn check(code: &str) -> Result<(), String> {
     for Place { name, quoting, .. } in places(code.as_bytes(), &VARIABLES.map(|(name, _)| name)) {
@@ -52,7 +74,11 @@ pub fn check(code: &str) -> Result<(), String> {
             _ => continue,
         };
         let variable = variable_of(name).unwrap_or_default();
-        return Err(format!("{name} cannot be put safely into {within}; use ${variable} instead"));
+        let is_document = quoting == Quoting::HereDocument;
+        let condition = if is_document { ", with no quotes round the word after <<" } else { "" };
+        return Err(format!(
+            "{name} cannot be put safely into {within}; use ${variable} instead{condition}"
+        ));
     }
     Ok(())
 }

@@ -159,7 +159,7 @@ impl EngineSource {
             file.hints = engine.hints.clone();
         }
         if let Self::Command { setup, .. } = &mut self {
-            setup.is_prepared = engine.is_prepared;
+            setup.has_prepare_step = engine.has_prepare_step;
         }
         self
     }

@@ -159,7 +159,7 @@ pub fn defined_source(
         build: build.unwrap_or_default().0,
         depends_on: depends_on.starting_from(folder),
         through_shell,
-        is_prepared: false,
+        has_prepare_step: false,
     };
     let CommandLine { words, text } = command.unwrap_or_default();
     let words = text.filter(|_| through_shell).map_or(words, |code| shell::command(&code));

@@ -9,7 +9,7 @@ use std::io;
 
 use parse::LARGEST;
 use serde_json::value::RawValue;
-use walk::Spot;
+use walk::Difference;
 
 use super::compare::{Both, numeric_error};
 use crate::model::{Comparison, Mismatch, Row, RowKind, Span};
@@ -50,8 +50,11 @@ pub fn explain(
 
 /// The message for an output that could never be an answer, if this is one.
 pub fn why_not_json(output: &Content) -> io::Result<Option<String>> {
-    let fault = read(output)?.and_then(|text| parse::whole(&text).map(drop)).err();
-    Ok(fault.map(|fault| of_bad_output(&fault, b"").0))
+    Ok(fault_in(output)?.map(|fault| of_bad_output(&fault, b"").0))
+}
+
+pub fn fault_in(text: &Content) -> io::Result<Option<NotJson>> {
+    Ok(read(text)?.and_then(|text| parse::whole(&text).map(drop)).err())
 }
 
 fn read(text: &Content) -> io::Result<Result<Vec<u8>, NotJson>> {
@@ -80,14 +83,14 @@ fn of_bad_output(NotJson { line, column, cause }: &NotJson, text: &[u8]) -> (Str
 /// Each value is a slice of its text.
 fn of_values(comparison: &Comparison, values: Both<&RawValue>, texts: Both<&[u8]>) -> Explanation {
     let found = walk::differences(comparison, values);
-    let first = found.spots.first()?;
+    let first = found.shown.first()?;
     let (line, column) = positions(first, texts).actual;
     let mismatch = Mismatch {
         line: line as u64,
         column: column as u64,
         differing_lines: found.count,
-        hidden_lines: found.count - found.spots.len() as u64,
-        rows: found.spots.iter().flat_map(|spot| rows(spot, texts)).collect(),
+        hidden_lines: found.count - found.shown.len() as u64,
+        rows: found.shown.iter().flat_map(|difference| rows(difference, texts)).collect(),
         hint: None,
     };
     let Both { expected, actual } = first.values.map(|&value| shown(value));
@@ -105,19 +108,20 @@ fn of_values(comparison: &Comparison, values: Both<&RawValue>, texts: Both<&[u8]
 }
 
 /// The line and column of each value, or of what should have held it.
-fn positions(spot: &Spot, texts: Both<&[u8]>) -> Both<(usize, usize)> {
-    let values = spot.values.zip(&spot.parents).map(|&(value, parent)| value.unwrap_or(parent));
+fn positions(difference: &Difference, texts: Both<&[u8]>) -> Both<(usize, usize)> {
+    let values =
+        difference.values.zip(&difference.parents).map(|&(value, parent)| value.unwrap_or(parent));
     values.zip(&texts).map(|(value, text)| {
         position_after(&text[..value.get().as_ptr().addr() - text.as_ptr().addr()])
     })
 }
 
-fn rows(spot: &Spot, texts: Both<&[u8]>) -> [Row; 2] {
-    let positions = positions(spot, texts);
-    let label = format!("{}: ", shortened(&spot.path, PATH_CHARS_SHOWN));
+fn rows(difference: &Difference, texts: Both<&[u8]>) -> [Row; 2] {
+    let positions = positions(difference, texts);
+    let label = format!("{}: ", shortened(&difference.path, PATH_CHARS_SHOWN));
     [
-        row(RowKind::Expected, positions.expected.0, &label, &shown(spot.values.expected)),
-        row(RowKind::Actual, positions.actual.0, &label, &shown(spot.values.actual)),
+        row(RowKind::Expected, positions.expected.0, &label, &shown(difference.values.expected)),
+        row(RowKind::Actual, positions.actual.0, &label, &shown(difference.values.actual)),
     ]
 }
 

@@ -8,16 +8,16 @@ use super::parse::{Level, exact_value};
 use crate::judge::compare::Both;
 use crate::model::{Comparison, Letters};
 
-/// How many differences are remembered. The rest are only counted.
-const SPOTS_KEPT: usize = 5;
+/// How many differences are shown. The rest are only counted.
+const DIFFERENCES_SHOWN: usize = 5;
 
 #[derive(Default)]
 pub struct Differences<'a> {
-    pub spots: Vec<Spot<'a>>,
+    pub shown: Vec<Difference<'a>>,
     pub count: u64,
 }
 
-pub struct Spot<'a> {
+pub struct Difference<'a> {
     /// Such as `$.items[2].name`.
     pub path: String,
     /// One is absent where only the other text has a value at this path.
@@ -99,9 +99,9 @@ impl<'a> Walk<'a, '_> {
 
     fn note(&mut self, values: Pair<'a>, parents: Both<&'a RawValue>) {
         self.found.count += 1;
-        if self.found.spots.len() < SPOTS_KEPT {
+        if self.found.shown.len() < DIFFERENCES_SHOWN {
             let path = format!("${}", String::from_iter(self.path.iter().map(Step::text)));
-            self.found.spots.push(Spot { path, values, parents });
+            self.found.shown.push(Difference { path, values, parents });
         }
     }
 }

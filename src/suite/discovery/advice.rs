@@ -14,6 +14,8 @@ const ARCHIVES: [&str; 6] = ["zip", "tar", "gz", "tgz", "xz", "7z"];
 const STDERR_ENDINGS: [&str; 2] = [".err", ".stderr"];
 /// More files than this under one name are not a case, and pairing them all would be slow.
 const MOST_NAMESAKES: usize = 8;
+/// Among more files than this, a single pair of names is chance and no layout.
+const MOST_FILES_FOR_ONE_PAIR: usize = 20;
 
 pub fn is_archive(path: &Path) -> bool {
     ARCHIVES.iter().any(|kind| extension(path).eq_ignore_ascii_case(kind))
@@ -65,6 +67,9 @@ fn flags_for_pairs(listings: &Listings) -> Option<String> {
         )
     };
     let (&(input, answer), &count) = counts.iter().max_by_key(likelihood)?;
+    if count == 1 && listings.paths().count() > MOST_FILES_FOR_ONE_PAIR {
+        return None;
+    }
     let flag = |name: &str, ending: &str| format!(" --{name} {}", shell_word(format!("*{ending}")));
     let mut flags = flag("input", input);
     if !is_stderr(answer) {

@@ -31,7 +31,7 @@ struct CaseName {
 enum Part {
     Input,
     /// An expected file of the input at this path, or its file for stdin.
-    AnswerTo(PathBuf),
+    CompanionOf(PathBuf),
     Neither,
 }
 
@@ -65,8 +65,8 @@ impl<'a> DeclaredLayouts<'a> {
                 }
                 (_, Interest::Nearby) => {}
                 (Part::Input, _) => drop(inputs.insert(path)),
-                (Part::AnswerTo(input), _) if !root.join(&input).exists() => orphans.push(path),
-                (Part::AnswerTo(input), Interest::Named) => drop(inputs.insert(input)),
+                (Part::CompanionOf(input), _) if !root.join(&input).exists() => orphans.push(path),
+                (Part::CompanionOf(input), Interest::Named) => drop(inputs.insert(input)),
                 (Part::Neither, Interest::Named) => found.unrecognised.push(self.case(&path)),
                 _ => {}
             }
@@ -77,10 +77,10 @@ impl<'a> DeclaredLayouts<'a> {
             let layout = self.layout_of(input)?;
             Some(self.path_beside(input, layout, layout.stdin.as_ref()?))
         };
-        let mut answers: BTreeSet<PathBuf> = found.answers().map(PathBuf::from).collect();
-        answers.extend(inputs.iter().filter_map(stdin_of));
-        listings.take(|path| answers.contains(path));
-        for orphan in orphans.into_iter().filter(|path| !answers.contains(path)) {
+        let mut used: BTreeSet<PathBuf> = found.answers().map(PathBuf::from).collect();
+        used.extend(inputs.iter().filter_map(stdin_of));
+        listings.take(|path| used.contains(path));
+        for orphan in orphans.into_iter().filter(|path| !used.contains(path)) {
             found.add_orphan(orphan);
         }
     }
@@ -99,7 +99,7 @@ impl<'a> DeclaredLayouts<'a> {
         let root = self.settings.project.root();
         match self.part_of(path) {
             Part::Input => root.join(path).exists(),
-            Part::AnswerTo(input) => root.join(input).exists(),
+            Part::CompanionOf(input) => root.join(input).exists(),
             Part::Neither => false,
         }
     }
@@ -134,7 +134,7 @@ impl<'a> DeclaredLayouts<'a> {
         // `a.out.txt` fits both `*.txt` and `*.out.txt`. The pattern that spells out more of it wins.
         match (as_input, as_answer) {
             (Some(input), Some(answer)) if input.star.len() < answer.star.len() => Part::Input,
-            (_, Some(answer)) => Part::AnswerTo(answer.path(input, project)),
+            (_, Some(answer)) => Part::CompanionOf(answer.path(input, project)),
             (Some(_), None) => Part::Input,
             (None, None) => Part::Neither,
         }

@@ -10,9 +10,6 @@ use crate::suite::omission::{Location, Omission};
 use crate::support::paths::{folder_of, natural_key};
 use crate::support::project::Project;
 
-/// What is said of an answer whose input is absent.
-pub const NO_INPUT: &str = "has no input";
-
 /// All paths here start from the project's root.
 #[derive(Default)]
 pub struct Found {
@@ -85,7 +82,7 @@ impl Found {
 
     /// An answer whose input is absent.
     pub fn add_orphan(&mut self, answer: PathBuf) {
-        self.omissions.push(Location::File(answer).absent(NO_INPUT));
+        self.omissions.push(Location::File(answer).orphan("has no input"));
     }
 
     pub fn warn(&mut self, path: PathBuf, cause: &str) {

@@ -34,7 +34,7 @@ pub struct Listings<'a> {
     by_folder: BTreeMap<PathBuf, Listing>,
     /// The absolute paths of the packages that were not searched.
     pub package_roots: Vec<PathBuf>,
-    /// Each with the cause.
+    /// The folders that could not be searched, each with the cause.
     pub unreadable_folders: Vec<(PathBuf, String)>,
     pub omissions: Vec<Omission>,
 }

@@ -39,12 +39,11 @@ pub fn idle_patterns(found: &Found, settings: &Settings) -> Vec<String> {
     let left_out = found.excluded.iter().chain(&found.other_excluded);
     let used: HashSet<_> = left_out.flat_map(|path| settings.patterns_excluding(path)).collect();
     let mut notes = Vec::new();
-    for (list, exclusions) in settings.selection.exclusions.iter().enumerate() {
-        if exclusions.origin == ExclusionOrigin::Flags || settings.selection.named_paths.is_empty()
-        {
-            let idle =
-                exclusions.texts().enumerate().filter(|(at, _)| !used.contains(&(list, *at)));
-            notes.extend(idle.map(|(_, text)| format!("exclude `{text}` leaves nothing out")));
+    for exclusions in &settings.selection.exclusions {
+        let origin = exclusions.origin;
+        if origin == ExclusionOrigin::Flags || settings.selection.named_paths.is_empty() {
+            let idle = exclusions.texts().filter(|&text| !used.contains(&(origin, text)));
+            notes.extend(idle.map(|text| format!("exclude `{text}` leaves nothing out")));
         }
     }
     notes

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use globset::{Glob, GlobSet};
 
 use crate::suite::discovery::found::Found;
-use crate::suite::omission::{Location, Omission, OmissionKind};
+use crate::suite::omission::{Location, Omission};
 use crate::support::error::{Error, Result};
 use crate::support::project::Project;
 
@@ -62,7 +62,7 @@ pub fn filter(found: &mut Found, patterns: &[String], project: &Project) -> Resu
     let left_out = left_out.map(|case| case.input).collect();
     found.omissions.retain(|omission| {
         let may_hide_cases =
-            |path| omission.kind == OmissionKind::Absent && !project.absolute(path).is_file();
+            |path| omission.is_of_an_absent_file() && !project.absolute(path).is_file();
         omission.file().is_none_or(|path| globs.is_match(path) || may_hide_cases(path))
     });
     let matching = patterns_matching(patterns, found.cases.iter().map(|case| &*case.input))?;

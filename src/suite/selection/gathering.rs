@@ -11,7 +11,7 @@ use crate::model::Case;
 use crate::model::summary::ScoreGroup;
 use crate::suite::discovery::discover;
 use crate::suite::discovery::found::Found;
-use crate::suite::omission::{Location, Omission, OmissionKind};
+use crate::suite::omission::{Location, Omission};
 use crate::suite::package::contents::{CaseSetup, Package, PackageCase};
 use crate::suite::package::formats::is_package;
 use crate::suite::package::formats::{half_package_at, package_above, read_package};
@@ -47,7 +47,7 @@ impl Gathered {
         Ok(gathered)
     }
 
-    /// With the cases that are excluded.
+    /// Like [`Self::at`], before anything is excluded.
     fn all_at(paths: &[PathBuf], settings: &Settings, cancel: &Cancel) -> Result<Self> {
         let project = &settings.project;
         if !settings.selection.reads_packages {
@@ -126,7 +126,7 @@ impl Gathered {
                     root.display()
                 )
             } else if let Some(absent) =
-                omissions.iter().find(|omission| omission.kind == OmissionKind::Absent)
+                omissions.iter().find(|omission| omission.is_of_an_absent_file())
             {
                 format!("there are no cases; {absent}")
             } else {

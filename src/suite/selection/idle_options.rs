@@ -2,8 +2,8 @@
 
 use super::groups::CaseGroup;
 use crate::config::options::CaseOptions;
-use crate::config::{MissingAnswerPolicy, Protocol, Rules, Settings};
-use crate::model::{CompareMode, Dialect};
+use crate::config::{InlineRule, MissingAnswerPolicy, Protocol, Rules, Settings};
+use crate::model::{CompareMode, Dialect, Stream};
 
 struct IdleOption {
     is_given: fn(&CaseOptions) -> bool,
@@ -42,7 +42,7 @@ const IDLE_OPTIONS: [IdleOption; 7] = [
     IdleOption {
         is_given: bears_on_output,
         has_effect: Rules::judges_output,
-        note: "under --compare none only the exit code is judged, so the options about output do nothing",
+        note: "under --compare none only the exit code is judged, so the options and inline rules about output do nothing",
     },
     IdleOption {
         is_given: |options| options.raw_input == Some(false),
@@ -60,15 +60,14 @@ pub fn notes(groups: &[CaseGroup], settings: &Settings) -> Vec<String> {
     IDLE_OPTIONS.iter().filter(is_idle).map(|option| option.note.into()).collect()
 }
 
-/// A flag that changes the way of judging sets the config's aside on purpose. In a run of only some
+/// A checker among the flags sets the config's way of judging aside on purpose. In a run of only some
 /// cases, the config's top level may be meant for others.
 fn layers_meant_for<'a>(
     group: &CaseGroup,
     Settings { rulebook, selection, .. }: &'a Settings,
 ) -> impl Iterator<Item = &'a CaseOptions> {
     let flags = &rulebook.flags;
-    let keeps_judging =
-        flags.checker.is_none() && flags.interactor.is_none() && !flags.chooses_a_comparison();
+    let keeps_judging = flags.checker.is_none() && flags.interactor.is_none();
     let is_whole_run = selection.named_paths.is_empty() && selection.filter.is_empty();
     let suite = group.suite.map(|own| &rulebook.suites[own].options);
     let of_config = suite.into_iter().chain(is_whole_run.then_some(&rulebook.top_level));
@@ -85,7 +84,12 @@ fn bears_on_output(options: &CaseOptions) -> bool {
     let tunes_comparison =
         options.tolerance.or(options.abs_tolerance).or(options.rel_tolerance).is_some()
             || options.ignore_case.is_some();
+    let states_output = |rule: &InlineRule| {
+        [Stream::Stdout, Stream::Stderr].into_iter().any(|stream| rule.template(stream).is_some())
+    };
     tunes_comparison
+        || options.inline.iter().flatten().any(states_output)
+        || options.merge_stderr == Some(true)
         || options.expected.is_some()
         || options.expected_stderr.is_some()
         || options.answers.is_some()

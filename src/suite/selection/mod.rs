@@ -115,7 +115,7 @@ impl SelectedCases {
         let groups = grouping.group(found.cases)?;
         let mut omissions = found.omissions;
         orphans::fold(&mut omissions);
-        omissions.extend(odd_settings::warnings(&groups, settings));
+        omissions.extend(odd_settings::warnings(&groups, &left_out, settings));
         Ok(Self {
             omissions,
             rival_answers: found.rival_answers,

@@ -1,10 +1,11 @@
 //! Settings that are valid, and yet may not do what the user thinks.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::PathBuf;
 
 use super::groups::CaseGroup;
 use super::idle_options;
-use crate::config::{Cwd, Invocation, Rules, Settings, SuiteIndex};
+use crate::config::{Rules, Settings, SuiteIndex};
 use crate::suite::inline::states_anything;
 use crate::suite::omission::{Location, Omission};
 use crate::suite::package::contents::Package;
@@ -21,7 +22,8 @@ const LIMIT_KEYS: &[&str] = &["time-limit", "memory-limit", "output-limit"];
 /// A package says for itself which files are its cases.
 const LAYOUT_KEYS: &[&str] = &["input", "expected", "expected-stderr", "stdin"];
 
-pub fn warnings(groups: &[CaseGroup], settings: &Settings) -> Vec<Omission> {
+/// `left_out` are the inputs of the cases that `--filter` left out.
+pub fn warnings(groups: &[CaseGroup], left_out: &[PathBuf], settings: &Settings) -> Vec<Omission> {
     let mut warnings = BTreeSet::new();
     let mut seen = HashSet::new();
     for group in groups {
@@ -31,26 +33,32 @@ pub fn warnings(groups: &[CaseGroup], settings: &Settings) -> Vec<Omission> {
             warnings.extend(overrides(package, group.suite, settings));
         }
     }
-    warnings.extend(unmatched_inline_rules(groups, settings));
+    if searches_a_folder(settings) {
+        warnings.extend(unmatched_inline_rules(groups, left_out, settings));
+    }
     let absurd = groups.iter().find_map(|group| absurd_tolerance(&group.rules));
     let of_the_run = absurd.into_iter().chain(mistyped_ruling_path(groups, settings));
     warnings.into_iter().chain(of_the_run.map(|cause| Location::Run.unused(cause))).collect()
 }
 
 /// Under rules that match nothing, any program that prints nothing would pass.
-fn unmatched_inline_rules(groups: &[CaseGroup], settings: &Settings) -> Vec<Omission> {
+fn unmatched_inline_rules(
+    groups: &[CaseGroup],
+    left_out: &[PathBuf],
+    settings: &Settings,
+) -> Vec<Omission> {
     let mut by_patterns: BTreeMap<Vec<&str>, Vec<&CaseGroup>> = BTreeMap::new();
     for group in groups.iter().filter(|group| !group.rules.inline.is_empty()) {
         let patterns = group.rules.inline.iter().map(|rule| rule.pattern.0.as_str());
         by_patterns.entry(patterns.collect()).or_default().push(group);
     }
-    let has_a_match = |group: &&CaseGroup| {
-        group.cases.iter().any(|case| {
-            let input = Content::open(&settings.project.absolute(&case.input));
-            input.and_then(|text| states_anything(&text, &group.rules.inline)).unwrap_or(false)
+    by_patterns.retain(|_, groups| {
+        let selected = groups.iter().flat_map(|group| &group.cases).map(|case| &case.input);
+        !selected.chain(left_out).any(|input| {
+            let input = Content::open(&settings.project.absolute(input));
+            input.and_then(|text| states_anything(&text, &groups[0].rules.inline)).unwrap_or(false)
         })
-    };
-    by_patterns.retain(|_, groups| !groups.iter().any(has_a_match));
+    });
     let warning = |patterns: Vec<&str>| {
         let cause =
             format!("no [[inline]] rule, such as `{}`, matches a line of any input", patterns[0]);
@@ -72,17 +80,39 @@ pub fn notes(groups: &[CaseGroup], settings: &Settings) -> Vec<String> {
     let is_debug = groups.iter().any(|group| group.rules.invocation.build.is_debug);
     let on_debugging =
         "--debug builds run slowly, so the time and memory limits are five times as large";
-    let shares_a_folder = |group: &CaseGroup| {
-        let Invocation { prepare, cwd, io_files, .. } = &group.rules.invocation;
-        prepare.is_some()
-            && *cwd != Some(Cwd::Scratch)
-            && io_files.is_none()
-            && group.cases.len() > 1
-    };
-    let on_preparing = "with prepare, cases that share a folder run one at a time; --cwd scratch gives each its own";
-    let remarks = [(is_debug, on_debugging), (groups.iter().any(shares_a_folder), on_preparing)];
-    let remarks = remarks.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| text.into());
-    idle_options::notes(groups, settings).into_iter().chain(remarks).collect()
+    let mut notes = idle_options::notes(groups, settings);
+    notes.extend(is_debug.then(|| on_debugging.into()));
+    notes.extend(unknown_placeholder(groups));
+    let mut stdin_files = groups.iter().flat_map(|group| &group.cases).flat_map(|case| &case.stdin);
+    if let Some(first) = stdin_files.clone().next().filter(|_| searches_a_folder(settings))
+        && !stdin_files.any(|path| settings.project.absolute(path).exists())
+    {
+        notes.push(format!(
+            "no case has a file for --stdin, such as {}, so stdin is always empty",
+            first.display()
+        ));
+    }
+    notes
+}
+
+/// A run of single files shows too little of a suite to say that something is missing from it.
+fn searches_a_folder(settings: &Settings) -> bool {
+    let named = &settings.selection.named_paths;
+    named.is_empty() || named.iter().any(|path| settings.project.absolute(path).is_dir())
+}
+
+fn unknown_placeholder(groups: &[CaseGroup]) -> Option<String> {
+    let commands = groups.iter().flat_map(|CaseGroup { rules, .. }| {
+        let engines = rules.engines.iter().map(|engine| &engine.text);
+        engines.chain(rules.invocation.prepare.iter().map(|code| &code.text))
+    });
+    let mut names = commands
+        .flat_map(|text| text.split("{case.").skip(1))
+        .filter_map(|rest| rest.split_once('}'));
+    let (name, _) = names.find(|(name, _)| !["path", "dir", "stem", "args"].contains(name))?;
+    Some(format!(
+        "{{case.{name}}} is no placeholder, so it stays as it is; did you mean {{case.path}}?"
+    ))
 }
 
 /// What the flags and the config change of a package's own judging, for the cases of one suite.

@@ -3,15 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::suite::discovery::found::NO_INPUT;
-use crate::suite::omission::{Location, Omission};
+use crate::suite::omission::{Location, Omission, OmissionKind};
 use crate::support::text::shell_word;
 use crate::support::units::grouped;
 
 const MOST_NAMED_SINGLY: usize = 3;
 
 pub fn fold(omissions: &mut Vec<Omission>) {
-    let is_orphan = |omission: &Omission| omission.cause == NO_INPUT && omission.file().is_some();
+    let is_orphan = |omission: &Omission| omission.kind == OmissionKind::Orphan;
     if omissions.iter().filter(|omission| is_orphan(omission)).count() <= MOST_NAMED_SINGLY {
         return;
     }
@@ -19,13 +18,13 @@ pub fn fold(omissions: &mut Vec<Omission>) {
     let files = Vec::from_iter(orphans.iter().filter_map(Omission::file));
     let exclusion = match shared_ending(&files) {
         Some(ending) => format!("--exclude {}", shell_word(format!("*{ending}"))),
-        None => "--exclude".into(),
+        None => "--exclude them".into(),
     };
     let cause = format!(
         "and {} more have no input; if their inputs have other names, give --input and --expected, and if they are no answers, {exclusion}",
         grouped(files.len() - 1)
     );
-    omissions.push(Location::file(files[0]).absent(cause));
+    omissions.push(Location::file(files[0]).orphan(cause));
 }
 
 /// The double ending, such as `.linter.golden`, that most of the files have.

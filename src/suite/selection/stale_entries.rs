@@ -34,9 +34,11 @@ pub fn stale_entries(
     let stale = |id: &str| {
         let path = project.absolute(id);
         let was_searched = path.ancestors().any(|folder| folders.contains(folder));
-        let reason = if !path.exists() {
+        let reason = if settings.excludes(Path::new(id)) {
+            return None;
+        } else if !path.exists() {
             "it does not exist"
-        } else if was_searched && !settings.excludes(Path::new(id)) {
+        } else if was_searched {
             "it is not the input of a case"
         } else {
             return None;

@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::gathering::Gathered;
-use crate::config::{Grading, Scoring, Settings, SuiteIndex};
+use crate::config::{ExclusionOrigin, Grading, Scoring, Settings, SuiteIndex};
 use crate::model::summary::{Combine, ScoreGroup};
 use crate::model::{Marking, ScorePart};
 use crate::suite::discovery::found::Found;
-use crate::suite::omission::{Location, Omission, OmissionKind};
+use crate::suite::omission::{Location, Omission};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
 use crate::support::globs::PathPattern;
@@ -67,15 +67,22 @@ pub fn give_points(
     Ok(Some(groups))
 }
 
-/// A file that is absent counts as a case, so that the score of its suite is unknown.
+/// A file that is absent counts as a case, so that the score of its suite is unknown. So does
+/// one that only a flag excludes, since it is the config that says what a suite is.
 fn sizes_of_suites<const N: usize>(searches: [&Found; N], settings: &Settings) -> Vec<usize> {
+    let is_left_out_by_flags = |input: &&Path| {
+        settings
+            .patterns_excluding(input)
+            .iter()
+            .all(|(origin, _)| *origin == ExclusionOrigin::Flags)
+    };
     let mut inputs = HashSet::new();
     for found in searches {
-        let absent =
-            found.omissions.iter().filter(|omission| omission.kind == OmissionKind::Absent);
+        let absent = found.omissions.iter().filter(|omission| omission.is_of_an_absent_file());
         inputs.extend(
             found.cases.iter().map(|case| &*case.input).chain(absent.filter_map(Omission::file)),
         );
+        inputs.extend(found.excluded.iter().map(PathBuf::as_path).filter(is_left_out_by_flags));
     }
     let mut sizes = vec![0; settings.rulebook.suites.len()];
     for suite in

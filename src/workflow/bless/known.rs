@@ -43,7 +43,9 @@ pub fn changes(
     let mut changes = Vec::from_iter(stale.iter().filter_map(|entry| change(&entry.id, None)));
     for result in &summary.results {
         let failure = Some(result.verdict).filter(|verdict| !verdict.is_pass());
-        if let Some(verdict) = failure.filter(|verdict| !Verdict::KNOWABLE.contains(verdict)) {
+        if let Some(verdict) =
+            failure.filter(|verdict| !Verdict::LISTABLE_FAILURES.contains(verdict))
+        {
             fail!(
                 "{file} is left as it is, since {} is {verdict}: {}",
                 result.id,

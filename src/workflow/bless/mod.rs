@@ -11,10 +11,13 @@ use writer::AnswerWriter;
 
 use crate::engine::{EngineCache, Executor, Resolver};
 use crate::model::ExpectedFile;
+use crate::os::files::Stamp;
 use crate::run::{Job, Observer, RunPlan, WorkerPool};
+use crate::suite::KnownFailures;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::files::{self, Creation};
+use crate::support::paths;
 use crate::support::project::Project;
 
 pub use proposal::{Blessing, Proposal, Scope};
@@ -42,6 +45,8 @@ pub struct Blessed {
     pub files: Vec<(PathBuf, Blessing)>,
     /// The files that were given the project's own path, and so would be wrong in any other checkout.
     pub with_own_path: Vec<PathBuf>,
+    /// Whether the user ended a review before its last change.
+    pub was_stopped: bool,
     /// Where replaced answers are kept, if the project keeps anything.
     pub backups: Option<PathBuf>,
 }
@@ -56,7 +61,7 @@ pub struct Blesser<'a> {
 }
 
 /// What became of one proposal.
-struct Settled {
+struct BlessedFile {
     path: PathBuf,
     blessing: Blessing,
     has_own_path: bool,
@@ -74,14 +79,15 @@ impl<'a> Blesser<'a> {
         let may_write = |file: &ExpectedFile| scope == Scope::All || !file.is_found();
         let writer = AnswerWriter::new(plan, may_write, engines)?;
         let (jobs, project) = (&plan.jobs, &settings.project);
-        let proposer = Proposer { scope, project };
+        let listed = plan.known_failures.iter().flat_map(KnownFailures::ids);
+        let known_failures = listed.map(|id| paths::real_place(&project.absolute(id))).collect();
+        let proposer = Proposer { scope, project, known_failures };
         Ok(Self { effect, jobs, project, proposer, writer, cancel: cancel.child() })
     }
 
     pub fn bless_all(self, pool: &WorkerPool, observer: &mut dyn Observer) -> Result<Blessed> {
-        let settled =
-            self.for_each_proposal(self.jobs, pool, observer, |own| self.carry_out(own))?;
-        Ok(self.finish(settled))
+        let files = self.for_each_proposal(self.jobs, pool, observer, |own| self.carry_out(own))?;
+        Ok(self.finish(files))
     }
 
     /// Makes only the changes that `decide` accepts. It is asked in the jobs' order.
@@ -91,18 +97,24 @@ impl<'a> Blesser<'a> {
         observer: &mut dyn Observer,
         mut decide: impl FnMut(&Proposal) -> Decision,
     ) -> Result<Blessed> {
-        let mut settled = Vec::new();
+        let mut files = Vec::new();
         for jobs in self.jobs.chunks(REVIEW_BATCH) {
             for proposal in self.for_each_proposal(jobs, pool, observer, Ok)? {
                 let is_a_change = proposal.blessing.is_a_change();
+                let stamp = || Stamp::of(&self.project.absolute(&proposal.path));
+                let before = stamp();
                 match if is_a_change { decide(&proposal) } else { Decision::Accept } {
-                    Decision::Accept => settled.push(self.carry_out(proposal)?),
-                    Decision::Decline => settled.push(Settled::spared(proposal, "you declined")),
-                    Decision::Stop => return Ok(self.finish(settled)),
+                    Decision::Accept if is_a_change && stamp() != before => files
+                        .push(BlessedFile::spared(proposal, "it was edited while you were asked")),
+                    Decision::Accept => files.push(self.carry_out(proposal)?),
+                    Decision::Decline => files.push(BlessedFile::spared(proposal, "you declined")),
+                    Decision::Stop => {
+                        return Ok(Blessed { was_stopped: true, ..self.finish(files) });
+                    }
                 }
             }
         }
-        Ok(self.finish(settled))
+        Ok(self.finish(files))
     }
 
     /// Runs the jobs, and gives each of their proposals to `then` on the same thread.
@@ -128,7 +140,7 @@ impl<'a> Blesser<'a> {
         Ok(cases.into_iter().flat_map(|(_, files)| files).collect())
     }
 
-    fn carry_out(&self, proposal: Proposal) -> Result<Settled> {
+    fn carry_out(&self, proposal: Proposal) -> Result<BlessedFile> {
         let Proposal { path, blessing, text } = &proposal;
         let path = self.project.absolute(path);
         match blessing {
@@ -136,7 +148,7 @@ impl<'a> Blesser<'a> {
             Blessing::Created(_) => {
                 if files::create(&path, &|out| text.write_to(out))? == Creation::AlreadyThere {
                     let why = if path.is_symlink() { "it is a link" } else { "its name is taken" };
-                    return Ok(Settled::spared(proposal, why));
+                    return Ok(BlessedFile::spared(proposal, why));
                 }
             }
             Blessing::Replaced(_) => self.writer.replace(&path, text, &self.cancel)?,
@@ -146,20 +158,21 @@ impl<'a> Blesser<'a> {
         let root = self.project.root();
         let has_own_path = root.parent().is_some()
             && text.contains(root.as_os_str().as_encoded_bytes()).unwrap_or(false);
-        Ok(Settled { path: proposal.path, blessing: proposal.blessing, has_own_path })
+        Ok(BlessedFile { path: proposal.path, blessing: proposal.blessing, has_own_path })
     }
 
-    fn finish(&self, settled: Vec<Settled>) -> Blessed {
-        let with_own_path = settled.iter().filter(|own| own.has_own_path);
+    fn finish(&self, files: Vec<BlessedFile>) -> Blessed {
+        let with_own_path = files.iter().filter(|own| own.has_own_path);
         Blessed {
+            was_stopped: false,
             with_own_path: with_own_path.map(|own| own.path.clone()).collect(),
-            files: settled.into_iter().map(|own| (own.path, own.blessing)).collect(),
+            files: files.into_iter().map(|own| (own.path, own.blessing)).collect(),
             backups: self.writer.backups.as_ref().map(|folder| self.project.relative(folder)),
         }
     }
 }
 
-impl Settled {
+impl BlessedFile {
     fn spared(proposal: Proposal, why: &'static str) -> Self {
         Self { path: proposal.path, blessing: Blessing::Spared(why), has_own_path: false }
     }

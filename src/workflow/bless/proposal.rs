@@ -1,5 +1,6 @@
 //! What `bless` would do to each expected file of a case. Nothing is written here.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use crate::config::MissingAnswerPolicy;
@@ -11,6 +12,7 @@ use crate::os;
 use crate::run::Job;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
+use crate::support::paths;
 use crate::support::project::Project;
 use crate::support::text::{Content, Printable, head_lines};
 
@@ -49,6 +51,8 @@ pub struct Proposal {
 pub struct Proposer<'a> {
     pub scope: Scope,
     pub project: &'a Project,
+    /// The real places of the listed inputs, since a link to a folder gives its cases other ids.
+    pub known_failures: HashSet<PathBuf>,
 }
 
 impl Blessing {
@@ -133,9 +137,15 @@ impl Proposer<'_> {
         Ok(expectation.streams.iter().map(bless_stream).collect())
     }
 
+    fn is_known_failure(&self, job: &Job) -> bool {
+        let real_place = || paths::real_place(&self.project.absolute(&job.case.input));
+        job.known_verdict.is_some()
+            || !self.known_failures.is_empty() && self.known_failures.contains(&real_place())
+    }
+
     fn reason_to_spare(&self, job: &Job) -> Option<&'static str> {
         match job.case.expectation.file_of(Stream::Stdout) {
-            _ if job.known_verdict.is_some() => Some("a known failure keeps its answer"),
+            _ if self.is_known_failure(job) => Some("a known failure keeps its answer"),
             _ if job.judge.judging.interactor().is_some() => {
                 Some("an interactive case has no one answer")
             }

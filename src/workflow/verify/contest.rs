@@ -159,6 +159,7 @@ fn join(parts: Vec<Summary>) -> Summary {
     for part in parts {
         whole.wall_ns.0 += part.wall_ns.0;
         whole.folder = whole.folder.or(part.folder);
+        whole.excluded += part.excluded;
         whole.warnings.extend(part.warnings);
         whole.failed_builds.extend(part.failed_builds);
         whole.solutions.extend(part.solutions);
