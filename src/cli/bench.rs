@@ -9,7 +9,7 @@ use crate::engine::saved;
 use crate::model::summary::{Measure, Status};
 use crate::report::progress::Progress;
 use crate::run::RunPlan;
-use crate::support::error::Result;
+use crate::support::error::{Error, Result, fail};
 use crate::workflow::bench;
 
 /// Say whether the engine is slower or faster than a base
@@ -20,11 +20,16 @@ use crate::workflow::bench;
   caserun bench tests -e sol.cpp --base saved:before
   caserun bench tests -e sol.cpp --base git:main --threshold 1 --budget 30s
   caserun bench tests -e sol.cpp --base git:main --measure instructions,memory
+  caserun bench tests -e new.cpp --base old.cpp --explain
+  caserun bench seeds -e new.cpp --base old.cpp --checker vis --maximize 'Score = (\\d+)' --measure score
 
-One process runs at a time, whatever --jobs says. A confirmed slowdown exits 3.")]
+Unless only the score gates, one process runs at a time, whatever --jobs says. A confirmed slowdown exits 3.")]
 pub struct Args {
     #[command(flatten)]
     bench: BenchOptions,
+    /// Name the functions that changed most on the case that changed most; needs valgrind
+    #[arg(long, help_heading = "Bench")]
+    explain: bool,
     /// Keep today's programs, to use later as --base saved:NAME
     #[arg(long, value_name = "NAME", help_heading = "Bench")]
     save: Option<String>,
@@ -45,6 +50,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let wants_base = args.save.is_none() || args.bench.base.is_some();
     let mut flags = session.flags_with(args.cases);
     flags.options.bench = args.bench;
+    flags.options.jobs = args.jobs;
     flags.options.fail_fast = args.fail_fast;
     flags.options.strict = args.strict;
     flags.options.report = args.report;
@@ -56,12 +62,29 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     if base.is_none() && args.save.is_none() && settings.bench.gates != [Measure::Cpu] {
         session.console.note("--measure says what to compare, so it needs --base");
     }
+    if args.explain && (base.is_none() || settings.bench.gates == [Measure::Score]) {
+        fail!(
+            "--explain says why the time changed, so it needs --base and a --measure besides score"
+        );
+    }
+    let counter = args.explain.then(|| bench::Counter::find("--explain")).transpose()?;
     let mut progress = Progress::new(&session.console);
     let sides = bench::arrange(&mut plan, base, &mut engines, &mut progress)?;
     let outputs = Outputs::prepare(&settings, plan.files_read(&engines), &session.console)?;
     let mut summary =
         bench::bench(&plan, &sides, base, &settings, &session.interrupt, &mut progress)?;
     drop(progress);
+    if let Some((counter, totals)) =
+        counter.zip(summary.bench.as_mut()).filter(|_| !summary.interrupted)
+    {
+        session.console.note("counting instructions under valgrind");
+        match bench::explain(&summary.results, &sides, &counter, &mut engines) {
+            Ok(explanation) => totals.explanation = Some(explanation),
+            Err(Error::Cancelled) => summary.interrupted = true,
+            // The timings stand without it.
+            Err(error) => summary.warnings.push(format!("--explain gave nothing: {error}").into()),
+        }
+    }
     let status = outputs.record_and_publish(&mut summary)?;
     if let Some(name) = args.save.as_deref().filter(|_| !summary.interrupted) {
         bench::save(name, &plan, &summary, &mut engines, &session.interrupt)?;

@@ -39,6 +39,7 @@ pub use rules::invocation::Invocation;
 pub use rules::judging::{Judging, ResultJudging};
 pub use rules::layout::DeclaredLayout;
 pub use rules::limits::{HelperLimits, Limits};
+pub use rules::objective::Objective;
 pub use rules::package::{PackageBuilds, PackageRules};
 pub use rules::{InputForm, Rules, StderrRule};
 pub use settings::{BenchSettings, KnownFailuresPath, ReportFormat, Screen, Settings, Verbosity};

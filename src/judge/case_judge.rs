@@ -110,6 +110,7 @@ impl CaseJudge {
             limits: self.rules.limits,
             invocation: &self.rules.invocation,
             stderr: match self.rules.stderr {
+                StderrRule::Unjudged if self.rules.objective_in_stderr().is_some() => Stderr::Whole,
                 StderrRule::Unjudged => Stderr::Sampled,
                 StderrRule::Judged => Stderr::Whole,
                 StderrRule::Merged => Stderr::WithStdout,

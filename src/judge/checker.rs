@@ -7,12 +7,12 @@ use super::case_judge::CaseJudge;
 use super::compare::Both;
 use super::outcome::{Judgement, Outcome};
 use super::program_input::ProgramInput;
-use super::protocol::{self, CheckerReply, Decision};
-use super::score_files;
-use crate::config::{Judging, Limits, MissingAnswerPolicy, Protocol, ResultJudging};
+use super::protocol::{self, CheckerReply, Decision, JUDGE_MESSAGE};
+use super::{score_files, value};
+use crate::config::{Judging, Limits, MissingAnswerPolicy, Objective, Protocol, ResultJudging};
 use crate::engine::{Call, Conversation, Document, Engine, Execution, Executor, broken_limit};
 use crate::model::{Marking, Role, Ruling, Stream, Verdict};
-use crate::os::{Ending, RunRecord};
+use crate::os::{Ending, RunRecord, Stderr};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::text::Content;
@@ -67,6 +67,9 @@ impl Pass<'_> {
             return Ok(cannot_start(checker, Role::Checker));
         }
         let reply = self.ask(checker, executor, actual)?;
+        if let Some(objective) = &self.judge.rules.objective {
+            return Ok(by_value(reply, objective));
+        }
         let mut full_marks = None;
         if matches!(reply.decision, Decision::Points(_))
             && self.judge.rules.protocol == Protocol::Testlib
@@ -105,10 +108,15 @@ impl Pass<'_> {
             Protocol::Icpc => ([input, expected, self.feedback.join("")], actual),
         };
         let call = Call::helper(checker, stdin, self.with_checker_args(paths), &rules.limits);
-        let call =
-            Call { case_input: self.given.input, case_arguments: self.given.arguments, ..call };
+        let stderr = if rules.objective.is_some() { Stderr::Whole } else { call.stderr };
+        let call = Call {
+            case_input: self.given.input,
+            case_arguments: self.given.arguments,
+            stderr,
+            ..call
+        };
         let execution = executor.call(&call, self.cancel)?;
-        Ok(self.reply(Role::Checker, &execution.record, &execution.output, &call.limits))
+        self.reply(Role::Checker, &execution.record, &execution.output, &call.limits)
     }
 
     /// Runs the program against the interactor. If a testlib interactor accepts, the
@@ -128,9 +136,17 @@ impl Pass<'_> {
                 }
             };
         self.judge.check_started(&dialogue.program.ending)?;
-        let theirs = self
-            .reply(Role::Interactor, &dialogue.interactor, &Content::default(), &call.limits)
-            .ruling(self.declared_points());
+        let reply =
+            self.reply(Role::Interactor, &dialogue.interactor, &Content::default(), &call.limits)?;
+        let theirs =
+            match rules.objective.as_ref().filter(|_| self.judge.judging.checker().is_none()) {
+                Some(objective) => {
+                    let own = Content::from(dialogue.program.stderr.end.clone());
+                    let value = reply.value.clone().or(value::find(objective, &[&own])?);
+                    by_value(CheckerReply { value, ..reply }, objective)
+                }
+                None => reply.ruling(self.declared_points()),
+            };
         let is_decisive = dialogue.interactor_ended_first && !theirs.verdict.is_pass();
         let ruling = failure.clone().filter(|_| !is_decisive).unwrap_or(theirs);
         let has_result = ruling.verdict.is_pass() && rules.protocol == Protocol::Testlib;
@@ -188,7 +204,7 @@ impl Pass<'_> {
         record: &RunRecord,
         stdout: &Content,
         limits: &Limits,
-    ) -> CheckerReply {
+    ) -> Result<CheckerReply> {
         // A checker that went over a limit may have been cut short, whatever its exit code.
         let decision = match (broken_limit(record, stdout.len(), limits), &record.ending) {
             (Some(limit), _) => {
@@ -203,8 +219,32 @@ impl Pass<'_> {
             }
             (decision, _) => decision,
         };
-        CheckerReply { role, decision, message: protocol::message(record, stdout, self.feedback) }
+        let value = match &self.judge.rules.objective {
+            Some(objective) => {
+                let filed = Content::open(&self.feedback.join(JUDGE_MESSAGE)).unwrap_or_default();
+                // Of an interactor's stderr only the two ends are kept.
+                let end = (role == Role::Interactor).then(|| record.stderr.end.clone());
+                let end = Content::from(end.unwrap_or_default());
+                value::find(objective, &[stdout, &end, &record.stderr.start, &filed])?
+            }
+            None => None,
+        };
+        Ok(CheckerReply {
+            role,
+            decision,
+            value,
+            message: protocol::message(record, stdout, self.feedback),
+        })
     }
+}
+
+/// Where there is a value there are no full marks, so any points are an acceptance.
+fn by_value(mut reply: CheckerReply, objective: &Objective) -> Ruling {
+    if let Decision::Points(_) = reply.decision {
+        reply.decision = Decision::Accepted;
+    }
+    let (found, place) = (reply.value.take(), format!("what the {} printed", reply.role));
+    value::give(reply.ruling(None), found.as_deref(), objective, &place)
 }
 
 fn cannot_start(helper: &Engine, role: Role) -> Ruling {

@@ -19,6 +19,7 @@ mod score_files;
 #[cfg(test)]
 mod tests;
 mod validator;
+mod value;
 
 pub use case_files::{PreparedCase, files_agree};
 pub use case_judge::CaseJudge;

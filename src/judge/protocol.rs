@@ -24,6 +24,8 @@ pub struct CheckerReply {
     pub role: Role,
     pub decision: Decision,
     pub message: String,
+    /// What the objective's pattern found in all that it printed.
+    pub value: Option<String>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -181,6 +183,7 @@ mod tests {
     fn points_are_a_share_of_full_marks() {
         let ruling = |points, full| {
             let reply = CheckerReply {
+                value: None,
                 role: Role::Checker,
                 decision: Decision::Points(points),
                 message: String::new(),

@@ -7,7 +7,8 @@ use super::checker::Pass;
 use super::outcome::{Judgement, Outcome};
 use super::program_input::{Answer, ProgramInput};
 use super::protocol::JUDGE_MESSAGE;
-use crate::config::{Protocol, Rules};
+use super::value;
+use crate::config::{Protocol, Rules, StderrRule};
 use crate::engine::{Document, Execution, Executor};
 use crate::model::{Stream, Verdict};
 use crate::os::Usage;
@@ -41,6 +42,12 @@ impl CaseJudge {
             let (actual, comparison) = (execution.stream(*stream), &self.rules.comparison);
             judgement =
                 judgement.and(Judgement::by_comparing(*stream, expected, actual, comparison)?);
+        }
+        if let Some(objective) = self.rules.objective_in_stderr() {
+            let is_merged = self.rules.stderr == StderrRule::Merged;
+            let stream = if is_merged { Stream::Stdout } else { Stream::Stderr };
+            let found = value::find(objective, &[execution.stream(stream)])?;
+            judgement.ruling = value::give(judgement.ruling, found.as_deref(), objective, "stderr");
         }
         Ok(Outcome { judgement, ..outcome })
     }

@@ -22,7 +22,8 @@ pub fn decision(feedback: &Path, marking: Marking, case_points: Option<f64>) -> 
     let is_bounded = !matches!(marking, Marking::FullAt(_));
     // A case that is worth nothing, such as a sample, has no use for points.
     let points = points.filter(|_| most > 0.0 || !is_bounded);
-    let marked = |share, points| Decision::Marked(Marks { share, points, is_accepted: true });
+    let marked =
+        |share, points| Decision::Marked(Marks { share, points, is_accepted: true, value: None });
     let broken = |what: String| Decision::Broken(format!("wrote {what}"));
     match (share, points) {
         (Some(_), Some(_)) => broken(format!("both {POINTS_FILE} and {SHARE_FILE}")),

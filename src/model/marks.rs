@@ -38,11 +38,13 @@ pub struct Marks {
     pub points: Option<f64>,
     /// A package's validator may accept an output that is WA for its lack of full marks.
     pub is_accepted: bool,
+    /// How good an accepted output is, under `--maximize` or `--minimize`.
+    pub value: Option<f64>,
 }
 
 impl Marks {
-    pub const FULL: Self = Self { share: Some(1.0), points: None, is_accepted: true };
-    pub const NONE: Self = Self { share: Some(0.0), points: None, is_accepted: false };
+    pub const FULL: Self = Self { share: Some(1.0), points: None, is_accepted: true, value: None };
+    pub const NONE: Self = Self { share: Some(0.0), points: None, is_accepted: false, value: None };
 }
 
 impl Marking {

@@ -6,6 +6,7 @@ mod marks;
 mod mismatch;
 mod role;
 pub mod summary;
+pub mod value;
 mod verdict;
 
 pub use case::{Case, ExpectedExit, ExpectedFile, JobId, Stream};
@@ -13,4 +14,5 @@ pub use comparison::{CompareMode, Comparison, Dialect, Letters, OutputForm, Tole
 pub use marks::{Marking, Marks, ScorePart};
 pub use mismatch::{Mismatch, Row, RowKind, Span};
 pub use role::Role;
+pub use value::Direction;
 pub use verdict::{Ruling, Verdict};

@@ -3,8 +3,10 @@
 use clap::ValueEnum;
 
 use super::style::{self, BAD, CAUTION, FAINT, GOOD, Ink, STRONG, column_width, padded};
-use super::wording::shown;
+use super::wording::{shown, value_text};
+use super::{bench_values, explanation};
 use crate::model::summary::{BenchTotals, Change, Finding, JobResult, Measure, Summary};
+use crate::model::value::rise;
 use crate::support::units::{ByteSize, Nanos, counted, grouped};
 
 pub const HEADINGS: [&str; 8] =
@@ -25,6 +27,17 @@ pub fn cells(result: &JobResult) -> [String; 8] {
         Some(base) if !base.verdict.is_pass() => format!("base {}", base.verdict),
         _ => shown(result.change().map(|change| verdict(change, measure))),
     };
+    if let Some((base, new)) = result.values().filter(|_| finding.is_none()) {
+        let mut cells: [String; 8] = Default::default();
+        let ratio = format!("{:.4}×", rise(base, new).exp());
+        cells[..4].clone_from_slice(&[
+            result.name().to_string(),
+            value_text(base),
+            value_text(new),
+            ratio,
+        ]);
+        return cells;
+    }
     [
         result.name().to_string(),
         shown(finding.map(|finding| amount(finding.base, measure))),
@@ -41,7 +54,7 @@ fn amount(amount: u64, measure: Measure) -> String {
     match measure {
         Measure::Cpu | Measure::Wall => Nanos(amount).to_string(),
         Measure::Memory => ByteSize(amount).to_string(),
-        Measure::Instructions => grouped(amount),
+        Measure::Instructions | Measure::Score => grouped(amount),
     }
 }
 
@@ -51,6 +64,7 @@ fn noun(measure: Measure) -> &'static str {
         Measure::Wall => "wall time",
         Measure::Memory => "memory",
         Measure::Instructions => "instructions",
+        Measure::Score => "score",
     }
 }
 
@@ -89,6 +103,12 @@ pub fn slowdown(result: &JobResult) -> Option<String> {
 /// The slowdown of the suite as a whole, if one was confirmed.
 pub fn suite_slowdown(summary: &Summary) -> Option<String> {
     let totals = summary.bench.as_ref().filter(|totals| totals.change == Some(Change::Slower))?;
+    if let Some(score) = totals.score.filter(|_| totals.measure == Measure::Score) {
+        return Some(format!(
+            "the values are worse: geometric mean {}",
+            bench_values::mean(&score, Ink::Plain)
+        ));
+    }
     let (which, ratio, range) = match totals.without_short_cases {
         Some(long) if long.change == Change::Slower => {
             (" without its short cases", long.ratio, long.interval)
@@ -106,7 +126,7 @@ pub fn suite_slowdown(summary: &Summary) -> Option<String> {
 
 /// Whether a reader who is shown only some jobs should see this one.
 pub fn stands_out(result: &JobResult) -> bool {
-    result.change() != Some(Change::Same)
+    result.change().map_or(result.values().is_none(), |change| change != Change::Same)
 }
 
 /// A column with nothing in it is left out.
@@ -146,16 +166,46 @@ pub fn conclusion(summary: &Summary, ink: Ink) -> Vec<String> {
     };
     let base_failures = summary.results.iter().filter_map(|result| base_failure(result, ink));
     let mut lines: Vec<_> = base_failures.take(BASE_FAILURES_NAMED).collect();
-    let (Some(change), Some(ratio), Some(range)) = (totals.change, totals.ratio, totals.interval)
-    else {
+    if totals.change.is_none() {
         lines.push(ink.paint(BAD, format!("no case could be compared with {base}")));
         return lines;
+    }
+    let mut timed = BenchTotals { change: None, ..totals.clone() };
+    timed.gates.retain(|&gate| gate != Measure::Score);
+    let timed =
+        if totals.measure == Measure::Score { &timed.over(&summary.results) } else { totals };
+    lines.extend(conclusion_on_times(summary, timed, base, ink));
+    if let Some(score) = &totals.score {
+        lines.extend(bench_values::conclusion(score, base, totals.threshold_percent, ink));
+    }
+    let is_slower = |result: &JobResult| {
+        result.change() == Some(Change::Slower) && result.deciding_measure() != Measure::Memory
     };
-    lines.push(format!(
-        "{} against {base}: {}",
-        counted(totals.compared, "case"),
-        tally(summary, ink)
-    ));
+    match &totals.explanation {
+        Some(found) => lines.extend(explanation::lines(found, ink)),
+        None if summary.results.iter().any(is_slower)
+            || timed.change == Some(Change::Slower) && timed.measure != Measure::Memory =>
+        {
+            lines.push("--explain names the functions that changed most".into())
+        }
+        None => {}
+    }
+    lines
+}
+
+/// By any gate but the score.
+fn conclusion_on_times(
+    summary: &Summary,
+    totals: &BenchTotals,
+    base: &str,
+    ink: Ink,
+) -> Vec<String> {
+    let (Some(change), Some(ratio), Some(range)) = (totals.change, totals.ratio, totals.interval)
+    else {
+        return Vec::new();
+    };
+    let compared = counted(totals.compared, "case");
+    let mut lines = vec![format!("{compared} against {base}: {}", tally(summary, ink))];
     let mean = |ratio, range| {
         format!("{} (99% interval {})", ink.paint(STRONG, times(ratio)), interval(range))
     };
@@ -215,7 +265,7 @@ fn is_news(result: &JobResult, measure: Measure, finding: &Finding) -> bool {
         _ if measure == deciding => false,
         Measure::Wall => !follows(Measure::Cpu),
         Measure::Cpu => deciding != Measure::Wall || !follows(Measure::Wall),
-        Measure::Memory | Measure::Instructions => true,
+        Measure::Memory | Measure::Instructions | Measure::Score => true,
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::table::{Table, TableRow};
 use super::wording::shown;
-use crate::model::summary::{JobResult, Summary};
+use crate::model::summary::{JobResult, Measure, Summary};
 use crate::support::text::Printable;
 
 /// Spreadsheets stop at 16,384 columns, so a larger run has none for its cases.
@@ -28,11 +28,24 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     if summary.kind.has_expectations() {
         header.extend(["expected", "as_expected"].map(String::from));
     }
+    let has_values = summary.results.iter().any(|result| result.objective.is_some());
+    if has_values {
+        header.extend(["mean_value", "relative"].map(String::from));
+    }
     header.extend(groups.iter().chain(cases).map(|name| as_text(name)));
+    let bench = bench_columns(summary);
+    header.extend(bench.iter().map(|(heading, _)| heading.clone()));
     let mut records = vec![header];
     records.extend(
-        tables.iter().flat_map(|table| &table.rows).map(|row| record(row, &groups, cases.len())),
+        tables
+            .iter()
+            .flat_map(|table| &table.rows)
+            .map(|row| record(row, has_values, &groups, cases.len())),
     );
+    // The engines of a benchmark may differ from case to case, but they share its figures.
+    for record in &mut records[1..] {
+        record.extend(bench.iter().map(|(_, figure)| figure.clone()));
+    }
     // Without the mark, Excel reads the file in the system's own code page.
     if !records.iter().flatten().all(|field| field.is_ascii()) {
         out.write_all(BYTE_ORDER_MARK.as_bytes())?;
@@ -43,7 +56,7 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     writer.flush()
 }
 
-fn record(row: &TableRow, groups: &[&str], cases: usize) -> Vec<String> {
+fn record(row: &TableRow, has_values: bool, groups: &[&str], cases: usize) -> Vec<String> {
     let solution = row.solution;
     let mut record = vec![
         as_text(&solution.engine),
@@ -56,11 +69,54 @@ fn record(row: &TableRow, groups: &[&str], cases: usize) -> Vec<String> {
     if let Some(check) = &solution.check {
         record.extend([as_text(&check.expected), shown(check.as_expected)]);
     }
+    if has_values {
+        record.extend([solution.mean_value, solution.relative].map(shown));
+    }
     let scores: HashMap<&str, _> =
         solution.groups.iter().map(|group| (&*group.name, group.score)).collect();
     record.extend(groups.iter().map(|name| shown(scores.get(name).copied().flatten())));
-    record.extend(row.cells[..cases].iter().map(|cell| shown(cell.map(JobResult::verdict_text))));
+    record.extend(row.cells[..cases].iter().map(|cell| shown(cell.map(cell_text))));
     record
+}
+
+/// Each heading with its figure: those of the suite, and then those of each case.
+fn bench_columns(summary: &Summary) -> Vec<(String, String)> {
+    let Some(totals) = &summary.bench else { return Vec::new() };
+    let [low, high] = [0, 1].map(|end| shown(totals.interval.map(|interval| interval[end])));
+    let of_suite = [
+        ("base", as_text(&shown(totals.base.as_ref()))),
+        ("measure", totals.measure.to_string()),
+        ("change", shown(totals.change)),
+        ("ratio", shown(totals.ratio)),
+        ("low", low),
+        ("high", high),
+    ];
+    let suite_columns = of_suite.len();
+    let mut columns = Vec::from_iter(of_suite.map(|(heading, figure)| (heading.into(), figure)));
+    for result in &summary.results {
+        let finding = result.finding(totals.measure);
+        let of_finding = finding.map(|own| (own.base as f64, own.new as f64));
+        let (base, new) =
+            if totals.measure == Measure::Score { result.values() } else { of_finding }.unzip();
+        let new = new.or(result.cpu_ns.filter(|_| totals.base.is_none()).map(|time| time.0 as f64));
+        let of_case = [
+            ("base", shown(base)),
+            ("new", shown(new)),
+            ("ratio", shown(finding.map(|own| own.ratio))),
+            ("change", shown(finding.map(|own| own.change))),
+        ];
+        columns.extend(
+            of_case.map(|(what, figure)| (as_text(&format!("{} {what}", result.id)), figure)),
+        );
+    }
+    if columns.len() + summary.results.len() > MOST_CASES {
+        columns.truncate(suite_columns);
+    }
+    columns
+}
+
+fn cell_text(result: &JobResult) -> String {
+    result.value.map_or_else(|| result.verdict_text(), |value| value.to_string())
 }
 
 /// An apostrophe keeps a spreadsheet from taking a name for a formula, a number or a date.

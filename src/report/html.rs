@@ -9,7 +9,7 @@ use serde_json::{Serializer, json};
 
 use super::style::Ink;
 use super::table::{Table, TableRow, points, unmet_expectation};
-use super::wording::shown;
+use super::wording::{shown, value_text};
 use super::{bench, github, subtasks, terminal, verification};
 use crate::model::summary::{JobResult, Status, Subtask, Summary};
 use crate::support::text::Printable;
@@ -110,8 +110,7 @@ fn subtask_cell(cell: &Subtask) -> serde_json::Value {
 }
 
 fn remarks(summary: &Summary) -> String {
-    let solutions = summary.solutions.iter().filter(|_| !summary.kind.is_table());
-    let mut lines = Vec::from_iter(solutions.filter_map(terminal::score_line));
+    let mut lines = terminal::score_lines(summary);
     lines.extend(terminal::faults(summary, Ink::Plain));
     lines.extend(bench::conclusion(summary, Ink::Plain));
     if let Some(changes) = &summary.baseline {
@@ -169,6 +168,7 @@ fn row(case: &JobResult) -> serde_json::Value {
         "cpu": [case.cpu_ns, shown(case.cpu_ns)],
         "memory": [case.peak_memory_bytes, shown(case.peak_memory_bytes)],
         "size": [case.input_bytes, shown(case.input_bytes)],
+        "value": case.value.map(|value| (value, value_text(value))),
         "limit": case.time_limit_ns,
         "bench": timing.map(|timing| json!({
             "base": [base_cpu, shown(base_cpu)],

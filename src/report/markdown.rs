@@ -38,9 +38,8 @@ fn blocks(summary: &Summary) -> Vec<String> {
     );
     if summary.kind.is_table() {
         blocks.push(format!("\n{}", fenced(&grid::render(summary, GRID_WIDTH, Ink::Plain))));
-    } else {
-        remarks.extend(summary.solutions.iter().filter_map(terminal::score_line));
     }
+    remarks.extend(terminal::score_lines(summary));
     remarks.extend(terminal::faults(summary, Ink::Plain));
     blocks.extend(remarks.iter().map(|line| format!("\n{}\n", inert(line))));
     for build in &summary.failed_builds {

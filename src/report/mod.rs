@@ -1,9 +1,11 @@
 //! Presentation only: each module turns data into one format.
 
 pub mod bench;
+mod bench_values;
 pub mod blessing;
 pub mod console;
 mod csv;
+mod explanation;
 pub mod failure;
 pub mod github;
 pub mod grid;

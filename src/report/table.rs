@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::wording::value_text;
 use crate::model::summary::{JobResult, PackageReport, Solution, Summary};
 use crate::support::text::Printable;
 use crate::support::units::Nanos;
@@ -104,10 +105,13 @@ impl<'a> TableRow<'a> {
         self.results().find(|result| result.verdict.is_failure())
     }
 
-    /// `60/100`, or nothing where there are no points.
+    /// `60/100`, or the mean value with its `relative`, or nothing where there is neither.
     pub fn score(&self) -> String {
-        let Solution { score, max_score, .. } = *self.solution;
-        if self.solution.is_scored() { out_of(score, max_score) } else { String::new() }
+        let Solution { score, max_score, mean_value, relative, .. } = *self.solution;
+        let points = self.solution.is_scored().then(|| out_of(score, max_score));
+        let mean = mean_value.map(|mean| format!("mean {}", value_text(mean)));
+        let relative = relative.map(|share| format!("relative {share:.4}"));
+        Vec::from_iter([points, mean, relative].into_iter().flatten()).join("  ")
     }
 
     /// Empty outside a verification.

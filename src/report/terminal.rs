@@ -5,11 +5,14 @@ use std::path::Path;
 
 use super::style::{self, ADVICE, BAD, CAUTION, FAINT, GOOD, Ink, STRONG, column_width, padded};
 use super::table::out_of;
-use super::wording::{short_command, shown, some_of};
+use super::wording::{short_command, shown, some_of, value_text};
 use super::{failure, verification};
 use crate::config::Verbosity;
-use crate::model::summary::{Changes, FailedBuild, Fault, JobResult, RunKind, Solution, Summary};
+use crate::model::summary::{
+    Changes, FailedBuild, Fault, JobResult, RunKind, Solution, Summary, ValueChange,
+};
 use crate::model::{JobId, Verdict};
+use crate::support::stats;
 use crate::support::text::Printable;
 use crate::support::units::{Nanos, counted, grouped};
 
@@ -48,10 +51,11 @@ impl JobLines {
             shown(result.peak_memory_bytes)
         );
         // A checker's word on a pass has no other place.
-        let remark = match result.verdict {
-            Verdict::Accepted => result.message(),
-            _ if result.known => "known",
-            _ => "",
+        let remark = match (result.verdict, result.value) {
+            (_, Some(value)) => format!("value {}", value_text(value)),
+            (Verdict::Accepted, _) => result.message().into(),
+            _ if result.known => "known".into(),
+            _ => String::new(),
         };
         let is_far_off = |(cpu, wall): &(Nanos, Nanos)| wall.0 > 2 * cpu.0 + NOTABLE_WAIT.0;
         let wall = result
@@ -126,9 +130,7 @@ pub fn findings(summary: &Summary, verbosity: Verbosity, ink: Ink) -> String {
         );
         text += "\n\n";
     }
-    if !summary.kind.is_table() {
-        text.extend(summary.solutions.iter().filter_map(score_line).map(|line| line + "\n"));
-    }
+    text.extend(score_lines(summary).into_iter().map(|line| line + "\n"));
     text.extend(faults(summary, ink).into_iter().map(|line| line + "\n"));
     text
 }
@@ -172,6 +174,22 @@ pub fn failures_to_explain(summary: &Summary, verbosity: Verbosity) -> Vec<&JobR
 /// Whether it is CE because its engine failed to build, and not because its own preparation did.
 pub fn has_log(result: &JobResult, logs: &HashMap<&str, &[Printable]>) -> bool {
     result.verdict == Verdict::BuildFailed && logs.contains_key(&*result.engine)
+}
+
+/// The score and the mean value of a run that has no table to show them.
+pub fn score_lines(summary: &Summary) -> Vec<String> {
+    if summary.kind.is_table() {
+        return Vec::new();
+    }
+    let mut lines = Vec::from_iter(summary.solutions.iter().filter_map(score_line));
+    let valued = Vec::from_iter(summary.results.iter().filter(|result| result.objective.is_some()));
+    let values = Vec::from_iter(valued.iter().filter_map(|result| result.value));
+    if let Some(mean) = stats::mean(&values) {
+        let some = (values.len() < valued.len()).then(|| format!("{} of ", grouped(values.len())));
+        let cases = counted(valued.len(), "case");
+        lines.push(format!("mean value {} over {}{cases}", value_text(mean), shown(some)));
+    }
+    lines
 }
 
 /// `score 60/100: small 40/40, large 20/60`
@@ -219,6 +237,17 @@ pub fn since_baseline(changes: &Changes, ink: Ink) -> Vec<String> {
     }
     if lines.is_empty() {
         lines.push("no verdict has changed since the baseline".into());
+    }
+    for (colour, label, list) in
+        [(GOOD, "gained most:", &changes.gained), (BAD, "lost most:", &changes.lost)]
+    {
+        let text = |ValueChange { id, before, now }: &ValueChange| {
+            format!("{id} {} → {}", value_text(*before), value_text(*now))
+        };
+        let texts = Vec::from_iter(list.iter().map(text));
+        if !texts.is_empty() {
+            lines.push(format!("{} {}", ink.paint(colour, label), some_of(&texts, CHANGES_NAMED)));
+        }
     }
     let drifts = changes.timing_advice.iter();
     let drifts: Vec<_> = drifts

@@ -24,3 +24,15 @@ pub fn some_of(items: &[String], most: usize) -> String {
         more => format!("{} and {} more", named.join(", "), grouped(more)),
     }
 }
+
+/// A whole number as it is, and any other to about seven digits.
+pub fn value_text(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".into(),
+        size if !(1e-4..1e18).contains(&size) => format!("{value:.4e}"),
+        size => {
+            let decimals = (6.0 - size.log10().floor()).max(1.0) as usize;
+            format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.').into()
+        }
+    }
+}

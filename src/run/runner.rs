@@ -1,7 +1,10 @@
 //! Running a plan's jobs on the pool, in one phase or several, and gathering their results.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 use std::time::Instant;
+
+use regex::Regex;
 
 use super::failure_files::FailureFiles;
 use super::job::Job;
@@ -9,7 +12,7 @@ use super::observer::Observer;
 use super::order::Order;
 use super::plan::RunPlan;
 use super::pool::WorkerPool;
-use crate::config::{Settings, Verbosity};
+use crate::config::{Rules, Settings, Verbosity};
 use crate::engine::{Executor, Origin};
 use crate::judge::Outcome;
 use crate::model::Verdict;
@@ -22,6 +25,11 @@ const DETAILED_FAILURES: usize = 5000;
 
 const NORMALISING_NOTE: &str =
     "inputs with CRLF, a BOM or UTF-16 are passed on as plain UTF-8; --raw-input turns that off";
+
+const SCORE_NOTE: &str = r"the checker prints a score, which is not judged; give --maximize 'Score = (\d+)' or --minimize";
+
+static PRINTED_SCORE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"Score = -?[0-9]").expect("the pattern is valid"));
 
 pub struct Runner<'a> {
     plan: &'a RunPlan,
@@ -56,7 +64,8 @@ struct Done {
     index: usize,
     result: JobResult,
     warning: Option<String>,
-    was_input_normalised: bool,
+    /// Each is said once in a run.
+    notes: Vec<&'static str>,
 }
 
 /// What the workers have said so far.
@@ -66,7 +75,7 @@ struct Tally<'a> {
     warnings: Vec<(usize, String)>,
     /// How many more failures of each engine keep their detail. An engine that is not here keeps all.
     details_left: HashMap<&'a str, usize>,
-    has_noted_normalising: bool,
+    notes_said: HashSet<&'static str>,
 }
 
 impl<'a> Runner<'a> {
@@ -81,7 +90,7 @@ impl<'a> Runner<'a> {
             results: vec![None; plan.jobs.len()],
             warnings: Vec::new(),
             details_left: details_allowed(plan),
-            has_noted_normalising: false,
+            notes_said: HashSet::new(),
         };
         Self { plan, pool, failure_files, settings, interrupt, began: Instant::now(), tally }
     }
@@ -122,10 +131,7 @@ impl<'a> Runner<'a> {
             {
                 result.note_kept(failure_files.keep(job, execution, is_table));
             }
-            let mut done = Done::of(queue[turn], result, outcome);
-            // Under a declared layout that is a warning, where it matters at all.
-            done.was_input_normalised &= !job.judge.rules.warns_of_normalising;
-            Ok(done)
+            Ok(Done::of(queue[turn], result, outcome, &job.judge.rules))
         };
         observer.begin("running", Some(queue.len() as u64));
         self.pool.try_each(queue.len(), &cancel, work, |done| self.tally.add(done, observer))
@@ -151,13 +157,20 @@ impl<'a> Runner<'a> {
 }
 
 impl Done {
-    fn of(index: usize, result: JobResult, outcome: Outcome) -> Self {
+    fn of(index: usize, result: JobResult, outcome: Outcome, rules: &Rules) -> Self {
         let origin = outcome.input.map(|input| input.origin);
+        let prints_a_score = rules.judging.uses_a_program()
+            && rules.objective.is_none()
+            && PRINTED_SCORE.is_match(result.message());
+        // Under a declared layout, normalising is a warning where it matters at all.
+        let is_normalised =
+            matches!(origin, Some(Origin::Normalised(_))) && !rules.warns_of_normalising;
+        let notes = [(is_normalised, NORMALISING_NOTE), (prints_a_score, SCORE_NOTE)];
         let warning = outcome.execution.and_then(|own| own.warning).or(outcome.judgement.warning);
         Self {
             index,
             warning: warning.map(|warning| format!("{}: {warning}", result.id)),
-            was_input_normalised: matches!(origin, Some(Origin::Normalised(_))),
+            notes: notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)).collect(),
             result,
         }
     }
@@ -170,9 +183,8 @@ impl Tally<'_> {
             Some(left) if done.result.is_new_failure() => *left -= 1,
             _ => {}
         }
-        if done.was_input_normalised && !self.has_noted_normalising {
-            observer.note(NORMALISING_NOTE);
-            self.has_noted_normalising = true;
+        for note in done.notes.into_iter().filter(|note| self.notes_said.insert(note)) {
+            observer.note(note);
         }
         observer.finished(done.index, &done.result);
         self.warnings.extend(done.warning.map(|warning| (done.index, warning)));

@@ -43,6 +43,7 @@ pub fn add_solutions(
     let warnings = out_of_range.chain(marks_in_pass_fail_groups(&summary.results, groups));
     summary.warnings.extend(warnings.map(Printable::from));
     summary.solutions = solutions;
+    summary.rank_solutions();
 }
 
 fn out_of_range(solution: &Solution, groups: &[ScoreGroup]) -> Option<String> {

@@ -29,6 +29,34 @@ fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
     values
 }
 
+pub fn mean(values: &[f64]) -> Option<f64> {
+    let count = values.len() as f64;
+    // Dividing first keeps the sum finite, but rounds a sum that could have been exact.
+    let mean = values.iter().sum::<f64>() / count;
+    let mean = if mean.is_finite() { mean } else { values.iter().map(|own| own / count).sum() };
+    (!values.is_empty()).then_some(mean)
+}
+
+/// That of a sample, which takes at least two values.
+pub fn standard_deviation(values: &[f64]) -> Option<f64> {
+    let mean = mean(values).filter(|_| values.len() > 1)?;
+    let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
+    Some((squares / (values.len() - 1) as f64).sqrt())
+}
+
+/// Student's quantile for a two-sided interval of 99%, with at least one degree of freedom.
+pub fn t_99(freedom: usize) -> f64 {
+    const FEW: [f64; 7] = [63.657, 9.925, 5.841, 4.604, 4.032, 3.707, 3.499];
+    FEW.get(freedom - 1).copied().unwrap_or_else(|| {
+        // The first terms of Fisher's expansion round the normal quantile.
+        let (z, freedom) = (Z_99, freedom as f64);
+        z + (z.powi(3) + z) / (4.0 * freedom)
+            + (5.0 * z.powi(5) + 16.0 * z.powi(3) + 3.0 * z) / (96.0 * freedom.powi(2))
+            + (3.0 * z.powi(7) + 19.0 * z.powi(5) + 17.0 * z.powi(3) - 15.0 * z)
+                / (384.0 * freedom.powi(3))
+    })
+}
+
 pub fn median(values: &[f64]) -> Option<f64> {
     let values = sorted(values.iter().copied());
     Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)

@@ -182,6 +182,13 @@ fn the_golden_files_walk_through_is_real() {
 }
 
 #[test]
+fn the_benchmarks_walk_through_is_real() {
+    if !lacks("valgrind") {
+        check_examples("docs/bench.md");
+    }
+}
+
+#[test]
 fn the_grading_walk_through_is_real() {
     check_examples("docs/grading.md");
 }

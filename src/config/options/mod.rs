@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use values::{
     CompareChoice, IoFiles, MissingAnswerPolicy, NamePattern, NonNegative, Percent, Protocol,
-    Shard, as_seconds, as_size, like_flag,
+    Shard, ValuePattern, as_seconds, as_size, like_flag,
 };
 use words::{Words, list_of_choices, one_or_many};
 
@@ -136,6 +136,17 @@ pub struct CaseOptions {
     /// What an absent expected file means [default: required, unless a checker's cases have none]
     #[arg(long, help_heading = "Judge")]
     pub answers: Option<MissingAnswerPolicy>,
+    /// Give each case the number that this finds in the checker's output, or else in stderr; more is better
+    #[arg(long, value_name = "REGEX", conflicts_with = "minimize", help_heading = "Judge")]
+    #[serde(deserialize_with = "like_flag")]
+    pub maximize: Option<ValuePattern>,
+    /// The same, where less is better
+    #[arg(long, value_name = "REGEX", help_heading = "Judge")]
+    #[serde(deserialize_with = "like_flag")]
+    pub minimize: Option<ValuePattern>,
+    /// Accept a value of 0, which scorers print for an invalid output
+    #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Judge")]
+    pub allow_zero: Option<bool>,
     /// Reads an input and accepts it by exiting 0 or 42
     #[arg(long, value_name = "ENGINE", help_heading = "Judge")]
     pub validator: Option<EngineRef>,
@@ -308,7 +319,7 @@ pub struct BenchOptions {
     #[arg(long, value_name = "TIME")]
     #[serde(deserialize_with = "like_flag")]
     pub budget: Option<Nanos>,
-    /// What gates, with commas between; `instructions` needs valgrind [default: cpu]
+    /// What gates, with commas between; `instructions` needs valgrind, and `score` --maximize or --minimize [default: cpu]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     #[serde(deserialize_with = "list_of_choices")]
     pub measure: Vec<Measure>,

@@ -128,6 +128,22 @@ impl TryFrom<String> for LinePattern {
     }
 }
 
+/// A regular expression whose first group holds a case's value.
+#[derive(Debug, Clone, Serialize)]
+pub struct ValuePattern(pub LinePattern);
+
+impl FromStr for ValuePattern {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let pattern = LinePattern::try_from(text.to_owned())?;
+        if pattern.0.captures_len() < 2 {
+            return Err(format!(r"`{text}` has no group for the number, as in 'Score = (\d+)'"));
+        }
+        Ok(Self(pattern))
+    }
+}
+
 /// The end of a path, with one `*` in it.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct NamePattern(pub String);

@@ -6,6 +6,7 @@ pub mod judging;
 pub mod layers;
 pub mod layout;
 pub mod limits;
+pub mod objective;
 pub mod package;
 
 use std::io;
@@ -15,6 +16,7 @@ use judging::Judging;
 use layers::Layers;
 use layout::DeclaredLayout;
 use limits::Limits;
+use objective::Objective;
 use package::PackageRules;
 use serde::Serialize;
 
@@ -54,6 +56,7 @@ pub struct Rules {
     pub validator: Option<EngineRef>,
     pub judging: Judging<EngineRef>,
     pub comparison: Comparison,
+    pub objective: Option<Objective>,
     pub protocol: Protocol,
     pub checker_args: Vec<String>,
     pub max_passes: u32,
@@ -100,7 +103,8 @@ impl Rules {
         let of_package = package.map(|package| &package.options);
         let layers = Vec::from_iter(of_package.into_iter().chain(layers.iter().copied()));
         let layers = Layers(&layers);
-        let comparison = comparison::resolve(&layers)?;
+        let mut comparison = comparison::resolve(&layers)?;
+        let objective = Objective::resolve(&layers)?;
         let raw_input = layers.top(|layer| layer.raw_input);
         let is_raw = raw_input == Some(true) || comparison.mode == CompareMode::Exact;
         // A package says for itself which files are its cases.
@@ -110,12 +114,18 @@ impl Rules {
         let judging = Judging::resolve(&layers);
         let chosen_policy = layers.top(|layer| layer.answers);
         let inline = layers.top(|layer| layer.inline.clone()).unwrap_or_default();
+        // An answer that has a value is one of many, so it is compared only on request.
+        let is_compared =
+            !inline.is_empty() || layers.0.iter().any(|layer| layer.asks_to_compare());
+        if objective.is_some() && !is_compared {
+            comparison.form = OutputForm::Unjudged;
+        }
         let answers = match chosen_policy {
             _ if !inline.is_empty() => MissingAnswerPolicy::Empty,
             Some(MissingAnswerPolicy::Empty) => MissingAnswerPolicy::Empty,
             _ if !judging.uses_a_program() => MissingAnswerPolicy::Required,
             Some(chosen) => chosen,
-            None if suite_has_answers => MissingAnswerPolicy::Required,
+            None if suite_has_answers && objective.is_none() => MissingAnswerPolicy::Required,
             None => MissingAnswerPolicy::Optional,
         };
         let engines =
@@ -138,6 +148,7 @@ impl Rules {
             is_answer_policy_inferred: judging.uses_a_program() && chosen_policy.is_none(),
             judging,
             comparison,
+            objective,
             protocol: layers.top(|layer| layer.protocol).unwrap_or_default(),
             checker_args: layers.top(|layer| layer.checker_args.clone()).unwrap_or_default().0,
             max_passes: layers.top(|layer| layer.max_passes).map_or(MOST_PASSES, u32::from),
@@ -155,6 +166,11 @@ impl Rules {
     /// Whether stdout is compared as JSON.
     pub fn compares_json(&self) -> bool {
         self.comparison.form == OutputForm::Json && !self.judging.uses_a_program()
+    }
+
+    /// The objective, if the value is read from what the program itself prints on stderr.
+    pub fn objective_in_stderr(&self) -> Option<&Objective> {
+        self.objective.as_ref().filter(|_| !self.judging.uses_a_program())
     }
 
     fn check(&self) -> Result<()> {

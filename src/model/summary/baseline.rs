@@ -6,11 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::{JobResult, Summary};
 use crate::model::JobId;
+use crate::model::value::rise;
 use crate::support::units::Nanos;
 
 /// Times from two runs differ by this much for no reason, so less is not worth a word.
 const NOTABLE_RATIO: f64 = 1.5;
 const NOTABLE_GAP: Nanos = Nanos(5_000_000);
+
+const VALUE_CHANGES_KEPT: usize = 5;
 
 /// Each list holds cases' ids. Where a case has several engines, the engine follows in brackets.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -20,6 +23,11 @@ pub struct Changes {
     pub fixed: Vec<String>,
     pub added: Vec<String>,
     pub gone: Vec<String>,
+    /// The cases whose values got better by most, and those that got worse by most.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub gained: Vec<ValueChange>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lost: Vec<ValueChange>,
     /// Advice only: stored timings cannot tell a change from noise.
     pub timing_advice: Vec<Drift>,
 }
@@ -29,6 +37,13 @@ pub struct Drift {
     pub id: String,
     pub before_ns: Nanos,
     pub now_ns: Nanos,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ValueChange {
+    pub id: String,
+    pub before: f64,
+    pub now: f64,
 }
 
 impl Changes {
@@ -42,6 +57,9 @@ impl Changes {
         let mut changes = Self::default();
         for new in &now.results {
             let label = label_of(key(new));
+            if let Some(old) = earlier.get(&key(new)) {
+                changes.note_values(&label, old, new);
+            }
             match earlier.get(&key(new)) {
                 None => changes.added.push(label),
                 Some(old) if !old.verdict.is_failure() && new.verdict.is_failure() => {
@@ -53,6 +71,11 @@ impl Changes {
                 Some(old) => changes.timing_advice.extend(drift(label, old, new)),
             }
         }
+        for list in [&mut changes.gained, &mut changes.lost] {
+            let size = |change: &ValueChange| rise(change.before, change.now).abs();
+            list.sort_by(|a, b| size(b).total_cmp(&size(a)));
+            list.truncate(VALUE_CHANGES_KEPT);
+        }
         // A case that was merely not selected is still on disk. Away from the cases, as when shards
         // are merged, only a run of everything can show that one has gone.
         let is_at_the_cases = now.results.iter().any(|result| exists(&result.id));
@@ -62,6 +85,16 @@ impl Changes {
             changes.gone.extend(absent.filter(|id| !exists(id)).cloned());
         }
         changes
+    }
+
+    fn note_values(&mut self, id: &str, old: &JobResult, new: &JobResult) {
+        if let (Some(before), Some(now), Some(direction)) = (old.value, new.value, new.objective)
+            && before != now
+        {
+            let is_gain = direction.better_of(before, now) == now;
+            let list = if is_gain { &mut self.gained } else { &mut self.lost };
+            list.push(ValueChange { id: id.into(), before, now });
+        }
     }
 }
 

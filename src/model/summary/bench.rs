@@ -32,6 +32,7 @@ pub enum Measure {
     Wall,
     Memory,
     Instructions,
+    Score,
 }
 
 /// In order of precedence: where two verdicts must become one, it is the lesser.
@@ -130,6 +131,8 @@ pub struct BaseResult {
     pub cpu_ns: Option<Nanos>,
     pub peak_memory_bytes: Option<ByteSize>,
     pub samples_ns: Vec<Nanos>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<f64>,
 }
 
 impl Timing {
@@ -164,6 +167,11 @@ impl JobResult {
             threshold_percent: timing.threshold_percent?,
             detectable_percent: timing.detectable_percent?,
         })
+    }
+
+    /// The base's value and its own, if both have one.
+    pub fn values(&self) -> Option<(f64, f64)> {
+        self.timing.as_ref()?.base.as_ref()?.value.zip(self.value)
     }
 
     /// The measure that gave this case its `change`.

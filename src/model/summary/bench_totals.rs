@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Finding, JobResult, Measure};
+use super::{Change, Explanation, Finding, JobResult, Measure, ValueTotals};
 use crate::support::stats;
 use crate::support::text::Printable;
 
@@ -26,6 +26,11 @@ pub struct BenchTotals {
     /// The smallest slowdown that would have been seen in one typical case, and across the suite.
     pub detectable_percent: Option<f64>,
     pub suite_detectable_percent: Option<f64>,
+    /// Present if the score is among the gates.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<ValueTotals>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<Explanation>,
 }
 
 /// The geometric mean of some cases' ratios, with its 99% interval.
@@ -52,6 +57,8 @@ impl Default for BenchTotals {
             without_short_cases: None,
             detectable_percent: None,
             suite_detectable_percent: None,
+            score: None,
+            explanation: None,
         }
     }
 }
@@ -59,14 +66,34 @@ impl Default for BenchTotals {
 impl BenchTotals {
     /// Keeps the base, the threshold and the gates, and derives the rest from the cases alone, so
     /// that merged shards get the verdict of a single run.
-    pub fn over(self, cases: &[JobResult]) -> Self {
+    pub fn over(mut self, cases: &[JobResult]) -> Self {
+        let gates_score = self.gates.contains(&Measure::Score);
+        self.score = ValueTotals::over(cases, self.threshold_percent).filter(|_| gates_score);
         let by_gate = self.gates.iter().filter_map(|&gate| {
+            if gate == Measure::Score {
+                return self.by_score();
+            }
             self.by_measure(
                 gate,
                 &Vec::from_iter(cases.iter().filter_map(|case| case.finding(gate))),
             )
         });
         by_gate.min_by_key(|totals| totals.change).unwrap_or(self)
+    }
+
+    fn by_score(&self) -> Option<Self> {
+        let ValueTotals { compared, change, ratio, interval, .. } = self.score?;
+        Some(Self {
+            measure: Measure::Score,
+            compared,
+            change: Some(change),
+            ratio: Some(ratio),
+            interval,
+            without_short_cases: None,
+            detectable_percent: None,
+            suite_detectable_percent: None,
+            ..self.clone()
+        })
     }
 
     /// Whether start-up noise is a larger share of a case than the threshold is.

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
 use super::package::join_shards;
-use super::{JobResult, Summary};
+use super::{BenchTotals, JobResult, Summary};
 use crate::support::error::{Result, fail};
 use crate::support::paths::natural_key;
 use crate::support::text::Printable;
@@ -41,7 +41,10 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
         merged.warnings.extend(part.warnings);
         merged.faults.extend(part.faults);
         merged.failed_builds.extend(part.failed_builds);
-        merged.bench = part.bench;
+        let earlier = merged.bench.take().and_then(|bench| bench.explanation);
+        merged.bench = part
+            .bench
+            .map(|bench| BenchTotals { explanation: earlier.or(bench.explanation), ..bench });
         merged.kind = part.kind;
         merged.score_groups = part.score_groups;
         merged.packages.extend(part.packages);
@@ -58,12 +61,14 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
     if merged.kind.has_expectations() {
         // A shard runs whole solutions, so what it found of each stands.
         join_shards(&mut merged);
+        merged.rank_solutions();
         return Ok(merged);
     }
     drop_repeats(&mut merged.packages, |package| package.path.clone());
     merged.bench = merged.bench.take().map(|bench| bench.over(&merged.results));
     let mut merged = merged.with_solutions();
     merged.solutions.sort_by_cached_key(|solution| natural_key(Path::new(&*solution.engine)));
+    merged.rank_solutions();
     Ok(merged)
 }
 

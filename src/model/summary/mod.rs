@@ -3,8 +3,11 @@
 mod baseline;
 mod bench;
 mod bench_totals;
+mod bench_values;
+mod explanation;
 mod merge;
 mod package;
+mod ranking;
 mod result;
 mod score;
 mod score_group;
@@ -22,9 +25,11 @@ use super::Verdict;
 use crate::support::text::Printable;
 use crate::support::units::Nanos;
 
-pub use baseline::Changes;
+pub use baseline::{Changes, ValueChange};
 pub use bench::{BaseResult, Change, Finding, Measure, Timing};
 pub use bench_totals::BenchTotals;
+pub use bench_values::ValueTotals;
+pub use explanation::{Explanation, FunctionChange};
 pub use merge::merge;
 pub use package::{PackageReport, SplitPackage, idle_cases};
 pub use result::{Evidence, JobResult};

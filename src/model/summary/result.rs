@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Change, Timing};
-use crate::model::{JobId, Mismatch, Ruling, ScorePart, Verdict};
+use crate::model::{Direction, JobId, Mismatch, Ruling, ScorePart, Verdict};
 use crate::support::text::Printable;
 use crate::support::units::{ByteSize, Nanos};
 
@@ -22,6 +22,11 @@ pub struct JobResult {
     /// The checker's own number, where that counts as it stands.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub points: Option<f64>,
+    /// How good the answer is, on a pass of a case that has an `objective`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub objective: Option<Direction>,
     /// Whether it is WA only for its lack of full marks, and counts as accepted in its package.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub partly_accepted: bool,
@@ -79,6 +84,8 @@ impl JobResult {
             known: false,
             score: ruling.marks.share,
             points: ruling.marks.points,
+            value: ruling.marks.value,
+            objective: None,
             partly_accepted: ruling.marks.is_accepted && !ruling.verdict.is_pass(),
             message: Some(Printable::of(&ruling.message)).filter(|message| !message.is_empty()),
             share: None,

@@ -8,6 +8,7 @@ use super::score::{AskGrader, Grades};
 use super::score_group::{SCORE_SLACK, max_total, subtasks_of};
 use super::{JobResult, ScoreGroup, Summary};
 use crate::model::{JobId, Verdict};
+use crate::support::stats;
 use crate::support::text::Printable;
 use crate::support::units::Nanos;
 
@@ -19,6 +20,12 @@ pub struct Solution {
     pub verdict: Verdict,
     pub score: Option<f64>,
     pub max_score: Option<f64>,
+    /// Over those of its cases that have a value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean_value: Option<f64>,
+    /// The mean of its values against the best engine's, with a failure as 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub relative: Option<f64>,
     #[serde(default)]
     pub groups: Vec<GroupScore>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -109,6 +116,8 @@ impl Solution {
                 .collect(),
             score: grades.total(groups),
             max_score: max_total(groups),
+            mean_value: stats::mean(&Vec::from_iter(results.iter().filter_map(|own| own.value))),
+            relative: None,
             grader_error: None,
             grader_verdict: grades.rejection(groups).filter(|_| failure.is_none()),
             grades,

@@ -1,5 +1,6 @@
 //! Files, where their owners, modes, links and devices matter.
 
+use std::ffi::CString;
 use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -11,6 +12,7 @@ use tempfile::TempDir;
 use crate::support::error::{Context, Result};
 use crate::support::files::{Fill, draft_for, entries_of, write_buffered};
 use crate::support::text::Content;
+use crate::support::text::Spool;
 
 pub const STDIN_DEVICE: &str = "/dev/stdin";
 pub const STDOUT_DEVICE: &str = "/dev/stdout";
@@ -41,6 +43,36 @@ pub fn replace_entry(path: &Path, fill: Fill) -> Result<()> {
         draft.persist(path).map(drop).map_err(|failure| failure.error)
     };
     attempt().context(|| format!("cannot write {}", path.display()))
+}
+
+/// Makes a named pipe, and returns all that is written to it while `during` runs. Unlike a file, it
+/// loses nothing when one writer after another opens it to start afresh.
+pub fn collect_from_pipe<T>(
+    path: &Path,
+    during: impl FnOnce() -> Result<T>,
+) -> Result<(T, Content)> {
+    let doing = || format!("cannot use the pipe {}", path.display());
+    let name = CString::new(path.as_os_str().as_encoded_bytes())
+        .map_err(io::Error::from)
+        .context(doing)?;
+    // SAFETY: the name is a live C string.
+    if unsafe { libc::mkfifo(name.as_ptr(), 0o600) } != 0 {
+        return Err(io::Error::last_os_error()).context(doing);
+    }
+    // While this is open, the reader sees no end between two writers.
+    let held_open = File::options().read(true).write(true).open(path).context(doing)?;
+    let mut reader = File::open(path).context(doing)?;
+    std::thread::scope(|scope| {
+        let collecting = scope.spawn(move || {
+            let mut collected = Spool::default();
+            io::copy(&mut reader, &mut collected)?;
+            collected.finish()
+        });
+        let outcome = during();
+        drop(held_open);
+        let collected = collecting.join().expect("copying does not panic");
+        Ok((outcome?, collected.context(doing)?))
+    })
 }
 
 /// A private folder outside the project, removed when dropped.

@@ -15,7 +15,7 @@ function gridCell(c) {
   return cell;
 }
 
-const describeJob = (c) => `${c.verdict} ${c.engine} on ${c.id}${c.cpu[1] && `, ${c.cpu[1]}`}`;
+const describeJob = (c) => `${c.verdict} ${c.engine} on ${c.id}${c.cpu[1] && `, ${c.cpu[1]}`}${c.value ? `, value ${c.value[1]}` : ""}`;
 
 function openJob(c) {
   const dialog = make("dialog", {}, make("h2", { class: tone(c.verdict) }, describeJob(c)), make("p", {}, c.message));

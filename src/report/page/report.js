@@ -22,7 +22,7 @@ const urgency = (c) => ["bad", "caution", "good", "faint"].indexOf(tone(outcome(
 // ---- Table ----
 
 const textColumn = (title, text) => ({ title, text, key: text });
-const figureColumn = (title, pair) => ({ title, text: (c) => pair(c)?.[1] ?? "", key: (c) => pair(c)?.[0] ?? -1, isFigure: true });
+const figureColumn = (title, pair) => ({ title, text: (c) => pair(c)?.[1] ?? "", key: (c) => pair(c)?.[0] ?? -Number.MAX_VALUE, isFigure: true });
 // A phone leaves the minor columns out.
 const minor = (column) => ({ ...column, isMinor: true });
 const look = (column) => `${column.isFigure ? "figure" : ""}${column.isMinor ? " minor" : ""}`;
@@ -34,6 +34,7 @@ const columns = [
   minor(isComparison ? figureColumn("Base CPU", (c) => c.bench?.base) : figureColumn("Wall", (c) => c.wall)),
   figureColumn("CPU", (c) => c.cpu),
   isComparison ? figureColumn("Ratio, 95% interval", (c) => c.bench?.ratio) : figureColumn("Of limit", shareOfLimit),
+  ...(cases.some((c) => c.value) ? [figureColumn("Value", (c) => c.value)] : []),
   minor(figureColumn("Memory", (c) => c.memory)),
   minor(figureColumn("Input", (c) => c.size)),
 ];

@@ -11,7 +11,7 @@ struct IdleOption {
     note: &'static str,
 }
 
-const IDLE_OPTIONS: [IdleOption; 7] = [
+const IDLE_OPTIONS: [IdleOption; 8] = [
     IdleOption {
         is_given: |options| options.checker_args.is_some() || options.protocol.is_some(),
         has_effect: |rules| {
@@ -42,7 +42,12 @@ const IDLE_OPTIONS: [IdleOption; 7] = [
     IdleOption {
         is_given: bears_on_output,
         has_effect: Rules::judges_output,
-        note: "under --compare none only the exit code is judged, so the options and inline rules about output do nothing",
+        note: "no output is compared, so the options and inline rules about output do nothing",
+    },
+    IdleOption {
+        is_given: |options| options.allow_zero.is_some(),
+        has_effect: |rules| rules.objective.is_some(),
+        note: "there is no --maximize or --minimize, so --allow-zero does nothing",
     },
     IdleOption {
         is_given: |options| options.raw_input == Some(false),

@@ -15,7 +15,7 @@ use crate::support::text::Content;
 const JUDGING_KEYS: &[&str] = &[
     "compare", "ignore-case", "tolerance", "abs-tolerance", "rel-tolerance", "checker",
     "interactor", "protocol", "checker-args", "max-passes", "answers", "io-files", "exit-code",
-    "merge-stderr", "redact", "include", "inline", "prepare",
+    "merge-stderr", "redact", "include", "inline", "prepare", "maximize", "minimize",
 ];
 /// Whoever types a limit for a package means it, but a config may have been written for other cases.
 const LIMIT_KEYS: &[&str] = &["time-limit", "memory-limit", "output-limit"];

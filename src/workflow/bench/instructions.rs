@@ -1,39 +1,42 @@
 //! Counting the instructions that a program executes, with valgrind.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use bstr::{ByteSlice, ByteVec};
 use tempfile::TempDir;
 
 use super::method::Side;
+use super::profile::{EXECS, FORKS, Profile};
 use super::sides::Sides;
 use crate::engine::Executor;
 use crate::model::summary::{Change, Finding};
 use crate::os;
+use crate::os::files::collect_from_pipe;
 use crate::run::Job;
 use crate::support::cancel::Cancel;
-use crate::support::error::{Result, fail};
-use crate::support::text::Content;
+use crate::support::error::{Context, Result, fail};
+use crate::support::stats;
 use crate::support::units::ByteSize;
-use crate::support::{files, stats};
 
-/// The file of a process's counts ends with their total, after this word.
-const TOTAL_LABEL: &str = "summary:";
-const TOTAL_BYTES: u64 = 100;
+/// Valgrind's log has this once for each program that is started.
+const PROGRAM_LABEL: &str = "== Command: ";
+const DUMPS: &str = "dumps";
+const LOG: &str = "log";
 
 pub struct Counter {
     valgrind: PathBuf,
-    /// Where each process of a run leaves its counts.
+    /// Where the pipes are that the processes of a run write to.
     folder: TempDir,
 }
 
 impl Counter {
-    pub fn find() -> Result<Self> {
+    /// `flag` is the one that asks for counts.
+    pub fn find(flag: &str) -> Result<Self> {
         let Ok(valgrind) = which::which("valgrind") else {
             fail!(
-                "--measure instructions needs valgrind, which is not on PATH; install it with \
+                "{flag} needs valgrind, which is not on PATH; install it with \
                  `sudo apt install valgrind` or `sudo dnf install valgrind`"
             );
         };
@@ -50,8 +53,10 @@ impl Counter {
     ) -> Result<Finding> {
         let mut count_twice = |side| -> Result<[u64; 2]> {
             let job = sides.job(side);
-            let mut counts =
-                [self.count(job, executor, cancel)?, self.count(job, executor, cancel)?];
+            let mut counts = [
+                self.count(job, executor, cancel)?.total,
+                self.count(job, executor, cancel)?.total,
+            ];
             counts.sort();
             Ok(counts)
         };
@@ -74,13 +79,16 @@ impl Counter {
     }
 
     /// The instructions of one run, with those of the processes that it starts.
-    fn count(&self, job: &Job, executor: &mut Executor, cancel: &Cancel) -> Result<u64> {
+    pub fn count(&self, job: &Job, executor: &mut Executor, cancel: &Cancel) -> Result<Profile> {
         os::files::make_empty(self.folder.path())?;
         let Job { judge, case, .. } = job;
         let limits = judge.rules.limits.for_simulation();
         let engine = (*judge.engine).clone().wrapped_in(self.command(limits.stack()));
         let counted = job.with_limits(limits).with_engine(Arc::new(engine));
-        let ruling = counted.run(executor, cancel)?.judgement.ruling;
+        let [dumps, log] = [DUMPS, LOG].map(|name| self.folder.path().join(name));
+        let run = || collect_from_pipe(&dumps, || counted.run(executor, cancel));
+        let ((outcome, dumps), log) = collect_from_pipe(&log, run)?;
+        let ruling = outcome.judgement.ruling;
         let name = &judge.engine.name;
         if !ruling.verdict.is_pass() {
             fail!(
@@ -91,37 +99,45 @@ impl Counter {
                 ruling.message
             );
         }
-        let totals =
-            files::entries_of(self.folder.path()).filter_map(|file| total_in(&file.path()));
-        match totals.sum() {
-            0 => fail!("valgrind gave no count for {name} on {}", case.id()),
-            total => Ok(total),
+        let cannot_read = || "cannot read valgrind's counts";
+        let profile = Profile::read(&dumps).context(cannot_read)?;
+        let programs = log.bytes().context(cannot_read)?.find_iter(PROGRAM_LABEL).count();
+        if profile.total == 0 {
+            fail!("valgrind gave no count for {name} on {}", case.id());
         }
+        if !profile.is_true(programs) {
+            fail!(
+                "cannot count the instructions of {name}: on {} it forks or execs without the C \
+                 library's functions, so some would count twice or not at all; choose another --measure",
+                case.id()
+            );
+        }
+        Ok(profile)
     }
 
     fn command(&self, stack: ByteSize) -> Vec<OsString> {
-        // Valgrind puts a process's number for `%p`, and a percent sign for `%%`.
+        // Valgrind reads `%%` as a percent sign.
         let folder = self.folder.path().as_os_str().as_encoded_bytes().replace("%", "%%");
         let in_folder = |flag: &str, name: &str| {
-            [flag.as_bytes(), &folder, name.as_bytes()].concat().into_os_string_lossy()
+            [flag.as_bytes(), &folder, b"/", name.as_bytes()].concat().into_os_string_lossy()
         };
-        vec![
+        let mut command = vec![
             self.valgrind.clone().into(),
             // The user's own settings may be for another of its tools.
             "--command-line-only=yes".into(),
-            "--tool=cachegrind".into(),
-            "--cache-sim=no".into(),
+            "--tool=callgrind".into(),
             "--trace-children=yes".into(),
             "--vgdb=no".into(),
+            "--combine-dumps=yes".into(),
+            "--compress-strings=no".into(),
+            "--compress-pos=no".into(),
+            "--separate-recs=1".into(),
             format!("--main-stacksize={}", stack.0).into(),
-            in_folder("--cachegrind-out-file=", "/%p.counts"),
-            in_folder("--log-file=", "/%p.log"),
-        ]
+            in_folder("--callgrind-out-file=", DUMPS),
+            in_folder("--log-file=", LOG),
+        ];
+        command
+            .extend(FORKS.iter().chain(&EXECS).map(|name| format!("--dump-before={name}").into()));
+        command
     }
-}
-
-fn total_in(path: &Path) -> Option<u64> {
-    let file = Content::open(path).ok()?;
-    let end = file.read(file.len().saturating_sub(TOTAL_BYTES)..file.len()).ok()?;
-    end.rsplit_once_str(TOTAL_LABEL)?.1.to_str().ok()?.trim().parse().ok()
 }

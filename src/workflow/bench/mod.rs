@@ -1,7 +1,9 @@
 //! The regression check: are both sides right, and is the candidate slower?
 
+mod explain;
 mod instructions;
 mod method;
+mod profile;
 mod save;
 mod series;
 mod sides;
@@ -10,7 +12,6 @@ mod tests;
 
 use std::time::{Duration, Instant};
 
-use instructions::Counter;
 use method::{Side, Stopwatch};
 use series::{Series, median};
 use sides::{Clock, Sides};
@@ -19,12 +20,14 @@ use crate::config::{EngineRef, Settings};
 use crate::engine::Executor;
 use crate::model::summary::{BaseResult, BenchTotals, JobResult, Measure, Summary, Timing};
 use crate::os::Usage;
-use crate::run::{Job, Observer, RunPlan};
+use crate::run::{Job, Observer, RunPlan, WorkerPool};
 use crate::support::cancel::Cancel;
-use crate::support::error::{Error, Result};
+use crate::support::error::{Error, Result, fail};
 use crate::support::text::Printable;
 use crate::support::units::{ByteSize, Nanos};
 
+pub use explain::explain;
+pub use instructions::Counter;
 pub use save::save;
 pub use sides::arrange;
 
@@ -42,7 +45,11 @@ pub fn bench(
 ) -> Result<Summary> {
     let gates = &settings.bench.gates;
     let wants_counts = base.is_some() && gates.contains(&Measure::Instructions);
-    let counter = wants_counts.then(Counter::find).transpose()?;
+    let counter = wants_counts.then(|| Counter::find("--measure instructions")).transpose()?;
+    let has_values = plan.jobs.iter().any(|job| job.judge.rules.objective.is_some());
+    if gates.contains(&Measure::Score) && !has_values {
+        fail!("--measure score compares values, so it needs --maximize or --minimize");
+    }
     let began = Instant::now();
     let mut timer = JobTimer {
         jobs: &plan.jobs,
@@ -79,6 +86,8 @@ pub fn bench(
 struct LatestRuns {
     candidate: Option<JobResult>,
     base: Option<JobResult>,
+    /// How often the candidate has passed, and how often the base has.
+    passes: (usize, usize),
     samples: Vec<Nanos>,
 }
 
@@ -90,6 +99,7 @@ impl LatestRuns {
             cpu_ns: None,
             peak_memory_bytes: base.peak_memory_bytes,
             samples_ns: Vec::new(),
+            value: base.value,
         });
         let mut result = self.candidate?;
         let mut timing = Timing { base, ..Timing::default() };
@@ -141,6 +151,10 @@ impl JobTimer<'_> {
         counter: Option<&Counter>,
         settings: &Settings,
     ) -> Result<Vec<Series>> {
+        if settings.bench.gates == [Measure::Score] {
+            self.run_side_by_side(has_base, settings)?;
+            return Ok(Vec::new());
+        }
         let passing = self.check_answers(has_base, settings.fail_fast)?;
         if !has_base {
             self.time_alone(&passing)?;
@@ -156,6 +170,33 @@ impl JobTimer<'_> {
             self.count_instructions(&mut all, counter, settings.bench.threshold_percent)?;
         }
         method::compare(all, &settings.bench, self)
+    }
+
+    /// Values need no quiet machine, so each side runs once, and on every core.
+    fn run_side_by_side(&mut self, has_base: bool, settings: &Settings) -> Result<()> {
+        self.begin("scoring", Some(self.jobs.len()));
+        let (jobs, sides, cancel) = (self.jobs, self.sides, self.interrupt.child());
+        let work = |executor: &mut Executor, case: usize| {
+            let mut run =
+                |side| Ok(jobs[case].result(&sides[case].job(side).run(executor, &cancel)?));
+            let candidate: Result<JobResult> = run(Side::Candidate);
+            let candidate = candidate?;
+            let base =
+                (has_base && candidate.verdict.is_pass()).then(|| run(Side::Base)).transpose()?;
+            if settings.fail_fast && !candidate.is_pass_or_known() {
+                cancel.request();
+            }
+            Ok((case, LatestRuns { candidate: Some(candidate), base, ..LatestRuns::default() }))
+        };
+        WorkerPool::new(settings, jobs.len())?.try_each(
+            jobs.len(),
+            &cancel,
+            work,
+            |(case, runs)| {
+                self.latest[case] = runs;
+                self.observer.advance(1);
+            },
+        )
     }
 
     /// Returns the cases that are to be timed. This also warms both sides up.
@@ -206,16 +247,24 @@ impl JobTimer<'_> {
 impl Stopwatch for JobTimer<'_> {
     fn time(&mut self, case: usize, side: Side) -> Result<Option<Usage>> {
         let job = &self.jobs[case];
-        let latest = match side {
-            Side::Candidate => &mut self.latest[case].candidate,
-            Side::Base => &mut self.latest[case].base,
+        let runs = &mut self.latest[case];
+        let (latest, passes) = match side {
+            Side::Candidate => (&mut runs.candidate, &mut runs.passes.0),
+            Side::Base => (&mut runs.base, &mut runs.passes.1),
         };
         if latest.as_ref().is_some_and(|result| !result.verdict.is_pass()) {
             return Ok(None);
         }
         self.interrupt.check()?;
-        let outcome = self.sides[case].time(side, &mut self.executor, self.interrupt)?;
+        let mut outcome = self.sides[case].time(side, &mut self.executor, self.interrupt)?;
         let usage = outcome.usage().filter(|_| outcome.verdict().is_pass());
+        if outcome.verdict().is_pass() {
+            *passes += 1;
+        } else if *passes > 0 {
+            // A rerun will probably pass, and would otherwise seem to contradict this.
+            let lead = format!("only in run {}, after {} passed: ", *passes + 1, *passes);
+            outcome.judgement.ruling.message.insert_str(0, &lead);
+        }
         *latest = Some(job.result(&outcome));
         self.observer.advance(u64::from(side == Side::Candidate));
         Ok(usage)

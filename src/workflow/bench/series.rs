@@ -141,7 +141,7 @@ pub fn amount(usage: Usage, measure: Measure) -> Option<u64> {
         Measure::Cpu => Some(usage.cpu.0),
         Measure::Wall => Some(usage.wall.0),
         Measure::Memory => usage.peak_memory.map(|size| size.0),
-        Measure::Instructions => None,
+        Measure::Instructions | Measure::Score => None,
     }
 }
 

@@ -1,0 +1,41 @@
+//! Ranking engines by their values.
+
+use std::collections::HashMap;
+
+use super::{JobResult, Summary};
+use crate::model::Verdict;
+use crate::model::value::share_of_best;
+use crate::support::stats;
+
+impl Summary {
+    /// Gives each solution its `relative`, if the cases have values. Outside a verification, which
+    /// has an order of its own, the best then comes first.
+    pub fn rank_solutions(&mut self) {
+        if !self.kind.is_table() || self.results.iter().all(|result| result.objective.is_none()) {
+            return;
+        }
+        let mut best: HashMap<&str, f64> = HashMap::new();
+        for result in &self.results {
+            if let Some((value, direction)) = result.value.zip(result.objective) {
+                let so_far = best.entry(&result.id).or_insert(value);
+                *so_far = direction.better_of(*so_far, value);
+            }
+        }
+        let share = |result: &&JobResult| {
+            let counts = result.objective.is_some() && result.verdict != Verdict::Skipped;
+            counts
+                .then(|| result.value.map_or(0.0, |value| share_of_best(value, best[&*result.id])))
+        };
+        let relative = |(engine, results): (&str, Vec<&JobResult>)| {
+            (engine.to_owned(), stats::mean(&Vec::from_iter(results.iter().filter_map(share))))
+        };
+        let relatives: HashMap<_, _> = self.results_by_engine().into_iter().map(relative).collect();
+        for solution in &mut self.solutions {
+            solution.relative = relatives.get(&*solution.engine).copied().flatten();
+        }
+        if !self.kind.has_expectations() {
+            let rank = |relative: Option<f64>| relative.unwrap_or(-1.0);
+            self.solutions.sort_by(|a, b| rank(b.relative).total_cmp(&rank(a.relative)));
+        }
+    }
+}

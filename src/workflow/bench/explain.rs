@@ -1,0 +1,116 @@
+//! `bench --explain`: the functions whose instruction counts changed most.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::instructions::Counter;
+use super::method::Side;
+use super::profile::{FunctionCounts, Profile};
+use super::sides::Sides;
+use crate::engine::{EngineCache, EngineSource, Executor};
+use crate::model::summary::{Change, Explanation, FunctionChange, JobResult, Measure};
+use crate::run::Job;
+use crate::support::error::{Result, fail};
+use crate::support::paths;
+use crate::support::stats::log_ratio;
+use crate::support::text::Printable;
+
+const FUNCTIONS_LISTED: usize = 5;
+/// A function whose change is less than this share of the largest is left out.
+const LEAST_SHARE: f64 = 0.01;
+/// Instructions explain a change in time if theirs is at least this share of it.
+const EXPLAINING_SHARE: f64 = 0.5;
+/// The default compilers of these take `-g`, which adds line numbers.
+const LANGUAGES_WITH_LINES: [&str; 3] = ["c", "cpp", "rust"];
+const ATTEMPTS: usize = 3;
+
+/// Of the case that changed most. A confirmed slowdown comes before any other change.
+pub fn explain(
+    results: &[JobResult],
+    sides: &[Sides],
+    counter: &Counter,
+    engines: &mut EngineCache,
+) -> Result<Explanation> {
+    let compared = results.iter().zip(sides).filter_map(|(result, sides)| {
+        let finding = result.finding(result.deciding_measure())?;
+        let rank = (
+            finding.change == Change::Slower,
+            finding.change.is_confirmed(),
+            finding.ratio.ln().abs(),
+        );
+        Some((rank, result, sides))
+    });
+    let most = compared.max_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal));
+    let Some((_, result, sides)) = most else { fail!("no case was timed against the base") };
+    let base = profile_of(sides.job(Side::Base), counter, engines)?;
+    let candidate = sides.job(Side::Candidate);
+    let new = profile_of(candidate, counter, engines)?;
+    let source = candidate.judge.engine.source.main_file().unwrap_or_default();
+    let time =
+        if result.deciding_measure() == Measure::Wall { Measure::Wall } else { Measure::Cpu };
+    let time = result.finding(time).filter(|finding| finding.change.is_confirmed());
+    let is_unexplained =
+        |ratio: &f64| log_ratio(new.total, base.total) / ratio.ln() < EXPLAINING_SHARE;
+    Ok(Explanation {
+        id: result.id.clone(),
+        base: base.total,
+        new: new.total,
+        unexplained_ratio: time.map(|finding| finding.ratio).filter(is_unexplained),
+        functions: changed_functions(&base, &new, &source),
+    })
+}
+
+fn profile_of(job: &Job, counter: &Counter, engines: &mut EngineCache) -> Result<Profile> {
+    let job = with_line_numbers(job, engines)?;
+    let mut executor = Executor::new(&engines.settings().project, 1);
+    for _ in 0..ATTEMPTS {
+        let profile = counter.count(&job, &mut executor, engines.resolver().cancel)?;
+        if profile.has_every_function() {
+            return Ok(profile);
+        }
+    }
+    fail!("the processes of {} end together, which mixes up their counts", job.judge.engine.name)
+}
+
+/// The same job, with its source built once more if that can give line numbers.
+fn with_line_numbers(job: &Job, engines: &mut EngineCache) -> Result<Job> {
+    let engine = &job.judge.engine;
+    let EngineSource::File(file) = &engine.source else { return Ok(job.clone()) };
+    if !LANGUAGES_WITH_LINES.contains(&&*file.language.name)
+        || engine.reference.earlier_version().is_some()
+    {
+        return Ok(job.clone());
+    }
+    let mut named = engine.reference.clone();
+    named.build.flags.push("-g".into());
+    let rebuilt = engines.engine(&named, paths::folder_of(&job.case.input))?;
+    let is_the_same = rebuilt.can_run() && rebuilt.source.main_file() == engine.source.main_file();
+    Ok(if is_the_same { job.with_engine(rebuilt) } else { job.clone() })
+}
+
+fn changed_functions(base: &Profile, new: &Profile, source: &Path) -> Vec<FunctionChange> {
+    let names: BTreeSet<&String> = base.functions.keys().chain(new.functions.keys()).collect();
+    let own = |profile: &Profile, name| profile.functions.get(name).map_or(0, |counts| counts.own);
+    let mut changes = Vec::from_iter(names.into_iter().map(|name| FunctionChange {
+        name: Printable::of(name),
+        base: own(base, name),
+        new: own(new, name),
+        line: new.functions.get(name).and_then(|counts| busiest_line(counts, source)),
+    }));
+    let size = |change: &FunctionChange| change.new.abs_diff(change.base);
+    changes.sort_by_key(|change| std::cmp::Reverse(size(change)));
+    let least = changes.first().map_or(0.0, |largest| size(largest) as f64 * LEAST_SHARE);
+    changes.retain(|change| size(change) as f64 > least);
+    changes.truncate(FUNCTIONS_LISTED);
+    changes
+}
+
+/// Only lines of the engine's own source count, and not those of a library that was inlined.
+fn busiest_line(counts: &FunctionCounts, source: &Path) -> Option<Printable> {
+    let name = source.file_name()?;
+    let lines = counts.lines.iter();
+    let own =
+        lines.filter(|((file, line), _)| *line > 0 && Path::new(file).file_name() == Some(name));
+    let ((_, line), _) = own.max_by_key(|&((_, line), cost)| (cost, line))?;
+    Some(Printable::of(format!("{}:{line}", name.display())))
+}

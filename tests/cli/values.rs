@@ -1,0 +1,193 @@
+//! `--maximize` and `--minimize`
+
+use crate::sandbox::*;
+
+const MAXIMIZE: &str = r"--maximize 'Score = (\S+)'";
+
+/// The scorer gives an output its own number. `cat` thus gets 10, 20 and 30.
+fn seeds() -> Sandbox {
+    let sandbox = Sandbox::new();
+    for number in 1..=3 {
+        sandbox.write(format!("t/{number}.in"), format!("{number}0\n"));
+    }
+    sandbox.script("vis", r#"echo "Score = $(cat "$2")""#);
+    sandbox
+}
+
+fn values(sandbox: &Sandbox) -> Vec<Option<f64>> {
+    let summary = sandbox.summary();
+    summary["cases"].as_array().unwrap().iter().map(|case| case["value"].as_f64()).collect()
+}
+
+#[test]
+fn one_engine_shows_each_value_and_their_mean() {
+    let sandbox = seeds();
+    let ran =
+        sandbox.run(&format!("t -e cat --checker ./vis {MAXIMIZE} --strict --html h")).exits(0);
+    ran.says("value 30").says("mean value 20 over 3 cases").omits("note");
+    assert_eq!(values(&sandbox), [Some(10.0), Some(20.0), Some(30.0)]);
+    assert_eq!(sandbox.summary()["solutions"][0]["mean_value"], 20.0);
+    assert!(sandbox.read("h").contains(r#""value":[30.0,"30"]"#));
+}
+
+#[test]
+fn an_output_with_no_usable_value_is_wrong() {
+    let failures = [
+        ("true", "matches nothing in what the checker printed"),
+        ("'echo junk'", "`junk` in what the checker printed is no number"),
+        ("'echo inf'", "is no number"),
+        ("'echo 1,5'", "is no number"),
+        ("'echo 0'", "the value is 0"),
+    ];
+    for (engine, why) in failures {
+        let sandbox = seeds();
+        let ran = sandbox.run(&format!("t -e {engine} --checker ./vis {MAXIMIZE}")).exits(1);
+        assert_eq!(sandbox.rerun(ran.says(why)), ["WA"]);
+    }
+    seeds().run(&format!("t -e 'echo 0' --checker ./vis {MAXIMIZE} --allow-zero")).exits(0);
+}
+
+#[test]
+fn a_checker_that_rejects_gives_no_value() {
+    let sandbox = seeds();
+    sandbox.script("vis", "echo 'Score = 5'; exit 1");
+    sandbox.run(&format!("t/1.in -e cat --checker ./vis {MAXIMIZE}")).exits(1);
+    assert_eq!(values(&sandbox), [None]);
+}
+
+#[test]
+fn the_program_cannot_score_itself_past_a_checker() {
+    let sandbox = seeds();
+    sandbox.script("cheat", "echo 'Score = 99' >&2");
+    sandbox.run(&format!("t -e ./cheat --checker true {MAXIMIZE}")).exits(1);
+}
+
+#[test]
+fn with_no_checker_the_last_match_in_all_of_stderr_counts() {
+    let sandbox = seeds();
+    sandbox.write("t/1.out", "an old answer");
+    sandbox.script(
+        "wrapped",
+        "exec >&2; echo 'Score = 1'; seq 99999; printf 'Score = -1,234.5\\r\\n'; seq 99999",
+    );
+    sandbox.run(r"t/1.in -e ./wrapped --minimize '^Score = (.*)$'").exits(0).says("value -1234.5");
+}
+
+#[test]
+fn an_interactor_and_testlib_s_points_give_values_too() {
+    let sandbox = seeds();
+    sandbox.script("judge", "echo 7; read reply; echo \"Score = $reply\" >&2");
+    sandbox
+        .run(&format!("t/1.in -e 'head -n1' --interactor ./judge {MAXIMIZE}"))
+        .exits(0)
+        .says("value 7");
+    sandbox.script("check", "echo 'points 2.5' >&2; exit 7");
+    sandbox
+        .run(r"t/1.in -e cat --checker ./check --maximize 'points (\S+)'")
+        .exits(0)
+        .says("value 2.5");
+}
+
+#[test]
+fn several_engines_are_ranked_against_the_best_on_each_case() {
+    let sandbox = seeds();
+    sandbox.script("flat", "echo 20").script("shy", "grep -v 30 || echo 0");
+    let run = "t -e ./shy -e cat -e ./flat --checker ./vis";
+    let ranking = |summary: serde_json::Value| {
+        let row = |own: &serde_json::Value| {
+            format!("{} {:.3}", own["engine"].as_str().unwrap(), own["relative"].as_f64().unwrap())
+        };
+        Vec::from_iter(summary["solutions"].as_array().unwrap().iter().map(row))
+    };
+    sandbox.run(&format!("{run} {MAXIMIZE} --csv c.csv")).exits(1).says("mean 20  relative 0.8889");
+    assert_eq!(ranking(sandbox.summary()), ["flat 0.889", "cat 0.833", "shy 0.500"]);
+    assert!(sandbox.read("c.csv").contains("cases,mean_value,relative,t/1.in"));
+    let sheet = sandbox.read("c.csv");
+    assert!(sheet.contains("shy,WA,,,2,3,15,0.") && sheet.ends_with(",10,20,WA\r\n"), "{sheet}");
+    for shard in 1..=2 {
+        sandbox.run(&format!(r"{run} --minimize '(\d+)' --shard {shard}/2 --json {shard}.json"));
+    }
+    sandbox.run("report 1.json 2.json --json all.json");
+    assert_eq!(ranking(sandbox.json("all.json")), ["cat 0.889", "flat 0.833", "shy 0.667"]);
+}
+
+#[test]
+fn a_baseline_lists_what_gained_and_lost_most() {
+    let sandbox = seeds();
+    sandbox.run(&format!("t -e cat --checker ./vis {MAXIMIZE} --json old.json"));
+    let ran =
+        sandbox.run(&format!("t -e 'echo 25' --checker ./vis {MAXIMIZE} --baseline old.json"));
+    ran.exits(0)
+        .says("gained most: t/1.in 10 → 25, t/2.in 20 → 25")
+        .says("lost most: t/3.in 30 → 25");
+}
+
+#[test]
+fn a_score_that_nothing_reads_is_noted_once() {
+    let ran = seeds().run("t -e cat --checker ./vis").exits(0);
+    assert_eq!(ran.stderr.matches("--maximize").count(), 1);
+}
+
+#[test]
+fn a_pattern_needs_a_group_and_a_flag_replaces_the_config_s_direction() {
+    let sandbox = seeds();
+    sandbox.run("t -e cat --maximize Score").exits(2).says("has no group");
+    sandbox.write("caserun.toml", "checker = './vis'\nmaximize = '(x)'");
+    sandbox.run(r"t -e cat --minimize '(\d+)'").exits(0);
+    assert_eq!(sandbox.column("objective"), ["minimize"; 3]);
+}
+
+/// Thirty seeds, on which `cat` scores from 1,010 to 1,300.
+fn many_seeds() -> (Sandbox, String) {
+    let sandbox = seeds();
+    (1..=30).for_each(|number| {
+        _ = sandbox.write(format!("t/{number}.in"), format!("{}\n", 1000 + 10 * number))
+    });
+    sandbox.script("lower", "read n; echo $((n - n / 10 % 7))");
+    sandbox.script("mixed", "read n; echo $((n + n / 10 % 2 * 21 - 10))");
+    (sandbox, "bench t --base cat --checker ./vis --measure score --threshold 0".into())
+}
+
+#[test]
+fn bench_gates_on_the_values_in_their_direction() {
+    let (sandbox, bench) = many_seeds();
+    let ran = sandbox.run(&format!("{bench} -e ./lower {MAXIMIZE} --junit j --csv c")).exits(3);
+    ran.says("0 better, 26 worse, 4 equal").says("threshold 0%: worse").omits("--explain");
+    assert!(sandbox.read("j").contains("the values are worse"));
+    assert!(sandbox.read("c").contains(",cat,score,slower,0.99"));
+    assert_eq!(sandbox.summary()["cases"][0]["base"]["value"], 1010.0);
+    sandbox.run(&format!(r"{bench} -e ./lower --minimize '(\d+)'")).exits(0).says("%: better");
+    sandbox.run(&format!("{bench} -e cat {MAXIMIZE}")).exits(0).says("%: same");
+    sandbox.run(&format!("{bench} -e 'echo 0' {MAXIMIZE}")).exits(1);
+    sandbox.run(&format!("{bench} -e cat")).exits(2).says("needs --maximize or --minimize");
+}
+
+#[test]
+fn bench_says_how_many_more_cases_would_settle_a_doubt() {
+    let (sandbox, bench) = many_seeds();
+    let ran = sandbox.run(&format!("{bench} -e ./mixed {MAXIMIZE}")).exits(0);
+    ran.says("%: inconclusive").says("more cases would settle it");
+    sandbox.run(&format!("{bench} -e ./lower {MAXIMIZE} --filter 1")).exits(0).says("at least two");
+}
+
+#[test]
+fn shards_of_a_score_bench_merge_to_its_verdict() {
+    let (sandbox, bench) = many_seeds();
+    for shard in 1..=2 {
+        sandbox
+            .run(&format!("{bench} -e ./lower {MAXIMIZE} --shard {shard}/2 --json {shard}.json"));
+    }
+    sandbox.run("report 1.json 2.json").exits(3).says("values of 30 cases");
+}
+
+#[test]
+fn the_score_can_gate_beside_the_time() {
+    let sandbox = seeds();
+    let bench =
+        "bench t -e 'sed s/0//' --base cat --checker ./vis --measure cpu,score --threshold 500";
+    sandbox
+        .run(&format!("{bench} {MAXIMIZE}"))
+        .exits(3)
+        .says("3 cases against cat")
+        .says("%: worse");
+}
