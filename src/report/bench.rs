@@ -69,9 +69,10 @@ fn noun(measure: Measure) -> &'static str {
 }
 
 /// A verdict by any measure but the usual one says which.
-fn verdict(change: Change, measure: Measure) -> String {
+pub fn verdict(change: Change, measure: Measure) -> String {
     match (measure, change) {
         (Measure::Cpu, _) => change.to_string(),
+        (Measure::Score, _) => bench_values::verdict(change).into(),
         (Measure::Memory, Change::Slower) => "more memory".into(),
         (Measure::Memory, Change::Faster) => "less memory".into(),
         _ => format!("{change} by {}", noun(measure)),

@@ -1,5 +1,6 @@
 //! Self-contained pages. Data goes in as JSON, and the scripts only ever set it as text.
 
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
 use quick_xml::escape::escape;
@@ -11,7 +12,8 @@ use super::style::Ink;
 use super::table::{Table, TableRow, points, unmet_expectation};
 use super::wording::{shown, value_text};
 use super::{bench, github, subtasks, terminal, verification};
-use crate::model::summary::{JobResult, Status, Subtask, Summary};
+use crate::model::summary::{Change, JobResult, Subtask, Summary};
+use crate::model::value::rise;
 use crate::support::text::Printable;
 
 const WARNINGS_SHOWN: usize = 100;
@@ -59,16 +61,21 @@ impl Formatter for InsideScript {
 #[derive(Serialize)]
 struct ReportData<'a> {
     #[serde(serialize_with = "one_row_at_a_time")]
-    cases: &'a [JobResult],
+    cases: &'a Summary,
     threshold: Option<f64>,
     grids: Vec<serde_json::Value>,
+    /// The log of each engine that failed to build.
+    logs: BTreeMap<&'a str, &'a [Printable]>,
 }
 
 fn one_row_at_a_time<S: serde::Serializer>(
-    results: &[JobResult],
+    summary: &Summary,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(results.iter().map(row))
+    let as_filed = summary.solutions.iter().filter(|own| own.as_expected() == Some(true));
+    let as_filed: HashSet<&Printable> = as_filed.map(|own| &own.engine).collect();
+    serializer
+        .collect_seq(summary.results.iter().map(|case| row(case, as_filed.contains(&case.engine))))
 }
 
 /// A table's rows, without their cells, which the page finds among the cases.
@@ -81,8 +88,9 @@ fn grid(table: &Table) -> serde_json::Value {
             "verdict": solution.verdict,
             "check_mark": row.check_mark(),
             "score": row.score(),
+            "rank": solution.relative.or(solution.score).unwrap_or(row.passed() as f64),
             "points": terminal::score_line(solution),
-            "time": shown(row.longest_time()),
+            "time": [row.longest_time(), shown(row.longest_time())],
             "subtasks": Vec::from_iter(solution.subtasks.iter().map(subtask_cell)),
             "unmet_expectation": unmet_expectation(solution),
         })
@@ -92,6 +100,7 @@ fn grid(table: &Table) -> serde_json::Value {
         "title": table.package.map(verification::title),
         "remarks": remarks.unwrap_or_default(),
         "cases": Vec::from_iter(table.cases.iter().map(Printable::of)),
+        "headings": Vec::from_iter(table.cases.iter().map(|id| table.short_case(id))),
         "subtasks": Vec::from_iter(subtasks::of(table).iter().map(subtask_heading)),
         "rows": Vec::from_iter(table.rows.iter().map(row)),
     })
@@ -132,8 +141,8 @@ fn remarks(summary: &Summary) -> String {
 }
 
 pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
-    let slower = if summary.status() == Status::Slower { "slower, though " } else { "" };
-    let title = format!("caserun: {slower}{}", terminal::tally(summary, Ink::Plain));
+    let title =
+        format!("caserun: {}{}", change_in_title(summary), terminal::tally(summary, Ink::Plain));
     let body = format!(
         include_str!("page/report.html"),
         last_line = escape(terminal::last_line(summary, None, Ink::Plain)),
@@ -145,7 +154,8 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
         &title,
         &body,
         &ReportData {
-            cases: &summary.results,
+            cases: summary,
+            logs: summary.build_logs().into_iter().collect(),
             threshold,
             grids: tables.iter().map(grid).collect(),
         },
@@ -154,15 +164,34 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     )
 }
 
-/// Each figure goes as a number to sort by and as the text that other reports show.
-fn row(case: &JobResult) -> serde_json::Value {
+/// What a benchmark found, to go before the tally.
+fn change_in_title(summary: &Summary) -> String {
+    let Some(totals) = summary.comparison() else { return String::new() };
+    let is_slower = |result: &&JobResult| result.change() == Some(Change::Slower);
+    let (change, measure) = match (totals.change, summary.results.iter().find(is_slower)) {
+        (Some(Change::Slower), _) => (Change::Slower, totals.measure),
+        (_, Some(case)) => (Change::Slower, case.deciding_measure()),
+        (Some(Change::Faster), None) => (Change::Faster, totals.measure),
+        _ => return String::new(),
+    };
+    let link = if change == Change::Slower { "though" } else { "and" };
+    format!("{}, {link} ", bench::verdict(change, measure))
+}
+
+/// Each figure goes as a number to sort by and as the text that other reports show. `is_as_filed`
+/// says that its engine did just what a package expects of it.
+fn row(case: &JobResult, is_as_filed: bool) -> serde_json::Value {
     let timing = case.timing.as_deref();
-    let base_cpu = timing.and_then(|timing| timing.base.as_ref()?.cpu_ns);
-    let [_, _, _, ratio, interval, _, _, outcome] = bench::cells(case);
+    let finding = case.finding(case.deciding_measure());
+    let (base, new) =
+        finding.map(|own| (own.base as f64, own.new as f64)).or(case.values()).unzip();
+    let of_values = case.values().map(|(base, new)| rise(base, new).exp());
+    let [_, base_text, new_text, ratio, interval, _, _, outcome] = bench::cells(case);
     let place = case.input_line.map(|_| format!("{}: ", case.place()));
     let message = place.unwrap_or_default() + case.message();
     json!({
         "id": case.name(), "engine": case.engine, "verdict": case.verdict, "known": case.known,
+        "as_filed": is_as_filed && !case.verdict.is_pass(),
         "message": message,
         "wall": [case.wall_ns, shown(case.wall_ns)],
         "cpu": [case.cpu_ns, shown(case.cpu_ns)],
@@ -171,8 +200,8 @@ fn row(case: &JobResult) -> serde_json::Value {
         "value": case.value.map(|value| (value, value_text(value))),
         "limit": case.time_limit_ns,
         "bench": timing.map(|timing| json!({
-            "base": [base_cpu, shown(base_cpu)],
-            "ratio": [timing.ratio, format!("{ratio} {interval}")],
+            "base": [base, base_text], "new": [new, new_text],
+            "ratio": [timing.ratio.or(of_values), format!("{ratio} {interval}")],
             "interval": timing.interval, "threshold": timing.threshold_percent,
             "outcome": outcome,
         })),

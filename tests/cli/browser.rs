@@ -88,14 +88,31 @@ impl Browser {
             area[start].as_f64().unwrap() + share * area[size].as_f64().unwrap()
         };
         let place = json!({ "x": along("x", "width"), "y": along("y", "height") });
-        self.mouse("mouseMoved", &place);
+        self.mouse("mouseMoved", &place, 0);
         place
     }
 
     pub fn click(&mut self, selector: &str, share: f64) {
         let place = self.point(selector, share);
-        self.mouse("mousePressed", &place);
-        self.mouse("mouseReleased", &place);
+        self.mouse("mousePressed", &place, 1);
+        self.mouse("mouseReleased", &place, 1);
+    }
+
+    pub fn double_click(&mut self, selector: &str) {
+        let place = self.point(selector, 0.5);
+        for count in 1..=2 {
+            self.mouse("mousePressed", &place, count);
+            self.mouse("mouseReleased", &place, count);
+        }
+    }
+
+    pub fn count(&mut self, selector: &str) -> u64 {
+        self.value(&format!("document.querySelectorAll('{selector}').length")).as_u64().unwrap()
+    }
+
+    /// `what` is a JavaScript expression about each `node` that the selector finds.
+    pub fn each(&mut self, selector: &str, what: &str) -> Value {
+        self.value(&format!("[...document.querySelectorAll('{selector}')].map((node) => {what})"))
     }
 
     /// A named key, or a capital letter or a digit.
@@ -106,6 +123,7 @@ impl Browser {
             "Space" => (32, " "),
             "End" => (35, ""),
             "ArrowRight" => (39, ""),
+            "ArrowDown" => (40, ""),
             "Backspace" => (8, ""),
             character => (character.as_bytes()[0], character),
         };
@@ -120,9 +138,9 @@ impl Browser {
         );
     }
 
-    fn mouse(&mut self, kind: &str, place: &Value) {
+    fn mouse(&mut self, kind: &str, place: &Value, clicks: u32) {
         let button = if kind == "mouseMoved" { "none" } else { "left" };
-        self.call("Input.dispatchMouseEvent", json!({ "type": kind, "x": place["x"], "y": place["y"], "button": button, "clickCount": 1 }));
+        self.call("Input.dispatchMouseEvent", json!({ "type": kind, "x": place["x"], "y": place["y"], "button": button, "clickCount": clicks }));
     }
 
     /// One request is open at a time, so the first message with an id is its reply.

@@ -111,3 +111,61 @@ fn the_table_fits_a_phone() {
         true
     );
 }
+
+#[test]
+fn pausing_puts_the_step_in_the_address_and_the_box() {
+    let Some((_sandbox, mut page)) = player("") else { return };
+    page.click("#play", 0.5);
+    page.value("step.focus()");
+    page.wait_for("frames[current].step > 0");
+    page.value("timer === null || play.click()");
+    let step = page.value("String(frames[current].step)");
+    assert_eq!(page.value("location.hash.slice(6)"), step);
+    assert_eq!(page.value("step.value"), step);
+}
+
+#[test]
+fn the_stones_player_reaches_the_last_row_of_a_tall_board() {
+    if lacks("chromium") {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("1.in", format!("100 1\n{}X\n0\n", ".\n".repeat(99)));
+    sandbox.run("trace stones 1.in --html page.html").exits(0);
+    let mut page = Browser::open(&sandbox, "page.html");
+    page.click("#rows", 0.5);
+    page.press("End");
+    page.point("#picture", 0.99);
+    assert_eq!(page.text("#pointer"), "Row 100, column 1: X");
+}
+
+#[test]
+fn a_benchmark_s_page_shows_the_measure_that_decided() {
+    if lacks("chromium") {
+        return;
+    }
+    let sandbox = Sandbox::with_case("", "");
+    sandbox.run("bench -e 'sleep 0.1' --base true --measure wall --html slow.html").exits(3);
+    sandbox.run("bench -e true --base 'sleep 0.1' --measure wall --html fast.html").exits(0);
+    let mut page = Browser::open(&sandbox, "slow.html");
+    let milliseconds =
+        page.value("parseFloat(document.querySelector('.case').children[4].textContent)");
+    assert!(milliseconds.as_f64().unwrap() >= 100.0);
+    page.click("svg circle", 0.5);
+    assert!(page.text("dialog h2.bad").starts_with("slower by wall time"));
+    assert!(page.text("dialog p").contains('×'));
+    page.go("fast.html");
+    assert_eq!(page.text("h1"), "caserun: faster by wall time, and 1 passed");
+}
+
+#[test]
+fn the_slowest_case_is_the_one_with_most_judged_time() {
+    let sandbox = Sandbox::new();
+    let case = |n: u64| serde_json::json!({ "id": format!("{n}.in"), "verdict": "AC", "cpu_ns": n, "wall_ns": 1000 - n });
+    let summary = serde_json::json!({ "format": 1, "cases": Vec::from_iter((1..=70).map(case)) });
+    sandbox
+        .write("s.json", summary.to_string())
+        .run("report s.json --html page.html")
+        .says("slowest 70.in");
+    assert!(sandbox.read("page.html").contains("slowest 70.in"));
+}

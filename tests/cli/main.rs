@@ -18,6 +18,7 @@ mod expectations;
 mod explain;
 mod faults;
 mod golden;
+mod grids;
 mod growth;
 mod includes;
 mod inline;

@@ -140,7 +140,7 @@ fn without_measurements(text: &str) -> String {
     let only_at_times = r" \(wall [^)]*\)|; without short cases [^)]*\)";
     let measured = concat!(
         r"\d+\.\d+ (µs|ms|s|[KM]iB)\b|\d+ (µs|ms|KiB)\b",
-        r"|[\d.]+×|[\d.]+–[\d.]+",
+        r"|\d{1,3}(,\d{3})+|[\d.]+×|[\d.]+–[\d.]+",
         r"|\b(faster|slower|same|inconclusive)\b",
     );
     let words = Vec::from_iter(text.split_whitespace()).join(" ");

@@ -188,8 +188,12 @@ impl Summary {
         self.failed_builds.iter().map(|build| (&*build.engine, &build.log[..])).collect()
     }
 
+    /// By CPU time, which is what is judged.
     pub fn slowest(&self) -> Option<(&JobResult, Nanos)> {
-        let timed = self.results.iter().filter_map(|result| Some((result, result.wall_ns?)));
+        let timed = self
+            .results
+            .iter()
+            .filter_map(|result| Some((result, result.cpu_ns.or(result.wall_ns)?)));
         timed.max_by_key(|&(_, time)| time)
     }
 

@@ -2,48 +2,129 @@
 
 const MARKS = { AC: "", MISSING: "?", SKIPPED: "-" };
 const HUES = { AC: "good", TLE: "caution", SKIPPED: "faint", MISSING: "faint" };
+const hue = (verdict) => HUES[verdict] ?? "bad";
+const WIDE_UP_TO = 12;
 const NARROW_FROM = 120;
+// A first click sorts in the direction given here.
+const ORDERS = [
+  { title: "Engine", look: "name", direction: 1, compare: (a, b) => collator.compare(a.name, b.name) },
+  { title: "Verdict", look: "verdict", direction: 1, compare: (a, b) => collator.compare(a.verdict, b.verdict) },
+  { title: "Score", look: "score", direction: -1, compare: (a, b) => a.rank - b.rank },
+  { title: "Time", look: "time", direction: -1, compare: (a, b) => (a.time[0] ?? -1) - (b.time[0] ?? -1) },
+];
 
-// A pass is pale when it is quick, and full green at the time limit.
+// A pass is faint when it is quick, and full green at the time limit.
 function gridCell(c) {
   const cell = document.createElement("i");
   if (!c) return cell;
   const heat = c.verdict === "AC" && c.limit ? Math.min(4, Math.floor(5 * Math.sqrt((c.cpu[0] ?? 0) / c.limit))) : 4;
-  cell.className = `${HUES[c.verdict] ?? "bad"} heat${heat}`;
+  cell.className = `${c.as_filed ? "expected" : c.known ? "caution" : hue(c.verdict)} heat${heat}`;
   cell.textContent = MARKS[c.verdict] ?? c.verdict[0];
   cell.job = c;
   return cell;
 }
 
-const describeJob = (c) => `${c.verdict} ${c.engine} on ${c.id}${c.cpu[1] && `, ${c.cpu[1]}`}${c.value ? `, value ${c.value[1]}` : ""}`;
-
-function openJob(c) {
-  const dialog = make("dialog", {}, make("h2", { class: tone(c.verdict) }, describeJob(c)), make("p", {}, c.message));
-  const close = make("form", { method: "dialog" }, make("button", {}, "Close"));
-  dialog.append(...(c.detail ? explanation(c.detail).filter(Boolean) : []), close);
-  dialog.onclose = () => dialog.remove();
-  dialog.onclick = (event) => event.target === dialog && dialog.close();
-  document.body.appendChild(dialog).showModal();
-}
-
 function gridRow(row, ids, jobs) {
-  const mark = make("b", { class: { ok: "good", FAIL: "bad" }[row.check_mark] ?? "faint" }, row.check_mark);
-  const figures = make("span", { class: "faint", title: row.points ?? "" }, `${row.score} ${row.time}`);
-  const label = make("div", { class: "engine" }, mark, make("span", { class: "name", title: row.engine }, row.name), make("b", { class: tone(row.verdict) }, row.verdict), figures);
-  const cells = make("div", { class: "cells", style: `--count: ${ids.length}` });
+  const mark = make("b", { class: `mark ${{ ok: "good", FAIL: "bad" }[row.check_mark] ?? "faint"}` }, row.check_mark);
+  const isExpected = row.check_mark === "ok" && row.verdict !== "AC";
+  const label = make(
+    "div",
+    { class: "engine" },
+    mark,
+    make("span", { class: "name", title: row.engine }, row.name),
+    make("b", { class: `verdict ${isExpected ? "expected" : tone(row.verdict)}` }, row.verdict),
+    make("span", { class: "score", title: row.points ?? "" }, row.score),
+    make("span", { class: "time faint" }, row.time[1]),
+  );
+  const cells = make("div", { class: "cells" });
   for (const id of ids) cells.append(gridCell(jobs.get(id)));
-  return make("div", { class: "row" }, label, cells);
+  return Object.assign(make("div", { class: "row" }, label, cells), { row });
 }
 
-function subtaskCell({ text, verdict, time, is_partial, unmet }) {
-  const hue = is_partial ? "caution" : verdict ? (HUES[verdict] ?? "bad") : "faint";
+// Neighbouring cases of one folder share a heading, and where there is room each has its own.
+function caseHeadings(headings) {
+  const folders = [];
+  for (const heading of headings) {
+    const name = heading.slice(0, Math.max(0, heading.lastIndexOf("/")));
+    if (folders.at(-1)?.name === name) folders.at(-1).count++;
+    else folders.push({ name, count: 1 });
+  }
+  const folder = ({ name, count }) => make("span", { title: name, style: `width: calc(${count} * var(--cell))` }, name);
+  const own = (heading) => make("span", { title: heading }, heading.slice(heading.lastIndexOf("/") + 1));
+  const names = headings.length < NARROW_FROM && make("div", { class: "cases" }, ...headings.map(own));
+  return make("div", {}, folders.some(({ name }) => name) && make("div", { class: "folders" }, ...folders.map(folder)), names);
+}
+
+function sortButtons(body, hasScores) {
+  const label = make("div", { class: "engine" }, make("b", { class: "mark" }));
+  for (const { title, look, direction: first, compare } of ORDERS) {
+    const button = label.appendChild(make("button", { class: look }, look === "score" && !hasScores ? "Passes" : title));
+    button.onclick = () => {
+      const direction = button.dataset.direction ? -button.dataset.direction : first;
+      label.querySelectorAll("button").forEach((other) => delete other.dataset.direction);
+      button.dataset.direction = direction;
+      body.append(...[...body.children].sort((a, b) => direction * compare(a.row, b.row)));
+    };
+  }
+  return label;
+}
+
+// One cell of a grid is in the order of tabs, and the arrows move on from there.
+function focusCell(body, cell, takesFocus) {
+  body.querySelector("[tabindex]")?.removeAttribute("tabindex");
+  if (!cell) return;
+  cell.tabIndex = 0;
+  cell.setAttribute("role", "button");
+  cell.setAttribute("aria-label", cell.job ? describeJob(cell.job) : "not run");
+  if (takesFocus) cell.focus();
+}
+
+function pressGridKey(event, body) {
+  const { target: cell, key } = event;
+  const rows = [...body.children].filter((row) => !row.hidden).map((row) => row.lastChild.children);
+  const [row, column] = [rows.indexOf(cell.parentNode.children), [...cell.parentNode.children].indexOf(cell)];
+  const move = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] }[key];
+  if (event.altKey || event.ctrlKey || event.metaKey || !(move || key === "Enter" || key === " ")) return;
+  event.preventDefault();
+  if (move) focusCell(body, rows[row + move[0]]?.[column + move[1]] ?? cell, true);
+  else if (cell.job) openJob(cell.job);
+}
+
+// A row with no match is hidden. In the others, the cells that do not match are dimmed.
+function filterGrid(body, matches) {
+  if (!matches && !body.isFiltered) return;
+  body.isFiltered = Boolean(matches);
+  for (const row of body.children) {
+    const cells = [...row.lastChild.children];
+    const isMatch = cells.map((cell) => !matches || Boolean(cell.job && matches(cell.job)));
+    cells.forEach((cell, at) => cell.classList.toggle("dim", !isMatch[at]));
+    row.hidden = !isMatch.includes(true);
+  }
+  focusCell(body, body.querySelector(".row:not([hidden]) i:not(.dim)"), false);
+}
+
+function grid({ cases: ids, headings, rows }, jobsByEngine) {
+  const body = make("div", { class: "rows" }, ...rows.map((row) => gridRow(row, ids, jobsByEngine.get(row.engine))));
+  const widest = (text) => rows.reduce((most, row) => Math.max(most, text(row).length), 0);
+  const head = make("div", { class: "row head" }, sortButtons(body, widest((row) => row.score) > 0), caseHeadings(headings));
+  const cell = ids.length <= WIDE_UP_TO ? "--cell: 28px; " : "";
+  const widths = `${cell}--count: ${ids.length}; --mark: ${widest((row) => row.check_mark)}; --name: ${widest((row) => row.name)}; --score: ${widest((row) => row.score)}`;
+  body.onkeydown = (event) => pressGridKey(event, body);
+  onFilter.push((matches) => filterGrid(body, matches));
+  focusCell(body, body.querySelector("i"), false);
+  return make("div", { class: ids.length < NARROW_FROM ? "grid" : "grid narrow", style: widths }, head, body);
+}
+
+function subtaskCell({ text, verdict, time, is_partial, unmet }, isAsFiled) {
+  const isExpected = isAsFiled && verdict && (is_partial || verdict !== "AC");
+  const look = isExpected ? "expected" : is_partial ? "caution" : verdict ? hue(verdict) : "faint";
   const figures = make("small", { class: "faint" }, time);
-  return make("td", { class: unmet ? `${hue} unmet` : hue, title: unmet ?? "" }, make("b", {}, unmet ? `${text} !` : text), figures);
+  return make("td", { class: unmet ? `${look} unmet` : look, title: unmet ?? "" }, make("b", {}, unmet ? `${text} !` : text), figures);
 }
 
 function subtaskTable(subtasks, rows) {
   const heading = ({ name, points }) => make("th", {}, name, make("small", { class: "faint" }, points ? `of ${points}` : ""));
-  const line = (row) => make("tr", {}, make("th", { scope: "row", title: row.engine }, row.name), ...row.subtasks.map(subtaskCell), make("th", {}, row.score));
+  const line = (row) => make("tr", {}, make("th", { scope: "row", title: row.engine }, row.name), ...row.subtasks.map((cell) => subtaskCell(cell, row.check_mark === "ok")), make("th", {}, row.score));
   const head = make("thead", {}, make("tr", {}, make("th", {}, "solution"), ...subtasks.map(heading), make("th", {}, "total")));
   return make("div", { class: "scroll" }, make("table", { class: "subtasks" }, head, make("tbody", {}, ...rows.map(line))));
 }
@@ -51,12 +132,13 @@ function subtaskTable(subtasks, rows) {
 function drawGrids() {
   const jobsByEngine = new Map(grids.flatMap((grid) => grid.rows).map((row) => [row.engine, new Map()]));
   for (const c of cases) jobsByEngine.get(c.engine)?.set(c.id, c);
-  for (const { title, remarks, cases: ids, subtasks, rows } of grids) {
-    const body = make("div", { class: ids.length < NARROW_FROM ? "grid" : "grid narrow" }, ...rows.map((row) => gridRow(row, ids, jobsByEngine.get(row.engine))));
+  for (const table of grids) {
+    const { title, remarks, subtasks, rows } = table;
+    const body = grid(table, jobsByEngine);
     const unmet = rows.filter((row) => row.unmet_expectation).map((row) => make("p", { class: "bad" }, `${row.name}: ${row.unmet_expectation}`));
     byId("grids").append(make("section", {}, title && make("h2", {}, title), subtasks.length ? subtaskTable(subtasks, rows) : null, body, ...unmet, ...remarks.map((line) => make("p", {}, line))));
   }
-  if (grids.length > 0) byId("grids").append(make("p", { class: "faint" }, "A darker green is nearer the time limit. Click a cell to open it."));
+  if (grids.length > 0) byId("grids").append(make("p", { class: "faint" }, "A stronger green is nearer the time limit. Open a cell with a click, or with the arrows and Enter."));
   byId("grids").onmouseover = ({ target }) => target.job && (target.title = describeJob(target.job));
   byId("grids").onclick = ({ target }) => target.job && openJob(target.job);
 }

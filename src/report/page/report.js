@@ -1,5 +1,5 @@
 "use strict";
-const { cases, threshold, grids } = JSON.parse(document.getElementById("data").textContent);
+const { cases, threshold, grids, logs } = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
 const isComparison = threshold !== null;
 const ROWS_AT_ONCE = 200;
@@ -13,11 +13,12 @@ function make(tag, attributes, ...children) {
   return node;
 }
 
-const TONES = { AC: "good", faster: "good", less: "good", base: "caution", known: "caution", same: "faint", SKIPPED: "faint", MISSING: "caution", INVALID: "caution", JE: "caution", inconclusive: "caution" };
-const outcome = (c) => (isComparison && c.bench?.outcome) || (c.known ? `known ${c.verdict}` : c.verdict);
+const TONES = { AC: "good", faster: "good", less: "good", base: "caution", known: "caution", expected: "expected", same: "faint", SKIPPED: "faint", MISSING: "caution", INVALID: "caution", JE: "caution", inconclusive: "caution" };
+const verdictText = (c) => `${c.known ? "known " : c.as_filed ? "expected " : ""}${c.verdict}`;
+const outcome = (c) => (isComparison && c.bench?.outcome) || verdictText(c);
 // The first word says how it went, as in "slower by wall time" or "base WA".
 const tone = (words) => TONES[words.split(" ")[0]] ?? "bad";
-const urgency = (c) => ["bad", "caution", "good", "faint"].indexOf(tone(outcome(c)));
+const urgency = (c) => ["bad", "caution", "expected", "good", "faint"].indexOf(tone(outcome(c)));
 
 // ---- Table ----
 
@@ -31,15 +32,17 @@ const columns = [
   { title: isComparison ? "Change" : "Verdict", text: outcome, key: (c) => urgency(c) + outcome(c) },
   textColumn("Case", (c) => c.id),
   { ...textColumn("Engine", (c) => c.engine), isMinor: grids.length === 0 },
-  minor(isComparison ? figureColumn("Base CPU", (c) => c.bench?.base) : figureColumn("Wall", (c) => c.wall)),
-  figureColumn("CPU", (c) => c.cpu),
+  minor(isComparison ? figureColumn("Base", (c) => c.bench?.base) : figureColumn("Wall", (c) => c.wall)),
+  isComparison ? figureColumn("New", (c) => c.bench?.new) : figureColumn("CPU", (c) => c.cpu),
   isComparison ? figureColumn("Ratio, 95% interval", (c) => c.bench?.ratio) : figureColumn("Of limit", shareOfLimit),
-  ...(cases.some((c) => c.value) ? [figureColumn("Value", (c) => c.value)] : []),
+  ...(!isComparison && cases.some((c) => c.value) ? [figureColumn("Value", (c) => c.value)] : []),
   minor(figureColumn("Memory", (c) => c.memory)),
   minor(figureColumn("Input", (c) => c.size)),
 ];
 const view = { only: null, column: columns[0], direction: 1, rows: ROWS_AT_ONCE };
 const dots = new Map();
+// Each is called with the test that a case must pass, or with null where all are shown.
+const onFilter = [];
 const collator = new Intl.Collator("en", { numeric: true });
 
 function diff({ rows, hidden_lines, hint }, title) {
@@ -72,11 +75,26 @@ function copyable(command) {
   return make("pre", {}, button, " ", text);
 }
 
+const describeJob = (c) => `${outcome(c)} ${c.engine} on ${c.id}${c.cpu[1] && `, ${c.cpu[1]}`}${c.value ? `, value ${c.value[1]}` : ""}`;
+
+function openJob(c) {
+  const { base, new: now, ratio } = c.bench ?? {};
+  const figures = ratio?.[0] && make("p", {}, `${now[1]} against ${base[1]}: ${ratio[1]}`);
+  const log = c.verdict === "CE" && Object.hasOwn(logs, c.engine) && make("pre", {}, logs[c.engine].join("\n"));
+  const close = make("form", { method: "dialog" }, make("button", {}, "Close"));
+  const heading = make("h2", { class: tone(outcome(c)) }, describeJob(c));
+  const dialog = make("dialog", {}, heading, figures, make("p", {}, c.message), log, ...(c.detail ? explanation(c.detail) : []), close);
+  dialog.onclose = () => dialog.remove();
+  // The second click of a double one lands on the dialog that the first has opened.
+  dialog.onclick = (event) => event.target === dialog && event.detail < 2 && dialog.close();
+  document.body.appendChild(dialog).showModal();
+}
+
 // A verdict's name means that verdict, and not every message with those letters in it.
 const outcomes = new Set([...cases.map(outcome), "AC", "WA", "TLE", "MLE", "OLE", "RE", "CE", "JE"].map((word) => word.toLowerCase()));
 function matcher() {
   const wanted = byId("filter").value.trim().toLowerCase();
-  const hasText = outcomes.has(wanted) ? (c) => outcome(c).toLowerCase() === wanted : (c) => `${c.id} ${c.engine} ${c.message}`.toLowerCase().includes(wanted);
+  const hasText = outcomes.has(wanted) ? (c) => [outcome(c), c.verdict].some((word) => word.toLowerCase() === wanted) : (c) => `${c.id} ${c.engine} ${c.message}`.toLowerCase().includes(wanted);
   return (c) => (!view.only || outcome(c) === view.only) && hasText(c);
 }
 
@@ -89,10 +107,12 @@ function detailRow(c, isOpen) {
 function drawTable() {
   const matches = matcher();
   for (const [dot, c] of dots) dot.style.display = matches(c) ? "" : "none";
+  const isFiltered = Boolean(view.only || byId("filter").value.trim());
+  onFilter.forEach((apply) => apply(isFiltered ? matches : null));
   const { key, isFigure } = view.column;
   const shown = cases.filter(matches).sort((a, b) => view.direction * (isFigure ? key(a) - key(b) : collator.compare(key(a), key(b))));
   const cell = (c, column, at) => make("td", { class: at === 0 ? tone(outcome(c)) : look(column) }, column.text(c));
-  const rowsOf = (c, at) => [make("tr", { class: "case" }, ...columns.map((column, at) => cell(c, column, at))), ...(c.detail ? [detailRow(c, at < 5 && !c.known)] : [])];
+  const rowsOf = (c, at) => [make("tr", { class: "case" }, ...columns.map((column, at) => cell(c, column, at))), ...(c.detail ? [detailRow(c, at < 5 && !c.known && !c.as_filed)] : [])];
   byId("cases").replaceChildren(...shown.slice(0, view.rows).flatMap(rowsOf));
   byId("count").textContent = `${shown.length} of ${cases.length} cases`;
   byId("more").hidden = shown.length <= view.rows;
@@ -171,7 +191,7 @@ function plot(title, points, guides, label, xAxis) {
 
 function drawPlots() {
   const inOrder = () => orderAxis(cases.length);
-  const ratios = cases.map((c, x) => ({ c, x, y: c.bench?.ratio[0], range: c.bench?.interval, threshold: 1 + (c.bench?.threshold ?? threshold) / 100, tip: c.bench?.ratio[1] })).filter((p) => p.y > 0);
+  const ratios = cases.map((c, x) => ({ c, x, y: c.bench?.ratio[0], range: c.bench?.interval, threshold: c.bench?.threshold == null ? null : 1 + c.bench.threshold / 100, tip: c.bench?.ratio[1] })).filter((p) => p.y > 0);
   plot("New over base, with 95% intervals; a bar is the case's threshold", ratios, [[1, "no change"]], asRatio, inOrder);
   const times = cases.map((c, x) => ({ c, x, y: c.cpu[0], tip: c.cpu[1] })).filter((p) => p.y > 0);
   const limits = [...new Set(cases.map((c) => c.limit).filter(Boolean))].map((limit) => [limit, `limit ${asTime(limit)}`]);

@@ -10,6 +10,8 @@ let current = -1;
 let timer = null;
 let pointer = null;
 let placeAt = null;
+// The first row shown, once the user has chosen one for this frame. Until then the view follows the stone.
+let chosenTop = null;
 
 function forEachChange({ changes }, visit) {
   for (let pair = 0, at = 0; pair < changes.length; pair += 2) visit((at += changes[pair]), changes[pair + 1]);
@@ -21,6 +23,7 @@ function seek(target) {
   while (current < frame) forEachChange(frames[++current], (at, by) => (cells[at] += by));
   while (current > frame) forEachChange(frames[current--], (at, by) => (cells[at] -= by));
   slider.value = current;
+  chosenTop = null;
   const { step, caption } = frames[current];
   byId("caption").textContent = current > 0 ? `Step ${step}, ${caption}` : `Before step ${step + 1}: ${caption.replace(/^start: ?/, "")}`;
   if (document.activeElement !== byId("step")) byId("step").value = step;
@@ -38,6 +41,7 @@ function followLink() {
 // Only moves that the user makes go into the address, since browsers limit how often it may change.
 function move(target) {
   seek(target);
+  byId("step").value = frames[current].step;
   history.replaceState(null, "", `#step=${frames[current].step}`);
 }
 
@@ -96,7 +100,8 @@ function paintRings(changed) {
 function paintBoard(changed) {
   const [rest = -1] = changed;
   const [shown, restRow, margin] = [Math.min(rows, BOARD_ROWS), Math.floor(rest / columns), 56];
-  const top = Math.max(0, Math.min(rows - shown, restRow - Math.floor(shown * 0.7)));
+  const top = Math.max(0, Math.min(rows - shown, chosenTop ?? restRow - Math.floor(shown * 0.7)));
+  byId("rows").value = top;
   const side = Math.max(2, Math.min(44, Math.floor(Math.min(1000 / columns, 680 / shown))));
   const middle = (row, column) => [margin + (column + 0.5) * side, (row - top + 0.5) * side];
   resize(margin + side * columns, side * shown);
@@ -159,6 +164,7 @@ function togglePlay() {
   const advance = () => (current < frames.length - 1 ? seek(current + 1) : togglePlay());
   timer = timer === null ? setInterval(advance, frames.length > 200 ? 40 : 500) : (clearInterval(timer), null);
   byId("play").textContent = timer === null ? "Play" : "Pause";
+  if (timer === null) move(current);
 }
 
 slider.max = frames.length - 1;
@@ -170,6 +176,12 @@ byId("play").onclick = togglePlay;
 byId("step").onchange = ({ target }) => {
   seekStep(Number(target.value));
   move(current);
+};
+byId("scroller").hidden = look !== "board" || rows <= BOARD_ROWS;
+byId("rows").max = Math.max(0, rows - BOARD_ROWS);
+byId("rows").oninput = ({ target }) => {
+  chosenTop = Number(target.value);
+  draw();
 };
 canvas.onmousemove = ({ offsetX, offsetY }) => point({ x: offsetX, y: offsetY });
 canvas.onmouseleave = () => point(null);
