@@ -21,6 +21,7 @@ use crate::workflow::bench;
   caserun bench tests -e sol.cpp --base git:main --threshold 1 --budget 30s
   caserun bench tests -e sol.cpp --base git:main --measure instructions,memory
   caserun bench tests -e new.cpp --base old.cpp --explain
+  caserun bench tests -e a.cpp -e b.cpp --base old.cpp
   caserun bench seeds -e new.cpp --base old.cpp --checker vis --maximize 'Score = (\\d+)' --measure score
 
 Unless only the score gates, one process runs at a time, whatever --jobs says. A confirmed slowdown exits 3.")]
@@ -57,7 +58,10 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let settings = session.start(&flags)?;
     args.save.as_deref().map(saved::check_name).transpose()?;
     let mut engines = session.engines(&settings);
-    let mut plan = RunPlan::prepare(session.select_single_jobs(&mut engines)?, &mut engines)?;
+    let mut plan = RunPlan::prepare(session.select_jobs(&mut engines)?, &mut engines)?;
+    if args.save.is_some() && plan.preamble.kind.is_table() {
+        fail!("--save keeps one engine, so give it only one");
+    }
     let base = settings.bench.base.as_ref().filter(|_| wants_base);
     if base.is_none() && args.save.is_none() && settings.bench.gates != [Measure::Cpu] {
         session.console.note("--measure says what to compare, so it needs --base");

@@ -115,12 +115,9 @@ pub fn show_results(summary: &Summary, console: &Console) {
     let lists_all = terminal::lists_every_job(console.verbosity(), summary.results.len());
     let mut text = String::new();
     if summary.bench.is_some() {
-        text = bench::table(
-            summary.results.iter().filter(|result| lists_all || bench::stands_out(result)),
-            ink,
-        );
+        text = bench::tables(summary, |result| lists_all || bench::stands_out(result), ink);
     }
-    if summary.kind.is_table() {
+    if summary.kind.is_table() && summary.bench.is_none() {
         text = grid::render(summary, console.width(), ink);
     } else if lists_all || !text.is_empty() {
         text += "\n";

@@ -120,11 +120,6 @@ impl Session {
         list.notes.iter().for_each(|note| self.console.note(note));
     }
 
-    pub fn select_single_jobs(&self, engines: &mut EngineCache) -> Result<JobList> {
-        let list = self.select_jobs(engines)?;
-        require_one_engine(&list).map(|()| list)
-    }
-
     /// Builds are announced on the console.
     pub fn engines<'a>(&'a self, settings: &'a Settings) -> EngineCache<'a> {
         let resolver = Resolver { settings, solvers: &self.solvers, cancel: &self.interrupt };
@@ -139,7 +134,7 @@ impl Session {
 /// For a command that has no use for several engines on one case.
 pub fn require_one_engine(list: &JobList) -> Result<()> {
     if list.kind.is_table() {
-        fail!("only `run` and `list` take several engines; give this command one");
+        fail!("only `run`, `list` and `bench` take several engines; give this command one");
     }
     Ok(())
 }

@@ -1,11 +1,13 @@
 //! A benchmark's figures in words, and as a table.
 
+use std::collections::HashMap;
+
 use clap::ValueEnum;
 
 use super::style::{self, BAD, CAUTION, FAINT, GOOD, Ink, STRONG, column_width, padded};
 use super::wording::{shown, value_text};
 use super::{bench_values, explanation};
-use crate::model::summary::{BenchTotals, Change, Finding, JobResult, Measure, Summary};
+use crate::model::summary::{BenchTotals, Candidate, Change, Finding, JobResult, Measure, Summary};
 use crate::model::value::rise;
 use crate::support::units::{ByteSize, Nanos, counted, grouped};
 
@@ -103,7 +105,17 @@ pub fn slowdown(result: &JobResult) -> Option<String> {
 
 /// The slowdown of the suite as a whole, if one was confirmed.
 pub fn suite_slowdown(summary: &Summary) -> Option<String> {
-    let totals = summary.bench.as_ref().filter(|totals| totals.change == Some(Change::Slower))?;
+    let totals = summary.bench.as_ref()?;
+    let of_candidate =
+        |own: &Candidate| Some(format!("with {}, {}", own.engine, slowdown_in(&own.totals)?));
+    let named = Vec::from_iter(totals.candidates.iter().filter_map(of_candidate));
+    if named.is_empty() { slowdown_in(totals) } else { Some(named.join("; ")) }
+}
+
+fn slowdown_in(totals: &BenchTotals) -> Option<String> {
+    if totals.change != Some(Change::Slower) {
+        return None;
+    }
     if let Some(score) = totals.score.filter(|_| totals.measure == Measure::Score) {
         return Some(format!(
             "the values are worse: geometric mean {}",
@@ -131,7 +143,7 @@ pub fn stands_out(result: &JobResult) -> bool {
 }
 
 /// A column with nothing in it is left out.
-pub fn table<'a>(results: impl Iterator<Item = &'a JobResult>, ink: Ink) -> String {
+fn table<'a>(results: impl Iterator<Item = &'a JobResult>, ink: Ink) -> String {
     let rows: Vec<_> = results.map(|result| (result, cells(result))).collect();
     if rows.is_empty() {
         return String::new();
@@ -171,13 +183,10 @@ pub fn conclusion(summary: &Summary, ink: Ink) -> Vec<String> {
         lines.push(ink.paint(BAD, format!("no case could be compared with {base}")));
         return lines;
     }
-    let mut timed = BenchTotals { change: None, ..totals.clone() };
-    timed.gates.retain(|&gate| gate != Measure::Score);
-    let timed =
-        if totals.measure == Measure::Score { &timed.over(&summary.results) } else { totals };
-    lines.extend(conclusion_on_times(summary, timed, base, ink));
-    if let Some(score) = &totals.score {
-        lines.extend(bench_values::conclusion(score, base, totals.threshold_percent, ink));
+    if totals.candidates.is_empty() {
+        lines.extend(conclusion_on_one(summary, totals, base, ink));
+    } else {
+        lines.extend(ranking(summary, totals, base, ink));
     }
     let is_slower = |result: &JobResult| {
         result.change() == Some(Change::Slower) && result.deciding_measure() != Measure::Memory
@@ -185,13 +194,70 @@ pub fn conclusion(summary: &Summary, ink: Ink) -> Vec<String> {
     match &totals.explanation {
         Some(found) => lines.extend(explanation::lines(found, ink)),
         None if summary.results.iter().any(is_slower)
-            || timed.change == Some(Change::Slower) && timed.measure != Measure::Memory =>
+            || totals.change == Some(Change::Slower)
+                && ![Measure::Memory, Measure::Score].contains(&totals.measure) =>
         {
             lines.push("--explain names the functions that changed most".into())
         }
         None => {}
     }
     lines
+}
+
+fn conclusion_on_one(summary: &Summary, totals: &BenchTotals, base: &str, ink: Ink) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut timed = BenchTotals { change: None, ..totals.clone() };
+    timed.gates.retain(|&gate| gate != Measure::Score);
+    let timed = if totals.measure == Measure::Score {
+        &timed.over(&Vec::from_iter(&summary.results))
+    } else {
+        totals
+    };
+    lines.extend(conclusion_on_times(summary, timed, base, ink));
+    if let Some(score) = &totals.score {
+        lines.extend(bench_values::conclusion(score, base, totals.threshold_percent, ink));
+    }
+    lines
+}
+
+/// A line for each candidate.
+fn ranking(summary: &Summary, totals: &BenchTotals, base: &str, ink: Ink) -> Vec<String> {
+    let results: HashMap<_, _> = summary.results_by_engine().into_iter().collect();
+    let width = column_width(totals.candidates.iter().map(|own| &*own.engine));
+    let mut lines =
+        vec![format!("against {base}, best first, with 99% intervals that hold together:")];
+    for (place, Candidate { engine, totals }) in (1..).zip(&totals.candidates) {
+        let own = results.get(&**engine).map_or(&[][..], Vec::as_slice);
+        let failures = own.iter().filter(|result| result.is_new_failure()).count();
+        let slower = own.iter().filter(|result| result.change() == Some(Change::Slower)).count();
+        let mean = totals.ratio.map(|ratio| format!("{ratio:.4}×"));
+        let range = totals.interval.map(|[low, high]| format!("({low:.4}–{high:.4})"));
+        let change = totals
+            .change
+            .map(|change| ink.paint(style::of_change(change), verdict(change, totals.measure)));
+        let parts = [
+            mean,
+            range,
+            change,
+            (slower > 0).then(|| ink.paint(BAD, format!("slower on {}", counted(slower, "case")))),
+            (failures > 0).then(|| ink.paint(BAD, format!("fails {}", counted(failures, "case")))),
+        ];
+        let parts = Vec::from_iter(parts.into_iter().flatten()).join("  ");
+        lines.push(format!("  {place}. {}  {parts}", padded(engine, width)));
+    }
+    lines
+}
+
+/// The table of the cases that `is_shown` picks, or with several candidates one under each name.
+pub fn tables(summary: &Summary, is_shown: impl Fn(&JobResult) -> bool, ink: Ink) -> String {
+    if !summary.kind.is_table() {
+        return table(summary.results.iter().filter(|result| is_shown(result)), ink);
+    }
+    let titled = |(engine, results): (&str, Vec<&JobResult>)| {
+        let table = table(results.into_iter().filter(|result| is_shown(result)), ink);
+        (!table.is_empty()).then(|| format!("{}\n{table}", ink.paint(STRONG, engine)))
+    };
+    summary.results_by_engine().into_iter().filter_map(titled).collect()
 }
 
 /// By any gate but the score.

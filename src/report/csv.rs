@@ -10,6 +10,8 @@ use crate::support::text::Printable;
 
 /// Spreadsheets stop at 16,384 columns, so a larger run has none for its cases.
 const MOST_CASES: usize = 16_000;
+/// Its verdict, and four figures.
+const COLUMNS_OF_A_TIMED_CASE: usize = 5;
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
@@ -33,18 +35,15 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
         header.extend(["mean_value", "relative"].map(String::from));
     }
     header.extend(groups.iter().chain(cases).map(|name| as_text(name)));
-    let bench = bench_columns(summary);
-    header.extend(bench.iter().map(|(heading, _)| heading.clone()));
+    let rows = Vec::from_iter(tables.iter().flat_map(|table| &table.rows));
+    let first_columns = rows.first().map(|row| bench_columns(summary, row, cases));
+    header.extend(first_columns.into_iter().flatten().map(|(heading, _)| heading));
     let mut records = vec![header];
-    records.extend(
-        tables
-            .iter()
-            .flat_map(|table| &table.rows)
-            .map(|row| record(row, has_values, &groups, cases.len())),
-    );
-    // The engines of a benchmark may differ from case to case, but they share its figures.
-    for record in &mut records[1..] {
-        record.extend(bench.iter().map(|(_, figure)| figure.clone()));
+    for row in rows {
+        let figures = bench_columns(summary, row, cases).into_iter().map(|(_, figure)| figure);
+        records.push(
+            record(row, has_values, &groups, cases.len()).into_iter().chain(figures).collect(),
+        );
     }
     // Without the mark, Excel reads the file in the system's own code page.
     if !records.iter().flatten().all(|field| field.is_ascii()) {
@@ -80,8 +79,10 @@ fn record(row: &TableRow, has_values: bool, groups: &[&str], cases: usize) -> Ve
 }
 
 /// Each heading with its figure: those of the suite, and then those of each case.
-fn bench_columns(summary: &Summary) -> Vec<(String, String)> {
-    let Some(totals) = &summary.bench else { return Vec::new() };
+fn bench_columns(summary: &Summary, row: &TableRow, cases: &[&str]) -> Vec<(String, String)> {
+    let Some(whole) = &summary.bench else { return Vec::new() };
+    let own = whole.candidates.iter().find(|own| own.engine == row.solution.engine);
+    let totals = own.map_or(whole, |own| &own.totals);
     let [low, high] = [0, 1].map(|end| shown(totals.interval.map(|interval| interval[end])));
     let of_suite = [
         ("base", as_text(&shown(totals.base.as_ref()))),
@@ -91,26 +92,28 @@ fn bench_columns(summary: &Summary) -> Vec<(String, String)> {
         ("low", low),
         ("high", high),
     ];
-    let suite_columns = of_suite.len();
     let mut columns = Vec::from_iter(of_suite.map(|(heading, figure)| (heading.into(), figure)));
-    for result in &summary.results {
-        let finding = result.finding(totals.measure);
+    let cases = if cases.len() * COLUMNS_OF_A_TIMED_CASE <= MOST_CASES { cases } else { &[] };
+    for (id, result) in cases.iter().zip(&row.cells) {
+        let finding = result.and_then(|result| result.finding(totals.measure));
         let of_finding = finding.map(|own| (own.base as f64, own.new as f64));
-        let (base, new) =
-            if totals.measure == Measure::Score { result.values() } else { of_finding }.unzip();
-        let new = new.or(result.cpu_ns.filter(|_| totals.base.is_none()).map(|time| time.0 as f64));
+        let (base, new) = if totals.measure == Measure::Score {
+            result.and_then(JobResult::values)
+        } else {
+            of_finding
+        }
+        .unzip();
+        let new = new.or(result
+            .and_then(|result| result.cpu_ns)
+            .filter(|_| totals.base.is_none())
+            .map(|time| time.0 as f64));
         let of_case = [
             ("base", shown(base)),
             ("new", shown(new)),
             ("ratio", shown(finding.map(|own| own.ratio))),
             ("change", shown(finding.map(|own| own.change))),
         ];
-        columns.extend(
-            of_case.map(|(what, figure)| (as_text(&format!("{} {what}", result.id)), figure)),
-        );
-    }
-    if columns.len() + summary.results.len() > MOST_CASES {
-        columns.truncate(suite_columns);
+        columns.extend(of_case.map(|(what, figure)| (as_text(&format!("{id} {what}")), figure)));
     }
     columns
 }

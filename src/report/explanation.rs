@@ -9,9 +9,9 @@ use crate::support::units::grouped;
 const NAME_CHARS: usize = 100;
 
 pub fn lines(explanation: &Explanation, ink: Ink) -> Vec<String> {
-    let Explanation { id, base, new, unexplained_ratio, functions } = explanation;
+    let Explanation { id, engine, base, new, unexplained_ratio, functions } = explanation;
     let mut lines = vec![format!(
-        "on {}, instructions went from {} to {} ({:.2}×)",
+        "on {}, {engine} takes the instructions from {} to {} ({:.2}×)",
         Printable::of(id),
         grouped(*base),
         grouped(*new),

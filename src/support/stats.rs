@@ -44,17 +44,35 @@ pub fn standard_deviation(values: &[f64]) -> Option<f64> {
     Some((squares / (values.len() - 1) as f64).sqrt())
 }
 
-/// Student's quantile for a two-sided interval of 99%, with at least one degree of freedom.
-pub fn t_99(freedom: usize) -> f64 {
-    const FEW: [f64; 7] = [63.657, 9.925, 5.841, 4.604, 4.032, 3.707, 3.499];
-    FEW.get(freedom - 1).copied().unwrap_or_else(|| {
-        // The first terms of Fisher's expansion round the normal quantile.
-        let (z, freedom) = (Z_99, freedom as f64);
-        z + (z.powi(3) + z) / (4.0 * freedom)
-            + (5.0 * z.powi(5) + 16.0 * z.powi(3) + 3.0 * z) / (96.0 * freedom.powi(2))
-            + (3.0 * z.powi(7) + 19.0 * z.powi(5) + 17.0 * z.powi(3) - 15.0 * z)
-                / (384.0 * freedom.powi(3))
-    })
+/// The quantile of Student's distribution that leaves out this `chance`, at both ends together.
+pub fn t_quantile(chance: f64, freedom: usize) -> f64 {
+    // The search is over the angle whose tangent is t / sqrt(freedom), which has bounds.
+    let (mut low, mut high) = (0.0, std::f64::consts::FRAC_PI_2);
+    for _ in 0..60 {
+        let middle = f64::midpoint(low, high);
+        if chance_within(middle, freedom) < 1.0 - chance { low = middle } else { high = middle }
+    }
+    low.tan() * (freedom as f64).sqrt()
+}
+
+/// The chance that Student's t lies within this angle, which for whole degrees of freedom is a
+/// finite series in the cosine.
+fn chance_within(angle: f64, freedom: usize) -> f64 {
+    let (sine, cosine) = angle.sin_cos();
+    let is_odd = freedom % 2 == 1;
+    let mut term = if is_odd { cosine } else { 1.0 };
+    let mut sum = 0.0;
+    for power in (freedom % 2..freedom - 1).step_by(2) {
+        sum += term;
+        term *= cosine * cosine * (power + 1) as f64 / (power + 2) as f64;
+    }
+    if is_odd { (angle + sine * sum) * std::f64::consts::FRAC_2_PI } else { sine * sum }
+}
+
+/// The normal quantile for an interval of 99% that holds for this many estimates at once.
+pub fn z_99_shared(estimates: usize) -> f64 {
+    const AS_GOOD_AS_NORMAL: usize = 10_000;
+    if estimates <= 1 { Z_99 } else { t_quantile(0.01 / estimates as f64, AS_GOOD_AS_NORMAL) }
 }
 
 pub fn median(values: &[f64]) -> Option<f64> {

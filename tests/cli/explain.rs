@@ -93,3 +93,11 @@ fn a_failure_after_passes_says_which_run_it_was() {
     sandbox.script("flaky", "echo >> count; [ $(wc -l < count) != 6 ]");
     sandbox.run("bench -e ./flaky --base true").exits(1).says("only in run 6, after 5 passed");
 }
+
+#[test]
+fn one_slower_candidate_among_several_fails_the_run() {
+    let sandbox = Sandbox::with_case("", "");
+    let bench = "bench -e 'sleep 0.2' -e true --base 'sleep 0.05' --measure wall";
+    sandbox.run(bench).exits(3).says("1. true").says("2. sleep 0.2").says("slower on 1 case");
+    sandbox.run(&format!("{bench} --save both")).exits(2).says("only one");
+}

@@ -220,6 +220,6 @@ fn other_commands_refuse_several_engines() {
         Sandbox::with_case("", "")
             .run(&format!("{command} -e cat -e true"))
             .exits(2)
-            .says("only `run` and `list`");
+            .says("only `run`, `list` and `bench`");
     }
 }

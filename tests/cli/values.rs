@@ -191,3 +191,20 @@ fn the_score_can_gate_beside_the_time() {
         .says("3 cases against cat")
         .says("%: worse");
 }
+
+#[test]
+fn several_candidates_are_ranked_and_share_the_chance_of_an_alarm() {
+    let (sandbox, bench) = many_seeds();
+    sandbox.run(&format!("{bench} -e ./lower {MAXIMIZE}"));
+    let alone = sandbox.summary()["bench"]["interval"][0].as_f64().unwrap();
+    let engines = "-e ./lower -e 'grep -v 1010' -e 'sed s/^/1/' -e cat";
+    let ran = sandbox.run(&format!("{bench} {engines} {MAXIMIZE} --csv c --junit j")).exits(1);
+    ran.says("1. sed s/^/1/").says("2. cat").says("3. lower").says("4. grep").says("fails 1 case");
+    let shared = sandbox.summary()["bench"]["candidates"][2]["totals"]["interval"][0].as_f64();
+    assert!(shared.unwrap() < alone);
+    assert!(sandbox.read("j").contains("with lower, the values are worse"));
+    let sheet = sandbox.read("c");
+    assert!(
+        ["faster", "same", "slower"].iter().all(|own| sheet.contains(&format!(",score,{own},")))
+    );
+}

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Explanation, Finding, JobResult, Measure, ValueTotals};
+use super::{Change, Explanation, Finding, JobResult, Measure, Summary, ValueTotals};
 use crate::support::stats;
 use crate::support::text::Printable;
 
@@ -31,6 +31,20 @@ pub struct BenchTotals {
     pub score: Option<ValueTotals>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Explanation>,
+    /// Where there are several, the best comes first, and the fields above are those of the one
+    /// whose verdict is worst.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub candidates: Vec<Candidate>,
+    /// How many candidates share the chance of a false alarm.
+    #[serde(skip)]
+    pub sharers: usize,
+}
+
+/// One of several engines that are compared with one base.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Candidate {
+    pub engine: Printable,
+    pub totals: BenchTotals,
 }
 
 /// The geometric mean of some cases' ratios, with its 99% interval.
@@ -59,16 +73,53 @@ impl Default for BenchTotals {
             suite_detectable_percent: None,
             score: None,
             explanation: None,
+            candidates: Vec::new(),
+            sharers: 1,
         }
     }
 }
 
 impl BenchTotals {
-    /// Keeps the base, the threshold and the gates, and derives the rest from the cases alone, so
-    /// that merged shards get the verdict of a single run.
-    pub fn over(mut self, cases: &[JobResult]) -> Self {
+    /// Keeps the base, the threshold and the gates, and derives the rest from the summary's cases
+    /// alone, so that merged shards get the verdict of a single run.
+    pub fn of(self, summary: &Summary) -> Self {
+        let Self { base, threshold_percent, gates, explanation, .. } = self;
+        let options = Self { base, threshold_percent, gates, ..Self::default() };
+        if !summary.kind.is_table() || options.base.is_none() {
+            return Self { explanation, ..options.over(&Vec::from_iter(&summary.results)) };
+        }
+        let mut engines = summary.results_by_engine();
+        let options = Self { sharers: engines.len(), ..options };
+        engines.sort_by(|(_, a), (_, b)| options.loss(a).total_cmp(&options.loss(b)));
+        let candidates = Vec::from_iter(engines.iter().map(|(engine, cases)| Candidate {
+            engine: Printable::of(engine),
+            totals: options.clone().over(cases),
+        }));
+        let compared =
+            candidates.iter().rev().map(|own| &own.totals).filter(|own| own.change.is_some());
+        let worst = compared.min_by_key(|own| own.change).cloned().unwrap_or(options);
+        Self { explanation, candidates, ..worst }
+    }
+
+    /// What candidates are ranked by: the log ratio by the first gate, which is larger for a worse
+    /// one. A candidate that fails a case comes last, since its mean leaves that case out.
+    fn loss(&self, cases: &[&JobResult]) -> f64 {
+        let first = Self { gates: self.gates.iter().take(1).copied().collect(), ..self.clone() }
+            .over(cases);
+        let direction = cases
+            .iter()
+            .find_map(|case| case.objective)
+            .filter(|_| first.measure == Measure::Score);
+        let sign = direction.map_or(1.0, |direction| -direction.sign());
+        let ratio = first.ratio.filter(|_| cases.iter().all(|case| case.is_pass_or_known()));
+        ratio.map_or(f64::INFINITY, |ratio| sign * ratio.ln())
+    }
+
+    /// For the cases of one candidate.
+    pub fn over(mut self, cases: &[&JobResult]) -> Self {
         let gates_score = self.gates.contains(&Measure::Score);
-        self.score = ValueTotals::over(cases, self.threshold_percent).filter(|_| gates_score);
+        self.score =
+            ValueTotals::over(cases, self.threshold_percent, self.sharers).filter(|_| gates_score);
         let by_gate = self.gates.iter().filter_map(|&gate| {
             if gate == Measure::Score {
                 return self.by_score();
@@ -103,10 +154,10 @@ impl BenchTotals {
     }
 
     pub fn by_measure(&self, measure: Measure, findings: &[Finding]) -> Option<Self> {
-        let all = Mean::of(findings, self.threshold_percent)?;
+        let all = Mean::of(findings, self)?;
         // Short cases are mostly start-up, so they pull the mean towards 1 and raise its margin.
         let long = Vec::from_iter(findings.iter().copied().filter(|case| !self.is_short(case)));
-        let long = Mean::of(&long, self.threshold_percent).filter(|long| long.cases < all.cases);
+        let long = Mean::of(&long, self).filter(|long| long.cases < all.cases);
         let detectable = Vec::from_iter(findings.iter().map(|case| case.detectable_percent));
         Some(Self {
             measure,
@@ -125,7 +176,8 @@ impl BenchTotals {
 }
 
 impl Mean {
-    fn of(findings: &[Finding], threshold_percent: f64) -> Option<Self> {
+    fn of(findings: &[Finding], options: &BenchTotals) -> Option<Self> {
+        let BenchTotals { threshold_percent, sharers, .. } = *options;
         if findings.is_empty() {
             return None;
         }
@@ -138,7 +190,7 @@ impl Mean {
             ((high / low).ln() / (2.0 * stats::Z_95)).powi(2)
         });
         let error = (variance / count).sqrt();
-        let reach = stats::Z_99 * error;
+        let reach = stats::z_99_shared(sharers) * error;
         let interval = [centre - reach, centre + reach];
         Some(Self {
             cases: findings.len(),

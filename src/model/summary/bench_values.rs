@@ -9,6 +9,8 @@ use super::{Change, JobResult};
 use crate::model::value::rise;
 use crate::support::stats;
 
+/// The chance that the interval misses, at either end.
+const ALARM_CHANCE: f64 = 0.01;
 /// An estimate beyond this says only that the candidate sits on the threshold.
 const MOST_CASES_ADVISED: f64 = 1e6;
 
@@ -28,30 +30,39 @@ pub struct ValueTotals {
 }
 
 impl ValueTotals {
-    pub fn over(cases: &[JobResult], threshold_percent: f64) -> Option<Self> {
-        let loss = |case: &JobResult| {
+    /// The chance of a false alarm is shared among this many `candidates`.
+    pub fn over(cases: &[&JobResult], threshold_percent: f64, candidates: usize) -> Option<Self> {
+        let loss = |case: &&JobResult| {
             let (base, new) = case.values()?;
             Some(-case.objective?.sign() * rise(base, new))
         };
         // Where suites differ, the ratio reads as that of the first.
         let direction = cases.iter().find_map(|case| case.objective)?;
         let losses = Vec::from_iter(cases.iter().filter_map(loss));
-        Self::of_losses(&losses, -direction.sign(), threshold_percent)
+        Self::of_losses(&losses, -direction.sign(), threshold_percent, candidates)
     }
 
     /// Each loss is a log ratio that is positive for a worse value. `sign` turns it into a rise.
-    fn of_losses(losses: &[f64], sign: f64, threshold_percent: f64) -> Option<Self> {
+    fn of_losses(
+        losses: &[f64],
+        sign: f64,
+        threshold_percent: f64,
+        candidates: usize,
+    ) -> Option<Self> {
         let mean = stats::mean(losses)?;
         let count = losses.len() as f64;
         let threshold = stats::log_of_percent(threshold_percent);
         let spread = stats::standard_deviation(losses);
-        let reach = spread.map(|spread| stats::t_99(losses.len() - 1) * spread / count.sqrt());
+        let quantile = || stats::t_quantile(ALARM_CHANCE / candidates as f64, losses.len() - 1);
+        let reach = spread.map(|spread| quantile() * spread / count.sqrt());
         let change = reach.map_or(Change::Inconclusive, |reach| {
             Change::within([mean - reach, mean + reach], threshold, threshold)
         });
         // The interval must shrink until it no longer reaches the threshold, nine times in ten.
         let gap = (mean.abs() - threshold).abs();
-        let needed = spread.map(|spread| ((stats::Z_99 + stats::Z_POWER) * spread / gap).powi(2));
+        let needed = spread.map(|spread| {
+            ((stats::z_99_shared(candidates) + stats::Z_POWER) * spread / gap).powi(2)
+        });
         let needed =
             needed.filter(|&own| change == Change::Inconclusive && own < MOST_CASES_ADVISED);
         Some(Self {
@@ -79,7 +90,7 @@ mod tests {
         let mut uniform = || random.next_u64() as f64 / u64::MAX as f64;
         let mut loss = || mean_loss + 0.03 * ((0..12).map(|_| uniform()).sum::<f64>() - 6.0);
         let mut suite =
-            || ValueTotals::of_losses(&Vec::from_iter((0..cases).map(|_| loss())), 1.0, 0.0);
+            || ValueTotals::of_losses(&Vec::from_iter((0..cases).map(|_| loss())), 1.0, 0.0, 1);
         (0..1000).filter(|_| suite().unwrap().change == Change::Slower).count()
     }
 
@@ -102,12 +113,25 @@ mod tests {
     /// The mean is 0.03, its standard error is 0.01 * sqrt(0.5), and the tables give t = 4.604.
     #[test]
     fn the_interval_is_student_s() {
-        let totals = ValueTotals::of_losses(&[0.01, 0.02, 0.03, 0.04, 0.05], -1.0, 0.0).unwrap();
+        let totals = ValueTotals::of_losses(&[0.01, 0.02, 0.03, 0.04, 0.05], -1.0, 0.0, 1).unwrap();
         let [low, high] = totals.interval.unwrap().map(f64::ln);
         assert!((low + 0.062555).abs() < 1e-5 && (high - 0.002555).abs() < 1e-5);
         assert!(totals.change == Change::Inconclusive && totals.more_cases.is_some());
-        assert!(
-            (stats::t_99(10) - 3.169).abs() < 0.005 && (stats::t_99(100) - 2.626).abs() < 0.001
-        );
+    }
+
+    /// The expected values are from the printed tables.
+    #[test]
+    fn quantiles_hold_for_any_chance_and_freedom() {
+        let table = [
+            (0.01, 1, 63.657),
+            (0.01, 2, 9.925),
+            (0.001, 3, 12.924),
+            (0.01, 10, 3.169),
+            (0.05, 101, 1.984),
+        ];
+        for (chance, freedom, quantile) in table {
+            assert!((stats::t_quantile(chance, freedom) - quantile).abs() < 0.001, "{freedom}");
+        }
+        assert!((stats::z_99_shared(10) - 3.291).abs() < 0.002);
     }
 }

@@ -8,6 +8,7 @@ use crate::support::text::Printable;
 pub struct Explanation {
     /// The case's id.
     pub id: String,
+    pub engine: Printable,
     /// Each side's instructions in all.
     pub base: u64,
     pub new: u64,

@@ -65,7 +65,7 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
         return Ok(merged);
     }
     drop_repeats(&mut merged.packages, |package| package.path.clone());
-    merged.bench = merged.bench.take().map(|bench| bench.over(&merged.results));
+    merged.bench = merged.bench.take().map(|bench| bench.of(&merged));
     let mut merged = merged.with_solutions();
     merged.solutions.sort_by_cached_key(|solution| natural_key(Path::new(&*solution.engine)));
     merged.rank_solutions();

@@ -27,7 +27,7 @@ use crate::support::units::Nanos;
 
 pub use baseline::{Changes, ValueChange};
 pub use bench::{BaseResult, Change, Finding, Measure, Timing};
-pub use bench_totals::BenchTotals;
+pub use bench_totals::{BenchTotals, Candidate};
 pub use bench_values::ValueTotals;
 pub use explanation::{Explanation, FunctionChange};
 pub use merge::merge;

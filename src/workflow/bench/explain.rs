@@ -53,6 +53,7 @@ pub fn explain(
         |ratio: &f64| log_ratio(new.total, base.total) / ratio.ln() < EXPLAINING_SHARE;
     Ok(Explanation {
         id: result.id.clone(),
+        engine: result.engine.clone(),
         base: base.total,
         new: new.total,
         unexplained_ratio: time.map(|finding| finding.ratio).filter(is_unexplained),

@@ -78,7 +78,7 @@ pub fn bench(
         ..BenchTotals::default()
     };
     let summary = plan.summary(results, began, interrupt);
-    Ok(Summary { bench: Some(options.over(&summary.results)), ..summary })
+    Ok(Summary { bench: Some(options.of(&summary)), ..summary })
 }
 
 /// Each side's latest result, and the candidate's times when it runs alone.
