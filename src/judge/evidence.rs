@@ -35,7 +35,6 @@ impl CaseJudge {
             cpu_ns: usage.map(|usage| usage.cpu),
             peak_memory_bytes: usage.and_then(|usage| usage.peak_memory),
             input_bytes: outcome.input.as_ref().map(|input| ByteSize(input.content.len())),
-            objective: self.rules.objective.as_ref().map(|objective| objective.direction),
             time_limit_ns: Some(self.rules.limits.time),
             ..JobResult::new(job, &outcome.judgement.ruling)
         };

@@ -17,13 +17,15 @@ pub fn decision(feedback: &Path, marking: Marking, case_points: Option<f64>) -> 
     let (share, points) = (number_in(feedback, SHARE_FILE), number_in(feedback, POINTS_FILE));
     let most = match marking {
         Marking::AtMost(most) | Marking::FullAt(most) | Marking::OutOf(most) => most,
+        Marking::Valued(_) => f64::INFINITY,
         Marking::AgainstAnswer => case_points.unwrap_or(0.0),
     };
-    let is_bounded = !matches!(marking, Marking::FullAt(_));
+    let is_bounded = !matches!(marking, Marking::FullAt(_) | Marking::Valued(_));
     // A case that is worth nothing, such as a sample, has no use for points.
     let points = points.filter(|_| most > 0.0 || !is_bounded);
+    let value = points.filter(|_| marking.direction().is_some());
     let marked =
-        |share, points| Decision::Marked(Marks { share, points, is_accepted: true, value: None });
+        |share, points| Decision::Marked(Marks { share, points, is_accepted: true, value });
     let broken = |what: String| Decision::Broken(format!("wrote {what}"));
     match (share, points) {
         (Some(_), Some(_)) => broken(format!("both {POINTS_FILE} and {SHARE_FILE}")),

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::value::Direction;
+
 /// A case's part in a score.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct ScorePart {
@@ -27,6 +29,8 @@ pub enum Marking {
     AtMost(f64),
     /// An output may be accepted with any points, and these are full marks.
     FullAt(f64),
+    /// An output may be accepted with any points, which are its value. There are no full marks.
+    Valued(Direction),
 }
 
 /// What an output has earned.
@@ -38,7 +42,7 @@ pub struct Marks {
     pub points: Option<f64>,
     /// A package's validator may accept an output that is WA for its lack of full marks.
     pub is_accepted: bool,
-    /// How good an accepted output is, under `--maximize` or `--minimize`.
+    /// How good an accepted output is, where there are no full marks.
     pub value: Option<f64>,
 }
 
@@ -50,7 +54,16 @@ impl Marks {
 impl Marking {
     /// Whether acceptance and marks are two things.
     pub fn accepts_partial_marks(self) -> bool {
-        matches!(self, Self::AtMost(_) | Self::FullAt(_))
+        matches!(self, Self::AtMost(_) | Self::FullAt(_) | Self::Valued(_))
+    }
+
+    /// Which way the checker's points are better, if they are a value.
+    pub fn direction(self) -> Option<Direction> {
+        match self {
+            Self::Valued(direction) => Some(direction),
+            Self::AtMost(f64::INFINITY) => Some(Direction::Maximize),
+            _ => None,
+        }
     }
 }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use crate::config::{Limits, rerun_command};
 use crate::engine::{Engine, Executor, describe_panic};
 use crate::judge::{CaseJudge, Outcome, PreparedCase};
-use crate::model::Verdict;
 use crate::model::summary::JobResult;
+use crate::model::{Direction, Verdict};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 
@@ -41,11 +41,18 @@ impl Job {
         let verdict = outcome.verdict();
         JobResult {
             share: self.case.share,
+            objective: self.objective(),
             // An engine that cannot be built is news, even on a case that is known to be CE.
             known: self.known_verdict == Some(verdict) && self.judge.engine.can_run(),
             rerun: verdict.is_failure().then(|| self.rerun_command(verdict).into()),
             ..self.judge.result(&self.case.id(), outcome)
         }
+    }
+
+    /// Which way its value is better, if it has one by an option or by its package.
+    pub fn objective(&self) -> Option<Direction> {
+        let chosen = self.judge.rules.objective.as_ref().map(|objective| objective.direction);
+        chosen.or(self.case.marking.direction())
     }
 
     pub fn skipped(&self, interrupt: &Cancel) -> JobResult {

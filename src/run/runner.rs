@@ -160,7 +160,8 @@ impl Done {
     fn of(index: usize, result: JobResult, outcome: Outcome, rules: &Rules) -> Self {
         let origin = outcome.input.map(|input| input.origin);
         let prints_a_score = rules.judging.uses_a_program()
-            && rules.objective.is_none()
+            && result.objective.is_none()
+            && result.share.is_none()
             && PRINTED_SCORE.is_match(result.message());
         // Under a declared layout, normalising is a warning where it matters at all.
         let is_normalised =

@@ -216,7 +216,7 @@ fn a_source_with_its_answer_beside_it_is_a_case_and_no_engine() {
 
 #[test]
 fn other_commands_refuse_several_engines() {
-    for command in ["bless", "bench", "stress --reference cat"] {
+    for command in ["bless", "stress --reference cat"] {
         Sandbox::with_case("", "")
             .run(&format!("{command} -e cat -e true"))
             .exits(2)

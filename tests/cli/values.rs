@@ -208,3 +208,24 @@ fn several_candidates_are_ranked_and_share_the_chance_of_an_alarm() {
         ["faster", "same", "slower"].iter().all(|own| sheet.contains(&format!(",score,{own},")))
     );
 }
+
+#[test]
+fn a_package_s_unbounded_or_minimised_points_are_values() {
+    let legacy = "type: scoring\nvalidation: custom score\n";
+    let packages = [
+        (format!("{legacy}grading:\n  objective: min\n"), "range: 0 100", "low"),
+        (legacy.to_owned(), "", "high"),
+    ];
+    for (problem, range, best) in packages {
+        let sandbox = crate::problems::icpc(&problem, &["secret/1", "secret/2"]);
+        sandbox.write("p/output_validators/v.sh", "cat > \"$3/score.txt\"; exit 42");
+        sandbox
+            .write("p/data/testdata.yaml", range)
+            .script("low", "echo 10")
+            .script("high", "echo 40");
+        sandbox.run("p -e ./high -e ./low").exits(0).says("relative 0.2500");
+        assert_eq!(sandbox.summary()["solutions"][0]["engine"], best);
+        let code = if best == "low" { 3 } else { 0 };
+        sandbox.run("bench p -e ./high --base ./low --measure score").exits(code);
+    }
+}

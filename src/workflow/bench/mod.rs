@@ -46,7 +46,7 @@ pub fn bench(
     let gates = &settings.bench.gates;
     let wants_counts = base.is_some() && gates.contains(&Measure::Instructions);
     let counter = wants_counts.then(|| Counter::find("--measure instructions")).transpose()?;
-    let has_values = plan.jobs.iter().any(|job| job.judge.rules.objective.is_some());
+    let has_values = plan.jobs.iter().any(|job| job.objective().is_some());
     if gates.contains(&Measure::Score) && !has_values {
         fail!("--measure score compares values, so it needs --maximize or --minimize");
     }

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use super::data_folder::Folder;
 use super::problem::ProblemSettings;
 use crate::model::summary::{Combine, Passing, SCORE_SLACK, ScoreGroup, VerdictRule, rounded};
-use crate::model::{Marking, ScorePart};
+use crate::model::{Direction, Marking, ScorePart};
 use crate::suite::omission::Omission;
 use crate::suite::package::yaml::{Parsed, Setting};
 
@@ -23,6 +23,12 @@ pub fn groups(
         scoring.add_without_sample(data, &rules)?;
     } else {
         scoring.add(data, 0)?;
+    }
+    if problem.direction == Direction::Minimize {
+        // The top of a range is then the worst score, and nothing is full marks.
+        for group in scoring.groups.iter_mut().filter(|group| group.max_score != 0.0) {
+            group.max_score = f64::INFINITY;
+        }
     }
     Ok(scoring.groups)
 }
@@ -76,10 +82,11 @@ impl LegacyScoring<'_> {
             return Ok(None);
         }
         let case_marks = self.full_marks_of_a_case(&rules, cases + members.len());
+        let marking = self.marking(folder, &rules, case_marks);
         for (own, position) in folder.cases.iter_mut().zip(case_positions) {
             let group = self.groups.len();
             own.case.share = Some(ScorePart { group, points: rules.accept_score, position });
-            own.case.marking = Marking::FullAt(case_marks);
+            own.case.marking = marking;
         }
         let mut of_parts = vec![case_marks; cases];
         of_parts.extend(members.iter().map(|&member| self.groups[member].max_score));
@@ -109,6 +116,18 @@ impl LegacyScoring<'_> {
             ..rules.group
         });
         Ok(Some(self.groups.len() - 1))
+    }
+
+    /// A validator's points are values where they are minimised, or no range bounds them.
+    fn marking(&self, folder: &Folder, rules: &GroupRules, case_marks: f64) -> Marking {
+        let ProblemSettings { direction, has_validator_scores, .. } = *self.problem;
+        let is_minimised = direction == Direction::Minimize;
+        let is_unbounded = rules.most.is_infinite() && folder.name.starts_with("secret");
+        if has_validator_scores && (is_minimised || is_unbounded) {
+            Marking::Valued(direction)
+        } else {
+            Marking::FullAt(case_marks)
+        }
     }
 
     /// A range bounds a group's total. It tells a case's full marks only where no other case could

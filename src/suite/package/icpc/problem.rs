@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::folders::{INI_FILE, TIME_LIMIT_FILE};
 use super::limits::ProblemLimits;
 use crate::config::Constants;
+use crate::model::Direction;
 use crate::suite::omission::Omission;
 use crate::suite::package::contents::AnswerRole;
 use crate::suite::package::yaml::{Keys, Parsed, Setting, TRUTHS};
@@ -27,6 +28,8 @@ pub struct ProblemSettings {
     pub version: String,
     pub is_legacy: bool,
     pub is_scored: bool,
+    /// Which way a score is better.
+    pub direction: Direction,
     pub is_interactive: bool,
     pub is_multi_pass: bool,
     /// The key that calls for an output validator, if one does.
@@ -51,9 +54,15 @@ impl ProblemSettings {
         let kinds = [supported_words(&types, &TYPES)?, supported_words(&validation, &VALIDATIONS)?];
         let is = |kind: &str| kinds.iter().flatten().any(|word| word == kind);
         let needs_validator = is("custom") || is("interactive") || is("multi-pass");
+        let mut direction = Direction::Maximize;
         if let Some(scoring) = keys.take_either("scoring", "grading") {
             let mut scoring = scoring.keys()?;
-            supported_words(&scoring.take("objective"), &["max"])?;
+            let objective = scoring.take("objective");
+            // Only the legacy format can ask for the least score.
+            let allowed = if is_legacy { &["max", "min"][..] } else { &["max"] };
+            if supported_words(&objective, allowed)? == ["min"] {
+                direction = Direction::Minimize;
+            }
             omissions.extend(scoring.unknown(&["show_test_data_groups"]));
         }
         let mut languages = keys.value("languages", Setting::words)?.unwrap_or_default();
@@ -71,6 +80,7 @@ impl ProblemSettings {
             path: path.into(),
             version,
             is_legacy,
+            direction,
             is_scored: is("scoring"),
             is_interactive: is("interactive"),
             is_multi_pass: is("multi-pass"),
