@@ -91,6 +91,9 @@ impl<'a> Search<'a> {
         let Some(reference) = &settings.search.reference else {
             fail!("name the engine that is right with --reference, such as --reference brute.py");
         };
+        if job.objective().is_some() {
+            session.console.warn("values are not compared here, so only a failure is a disagreement; `bench --measure score` compares them");
+        }
         let near = settings.ruling_path(input).parent().unwrap_or(Path::new(""));
         let reference = job.judge.rules.invocation.engine(reference.clone());
         let reference = engines.rival_of(&job.judge.engine, &reference, near)?;

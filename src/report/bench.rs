@@ -224,13 +224,15 @@ fn conclusion_on_one(summary: &Summary, totals: &BenchTotals, base: &str, ink: I
 fn ranking(summary: &Summary, totals: &BenchTotals, base: &str, ink: Ink) -> Vec<String> {
     let results: HashMap<_, _> = summary.results_by_engine().into_iter().collect();
     let width = column_width(totals.candidates.iter().map(|own| &*own.engine));
-    let mut lines =
-        vec![format!("against {base}, best first, with 99% intervals that hold together:")];
+    let mut lines = vec![format!(
+        "against {base}, best first by {}, with 99% intervals that hold together:",
+        noun(totals.gates.first().copied().unwrap_or_default())
+    )];
     for (place, Candidate { engine, totals }) in (1..).zip(&totals.candidates) {
         let own = results.get(&**engine).map_or(&[][..], Vec::as_slice);
         let failures = own.iter().filter(|result| result.is_new_failure()).count();
         let slower = own.iter().filter(|result| result.change() == Some(Change::Slower)).count();
-        let mean = totals.ratio.map(|ratio| format!("{ratio:.4}×"));
+        let mean = totals.ratio.map(|ratio| format!("{} {ratio:.4}×", noun(totals.measure)));
         let range = totals.interval.map(|[low, high]| format!("({low:.4}–{high:.4})"));
         let change = totals
             .change

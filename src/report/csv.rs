@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use super::table::{Table, TableRow};
 use super::wording::shown;
 use crate::model::summary::{JobResult, Measure, Summary};
+use crate::model::value::rise;
 use crate::support::text::Printable;
 
 /// Spreadsheets stop at 16,384 columns, so a larger run has none for its cases.
@@ -86,7 +87,7 @@ fn bench_columns(summary: &Summary, row: &TableRow, cases: &[&str]) -> Vec<(Stri
     let [low, high] = [0, 1].map(|end| shown(totals.interval.map(|interval| interval[end])));
     let of_suite = [
         ("base", as_text(&shown(totals.base.as_ref()))),
-        ("measure", totals.measure.to_string()),
+        ("measure", shown(totals.change.map(|_| totals.measure))),
         ("change", shown(totals.change)),
         ("ratio", shown(totals.ratio)),
         ("low", low),
@@ -110,7 +111,14 @@ fn bench_columns(summary: &Summary, row: &TableRow, cases: &[&str]) -> Vec<(Stri
         let of_case = [
             ("base", shown(base)),
             ("new", shown(new)),
-            ("ratio", shown(finding.map(|own| own.ratio))),
+            (
+                "ratio",
+                shown(
+                    finding
+                        .map(|own| own.ratio)
+                        .or(base.zip(new).map(|(base, new)| rise(base, new).exp())),
+                ),
+            ),
             ("change", shown(finding.map(|own| own.change))),
         ];
         columns.extend(of_case.map(|(what, figure)| (as_text(&format!("{id} {what}")), figure)));

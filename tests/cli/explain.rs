@@ -101,3 +101,23 @@ fn one_slower_candidate_among_several_fails_the_run() {
     sandbox.run(bench).exits(3).says("1. true").says("2. sleep 0.2").says("slower on 1 case");
     sandbox.run(&format!("{bench} --save both")).exits(2).says("only one");
 }
+
+#[test]
+fn a_process_that_leaves_no_count_is_refused() {
+    if lacks("valgrind") {
+        return;
+    }
+    let main = r#"int child = fork(); while (!child) {} kill(child, SIGKILL); wait(0); puts("1");"#;
+    against_base(main).run(COUNT).exits(2).says("killed or left running");
+}
+
+#[test]
+fn a_program_that_a_script_starts_is_explained() {
+    if lacks("valgrind") {
+        return;
+    }
+    let sandbox = against_base(r#"work(5000000); puts("1");"#);
+    sandbox.shell("cc -O2 old.c -o old && cc -O2 new.c -o new").exits(0);
+    let bench = "bench --shell -e './new; true' --base './old; true' --measure instructions";
+    sandbox.run(&format!("{bench} --explain --strict")).exits(3).says("  work");
+}

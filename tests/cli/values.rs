@@ -229,3 +229,9 @@ fn a_package_s_unbounded_or_minimised_points_are_values() {
         sandbox.run("bench p -e ./high --base ./low --measure score").exits(code);
     }
 }
+
+#[test]
+fn stress_says_that_it_compares_no_values() {
+    let stress = "stress -e cat --reference cat --gen echo --runs 2 --checker ./vis";
+    seeds().run(&format!("{stress} {MAXIMIZE}")).exits(0).says("values are not compared");
+}

@@ -1,5 +1,6 @@
 //! What `bench` adds to each case of a summary.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -167,6 +168,17 @@ impl JobResult {
             threshold_percent: timing.threshold_percent?,
             detectable_percent: timing.detectable_percent?,
         })
+    }
+
+    /// Which of two cases changed more. A confirmed slowdown beats any other change.
+    pub fn compare_changes(&self, other: &Self) -> Ordering {
+        let kind = |own: &Self| {
+            own.change().map(|change| (change == Change::Slower, change.is_confirmed()))
+        };
+        let size = |own: &Self| {
+            own.finding(own.deciding_measure()).map_or(0.0, |found| found.ratio.ln().abs())
+        };
+        kind(self).cmp(&kind(other)).then(size(self).total_cmp(&size(other)))
     }
 
     /// The base's value and its own, if both have one.

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
 use super::package::join_shards;
-use super::{BenchTotals, JobResult, Summary};
+use super::{BenchTotals, Explanation, JobResult, Summary};
 use crate::support::error::{Result, fail};
 use crate::support::paths::natural_key;
 use crate::support::text::Printable;
@@ -30,6 +30,7 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
     }
     let results = take_results_in_order(&mut parts);
     let mut merged = Summary { folder, ..Summary::of(results) };
+    let mut explanations = Vec::new();
     for (_, part) in parts {
         // Shards run side by side.
         merged.wall_ns = merged.wall_ns.max(part.wall_ns);
@@ -41,10 +42,8 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
         merged.warnings.extend(part.warnings);
         merged.faults.extend(part.faults);
         merged.failed_builds.extend(part.failed_builds);
-        let earlier = merged.bench.take().and_then(|bench| bench.explanation);
-        merged.bench = part
-            .bench
-            .map(|bench| BenchTotals { explanation: earlier.or(bench.explanation), ..bench });
+        explanations.extend(part.bench.as_ref().and_then(|bench| bench.explanation.clone()));
+        merged.bench = part.bench;
         merged.kind = part.kind;
         merged.score_groups = part.score_groups;
         merged.packages.extend(part.packages);
@@ -65,7 +64,9 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
         return Ok(merged);
     }
     drop_repeats(&mut merged.packages, |package| package.path.clone());
-    merged.bench = merged.bench.take().map(|bench| bench.of(&merged));
+    let explanation = of_largest_change(explanations, &merged.results);
+    merged.bench =
+        merged.bench.take().map(|bench| BenchTotals { explanation, ..bench }.of(&merged));
     let mut merged = merged.with_solutions();
     merged.solutions.sort_by_cached_key(|solution| natural_key(Path::new(&*solution.engine)));
     merged.rank_solutions();
@@ -94,6 +95,18 @@ fn take_results_in_order(parts: &mut [(PathBuf, Summary)]) -> Vec<JobResult> {
         (*place, natural_key(Path::new(&result.id)), result.id.clone())
     });
     placed.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Each shard has explained its own largest change.
+fn of_largest_change(explanations: Vec<Explanation>, results: &[JobResult]) -> Option<Explanation> {
+    let with_result = |own: Explanation| {
+        let result =
+            results.iter().find(|result| result.id == own.id && result.engine == own.engine)?;
+        Some((own, result))
+    };
+    let largest =
+        explanations.into_iter().filter_map(with_result).max_by(|a, b| a.1.compare_changes(b.1));
+    largest.map(|(explanation, _)| explanation)
 }
 
 /// Keeps the first of those that have one key.

@@ -8,7 +8,7 @@ use super::method::Side;
 use super::profile::{FunctionCounts, Profile};
 use super::sides::Sides;
 use crate::engine::{EngineCache, EngineSource, Executor};
-use crate::model::summary::{Change, Explanation, FunctionChange, JobResult, Measure};
+use crate::model::summary::{Explanation, FunctionChange, JobResult, Measure};
 use crate::run::Job;
 use crate::support::error::{Result, fail};
 use crate::support::paths;
@@ -24,24 +24,16 @@ const EXPLAINING_SHARE: f64 = 0.5;
 const LANGUAGES_WITH_LINES: [&str; 3] = ["c", "cpp", "rust"];
 const ATTEMPTS: usize = 3;
 
-/// Of the case that changed most. A confirmed slowdown comes before any other change.
+/// Of the case that changed most.
 pub fn explain(
     results: &[JobResult],
     sides: &[Sides],
     counter: &Counter,
     engines: &mut EngineCache,
 ) -> Result<Explanation> {
-    let compared = results.iter().zip(sides).filter_map(|(result, sides)| {
-        let finding = result.finding(result.deciding_measure())?;
-        let rank = (
-            finding.change == Change::Slower,
-            finding.change.is_confirmed(),
-            finding.ratio.ln().abs(),
-        );
-        Some((rank, result, sides))
-    });
-    let most = compared.max_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal));
-    let Some((_, result, sides)) = most else { fail!("no case was timed against the base") };
+    let compared = results.iter().zip(sides).filter(|(result, _)| result.change().is_some());
+    let most = compared.max_by(|(a, _), (b, _)| a.compare_changes(b));
+    let Some((result, sides)) = most else { fail!("no case was timed against the base") };
     let base = profile_of(sides.job(Side::Base), counter, engines)?;
     let candidate = sides.job(Side::Candidate);
     let new = profile_of(candidate, counter, engines)?;
@@ -92,11 +84,16 @@ fn with_line_numbers(job: &Job, engines: &mut EngineCache) -> Result<Job> {
 fn changed_functions(base: &Profile, new: &Profile, source: &Path) -> Vec<FunctionChange> {
     let names: BTreeSet<&String> = base.functions.keys().chain(new.functions.keys()).collect();
     let own = |profile: &Profile, name| profile.functions.get(name).map_or(0, |counts| counts.own);
-    let mut changes = Vec::from_iter(names.into_iter().map(|name| FunctionChange {
-        name: Printable::of(name),
-        base: own(base, name),
-        new: own(new, name),
-        line: new.functions.get(name).and_then(|counts| busiest_line(counts, source)),
+    let mut changes = Vec::from_iter(names.into_iter().map(|name| {
+        FunctionChange {
+            name: Printable::of(name),
+            base: own(base, name),
+            new: own(new, name),
+            line: new
+                .functions
+                .get(name)
+                .and_then(|counts| busiest_line(counts, base.functions.get(name), source)),
+        }
     }));
     let size = |change: &FunctionChange| change.new.abs_diff(change.base);
     changes.sort_by_key(|change| std::cmp::Reverse(size(change)));
@@ -106,10 +103,16 @@ fn changed_functions(base: &Profile, new: &Profile, source: &Path) -> Vec<Functi
     changes
 }
 
-/// Only lines of the engine's own source count, and not those of a library that was inlined.
-fn busiest_line(counts: &FunctionCounts, source: &Path) -> Option<Printable> {
+/// Only lines of the engine's own source count, and not those of a library that was inlined. Lines
+/// move in an edit, so one is taken to be unchanged if any line of the base has the same count.
+fn busiest_line(
+    counts: &FunctionCounts,
+    base: Option<&FunctionCounts>,
+    source: &Path,
+) -> Option<Printable> {
     let name = source.file_name()?;
-    let lines = counts.lines.iter();
+    let unchanged: BTreeSet<&u64> = base.iter().flat_map(|base| base.lines.values()).collect();
+    let lines = counts.lines.iter().filter(|(_, cost)| !unchanged.contains(cost));
     let own =
         lines.filter(|((file, line), _)| *line > 0 && Path::new(file).file_name() == Some(name));
     let ((_, line), _) = own.max_by_key(|&((_, line), cost)| (cost, line))?;

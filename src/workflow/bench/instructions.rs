@@ -112,6 +112,13 @@ impl Counter {
                 case.id()
             );
         }
+        if !profile.has_every_process() {
+            fail!(
+                "cannot count the instructions of {name}: on {} one of its processes is killed or \
+                 left running, and so gives no count; choose another --measure",
+                case.id()
+            );
+        }
         Ok(profile)
     }
 

@@ -32,6 +32,9 @@ pub struct Profile {
     processes: HashSet<String>,
     forks_seen: usize,
     execs_seen: usize,
+    /// The forks that must each have made a process, and the processes that left their last counts.
+    children: usize,
+    endings: usize,
 }
 
 #[derive(Default)]
@@ -68,11 +71,18 @@ impl Profile {
         self.forks_seen + 1 >= self.processes.len() && self.execs_seen + 1 >= programs
     }
 
+    /// A process that is killed, or that outlives the program, leaves no counts.
+    pub fn has_every_process(&self) -> bool {
+        self.endings > self.children
+    }
+
     /// Processes that end together write their dumps into each other. The totals survive that, since
     /// each stands at the very start of its dump, but the functions' counts do not.
     pub fn has_every_function(&self) -> bool {
-        self.functions.values().fold(0, |sum: u64, counts| sum.saturating_add(counts.own))
-            == self.total
+        let sum =
+            self.functions.values().fold(0, |sum: u64, counts| sum.saturating_add(counts.own));
+        // Callgrind's own sums differ by a few instructions after a fork.
+        sum.abs_diff(self.total) <= self.total / 1000
     }
 
     fn add(&mut self, line: &str, position: &mut Position) {
@@ -84,6 +94,10 @@ impl Profile {
             let seen =
                 if EXECS.contains(&function) { &mut self.execs_seen } else { &mut self.forks_seen };
             *seen += 1;
+            // `fork` calls `_Fork`, and makes only one process.
+            self.children += usize::from(!EXECS.contains(&function) && function != "_Fork");
+        } else if line == "desc: Trigger: Program termination" {
+            self.endings += 1;
         } else if line.starts_with(|first: char| first.is_ascii_digit()) {
             self.add_cost(line, position);
         } else if let Some((key, name)) = line.split_once('=') {
