@@ -7,7 +7,7 @@ use crate::config::Settings;
 use crate::model::summary::{Changes, Status, Summary};
 use crate::os;
 use crate::report::console::Console;
-use crate::report::{self, bench, github, grid, json, terminal};
+use crate::report::{self, bench, bench_conclusion, github, grid, json, terminal};
 use crate::run::History;
 use crate::support::error::Result;
 use crate::support::project::Project;
@@ -104,7 +104,7 @@ impl<'a> Outputs<'a> {
             console.print(&(terminal::since_baseline(changes, ink).join("\n") + "\n\n"));
         }
         let conclusion: String =
-            bench::conclusion(summary, ink).into_iter().map(|line| line + "\n").collect();
+            bench_conclusion::lines(summary, ink).into_iter().map(|line| line + "\n").collect();
         console.print(&(conclusion + &terminal::last_line(summary, saved_at, ink)));
     }
 }

@@ -1,23 +1,16 @@
 //! A benchmark's figures in words, and as a table.
 
-use std::collections::HashMap;
-
-use clap::ValueEnum;
-
-use super::style::{self, BAD, CAUTION, FAINT, GOOD, Ink, STRONG, column_width, padded};
+use super::bench_values;
+use super::style::{self, BAD, CAUTION, FAINT, Ink, STRONG, column_width, padded};
 use super::wording::{shown, value_text};
-use super::{bench_values, explanation};
-use crate::model::summary::{BenchTotals, Candidate, Change, Finding, JobResult, Measure, Summary};
+use crate::model::summary::{BenchTotals, Candidate, Change, JobResult, Measure, Summary};
 use crate::model::value::rise;
-use crate::support::units::{ByteSize, Nanos, counted, grouped};
+use crate::support::units::{ByteSize, Nanos, grouped};
 
 pub const HEADINGS: [&str; 8] =
     ["case", "base", "new", "ratio", "95% interval", "base memory", "new memory", "change"];
 const CASE_COLUMN: usize = 0;
 const CHANGE_COLUMN: usize = 7;
-const BASE_FAILURES_NAMED: usize = 10;
-/// Wall time that stays within this factor of the change in CPU time has only followed it.
-const WALL_FOLLOWS_CPU: f64 = 1.1;
 
 /// A job's text under each of the headings.
 pub fn cells(result: &JobResult) -> [String; 8] {
@@ -52,7 +45,7 @@ pub fn cells(result: &JobResult) -> [String; 8] {
     ]
 }
 
-fn amount(amount: u64, measure: Measure) -> String {
+pub fn amount(amount: u64, measure: Measure) -> String {
     match measure {
         Measure::Cpu | Measure::Wall => Nanos(amount).to_string(),
         Measure::Memory => ByteSize(amount).to_string(),
@@ -60,7 +53,7 @@ fn amount(amount: u64, measure: Measure) -> String {
     }
 }
 
-fn noun(measure: Measure) -> &'static str {
+pub fn noun(measure: Measure) -> &'static str {
     match measure {
         Measure::Cpu => "CPU time",
         Measure::Wall => "wall time",
@@ -85,11 +78,11 @@ fn decimals(ratio: f64) -> usize {
     if ratio < 0.1 { 4 } else { 2 }
 }
 
-fn times(ratio: f64) -> String {
+pub fn times(ratio: f64) -> String {
     format!("{ratio:.0$}×", decimals(ratio))
 }
 
-fn interval([low, high]: [f64; 2]) -> String {
+pub fn interval([low, high]: [f64; 2]) -> String {
     // Two decimals cannot show on which side of a 1% threshold a narrow interval lies.
     let decimals = decimals(low).max(if high - low < 0.04 { 3 } else { 2 });
     format!("{low:.decimals$}–{high:.decimals$}")
@@ -172,84 +165,6 @@ fn table<'a>(results: impl Iterator<Item = &'a JobResult>, ink: Ink) -> String {
     text
 }
 
-/// What the base got wrong, the suite's ratio, and what the run could have seen.
-pub fn conclusion(summary: &Summary, ink: Ink) -> Vec<String> {
-    let Some(totals @ BenchTotals { base: Some(base), .. }) = &summary.bench else {
-        return Vec::new();
-    };
-    let base_failures = summary.results.iter().filter_map(|result| base_failure(result, ink));
-    let mut lines: Vec<_> = base_failures.take(BASE_FAILURES_NAMED).collect();
-    if totals.change.is_none() {
-        lines.push(ink.paint(BAD, format!("no case could be compared with {base}")));
-        return lines;
-    }
-    if totals.candidates.is_empty() {
-        lines.extend(conclusion_on_one(summary, totals, base, ink));
-    } else {
-        lines.extend(ranking(summary, totals, base, ink));
-    }
-    let is_slower = |result: &JobResult| {
-        result.change() == Some(Change::Slower) && result.deciding_measure() != Measure::Memory
-    };
-    match &totals.explanation {
-        Some(found) => lines.extend(explanation::lines(found, ink)),
-        None if summary.results.iter().any(is_slower)
-            || totals.change == Some(Change::Slower)
-                && ![Measure::Memory, Measure::Score].contains(&totals.measure) =>
-        {
-            lines.push("--explain names the functions that changed most".into())
-        }
-        None => {}
-    }
-    lines
-}
-
-fn conclusion_on_one(summary: &Summary, totals: &BenchTotals, base: &str, ink: Ink) -> Vec<String> {
-    let mut lines = Vec::new();
-    let mut timed = BenchTotals { change: None, ..totals.clone() };
-    timed.gates.retain(|&gate| gate != Measure::Score);
-    let timed = if totals.measure == Measure::Score {
-        &timed.over(&Vec::from_iter(&summary.results))
-    } else {
-        totals
-    };
-    lines.extend(conclusion_on_times(summary, timed, base, ink));
-    if let Some(score) = &totals.score {
-        lines.extend(bench_values::conclusion(score, base, totals.threshold_percent, ink));
-    }
-    lines
-}
-
-/// A line for each candidate.
-fn ranking(summary: &Summary, totals: &BenchTotals, base: &str, ink: Ink) -> Vec<String> {
-    let results: HashMap<_, _> = summary.results_by_engine().into_iter().collect();
-    let width = column_width(totals.candidates.iter().map(|own| &*own.engine));
-    let mut lines = vec![format!(
-        "against {base}, best first by {}, with 99% intervals that hold together:",
-        noun(totals.gates.first().copied().unwrap_or_default())
-    )];
-    for (place, Candidate { engine, totals }) in (1..).zip(&totals.candidates) {
-        let own = results.get(&**engine).map_or(&[][..], Vec::as_slice);
-        let failures = own.iter().filter(|result| result.is_new_failure()).count();
-        let slower = own.iter().filter(|result| result.change() == Some(Change::Slower)).count();
-        let mean = totals.ratio.map(|ratio| format!("{} {ratio:.4}×", noun(totals.measure)));
-        let range = totals.interval.map(|[low, high]| format!("({low:.4}–{high:.4})"));
-        let change = totals
-            .change
-            .map(|change| ink.paint(style::of_change(change), verdict(change, totals.measure)));
-        let parts = [
-            mean,
-            range,
-            change,
-            (slower > 0).then(|| ink.paint(BAD, format!("slower on {}", counted(slower, "case")))),
-            (failures > 0).then(|| ink.paint(BAD, format!("fails {}", counted(failures, "case")))),
-        ];
-        let parts = Vec::from_iter(parts.into_iter().flatten()).join("  ");
-        lines.push(format!("  {place}. {}  {parts}", padded(engine, width)));
-    }
-    lines
-}
-
 /// The table of the cases that `is_shown` picks, or with several candidates one under each name.
 pub fn tables(summary: &Summary, is_shown: impl Fn(&JobResult) -> bool, ink: Ink) -> String {
     if !summary.kind.is_table() {
@@ -260,119 +175,4 @@ pub fn tables(summary: &Summary, is_shown: impl Fn(&JobResult) -> bool, ink: Ink
         (!table.is_empty()).then(|| format!("{}\n{table}", ink.paint(STRONG, engine)))
     };
     summary.results_by_engine().into_iter().filter_map(titled).collect()
-}
-
-/// By any gate but the score.
-fn conclusion_on_times(
-    summary: &Summary,
-    totals: &BenchTotals,
-    base: &str,
-    ink: Ink,
-) -> Vec<String> {
-    let (Some(change), Some(ratio), Some(range)) = (totals.change, totals.ratio, totals.interval)
-    else {
-        return Vec::new();
-    };
-    let compared = counted(totals.compared, "case");
-    let mut lines = vec![format!("{compared} against {base}: {}", tally(summary, ink))];
-    let mean = |ratio, range| {
-        format!("{} (99% interval {})", ink.paint(STRONG, times(ratio)), interval(range))
-    };
-    let long = totals
-        .without_short_cases
-        .map(|long| format!("; without short cases {}", mean(long.ratio, long.interval)));
-    let verdict = ink.paint(style::of_change(change), verdict(change, totals.measure));
-    lines.push(format!("geometric mean {}{}: {verdict}", mean(ratio, range), shown(long)));
-    for &measure in Measure::value_variants() {
-        for change in [Change::Slower, Change::Faster] {
-            lines.extend(remark(summary, totals, measure, change, ink));
-        }
-    }
-    lines.extend(sensitivity(summary, totals));
-    lines
-}
-
-/// A clear change in a measure that the table does not show, by its most striking case.
-fn remark(
-    summary: &Summary,
-    totals: &BenchTotals,
-    measure: Measure,
-    change: Change,
-    ink: Ink,
-) -> Option<String> {
-    let changed = summary.results.iter().filter_map(|result| {
-        let finding = result.finding(measure).filter(|finding| finding.change == change)?;
-        is_news(result, measure, &finding).then_some((result, finding))
-    });
-    let changed = Vec::from_iter(changed);
-    let size = |finding: &Finding| finding.ratio.ln().abs();
-    let (result, finding) = changed.iter().max_by(|a, b| size(&a.1).total_cmp(&size(&b.1)))?;
-    let (verb, colour) = if change == Change::Slower { ("rose", CAUTION) } else { ("fell", GOOD) };
-    let mut line = format!(
-        "{} from {} to {} on {}",
-        ink.paint(colour, format!("{} {verb}", noun(measure))),
-        amount(finding.base, measure),
-        amount(finding.new, measure),
-        result.name()
-    );
-    if changed.len() > 1 {
-        line += &format!(", and on {}", counted(changed.len() - 1, "other case"));
-    }
-    let is_gated = totals.gates.contains(&measure) || result.change() == Some(Change::Slower);
-    if change == Change::Slower && !is_gated {
-        let gates = Vec::from_iter(totals.gates.iter().chain([&measure]).map(Measure::to_string));
-        line += &format!("; to gate on that, use --measure {}", gates.join(","));
-    }
-    Some(line)
-}
-
-fn is_news(result: &JobResult, measure: Measure, finding: &Finding) -> bool {
-    let ratio_of = |other| result.finding(other).map_or(f64::NAN, |other| other.ratio);
-    let follows = |other| (finding.ratio / ratio_of(other)).ln().abs() < WALL_FOLLOWS_CPU.ln();
-    let deciding = result.deciding_measure();
-    match measure {
-        _ if measure == deciding => false,
-        Measure::Wall => !follows(Measure::Cpu),
-        Measure::Cpu => deciding != Measure::Wall || !follows(Measure::Wall),
-        Measure::Memory | Measure::Instructions | Measure::Score => true,
-    }
-}
-
-fn base_failure(result: &JobResult, ink: Ink) -> Option<String> {
-    let base = result.timing.as_ref()?.base.as_ref().filter(|base| !base.verdict.is_pass())?;
-    let lead = ink.paint(CAUTION, "not compared: the base got");
-    Some(format!("{lead} {} on {}: {}", base.verdict, result.name(), shown(base.message.as_ref())))
-}
-
-/// `1 slower, 2 same`
-fn tally(summary: &Summary, ink: Ink) -> String {
-    let part = |change| {
-        let count = summary.results.iter().filter(|result| result.change() == Some(change)).count();
-        (count > 0).then(|| ink.paint(style::of_change(change), format!("{count} {change}")))
-    };
-    let changes = [Change::Slower, Change::Faster, Change::Inconclusive, Change::Same];
-    Vec::from_iter(changes.into_iter().filter_map(part)).join(", ")
-}
-
-/// What the run could not have seen.
-fn sensitivity(summary: &Summary, totals: &BenchTotals) -> Vec<String> {
-    let threshold = totals.threshold_percent;
-    let findings = || summary.results.iter().filter_map(|result| result.finding(totals.measure));
-    let short = findings().filter(|finding| totals.is_short(finding)).count();
-    let mut lines = Vec::new();
-    if short > 0 {
-        let cases = counted(short, "case");
-        lines.push(format!("{cases} so short that start-up noise raises the threshold"));
-    }
-    if totals.measure != Measure::Instructions && findings().any(|finding| finding.is_open()) {
-        lines.push("more runs may settle what is inconclusive: raise --budget".into());
-    }
-    if let (Some(case), Some(suite)) = (totals.detectable_percent, totals.suite_detectable_percent)
-    {
-        let seen = format!("{case:.1}% in a typical case, {suite:.1}% across the suite");
-        lines.push(format!(
-            "smallest change this run could have seen: {seen} (threshold {threshold}%)"
-        ));
-    }
-    lines
 }

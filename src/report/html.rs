@@ -11,7 +11,7 @@ use serde_json::{Serializer, json};
 use super::style::Ink;
 use super::table::{Table, TableRow, points, unmet_expectation};
 use super::wording::{shown, value_text};
-use super::{bench, github, subtasks, terminal, verification};
+use super::{bench, bench_conclusion, github, subtasks, terminal, verification};
 use crate::model::summary::{Change, JobResult, Subtask, Summary};
 use crate::model::value::rise;
 use crate::support::text::Printable;
@@ -121,7 +121,7 @@ fn subtask_cell(cell: &Subtask) -> serde_json::Value {
 fn remarks(summary: &Summary) -> String {
     let mut lines = terminal::score_lines(summary);
     lines.extend(terminal::faults(summary, Ink::Plain));
-    lines.extend(bench::conclusion(summary, Ink::Plain));
+    lines.extend(bench_conclusion::lines(summary, Ink::Plain));
     if let Some(changes) = &summary.baseline {
         lines.extend(terminal::since_baseline(changes, Ink::Plain));
     }

@@ -2,7 +2,7 @@
 
 use super::style::Ink;
 use super::wording::{short_command, shown};
-use super::{bench, failure, grid, terminal};
+use super::{bench, bench_conclusion, failure, grid, terminal};
 use crate::config::Verbosity;
 use crate::model::summary::{Change, JobResult, RunKind, Status, Summary};
 use crate::support::units::counted;
@@ -29,7 +29,7 @@ fn blocks(summary: &Summary) -> Vec<String> {
     let mark = if summary.status() == Status::Passed { "✅" } else { "❌" };
     let title = terminal::last_line(summary, None, Ink::Plain);
     let mut blocks = vec![format!("## {mark} caserun: {}\n", inert(title.trim_end()))];
-    let mut remarks = bench::conclusion(summary, Ink::Plain);
+    let mut remarks = bench_conclusion::lines(summary, Ink::Plain);
     remarks.extend(
         summary.baseline.iter().flat_map(|changes| terminal::since_baseline(changes, Ink::Plain)),
     );

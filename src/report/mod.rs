@@ -1,6 +1,7 @@
 //! Presentation only: each module turns data into one format.
 
 pub mod bench;
+pub mod bench_conclusion;
 mod bench_values;
 pub mod blessing;
 pub mod console;
