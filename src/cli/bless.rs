@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::outputs::show_warnings;
 use super::review::Reviewer;
-use super::session::{CaseFlags, Session, require_one_engine};
+use super::session::{CaseFlags, Session};
 use crate::config::options::JobOptions;
 use crate::engine::EngineCache;
 use crate::model::Verdict;
@@ -71,8 +71,7 @@ fn write_answers(
 ) -> Result<Status> {
     let (settings, console) = (engines.settings(), &session.console);
     let list = JobList::select_to_answer(engines)?;
-    session.introduce(&list, settings);
-    require_one_engine(&list)?;
+    session.introduce_one_engine(&list, settings)?;
     let named = list
         .assignments
         .iter()
@@ -125,8 +124,7 @@ fn update_known_failures(
 ) -> Result<Status> {
     let (settings, console) = (engines.settings(), &session.console);
     let list = JobList::select(engines)?;
-    session.introduce(&list, settings);
-    require_one_engine(&list)?;
+    session.introduce_one_engine(&list, settings)?;
     let Some(known) = list.known_failures.clone() else {
         fail!("name the list with --known-failures FILE, or set `known-failures` in caserun.toml");
     };

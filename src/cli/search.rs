@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::session::{Session, require_one_engine};
+use super::session::Session;
 use crate::config::options::{CaseOptions, JobOptions, SearchOptions};
 use crate::config::{Cwd, EngineRef, Flags, Settings, rerun_command};
 use crate::engine::{EngineCache, Origin};
@@ -71,8 +71,7 @@ pub fn job_for(
     let selected = SelectedCases::of_input(input, engines.settings(), &session.interrupt)?;
     let package = selected.groups[0].package.clone();
     let list = JobList::of(selected, engines)?;
-    session.introduce(&list, engines.settings());
-    require_one_engine(&list)?;
+    session.introduce_one_engine(&list, engines.settings())?;
     let mut plan = RunPlan::prepare(list, engines)?;
     plan.preamble.warnings.iter().for_each(|warning| session.console.warn(warning));
     Ok((plan.jobs.remove(0), package))

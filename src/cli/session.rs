@@ -120,6 +120,15 @@ impl Session {
         list.notes.iter().for_each(|note| self.console.note(note));
     }
 
+    /// Like [`Self::introduce`], for a command that has no use for several engines on one case.
+    pub fn introduce_one_engine(&self, list: &JobList, settings: &Settings) -> Result<()> {
+        self.introduce(list, settings);
+        if list.kind.is_table() {
+            fail!("only `run`, `list` and `bench` take several engines; give this command one");
+        }
+        Ok(())
+    }
+
     /// Builds are announced on the console.
     pub fn engines<'a>(&'a self, settings: &'a Settings) -> EngineCache<'a> {
         let resolver = Resolver { settings, solvers: &self.solvers, cancel: &self.interrupt };
@@ -129,12 +138,4 @@ impl Session {
     pub fn show_error(&self, error: &Error) {
         self.console.error(&self.project.shorten(&error.to_string()));
     }
-}
-
-/// For a command that has no use for several engines on one case.
-pub fn require_one_engine(list: &JobList) -> Result<()> {
-    if list.kind.is_table() {
-        fail!("only `run`, `list` and `bench` take several engines; give this command one");
-    }
-    Ok(())
 }

@@ -217,6 +217,12 @@ impl Settings {
         !self.patterns_excluding(path).is_empty()
     }
 
+    /// A run of single files shows too little of a suite to say that something is missing from it.
+    pub fn searches_a_folder(&self) -> bool {
+        let named = &self.selection.named_paths;
+        named.is_empty() || named.iter().any(|path| self.project.absolute(path).is_dir())
+    }
+
     /// The config file, from the project's root. It is empty if there is none.
     pub fn config_path(&self) -> PathBuf {
         self.catalog.file.as_ref().map(|file| self.project.relative(file)).unwrap_or_default()

@@ -31,15 +31,9 @@ pub fn lines(summary: &Summary, ink: Ink) -> Vec<String> {
     } else {
         lines.extend(ranking(summary, totals, base, ink));
     }
-    let is_slower = |result: &JobResult| {
-        result.change() == Some(Change::Slower) && result.deciding_measure() != Measure::Memory
-    };
     match &totals.explanation {
         Some(found) => lines.extend(explanation::lines(found, ink)),
-        None if summary.results.iter().any(is_slower)
-            || totals.change == Some(Change::Slower)
-                && ![Measure::Memory, Measure::Score].contains(&totals.measure) =>
-        {
+        None if has_slowdown_to_explain(summary, totals) => {
             lines.push("--explain names the functions that changed most".into())
         }
         None => {}
@@ -47,16 +41,24 @@ pub fn lines(summary: &Summary, ink: Ink) -> Vec<String> {
     lines
 }
 
+/// Instructions say nothing of memory or of a score.
+fn has_slowdown_to_explain(summary: &Summary, totals: &BenchTotals) -> bool {
+    let of_cases = summary.results.iter().map(|own| (own.change(), own.deciding_measure()));
+    of_cases.chain([(totals.change, totals.measure)]).any(|(change, measure)| {
+        change == Some(Change::Slower) && !matches!(measure, Measure::Memory | Measure::Score)
+    })
+}
+
 fn conclusion_on_one(summary: &Summary, totals: &BenchTotals, base: &str, ink: Ink) -> Vec<String> {
-    let mut lines = Vec::new();
-    let mut timed = BenchTotals { change: None, ..totals.clone() };
-    timed.gates.retain(|&gate| gate != Measure::Score);
+    // Where the score decided, the totals are the score's, and those of the other gates are lacking.
     let timed = if totals.measure == Measure::Score {
-        &timed.over(&Vec::from_iter(&summary.results))
+        let mut others = BenchTotals { change: None, ..totals.clone() };
+        others.gates.retain(|&gate| gate != Measure::Score);
+        &others.over(&Vec::from_iter(&summary.results))
     } else {
         totals
     };
-    lines.extend(conclusion_on_times(summary, timed, base, ink));
+    let mut lines = conclusion_on_times(summary, timed, base, ink);
     if let Some(score) = &totals.score {
         lines.extend(bench_values::conclusion(score, base, totals.threshold_percent, ink));
     }

@@ -33,7 +33,7 @@ pub fn warnings(groups: &[CaseGroup], left_out: &[PathBuf], settings: &Settings)
             warnings.extend(overrides(package, group.suite, settings));
         }
     }
-    if searches_a_folder(settings) {
+    if settings.searches_a_folder() {
         warnings.extend(unmatched_inline_rules(groups, left_out, settings));
     }
     let absurd = groups.iter().find_map(|group| absurd_tolerance(&group.rules));
@@ -84,7 +84,7 @@ pub fn notes(groups: &[CaseGroup], settings: &Settings) -> Vec<String> {
     notes.extend(is_debug.then(|| on_debugging.into()));
     notes.extend(unknown_placeholder(groups));
     let mut stdin_files = groups.iter().flat_map(|group| &group.cases).flat_map(|case| &case.stdin);
-    if let Some(first) = stdin_files.clone().next().filter(|_| searches_a_folder(settings))
+    if let Some(first) = stdin_files.clone().next().filter(|_| settings.searches_a_folder())
         && !stdin_files.any(|path| settings.project.absolute(path).exists())
     {
         notes.push(format!(
@@ -93,12 +93,6 @@ pub fn notes(groups: &[CaseGroup], settings: &Settings) -> Vec<String> {
         ));
     }
     notes
-}
-
-/// A run of single files shows too little of a suite to say that something is missing from it.
-fn searches_a_folder(settings: &Settings) -> bool {
-    let named = &settings.selection.named_paths;
-    named.is_empty() || named.iter().any(|path| settings.project.absolute(path).is_dir())
 }
 
 fn unknown_placeholder(groups: &[CaseGroup]) -> Option<String> {

@@ -134,10 +134,9 @@ pub fn unused_by(found: &Found, settings: &Settings, cancel: &Cancel) -> Vec<Omi
     for suite in inputs.filter_map(|input| settings.suite_of(input)) {
         unused.remove(&suite);
     }
-    let named = &settings.selection.named_paths;
-    if named.is_empty() {
+    if settings.selection.named_paths.is_empty() {
         warnings(unused, settings)
-    } else if named.iter().any(|path| settings.project.absolute(path).is_dir()) {
+    } else if settings.searches_a_folder() {
         warnings(without_any_file(unused, settings, cancel), settings)
     } else {
         Vec::new()
