@@ -59,6 +59,12 @@ impl Outcome {
         &self.judgement.ruling.message
     }
 
+    /// A reason to doubt its verdict.
+    pub fn warning(&self) -> Option<&str> {
+        let of_execution = self.execution.as_ref().and_then(|own| own.warning.as_deref());
+        of_execution.or(self.judgement.warning.as_deref())
+    }
+
     /// The engine's own. What `--prepare` used before it failed is not.
     pub fn usage(&self) -> Option<Usage> {
         let was_run = |execution: &&Execution| !execution.is_failed_preparation();

@@ -1,10 +1,7 @@
 //! Running a plan's jobs on the pool, in one phase or several, and gathering their results.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
 use std::time::Instant;
-
-use regex::Regex;
 
 use super::failure_files::FailureFiles;
 use super::job::Job;
@@ -12,8 +9,9 @@ use super::observer::Observer;
 use super::order::Order;
 use super::plan::RunPlan;
 use super::pool::WorkerPool;
-use crate::config::{Rules, Settings, Verbosity};
-use crate::engine::{Executor, Origin};
+use super::remarks::{RemarkLog, Remarks};
+use crate::config::{Settings, Verbosity};
+use crate::engine::Executor;
 use crate::judge::Outcome;
 use crate::model::Verdict;
 use crate::model::summary::{JobResult, Summary};
@@ -22,14 +20,6 @@ use crate::support::error::{Error, Result};
 
 /// With many engines, only about this many failures keep their diffs, shared evenly among the engines.
 const DETAILED_FAILURES: usize = 5000;
-
-const NORMALISING_NOTE: &str =
-    "inputs with CRLF, a BOM or UTF-16 are passed on as plain UTF-8; --raw-input turns that off";
-
-const SCORE_NOTE: &str = r"the checker prints a score, which is not judged; give --maximize 'Score = (\d+)' or --minimize";
-
-static PRINTED_SCORE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"Score = -?[0-9]").expect("the pattern is valid"));
 
 pub struct Runner<'a> {
     plan: &'a RunPlan,
@@ -63,19 +53,16 @@ struct Done {
     /// The job's place in the plan.
     index: usize,
     result: JobResult,
-    warning: Option<String>,
-    /// Each is said once in a run.
-    notes: Vec<&'static str>,
+    remarks: Remarks,
 }
 
 /// What the workers have said so far.
 struct Tally<'a> {
     /// One for each job of the plan.
     results: Vec<Option<JobResult>>,
-    warnings: Vec<(usize, String)>,
+    remarks: RemarkLog,
     /// How many more failures of each engine keep their detail. An engine that is not here keeps all.
     details_left: HashMap<&'a str, usize>,
-    notes_said: HashSet<&'static str>,
 }
 
 impl<'a> Runner<'a> {
@@ -88,9 +75,8 @@ impl<'a> Runner<'a> {
     ) -> Self {
         let tally = Tally {
             results: vec![None; plan.jobs.len()],
-            warnings: Vec::new(),
+            remarks: RemarkLog::default(),
             details_left: details_allowed(plan),
-            notes_said: HashSet::new(),
         };
         Self { plan, pool, failure_files, settings, interrupt, began: Instant::now(), tally }
     }
@@ -131,7 +117,7 @@ impl<'a> Runner<'a> {
             {
                 result.note_kept(failure_files.keep(job, execution, is_table));
             }
-            Ok(Done::of(queue[turn], result, outcome, &job.judge.rules))
+            Ok(Done { index: queue[turn], result, remarks: Remarks::of(job, &outcome) })
         };
         observer.begin("running", Some(queue.len() as u64));
         self.pool.try_each(queue.len(), &cancel, work, |done| self.tally.add(done, observer))
@@ -144,36 +130,14 @@ impl<'a> Runner<'a> {
 
     /// A job that has not run is skipped.
     pub fn finish(self) -> Summary {
-        let Tally { results, mut warnings, .. } = self.tally;
+        let Tally { results, remarks, .. } = self.tally;
         let or_skipped = |(result, job): (Option<_>, &Job)| {
             result.unwrap_or_else(|| job.skipped(self.interrupt))
         };
         let results = results.into_iter().zip(&self.plan.jobs).map(or_skipped).collect();
         let mut summary = self.plan.summary(results, self.began, self.interrupt);
-        warnings.sort();
-        summary.warnings.extend(warnings.into_iter().map(|(_, warning)| warning.into()));
+        summary.warnings.extend(remarks.into_warnings());
         summary
-    }
-}
-
-impl Done {
-    fn of(index: usize, result: JobResult, outcome: Outcome, rules: &Rules) -> Self {
-        let origin = outcome.input.map(|input| input.origin);
-        let prints_a_score = rules.judging.uses_a_program()
-            && result.objective.is_none()
-            && result.share.is_none()
-            && PRINTED_SCORE.is_match(result.message());
-        // Under a declared layout, normalising is a warning where it matters at all.
-        let is_normalised =
-            matches!(origin, Some(Origin::Normalised(_))) && !rules.warns_of_normalising;
-        let notes = [(is_normalised, NORMALISING_NOTE), (prints_a_score, SCORE_NOTE)];
-        let warning = outcome.execution.and_then(|own| own.warning).or(outcome.judgement.warning);
-        Self {
-            index,
-            warning: warning.map(|warning| format!("{}: {warning}", result.id)),
-            notes: notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)).collect(),
-            result,
-        }
     }
 }
 
@@ -184,11 +148,8 @@ impl Tally<'_> {
             Some(left) if done.result.is_new_failure() => *left -= 1,
             _ => {}
         }
-        for note in done.notes.into_iter().filter(|note| self.notes_said.insert(note)) {
-            observer.note(note);
-        }
+        self.remarks.add(done.index, done.remarks, observer);
         observer.finished(done.index, &done.result);
-        self.warnings.extend(done.warning.map(|warning| (done.index, warning)));
         self.results[done.index] = Some(done.result);
     }
 }

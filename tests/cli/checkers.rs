@@ -180,6 +180,13 @@ fn a_differing_result_with_no_checker_is_a_warning() {
 }
 
 #[test]
+fn bench_gives_a_jobs_warning_too_and_only_once() {
+    let sandbox = with_an_interactor_that_writes_a_result();
+    sandbox.run("bench -e 'echo 0' --interactor ./talk --strict").exits(1).says("RESULT differs");
+    assert_eq!(sandbox.summary()["warnings"].as_array().unwrap().len(), 1);
+}
+
+#[test]
 fn a_result_with_no_checker_is_compared_on_request() {
     let sandbox = with_an_interactor_that_writes_a_result();
     assert_eq!(sandbox.verdicts("-e 'echo 0' --interactor ./talk --compare tokens"), ["WA"]);

@@ -20,7 +20,7 @@ use crate::config::{EngineRef, Settings};
 use crate::engine::Executor;
 use crate::model::summary::{BaseResult, BenchTotals, JobResult, Measure, Summary, Timing};
 use crate::os::Usage;
-use crate::run::{Job, Observer, RunPlan, WorkerPool};
+use crate::run::{Job, Observer, RemarkLog, Remarks, RunPlan, WorkerPool};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
 use crate::support::text::Printable;
@@ -56,6 +56,7 @@ pub fn bench(
         sides,
         latest: plan.jobs.iter().map(|_| LatestRuns::default()).collect(),
         executor: Executor::new(&settings.project, 1),
+        remarks: RemarkLog::default(),
         stage_began: began,
         interrupt,
         observer,
@@ -77,7 +78,8 @@ pub fn bench(
         gates: gates.clone(),
         ..BenchTotals::default()
     };
-    let summary = plan.summary(results, began, interrupt);
+    let mut summary = plan.summary(results, began, interrupt);
+    summary.warnings.extend(timer.remarks.into_warnings());
     Ok(Summary { bench: Some(options.of(&summary)), ..summary })
 }
 
@@ -139,6 +141,7 @@ struct JobTimer<'a> {
     sides: &'a [Sides],
     latest: Vec<LatestRuns>,
     executor: Executor,
+    remarks: RemarkLog,
     stage_began: Instant,
     interrupt: &'a Cancel,
     observer: &'a mut dyn Observer,
@@ -177,22 +180,24 @@ impl JobTimer<'_> {
         self.begin("scoring", Some(self.jobs.len()));
         let (jobs, sides, cancel) = (self.jobs, self.sides, self.interrupt.child());
         let work = |executor: &mut Executor, case: usize| {
-            let mut run =
-                |side| Ok(jobs[case].result(&sides[case].job(side).run(executor, &cancel)?));
-            let candidate: Result<JobResult> = run(Side::Candidate);
-            let candidate = candidate?;
+            let mut run = |side| sides[case].job(side).run(executor, &cancel);
+            let outcome = run(Side::Candidate)?;
+            let candidate = jobs[case].result(&outcome);
             let base =
                 (has_base && candidate.verdict.is_pass()).then(|| run(Side::Base)).transpose()?;
+            let base = base.map(|base| jobs[case].result(&base));
             if settings.fail_fast && !candidate.is_pass_or_known() {
                 cancel.request();
             }
-            Ok((case, LatestRuns { candidate: Some(candidate), base, ..LatestRuns::default() }))
+            let runs = LatestRuns { candidate: Some(candidate), base, ..LatestRuns::default() };
+            Ok((case, runs, Remarks::of(&jobs[case], &outcome)))
         };
         WorkerPool::new(settings, jobs.len())?.try_each(
             jobs.len(),
             &cancel,
             work,
-            |(case, runs)| {
+            |(case, runs, remarks)| {
+                self.remarks.add(case, remarks, self.observer);
                 self.latest[case] = runs;
                 self.observer.advance(1);
             },
@@ -266,6 +271,7 @@ impl Stopwatch for JobTimer<'_> {
             outcome.judgement.ruling.message.insert_str(0, &lead);
         }
         *latest = Some(job.result(&outcome));
+        self.remarks.add(case, Remarks::of(job, &outcome), self.observer);
         self.observer.advance(u64::from(side == Side::Candidate));
         Ok(usage)
     }
