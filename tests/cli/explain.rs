@@ -74,6 +74,17 @@ fn counts_that_do_not_explain_the_time_say_so() {
 }
 
 #[test]
+fn a_built_in_is_explained_with_no_hint_about_its_start_up() {
+    if lacks("valgrind") {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    sandbox.shell("caserun gen disks --size max > 1.in && caserun bless 1.in -e disks").exits(0);
+    let ran = sandbox.run("bench 1.in -e disks:naive --base disks --explain");
+    ran.says("takes the instructions from").omits("do not explain");
+}
+
+#[test]
 fn explaining_needs_a_base() {
     Sandbox::with_case("", "").run("bench -e cat --explain").exits(2).says("needs --base");
 }

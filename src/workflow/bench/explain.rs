@@ -40,7 +40,10 @@ pub fn explain(
     let source = candidate.judge.engine.source.main_file().unwrap_or_default();
     let time =
         if result.deciding_measure() == Measure::Wall { Measure::Wall } else { Measure::Cpu };
-    let time = result.finding(time).filter(|finding| finding.change.is_confirmed());
+    // A built-in's time leaves out the start of its process, which its count includes.
+    let is_built_in = |side| sides.job(side).judge.engine.solver().is_some();
+    let are_comparable = !is_built_in(Side::Base) && !is_built_in(Side::Candidate);
+    let time = result.finding(time).filter(|own| are_comparable && own.change.is_confirmed());
     let is_unexplained =
         |ratio: &f64| log_ratio(new.total, base.total) / ratio.ln() < EXPLAINING_SHARE;
     Ok(Explanation {
