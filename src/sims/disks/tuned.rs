@@ -56,10 +56,11 @@ fn run<S: Simd>(simd: S, disks: &Disks, budget: &mut Budget) -> Result<u64, NoAn
     for disk in 0..layout.disks {
         cells[layout.disk(disk)].copy_from_slice(numbers.row(disk));
     }
+    let mut twice_over = vec![ERASED; 2 * layout.positions];
     // The sum and count of the remaining numbers, or `None` if the last turn erased any.
     let mut totals = None;
     for (index, turn) in disks.turns.iter().enumerate() {
-        rotate(cells, spare, layout, turn);
+        rotate(cells, &mut twice_over, layout, turn);
         // Erasing leaves no equal neighbours, so next time only the disks that turned can make any.
         let erased = if index > 0 && totals.is_none() && turn.every > SPARSE_TURN_THRESHOLD {
             erase_near_turned(simd, cells, spare, layout, turn)
@@ -84,20 +85,21 @@ fn run<S: Simd>(simd: S, disks: &Disks, budget: &mut Budget) -> Result<u64, NoAn
     Ok(sum_and_count(simd, &cells[start..end]).0)
 }
 
+/// Each disk is written twice over, and read back from the cut. Every copy then has the same
+/// length, so the processor foresees its branches.
 #[inline(always)]
-fn rotate(cells: &mut [u16], spare: &mut [u16], layout: RingLayout, turn: &Turn) {
-    let places = turn.places % layout.positions;
+fn rotate(cells: &mut [u16], twice_over: &mut [u16], layout: RingLayout, turn: &Turn) {
+    let positions = layout.positions;
+    let places = turn.places % positions;
     let cut = match turn.direction {
-        Direction::Clockwise => layout.positions - places,
+        Direction::Clockwise => positions - places,
         Direction::Anticlockwise => places,
     };
     for index in (turn.every - 1..layout.disks).step_by(turn.every) {
         let disk = &mut cells[layout.disk(index)];
-        let copy = &mut spare[layout.disk(index)];
-        copy.copy_from_slice(disk);
-        let (front, back) = disk.split_at_mut(layout.positions - cut);
-        front.copy_from_slice(&copy[cut..]);
-        back.copy_from_slice(&copy[..cut]);
+        twice_over[..positions].copy_from_slice(disk);
+        twice_over[positions..].copy_from_slice(disk);
+        disk.copy_from_slice(&twice_over[cut..cut + positions]);
     }
 }
 
@@ -157,12 +159,13 @@ fn erase_in_range<S: Simd>(
 #[inline(always)]
 fn erase_wrapped(cells: &[u16], after: &mut [u16], layout: RingLayout) -> bool {
     let mut erased = false;
-    for index in 0..layout.disks {
-        let Range { start, end } = layout.disk(index);
-        let (first, last) = (cells[start], cells[end - 1]);
+    let disks = cells[layout.start..layout.end].chunks_exact(layout.stride).take(layout.disks);
+    for (index, disk) in disks.enumerate() {
+        let [first, .., last, _padding] = *disk else { continue };
         // This is `first == last && first != ERASED` as a single branch, which is easy to predict:
         // an erased first cell is common, but a match is rare.
         if (first ^ last) | u16::from(first == ERASED) == 0 {
+            let Range { start, end } = layout.disk(index);
             after[start] = ERASED;
             after[end - 1] = ERASED;
             erased = true;

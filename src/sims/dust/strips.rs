@@ -4,6 +4,8 @@
 //! dealt out to those in turn. A strip's first and last column are not its own: each is a copy of a
 //! column of the strip beside it, or padding. Padding holds stray amounts.
 
+use std::ops::Range;
+
 use super::Room;
 use crate::sims::lanes::LANES;
 
@@ -114,26 +116,41 @@ impl Wind {
     /// Moves the dust one cell along the path.
     #[inline(always)]
     pub fn blow(&self, cells: &mut [u16], layout: StripLayout) {
-        let (own, wall) = (self.own_row * SLOTS, self.wall_row * SLOTS);
-        let mut carried = cells[own + self.last];
-        layout.shift_row(cells, self.own_row, true);
-        if own != wall {
-            let returning = cells[wall + self.first];
-            layout.shift_row(cells, self.wall_row, false);
-            let towards_wall = if wall < own { SLOTS.wrapping_neg() } else { SLOTS };
-            let mut nearer = own;
-            let mut row = own.wrapping_add(towards_wall);
-            while row != wall {
-                std::mem::swap(&mut carried, &mut cells[row + self.last]);
-                cells[nearer + self.first] = cells[row + self.first];
-                nearer = row;
-                row = row.wrapping_add(towards_wall);
+        let Self { own_row, wall_row, first, last } = *self;
+        let leaving = cells[own_row * SLOTS + last];
+        layout.shift_row(cells, own_row, true);
+        if own_row != wall_row {
+            let returning = cells[wall_row * SLOTS + first];
+            layout.shift_row(cells, wall_row, false);
+            if wall_row < own_row {
+                pass_along(column(cells, last, wall_row..own_row).rev(), leaving);
+                pass_along(column(cells, first, wall_row + 1..own_row), returning);
+            } else {
+                pass_along(column(cells, last, own_row + 1..wall_row + 1), leaving);
+                pass_along(column(cells, first, own_row + 1..wall_row).rev(), returning);
             }
-            cells[wall + self.last] = carried;
-            cells[nearer + self.first] = returning;
         }
         // Dust that enters the purifier is gone, and the air that leaves it is clean.
         cells[layout.at(self.own_row, 0)] = 0;
         cells[layout.at(self.own_row, 1)] = 0;
+    }
+}
+
+/// Some rows' cells in the column whose top cell has this index.
+#[inline(always)]
+fn column(
+    cells: &mut [u16],
+    top: usize,
+    rows: Range<usize>,
+) -> impl DoubleEndedIterator<Item = &mut u16> {
+    let all_rows: &mut [StripRow] = cells.as_chunks_mut().0;
+    all_rows[top / SLOTS..][rows].iter_mut().map(move |row| &mut row[top % SLOTS])
+}
+
+/// Puts `carried` in the first cell, and what each cell held in the next.
+#[inline(always)]
+fn pass_along<'a>(cells: impl Iterator<Item = &'a mut u16>, mut carried: u16) {
+    for cell in cells {
+        std::mem::swap(&mut carried, cell);
     }
 }
