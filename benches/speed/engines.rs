@@ -17,7 +17,7 @@ const SHAPES: [(&str, &str); 8] = [
     ("dust", "sparse"),
     ("dust", "dense"),
 ];
-const CASES: u64 = 4;
+const CASES: u64 = 40;
 
 fn generate(folder: &str, engine: &str, options: &str, count: u64) {
     for seed in 1..=count {
@@ -45,36 +45,28 @@ pub fn against_others(baselines: Option<&Path>) {
     }
     for (engine, shape) in SHAPES {
         generate(shape, engine, &format!("--size max --shape {shape}"), CASES);
-        let mut rounds = Vec::new();
-        for _ in 0..ROUNDS {
-            let ours = seconds_by_case(&format!("{shape} -e {engine}"));
-            let theirs = (1..=CASES).map(|seed| {
+        let ours = || mean(seconds_by_case(&format!("{shape} -e {engine}")));
+        let theirs = || {
+            let beyond_start_up = |seed| {
                 let input = || File::open(format!("{shape}/{seed}.in")).unwrap();
                 let process = |name| seconds(command(format!("./{name}.exe")).stdin(input()), 0);
-                baselines.map_or(f64::NAN, |_| process(engine) - process("empty"))
-            });
-            rounds.push(Vec::from_iter(ours.into_iter().zip(theirs)));
-        }
-        let medians_of = |case: usize| {
-            let (ours, theirs) = rounds.iter().map(|round| round[case]).unzip();
-            (median(ours), median(theirs))
+                process(engine) - process("empty")
+            };
+            baselines.map_or(f64::NAN, |_| mean((1..=CASES).map(beyond_start_up).collect()))
         };
-        let mut cases = Vec::from_iter((0..CASES as usize).map(medians_of));
-        // The worst first: by its ratio where there is a baseline, and else by its time.
-        let badness =
-            |&(ours, theirs): &(f64, f64)| if theirs.is_nan() { ours } else { ours / theirs };
-        cases.sort_by(|a, b| badness(b).total_cmp(&badness(a)));
+        let [ours, theirs] = in_turn([&ours, &theirs]);
         // One run of one case is plenty for a form that may take seconds. It also checks the answer.
         let naive = seconds_by_case(&format!("{shape}/1.in -e {engine}:naive"))[0];
-        print!("  {engine} {shape}: naive {}", time(naive));
-        for (name, (ours, theirs)) in [("worst", cases[0]), ("best", cases[cases.len() - 1])] {
-            print!("; {name} case {}", time(ours));
-            if baselines.is_some() {
-                print!(", C++ {} ({:.0}×)", time(theirs), theirs / ours);
-            }
+        print!("  {engine} {shape}: {} a case, naive {}", time(ours), time(naive));
+        if baselines.is_some() {
+            print!(", C++ {} ({:.0}×)", time(theirs), theirs / ours);
         }
         println!();
     }
+}
+
+fn mean(values: Vec<f64>) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
 }
 
 fn grid(rows: usize, cell: impl Fn(usize, usize) -> i64) -> String {
@@ -133,7 +125,7 @@ pub fn two_jobs() {
             &format!("cases/{engine}/{shape}"),
             engine,
             &format!("--size max --shape {shape}"),
-            40,
+            CASES,
         );
     }
     // Two runs that share nothing show what the second core is worth on this machine.

@@ -2,7 +2,8 @@
 //!
 //! The room is cut into upright strips. Each row of a strip is four vectors, and the columns are
 //! dealt out to those in turn. A strip's first and last column are not its own: each is a copy of a
-//! column of the strip beside it, or padding. Padding holds stray amounts.
+//! column of the strip beside it, or at a wall, of the column beside it. Padding beyond that holds
+//! stray amounts, which reach no cell of the room.
 
 use std::ops::Range;
 
@@ -59,11 +60,17 @@ impl StripLayout {
         }
     }
 
-    /// Each slot of a strip that is not padding, with the room's column that it holds.
-    pub fn columns_in(self, strip: usize) -> impl Iterator<Item = (usize, usize)> {
-        let all = (0..SLOTS)
-            .map(move |place| (slot(place), (strip * OWN_COLUMNS + place).wrapping_sub(1)));
-        all.filter(move |&(_, column)| column < self.columns)
+    /// Copies the room's first and last column to just outside it.
+    #[inline(always)]
+    pub fn mirror_walls(self, cells: &mut [u16]) {
+        let all_rows: &mut [StripRow] = cells.as_chunks_mut().0;
+        for row in &mut all_rows[..self.rows] {
+            row[slot(0)] = row[slot(1)];
+        }
+        let last = (self.columns - 1) % OWN_COLUMNS + 1;
+        for row in &mut all_rows[(self.strips - 1) * self.rows..] {
+            row[slot(last + 1)] = row[slot(last)];
+        }
     }
 
     /// Brings up to date the copies that each strip has of its neighbours' columns.

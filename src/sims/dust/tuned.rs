@@ -52,8 +52,6 @@ fn run<S: Simd, const EXTRA_BITS: u32>(
     budget: &mut Budget,
 ) -> Result<(), NoAnswer> {
     let StripLayout { rows, columns, purifier, .. } = layout;
-    let weights =
-        Vec::from_iter((0..layout.strips).map(|strip| Weights::of(layout, strip, EXTRA_BITS)));
     let winds = [Wind::of(layout, purifier, 0), Wind::of(layout, purifier + 1, rows - 1)];
     // The purifier is swept as an empty cell, and then returns what these cells gave it. For one
     // that is outside the room, the purifier itself stands in, having nothing to give.
@@ -77,9 +75,10 @@ fn run<S: Simd, const EXTRA_BITS: u32>(
         if layout.strips > 1 {
             (0..rows).for_each(|row| layout.copy_edges(cells, row));
         }
+        layout.mirror_walls(cells);
         let all_rows: &mut [StripRow] = cells.as_chunks_mut().0;
-        for (strip, weights) in weights.iter().enumerate() {
-            spread::<S, EXTRA_BITS>(simd, &mut all_rows[strip * rows..][..rows], weights);
+        for strip in all_rows.chunks_exact_mut(rows) {
+            spread::<S, EXTRA_BITS>(simd, strip);
         }
         for side in 0..4 {
             cells[beside_purifier[side]] += given[side];
@@ -96,39 +95,12 @@ fn can_spread(cells: &[u16], layout: StripLayout) -> bool {
     (0..layout.rows).any(|row| (0..layout.columns).any(|column| cells[layout.at(row, column)] >= 5))
 }
 
-/// What is fixed about each column of a strip.
-#[repr(align(64))]
-struct Weights {
-    /// One fifth, rounded up to 16 binary places and any extra ones. In the padding it is 0, so that
-    /// the stray amounts there give nothing.
-    fifths: StripRow,
-    /// How many neighbours a cell gives to. In the top or bottom row it counts as its own missing
-    /// neighbour, which moves nothing.
-    neighbours: StripRow,
-}
-
-impl Weights {
-    fn of(layout: StripLayout, strip: usize, extra_bits: u32) -> Self {
-        let mut weights = Self { fifths: [0; SLOTS], neighbours: [0; SLOTS] };
-        for (slot, column) in layout.columns_in(strip) {
-            weights.fifths[slot] = (1u32 << (16 + extra_bits)).div_ceil(5) as u16;
-            weights.neighbours[slot] =
-                2 + u16::from(column > 0) + u16::from(column + 1 < layout.columns);
-        }
-        weights
-    }
-}
-
 /// A fifth of each amount in the vector that starts at `slot`. With two extra bits that is exact
 /// for every amount. With none, which saves a shift, it is exact up to [`FAST_DIVISION_LIMIT`].
 #[inline(always)]
-fn fifth<S: Simd, const EXTRA_BITS: u32>(
-    simd: S,
-    row: &StripRow,
-    weights: &Weights,
-    slot: usize,
-) -> u16x16<S> {
-    let (first, second) = load(simd, row, slot).widening_mul(load(simd, &weights.fifths, slot));
+fn fifth<S: Simd, const EXTRA_BITS: u32>(simd: S, row: &StripRow, slot: usize) -> u16x16<S> {
+    let one_fifth = u16x16::splat(simd, (1u32 << (16 + EXTRA_BITS)).div_ceil(5) as u16);
+    let (first, second) = load(simd, row, slot).widening_mul(one_fifth);
     let upper_halves = first.bitcast::<u16x16<S>>().unzip_high(second.bitcast::<u16x16<S>>());
     upper_halves >> EXTRA_BITS
 }
@@ -136,15 +108,11 @@ fn fifth<S: Simd, const EXTRA_BITS: u32>(
 /// The shares of a row's four vectors, between those of their two outer neighbours. Each of those
 /// is the vector at the other end, one lane away.
 #[inline(always)]
-fn shares<S: Simd, const EXTRA_BITS: u32>(
-    simd: S,
-    row: &StripRow,
-    weights: &Weights,
-) -> [u16x16<S>; VECTORS + 2] {
+fn shares<S: Simd, const EXTRA_BITS: u32>(simd: S, row: &StripRow) -> [u16x16<S>; VECTORS + 2] {
     let slots = [3 * LANES - 1, 0, LANES, 2 * LANES, 3 * LANES, 1];
     let mut shares = [u16x16::splat(simd, 0); VECTORS + 2];
     for at in 0..VECTORS + 2 {
-        shares[at] = fifth::<S, EXTRA_BITS>(simd, row, weights, slots[at]);
+        shares[at] = fifth::<S, EXTRA_BITS>(simd, row, slots[at]);
     }
     shares
 }
@@ -152,19 +120,20 @@ fn shares<S: Simd, const EXTRA_BITS: u32>(
 /// Spreads one strip in place. A row is written once the row below it has been read.
 ///
 /// What a cell gets from above and from the left is also what the cell above and to the left of it
-/// gets from the right and from below, so that sum is made once for both.
+/// gets from the right and from below, so that sum is made once for both. Every cell gives four
+/// shares. At a wall it is its own missing neighbour, and so gets that share back.
 #[inline(always)]
-fn spread<S: Simd, const EXTRA_BITS: u32>(simd: S, rows: &mut [StripRow], weights: &Weights) {
-    let mut above = shares::<S, EXTRA_BITS>(simd, &rows[0], weights);
+fn spread<S: Simd, const EXTRA_BITS: u32>(simd: S, rows: &mut [StripRow]) {
+    let mut above = shares::<S, EXTRA_BITS>(simd, &rows[0]);
     let mut previous = &mut [0; SLOTS];
     // The amounts of the previous row, without what they get from the right and from below.
     let mut unfinished = [u16x16::splat(simd, 0); VECTORS];
     for row in rows {
-        let own = shares::<S, EXTRA_BITS>(simd, row, weights);
+        let own = shares::<S, EXTRA_BITS>(simd, row);
         for vector in 0..VECTORS {
             let slot = vector * LANES;
             store(unfinished[vector] + (above[vector + 2] + own[vector + 1]), previous, slot);
-            let given = own[vector + 1] * load(simd, &weights.neighbours, slot);
+            let given = own[vector + 1] << 2;
             unfinished[vector] = load(simd, row, slot) - given + (above[vector + 1] + own[vector]);
         }
         above = own;
