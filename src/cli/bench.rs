@@ -66,6 +66,10 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     if base.is_none() && args.save.is_none() && settings.bench.gates != [Measure::Cpu] {
         session.console.note("--measure says what to compare, so it needs --base");
     }
+    let has_values = plan.jobs.iter().any(|job| job.objective().is_some());
+    if base.is_some() && has_values && !settings.bench.gates.contains(&Measure::Score) {
+        session.console.note("the cases' values are not compared; add --measure score for that");
+    }
     if args.explain && (base.is_none() || settings.bench.gates == [Measure::Score]) {
         fail!(
             "--explain says why the time changed, so it needs --base and a --measure besides score"

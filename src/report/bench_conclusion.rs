@@ -77,22 +77,28 @@ fn ranking(summary: &Summary, totals: &BenchTotals, base: &str, ink: Ink) -> Vec
         let own = results.get(&**engine).map_or(&[][..], Vec::as_slice);
         let failures = own.iter().filter(|result| result.is_new_failure()).count();
         let slower = own.iter().filter(|result| result.change() == Some(Change::Slower)).count();
-        let mean = totals.ratio.map(|ratio| format!("{} {ratio:.4}×", noun(totals.measure)));
-        let range = totals.interval.map(|[low, high]| format!("({low:.4}–{high:.4})"));
-        let change = totals
-            .change
-            .map(|change| ink.paint(style::of_change(change), verdict(change, totals.measure)));
-        let parts = [
-            mean,
-            range,
-            change,
+        let by_gate = totals.gates.iter().flat_map(|&gate| {
+            figures(
+                &BenchTotals { gates: vec![gate], change: None, ..totals.clone() }.over(own),
+                ink,
+            )
+        });
+        let counts = [
             (slower > 0).then(|| ink.paint(BAD, format!("slower on {}", counted(slower, "case")))),
             (failures > 0).then(|| ink.paint(BAD, format!("fails {}", counted(failures, "case")))),
         ];
-        let parts = Vec::from_iter(parts.into_iter().flatten()).join("  ");
+        let parts = Vec::from_iter(by_gate.chain(counts.into_iter().flatten())).join("  ");
         lines.push(format!("  {place}. {}  {parts}", padded(engine, width)));
     }
     lines
+}
+
+/// `CPU time 1.0312×  (1.0100–1.0523)  slower`
+fn figures(totals: &BenchTotals, ink: Ink) -> Option<String> {
+    let (change, ratio, measure) = (totals.change?, totals.ratio?, totals.measure);
+    let range = shown(totals.interval.map(|[low, high]| format!("  ({low:.4}–{high:.4})")));
+    let verdict = ink.paint(style::of_change(change), verdict(change, measure));
+    Some(format!("{} {ratio:.4}×{range}  {verdict}", noun(measure)))
 }
 
 /// By any gate but the score.

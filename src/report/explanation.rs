@@ -20,7 +20,7 @@ pub fn lines(explanation: &Explanation, ink: Ink) -> Vec<String> {
     let width = column_width(functions.iter().map(|own| grouped(own.base.max(own.new))));
     lines.extend(functions.iter().map(|FunctionChange { name, base, new, line }| {
         let line = line.as_ref().map(|line| ink.paint(FAINT, format!("  {line}")));
-        let name = shortened(name, NAME_CHARS);
+        let name = fitted(name);
         format!("  {:>width$} → {:>width$}  {name}{}", grouped(*base), grouped(*new), shown(line))
     }));
     lines.extend(unexplained_ratio.map(|ratio| {
@@ -31,4 +31,38 @@ pub fn lines(explanation: &Explanation, ink: Ink) -> Vec<String> {
         )
     }));
     lines
+}
+
+/// A long C++ name is mostly its templates' arguments, which would leave no room for the rest.
+fn fitted(name: &str) -> String {
+    if name.len() <= NAME_CHARS {
+        return name.into();
+    }
+    let mut plain = String::new();
+    let mut depth = 0;
+    for letter in name.chars() {
+        match letter {
+            '<' if depth > 0 => depth += 1,
+            '>' if depth > 0 => depth -= 1,
+            _ if depth > 0 => {}
+            '<' if plain.ends_with(char::is_alphanumeric) && !plain.ends_with("operator") => {
+                plain += "<…>";
+                depth = 1;
+            }
+            _ => plain.push(letter),
+        }
+    }
+    shortened(&plain, NAME_CHARS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_name_loses_its_template_arguments_before_its_end() {
+        let iterator = "std::istreambuf_iterator<char, std::char_traits<char> >";
+        let name = format!("{iterator} std::num_get<char, {iterator} >::extract<long>(int)");
+        assert_eq!(fitted(&name), "std::istreambuf_iterator<…> std::num_get<…>::extract<…>(int)");
+    }
 }

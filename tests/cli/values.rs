@@ -235,3 +235,37 @@ fn stress_says_that_it_compares_no_values() {
     let stress = "stress -e cat --reference cat --gen echo --runs 2 --checker ./vis";
     seeds().run(&format!("{stress} {MAXIMIZE}")).exits(0).says("values are not compared");
 }
+
+#[test]
+fn engines_with_only_negative_values_are_ranked_by_their_means() {
+    let sandbox = seeds();
+    sandbox.script("low", "echo -9").script("high", "echo -1");
+    sandbox.run(&format!("t -e ./low -e ./high -e cat --checker ./vis {MAXIMIZE}")).exits(0);
+    assert_eq!(sandbox.summary()["solutions"][1]["engine"], "high");
+}
+
+#[test]
+fn a_baseline_with_the_other_objective_shows_no_gain() {
+    let sandbox = seeds();
+    sandbox.run(&format!("t -e cat --checker ./vis {MAXIMIZE} --json before.json")).exits(0);
+    let now = r"t -e 'echo 5' --checker ./vis --minimize 'Score = (\S+)' --baseline before.json";
+    sandbox.run(now).exits(0).omits("gained");
+}
+
+#[test]
+fn bench_says_when_it_leaves_the_values_uncompared() {
+    let bench = format!("bench t/1.in -e cat --base cat --checker ./vis {MAXIMIZE}");
+    seeds().run(&bench).says("add --measure score");
+}
+
+#[test]
+fn a_ranking_shows_every_gate_for_each_candidate() {
+    let both = "--base cat --measure cpu,score --checker ./vis";
+    let ran = seeds().run(&format!("bench t -e 'echo 1' -e 'echo 99' {both} {MAXIMIZE}"));
+    let text = ran.text();
+    let ranked = text.lines().filter(|line| line.contains(". echo"));
+    assert_eq!(
+        ranked.filter(|line| line.contains("CPU time") && line.contains("score")).count(),
+        2
+    );
+}

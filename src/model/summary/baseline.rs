@@ -90,6 +90,7 @@ impl Changes {
     fn note_values(&mut self, id: &str, old: &JobResult, new: &JobResult) {
         if let (Some(before), Some(now), Some(direction)) = (old.value, new.value, new.objective)
             && before != now
+            && old.objective == new.objective
         {
             let is_gain = direction.better_of(before, now) == now;
             let list = if is_gain { &mut self.gained } else { &mut self.lost };

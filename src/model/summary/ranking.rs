@@ -1,10 +1,11 @@
 //! Ranking engines by their values.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
 
-use super::{JobResult, Summary};
-use crate::model::Verdict;
+use super::{JobResult, Solution, Summary};
 use crate::model::value::share_of_best;
+use crate::model::{Direction, Verdict};
 use crate::support::stats;
 
 impl Summary {
@@ -34,8 +35,16 @@ impl Summary {
             solution.relative = relatives.get(&*solution.engine).copied().flatten();
         }
         if !self.kind.has_expectations() {
-            let rank = |relative: Option<f64>| relative.unwrap_or(-1.0);
-            self.solutions.sort_by(|a, b| rank(b.relative).total_cmp(&rank(a.relative)));
+            let direction = self.results.iter().find_map(|result| result.objective);
+            let sign = direction.map_or(1.0, Direction::sign);
+            // A package's own total comes first. The mean parts engines whose values are all negative.
+            let rank = |own: &Solution| {
+                let signed = |value: Option<f64>| value.map(|value| sign * value);
+                let is_of_values = own.max_score.is_none() && (sign > 0.0 || own.verdict.is_pass());
+                let total = signed(own.score).filter(|_| is_of_values);
+                (total, own.relative, signed(own.mean_value))
+            };
+            self.solutions.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).unwrap_or(Ordering::Equal));
         }
     }
 }

@@ -271,8 +271,10 @@ impl Stopwatch for JobTimer<'_> {
             outcome.judgement.ruling.message.insert_str(0, &lead);
         }
         *latest = Some(job.result(&outcome));
-        self.remarks.add(case, Remarks::of(job, &outcome), self.observer);
-        self.observer.advance(u64::from(side == Side::Candidate));
+        if side == Side::Candidate {
+            self.remarks.add(case, Remarks::of(job, &outcome), self.observer);
+            self.observer.advance(1);
+        }
         Ok(usage)
     }
 
