@@ -1,41 +1,63 @@
-//! `caserun gen`
+//! `caserun generate`
+
+use std::path::PathBuf;
 
 use super::session::Session;
+use crate::config::options::{CaseOptions, JobOptions, StrictOptions};
+use crate::config::{EngineRef, Flags};
 use crate::model::summary::Status;
-use crate::sims::Builtin;
-use crate::support::error::{Error, Result};
+use crate::report::progress::Progress;
+use crate::support::error::{Result, fail};
+use crate::workflow::generate::{Mode, Recipes, generate};
 
-/// Print a random input for a built-in, within the contest's limits
+/// Make the cases that a package or the config has a recipe for
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  caserun gen dust --seed 7
-  caserun gen stones --size max --shape zigzag > cases/stones/big.in
+  caserun generate            the package here, or the config's [[generate]] tables
+  caserun generate contest    every package in a folder
+  caserun generate --check    exit 1 if a file is absent or would differ
 
-Shapes:
-  stones  open, column, walls, zigzag, dense
-  disks   wide, narrow, close, few
-  dust    dense, sparse, faint; and edge, which is outside the contest's limits")]
+It redoes only what is stale, and replaces only files that it wrote.")]
 pub struct Args {
-    /// stones, disks or dust
-    builtin: Builtin,
-    /// The same seed gives the same input in every release
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    seed: u64,
-    /// The most rows or columns; `max` puts everything at the contest's limit
-    #[arg(long, value_name = "N|max", default_value = "10", value_parser = size)]
-    size: usize,
-    /// What the input stresses [default: chosen by the seed]
-    #[arg(long, value_name = "NAME")]
-    shape: Option<String>,
+    /// Packages, folders of packages, or folders that the config fills [default: .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Make every case afresh and write nothing
+    #[arg(long)]
+    check: bool,
+    /// The engine that answers the config's cases
+    #[arg(long, value_name = "ENGINE")]
+    reference: Option<EngineRef>,
+    #[command(flatten)]
+    case: CaseOptions,
+    #[command(flatten)]
+    jobs: JobOptions,
+    #[command(flatten)]
+    strict: StrictOptions,
 }
 
-fn size(text: &str) -> Result<usize, String> {
-    let size = if text == "max" { Some(usize::MAX) } else { text.parse().ok() };
-    size.filter(|&size| size > 0).ok_or_else(|| "give a number from 1, or `max`".into())
-}
-
-pub fn run(args: &Args, session: &Session) -> Result<Status> {
-    let input = args.builtin.simulation.generate(args.seed, args.size, args.shape.as_deref());
-    session.console.emit(&input.map_err(Error::Failed)?);
-    Ok(Status::Passed)
+pub fn run(args: Args, session: &mut Session) -> Result<Status> {
+    if !args.case.engine.is_empty() {
+        fail!("answers come from a package's main solution, or else from --reference, not from -e");
+    }
+    let mut flags = Flags { paths: args.paths, ..session.flags() };
+    flags.options.search.reference = args.reference;
+    flags.options.case = args.case;
+    flags.options.jobs = args.jobs;
+    flags.options.strict = args.strict;
+    let settings = session.start(&flags)?;
+    let recipes = Recipes::at(&flags.paths, &settings, &session.interrupt)?;
+    if flags.options.search.reference.is_some() && recipes.configured.is_none() {
+        fail!("a package's answers come from its own solution, so it takes no --reference");
+    }
+    let mode = if args.check { Mode::Check } else { Mode::Write };
+    let console = &session.console;
+    let account =
+        generate(recipes, mode, &mut session.engines(&settings), &mut Progress::new(console))?;
+    account.warnings.iter().for_each(|warning| console.warn(warning));
+    session.show_generated(&account, mode);
+    let has_failed = !account.faults.is_empty()
+        || args.check && !account.has_changed_nothing()
+        || settings.strict && !account.warnings.is_empty();
+    Ok(if has_failed { Status::Failed } else { Status::Passed })
 }

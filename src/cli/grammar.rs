@@ -6,10 +6,14 @@ use std::path::Path;
 use clap::{Arg, ArgAction, ArgMatches, CommandFactory, Parser, Subcommand};
 
 use super::session::GlobalFlags;
-use super::{bench, bless, generate, list, report, run, shrink, solve, stress, trace, verify};
+use super::{
+    bench, bless, generate, list, random_input, report, run, shrink, solve, stress, trace, verify,
+};
 use crate::config::options::Options;
 
 const HELP_WORDS: [&str; 5] = ["help", "-h", "--help", "-V", "--version"];
+/// These were free for a folder's name before they were commands.
+const LATER_COMMANDS: [&str; 2] = ["verify", "generate"];
 /// Help lists these first, in this order, in each command that has them.
 const COMMON_FLAGS: [&str; 13] = [
     "engine", "base", "reference", "gen", "time-limit", "memory-limit", "tolerance", "checker",
@@ -43,12 +47,13 @@ pub enum Command {
     Bless(bless::Args),
     Bench(bench::Args),
     Verify(verify::Args),
+    Generate(generate::Args),
     Report(report::Args),
     Stress(stress::Args),
     Shrink(shrink::Args),
     Trace(trace::Args),
     Solve(solve::Args),
-    Gen(generate::Args),
+    Gen(random_input::Args),
     /// Start a config and a few cases here; overwrites nothing
     #[command(after_help = "Example:\n  caserun init && caserun")]
     Init,
@@ -123,10 +128,9 @@ fn command_position(grammar: &clap::Command, words: &[OsString]) -> Option<usize
         }
         if !word.starts_with('-') {
             // After `-e sol`, a folder that happens to be called `bench` holds the cases.
-            // `verify` was free for a folder's name before it was a command.
             let path = Path::new(&*word);
-            let is_path =
-                !has_only_global_flags && path.exists() || word == "verify" && path.is_dir();
+            let is_path = !has_only_global_flags && path.exists()
+                || LATER_COMMANDS.contains(&&*word) && path.is_dir();
             return (grammar.find_subcommand(&*word).is_some() && !is_path).then_some(at);
         }
         let (flag, has_value) = find_flag(grammar, &word)?;

@@ -8,6 +8,7 @@ mod grammar;
 mod init;
 mod list;
 mod outputs;
+mod random_input;
 mod report;
 mod review;
 mod run;
@@ -69,12 +70,13 @@ fn dispatch(command: Command, session: &mut Session) -> Result<Status> {
         Command::Bless(args) => bless::run(args, session),
         Command::Bench(args) => bench::run(args, session),
         Command::Verify(args) => verify::run(args, session),
+        Command::Generate(args) => generate::run(args, session),
         Command::Report(args) => report::run(args, session),
         Command::Stress(args) => stress::run(args, session),
         Command::Shrink(args) => shrink::run(args, session),
         Command::Trace(args) => trace::run(&args, session),
         Command::Solve(args) => solve::run(&args, session),
-        Command::Gen(args) => generate::run(&args, session),
+        Command::Gen(args) => random_input::run(&args, session),
         Command::Init => init::run(session),
         Command::Completions { shell } => {
             let mut script = Vec::new();

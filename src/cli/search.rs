@@ -19,6 +19,7 @@ use crate::support::units::{counted, grouped};
 use crate::support::{files, paths};
 use crate::workflow::stress::shrink::{Shrunk, shrink};
 use crate::workflow::stress::{Differential, Disagreement, keep};
+use crate::workflow::validators::Validators;
 
 pub const SHRINKING_TIME: Duration = Duration::from_secs(60);
 const INPUT_LINES: usize = 20;
@@ -54,6 +55,7 @@ impl SearchFlags {
 pub struct Search<'a> {
     pub differential: Differential,
     pub pool: WorkerPool,
+    pub package: Option<Arc<Package>>,
     /// The input whose rules apply.
     input: PathBuf,
     /// Where failing cases are saved.
@@ -87,11 +89,18 @@ impl<'a> Search<'a> {
     ) -> Result<Self> {
         let settings = engines.settings();
         let (job, package) = job_for(input, engines, session)?;
-        let Some(reference) = &settings.search.reference else {
+        let of_package = package.iter().flat_map(|own| own.right_solutions()).flatten();
+        let mut references = settings.search.reference.iter().chain(
+            of_package.filter(|own| Some(own.path()) != job.judge.engine.source.main_file()),
+        );
+        let Some(reference) = references.next() else {
             fail!("name the engine that is right with --reference, such as --reference brute.py");
         };
         if job.objective().is_some() {
             session.console.warn("values are not compared here, so only a failure is a disagreement; `bench --measure score` compares them");
+        }
+        if settings.search.reference.is_none() {
+            session.console.note(&format!("the reference is {}", reference.text));
         }
         let near = settings.ruling_path(input).parent().unwrap_or(Path::new(""));
         let reference = job.judge.rules.invocation.engine(reference.clone());
@@ -103,9 +112,19 @@ impl<'a> Search<'a> {
         files::check_writable(&folder.join("case.in"))?;
         let saved = new_case(&folder, "case", input, settings)?;
         let streams = saved.expectation.streams.iter().map(|(stream, _)| *stream).collect();
+        let mut differential =
+            Differential::new(&job, reference, streams, origin.clone(), &settings.project)?;
+        if let Some(package) = &package
+            && let Some(case) = package.case_like(settings.ruling_path(input))
+        {
+            let validators = Validators::build(&package.input_validators, package, engines)?;
+            validators.skipped.iter().for_each(|warning| session.console.warn(warning));
+            differential.package_validators = Some((validators, case.clone()));
+        }
         Ok(Self {
             rerun_flags: rerun_flags(&job, package.is_some(), &saved.input, &origin, settings),
-            differential: Differential::new(&job, reference, streams, origin, &settings.project)?,
+            differential,
+            package,
             pool: WorkerPool::new(settings, usize::MAX)?,
             input: input.into(),
             folder,
@@ -118,14 +137,14 @@ impl<'a> Search<'a> {
         keep(disagreement, stem, &self.differential.judge.rules, name_case)
     }
 
-    /// Saves the disagreement, shrinks it, saves that, and shows it.
+    /// Saves the disagreement, shrinks it, saves that, and shows it. Also returns the smallest input's path.
     pub fn conclude(
         &self,
         original: &Disagreement,
         stem: &str,
         patience: Duration,
         session: &Session,
-    ) -> Result<Status> {
+    ) -> Result<(Status, PathBuf)> {
         let console = &session.console;
         let ink = console.ink();
         let original_path = self.keep(original, stem)?;
@@ -154,7 +173,7 @@ impl<'a> Search<'a> {
             console
                 .note("with no --validator, the shrunk input may break the problem's constraints");
         }
-        Ok(if session.interrupt.is_set() { Status::Interrupted } else { Status::Failed })
+        Ok((if session.interrupt.is_set() { Status::Interrupted } else { Status::Failed }, path))
     }
 }
 

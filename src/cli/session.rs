@@ -7,11 +7,13 @@ use crate::config::options::{CaseOptions, ScreenOptions, SelectOptions};
 use crate::config::{EngineRef, Flags, Screen, Settings};
 use crate::engine::{EngineCache, Resolver, Solvers};
 use crate::report::console::Console;
+use crate::report::generating;
 use crate::run::JobList;
 use crate::suite::programs_among;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
 use crate::support::project::Project;
+use crate::workflow::generate::{Account, Mode};
 use crate::{os, sims};
 
 #[derive(clap::Args)]
@@ -133,6 +135,11 @@ impl Session {
     pub fn engines<'a>(&'a self, settings: &'a Settings) -> EngineCache<'a> {
         let resolver = Resolver { settings, solvers: &self.solvers, cancel: &self.interrupt };
         EngineCache::new(resolver, Box::new(|text| self.console.note(text)))
+    }
+
+    pub fn show_generated(&self, account: &Account, mode: Mode) {
+        let console = &self.console;
+        console.print(&generating::account(account, mode, console.verbosity(), console.ink()));
     }
 
     pub fn show_error(&self, error: &Error) {

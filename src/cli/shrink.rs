@@ -44,10 +44,6 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
         return Ok(Status::Passed);
     };
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    search.conclude(
-        &disagreement,
-        &stem,
-        settings.search.duration.unwrap_or(SHRINKING_TIME),
-        session,
-    )
+    let patience = settings.search.duration.unwrap_or(SHRINKING_TIME);
+    search.conclude(&disagreement, &stem, patience, session).map(|(status, _)| status)
 }

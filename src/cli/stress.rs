@@ -7,16 +7,18 @@ use super::search::{SHRINKING_TIME, Search, SearchFlags};
 use super::session::Session;
 use crate::config::options::StressOptions;
 use crate::config::{EngineRef, Flags, Settings};
-use crate::engine::{Engine, Origin};
+use crate::engine::{Engine, EngineCache, Origin};
 use crate::model::Role;
 use crate::model::summary::Status;
 use crate::report::progress::Progress;
 use crate::report::style::{BAD, GOOD};
 use crate::run::Observer;
-use crate::suite::package_above;
+use crate::suite::{NewInput, Recipe, Step, package_above};
 use crate::support::error::{Result, fail};
-use crate::support::text::shell_word;
+use crate::support::paths;
+use crate::support::text::{Printable, path_text, shell_word};
 use crate::support::units::counted;
+use crate::workflow::generate;
 use crate::workflow::stress::Differential;
 use crate::workflow::stress::search::{Generator, Searched, search};
 
@@ -28,6 +30,7 @@ const GENERATED: &str = "stress";
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   caserun stress -e dust.cpp --reference dust
+  caserun stress -e mine.cpp    in a package, with its recipe and its main solution
   caserun stress -e sol.cpp --reference brute.py --gen gen.py --duration 2m")]
 pub struct Args {
     #[command(flatten)]
@@ -44,13 +47,11 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let mut engines = session.engines(&settings);
     let prepared =
         Search::prepare(&place_of_inputs(&settings), Origin::Generated, &mut engines, session)?;
-    let named = settings
-        .search
-        .generator
-        .as_ref()
-        .map(|named| engines.engine(named, Path::new("")))
-        .transpose()?;
-    let generator = generator(named.as_ref(), &prepared.differential)?;
+    let recipe = prepared.package.iter().flat_map(|package| &package.recipe).flatten().next();
+    let named = settings.search.generator.as_ref();
+    let named = named.map(|named| engines.engine(&as_in_recipe(named, recipe), Path::new("")));
+    let named = named.transpose()?;
+    let generator = generator(named.as_ref(), &prepared.differential, recipe, &mut engines)?;
     let (runs, cancel) = match settings.search.duration {
         Some(duration) => (settings.search.runs, session.interrupt.child_for(duration)),
         None => (settings.search.runs.or(Some(USUAL_RUNS)), session.interrupt.clone()),
@@ -69,9 +70,18 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
                 "{} with seed {seed}\n",
                 console.ink().paint(BAD, found.outcome.verdict())
             ));
-            let status =
+            let (status, path) =
                 prepared.conclude(&found, &format!("seed-{seed}"), SHRINKING_TIME, session)?;
             console.print(&format!("reproduce: {}\n", reproduction(seed, &flags, &settings)));
+            if let Some(recipe) = recipe {
+                let input = NewInput { command: generator.words_in(recipe, seed), path: &path };
+                let file = settings.project.relative(&recipe.file);
+                console
+                    .print(&format!("to keep it, add to {}:\n", Printable::of(path_text(&file))));
+                for line in (recipe.entry_for)(&input).lines() {
+                    console.print(&format!("    {}\n", Printable::of(line)));
+                }
+            }
             Ok(status)
         }
         Searched::Nothing { passed: 0, .. } if !is_interrupted => {
@@ -88,11 +98,12 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     }
 }
 
-/// Generated inputs get the rules of the current folder, or else of the reference's package.
+/// Generated inputs get the rules of the current folder, or else of the reference's package. With no
+/// reference, that is the engine's.
 fn place_of_inputs(settings: &Settings) -> PathBuf {
     let project = &settings.project;
-    let reference =
-        settings.search.reference.as_ref().map(EngineRef::path).filter(|path| path.exists());
+    let reference = settings.search.reference.as_ref().or(settings.rulebook.typed_engine());
+    let reference = reference.map(EngineRef::path).filter(|path| path.exists());
     match reference.as_deref().and_then(package_above) {
         Some(root) if package_above(project.root()).is_none() => {
             project.relative(root.join(GENERATED))
@@ -101,10 +112,22 @@ fn place_of_inputs(settings: &Settings) -> PathBuf {
     }
 }
 
-/// The one that was named, or else that of a built-in which takes part.
+/// A generator that the recipe knows is built as it says there.
+fn as_in_recipe(named: &EngineRef, recipe: Option<&Recipe>) -> EngineRef {
+    let source =
+        named.text.split_whitespace().next().map(|word| paths::resolve(&named.folder, word));
+    let mut commands = recipe.iter().flat_map(|recipe| &recipe.steps).filter_map(Step::command);
+    let known = commands.find(|command| Some(command.program.path()) == source);
+    let hints = known.map(|command| command.program.hints.clone()).unwrap_or_default();
+    EngineRef { hints, ..named.clone() }
+}
+
+/// The one that was named, or else that of a built-in which takes part, or else the recipe's.
 fn generator<'a>(
     named: Option<&'a Arc<Engine>>,
     differential: &'a Differential,
+    recipe: Option<&'a Recipe>,
+    engines: &mut EngineCache,
 ) -> Result<Generator<'a>> {
     if let Some(engine) = named {
         engine.require_built(Role::Generator)?;
@@ -112,12 +135,21 @@ fn generator<'a>(
             .input_format()
             .map_or_else(|| Generator::Program(engine.clone()), Generator::InProcess));
     }
-    let Some(format) = differential.input_format() else {
+    if let Some(format) = differential.input_format() {
+        return Ok(Generator::InProcess(format));
+    }
+    let Some(recipe) = recipe.filter(|recipe| !recipe.random_commands.is_empty()) else {
         fail!(
             "name a generator with --gen: a program that takes a seed as its last argument and prints an input"
         );
     };
-    Ok(Generator::InProcess(format))
+    let mut commands = Vec::new();
+    for command in &recipe.random_commands {
+        let engine = engines.engine(&command.program, Path::new(""))?;
+        engine.require_built(Role::Generator)?;
+        commands.push((command, generate::Generator { engine, time_limit: recipe.generator_time }));
+    }
+    Ok(Generator::Recipe(commands))
 }
 
 fn reproduction(seed: u64, flags: &Flags, settings: &Settings) -> String {

@@ -8,7 +8,9 @@ use crate::config::options::{CaseOptions, JobOptions, ReportOptions, StrictOptio
 use crate::config::{Flags, Settings, Shard};
 use crate::model::summary::Status;
 use crate::report::progress::Progress;
+use crate::suite::{Location, Omission, Recipe};
 use crate::support::error::{Result, fail};
+use crate::workflow::generate::{Mode, Recipes, generate};
 use crate::workflow::verify::{Contest, Targets};
 
 /// Check a problem package: its inputs, its filed solutions and its time limit
@@ -23,6 +25,9 @@ pub struct Args {
     /// Packages, folders of packages, or solutions in a package [default: .]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// First make the cases from their recipes, as `caserun generate` does
+    #[arg(long, help_heading = "Run")]
+    generate: bool,
     #[command(flatten)]
     case: CaseOptions,
     /// Only cases whose path, or a whole part of it, matches; may be repeated
@@ -57,7 +62,12 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     flags.options.strict = args.strict;
     flags.options.report = args.report;
     let settings = session.start(&flags)?;
-    let targets = Targets::at(&flags.paths, &settings, &session.interrupt)?;
+    let mut targets = Targets::at(&flags.paths, &settings, &session.interrupt)?;
+    if args.generate {
+        let omissions = generate_for(&targets, &settings, session)?;
+        targets = Targets::at(&flags.paths, &settings, &session.interrupt)?;
+        targets.omissions.extend(omissions);
+    }
     match &targets.config {
         Some(config) => flags.paths = config.case_paths.clone(),
         // The rerun commands must read the packages too, whatever the config says.
@@ -80,4 +90,28 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     Outputs::prepare(&settings, files_read, console)?
         .with_results_shown()
         .record_and_publish(&mut summary)
+}
+
+/// Returns what the summary must say of that.
+fn generate_for(
+    targets: &Targets,
+    settings: &Settings,
+    session: &Session,
+) -> Result<Vec<Omission>> {
+    let packages = targets.packages.iter().flat_map(|target| &target.package);
+    let recipes = Recipes {
+        packages: packages.cloned().map(Ok).collect(),
+        configured: Recipe::configured(settings)?.filter(|_| targets.config.is_some()),
+        ..Recipes::default()
+    };
+    let mut engines = session.engines(settings);
+    let account =
+        generate(recipes, Mode::Write, &mut engines, &mut Progress::new(&session.console))?;
+    session.show_generated(&account, Mode::Write);
+    let warnings = account.warnings.iter().map(|warning| Location::Run.unused(warning));
+    let fault = account.faults.first().map(|first| {
+        let first = first.lines().next().unwrap_or_default();
+        Location::file(".").absent(format!("was not generated in full: {first}"))
+    });
+    Ok(warnings.chain(fault).collect())
 }

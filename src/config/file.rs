@@ -11,6 +11,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::catalog::{Catalog, EngineDefinition};
 use super::exclusions::{ExclusionOrigin, Exclusions};
+use super::generate::{GENERATE_KEYS, GenerateTable};
 use super::grading::{SOLUTION_KEYS, SUITE_KEYS, SolutionTable, SuiteHeader, gradings};
 use super::language;
 use super::options::inline_rule::INLINE_KEYS;
@@ -29,7 +30,7 @@ const SHARED_NAME: &str = "config.toml";
 pub const CONFIG_NAMES: [&str; 2] = ["caserun.toml", SHARED_NAME];
 
 /// The keys at the top level that are not flags.
-const TABLE_KEYS: [&str; 5] = ["cases", "engines", "languages", "suite", "solution"];
+const TABLE_KEYS: [&str; 6] = ["cases", "engines", "languages", "suite", "solution", "generate"];
 const ENGINE_KEYS: [&str; 4] = ["build", "command", "source", "depends-on"];
 const LANGUAGE_KEYS: [&str; 6] =
     ["extensions", "build", "debug-build", "run", "version", "depends-on"];
@@ -45,6 +46,7 @@ pub struct ConfigFile {
     pub(super) suite_patterns: PatternList,
     pub(super) suite_exclusions: Vec<Exclusions>,
     pub(super) solutions: Vec<SolutionTable>,
+    pub(super) generate: Vec<GenerateTable>,
     pub(super) notes: Vec<String>,
 }
 
@@ -57,6 +59,7 @@ struct Tables {
     languages: BTreeMap<String, language::LanguageTable>,
     suite: Vec<SuiteHeader>,
     solution: Vec<SolutionTable>,
+    generate: Vec<Spanned<GenerateTable>>,
 }
 
 /// Read apart from [`Tables`], since flattening one into the other would lose the places of errors.
@@ -149,6 +152,7 @@ impl<'a> ConfigText<'a> {
                 "suite" => [CaseOptions::keys(), SUITE_KEYS.map(String::from).into()].concat(),
                 "inline" => INLINE_KEYS.map(String::from).into(),
                 "solution" => SOLUTION_KEYS.map(String::from).into(),
+                "generate" => GENERATE_KEYS.map(String::from).into(),
                 _ => continue,
             };
             let members: Vec<_> = match value.get_ref() {
@@ -197,6 +201,7 @@ impl<'a> ConfigText<'a> {
             Exclusions::new(ExclusionOrigin::Suite(index), &folder, suite.exclude)
         };
         Ok(ConfigFile {
+            generate: self.generate_tables(tables.generate, &folder)?,
             suite_exclusions: tables
                 .suite
                 .into_iter()
@@ -251,6 +256,27 @@ impl<'a> ConfigText<'a> {
             suites.push((SuiteTable { line, options, grading }, pattern));
         }
         Ok(suites)
+    }
+
+    fn generate_tables(
+        &self,
+        spanned: Vec<Spanned<GenerateTable>>,
+        folder: &Path,
+    ) -> Result<Vec<GenerateTable>> {
+        let mut lines_by_folder = BTreeMap::new();
+        let mut tables = Vec::new();
+        for table in spanned {
+            let offset = table.span().start;
+            let mut table = GenerateTable { line: self.lines.line(offset), ..table.into_inner() };
+            table.to = paths::resolve(folder, &table.to);
+            table.generator.folder = folder.into();
+            if let Some(line) = lines_by_folder.insert(table.to.clone(), table.line) {
+                let why = format!("the table on line {line} has the same `to`; give each its own");
+                return Err(self.error(offset, why));
+            }
+            tables.push(table);
+        }
+        Ok(tables)
     }
 
     fn engine(

@@ -66,6 +66,14 @@ impl Language {
                 *flag = format!("-std=gnu++{year}");
             }
         }
+        if matches!(&*self.name, "c" | "cpp") {
+            let flags = hints.header_folders.iter().map(|folder| format!("-I{}", folder.display()));
+            for command in [&mut self.build, &mut self.debug_build] {
+                if !command.is_empty() {
+                    command.extend(flags.clone());
+                }
+            }
+        }
         if let Some(interpreter) = hints.python.filter(|_| self.run[0] == "python3") {
             self.run[0] = interpreter.into();
             self.may_be_a_stub = true;

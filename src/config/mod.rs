@@ -6,6 +6,7 @@ mod constants;
 mod depends_on;
 mod exclusions;
 mod file;
+mod generate;
 mod grading;
 mod language;
 pub mod options;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::grading::{Grading, SuiteIndex};
 use super::options::CaseOptions;
+use super::options::engine_ref::EngineRef;
 use super::options::environment::PrepareCode;
 use super::rules::Rules;
 use super::rules::layers::Layers;
@@ -34,6 +35,11 @@ pub struct Rulebook {
 }
 
 impl Rulebook {
+    /// The first that the command line names.
+    pub fn typed_engine(&self) -> Option<&EngineRef> {
+        self.flags.engine.first()
+    }
+
     /// The first suite that holds this input.
     pub fn suite_of(&self, input: &Path, project: &Project) -> Option<SuiteIndex> {
         if self.suites.is_empty() {

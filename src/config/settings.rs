@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::catalog::Catalog;
 use super::exclusions::{ExclusionOrigin, Exclusions};
 use super::file::ConfigFile;
+use super::generate::GenerateTable;
 use super::grading::{SolutionTable, SuiteIndex};
 use super::options::engine_ref::EngineRef;
 use super::options::values::Shard;
@@ -35,6 +36,7 @@ pub struct Settings {
     pub bench: BenchSettings,
     pub search: SearchSettings,
     pub solutions: Vec<SolutionTable>,
+    pub generate: Vec<GenerateTable>,
     pub rerun: RerunFlags,
     /// The absolute paths of Python files that no engine may import.
     pub hidden_modules: Vec<PathBuf>,
@@ -185,6 +187,7 @@ impl Settings {
             },
             catalog: config.catalog,
             solutions: config.solutions,
+            generate: config.generate,
             notes: config.notes,
             project,
         }

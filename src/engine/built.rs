@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::command::dependencies::Dependencies;
+use super::command::dependencies::{Dependencies, Listed, project_files};
 use super::command::placeholders;
 use super::command::program::{Program, TIMED_FLAG};
 use super::solver::{InputFormat, Solver};
@@ -118,6 +118,23 @@ impl Engine {
         let named = self.program().into_iter().flat_map(|program| &program.own_paths);
         let named_files = named.filter(|path| path.is_file()).cloned();
         self.dependencies.list_certain(cancel).files.into_iter().chain(named_files)
+    }
+
+    /// The files in which a change may change what it does.
+    pub fn made_from(&self, cancel: &Cancel) -> Listed {
+        let mut listed = if self.source.has_own_build_step() && !self.reference.is_path {
+            self.dependencies.list(cancel)
+        } else {
+            self.dependencies.list_mentioned(cancel)
+        };
+        if self.is_a_folder() {
+            listed.files.extend(project_files(&self.reference.path(), cancel).flatten());
+        }
+        listed
+    }
+
+    pub fn is_a_folder(&self) -> bool {
+        self.reference.is_path && self.reference.path().is_dir()
     }
 
     /// For a solver that runs as a program: makes it report its own time.

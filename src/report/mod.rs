@@ -8,6 +8,7 @@ pub mod console;
 mod csv;
 mod explanation;
 pub mod failure;
+pub mod generating;
 pub mod github;
 pub mod grid;
 pub mod html;

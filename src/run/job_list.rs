@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::generated::recipe_warnings;
 use super::history::History;
 use super::shard;
 use crate::config::{Cwd, EngineRef, Invocation, Rules, Settings};
@@ -93,13 +94,19 @@ impl JobList {
         let settings = cache.settings();
         let disagreements =
             selected.rival_answers.iter().filter_map(|rival| disagreement(rival, settings));
+        let of_recipes = recipe_warnings(&selected, cache.resolver())?;
         let (packages, reports): (Vec<_>, Vec<_>) = selected.packages.into_iter().unzip();
         let mut list = Self {
             kind,
             score_groups: selected.score_groups,
             graders: selected.graders,
             packages: reports,
-            omissions: selected.omissions.into_iter().chain(disagreements).collect(),
+            omissions: selected
+                .omissions
+                .into_iter()
+                .chain(disagreements)
+                .chain(of_recipes)
+                .collect(),
             notes: selected.notes,
             describing_files: packages.iter().flat_map(|package| package.files.clone()).collect(),
             is_partial: !selected.left_out.is_empty(),

@@ -2,6 +2,8 @@
 
 mod builds;
 mod failure_files;
+mod file_digests;
+pub mod generated;
 mod history;
 mod job;
 mod job_list;
@@ -17,6 +19,7 @@ mod shard;
 
 pub use builds::build_in_parallel;
 pub use failure_files::FailureFiles;
+pub use file_digests::FileDigests;
 pub use history::History;
 pub use job::Job;
 pub use job_list::JobList;

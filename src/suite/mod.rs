@@ -7,6 +7,7 @@ mod known_failures;
 mod layout;
 mod omission;
 mod package;
+mod recipe;
 mod selection;
 mod solutions;
 #[cfg(test)]
@@ -22,10 +23,13 @@ pub use inline::{BadInlineLine, InlineExpectation};
 pub use known_failures::{KnownFailures, ListChange};
 pub use layout::has_case_name;
 pub use omission::{Consequence, Location, Omission};
-pub use package::contents::{
-    AnswerRole, Margins, Package, PackageCase, Probe, ProbeKind, Validator,
-};
+pub use package::contents::{Margins, Package, Probe, ProbeKind};
 pub use package::formats::{is_package_settings, package_above, packages_under, read_package};
+pub use package::package_case::{AnswerRole, PackageCase, Validator};
+pub use recipe::{
+    Answerer, CaseSource, FileSource, GeneratorCommand, GeneratorOutput, NewInput, Recipe, Step,
+    absent_cases, sibling,
+};
 pub use selection::SelectedCases;
 pub use selection::directives::Directives;
 pub use selection::filter::{patterns_matching, unmatched_patterns};

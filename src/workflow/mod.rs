@@ -2,6 +2,8 @@
 
 pub mod bench;
 pub mod bless;
+pub mod generate;
 pub mod stress;
+pub mod validators;
 pub mod verify;
 pub mod watch;

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
@@ -26,9 +25,6 @@ use crate::support::digest::digest;
 use crate::support::error::Result;
 use crate::support::text::{Printable, encoding};
 use crate::support::{files, paths};
-
-/// File times move in steps this long at most, so an edit before this pause is older than the build.
-const FILE_CLOCK_STEP: Duration = Duration::from_millis(10);
 
 /// The values of a language's placeholders.
 pub type Placeholders = Vec<(&'static str, PathBuf)>;
@@ -74,8 +70,7 @@ impl Compilation<'_> {
         let header = PrecompiledHeader::find(self.source, self.text, &compiler, steps);
         let folder = entry.new_folder()?;
         let notes = os::files::scratch_folder()?;
-        std::thread::sleep(FILE_CLOCK_STEP);
-        let began = Stamp::now()?;
+        let began = Stamp::after_a_pause()?;
         let (output, read) = self.compile(steps, &folder, notes.path(), header)?;
         let reported = self.users_files(&read, [&folder, notes.path()]);
         if let Some(log) = output.failure_log(self.folder()) {

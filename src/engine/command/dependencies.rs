@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::mentions::mentioned;
 use super::setup::Setup;
 use crate::config::{Catalog, DependsOn};
 use crate::os::files::is_script;
@@ -106,6 +107,19 @@ impl Dependencies {
                     listed.unmatched.push(pattern.text().into());
                 }
             }
+        }
+        listed
+    }
+
+    /// Those that are certain, and of those that lie near them only the ones that they name.
+    pub fn list_mentioned(&self, cancel: &Cancel) -> Listed {
+        let mut listed = self.list_certain(cancel);
+        if let Some(Surroundings { code, .. }) = &self.surroundings {
+            let all = self.list(cancel);
+            let is_code = |path: &Path| code.contains(path) || is_script(path);
+            let mut found = mentioned(&listed.files, &(&all.files - &listed.files), is_code);
+            listed.files.append(&mut found);
+            listed.is_complete = all.is_complete;
         }
         listed
     }

@@ -41,7 +41,7 @@ impl JavaSource {
         let root = scratch.join("sources");
         let link = root.join(package);
         std::fs::create_dir_all(paths::folder_of(&link))
-            .and_then(|()| os::files::link_to_folder(folder, &link))
+            .and_then(|()| os::files::link_to(folder, &link))
             .context(|| format!("cannot make {}", link.display()))?;
         Ok(root)
     }

@@ -112,6 +112,19 @@ impl EngineSource {
         }
     }
 
+    /// The words with which it is built and run.
+    pub fn words(&self) -> Vec<&String> {
+        let own_step = self.setup().into_iter().flat_map(|setup| &setup.build);
+        match self {
+            Self::InProcess(_) | Self::Unusable(_) => Vec::new(),
+            Self::File(file) => {
+                let Language { build, run, .. } = &file.language;
+                own_step.chain(build).chain(run).chain(&file.arguments).collect()
+            }
+            Self::Command { words, .. } => own_step.chain(words).collect(),
+        }
+    }
+
     pub fn unusable(&self) -> Option<&Unusable> {
         match self {
             Self::Unusable(why) => Some(why),

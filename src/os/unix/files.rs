@@ -5,6 +5,7 @@ use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
@@ -18,6 +19,9 @@ pub const STDIN_DEVICE: &str = "/dev/stdin";
 pub const STDOUT_DEVICE: &str = "/dev/stdout";
 pub const TERMINAL_DEVICE: &str = "/dev/tty";
 pub const NULL_DEVICE: &str = "/dev/null";
+
+/// File times move in steps this long at most.
+const FILE_CLOCK_STEP: Duration = Duration::from_millis(10);
 
 /// Replaces `path` in one step, through any link, keeping its permissions.
 pub fn replace(path: &Path, fill: Fill) -> Result<()> {
@@ -141,6 +145,12 @@ impl Stamp {
         ))
     }
 
+    /// Like [`Self::now`], after a pause that makes every earlier change older than it.
+    pub fn after_a_pause() -> Result<Self> {
+        std::thread::sleep(FILE_CLOCK_STEP);
+        Self::now()
+    }
+
     fn from(found: &fs::Metadata) -> Self {
         let changed = (found.ctime(), found.ctime_nsec());
         Self { inode: found.ino(), size: found.len(), changed }
@@ -215,8 +225,8 @@ pub fn loaded_libraries(binary: &Path) -> String {
         .join("\n")
 }
 
-pub fn link_to_folder(folder: &Path, link: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(folder, link)
+pub fn link_to(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
 }
 
 #[cfg(test)]

@@ -169,24 +169,45 @@ impl<'a> DeclaredLayouts<'a> {
 /// The files that a case called `stem` would have in `folder`, if it were laid out like the case
 /// of the input `like`.
 pub fn new_case(folder: &Path, stem: &str, like: &Path, settings: &Settings) -> Result<Case> {
-    let project = &settings.project;
-    let mut layout = settings.rulebook.layout(settings.suite_of(like))?;
-    // Beside `.ans` files, as in a package, an `.out` file may not be taken for an answer.
-    let has_ans_files = files::entries_of(&project.absolute(folder))
-        .any(|entry| paths::extension(&entry.path()) == "ans");
-    let usual_answer = if has_ans_files { "ans" } else { "out" };
-    let input = layout.input.take().unwrap_or_else(|| {
-        layout.stdout = Some(NamePattern(format!("*.{usual_answer}")));
-        NamePattern("*.in".into())
-    });
-    let name = CaseName { folder: project.absolute(folder), star: stem.into() };
-    let expected = |(stream, pattern): (Stream, Option<NamePattern>)| {
-        Some((stream, ExpectedFile::at(name.path(&pattern?, project), project.root())))
-    };
-    let patterns = [(Stream::Stdout, layout.stdout), (Stream::Stderr, layout.stderr)];
-    let streams = patterns.into_iter().filter_map(expected).collect();
-    let stdin = layout.stdin.map(|pattern| name.path(&pattern, project));
-    Ok(Case { stdin, ..Case::with_streams(name.path(&input, project), streams) })
+    Ok(CaseNamer::new(folder, like, settings)?.case(stem))
+}
+
+/// Names new cases in one folder.
+pub struct CaseNamer<'a> {
+    folder: PathBuf,
+    input: NamePattern,
+    layout: DeclaredLayout,
+    project: &'a Project,
+}
+
+impl<'a> CaseNamer<'a> {
+    /// The names follow the layout of an input at the path `like`.
+    pub fn new(folder: &Path, like: &Path, settings: &'a Settings) -> Result<Self> {
+        let project = &settings.project;
+        let folder = project.absolute(folder);
+        let mut layout = settings.rulebook.layout(settings.suite_of(like))?;
+        // Beside `.ans` files, as in a package, an `.out` file may not be taken for an answer.
+        let has_ans_files =
+            files::entries_of(&folder).any(|entry| paths::extension(&entry.path()) == "ans");
+        let usual_answer = if has_ans_files { "ans" } else { "out" };
+        let input = layout.input.take().unwrap_or_else(|| {
+            layout.stdout = Some(NamePattern(format!("*.{usual_answer}")));
+            NamePattern("*.in".into())
+        });
+        Ok(Self { folder, input, layout, project })
+    }
+
+    pub fn case(&self, stem: &str) -> Case {
+        let Self { layout, project, .. } = self;
+        let name = CaseName { folder: self.folder.clone(), star: stem.into() };
+        let expected = |(stream, pattern): (Stream, &Option<NamePattern>)| {
+            Some((stream, ExpectedFile::at(name.path(pattern.as_ref()?, project), project.root())))
+        };
+        let patterns = [(Stream::Stdout, &layout.stdout), (Stream::Stderr, &layout.stderr)];
+        let streams = patterns.into_iter().filter_map(expected).collect();
+        let stdin = layout.stdin.as_ref().map(|pattern| name.path(pattern, project));
+        Case { stdin, ..Case::with_streams(name.path(&self.input, project), streams) }
+    }
 }
 
 impl CaseName {

@@ -1,17 +1,17 @@
 //! All that a package says of itself, whatever its format.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::package_case::{CaseSetup, PackageCase, Validator};
 use crate::config::options::CaseOptions;
 use crate::config::{
-    EngineRef, HelperLimits, Include, InputForm, MissingAnswerPolicy, PackageBuilds, PackageRules,
-    Words,
+    EngineRef, HelperLimits, Include, MissingAnswerPolicy, PackageBuilds, PackageRules, Words,
 };
+use crate::model::Verdict;
 use crate::model::summary::ScoreGroup;
-use crate::model::{Case, ExpectedFile, Verdict};
 use crate::suite::omission::Omission;
+use crate::suite::recipe::Recipe;
 use crate::suite::solutions::{DeclaredSolution, ExpectedVerdicts};
 use crate::support::error::Result;
 use crate::support::paths;
@@ -39,59 +39,14 @@ pub struct Package {
     pub probes: Vec<Probe>,
     /// Only the commands that need these fail if they cannot be read.
     pub solutions: Result<Vec<DeclaredSolution>>,
+    /// Only the commands that need it fail if it cannot be read.
+    pub recipe: Option<Result<Recipe>>,
     pub builds: Arc<PackageBuilds>,
     pub helper_limits: HelperLimits,
     pub margins: Margins,
     /// The files that describe it, and those that they name. Some may not exist.
     pub files: Vec<PathBuf>,
     pub omissions: Vec<Omission>,
-}
-
-#[derive(Clone)]
-pub struct PackageCase {
-    pub case: Case,
-    pub setup: CaseSetup,
-    pub input_validator_arguments: ValidatorArguments,
-    pub answer_validator_arguments: ValidatorArguments,
-    pub answer_role: AnswerRole,
-}
-
-/// What a case's answer file is.
-#[derive(Clone, Copy, PartialEq)]
-pub enum AnswerRole {
-    /// A right output, which the checker must accept.
-    Output,
-    /// Nearly always a right output, though the format lets it be anything.
-    LikelyOutput,
-    /// Something that only the checker understands.
-    ForChecker,
-}
-
-/// What a package may set differently for each case.
-#[derive(Clone, Default, PartialEq)]
-pub struct CaseSetup {
-    pub checker_args: Vec<String>,
-    /// An absolute path.
-    pub working_files: Option<PathBuf>,
-}
-
-#[derive(Clone, Default)]
-pub struct ValidatorArguments {
-    pub for_all: Vec<String>,
-    pub by_name: HashMap<String, Vec<String>>,
-}
-
-/// A program that says whether an input or an answer is well formed.
-#[derive(Clone)]
-pub struct Validator {
-    /// Those by which the package may give it arguments.
-    pub names: Vec<String>,
-    pub engine: EngineRef,
-    /// The exit codes by which it accepts.
-    pub acceptances: &'static [i32],
-    pub input_form: InputForm,
-    /// False for a grammar, which reads stdin and nothing else.
-    pub takes_arguments: bool,
 }
 
 pub struct Probe {
@@ -143,6 +98,15 @@ impl Package {
         Ok(right.into_iter().map(|own| &own.engine).collect())
     }
 
+    /// The case that has this input. For another input it is the last case, since samples and early
+    /// subtasks may be held to more than the rest.
+    pub fn case_like(&self, input: &Path) -> Option<&PackageCase> {
+        let planned = self.recipe.iter().flatten().flat_map(|recipe| &recipe.steps);
+        let planned = planned.filter(|step| step.is_validated).map(|step| &step.case);
+        let own = self.cases.iter().find(|own| own.case.input == input);
+        own.or(self.cases.last()).or(planned.last())
+    }
+
     /// Its layer of the rules of a case.
     pub fn rules(&self, setup: &CaseSetup) -> PackageRules {
         let options = CaseOptions {
@@ -157,30 +121,6 @@ impl Package {
             builds: self.builds.clone(),
             helper_limits: self.helper_limits,
         }
-    }
-}
-
-impl PackageCase {
-    /// One with no settings of its own.
-    pub fn plain(case: Case, answer_role: AnswerRole) -> Self {
-        Self {
-            case,
-            setup: CaseSetup::default(),
-            input_validator_arguments: ValidatorArguments::default(),
-            answer_validator_arguments: ValidatorArguments::default(),
-            answer_role,
-        }
-    }
-
-    /// Absent if the file is.
-    pub fn answer(&self) -> Option<&Path> {
-        self.case.expectation.files().find(|file| file.is_found()).map(ExpectedFile::path)
-    }
-}
-
-impl ValidatorArguments {
-    pub fn of(&self, validator: &Validator) -> &[String] {
-        validator.names.iter().find_map(|name| self.by_name.get(name)).unwrap_or(&self.for_all)
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::contents::{Package, Probe};
-use super::{icpc, polygon};
+use super::{icpc, library_checker, polygon};
 use crate::suite::omission::{Location, Omission};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
@@ -23,7 +23,7 @@ struct Format {
     read: fn(&Path, &Project, &Cancel) -> Result<Package>,
 }
 
-const FORMATS: [Format; 2] = [
+const FORMATS: [Format; 3] = [
     Format {
         file_name: icpc::FILE_NAME,
         is_at: icpc::is_at,
@@ -35,6 +35,12 @@ const FORMATS: [Format; 2] = [
         is_at: polygon::is_at,
         has_parts: polygon::has_parts,
         read: polygon::read,
+    },
+    Format {
+        file_name: library_checker::FILE_NAME,
+        is_at: library_checker::is_at,
+        has_parts: library_checker::has_parts,
+        read: library_checker::read,
     },
 ];
 
@@ -63,6 +69,13 @@ pub fn read_package(root: &Path, project: &Project, cancel: &Cancel) -> Result<P
     let shared_root: Arc<Path> = root.into();
     for own in &mut package.cases {
         own.case.package = Some(shared_root.clone());
+    }
+    let main_solution =
+        package.right_solutions().ok().and_then(|all| all.first().copied().cloned());
+    if let Some(Ok(recipe)) = &mut package.recipe {
+        recipe.main_solution = main_solution;
+        recipe.refuse_stray_steps(project);
+        package.files.push(recipe.file.clone());
     }
     let of_probes = package.probes.iter().flat_map(Probe::files);
     package.files.extend(of_probes.map(|path| project.absolute(path)));

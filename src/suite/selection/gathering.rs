@@ -12,9 +12,10 @@ use crate::model::summary::ScoreGroup;
 use crate::suite::discovery::discover;
 use crate::suite::discovery::found::Found;
 use crate::suite::omission::{Location, Omission};
-use crate::suite::package::contents::{CaseSetup, Package, PackageCase};
+use crate::suite::package::contents::Package;
 use crate::suite::package::formats::is_package;
 use crate::suite::package::formats::{half_package_at, package_above, read_package};
+use crate::suite::package::package_case::{CaseSetup, PackageCase};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
 use crate::support::paths::folder_of;
@@ -121,10 +122,11 @@ impl Gathered {
         let why =
             if let Some(package) = self.packages.all().find(|package| package.cases.is_empty()) {
                 let root = project.relative(&package.root);
-                format!(
-                    "the package {} has no cases; its data may not have been generated yet",
-                    root.display()
-                )
+                let advice = match package.recipe {
+                    Some(_) => "run `caserun generate`",
+                    None => "its data may not have been generated yet",
+                };
+                format!("the package {} has no cases; {advice}", root.display())
             } else if let Some(absent) =
                 omissions.iter().find(|omission| omission.is_of_an_absent_file())
             {

@@ -10,7 +10,8 @@ use crate::config::{Rules, Settings, SuiteIndex, Words};
 use crate::model::Case;
 use crate::suite::discovery::found::Found;
 use crate::suite::discovery::side_files::SideFiles;
-use crate::suite::package::contents::{CaseSetup, Package};
+use crate::suite::package::contents::Package;
+use crate::suite::package::package_case::CaseSetup;
 use crate::support::error::{Error, Result};
 use crate::support::project::Project;
 

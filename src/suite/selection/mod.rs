@@ -31,6 +31,7 @@ use crate::config::{EngineRef, Settings};
 use crate::model::summary::{PackageReport, ScoreGroup};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
+use crate::support::files;
 use crate::support::project::Project;
 
 /// Where cases are looked for when nothing says where, after `cases` and a package.
@@ -39,6 +40,8 @@ const USUAL_FOLDERS: [&str; 4] = ["tests", "test", "samples", "data"];
 pub struct SelectedCases {
     /// In natural order.
     pub groups: Vec<CaseGroup>,
+    /// The paths at which they were looked for.
+    pub searched: Vec<PathBuf>,
     pub omissions: Vec<Omission>,
     pub rival_answers: Vec<RivalAnswer>,
     pub side_files: SideFiles,
@@ -60,9 +63,10 @@ pub struct SelectedCases {
 impl SelectedCases {
     /// Those that the settings ask for. There is at least one.
     pub fn find(settings: &Settings, cancel: &Cancel) -> Result<Self> {
-        let paths = search_paths(settings)?;
-        let mut gathered = Gathered::at(&paths, settings, cancel)?;
-        gathered.require_a_case(&settings.project)?;
+        let advised = |error| with_advice_to_generate(error, settings);
+        let paths = search_paths(settings).map_err(advised)?;
+        let mut gathered = Gathered::at(&paths, settings, cancel).map_err(advised)?;
+        gathered.require_a_case(&settings.project).map_err(advised)?;
         let unused = suites::unused_by(&gathered.found, settings, cancel);
         gathered.found.omissions.extend(unused);
         gathered.found.omissions.extend(programs::programs_taken_for_cases(settings));
@@ -117,6 +121,7 @@ impl SelectedCases {
         orphans::fold(&mut omissions);
         omissions.extend(odd_settings::warnings(&groups, &left_out, settings));
         Ok(Self {
+            searched: paths.into(),
             omissions,
             rival_answers: found.rival_answers,
             side_files: found.side_files,
@@ -149,6 +154,20 @@ fn with_reports(
         (package.clone(), package.report(rules.get(&package.root).copied(), project))
     };
     packages.all().map(with_report).collect()
+}
+
+fn with_advice_to_generate(error: Error, settings: &Settings) -> Error {
+    let has_no_files = |folder: &Path| files::entries_of(folder).next().is_none();
+    let Some(table) = settings.generate.iter().find(|table| has_no_files(&table.to)) else {
+        return error;
+    };
+    let folder = settings.project.relative(&table.to);
+    let advice = format!("\n`caserun generate` makes the cases of {}", folder.display());
+    match error {
+        Error::Failed(why) => Error::Failed(why + &advice),
+        Error::NoCases(why) => Error::NoCases(why + &advice),
+        other => other,
+    }
 }
 
 fn search_paths(settings: &Settings) -> Result<Vec<PathBuf>> {

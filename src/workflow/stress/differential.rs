@@ -3,16 +3,19 @@
 use std::sync::Arc;
 
 use crate::engine::{Document, Engine, Executor, InputFormat, Origin};
+use crate::judge::Validity;
 use crate::judge::{Answer, CaseJudge, Outcome, ProgramInput};
 use crate::model::{Case, Role, Stream, Verdict};
 use crate::os::Captured;
 use crate::run::Job;
 use crate::suite::Directives;
+use crate::suite::PackageCase;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::project::Project;
 use crate::support::text::{Content, tail_lines};
 use crate::support::units::Nanos;
+use crate::workflow::validators::{Subject, Validators};
 
 /// A smaller input gets this many times the time that the original took, and at least a second.
 const SHRINKING_SLACK: u64 = 10;
@@ -29,6 +32,8 @@ pub struct Differential {
     stdin: Option<Document>,
     origin: Origin,
     streams: Vec<Stream>,
+    /// A package's validators, with the case whose arguments they get.
+    pub package_validators: Option<(Validators, PackageCase)>,
 }
 
 /// What one input showed.
@@ -80,7 +85,27 @@ impl Differential {
             helper.map(|helper| helper.require_built(role)).transpose()?;
         }
         let reference = judge.with_engine(reference).with_limits(judge.rules.limits.for_helper());
-        Ok(Self { judge, reference, case: Case::clone(&job.case), stdin, origin, streams })
+        let case = Case::clone(&job.case);
+        Ok(Self { judge, reference, case, stdin, origin, streams, package_validators: None })
+    }
+
+    pub fn has_a_validator(&self) -> bool {
+        let of_package = self.package_validators.iter().flat_map(|(all, _)| &all.usable);
+        self.judge.validator.is_some() || of_package.count() > 0
+    }
+
+    fn validate(
+        &self,
+        executor: &mut Executor,
+        raw: &Document,
+        cancel: &Cancel,
+    ) -> Result<Validity> {
+        let check =
+            |(all, case): &(Validators, _)| all.check(raw, Subject::Input, case, executor, cancel);
+        match self.package_validators.as_ref().map(check).transpose()? {
+            None | Some(Validity::Valid) => self.judge.validate(executor, raw, cancel),
+            Some(other) => Ok(other),
+        }
     }
 
     /// The format of the problem's inputs, if either side knows it.
@@ -113,7 +138,7 @@ impl Differential {
     ) -> Result<InputResult> {
         // As in `run`, the validator sees the input as it is, and the programs see it normalised.
         let raw = Document { content: input.into(), origin: self.origin.clone() };
-        if let Some(objection) = self.judge.validate(executor, &raw, cancel)?.objection() {
+        if let Some(objection) = self.validate(executor, &raw, cancel)?.objection() {
             return Ok(InputResult::Void(
                 objection.ruling.message + &last_words(&objection.validator_stderr),
             ));
@@ -206,6 +231,6 @@ pub fn blame(role: &str, engine: &Engine, what: &str, stderr: &Captured) -> Stri
     format!("the {role} {} {what}{}", engine.name, last_words(stderr))
 }
 
-fn last_words(stderr: &Captured) -> String {
+pub fn last_words(stderr: &Captured) -> String {
     tail_lines(&stderr.end, LAST_WORDS_LINES).iter().map(|line| format!("\n{line}")).collect()
 }

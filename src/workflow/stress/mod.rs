@@ -7,5 +7,6 @@ pub mod search;
 pub mod shrink;
 pub mod step;
 
+pub use differential::last_words;
 pub use differential::{Differential, Disagreement};
 pub use keep::keep;

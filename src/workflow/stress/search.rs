@@ -6,15 +6,20 @@ use std::sync::{Arc, OnceLock};
 
 use super::differential::{Differential, Disagreement, blame};
 use crate::config::Rules;
+use crate::engine::EngineSource;
 use crate::engine::{Call, Document, Engine, Executor, InputFormat};
 use crate::run::{Attempt, Observer, WorkerPool};
+use crate::suite::{GeneratorCommand, Recipe, Step};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
+use crate::workflow::generate;
 
 pub enum Generator<'a> {
     InProcess(&'a dyn InputFormat),
     /// It takes the seed as its last argument.
     Program(Arc<Engine>),
+    /// A recipe's commands, which take the seeds in turn. There is at least one.
+    Recipe(Vec<(&'a GeneratorCommand, generate::Generator)>),
 }
 
 pub enum Searched {
@@ -64,7 +69,29 @@ pub fn search(
     }
 }
 
+fn turn_of(seed: u64, commands: usize) -> usize {
+    (seed % commands as u64) as usize
+}
+
 impl Generator<'_> {
+    /// The words by which the recipe would call it for this seed, if it is one of the recipe's.
+    pub fn words_in(&self, recipe: &Recipe, seed: u64) -> Option<Vec<String>> {
+        let (name, arguments) = match self {
+            Self::InProcess(_) => return None,
+            Self::Recipe(commands) => {
+                let (command, _) = commands[turn_of(seed, commands.len())];
+                (command.name.clone(), command.with_seed(seed).words())
+            }
+            Self::Program(engine) => {
+                let EngineSource::File(file) = &engine.source else { return None };
+                let mut commands = recipe.steps.iter().filter_map(Step::command);
+                let known = commands.find(|command| command.program.path() == file.path)?;
+                (known.name.clone(), [&file.arguments[..], &[seed.to_string()]].concat())
+            }
+        };
+        Some([vec![name], arguments].concat())
+    }
+
     fn input(
         &self,
         seed: u64,
@@ -75,6 +102,15 @@ impl Generator<'_> {
         let engine = match self {
             Self::InProcess(format) => return format.random_input(seed).map_err(Error::Failed),
             Self::Program(engine) => engine,
+            Self::Recipe(commands) => {
+                let (command, generator) = &commands[turn_of(seed, commands.len())];
+                let command = command.with_seed(seed);
+                let input = generator.input(&command, executor, cancel);
+                return input.map_err(|error| match error {
+                    Error::Failed(why) => Error::Failed(format!("in `{command}`, {why}")),
+                    other => other,
+                });
+            }
         };
         let no_input = Document::default();
         let made = executor.call(

@@ -29,7 +29,7 @@ pub fn shrink(
     observer: &mut dyn Observer,
 ) -> Result<Shrunk> {
     let known = differential.input_format().and_then(|format| format.shrinkable(&original.input));
-    let is_known_valid = known.is_some() || differential.judge.validator.is_some();
+    let is_known_valid = known.is_some() || differential.has_a_validator();
     let mut shrinker = Shrinker {
         differential: differential.with_tighter_limits(original),
         original,

@@ -13,16 +13,16 @@ use crate::config::options::CaseOptions;
 use crate::model::{Case, ExpectedFile, Marking};
 use crate::suite::layout::has_case_name;
 use crate::suite::omission::{Location, Omission};
-use crate::suite::package::contents::{CaseSetup, PackageCase, Validator};
 use crate::suite::package::metadata::is_there;
-use crate::suite::package::yaml::{Parsed, Setting};
+use crate::suite::package::package_case::{CaseSetup, PackageCase, Validator};
+use crate::suite::package::yaml::{Keys, Parsed, Setting};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::project::Project;
 use crate::support::search::{Entry, EntryKind, search};
 use crate::support::{files, paths};
 
-const FILE_NAMES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
+pub const FILE_NAMES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
 const ON_REJECT: [(&str, ()); 2] = [("break", ()), ("continue", ())];
 /// Files that show or describe a case, and have no part in judging it.
 const HARMLESS_EXTENSIONS: &[&str] = &[
@@ -44,6 +44,8 @@ pub struct DataReader<'a> {
     /// What each folder holds that has not been read yet.
     unread: HashMap<PathBuf, Vec<Entry>>,
     settings_files: Vec<PathBuf>,
+    /// The texts that a recipe gives some of those, which may not have been written yet.
+    planned: HashMap<PathBuf, String>,
     omissions: Vec<Omission>,
 }
 
@@ -75,8 +77,25 @@ impl<'a> DataReader<'a> {
             project,
             unread,
             settings_files: Vec::new(),
+            planned: HashMap::new(),
             omissions: Vec::new(),
         })
+    }
+
+    /// A reader for the cases of a recipe, which searches no folder.
+    pub fn for_recipe(&self) -> Self {
+        Self {
+            unread: HashMap::new(),
+            settings_files: Vec::new(),
+            planned: HashMap::new(),
+            omissions: Vec::new(),
+            ..*self
+        }
+    }
+
+    /// From now on, the file of settings at `path` is taken to hold this text.
+    pub fn plan(&mut self, path: PathBuf, text: String) {
+        self.planned.insert(path, text);
     }
 
     /// `data` itself, with nothing in it yet.
@@ -164,15 +183,20 @@ impl<'a> DataReader<'a> {
         (self.settings_files, self.omissions)
     }
 
-    fn settings_of(&mut self, name: PathBuf, inherited: &GroupFile) -> Result<Folder> {
+    pub fn settings_of(&mut self, name: PathBuf, inherited: &GroupFile) -> Result<Folder> {
         let [new, old] = FILE_NAMES.map(|file| self.data.join(&name).join(file));
-        let file = if is_there(&old) && !is_there(&new) { old } else { new };
+        let exists = |file: &Path| self.planned.contains_key(file) || is_there(file);
+        let file = if exists(&old) && !exists(&new) { old } else { new };
         let settings = self.read(&file, inherited)?;
         Ok(Folder { name, file, settings, ..Folder::default() })
     }
 
     fn read(&mut self, path: &Path, inherited: &GroupFile) -> Result<GroupFile> {
-        let own = GroupFile::read(path, &self.problem.constants, &mut self.omissions)?;
+        let keys = match self.planned.get(path) {
+            Some(text) => Keys::parse(text, path, &self.problem.constants, &mut self.omissions)?,
+            None => Keys::read(path, &self.problem.constants, &mut self.omissions)?,
+        };
+        let own = GroupFile::of(keys, &mut self.omissions)?;
         self.settings_files.push(path.into());
         self.check_flags(&own.output_validator_args)?;
         self.check_names(&own.input_validator_args, &self.validators.of_inputs, "input validator")?;
@@ -217,7 +241,7 @@ impl<'a> DataReader<'a> {
         Ok(())
     }
 
-    fn case(&mut self, input: &Path, inherited: &GroupFile) -> Result<PackageCase> {
+    pub fn case(&mut self, input: &Path, inherited: &GroupFile) -> Result<PackageCase> {
         let settings = self.read(&input.with_extension("yaml"), inherited)?;
         for key in settings.later_score_keys() {
             self.omissions.push(key.complaint("has no effect on a single case"));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::group_file::GroupFile;
 use crate::suite::case_set::{CaseSet, Members};
-use crate::suite::package::contents::PackageCase;
+use crate::suite::package::package_case::PackageCase;
 use crate::support::paths::natural_key;
 use crate::support::text::{Printable, path_text};
 

@@ -1,11 +1,9 @@
 //! The settings of a folder of cases, or of one case.
 
 use std::collections::HashMap;
-use std::path::Path;
 
-use crate::config::Constants;
 use crate::suite::omission::Omission;
-use crate::suite::package::contents::ValidatorArguments;
+use crate::suite::package::package_case::ValidatorArguments;
 use crate::suite::package::yaml::{Keys, Parsed, Setting};
 use crate::support::error::Result;
 
@@ -38,8 +36,7 @@ pub struct GroupFile {
 }
 
 impl GroupFile {
-    pub fn read(path: &Path, constants: &Constants, omissions: &mut Vec<Omission>) -> Result<Self> {
-        let mut keys = Keys::read(path, constants, omissions)?;
+    pub fn of(mut keys: Keys, omissions: &mut Vec<Omission>) -> Result<Self> {
         // Drafts of 2023-07 keep their keys about scores in a map of their own.
         let mut draft = keys.within("scoring")?;
         let mut about_scores = |key, old_name| {

@@ -22,6 +22,8 @@ pub struct ProblemLimits {
     pub code: Option<ByteSize>,
     /// For a problem that has several.
     pub passes: u32,
+    /// This key is BAPCtools' own.
+    pub generator_time: Option<Nanos>,
     pub helpers: HelperLimits,
     pub margins: Margins,
 }
@@ -40,6 +42,7 @@ impl ProblemLimits {
         let mut lenient = |key| or_warning(keys.value(key, Setting::positive), omissions);
         let limits = Self {
             code: lenient("code").map(|kib| ByteSize((kib.0 * 1024.0) as u64)),
+            generator_time: lenient("generator_time").map(Positive::seconds),
             helpers: HelperLimits {
                 time: lenient("validation_time").map_or(Nanos::seconds(60), Positive::seconds),
                 memory: lenient("validation_memory").map(Positive::mib).unwrap_or_default(),

@@ -11,6 +11,7 @@ mod limits;
 mod probes;
 mod problem;
 mod programs;
+mod recipe;
 mod scoring;
 mod source_marks;
 mod submission_keys;
@@ -26,7 +27,8 @@ use problem::ProblemSettings;
 use programs::Programs;
 use submissions::Submissions;
 
-use super::contents::{Package, PackageCase};
+use super::contents::Package;
+use super::package_case::PackageCase;
 use crate::config::options::CaseOptions;
 use crate::config::{CompareChoice, Protocol};
 use crate::model::Marking;
@@ -72,6 +74,8 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
     if options.compare.is_some() && cases.iter().any(is_unbounded) {
         fail!("{} has unbounded scores, but no output validator to give them", root.display());
     }
+    let recipe = recipe::read(root, &problem, reader.for_recipe(), project);
+    omissions.extend(recipe.iter().flat_map(|recipe| recipe::shortfall(root, recipe, project)));
     let (mut files, unread_data) = reader.finish();
     files.extend(problem.files().chain([submissions::settings_file(root)]));
     omissions.extend(unread_data);
@@ -99,6 +103,7 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
         options,
         builds,
         solutions,
+        recipe,
         cases,
         usual_setup,
         score_groups,

@@ -3,7 +3,8 @@
 use super::data::DataReader;
 use super::data_folder::Folder;
 use crate::model::Verdict;
-use crate::suite::package::contents::{AnswerRole, PackageCase, Probe, ProbeKind};
+use crate::suite::package::contents::{Probe, ProbeKind};
+use crate::suite::package::package_case::{AnswerRole, PackageCase};
 use crate::support::error::Result;
 use crate::support::project::Project;
 

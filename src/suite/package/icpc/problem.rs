@@ -8,7 +8,7 @@ use super::limits::ProblemLimits;
 use crate::config::Constants;
 use crate::model::Direction;
 use crate::suite::omission::Omission;
-use crate::suite::package::contents::AnswerRole;
+use crate::suite::package::package_case::AnswerRole;
 use crate::suite::package::yaml::{Keys, Parsed, Setting, TRUTHS};
 use crate::support::error::Result;
 use crate::support::paths::folder_of;

@@ -11,7 +11,7 @@ use super::problem::ProblemSettings;
 use crate::config::{EngineRef, InputForm};
 use crate::model::summary::ScoreGroup;
 use crate::suite::omission::{Location, Omission};
-use crate::suite::package::contents::Validator;
+use crate::suite::package::package_case::Validator;
 use crate::support::error::{Result, fail};
 use crate::support::paths;
 use crate::support::project::Project;

@@ -2,6 +2,7 @@
 
 mod probes;
 mod programs;
+mod recipe;
 mod resources;
 mod solutions;
 mod test_set;
@@ -13,8 +14,9 @@ use std::path::Path;
 use roxmltree::Node;
 use xml::{LARGEST_NUMBER, Reader, children, listed};
 
-use super::contents::{AnswerRole, CaseSetup, Margins, Package, builds_of};
+use super::contents::{Margins, Package, builds_of};
 use super::metadata;
+use super::package_case::{AnswerRole, CaseSetup};
 use crate::config::options::CaseOptions;
 use crate::config::{HelperLimits, IoFiles};
 use crate::suite::omission::Location;
@@ -67,10 +69,11 @@ pub fn read(root: &Path, project: &Project, _: &Cancel) -> Result<Package> {
     let score_groups = reader.score_groups(testset, &mut cases, &mut omissions)?;
     test_set::set_markings(judging, &mut cases);
     let solutions = reader.solutions(assets, testset, &cases, &mut omissions)?;
+    let recipe = reader.recipe(problem, testset, &cases);
     let count = cases.len();
     cases.retain(|case| project.absolute(&case.case.input).exists());
     if cases.len() < count {
-        let advice = "generate them, or download the full package";
+        let advice = "run `caserun generate`, or download the full package";
         let cause = format!("{} of its {count} tests are absent; {advice}", count - cases.len());
         omissions.push(Location::Setting(reader.path.clone(), None).absent(cause));
     }
@@ -90,6 +93,7 @@ pub fn read(root: &Path, project: &Project, _: &Cancel) -> Result<Package> {
         probes: reader.probes(assets, &mut omissions)?,
         builds: builds_of(&solutions, includes),
         solutions: Ok(solutions),
+        recipe: Some(recipe),
         helper_limits: HelperLimits::default(),
         margins: Margins { above: 2.0, ..Margins::default() },
         files,

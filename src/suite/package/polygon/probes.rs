@@ -8,7 +8,8 @@ use super::test_set::MOST_TESTS;
 use super::xml::{Reader, children, listed};
 use crate::model::{Case, ExpectedFile, Verdict};
 use crate::suite::omission::{Location, Omission};
-use crate::suite::package::contents::{AnswerRole, PackageCase, Probe, ProbeKind};
+use crate::suite::package::contents::{Probe, ProbeKind};
+use crate::suite::package::package_case::{AnswerRole, PackageCase};
 use crate::support::error::Result;
 
 /// Makes the probe of one `<test>`, from that, its test set and its number.

@@ -4,7 +4,7 @@ use roxmltree::Node;
 
 use super::xml::Reader;
 use crate::config::{BuildHints, EngineRef, InputForm};
-use crate::suite::package::contents::Validator;
+use crate::suite::package::package_case::Validator;
 use crate::support::error::Result;
 
 impl Reader<'_> {

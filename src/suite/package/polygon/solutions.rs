@@ -9,7 +9,7 @@ use super::xml::{Reader, listed};
 use crate::model::Verdict::*;
 use crate::suite::case_set::{CaseSet, Members};
 use crate::suite::omission::Omission;
-use crate::suite::package::contents::PackageCase;
+use crate::suite::package::package_case::PackageCase;
 use crate::suite::solutions::{DeclaredSolution, ExpectedVerdicts, TimingRole};
 use crate::support::error::Result;
 

@@ -9,7 +9,7 @@ use super::xml::{Reader, listed};
 use crate::model::summary::{Combine, SCORE_SLACK, ScoreGroup, rounded};
 use crate::model::{Case, ExpectedFile, Marking, ScorePart};
 use crate::suite::omission::Omission;
-use crate::suite::package::contents::{AnswerRole, PackageCase, ValidatorArguments};
+use crate::suite::package::package_case::{AnswerRole, PackageCase, ValidatorArguments};
 use crate::support::error::Result;
 use crate::support::order::dependency_order;
 use crate::support::text::Printable;

@@ -9,7 +9,7 @@ use super::test_set::PERCENT_ATTRIBUTE;
 use super::xml::{Reader, children, listed};
 use crate::suite::layout::has_case_name;
 use crate::suite::omission::{Location, Omission};
-use crate::suite::package::contents::PackageCase;
+use crate::suite::package::package_case::PackageCase;
 use crate::support::search::is_hidden;
 use crate::support::units::counted;
 use crate::support::{files, paths};

@@ -1,5 +1,6 @@
 //! Reading a YAML file key by key. A reader takes the keys that it understands, and reports the rest.
 
+mod excerpt;
 mod tree;
 
 use std::collections::{HashMap, HashSet};
@@ -41,7 +42,16 @@ impl Keys {
         if !metadata::is_there(path) {
             return Ok(Self::default());
         }
-        let text = metadata::text_of(path)?;
+        Self::parse(&metadata::text_of(path)?, path, constants, omissions)
+    }
+
+    /// Like [`Self::read`], for the text that the file holds or is to hold.
+    pub fn parse(
+        text: &str,
+        path: &Path,
+        constants: &Constants,
+        omissions: &mut Vec<Omission>,
+    ) -> Result<Self> {
         let Some(text) = with_constants(text.as_bytes(), constants, LARGEST_FILE.0) else {
             fail!("{} is larger than {LARGEST_FILE} with its constants filled in", path.display());
         };
@@ -62,6 +72,11 @@ impl Keys {
         let mut settings = Vec::from_iter(latest.map(setting));
         settings.reverse();
         Self { left: settings, asked_for: Vec::new() }
+    }
+
+    /// Whether the key is there, even with no value.
+    pub fn has(&self, key: &str) -> bool {
+        self.left.iter().any(|setting| setting.key() == key)
     }
 
     /// A key with no value is as good as absent.
@@ -143,6 +158,25 @@ impl Setting {
 
     pub fn is_map(&self) -> bool {
         matches!(self.value(), Value::Map(_))
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self.value(), Value::List(_))
+    }
+
+    /// The keys of each map in a list.
+    pub fn maps(&self) -> Parsed<Vec<Keys>> {
+        let Value::List(items) = self.value() else { return Err(self.must_be("a list of maps")) };
+        let keys = |item: &Value| match item {
+            Value::Map(entries) => Ok(Keys::of(entries, &self.file)),
+            _ => Err(self.must_be("a list of maps")),
+        };
+        items.iter().map(keys).collect()
+    }
+
+    /// A list of texts, or one text.
+    pub fn texts(&self) -> Parsed<Vec<String>> {
+        if self.is_list() { self.words() } else { self.text().map(|text| vec![text]) }
     }
 
     pub fn keys(&self) -> Parsed<Keys> {

@@ -34,7 +34,7 @@ enum Node {
     Nothing,
     Scalar(String),
     List(Vec<Spanned<Node>>),
-    Map(Vec<(Spanned<String>, Spanned<Node>)>),
+    Map(Vec<(Spanned<Option<String>>, Spanned<Node>)>),
 }
 
 /// `path` is what an error calls the text.
@@ -62,9 +62,9 @@ fn value_of(node: Spanned<Node>, text: &str) -> Value {
     let spelling = span.byte_offset().zip(span.byte_len());
     let spelling =
         spelling.and_then(|(start, len)| text.get(start as usize..(start + len) as usize));
-    let entry = |(key, value): (Spanned<String>, _)| Entry {
+    let entry = |(key, value): (Spanned<Option<String>>, _)| Entry {
         line: key.defined.line() as usize,
-        key: key.value,
+        key: key.value.unwrap_or_default(),
         value: Rc::new(value_of(value, text)),
     };
     match node.value {

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::outputs::{OutputJudge, in_words};
-use super::validators::{Subject, open, quoted};
 use super::{Data, DataChecks};
 use crate::engine::Executor;
 use crate::judge::Validity;
@@ -12,6 +11,7 @@ use crate::suite::{AnswerRole, PackageCase, ProbeKind};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::units::counted;
+use crate::workflow::validators::{Subject, open, quoted};
 
 struct Answer<'a> {
     case: &'a PackageCase,
@@ -40,7 +40,7 @@ impl DataChecks<'_, '_> {
                     self.fault(format!("{path} is invalid: {}", quoted(&complaint)))
                 }
                 _ if answer.is_filed_as_invalid && is_rejected => {}
-                _ if answer.is_filed_as_invalid && data.answer_validators.has_skipped_any => {
+                _ if answer.is_filed_as_invalid && data.answer_validators.has_skipped_any() => {
                     self.warn(format!("{path} is refused by no validator that could be run"))
                 }
                 _ if answer.is_filed_as_invalid => {

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::validators::{Subject, open, quoted};
 use super::{Data, DataChecks, duplicates};
 use crate::engine::Executor;
 use crate::judge::Validity;
@@ -11,6 +10,7 @@ use crate::run::{Job, RunPlan};
 use crate::suite::{PackageCase, Probe};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
+use crate::workflow::validators::{Subject, open, quoted};
 
 struct Input<'a> {
     path: &'a Path,
@@ -32,7 +32,7 @@ impl DataChecks<'_, '_> {
     pub(super) fn check_inputs(&mut self, plan: &RunPlan, data: Option<&Data>) -> Result<()> {
         let inputs = inputs_of(plan, data);
         let validators = data.map(|data| &data.input_validators);
-        let has_skipped_any = validators.is_some_and(|own| own.has_skipped_any);
+        let has_skipped_any = validators.is_some_and(|own| own.has_skipped_any());
         let has_usable = validators.is_some_and(|own| !own.usable.is_empty());
         if data.is_some()
             && !has_usable

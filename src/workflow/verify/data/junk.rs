@@ -6,7 +6,6 @@ use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 
 use super::outputs::{OutputJudge, earns_marks, in_words};
-use super::validators::{Subject, quoted};
 use super::{Data, DataChecks};
 use crate::engine::Executor;
 use crate::judge::Validity;
@@ -14,6 +13,7 @@ use crate::model::{Ruling, Verdict};
 use crate::suite::PackageCase;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
+use crate::workflow::validators::{Subject, quoted};
 
 const JUNK_BYTES: usize = 1024;
 const LINE_BYTES: usize = 64;

@@ -5,20 +5,19 @@ mod duplicates;
 mod inputs;
 mod junk;
 mod outputs;
-mod validators;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use validators::Validators;
-
 use crate::engine::{EngineCache, Executor};
+use crate::judge::Complaint;
 use crate::model::summary::PackageReport;
 use crate::run::{Observer, RunPlan, WorkerPool};
-use crate::suite::{Package, PackageCase, Probe};
+use crate::suite::{Package, PackageCase, Probe, Validator};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::text::Printable;
+use crate::workflow::validators::{Validators, quoted};
 
 pub struct DataChecks<'a, 'e> {
     pub pool: &'a WorkerPool,
@@ -34,8 +33,8 @@ struct Data<'a> {
     package: &'a Package,
     cases: Vec<&'a PackageCase>,
     probes: &'a [Probe],
-    input_validators: Validators<'a>,
-    answer_validators: Validators<'a>,
+    input_validators: Validators,
+    answer_validators: Validators,
 }
 
 impl DataChecks<'_, '_> {
@@ -69,6 +68,19 @@ impl DataChecks<'_, '_> {
             self.try_junk(&data)?;
         }
         Ok(self.warnings)
+    }
+
+    fn validators(&mut self, declared: &[Validator], package: &Package) -> Result<Validators> {
+        let validators = Validators::build(declared, package, self.engines)?;
+        self.warnings.extend(validators.skipped.iter().map(Printable::of));
+        Ok(validators)
+    }
+
+    /// The package cannot be verified without that validator's word.
+    fn note_broken(&mut self, complaint: &Complaint) {
+        self.report
+            .error
+            .get_or_insert_with(|| format!("the validator {}", quoted(complaint)).into());
     }
 
     /// Does `work` for each item on the pool, and returns what came of each, in order.

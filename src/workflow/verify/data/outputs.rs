@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::validators::open;
 use super::{Data, DataChecks};
 use crate::config::Judging;
 use crate::engine::{Budget, Engine, Executor, NoAnswer, Solver};
@@ -13,6 +12,7 @@ use crate::model::{Ruling, Verdict};
 use crate::suite::{PackageCase, ProbeKind, rules_for};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
+use crate::workflow::validators::open;
 
 /// Judges outputs as those of one case.
 pub struct OutputJudge {

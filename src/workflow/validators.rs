@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use super::DataChecks;
 use crate::config::Limits;
-use crate::engine::{Document, Executor, Origin, UnusableCause};
+use crate::engine::{Document, EngineCache, Executor, Origin, UnusableCause};
 use crate::judge::{Complaint, InputValidator, Validity};
 use crate::suite::{Package, PackageCase, Validator};
 use crate::support::cancel::Cancel;
@@ -14,14 +13,17 @@ use crate::support::text::{Content, tail_lines};
 
 const MESSAGE_LINES: usize = 3;
 
-pub struct Validators<'a> {
+#[derive(Clone, Default)]
+pub struct Validators {
     /// All but those in languages that cannot be run here.
-    pub usable: Vec<BuiltValidator<'a>>,
-    pub has_skipped_any: bool,
+    pub usable: Vec<BuiltValidator>,
+    /// A warning for each of the others.
+    pub skipped: Vec<String>,
 }
 
-pub struct BuiltValidator<'a> {
-    declared: &'a Validator,
+#[derive(Clone)]
+pub struct BuiltValidator {
+    declared: Validator,
     built: InputValidator,
     limits: Limits,
 }
@@ -33,23 +35,22 @@ pub enum Subject {
     Answer,
 }
 
-impl DataChecks<'_, '_> {
-    pub(super) fn validators<'a>(
-        &mut self,
-        declared: &'a [Validator],
+impl Validators {
+    pub fn build(
+        declared: &[Validator],
         package: &Package,
-    ) -> Result<Validators<'a>> {
-        let mut validators = Validators { usable: Vec::new(), has_skipped_any: false };
+        engines: &mut EngineCache,
+    ) -> Result<Self> {
+        let mut validators = Self::default();
         let mut limits = Limits::default();
         limits.helpers = package.helper_limits;
-        for declared in declared {
-            let engine = self.engines.engine(&declared.engine, Path::new(""))?;
+        for declared in declared.iter().cloned() {
+            let engine = engines.engine(&declared.engine, Path::new(""))?;
             if let Some(why) = engine.unusable().filter(|why| why.cause != UnusableCause::NotFound)
             {
-                self.warn(format!("{} was skipped: {}", engine.name, why.message));
-                validators.has_skipped_any = true;
+                validators.skipped.push(format!("{} was skipped: {}", engine.name, why.message));
             } else {
-                let Validator { acceptances, input_form, .. } = *declared;
+                let Validator { acceptances, input_form, .. } = declared;
                 let built = InputValidator { engine, acceptances, input_form };
                 validators.usable.push(BuiltValidator { declared, built, limits });
             }
@@ -57,15 +58,10 @@ impl DataChecks<'_, '_> {
         Ok(validators)
     }
 
-    /// The package cannot be verified without that validator's word.
-    pub(super) fn note_broken(&mut self, complaint: &Complaint) {
-        self.report
-            .error
-            .get_or_insert_with(|| format!("the validator {}", quoted(complaint)).into());
+    pub fn has_skipped_any(&self) -> bool {
+        !self.skipped.is_empty()
     }
-}
 
-impl Validators<'_> {
     /// What the first validator that does not accept the text says.
     pub fn check(
         &self,
@@ -85,7 +81,7 @@ impl Validators<'_> {
     }
 }
 
-impl BuiltValidator<'_> {
+impl BuiltValidator {
     pub fn name(&self) -> &str {
         &self.built.engine.name
     }
@@ -98,7 +94,7 @@ impl BuiltValidator<'_> {
     pub fn with_usual_limits(&self) -> Self {
         let mut limits = self.limits;
         limits.helpers.time = Limits::default().time;
-        Self { declared: self.declared, built: self.built.clone(), limits }
+        Self { limits, ..self.clone() }
     }
 
     pub fn check(
@@ -112,11 +108,11 @@ impl BuiltValidator<'_> {
         let arguments = match subject {
             _ if !self.declared.takes_arguments => Vec::new(),
             Subject::Input => {
-                [own.input_validator_arguments.of(self.declared), &own.case.arguments].concat()
+                [own.input_validator_arguments.of(&self.declared), &own.case.arguments].concat()
             }
             Subject::Answer => {
                 let input = executor.project().absolute(&own.case.input).display().to_string();
-                [&[input], own.answer_validator_arguments.of(self.declared)].concat()
+                [&[input], own.answer_validator_arguments.of(&self.declared)].concat()
             }
         };
         let files = own.setup.working_files.as_deref();

@@ -1,0 +1,186 @@
+//! Whether a case is still what its recipe would make. Nothing is built or run to find that out.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::record::{CaseEntry, Part, Record, path_from};
+use crate::config::EngineRef;
+use crate::engine::{Engine, Resolver};
+use crate::os::files::Stamp;
+use crate::run::file_digests::FileDigests;
+use crate::suite::{Answerer, CaseSource, FileSource, GeneratorOutput, Recipe, Step};
+use crate::support::digest::digest;
+use crate::support::error::Result;
+use crate::support::project::Project;
+
+pub struct Freshness<'a> {
+    pub recipe: &'a Recipe,
+    pub record: Record,
+    pub digests: &'a FileDigests,
+    resolver: Resolver<'a>,
+    /// A digest of each of the recipe's programs as it is today, by its spelling.
+    versions: HashMap<&'a str, String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum CaseState {
+    Unrecorded,
+    Stale,
+    /// Its input is as it should be.
+    StaleAnswer,
+    Fresh,
+}
+
+impl<'a> Freshness<'a> {
+    pub fn new(
+        recipe: &'a Recipe,
+        record: Record,
+        digests: &'a FileDigests,
+        resolver: Resolver<'a>,
+    ) -> Result<Self> {
+        let mut freshness = Self { recipe, record, digests, resolver, versions: HashMap::new() };
+        for program in recipe.steps.iter().flat_map(|step| recipe.programs_of(step)) {
+            if !freshness.versions.contains_key(&*program.text) {
+                freshness.versions.insert(&program.text, freshness.version_of(program)?);
+            }
+        }
+        Ok(freshness)
+    }
+
+    pub fn project(&self) -> &'a Project {
+        &self.resolver.settings.project
+    }
+
+    /// The absolute path of a step's input.
+    pub fn input_of(&self, step: &Step) -> PathBuf {
+        self.project().absolute(step.input())
+    }
+
+    pub fn state(&self, step: &Step) -> CaseState {
+        let Some(CaseEntry { source, answer }) = self.record.cases.get(&self.input_of(step)) else {
+            return CaseState::Unrecorded;
+        };
+        if source.key != self.source_key(step, &source.files) {
+            CaseState::Stale
+        } else if answer.key != self.answer_key(step, &answer.files) {
+            CaseState::StaleAnswer
+        } else {
+            CaseState::Fresh
+        }
+    }
+
+    /// For a case whose files have just been made.
+    pub fn entry(&self, step: &Step, source: Vec<PathBuf>, answer: Vec<PathBuf>) -> CaseEntry {
+        CaseEntry {
+            source: Part { key: self.source_key(step, &source), files: source },
+            answer: Part { key: self.answer_key(step, &answer), files: answer },
+        }
+    }
+
+    /// Notes what a program has just been built from. The build started after `began`.
+    pub fn learn(&mut self, program: &'a EngineRef, built: &Engine, began: &Stamp) -> Result<()> {
+        let files = Vec::from_iter(built.made_from(self.resolver.cancel).files);
+        let name = self.name_of(program);
+        self.record.note_program(&name, &files)?;
+        // A program's own build step may write files, which are no sign of an edit.
+        let is_settled =
+            |path: &PathBuf| Stamp::of(path).is_none_or(|own| own.is_older_than(began));
+        let was_edited = !built.source.has_own_build_step() && !files.iter().all(is_settled);
+        self.record.programs.insert(name, files);
+        // What an edited program makes must be stale next time, so it gets a version that none has.
+        let version = if was_edited { String::new() } else { self.version_of(program)? };
+        self.versions.insert(&program.text, version);
+        Ok(())
+    }
+
+    /// What tells this file from any other, or nothing if there is none.
+    pub fn state_of(&self, path: &Path) -> Option<String> {
+        match path.read_link() {
+            Ok(target) => Some(link_state(&target)),
+            Err(_) => self.digests.of(path).or_else(|| path.exists().then(|| "unreadable".into())),
+        }
+    }
+
+    fn name_of(&self, program: &EngineRef) -> String {
+        if program.is_path { self.from_root(&program.path()) } else { program.text.clone() }
+    }
+
+    fn from_root(&self, path: &Path) -> String {
+        path_from(&self.recipe.root, path).display().to_string()
+    }
+
+    fn version_of(&self, program: &EngineRef) -> Result<String> {
+        // Where the headers are changes when the package is moved, and what they hold is covered.
+        let mut plain = program.clone();
+        plain.hints.header_folders.clear();
+        let source = self.resolver.resolve(&plain, Path::new(""))?.source;
+        let name = self.name_of(program);
+        let words = source.words().into_iter().filter(|word| !word.ends_with(&program.text));
+        let constants = program.hints.constants.iter().flat_map(|all| all.iter());
+        let includes = program.hints.includes.iter().map(|own| self.from_root(&own.path));
+        let files = self.record.programs.get(&name).into_iter().flatten();
+        Ok(digest([
+            digest(words),
+            digest(constants.flat_map(|(name, value)| [name, value])),
+            digest(includes.chain(source.main_file().map(|path| self.from_root(&path)))),
+            digest(files.map(|path| self.digests.of(path).unwrap_or_default())),
+            name,
+        ]))
+    }
+
+    fn source_key(&self, step: &Step, files: &[PathBuf]) -> String {
+        let mut parts = self.states_of(files);
+        match &step.source {
+            CaseSource::Manual => parts.extend(self.digests.of(&self.input_of(step))),
+            CaseSource::Included(original) => {
+                let originals =
+                    self.record.cases.get(original).into_iter().flat_map(CaseEntry::files);
+                parts.extend(self.states_of(originals));
+            }
+            CaseSource::Made { command, files } => {
+                if let Some(command) = command {
+                    parts.extend(self.versions.get(&*command.program.text).cloned());
+                    parts.extend([digest(command.words()), command.attempts.to_string()]);
+                    if let GeneratorOutput::File(names) = &command.output {
+                        parts.push(digest(names));
+                    }
+                }
+                for (path, source) in files {
+                    parts.push(self.from_root(path));
+                    parts.push(match source {
+                        FileSource::Text(text) => digest([text]),
+                        FileSource::CopyOf(original) => {
+                            self.digests.of(original).unwrap_or_default()
+                        }
+                        FileSource::LinkTo(target) => self.from_root(target),
+                    });
+                }
+            }
+        }
+        digest(parts)
+    }
+
+    fn answer_key(&self, step: &Step, files: &[PathBuf]) -> String {
+        let mut parts = self.states_of(files);
+        let answerer = match &step.answerer {
+            Answerer::Empty => "empty",
+            Answerer::NotNeeded => "not needed",
+            // Where the source gave the answer, no solution had a part in it.
+            _ if files.is_empty() => "given",
+            _ => self.recipe.solution_of(step).map_or("", |own| &self.versions[&*own.text]),
+        };
+        let case = &step.case.case;
+        let expected = case.expectation.files().map(|file| file.path().file_name());
+        parts.push(digest(expected.flatten().map(|name| name.as_encoded_bytes())));
+        parts.extend([answerer.to_owned(), digest(&case.arguments)]);
+        digest(parts)
+    }
+
+    fn states_of<'p>(&self, files: impl IntoIterator<Item = &'p PathBuf>) -> Vec<String> {
+        files.into_iter().map(|path| self.state_of(path).unwrap_or_default()).collect()
+    }
+}
+
+pub fn link_state(target: &Path) -> String {
+    format!("link to {}", target.display())
+}

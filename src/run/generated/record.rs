@@ -1,0 +1,180 @@
+//! What `generate` has written for one recipe, and from what.
+//!
+//! It is a file of JSON lines, which lies with the recipe so that it is found from any folder. A
+//! line is added before each write, so a run that is killed leaves no file unaccounted for. A line
+//! that cannot be read is passed over, which at worst means that a case is made again.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
+use std::io::Write;
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::os;
+use crate::suite::Recipe;
+use crate::support::cancel::Cancel;
+use crate::support::error::{Context, Result};
+use crate::support::project::Project;
+use crate::support::{files, paths};
+
+/// Its paths are absolute. In the file they start from the recipe's root.
+pub struct Record {
+    root: PathBuf,
+    /// The files that each program was made from, by its name.
+    pub programs: BTreeMap<String, Vec<PathBuf>>,
+    /// By each case's input.
+    pub cases: HashMap<PathBuf, CaseEntry>,
+    /// Every state in which `generate` may have left each file.
+    pub written: HashMap<PathBuf, Vec<String>>,
+    /// Absent unless it has been opened for writing.
+    journal: Option<Journal>,
+}
+
+struct Journal {
+    path: PathBuf,
+    file: File,
+    length_at_first: u64,
+    _lock: File,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct CaseEntry {
+    pub source: Part,
+    pub answer: Part,
+}
+
+/// The files that one program, or the recipe itself, gave a case.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Part {
+    /// A digest of all that they were made from, and of the files themselves.
+    pub key: String,
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Line {
+    Program(String, Vec<PathBuf>),
+    Case(PathBuf, CaseEntry),
+    Wrote(PathBuf, String),
+}
+
+impl Record {
+    pub fn read(recipe: &Recipe) -> Self {
+        let mut record = Self {
+            root: recipe.root.clone(),
+            programs: BTreeMap::new(),
+            cases: HashMap::new(),
+            written: HashMap::new(),
+            journal: None,
+        };
+        let path = Project::at(&recipe.root).state_path(&file_name(recipe));
+        let text = path.and_then(|path| std::fs::read(path).ok()).unwrap_or_default();
+        let lines = text.split(|&byte| byte == b'\n').flat_map(serde_json::from_slice::<Line>);
+        for line in lines {
+            match line.with_paths(|path| paths::resolve(&recipe.root, path)) {
+                Line::Program(name, files) => drop(record.programs.insert(name, files)),
+                Line::Case(input, entry) => drop(record.cases.insert(input, entry)),
+                Line::Wrote(path, state) => record.written.entry(path).or_default().push(state),
+            }
+        }
+        record
+    }
+
+    /// Waits for any other `generate` of this recipe, and keeps the next one waiting.
+    pub fn open(recipe: &Recipe, cancel: &Cancel) -> Result<Self> {
+        let path = Project::at(&recipe.root).writable_state_path(&file_name(recipe))?;
+        let _lock = files::lock(&path.with_extension("lock"), cancel)?;
+        let cannot_write = || format!("cannot write {}", path.display());
+        let file = File::options().create(true).append(true).open(&path).context(cannot_write)?;
+        let length_at_first = file.metadata().context(cannot_write)?.len();
+        let journal = Some(Journal { path, file, length_at_first, _lock });
+        Ok(Self { journal, ..Self::read(recipe) })
+    }
+
+    pub fn has_written(&self, path: &Path, state: &str) -> bool {
+        self.written.get(path).is_some_and(|states| states.iter().any(|own| own == state))
+    }
+
+    /// These three add to the file only, since workers call them.
+    pub fn note_program(&self, name: &str, files: &[PathBuf]) -> Result<()> {
+        self.add(Line::Program(name.into(), files.into()))
+    }
+
+    pub fn note_case(&self, input: &Path, entry: &CaseEntry) -> Result<()> {
+        self.add(Line::Case(input.into(), entry.clone()))
+    }
+
+    pub fn note_write(&self, path: &Path, state: &str) -> Result<()> {
+        self.add(Line::Wrote(path.into(), state.into()))
+    }
+
+    fn add(&self, line: Line) -> Result<()> {
+        let Some(Journal { path, file, .. }) = &self.journal else { return Ok(()) };
+        let mut file: &File = file;
+        file.write_all(&self.text_of(line)).context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// The line end comes first, so that a line which was cut short does not spoil the next.
+    fn text_of(&self, line: Line) -> Vec<u8> {
+        let line = line.with_paths(|path| path_from(&self.root, path));
+        [b"\n".to_vec(), serde_json::to_vec(&line).unwrap_or_default()].concat()
+    }
+
+    /// Writes it afresh, without what no longer holds. `state_of` gives a file's state today.
+    pub fn tidy(&self, recipe: &Recipe, state_of: impl Fn(&Path) -> Option<String>) -> Result<()> {
+        let Some(Journal { path, file, length_at_first, .. }) = &self.journal else {
+            return Ok(());
+        };
+        if file.metadata().is_ok_and(|now| now.len() == *length_at_first) {
+            return Ok(());
+        }
+        let Self { programs, cases, written, .. } = Self::read(recipe);
+        let programs = programs.into_iter().map(|(name, files)| Line::Program(name, files));
+        let cases = cases.into_iter().filter(|(input, _)| input.exists());
+        let written = written.into_iter().filter_map(|(path, states)| {
+            let state = state_of(&path).filter(|state| states.contains(state))?;
+            Some(Line::Wrote(path, state))
+        });
+        let lines = programs.chain(cases.map(|(input, own)| Line::Case(input, own))).chain(written);
+        let text = Vec::from_iter(lines.flat_map(|line| self.text_of(line)));
+        os::files::replace(path, &|out| out.write_all(&text))
+    }
+}
+
+impl CaseEntry {
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.source.files.iter().chain(&self.answer.files)
+    }
+}
+
+impl Line {
+    fn with_paths(mut self, change: impl Fn(&Path) -> PathBuf) -> Self {
+        let all = match &mut self {
+            Self::Program(_, files) => Vec::from_iter(files),
+            Self::Case(input, CaseEntry { source, answer }) => {
+                source.files.iter_mut().chain(&mut answer.files).chain([input]).collect()
+            }
+            Self::Wrote(path, _) => vec![path],
+        };
+        all.into_iter().for_each(|path| *path = change(path));
+        self
+    }
+}
+
+/// A path that stays true when the root is moved. A system's file, which shares no folder with the
+/// root, does not move with it.
+pub fn path_from(root: &Path, path: &Path) -> PathBuf {
+    let top = |path: &Path| path.components().nth(1).map(Component::as_os_str).map(PathBuf::from);
+    match path.strip_prefix(root) {
+        Ok(inside) => inside.into(),
+        Err(_) if top(root) == top(path) => paths::path_between(root, path),
+        Err(_) => path.into(),
+    }
+}
+
+/// One folder may hold several configs.
+fn file_name(recipe: &Recipe) -> String {
+    format!("generated/{}.jsonl", recipe.file.file_name().unwrap_or_default().display())
+}

@@ -1,0 +1,208 @@
+//! Bringing one recipe's cases up to date.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::account::{Account, Change, Mode};
+use super::installing::{install, remove_drafts_in};
+use super::making::{Product, Products};
+use super::programs::Programs;
+use super::targets::Recipes;
+use super::unnamed::remove_unnamed_files;
+use super::worker::{Made, Worker, in_batches};
+use crate::engine::EngineCache;
+use crate::run::generated::{CaseState, Freshness, Record};
+use crate::run::{FileDigests, Observer, WorkerPool};
+use crate::suite::{CaseSource, Package, Recipe, Step};
+use crate::support::error::{Error, Result};
+use crate::support::paths::folder_of;
+use crate::support::units::counted;
+
+pub fn generate(
+    recipes: Recipes,
+    mode: Mode,
+    engines: &mut EngineCache,
+    observer: &mut dyn Observer,
+) -> Result<Account> {
+    let resolver = engines.resolver();
+    let project = &resolver.settings.project;
+    let mut account = Account { warnings: recipes.warnings, ..Account::default() };
+    let digests = FileDigests::load(project)?;
+    let mut targets = Vec::new();
+    for package in &recipes.packages {
+        match package.as_ref().map(|package| (&package.recipe, package)) {
+            Ok((Some(Ok(recipe)), package)) => targets.push((recipe, Some(&**package), &[][..])),
+            Ok((Some(Err(why)), _)) | Err(why) => account.faults.push(why.to_string()),
+            Ok((None, _)) => {}
+        }
+    }
+    if let Some(recipe) = &recipes.configured {
+        targets.push((recipe, None, &recipes.configured_places));
+        if recipe.main_solution.is_none() {
+            account.warnings.push("no answers are made, since there is no `reference`".into());
+        }
+    }
+    for (recipe, package, places) in targets {
+        let record = match mode {
+            Mode::Write => Record::open(recipe, resolver.cancel)?,
+            Mode::Check => Record::read(recipe),
+        };
+        let freshness = Freshness::new(recipe, record, &digests, resolver)?;
+        let mut generation = Generation { recipe, package, mode, freshness, account: &mut account };
+        generation.run(places, engines, observer)?;
+    }
+    digests.save();
+    for message in account.faults.iter_mut().chain(&mut account.warnings) {
+        *message = project.shorten(message);
+    }
+    Ok(account)
+}
+
+struct Generation<'a> {
+    recipe: &'a Recipe,
+    package: Option<&'a Package>,
+    mode: Mode,
+    freshness: Freshness<'a>,
+    account: &'a mut Account,
+}
+
+impl<'a> Generation<'a> {
+    /// With `places`, only the cases under them are made.
+    fn run(
+        &mut self,
+        places: &[PathBuf],
+        engines: &mut EngineCache,
+        observer: &mut dyn Observer,
+    ) -> Result<()> {
+        let recipe = self.recipe;
+        let mut unsupported = Vec::from_iter(recipe.unsupported.iter().map(ToString::to_string));
+        unsupported.dedup();
+        // The files of an entry that was not understood would seem to be no longer named.
+        if unsupported.is_empty() && places.is_empty() {
+            remove_unnamed_files(&self.freshness, self.mode, self.account)?;
+        }
+        self.account.faults.extend(unsupported);
+        // Programs may be built from the fixed files, so a check can go no further without them.
+        if !self.write_fixed_files() && self.mode == Mode::Check {
+            return Ok(());
+        }
+        let is_wanted = |step: &&Step| {
+            let is_under = |place: &PathBuf| self.freshness.input_of(step).starts_with(place);
+            places.is_empty() || places.iter().any(is_under)
+        };
+        let is_included = |step: &&Step| matches!(step.source, CaseSource::Included(_));
+        let (included, originals): (Vec<_>, Vec<_>) =
+            recipe.steps.iter().filter(is_wanted).partition(is_included);
+        self.make(&originals, engines, observer)?;
+        self.make(&included, engines, observer)?;
+        self.compare_with_listed_digests();
+        self.freshness.record.tidy(recipe, |path| self.freshness.state_of(path))
+    }
+
+    /// Returns whether all of them were right already.
+    fn write_fixed_files(&mut self) -> bool {
+        let mut were_right = true;
+        for (path, source) in &self.recipe.fixed_files {
+            let products = Product::of(source).map(|own| Products::from([(path.clone(), own)]));
+            let change = products.and_then(|own| install(path, &own, self.mode, &self.freshness));
+            let change = change.unwrap_or_else(|why| {
+                self.account.faults.push(why.to_string());
+                Change::Failed
+            });
+            if change != Change::Unchanged {
+                were_right = false;
+                self.account.changes.push((self.freshness.project().relative(path), change));
+            }
+        }
+        were_right
+    }
+
+    fn make(
+        &mut self,
+        steps: &[&'a Step],
+        engines: &mut EngineCache,
+        observer: &mut dyn Observer,
+    ) -> Result<()> {
+        let is_due = |step: &&Step| {
+            self.mode == Mode::Check || self.freshness.state(step) != CaseState::Fresh
+        };
+        let (due, fresh): (Vec<&Step>, Vec<&Step>) = steps.iter().copied().partition(is_due);
+        self.account
+            .changes
+            .extend(fresh.iter().map(|step| (step.input().into(), Change::Unchanged)));
+        if due.is_empty() {
+            return Ok(());
+        }
+        if self.mode == Mode::Write {
+            let inputs = Vec::from_iter(due.iter().map(|step| self.freshness.input_of(step)));
+            let folders: HashSet<&Path> = inputs.iter().map(|input| folder_of(input)).collect();
+            folders.into_iter().for_each(remove_drafts_in);
+        }
+        let pool = WorkerPool::new(engines.settings(), usize::MAX)?;
+        let Self { package, freshness, account, .. } = self;
+        let programs =
+            Programs::build(&due, *package, freshness, (engines, &pool), observer, account)?;
+        let batches = in_batches(&programs.tasks);
+        let interrupt = engines.resolver().cancel;
+        let cancel = interrupt.child();
+        let worker = Worker {
+            programs: &programs,
+            freshness: &self.freshness,
+            mode: self.mode,
+            cancel: &cancel,
+        };
+        let mut outcomes = HashMap::new();
+        observer.begin("generating", Some(programs.tasks.len() as u64));
+        pool.try_each(
+            batches.len(),
+            &cancel,
+            |executor, turn| worker.run(&batches[turn], executor),
+            |done| {
+                observer.advance(done.len() as u64);
+                outcomes.extend(done);
+            },
+        )?;
+        observer.end();
+        interrupt.check()?;
+        for step in due {
+            let change = match outcomes.remove(step.input()) {
+                Some(Ok(Made { change, entry, warnings })) => {
+                    self.account.warnings.extend(warnings);
+                    self.freshness.record.cases.insert(self.freshness.input_of(step), entry);
+                    change
+                }
+                Some(Err(why)) => {
+                    self.account.faults.push(fault(step, &why));
+                    Change::Failed
+                }
+                None => Change::Failed,
+            };
+            self.account.changes.push((step.input().into(), change));
+        }
+        Ok(())
+    }
+
+    fn compare_with_listed_digests(&mut self) {
+        let Some(listed) = &self.recipe.listed_digests else { return };
+        let paths = self.recipe.steps.iter().flat_map(|step| step.case.case.paths());
+        let paths = paths.map(|path| self.freshness.project().absolute(path));
+        let differs = |path: &PathBuf| {
+            self.freshness
+                .digests
+                .of(path)
+                .is_some_and(|own| listed.by_path.get(path) != Some(&own))
+        };
+        let differing = Vec::from_iter(paths.filter(differs));
+        if let Some(first) = differing.first() {
+            let (file, count) = (listed.file.display(), counted(differing.len(), "file"));
+            let warning = format!("{file} does not match {count}, first {}", first.display());
+            self.account.warnings.push(warning);
+        }
+    }
+}
+
+fn fault(step: &Step, why: &Error) -> String {
+    let command = step.command().map(|command| format!(", from `{command}`")).unwrap_or_default();
+    let cause = format!("{}{command}: {why}", step.input().display());
+    step.place.clone().unused(cause).to_string()
+}
