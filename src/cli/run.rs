@@ -5,14 +5,16 @@ use std::path::PathBuf;
 
 use super::outputs::Outputs;
 use super::session::{CaseFlags, Session};
-use crate::config::options::{FailFastOptions, JobOptions, ReportOptions, StrictOptions};
+use crate::config::options::{
+    FailFastOptions, JobOptions, ReportOptions, ReuseOptions, StrictOptions,
+};
 use crate::config::{Flags, Settings};
 use crate::engine::{Dependencies, EngineCache};
 use crate::model::summary::Status;
 use crate::os;
 use crate::os::files::Stamp;
 use crate::report::progress::Progress;
-use crate::run::{self, FailureFiles, Order, RunPlan, Runner, WorkerPool};
+use crate::run::{self, FailureFiles, Order, Reuse, RunPlan, Runner, WorkerPool};
 use crate::support::error::{Error, Result};
 use crate::workflow::watch::Watcher;
 
@@ -34,6 +36,8 @@ pub struct Args {
     #[command(flatten)]
     fail_fast: FailFastOptions,
     #[command(flatten)]
+    reuse: ReuseOptions,
+    #[command(flatten)]
     strict: StrictOptions,
     /// Run again whenever a source, the config or a case changes
     #[arg(long, help_heading = "Run")]
@@ -52,6 +56,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let mut flags = session.flags_with(args.cases);
     flags.options.jobs = args.jobs;
     flags.options.fail_fast = args.fail_fast;
+    flags.options.reuse = args.reuse;
     flags.options.strict = args.strict;
     flags.options.report = args.report;
     flags.no_reports = args.no_reports;
@@ -88,7 +93,10 @@ fn run_once(engines: &mut EngineCache, order: Option<Order>, session: &Session) 
         Progress::listing(&session.console, &plan.jobs)
     };
     let runner = Runner::new(&plan, &pool, &failure_files, settings, &session.interrupt);
-    let mut summary = runner.run_all(order.unwrap_or(usual_order), &mut progress)?;
+    let reuse = Reuse::open(settings, &session.interrupt)?;
+    let order = order.unwrap_or(usual_order);
+    let mut summary = runner.reusing(reuse.as_ref()).run_all(order, &mut progress)?;
+    reuse.iter().for_each(|reuse| reuse.close(&mut progress));
     drop(progress);
     outputs.record_and_publish(&mut summary)
 }

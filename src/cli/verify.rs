@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::outputs::{Outputs, show_results};
 use super::session::Session;
-use crate::config::options::{CaseOptions, JobOptions, ReportOptions, StrictOptions};
+use crate::config::options::{CaseOptions, JobOptions, ReportOptions, ReuseOptions, StrictOptions};
 use crate::config::{Flags, Settings, Shard};
 use crate::model::summary::Status;
 use crate::report::progress::Progress;
@@ -39,6 +39,8 @@ pub struct Args {
     #[command(flatten)]
     jobs: JobOptions,
     #[command(flatten)]
+    reuse: ReuseOptions,
+    #[command(flatten)]
     strict: StrictOptions,
     #[command(flatten)]
     report: ReportOptions,
@@ -59,6 +61,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     }
     flags.options.case = args.case;
     flags.options.jobs = args.jobs;
+    flags.options.reuse = args.reuse;
     flags.options.strict = args.strict;
     flags.options.report = args.report;
     let settings = session.start(&flags)?;

@@ -228,6 +228,7 @@ impl<'a> ConfigText<'a> {
             select: self.part()?,
             jobs: self.part()?,
             fail_fast: self.part()?,
+            reuse: self.part()?,
             strict: self.part()?,
             report: self.part()?,
             screen: self.part()?,

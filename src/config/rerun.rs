@@ -17,17 +17,18 @@ pub struct RerunFlags {
     config: Option<PathBuf>,
     known_failures: Option<PathBuf>,
     package_flag: &'static str,
-    /// These undo the config's own keys, which might leave the case out or replace a report.
+    /// These undo the config's own keys, which might leave the case out, not run it, or replace a report.
     undoings: Vec<&'static str>,
 }
 
 impl RerunFlags {
     pub(super) fn new(flags: &Flags, configured: &Options) -> Self {
-        let Options { select, report, .. } = configured;
+        let Options { select, report, reuse, .. } = configured;
         let undoings = [
             (!select.filter.is_empty(), " --filter '*'"),
             (select.shard.is_some(), " --shard 1/1"),
             (select.failed == Some(true), " --no-failed"),
+            (reuse.reuse == Some(true), " --no-reuse"),
             (report.names_a_report(), " --no-reports"),
         ];
         let package_flag = match (flags.options.select.no_package, select.no_package) {

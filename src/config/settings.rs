@@ -29,6 +29,7 @@ pub struct Settings {
     pub selection: SelectionSettings,
     pub jobs: Option<NonZeroUsize>,
     pub fail_fast: bool,
+    pub reuse: bool,
     pub strict: bool,
     pub reports: Vec<(ReportFormat, PathBuf)>,
     pub baseline: Option<PathBuf>,
@@ -159,6 +160,7 @@ impl Settings {
             },
             jobs: typed.jobs.jobs.or(file.jobs.jobs),
             fail_fast: typed.fail_fast.fail_fast.or(file.fail_fast.fail_fast).unwrap_or(false),
+            reuse: typed.reuse.reuse.or(file.reuse.reuse).unwrap_or(false),
             strict: typed.strict.strict.or(file.strict.strict).unwrap_or(false),
             reports: ReportFormat::ALL
                 .into_iter()

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::build::builder::Builder;
+use super::build::precompiled::HeaderUse;
 use super::build::steps::Announce;
 use super::built::{BuiltEngine, Engine};
 use super::command::program::Program;
@@ -15,8 +16,12 @@ use crate::config::{EarlierVersion, EngineRef, Settings};
 use crate::support::error::{Context, Error, Result};
 
 /// Builds without a cache and in silence, as a worker thread can.
-pub fn build_alone(named: &NamedSource, resolver: Resolver) -> Result<Engine> {
-    Builder::new(resolver, Box::new(|_| {})).build(named)
+pub fn build_alone(
+    named: &NamedSource,
+    header_use: HeaderUse,
+    resolver: Resolver,
+) -> Result<Engine> {
+    Builder { header_use, ..Builder::new(resolver, Box::new(|_| {})) }.build(named)
 }
 
 pub struct EngineCache<'a> {
@@ -68,6 +73,10 @@ impl<'a> EngineCache<'a> {
             Some(engine) => Ok(engine.clone()),
             None => self.builder.build(named).map(|engine| self.add(engine)),
         }
+    }
+
+    pub fn has(&self, named: &NamedSource) -> bool {
+        self.built.contains_key(&named.id())
     }
 
     pub fn add(&mut self, engine: Engine) -> Arc<Engine> {

@@ -9,13 +9,14 @@ mod solver;
 mod source;
 mod versions;
 
+pub use build::precompiled::{HeaderUse, could_use_precompiled_header};
 pub use build::python::HiddenModules;
 pub use built::Engine;
 pub use cache::{EngineCache, build_alone};
 pub use call::document::{Document, Origin};
 pub use call::execution::{Call, Execution, broken_limit, describe_panic};
 pub use call::executor::{Conversation, Executor};
-pub use command::dependencies::{CodeFiles, Dependencies};
+pub use command::dependencies::{CodeFiles, Dependencies, project_files};
 pub use command::{placeholders, shell};
 pub use solver::{Budget, InputFormat, NoAnswer, Solver, Solvers};
 pub use source::named::{EngineId, EngineSource, NamedSource, Unusable, UnusableCause};

@@ -4,6 +4,8 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 use super::evidence::end_of;
 use super::outcome::Judgement;
 use crate::config::{InputForm, Invocation, Limits};
@@ -21,7 +23,7 @@ pub struct InputValidator {
     pub input_form: InputForm,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Validity {
     Valid,
     Refused(Complaint),
@@ -29,14 +31,24 @@ pub enum Validity {
     Broken(Complaint),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Complaint {
     /// The validator's name.
     pub validator: String,
     /// How it ended, such as `exited with code 1`.
     pub ending: String,
-    /// Its stdout and its stderr, as one stream.
+    /// Its stdout and its stderr, as one stream. Only their end is stored.
+    #[serde(serialize_with = "store_end", deserialize_with = "from_end")]
     pub printed: Captured,
+}
+
+fn store_end<S: Serializer>(printed: &Captured, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&String::from_utf8_lossy(&printed.end))
+}
+
+fn from_end<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Captured, D::Error> {
+    let end = String::deserialize(deserializer)?.into_bytes();
+    Ok(Captured { start: end.clone().into(), end })
 }
 
 impl InputValidator {
@@ -96,6 +108,10 @@ impl InputValidator {
 }
 
 impl Validity {
+    pub fn is_a_verdict(&self) -> bool {
+        !matches!(self, Self::Broken(_))
+    }
+
     /// The judgement on a job whose input is not known to be valid.
     pub fn objection(self) -> Option<Judgement> {
         let (verdict, lead, Complaint { validator, ending, printed }) = match self {

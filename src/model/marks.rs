@@ -18,7 +18,7 @@ pub struct ScorePart {
 }
 
 /// How a number from the checker is read on one case. Infinity stands for no bound.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub enum Marking {
     /// Full marks are what the answer itself earns, or else the case's points.
     #[default]
@@ -34,7 +34,7 @@ pub enum Marking {
 }
 
 /// What an output has earned.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Marks {
     /// Of full marks, from 0 to 1. It is absent where full marks are unknown.
     pub share: Option<f64>,

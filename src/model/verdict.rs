@@ -84,7 +84,7 @@ impl fmt::Display for Verdict {
 }
 
 /// A verdict with its reason.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Ruling {
     pub verdict: Verdict,
     pub marks: Marks,

@@ -39,9 +39,12 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     let rows = Vec::from_iter(tables.iter().flat_map(|table| &table.rows));
     let first_columns = rows.first().map(|row| bench_columns(summary, row, cases));
     header.extend(first_columns.into_iter().flatten().map(|(heading, _)| heading));
+    let has_reused = summary.results.iter().any(|result| result.reused);
+    header.extend(has_reused.then(|| "reused".into()));
     let mut records = vec![header];
     for row in rows {
         let figures = bench_columns(summary, row, cases).into_iter().map(|(_, figure)| figure);
+        let figures = figures.chain(has_reused.then(|| row.reused().to_string()));
         records.push(
             record(row, has_values, &groups, cases.len()).into_iter().chain(figures).collect(),
         );
@@ -127,7 +130,9 @@ fn bench_columns(summary: &Summary, row: &TableRow, cases: &[&str]) -> Vec<(Stri
 }
 
 fn cell_text(result: &JobResult) -> String {
-    result.value.map_or_else(|| result.verdict_text(), |value| value.to_string())
+    // The column `reused` says so, which leaves these cells as formulas expect them.
+    let verdict = format!("{}{}", if result.known { "known " } else { "" }, result.verdict);
+    result.value.map_or(verdict, |value| value.to_string())
 }
 
 /// An apostrophe keeps a spreadsheet from taking a name for a formula, a number or a date.

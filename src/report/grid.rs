@@ -63,7 +63,9 @@ fn rows(table: &Table, width: usize, ink: Ink) -> String {
     let score_width = column_width(table.rows.iter().map(TableRow::score));
     let lead_width = if table.package.is_some() { CHECK_WIDTH } else { 2 };
     let left_width = lead_width + name_width + verdict_width + 4;
+    let reuse_width = column_width(table.rows.iter().map(reuse_mark));
     let room = width
+        .saturating_sub(reuse_width)
         .saturating_sub(lead_width + name_width + score_width + FIXED_WIDTH + verdict_width - 3)
         .max(LEAST_ROOM);
     let folding = Folding::fitting(table, room);
@@ -89,7 +91,7 @@ fn rows(table: &Table, width: usize, ink: Ink) -> String {
                 padded(&table.name_of(row), name_width),
                 ink.paint(style::of_verdict(verdict), format!("{verdict:verdict_width$}")),
                 folding.cells(row, ink),
-                ink.paint(FAINT, format!("{:>7}", shown(row.longest_time())))
+                ink.paint(FAINT, format!("{:>7}{}", shown(row.longest_time()), reuse_mark(row)))
             )
         };
         text += draw(ink).trim_end();
@@ -107,6 +109,14 @@ fn rows(table: &Table, width: usize, ink: Ink) -> String {
         );
     }
     text
+}
+
+fn reuse_mark(row: &TableRow) -> String {
+    match row.reused() {
+        0 => String::new(),
+        count if count == row.results().count() => "  reused".into(),
+        count => format!("  {count} reused"),
+    }
 }
 
 impl Folding {

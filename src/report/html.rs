@@ -191,6 +191,7 @@ fn row(case: &JobResult, is_as_filed: bool) -> serde_json::Value {
     let message = place.unwrap_or_default() + case.message();
     json!({
         "id": case.name(), "engine": case.engine, "verdict": case.verdict, "known": case.known,
+        "reused": case.reused,
         "as_filed": is_as_filed && !case.verdict.is_pass(),
         "message": message,
         "wall": [case.wall_ns, shown(case.wall_ns)],

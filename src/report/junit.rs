@@ -1,6 +1,6 @@
 //! JUnit XML, in the subset that GitLab reads and Jenkins xUnit's `junit-10.xsd` allows.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use quick_xml::Writer;
@@ -18,6 +18,7 @@ type Xml<'a> = Writer<&'a mut dyn Write>;
 struct Test {
     name: String,
     time: Nanos,
+    is_reused: bool,
     problem: Option<TestProblem>,
 }
 
@@ -55,6 +56,8 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
 
 fn suites(summary: &Summary) -> BTreeMap<String, Vec<Test>> {
     let mut suites: BTreeMap<String, Vec<Test>> = BTreeMap::new();
+    let reused = summary.results.iter().filter(|result| result.reused);
+    let with_reused: BTreeSet<&Printable> = reused.map(|result| &result.engine).collect();
     for solution in
         summary.solutions.iter().filter(|solution| solution.as_expected() != Some(false))
     {
@@ -66,6 +69,7 @@ fn suites(summary: &Summary) -> BTreeMap<String, Vec<Test>> {
         let test = Test {
             name: solution.engine.to_string(),
             time: Nanos(0),
+            is_reused: with_reused.contains(&solution.engine),
             problem: check.remark.as_ref().map(skipped),
         };
         suites.entry("caserun".into()).or_default().push(test);
@@ -82,13 +86,18 @@ fn suites(summary: &Summary) -> BTreeMap<String, Vec<Test>> {
         let test = Test {
             name: result.name().to_string(),
             time,
+            is_reused: result.reused,
             problem: problem(result, logs.get(&*result.engine).copied()),
         };
         suites.entry(folder.to_string()).or_default().push(test);
     }
     for (name, message) in run_failures(summary) {
-        let test =
-            Test { name, time: Nanos(0), problem: Some(TestProblem::failure("suite", message)) };
+        let test = Test {
+            name,
+            time: Nanos(0),
+            is_reused: false,
+            problem: Some(TestProblem::failure("suite", message)),
+        };
         suites.entry("caserun".into()).or_default().push(test);
     }
     suites
@@ -181,10 +190,17 @@ fn write_suite(xml: &mut Xml, name: &str, tests: &[Test]) -> io::Result<()> {
 fn write_test(xml: &mut Xml, suite: &str, test: &Test) -> io::Result<()> {
     let attributes = [("classname", suite), ("name", &test.name), ("time", &seconds(test.time, 6))];
     let element = xml.create_element("testcase").with_attributes(attributes);
-    match &test.problem {
-        Some(problem) => element.write_inner_content(|xml| write_problem(xml, problem))?,
-        None => element.write_empty()?,
-    };
+    if test.problem.is_none() && !test.is_reused {
+        return element.write_empty().map(drop);
+    }
+    element.write_inner_content(|xml| {
+        test.problem.iter().try_for_each(|problem| write_problem(xml, problem))?;
+        if test.is_reused {
+            let remark = BytesText::new("reused from an earlier run");
+            xml.create_element("system-out").write_text_content(remark)?;
+        }
+        Ok(())
+    })?;
     Ok(())
 }
 

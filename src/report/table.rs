@@ -93,6 +93,11 @@ impl<'a> TableRow<'a> {
         self.cells.iter().flatten().copied()
     }
 
+    /// How many of its results come from an earlier run.
+    pub fn reused(&self) -> usize {
+        self.results().filter(|result| result.reused).count()
+    }
+
     pub fn passed(&self) -> usize {
         self.results().filter(|result| result.verdict.is_pass()).count()
     }

@@ -63,7 +63,8 @@ impl JobLines {
             .zip(result.wall_ns)
             .filter(is_far_off)
             .map(|(_, wall)| format!(" (wall {wall})"));
-        let rest = format!("{engine} {figures}{}  {remark}", wall.unwrap_or_default());
+        let reused = if result.reused { "  reused" } else { "" };
+        let rest = format!("{engine} {figures}{}{reused}  {remark}", wall.unwrap_or_default());
         let stderr = if result.verdict.is_pass() {
             failure::quoted(&result.stderr, ink)
         } else {
@@ -266,6 +267,14 @@ pub fn tally(summary: &Summary, ink: Ink) -> String {
         RunKind::Verify => verification::tally(summary, ink),
         RunKind::Single | RunKind::Many => tally_of_jobs(summary, ink),
     };
+    let reused = summary.results.iter().filter(|result| result.reused).count();
+    if reused > 0 {
+        parts.push(format!(
+            "{} of {} reused",
+            grouped(reused),
+            counted(summary.results.len(), "result")
+        ));
+    }
     if summary.excluded > 0 {
         parts.push(format!("{} excluded", grouped(summary.excluded)));
     }

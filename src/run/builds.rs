@@ -6,8 +6,14 @@ use std::sync::Arc;
 use super::job_list::{Assignment, JobList};
 use super::observer::Observer;
 use super::pool::WorkerPool;
-use crate::engine::{EngineCache, Executor, NamedSource, Resolver, build_alone};
+use crate::engine::{
+    EngineCache, Executor, HeaderUse, NamedSource, Resolver, build_alone,
+    could_use_precompiled_header,
+};
 use crate::support::error::Result;
+
+/// Precompiling costs about as much as it saves on this many.
+const SOURCES_WORTH_A_HEADER: usize = 4;
 
 impl JobList {
     /// The engines that have a job, and their checkers and validators.
@@ -33,11 +39,20 @@ pub fn build_in_parallel(
     observer: &mut dyn Observer,
 ) -> Result<()> {
     let mut seen = HashSet::new();
-    programs.retain(|program| !program.source.has_own_build_step() && seen.insert(program.id()));
+    programs.retain(|program| {
+        !program.source.has_own_build_step() && !engines.has(program) && seen.insert(program.id())
+    });
+    let (mut users, others): (Vec<_>, Vec<_>) =
+        programs.into_iter().partition(|program| could_use_precompiled_header(&program.source));
+    let header =
+        if users.len() >= SOURCES_WORTH_A_HEADER { HeaderUse::Shared } else { HeaderUse::Own };
+    // The first may have to make the header, so its other users come last and do not wait for it.
+    let later_users = users.split_off(users.len().min(1));
+    let programs = [users, others, later_users].concat();
     let interrupt = engines.resolver().cancel;
     let cancel = interrupt.child();
     let resolver = Resolver { cancel: &cancel, ..engines.resolver() };
-    let build = |_: &mut Executor, index: usize| build_alone(&programs[index], resolver);
+    let build = |_: &mut Executor, index: usize| build_alone(&programs[index], header, resolver);
     observer.begin("building", Some(programs.len() as u64));
     pool.try_each(programs.len(), &cancel, build, |engine| {
         observer.advance(1);

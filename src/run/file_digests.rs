@@ -1,9 +1,10 @@
 //! The digests of files, each of which is read again only when it has changed.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
+use super::pool::locked;
 use crate::os;
 use crate::os::files::Stamp;
 use crate::support::digest::sha256_of;
@@ -22,7 +23,7 @@ pub struct FileDigests {
     began: Stamp,
     /// From earlier runs.
     kept: Digests,
-    /// Every file that this run has asked about, as it was when it was last read.
+    /// Every file that this run has asked about, as it was when it was first read.
     used: Mutex<HashMap<PathBuf, (Stamp, String)>>,
 }
 
@@ -37,18 +38,26 @@ impl FileDigests {
     pub fn of(&self, path: &Path) -> Option<String> {
         let stamp = Stamp::of(path)?;
         let if_current = |known: &(Stamp, String)| (known.0 == stamp).then(|| known.1.clone());
-        if let Some(digest) = self.used().get(path).and_then(if_current) {
+        if let Some(digest) = locked(&self.used).get(path).and_then(if_current) {
             return Some(digest);
         }
         let kept = path.to_str().and_then(|path| self.kept.get(path)).and_then(if_current);
         let digest = kept.or_else(|| sha256_of(&Content::open(path).ok()?).ok())?;
-        self.used().insert(path.into(), (stamp, digest.clone()));
+        locked(&self.used).entry(path.into()).or_insert((stamp, digest.clone()));
         Some(digest)
+    }
+
+    /// Those that have changed since this run first read them.
+    pub fn changed_files(&self) -> BTreeSet<PathBuf> {
+        let used = locked(&self.used);
+        let changed =
+            used.iter().filter(|(path, (stamp, _))| Stamp::of(path).as_ref() != Some(stamp));
+        changed.map(|(path, _)| path.clone()).collect()
     }
 
     /// Nothing is lost if this fails, so it does so in silence.
     pub fn save(&self) {
-        let used = self.used();
+        let used = locked(&self.used);
         // A file that was written just now could change again and keep its stamp.
         let settled = used.iter().filter(|(_, (stamp, _))| stamp.is_older_than(&self.began));
         let settled = settled.filter_map(|(path, known)| Some((path.to_str()?, known)));
@@ -61,9 +70,5 @@ impl FileDigests {
         let write =
             |path: PathBuf| os::files::replace(&path, &|out| Ok(serde_json::to_writer(out, &all)?));
         let _ = self.project.writable_state_path(FILE_NAME).and_then(write);
-    }
-
-    fn used(&self) -> MutexGuard<'_, HashMap<PathBuf, (Stamp, String)>> {
-        self.used.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,4 +1,4 @@
-//! What outlasts one run: which cases last failed, and which were slow. Never a result to reuse.
+//! What outlasts one run: which cases last failed, and which were slow.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -38,14 +38,19 @@ impl Job {
     }
 
     pub fn result(&self, outcome: &Outcome) -> JobResult {
-        let verdict = outcome.verdict();
+        self.completed(self.judge.result(&self.case.id(), outcome))
+    }
+
+    /// Adds what follows from this run's flags, and not from what the engine did.
+    pub fn completed(&self, result: JobResult) -> JobResult {
+        let verdict = result.verdict;
         JobResult {
             share: self.case.share,
             objective: self.objective(),
             // An engine that cannot be built is news, even on a case that is known to be CE.
             known: self.known_verdict == Some(verdict) && self.judge.engine.can_run(),
             rerun: verdict.is_failure().then(|| self.rerun_command(verdict).into()),
-            ..self.judge.result(&self.case.id(), outcome)
+            ..result
         }
     }
 

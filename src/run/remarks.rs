@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde::{Deserialize, Serialize};
 
 use super::job::Job;
 use super::observer::Observer;
@@ -11,18 +12,33 @@ use crate::engine::Origin;
 use crate::judge::Outcome;
 use crate::support::text::Printable;
 
-const NORMALISING_NOTE: &str =
-    "inputs with CRLF, a BOM or UTF-16 are passed on as plain UTF-8; --raw-input turns that off";
-
-const SCORE_NOTE: &str = r"the checker prints a score, which is not judged; give --maximize 'Score = (\d+)' or --minimize";
-
 static PRINTED_SCORE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"Score = -?[0-9]").expect("the pattern is valid"));
 
 /// Those of one run of one job.
+#[derive(Default, Serialize, Deserialize)]
 pub struct Remarks {
     warning: Option<String>,
-    notes: Vec<&'static str>,
+    notes: Vec<Note>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+enum Note {
+    NormalisedInput,
+    UnjudgedScore,
+}
+
+impl Note {
+    fn text(self) -> &'static str {
+        match self {
+            Self::NormalisedInput => {
+                "inputs with CRLF, a BOM or UTF-16 are passed on as plain UTF-8; --raw-input turns that off"
+            }
+            Self::UnjudgedScore => {
+                r"the checker prints a score, which is not judged; give --maximize 'Score = (\d+)' or --minimize"
+            }
+        }
+    }
 }
 
 impl Remarks {
@@ -36,7 +52,7 @@ impl Remarks {
         // Under a declared layout, normalising is a warning where it matters at all.
         let is_normalised =
             matches!(origin, Some(Origin::Normalised(_))) && !rules.warns_of_normalising;
-        let notes = [(is_normalised, NORMALISING_NOTE), (prints_a_score, SCORE_NOTE)];
+        let notes = [(is_normalised, Note::NormalisedInput), (prints_a_score, Note::UnjudgedScore)];
         Self {
             warning: outcome.warning().map(|warning| format!("{}: {warning}", job.case.id())),
             notes: notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)).collect(),
@@ -47,15 +63,15 @@ impl Remarks {
 /// Says each note once, and keeps one warning for each job, however often it runs.
 #[derive(Default)]
 pub struct RemarkLog {
-    notes_said: HashSet<&'static str>,
+    notes_said: HashSet<Note>,
     warnings: BTreeMap<usize, String>,
 }
 
 impl RemarkLog {
     /// `index` is the job's place in the plan.
     pub fn add(&mut self, index: usize, remarks: Remarks, observer: &mut dyn Observer) {
-        for note in remarks.notes.into_iter().filter(|note| self.notes_said.insert(note)) {
-            observer.note(note);
+        for note in remarks.notes.into_iter().filter(|note| self.notes_said.insert(*note)) {
+            observer.note(note.text());
         }
         self.warnings.extend(remarks.warning.map(|warning| (index, warning)));
     }

@@ -4,15 +4,16 @@ use std::collections::{HashMap, HashSet};
 use std::time::Instant;
 
 use super::failure_files::FailureFiles;
+use super::finished::Finished;
 use super::job::Job;
 use super::observer::Observer;
 use super::order::Order;
 use super::plan::RunPlan;
 use super::pool::WorkerPool;
 use super::remarks::{RemarkLog, Remarks};
+use super::reuse::Reuse;
 use crate::config::{Settings, Verbosity};
 use crate::engine::Executor;
-use crate::judge::Outcome;
 use crate::model::Verdict;
 use crate::model::summary::{JobResult, Summary};
 use crate::support::cancel::Cancel;
@@ -27,14 +28,18 @@ pub struct Runner<'a> {
     failure_files: &'a FailureFiles<'a>,
     settings: &'a Settings,
     interrupt: &'a Cancel,
+    reuse: Option<&'a Reuse>,
     began: Instant,
     tally: Tally<'a>,
 }
 
+/// Runs or recalls a job, as it is given. It comes to nothing if it could only be recalled, and is not known.
+pub type Attempter<'a> = &'a mut dyn FnMut(&Job) -> Result<Option<Finished>>;
+
 /// How one phase runs its jobs.
 pub trait Phase: Sync {
-    fn run(&self, job: &Job, executor: &mut Executor, cancel: &Cancel) -> Result<Outcome> {
-        job.run(executor, cancel)
+    fn run(&self, job: &Job, attempt: Attempter) -> Result<Option<Finished>> {
+        attempt(job)
     }
 
     /// Whether nobody will want to see the files of this failure.
@@ -78,7 +83,12 @@ impl<'a> Runner<'a> {
             remarks: RemarkLog::default(),
             details_left: details_allowed(plan),
         };
-        Self { plan, pool, failure_files, settings, interrupt, began: Instant::now(), tally }
+        let began = Instant::now();
+        Self { plan, pool, failure_files, settings, interrupt, reuse: None, began, tally }
+    }
+
+    pub fn reusing(self, reuse: Option<&'a Reuse>) -> Self {
+        Self { reuse, ..self }
     }
 
     pub fn run_all(mut self, order: Order, observer: &mut dyn Observer) -> Result<Summary> {
@@ -94,33 +104,58 @@ impl<'a> Runner<'a> {
         phase: &dyn Phase,
         observer: &mut dyn Observer,
     ) -> Result<()> {
-        let Self { plan, failure_files, settings, .. } = *self;
+        let Self { plan, failure_files, settings, reuse, .. } = *self;
         let cancel = self.interrupt.child();
         let is_table = plan.preamble.kind.is_table();
-        let work = |executor: &mut Executor, turn: usize| {
-            let job = &plan.jobs[queue[turn]];
-            let outcome = match phase.run(job, executor, &cancel) {
-                Err(Error::NotStarted(why)) if is_table => Verdict::BuildFailed.because(why).into(),
-                outcome => outcome?,
-            };
-            let verdict = outcome.verdict();
-            let mut result = job.result(&outcome);
+        let is_verbose = settings.screen.verbosity == Verbosity::Verbose;
+        let conclude = |index: usize, finished: Finished| {
+            let Finished { mut result, remarks, execution, .. } = finished;
+            let job = &plan.jobs[index];
             if settings.fail_fast && !result.is_pass_or_known() {
                 cancel.request();
             }
-            if verdict.is_pass() && settings.screen.verbosity == Verbosity::Verbose {
-                result.stderr = job.judge.stderr_lines(&outcome);
+            if result.verdict.is_pass() && !is_verbose {
+                result.stderr = Vec::new();
             }
-            if let Some(execution) = &outcome.execution
+            if let Some(execution) = &execution
                 && result.is_new_failure()
-                && !phase.is_expected(job, verdict)
+                && !phase.is_expected(job, result.verdict)
             {
                 result.note_kept(failure_files.keep(job, execution, is_table));
             }
-            Ok(Done { index: queue[turn], result, remarks: Remarks::of(job, &outcome) })
+            Done { index, result, remarks }
         };
         observer.begin("running", Some(queue.len() as u64));
-        self.pool.try_each(queue.len(), &cancel, work, |done| self.tally.add(done, observer))
+        // Results are recalled first and in order, since a phase may pace one job by those before it.
+        let mut due = Vec::new();
+        for &index in queue.iter().take_while(|_| !cancel.is_set()) {
+            let job = &plan.jobs[index];
+            let recall =
+                |reuse| phase.run(job, &mut |paced| Ok(Finished::recall(job, paced, reuse)));
+            match reuse.map(recall).transpose()?.flatten() {
+                Some(finished) => self.tally.add(conclude(index, finished), observer),
+                None => due.push(index),
+            }
+        }
+        let work = |executor: &mut Executor, turn: usize| {
+            let job = &plan.jobs[due[turn]];
+            let finished = phase.run(job, &mut |paced| {
+                let key = reuse.and_then(|reuse| Some((Finished::key(paced, reuse)?, reuse)));
+                let outcome = match paced.run(executor, &cancel) {
+                    Err(Error::NotStarted(why)) if is_table => {
+                        Verdict::BuildFailed.because(why).into()
+                    }
+                    outcome => outcome?,
+                };
+                let finished = Finished::of(job, paced, outcome, is_verbose || key.is_some());
+                key.into_iter().for_each(|(key, reuse)| finished.keep(key, reuse));
+                Ok(Some(finished))
+            })?;
+            Ok(finished.map(|finished| conclude(due[turn], finished)))
+        };
+        self.pool.try_each(due.len(), &cancel, work, |done| {
+            done.into_iter().for_each(|done| self.tally.add(done, observer))
+        })
     }
 
     /// Those of the jobs that have run so far.

@@ -1,10 +1,12 @@
 //! A package's validators of inputs or of answers, built and ready to be asked.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::config::Limits;
 use crate::engine::{Document, EngineCache, Executor, Origin, UnusableCause};
 use crate::judge::{Complaint, InputValidator, Validity};
+use crate::run::Reuse;
 use crate::suite::{Package, PackageCase, Validator};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
@@ -26,6 +28,7 @@ pub struct BuiltValidator {
     declared: Validator,
     built: InputValidator,
     limits: Limits,
+    reuse: Option<Arc<Reuse>>,
 }
 
 /// Which of a case's files a text is, or stands in for.
@@ -52,10 +55,15 @@ impl Validators {
             } else {
                 let Validator { acceptances, input_form, .. } = declared;
                 let built = InputValidator { engine, acceptances, input_form };
-                validators.usable.push(BuiltValidator { declared, built, limits });
+                validators.usable.push(BuiltValidator { declared, built, limits, reuse: None });
             }
         }
         Ok(validators)
+    }
+
+    pub fn reusing(mut self, reuse: Option<&Arc<Reuse>>) -> Self {
+        self.usable.iter_mut().for_each(|validator| validator.reuse = reuse.cloned());
+        self
     }
 
     pub fn has_skipped_any(&self) -> bool {
@@ -116,7 +124,15 @@ impl BuiltValidator {
             }
         };
         let files = own.setup.working_files.as_deref();
-        self.built.check(text, &arguments, files, &self.limits, executor, cancel)
+        Reuse::check(
+            self.reuse.as_deref(),
+            |reuse| {
+                let key = reuse.key("validity").engine(&self.built.engine).text(text);
+                key.value(&(&arguments, self.limits)).files(&arguments).working_files(files)
+            },
+            || self.built.check(text, &arguments, files, &self.limits, executor, cancel),
+            Validity::is_a_verdict,
+        )
     }
 }
 

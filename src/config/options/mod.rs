@@ -50,6 +50,7 @@ pub struct Options {
     pub select: SelectOptions,
     pub jobs: JobOptions,
     pub fail_fast: FailFastOptions,
+    pub reuse: ReuseOptions,
     pub strict: StrictOptions,
     pub report: ReportOptions,
     pub screen: ScreenOptions,
@@ -244,6 +245,14 @@ pub struct FailFastOptions {
 
 #[derive(Debug, Clone, Default, Args, Deserialize)]
 #[serde(default)]
+pub struct ReuseOptions {
+    /// Take a job's result from an earlier run, if nothing that it comes from has changed
+    #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Run")]
+    pub reuse: Option<bool>,
+}
+
+#[derive(Debug, Clone, Default, Args, Deserialize)]
+#[serde(default)]
 pub struct StrictOptions {
     /// Exit 1 on a warning
     #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Run")]
@@ -419,6 +428,7 @@ impl Options {
             keys_of::<SelectOptions>(),
             keys_of::<JobOptions>(),
             keys_of::<FailFastOptions>(),
+            keys_of::<ReuseOptions>(),
             keys_of::<StrictOptions>(),
             keys_of::<ReportOptions>(),
             keys_of::<ScreenOptions>(),

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::compile::Compilation;
 use super::includes::{self, Assembled};
 use super::node;
+use super::precompiled::HeaderUse;
 use super::source_copy::Draft;
 use super::steps::{Announce, StepRunner, find_tool};
 use crate::config::{Constants, EngineRef, Language};
@@ -27,6 +28,7 @@ use crate::support::text::encoding;
 pub struct Builder<'a> {
     pub resolver: Resolver<'a>,
     pub steps: StepRunner<'a>,
+    pub header_use: HeaderUse,
 }
 
 /// What a build came to, and the files that it depends on.
@@ -35,7 +37,7 @@ type Built = (BuiltEngine, Dependencies);
 impl<'a> Builder<'a> {
     pub fn new(resolver: Resolver<'a>, announce: Announce<'a>) -> Self {
         let steps = StepRunner::new(&resolver.settings.project, resolver.cancel, announce);
-        Self { resolver, steps }
+        Self { resolver, steps, header_use: HeaderUse::Own }
     }
 
     /// An engine that cannot be built or cannot be used is no error.
@@ -168,7 +170,7 @@ impl<'a> Builder<'a> {
         }
         let mut dependencies = program.loads.clone();
         if !language.build.is_empty() {
-            let compiled = compilation.run(&mut self.steps)?;
+            let compiled = compilation.run(&mut self.steps, self.header_use)?;
             let folder = match compiled.outcome {
                 Ok(folder) => folder,
                 Err(log) => return Ok((BuiltEngine::Failed(log), compiled.dependencies)),

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use super::cache_entry::CacheEntry;
 use super::fingerprint::Fingerprint;
 use super::lookups::{Lookups, SearchPlaces};
-use super::precompiled::PrecompiledHeader;
+use super::precompiled::{HeaderUse, PrecompiledHeader};
 use super::steps::{Step, StepOutput, StepRunner, find_tool};
 use super::toolchain::{self, BUILD_VARIABLES, FilesRead, Toolchain};
 use crate::config::Settings;
@@ -55,7 +55,7 @@ pub struct Compilation<'a> {
 }
 
 impl Compilation<'_> {
-    pub fn run(&self, steps: &mut StepRunner) -> Result<Compiled> {
+    pub fn run(&self, steps: &mut StepRunner, header_use: HeaderUse) -> Result<Compiled> {
         let compiler = self.compiler_identity(steps)?;
         let entry =
             CacheEntry::open(&self.cache_key(&compiler), &self.settings.project, steps.cancel)?;
@@ -67,7 +67,7 @@ impl Compilation<'_> {
             }
         }
         (steps.announce)(&format!("building {}", self.name));
-        let header = PrecompiledHeader::find(self.source, self.text, &compiler, steps);
+        let header = PrecompiledHeader::find(self.source, self.text, &compiler, header_use, steps);
         let folder = entry.new_folder()?;
         let notes = os::files::scratch_folder()?;
         let began = Stamp::after_a_pause()?;

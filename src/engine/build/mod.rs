@@ -7,7 +7,7 @@ mod fingerprint;
 mod includes;
 mod lookups;
 mod node;
-mod precompiled;
+pub mod precompiled;
 pub mod python;
 mod source_copy;
 pub mod steps;

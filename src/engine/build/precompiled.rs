@@ -1,24 +1,26 @@
 //! Precompiling `bits/stdc++.h`, which is most of the time that g++ spends on a contest solution.
 //!
-//! That takes longer than a plain build, so it is done only once a source is built for a second
-//! time, which shows that somebody is editing it. GCC checks a precompiled header against each
-//! build's flags, and reads the real one if they differ. It is only ever a help: a build that
-//! fails with it is made again without it.
+//! That takes longer than a plain build, so it is done only for many sources at once, or when one
+//! is built for a second time, which shows that somebody is editing it. GCC checks a precompiled
+//! header against each build's flags, and reads the real one if they differ. It is only ever a
+//! help: a build that fails with it is made again without it.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use regex::bytes::Regex;
 
 use super::steps::{Step, StepRunner};
 use super::toolchain::{self, Toolchain};
-use crate::engine::source::named::SourceFile;
+use crate::engine::source::named::{EngineSource, SourceFile};
 use crate::os;
 use crate::os::files::Stamp;
 use crate::support::digest::digest;
+use crate::support::text::encoding;
 use crate::support::{files, paths};
 
 /// Each takes 100 to 200 MB.
@@ -30,11 +32,26 @@ const FORWARDER: &str = "bits/stdc++.h";
 /// The stamps of the precompiled header, and of all that it was made from.
 const STAMPS: &str = "stamps.json";
 /// Nothing but comments may come first, since a macro or a pragma would change what the header means.
-const STARTS_WITH_THE_HEADER: &str =
-    r"(?s-u)\A(\s|//[^\n\\]*\n|/\*([^*]|\*+[^*/])*\*+/)*#\s*include\s*<bits/stdc\+\+\.h>";
+static STARTS_WITH_THE_HEADER: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern =
+        r"(?s-u)\A(\s|//[^\n\\]*\n|/\*([^*]|\*+[^*/])*\*+/)*#\s*include\s*<bits/stdc\+\+\.h>";
+    Regex::new(pattern).expect("the pattern is valid")
+});
 /// With any of these, the header may be one of the user's own.
 const SEARCH_FLAGS: [&str; 4] = ["-I", "-i", "--include", "-nostdinc"];
 const SEARCH_VARIABLES: [&str; 2] = ["CPATH", "CPLUS_INCLUDE_PATH"];
+
+/// Whether the other builds of a run would use the header too.
+#[derive(Clone, Copy, PartialEq)]
+pub enum HeaderUse {
+    Own,
+    Shared,
+}
+
+pub fn could_use_precompiled_header(source: &EngineSource) -> bool {
+    let EngineSource::File(file) = source else { return false };
+    encoding::read(&file.path).is_ok_and(|text| header_command(file, &text).is_some())
+}
 
 /// A folder to add to the compiler's search path.
 pub struct PrecompiledHeader {
@@ -49,6 +66,7 @@ impl PrecompiledHeader {
         source: &SourceFile,
         text: &[u8],
         compiler: &str,
+        header_use: HeaderUse,
         steps: &mut StepRunner,
     ) -> Option<Self> {
         let command = header_command(source, text)?;
@@ -56,7 +74,8 @@ impl PrecompiledHeader {
         let key = digest([compiler, &command.join(" ")]);
         let folder = cache.join("headers").join(&key);
         let header = Self::kept_in(&folder).or_else(|| {
-            if !is_seen_again(&source.path, &cache) || std::env::var_os("CI").is_some() {
+            let is_edited = is_seen_again(&source.path, &cache) && std::env::var_os("CI").is_none();
+            if !is_edited && header_use == HeaderUse::Own {
                 return None;
             }
             // A build that has waited here finds the header made.
@@ -134,7 +153,7 @@ fn header_command(source: &SourceFile, text: &[u8]) -> Option<Vec<String>> {
         && !has_own_search
         && are_all_flags
         && source.others.is_empty()
-        && Regex::new(STARTS_WITH_THE_HEADER).ok()?.is_match(text);
+        && STARTS_WITH_THE_HEADER.is_match(text);
     is_usable.then(|| [compiler].into_iter().chain(flags).cloned().collect())
 }
 

@@ -108,7 +108,7 @@ impl Program {
     }
 
     /// The command without the paths of its own files, which differ between copies.
-    fn plain_words(&self) -> Vec<&OsString> {
+    pub fn plain_words(&self) -> Vec<&OsString> {
         let is_own =
             |word: &&OsString| self.own_paths.iter().any(|path| Path::new(word).starts_with(path));
         self.argv.iter().filter(|word| !is_own(word)).collect()

@@ -17,6 +17,9 @@ pub struct JobResult {
     /// Whether it fails as the list of known failures says, and so does not fail the run.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub known: bool,
+    /// Whether it comes from an earlier run, with that run's figures.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reused: bool,
     /// The share of the case's marks, from 0 to 1.
     pub score: Option<f64>,
     /// The checker's own number, where that counts as it stands.
@@ -82,6 +85,7 @@ impl JobResult {
             engine: Printable::of(job.engine),
             verdict: ruling.verdict,
             known: false,
+            reused: false,
             score: ruling.marks.share,
             points: ruling.marks.points,
             value: ruling.marks.value,
@@ -114,9 +118,10 @@ impl JobResult {
         self.verdict.is_failure() && !self.known
     }
 
-    /// Its verdict as a table shows it, such as `WA` or `known WA`.
+    /// Its verdict as a table shows it, such as `WA`, `known WA` or `reused WA`.
     pub fn verdict_text(&self) -> String {
-        format!("{}{}", if self.known { "known " } else { "" }, self.verdict)
+        let reused = if self.reused { "reused " } else { "" };
+        format!("{reused}{}{}", if self.known { "known " } else { "" }, self.verdict)
     }
 
     /// The verdict that a package's own rules go by.

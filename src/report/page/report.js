@@ -14,7 +14,7 @@ function make(tag, attributes, ...children) {
 }
 
 const TONES = { AC: "good", faster: "good", less: "good", base: "caution", known: "caution", expected: "expected", same: "faint", SKIPPED: "faint", MISSING: "caution", INVALID: "caution", JE: "caution", inconclusive: "caution" };
-const verdictText = (c) => `${c.known ? "known " : c.as_filed ? "expected " : ""}${c.verdict}`;
+const verdictText = (c) => `${c.reused ? "reused " : ""}${c.known ? "known " : c.as_filed ? "expected " : ""}${c.verdict}`;
 const outcome = (c) => (isComparison && c.bench?.outcome) || verdictText(c);
 // The first word says how it went, as in "slower by wall time" or "base WA".
 const tone = (words) => TONES[words.split(" ")[0]] ?? "bad";

@@ -1,6 +1,8 @@
 //! Verifying one problem after another, and joining their summaries.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
 
 use super::problem::ProblemToVerify;
 use super::shards::{self, Dealer};
@@ -9,7 +11,7 @@ use super::verification::Verification;
 use crate::config::Settings;
 use crate::engine::{EngineCache, Resolver};
 use crate::model::summary::{PackageReport, RunKind, ShardInfo, Summary};
-use crate::run::{FailureFiles, Observer, WorkerPool};
+use crate::run::{FailureFiles, Observer, Reuse, WorkerPool, build_in_parallel};
 use crate::suite::{Consequence, Omission, patterns_matching, unmatched_patterns};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
@@ -84,13 +86,18 @@ impl Contest {
         let Resolver { settings, cancel: interrupt, .. } = engines.resolver();
         let pool = WorkerPool::new(settings, usize::MAX)?;
         let failure_files = FailureFiles::claim(&settings.project);
+        let reuse = Reuse::open(settings, interrupt)?.map(Arc::new);
+        let began = Instant::now();
+        self.build_ahead(engines, &pool, observer)?;
+        let building = Summary { wall_ns: began.elapsed().into(), ..self.omitted() };
         let mut verification = Verification {
+            reuse: reuse.as_ref(),
             pool: &pool,
             failure_files: &failure_files,
             engines,
             files_read: Vec::new(),
         };
-        let mut parts = vec![self.omitted()];
+        let mut parts = vec![building];
         show(&parts[0]);
         let count = self.entries.len();
         for (number, Entry { path, problem }) in
@@ -108,6 +115,7 @@ impl Contest {
             show(&part);
             parts.push(part);
         }
+        reuse.iter().for_each(|reuse| reuse.close(observer));
         let summary = Summary {
             strict: settings.strict,
             interrupted: interrupt.is_set(),
@@ -118,6 +126,27 @@ impl Contest {
         let mut files_read = verification.files_read;
         files_read.extend(engines.files_read());
         Ok((summary, files_read))
+    }
+
+    /// Builds the programs of all the problems together, so that no core waits for one problem's
+    /// last build.
+    fn build_ahead(
+        &self,
+        engines: &mut EngineCache,
+        pool: &WorkerPool,
+        observer: &mut dyn Observer,
+    ) -> Result<()> {
+        let problems = self.entries.iter().flat_map(|entry| &entry.problem);
+        let named = problems.flat_map(|problem| problem.programs(engines.resolver()));
+        let programs =
+            Vec::from_iter(named).into_iter().map(|own| engines.resolve(&own, Path::new("")));
+        match build_in_parallel(programs.collect::<Result<_>>()?, engines, pool, observer) {
+            // It will come up again with the problem that it belongs to, and stop only that.
+            Err(Error::Failed(_)) => {}
+            outcome => outcome?,
+        }
+        observer.end();
+        Ok(())
     }
 
     fn omitted(&self) -> Summary {

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::judge::Outcome;
 use crate::suite::{CaseSets, ExpectedVerdicts};
+use crate::support::text::Content;
 
 pub struct Expectations {
     pub all: Vec<ExpectedVerdicts>,
@@ -42,14 +42,10 @@ impl Expectations {
         self.sets.naming(group)
     }
 
-    /// Where no validator of the package's judges, caserun's own message stands in for the judge's.
-    pub fn listen(&self, input: &Path, outcome: &Outcome) {
+    pub fn listen(&self, input: &Path, said: &Content) {
         for place in self.places_covering(input) {
             let Some(words) = &self.all[place].message else { continue };
-            let is_said = match &outcome.judge_message {
-                Some(whole) => whole.contains(words.as_bytes()).unwrap_or(false),
-                None => outcome.message().contains(words),
-            };
+            let is_said = said.contains(words.as_bytes()).unwrap_or(false);
             self.heard[place].fetch_or(is_said, Ordering::Relaxed);
         }
     }

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::timed_runs::must_derive_limit;
-use crate::config::Settings;
+use crate::config::{EngineRef, Settings};
+use crate::engine::Resolver;
 use crate::model::summary::PackageReport;
 use crate::suite::{
     DeclaredSolution, ExpectedVerdicts, Location, Package, SelectedCases, TimingRole,
@@ -85,6 +86,22 @@ impl ProblemToVerify {
         }
         let scope = Scope { checks_data: true, has_every_solution: true, lack_of_accepted };
         Self { package, selected, solutions, only_timed: Vec::new(), scope, report }
+    }
+
+    /// Its validators, checkers and solutions, as its jobs will ask for them.
+    pub fn programs(&self, resolver: Resolver) -> Vec<EngineRef> {
+        let package = self.package.iter().filter(|_| self.scope.checks_data);
+        let validators =
+            package.flat_map(|own| own.input_validators.iter().chain(&own.answer_validators));
+        let mut programs = Vec::from_iter(validators.map(|own| own.engine.clone()));
+        if let Some(rules) = self.selected.groups.first().map(|group| &group.rules) {
+            programs.extend(rules.judging.programs().chain(&rules.validator).cloned());
+            let solutions = self.solutions.iter().chain(&self.only_timed);
+            let named = solutions.map(|own| resolver.by_path(own.engine.clone()));
+            programs.extend(named.map(|own| rules.invocation.engine(own)));
+        }
+        programs.retain(|program| !program.is_auto());
+        programs
     }
 
     /// Keeps the solutions that lie at these absolute paths. With no paths, it keeps all.

@@ -8,13 +8,10 @@ use super::margins;
 use super::pacing::{JobFacts, Pacing, Timeout};
 use super::solutions::Solutions;
 use crate::config::Settings;
-use crate::engine::Executor;
-use crate::judge::Outcome;
 use crate::model::summary::{JobResult, PackageReport, Summary};
 use crate::model::{ScorePart, Verdict};
-use crate::run::{Job, Observer, Phase, RunPlan, Runner};
+use crate::run::{Attempter, Finished, Job, Observer, Phase, RunPlan, Runner};
 use crate::suite::{ExpectedVerdicts, Margins, Package, TimingRole};
-use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::units::Nanos;
 
@@ -193,7 +190,7 @@ impl Timeouts {
 }
 
 impl Phase for PacedPhase<'_> {
-    fn run(&self, job: &Job, executor: &mut Executor, cancel: &Cancel) -> Result<Outcome> {
+    fn run(&self, job: &Job, attempt: Attempter) -> Result<Option<Finished>> {
         let mut limits = job.judge.rules.limits;
         let facts = self.runs.facts_of(job);
         let pacing = Pacing {
@@ -203,15 +200,15 @@ impl Phase for PacedPhase<'_> {
         };
         limits.time = pacing.limit;
         limits.stop_at = Some(pacing.stop_at(facts));
-        let outcome = job.with_limits(limits).run(executor, cancel)?;
-        if outcome.verdict() == Verdict::TimeLimit {
-            match pacing.timeout(facts, outcome.usage().unwrap_or_default().cpu) {
-                Timeout::CutShort => return Ok(Verdict::Skipped.because(NOT_NEEDED).into()),
+        let Some(finished) = attempt(&job.with_limits(limits))? else { return Ok(None) };
+        if finished.result.verdict == Verdict::TimeLimit {
+            match pacing.timeout(facts, finished.result.cpu_ns.unwrap_or_default()) {
+                Timeout::CutShort => return Ok(Some(finished.skipped(job, NOT_NEEDED))),
                 timeout => self.runs.timeouts().note(job, timeout),
             }
         }
-        self.runs.solutions.expectations_of(job).listen(&job.case.input, &outcome);
-        Ok(outcome)
+        self.runs.solutions.expectations_of(job).listen(&job.case.input, &finished.said);
+        Ok(Some(finished))
     }
 
     fn is_expected(&self, job: &Job, verdict: Verdict) -> bool {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::data::DataChecks;
@@ -11,7 +12,9 @@ use super::timed_runs::{TimedRuns, must_derive_limit};
 use crate::engine::{EngineCache, Resolver};
 use crate::model::Verdict;
 use crate::model::summary::{PackageReport, Summary, idle_cases};
-use crate::run::{FailureFiles, JobList, Observer, RunPlan, Runner, WorkerPool, build_in_parallel};
+use crate::run::{
+    FailureFiles, JobList, Observer, Reuse, RunPlan, Runner, WorkerPool, build_in_parallel,
+};
 use crate::suite::{DeclaredSolution, Package, SelectedCases};
 use crate::support::error::Result;
 use crate::support::text::Printable;
@@ -21,6 +24,7 @@ use crate::support::units::counted;
 pub struct Verification<'a, 'e> {
     pub pool: &'a WorkerPool,
     pub failure_files: &'a FailureFiles<'a>,
+    pub reuse: Option<&'a Arc<Reuse>>,
     pub engines: &'a mut EngineCache<'e>,
     pub files_read: Vec<PathBuf>,
 }
@@ -42,10 +46,14 @@ impl Verification<'_, '_> {
         if scope.checks_data {
             let warnings = self.check_data(&plan, package, &left_out, &mut report, observer)?;
             plan.preamble.warnings.extend(warnings);
+            let reused = self.reuse.map_or(0, |reuse| reuse.take_count_of_checks());
+            let note = || format!("reused {} of the data", counted(reused, "check")).into();
+            report.notes.extend((reused > 0).then(note));
         }
         self.files_read.extend(plan.files_of_cases());
         let solutions = Solutions::in_plan(to_run, &plan, self.engines)?;
         let runner = Runner::new(&plan, self.pool, self.failure_files, settings, interrupt);
+        let runner = runner.reusing(self.reuse.map(Arc::as_ref));
         let mut summary = TimedRuns::new(&plan, &solutions, package, settings)
             .run(runner, &mut report, observer)?;
         leave_out(&only_timed, &mut summary);
@@ -88,15 +96,8 @@ impl Verification<'_, '_> {
         report: &mut PackageReport,
         observer: &mut dyn Observer,
     ) -> Result<Vec<Printable>> {
-        let mut programs = Vec::new();
-        for own in
-            package.iter().flat_map(|own| own.input_validators.iter().chain(&own.answer_validators))
-        {
-            programs.push(self.engines.resolve(&own.engine, Path::new(""))?);
-        }
-        build_in_parallel(programs, self.engines, self.pool, observer)?;
         let (pool, engines) = (self.pool, &mut *self.engines);
-        DataChecks { pool, engines, observer, report, warnings: Vec::new() }
+        DataChecks { pool, reuse: self.reuse, engines, observer, report, warnings: Vec::new() }
             .run(plan, package, left_out)
     }
 

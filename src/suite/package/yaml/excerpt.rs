@@ -24,11 +24,18 @@ impl Setting {
         let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
         let is_content = |line: &str| !matches!(line.trim().chars().next(), None | Some('#'));
         let block = later.iter().take_while(|line| !is_content(line) || indent(line) > column);
-        let margin =
-            block.clone().filter(|line| is_content(line)).map(|line| indent(line)).min()?;
-        // BAPCtools leaves a comment in its column.
-        let moved = block.map(|line| if is_content(line) { &line[margin..] } else { line });
-        Some(moved.map(|line| format!("{}\n", line.trim_end())).collect())
+        let mut block = Vec::from_iter(block.copied());
+        let margin = block.iter().filter(|line| is_content(line)).map(|line| indent(line)).min()?;
+        // BAPCtools drops what follows a last list in brackets, and leaves a comment in its column.
+        let last = block.iter().rposition(|line| is_content(line))?;
+        if block[last].trim_end().ends_with([']', '}']) {
+            block.truncate(last + 1);
+        }
+        let moved = |line: &str| match is_content(line) {
+            true => line[margin..].replacen(" #", &format!("{:margin$} #", ""), 1),
+            false => line.to_owned(),
+        };
+        Some(block.into_iter().map(|line| format!("{}\n", moved(line).trim_end())).collect())
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::{Data, DataChecks, duplicates};
 use crate::engine::Executor;
 use crate::judge::Validity;
-use crate::run::{Job, RunPlan};
+use crate::run::{Job, Reuse, RunPlan};
 use crate::suite::{PackageCase, Probe};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
@@ -41,8 +42,9 @@ impl DataChecks<'_, '_> {
         {
             self.warn(format!("{} has no input validator", self.report.path));
         }
+        let reuse = self.reuse.map(Arc::as_ref);
         let validities = self.for_each("validating", &inputs, |input, executor, cancel| {
-            input.validity(data, executor, cancel)
+            input.validity(data, reuse, executor, cancel)
         })?;
         for (input, validity) in inputs.iter().zip(validities) {
             let path = input.path.display();
@@ -104,6 +106,7 @@ impl Input<'_> {
     fn validity(
         &self,
         data: Option<&Data>,
+        reuse: Option<&Reuse>,
         executor: &mut Executor,
         cancel: &Cancel,
     ) -> Result<Validity> {
@@ -114,11 +117,16 @@ impl Input<'_> {
             }
             None => Validity::Valid,
         };
-        match (validity, self.job) {
-            (Validity::Valid, Some(job)) => {
-                job.judge.validate_case(executor, &job.case, &raw, cancel)
-            }
-            (validity, _) => Ok(validity),
-        }
+        let own = self.job.and_then(|job| Some((job, job.judge.validator.as_ref()?)));
+        let (Validity::Valid, Some((job, validator))) = (&validity, own) else {
+            return Ok(validity);
+        };
+        let limits = job.judge.rules.limits.for_helper();
+        Reuse::check(
+            reuse,
+            |reuse| reuse.key("own validity").engine(&validator.engine).text(&raw).value(&limits),
+            || job.judge.validate_case(executor, &job.case, &raw, cancel),
+            Validity::is_a_verdict,
+        )
     }
 }

@@ -122,7 +122,7 @@ fn first_refusal(
     cancel: &Cancel,
 ) -> Result<Option<Ruling>> {
     for judge in judges {
-        let ruling = judge.judge(junk.bytes.clone(), executor, cancel)?;
+        let ruling = judge.judge(&junk.bytes.clone().into(), executor, cancel)?;
         if !earns_marks(&ruling) {
             return Ok(Some(ruling));
         }

@@ -8,11 +8,12 @@ mod outputs;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::engine::{EngineCache, Executor};
 use crate::judge::Complaint;
 use crate::model::summary::PackageReport;
-use crate::run::{Observer, RunPlan, WorkerPool};
+use crate::run::{Observer, Reuse, RunPlan, WorkerPool};
 use crate::suite::{Package, PackageCase, Probe, Validator};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
@@ -22,6 +23,7 @@ use crate::workflow::validators::{Validators, quoted};
 pub struct DataChecks<'a, 'e> {
     pub pool: &'a WorkerPool,
     pub engines: &'a mut EngineCache<'e>,
+    pub reuse: Option<&'a Arc<Reuse>>,
     pub observer: &'a mut dyn Observer,
     /// It gets the faults, and the figures about inputs.
     pub report: &'a mut PackageReport,
@@ -71,7 +73,7 @@ impl DataChecks<'_, '_> {
     }
 
     fn validators(&mut self, declared: &[Validator], package: &Package) -> Result<Validators> {
-        let validators = Validators::build(declared, package, self.engines)?;
+        let validators = Validators::build(declared, package, self.engines)?.reusing(self.reuse);
         self.warnings.extend(validators.skipped.iter().map(Printable::of));
         Ok(validators)
     }

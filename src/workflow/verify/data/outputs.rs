@@ -5,10 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Data, DataChecks};
-use crate::config::Judging;
-use crate::engine::{Budget, Engine, Executor, NoAnswer, Solver};
+use crate::config::{InputForm, Judging};
+use crate::engine::{Budget, Document, Engine, Executor, NoAnswer, Solver};
 use crate::judge::{CaseJudge, PreparedCase};
 use crate::model::{Ruling, Verdict};
+use crate::run::Reuse;
 use crate::suite::{PackageCase, ProbeKind, rules_for};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
@@ -18,6 +19,7 @@ use crate::workflow::validators::open;
 pub struct OutputJudge {
     judge: CaseJudge,
     case: PreparedCase,
+    reuse: Option<Arc<Reuse>>,
 }
 
 /// Prints the same bytes, whatever its input.
@@ -49,7 +51,8 @@ impl DataChecks<'_, '_> {
         }
         let judge =
             CaseJudge::new(printing(Vec::new()), &Arc::new(rules), Path::new(""), self.engines)?;
-        Ok(Some(OutputJudge { judge, case: PreparedCase::unguarded(Arc::new(own.case.clone())) }))
+        let case = PreparedCase::unguarded(Arc::new(own.case.clone()));
+        Ok(Some(OutputJudge { judge, case, reuse: self.reuse.cloned() }))
     }
 
     /// Whether each output that the package files as right or wrong gets that verdict.
@@ -100,19 +103,37 @@ impl OutputJudge {
         executor: &mut Executor,
         cancel: &Cancel,
     ) -> Result<Ruling> {
-        let text = open(path, executor.project())?.in_form(self.judge.rules.input_form);
-        let bytes = text.and_then(|text| text.content.bytes().map(Vec::from));
-        self.judge(bytes.context(|| format!("cannot read {}", path.display()))?, executor, cancel)
+        self.judge(&open(path, executor.project())?, executor, cancel)
     }
 
     /// An output that is accepted is AC here, even if it lacks full marks.
     pub fn judge(
         &self,
-        output: Vec<u8>,
+        output: &Document,
         executor: &mut Executor,
         cancel: &Cancel,
     ) -> Result<Ruling> {
-        let judge = self.judge.with_engine(printing(output));
+        Reuse::check(
+            self.reuse.as_deref(),
+            |reuse| reuse.key("output").job(&self.judge, &self.case).text(output),
+            || self.judge_afresh(output, executor, cancel),
+            |ruling| ruling.verdict != Verdict::JudgeError,
+        )
+    }
+
+    fn judge_afresh(
+        &self,
+        output: &Document,
+        executor: &mut Executor,
+        cancel: &Cancel,
+    ) -> Result<Ruling> {
+        // Junk must reach the checker as it is.
+        let form =
+            if output.path().is_some() { self.judge.rules.input_form } else { InputForm::Raw };
+        let bytes = output.in_form(form).and_then(|text| text.content.bytes().map(Vec::from));
+        let path = output.path().unwrap_or("an output".as_ref()).display();
+        let judge =
+            self.judge.with_engine(printing(bytes.context(|| format!("cannot read {path}"))?));
         let mut ruling = judge.judge_case(executor, &self.case, None, cancel)?.judgement.ruling;
         if ruling.marks.is_accepted {
             ruling.verdict = Verdict::Accepted;

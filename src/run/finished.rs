@@ -1,0 +1,79 @@
+//! What is left of a job once it has run, or has been recalled from an earlier run.
+
+use serde::{Deserialize, Serialize};
+
+use super::job::Job;
+use super::remarks::Remarks;
+use super::reuse::{Key, Reuse};
+use crate::engine::Execution;
+use crate::judge::Outcome;
+use crate::model::Verdict;
+use crate::model::summary::JobResult;
+use crate::os::Ending;
+use crate::support::text::Content;
+use crate::support::units::Nanos;
+
+#[derive(Serialize, Deserialize)]
+pub struct Finished {
+    pub result: JobResult,
+    pub remarks: Remarks,
+    /// All that the judge said, or else caserun's own message.
+    #[serde(skip)]
+    pub said: Content,
+    /// Absent if the engine did not run, or ran in an earlier run.
+    #[serde(skip)]
+    pub execution: Option<Execution>,
+    /// The CPU time that it was allowed, if it was stopped for its time.
+    stopped_at: Option<Nanos>,
+}
+
+impl Finished {
+    /// `paced` is the job with the limits that it ran under.
+    pub fn of(job: &Job, paced: &Job, outcome: Outcome, wants_stderr: bool) -> Self {
+        let mut result = job.result(&outcome);
+        if result.verdict.is_pass() && wants_stderr {
+            result.stderr = job.judge.stderr_lines(&outcome);
+        }
+        let is_stopped = |own: &Execution| matches!(own.record.ending, Ending::Stopped(_));
+        let was_stopped = result.verdict == Verdict::TimeLimit
+            && outcome.execution.as_ref().is_none_or(is_stopped);
+        let own_message = outcome.message().as_bytes().to_vec();
+        Self {
+            result,
+            remarks: Remarks::of(job, &outcome),
+            stopped_at: was_stopped.then(|| paced.judge.rules.limits.bounds().cpu),
+            said: outcome.judge_message.unwrap_or(own_message.into()),
+            execution: outcome.execution,
+        }
+    }
+
+    /// What it comes to once it is known to have no verdict, for this reason.
+    pub fn skipped(self, job: &Job, why: &str) -> Self {
+        let result = job.result(&Verdict::Skipped.because(why).into());
+        let result = JobResult { reused: self.result.reused, ..result };
+        Self { result, remarks: Remarks::default(), execution: None, ..self }
+    }
+
+    pub fn key(paced: &Job, reuse: &Reuse) -> Option<Key> {
+        reuse.key("job").job(&paced.judge, &paced.case).finish()
+    }
+
+    pub fn keep(&self, key: Key, reuse: &Reuse) {
+        if self.result.verdict != Verdict::JudgeError && self.said.is_in_memory() {
+            let said = self.said.bytes().unwrap_or_default();
+            reuse.keep(key, &(self, String::from_utf8_lossy(&said)));
+        }
+    }
+
+    pub fn recall(job: &Job, paced: &Job, reuse: &Reuse) -> Option<Self> {
+        let (mut earlier, said): (Self, String) = reuse.recall(&Self::key(paced, reuse)?)?;
+        let limits = paced.judge.rules.limits;
+        // A job that is to be cut short of its limit needs no verdict, so any run will do for it.
+        let allowed = limits.bounds().cpu;
+        if earlier.stopped_at.is_some_and(|stop| stop < allowed && allowed >= limits.time) {
+            return None;
+        }
+        earlier.result = job.completed(JobResult { reused: true, ..earlier.result });
+        Some(Self { said: said.into_bytes().into(), ..earlier })
+    }
+}
