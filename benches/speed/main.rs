@@ -1,12 +1,13 @@
 //! Every speed target, each as a ratio of two things measured in turn in this run.
 //!
-//! `cargo bench --bench speed -- [--baselines DIR] [PART]...`, where the parts are named below.
+//! `cargo bench --bench speed -- [--baselines DIR] [--earlier BINARY] [PART]...`, where the parts are named below.
 
 mod dialogue;
 mod engines;
 mod growth;
 mod measure;
 mod mending;
+mod redoing;
 mod runner;
 mod table;
 
@@ -14,20 +15,18 @@ use std::path::PathBuf;
 
 fn main() {
     let mut words = std::env::args().skip(1).filter(|word| word != "--bench");
-    let (mut baselines, mut wanted) = (None, Vec::new());
+    let (mut baselines, mut earlier, mut wanted) = (None, None, Vec::new());
+    let existing = |path: String| PathBuf::from(path).canonicalize().expect("no such path");
     while let Some(word) = words.next() {
         match &*word {
-            "--baselines" => {
-                baselines = words
-                    .next()
-                    .map(|folder| PathBuf::from(folder).canonicalize().expect("no such folder"))
-            }
+            "--baselines" => baselines = words.next().map(existing),
+            "--earlier" => earlier = words.next().map(existing),
             "--bare-loop" => return runner::bare_loop(),
             "--bare-table" => return table::bare_loop(),
             _ => wanted.push(word),
         }
     }
-    let parts: [(&str, &dyn Fn()); 12] = [
+    let parts: [(&str, &dyn Fn()); 14] = [
         ("engines", &|| engines::against_others(baselines.as_deref())),
         ("spawn", &runner::trivial_processes),
         ("dialogue", &dialogue::round_trips),
@@ -36,6 +35,8 @@ fn main() {
         ("table", &table::many_engines),
         ("edit", &mending::edit_to_verdict),
         ("page", &mending::memory_of_a_page),
+        ("contest", &|| redoing::contest(earlier.as_deref())),
+        ("generate", &redoing::generating),
         ("output", &runner::huge_wrong_output),
         ("scaling", &|| [runner::scaling, engines::scaling].iter().for_each(|part| part())),
         ("growth", &growth::ten_times_as_many),

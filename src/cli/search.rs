@@ -35,7 +35,7 @@ pub struct SearchFlags {
     /// Use the suite, the package and the engine that an input at this path would get
     #[arg(long, value_name = "INPUT", help_heading = "Run")]
     rules_of: Option<PathBuf>,
-    /// Ignore any problem.yaml or problem.xml
+    /// Ignore any problem.yaml, problem.xml or info.toml
     #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Run")]
     no_package: Option<bool>,
 }

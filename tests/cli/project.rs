@@ -204,6 +204,11 @@ fn the_verifying_walk_through_is_real() {
 }
 
 #[test]
+fn the_generating_walk_through_is_real() {
+    check_examples("docs/generate.md");
+}
+
+#[test]
 fn the_debugging_walk_through_is_real() {
     check_examples("docs/debugging.md");
 }
@@ -213,8 +218,8 @@ fn every_command_has_an_example_and_completes() {
     let sandbox = Sandbox::new();
     let completions = sandbox.run("completions bash").exits(0).stdout;
     for command in [
-        "run", "list", "bless", "bench", "verify", "report", "stress", "shrink", "trace", "solve",
-        "gen", "init", "completions",
+        "run", "list", "bless", "bench", "verify", "generate", "report", "stress", "shrink",
+        "trace", "solve", "gen", "init", "completions",
     ] {
         sandbox.run(&format!("{command} --help")).exits(0).says("Example");
         assert!(completions.contains(command));

@@ -221,7 +221,7 @@ pub struct SelectOptions {
     /// Lines of `VERDICT ID` for the cases that are known to fail
     #[arg(long, value_name = "FILE", help_heading = "Golden files")]
     pub known_failures: Option<PathBuf>,
-    /// Ignore any problem.yaml or problem.xml
+    /// Ignore any problem.yaml, problem.xml or info.toml
     #[arg(long, num_args = 0, default_missing_value = "true")]
     pub no_package: Option<bool>,
 }

@@ -39,12 +39,20 @@ impl<'a> Freshness<'a> {
         resolver: Resolver<'a>,
     ) -> Result<Self> {
         let mut freshness = Self { recipe, record, digests, resolver, versions: HashMap::new() };
+        freshness.look_at_programs()?;
+        Ok(freshness)
+    }
+
+    /// This must be done again once a file is written that a program may be made from.
+    pub fn look_at_programs(&mut self) -> Result<()> {
+        let recipe = self.recipe;
+        self.versions.clear();
         for program in recipe.steps.iter().flat_map(|step| recipe.programs_of(step)) {
-            if !freshness.versions.contains_key(&*program.text) {
-                freshness.versions.insert(&program.text, freshness.version_of(program)?);
+            if !self.versions.contains_key(&*program.text) {
+                self.versions.insert(&program.text, self.version_of(program)?);
             }
         }
-        Ok(freshness)
+        Ok(())
     }
 
     pub fn project(&self) -> &'a Project {

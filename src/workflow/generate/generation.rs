@@ -82,9 +82,12 @@ impl<'a> Generation<'a> {
             remove_unnamed_files(&self.freshness, self.mode, self.account)?;
         }
         self.account.faults.extend(unsupported);
-        // Programs may be built from the fixed files, so a check can go no further without them.
-        if !self.write_fixed_files() && self.mode == Mode::Check {
-            return Ok(());
+        if !self.write_fixed_files() {
+            // Programs may be built from those files, so a check can go no further without them.
+            if self.mode == Mode::Check {
+                return Ok(());
+            }
+            self.freshness.look_at_programs()?;
         }
         let is_wanted = |step: &&Step| {
             let is_under = |place: &PathBuf| self.freshness.input_of(step).starts_with(place);

@@ -136,7 +136,7 @@ fn is_configured_solution(path: &Path, settings: &Settings, cancel: &Cancel) -> 
 }
 
 fn no_package_in(path: &Path, omissions: &[Omission]) -> Error {
-    let advice = "verify needs a problem.yaml, a problem.xml, or a config with [[solution]] tables";
+    let advice = "verify needs a problem.yaml, a problem.xml, an info.toml, or a config with [[solution]] tables";
     let why = omissions.first().map_or(advice.into(), Omission::to_string);
     Error::NoCases(format!("no package in {}; {why}", path.display()))
 }

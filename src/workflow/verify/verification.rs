@@ -1,7 +1,7 @@
 //! Verifying one problem, from its cases and solutions to its summary.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 

@@ -1,22 +1,23 @@
 //! Making a YAML file of one key's value.
 
-use super::Setting;
-use super::tree::{self, Value};
+use std::path::Path;
 
-impl Setting {
+use super::tree::{self, Entry, Value};
+
+impl Entry {
     /// Its value, spelled as it is in `lines`, which are those of its file. Where that would not stand
     /// alone, as with an alias, it is spelled afresh.
     pub fn as_a_file(&self, lines: &[&str]) -> String {
-        let afresh = on_one_line(self.value());
+        let afresh = on_one_line(&self.value);
         let means_the_same = |text: &String| {
-            tree::parse(text, &self.file).is_ok_and(|value| on_one_line(&value) == afresh)
+            tree::parse(text, Path::new("")).is_ok_and(|value| on_one_line(&value) == afresh)
         };
         self.spelling(lines).filter(means_the_same).unwrap_or(afresh + "\n")
     }
 
     fn spelling(&self, lines: &[&str]) -> Option<String> {
-        let (own, later) = lines.get(self.entry.line.checked_sub(1)?..)?.split_first()?;
-        let column = own.find(self.key())?;
+        let (own, later) = lines.get(self.line.checked_sub(1)?..)?.split_first()?;
+        let column = own.find(&self.key)?;
         let beside = own[column..].split_once(':')?.1.trim();
         if !beside.is_empty() && !beside.starts_with('#') {
             return Some(format!("{beside}\n"));

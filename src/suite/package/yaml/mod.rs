@@ -160,6 +160,11 @@ impl Setting {
         matches!(self.value(), Value::Map(_))
     }
 
+    /// Its value as a file of its own. `lines` are those of the file that it is in.
+    pub fn as_a_file(&self, lines: &[&str]) -> String {
+        self.entry.as_a_file(lines)
+    }
+
     pub fn is_list(&self) -> bool {
         matches!(self.value(), Value::List(_))
     }

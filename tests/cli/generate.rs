@@ -1,0 +1,181 @@
+//! `generate`, on a config's recipe: what is stale, and whose files may be touched.
+
+use std::time::Duration;
+
+use crate::sandbox::*;
+
+/// Case N has the input `10 N`, and their sum as its answer.
+fn sums(count: usize) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("gen.sh", "echo $1 $2\n").write("sum.sh", "read a b; echo $((a + b))\n");
+    with_count(&sandbox, count);
+    sandbox
+}
+
+fn with_count(sandbox: &Sandbox, count: usize) {
+    let table = format!("[[generate]]\nto = 'tests'\ngen = 'gen.sh 10'\ncount = {count}\n");
+    sandbox.write("caserun.toml", format!("engine = 'sum.sh'\nreference = 'sum.sh'\n{table}"));
+}
+
+fn generated(count: usize) -> Sandbox {
+    let sandbox = sums(count);
+    sandbox.run("generate").exits(0);
+    sandbox
+}
+
+#[test]
+fn a_config_makes_inputs_from_seeds_and_answers_from_the_reference() {
+    let sandbox = sums(2);
+    sandbox.assert_screen("generate", "caserun generate");
+    assert_eq!([sandbox.read("tests/2.in"), sandbox.read("tests/2.out")], ["10 2\n", "12\n"]);
+    sandbox.run("--strict").exits(0);
+}
+
+#[test]
+fn a_run_with_no_cases_names_the_command() {
+    sums(2).run("run").exits(4).says("`caserun generate` makes the cases of tests");
+    let sandbox = generated(2);
+    with_count(&sandbox, 3);
+    sandbox.run("--strict").exits(1).says("1 of its 3 cases is absent; run `caserun generate`");
+}
+
+#[test]
+fn nothing_runs_where_nothing_has_changed() {
+    let sandbox = sums(2);
+    sandbox
+        .write("gen.sh", format!("echo $1 $2; echo >> '{}'\n", sandbox.path(".calls").display()));
+    sandbox.run("generate").exits(0);
+    sandbox.shell("touch gen.sh sum.sh tests/*; caserun generate").says("left 2 unchanged");
+    sandbox.write("sum.sh", "read a b; echo $((a * b))\n").run("generate").says("replaced 2");
+    assert_eq!([sandbox.read(".calls"), sandbox.read("tests/2.out")], ["\n\n", "20\n"]);
+}
+
+#[test]
+fn a_header_or_a_file_that_a_script_names_makes_cases_stale() {
+    let sandbox = sums(1);
+    sandbox
+        .write("gen.sh", ". \"$(dirname \"$0\")/lib.sh\"; echo $BASE $2")
+        .write("lib.sh", "BASE=1");
+    sandbox
+        .write("add.c", "#include <stdio.h>\n#include \"n.h\"\nint main() { printf(\"%d\", N); }");
+    sandbox.write("n.h", "#define N 1").run("generate --reference add.c").exits(0);
+    sandbox.write("unrelated.sh", "").run("generate --reference add.c").says("left 1 unchanged");
+    sandbox.write("lib.sh", "BASE=7").write("n.h", "#define N 2");
+    sandbox.run("generate --reference add.c").exits(0);
+    assert_eq!([sandbox.read("tests/1.in"), sandbox.read("tests/1.out")], ["7 1\n", "2"]);
+}
+
+#[test]
+fn a_run_warns_of_stale_cases() {
+    let sandbox = generated(2);
+    sandbox.write("gen.sh", "echo $2 $1\n");
+    sandbox.run("--strict").exits(1).says("2 cases are stale, first tests/1.in");
+    sandbox.shell("caserun generate && caserun --strict").exits(0);
+}
+
+#[test]
+fn cases_that_are_no_longer_named_go_unless_they_were_edited() {
+    let sandbox = generated(3);
+    sandbox.write("tests/3.out", "mine").case("tests/own", "1 1", "2");
+    with_count(&sandbox, 1);
+    sandbox.run("--strict").says("2 cases are stale");
+    sandbox.run("generate").exits(0).says("removed tests/2.in").says("tests/3.out is no longer");
+    let left = sandbox.shell("ls tests | xargs").stdout;
+    assert_eq!(left, "1.in 1.out 3.in 3.out own.in own.out\n");
+}
+
+#[test]
+fn an_edited_file_is_reported_and_left_with_its_case() {
+    let sandbox = generated(2);
+    sandbox.write("tests/1.out", "mine").write("gen.sh", "echo 5 $2\n");
+    sandbox.run("generate").exits(1).says("tests/1.out was edited since");
+    let texts = ["tests/1.in", "tests/1.out", "tests/2.in"].map(|name| sandbox.read(name));
+    assert_eq!(texts, ["10 1\n", "mine", "5 2\n"]);
+}
+
+#[test]
+fn without_the_record_right_bytes_are_fine_and_others_are_left() {
+    let sandbox = generated(3);
+    sandbox.shell("rm -r .caserun").exits(0);
+    sandbox.write("tests/2.in", "10 2\r\n").write("tests/3.in", "mine");
+    sandbox.run("generate").exits(1).says("left 2 unchanged").says("no record of writing it");
+    assert_eq!(sandbox.read("tests/3.in"), "mine");
+}
+
+#[test]
+fn a_damaged_record_costs_only_time() {
+    let sandbox = generated(2);
+    sandbox.write(".caserun/generated/caserun.toml.jsonl", b"{\"case\":[\xff");
+    sandbox.run("generate").exits(0).says("left 2 unchanged");
+}
+
+#[test]
+fn a_failure_is_named_with_its_command_and_leaves_no_half_case() {
+    let sandbox = sums(4);
+    sandbox.write("gen.sh", "echo $1 $2; [ $2 != 1 ] || { echo oops >&2; exit 3; }");
+    sandbox.write("valid.sh", "read a b; [ $b != 2 ]").write("sum.sh", "read a b; [ $b != 3 ]");
+    sandbox.assert_screen("generate-faults", "caserun generate --validator valid.sh");
+    assert_eq!(sandbox.shell("ls -A tests | xargs").stdout, "4.in 4.out\n");
+}
+
+#[test]
+fn a_generator_that_does_not_build_is_one_fault() {
+    let sandbox = sums(3);
+    sandbox
+        .write("caserun.toml", "[[generate]]\nto = 't'\ngen = 'g.c'\ncount = 3")
+        .write("g.c", "?");
+    let ran = sandbox.run("generate").exits(1).says("could not make 3").says("no `reference`");
+    assert_eq!(ran.text().matches("failed to build").count(), 1);
+}
+
+#[test]
+fn a_check_writes_nothing_and_fails_on_an_absent_or_stale_file() {
+    let sandbox = sums(2);
+    sandbox.run("generate --check").exits(1).says("would create tests/1.in");
+    assert!(!sandbox.path("tests").exists());
+    sandbox.shell("caserun generate && caserun generate --check").exits(0);
+    sandbox.write("gen.sh", "echo 5 $2\n").run("generate --check").exits(1).says("would replace 2");
+    assert_eq!(sandbox.read("tests/1.in"), "10 1\n");
+}
+
+#[test]
+fn a_check_finds_a_generator_that_does_not_repeat_itself() {
+    let sandbox = sums(1);
+    sandbox.write("gen.sh", "echo $$ $2\n").run("generate").exits(0);
+    sandbox.run("generate --check").exits(1).says("does not repeat itself");
+}
+
+#[test]
+fn a_kill_leaves_no_input_without_its_own_answer() {
+    let sandbox = sums(30);
+    for round in 0..8 {
+        sandbox.write("gen.sh", format!("echo {round} $2\n"));
+        let running = sandbox.start("generate");
+        std::thread::sleep(Duration::from_millis(30 + 17 * round));
+        running.signal("KILL");
+        for seed in (1..=30).filter(|seed| sandbox.path(format!("tests/{seed}.in")).exists()) {
+            let input = sandbox.read(&format!("tests/{seed}.in"));
+            let sum: u32 = input.split_whitespace().map(|word| word.parse::<u32>().unwrap()).sum();
+            assert_eq!(sandbox.read(&format!("tests/{seed}.out")), format!("{sum}\n"));
+        }
+    }
+    sandbox.shell("caserun generate && caserun generate --check").exits(0);
+    assert_eq!(sandbox.shell("ls -A tests | wc -l").stdout.trim(), "60");
+}
+
+#[test]
+fn two_tables_cannot_share_a_folder() {
+    let table = "[[generate]]\nto = 't'\ngen = 'g'\ncount = 1\n";
+    let sandbox = Sandbox::new();
+    sandbox.write("caserun.toml", table.repeat(2));
+    sandbox
+        .run("generate")
+        .exits(2)
+        .says("caserun.toml:5:1: the table on line 1 has the same `to`");
+}
+
+#[test]
+fn a_folder_called_generate_is_still_run() {
+    let sandbox = Sandbox::new();
+    sandbox.case("generate/1", "a", "a").run("generate -e cat").exits(0).says("1 passed");
+}

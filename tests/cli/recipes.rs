@@ -1,0 +1,229 @@
+//! The recipes of BAPCtools, Polygon and Library Checker.
+
+use crate::sandbox::*;
+
+/// The task is to repeat a line. `echo.sh` prints its arguments, and a line with `bad` is invalid.
+fn bapctools(recipe: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write(
+            "problem.yaml",
+            "problem_format_version: 2025-09\nlimits: {time_limit: 1}\nconstants: {N: 5}",
+        )
+        .write("submissions/accepted/cat.sh", "cat")
+        .write("input_validators/v.sh", "grep -q \"${1:-bad}\" && exit 43; exit 42")
+        .write("generators/echo.sh", "echo \"$@\"")
+        .write("generators/generators.yaml", recipe);
+    sandbox
+}
+
+fn secret(entries: &str) -> Sandbox {
+    let indented = String::from_iter(entries.lines().map(|line| format!("      {line}\n")));
+    bapctools(&format!("data:\n  secret:\n    data:\n{indented}"))
+}
+
+fn inputs(sandbox: &Sandbox) -> String {
+    sandbox
+        .shell("cd data; find . -name '*.in' | LC_ALL=C sort | cut -c3- | xargs")
+        .stdout
+        .trim()
+        .into()
+}
+
+#[test]
+fn lists_are_numbered_in_one_run_and_counts_add_their_values() {
+    let sandbox = bapctools(
+        "data:
+  secret:
+    data:
+      - small: {data: [{a: {generate: 'echo.sh {count} {{N}}', count: 8..=11}}]}
+      - ~: echo.sh x
+      - named: {data: {z: echo.sh z}}
+      - many: {in: same, count: 4}
+  sample:
+    data: [{'': {in: 1 2, ans: given}}]",
+    );
+    sandbox.run("generate").exits(0);
+    let names = "sample/01.in secret/06.in secret/07-many-1.in secret/08-many-2.in secret/09-many-3.in \
+        secret/1-small/02-a-08.in secret/1-small/03-a-09.in secret/1-small/04-a-10.in \
+        secret/1-small/05-a-11.in secret/10-many-4.in secret/2-named/z.in";
+    assert_eq!(inputs(&sandbox), names);
+    assert_eq!(sandbox.read("data/secret/1-small/03-a-09.ans"), "9 5\n");
+    assert_eq!(sandbox.read("data/sample/01.ans"), "given\n");
+}
+
+#[test]
+fn seeds_come_from_the_salt_the_count_and_the_command() {
+    let sandbox =
+        secret("a: echo.sh {seed}\nb: {generate: 'echo.sh {seed:7}', count: 2, random_salt: s}");
+    sandbox.run("generate").exits(0);
+    // These are the last 31 bits of what sha512sum gives for `echo.sh {seed}` and `s:1echo.sh {seed:7}`.
+    assert_eq!(sandbox.read("data/secret/a.in"), "1849268571\n");
+    assert_eq!(sandbox.read("data/secret/b-2.in"), "415638029\n");
+}
+
+#[test]
+fn a_generator_may_write_files_and_be_tried_again() {
+    let sandbox = secret("a: {generate: 'both.sh {name} {seed}', retries: 3}");
+    sandbox.write(
+        "generators/both.sh",
+        "echo $(($2 % 3)) > $1.in; echo own > $1.ans; exit $(($2 % 3))",
+    );
+    sandbox.run("generate").exits(0);
+    assert_eq!(
+        ["a.in", "a.ans"].map(|end| sandbox.read(&format!("data/secret/{end}"))),
+        ["0\n", "own\n"]
+    );
+}
+
+#[test]
+fn copies_links_and_included_cases_are_made_and_follow_their_originals() {
+    let sandbox = bapctools(
+        "data:\n  sample: {data: {s: {copy: own, in.download: {link: in}}}}\n  secret: {include: [sample]}",
+    );
+    sandbox.write("generators/own.in", "1\n").run("verify --generate").exits(0);
+    sandbox.write("generators/own.in", "2\n").run("generate").exits(0);
+    assert_eq!(sandbox.read("data/secret/s.ans"), "2\n");
+    assert_eq!(
+        sandbox.shell("readlink data/secret/s.in data/sample/s.in.download").stdout,
+        "../sample/s.in\ns.in\n"
+    );
+    sandbox.run("generate --check").exits(0);
+}
+
+#[test]
+fn a_groups_settings_are_written_and_reach_its_validators() {
+    let sandbox = secret(
+        "g:\n  test_group.yaml:\n    input_validator_args: [big]\n  data: {a: echo.sh big, b: echo.sh bad}",
+    );
+    sandbox.run("generate").exits(1).says("g/a.in, from `echo.sh big`: the input is invalid");
+    assert_eq!(sandbox.read("data/secret/g/test_group.yaml"), "input_validator_args: [big]\n");
+    assert_eq!(inputs(&sandbox), "secret/g/b.in");
+}
+
+#[test]
+fn an_invalid_input_is_neither_validated_nor_answered() {
+    let sandbox = bapctools("data: {invalid_input: {data: {a: {in: bad}}}}");
+    sandbox.run("generate").exits(0);
+    assert_eq!(sandbox.shell("ls data/invalid_input").stdout, "a.in\n");
+}
+
+#[test]
+fn what_is_not_supported_is_named_and_fails_a_verification() {
+    let sandbox = secret("a: echo.sh 1\nb: {in: x, colour: red}\nc: {in: y, match: '(?!y)'}");
+    let ran = sandbox.run("verify --generate").exits(1);
+    ran.says("generators.yaml:5: the key `colour` is not understood").says("look-around");
+    assert_eq!(inputs(&sandbox), "secret/a.in secret/c.in");
+}
+
+#[test]
+fn a_name_cannot_lead_out_of_the_package() {
+    secret("../../../x: echo.sh 1").run("generate").exits(2).says("cannot be the name of a case");
+}
+
+#[test]
+fn a_broken_recipe_does_not_stop_a_run_of_the_cases() {
+    let sandbox = bapctools("data: [");
+    sandbox.write("data/secret/1.in", "1").write("data/secret/1.ans", "1");
+    sandbox.run(". -e cat --strict").exits(0);
+    sandbox.run("generate").exits(2).says("generators.yaml:1");
+}
+
+#[test]
+fn a_main_solution_must_keep_the_packages_limits() {
+    let sandbox = secret("a: echo.sh 1");
+    sandbox.write("submissions/accepted/cat.sh", "while :; do :; done");
+    sandbox
+        .run("generate -t 0.1")
+        .exits(1)
+        .says("the solution submissions/accepted/cat.sh got TLE");
+}
+
+#[test]
+fn the_record_is_found_from_any_folder() {
+    let sandbox = secret("a: echo.sh 1");
+    sandbox.run("generate").exits(0);
+    sandbox.write("generators/echo.sh", "echo 2");
+    sandbox.shell("cd data && caserun verify ..").says("1 case is stale");
+    sandbox.shell("cd generators && caserun generate").exits(0).says("replaced 1");
+}
+
+#[test]
+fn stress_takes_all_that_it_needs_from_the_package() {
+    let sandbox = secret("a: echo.sh {seed}");
+    sandbox.write("mine.sh", "tr 3 4");
+    sandbox
+        .run("stress -e mine.sh")
+        .exits(1)
+        .says("- stress: \"echo.sh 3\"")
+        .omits("no --validator");
+    let ran = sandbox.run("stress -e mine.sh --gen 'generators/echo.sh bad'");
+    ran.exits(2).says("input_validators/v.sh refused the input");
+}
+
+#[test]
+fn polygon_runs_commands_and_answers_manual_tests() {
+    let sandbox = Sandbox::new();
+    let xml = r#"<problem><judging><testset name="tests">
+<time-limit>1000</time-limit><memory-limit>268435456</memory-limit><test-count>5</test-count>
+<input-path-pattern>tests/%02d</input-path-pattern><answer-path-pattern>tests/%02d.a</answer-path-pattern>
+<tests><test method="manual"/><test method="generated" cmd="gen # 2"/>
+<test method="generated" cmd="both" from-file="3"/><test method="generated" cmd="both" from-file="4"/>
+<test method="generated" cmd="other"/></tests></testset></judging>
+<files><executables><executable><source path="files/gen.sh"/></executable>
+<executable><source path="files/both.sh"/></executable></executables></files>
+<assets><solutions><solution tag="main"><source path="solutions/s.sh"/></solution></solutions></assets></problem>"#;
+    sandbox.write("problem.xml", xml).write("tests/01", "1\r\n").write("solutions/s.sh", "cat");
+    sandbox
+        .write("files/gen.sh", "echo \"$@\"")
+        .write("files/both.sh", "echo $$ > 03; echo $$ > 4");
+    sandbox.run(". -e cat").says("4 of its 5 tests are absent; run `caserun generate`");
+    sandbox.run("generate").exits(1).says("problem.xml:6: no <executable> is called `other`");
+    assert_eq!([sandbox.read("tests/01.a"), sandbox.read("tests/02.a")], ["1\n", "# 2\n"]);
+    assert_eq!(sandbox.read("tests/03"), sandbox.read("tests/04"), "one run makes both");
+    sandbox.write("tests/01", "9\n").run("generate");
+    assert_eq!(sandbox.read("tests/01.a"), "9\n");
+}
+
+/// The task is to repeat a number.
+fn library_checker() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let info = "timelimit = 2.0\n[[tests]]\nname = 'example.in'\nnumber = 1\n\
+        [[tests]]\nname = 'random.cpp'\nnumber = 2\n[[solutions]]\nname = 'wa.py'\nexpect = 'WA'\n\
+        [params]\nMOST = 1_000\nLEAST = 1";
+    let source =
+        |body: &str| format!("#include \"shared.h\"\nint main(int, char **v) {{ {body} }}");
+    sandbox
+        .write("common/shared.h", "#include <stdio.h>\n#include <stdlib.h>\nint n, m;")
+        .write("a/p/info.toml", info)
+        .write("a/p/gen/example_00.in", "7\n")
+        .write("a/p/gen/random.cpp", format!("#include \"../params.h\"\n{}", source(r#"printf("%lld\n", MOST + atoi(v[1]));"#)))
+        .write("a/p/verifier.cpp", source(r#"return scanf("%d", &n) != 1;"#))
+        .write("a/p/checker.cpp", source(r#"return fscanf(fopen(v[2], "r"), "%d", &n) + fscanf(fopen(v[3], "r"), "%d", &m) != 2 || n != m;"#))
+        .write("a/p/sol/correct.cpp", source(r#"if (scanf("%d", &n)) printf("%d\n", n);"#))
+        .write("a/p/sol/wa.py", "print(7)");
+    sandbox
+}
+
+#[test]
+fn a_library_checker_problem_is_generated_verified_and_run() {
+    if lacks("g++") || lacks("python3") {
+        return;
+    }
+    let sandbox = library_checker();
+    sandbox.run("a/p -e cat").exits(4).says("run `caserun generate`");
+    sandbox.run("verify --generate --strict").exits(0).says("2 solutions as filed");
+    assert_eq!(
+        sandbox.read("a/p/params.h"),
+        "#define MOST (long long)1000\n#define LEAST (long long)1\n"
+    );
+    assert_eq!(sandbox.read("a/p/out/random_01.out"), "1001\n");
+    assert_eq!(sandbox.verdicts("a/p -e 'echo 1000'"), ["WA", "AC", "WA"]);
+    sandbox
+        .write("a/p/hash.json", "{}")
+        .run("generate --strict")
+        .exits(1)
+        .says("does not match 6 files");
+    sandbox.shell("sed -i.old s/1_000/5/ a/p/info.toml && caserun generate").exits(0);
+    assert_eq!(sandbox.read("a/p/in/random_01.in"), "6\n");
+}
