@@ -17,7 +17,7 @@ use crate::workflow::generate::{Mode, Recipes, generate};
   caserun generate contest    every package in a folder
   caserun generate --check    exit 1 if a file is absent or would differ
 
-It redoes only what is stale, and replaces only files that it wrote.")]
+It redoes only what is stale, and leaves any file that was edited or that is not the recipe's.")]
 pub struct Args {
     /// Packages, folders of packages, or folders that the config fills [default: .]
     #[arg(value_name = "PATH")]

@@ -102,7 +102,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
 /// reference, that is the engine's.
 fn place_of_inputs(settings: &Settings) -> PathBuf {
     let project = &settings.project;
-    let reference = settings.search.reference.as_ref().or(settings.rulebook.typed_engine());
+    let reference = settings.search.reference.as_ref().or(settings.rulebook.flags.engine.first());
     let reference = reference.map(EngineRef::path).filter(|path| path.exists());
     match reference.as_deref().and_then(package_above) {
         Some(root) if package_above(project.root()).is_none() => {

@@ -8,9 +8,9 @@ use crate::config::options::{CaseOptions, JobOptions, ReportOptions, ReuseOption
 use crate::config::{Flags, Settings, Shard};
 use crate::model::summary::Status;
 use crate::report::progress::Progress;
-use crate::suite::{Location, Omission, Recipe};
+use crate::suite::Recipe;
 use crate::support::error::{Result, fail};
-use crate::workflow::generate::{Mode, Recipes, generate};
+use crate::workflow::generate::{Account, Mode, Recipes, generate};
 use crate::workflow::verify::{Contest, Targets};
 
 /// Check a problem package: its inputs, its filed solutions and its time limit
@@ -67,9 +67,9 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let settings = session.start(&flags)?;
     let mut targets = Targets::at(&flags.paths, &settings, &session.interrupt)?;
     if args.generate {
-        let omissions = generate_for(&targets, &settings, session)?;
+        let account = generate_for(&targets, &settings, session)?;
         targets = Targets::at(&flags.paths, &settings, &session.interrupt)?;
-        targets.omissions.extend(omissions);
+        targets.note_generation(account, &settings);
     }
     match &targets.config {
         Some(config) => flags.paths = config.case_paths.clone(),
@@ -95,12 +95,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
         .record_and_publish(&mut summary)
 }
 
-/// Returns what the summary must say of that.
-fn generate_for(
-    targets: &Targets,
-    settings: &Settings,
-    session: &Session,
-) -> Result<Vec<Omission>> {
+fn generate_for(targets: &Targets, settings: &Settings, session: &Session) -> Result<Account> {
     let packages = targets.packages.iter().flat_map(|target| &target.package);
     let recipes = Recipes {
         packages: packages.cloned().map(Ok).collect(),
@@ -111,10 +106,5 @@ fn generate_for(
     let account =
         generate(recipes, Mode::Write, &mut engines, &mut Progress::new(&session.console))?;
     session.show_generated(&account, Mode::Write);
-    let warnings = account.warnings.iter().map(|warning| Location::Run.unused(warning));
-    let fault = account.faults.first().map(|first| {
-        let first = first.lines().next().unwrap_or_default();
-        Location::file(".").absent(format!("was not generated in full: {first}"))
-    });
-    Ok(warnings.chain(fault).collect())
+    Ok(account)
 }

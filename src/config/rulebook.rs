@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use super::grading::{Grading, SuiteIndex};
 use super::options::CaseOptions;
-use super::options::engine_ref::EngineRef;
 use super::options::environment::PrepareCode;
 use super::rules::Rules;
 use super::rules::layers::Layers;
@@ -35,9 +34,25 @@ pub struct Rulebook {
 }
 
 impl Rulebook {
-    /// The first that the command line names.
-    pub fn typed_engine(&self) -> Option<&EngineRef> {
-        self.flags.engine.first()
+    /// Those of the config's own options for this suite that can change what a program prints.
+    pub fn how_programs_run(&self, suite: Option<SuiteIndex>) -> String {
+        let layers = [&self.top_level].into_iter().chain(suite.map(|at| &self.suites[at].options));
+        let describe = |own: &CaseOptions| {
+            let CaseOptions {
+                env,
+                build_flags,
+                io_files,
+                raw_input,
+                merge_stderr,
+                prepare,
+                redact,
+                ..
+            } = own;
+            let chosen = (env, build_flags, io_files, raw_input, merge_stderr, prepare, redact);
+            serde_json::to_string(&chosen).unwrap_or_default()
+        };
+        let unset = describe(&CaseOptions::default());
+        layers.map(describe).filter(|text| *text != unset).collect()
     }
 
     /// The first suite that holds this input.

@@ -179,3 +179,70 @@ fn a_folder_called_generate_is_still_run() {
     let sandbox = Sandbox::new();
     sandbox.case("generate/1", "a", "a").run("generate -e cat").exits(0).says("1 passed");
 }
+
+fn without_reference() -> Sandbox {
+    let sandbox = sums(1);
+    sandbox.write("caserun.toml", sandbox.read("caserun.toml").replace("reference = 'sum.sh'", ""));
+    sandbox
+}
+
+#[test]
+fn answers_outlast_a_run_with_no_reference_until_their_inputs_change() {
+    let sandbox = without_reference();
+    sandbox.shell("caserun generate --reference sum.sh && caserun --strict").exits(0);
+    sandbox.write("gen.sh", "echo $1 $2 # the same\n").shell("caserun generate; caserun generate");
+    assert_eq!(sandbox.read("tests/1.out"), "11\n");
+    sandbox.write("gen.sh", "echo 5 $2\n").run("generate").exits(0);
+    assert!(!sandbox.path("tests/1.out").exists());
+}
+
+#[test]
+fn an_input_is_not_replaced_beside_the_users_own_answer() {
+    let sandbox = without_reference();
+    sandbox.shell("caserun generate && caserun bless").exits(0);
+    sandbox.write("gen.sh", "echo 5 $2\n").run("generate").exits(1).says("answers the old input");
+    assert_eq!(sandbox.read("tests/1.in"), "10 1\n");
+}
+
+#[test]
+fn a_new_dependency_an_argument_or_a_setting_makes_a_case_stale() {
+    let sandbox = Sandbox::new();
+    let config = |word: &str, value: &str| {
+        let engines = format!(
+            "[engines.g]\ncommand = \"sh -c 'cat words/*; echo $0' {word}\"\ndepends-on = 'words/*'"
+        );
+        let table = "[[generate]]\nto = 't'\ngen = 'g'\ncount = 1";
+        sandbox.write(
+            "caserun.toml",
+            format!("reference = 'k.sh'\nenv = {{K = '{value}'}}\n{engines}\n{table}"),
+        );
+        sandbox.run("generate").exits(0);
+        sandbox.read("t/1.in") + &sandbox.read("t/1.out")
+    };
+    sandbox.write("words/a", "a").write("k.sh", "echo $K");
+    assert_eq!(config("big", "1"), "abig\n1\n");
+    sandbox.write("words/b", "b");
+    assert_eq!(config("big", "1"), "abbig\n1\n");
+    assert_eq!(config("long", "1"), "ablong\n1\n");
+    assert_eq!(config("long", "2"), "ablong\n2\n");
+}
+
+#[test]
+fn an_edited_case_stays_whole_and_an_edit_can_be_undone() {
+    let sandbox = generated(2);
+    sandbox.write("tests/1.out", "mine").write("tests/2.in", "mine").write("gen.sh", "echo 5 $2");
+    with_count(&sandbox, 1);
+    sandbox.shell("caserun generate; caserun generate").exits(1).omits("no record");
+    assert_eq!(sandbox.read("tests/2.out"), "12\n");
+    sandbox.write("tests/1.out", "11\n").run("generate").exits(0).says("replaced tests/1.in");
+}
+
+#[test]
+fn a_folder_outside_the_configs_is_cleaned_too() {
+    let sandbox = Sandbox::new();
+    for count in [2, 1] {
+        let config = format!("[[generate]]\nto = '../t'\ngen = 'echo'\ncount = {count}");
+        sandbox.write("p/caserun.toml", config).shell("cd p && caserun generate").exits(0);
+    }
+    assert_eq!(sandbox.shell("ls t").stdout, "1.in\n");
+}

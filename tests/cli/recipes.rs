@@ -227,3 +227,35 @@ fn a_library_checker_problem_is_generated_verified_and_run() {
     sandbox.shell("sed -i.old s/1_000/5/ a/p/info.toml && caserun generate").exits(0);
     assert_eq!(sandbox.read("a/p/in/random_01.in"), "6\n");
 }
+
+#[test]
+fn a_change_to_a_groups_settings_is_stale_and_hides_no_case_from_a_check() {
+    let recipe = |flag: &str, word: &str| {
+        format!("data:\n  secret:\n    {flag}\n    data: {{a: echo.sh {word}}}")
+    };
+    let sandbox = bapctools(&recipe("test_group.yaml: {input_validator_args: [x]}", "1"));
+    sandbox.run("generate").exits(0);
+    sandbox.write("generators/generators.yaml", recipe("", "1"));
+    sandbox.run(". -e cat --strict").exits(1).says("test_group.yaml is stale");
+    let changed = recipe("test_group.yaml: {input_validator_args: [y]}", "2");
+    sandbox.write("generators/generators.yaml", changed);
+    sandbox.run(". -e cat --strict").exits(1).says("test_group.yaml is stale");
+    sandbox.run("generate --check").exits(1).says("would replace data/secret/a.in");
+}
+
+#[test]
+fn a_case_that_failed_is_not_included_and_its_package_is_counted_once() {
+    let sandbox = bapctools("data: {sample: {data: {a: echo.sh 1}}}");
+    sandbox.run("generate").exits(0);
+    let recipe = "data: {sample: {data: {a: echo.sh bad}}, secret: {include: [sample]}}";
+    sandbox.write("generators/generators.yaml", recipe);
+    sandbox.run("verify --generate").exits(1).says("1 package with faults");
+    assert_eq!(inputs(&sandbox), "sample/a.in");
+}
+
+#[test]
+fn a_misspelt_table_of_tests_fails_the_generation() {
+    let sandbox = library_checker();
+    sandbox.write("a/p/info.toml", "timelimit = 1.0\n[[test]]\nname = 'example.in'\nnumber = 1");
+    sandbox.run("generate").exits(1).says("info.toml:2: the key `test` is not understood");
+}

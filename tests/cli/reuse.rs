@@ -81,6 +81,18 @@ fn a_result_is_not_kept_if_its_program_was_edited_during_the_run() {
 }
 
 #[test]
+fn every_file_counts_in_the_folder_where_a_program_runs() {
+    let sandbox = Sandbox::with_case("", "ab");
+    sandbox.write("cat.sh", "cat .rc x/d").write("cases/.rc", "a").write("cases/x/d", "b");
+    let run = || sandbox.verdicts("-e cat.sh --cwd case --reuse");
+    assert_eq!(run(), ["AC"]);
+    sandbox.write("cases/.rc", "z");
+    assert_eq!(run(), ["WA"]);
+    sandbox.write("cases/.rc", "a").shell("mv cases/x cases/y");
+    assert_eq!(run(), ["RE"]);
+}
+
+#[test]
 fn a_damaged_store_is_harmless() {
     let sandbox = with_cat();
     sandbox.run("-e cat.sh --reuse");

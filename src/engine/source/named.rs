@@ -1,12 +1,15 @@
 //! An engine's name, its id and its sources.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::config::{BuildHints, Catalog, DependsOn, EngineRef, Language};
+use crate::engine::command::dependencies::Dependencies;
 use crate::engine::command::placeholders;
 use crate::engine::command::setup::Setup;
 use crate::engine::solver::Solver;
+use crate::support::cancel::Cancel;
 use crate::support::error::Error;
 
 #[derive(Clone)]
@@ -110,6 +113,16 @@ impl EngineSource {
             Self::File(source) => Some(source.path.clone()),
             Self::Command { words, setup } => words.first().map(|first| setup.folder.join(first)),
         }
+    }
+
+    /// The files that its `depends-on` names today.
+    pub fn declared_files(&self, cancel: &Cancel) -> BTreeSet<PathBuf> {
+        let declared = match self {
+            Self::InProcess(_) | Self::Unusable(_) => Vec::new(),
+            Self::File(file) => file.declared(),
+            Self::Command { setup, .. } => vec![setup.depends_on.clone()],
+        };
+        Dependencies { declared, ..Dependencies::default() }.list_certain(cancel).files
     }
 
     /// The words with which it is built and run.

@@ -1,17 +1,19 @@
 //! Whether a case is still what its recipe would make. Nothing is built or run to find that out.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::record::{CaseEntry, Part, Record, path_from};
-use crate::config::EngineRef;
+use crate::config::{EngineRef, InputForm};
 use crate::engine::{Engine, Resolver};
 use crate::os::files::Stamp;
 use crate::run::file_digests::FileDigests;
 use crate::suite::{Answerer, CaseSource, FileSource, GeneratorOutput, Recipe, Step};
-use crate::support::digest::digest;
+use crate::support::digest::{digest, sha256_of};
 use crate::support::error::Result;
+use crate::support::paths;
 use crate::support::project::Project;
+use crate::support::text::Content;
 
 pub struct Freshness<'a> {
     pub recipe: &'a Recipe,
@@ -70,11 +72,33 @@ impl<'a> Freshness<'a> {
         };
         if source.key != self.source_key(step, &source.files) {
             CaseState::Stale
-        } else if answer.key != self.answer_key(step, &answer.files) {
+        } else if !matches!(step.answerer, Answerer::NotNeeded)
+            && answer.key != self.answer_key(step, &answer.files)
+        {
             CaseState::StaleAnswer
         } else {
             CaseState::Fresh
         }
+    }
+
+    /// A file that belongs to no case, which `generate` would write or remove.
+    pub fn stale_fixed_file(&self) -> Option<&PathBuf> {
+        let Self { recipe, record, .. } = self;
+        let is_outdated = |(path, source): &&(PathBuf, FileSource)| {
+            let FileSource::Text(text) = source else { return false };
+            let wanted = InputForm::Normalised.of(&text.clone().into_bytes().into());
+            let actual = Content::open(path).and_then(|own| InputForm::Normalised.of(&own));
+            wanted.and_then(|own| sha256_of(&own)).ok()
+                != actual.and_then(|own| sha256_of(&own)).ok()
+        };
+        let of_cases = record.cases.values().flat_map(CaseEntry::files);
+        let named: HashSet<_> =
+            of_cases.chain(recipe.fixed_files.iter().map(|own| &own.0)).collect();
+        let is_left_over = |path: &&PathBuf| {
+            paths::extension(path) == "yaml" && !named.contains(path) && path.exists()
+        };
+        let outdated = recipe.fixed_files.iter().find(is_outdated).map(|(path, _)| path);
+        outdated.or_else(|| record.written.keys().filter(is_left_over).min())
     }
 
     /// For a case whose files have just been made.
@@ -110,10 +134,10 @@ impl<'a> Freshness<'a> {
     }
 
     fn name_of(&self, program: &EngineRef) -> String {
-        if program.is_path { self.from_root(&program.path()) } else { program.text.clone() }
+        if program.is_path { self.shown_from_root(&program.path()) } else { program.text.clone() }
     }
 
-    fn from_root(&self, path: &Path) -> String {
+    fn shown_from_root(&self, path: &Path) -> String {
         path_from(&self.recipe.root, path).display().to_string()
     }
 
@@ -123,17 +147,29 @@ impl<'a> Freshness<'a> {
         plain.hints.header_folders.clear();
         let source = self.resolver.resolve(&plain, Path::new(""))?.source;
         let name = self.name_of(program);
-        let words = source.words().into_iter().filter(|word| !word.ends_with(&program.text));
+        // A program's own path is spelled from the current folder, which may differ from run to run.
+        let is_own_path = |word: &&String| program.is_path && word.ends_with(&program.text);
+        let words = Vec::from_iter(source.words().into_iter().filter(|word| !is_own_path(word)));
         let constants = program.hints.constants.iter().flat_map(|all| all.iter());
-        let includes = program.hints.includes.iter().map(|own| self.from_root(&own.path));
-        let files = self.record.programs.get(&name).into_iter().flatten();
+        let includes = program.hints.includes.iter().map(|own| self.shown_from_root(&own.path));
+        let mut files = source.declared_files(self.resolver.cancel);
+        files.extend(self.record.programs.get(&name).into_iter().flatten().cloned());
         Ok(digest([
-            digest(words),
+            self.with_named_files(&words),
             digest(constants.flat_map(|(name, value)| [name, value])),
-            digest(includes.chain(source.main_file().map(|path| self.from_root(&path)))),
-            digest(files.map(|path| self.digests.of(path).unwrap_or_default())),
+            digest(includes.chain(source.main_file().map(|path| self.shown_from_root(&path)))),
+            digest(files.iter().map(|path| self.digests.of(path).unwrap_or_default())),
             name,
         ]))
+    }
+
+    /// A digest of some arguments, and of each file that one of them names by its whole path.
+    fn with_named_files(&self, words: &[impl AsRef<str>]) -> String {
+        let words = words.iter().map(AsRef::as_ref);
+        let named = words.clone().filter_map(|word| word.rsplit('=').next()).map(Path::new);
+        let contents =
+            named.filter(|path| path.is_absolute()).filter_map(|path| self.digests.of(path));
+        digest([digest(words), digest(contents)])
     }
 
     fn source_key(&self, step: &Step, files: &[PathBuf]) -> String {
@@ -148,19 +184,22 @@ impl<'a> Freshness<'a> {
             CaseSource::Made { command, files } => {
                 if let Some(command) = command {
                     parts.extend(self.versions.get(&*command.program.text).cloned());
-                    parts.extend([digest(command.words()), command.attempts.to_string()]);
+                    parts.extend([
+                        self.with_named_files(&command.words()),
+                        command.attempts.to_string(),
+                    ]);
                     if let GeneratorOutput::File(names) = &command.output {
                         parts.push(digest(names));
                     }
                 }
                 for (path, source) in files {
-                    parts.push(self.from_root(path));
+                    parts.push(self.shown_from_root(path));
                     parts.push(match source {
                         FileSource::Text(text) => digest([text]),
                         FileSource::CopyOf(original) => {
                             self.digests.of(original).unwrap_or_default()
                         }
-                        FileSource::LinkTo(target) => self.from_root(target),
+                        FileSource::LinkTo(target) => self.shown_from_root(target),
                     });
                 }
             }
@@ -180,7 +219,11 @@ impl<'a> Freshness<'a> {
         let case = &step.case.case;
         let expected = case.expectation.files().map(|file| file.path().file_name());
         parts.push(digest(expected.flatten().map(|name| name.as_encoded_bytes())));
-        parts.extend([answerer.to_owned(), digest(&case.arguments)]);
+        parts.extend([
+            answerer.to_owned(),
+            step.solution_settings.clone(),
+            digest(&case.arguments),
+        ]);
         digest(parts)
     }
 

@@ -4,7 +4,7 @@
 //! line is added before each write, so a run that is killed leaves no file unaccounted for. A line
 //! that cannot be read is passed over, which at worst means that a case is made again.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::File;
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
@@ -133,9 +133,14 @@ impl Record {
         let Self { programs, cases, written, .. } = Self::read(recipe);
         let programs = programs.into_iter().map(|(name, files)| Line::Program(name, files));
         let cases = cases.into_iter().filter(|(input, _)| input.exists());
-        let written = written.into_iter().filter_map(|(path, states)| {
-            let state = state_of(&path).filter(|state| states.contains(state))?;
-            Some(Line::Wrote(path, state))
+        let written = written.into_iter().flat_map(|(path, states)| {
+            // A file that was edited keeps all its states, since the edit may be undone.
+            let kept = match state_of(&path) {
+                None => BTreeSet::new(),
+                Some(state) if states.contains(&state) => BTreeSet::from([state]),
+                Some(_) => BTreeSet::from_iter(states),
+            };
+            kept.into_iter().map(move |state| Line::Wrote(path.clone(), state))
         });
         let lines = programs.chain(cases.map(|(input, own)| Line::Case(input, own))).chain(written);
         let text = Vec::from_iter(lines.flat_map(|line| self.text_of(line)));

@@ -49,6 +49,12 @@ fn stale_cases(
     }
     let digests = FileDigests::load(project)?;
     let freshness = Freshness::new(recipe, record, &digests, resolver)?;
+    if let Some(path) = freshness.stale_fixed_file() {
+        return Ok(Some(format!(
+            "{} is stale; run `caserun generate`",
+            project.relative(path).display()
+        )));
+    }
     let steps = recipe.steps.iter();
     let fresh_or_unknown: HashSet<&Path> = steps
         .filter(|step| matches!(freshness.state(step), CaseState::Fresh | CaseState::Unrecorded))

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::config::{Cwd, Rules};
 use crate::engine::placeholders::{CASE_DIR, CASE_PATH};
-use crate::engine::{Document, Engine, EngineId, EngineSource, Origin, project_files};
+use crate::engine::{Document, Engine, EngineId, EngineSource, Origin};
 use crate::judge::CaseJudge;
 use crate::model::Case;
 use crate::os::files::Stamp;
@@ -18,8 +18,8 @@ use crate::support::cancel::Cancel;
 use crate::support::digest::{digest, sha256_of};
 use crate::support::error::Result;
 use crate::support::paths::folder_of;
-use crate::support::project::Project;
-use crate::support::search::files_under;
+use crate::support::project::{Project, STATE_FOLDER};
+use crate::support::search::{files_under, search};
 
 /// Variables that start with one of these differ from one shell or terminal to the next.
 const PASSING_VARIABLES: [&str; 10] = [
@@ -91,19 +91,26 @@ impl KeyMaker {
         locked(&self.obstacles).clone()
     }
 
-    /// A build's folder gets a new name each time, so only the files' own names count.
-    fn file_set(&self, paths: BTreeSet<PathBuf>, words: &[String]) -> Arc<FileSet> {
-        let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
-        let named =
-            paths.iter().map(|path| name(path) + &self.digests.of(path).unwrap_or_default());
-        let digest = digest([digest(words), digest(named)]);
+    /// The files under `own_paths` go by their places there, since a build's folder gets a new name each time.
+    fn file_set(
+        &self,
+        paths: BTreeSet<PathBuf>,
+        own_paths: &[PathBuf],
+        words: &[String],
+    ) -> Arc<FileSet> {
+        let describe = |path: &PathBuf| {
+            let name = own_paths.iter().find_map(|own| path.strip_prefix(own).ok()).unwrap_or(path);
+            format!("{} {}", name.display(), self.digests.of(path).unwrap_or_default())
+        };
+        let described = BTreeSet::from_iter(paths.iter().map(describe));
+        let digest = digest([digest(words), digest(described)]);
         Arc::new(FileSet { paths, digest })
     }
 
     fn files_of(&self, engine: &Engine) -> Option<Arc<FileSet>> {
         let mut words = vec![engine.name.clone()];
         let Some(program) = engine.program() else {
-            return engine.can_run().then(|| self.file_set(BTreeSet::new(), &words));
+            return engine.can_run().then(|| self.file_set(BTreeSet::new(), &[], &words));
         };
         // A package's program is all in its own file or folder, even if it runs as a command.
         let is_whole = engine.is_a_folder() || engine.reference.hints.constants.is_some();
@@ -122,7 +129,7 @@ impl KeyMaker {
         if let EngineSource::File(file) = &engine.source {
             listed.files.extend(file.arguments.iter().map(|word| self.project.absolute(word)));
         }
-        listed.is_complete.then(|| self.file_set(listed.files, &words))
+        listed.is_complete.then(|| self.file_set(listed.files, &program.own_paths, &words))
     }
 
     fn note_obstacle(&self, engine: &Engine, why: &str) {
@@ -139,7 +146,7 @@ impl KeyParts<'_> {
     /// Each starts from the project's root, and need not exist.
     pub fn files<P: AsRef<Path>>(self, paths: impl IntoIterator<Item = P>) -> Self {
         let paths = paths.into_iter().map(|path| self.maker.project.absolute(path));
-        let set = self.maker.file_set(paths.collect(), &[]);
+        let set = self.maker.file_set(paths.collect(), &[], &[]);
         self.with_set(Some(set))
     }
 
@@ -157,8 +164,7 @@ impl KeyParts<'_> {
         let Some(folder) = folder else { return self };
         let files = files_under(folder, &self.maker.cancel);
         self.is_known &= files.is_ok();
-        let files = files.unwrap_or_default();
-        self.value(&Vec::from_iter(files.iter().map(|path| path.to_string_lossy()))).files(files)
+        self.files(files.unwrap_or_default())
     }
 
     pub fn engine(self, engine: &Engine) -> Self {
@@ -209,7 +215,10 @@ impl KeyParts<'_> {
     fn folder(self, folder: &Path) -> Self {
         let maker = self.maker;
         let list = |folder: &PathBuf| {
-            maker.file_set(project_files(folder, &maker.cancel).flatten().collect(), &[])
+            let is_entered =
+                |inner: &Path| !inner.ends_with(".git") && !inner.ends_with(STATE_FOLDER);
+            let entries = search(folder, &maker.cancel, is_entered).flatten();
+            maker.file_set(entries.map(|entry| entry.path).collect(), &[], &[])
         };
         let folder = maker.project.absolute(folder);
         let set = locked(&maker.folders).entry(folder).or_insert_with_key(list).clone();

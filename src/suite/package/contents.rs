@@ -102,9 +102,9 @@ impl Package {
     /// subtasks may be held to more than the rest.
     pub fn case_like(&self, input: &Path) -> Option<&PackageCase> {
         let planned = self.recipe.iter().flatten().flat_map(|recipe| &recipe.steps);
-        let planned = planned.filter(|step| step.is_validated).map(|step| &step.case);
+        let mut planned = planned.filter(|step| step.is_validated).map(|step| &step.case);
         let own = self.cases.iter().find(|own| own.case.input == input);
-        own.or(self.cases.last()).or(planned.last())
+        own.or(self.cases.last()).or(planned.next_back())
     }
 
     /// Its layer of the rules of a case.

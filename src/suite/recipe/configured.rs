@@ -33,6 +33,8 @@ impl Recipe {
             for seed in 1..=table.count.get() as u64 {
                 let case = PackageCase::plain(namer.case(&seed.to_string()), AnswerRole::Output);
                 let mut step = Step::new(place.clone(), case, command.with_seed(seed).into());
+                step.solution_settings =
+                    settings.rulebook.how_programs_run(settings.suite_of(step.input()));
                 if recipe.main_solution.is_none() {
                     step.answerer = Answerer::NotNeeded;
                 }

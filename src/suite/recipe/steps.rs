@@ -48,6 +48,8 @@ pub struct Step {
     pub case: PackageCase,
     pub source: CaseSource,
     pub answerer: Answerer,
+    /// What a config says of how the solution runs, as a text that changes when that does.
+    pub solution_settings: String,
     /// False for an input that is meant to be refused.
     pub is_validated: bool,
     /// Each with the file that it should be found in.
@@ -60,7 +62,7 @@ pub enum CaseSource {
     /// The case is made of links to the files of the one that has this input.
     Included(PathBuf),
     /// The command runs first. A later file replaces an earlier one of its name.
-    Made { command: Option<GeneratorCommand>, files: Vec<(PathBuf, FileSource)> },
+    Made { command: Option<Box<GeneratorCommand>>, files: Vec<(PathBuf, FileSource)> },
 }
 
 #[derive(Clone)]
@@ -74,7 +76,7 @@ pub enum FileSource {
 #[derive(Clone)]
 pub enum Answerer {
     MainSolution,
-    Solution(EngineRef),
+    Solution(Box<EngineRef>),
     /// The answer is an empty file.
     Empty,
     /// Nothing does, so the source must.
@@ -143,7 +145,16 @@ impl Step {
     /// One whose input is validated, and answered by the main solution.
     pub fn new(place: Location, case: PackageCase, source: CaseSource) -> Self {
         let answerer = Answerer::MainSolution;
-        Self { place, case, source, answerer, is_validated: true, patterns: Vec::new() }
+        let solution_settings = String::new();
+        Self {
+            place,
+            case,
+            source,
+            answerer,
+            solution_settings,
+            is_validated: true,
+            patterns: Vec::new(),
+        }
     }
 
     /// From the project's root.
@@ -153,7 +164,7 @@ impl Step {
 
     pub fn command(&self) -> Option<&GeneratorCommand> {
         match &self.source {
-            CaseSource::Made { command, .. } => command.as_ref(),
+            CaseSource::Made { command, .. } => command.as_deref(),
             CaseSource::Manual | CaseSource::Included(_) => None,
         }
     }
@@ -161,7 +172,7 @@ impl Step {
 
 impl From<GeneratorCommand> for CaseSource {
     fn from(command: GeneratorCommand) -> Self {
-        Self::Made { command: Some(command), files: Vec::new() }
+        Self::Made { command: Some(command.into()), files: Vec::new() }
     }
 }
 

@@ -1,5 +1,6 @@
 //! What `generate` did, or would do.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -15,6 +16,8 @@ pub struct Account {
     pub changes: Vec<(PathBuf, Change)>,
     /// One may stand for many cases, and may have several lines.
     pub faults: Vec<String>,
+    /// By the root of each recipe that has any.
+    pub first_faults: HashMap<PathBuf, String>,
     pub warnings: Vec<String>,
 }
 

@@ -11,11 +11,12 @@ use super::targets::Recipes;
 use super::unnamed::remove_unnamed_files;
 use super::worker::{Made, Worker, in_batches};
 use crate::engine::EngineCache;
+use crate::os::files::Stamp;
 use crate::run::generated::{CaseState, Freshness, Record};
 use crate::run::{FileDigests, Observer, WorkerPool};
 use crate::suite::{CaseSource, Package, Recipe, Step};
 use crate::support::error::{Error, Result};
-use crate::support::paths::folder_of;
+use crate::support::paths::{self, folder_of};
 use crate::support::units::counted;
 
 pub fn generate(
@@ -32,7 +33,13 @@ pub fn generate(
     for package in &recipes.packages {
         match package.as_ref().map(|package| (&package.recipe, package)) {
             Ok((Some(Ok(recipe)), package)) => targets.push((recipe, Some(&**package), &[][..])),
-            Ok((Some(Err(why)), _)) | Err(why) => account.faults.push(why.to_string()),
+            Ok((Some(Err(why)), package)) => {
+                account.faults.push(why.to_string());
+                account
+                    .first_faults
+                    .insert(package.root.clone(), project.shorten(&why.to_string()));
+            }
+            Err(why) => account.faults.push(why.to_string()),
             Ok((None, _)) => {}
         }
     }
@@ -48,10 +55,14 @@ pub fn generate(
             Mode::Check => Record::read(recipe),
         };
         let freshness = Freshness::new(recipe, record, &digests, resolver)?;
+        let earlier_faults = account.faults.len();
         let mut generation = Generation { recipe, package, mode, freshness, account: &mut account };
         generation.run(places, engines, observer)?;
+        let fault = account.faults.get(earlier_faults).map(|first| project.shorten(first));
+        account.first_faults.extend(fault.map(|first| (recipe.root.clone(), first)));
     }
     digests.save();
+    account.warnings.dedup();
     for message in account.faults.iter_mut().chain(&mut account.warnings) {
         *message = project.shorten(message);
     }
@@ -82,9 +93,11 @@ impl<'a> Generation<'a> {
             remove_unnamed_files(&self.freshness, self.mode, self.account)?;
         }
         self.account.faults.extend(unsupported);
-        if !self.write_fixed_files() {
-            // Programs may be built from those files, so a check can go no further without them.
+        let changed = self.write_fixed_files();
+        if let Some(header) = changed.iter().find(|path| paths::extension(path) == "h") {
             if self.mode == Mode::Check {
+                let why = format!("programs are built from {}", header.display());
+                self.account.warnings.push(format!("no case was checked, since {why}"));
                 return Ok(());
             }
             self.freshness.look_at_programs()?;
@@ -102,22 +115,23 @@ impl<'a> Generation<'a> {
         self.freshness.record.tidy(recipe, |path| self.freshness.state_of(path))
     }
 
-    /// Returns whether all of them were right already.
-    fn write_fixed_files(&mut self) -> bool {
-        let mut were_right = true;
+    /// Returns those that were not right already.
+    fn write_fixed_files(&mut self) -> Vec<&'a PathBuf> {
+        let mut changed = Vec::new();
         for (path, source) in &self.recipe.fixed_files {
             let products = Product::of(source).map(|own| Products::from([(path.clone(), own)]));
-            let change = products.and_then(|own| install(path, &own, self.mode, &self.freshness));
+            let change =
+                products.and_then(|own| install(path, &[], &own, self.mode, &self.freshness));
             let change = change.unwrap_or_else(|why| {
                 self.account.faults.push(why.to_string());
                 Change::Failed
             });
             if change != Change::Unchanged {
-                were_right = false;
+                changed.push(path);
                 self.account.changes.push((self.freshness.project().relative(path), change));
             }
         }
-        were_right
+        changed
     }
 
     fn make(
@@ -142,9 +156,13 @@ impl<'a> Generation<'a> {
             folders.into_iter().for_each(remove_drafts_in);
         }
         let pool = WorkerPool::new(engines.settings(), usize::MAX)?;
-        let Self { package, freshness, account, .. } = self;
-        let programs =
-            Programs::build(&due, *package, freshness, (engines, &pool), observer, account)?;
+        let began = Stamp::after_a_pause()?;
+        let programs = Programs::build(&due, self.recipe, self.package, engines, &pool, observer)?;
+        for (named, engine) in programs.engines(self.recipe) {
+            self.freshness.learn(named, engine, &began)?;
+        }
+        self.account.faults.extend(programs.faults.iter().cloned());
+        self.account.warnings.extend(programs.validators.skipped.iter().cloned());
         let batches = in_batches(&programs.tasks);
         let interrupt = engines.resolver().cancel;
         let cancel = interrupt.child();
@@ -180,6 +198,10 @@ impl<'a> Generation<'a> {
                 }
                 None => Change::Failed,
             };
+            if change == Change::Failed {
+                // Its old files are then not included anywhere.
+                self.freshness.record.cases.remove(&self.freshness.input_of(step));
+            }
             self.account.changes.push((step.input().into(), change));
         }
         Ok(())

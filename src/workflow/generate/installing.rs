@@ -19,15 +19,19 @@ use crate::support::{files, paths};
 /// Hidden, so that a draft is never taken for a case.
 const DRAFT_PREFIX: &str = ".caserun-generated-";
 
-/// `input` is the file by which the case exists. Fails if a file that is not caserun's own is in the
-/// way, and then writes nothing.
+/// `input` is the file by which the case exists, and `answers` are those that it may have. Fails if a
+/// file that is not caserun's own is in the way, and then writes nothing.
 pub fn install(
     input: &Path,
+    answers: &[PathBuf],
     products: &Products,
     mode: Mode,
     freshness: &Freshness,
 ) -> Result<Change> {
-    let installation = Installation::plan(input, products, freshness)?;
+    let mut installation = Installation::plan(input, products, freshness)?;
+    for answer in answers.iter().filter(|path| !products.contains_key(*path) && path.exists()) {
+        installation.part_with(answer)?;
+    }
     let change = installation.change;
     if mode == Mode::Write {
         installation.carry_out()?;
@@ -90,7 +94,7 @@ impl<'a> Installation<'a> {
             plan.change = plan.change.max(change);
             plan.to_write.push((path, product, wanted));
         }
-        let earlier = record.cases.get(input).into_iter().flat_map(|entry| entry.files());
+        let earlier = record.cases.get(input).into_iter().flat_map(|entry| &entry.source.files);
         for path in earlier.filter(|path| *path != input && !products.contains_key(*path)) {
             if is_own(path, freshness) {
                 plan.change = Change::Replaced;
@@ -98,6 +102,22 @@ impl<'a> Installation<'a> {
             }
         }
         Ok(plan)
+    }
+
+    /// For an answer that is not being made, and so holds only for the input that is there now.
+    fn part_with(&mut self, answer: &'a Path) -> Result<()> {
+        if self.to_write.iter().all(|(path, ..)| *path != self.input) {
+            return Ok(());
+        }
+        if is_own(answer, self.freshness) {
+            self.to_remove.push(answer);
+        } else if self.input.exists() {
+            fail!(
+                "{} answers the old input, so both are left; delete it to have the input made",
+                answer.display()
+            );
+        }
+        Ok(())
     }
 
     /// The input goes first and comes back last, so it never lies beside an answer of another.

@@ -1,19 +1,16 @@
 //! Building the programs that some of a recipe's steps need.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::account::Account;
 use super::generator::Generator;
 use crate::config::{EngineRef, Rules};
 use crate::engine::{Engine, EngineCache};
 use crate::judge::{CaseJudge, InputValidator};
 use crate::model::Role;
-use crate::os::files::Stamp;
-use crate::run::generated::Freshness;
 use crate::run::{Observer, WorkerPool, build_in_parallel};
-use crate::suite::{Package, Step, rules_for};
+use crate::suite::{Package, Recipe, Step, rules_for};
 use crate::support::error::{Result, fail};
 use crate::support::paths::folder_of;
 use crate::workflow::validators::Validators;
@@ -32,77 +29,93 @@ pub struct Programs<'a> {
     /// There is none for a step whose generator or solution cannot be run.
     pub tasks: Vec<Task<'a>>,
     pub validators: Validators,
+    /// One for each generator or solution that cannot be run.
+    pub faults: BTreeSet<String>,
 }
 
 impl<'a> Programs<'a> {
     pub fn build(
         steps: &[&'a Step],
+        recipe: &Recipe,
         package: Option<&Package>,
-        freshness: &mut Freshness<'a>,
-        (engines, pool): (&mut EngineCache, &WorkerPool),
+        engines: &mut EngineCache,
+        pool: &WorkerPool,
         observer: &mut dyn Observer,
-        account: &mut Account,
     ) -> Result<Self> {
-        let recipe = freshness.recipe;
         let rules = steps.iter().map(|step| rules_of(step, package, engines));
         let rules: Vec<_> = rules.collect::<Result<_>>()?;
-        let began = Stamp::after_a_pause()?;
         let declared = package.map_or(&[][..], |package| &package.input_validators);
-        let mut named =
-            Vec::from_iter(declared.iter().map(|own| (own.engine.clone(), Path::new(""))));
-        for (step, rules) in steps.iter().zip(&rules) {
-            let solution = recipe.solution_of(step).map(|own| rules.invocation.engine(own.clone()));
-            let judges = rules.judging.programs().filter(|_| solution.is_some());
-            let helpers =
-                judges.chain(&rules.validator).chain(step.command().map(|own| &own.program));
-            let own = Vec::from_iter(helpers.cloned()).into_iter().chain(solution);
-            named.extend(own.map(|program| (program, folder_of(step.input()))));
+        let mut sources = Vec::new();
+        for validator in declared {
+            sources.push(engines.resolve(&validator.engine, Path::new(""))?);
         }
-        let sources = named.iter().map(|(program, near)| engines.resolve(program, near));
-        build_in_parallel(sources.collect::<Result<_>>()?, engines, pool, observer)?;
-
-        let mut used: HashMap<&EngineRef, Arc<Engine>> = HashMap::new();
-        let mut faults = BTreeMap::new();
-        let mut tasks = Vec::new();
-        for (step, rules) in steps.iter().zip(rules) {
-            let near = folder_of(step.input());
-            let mut build = |declared: &'a EngineRef, as_run: &EngineRef, role| {
-                let engine = engines.engine(as_run, near)?;
-                if let Err(why) = engine.require_built(role) {
-                    faults.insert(engine.name.clone(), why.to_string());
-                }
-                Ok(used.entry(declared).insert_entry(engine).get().clone())
-            };
-            let generator =
-                step.command().map(|own| build(&own.program, &own.program, Role::Generator));
-            let generator: Option<Arc<Engine>> = Option::<Result<_>>::transpose(generator)?;
-            let as_run = |own: &EngineRef| rules.invocation.engine(own.clone());
-            let solution =
-                recipe.solution_of(step).map(|own| build(own, &as_run(own), Role::Reference));
-            let solution = solution.transpose()?;
-            if generator.iter().chain(&solution).all(|engine| engine.can_run()) {
-                let validator = rules.validator.as_ref().map(|own| engines.engine(own, near));
-                tasks.push(Task {
-                    step,
-                    validator: validator.transpose()?.map(InputValidator::named),
-                    generator: generator
-                        .map(|engine| Generator { engine, time_limit: recipe.generator_time }),
-                    solution: solution
-                        .map(|own| CaseJudge::new(own, &rules, near, engines))
-                        .transpose()?,
-                    rules,
-                });
+        for (step, rules) in steps.iter().zip(&rules) {
+            for program in programs_of(step, rules, recipe) {
+                sources.push(engines.resolve(&program, folder_of(step.input()))?);
             }
         }
-        for (declared, engine) in used.into_iter().filter(|(_, engine)| engine.can_run()) {
-            freshness.learn(declared, &engine, &began)?;
-        }
+        build_in_parallel(sources, engines, pool, observer)?;
         let validators = package.map(|package| Validators::build(declared, package, engines));
         let validators = validators.transpose()?.unwrap_or_default();
-        account.faults.extend(faults.into_values());
-        account.warnings.extend(validators.skipped.iter().cloned());
-        Ok(Self { tasks, validators })
+        let mut programs = Self { tasks: Vec::new(), validators, faults: BTreeSet::new() };
+        for (step, rules) in steps.iter().zip(rules) {
+            programs.add_task(step, rules, recipe, engines)?;
+        }
+        Ok(programs)
     }
+
+    fn add_task(
+        &mut self,
+        step: &'a Step,
+        rules: Arc<Rules>,
+        recipe: &Recipe,
+        engines: &mut EngineCache,
+    ) -> Result<()> {
+        let near = folder_of(step.input());
+        let mut built =
+            |named: Option<&EngineRef>| named.map(|own| engines.engine(own, near)).transpose();
+        let generator = built(step.command().map(|command| &command.program))?;
+        let solution = built(solution_of(step, &rules, recipe).as_ref())?;
+        let validator = built(rules.validator.as_ref())?.map(InputValidator::named);
+        let needed = [(&generator, Role::Generator), (&solution, Role::Reference)];
+        let faults =
+            needed.iter().filter_map(|(engine, role)| engine.as_ref()?.require_built(*role).err());
+        let faults = Vec::from_iter(faults.map(|why| why.to_string()));
+        if !faults.is_empty() {
+            self.faults.extend(faults);
+            return Ok(());
+        }
+        let generator =
+            generator.map(|engine| Generator { engine, time_limit: recipe.generator_time });
+        let solution =
+            solution.map(|own| CaseJudge::new(own, &rules, near, engines)).transpose()?;
+        self.tasks.push(Task { step, generator, rules, validator, solution });
+        Ok(())
+    }
+
+    /// Each generator and solution that was built, as the recipe names it.
+    pub fn engines(&self, recipe: &'a Recipe) -> HashMap<&'a EngineRef, &Engine> {
+        let mut engines = HashMap::new();
+        for Task { step, generator, solution, .. } in &self.tasks {
+            let named = step.command().map(|command| &command.program);
+            engines.extend(named.zip(generator.as_ref().map(|own| &*own.engine)));
+            engines.extend(recipe.solution_of(step).zip(solution.as_ref().map(|own| &*own.engine)));
+        }
+        engines
+    }
+}
+
+/// As it is built under these rules.
+fn solution_of(step: &Step, rules: &Rules, recipe: &Recipe) -> Option<EngineRef> {
+    recipe.solution_of(step).map(|named| rules.invocation.engine(named.clone()))
+}
+
+/// All that the step runs, but for its package's validators.
+fn programs_of(step: &Step, rules: &Rules, recipe: &Recipe) -> Vec<EngineRef> {
+    let solution = solution_of(step, rules, recipe);
+    let judges = rules.judging.programs().filter(|_| solution.is_some());
+    let generator = step.command().map(|command| &command.program);
+    judges.chain(&rules.validator).chain(generator).chain(&solution).cloned().collect()
 }
 
 /// Those by which the step's solution runs.

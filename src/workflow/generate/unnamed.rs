@@ -16,7 +16,7 @@ pub fn remove_unnamed_files(
 ) -> Result<()> {
     for files in unnamed_files(freshness) {
         if let Some(edited) = files.iter().find(|path| !is_own(path, freshness)) {
-            let cause = "is no longer in the recipe, but was edited since, so it is left";
+            let cause = "is no longer in the recipe, but was edited since, so its case is left; move or delete it";
             account.warnings.push(format!("{} {cause}", edited.display()));
             continue;
         }
@@ -38,14 +38,13 @@ fn unnamed_files<'a>(freshness: &'a Freshness) -> Vec<Vec<&'a PathBuf>> {
     let inputs = Vec::from_iter(recipe.steps.iter().map(|step| freshness.input_of(step)));
     let of_cases =
         inputs.iter().filter_map(|input| record.cases.get(input)).flat_map(CaseEntry::files);
+    let declared = recipe.steps.iter().flat_map(|step| step.case.case.paths());
+    let declared = Vec::from_iter(declared.map(|path| freshness.project().absolute(path)));
     let fixed = recipe.fixed_files.iter().map(|(path, _)| path);
     let named: HashSet<&Path> =
-        of_cases.chain(&inputs).chain(fixed).map(PathBuf::as_path).collect();
-    let is_unnamed = |path: &&PathBuf| {
-        !named.contains(path.as_path())
-            && path.starts_with(&recipe.root)
-            && path.symlink_metadata().is_ok()
-    };
+        of_cases.chain(&declared).chain(fixed).map(PathBuf::as_path).collect();
+    let is_unnamed =
+        |path: &&PathBuf| !named.contains(path.as_path()) && path.symlink_metadata().is_ok();
     let mut unnamed: BTreeSet<&PathBuf> = record.written.keys().filter(is_unnamed).collect();
     let mut groups: Vec<Vec<&PathBuf>> = Vec::new();
     for (input, entry) in &record.cases {

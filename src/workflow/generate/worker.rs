@@ -92,13 +92,16 @@ impl Worker<'_> {
             (Vec::from_iter(products.keys().cloned()), Vec::from_iter(answers.keys().cloned()));
         products.extend(answers);
         let warnings = maker.unmatched_patterns(&products)?;
-        let change = install(&path, &products, mode, freshness)?;
+        let expected = task.step.case.case.expectation.files();
+        let expected =
+            Vec::from_iter(expected.map(|file| freshness.project().absolute(file.path())));
+        let change = install(&path, &expected, &products, mode, freshness)?;
         if mode == Mode::Check
             && change != Change::Unchanged
             && freshness.state(task.step) == CaseState::Fresh
         {
             fail!(
-                "nothing has changed, yet it comes out differently: a program does not repeat itself"
+                "it comes out differently: a program does not repeat itself, or reads a file that depends-on should name"
             );
         }
         let entry = freshness.entry(task.step, of_source, of_answer);

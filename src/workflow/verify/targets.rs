@@ -11,6 +11,7 @@ use crate::suite::{
 };
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result};
+use crate::workflow::generate::Account;
 
 #[derive(Default)]
 pub struct Targets {
@@ -82,6 +83,25 @@ impl Targets {
             targets.omissions.extend(unused_suites(settings, cancel));
         }
         Ok(targets)
+    }
+
+    /// A problem whose cases were not all generated cannot pass.
+    pub fn note_generation(&mut self, account: Account, settings: &Settings) {
+        self.omissions.extend(account.warnings.iter().map(|warning| Location::Run.unused(warning)));
+        let mut faults = account.first_faults;
+        let cause = |fault: String| {
+            format!("was not generated in full: {}", fault.lines().next().unwrap_or_default())
+        };
+        for package in
+            self.packages.iter_mut().flat_map(|own| &mut own.package).flat_map(Arc::get_mut)
+        {
+            let fault = faults.remove(&package.root).map(|own| format!("it {}", cause(own)));
+            package.omissions.extend(fault.map(|cause| Location::Run.absent(cause)));
+        }
+        let of_config = faults
+            .into_values()
+            .map(|own| Location::File(settings.config_path()).absent(cause(own)));
+        self.omissions.extend(of_config);
     }
 
     /// Those that are known before anything is built.

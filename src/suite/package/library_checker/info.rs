@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use toml::de::{DeTable, DeValue};
+use toml::de::DeTable;
 use toml::{Spanned, Value};
 
 use crate::suite::omission::{Location, Omission};
@@ -86,20 +86,24 @@ impl InfoFile {
         Location::Setting(self.path.clone(), Some(self.lines.line(of.span().start)))
     }
 
+    /// Those at the top and in `[[tests]]`, any of which may bear on the cases.
+    pub fn unknown_recipe_keys(&self) -> Vec<Omission> {
+        let top = self.top();
+        [self.keys_besides(TOP_KEYS, &top), self.keys_in("tests", TEST_KEYS, &top)].concat()
+    }
+
     pub fn unknown_keys(&self) -> Vec<Omission> {
-        let top = DeTable::parse_recoverable(&self.text).0.into_inner();
-        let mut omissions = self.keys_besides(TOP_KEYS, &top);
-        for (key, value) in &top {
-            let (known, tables) = match (key.get_ref().as_ref(), value.get_ref()) {
-                ("tests", DeValue::Array(tables)) => (TEST_KEYS, tables),
-                ("solutions", DeValue::Array(tables)) => (SOLUTION_KEYS, tables),
-                _ => continue,
-            };
-            for table in tables.iter().filter_map(|table| table.get_ref().as_table()) {
-                omissions.extend(self.keys_besides(known, table));
-            }
-        }
-        omissions
+        [self.unknown_recipe_keys(), self.keys_in("solutions", SOLUTION_KEYS, &self.top())].concat()
+    }
+
+    fn top(&self) -> DeTable<'_> {
+        DeTable::parse_recoverable(&self.text).0.into_inner()
+    }
+
+    fn keys_in(&self, list: &str, known: &[&str], top: &DeTable) -> Vec<Omission> {
+        let lists = top.get(list).into_iter().filter_map(|value| value.get_ref().as_array());
+        let tables = lists.flatten().filter_map(|table| table.get_ref().as_table());
+        tables.flat_map(|table| self.keys_besides(known, table)).collect()
     }
 
     fn keys_besides(&self, known: &[&str], table: &DeTable) -> Vec<Omission> {

@@ -23,6 +23,7 @@ const HASH_FILE: &str = "hash.json";
 impl Reader<'_> {
     pub fn recipe(&self) -> Result<Recipe> {
         let mut recipe = Recipe::new(self.file.path.clone(), self.root, entry_for);
+        recipe.unsupported = self.file.unknown_recipe_keys();
         for table in &self.info.tests {
             let TestTable { name, number } = table.get_ref();
             let place = self.file.place(table);

@@ -28,6 +28,13 @@ impl Reader<'_> {
                 Err(cause) => recipe.unsupported.push(place.unused(cause)),
             }
         }
+        let other_sets = testset.parent().into_iter().flat_map(|all| children(all, "testset"));
+        for other in other_sets.filter(|other| *other != testset) {
+            if listed(other, "tests", "test").any(|test| test.has_attribute("cmd")) {
+                let cause = "only the main test set can be generated, and this is another";
+                recipe.unsupported.push(self.place(other).unused(cause));
+            }
+        }
         // testlib takes its seed from the whole command, so one more word gives another input.
         let commands = recipe.steps.iter().filter_map(Step::command);
         let printing = commands.filter(|command| command.output == GeneratorOutput::Stdout);

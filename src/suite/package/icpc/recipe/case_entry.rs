@@ -60,7 +60,7 @@ pub fn counts_of(entry: &Setting) -> Parsed<Option<Vec<Count>>> {
 }
 
 pub fn has_valid_inputs(folder: &Folder) -> bool {
-    !folder.name.starts_with("invalid_input") && !folder.name.starts_with("invalid_inputs")
+    !["invalid_input", "invalid_inputs"].iter().any(|top| folder.name.starts_with(top))
 }
 
 impl RecipeReader<'_> {
@@ -68,7 +68,7 @@ impl RecipeReader<'_> {
         let mut own = above.clone();
         if keys.has("solution") {
             own.answerer = match keys.take("solution") {
-                Some(setting) => Answerer::Solution(self.solution(&setting)?),
+                Some(setting) => Answerer::Solution(self.solution(&setting)?.into()),
                 None => Answerer::Source,
             };
         }
@@ -166,7 +166,11 @@ impl RecipeReader<'_> {
             answerer,
             is_validated: has_valid_inputs(folder),
             patterns: patterns.unwrap_or_default(),
-            ..Step::new(entry.place(), case, CaseSource::Made { command, files })
+            ..Step::new(
+                entry.place(),
+                case,
+                CaseSource::Made { command: command.map(Box::new), files },
+            )
         }))
     }
 

@@ -87,11 +87,17 @@ impl RecipeReader<'_> {
 }
 
 fn entry_for(input: &NewInput) -> String {
+    let place = "in a list under `secret`, indented as its other items are";
     match &input.command {
-        Some(words) => format!("- stress: {}", serde_json::Value::from(shell_words::join(words))),
+        Some(words) => {
+            format!(
+                "# Put this {place}.\n- stress: {}",
+                serde_json::Value::from(shell_words::join(words))
+            )
+        }
         None => {
-            let path = input.path.display();
-            format!("- stress: {{copy: stress}}  # with {path} copied to generators/stress.in")
+            let copying = format!("Copy {} to generators/stress.in", input.path.display());
+            format!("# {copying}, and put this {place}.\n- stress: {{copy: stress}}")
         }
     }
 }
