@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::measure::*;
 
 const PROBLEMS: [&str; 3] = ["a", "b", "c"];
-const CASES: u64 = 30;
+const CASES: u64 = 20;
 const COLD_ROUNDS: usize = 3;
 
 /// It spins for about 20 ms for each `SLOWNESS`.

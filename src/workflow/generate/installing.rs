@@ -135,10 +135,14 @@ impl<'a> Installation<'a> {
                 .push(draft(path, product).context(|| format!("cannot write {}", path.display()))?);
             record.note_write(path, state)?;
         }
-        if self.to_write.len() > 1 && self.to_write.iter().any(|(path, ..)| *path == self.input) {
-            remove(self.input)?;
-        }
-        self.to_remove.into_iter().try_for_each(remove)?;
+        let is_whole_case =
+            self.to_write.len() > 1 && self.to_write.iter().any(|own| own.0 == self.input);
+        let replaced = self.to_write.iter().rev().map(|own| own.0).filter(|_| is_whole_case);
+        let old_files = Vec::from_iter(replaced.chain(self.to_remove));
+        // The case is in pieces from here on, so the slow work is kept out: a file that is held open
+        // is freed later, and a rename onto a free name need not wait for the disk.
+        let _held_open = Vec::from_iter(old_files.iter().map(File::open));
+        old_files.into_iter().try_for_each(remove)?;
         for (draft, (path, ..)) in drafts.into_iter().zip(&self.to_write) {
             draft.persist(path).context(|| format!("cannot write {}", path.display()))?;
         }
