@@ -116,3 +116,14 @@ fn the_page_marks_the_subtask_that_breaks_an_expectation() {
     assert!(page.contains(r#"class="bad unmet" title="secret/g2 is WA, not AC"><b>WA 0 !</b>"#));
     assert_eq!(page.matches("<b>AC 30</b>").count(), 2);
 }
+
+#[test]
+fn a_reused_pass_looks_like_a_pass() {
+    if lacks("chromium") {
+        return;
+    }
+    let sandbox = Sandbox::with_case("a", "a");
+    sandbox.write("cat.sh", "cat").run("-e cat.sh --reuse").exits(0);
+    sandbox.run("-e cat.sh --reuse --html page.html").exits(0);
+    assert!(in_chromium(&sandbox, "page.html", "").contains(r#"<td class="good">reused AC<"#));
+}

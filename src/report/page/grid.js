@@ -33,7 +33,7 @@ function gridRow(row, ids, jobs) {
     mark,
     make("span", { class: "name", title: row.engine }, row.name),
     make("b", { class: `verdict ${isExpected ? "expected" : tone(row.verdict)}` }, row.verdict),
-    make("span", { class: "score", title: row.points ?? "" }, row.score),
+    make("span", { class: "score", title: row.points ?? "" }, row.score || `${row.rank}`),
     make("span", { class: "time faint" }, row.time[1]),
   );
   const cells = make("div", { class: "cells" });

@@ -17,7 +17,7 @@ const TONES = { AC: "good", faster: "good", less: "good", base: "caution", known
 const verdictText = (c) => `${c.reused ? "reused " : ""}${c.known ? "known " : c.as_filed ? "expected " : ""}${c.verdict}`;
 const outcome = (c) => (isComparison && c.bench?.outcome) || verdictText(c);
 // The first word says how it went, as in "slower by wall time" or "base WA".
-const tone = (words) => TONES[words.split(" ")[0]] ?? "bad";
+const tone = (words) => TONES[words.replace(/^reused /, "").split(" ")[0]] ?? "bad";
 const urgency = (c) => ["bad", "caution", "expected", "good", "faint"].indexOf(tone(outcome(c)));
 
 // ---- Table ----

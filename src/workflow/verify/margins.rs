@@ -43,7 +43,9 @@ pub fn warnings(
     margins: Margins,
 ) -> Vec<Printable> {
     let Margins { below, above, .. } = margins;
-    let too_close = report.slowest_accepted_ns.filter(|slowest| slowest.times(below) > limit);
+    // Where no margin is asked for, a solution over the limit is already not as filed.
+    let too_close =
+        report.slowest_accepted_ns.filter(|own| below > 1.0 && own.times(below) > limit);
     let mut warnings = Vec::from_iter(too_close.map(|slowest| {
         format!(
             "{}: a solution that must pass takes {slowest}, \
