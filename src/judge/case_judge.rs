@@ -1,6 +1,6 @@
 //! An engine with its rules and its helpers, and how it runs on one input.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::program_input::ProgramInput;
@@ -8,7 +8,7 @@ use super::redact::redact;
 use super::validator::{InputValidator, Validity};
 use crate::config::{EngineRef, Judging, Limits, Rules, StderrRule};
 use crate::engine::{Call, Document, Engine, EngineCache, Execution, Executor, shell};
-use crate::model::Role;
+use crate::model::{Case, Role};
 use crate::os::{Ending, Stderr};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
@@ -59,6 +59,13 @@ impl CaseJudge {
     pub fn engines(&self) -> impl Iterator<Item = &Arc<Engine>> {
         let validator = self.validator.iter().map(|validator| &validator.engine);
         self.judging.programs().chain(validator).chain([&self.engine])
+    }
+
+    /// The files that the checker's arguments or the case's own may name, from the project's root or
+    /// from the case's folder. Most do not exist.
+    pub fn files_named_by_arguments<'a>(&'a self, case: &'a Case) -> impl Iterator<Item = PathBuf> {
+        let arguments = self.rules.checker_args.iter().chain(&case.arguments);
+        arguments.flat_map(|word| [PathBuf::from(word), case.input.with_file_name(word)])
     }
 
     /// With no validator, every input is valid.

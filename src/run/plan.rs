@@ -184,10 +184,7 @@ impl RunPlan {
     pub fn files_besides_answers(&self) -> impl Iterator<Item = PathBuf> {
         let of_cases = self.jobs_by_case().flat_map(|jobs| {
             let Job { case, judge, .. } = &jobs[0];
-            // An argument may name a file, from the project's root or from the case's folder.
-            let arguments = judge.rules.checker_args.iter().chain(&case.arguments);
-            let named = |word| [PathBuf::from(word), case.input.with_file_name(word)];
-            arguments.flat_map(named).chain(case.given_files().map(PathBuf::from))
+            judge.files_named_by_arguments(case).chain(case.given_files().map(PathBuf::from))
         });
         of_cases.chain(self.describing_files.iter().cloned())
     }

@@ -183,10 +183,7 @@ impl KeyParts<'_> {
             self.maker.note_obstacle(&judge.engine, "has a `prepare` step and no `depends-on`");
             self.is_known = false;
         }
-        // An argument may name a file, from the project's root or from the case's folder.
-        let arguments = rules.checker_args.iter().chain(&case.arguments);
-        let named =
-            arguments.flat_map(|word| [PathBuf::from(word), case.input.with_file_name(word)]);
+        let named = judge.files_named_by_arguments(case);
         let points = case.share.map(|share| share.points);
         self = judge.engines().fold(self, |key, engine| key.engine(engine));
         self = self

@@ -1,13 +1,12 @@
 //! The recipe that a config's `[[generate]]` tables make up.
 
 use super::command::GeneratorCommand;
-use super::steps::{Answerer, MOST_STEPS, NewInput, Recipe, Step};
+use super::steps::{Answerer, NewInput, Recipe, Step};
 use crate::config::Settings;
 use crate::suite::discovery::declared::CaseNamer;
 use crate::suite::omission::Location;
 use crate::suite::package::package_case::{AnswerRole, PackageCase};
-use crate::support::error::{Result, fail};
-use crate::support::units::grouped;
+use crate::support::error::Result;
 
 impl Recipe {
     /// There is none if the config has no such table.
@@ -21,10 +20,7 @@ impl Recipe {
         recipe.main_solution = settings.search.reference.clone();
         for table in &settings.generate {
             let place = Location::Setting(settings.config_path(), Some(table.line));
-            if table.count.get() > MOST_STEPS - recipe.steps.len() {
-                let most = grouped(MOST_STEPS);
-                fail!("{}", place.unused(format!("a recipe may make at most {most} cases")));
-            }
+            recipe.require_room(table.count.get(), &place)?;
             let folder = settings.project.relative(&table.to);
             let namer = CaseNamer::new(&folder, &folder.join("1.in"), settings)?;
             let program = table.generator.clone();

@@ -6,6 +6,5 @@ mod steps;
 
 pub use command::{GeneratorCommand, GeneratorOutput, SEED, words_of};
 pub use steps::{
-    Answerer, CaseSource, FileSource, ListedDigests, MOST_STEPS, NewInput, Recipe, Step,
-    absent_cases, sibling,
+    Answerer, CaseSource, FileSource, ListedDigests, NewInput, Recipe, Step, absent_cases, sibling,
 };

@@ -9,11 +9,12 @@ use super::command::GeneratorCommand;
 use crate::config::EngineRef;
 use crate::suite::omission::{Location, Omission};
 use crate::suite::package::package_case::PackageCase;
+use crate::support::error::Result;
 use crate::support::paths;
 use crate::support::project::Project;
-use crate::support::units::{Nanos, counted};
+use crate::support::units::{Nanos, counted, grouped};
 
-pub const MOST_STEPS: usize = 100_000;
+const MOST_STEPS: usize = 100_000;
 const GENERATOR_TIME: Nanos = Nanos::seconds(60);
 
 /// Its paths are absolute, but for those of its steps' cases.
@@ -107,6 +108,15 @@ impl Recipe {
             entry_for,
             unsupported: Vec::new(),
         }
+    }
+
+    /// Fails if it cannot take this many more steps, which are asked for at `place`.
+    pub fn require_room(&self, count: usize, place: &Location) -> Result<()> {
+        if count <= MOST_STEPS - self.steps.len() {
+            return Ok(());
+        }
+        let cause = format!("a recipe may make at most {} cases", grouped(MOST_STEPS));
+        Err(place.clone().unused(cause).into())
     }
 
     pub fn solution_of<'a>(&'a self, step: &'a Step) -> Option<&'a EngineRef> {

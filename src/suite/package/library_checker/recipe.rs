@@ -12,11 +12,10 @@ use crate::suite::omission::Location;
 use crate::suite::package::metadata;
 use crate::suite::package::package_case::{AnswerRole, PackageCase};
 use crate::suite::recipe::{
-    CaseSource, FileSource, GeneratorCommand, ListedDigests, MOST_STEPS, NewInput, Recipe, Step,
+    CaseSource, FileSource, GeneratorCommand, ListedDigests, NewInput, Recipe, Step,
 };
 use crate::support::error::{Error, Result};
 use crate::support::paths;
-use crate::support::units::grouped;
 
 const HASH_FILE: &str = "hash.json";
 
@@ -27,10 +26,7 @@ impl Reader<'_> {
         for table in &self.info.tests {
             let TestTable { name, number } = table.get_ref();
             let place = self.file.place(table);
-            if *number > MOST_STEPS - recipe.steps.len() {
-                let cause = format!("a recipe may make at most {} cases", grouped(MOST_STEPS));
-                return Err(place.unused(cause).into());
-            }
+            recipe.require_room(*number, &place)?;
             let source = self.root.join("gen").join(name);
             let command = GeneratorCommand::new(name, self.program(&source), Vec::new());
             let command = command.taking_a_seed();

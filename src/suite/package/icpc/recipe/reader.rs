@@ -9,11 +9,10 @@ use crate::suite::package::icpc::data::DataReader;
 use crate::suite::package::icpc::languages;
 use crate::suite::package::icpc::problem::ProblemSettings;
 use crate::suite::package::yaml::{Parsed, Setting};
-use crate::suite::recipe::{MOST_STEPS, Recipe, Step};
+use crate::suite::recipe::{Recipe, Step};
 use crate::support::error::Result;
 use crate::support::paths;
 use crate::support::project::Project;
-use crate::support::units::grouped;
 
 pub struct RecipeReader<'a> {
     pub root: &'a Path,
@@ -33,10 +32,7 @@ pub struct RecipeReader<'a> {
 
 impl RecipeReader<'_> {
     pub fn add(&mut self, step: Step) -> Result<()> {
-        if self.recipe.steps.len() == MOST_STEPS {
-            let cause = format!("a recipe may make at most {} cases", grouped(MOST_STEPS));
-            return Err(step.place.unused(cause).into());
-        }
+        self.recipe.require_room(1, &step.place)?;
         self.recipe.steps.push(step);
         Ok(())
     }
