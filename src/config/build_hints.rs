@@ -22,6 +22,8 @@ pub struct BuildHints {
     pub includes: Vec<Include>,
     /// Whether a program that is a folder finds a copy of its files where it runs.
     pub runs_among_its_files: bool,
+    /// Whether it is built from a copy even if nothing is to be changed in it.
+    pub is_built_from_a_copy: bool,
 }
 
 /// Files that are laid over a solution before it is built, such as a grader.

@@ -26,7 +26,7 @@ pub use file::{CONFIG_NAMES, ConfigFile};
 pub use grading::{Expect, Grading, Scoring, SolutionTable, SuiteIndex};
 pub use language::Language;
 pub use options::Flags;
-pub use options::engine_ref::{BuildOptions, EarlierVersion, EngineRef};
+pub use options::engine_ref::{BuildOptions, EarlierVersion, EngineRef, SandboxOptions};
 pub use options::environment::{Cwd, PrepareCode};
 pub use options::inline_rule::InlineRule;
 pub use options::redaction::Redaction;

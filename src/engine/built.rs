@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::command::dependencies::{Dependencies, Listed, project_files};
 use super::command::placeholders;
 use super::command::program::{Program, TIMED_FLAG};
+use super::sandbox::Sandbox;
 use super::solver::{InputFormat, Solver};
 use super::source::named::{EngineId, EngineSource, NamedSource, Unusable};
 use crate::config::{EngineRef, Invocation};
@@ -24,6 +25,8 @@ pub struct Engine {
     pub source: EngineSource,
     pub built: BuiltEngine,
     pub dependencies: Dependencies,
+    /// Present if its program runs confined.
+    pub sandbox: Option<Arc<Sandbox>>,
 }
 
 #[derive(Clone)]
@@ -45,7 +48,7 @@ impl Engine {
     pub fn new(named: NamedSource, built: BuiltEngine, dependencies: Dependencies) -> Self {
         let id = named.id();
         let NamedSource { name, reference, source } = named;
-        Self { name, id, reference, source, built, dependencies }
+        Self { name, id, reference, source, built, dependencies, sandbox: None }
     }
 
     pub fn in_process(name: &str, solver: Arc<dyn Solver>) -> Self {

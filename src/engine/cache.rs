@@ -13,7 +13,7 @@ use super::source::named::{EngineId, NamedSource};
 use super::source::resolver::Resolver;
 use super::versions::{git, saved};
 use crate::config::{EarlierVersion, EngineRef, Settings};
-use crate::support::error::{Context, Error, Result};
+use crate::support::error::{Context, Error, Result, fail};
 
 /// Builds without a cache and in silence, as a worker thread can.
 pub fn build_alone(
@@ -109,6 +109,9 @@ impl<'a> EngineCache<'a> {
         let Resolver { settings, cancel, .. } = self.resolver();
         let mut reference = wanted.clone();
         let built = match wanted.earlier_version() {
+            Some(_) if current.sandbox.is_some() => {
+                fail!("{} cannot be confined; give --no-sandbox", wanted.text)
+            }
             None => {
                 let rival = self.engine(wanted, near)?;
                 return rival.require_usable().map(|()| rival);

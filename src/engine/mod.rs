@@ -5,6 +5,7 @@ mod built;
 mod cache;
 mod call;
 mod command;
+mod sandbox;
 mod solver;
 mod source;
 mod versions;

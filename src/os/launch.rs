@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::support::text::{Content, Printable};
-use crate::support::units::{ByteSize, Nanos};
+use crate::support::units::{ByteSize, Nanos, grouped};
 
 /// A program to start.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -16,6 +16,23 @@ pub struct Launch {
     /// Added to the runner's own environment.
     pub env: Vec<(OsString, OsString)>,
     pub bounds: Bounds,
+    /// With this, `env` is the whole of its environment.
+    pub confinement: Option<Confinement>,
+}
+
+/// The files that a program in the sandbox may use. Each path stands for all that lies under it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Confinement {
+    pub readable: Vec<OsString>,
+    /// Its scratch folders, which it may read too.
+    pub writable: Vec<OsString>,
+}
+
+impl Confinement {
+    /// Processes and threads together. The JVM and Go start a few for each core.
+    pub const MOST_THREADS: usize = 512;
+    pub const LARGEST_SCRATCH: ByteSize = ByteSize::mib(1024);
+    pub const MOST_SCRATCH_FILES: usize = 20_000;
 }
 
 /// The points at which a program is stopped.
@@ -108,6 +125,9 @@ pub enum Overrun {
     Dialogue,
     Memory,
     Output,
+    /// These two are bounds of the sandbox.
+    Threads,
+    Scratch,
 }
 
 impl From<Vec<u8>> for Captured {
@@ -143,6 +163,15 @@ impl fmt::Display for Ending {
             Self::Killed(Signal::Other(description)) => write!(f, "was killed by {description}"),
             Self::Stopped(Overrun::Memory) => write!(f, "used too much memory"),
             Self::Stopped(Overrun::Output) => write!(f, "printed too much"),
+            Self::Stopped(Overrun::Threads) => {
+                let most = Confinement::MOST_THREADS;
+                write!(f, "had more than {most} processes and threads, the sandbox's limit")
+            }
+            Self::Stopped(Overrun::Scratch) => {
+                let size = Confinement::LARGEST_SCRATCH;
+                let files = grouped(Confinement::MOST_SCRATCH_FILES);
+                write!(f, "wrote more than {size} or {files} files, the sandbox's limit")
+            }
             Self::Stopped(_) => write!(f, "ran out of time"),
             Self::NotStarted(cause) => write!(f, "could not start: {cause}"),
             Self::Cancelled => write!(f, "was stopped"),

@@ -10,8 +10,8 @@ mod launch;
 mod unix;
 
 pub use launch::{
-    Bounds, Captured, Dialogue, Ending, Launch, Overrun, Participant, RunRecord, Signal, Stderr,
-    Usage,
+    Bounds, Captured, Confinement, Dialogue, Ending, Launch, Overrun, Participant, RunRecord,
+    Signal, Stderr, Usage,
 };
 // Starting, watching and measuring programs.
 pub use platform::{Supervisor, converse, prepare_runner, serve_if_warden};
@@ -19,6 +19,8 @@ pub use platform::{Supervisor, converse, prepare_runner, serve_if_warden};
 pub use platform::{cancel_on_interrupt, open_file_limit, thread_cpu_time};
 // How far the system lets a program's limits go.
 pub use platform::{file_size_cap, usable_heap, usable_stack, usual_stack};
+// Whether it can confine them, and what every confined program needs to read.
+pub use platform::{check_confinement, system_paths};
 // Files, where their owners, modes, links and devices matter.
 pub use platform::files;
 #[cfg(unix)]

@@ -1,6 +1,7 @@
 //! Running many jobs: which ones, with what, and on how many threads.
 
 mod builds;
+mod exposure;
 mod failure_files;
 mod file_digests;
 mod finished;

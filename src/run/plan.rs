@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::exposure;
 use super::job::Job;
 use super::job_list::{Assignment, JobList};
 use super::rewritten_inputs;
@@ -89,6 +90,7 @@ impl RunPlan {
             project: project.clone(),
         };
         plan.note_failed_builds(used);
+        plan.preamble.warnings.extend(exposure::warning(&plan.jobs, project).map(Printable::from));
         plan.preamble
             .warnings
             .extend(rewritten_inputs::warning(&plan.jobs, project).map(Printable::from));

@@ -23,6 +23,14 @@ pub struct EngineRef {
     pub has_prepare_step: bool,
     pub hints: BuildHints,
     pub build: BuildOptions,
+    /// Present if it is to be confined.
+    pub sandbox: Option<SandboxOptions>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct SandboxOptions {
+    /// They are absolute.
+    pub allow_read: Vec<PathBuf>,
 }
 
 impl From<String> for EngineRef {
@@ -35,6 +43,7 @@ impl From<String> for EngineRef {
             has_prepare_step: false,
             hints: BuildHints::default(),
             build: BuildOptions::PLAIN,
+            sandbox: None,
         }
     }
 }

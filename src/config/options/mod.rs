@@ -84,6 +84,14 @@ pub struct CaseOptions {
     #[serde(deserialize_with = "like_flag")]
     pub io_files: Option<IoFiles>,
 
+    /// Confine the engine and its build to their own files [default with --submissions]
+    #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Class")]
+    pub sandbox: Option<bool>,
+    /// Let a confined program read this too; may be repeated
+    #[arg(long, value_name = "PATH", help_heading = "Class")]
+    #[serde(deserialize_with = "one_or_many")]
+    pub allow_read: Vec<PathBuf>,
+
     /// CPU time per case; a bare number is seconds [default: 10s]
     #[arg(short, long, value_name = "TIME", help_heading = "Limits")]
     #[serde(deserialize_with = "like_flag", serialize_with = "as_seconds")]
@@ -404,7 +412,7 @@ impl CaseOptions {
         if let Some(code) = &mut self.prepare {
             code.folder = folder.into();
         }
-        if let Some(path) = &mut self.include {
+        for path in self.include.iter_mut().chain(&mut self.allow_read) {
             *path = paths::resolve(folder, &path);
         }
         if let Some(Cwd::Folder(path)) = &mut self.cwd {

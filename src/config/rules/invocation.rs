@@ -9,7 +9,7 @@ use super::layers::Layers;
 use super::package::{PackageBuilds, PackageRules};
 use crate::config::build_hints::{Audience, Include};
 use crate::config::constants::Constants;
-use crate::config::options::engine_ref::{BuildOptions, EngineRef};
+use crate::config::options::engine_ref::{BuildOptions, EngineRef, SandboxOptions};
 use crate::config::options::environment::{Cwd, PrepareCode, Variable};
 use crate::config::options::values::IoFiles;
 use crate::support::error::{Result, fail};
@@ -27,6 +27,8 @@ pub struct Invocation {
     pub appends_arguments: bool,
     /// A folder whose files are copied to where the program runs.
     pub working_files: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sandbox: Option<SandboxOptions>,
     /// The folder that `--include` names.
     #[serde(skip_serializing_if = "Option::is_none")]
     include: Option<PathBuf>,
@@ -53,6 +55,7 @@ impl Invocation {
         io_files: None,
         appends_arguments: false,
         working_files: None,
+        sandbox: None,
         include: None,
         builds: None,
     };
@@ -80,6 +83,8 @@ impl Invocation {
             io_files: layers.top(|layer| layer.io_files.clone()),
             appends_arguments: package.is_some(),
             working_files: package.and_then(|package| package.working_files.clone()),
+            sandbox: (layers.top(|layer| layer.sandbox) == Some(true))
+                .then(|| SandboxOptions { allow_read: layers.all(|layer| &layer.allow_read) }),
             include: layers.top(|layer| layer.include.clone()),
             builds: package.map(|package| package.builds.clone()),
         };
@@ -88,6 +93,10 @@ impl Invocation {
         }
         if let Some(folder) = invocation.include.as_ref().filter(|folder| !folder.is_dir()) {
             fail!("--include {} is not a folder", folder.display());
+        }
+        let mut allowed = invocation.sandbox.iter().flat_map(|sandbox| &sandbox.allow_read);
+        if let Some(path) = allowed.find(|path| !path.exists()) {
+            fail!("--allow-read {} does not exist", path.display());
         }
         Ok(invocation)
     }
@@ -104,7 +113,9 @@ impl Invocation {
             audience: Audience::All,
             constants: Constants::default(),
         }));
+        hints.is_built_from_a_copy |= self.sandbox.is_some();
         EngineRef {
+            sandbox: self.sandbox.clone(),
             through_shell: self.through_shell,
             has_prepare_step: self.prepare.is_some(),
             build: self.build.clone(),

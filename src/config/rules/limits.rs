@@ -141,6 +141,13 @@ impl Limits {
         Self { time: time.max(PREPARING_TIME), output, ..Self::for_build() }
     }
 
+    /// A stranger's build may never end, or may include `/dev/zero`.
+    pub fn for_confined_build() -> Self {
+        let output = Self::default().output;
+        let time = Nanos::seconds(120);
+        Self { time, stop_at: Some(time), memory: ByteSize::mib(4096), output, ..Self::for_build() }
+    }
+
     pub fn for_build() -> Self {
         let plenty = ByteSize::mib(1 << 20);
         Self {

@@ -16,6 +16,7 @@ use crate::engine::command::placeholders::fill;
 use crate::engine::command::program::{Program, Workdir, locate};
 use crate::engine::command::setup::Setup;
 use crate::engine::command::shell;
+use crate::engine::sandbox::Sandbox;
 use crate::engine::source::java::JavaSource;
 use crate::engine::source::named::{
     EngineSource, NamedSource, SourceFile, Unusable, UnusableCause,
@@ -42,10 +43,18 @@ impl<'a> Builder<'a> {
 
     /// An engine that cannot be built or cannot be used is no error.
     pub fn build(&mut self, named: &NamedSource) -> Result<Engine> {
-        let hints = &named.reference.hints;
+        let EngineRef { hints, sandbox, .. } = &named.reference;
+        let settings = self.resolver.settings;
+        self.steps.sandbox = sandbox.as_ref().map(|own| Sandbox::new(own, settings)).transpose()?;
+        let is_confined_folder = sandbox.is_some() && named.reference.path().is_dir();
         let (mut built, dependencies) = match (&named.source, &hints.constants) {
-            (EngineSource::Command { .. }, Some(constants)) => {
-                self.package_script(named, constants)?
+            (EngineSource::Command { .. }, Some(constants)) => self.script(named, constants)?,
+            (EngineSource::Command { .. }, None) if is_confined_folder => {
+                self.script(named, &Constants::default())?
+            }
+            (source, _) if sandbox.is_some() && source.has_own_build_step() => {
+                let why = "has a build step that runs in the project, which the sandbox keeps shut";
+                self.unusable(UnusableCause::Malformed.because(format!("{} {why}", named.name)))
             }
             _ => self.build_source(&named.name, &named.source)?,
         };
@@ -55,11 +64,27 @@ impl<'a> Builder<'a> {
         {
             program.working_files.get_or_insert(named.reference.path());
         }
-        Ok(Engine::new(named.clone(), built, dependencies))
+        let mut engine = Engine::new(named.clone(), built, dependencies);
+        engine.sandbox =
+            self.steps.sandbox.take().map(|sandbox| self.to_run(&engine, sandbox).into());
+        Ok(engine)
     }
 
-    /// For a package's program that runs by a script of its own, and may be built by one.
-    fn package_script(&mut self, named: &NamedSource, constants: &Constants) -> Result<Built> {
+    /// Opens the engine's own files.
+    fn to_run(&self, engine: &Engine, sandbox: Sandbox) -> Sandbox {
+        let Some(program) = engine.program() else { return sandbox };
+        let own = program.own_paths.iter().chain(&program.working_files).cloned();
+        let folder = engine
+            .source
+            .setup()
+            .map(|setup| setup.folder.clone())
+            .filter(|own| *own == engine.reference.path());
+        let declared = engine.source.declared_files(self.steps.cancel);
+        sandbox.running(program.argv[0].as_ref()).reading(own.chain(folder).chain(declared))
+    }
+
+    /// For a program that runs by a script of its own, and may be built by one, but not where it lies.
+    fn script(&mut self, named: &NamedSource, constants: &Constants) -> Result<Built> {
         let project = &self.resolver.settings.project;
         let original = named.reference.path();
         let builds_itself = named.source.has_own_build_step();
@@ -82,6 +107,11 @@ impl<'a> Builder<'a> {
         {
             program.working_files = Some(copy.folder.clone());
         }
+        if let BuiltEngine::Program(program) = &mut built
+            && self.steps.sandbox.is_some()
+        {
+            program.own_paths.push(copy.folder.clone());
+        }
         copy.hand_over(&mut built, &mut dependencies, project);
         Ok((built, dependencies))
     }
@@ -95,7 +125,11 @@ impl<'a> Builder<'a> {
             return Ok((BuiltEngine::Unusable(why), dependencies));
         }
         (self.steps.announce)(&format!("building {name}"));
-        let step = self.steps.run_once(&setup.build, &setup.folder, name)?;
+        let step = if self.steps.sandbox.is_some() {
+            self.steps.run_in_copy(&setup.build, &setup.folder, name)?
+        } else {
+            self.steps.run_once(&setup.build, &setup.folder, name)?
+        };
         if let Some(log) = step.failure_log(&setup.folder) {
             return Ok((BuiltEngine::Failed(log), dependencies));
         }

@@ -17,6 +17,7 @@ use super::toolchain::{self, BUILD_VARIABLES, FilesRead, Toolchain};
 use crate::config::Settings;
 use crate::engine::command::dependencies::{self, Dependencies, Surroundings};
 use crate::engine::command::placeholders::fill;
+use crate::engine::sandbox::Sandbox;
 use crate::engine::source::java::JavaSource;
 use crate::engine::source::named::SourceFile;
 use crate::os;
@@ -57,8 +58,11 @@ pub struct Compilation<'a> {
 impl Compilation<'_> {
     pub fn run(&self, steps: &mut StepRunner, header_use: HeaderUse) -> Result<Compiled> {
         let compiler = self.compiler_identity(steps)?;
-        let entry =
-            CacheEntry::open(&self.cache_key(&compiler), &self.settings.project, steps.cancel)?;
+        let entry = CacheEntry::open(
+            &self.cache_key(&compiler, steps),
+            &self.settings.project,
+            steps.cancel,
+        )?;
         let temporary_folder = entry.temporary.clone();
         if let Some((folder, note)) = entry.kept::<Note>() {
             let dependencies = self.dependencies(&note.reported, note.is_report_complete);
@@ -134,7 +138,7 @@ impl Compilation<'_> {
     }
 
     /// Covers all that is known before the build: the source, the command and the compiler.
-    fn cache_key(&self, compiler: &str) -> String {
+    fn cache_key(&self, compiler: &str, steps: &StepRunner) -> String {
         let sources = [&self.source.path].into_iter().chain(&self.source.others);
         let variables = BUILD_VARIABLES.map(|name| std::env::var_os(name).unwrap_or_default());
         let parts = [
@@ -144,7 +148,8 @@ impl Compilation<'_> {
             digest(variables.map(OsString::into_encoded_bytes)),
             compiler.to_owned(),
         ];
-        digest(parts)
+        // What was built with no sandbox may have included an answer.
+        digest(parts.into_iter().chain(steps.sandbox.as_ref().map(Sandbox::digest)))
     }
 
     /// A digest of the compiler's path, its file and its version.
@@ -184,8 +189,11 @@ impl Compilation<'_> {
         let mut env = toolchain::listening_variables(notes);
         // The compiler's temporary files then lie in a known place, and are not taken for inputs.
         env.push(("TMPDIR".into(), notes.into()));
+        let mut own_files = self.own_files(steps);
+        own_files.extend(header.iter().map(|header| header.folder.clone()));
         let mut run = |argv| {
-            steps.run(Step { argv, folder: self.folder(), env: env.clone(), engine: self.name })
+            let step = Step { argv, folder: self.folder(), env: env.clone(), engine: self.name };
+            steps.run_on(step, own_files.clone(), &[folder, notes])
         };
         let mut helping_flags = toolchain.flags(notes);
         helping_flags
@@ -208,6 +216,17 @@ impl Compilation<'_> {
         }
         output.printed = toolchain.messages(&output.printed);
         Ok((output, read))
+    }
+
+    /// What a confined build may read: the copy that it is made from, and what the user names for it.
+    fn own_files(&self, steps: &StepRunner) -> Vec<PathBuf> {
+        if steps.sandbox.is_none() {
+            return Vec::new();
+        }
+        let (files, folders) = self.named();
+        let declared = Dependencies { declared: self.source.declared(), ..Dependencies::default() };
+        let declared = declared.list_certain(steps.cancel).files;
+        self.source.folder.iter().cloned().chain(files).chain(folders).chain(declared).collect()
     }
 
     /// The reported files as absolute paths, without those that the build made for itself.

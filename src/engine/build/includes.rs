@@ -41,12 +41,13 @@ pub fn assemble(file: &SourceFile, resolver: Resolver) -> Result<Option<Assemble
     let includes = file.hints.includes_for(&file.language.name);
     let constants = file.hints.constants.clone().unwrap_or_default();
     let is_misnamed = file.hints.language.is_some() && !file.language.has_extension_of(&file.path);
-    if includes.is_empty() && constants.is_empty() && !is_misnamed || !file.path.exists() {
+    let needs_a_copy = !includes.is_empty() || is_misnamed || file.hints.is_built_from_a_copy;
+    if !needs_a_copy && constants.is_empty() || !file.path.exists() {
         return Ok(None);
     }
     let mut draft = Draft::default();
     draft.lay(file.folder.as_ref().unwrap_or(&file.path), &constants, cancel)?;
-    if includes.is_empty() && !draft.has_constants && !is_misnamed {
+    if !needs_a_copy && !draft.has_constants {
         return Ok(None);
     }
     let own = give_a_fitting_name(file, &mut draft);
@@ -73,6 +74,7 @@ pub fn assemble(file: &SourceFile, resolver: Resolver) -> Result<Option<Assemble
     let mut source = SourceFile {
         path: copy.folder.join(main),
         others: others.iter().map(|name| copy.folder.join(name)).collect(),
+        folder: Some(copy.folder.clone()),
         hints: BuildHints::default(),
         ..file.clone()
     };

@@ -54,7 +54,8 @@ impl HiddenModules {
     pub fn hide_from(&self, engine: Arc<Engine>) -> Arc<Engine> {
         let is_python =
             engine.source.main_file().is_some_and(|path| paths::extension(&path) == "py");
-        if !is_python {
+        // A confined program runs from a copy, which has no neighbours.
+        if !is_python || engine.sandbox.is_some() {
             return engine;
         }
         let mut engine = Arc::unwrap_or_clone(engine);

@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
+use crate::config::Limits;
 use crate::engine::call::executor::Executor;
 use crate::engine::command::program::locate;
+use crate::engine::sandbox::Sandbox;
 use crate::engine::source::named::{Unusable, UnusableCause};
-use crate::os::Ending;
+use crate::os::{Ending, Launch};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::project::Project;
@@ -27,6 +29,14 @@ pub struct Step<'a> {
     pub env: Vec<(OsString, OsString)>,
     /// The engine that needs it, for messages.
     pub engine: &'a str,
+}
+
+impl Step<'_> {
+    fn launch(self, limits: Limits) -> Result<Launch> {
+        let Self { mut argv, folder, env, engine } = self;
+        argv[0] = find_tool(&argv[0], folder, engine)?.into();
+        Ok(Launch { argv, folder: folder.into(), env, bounds: limits.bounds(), confinement: None })
+    }
 }
 
 #[derive(Clone)]
@@ -62,6 +72,8 @@ impl StepOutput {
 pub struct StepRunner<'a> {
     pub cancel: &'a Cancel,
     pub announce: Announce<'a>,
+    /// That of the engine that is being built.
+    pub sandbox: Option<Sandbox>,
     executor: Executor,
     /// Engines may share a build step, and sources a compiler.
     done: HashMap<(Vec<OsString>, PathBuf), StepOutput>,
@@ -69,12 +81,49 @@ pub struct StepRunner<'a> {
 
 impl<'a> StepRunner<'a> {
     pub fn new(project: &Project, cancel: &'a Cancel, announce: Announce<'a>) -> Self {
-        Self { cancel, announce, executor: Executor::new(project, 1), done: HashMap::new() }
+        Self {
+            cancel,
+            announce,
+            sandbox: None,
+            executor: Executor::new(project, 1),
+            done: HashMap::new(),
+        }
     }
 
-    pub fn run(&mut self, Step { mut argv, folder, env, engine }: Step) -> Result<StepOutput> {
-        argv[0] = find_tool(&argv[0], folder, engine)?.into();
-        let (ending, printed) = self.executor.run_tool(argv, folder, env, self.cancel)?;
+    /// For a command that is caserun's own, or the user's.
+    pub fn run(&mut self, step: Step) -> Result<StepOutput> {
+        self.start(step.launch(Limits::for_build())?)
+    }
+
+    /// For a command that takes in an engine's files, and so is confined if the engine is. It may then
+    /// read `own` too, and write in `written`.
+    pub fn run_on(
+        &mut self,
+        step: Step,
+        own: Vec<PathBuf>,
+        written: &[&Path],
+    ) -> Result<StepOutput> {
+        let Some(sandbox) = self.sandbox.as_ref().map(|sandbox| sandbox.reading(own)) else {
+            return self.run(step);
+        };
+        let home = self.executor.empty_folder("home")?;
+        let launch = step.launch(Limits::for_confined_build())?;
+        self.start(sandbox.confine(launch, &[], &[&[&*home], written].concat()))
+    }
+
+    /// For an engine's own build step, where `copy` is a folder that is that engine's alone.
+    pub fn run_in_copy(
+        &mut self,
+        words: &[String],
+        copy: &Path,
+        engine: &str,
+    ) -> Result<StepOutput> {
+        let argv = words.iter().map(OsString::from).collect();
+        self.run_on(Step { argv, folder: copy, env: Vec::new(), engine }, Vec::new(), &[copy])
+    }
+
+    fn start(&mut self, launch: Launch) -> Result<StepOutput> {
+        let (ending, printed) = self.executor.run_tool(launch, self.cancel)?;
         Ok(StepOutput { ending, printed })
     }
 

@@ -170,6 +170,10 @@ pub fn broken_limit(record: &RunRecord, printed: u64, limits: &Limits) -> Option
         (Verdict::MemoryLimit, format!("used {peak} of memory; the limit is {}", limits.memory))
     } else if printed > limits.output.0 || was_stopped(Overrun::Output) {
         (Verdict::OutputLimit, format!("wrote more than the limit of {}", limits.output))
+    } else if was_stopped(Overrun::Scratch) {
+        (Verdict::OutputLimit, ending.to_string())
+    } else if was_stopped(Overrun::Threads) {
+        (Verdict::RuntimeError, ending.to_string())
     } else if *ending == Ending::Killed(Signal::FileTooLarge) {
         let cap = os::file_size_cap(limits.output);
         (Verdict::OutputLimit, format!("wrote a file larger than the limit for files, {cap}"))

@@ -1,6 +1,5 @@
 //! Running an engine once: its folder, its files and its process.
 
-use std::ffi::OsString;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -84,6 +83,8 @@ impl Executor {
         let folder = &paths.folder;
         let io_files = launch::io_files(call);
         if let Some(names) = &io_files {
+            // A program's own files may hold what it wrote when its author ran it.
+            let _ = std::fs::remove_file(folder.join(&names.output));
             write_scratch(&folder.join(&names.input), &call.stdin.content)?;
         }
         let prepared = match self.prepare(program, call, &paths, cancel)? {
@@ -193,20 +194,13 @@ impl Executor {
             folder: self.empty_folder("work")?.into(),
             env: Vec::new(),
             bounds: Limits::default().bounds(),
+            confinement: None,
         };
         Ok(self.capture(launch, &Content::default(), Stderr::Sampled, cancel)?.0.usage)
     }
 
     /// Runs a compiler or the like. Returns how it ended, and the start of both its streams.
-    pub fn run_tool(
-        &mut self,
-        argv: Vec<OsString>,
-        folder: &Path,
-        env: Vec<(OsString, OsString)>,
-        cancel: &Cancel,
-    ) -> Result<(Ending, Vec<u8>)> {
-        let launch =
-            Launch { argv, folder: folder.into(), env, bounds: Limits::for_build().bounds() };
+    pub fn run_tool(&mut self, launch: Launch, cancel: &Cancel) -> Result<(Ending, Vec<u8>)> {
         let (record, output) =
             self.capture(launch, &Content::default(), Stderr::WithStdout, cancel)?;
         let printed =
@@ -269,20 +263,23 @@ impl Executor {
                 self.file_for(call.case_input, &format!("{scratch_name}-case"))?
             }
         };
-        let folder = match self.lasting_folder(program, call, &case)? {
-            Some(folder) => folder,
+        let (folder, scratch) = match self.lasting_folder(program, call, &case)? {
+            Some(folder) if call.engine.sandbox.is_some() => {
+                (folder, self.empty_folder(scratch_name)?)
+            }
+            Some(folder) => (folder, PathBuf::new()),
             None => {
                 let folder = self.empty_folder(scratch_name)?;
                 for files in program.working_files.iter().chain(&call.invocation.working_files) {
                     files::copy_tree(files, &folder, cancel)?;
                 }
-                folder
+                (folder.clone(), folder)
             }
         };
         // A stand-in lies in a scratch folder, but the files beside its case do not.
         let stored = call.case_input.path().map(|path| self.project.absolute(path));
         let case_folder = paths::folder_of(stored.as_ref().unwrap_or(&case)).to_owned();
-        Ok(RunPaths { folder, input: input.into(), case, case_folder })
+        Ok(RunPaths { folder, scratch, input: input.into(), case, case_folder })
     }
 
     /// Where the program runs, unless that is a scratch folder.

@@ -10,7 +10,7 @@ use crate::engine::command::placeholders::{
 };
 use crate::engine::command::program::{Program, Workdir};
 use crate::engine::command::shell;
-use crate::os::Launch;
+use crate::os::{Bounds, Launch};
 use crate::support::paths;
 
 /// The absolute paths of one run. A file's is empty if the command has no use for it.
@@ -18,6 +18,8 @@ use crate::support::paths;
 pub struct RunPaths {
     /// Where the program runs.
     pub folder: PathBuf,
+    /// Where it may write if it is confined.
+    pub scratch: PathBuf,
     /// The input as the program should see it.
     pub input: PathBuf,
     /// The input as it is stored.
@@ -68,7 +70,22 @@ pub fn launch(program: &Program, call: &Call, paths: &RunPaths, made: &[PathBuf]
         argv.extend(call.case_arguments.iter().map(OsString::from));
     }
     let argv = [&program.wrapper[..], &argv, &call.arguments].concat();
-    Launch { argv, folder: paths.folder.clone().into(), env, bounds: call.limits.bounds() }
+    in_its_place(argv, env, call.limits.bounds(), call, paths)
+}
+
+fn in_its_place(
+    argv: Vec<OsString>,
+    env: Variables,
+    bounds: Bounds,
+    call: &Call,
+    paths: &RunPaths,
+) -> Launch {
+    let launch =
+        Launch { argv, folder: paths.folder.clone().into(), env, bounds, confinement: None };
+    let Some(sandbox) = &call.engine.sandbox else { return launch };
+    let given = [&*paths.input, &*paths.case];
+    let given = Vec::from_iter(given.into_iter().filter(|file| !file.as_os_str().is_empty()));
+    sandbox.confine(launch, &given, &[&paths.scratch])
 }
 
 /// The command's words as paths from the folder where it runs. Any of them may name a file that
@@ -90,8 +107,7 @@ pub fn preparation(code: &PrepareCode, call: &Call, paths: &RunPaths) -> Launch 
     let mut env = vec![(ROOT_VARIABLE.into(), code.folder.clone().into())];
     env.extend(chosen_variables(call).chain(variables_named_in(&argv, &joined(&values))));
     argv[shell::CODE_POSITION] = shell::with_references(code.text.as_ref(), &values, &mut env);
-    let bounds = call.limits.for_preparing().bounds();
-    Launch { argv, folder: paths.folder.clone().into(), env, bounds }
+    in_its_place(argv, env, call.limits.for_preparing().bounds(), call, paths)
 }
 
 fn environment(program: &Program, call: &Call) -> Variables {
@@ -103,7 +119,9 @@ fn environment(program: &Program, call: &Call) -> Variables {
     env.extend(chosen_variables(call));
     if let Some((name, first)) = &program.search_first {
         let set_for_the_case = env.iter().rfind(|(other, _)| other == name).map(|(_, list)| list);
-        let list = set_for_the_case.cloned().or_else(|| std::env::var_os(name));
+        let list = set_for_the_case
+            .cloned()
+            .or_else(|| std::env::var_os(name).filter(|_| call.engine.sandbox.is_none()));
         let folders =
             [first.clone()].into_iter().chain(list.iter().flat_map(std::env::split_paths));
         env.extend(std::env::join_paths(folders).map(|list| (name.into(), list)));

@@ -6,7 +6,7 @@ use super::auto::is_preferred;
 use super::java::JavaSource;
 use crate::config::{BuildHints, Catalog, Language};
 use crate::engine::command::dependencies::project_files;
-use crate::os::files::is_executable;
+use crate::os::files::{is_compiled, is_executable};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::text::encoding;
@@ -26,6 +26,12 @@ pub fn script(folder: &Path, name: &str) -> Option<Vec<String>> {
         vec!["sh".into(), name.into()]
     };
     path.is_file().then_some(command)
+}
+
+/// Whether `run` is only what somebody once compiled from the sources beside it.
+pub fn has_stale_binary_named_run(folder: &Path, catalog: &Catalog, cancel: &Cancel) -> bool {
+    is_compiled(&folder.join("run"))
+        && project_files(folder, cancel).flatten().any(|path| catalog.language_of(&path).is_some())
 }
 
 /// `named` is the program's language, where that is not left to its files' extensions.

@@ -130,7 +130,9 @@ impl Resolver<'_> {
     fn folder(&self, path: &Path, hints: &BuildHints) -> Result<EngineSource, Unusable> {
         let catalog = &self.settings.catalog;
         let build = folder::script(path, "build");
-        let run = folder::script(path, "run");
+        let is_stale =
+            || build.is_none() && folder::has_stale_binary_named_run(path, catalog, self.cancel);
+        let run = folder::script(path, "run").filter(|_| !is_stale());
         if build.is_some() || run.is_some() {
             let setup = Setup { build: build.unwrap_or_default(), ..Setup::in_folder(path) };
             // The build may be what makes `run`.

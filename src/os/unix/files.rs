@@ -89,25 +89,32 @@ pub fn scratch_folder() -> Result<TempDir> {
     })
 }
 
-/// Removes a file, or a folder with all that is in it, even where a program made that read-only.
+/// Removes a file, or a folder with all that is in it, even where a program made that read-only, or
+/// nested it more deeply than this process has descriptors for.
 pub fn remove_tree(path: &Path) -> io::Result<()> {
     match fs::symlink_metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         Ok(found) if !found.is_dir() => fs::remove_file(path),
         _ => fs::remove_dir_all(path).or_else(|_| {
-            unlock_folders(path);
+            flatten(path);
             fs::remove_dir_all(path)
         }),
     }
 }
 
-fn unlock_folders(root: &Path) {
+/// Unlocks every folder under `root`, and moves it up to lie directly there.
+fn flatten(root: &Path) {
+    let unlock = |folder: &Path| fs::set_permissions(folder, Permissions::from_mode(0o700));
+    let _ = unlock(root);
     let mut folders = vec![root.to_owned()];
     while let Some(folder) = folders.pop() {
-        let _ = fs::set_permissions(&folder, Permissions::from_mode(0o700));
         let entries = entries_of(&folder);
         let inner = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-        folders.extend(inner.map(|entry| entry.path()));
+        for path in Vec::from_iter(inner.map(|entry| entry.path())) {
+            let _ = unlock(&path);
+            let Ok(place) = tempfile::tempdir_in(root).map(TempDir::keep) else { return };
+            folders.push(if fs::rename(&path, &place).is_ok() { place } else { path });
+        }
     }
 }
 

@@ -6,6 +6,19 @@
 //! A warden ends its program when its socket closes, so nothing survives a runner that is killed.
 
 mod capture;
+#[cfg_attr(
+    all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"), not(portable)),
+    path = "confine/mod.rs"
+)]
+#[cfg_attr(
+    not(all(
+        target_os = "linux",
+        any(target_arch = "x86_64", target_arch = "aarch64"),
+        not(portable)
+    )),
+    path = "unconfined.rs"
+)]
+mod confine;
 mod dialogue;
 pub mod files;
 mod idle;
@@ -23,6 +36,7 @@ mod wire;
 
 use std::time::Duration;
 
+pub use confine::{check_confinement, system_paths};
 pub use dialogue::converse;
 pub use limits::{file_size_cap, open_file_limit, usable_heap, usable_stack, usual_stack};
 use rustix::time::{ClockId, clock_gettime};

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
+use super::confine::Confined;
 use super::poll::{self, readable};
 use super::system::{self, Family};
 use super::wire::Exit;
@@ -38,9 +39,15 @@ impl<'a> Monitor<'a> {
         Self { runner, child_ended }
     }
 
-    pub fn watch(&self, main: Pid, began: Instant, bounds: &Bounds) -> Exit {
+    pub fn watch(
+        &self,
+        main: Pid,
+        began: Instant,
+        bounds: &Bounds,
+        mut sandbox: Option<Confined>,
+    ) -> Exit {
         let mut account = Account::default();
-        let ending = self.await_ending(main, bounds, &mut account);
+        let ending = self.await_ending(main, bounds, sandbox.as_mut(), &mut account);
         let wall = began.elapsed().into();
         let _ = kill_process_group(main, Signal::KILL);
         // Those that left the group become the warden's children as their parents die.
@@ -54,21 +61,35 @@ impl<'a> Monitor<'a> {
         Exit { ending, usage: Usage { wall, cpu, peak_memory: Some(account.peak_memory) } }
     }
 
-    fn await_ending(&self, main: Pid, bounds: &Bounds, account: &mut Account) -> Ending {
+    fn await_ending(
+        &self,
+        main: Pid,
+        bounds: &Bounds,
+        mut sandbox: Option<&mut Confined>,
+        account: &mut Account,
+    ) -> Ending {
         let mut family = Family::of(main);
         let mut next_tick = Instant::now() + TICK;
         loop {
             let timeout = next_tick.saturating_duration_since(Instant::now());
-            let sources = [readable(&self.child_ended), readable(self.runner)];
-            let [child_ended, is_cancelled] = poll::wait(sources, timeout);
+            let request = sandbox.as_ref().and_then(|sandbox| sandbox.request_source());
+            let sources = [readable(&self.child_ended), readable(self.runner), request];
+            let [child_ended, is_cancelled, has_request] = poll::wait(sources, timeout);
             if child_ended {
                 let _ = (&self.child_ended).read(&mut [0; 64]);
                 if let Some(ending) = account.reap(main).main_ending {
                     return ending;
                 }
             }
+            if let Some(sandbox) = sandbox.as_mut().filter(|_| has_request) {
+                sandbox.answer_request();
+            }
             let mut stop = is_cancelled.then_some(Ending::Cancelled);
             if Instant::now() >= next_tick {
+                // This comes first, since reading the figures of a crowd would let it grow.
+                if let Some(overrun) = sandbox.as_mut().and_then(|sandbox| sandbox.check()) {
+                    return Ending::Stopped(overrun);
+                }
                 let sample = family.read();
                 stop = stop.or(account.add(&sample, bounds).map(Ending::Stopped));
                 let tick = if sample.disowns_children { FAST_TICK } else { TICK };

@@ -5,13 +5,14 @@
 //! case two more switches between processes.
 
 use std::ffi::{CString, OsString};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
 
 use rustix::process::{Pid, setpgid};
 
+use super::confine::Confined;
 use super::{Ending, Launch, system};
 use crate::support::error::cause;
 
@@ -34,7 +35,12 @@ impl Spawner {
     /// Starts the program in a process group of its own, with these as stdin, stdout and stderr.
     /// They are closed here, so that the other end of a pipe sees when the program closes its own.
     #[inline(never)]
-    pub fn spawn(&self, launch: &Launch, streams: [OwnedFd; 3]) -> io::Result<Pid> {
+    pub fn spawn(
+        &self,
+        launch: &Launch,
+        streams: [OwnedFd; 3],
+        sandbox: Option<&Confined>,
+    ) -> io::Result<Pid> {
         let c_string = |word: &OsString| CString::new(word.as_bytes());
         let words = launch.argv.iter().map(c_string).collect::<Result<Vec<_>, _>>()?;
         let folder = c_string(&launch.folder)?;
@@ -52,6 +58,9 @@ impl Spawner {
             if pid == 0 {
                 libc::setpgid(0, 0);
                 system::die_with_parent();
+                if let Some(Err(error)) = sandbox.map(Confined::enter) {
+                    self.give_up(&error);
+                }
                 for (name, value) in &env {
                     libc::setenv(name.as_ptr(), value.as_ptr(), 1);
                 }
@@ -65,9 +74,7 @@ impl Spawner {
                     }
                     libc::execvp(program, argv.as_ptr());
                 }
-                let number = io::Error::last_os_error().raw_os_error().unwrap_or_default() as u8;
-                libc::write(self.failures_writer.as_raw_fd(), (&raw const number).cast(), 1);
-                libc::_exit(NOT_STARTED);
+                self.give_up(&io::Error::last_os_error());
             }
             pid
         };
@@ -75,6 +82,14 @@ impl Spawner {
         // Either side may get here first, and the group must exist before it is killed.
         let _ = setpgid(Some(pid), Some(pid));
         Ok(pid)
+    }
+
+    /// Ends a child that cannot become the program.
+    fn give_up(&self, error: &io::Error) -> ! {
+        let number = error.raw_os_error().unwrap_or_default() as u8;
+        let _ = (&self.failures_writer).write(&[number]);
+        // SAFETY: it runs none of the warden's clean-ups, which are not the child's to run.
+        unsafe { libc::_exit(NOT_STARTED) }
     }
 
     /// Tells a child that never became the program from a program that exited with the same code.

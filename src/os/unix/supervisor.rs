@@ -69,7 +69,7 @@ impl Supervisor {
         cancel: &Cancel,
     ) -> Result<(RunRecord, Content)> {
         let output_limit = launch.bounds.output.0;
-        let stdin = private_copy(stdin).context(|| cannot_keep("input"))?;
+        let stdin = private_copy(stdin, &launch).context(|| cannot_keep("input"))?;
         let mut stdout = Capture::new(output_limit + 1).context(|| "cannot make a pipe")?;
         let mut running = Running::start(self, launch, stdin.as_fd(), stdout.writer(), stderr)?;
         let mut sampler = Sampler::start();
@@ -104,9 +104,10 @@ impl Drop for Supervisor {
 
 /// A real file, since fast-input code maps it, but not the user's own, which the program could
 /// open again for writing.
-fn private_copy(content: &Content) -> io::Result<File> {
-    let is_small = content.len() <= Content::SMALL;
-    let mut file = if is_small { system::file_in_memory()? } else { tempfile::tempfile()? };
+fn private_copy(content: &Content, launch: &Launch) -> io::Result<File> {
+    // A confined program could not open `/dev/stdin` if that led to a file on a disk.
+    let is_in_memory = content.len() <= Content::SMALL || launch.confinement.is_some();
+    let mut file = if is_in_memory { system::file_in_memory()? } else { tempfile::tempfile()? };
     content.write_to(&mut file)?;
     file.rewind()?;
     Ok(file)

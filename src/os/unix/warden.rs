@@ -7,6 +7,7 @@ use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::time::Instant;
 
+use super::confine::Confiner;
 use super::monitor::Monitor;
 use super::spawn::Spawner;
 use super::wire::{self, Exit, WardenRequest};
@@ -34,6 +35,7 @@ fn obey() -> io::Result<()> {
     let monitor = Monitor::new(&socket, signals::prepare_warden()?);
     system::become_warden(NAME);
     let spawner = Spawner::new()?;
+    let mut confiner = Confiner::new()?;
     let mut bounds_in_force = None;
     loop {
         let (WardenRequest::Run(launch), files) = wire::receive(&socket)? else { continue };
@@ -41,10 +43,13 @@ fn obey() -> io::Result<()> {
         if bounds_in_force.replace(launch.bounds) != Some(launch.bounds) {
             limits::pass_on(&launch.bounds)?;
         }
+        let prepared = launch.confinement.as_ref().map(|own| confiner.prepare(own)).transpose();
         let began = Instant::now();
-        let exit = match spawner.spawn(&launch, streams) {
-            Ok(main) => {
-                let exit = monitor.watch(main, began, &launch.bounds);
+        let started = prepared
+            .and_then(|sandbox| Ok((spawner.spawn(&launch, streams, sandbox.as_ref())?, sandbox)));
+        let exit = match started {
+            Ok((main, sandbox)) => {
+                let exit = monitor.watch(main, began, &launch.bounds, sandbox);
                 Exit { ending: spawner.explain(exit.ending), ..exit }
             }
             Err(error) => {

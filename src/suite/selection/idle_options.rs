@@ -11,7 +11,12 @@ struct IdleOption {
     note: &'static str,
 }
 
-const IDLE_OPTIONS: [IdleOption; 8] = [
+const IDLE_OPTIONS: [IdleOption; 9] = [
+    IdleOption {
+        is_given: |options| !options.allow_read.is_empty(),
+        has_effect: |rules| rules.invocation.sandbox.is_some(),
+        note: "there is no --sandbox, so --allow-read does nothing",
+    },
     IdleOption {
         is_given: |options| options.checker_args.is_some() || options.protocol.is_some(),
         has_effect: |rules| {

@@ -107,6 +107,25 @@ pub fn children() -> Vec<Pid> {
     all.filter(|&pid| Stat::of(pid).is_some_and(|stat| stat.parent == Some(getpid()))).collect()
 }
 
+/// This warden's descendants, unless they have more than this many threads. It gives up as soon as it
+/// knows, since they may be multiplying.
+pub fn processes_within(most_threads: usize) -> Option<Vec<Pid>> {
+    let own = threads(getpid());
+    let mut found = own.first().and_then(|thread| children_of(thread)).unwrap_or_default();
+    let mut more_threads = 0;
+    let mut next = 0;
+    while let Some(&pid) = found.get(next) {
+        let threads = threads(pid);
+        more_threads += threads.len().saturating_sub(1);
+        if found.len() + more_threads > most_threads {
+            return None;
+        }
+        found.extend(threads.iter().filter_map(|thread| children_of(thread)).flatten());
+        next += 1;
+    }
+    Some(found)
+}
+
 /// Parents come before their children. `None` on a kernel that does not list children.
 fn descendants(warden: Pid) -> Option<Vec<Pid>> {
     let mut found = children_of(threads(warden).first()?)?;

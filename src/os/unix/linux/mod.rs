@@ -8,7 +8,9 @@ use std::io;
 use std::os::fd::BorrowedFd;
 use std::path::PathBuf;
 
-pub use family::{Family, activity_under, children, cpu_under, own_wait_for_core};
+pub use family::{
+    Family, activity_under, children, cpu_under, own_wait_for_core, processes_within,
+};
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::mm::{Advice, madvise};
 use rustix::param::page_size;

@@ -1,0 +1,46 @@
+//! Where there is no Landlock, or no filter has been written for the processor, nothing is confined.
+
+use std::io;
+use std::path::PathBuf;
+
+use super::poll::Source;
+use super::{Confinement, Overrun};
+
+pub fn check_confinement() -> Result<(), String> {
+    Err("it needs Linux on x86-64 or AArch64".into())
+}
+
+pub fn system_paths() -> Vec<PathBuf> {
+    Vec::new()
+}
+
+pub struct Confiner;
+
+/// No value of this type can be made.
+pub enum Confined {}
+
+impl Confiner {
+    pub fn new() -> io::Result<Self> {
+        Ok(Self)
+    }
+
+    pub fn prepare(&mut self, _: &Confinement) -> io::Result<Confined> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+impl Confined {
+    pub fn enter(&self) -> io::Result<()> {
+        match *self {}
+    }
+
+    pub fn request_source(&self) -> Source<'_> {
+        match *self {}
+    }
+
+    pub fn answer_request(&mut self) {}
+
+    pub fn check(&mut self) -> Option<Overrun> {
+        match *self {}
+    }
+}
