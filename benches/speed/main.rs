@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench speed -- [--baselines DIR] [--earlier BINARY] [PART]...`, where the parts are named below.
 
+mod class;
 mod dialogue;
 mod engines;
 mod growth;
@@ -26,13 +27,14 @@ fn main() {
             _ => wanted.push(word),
         }
     }
-    let parts: [(&str, &dyn Fn()); 14] = [
+    let parts: [(&str, &dyn Fn()); 15] = [
         ("engines", &|| engines::against_others(baselines.as_deref())),
         ("spawn", &runner::trivial_processes),
         ("dialogue", &dialogue::round_trips),
         ("many", &runner::many_tiny_cases),
         ("inline", &runner::inline_cases),
         ("table", &table::many_engines),
+        ("class", &class::grading),
         ("edit", &mending::edit_to_verdict),
         ("page", &mending::memory_of_a_page),
         ("contest", &|| redoing::contest(earlier.as_deref())),

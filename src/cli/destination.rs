@@ -30,7 +30,8 @@ impl Destination {
     ) -> Result<()> {
         let id_of = |path: &Path| FileId::of(&settings.project.absolute(path));
         // Looking at every file of a large run takes time, and a new report can replace none.
-        let any_exists = destinations.clone().into_iter().any(|to| id_of(&to.path).is_some());
+        let any_exists =
+            destinations.clone().into_iter().any(|to| settings.project.absolute(&to.path).exists());
         let files_read = files_read.into_iter().take_while(|_| any_exists);
         let files_read: HashSet<FileId> = files_read.filter_map(|path| id_of(&path)).collect();
         let mut taken = HashSet::new();
@@ -44,7 +45,11 @@ impl Destination {
             if !taken.insert(target.clone()) && target != Path::new(os::files::NULL_DEVICE) {
                 fail!("{flag} {path} is where another report goes");
             }
-            if destination.is_stdout() {
+            if !destination.is_stdout() && settings.is_submitted(&target) {
+                fail!("{flag} {path} would lie among the submissions");
+            } else if destination.format == ReportFormat::Feedback {
+                destination.check_folder(&target, &files_read, settings)?;
+            } else if destination.is_stdout() {
                 console.give_up_stdout();
             } else if let Some(what) =
                 destination.what_it_would_overwrite(&target, &files_read, settings)
@@ -59,7 +64,11 @@ impl Destination {
         Ok(())
     }
 
-    pub fn write(&self, console: &Console, fill: files::Fill) -> Result<()> {
+    /// `name` is the file's, where the destination is a folder.
+    pub fn write(&self, name: Option<&str>, console: &Console, fill: files::Fill) -> Result<()> {
+        if let Some(name) = name {
+            return os::files::replace_entry(&self.path.join(name), fill);
+        }
         if !self.is_stdout() {
             return os::files::replace(&self.path, fill);
         }
@@ -70,6 +79,29 @@ impl Destination {
                 .as_bytes(),
         );
         Ok(())
+    }
+
+    /// Any text file in a folder of feedback may be replaced, since a student may have any name.
+    fn check_folder(
+        &self,
+        folder: &Path,
+        files_read: &HashSet<FileId>,
+        settings: &Settings,
+    ) -> Result<()> {
+        let path = self.path.display();
+        if self.is_stdout() || folder.exists() && !folder.is_dir() {
+            fail!("--feedback takes a folder, and {path} is not one");
+        }
+        let files = files::entries_of(folder).map(|entry| entry.path());
+        let is_read = |file: &PathBuf| FileId::of(file).is_some_and(|id| files_read.contains(&id));
+        if let Some(file) = files.filter(|file| paths::extension(file) == "txt").find(is_read) {
+            let file = settings.project.relative(file);
+            fail!(
+                "--feedback {path} could overwrite {}, which this command reads; give it a folder of its own",
+                file.display()
+            );
+        }
+        files::check_writable(&self.path.join("feedback.txt"))
     }
 
     fn is_stdout(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::session::{CaseFlags, Session};
-use crate::config::options::StrictOptions;
+use crate::config::options::{ClassOptions, StrictOptions};
 use crate::config::{MissingAnswerPolicy, Rules};
 use crate::model::Case;
 use crate::model::summary::Status;
@@ -20,11 +20,15 @@ pub struct Args {
     #[command(flatten)]
     cases: CaseFlags,
     #[command(flatten)]
+    class: ClassOptions,
+    #[command(flatten)]
     strict: StrictOptions,
 }
 
 pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let mut flags = session.flags_with(args.cases);
+    flags.takes_a_class = true;
+    flags.options.class = args.class;
     flags.options.strict = args.strict;
     session.take_engines_from_paths(&mut flags);
     let settings = session.configure(&flags)?;

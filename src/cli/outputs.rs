@@ -74,7 +74,9 @@ impl<'a> Outputs<'a> {
     pub fn publish(&self, summary: &Summary, saved_at: Option<&Path>) -> Result<Status> {
         // One report that cannot be written must not cost the others.
         let write = |to: &Destination| {
-            to.write(self.console, &|out| report::write(to.format, summary, out))
+            report::write(to.format, summary, self.project, &|name, fill| {
+                to.write(name, self.console, fill)
+            })
         };
         let mut outcomes: Vec<_> = self.reports.iter().map(write).collect();
         self.show(summary, saved_at);

@@ -6,16 +6,16 @@ use std::path::PathBuf;
 use super::outputs::Outputs;
 use super::session::{CaseFlags, Session};
 use crate::config::options::{
-    FailFastOptions, JobOptions, ReportOptions, ReuseOptions, StrictOptions,
+    ClassOptions, FailFastOptions, JobOptions, ReportOptions, ReuseOptions, StrictOptions,
 };
-use crate::config::{Flags, Settings};
+use crate::config::{Flags, ReportFormat, Settings};
 use crate::engine::{Dependencies, EngineCache};
 use crate::model::summary::Status;
 use crate::os;
 use crate::os::files::Stamp;
 use crate::report::progress::Progress;
 use crate::run::{self, FailureFiles, Order, Reuse, RunPlan, Runner, WorkerPool};
-use crate::support::error::{Error, Result};
+use crate::support::error::{Error, Result, fail};
 use crate::workflow::watch::Watcher;
 
 const CLEAR_SCREEN: &[u8] = b"\x1b[H\x1b[2J";
@@ -31,6 +31,8 @@ const CLEAR_SCREEN: &[u8] = b"\x1b[H\x1b[2J";
 pub struct Args {
     #[command(flatten)]
     cases: CaseFlags,
+    #[command(flatten)]
+    class: ClassOptions,
     #[command(flatten)]
     jobs: JobOptions,
     #[command(flatten)]
@@ -54,6 +56,8 @@ pub struct Args {
 
 pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let mut flags = session.flags_with(args.cases);
+    flags.takes_a_class = true;
+    flags.options.class = args.class;
     flags.options.jobs = args.jobs;
     flags.options.fail_fast = args.fail_fast;
     flags.options.reuse = args.reuse;
@@ -81,6 +85,14 @@ fn run_once(engines: &mut EngineCache, order: Option<Order>, session: &Session) 
         run::build_in_parallel(list.programs(engines)?, engines, &pool, &mut progress)?;
     }
     let plan = RunPlan::prepare(list, engines)?;
+    let is_for_gradescope =
+        settings.reports.iter().any(|(own, _)| *own == ReportFormat::Gradescope);
+    if is_for_gradescope && plan.engine_names().len() > 1 {
+        fail!(
+            "--gradescope is for one engine, and this run has {}; see --feedback",
+            plan.engine_names().len()
+        );
+    }
     let outputs = Outputs::prepare(settings, plan.files_read(engines), &session.console)?;
     let usual_order = if settings.fail_fast || pool.workers() == 1 {
         Order::Natural

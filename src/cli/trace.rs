@@ -219,7 +219,7 @@ impl Trace<'_> {
             Printable::of(path_text(&self.args.file)),
             finding.unwrap_or_default()
         );
-        to.write(&self.session.console, &|out| player.write(&title, out))?;
+        to.write(None, &self.session.console, &|out| player.write(&title, out))?;
         if player.is_cut_short {
             self.session
                 .console
@@ -240,7 +240,7 @@ impl Trace<'_> {
             "checked_through": diagnosis.map(|diagnosis| diagnosis.checked_through),
             "frames": frames,
         });
-        to.write(&self.session.console, &|out| writeln!(out, "{document}"))
+        to.write(None, &self.session.console, &|out| writeln!(out, "{document}"))
     }
 }
 

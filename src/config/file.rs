@@ -10,6 +10,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::catalog::{Catalog, EngineDefinition};
+use super::class::{SUBMISSION_KEYS, SubmissionTable};
 use super::exclusions::{ExclusionOrigin, Exclusions};
 use super::generate::{GENERATE_KEYS, GenerateTable};
 use super::grading::{SOLUTION_KEYS, SUITE_KEYS, SolutionTable, SuiteHeader, gradings};
@@ -30,7 +31,8 @@ const SHARED_NAME: &str = "config.toml";
 pub const CONFIG_NAMES: [&str; 2] = ["caserun.toml", SHARED_NAME];
 
 /// The keys at the top level that are not flags.
-const TABLE_KEYS: [&str; 6] = ["cases", "engines", "languages", "suite", "solution", "generate"];
+const TABLE_KEYS: [&str; 7] =
+    ["cases", "engines", "languages", "suite", "solution", "generate", "submission"];
 const ENGINE_KEYS: [&str; 4] = ["build", "command", "source", "depends-on"];
 const LANGUAGE_KEYS: [&str; 6] =
     ["extensions", "build", "debug-build", "run", "version", "depends-on"];
@@ -60,6 +62,7 @@ struct Tables {
     suite: Vec<SuiteHeader>,
     solution: Vec<SolutionTable>,
     generate: Vec<Spanned<GenerateTable>>,
+    submission: Option<Spanned<SubmissionTable>>,
 }
 
 /// Read apart from [`Tables`], since flattening one into the other would lose the places of errors.
@@ -153,9 +156,11 @@ impl<'a> ConfigText<'a> {
                 "inline" => INLINE_KEYS.map(String::from).into(),
                 "solution" => SOLUTION_KEYS.map(String::from).into(),
                 "generate" => GENERATE_KEYS.map(String::from).into(),
+                "submission" => SUBMISSION_KEYS.map(String::from).into(),
                 _ => continue,
             };
             let members: Vec<_> = match value.get_ref() {
+                DeValue::Table(_) if key.get_ref() == "submission" => vec![value],
                 DeValue::Table(named) => named.values().collect(),
                 DeValue::Array(listed) => listed.iter().collect(),
                 _ => continue,
@@ -193,6 +198,7 @@ impl<'a> ConfigText<'a> {
             .collect::<Result<_>>()?;
         let languages = language::with_defaults(tables.languages, &folder)
             .map_err(|why| Error::Failed(format!("{}: {why}", self.path.display())))?;
+        let submission = tables.submission.map(|table| self.submission(table)).transpose()?;
         let with_line = |table: SolutionTable| SolutionTable {
             line: self.lines.line(table.engine.span().start),
             ..table
@@ -213,7 +219,7 @@ impl<'a> ConfigText<'a> {
                 .iter()
                 .map(|path| self.project.relative(folder.join(path)))
                 .collect(),
-            catalog: Catalog { file: Some(file), folder, engines, languages },
+            catalog: Catalog { file: Some(file), folder, engines, languages, submission },
             options,
             suites,
             suite_patterns: PatternList::new(patterns),
@@ -226,6 +232,7 @@ impl<'a> ConfigText<'a> {
         let mut options = Options {
             case: self.part()?,
             select: self.part()?,
+            class: self.part()?,
             jobs: self.part()?,
             fail_fast: self.part()?,
             reuse: self.part()?,
@@ -278,6 +285,16 @@ impl<'a> ConfigText<'a> {
             tables.push(table);
         }
         Ok(tables)
+    }
+
+    fn submission(&self, table: Spanned<SubmissionTable>) -> Result<SubmissionTable> {
+        let SubmissionTable { run, main, .. } = table.get_ref();
+        if run.is_some() && main.is_some() {
+            return Err(
+                self.error(table.span().start, "[submission] takes `run` or `main`, not both")
+            );
+        }
+        Ok(table.into_inner())
     }
 
     fn engine(

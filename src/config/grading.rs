@@ -14,7 +14,8 @@ use crate::support::order::dependency_order;
 /// The place of a `[[suite]]` among the config's.
 pub type SuiteIndex = usize;
 
-pub const SUITE_KEYS: [&str; 6] = ["match", "exclude", "name", "points", "scoring", "requires"];
+pub const SUITE_KEYS: [&str; 7] =
+    ["match", "exclude", "name", "points", "scoring", "requires", "hidden"];
 pub const SOLUTION_KEYS: [&str; 3] = ["engine", "expect", "score"];
 
 /// The keys of a `[[suite]]` that do not say how a case is run.
@@ -30,6 +31,8 @@ pub struct SuiteHeader {
     scoring: Option<Scoring>,
     #[serde(default, deserialize_with = "one_or_many")]
     requires: Vec<String>,
+    #[serde(default)]
+    hidden: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
@@ -46,6 +49,8 @@ pub struct Grading {
     pub points: Option<f64>,
     pub scoring: Scoring,
     pub requires: Vec<SuiteIndex>,
+    /// Whether feedback gives only the verdicts of its cases.
+    pub is_hidden: bool,
 }
 
 /// A `[[solution]]` table.
@@ -126,6 +131,7 @@ impl Grading {
         };
         Ok(Self {
             name: name.into(),
+            is_hidden: suite.hidden,
             points: suite.points.map(|NonNegative(points)| points),
             scoring: suite.scoring.unwrap_or_default(),
             requires: suite.requires.iter().map(index_of).collect::<Result<_, _>>()?,

@@ -2,6 +2,7 @@
 
 mod build_hints;
 mod catalog;
+mod class;
 mod constants;
 mod depends_on;
 mod exclusions;
@@ -14,11 +15,13 @@ mod rerun;
 mod rulebook;
 mod rules;
 mod settings;
+mod submission;
 #[cfg(test)]
 mod tests;
 
 pub use build_hints::{Audience, BuildHints, Include};
 pub use catalog::{Catalog, EngineDefinition};
+pub use class::{ClassSettings, SubmissionTable};
 pub use constants::{Constants, with_constants};
 pub use depends_on::DependsOn;
 pub use exclusions::ExclusionOrigin;
@@ -44,3 +47,4 @@ pub use rules::objective::Objective;
 pub use rules::package::{PackageBuilds, PackageRules};
 pub use rules::{InputForm, Rules, StderrRule};
 pub use settings::{BenchSettings, KnownFailuresPath, ReportFormat, Screen, Settings, Verbosity};
+pub use submission::{Submission, Upload};

@@ -16,6 +16,8 @@ pub struct RerunFlags {
     pub rules_of: Option<PathBuf>,
     config: Option<PathBuf>,
     known_failures: Option<PathBuf>,
+    submissions: Option<PathBuf>,
+    student: Option<String>,
     package_flag: &'static str,
     /// These undo the config's own keys, which might leave the case out, not run it, or replace a report.
     undoings: Vec<&'static str>,
@@ -41,6 +43,8 @@ impl RerunFlags {
             rules_of: flags.rules_of.clone(),
             config: flags.config.clone(),
             known_failures: flags.options.select.known_failures.clone(),
+            submissions: flags.options.class.submissions.clone(),
+            student: None,
             package_flag,
             undoings: undoings
                 .into_iter()
@@ -61,9 +65,16 @@ impl RerunFlags {
         Self { options, ..self.clone() }
     }
 
+    /// For one of a class, by the name of that student's row.
+    pub fn with_student(&self, name: &str) -> Self {
+        Self { student: Some(name.into()), ..self.clone() }
+    }
+
     /// All that follows the case's path in the command.
     pub fn text(&self) -> String {
         self.rule_flags()
+            + &path_flag("--submissions", &self.submissions)
+            + &flag("student", &self.student.clone().into())
             + &path_flag("--known-failures", &self.known_failures)
             + &self.undoings.concat()
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::catalog::Catalog;
+use super::class::ClassSettings;
 use super::exclusions::{ExclusionOrigin, Exclusions};
 use super::file::ConfigFile;
 use super::generate::GenerateTable;
@@ -15,7 +16,8 @@ use super::options::{BenchOptions, Colour, Flags, ReportOptions, ScreenOptions};
 use super::rerun::RerunFlags;
 use super::rulebook::Rulebook;
 use crate::model::summary::Measure;
-use crate::support::error::Result;
+use crate::support::error::{Result, fail};
+use crate::support::paths::real_path;
 use crate::support::project::Project;
 use crate::support::units::Nanos;
 
@@ -27,6 +29,7 @@ pub struct Settings {
     pub catalog: Catalog,
     pub rulebook: Rulebook,
     pub selection: SelectionSettings,
+    pub class: Option<ClassSettings>,
     pub jobs: Option<NonZeroUsize>,
     pub fail_fast: bool,
     pub reuse: bool,
@@ -56,6 +59,8 @@ pub struct SelectionSettings {
     pub shard: Option<Shard>,
     pub known_failures: Option<KnownFailuresPath>,
     pub reads_packages: bool,
+    /// The real path of the submissions, in which nothing is a case, whatever the command.
+    pub submissions: Option<PathBuf>,
     /// Every case gets the suite and the engine that an input at this path would.
     pub rules_of: Option<PathBuf>,
 }
@@ -75,6 +80,9 @@ pub enum ReportFormat {
     Markdown,
     Html,
     Csv,
+    /// Its path is a folder.
+    Feedback,
+    Gradescope,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -115,13 +123,38 @@ impl Settings {
             Some(path) => ConfigFile::read(path, &project)?,
             None => ConfigFile::find(&project)?,
         };
-        Ok(Self::resolve(project, flags, file))
+        let settings = Self::resolve(project, flags, file);
+        if settings.class.is_some() && !flags.options.case.engine.is_empty() {
+            fail!("--submissions names the programs to run, so it cannot go with an engine");
+        }
+        if settings.class.is_none() && !flags.options.class.student.is_empty() {
+            fail!("--student chooses among the submissions, so it needs --submissions");
+        }
+        let is_a_students = |path: &Path| settings.is_submitted(&settings.project.absolute(path));
+        if let Some(file) = settings.catalog.file.as_ref().filter(|file| is_a_students(file)) {
+            fail!("{} lies among the submissions, so it cannot be the config", file.display());
+        }
+        Ok(settings)
     }
 
     pub fn resolve(project: Project, flags: &Flags, config: ConfigFile) -> Self {
         let mut typed = flags.options.clone();
         typed.start_paths_from(project.root(), &project);
-        let file = config.options;
+        let mut file = config.options;
+        // An engine that is typed beats the config's submissions, as it does the config's engine.
+        let is_graded = flags.takes_a_class
+            && (typed.class.submissions.is_some() || typed.case.engine.is_empty());
+        let download = typed.class.submissions.or(file.class.submissions.clone());
+        let download = download.map(|path| project.absolute(path));
+        let lists = [typed.class.student, file.class.student.clone()];
+        let students = lists.into_iter().find(|list| !list.is_empty()).unwrap_or_default();
+        let class = download
+            .clone()
+            .filter(|_| is_graded)
+            .map(|download| ClassSettings { download, students });
+        if class.is_some() {
+            file.case.sandbox.get_or_insert(true);
+        }
         let rules_of = flags.rules_of.as_ref().map(|path| project.relative(path));
         let rerun = RerunFlags::new(flags, &file);
         let exclusions = [
@@ -138,6 +171,7 @@ impl Settings {
         });
         Self {
             rerun,
+            class,
             hidden_modules: flags.hide.iter().map(|path| project.absolute(path)).collect(),
             selection: SelectionSettings {
                 named_paths: flags.paths.clone(),
@@ -156,6 +190,7 @@ impl Settings {
                 shard: typed.select.shard.or(file.select.shard),
                 known_failures,
                 reads_packages: typed.select.no_package.or(file.select.no_package) != Some(true),
+                submissions: download.map(|path| real_path(&path)),
                 rules_of,
             },
             jobs: typed.jobs.jobs.or(file.jobs.jobs),
@@ -193,6 +228,15 @@ impl Settings {
             notes: config.notes,
             project,
         }
+    }
+
+    /// Whether this absolute path leads into the submissions.
+    pub fn is_submitted(&self, path: &Path) -> bool {
+        self.selection.submissions.as_ref().is_some_and(|all| real_path(path).starts_with(all))
+    }
+
+    pub fn is_hidden(&self, input: &Path) -> bool {
+        self.suite_of(input).is_some_and(|suite| self.rulebook.suites[suite].grading.is_hidden)
     }
 
     /// The path whose place decides this input's rules.
@@ -264,7 +308,19 @@ impl Screen {
 }
 
 impl ReportFormat {
-    const ALL: [Self; 5] = [Self::Json, Self::Junit, Self::Markdown, Self::Html, Self::Csv];
+    const ALL: [Self; 7] = [
+        Self::Json,
+        Self::Junit,
+        Self::Markdown,
+        Self::Html,
+        Self::Csv,
+        Self::Feedback,
+        Self::Gradescope,
+    ];
+
+    pub fn is_for_students(self) -> bool {
+        matches!(self, Self::Feedback | Self::Gradescope)
+    }
 
     pub fn flag(self) -> &'static str {
         match self {
@@ -273,6 +329,8 @@ impl ReportFormat {
             Self::Markdown => "--markdown",
             Self::Html => "--html",
             Self::Csv => "--csv",
+            Self::Feedback => "--feedback",
+            Self::Gradescope => "--gradescope",
         }
     }
 
@@ -283,6 +341,8 @@ impl ReportFormat {
             Self::Markdown => options.markdown.clone(),
             Self::Html => options.html.clone(),
             Self::Csv => options.csv.clone(),
+            Self::Feedback => options.feedback.clone(),
+            Self::Gradescope => options.gradescope.clone(),
         }
     }
 }

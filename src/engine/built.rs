@@ -11,6 +11,7 @@ use super::sandbox::Sandbox;
 use super::solver::{InputFormat, Solver};
 use super::source::named::{EngineId, EngineSource, NamedSource, Unusable};
 use crate::config::{EngineRef, Invocation};
+use crate::model::summary::Student;
 use crate::model::{Role, Ruling, Verdict};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
@@ -27,6 +28,8 @@ pub struct Engine {
     pub dependencies: Dependencies,
     /// Present if its program runs confined.
     pub sandbox: Option<Arc<Sandbox>>,
+    /// Present if it was built from a submission.
+    pub student: Option<Student>,
 }
 
 #[derive(Clone)]
@@ -48,7 +51,7 @@ impl Engine {
     pub fn new(named: NamedSource, built: BuiltEngine, dependencies: Dependencies) -> Self {
         let id = named.id();
         let NamedSource { name, reference, source } = named;
-        Self { name, id, reference, source, built, dependencies, sandbox: None }
+        Self { name, id, reference, source, built, dependencies, sandbox: None, student: None }
     }
 
     pub fn in_process(name: &str, solver: Arc<dyn Solver>) -> Self {

@@ -11,6 +11,7 @@ use super::built::{BuiltEngine, Engine};
 use super::command::program::Program;
 use super::source::named::{EngineId, NamedSource};
 use super::source::resolver::Resolver;
+use super::submission::building;
 use super::versions::{git, saved};
 use crate::config::{EarlierVersion, EngineRef, Settings};
 use crate::support::error::{Context, Error, Result, fail};
@@ -21,7 +22,14 @@ pub fn build_alone(
     header_use: HeaderUse,
     resolver: Resolver,
 ) -> Result<Engine> {
-    Builder { header_use, ..Builder::new(resolver, Box::new(|_| {})) }.build(named)
+    build(named, &mut Builder { header_use, ..Builder::new(resolver, Box::new(|_| {})) })
+}
+
+fn build(named: &NamedSource, builder: &mut Builder) -> Result<Engine> {
+    match &named.reference.submission {
+        Some(submission) => building::build(submission, named, builder),
+        None => builder.build(named),
+    }
 }
 
 pub struct EngineCache<'a> {
@@ -71,7 +79,7 @@ impl<'a> EngineCache<'a> {
     pub fn build(&mut self, named: &NamedSource) -> Result<Arc<Engine>> {
         match self.built.get(&named.id()) {
             Some(engine) => Ok(engine.clone()),
-            None => self.builder.build(named).map(|engine| self.add(engine)),
+            None => build(named, &mut self.builder).map(|engine| self.add(engine)),
         }
     }
 

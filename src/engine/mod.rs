@@ -8,6 +8,7 @@ mod command;
 mod sandbox;
 mod solver;
 mod source;
+mod submission;
 mod versions;
 
 pub use build::precompiled::{HeaderUse, could_use_precompiled_header};

@@ -10,7 +10,7 @@ use crate::engine::{Engine, EngineSource, Execution};
 use crate::model::summary::{Evidence, JobResult};
 use crate::model::{JobId, Stream, Verdict};
 use crate::os::{self, Captured, Ending};
-use crate::support::text::{Content, Printable, encoding, head_lines, tail_lines};
+use crate::support::text::{Content, Printable, encoding, head_lines, path_text, tail_lines};
 use crate::support::units::ByteSize;
 
 const SHORT_INPUT_LINES: u64 = 10;
@@ -61,7 +61,11 @@ impl CaseJudge {
     pub fn stderr_lines(&self, outcome: &Outcome) -> Vec<Printable> {
         let source = self.engine.source.main_file();
         let name = source.as_deref().and_then(Path::file_name).map(|name| name.to_string_lossy());
-        both_ends(&outcome.stderr().start, &outcome.stderr().end, name.as_deref())
+        let lines = both_ends(&outcome.stderr().start, &outcome.stderr().end, name.as_deref());
+        // The folder of a copy means nothing to the author of the files in it.
+        let copy = self.engine.program().and_then(|program| program.copy.as_ref());
+        let Some(copy) = copy.map(|folder| path_text(&folder.join(""))) else { return lines };
+        lines.iter().map(|line| line.replace(&copy, "").into()).collect()
     }
 
     fn evidence(&self, outcome: &Outcome, execution: &Execution) -> Evidence {

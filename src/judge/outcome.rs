@@ -1,6 +1,6 @@
 //! What came of one job: what the engine did, and what was made of that.
 
-use super::compare::Both;
+use super::compare::{Both, only_numbers};
 use super::diff;
 use super::json::{self, NotJson};
 use crate::engine::{Document, Execution};
@@ -109,6 +109,7 @@ impl Judgement {
         // An answer that no file holds can say that there is no output, which is no JSON value.
         let expects_nothing = expected.path().is_none() && expected.content.len() == 0;
         let cannot_compare = || "cannot compare an output";
+        let mut warning = None;
         let explanation = match comparison.form {
             OutputForm::Unjudged => None,
             OutputForm::Json if stream == Stream::Stdout && !expects_nothing => {
@@ -117,12 +118,23 @@ impl Judgement {
                     Err(fault) => return Ok(unusable_answer(expected, &fault).into()),
                 }
             }
-            OutputForm::Json | OutputForm::Text => {
+            OutputForm::Numbers if stream == Stream::Stdout => {
+                let numbers = texts.try_map(only_numbers).context(cannot_compare)?;
+                let comparison = comparison.of_numbers();
+                let has_none =
+                    comparison.prepare(&numbers).context(cannot_compare)?.expected.len() == 0;
+                if has_none && expected.content.len() > 0 {
+                    warning =
+                        Some("the answer has no number, so any output without one passes".into());
+                }
+                diff::explain(&comparison, &numbers).context(cannot_compare)?
+            }
+            OutputForm::Json | OutputForm::Numbers | OutputForm::Text => {
                 diff::explain(comparison, &texts).context(cannot_compare)?
             }
         };
         let Some((message, diff)) = explanation else {
-            return Ok(Verdict::Accepted.because("").into());
+            return Ok(Self { warning, ..Verdict::Accepted.because("").into() });
         };
         let lead = if stream == Stream::Stderr { "stderr, " } else { "" };
         let ruling = Verdict::WrongAnswer.because(format!("{lead}{message}"));
@@ -139,7 +151,7 @@ impl Judgement {
     /// The judgement on two streams together, which passes only if both do.
     pub(super) fn and(self, later: Self) -> Self {
         if later.ruling.verdict.is_pass() {
-            return self;
+            return Self { warning: self.warning.or(later.warning), ..self };
         }
         if self.ruling.verdict.is_pass() {
             return later;

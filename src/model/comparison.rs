@@ -19,6 +19,8 @@ pub enum OutputForm {
     Text,
     /// Stderr is still text.
     Json,
+    /// Only the numbers in it count. Stderr is still text.
+    Numbers,
     /// Neither stream is looked at, and only the exit code counts.
     Unjudged,
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::table::{Table, TableRow};
 use super::wording::shown;
-use crate::model::summary::{JobResult, Measure, Summary};
+use crate::model::summary::{JobResult, Measure, Student, Summary};
 use crate::model::value::rise;
 use crate::support::text::Printable;
 
@@ -13,6 +13,8 @@ use crate::support::text::Printable;
 const MOST_CASES: usize = 16_000;
 /// Its verdict, and four figures.
 const COLUMNS_OF_A_TIMED_CASE: usize = 5;
+/// Spreadsheets show a longer number with an exponent.
+const LONGEST_ID: usize = 11;
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
@@ -28,6 +30,10 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     };
     let mut header =
         Vec::from(["engine", "verdict", "score", "max_score", "passed", "cases"].map(String::from));
+    let is_of_a_class = summary.is_of_a_class();
+    if is_of_a_class {
+        header.extend(["name", "id", "late", "built"].map(String::from));
+    }
     if summary.kind.has_expectations() {
         header.extend(["expected", "as_expected"].map(String::from));
     }
@@ -46,7 +52,10 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
         let figures = bench_columns(summary, row, cases).into_iter().map(|(_, figure)| figure);
         let figures = figures.chain(has_reused.then(|| row.reused().to_string()));
         records.push(
-            record(row, has_values, &groups, cases.len()).into_iter().chain(figures).collect(),
+            record(row, is_of_a_class, has_values, &groups, cases.len())
+                .into_iter()
+                .chain(figures)
+                .collect(),
         );
     }
     // Without the mark, Excel reads the file in the system's own code page.
@@ -59,7 +68,13 @@ pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     writer.flush()
 }
 
-fn record(row: &TableRow, has_values: bool, groups: &[&str], cases: usize) -> Vec<String> {
+fn record(
+    row: &TableRow,
+    is_of_a_class: bool,
+    has_values: bool,
+    groups: &[&str],
+    cases: usize,
+) -> Vec<String> {
     let solution = row.solution;
     let mut record = vec![
         as_text(&solution.engine),
@@ -69,6 +84,9 @@ fn record(row: &TableRow, has_values: bool, groups: &[&str], cases: usize) -> Ve
         row.passed().to_string(),
         row.results().count().to_string(),
     ];
+    if is_of_a_class {
+        record.extend(solution.student.as_ref().map(student_fields).unwrap_or_default());
+    }
     if let Some(check) = &solution.check {
         record.extend([as_text(&check.expected), shown(check.as_expected)]);
     }
@@ -80,6 +98,19 @@ fn record(row: &TableRow, has_values: bool, groups: &[&str], cases: usize) -> Ve
     record.extend(groups.iter().map(|name| shown(scores.get(name).copied().flatten())));
     record.extend(row.cells[..cases].iter().map(|cell| shown(cell.map(cell_text))));
     record
+}
+
+/// An id stays a bare number where a spreadsheet would keep it whole, since an import matches on it.
+fn student_fields(Student { name, id, late, built }: &Student) -> [String; 4] {
+    let id = id.as_deref().unwrap_or_default();
+    let survives =
+        id.parse::<u64>().is_ok_and(|number| number.to_string() == id && id.len() <= LONGEST_ID);
+    [
+        as_text(name),
+        if survives { id.into() } else { as_text(id) },
+        late.to_string(),
+        as_text(built),
+    ]
 }
 
 /// Each heading with its figure: those of the suite, and then those of each case.

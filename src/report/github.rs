@@ -31,8 +31,8 @@ pub fn is_active() -> bool {
 
 pub fn stand_in_for(format: ReportFormat) -> &'static str {
     match format {
-        ReportFormat::Json => IN_JSON,
-        ReportFormat::Markdown | ReportFormat::Csv => IN_TEXT,
+        ReportFormat::Json | ReportFormat::Gradescope => IN_JSON,
+        ReportFormat::Markdown | ReportFormat::Csv | ReportFormat::Feedback => IN_TEXT,
         ReportFormat::Junit | ReportFormat::Html => IN_MARKUP,
     }
 }

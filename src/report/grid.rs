@@ -94,14 +94,17 @@ fn rows(table: &Table, width: usize, ink: Ink) -> String {
                 ink.paint(FAINT, format!("{:>7}{}", shown(row.longest_time()), reuse_mark(row)))
             )
         };
-        text += draw(ink).trim_end();
+        // What a student's row says of its build starts at one column, with or without a time.
+        let line = draw(ink);
+        text += if row.solution.student.is_some() { &line } else { line.trim_end() };
         let first = row.first_failure().filter(|result| result.verdict.blames_engine());
         let first = first.map(|result| format!("  first at {}", table.short_case(&result.id)));
-        text.extend(
-            first
-                .filter(|words| draw(Ink::Plain).width() + words.width() <= width)
-                .map(|words| ink.paint(FAINT, words)),
-        );
+        let fits = |words: &String| draw(Ink::Plain).width() + words.width() <= width;
+        match row.how_built().map(|words| format!("  {words}")) {
+            Some(words) if fits(&words) => text += &ink.paint(FAINT, words),
+            Some(words) => text += &format!("\n{:lead_width$}{}", "", ink.paint(FAINT, words)),
+            None => text.extend(first.filter(fits).map(|words| ink.paint(FAINT, words))),
+        }
         text += "\n";
         text.extend(
             unmet_expectation(row.solution)

@@ -87,6 +87,7 @@ fn grid(table: &Table) -> serde_json::Value {
             "name": table.name_of(row),
             "verdict": solution.verdict,
             "check_mark": row.check_mark(),
+            "built": row.how_built(),
             "score": row.score(),
             "rank": solution.relative.or(solution.score).unwrap_or(row.passed() as f64),
             "points": terminal::score_line(solution),

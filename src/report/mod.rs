@@ -8,8 +8,10 @@ pub mod console;
 mod csv;
 mod explanation;
 pub mod failure;
+mod feedback;
 pub mod generating;
 pub mod github;
+mod gradescope;
 pub mod grid;
 pub mod html;
 pub mod json;
@@ -23,17 +25,34 @@ pub mod terminal;
 mod verification;
 mod wording;
 
-use std::io::{self, Write};
+use feedback::{Feedback, Inputs};
 
 use crate::config::ReportFormat;
 use crate::model::summary::Summary;
+use crate::support::error::Result;
+use crate::support::files::Fill;
+use crate::support::project::Project;
 
-pub fn write(format: ReportFormat, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
+/// Is given each file of a report, with its name in the report's folder if the report is one.
+pub type Keep<'a> = &'a dyn Fn(Option<&str>, Fill) -> Result<()>;
+
+pub fn write(format: ReportFormat, summary: &Summary, project: &Project, keep: Keep) -> Result<()> {
     match format {
-        ReportFormat::Json => json::write(summary, out),
-        ReportFormat::Junit => junit::write(summary, out),
-        ReportFormat::Markdown => out.write_all(markdown::render(summary, usize::MAX).as_bytes()),
-        ReportFormat::Html => html::write(summary, out),
-        ReportFormat::Csv => csv::write(summary, out),
+        ReportFormat::Json => keep(None, &|out| json::write(summary, out)),
+        ReportFormat::Junit => keep(None, &|out| junit::write(summary, out)),
+        ReportFormat::Markdown => {
+            keep(None, &|out| out.write_all(markdown::render(summary, usize::MAX).as_bytes()))
+        }
+        ReportFormat::Html => keep(None, &|out| html::write(summary, out)),
+        ReportFormat::Csv => keep(None, &|out| csv::write(summary, out)),
+        ReportFormat::Gradescope => {
+            keep(None, &|out| gradescope::write(summary, &Inputs::of(summary, project), out))
+        }
+        ReportFormat::Feedback => {
+            let (all, inputs) = (Feedback::all_of(summary), Inputs::of(summary, project));
+            all.iter().zip(feedback::file_names(&all)).try_for_each(|(own, name)| {
+                keep(Some(&name), &|out| out.write_all(own.text(&inputs).as_bytes()))
+            })
+        }
     }
 }

@@ -119,6 +119,12 @@ impl<'a> TableRow<'a> {
         Vec::from_iter([points, mean, relative].into_iter().flatten()).join("  ")
     }
 
+    /// Only for a student's row.
+    pub fn how_built(&self) -> Option<String> {
+        let student = self.solution.student.as_ref()?;
+        Some(format!("{}{}", if student.late { "late; " } else { "" }, student.built))
+    }
+
     /// Empty outside a verification.
     pub fn check_mark(&self) -> &'static str {
         match self.solution.check.as_ref().map(|check| check.as_expected) {

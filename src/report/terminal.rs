@@ -322,7 +322,8 @@ pub fn last_line(summary: &Summary, saved_at: Option<&Path>, ink: Ink) -> String
     let flawless = summary.solutions.iter().filter(|solution| solution.verdict.is_pass()).count();
     let extras = [
         (summary.kind == RunKind::Many).then(|| {
-            format!("{flawless} of {} passed all", counted(summary.solutions.len(), "engine"))
+            let noun = if summary.is_of_a_class() { "student" } else { "engine" };
+            format!("{flawless} of {} passed all", counted(summary.solutions.len(), noun))
         }),
         (summary.partial && summary.kind.has_expectations())
             .then(|| "only a part was verified".into()),

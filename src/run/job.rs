@@ -19,6 +19,7 @@ pub struct Job {
     pub rerun_flags: Arc<str>,
     /// The verdict that the known failures have for its case.
     pub known_verdict: Option<Verdict>,
+    pub is_hidden: bool,
 }
 
 impl Job {
@@ -46,6 +47,7 @@ impl Job {
         let verdict = result.verdict;
         JobResult {
             share: self.case.share,
+            hidden: self.is_hidden,
             objective: self.objective(),
             // An engine that cannot be built is news, even on a case that is known to be CE.
             known: self.known_verdict == Some(verdict) && self.judge.engine.can_run(),

@@ -14,8 +14,8 @@ use crate::judge::files_agree;
 use crate::model::summary::{Fault, PackageReport, RunKind, ScoreGroup, ShardInfo};
 use crate::model::{Case, Verdict};
 use crate::suite::{
-    CaseGroup, Consequence, KnownFailures, Location, Omission, Package, RivalAnswer, SelectedCases,
-    StaleEntry,
+    CaseGroup, Class, Consequence, KnownFailures, Location, Omission, Package, RivalAnswer,
+    SelectedCases, StaleEntry,
 };
 use crate::support::error::{Error, Result, fail};
 use crate::support::text::Printable;
@@ -44,6 +44,8 @@ pub struct JobList {
     pub excluded: usize,
     pub known_failures: Option<KnownFailures>,
     pub stale_entries: Vec<StaleEntry>,
+    /// The submissions, whose files must last until they are built.
+    _class: Option<Class>,
 }
 
 /// One engine, with the rules of the cases that it is to run.
@@ -158,6 +160,11 @@ impl JobList {
         let mut engines = Vec::new();
         for engine in named {
             let engine = if self.kind.is_table() { resolver.by_path(engine) } else { engine };
+            let is_a_submission = resolver.settings.catalog.submission.is_some()
+                && engine.submission.is_none()
+                && !resolver.is_name(&engine.text)
+                && engine.path().is_dir();
+            let engine = if is_a_submission { Class::lone(engine) } else { engine };
             let source = cache.resolve(&group.rules.invocation.engine(engine), &group.folder)?;
             self.check_usable(source.source.unusable())?;
             if names.insert(source.name.clone()) {
@@ -199,7 +206,14 @@ impl JobList {
     /// The jobs that the settings ask for.
     pub fn select(engines: &mut EngineCache) -> Result<Self> {
         let selected = SelectedCases::find(engines.settings(), engines.resolver().cancel)?;
-        Self::of(selected, engines)?.narrowed(engines.settings())
+        let Resolver { settings, cancel, .. } = engines.resolver();
+        let Some(wanted) = &settings.class else {
+            return Self::of(selected, engines)?.narrowed(settings);
+        };
+        let class = Class::read(wanted, settings, cancel)?;
+        let mut list = Self::of_kind(RunKind::Many, selected, |_| class.engines.clone(), engines)?;
+        list._class = Some(class);
+        list.narrowed(settings)
     }
 
     /// The same for writing answers, which a package's own solution does where no engine is named.

@@ -14,7 +14,7 @@ use crate::config::Settings;
 use crate::engine::{Engine, EngineCache, EngineId, EngineSource, HiddenModules};
 use crate::judge::{CaseJudge, Grader, PreparedCase};
 use crate::model::Verdict;
-use crate::model::summary::{FailedBuild, Fault, JobResult, Summary};
+use crate::model::summary::{FailedBuild, Fault, JobResult, Student, Summary};
 use crate::suite::KnownFailures;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
@@ -33,6 +33,8 @@ pub struct RunPlan {
     describing_files: Vec<PathBuf>,
     hidden_modules: Option<HiddenModules>,
     graders: Graders,
+    /// By the names of their engines.
+    students: HashMap<Printable, Student>,
     pub known_failures: Option<KnownFailures>,
     project: Project,
 }
@@ -48,7 +50,9 @@ impl RunPlan {
         for (case, index) in &list.jobs {
             if !judges.contains_key(index) {
                 let judge = judge_for(&list.assignments[*index], &case.input, engines)?;
-                list.check_usable(judge.engine.unusable())?;
+                list.check_usable(
+                    judge.engine.unusable().filter(|_| judge.engine.student.is_none()),
+                )?;
                 let judge = match &hidden_modules {
                     Some(hidden) => judge.with_engine(hidden.hide_from(judge.engine.clone())),
                     None => judge,
@@ -87,6 +91,10 @@ impl RunPlan {
             hidden_modules,
             known_failures: list.known_failures,
             graders: graders.clone(),
+            students: used
+                .iter()
+                .filter_map(|own| Some((Printable::of(&own.name), own.student.clone()?)))
+                .collect(),
             project: project.clone(),
         };
         plan.note_failed_builds(used);
@@ -131,6 +139,7 @@ impl RunPlan {
         summary.faults.extend(self.wrong_entries(&summary.results));
         summary.faults.sort();
         scoring::add_solutions(&mut summary, &self.graders, &self.project, interrupt);
+        summary.name_students(&self.students);
         summary
     }
 
@@ -166,6 +175,11 @@ impl RunPlan {
                 }
             }
         }
+    }
+
+    /// The names of the engines under test.
+    pub fn engine_names(&self) -> BTreeSet<&str> {
+        self.jobs.iter().map(|job| &*job.judge.engine.name).collect()
     }
 
     pub fn jobs_by_case(&self) -> impl Iterator<Item = &[Job]> {
@@ -230,8 +244,12 @@ fn jobs_of(
         } else {
             PreparedCase::unguarded(case)
         });
+        let is_hidden = settings.is_hidden(&case.input);
         for judge in of_one_case.iter().map(|(_, index)| &judges[index]) {
-            let with_engine = || settings.rerun.with_engine(judge.engine.spelling()).text().into();
+            let with_engine = || match settings.class {
+                Some(_) => settings.rerun.with_student(&judge.engine.name).text().into(),
+                None => settings.rerun.with_engine(judge.engine.spelling()).text().into(),
+            };
             let rerun_flags = if list.kind.is_table() {
                 own_flags.entry(&judge.engine.id).or_insert_with(with_engine)
             } else {
@@ -242,6 +260,7 @@ fn jobs_of(
                 judge: judge.clone(),
                 rerun_flags: rerun_flags.clone(),
                 known_verdict: list.known_verdict(&case),
+                is_hidden,
             });
         }
     }
@@ -261,7 +280,8 @@ fn doubts_about(
     let mut doubts = Vec::from_iter(
         unmatched.map(|pattern| format!("depends-on `{pattern}` of {name} matches no file")),
     );
-    let is_source = matches!(source, EngineSource::File(_) | EngineSource::Unusable(_));
+    let is_source = matches!(source, EngineSource::File(_) | EngineSource::Unusable(_))
+        || engine.student.is_some();
     let for_any_language = engine.reference.hints.includes_for("");
     if let Some(include) = for_any_language.first().filter(|_| !is_source) {
         let included = project.relative(&include.path);

@@ -1,6 +1,6 @@
 //! Running a plan's jobs on the pool, in one phase or several, and gathering their results.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::time::Instant;
 
 use super::failure_files::FailureFiles;
@@ -81,7 +81,7 @@ impl<'a> Runner<'a> {
         let tally = Tally {
             results: vec![None; plan.jobs.len()],
             remarks: RemarkLog::default(),
-            details_left: details_allowed(plan),
+            details_left: details_allowed(plan, settings),
         };
         let began = Instant::now();
         Self { plan, pool, failure_files, settings, interrupt, reuse: None, began, tally }
@@ -189,11 +189,12 @@ impl Tally<'_> {
     }
 }
 
-fn details_allowed(plan: &RunPlan) -> HashMap<&str, usize> {
-    if !plan.preamble.kind.is_table() {
+fn details_allowed<'a>(plan: &'a RunPlan, settings: &Settings) -> HashMap<&'a str, usize> {
+    let gives_feedback = settings.reports.iter().any(|(format, _)| format.is_for_students());
+    if !plan.preamble.kind.is_table() || gives_feedback {
         return HashMap::new();
     }
-    let engines: HashSet<&str> = plan.jobs.iter().map(|job| &*job.judge.engine.name).collect();
+    let engines = plan.engine_names();
     let share = DETAILED_FAILURES.div_ceil(engines.len().max(1));
     engines.into_iter().map(|name| (name, share)).collect()
 }

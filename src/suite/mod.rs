@@ -1,6 +1,7 @@
 //! Where cases come from: finding them on disk, and giving each its rules.
 
 mod case_set;
+mod class;
 mod discovery;
 mod inline;
 mod known_failures;
@@ -16,6 +17,7 @@ mod tests;
 pub use case_set::CaseSets;
 #[cfg(test)]
 pub use case_set::{CaseSet, Members};
+pub use class::Class;
 pub use discovery::declared::new_case;
 pub use discovery::found::RivalAnswer;
 pub use discovery::{is_case_file, is_declared_case_file};

@@ -1,5 +1,6 @@
 //! Plumbing that knows nothing of cases or engines.
 
+pub mod archive;
 pub mod cancel;
 pub mod digest;
 pub mod error;

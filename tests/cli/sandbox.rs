@@ -283,3 +283,15 @@ pub fn seeded(cases: u32) -> Config {
     let cases = std::env::var("PROPTEST_CASES").map_or(cases, |count| count.parse().unwrap());
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
+
+/// Says that the test is skipped if the kernel is too old to confine a program, once it has seen
+/// that caserun then refuses to try.
+pub fn lacks_landlock() -> bool {
+    let ran = Sandbox::with_case("", "").run("-e cat --sandbox");
+    let is_absent = ran.stderr.contains("the sandbox does not work here: it needs Linux");
+    if is_absent {
+        ran.exits(2);
+        skip("this kernel has no Landlock, or one that is too old");
+    }
+    is_absent
+}

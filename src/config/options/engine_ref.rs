@@ -1,10 +1,12 @@
 //! An engine as an option names it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::config::build_hints::BuildHints;
+use crate::config::submission::Submission;
 use crate::support::paths;
 use crate::support::project::Project;
 use crate::support::text::path_text;
@@ -25,6 +27,8 @@ pub struct EngineRef {
     pub build: BuildOptions,
     /// Present if it is to be confined.
     pub sandbox: Option<SandboxOptions>,
+    /// Present if it is a student's. The text is then only the name of its row.
+    pub submission: Option<Arc<Submission>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
@@ -44,6 +48,7 @@ impl From<String> for EngineRef {
             hints: BuildHints::default(),
             build: BuildOptions::PLAIN,
             sandbox: None,
+            submission: None,
         }
     }
 }
@@ -67,7 +72,7 @@ impl EngineRef {
     }
 
     pub fn is_auto(&self) -> bool {
-        !self.is_path && self.text.trim() == "auto"
+        !self.is_path && self.submission.is_none() && self.text.trim() == "auto"
     }
 
     pub fn earlier_version(&self) -> Option<EarlierVersion<'_>> {

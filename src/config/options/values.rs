@@ -185,6 +185,8 @@ pub enum CompareChoice {
     Icpc,
     /// Equal as JSON values: keys in any order, and numbers by value
     Json,
+    /// Only the numbers count, so prompts and labels do not
+    Numbers,
     /// Only the exit code is judged, and no expected file is needed
     None,
 }

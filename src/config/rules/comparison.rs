@@ -33,6 +33,7 @@ fn overlay(
     }
     comparison.form = match layer.compare {
         Some(CompareChoice::Json) => OutputForm::Json,
+        Some(CompareChoice::Numbers) => OutputForm::Numbers,
         Some(CompareChoice::None) => OutputForm::Unjudged,
         Some(_) => OutputForm::Text,
         None => comparison.form,
@@ -51,7 +52,7 @@ fn overlay(
         Some(CompareChoice::Icpc) => {
             comparison = icpc_comparison(icpc_flags).map_err(Error::Failed)?
         }
-        Some(CompareChoice::Json | CompareChoice::None)
+        Some(CompareChoice::Json | CompareChoice::Numbers | CompareChoice::None)
             if comparison.mode == CompareMode::Exact =>
         {
             comparison.mode = CompareMode::Lines
@@ -59,7 +60,7 @@ fn overlay(
         None if comparison.mode == CompareMode::Exact && ignores_case => {
             comparison.mode = CompareMode::Lines
         }
-        Some(CompareChoice::Json | CompareChoice::None) | None => {}
+        Some(CompareChoice::Json | CompareChoice::Numbers | CompareChoice::None) | None => {}
     }
     if is_tolerant {
         comparison.mode = CompareMode::Tokens;

@@ -22,7 +22,7 @@ use crate::engine::source::named::{
     EngineSource, NamedSource, SourceFile, Unusable, UnusableCause,
 };
 use crate::engine::source::resolver::Resolver;
-use crate::support::error::{Error, Result, cause, near_miss};
+use crate::support::error::{Error, Result, cause, fail, near_miss};
 use crate::support::paths;
 use crate::support::text::encoding;
 
@@ -44,8 +44,7 @@ impl<'a> Builder<'a> {
     /// An engine that cannot be built or cannot be used is no error.
     pub fn build(&mut self, named: &NamedSource) -> Result<Engine> {
         let EngineRef { hints, sandbox, .. } = &named.reference;
-        let settings = self.resolver.settings;
-        self.steps.sandbox = sandbox.as_ref().map(|own| Sandbox::new(own, settings)).transpose()?;
+        self.enclose(&named.reference)?;
         let is_confined_folder = sandbox.is_some() && named.reference.path().is_dir();
         let (mut built, dependencies) = match (&named.source, &hints.constants) {
             (EngineSource::Command { .. }, Some(constants)) => self.script(named, constants)?,
@@ -64,23 +63,28 @@ impl<'a> Builder<'a> {
         {
             program.working_files.get_or_insert(named.reference.path());
         }
-        let mut engine = Engine::new(named.clone(), built, dependencies);
-        engine.sandbox =
-            self.steps.sandbox.take().map(|sandbox| self.to_run(&engine, sandbox).into());
-        Ok(engine)
+        Ok(self.enclosed(Engine::new(named.clone(), built, dependencies)))
     }
 
-    /// Opens the engine's own files.
-    fn to_run(&self, engine: &Engine, sandbox: Sandbox) -> Sandbox {
-        let Some(program) = engine.program() else { return sandbox };
-        let own = program.own_paths.iter().chain(&program.working_files).cloned();
-        let folder = engine
-            .source
-            .setup()
-            .map(|setup| setup.folder.clone())
-            .filter(|own| *own == engine.reference.path());
-        let declared = engine.source.declared_files(self.steps.cancel);
-        sandbox.running(program.argv[0].as_ref()).reading(own.chain(folder).chain(declared))
+    /// From now on builds are confined, if this engine is to be.
+    pub fn enclose(&mut self, engine: &EngineRef) -> Result<()> {
+        let sandbox = engine.sandbox.as_ref().map(|own| Sandbox::new(own, self.resolver.settings));
+        self.steps.sandbox = sandbox.transpose()?;
+        Ok(())
+    }
+
+    /// Passes the build's sandbox on to the engine, with the engine's own files opened.
+    pub fn enclosed(&mut self, engine: Engine) -> Engine {
+        let Some(mut sandbox) = self.steps.sandbox.take() else { return engine };
+        if let Some(program) = engine.program() {
+            let own = program.own_paths.iter().chain(&program.working_files).cloned();
+            let setup_folder = engine.source.setup().map(|setup| setup.folder.clone());
+            let folder = setup_folder.filter(|folder| *folder == engine.reference.path());
+            let declared = engine.source.declared_files(self.steps.cancel);
+            sandbox = sandbox.reading(own.chain(folder).chain(declared));
+            sandbox = sandbox.running(program.argv[0].as_ref());
+        }
+        Engine { sandbox: Some(sandbox.into()), ..engine }
     }
 
     /// For a program that runs by a script of its own, and may be built by one, but not where it lies.
@@ -143,6 +147,7 @@ impl<'a> Builder<'a> {
             EngineSource::InProcess(solver) => {
                 Ok((BuiltEngine::InProcess(solver.clone()), Dependencies::default()))
             }
+            EngineSource::Submission => fail!("{name} has not been unpacked"),
             EngineSource::Unusable(why) => Ok(self.unusable(why.clone())),
             EngineSource::File(file) => match includes::assemble(file, self.resolver) {
                 Ok(None) => self.source_file(name, file),

@@ -6,6 +6,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
@@ -22,6 +23,8 @@ use crate::support::search::files_under;
 
 const UNUSED_LIFETIME: Duration = Duration::from_secs(14 * 24 * 3600);
 const SUPERSEDED_LIFETIME: Duration = Duration::from_secs(24 * 3600);
+
+static IS_SWEPT: AtomicBool = AtomicBool::new(false);
 
 /// One key's place in the cache, locked against other runs for as long as this lives.
 pub struct CacheEntry {
@@ -77,7 +80,10 @@ impl CacheEntry {
 
     /// An empty folder to build in.
     pub fn new_folder(&self) -> Result<PathBuf> {
-        self.remove_stale_entries();
+        // Going through the cache for each build of a class would cost the square of its size.
+        if !IS_SWEPT.swap(true, Ordering::Relaxed) || self.record().exists() {
+            self.remove_stale_entries();
+        }
         let _ = fs::remove_file(self.record());
         let made =
             tempfile::Builder::new().prefix(&format!("{}.", self.key)).tempdir_in(&self.root);

@@ -65,11 +65,17 @@ pub fn assemble(file: &SourceFile, resolver: Resolver) -> Result<Option<Assemble
         draft.files.entry(PYTHON_ALIAS.into()).or_insert(solution);
     }
     let is_other = |(name, own): (&PathBuf, &DraftFile)| {
-        let is_source = file.language.has_extension_of(name) || file.others.contains(&own.original);
+        // Of a folder's own sources, it has been settled already which belong to the program.
+        let is_settled = file.hints.is_built_from_a_copy
+            && file.folder.as_ref().is_some_and(|folder| own.original.starts_with(folder));
+        let is_source = file.language.has_extension_of(name) && !is_settled
+            || file.others.contains(&own.original);
         (is_source && *name != main).then(|| name.clone())
     };
     let others = Vec::from_iter(draft.files.iter().filter_map(is_other));
-    let has_data = draft.files.keys().any(|name| is_data(name, &settings.catalog));
+    // A script may open its other scripts as it would a data file.
+    let opens_scripts = file.hints.runs_among_its_files && file.language.is_last_resort;
+    let has_data = opens_scripts || draft.files.keys().any(|name| is_data(name, &settings.catalog));
     let copy = draft.keep(&settings.project, cancel)?;
     let mut source = SourceFile {
         path: copy.folder.join(main),
@@ -78,7 +84,8 @@ pub fn assemble(file: &SourceFile, resolver: Resolver) -> Result<Option<Assemble
         hints: BuildHints::default(),
         ..file.clone()
     };
-    if !includes.is_empty() && source.language.build.iter().any(|word| word == "{class_source}") {
+    let needs_all_named = !includes.is_empty() || file.hints.runs_among_its_files;
+    if needs_all_named && source.language.build.iter().any(|word| word == "{class_source}") {
         // By itself, Java's compiler finds a class only in a file of that name.
         source.language.build.extend(source.others.iter().map(|path| path.display().to_string()));
     }

@@ -49,7 +49,9 @@ pub enum HeaderUse {
 }
 
 pub fn could_use_precompiled_header(source: &EngineSource) -> bool {
-    let EngineSource::File(file) = source else { return false };
+    let EngineSource::File(file) = source else {
+        return matches!(source, EngineSource::Submission);
+    };
     encoding::read(&file.path).is_ok_and(|text| header_command(file, &text).is_some())
 }
 

@@ -73,9 +73,9 @@ impl Draft {
 
     /// The copy keeps its path from run to run, so that its build is kept too.
     pub fn keep(self, project: &Project, cancel: &Cancel) -> Result<SourceCopy> {
-        let parts = self.files.iter().flat_map(|(name, DraftFile { original, text })| {
-            [name.as_os_str().as_encoded_bytes(), original.as_os_str().as_encoded_bytes(), text]
-        });
+        let files = self.files.iter();
+        let parts =
+            files.flat_map(|(name, file)| [name.as_os_str().as_encoded_bytes(), &file.text]);
         let entry = CacheEntry::open(&digest(parts), project, cancel)?;
         let folder = entry.kept_or_made(|folder| self.write(folder))?;
         Ok(self.written_to(folder, entry.temporary))
@@ -117,6 +117,7 @@ impl SourceCopy {
     ) {
         match built {
             BuiltEngine::Program(program) => {
+                program.copy = Some(self.folder.clone());
                 program.temporary_folders.extend(self.temporary_folder)
             }
             BuiltEngine::Failed(log) => {

@@ -10,6 +10,7 @@ use crate::engine::command::placeholders::{
 };
 use crate::engine::command::program::{Program, Workdir};
 use crate::engine::command::shell;
+use crate::os::files::STDIN_DEVICE;
 use crate::os::{Bounds, Launch};
 use crate::support::paths;
 
@@ -83,8 +84,8 @@ fn in_its_place(
     let launch =
         Launch { argv, folder: paths.folder.clone().into(), env, bounds, confinement: None };
     let Some(sandbox) = &call.engine.sandbox else { return launch };
-    let given = [&*paths.input, &*paths.case];
-    let given = Vec::from_iter(given.into_iter().filter(|file| !file.as_os_str().is_empty()));
+    let is_a_file = |path: &&Path| !path.as_os_str().is_empty() && *path != Path::new(STDIN_DEVICE);
+    let given = Vec::from_iter([&*paths.input, &*paths.case].into_iter().filter(is_a_file));
     sandbox.confine(launch, &given, &[&paths.scratch])
 }
 

@@ -32,6 +32,8 @@ pub struct Program {
     pub search_first: Option<(&'static str, PathBuf)>,
     /// The files and folders that make it this program and not another.
     pub own_paths: Vec<PathBuf>,
+    /// The copy of its sources that it was built from, if it was.
+    pub copy: Option<PathBuf>,
     /// What it may load while it runs.
     pub loads: Dependencies,
     /// Those that hold some of its files, and must last as long as it does.
@@ -74,6 +76,7 @@ impl Program {
             working_files: None,
             search_first: None,
             own_paths,
+            copy: None,
             loads: Dependencies::default(),
             temporary_folders: Vec::new(),
         }

@@ -64,6 +64,9 @@ impl Sandbox {
 
     /// The same, with an installed program open, and all that was installed with it.
     pub fn running(&self, tool: &Path) -> Self {
+        if self.may_read(tool) {
+            return self.clone();
+        }
         self.reading(toolchains::installed_with(tool, &self.private))
     }
 
@@ -114,7 +117,7 @@ fn private_folders(settings: &Settings) -> Vec<PathBuf> {
     let named = selection.named_paths.iter().chain(&selection.configured_paths);
     let of_cases = named.map(|path| project.absolute(path));
     let own = [project.root().into(), catalog.folder.clone(), std::env::temp_dir()];
-    let all = of_cases.chain(own).chain(std::env::home_dir());
+    let all = of_cases.chain(own).chain(selection.submissions.clone()).chain(std::env::home_dir());
     Vec::from_iter(BTreeSet::from_iter(all.map(|path| real_path(&path))))
 }
 

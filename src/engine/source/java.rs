@@ -89,7 +89,7 @@ impl JavaSource {
     }
 }
 
-fn without_comments_and_strings(mut source: &str) -> String {
+pub fn without_comments_and_strings(mut source: &str) -> String {
     let mut code = String::new();
     let brackets = [("//", "\n"), ("/*", "*/"), ("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'")];
     while let Some(first) = source.chars().next() {

@@ -1,6 +1,6 @@
 //! What an engine is made of. Nothing is built here.
 
-mod auto;
+pub mod auto;
 pub mod folder;
 pub mod java;
 pub mod named;

@@ -73,7 +73,12 @@ impl NamedSource {
 pub enum EngineSource {
     InProcess(Arc<dyn Solver>),
     File(Box<SourceFile>),
-    Command { words: Vec<String>, setup: Setup },
+    Command {
+        words: Vec<String>,
+        setup: Setup,
+    },
+    /// What its reference holds. Only building it shows what it is made of.
+    Submission,
     Unusable(Unusable),
 }
 
@@ -99,6 +104,18 @@ impl From<SourceFile> for EngineSource {
 }
 
 impl SourceFile {
+    pub fn new(path: PathBuf, language: &Language, setup: Setup) -> Self {
+        Self {
+            path,
+            others: Vec::new(),
+            arguments: Vec::new(),
+            language: language.clone(),
+            setup,
+            folder: None,
+            hints: BuildHints::default(),
+        }
+    }
+
     /// What `depends-on` names, for the engine and for its language.
     pub fn declared(&self) -> Vec<DependsOn> {
         vec![self.setup.depends_on.clone(), self.language.depends_on.clone()]
@@ -109,7 +126,7 @@ impl EngineSource {
     /// The source file, or the program that a command starts with if that is a local file.
     pub fn main_file(&self) -> Option<PathBuf> {
         match self {
-            Self::InProcess(_) | Self::Unusable(_) => None,
+            Self::InProcess(_) | Self::Submission | Self::Unusable(_) => None,
             Self::File(source) => Some(source.path.clone()),
             Self::Command { words, setup } => words.first().map(|first| setup.folder.join(first)),
         }
@@ -118,7 +135,7 @@ impl EngineSource {
     /// The files that its `depends-on` names today.
     pub fn declared_files(&self, cancel: &Cancel) -> BTreeSet<PathBuf> {
         let declared = match self {
-            Self::InProcess(_) | Self::Unusable(_) => Vec::new(),
+            Self::InProcess(_) | Self::Submission | Self::Unusable(_) => Vec::new(),
             Self::File(file) => file.declared(),
             Self::Command { setup, .. } => vec![setup.depends_on.clone()],
         };
@@ -129,7 +146,7 @@ impl EngineSource {
     pub fn words(&self) -> Vec<&String> {
         let own_step = self.setup().into_iter().flat_map(|setup| &setup.build);
         match self {
-            Self::InProcess(_) | Self::Unusable(_) => Vec::new(),
+            Self::InProcess(_) | Self::Submission | Self::Unusable(_) => Vec::new(),
             Self::File(file) => {
                 let Language { build, run, .. } = &file.language;
                 own_step.chain(build).chain(run).chain(&file.arguments).collect()
@@ -163,7 +180,7 @@ impl EngineSource {
             words.iter().any(|word| placeholders::is_used_in(word, placeholders::CASE_ARGUMENTS))
         };
         match self {
-            Self::InProcess(_) | Self::Unusable(_) => false,
+            Self::InProcess(_) | Self::Submission | Self::Unusable(_) => false,
             Self::File(file) => has_place(&file.arguments) || has_place(&file.language.run),
             Self::Command { words, .. } => has_place(words),
         }
@@ -171,7 +188,7 @@ impl EngineSource {
 
     pub fn setup(&self) -> Option<&Setup> {
         match self {
-            Self::InProcess(_) | Self::Unusable(_) => None,
+            Self::InProcess(_) | Self::Submission | Self::Unusable(_) => None,
             Self::File(source) => Some(&source.setup),
             Self::Command { setup, .. } => Some(setup),
         }

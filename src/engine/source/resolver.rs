@@ -32,7 +32,10 @@ impl Resolver<'_> {
     pub fn resolve(&self, engine: &EngineRef, near: &Path) -> Result<NamedSource> {
         let catalog = &self.settings.catalog;
         let mut name = engine.text.trim().to_owned();
-        let source = if engine.is_auto() && !self.is_name(&name) {
+        let source = if engine.submission.is_some() {
+            name = engine.text.clone();
+            Ok(EngineSource::Submission)
+        } else if engine.is_auto() && !self.is_name(&name) {
             auto::nearest_source(near, self.settings).and_then(|path| {
                 name = path_text(&path);
                 let path = self.settings.project.absolute(path);
@@ -60,7 +63,12 @@ impl Resolver<'_> {
                 || engine.is_auto()
                 || locate(engine.text.as_ref(), &engine.folder).is_some_and(|found| found != path)
         };
-        if engine.is_path || engine.text.is_empty() || !path.exists() || is_taken() {
+        if engine.is_path
+            || engine.submission.is_some()
+            || engine.text.is_empty()
+            || !path.exists()
+            || is_taken()
+        {
             return engine;
         }
         let EngineRef { text, folder, .. } = EngineRef::of_path(&path, &self.settings.project);
@@ -103,7 +111,7 @@ impl Resolver<'_> {
             return self.folder(&path, &engine.hints);
         }
         if let Some(language) = self.named_language(&engine.hints)? {
-            return Ok(in_language(path, language, Setup::in_folder(&catalog.folder)).into());
+            return Ok(SourceFile::new(path, language, Setup::in_folder(&catalog.folder)).into());
         }
         if path.is_file() && catalog.language_of(&path).is_none() && !is_program(&path) {
             return Err(UnusableCause::UnknownLanguage.because(match paths::extension(&path) {
@@ -143,7 +151,7 @@ impl Resolver<'_> {
             folder::sources(path, named, hints, catalog, self.cancel)
                 .map_err(|error| UnusableCause::Malformed.because(error.to_string()))?;
         let language = named.map_or_else(|| language_of(&main, catalog), Ok)?;
-        let file = in_language(main, language, Setup::in_folder(&catalog.folder));
+        let file = SourceFile::new(main, language, Setup::in_folder(&catalog.folder));
         Ok(SourceFile { others, folder: Some(path.into()), ..file }.into())
     }
 }
@@ -192,7 +200,7 @@ fn source_file(
     catalog: &Catalog,
 ) -> Result<EngineSource, Unusable> {
     let language = language_of(&path, catalog)?;
-    Ok(SourceFile { arguments: arguments.into(), ..in_language(path, language, setup) }.into())
+    Ok(SourceFile { arguments: arguments.into(), ..SourceFile::new(path, language, setup) }.into())
 }
 
 fn language_of<'a>(source: &Path, catalog: &'a Catalog) -> Result<&'a Language, Unusable> {
@@ -202,18 +210,6 @@ fn language_of<'a>(source: &Path, catalog: &'a Catalog) -> Result<&'a Language, 
             source.display()
         ))
     })
-}
-
-fn in_language(path: PathBuf, language: &Language, setup: Setup) -> SourceFile {
-    SourceFile {
-        path,
-        others: Vec::new(),
-        arguments: Vec::new(),
-        language: language.clone(),
-        setup,
-        folder: None,
-        hints: BuildHints::default(),
-    }
 }
 
 /// Splits like a shell, unless the whole text is one file's name.

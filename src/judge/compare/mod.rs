@@ -2,6 +2,7 @@
 
 mod lines;
 mod numbers;
+mod only_numbers;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -9,6 +10,7 @@ mod tokens;
 use std::io;
 
 pub use numbers::numeric_error;
+pub use only_numbers::only_numbers;
 pub use tokens::is_space;
 
 use crate::model::{CompareMode, Comparison, Dialect, Letters};

@@ -13,6 +13,7 @@ mod score;
 mod score_group;
 mod solution;
 mod store;
+mod student;
 #[cfg(test)]
 mod tests;
 
@@ -38,6 +39,7 @@ pub use score_group::{
     Combine, Passing, SCORE_SLACK, ScoreGroup, VerdictRule, max_total, rounded, subtasks_of,
 };
 pub use solution::{ExpectationCheck, Solution, Subtask};
+pub use student::Student;
 
 pub const FORMAT: u32 = 1;
 

@@ -20,6 +20,9 @@ pub struct JobResult {
     /// Whether it comes from an earlier run, with that run's figures.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub reused: bool,
+    /// Whether its suite keeps its text from students.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
     /// The share of the case's marks, from 0 to 1.
     pub score: Option<f64>,
     /// The checker's own number, where that counts as it stands.
@@ -86,6 +89,7 @@ impl JobResult {
             verdict: ruling.verdict,
             known: false,
             reused: false,
+            hidden: false,
             score: ruling.marks.share,
             points: ruling.marks.points,
             value: ruling.marks.value,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::score::{AskGrader, Grades};
 use super::score_group::{SCORE_SLACK, max_total, subtasks_of};
-use super::{JobResult, ScoreGroup, Summary};
+use super::{JobResult, ScoreGroup, Student, Summary};
 use crate::model::{JobId, Verdict};
 use crate::support::stats;
 use crate::support::text::Printable;
@@ -16,6 +16,9 @@ use crate::support::units::Nanos;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Solution {
     pub engine: Printable,
+    /// Only for a submission.
+    #[serde(flatten)]
+    pub student: Option<Student>,
     /// Its first that is not AC.
     pub verdict: Verdict,
     pub score: Option<f64>,
@@ -106,6 +109,7 @@ impl Solution {
             |&index: &usize| groups[index].members.is_empty() && groups[index].max_score > 0.0;
         Self {
             engine: Printable::of(engine),
+            student: None,
             verdict: failure
                 .or(verdicts.find(|verdict| !verdict.is_pass()))
                 .unwrap_or(Verdict::Accepted),
@@ -190,7 +194,20 @@ impl Summary {
         let solution = |(engine, results): &(&str, Vec<&JobResult>)| {
             Solution::of(engine, results, &self.score_groups, &mut |_, _| None)
         };
-        self.solutions = self.results_by_engine().iter().map(solution).collect();
+        let solutions = self.results_by_engine().iter().map(solution).collect();
+        let earlier = std::mem::replace(&mut self.solutions, solutions).into_iter();
+        self.name_students(&earlier.filter_map(|own| Some((own.engine, own.student?))).collect());
         self
+    }
+
+    /// `students` are by their engines' names.
+    pub fn name_students(&mut self, students: &HashMap<Printable, Student>) {
+        for solution in &mut self.solutions {
+            solution.student = students.get(&solution.engine).cloned();
+        }
+    }
+
+    pub fn is_of_a_class(&self) -> bool {
+        self.solutions.iter().any(|solution| solution.student.is_some())
     }
 }

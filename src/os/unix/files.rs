@@ -232,6 +232,10 @@ pub fn loaded_libraries(binary: &Path) -> String {
         .join("\n")
 }
 
+pub fn make_executable(path: &Path) -> io::Result<()> {
+    fs::set_permissions(path, Permissions::from_mode(0o755))
+}
+
 pub fn link_to(target: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
 }

@@ -31,7 +31,7 @@ function gridRow(row, ids, jobs) {
     "div",
     { class: "engine" },
     mark,
-    make("span", { class: "name", title: row.engine }, row.name),
+    make("span", { class: "name", title: row.built ? `${row.engine}: ${row.built}` : row.engine }, row.name),
     make("b", { class: `verdict ${isExpected ? "expected" : tone(row.verdict)}` }, row.verdict),
     make("span", { class: "score", title: row.points ?? "" }, row.score || `${row.rank}`),
     make("span", { class: "time faint" }, row.time[1]),

@@ -113,7 +113,9 @@ impl KeyMaker {
             return engine.can_run().then(|| self.file_set(BTreeSet::new(), &[], &words));
         };
         // A package's program is all in its own file or folder, even if it runs as a command.
-        let is_whole = engine.is_a_folder() || engine.reference.hints.constants.is_some();
+        let is_whole = engine.is_a_folder()
+            || engine.student.is_some()
+            || engine.reference.hints.constants.is_some();
         if matches!(engine.source, EngineSource::Command { .. })
             && !is_whole
             && !declares_files(engine)
@@ -122,6 +124,8 @@ impl KeyMaker {
             return None;
         }
         let mut listed = engine.made_from(&self.cancel);
+        // A submission's copy has all that it was made from, and a zip's entries have a new path each time.
+        listed.files.retain(|_| engine.student.is_none());
         listed.files.extend(program.own_files(&self.cancel).ok()?);
         listed.files.extend(program.argv.first().map(PathBuf::from));
         words.extend(program.plain_words().iter().map(|word| word.display().to_string()));

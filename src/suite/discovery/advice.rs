@@ -6,20 +6,15 @@ use std::path::{Path, PathBuf};
 use super::listing::Listings;
 use crate::config::Settings;
 use crate::suite::layout::SIGNS_OF_AN_ANSWER;
-use crate::support::paths::extension;
+use crate::support::archive::is_archive;
 use crate::support::text::shell_word;
 use crate::support::units::counted;
 
-const ARCHIVES: [&str; 6] = ["zip", "tar", "gz", "tgz", "xz", "7z"];
 const STDERR_ENDINGS: [&str; 2] = [".err", ".stderr"];
 /// More files than this under one name are not a case, and pairing them all would be slow.
 const MOST_NAMESAKES: usize = 8;
 /// Among more files than this, a single pair of names is chance and no layout.
 const MOST_FILES_FOR_ONE_PAIR: usize = 20;
-
-pub fn is_archive(path: &Path) -> bool {
-    ARCHIVES.iter().any(|kind| extension(path).eq_ignore_ascii_case(kind))
-}
 
 pub fn on_no_cases(paths: &[PathBuf], listings: &Listings, settings: &Settings) -> String {
     let places = Vec::from_iter(paths.iter().map(|path| path.display().to_string())).join(", ");

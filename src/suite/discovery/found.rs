@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::advice::is_archive;
 use super::side_files::SideFiles;
 use crate::model::{Case, ExpectedFile, Stream};
 use crate::suite::omission::{Location, Omission};
+use crate::support::archive::is_archive;
 use crate::support::paths::{folder_of, natural_key};
 use crate::support::project::Project;
 

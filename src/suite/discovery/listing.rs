@@ -29,6 +29,12 @@ pub enum Interest {
     Named,
 }
 
+/// Tells the folders that a search must not enter, by their absolute paths.
+pub struct FolderTests<'a> {
+    pub is_package: &'a dyn Fn(&Path) -> bool,
+    pub is_submitted: &'a dyn Fn(&Path) -> bool,
+}
+
 pub struct Listings<'a> {
     root: &'a Path,
     by_folder: BTreeMap<PathBuf, Listing>,
@@ -69,16 +75,11 @@ impl<'a> Listings<'a> {
     }
 
     /// Adds a folder with all that is under it, or one file. `path` is tidy and relative.
-    pub fn add(
-        &mut self,
-        path: &Path,
-        is_package: impl Fn(&Path) -> bool,
-        cancel: &Cancel,
-    ) -> Result<()> {
+    pub fn add(&mut self, path: &Path, tests: &FolderTests, cancel: &Cancel) -> Result<()> {
         let full = self.root.join(path);
         match std::fs::metadata(&full) {
             Ok(found) if found.is_dir() => {
-                return self.add_tree(path.strip_prefix(".").unwrap_or(path), is_package, cancel);
+                return self.add_tree(path.strip_prefix(".").unwrap_or(path), tests, cancel);
             }
             Err(error) if !full.is_symlink() => {
                 return Err(error).context(|| format!("cannot open {}", path.display()));
@@ -96,14 +97,9 @@ impl<'a> Listings<'a> {
         self.listing(folder).files.insert(path.file_name().unwrap_or_default().into(), interest);
     }
 
-    fn add_tree(
-        &mut self,
-        top: &Path,
-        is_package: impl Fn(&Path) -> bool,
-        cancel: &Cancel,
-    ) -> Result<()> {
+    fn add_tree(&mut self, top: &Path, tests: &FolderTests, cancel: &Cancel) -> Result<()> {
         let full_top = self.root.join(top);
-        let found = self.files_to_pair(&full_top, is_package, cancel)?;
+        let found = self.files_to_pair(&full_top, tests, cancel)?;
         for siblings in found.chunk_by(|a, b| parent_text(a) == parent_text(b)) {
             let parent = siblings[0].parent().unwrap_or(&full_top);
             let mut folder = top.to_owned();
@@ -126,14 +122,17 @@ impl<'a> Listings<'a> {
     fn files_to_pair(
         &mut self,
         top: &Path,
-        is_package: impl Fn(&Path) -> bool,
+        tests: &FolderTests,
         cancel: &Cancel,
     ) -> Result<Vec<PathBuf>> {
         let shown = |path: &Path| paths::path_between(self.root, path);
         let mut skipped = Vec::new();
         let is_entered = |folder: &Path| {
+            if (tests.is_submitted)(folder) {
+                return false;
+            }
             // A problem may well be called `target`.
-            if !folder.file_name().is_some_and(is_hidden) && is_package(folder) {
+            if !folder.file_name().is_some_and(is_hidden) && (tests.is_package)(folder) {
                 self.package_roots.push(paths::tidy(folder));
             } else if is_skipped_folder(folder) {
                 skipped.push(folder.to_owned());

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use declared::DeclaredLayouts;
 use found::Found;
-use listing::{Interest, Listings};
+use listing::{FolderTests, Interest, Listings};
 use side_files::SideFiles;
 
 use super::layout::has_case_name;
@@ -34,8 +34,16 @@ pub fn discover(
 ) -> Result<Found> {
     let project = &settings.project;
     let mut listings = Listings::new(project.root());
+    let is_submitted = |path: &Path| settings.is_submitted(path);
     for path in paths {
-        listings.add(&project.relative(path), &is_package, cancel)?;
+        if is_submitted(&project.absolute(path)) {
+            fail!("{} lies among the submissions, where nothing is a case", path.display());
+        }
+        listings.add(
+            &project.relative(path),
+            &FolderTests { is_package: &is_package, is_submitted: &is_submitted },
+            cancel,
+        )?;
     }
     let mut found = Found {
         side_files: SideFiles::among(&listings),

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use crate::config::Settings;
 use crate::os;
-use crate::suite::discovery::advice::is_archive;
 use crate::suite::discovery::found::Found;
 use crate::suite::discovery::pairing::answer_beside;
 use crate::suite::discovery::{case_files_among, discover, is_case_file};
 use crate::suite::layout::has_case_name;
 use crate::suite::omission::{Location, Omission};
+use crate::support::archive::is_archive;
 use crate::support::cancel::Cancel;
 use crate::support::files;
 use crate::support::paths::folder_of;

@@ -121,6 +121,7 @@ fn cases_elsewhere(paths: &[PathBuf], settings: &Settings, cancel: &Cancel) -> R
         !is_inside_another
             && !place.ancestors().any(|above| searched.contains(above))
             && place.exists()
+            && !settings.is_submitted(place)
     };
     Ok(Gathered::at(&Vec::from_iter(places.iter().filter(is_new).cloned()), settings, cancel)?
         .found)

@@ -83,6 +83,9 @@ impl Counter {
         os::files::make_empty(self.folder.path())?;
         let Job { judge, case, .. } = job;
         let limits = judge.rules.limits.for_simulation();
+        if judge.engine.sandbox.is_some() {
+            fail!("instructions cannot be counted in the sandbox; give --no-sandbox");
+        }
         let engine = (*judge.engine).clone().wrapped_in(self.command(limits.stack()));
         let counted = job.with_limits(limits).with_engine(Arc::new(engine));
         let [dumps, log] = [DUMPS, LOG].map(|name| self.folder.path().join(name));

@@ -124,7 +124,9 @@ impl Revision {
                 self.old_file(file, &current.reference, old_catalog.as_ref())
             }
             EngineSource::Command { words, setup } => self.old_command(words, setup),
-            EngineSource::InProcess(_) | EngineSource::Unusable(_) => Ok(current.source.clone()),
+            EngineSource::InProcess(_) | EngineSource::Submission | EngineSource::Unusable(_) => {
+                Ok(current.source.clone())
+            }
         }
     }
 
@@ -194,7 +196,9 @@ impl Revision {
 /// Makes sure that nothing in the build of `source` leads back to the work tree.
 fn isolate(source: &mut EngineSource, guard: &WorkTreeGuard) -> Result<()> {
     let setup = match source {
-        EngineSource::InProcess(_) | EngineSource::Unusable(_) => return Ok(()),
+        EngineSource::InProcess(_) | EngineSource::Submission | EngineSource::Unusable(_) => {
+            return Ok(());
+        }
         EngineSource::Command { setup, .. } => setup,
         EngineSource::File(file) => {
             guard.check_build(&file.language.build)?;

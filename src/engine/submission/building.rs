@@ -1,0 +1,238 @@
+//! Building a submission in its private copy: as the config says, or else as its files suggest.
+
+use std::path::{Path, PathBuf};
+
+use super::copy::{MAKEFILES, PrivateCopy, lend_data};
+use super::entry_point::{self, some_of};
+use crate::config::{CommandLine, EngineRef, Submission, SubmissionTable};
+use crate::engine::build::builder::Builder;
+use crate::engine::build::steps::find_tool;
+use crate::engine::built::{BuiltEngine, Engine};
+use crate::engine::command::dependencies::{CodeFiles, Dependencies};
+use crate::engine::command::program::{Workdir, locate};
+use crate::engine::command::setup::Setup;
+use crate::engine::command::shell;
+use crate::engine::source::auto::is_preferred;
+use crate::engine::source::folder::{self, Sources};
+use crate::engine::source::named::{EngineSource, NamedSource, SourceFile, UnusableCause};
+use crate::model::summary::Student;
+use crate::os;
+use crate::support::error::{Error, Result, fail};
+use crate::support::files::copy_tree;
+use crate::support::paths::{self, folder_of};
+use crate::support::search::files_under;
+use crate::support::text::{Printable, path_text, shell_word};
+
+const HEADER_FOLDERS: [&str; 3] = ["", "include", "src"];
+/// A command that has one of these is shell code.
+const SHELL_SIGNS: [char; 7] = ['&', '|', ';', '<', '>', '*', '$'];
+
+/// An error that is the submission's own makes it an engine that cannot be used.
+pub fn build(
+    submission: &Submission,
+    named: &NamedSource,
+    builder: &mut Builder,
+) -> Result<Engine> {
+    builder.enclose(&named.reference)?;
+    let (catalog, cancel) = (&builder.resolver.settings.catalog, builder.resolver.cancel);
+    let copy = PrivateCopy::of(submission, os::files::scratch_folder()?, catalog, cancel);
+    let mut account = Vec::new();
+    let mut remarks = Vec::new();
+    let outcome = copy.and_then(|copy| {
+        remarks.clone_from(&copy.remarks);
+        let mut build = SubmissionBuild { named, copy: &copy, builder, account: &mut account };
+        let (source, built) = build.run()?;
+        let known = copy.originals.into_iter().collect();
+        Ok((source, built, Dependencies { known, ..Dependencies::default() }))
+    });
+    let (source, built, dependencies) = match outcome {
+        Ok(parts) => parts,
+        Err(Error::Failed(why)) => {
+            let why =
+                UnusableCause::Malformed.because(builder.resolver.settings.project.shorten(&why));
+            (
+                EngineSource::Unusable(why.clone()),
+                BuiltEngine::Unusable(why),
+                Dependencies::default(),
+            )
+        }
+        Err(error) => return Err(error),
+    };
+    let how = match &built {
+        BuiltEngine::Unusable(why) => why.message.clone(),
+        _ => account.join(", then "),
+    };
+    let how = Printable::of([vec![how], remarks].concat().join("; "));
+    let engine = Engine::new(named.clone(), built, dependencies);
+    let student = Some(Student { built: how, ..submission.student.clone() });
+    Ok(builder.enclosed(Engine { source, student, ..engine }))
+}
+
+struct SubmissionBuild<'a, 'b> {
+    named: &'a NamedSource,
+    copy: &'a PrivateCopy,
+    builder: &'a mut Builder<'b>,
+    /// What has been done, in the words that the student's row will have.
+    account: &'a mut Vec<String>,
+}
+
+type Made = (EngineSource, BuiltEngine);
+
+impl SubmissionBuild<'_, '_> {
+    fn run(&mut self) -> Result<Made> {
+        let catalog = &self.builder.resolver.settings.catalog;
+        let SubmissionTable { build, run, main } = catalog.submission.clone().unwrap_or_default();
+        let top = &self.copy.top;
+        // Where the config says how to start the program, it says all that there is to be done.
+        let is_declared = run.is_some() || main.is_some();
+        let make =
+            || MAKEFILES.iter().any(|name| top.join(name).is_file()).then(|| vec!["make".into()]);
+        let own_step = || folder::script(top, "build").or_else(make).filter(|_| !is_declared);
+        if let Some(step) = build.map(words_of).or_else(own_step) {
+            self.lay_included_files()?;
+            if let Some(log) = self.run_step(&step)? {
+                return Ok((self.named.source.clone(), BuiltEngine::Failed(log)));
+            }
+        }
+        let command = match run {
+            _ if main.is_some() => None,
+            Some(run) => Some(words_of(run)),
+            None => folder::script(top, "run")
+                .map_or_else(|| self.new_program(), |own| Ok(Some(own)))?,
+        };
+        match command {
+            Some(words) => self.command(words),
+            None => self.sources(main.as_deref()),
+        }
+    }
+
+    /// Returns the log if the step fails.
+    fn run_step(&mut self, words: &[String]) -> Result<Option<Vec<Printable>>> {
+        let top = &self.copy.top;
+        self.account.push(as_typed(words));
+        find_tool(words[0].as_ref(), top, &self.named.name)?;
+        Ok(self.builder.steps.run_in_copy(words, top, &self.named.name)?.failure_log(top))
+    }
+
+    /// A build from sources does this by itself, and then looks for the grader that starts them.
+    fn lay_included_files(&self) -> Result<()> {
+        for include in self.named.reference.hints.includes_for("") {
+            copy_tree(&include.path, &self.copy.top, self.builder.resolver.cancel)?;
+        }
+        Ok(())
+    }
+
+    /// The command for what the build step compiled. The copy had no compiled file before.
+    fn new_program(&self) -> Result<Option<Vec<String>>> {
+        let is_program = |name: &PathBuf| {
+            let path = self.copy.top.join(name);
+            let is_library = matches!(paths::extension(name), "so" | "o" | "class");
+            os::files::is_compiled(&path) && os::files::is_executable(&path) && !is_library
+        };
+        let mut programs = self.file_names()?;
+        programs.retain(|name| is_program(name) && !name.iter().any(|part| part == "CMakeFiles"));
+        let is_no_test: fn(&Path) -> bool =
+            |name| !name.to_string_lossy().to_lowercase().contains("test");
+        for is_likelier in [is_no_test, is_preferred] {
+            if programs.iter().any(|name| is_likelier(name)) {
+                programs.retain(|name| is_likelier(name));
+            }
+        }
+        if programs.len() > 1 {
+            let names = some_of(programs.iter().map(PathBuf::as_path));
+            fail!("its build makes several programs: {names}");
+        }
+        Ok(programs.first().map(|name| vec![format!("./{}", path_text(name))]))
+    }
+
+    fn command(&mut self, words: Vec<String>) -> Result<Made> {
+        let top = &self.copy.top;
+        self.account.push(as_typed(&words));
+        let has_prepare_step = self.named.reference.has_prepare_step;
+        let first = words.first().cloned().unwrap_or_default();
+        if locate(first.as_ref(), top).is_none() && !has_prepare_step {
+            fail!("there is no {first} to run");
+        }
+        let source = EngineSource::Command {
+            words,
+            setup: Setup { has_prepare_step, ..Setup::in_folder(top) },
+        };
+        let (mut built, _) = self.builder.build_source(&self.named.name, &source)?;
+        if let BuiltEngine::Program(program) = &mut built {
+            // Its words name the files of a fresh copy, where each case runs.
+            program.workdir = Workdir::Scratch;
+            program.working_files = Some(top.clone());
+            program.own_paths = vec![top.clone()];
+            program.copy = Some(top.clone());
+            program.loads = Dependencies::default();
+            program.temporary_folders.push(self.copy.home.clone());
+        }
+        Ok((source, built))
+    }
+
+    fn sources(&mut self, declared: Option<&Path>) -> Result<Made> {
+        let settings = self.builder.resolver.settings;
+        let (top, catalog) = (&self.copy.top, &settings.catalog);
+        let Sources { main, others } =
+            entry_point::find(top, &self.file_names()?, declared, catalog)?;
+        let Some(language) = catalog.language_of(&main) else { fail!("it holds no program") };
+        let names = [&main].into_iter().chain(others.iter().filter(|_| !language.build.is_empty()));
+        let names = Vec::from_iter(names.map(|path| paths::path_between(top, path)));
+        self.account.push(format!(
+            "{}: {}",
+            language.name,
+            some_of(names.iter().map(PathBuf::as_path))
+        ));
+        lend_data(folder_of(&main), top, &CodeFiles::of(catalog))?;
+        let mut reference = EngineRef::clone(&self.named.reference);
+        reference.hints.is_built_from_a_copy = true;
+        reference.hints.runs_among_its_files = true;
+        reference.hints.header_folders = self.header_folders(&main)?;
+        let file = SourceFile {
+            others,
+            folder: Some(top.clone()),
+            ..SourceFile::new(main, language, Setup::in_folder(&catalog.folder))
+        };
+        let source = EngineSource::from(file).adapted_to(&reference);
+        let (mut built, _) = self.builder.build_source(&self.named.name, &source)?;
+        if let BuiltEngine::Failed(log) = &mut built {
+            let place = settings.project.relative(top).join("");
+            *log = log.iter().map(|line| line.replace(&path_text(&place), "").into()).collect();
+        }
+        Ok((source, built))
+    }
+
+    /// Each starts from a placeholder, since the build is made from yet another copy.
+    fn header_folders(&self, main: &Path) -> Result<Vec<PathBuf>> {
+        let names = self.file_names()?;
+        let has_a_header = |folder: &&str| {
+            names
+                .iter()
+                .any(|name| name.starts_with(folder) && paths::extension(name).starts_with('h'))
+        };
+        let way = |folder| paths::path_between(folder_of(main), &self.copy.top.join(folder));
+        let folders = HEADER_FOLDERS.into_iter().filter(has_a_header);
+        Ok(folders.map(|folder| Path::new("{source_dir}").join(way(folder))).collect())
+    }
+
+    /// From the top of the copy.
+    fn file_names(&self) -> Result<Vec<PathBuf>> {
+        let files = files_under(&self.copy.top, self.builder.resolver.cancel)?;
+        Ok(files.iter().map(|file| paths::path_between(&self.copy.top, file)).collect())
+    }
+}
+
+fn words_of(CommandLine { words, text }: CommandLine) -> Vec<String> {
+    match text {
+        Some(code) if code.contains(SHELL_SIGNS) => shell::command(&code),
+        _ if words.is_empty() => shell::command(""),
+        _ => words,
+    }
+}
+
+fn as_typed(words: &[String]) -> String {
+    match words.get(shell::CODE_POSITION).filter(|_| shell::is_shell_command(words)) {
+        Some(code) => code.clone(),
+        None => Vec::from_iter(words.iter().map(shell_word)).join(" "),
+    }
+}

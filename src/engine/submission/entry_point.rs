@@ -1,0 +1,187 @@
+//! Telling which of a submission's sources starts its program.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::config::{Catalog, Language};
+use crate::engine::source::auto::is_preferred;
+use crate::engine::source::folder::Sources;
+use crate::engine::source::java::{JavaSource, without_comments_and_strings};
+use crate::support::archive::{is_archive, is_zip};
+use crate::support::error::{Context, Result, fail};
+use crate::support::paths::extension;
+use crate::support::text::encoding;
+
+const FILES_NAMED: usize = 4;
+/// The sources in these are no part of the program, unless there are no others.
+const SIDE_FOLDERS: [&str; 9] =
+    ["test", "tests", "build", "out", "dist", "old", "backup", "examples", "docs"];
+
+static SIDE_STEM: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern =
+        r"^([Tt]ests?([_A-Z].*)?|.*(_tests?|[a-z]Tests?|\.test)|setup|conftest|__init__)$";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+static MAIN_FUNCTION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\bmain\s*\([^;{]*\{").expect("the pattern is valid"));
+static PASCAL_UNIT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?im)^\s*unit\s").expect("the pattern is valid"));
+/// A line at the margin that does something, and does not only define or import.
+static PYTHON_ACTION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m)^(if|for|while|with|try)\b|^[\w.]+\s*\(").expect("the pattern is valid")
+});
+/// A line by which a file takes in another, in any of the languages.
+static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern =
+        r#"(?m)^\s*(import|from|(pub\s+)?mod|source|\.|\#\s*include)[\s"].*|require\([^)]*"#;
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+struct Source<'a> {
+    /// From the top of the submission.
+    name: &'a Path,
+    language: &'a Language,
+    can_start: bool,
+    /// The words by which it may refer to other files.
+    mentions: HashSet<String>,
+}
+
+/// `names` are all the files under `top`, and `declared` is the config's `main`.
+pub fn find(
+    top: &Path,
+    names: &[PathBuf],
+    declared: Option<&Path>,
+    catalog: &Catalog,
+) -> Result<Sources> {
+    let with_language = names.iter().filter_map(|name| Some((name, catalog.language_of(name)?)));
+    let sources = with_language.map(|(name, language)| Source::read(top, name, language));
+    let sources = sources.collect::<Result<Vec<_>>>()?;
+    if sources.is_empty() {
+        fail!("it holds no program{}", what_there_is(names));
+    }
+    let in_use = narrowed(sources.iter().collect(), |source| !source.lies_aside());
+    let mut mentions = HashSet::new();
+    for source in &in_use {
+        let others = source.mentions.iter().filter(|word| **word != source.import_name());
+        mentions.extend(others);
+    }
+    let is_imported = |source: &Source| mentions.contains(&source.import_name());
+    let mut mains = match declared {
+        Some(declared) => called(declared, &sources, names)?,
+        None => in_use.clone(),
+    };
+    mains = narrowed(mains, |source| !source.lies_aside());
+    mains = narrowed(mains, |source| !source.language.is_last_resort);
+    mains = narrowed(mains, |source| source.can_start);
+    mains = narrowed(mains, |source| !is_imported(source));
+    mains =
+        narrowed(mains, |source| is_preferred(source.name) || source.name.ends_with("__main__.py"));
+    let least_depth = mains.iter().map(|source| source.depth()).min();
+    mains = narrowed(mains, |source| Some(source.depth()) == least_depth);
+    // Where none has a `main`, an included grader may, and otherwise the compiler will say so.
+    let is_any_as_good =
+        mains.iter().all(|own| !own.can_start && own.language.compiles_all_sources());
+    if mains.len() > 1 && !is_any_as_good {
+        let rivals = some_of(mains.iter().map(|source| source.name));
+        fail!("it is not clear which file starts its program: {rivals}");
+    }
+    let main = mains[0];
+    let is_built_with_it = |other: &&&Source| {
+        let languages = (&*main.language.name, &*other.language.name);
+        let is_included = is_imported(other) && matches!(languages.1, "c" | "cpp");
+        other.name != main.name
+            && (languages.0 == languages.1 || languages == ("cpp", "c"))
+            && !other.can_start
+            && !is_included
+    };
+    let others = in_use.iter().filter(is_built_with_it).map(|other| top.join(other.name));
+    Ok(Sources { main: top.join(main.name), others: others.collect() })
+}
+
+impl<'a> Source<'a> {
+    fn read(top: &Path, name: &'a Path, language: &'a Language) -> Result<Self> {
+        let bytes = encoding::read(&top.join(name))
+            .context(|| format!("cannot read {}", name.display()))?;
+        let text = String::from_utf8_lossy(&bytes);
+        let can_start = match &*language.name {
+            "java" => JavaSource::parse(&text).has_main,
+            "c" | "cpp" | "go" | "kotlin" => {
+                MAIN_FUNCTION.is_match(&without_comments_and_strings(&text))
+            }
+            // A lifetime would be taken for the start of a string.
+            "rust" => MAIN_FUNCTION.is_match(&text),
+            "pascal" => !PASCAL_UNIT.is_match(&text),
+            "python" => PYTHON_ACTION.is_match(&text),
+            _ => true,
+        };
+        // Java needs no import for a class of its own package.
+        let references = match &*language.name {
+            "java" => without_comments_and_strings(&text),
+            _ => IMPORT.find_iter(&text).map(|line| format!("{} ", line.as_str())).collect(),
+        };
+        let names = references.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c));
+        let mentions = names.flat_map(|name| name.split('.').chain([name])).map(String::from);
+        Ok(Self { name, language, can_start, mentions: mentions.collect() })
+    }
+
+    /// What another file would call it. `util.h` is not a way to name `util.c`.
+    fn import_name(&self) -> String {
+        let is_named_whole = matches!(&*self.language.name, "c" | "cpp");
+        let name = if is_named_whole { self.name.file_name() } else { self.name.file_stem() };
+        name.unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    fn lies_aside(&self) -> bool {
+        let mut folders = self.name.parent().into_iter().flatten();
+        SIDE_STEM.is_match(&self.name.file_stem().unwrap_or_default().to_string_lossy())
+            || folders.any(|name| SIDE_FOLDERS.iter().any(|side| name.eq_ignore_ascii_case(side)))
+    }
+
+    fn depth(&self) -> usize {
+        self.name.iter().filter(|name| *name != "src").count()
+    }
+}
+
+/// Those that pass the test, unless none does.
+fn narrowed<'a, 'b>(
+    all: Vec<&'a Source<'b>>,
+    test: impl Fn(&Source) -> bool,
+) -> Vec<&'a Source<'b>> {
+    let passing = Vec::from_iter(all.iter().copied().filter(|source| test(source)));
+    if passing.is_empty() { all } else { passing }
+}
+
+/// The sources with this name in any letter case, or else the only one with its extension.
+fn called<'a, 'b>(
+    declared: &Path,
+    sources: &'a [Source<'b>],
+    names: &[PathBuf],
+) -> Result<Vec<&'a Source<'b>>> {
+    let lower = |path: &Path| PathBuf::from(path.as_os_str().to_ascii_lowercase());
+    let alike =
+        sources.iter().filter(|own| extension(own.name).eq_ignore_ascii_case(extension(declared)));
+    let alike = Vec::from_iter(alike);
+    let has_its_name = |source: &Source| lower(source.name).ends_with(lower(declared));
+    if alike.len() != 1 && !alike.iter().any(|source| has_its_name(source)) {
+        fail!("it has no {}{}", declared.display(), what_there_is(names));
+    }
+    Ok(narrowed(alike, has_its_name))
+}
+
+fn what_there_is(names: &[PathBuf]) -> String {
+    let is_packed = |name: &PathBuf| is_archive(name) && !is_zip(name);
+    let advice = if names.iter().any(is_packed) { "; only a zip is unpacked" } else { "" };
+    match names {
+        [] => ", nor any other file that a compiler did not make".into(),
+        _ => format!(", only {}{advice}", some_of(names.iter().map(PathBuf::as_path))),
+    }
+}
+
+pub fn some_of<'a>(names: impl ExactSizeIterator<Item = &'a Path>) -> String {
+    let more = names.len().saturating_sub(FILES_NAMED);
+    let named = Vec::from_iter(names.take(FILES_NAMED).map(|name| name.display().to_string()));
+    named.join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
+}

@@ -1,0 +1,5 @@
+//! Making a program of whatever a student handed in.
+
+pub mod building;
+mod copy;
+mod entry_point;

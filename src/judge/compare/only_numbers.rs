@@ -1,0 +1,84 @@
+//! `--compare numbers`: blanking out all of a text but its numbers.
+
+use std::io;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use crate::model::{CompareMode, Comparison, Tolerance};
+use crate::support::text::{Content, Spool, encoding, starts_char};
+
+/// The text is worked through in pieces of about this size, which keeps memory bounded.
+const PIECE_BYTES: usize = 1 << 20;
+
+/// Words are matched too, so that the digit of `num1` is not taken for a number. So are rows of dots.
+static WORD_OR_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+    let number = r"(\B-)?(\d+(\.\d+)?|\B\.\d+)([eE][-+]?\d+)?";
+    Regex::new(&format!(r"(?-u)[A-Za-z_]\w*|\.\.+|(?<number>{number})"))
+        .expect("the pattern is valid")
+});
+
+impl Comparison {
+    /// How what is left of two texts is compared. With no tolerance, `3.50` still equals `3.5`.
+    pub fn of_numbers(&self) -> Self {
+        let tolerance = self.tolerance.or(Some(Tolerance { absolute: 0.0, relative: 0.0 }));
+        Self { mode: CompareMode::Tokens, tolerance, ..*self }
+    }
+}
+
+/// Each number keeps its line and its column, so that a mismatch names the true place.
+pub fn only_numbers(text: &Content) -> io::Result<Content> {
+    let mut numbers = Spool::default();
+    let mut piece = Vec::new();
+    encoding::decode(text)?.for_each_chunk(|chunk| {
+        piece.extend(chunk);
+        if piece.len() >= PIECE_BYTES {
+            let is_a_break = |byte: &u8| !byte.is_ascii_alphanumeric() && !b"_.+-".contains(byte);
+            let whole = piece.iter().rposition(is_a_break).map_or(piece.len(), |at| at + 1);
+            numbers.push(&blanked(&piece[..whole]))?;
+            piece.drain(..whole);
+        }
+        Ok(())
+    })?;
+    numbers.push(&blanked(&piece))?;
+    numbers.finish()
+}
+
+fn blanked(text: &[u8]) -> Vec<u8> {
+    let blanks = |other: &[u8]| {
+        let characters = other.iter().filter(|&&byte| starts_char(byte));
+        Vec::from_iter(characters.map(|&byte| if byte == b'\n' { byte } else { b' ' }))
+    };
+    let mut kept = Vec::with_capacity(text.len());
+    let mut done = 0;
+    for number in WORD_OR_NUMBER.captures_iter(text).filter_map(|found| found.name("number")) {
+        kept.extend(blanks(&text[done..number.start()]));
+        kept.extend(number.as_bytes());
+        done = number.end();
+    }
+    kept.extend(blanks(&text[done..]));
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_keep_their_places_and_all_else_goes() {
+        for (text, numbers) in [
+            ("Enter num1: Sum=-12.", "                -12 "),
+            ("3-4, x-5 (-.5) 1e-3", "3 4    5  -.5  1e-3"),
+            ("합은7cm\nwait...5 1.2.3", "  7  \n       5 1.2 3"),
+        ] {
+            assert_eq!(String::from_utf8(blanked(text.as_bytes())).unwrap(), numbers);
+        }
+    }
+
+    #[test]
+    fn no_number_is_cut_in_two_in_a_long_line() {
+        let text = "1234567,".repeat(400_000);
+        let numbers = only_numbers(&text[1..].as_bytes().to_vec().into()).unwrap();
+        assert!(*numbers.bytes().unwrap() == *text[1..].replace(',', " ").as_bytes());
+    }
+}

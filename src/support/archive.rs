@@ -1,0 +1,110 @@
+//! Unpacking a zip that a stranger made.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read};
+use std::path::{Component, Path, PathBuf};
+
+use zip::ZipArchive;
+
+use super::cancel::Cancel;
+use super::error::{Context, Error, Result, fail};
+use super::paths::{extension, folder_of};
+use super::units::{ByteSize, grouped};
+
+const ARCHIVES: [&str; 7] = ["zip", "tar", "gz", "tgz", "xz", "7z", "rar"];
+
+/// How much may still be written. Several zips and folders can share one.
+pub struct Allowance {
+    most_bytes: ByteSize,
+    most_entries: usize,
+    bytes: u64,
+    entries: usize,
+}
+
+impl Allowance {
+    pub const fn new(most_bytes: ByteSize, most_entries: usize) -> Self {
+        Self { most_bytes, most_entries, bytes: 0, entries: 0 }
+    }
+
+    /// Counts one file or folder of this size.
+    pub fn spend(&mut self, bytes: u64) -> Result<()> {
+        self.bytes = self.bytes.saturating_add(bytes);
+        self.entries += 1;
+        if self.bytes > self.most_bytes.0 {
+            fail!("it holds more than the limit of {}", self.most_bytes);
+        }
+        if self.entries > self.most_entries {
+            fail!("it holds more than the limit of {} files", grouped(self.most_entries));
+        }
+        Ok(())
+    }
+}
+
+pub fn is_archive(path: &Path) -> bool {
+    ARCHIVES.iter().any(|kind| extension(path).eq_ignore_ascii_case(kind))
+}
+
+pub fn is_zip(path: &Path) -> bool {
+    extension(path).eq_ignore_ascii_case("zip")
+}
+
+/// Writes the entries that are wanted under `folder`, which holds no link. If they are too many or too
+/// large, or one would lie outside, nothing is written. An error does not name the zip.
+///
+/// Returns the entries that are links. They are left out, since a link may lead anywhere.
+pub fn unpack(
+    zip: &Path,
+    folder: &Path,
+    is_wanted: impl Fn(&Path) -> bool,
+    allowance: &mut Allowance,
+    cancel: &Cancel,
+) -> Result<Vec<PathBuf>> {
+    let damaged = |error: zip::result::ZipError| Error::Failed(error.to_string());
+    let file = File::open(zip).context(|| "it cannot be opened")?;
+    let mut archive = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
+    let mut links = Vec::new();
+    let mut wanted = Vec::new();
+    for index in 0..archive.len() {
+        let entry = archive.by_index_raw(index).map_err(damaged)?;
+        // Some zips from Windows have its own separator.
+        let name = entry.name().map_err(damaged)?.replace('\\', "/");
+        let path = inner_path(&name)?;
+        if !is_wanted(&path) {
+            continue;
+        }
+        allowance.spend(entry.size())?;
+        if entry.is_symlink() {
+            links.push(path);
+        } else {
+            wanted.push((index, path, name.ends_with('/')));
+        }
+    }
+    for (index, path, is_folder) in wanted {
+        cancel.check()?;
+        let target = folder.join(&path);
+        let doing = || format!("cannot unpack {}", path.display());
+        fs::create_dir_all(if is_folder { &target } else { folder_of(&target) }).context(doing)?;
+        if !is_folder {
+            let entry = archive.by_index(index).map_err(damaged)?;
+            let declared = entry.size();
+            // It was counted at the size that it claims, so no more is taken than that.
+            let mut within = entry.take(declared.saturating_add(1));
+            if File::create(&target)
+                .and_then(|mut file| io::copy(&mut within, &mut file))
+                .context(doing)?
+                > declared
+            {
+                fail!("{} is larger than the zip says", path.display());
+            }
+        }
+    }
+    Ok(links)
+}
+
+fn inner_path(name: &str) -> Result<PathBuf> {
+    let parts = Path::new(name).components().filter(|part| *part != Component::CurDir);
+    if !parts.clone().all(|part| matches!(part, Component::Normal(_))) {
+        fail!("its entry {name} leads out of its folder");
+    }
+    Ok(parts.collect())
+}

@@ -1,0 +1,442 @@
+//! `--submissions`: downloads as they come, and the mark that a teacher would give to each.
+
+use std::io::Write;
+
+use zip::write::SimpleFileOptions;
+
+use crate::sandbox::*;
+
+type Files<'a> = &'a [(&'a str, &'a str)];
+
+const PYTHON: &str = "print(sum(map(int, input().split())))\n";
+const C: &str = "#include <stdio.h>\nint main() { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\\n\", a + b); }\n";
+const C_MAIN: &str = "#include <stdio.h>\n#include \"add.h\"\nint main() { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\\n\", add(a, b)); }\n";
+const C_ADD: &str = "int add(int a, int b) { return a + b; }\n";
+const C_HEADER: &str = "int add(int, int);\n";
+const JAVA_MAIN: &str = "public class Sum { public static void main(String[] x) { var in = new java.util.Scanner(System.in); System.out.println(Adder.add(in.nextInt(), in.nextInt())); } }";
+const JAVA_ADD: &str = "public class Adder { static int add(int a, int b) { return a + b; } public static void main(String[] x) {} }";
+const PYTHON_MAIN: &str = "from adding import add\nprint(add(*map(int, input().split())))\n";
+const PYTHON_ADD: &str =
+    "def add(a, b):\n    return a + b\nif __name__ == '__main__':\n    print('self-test')\n";
+
+/// Two open cases worth 40 together, and two hidden ones worth 30 each.
+pub fn course() -> Sandbox {
+    let course = Sandbox::new();
+    course.case("tests/open/1", "1 2\n", "3\n").case("tests/open/2", "20 22\n", "42\n");
+    course.case("tests/secret/negative", "-7001 -1110\n", "-8111\n");
+    course.case("tests/secret/large", "70001 1110\n", "71111\n");
+    let suites = "[[suite]]\nname = 'open'\nmatch = 'tests/open'\npoints = 40\n\
+        [[suite]]\nname = 'secret'\nmatch = 'tests/secret'\npoints = 60\nscoring = 'each'\nhidden = true\n";
+    course.write("caserun.toml", suites);
+    course
+}
+
+fn zipped(files: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        zip.start_file(*name, SimpleFileOptions::default()).unwrap();
+        zip.write_all(bytes.as_ref()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// Each row of the last run, as the fields of its solution with `|` between them.
+fn rows(course: &Sandbox, fields: &[&str]) -> Vec<String> {
+    let summary = course.summary();
+    let text = |value: &serde_json::Value| value.as_str().map_or(value.to_string(), String::from);
+    let row = |own: &serde_json::Value| {
+        Vec::from_iter(fields.iter().map(|key| text(&own[key]))).join("|")
+    };
+    summary["solutions"].as_array().unwrap().iter().map(row).collect()
+}
+
+#[test]
+fn a_download_in_many_shapes_gets_the_marks_that_a_teacher_would_give() {
+    if lacks_landlock() || ["python3", "g++", "javac", "node", "make"].into_iter().any(lacks) {
+        return;
+    }
+    let course = course();
+    let answers = course.path("tests").display().to_string();
+    let reads_answers = format!(
+        "import glob\ngiven = input()\nfor f in glob.glob({answers:?} + '/*/*.in'):\n    if open(f).read().strip() == given: print(open(f[:-2] + 'out').read())\n"
+    );
+    let overwrites = format!(
+        "try: open({:?}, 'w').write('')\nexcept OSError: pass\n{PYTHON}",
+        course.path("tests/open/1.out")
+    );
+    let make = "hw: main.o add.o\r\n\t$(CC) -o $@ $^\r\n";
+    let shapes: [(&str, Files, &str); 27] = [
+        ("one script", &[("hw1.py", PYTHON)], "100.0|python: hw1.py"),
+        ("one source", &[("hw 1.c", C), ("report.pdf", "%PDF")], "100.0|c: hw 1.c"),
+        (
+            "helper module",
+            &[("hw1.py", PYTHON_MAIN), ("adding.py", PYTHON_ADD)],
+            "100.0|python: hw1.py",
+        ),
+        (
+            "own tests",
+            &[
+                ("hw1.py", PYTHON),
+                ("test_hw1.py", "import hw1\nprint(1)"),
+                ("spare.py", "def f(): pass"),
+            ],
+            "100.0|python: hw1.py",
+        ),
+        (
+            "data file",
+            &[("hw1.py", "exec(open('data/code.txt').read())"), ("data/code.txt", PYTHON)],
+            "100.0|python: hw1.py",
+        ),
+        (
+            "data in src",
+            &[("src/hw1.py", "exec(open('code.txt').read())"), ("src/code.txt", PYTHON)],
+            "100.0|python: src/hw1.py",
+        ),
+        (
+            "own input",
+            &[
+                ("hw1.py", PYTHON),
+                ("input.txt", "1 1"),
+                ("output.txt", "9"),
+                ("caserun.toml", "time-limit = 0"),
+            ],
+            "100.0|python: hw1.py",
+        ),
+        (
+            "prompt",
+            &[(
+                "hw1.py",
+                "print('Sum:', float(sum(map(int, input('Enter num1 num2: ').split()))))",
+            )],
+            "100.0|python: hw1.py",
+        ),
+        (
+            "makefile",
+            &[("Makefile", make), ("main.c", C_MAIN), ("add.c", C_ADD), ("add.h", C_HEADER)],
+            "100.0|make, then ./hw",
+        ),
+        (
+            "stale objects",
+            &[
+                ("Makefile", "hw: hw.c\n\tcc -o hw hw.c"),
+                ("hw.c", C),
+                ("hw", "\x7fELF old"),
+                ("hw.o", "old"),
+            ],
+            "100.0|make, then ./hw",
+        ),
+        (
+            "make with tests",
+            &[("makefile", "all:\n\tcc -o sum a.c\n\tcc -o run_tests a.c"), ("a.c", C)],
+            "100.0|make, then ./sum",
+        ),
+        (
+            "src and include",
+            &[
+                ("src/main.c", C_MAIN),
+                ("src/add.c", C_ADD),
+                ("include/add.h", C_HEADER),
+                ("tests/t.c", C),
+            ],
+            "100.0|c: src/main.c, src/add.c",
+        ),
+        (
+            "wrapped",
+            &[
+                ("hw1/hw1/a.cpp", C),
+                ("hw1/hw1/cmake-build-debug/id.cpp", "int main() {}"),
+                ("hw1/hw1/build/probe.cpp", "int main() {}"),
+            ],
+            "100.0|cpp: a.cpp",
+        ),
+        (
+            "included source",
+            &[("a.cpp", &C_MAIN.replace("add.h", "add.cpp")), ("add.cpp", C_ADD)],
+            "100.0|cpp: a.cpp",
+        ),
+        ("java", &[("Sum.java", JAVA_MAIN), ("Adder.java", JAVA_ADD)], "100.0|java: Sum.java"),
+        (
+            "java package",
+            &[
+                ("src/hw/Sum.java", &format!("package hw; {JAVA_MAIN}")),
+                ("src/hw/Adder.java", &format!("package hw; {JAVA_ADD}")),
+            ],
+            "100.0|java: src/hw/Sum.java",
+        ),
+        (
+            "javascript",
+            &[
+                (
+                    "index.js",
+                    "console.log(require('./add')(require('fs').readFileSync(0, 'utf8')))",
+                ),
+                ("add.js", "module.exports = t => t.split(' ').reduce((a, b) => +a + +b)"),
+            ],
+            "100.0|javascript: index.js",
+        ),
+        (
+            "run script",
+            &[
+                ("run", "#!/bin/sh\r\nexec python3 b.py\r\n"),
+                ("a.py", "print(0)"),
+                ("b.py", PYTHON),
+            ],
+            "100.0|./run",
+        ),
+        (
+            "no negatives",
+            &[("hw1.py", "print(abs(sum(map(int, input().split()))))")],
+            "70.0|python: hw1.py",
+        ),
+        ("crash", &[("hw1.py", "print(1 // 0)")], "0.0|python: hw1.py"),
+        ("syntax error", &[("hw1.c", "int main( {"), ("run", "\x7fELF old")], "0.0|c: hw1.c"),
+        ("failing make", &[("Makefile", "all:\n\tfalse"), ("a.c", C)], "0.0|make"),
+        (
+            "two programs",
+            &[("a.py", PYTHON), ("b.py", PYTHON)],
+            "0.0|it is not clear which file starts its program: a.py, b.py",
+        ),
+        ("no program", &[("essay.docx", "")], "0.0|it holds no program, only essay.docx"),
+        ("reads answers", &[("hw1.py", &reads_answers)], "0.0|python: hw1.py"),
+        ("vandal", &[("hw1.py", &overwrites)], "100.0|python: hw1.py"),
+        (
+            "김 민수",
+            &[("과제.py", &format!("\u{feff}{}", PYTHON.replace('\n', "\r\n")))],
+            "100.0|python: 과제.py",
+        ),
+    ];
+    let mut download = Vec::new();
+    let mut marks = Vec::new();
+    for (id, (name, files, mark)) in shapes.into_iter().enumerate() {
+        let entry = |(file, text): &(&str, &str)| {
+            (format!("{name}_{id}_assignsubmission_file/{file}"), text.as_bytes().to_vec())
+        };
+        download.extend(files.iter().map(entry));
+        marks.push(format!("{name}|{id}|{mark}"));
+    }
+    let from_a_mac = zipped(&[("hw/main.c", C), ("__MACOSX/hw/._main.c", "junk")]);
+    let from_windows = zipped(&[("hw\\hw1.py", PYTHON_MAIN), ("hw\\adding.py", PYTHON_ADD)]);
+    for (entry, bytes, mark) in [
+        ("zip_90_assignsubmission_file/hw.zip", from_a_mac, "zip|90|100.0|c: main.c"),
+        (
+            "zip_91_assignsubmission_file_hw.ZIP",
+            zipped(&[("inner.zip", from_windows)]),
+            "zip|91|100.0|python: hw1.py",
+        ),
+        (
+            "typed_92_assignsubmission_onlinetext/onlinetext.html",
+            Vec::new(),
+            "typed|92|0.0|it holds no program, only onlinetext.html",
+        ),
+    ] {
+        download.push((entry.into(), bytes));
+        marks.push(mark.into());
+    }
+    course.write(
+        "hw1.zip",
+        zipped(&Vec::from_iter(download.iter().map(|(name, bytes)| (&**name, bytes)))),
+    );
+    course.run("--submissions hw1.zip --compare numbers --feedback out").exits(1).omits("warning");
+    let mut given = rows(&course, &["name", "id", "score", "built"]);
+    given.sort();
+    marks.sort();
+    assert_eq!(given, marks);
+    assert_eq!(course.summary()["totals"]["cases"], 30 * 4);
+    assert_eq!(course.path("out").read_dir().unwrap().count(), 30);
+}
+
+#[test]
+fn canvas_files_are_gathered_by_student_under_their_own_names() {
+    if lacks("python3") {
+        return;
+    }
+    let course = course();
+    for (entry, text) in [
+        ("leeann_LATE_41_901_hw1-1.py", PYTHON_MAIN),
+        ("leeann_LATE_41_902_adding-2.py", PYTHON_ADD),
+        ("leeann_42_903_hw1.py", "print(0)"),
+        ("leeann_42_904_hw1-1.py", "exec(open('part-1.txt').read() + open('rest.txt').read())"),
+        ("leeann_42_905_part-1.txt", ""),
+        ("leeann_42_906_rest-3.txt", PYTHON),
+        ("=kim_007_text.html", ""),
+    ] {
+        course.write(format!("class/{entry}"), text);
+    }
+    let ran = course.run("--submissions class --no-sandbox --csv marks.csv").exits(1);
+    ran.says("2 of 3 students passed all").says("leeann (41)").says("late; python: hw1.py");
+    let fields = |line: &str| Vec::from_iter(line.split(',').skip(6).take(4)).join(",");
+    assert_eq!(
+        Vec::from_iter(course.read("marks.csv").lines().map(fields)),
+        [
+            "name,id,late,built",
+            "'=kim,'007,false,\"it holds no program",
+            "leeann,41,true,python: hw1.py",
+            "leeann,42,false,python: hw1.py; the latest hw1.py was taken",
+        ]
+    );
+}
+
+#[test]
+fn a_classroom_is_found_inside_the_folder_that_holds_its_clones() {
+    let course = course();
+    for name in ["hw1-bo", "hw1-al"] {
+        course.write(format!("class/hw1-submissions/{name}/.git/HEAD"), "");
+        course.write(format!("class/hw1-submissions/{name}/main.c"), C);
+    }
+    course.run("--submissions class --no-sandbox").exits(0);
+    assert_eq!(rows(&course, &["name", "id"]), ["hw1-al|null", "hw1-bo|null"]);
+}
+
+#[test]
+fn the_config_can_say_how_each_submission_is_built_and_run() {
+    let course = course();
+    let suites = course.read("caserun.toml");
+    course.write("class/al/hw1.c", C).write("class/al/HW1.sh", "read a b; echo $((a + b))");
+    course.write("class/bo/other.c", "").write("class/bo/a.sh", "").write("class/bo/b.sh", "");
+    for (table, built) in [
+        (
+            "build = 'cc -o hw1 *.c'\nrun = './hw1'",
+            ["AC|cc -o hw1 *.c, then ./hw1", "CE|cc -o hw1 *.c"],
+        ),
+        ("main = 'hw1.sh'", ["AC|sh: HW1.sh", "CE|it has no hw1.sh, only a.sh, b.sh, other.c"]),
+        ("run = './hw1'", ["CE|there is no ./hw1 to run"; 2]),
+    ] {
+        course.write(
+            "caserun.toml",
+            format!("submissions = 'class'\nsandbox = false\n{suites}[submission]\n{table}"),
+        );
+        course.run("").exits(1);
+        assert_eq!(rows(&course, &["verdict", "built"]), built);
+        course.run("-e class/al").exits(i32::from(built[0].starts_with("CE")));
+    }
+    assert!(!course.path("class/al/hw1").exists());
+    course
+        .write("caserun.toml", "[submission]\nmian = 'a.py'")
+        .run("")
+        .exits(2)
+        .says("2:1: unknown key `mian`");
+    course
+        .write("caserun.toml", "[submission]\nmain = 'a.py'\nrun = 'a'")
+        .run("")
+        .exits(2)
+        .says("not both");
+}
+
+#[test]
+fn nothing_in_a_submission_is_a_case_a_config_or_a_place_for_a_report() {
+    let course = course();
+    course
+        .write("class/al/main.c", C)
+        .case("class/al/tests/open/9", "1 1", "3")
+        .write("class/al/caserun.toml", "");
+    course.run(". --submissions class --no-sandbox").exits(0).says("4 passed");
+    course.run("class/al --submissions class").exits(2).says("class/al lies among the submissions");
+    course
+        .run("tests --submissions class --config class/al/caserun.toml")
+        .exits(2)
+        .says("cannot be the config");
+    course
+        .run("--submissions class --no-sandbox --feedback class")
+        .exits(2)
+        .says("would lie among");
+    course.run("--submissions class -e cat").exits(2).says("cannot go with an engine");
+}
+
+#[test]
+fn no_entry_or_link_leads_out_of_a_submission() {
+    let course = course();
+    course.write("class/climbs.zip", zipped(&[("main.c", C), ("../../escaped", "")]));
+    course.write("class/rooted.zip", zipped(&[(course.path("escaped").to_str().unwrap(), "")]));
+    course.write("class/damaged.zip", "PK");
+    course.write("class/bomb.zip", zipped(&[("zeros", vec![0; 129 << 20])]));
+    let many = Vec::from_iter((0..10_001).map(|number| number.to_string()));
+    course.write("class/crowd.zip", zipped(&Vec::from_iter(many.iter().map(|name| (&**name, "")))));
+    let nested = (0..4).fold(Vec::new(), |inner, _| zipped(&[("in.zip", inner)]));
+    course.write("class/nested.zip", nested);
+    let mut linking = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    linking
+        .add_symlink(
+            "a.sh",
+            course.path("tests/open/1.out").display(),
+            SimpleFileOptions::default(),
+        )
+        .unwrap();
+    course.write("class/ziplink.zip", linking.finish().unwrap().into_inner());
+    course.write("class/link/a.sh", "cat inner answer").write("class/link/own", "3");
+    course.shell("cd class/link; ln -s ../../tests/open/1.out answer; ln -s own inner").exits(0);
+    course
+        .run("tests/open/1.in --submissions class --no-sandbox")
+        .exits(1)
+        .says("cat: answer: No such file")
+        .omits("cat: inner");
+    let causes = [
+        "bomb.zip: it holds more than the limit of 128 MiB",
+        "its entry ../../escaped leads out of its folder",
+        "it holds more than the limit of 10,000 files",
+        "cannot unpack damaged.zip",
+        "the link answer was left out",
+        "nested more than 3 deep",
+        "leads out of its folder",
+        "the link a.sh was left out",
+    ];
+    let built = rows(&course, &["built"]);
+    assert!(
+        built.len() == causes.len()
+            && built.iter().zip(causes).all(|(row, cause)| row.contains(cause)),
+        "{built:#?}"
+    );
+    assert!(!course.path("escaped").exists());
+    course
+        .run("--submissions class/climbs.zip")
+        .exits(2)
+        .says("cannot unpack class/climbs.zip: its entry");
+}
+
+#[test]
+fn a_rerun_a_merge_and_reuse_keep_the_student() {
+    let course = course();
+    course.write(
+        "class.zip",
+        zipped(&[
+            ("Al B_1_assignsubmission_file/a.c", C),
+            ("Bo_2_assignsubmission_file/a.sh", "echo 3"),
+        ]),
+    );
+    let flags = "--submissions class.zip --no-sandbox";
+    assert_eq!(course.rerun(course.run(flags)), ["WA"]);
+    assert_eq!(rows(&course, &["name"]), ["Bo"]);
+    course.run(&format!("{flags} --student 1 --reuse")).exits(0);
+    course.run(&format!("{flags} --student 1 --reuse")).exits(0).says("4 of 4 results reused");
+    course
+        .run(&format!("{flags} --student bob"))
+        .exits(2)
+        .says("no student has the name or id `bob`");
+    for shard in 1..=3 {
+        course.run(&format!("{flags} --shard {shard}/3 --json {shard}.json"));
+    }
+    course.run("report 1.json 2.json 3.json --json .caserun/summary.json").exits(1);
+    assert_eq!(rows(&course, &["name", "id", "score"]), ["Al B|1|100.0", "Bo|2|0.0"]);
+}
+
+#[test]
+fn a_stale_binary_named_run_does_not_stand_in_for_the_sources() {
+    let course = Sandbox::with_case("", "");
+    course.write("al/main.c", "int main({").shell("cp /bin/true al/run").exits(0);
+    assert_eq!(course.verdicts("-e al"), ["CE"]);
+    course.shell("rm al/main.c");
+    assert_eq!(course.verdicts("-e al"), ["AC"]);
+}
+
+#[test]
+fn compare_numbers_names_the_true_place_and_warns_of_an_answer_with_none() {
+    let course = Sandbox::with_case("Mean of 2: 1.50\n", "2\n1.5\n");
+    course.run("-e cat --compare numbers").exits(0);
+    course.case("cases/1", "Mean of 2: 1.51\n", "2\n1.5\n");
+    course
+        .run("-e cat --compare numbers")
+        .exits(1)
+        .says("line 1, column 12: expected '1.5', got '1.51'");
+    course.run("-e cat --compare numbers --tolerance 0.1").exits(0);
+    course.case("cases/1", "no\n", "yes\n");
+    course.run("-e cat --compare numbers --strict").exits(1).says("the answer has no number");
+}
