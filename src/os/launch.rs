@@ -23,6 +23,8 @@ pub struct Launch {
 /// The files that a program in the sandbox may use. Each path stands for all that lies under it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Confinement {
+    /// What all the programs of a run may read, and nothing replaces during it.
+    pub installed: Vec<OsString>,
     pub readable: Vec<OsString>,
     /// Its scratch folders, which it may read too.
     pub writable: Vec<OsString>,

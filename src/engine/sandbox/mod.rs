@@ -26,6 +26,8 @@ static OBSTACLE: LazyLock<Option<String>> =
 #[derive(Clone)]
 pub struct Sandbox {
     readable: BTreeSet<PathBuf>,
+    /// Those of them that are the same for every engine.
+    installed: BTreeSet<PathBuf>,
     /// The folders that must stay shut, even where they lie in one that is opened.
     private: Vec<PathBuf>,
     variables: Variables,
@@ -42,11 +44,13 @@ impl Sandbox {
         }
         let mut sandbox = Self {
             readable: options.allow_read.iter().map(|path| real_path(path)).collect(),
+            installed: BTreeSet::new(),
             private: private_folders(settings),
             variables: toolchains::variables(),
         };
         sandbox.open(os::system_paths());
         sandbox.open(toolchains::of_languages(&settings.catalog, &sandbox.private));
+        sandbox.installed = sandbox.readable.clone();
         let search_path = std::env::var_os("PATH").unwrap_or_default();
         // A shell would stop at a program that it can see and cannot read.
         let open = std::env::split_paths(&search_path).filter(|folder| sandbox.may_read(folder));
@@ -82,10 +86,15 @@ impl Sandbox {
     /// The program may also read the `given` files. Its home is the first of its `scratch` folders.
     pub fn confine(&self, launch: Launch, given: &[&Path], scratch: &[&Path]) -> Launch {
         let home = ["HOME", "TMPDIR"].map(|name| (name.into(), scratch[0].into()));
-        let readable = self.readable.iter().map(PathBuf::as_path).chain(given.iter().copied());
+        let readable = self
+            .readable
+            .difference(&self.installed)
+            .map(PathBuf::as_path)
+            .chain(given.iter().copied());
         Launch {
             env: [&self.variables[..], &home, &launch.env].concat(),
             confinement: Some(Confinement {
+                installed: self.installed.iter().map(OsString::from).collect(),
                 readable: readable.map(OsString::from).collect(),
                 writable: scratch.iter().map(OsString::from).collect(),
             }),
@@ -123,13 +132,13 @@ fn private_folders(settings: &Settings) -> Vec<PathBuf> {
 
 fn try_a_program() -> Result<(), String> {
     let supervisor = Supervisor::start(1).map_err(|error| error.to_string())?;
-    let readable = os::system_paths().into_iter().map(OsString::from).collect();
+    let installed = os::system_paths().into_iter().map(OsString::from).collect();
     let launch = Launch {
         argv: ["/bin/sh", "-c", ""].map(OsString::from).into(),
         folder: supervisor.scratch().into(),
         env: Vec::new(),
         bounds: Limits::default().bounds(),
-        confinement: Some(Confinement { readable, writable: Vec::new() }),
+        confinement: Some(Confinement { installed, readable: Vec::new(), writable: Vec::new() }),
     };
     let ran = supervisor.run(launch, &Content::default(), Stderr::Sampled, &Cancel::default());
     match ran.map_err(|error| error.to_string())?.0.ending {

@@ -78,7 +78,7 @@ mod tests {
     #[test]
     fn no_number_is_cut_in_two_in_a_long_line() {
         let text = "1234567,".repeat(400_000);
-        let numbers = only_numbers(&text[1..].as_bytes().to_vec().into()).unwrap();
+        let numbers = only_numbers(&text.as_bytes()[1..].to_vec().into()).unwrap();
         assert!(*numbers.bytes().unwrap() == *text[1..].replace(',', " ").as_bytes());
     }
 }

@@ -35,7 +35,7 @@ fn obey() -> io::Result<()> {
     let monitor = Monitor::new(&socket, signals::prepare_warden()?);
     system::become_warden(NAME);
     let spawner = Spawner::new()?;
-    let mut confiner = Confiner::new()?;
+    let mut confiner = None;
     let mut bounds_in_force = None;
     loop {
         let (WardenRequest::Run(launch), files) = wire::receive(&socket)? else { continue };
@@ -43,7 +43,11 @@ fn obey() -> io::Result<()> {
         if bounds_in_force.replace(launch.bounds) != Some(launch.bounds) {
             limits::pass_on(&launch.bounds)?;
         }
-        let prepared = launch.confinement.as_ref().map(|own| confiner.prepare(own)).transpose();
+        if launch.confinement.is_some() && confiner.is_none() {
+            confiner = Some(Confiner::new()?);
+        }
+        let wanted = confiner.as_mut().zip(launch.confinement.as_ref());
+        let prepared = wanted.map(|(confiner, own)| confiner.prepare(own)).transpose();
         let began = Instant::now();
         let started = prepared
             .and_then(|sandbox| Ok((spawner.spawn(&launch, streams, sandbox.as_ref())?, sandbox)));

@@ -3,6 +3,7 @@
 //! Landlock decides which files the program may open. A seccomp filter refuses the system calls that
 //! reach outside in other ways. The warden bounds what the kernel will not bound without privileges.
 
+mod bpf;
 mod filter;
 mod modes;
 mod quota;
@@ -22,7 +23,7 @@ pub use ruleset::system_paths;
 use super::poll::{Source, readable};
 use super::{Confinement, Overrun, system, wire};
 use crate::support::paths::real_path;
-use filter::Filter;
+use bpf::Filter;
 use ruleset::Landlock;
 
 /// A crowd of processes must not keep the warden from the core that it needs to stop them.
@@ -40,12 +41,13 @@ pub struct Confiner {
     /// A child sends its filter's listener through this pair.
     channel: Rc<(UnixStream, UnixStream)>,
     landlock: Option<Landlock>,
+    filter: Rc<Filter>,
 }
 
 /// The sandbox of one program.
 pub struct Confined {
     ruleset: OwnedFd,
-    filter: Filter,
+    filter: Rc<Filter>,
     /// For a kernel whose Landlock has no rule for signals.
     filters_signals: bool,
     channel: Rc<(UnixStream, UnixStream)>,
@@ -59,14 +61,18 @@ impl Confiner {
     pub fn new() -> io::Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         ours.set_nonblocking(true)?;
-        Ok(Self { channel: Rc::new((ours, theirs)), landlock: Landlock::of_this_kernel().ok() })
+        Ok(Self {
+            channel: Rc::new((ours, theirs)),
+            landlock: Landlock::of_this_kernel().ok(),
+            filter: filter::usual().into(),
+        })
     }
 
     pub fn prepare(&mut self, confinement: &Confinement) -> io::Result<Confined> {
-        let landlock = self.landlock.as_ref().ok_or(io::ErrorKind::Unsupported)?;
+        let landlock = self.landlock.as_mut().ok_or(io::ErrorKind::Unsupported)?;
         Ok(Confined {
             ruleset: landlock.ruleset(confinement)?,
-            filter: Filter::usual(),
+            filter: self.filter.clone(),
             filters_signals: !landlock.scopes_signals(),
             channel: self.channel.clone(),
             listener: None,
@@ -103,7 +109,7 @@ impl Confined {
             return Err(io::Error::last_os_error());
         }
         if self.filters_signals {
-            Filter::for_signals_of(getpid()).install()?;
+            filter::for_signals_of(getpid()).install()?;
         }
         let listener = self.filter.install_with_listener()?;
         wire::send(&self.channel.1, &(), &[listener.as_fd()])

@@ -1,12 +1,13 @@
 //! Landlock's part of the sandbox: which files may be opened, and which processes signalled.
 
+use std::ffi::OsString;
 use std::io;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
 use landlock::{
-    ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, Ruleset, RulesetAttr,
-    RulesetCreatedAttr, RulesetError, Scope, path_beneath_rules,
+    ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, PathFd, Ruleset,
+    RulesetAttr, RulesetCreatedAttr, RulesetError, Scope, path_beneath_rules,
 };
 
 use crate::os::Confinement;
@@ -49,6 +50,10 @@ pub fn system_paths() -> Vec<PathBuf> {
 
 pub struct Landlock {
     scopes_signals: bool,
+    /// The paths that the last program had as installed.
+    installed: Vec<OsString>,
+    /// They are kept open, since opening them again would be most of a ruleset's cost.
+    opened: Vec<(PathFd, BitFlags<AccessFs>)>,
 }
 
 impl Landlock {
@@ -56,7 +61,7 @@ impl Landlock {
         let needs = "it needs Linux 6.2 or later, with Landlock turned on";
         handling_files().map_err(|_| needs)?;
         let scoped = handling_files().and_then(|ruleset| ruleset.scope(Scope::Signal));
-        Ok(Self { scopes_signals: scoped.is_ok() })
+        Ok(Self { scopes_signals: scoped.is_ok(), installed: Vec::new(), opened: Vec::new() })
     }
 
     pub fn scopes_signals(&self) -> bool {
@@ -64,7 +69,13 @@ impl Landlock {
     }
 
     /// A path that does not exist is passed over.
-    pub fn ruleset(&self, Confinement { readable, writable }: &Confinement) -> io::Result<OwnedFd> {
+    pub fn ruleset(&mut self, confinement: &Confinement) -> io::Result<OwnedFd> {
+        let Confinement { installed, readable, writable } = confinement;
+        if self.installed != *installed {
+            self.installed.clone_from(installed);
+            self.opened = installed.iter().filter_map(|path| open_to_read(path.as_ref())).collect();
+        }
+        let rules = self.opened.iter().map(|(file, rights)| PathBeneath::new(file, *rights));
         let make = || {
             let mut ruleset = handling_files()?;
             if self.scopes_signals {
@@ -72,6 +83,7 @@ impl Landlock {
             }
             ruleset
                 .create()?
+                .add_rules(rules.map(Ok::<_, RulesetError>))?
                 .add_rules(path_beneath_rules(readable, AccessFs::from_read(OLDEST_VERSION)))?
                 .add_rules(path_beneath_rules(writable, scratch_rights()))?
                 .add_rules(path_beneath_rules(["/dev/null"], scratch_rights()))
@@ -79,6 +91,14 @@ impl Landlock {
         let ruleset: Option<OwnedFd> = make().map_err(io::Error::other)?.into();
         ruleset.ok_or(io::ErrorKind::Unsupported.into())
     }
+}
+
+fn open_to_read(path: &Path) -> Option<(PathFd, BitFlags<AccessFs>)> {
+    let mut rights = AccessFs::from_read(OLDEST_VERSION);
+    if !path.is_dir() {
+        rights &= AccessFs::from_file(OLDEST_VERSION);
+    }
+    Some((PathFd::new(path).ok()?, rights))
 }
 
 /// It fails on a kernel that would enforce only a part of it.
