@@ -127,7 +127,8 @@ impl Judgement {
                     warning =
                         Some("the answer has no number, so any output without one passes".into());
                 }
-                diff::explain(&comparison, &numbers).context(cannot_compare)?
+                let explanation = diff::explain(&comparison, &numbers).context(cannot_compare)?;
+                explanation.map(|(message, diff)| (format!("among the numbers, {message}"), diff))
             }
             OutputForm::Json | OutputForm::Numbers | OutputForm::Text => {
                 diff::explain(comparison, &texts).context(cannot_compare)?

@@ -91,7 +91,8 @@ impl<'a> Feedback<'a> {
             text += &format!("Score: {}\n", out_of(*score, *max_score));
         }
         for group in groups {
-            text += &format!("  {}: {}\n", group.name, out_of(group.score, group.max_score));
+            let points = out_of(group.score, group.max_score);
+            text += &format!("  {}: {points}{}\n", group.name, self.condition_of(&group.name));
         }
         text += &format!("Passed: {} of {}\n", self.passed(), counted(self.results.len(), "case"));
         if self.summary.partial || self.summary.interrupted || self.summary.shard.is_some() {
@@ -106,6 +107,17 @@ impl<'a> Feedback<'a> {
                 &format!("It could not be built:\n{}", failure::quoted(self.build_log, Ink::Plain));
         }
         text
+    }
+
+    /// Without this, a suite whose cases pass could have no points for no reason that is given.
+    fn condition_of(&self, suite: &str) -> String {
+        let all = &self.summary.score_groups;
+        let required = all.iter().filter(|own| &*own.name == suite).flat_map(|own| &own.requires);
+        let names = Vec::from_iter(required.filter_map(|&place| Some(&*all.get(place)?.name)));
+        match &names[..] {
+            [] => String::new(),
+            _ => format!(" (counts only if all of {} passes)", names.join(" and ")),
+        }
     }
 
     pub fn passed(&self) -> usize {

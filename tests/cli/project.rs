@@ -190,7 +190,10 @@ fn the_benchmarks_walk_through_is_real() {
 
 #[test]
 fn the_grading_walk_through_is_real() {
-    check_examples("docs/grading.md");
+    if !lacks_landlock() && !lacks("make") {
+        check_examples("docs/grading.md");
+    }
+    check_examples("docs/reference/classes.md");
 }
 
 #[test]

@@ -1,0 +1,2 @@
+half: half.c
+	$(CC) -o half half.c

@@ -1,0 +1,1 @@
+print(round(int(input("Number: ")) / 2))
