@@ -11,6 +11,13 @@ use super::options::engine_ref::BuildOptions;
 use super::options::words::Words;
 use crate::support::paths;
 
+const HEADER_EXTENSIONS: [&str; 4] = ["h", "hh", "hpp", "hxx"];
+
+/// Whether it is a header of C or C++.
+pub fn is_header(path: &Path) -> bool {
+    HEADER_EXTENSIONS.contains(&paths::extension(path))
+}
+
 #[derive(Debug, Clone)]
 pub struct Language {
     pub name: String,

@@ -27,7 +27,7 @@ pub use depends_on::DependsOn;
 pub use exclusions::ExclusionOrigin;
 pub use file::{CONFIG_NAMES, ConfigFile};
 pub use grading::{Expect, Grading, Scoring, SolutionTable, SuiteIndex};
-pub use language::Language;
+pub use language::{Language, is_header};
 pub use options::Flags;
 pub use options::engine_ref::{BuildOptions, EarlierVersion, EngineRef, SandboxOptions};
 pub use options::environment::{Cwd, PrepareCode};

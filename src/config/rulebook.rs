@@ -57,13 +57,17 @@ impl Rulebook {
 
     /// The first suite that holds this input.
     pub fn suite_of(&self, input: &Path, project: &Project) -> Option<SuiteIndex> {
+        self.suites_matching(input, project).first().copied()
+    }
+
+    pub fn suites_matching(&self, input: &Path, project: &Project) -> Vec<SuiteIndex> {
         if self.suites.is_empty() {
-            None
+            Vec::new()
         } else if self.folder == project.root() && input.is_relative() {
-            self.patterns.matching(input).next()
+            self.patterns.matching(input).collect()
         } else {
             let path = paths::path_between(&self.folder, &project.absolute(input));
-            self.patterns.matching(&path).next()
+            self.patterns.matching(&path).collect()
         }
     }
 

@@ -200,7 +200,11 @@ impl Settings {
             reports: ReportFormat::ALL
                 .into_iter()
                 .filter_map(|format| {
-                    let configured = format.path_in(&file.report).filter(|_| !flags.no_reports);
+                    // The marks of one student must not replace those of the class.
+                    let is_for_all =
+                        format == ReportFormat::Feedback || flags.options.class.student.is_empty();
+                    let configured =
+                        format.path_in(&file.report).filter(|_| !flags.no_reports && is_for_all);
                     Some((format, format.path_in(&typed.report).or(configured)?))
                 })
                 .collect(),
@@ -235,8 +239,10 @@ impl Settings {
         self.selection.submissions.as_ref().is_some_and(|all| real_path(path).starts_with(all))
     }
 
+    /// A case goes to the first suite that matches it, but any that does can hide it.
     pub fn is_hidden(&self, input: &Path) -> bool {
-        self.suite_of(input).is_some_and(|suite| self.rulebook.suites[suite].grading.is_hidden)
+        let suites = self.rulebook.suites_matching(self.ruling_path(input), &self.project);
+        suites.into_iter().any(|suite| self.rulebook.suites[suite].grading.is_hidden)
     }
 
     /// The path whose place decides this input's rules.

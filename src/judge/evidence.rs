@@ -1,14 +1,16 @@
 //! From an outcome to the result that is kept, with the few lines that help to mend a failure.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use bstr::ByteSlice;
+use regex::Regex;
 
 use super::case_judge::CaseJudge;
 use super::outcome::Outcome;
 use crate::engine::{Engine, EngineSource, Execution};
 use crate::model::summary::{Evidence, JobResult};
-use crate::model::{JobId, Stream, Verdict};
+use crate::model::{JobId, OutputForm, Stream, Verdict};
 use crate::os::{self, Captured, Ending};
 use crate::support::text::{Content, Printable, encoding, head_lines, path_text, tail_lines};
 use crate::support::units::ByteSize;
@@ -23,6 +25,12 @@ const ABSENT_FILE_SIGNS: [&str; 3] =
     ["FileNotFoundError", "FileNotFoundException", "ENOENT: no such file"];
 /// What a source holds if it reads the keyboard and not stdin.
 const TERMINAL_SIGNS: [&str; 3] = [os::files::TERMINAL_DEVICE, "getpass", "System.console()"];
+
+const REFUSAL_SIGNS: [&str; 2] = ["Permission denied", "Operation not permitted"];
+
+static SCRATCH_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"/[^\s"']*/caserun-\w+/work/(\./)?"#).expect("the pattern is valid")
+});
 
 impl CaseJudge {
     /// The part of an outcome that is worth keeping once the case is over.
@@ -65,7 +73,10 @@ impl CaseJudge {
         // The folder of a copy means nothing to the author of the files in it.
         let copy = self.engine.program().and_then(|program| program.copy.as_ref());
         let Some(copy) = copy.map(|folder| path_text(&folder.join(""))) else { return lines };
-        lines.iter().map(|line| line.replace(&copy, "").into()).collect()
+        let shortened = |line: &Printable| {
+            SCRATCH_FOLDER.replace_all(&line.replace(&copy, ""), "").into_owned()
+        };
+        lines.iter().map(|line| shortened(line).into()).collect()
     }
 
     fn evidence(&self, outcome: &Outcome, execution: &Execution) -> Evidence {
@@ -77,7 +88,11 @@ impl CaseJudge {
         let input = input.flat_map(|input| input.bytes().ok());
         let has_diff = outcome.judgement.differences.iter().any(|wrong| wrong.diff.is_some());
         let printed = &execution.output;
-        let hint = self.usual_slip(execution).or_else(|| debugging_advice(&self.engine, execution));
+        // A diff of the numbers alone does not show what they stood among.
+        let has_diff = has_diff && self.rules.comparison.form != OutputForm::Numbers;
+        let hint = refusal(&self.engine, execution)
+            .or_else(|| self.usual_slip(execution))
+            .or_else(|| debugging_advice(&self.engine, execution));
         Evidence {
             input: input.flat_map(|bytes| head_lines(&bytes, usize::MAX)).collect(),
             output: if has_diff { Vec::new() } else { both_ends(printed, &end_of(printed), None) },
@@ -121,6 +136,14 @@ impl CaseJudge {
 
 fn has_crashed(execution: &Execution) -> bool {
     execution.failure.as_ref().is_some_and(|failure| failure.verdict == Verdict::RuntimeError)
+}
+
+fn refusal(engine: &Engine, execution: &Execution) -> Option<String> {
+    let has_a_sign =
+        REFUSAL_SIGNS.iter().any(|sign| execution.record.stderr.end.contains_str(sign));
+    (engine.sandbox.is_some() && has_a_sign).then(|| {
+        "the sandbox may have refused something; it lets a program write only where it runs".into()
+    })
 }
 
 /// A signal says nothing of where the program was.

@@ -95,7 +95,7 @@ impl<'a> Feedback<'a> {
             text += &format!("  {}: {points}{}\n", group.name, self.condition_of(&group.name));
         }
         text += &format!("Passed: {} of {}\n", self.passed(), counted(self.results.len(), "case"));
-        if self.summary.partial || self.summary.interrupted || self.summary.shard.is_some() {
+        if !self.is_whole() {
             text += "Only some of the cases were run.\n";
         }
         if let Some(student) = student.as_ref().filter(|own| self.build_log != [own.built.clone()])
@@ -118,6 +118,10 @@ impl<'a> Feedback<'a> {
             [] => String::new(),
             _ => format!(" (counts only if all of {} passes)", names.join(" and ")),
         }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        !self.summary.partial && !self.summary.interrupted && self.summary.shard.is_none()
     }
 
     pub fn passed(&self) -> usize {

@@ -46,17 +46,18 @@ pub fn write(summary: &Summary, inputs: &Inputs, out: &mut dyn Write) -> io::Res
     let solution = feedback.solution;
     let cases = feedback.cases(inputs);
     let is_judged = |case: &CaseFeedback| case.verdict.is_pass() || case.verdict.blames_engine();
-    let count = cases.iter().all(is_judged).then(|| feedback.passed() as f64);
+    let count =
+        (feedback.is_whole() && cases.iter().all(is_judged)).then(|| feedback.passed() as f64);
     let score = if solution.is_scored() { solution.score } else { count };
     let suites = solution.groups.iter().map(|group| Test {
         name: group.name.to_string(),
-        score: group.score,
+        score: score.and(group.score),
         max_score: group.max_score,
         ..Test::default()
     });
     let case = |case: CaseFeedback| {
         let is_pass = case.verdict.is_pass();
-        let has_a_point = !solution.is_scored() && is_judged(&case);
+        let has_a_point = !solution.is_scored() && score.is_some();
         Test {
             name: case.title,
             score: has_a_point.then_some(f64::from(u8::from(is_pass))),

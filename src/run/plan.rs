@@ -18,7 +18,7 @@ use crate::model::summary::{FailedBuild, Fault, JobResult, Student, Summary};
 use crate::suite::KnownFailures;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
-use crate::support::paths::place_in_checkout;
+use crate::support::paths::{self, place_in_checkout};
 use crate::support::project::Project;
 use crate::support::search::files_under;
 use crate::support::text::{Printable, path_text, shell_path};
@@ -244,7 +244,8 @@ fn jobs_of(
         } else {
             PreparedCase::unguarded(case)
         });
-        let is_hidden = settings.is_hidden(&case.input);
+        let is_a_sample = || paths::folder_of(&case.input).ends_with("sample");
+        let is_hidden = settings.is_hidden(&case.input) || case.package.is_some() && !is_a_sample();
         for judge in of_one_case.iter().map(|(_, index)| &judges[index]) {
             let with_engine = || match settings.class {
                 Some(_) => settings.rerun.with_student(&judge.engine.name).text().into(),

@@ -93,7 +93,19 @@ impl<'a> Runner<'a> {
 
     pub fn run_all(mut self, order: Order, observer: &mut dyn Observer) -> Result<Summary> {
         let queue = order.queue(&self.plan.jobs, &self.settings.project);
-        self.run_phase(&queue, &OnlyPhase, observer)?;
+        // A confined program can see the command lines of its other runs, and so could carry a
+        // hidden input into the output of a visible case.
+        let is_kept_apart = |index: &usize| {
+            let job = &self.plan.jobs[*index];
+            job.is_hidden && job.judge.engine.sandbox.is_some()
+        };
+        let (later, first): (Vec<_>, Vec<_>) = queue.into_iter().partition(is_kept_apart);
+        self.run_phase(&first, &OnlyPhase, observer)?;
+        let has_stopped =
+            self.settings.fail_fast && !self.results().all(JobResult::is_pass_or_known);
+        if !later.is_empty() && !has_stopped {
+            self.run_phase(&later, &OnlyPhase, observer)?;
+        }
         Ok(self.finish())
     }
 

@@ -258,7 +258,7 @@ fn canvas_files_are_gathered_by_student_under_their_own_names() {
         ("leeann_42_904_hw1-1.py", "exec(open('part-1.txt').read() + open('rest.txt').read())"),
         ("leeann_42_905_part-1.txt", ""),
         ("leeann_42_906_rest-3.txt", PYTHON),
-        ("=kim_007_text.html", ""),
+        ("=kim_123456789012_text.html", ""),
     ] {
         course.write(format!("class/{entry}"), text);
     }
@@ -269,7 +269,7 @@ fn canvas_files_are_gathered_by_student_under_their_own_names() {
         Vec::from_iter(course.read("marks.csv").lines().map(fields)),
         [
             "name,id,late,built",
-            "'=kim,'007,false,\"it holds no program",
+            "'=kim,'123456789012,false,\"it holds no program",
             "leeann,41,true,python: hw1.py",
             "leeann,42,false,python: hw1.py; the latest hw1.py was taken",
         ]
@@ -439,4 +439,149 @@ fn compare_numbers_names_the_true_place_and_warns_of_an_answer_with_none() {
     course.run("-e cat --compare numbers --tolerance 0.1").exits(0);
     course.case("cases/1", "no\n", "yes\n");
     course.run("-e cat --compare numbers --strict").exits(1).says("the answer has no number");
+}
+
+#[test]
+fn honest_programs_in_odd_shapes_are_found_and_work() {
+    if lacks_landlock() || ["python3", "g++", "javac", "make"].into_iter().any(lacks) {
+        return;
+    }
+    let course = course();
+    let in_package = PYTHON_MAIN.replace("from adding", "from app.adding");
+    let writes = format!("import os\nopen(os.path.dirname(__file__) + '/out/log', 'w')\n{PYTHON}");
+    let temporary = JAVA_MAIN
+        .replace("x) {", "x) throws Exception { java.io.File.createTempFile(\"abc\", null);");
+    let from_cmake = "# CMAKE generated file: DO NOT EDIT!\nall:\n\tfalse";
+    let shapes: [(&str, Files, &str); 13] = [
+        (
+            "a",
+            &[("app/__init__.py", ""), ("app/main.py", &in_package), ("app/adding.py", PYTHON_ADD)],
+            "python: app/main.py",
+        ),
+        (
+            "b",
+            &[("app/__init__.py", ""), ("app/hw.py", PYTHON_MAIN), ("app/adding.py", PYTHON_ADD)],
+            "python: app/hw.py",
+        ),
+        ("c", &[("test.py", PYTHON_MAIN), ("adding.py", "add = int.__add__")], "python: test.py"),
+        ("d", &[("hw.py", &writes), ("out/.gitkeep", "")], "python: hw.py"),
+        ("e", &[("main.py", "if True:\n print_hi('PyCharm')"), ("hw.py", PYTHON)], "python: hw.py"),
+        (
+            "f",
+            &[("main.py", PYTHON), ("plot.py", "print(0)")],
+            "python: main.py, chosen over plot.py",
+        ),
+        (
+            "g",
+            &[("Makefile", "run:\n\tpython3 hw.py"), ("hw.py", PYTHON)],
+            "make failed, then python: hw.py",
+        ),
+        (
+            "h",
+            &[("main.c", C_MAIN), ("add.h", C_HEADER), ("setup.cpp", C_ADD)],
+            "cpp: main.c, setup.cpp",
+        ),
+        (
+            "i",
+            &[
+                ("main.c", C_MAIN),
+                ("add.h", C_HEADER),
+                ("add_test.c", C_ADD),
+                ("ex/add.c", C_ADD),
+                ("ex/1.c", C),
+            ],
+            "c: main.c, add_test.c, chosen over ex/1.c",
+        ),
+        ("j", &[("Makefile", from_cmake), ("CMakeCache.txt", ""), ("a.c", C)], "c: a.c"),
+        (
+            "k",
+            &[("build.sh", "cc -o sum b.c"), ("a.c", "int main() {}"), ("b.c", C)],
+            "sh build.sh, then ./sum",
+        ),
+        (
+            "l",
+            &[
+                ("Sum.java", &temporary),
+                ("Adder.java", JAVA_ADD),
+                ("AdderTest.java", "import org.junit.Test;"),
+            ],
+            "java: Sum.java",
+        ),
+        ("m", &[("hw/notes.txt", "")], "python: a.py"),
+    ];
+    for (name, files, _) in shapes {
+        files
+            .iter()
+            .for_each(|(file, text)| _ = course.write(format!("class/{name}/{file}"), text));
+    }
+    course.write("class/m/hw.zip", zipped(&[("a.py", PYTHON)]));
+    course.write("class/l/Adder.java", [JAVA_ADD.as_bytes(), b"// M\xfcller"].concat());
+    course.run("--submissions class").exits(0);
+    assert_eq!(rows(&course, &["built"]), shapes.map(|(_, _, built)| built));
+}
+
+#[test]
+fn a_folder_that_the_config_names_is_not_taken_for_a_wrapper() {
+    let course = course();
+    course.write("class/al/app/a.c", C).write("class/bo/hw/app/a.c", C);
+    course
+        .write("caserun.toml", "[submission]\nbuild = 'cc app/*.c'")
+        .run("--submissions class --no-sandbox")
+        .exits(0);
+}
+
+#[test]
+fn a_number_that_is_the_students_own_stays_in_a_canvas_name() {
+    if lacks("make") {
+        return;
+    }
+    let course = course();
+    course
+        .write("class/al_1_10_lab-3.c", C)
+        .write("class/al_1_11_Makefile-2", "lab: lab-3.c\n\tcc -o lab lab-3.c");
+    course
+        .write("class/bo_2_12_part-1.c", C_MAIN)
+        .write("class/bo_2_13_part-2.c", C_ADD)
+        .write("class/bo_2_14_add-1.h", C_HEADER);
+    course.write("caserun.toml", "[submission]").run("--submissions class --no-sandbox").exits(0);
+}
+
+#[test]
+fn no_submission_ends_the_run_for_the_others() {
+    if lacks("make") {
+        return;
+    }
+    let course = Sandbox::with_case("", "");
+    course
+        .write("class/al/Makefile", format!("all:\n\tmkdir -p {}", "d/".repeat(110)))
+        .write("class/al/run", "");
+    course.write("class/bo/run", ": >out").write("class/bo/in/file", "");
+    assert_eq!(course.verdicts("--submissions class --no-sandbox --io-files in,out"), ["CE", "AC"]);
+}
+
+#[test]
+fn neither_a_folders_name_nor_a_link_opens_what_is_not_the_students() {
+    if lacks_landlock() {
+        return;
+    }
+    let course = course();
+    let includes =
+        format!("int n =\n#include {:?}\n; int main() {{}}", course.path("tests/secret/large.out"));
+    course.write("class/al/x=tests/secret=y/main.c", includes).write("class/al/z.c", "");
+    course.write("class/bo/.git/config", "token").write("class/bo/a.sh", "cat notes");
+    course.shell("ln -s .git/config class/bo/notes").exits(0);
+    course.run("--submissions class").exits(1).says("large.out: Permission denied").omits("token");
+}
+
+#[test]
+fn one_student_does_not_replace_the_marks_of_the_class() {
+    let course = course();
+    course.write("class.zip", zipped(&[("all/al.c", C), ("all/bo.c", C)]));
+    course
+        .write("caserun.toml", "submissions = 'class.zip'\nsandbox = false\ncsv = 'marks.csv'")
+        .run("")
+        .exits(0);
+    course.run("--student al.c").exits(0);
+    assert_eq!(course.read("marks.csv").lines().count(), 3);
+    course.write("class.zip", zipped(&[("al/a.c", C), ("al/README.md", "")])).run("").exits(0);
 }

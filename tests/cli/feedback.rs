@@ -95,3 +95,38 @@ fn gradescopes_file_has_the_score_a_test_for_each_suite_and_one_for_each_case() 
     assert!(course.json("r.json").get("score").is_none());
     course.run("-e a.sh -e cat --gradescope r.json").exits(2).says("is for one engine");
 }
+
+#[test]
+fn a_case_is_hidden_by_any_suite_that_matches_it_and_by_its_package() {
+    let course = Sandbox::new();
+    course.case("p/data/sample/1", "open\n", "").case("p/data/secret/1", "shut\n", "");
+    let suites = "[[suite]]\nmatch = 'data'\n[[suite]]\nmatch = 'secret'\nhidden = true";
+    for (file, text) in [("caserun.toml", suites), ("p/problem.yaml", "name: P")] {
+        course.write("caserun.toml", "").write(file, text).run("p -e cat --feedback out").exits(1);
+        let text = course.read("out/cat.txt");
+        assert!(text.contains("│ open") && !text.contains("shut"), "{text}");
+    }
+}
+
+#[test]
+fn no_hidden_case_runs_beside_a_visible_one_in_the_sandbox() {
+    if lacks_landlock() {
+        return;
+    }
+    let course = course();
+    course.write("caserun.toml", "[[suite]]\nmatch = 'open'\nhidden = true");
+    course
+        .script("check", "echo \"$1\" >>order")
+        .run("-e cat --sandbox --checker ./check -j 1")
+        .exits(0);
+    let is_hidden =
+        Vec::from_iter(course.read("order").lines().map(|input| input.contains("/open/")));
+    assert_eq!(is_hidden, [false, false, true, true]);
+}
+
+#[test]
+fn gradescope_gets_no_score_from_a_part_of_the_cases() {
+    let course = course();
+    course.write("caserun.toml", "").run("-e cat --filter open --gradescope r.json").exits(1);
+    assert!(!course.read("r.json").contains("score\""));
+}

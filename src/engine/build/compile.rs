@@ -223,10 +223,16 @@ impl Compilation<'_> {
         if steps.sandbox.is_none() {
             return Vec::new();
         }
-        let (files, folders) = self.named();
+        // A word that holds one of the program's own paths could be spelled so as to name any folder.
+        let is_the_users = |word: &&String| {
+            !word.contains('{')
+                && !self.source.others.iter().any(|own| own.display().to_string() == **word)
+        };
+        let words = Vec::from_iter(self.command().iter().filter(is_the_users).cloned());
+        let named = dependencies::named_by_build(&words, self.folder());
         let declared = Dependencies { declared: self.source.declared(), ..Dependencies::default() };
         let declared = declared.list_certain(steps.cancel).files;
-        self.source.folder.iter().cloned().chain(files).chain(folders).chain(declared).collect()
+        self.source.folder.iter().cloned().chain(named).chain(declared).collect()
     }
 
     /// The reported files as absolute paths, without those that the build made for itself.

@@ -7,7 +7,7 @@ use regex::bytes::Regex;
 
 use super::source_copy::{Draft, DraftFile, SourceCopy};
 use super::toolchain;
-use crate::config::{BuildHints, Catalog};
+use crate::config::{BuildHints, Catalog, is_header};
 use crate::engine::source::folder::has_java_main;
 use crate::engine::source::java::JavaSource;
 use crate::engine::source::named::SourceFile;
@@ -20,7 +20,6 @@ const ENTRY_STEMS: [&str; 2] = ["__main__", "main"];
 const GRADER_STEM: &str = "grader";
 /// A grader can import a Python solution by this name, whatever its file is called.
 const PYTHON_ALIAS: &str = "solution.py";
-const HEADER_EXTENSIONS: [&str; 4] = ["h", "hh", "hpp", "hxx"];
 
 static USE_OF_GRADER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)\b(import|from|mod|uses|require|source)\W+grader\b")
@@ -73,9 +72,7 @@ pub fn assemble(file: &SourceFile, resolver: Resolver) -> Result<Option<Assemble
         (is_source && *name != main).then(|| name.clone())
     };
     let others = Vec::from_iter(draft.files.iter().filter_map(is_other));
-    // A script may open its other scripts as it would a data file.
-    let opens_scripts = file.hints.runs_among_its_files && file.language.is_last_resort;
-    let has_data = opens_scripts || draft.files.keys().any(|name| is_data(name, &settings.catalog));
+    let has_data = draft.files.keys().any(|name| is_data(name, &settings.catalog));
     let copy = draft.keep(&settings.project, cancel)?;
     let mut source = SourceFile {
         path: copy.folder.join(main),
@@ -143,5 +140,5 @@ fn entry_point(file: &SourceFile, draft: &Draft) -> Option<PathBuf> {
 }
 
 fn is_data(name: &Path, catalog: &Catalog) -> bool {
-    catalog.language_of(name).is_none() && !HEADER_EXTENSIONS.contains(&paths::extension(name))
+    catalog.language_of(name).is_none() && !is_header(name)
 }

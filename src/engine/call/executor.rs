@@ -83,8 +83,10 @@ impl Executor {
         let folder = &paths.folder;
         let io_files = launch::io_files(call);
         if let Some(names) = &io_files {
-            // A program's own files may hold what it wrote when its author ran it.
-            let _ = std::fs::remove_file(folder.join(&names.output));
+            // A program's own files may hold what it read and wrote when its author ran it.
+            for name in [&names.input, &names.output] {
+                let _ = os::files::remove_tree(&folder.join(name));
+            }
             write_scratch(&folder.join(&names.input), &call.stdin.content)?;
         }
         let prepared = match self.prepare(program, call, &paths, cancel)? {
@@ -271,7 +273,16 @@ impl Executor {
             None => {
                 let folder = self.empty_folder(scratch_name)?;
                 for files in program.working_files.iter().chain(&call.invocation.working_files) {
-                    files::copy_tree(files, &folder, cancel)?;
+                    files::copy_tree(files, &folder, cancel).map_err(|error| match error {
+                        // What one student's build left must not end the run for the others.
+                        Error::Failed(why)
+                            if call.engine.student.is_some()
+                                && !os::files::is_disk_full(&folder) =>
+                        {
+                            Error::NotStarted(why)
+                        }
+                        error => error,
+                    })?;
                 }
                 (folder.clone(), folder)
             }

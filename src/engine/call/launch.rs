@@ -70,6 +70,15 @@ pub fn launch(program: &Program, call: &Call, paths: &RunPaths, made: &[PathBuf]
     if call.invocation.appends_arguments && !program.uses(CASE_ARGUMENTS) {
         argv.extend(call.case_arguments.iter().map(OsString::from));
     }
+    if call.engine.sandbox.is_some()
+        && argv.first().is_some_and(|first| Path::new(first).ends_with("java"))
+    {
+        // Java does not go by TMPDIR.
+        argv.insert(
+            1,
+            [OsStr::new("-Djava.io.tmpdir="), paths.scratch.as_os_str()].into_iter().collect(),
+        );
+    }
     let argv = [&program.wrapper[..], &argv, &call.arguments].concat();
     in_its_place(argv, env, call.limits.bounds(), call, paths)
 }

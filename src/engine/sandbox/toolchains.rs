@@ -26,7 +26,7 @@ pub fn variables() -> Vec<(OsString, OsString)> {
     let kept = KEPT_VARIABLES.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
     // rustup would look under the program's own home folder.
     let rustup = rustup_home().map(|folder| ("RUSTUP_HOME", folder.into()));
-    let all = kept.chain(rustup).chain([("LANG", "C.UTF-8".into())]);
+    let all = kept.chain(rustup).chain([("LANG", "C.UTF-8".into()), ("TERM", "xterm".into())]);
     all.map(|(name, value)| (name.into(), value)).collect()
 }
 

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::copy::{MAKEFILES, PrivateCopy, lend_data};
-use super::entry_point::{self, some_of};
-use crate::config::{CommandLine, EngineRef, Submission, SubmissionTable};
+use super::entry_point::{self, Choice, some_of};
+use crate::config::{CommandLine, EngineRef, Language, Submission, SubmissionTable, is_header};
 use crate::engine::build::builder::Builder;
 use crate::engine::build::steps::find_tool;
 use crate::engine::built::{BuiltEngine, Engine};
@@ -20,7 +20,7 @@ use crate::os;
 use crate::support::error::{Error, Result, fail};
 use crate::support::files::copy_tree;
 use crate::support::paths::{self, folder_of};
-use crate::support::search::files_under;
+use crate::support::search::{files_under, is_hidden};
 use crate::support::text::{Printable, path_text, shell_word};
 
 const HEADER_FOLDERS: [&str; 3] = ["", "include", "src"];
@@ -83,27 +83,47 @@ impl SubmissionBuild<'_, '_> {
         let catalog = &self.builder.resolver.settings.catalog;
         let SubmissionTable { build, run, main } = catalog.submission.clone().unwrap_or_default();
         let top = &self.copy.top;
-        // Where the config says how to start the program, it says all that there is to be done.
-        let is_declared = run.is_some() || main.is_some();
-        let make =
-            || MAKEFILES.iter().any(|name| top.join(name).is_file()).then(|| vec!["make".into()]);
-        let own_step = || folder::script(top, "build").or_else(make).filter(|_| !is_declared);
-        if let Some(step) = build.map(words_of).or_else(own_step) {
+        let is_configured = build.is_some();
+        let run = run.map(words_of);
+        let is_ready = main.is_some()
+            || run
+                .iter()
+                .flat_map(|words| words.first())
+                .any(|first| locate(first.as_ref(), top).is_some());
+        if let Some(step) =
+            build.map(words_of).or_else(|| own_build_step(top).filter(|_| !is_ready))
+        {
             self.lay_included_files()?;
-            if let Some(log) = self.run_step(&step)? {
-                return Ok((self.named.source.clone(), BuiltEngine::Failed(log)));
+            match self.run_step(&step)? {
+                Some(log) if is_configured || self.has_something_to_compile()? => {
+                    return Ok((self.named.source.clone(), BuiltEngine::Failed(log)));
+                }
+                // A Makefile among scripts is there to run them, or to install what they need.
+                Some(_) => *self.account = vec![format!("{} failed", as_typed(&step))],
+                None => {}
             }
         }
         let command = match run {
             _ if main.is_some() => None,
-            Some(run) => Some(words_of(run)),
+            Some(words) => Some(words),
             None => folder::script(top, "run")
                 .map_or_else(|| self.new_program(), |own| Ok(Some(own)))?,
         };
         match command {
-            Some(words) => self.command(words),
+            Some(words) => {
+                self.account.push(as_typed(&words));
+                self.command(words)
+            }
             None => self.sources(main.as_deref()),
         }
+    }
+
+    fn has_something_to_compile(&self) -> Result<bool> {
+        let catalog = &self.builder.resolver.settings.catalog;
+        let names = self.file_names()?;
+        let languages = Vec::from_iter(names.iter().filter_map(|name| catalog.language_of(name)));
+        Ok(languages.iter().all(|own| own.is_last_resort)
+            || languages.iter().any(|own| !own.build.is_empty()))
     }
 
     /// Returns the log if the step fails.
@@ -147,7 +167,6 @@ impl SubmissionBuild<'_, '_> {
 
     fn command(&mut self, words: Vec<String>) -> Result<Made> {
         let top = &self.copy.top;
-        self.account.push(as_typed(&words));
         let has_prepare_step = self.named.reference.has_prepare_step;
         let first = words.first().cloned().unwrap_or_default();
         if locate(first.as_ref(), top).is_none() && !has_prepare_step {
@@ -173,17 +192,28 @@ impl SubmissionBuild<'_, '_> {
     fn sources(&mut self, declared: Option<&Path>) -> Result<Made> {
         let settings = self.builder.resolver.settings;
         let (top, catalog) = (&self.copy.top, &settings.catalog);
-        let Sources { main, others } =
+        let Choice { sources: Sources { main, others }, rivals } =
             entry_point::find(top, &self.file_names()?, declared, catalog)?;
-        let Some(language) = catalog.language_of(&main) else { fail!("it holds no program") };
-        let names = [&main].into_iter().chain(others.iter().filter(|_| !language.build.is_empty()));
-        let names = Vec::from_iter(names.map(|path| paths::path_between(top, path)));
-        self.account.push(format!(
-            "{}: {}",
-            language.name,
-            some_of(names.iter().map(PathBuf::as_path))
-        ));
+        // Of a mixture of C and C++, only the compiler of C++ can build all.
+        let languages =
+            [&main].into_iter().chain(&others).filter_map(|path| catalog.language_of(path));
+        let Some(language) = languages.max_by_key(|language| language.name == "cpp") else {
+            fail!("it holds no program")
+        };
+        let compiled = others.iter().filter(|_| !language.build.is_empty());
+        let names = Vec::from_iter(
+            [&main].into_iter().chain(compiled).map(|path| paths::path_between(top, path)),
+        );
+        let mut how = format!("{}: {}", language.name, some_of(names.iter().map(PathBuf::as_path)));
+        if !rivals.is_empty() {
+            how += &format!(", chosen over {}", some_of(rivals.iter().map(PathBuf::as_path)));
+        }
+        self.account.push(how);
         lend_data(folder_of(&main), top, &CodeFiles::of(catalog))?;
+        // With a grader, it is not known yet which file starts the whole.
+        if language.build.is_empty() && self.named.reference.hints.includes.is_empty() {
+            return self.script(&names[0], language);
+        }
         let mut reference = EngineRef::clone(&self.named.reference);
         reference.hints.is_built_from_a_copy = true;
         reference.hints.runs_among_its_files = true;
@@ -202,14 +232,37 @@ impl SubmissionBuild<'_, '_> {
         Ok((source, built))
     }
 
+    /// It runs from each case's own copy, where it may write beside itself.
+    fn script(&mut self, name: &Path, language: &Language) -> Result<Made> {
+        let folder = self.copy.top.join(name.parent().unwrap_or(name));
+        let is_in_a_package = paths::extension(name) == "py"
+            && folder != self.copy.top
+            && (folder.join("__init__.py").exists() || name.ends_with("__main__.py"));
+        let script = if is_in_a_package {
+            vec!["-m".into(), path_text(&name.with_extension("")).replace('/', ".")]
+        } else {
+            vec![path_text(&Path::new(".").join(name))]
+        };
+        let fill = |word: &String| match &**word {
+            "{source}" => script.clone(),
+            _ => vec![
+                word.replace("{source_dir}", &path_text(folder_of(name)))
+                    .replace("{source}", &path_text(name)),
+            ],
+        };
+        let (source, mut built) = self.command(language.run.iter().flat_map(fill).collect())?;
+        if let (BuiltEngine::Program(program), true) = (&mut built, is_in_a_package) {
+            // Its author may have run it as a plain script, which finds its neighbours by their bare names.
+            program.search_first = Some(("PYTHONPATH", folder));
+        }
+        Ok((source, built))
+    }
+
     /// Each starts from a placeholder, since the build is made from yet another copy.
     fn header_folders(&self, main: &Path) -> Result<Vec<PathBuf>> {
         let names = self.file_names()?;
-        let has_a_header = |folder: &&str| {
-            names
-                .iter()
-                .any(|name| name.starts_with(folder) && paths::extension(name).starts_with('h'))
-        };
+        let has_a_header =
+            |folder: &&str| names.iter().any(|name| name.starts_with(folder) && is_header(name));
         let way = |folder| paths::path_between(folder_of(main), &self.copy.top.join(folder));
         let folders = HEADER_FOLDERS.into_iter().filter(has_a_header);
         Ok(folders.map(|folder| Path::new("{source_dir}").join(way(folder))).collect())
@@ -218,8 +271,15 @@ impl SubmissionBuild<'_, '_> {
     /// From the top of the copy.
     fn file_names(&self) -> Result<Vec<PathBuf>> {
         let files = files_under(&self.copy.top, self.builder.resolver.cancel)?;
-        Ok(files.iter().map(|file| paths::path_between(&self.copy.top, file)).collect())
+        let visible = files.iter().filter(|file| !file.file_name().is_some_and(is_hidden));
+        Ok(visible.map(|file| paths::path_between(&self.copy.top, file)).collect())
     }
+}
+
+fn own_build_step(top: &Path) -> Option<Vec<String>> {
+    let has_a_makefile = MAKEFILES.iter().any(|name| top.join(name).is_file());
+    let make = has_a_makefile.then(|| vec!["make".into()]);
+    folder::script(top, "build").or(make).or_else(|| folder::script(top, "build.sh"))
 }
 
 fn words_of(CommandLine { words, text }: CommandLine) -> Vec<String> {

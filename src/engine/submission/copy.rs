@@ -24,10 +24,11 @@ const ALLOWANCE: Allowance = Allowance::new(ByteSize::mib(128), 10_000);
 const MOST_NESTED_ZIPS: usize = 3;
 const DEEPEST: usize = 50;
 pub const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
-pub const SCRIPTS: [&str; 2] = ["build", "run"];
+const SCRIPTS: [&str; 2] = ["build", "run"];
 const GENERATED_FOLDERS: [&str; 4] = ["__pycache__", "venv", "CMakeFiles", "site-packages"];
 /// What a compiler left, where the file's first bytes do not show that.
 const BUILT_EXTENSIONS: [&str; 6] = ["o", "a", "exe", "pyc", "gch", "ppu"];
+const CMAKE_MARK: &[u8] = b"# CMAKE generated file";
 /// The code in these belongs with the folder that holds them.
 const SOURCE_FOLDERS: [&str; 3] = ["src", "source", "include"];
 
@@ -45,6 +46,7 @@ struct Copier<'a> {
     allowance: Allowance,
     remarks: Vec<String>,
     originals: Vec<PathBuf>,
+    catalog: &'a Catalog,
     cancel: &'a Cancel,
 }
 
@@ -57,7 +59,8 @@ impl PrivateCopy {
         cancel: &Cancel,
     ) -> Result<Self> {
         let remarks = submission.remarks.clone();
-        let mut copier = Copier { allowance: ALLOWANCE, remarks, originals: Vec::new(), cancel };
+        let mut copier =
+            Copier { allowance: ALLOWANCE, remarks, originals: Vec::new(), catalog, cancel };
         for Upload { path, name } in &submission.uploads {
             copier.copy(path, &home.path().join(name))?;
         }
@@ -66,6 +69,7 @@ impl PrivateCopy {
         for file in files_under(home.path(), cancel)? {
             tidy(&file, &code)?;
         }
+        keep_empty_folders(home.path())?;
         let mut top = home.path().to_owned();
         while let Some(inner) = wrapped_by(&top, catalog, cancel)? {
             lend_data(&top, &inner, &code)?;
@@ -80,6 +84,9 @@ impl Copier<'_> {
         let real = paths::real_path(upload);
         let is_wanted =
             |entry: &walkdir::DirEntry| entry.depth() == 0 || !is_left_out(entry.file_name());
+        // A clone's `.git` may hold the credentials of whoever made the clone.
+        let is_its_own =
+            |file: &Path| file.strip_prefix(&real).is_ok_and(|name| !name.iter().any(is_left_out));
         for entry in WalkDir::new(&real).into_iter().filter_entry(is_wanted) {
             self.cancel.check()?;
             let entry = entry.context(|| "cannot read it")?;
@@ -92,7 +99,7 @@ impl Copier<'_> {
             if entry.file_type().is_dir() {
                 self.allowance.spend(0)?;
                 files::make_folder(&copy)?;
-            } else if original.starts_with(&real) && original.is_file() {
+            } else if is_its_own(&original) && original.is_file() {
                 let doing = || format!("cannot copy {}", original.display());
                 self.allowance.spend(original.metadata().context(doing)?.len())?;
                 let content = Content::open(&original).context(doing)?;
@@ -122,10 +129,16 @@ impl Copier<'_> {
 
     fn unpack(&mut self, zip: &Path) -> Result<()> {
         let name = zip.file_name().unwrap_or_default().display();
-        let folder = zip.with_extension("");
+        let mut folder = zip.with_extension("");
         let is_wanted = |path: &Path| !path.iter().any(is_left_out);
         // A student who hands in a folder and a zip of it has handed in one thing.
-        if !folder.exists() {
+        let is_code = |file: &PathBuf| self.catalog.language_of(file).is_some();
+        if folder.is_dir() && files_under(&folder, self.cancel)?.iter().any(is_code) {
+            self.remarks.push(format!("the folder was taken in place of {name}"));
+        } else {
+            if folder.exists() {
+                folder.add_extension("unpacked");
+            }
             match archive::unpack(zip, &folder, is_wanted, &mut self.allowance, self.cancel) {
                 Ok(links) => links.iter().for_each(|link| self.leave_out_link(link)),
                 Err(Error::Failed(why)) => fail!("cannot unpack {name}: {why}"),
@@ -151,7 +164,12 @@ fn is_left_out(name: &OsStr) -> bool {
 fn tidy(file: &Path, code: &CodeFiles) -> Result<()> {
     let attempt = || {
         let content = Content::open(file)?;
-        if content.is_compiled() || BUILT_EXTENSIONS.contains(&paths::extension(file)) {
+        let is_from_cmake =
+            file.ends_with("CMakeCache.txt") || content.read(0..64)?.starts_with(CMAKE_MARK);
+        if content.is_compiled()
+            || is_from_cmake
+            || BUILT_EXTENSIONS.contains(&paths::extension(file))
+        {
             return fs::remove_file(file);
         }
         let is_script = *content.read(0..2)? == *b"#!";
@@ -160,9 +178,22 @@ fn tidy(file: &Path, code: &CodeFiles) -> Result<()> {
         {
             fs::write(file, Vec::from(plain.bytes()?))?;
         }
+        // Java's compiler would refuse even a comment that is in a system's own code page.
+        if paths::extension(file) == "java" {
+            fs::write(file, &*String::from_utf8_lossy(&fs::read(file)?))?;
+        }
         if is_script { os::files::make_executable(file) } else { Ok(()) }
     };
     attempt().context(|| format!("cannot prepare {}", file.display()))
+}
+
+/// Later copies are made file by file, and a program may expect a folder that it has handed in.
+fn keep_empty_folders(home: &Path) -> Result<()> {
+    let folders =
+        WalkDir::new(home).into_iter().flatten().filter(|entry| entry.file_type().is_dir());
+    let empty = folders.filter(|folder| entries_of(folder.path()).next().is_none());
+    let marks = Vec::from_iter(empty.map(|folder| folder.path().join(".keep")));
+    marks.iter().try_for_each(|mark| files::create(mark, &|_| Ok(())).map(drop))
 }
 
 fn starts_a_build(file: &Path) -> bool {
@@ -176,8 +207,16 @@ fn wrapped_by(folder: &Path, catalog: &Catalog, cancel: &Cancel) -> Result<Optio
         files.iter().filter(|file| catalog.language_of(file).is_some() || starts_a_build(file));
     let mut holders = code.map(|file| file.ancestors().find(|above| folder_of(above) == folder));
     let first = holders.next().flatten().filter(|first| first.is_dir());
-    let is_of_sources = |inner: &Path| SOURCE_FOLDERS.iter().any(|name| inner.ends_with(name));
-    let only = first.filter(|inner| !is_of_sources(inner) && holders.all(|other| other == first));
+    let is_named = |inner: &Path| {
+        let name = inner.file_name().unwrap_or_default().to_string_lossy();
+        SOURCE_FOLDERS.contains(&&*name)
+            || catalog.submission.as_ref().is_some_and(|table| table.names_folder(&name))
+    };
+    let is_a_package =
+        |inner: &Path| ["__init__.py", "__main__.py"].iter().any(|name| inner.join(name).exists());
+    let only = first.filter(|inner| {
+        !is_named(inner) && !is_a_package(inner) && holders.all(|other| other == first)
+    });
     Ok(only.map(PathBuf::from))
 }
 

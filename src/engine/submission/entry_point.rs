@@ -20,9 +20,15 @@ const FILES_NAMED: usize = 4;
 const SIDE_FOLDERS: [&str; 9] =
     ["test", "tests", "build", "out", "dist", "old", "backup", "examples", "docs"];
 
-static SIDE_STEM: LazyLock<Regex> = LazyLock::new(|| {
+/// A source that mentions one of these is a test, and would not build without it.
+const TEST_LIBRARIES: [&str; 8] =
+    ["junit", "gtest", "catch2", "doctest", "criterion", "CUnit", "catch.hpp", "unity.h"];
+/// The only thing that is called in the `main.py` with which PyCharm starts every project.
+const PYCHARM_SAMPLE: &str = "print_hi('PyCharm')";
+
+static SIDE_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let pattern =
-        r"^([Tt]ests?([_A-Z].*)?|.*(_tests?|[a-z]Tests?|\.test)|setup|conftest|__init__)$";
+        r"^([Tt]ests?[._A-Z]|(setup|conftest|__init__)\.py$)|(_tests?|[a-z]Tests?|\.test)\.\w+$";
     Regex::new(pattern).expect("the pattern is valid")
 });
 static MAIN_FUNCTION: LazyLock<Regex> =
@@ -49,56 +55,57 @@ struct Source<'a> {
     mentions: HashSet<String>,
 }
 
+pub struct Choice {
+    pub sources: Sources,
+    /// The other files that could as well have started it, but for their names.
+    pub rivals: Vec<PathBuf>,
+}
+
 /// `names` are all the files under `top`, and `declared` is the config's `main`.
 pub fn find(
     top: &Path,
     names: &[PathBuf],
     declared: Option<&Path>,
     catalog: &Catalog,
-) -> Result<Sources> {
+) -> Result<Choice> {
     let with_language = names.iter().filter_map(|name| Some((name, catalog.language_of(name)?)));
     let sources = with_language.map(|(name, language)| Source::read(top, name, language));
     let sources = sources.collect::<Result<Vec<_>>>()?;
     if sources.is_empty() {
         fail!("it holds no program{}", what_there_is(names));
     }
-    let in_use = narrowed(sources.iter().collect(), |source| !source.lies_aside());
     let mut mentions = HashSet::new();
-    for source in &in_use {
-        let others = source.mentions.iter().filter(|word| **word != source.import_name());
-        mentions.extend(others);
+    for source in narrowed(sources.iter().collect(), |source| !source.lies_aside()) {
+        mentions.extend(source.mentions.iter().filter(|word| **word != source.import_name()));
     }
     let is_imported = |source: &Source| mentions.contains(&source.import_name());
     let mut mains = match declared {
         Some(declared) => called(declared, &sources, names)?,
-        None => in_use.clone(),
+        None => sources.iter().collect(),
     };
-    mains = narrowed(mains, |source| !source.lies_aside());
     mains = narrowed(mains, |source| !source.language.is_last_resort);
     mains = narrowed(mains, |source| source.can_start);
+    mains = narrowed(mains, |source| !source.lies_aside());
     mains = narrowed(mains, |source| !is_imported(source));
-    mains =
-        narrowed(mains, |source| is_preferred(source.name) || source.name.ends_with("__main__.py"));
-    let least_depth = mains.iter().map(|source| source.depth()).min();
-    mains = narrowed(mains, |source| Some(source.depth()) == least_depth);
+    let best =
+        narrowed(mains.clone(), |own| is_preferred(own.name) || own.name.ends_with("__main__.py"));
     // Where none has a `main`, an included grader may, and otherwise the compiler will say so.
     let is_any_as_good =
-        mains.iter().all(|own| !own.can_start && own.language.compiles_all_sources());
-    if mains.len() > 1 && !is_any_as_good {
-        let rivals = some_of(mains.iter().map(|source| source.name));
+        best.iter().all(|own| !own.can_start && own.language.compiles_all_sources());
+    if best.len() > 1 && !is_any_as_good {
+        let rivals = some_of(best.iter().map(|source| source.name));
         fail!("it is not clear which file starts its program: {rivals}");
     }
-    let main = mains[0];
-    let is_built_with_it = |other: &&&Source| {
-        let languages = (&*main.language.name, &*other.language.name);
-        let is_included = is_imported(other) && matches!(languages.1, "c" | "cpp");
-        other.name != main.name
-            && (languages.0 == languages.1 || languages == ("cpp", "c"))
-            && !other.can_start
-            && !is_included
-    };
-    let others = in_use.iter().filter(is_built_with_it).map(|other| top.join(other.name));
-    Ok(Sources { main: top.join(main.name), others: others.collect() })
+    let main = best[0];
+    let mut others = main.helpers_among(&sources);
+    // A C source that another includes would be defined twice.
+    others.retain(|other| !(other.is_c_or_cpp() && is_imported(other)));
+    let others = others.iter().map(|other| top.join(other.name)).collect();
+    let rivals = mains.iter().filter(|other| other.name != main.name && other.can_start);
+    Ok(Choice {
+        sources: Sources { main: top.join(main.name), others },
+        rivals: rivals.map(|other| other.name.into()).collect(),
+    })
 }
 
 impl<'a> Source<'a> {
@@ -114,7 +121,10 @@ impl<'a> Source<'a> {
             // A lifetime would be taken for the start of a string.
             "rust" => MAIN_FUNCTION.is_match(&text),
             "pascal" => !PASCAL_UNIT.is_match(&text),
-            "python" => PYTHON_ACTION.is_match(&text),
+            "python" => {
+                PYTHON_ACTION.is_match(&text)
+                    && (text.contains("input") || !text.contains(PYCHARM_SAMPLE))
+            }
             _ => true,
         };
         // Java needs no import for a class of its own package.
@@ -129,19 +139,43 @@ impl<'a> Source<'a> {
 
     /// What another file would call it. `util.h` is not a way to name `util.c`.
     fn import_name(&self) -> String {
-        let is_named_whole = matches!(&*self.language.name, "c" | "cpp");
-        let name = if is_named_whole { self.name.file_name() } else { self.name.file_stem() };
+        let name = if self.is_c_or_cpp() { self.name.file_name() } else { self.name.file_stem() };
         name.unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    fn lies_aside(&self) -> bool {
-        let mut folders = self.name.parent().into_iter().flatten();
-        SIDE_STEM.is_match(&self.name.file_stem().unwrap_or_default().to_string_lossy())
-            || folders.any(|name| SIDE_FOLDERS.iter().any(|side| name.eq_ignore_ascii_case(side)))
+    fn is_c_or_cpp(&self) -> bool {
+        matches!(&*self.language.name, "c" | "cpp")
     }
 
-    fn depth(&self) -> usize {
-        self.name.iter().filter(|name| *name != "src").count()
+    fn lies_aside(&self) -> bool {
+        self.has_a_side_name() || self.is_in_a_side_folder()
+    }
+
+    fn has_a_side_name(&self) -> bool {
+        SIDE_NAME.is_match(&self.name.file_name().unwrap_or_default().to_string_lossy())
+    }
+
+    fn is_in_a_side_folder(&self) -> bool {
+        let mut folders = self.name.parent().into_iter().flatten();
+        folders.any(|name| SIDE_FOLDERS.iter().any(|side| name.eq_ignore_ascii_case(side)))
+    }
+
+    /// The sources that are built together with this one. A folder that has a `main` of its own holds
+    /// some other program.
+    fn helpers_among<'b>(&self, sources: &'b [Self]) -> Vec<&'b Self> {
+        let is_alike = |other: &&Self| {
+            other.language.name == self.language.name || other.is_c_or_cpp() && self.is_c_or_cpp()
+        };
+        let alike = sources.iter().filter(is_alike).filter(|other| other.name != self.name);
+        let (starters, mut helpers): (Vec<_>, Vec<_>) = alike.partition(|other| other.can_start);
+        let taken: HashSet<_> = starters.iter().map(|other| other.name.parent()).collect();
+        helpers.retain(|other| {
+            let folder = other.name.parent();
+            let is_near = folder == self.name.parent()
+                || !taken.contains(&folder) && !other.is_in_a_side_folder();
+            is_near && !TEST_LIBRARIES.iter().any(|name| other.mentions.contains(*name))
+        });
+        helpers
     }
 }
 
@@ -175,7 +209,7 @@ fn what_there_is(names: &[PathBuf]) -> String {
     let is_packed = |name: &PathBuf| is_archive(name) && !is_zip(name);
     let advice = if names.iter().any(is_packed) { "; only a zip is unpacked" } else { "" };
     match names {
-        [] => ", nor any other file that a compiler did not make".into(),
+        [] => "; it is empty, or has only compiled files".into(),
         _ => format!(", only {}{advice}", some_of(names.iter().map(PathBuf::as_path))),
     }
 }

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::LazyLock;
 
-use regex::bytes::Regex;
+use regex::bytes::{Captures, Regex};
 
 use crate::model::{CompareMode, Comparison, Tolerance};
 use crate::support::text::{Content, Spool, encoding, starts_char};
@@ -17,6 +17,9 @@ static WORD_OR_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?-u)[A-Za-z_]\w*|\.\.+|(?<number>{number})"))
         .expect("the pattern is valid")
 });
+
+static COLOUR_CODE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[A-Za-z]").expect("the pattern is valid"));
 
 impl Comparison {
     /// How what is left of two texts is compared. With no tolerance, `3.50` still equals `3.5`.
@@ -45,13 +48,14 @@ pub fn only_numbers(text: &Content) -> io::Result<Content> {
 }
 
 fn blanked(text: &[u8]) -> Vec<u8> {
+    let text = COLOUR_CODE.replace_all(text, |code: &Captures| vec![b' '; code[0].len()]);
     let blanks = |other: &[u8]| {
         let characters = other.iter().filter(|&&byte| starts_char(byte));
         Vec::from_iter(characters.map(|&byte| if byte == b'\n' { byte } else { b' ' }))
     };
     let mut kept = Vec::with_capacity(text.len());
     let mut done = 0;
-    for number in WORD_OR_NUMBER.captures_iter(text).filter_map(|found| found.name("number")) {
+    for number in WORD_OR_NUMBER.captures_iter(&text).filter_map(|found| found.name("number")) {
         kept.extend(blanks(&text[done..number.start()]));
         kept.extend(number.as_bytes());
         done = number.end();
@@ -68,6 +72,7 @@ mod tests {
     fn numbers_keep_their_places_and_all_else_goes() {
         for (text, numbers) in [
             ("Enter num1: Sum=-12.", "                -12 "),
+            ("\x1b[32m-4\x1b[0m", "     -4    "),
             ("3-4, x-5 (-.5) 1e-3", "3 4    5  -.5  1e-3"),
             ("합은7cm\nwait...5 1.2.3", "  7  \n       5 1.2 3"),
         ] {

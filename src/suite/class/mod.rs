@@ -9,21 +9,21 @@ use std::sync::Arc;
 use spelling::Spelling;
 use tempfile::TempDir;
 
-use crate::config::{ClassSettings, EngineRef, Settings, Submission, Upload};
+use crate::config::{ClassSettings, EngineRef, Settings, Submission, Upload, is_header};
 use crate::model::summary::Student;
 use crate::os;
 use crate::support::archive::{self, Allowance, is_zip};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail, near_miss};
-use crate::support::paths::{extension, natural_key};
+use crate::support::paths::natural_key;
 use crate::support::search::is_hidden;
-use crate::support::text::{Printable, path_text};
+use crate::support::text::{Content, Printable, path_text};
 use crate::support::units::ByteSize;
 
 const DOWNLOAD_ALLOWANCE: Allowance = Allowance::new(ByteSize::mib(8192), 1_000_000);
 /// What the systems that make and open zips add by themselves.
 const LITTER: [&str; 3] = ["__MACOSX", "Thumbs.db", "desktop.ini"];
-const HEADER_EXTENSIONS: [&str; 3] = ["h", "hh", "hpp"];
+const SIGNS_OF_ONE_PROGRAM: [&str; 4] = ["readme", "makefile", "main", "src"];
 
 pub struct Class {
     /// In the order of the students' names.
@@ -87,6 +87,22 @@ impl Entry {
         });
         Self { path, spelling }
     }
+
+    /// Whether the number in a name such as `part-2.c` is the student's and not Canvas's. It is if
+    /// another of `all` their files mentions it, or if there is a `part-1.c` and no `part.c`.
+    fn has_own_number(&self, all: &[Self]) -> bool {
+        let Some(plain) = self.spelling.unnumbered() else { return false };
+        let stem = Path::new(&self.spelling.file).file_stem().unwrap_or_default();
+        let mut others = all.iter().filter(|other| other.path != self.path);
+        let is_one_of_a_series =
+            others.clone().any(|other| other.spelling.unnumbered().as_ref() == Some(&plain))
+                && others.clone().all(|other| other.spelling.file != plain);
+        let mentions_it = |other: &Self| {
+            let text = Content::open(&other.path).ok().filter(|_| !is_zip(&other.path));
+            text.is_some_and(|text| text.contains(stem.as_encoded_bytes()).unwrap_or(false))
+        };
+        is_one_of_a_series || others.any(mentions_it)
+    }
 }
 
 fn spelling_of(path: &Path) -> Option<Spelling> {
@@ -128,7 +144,13 @@ fn is_a_wrapper(only: &Path, is_zipped: bool) -> Result<bool> {
     }
     let is_a_students = |path: &PathBuf| spelling_of(path).is_some() || path.join(".git").exists();
     let inner = entries_in(only)?;
-    Ok(!inner.is_empty() && (is_zipped || inner.iter().all(is_a_students)))
+    let is_of_one_program = |path: &PathBuf| {
+        let stem = path.file_stem().unwrap_or_default();
+        SIGNS_OF_ONE_PROGRAM.iter().any(|sign| stem.eq_ignore_ascii_case(sign))
+    };
+    let is_a_class =
+        inner.iter().all(is_a_students) || is_zipped && !inner.iter().any(is_of_one_program);
+    Ok(!inner.is_empty() && is_a_class)
 }
 
 /// The entries are all one student's.
@@ -143,16 +165,18 @@ fn submission(mut entries: Vec<Entry>, settings: &Settings) -> Submission {
     let is_code = |name: &Path| {
         settings.catalog.language_of(name).is_some()
             || is_zip(name)
-            || HEADER_EXTENSIONS.contains(&extension(name))
+            || is_header(name)
             || name.as_os_str().eq_ignore_ascii_case("makefile")
     };
     entries.sort_by_key(|entry| std::cmp::Reverse(entry.spelling.upload));
+    let keeps_its_number =
+        Vec::from_iter(entries.iter().map(|entry| entry.has_own_number(&entries)));
     let mut uploads: Vec<Upload> = Vec::new();
     let mut remarks = Vec::new();
     let mut other_names = Vec::new();
-    for Entry { path, spelling } in entries {
+    for (Entry { path, spelling }, keeps_its_number) in entries.into_iter().zip(keeps_its_number) {
         let mut name = PathBuf::from(&spelling.file);
-        match spelling.unnumbered().map(PathBuf::from) {
+        match spelling.unnumbered().map(PathBuf::from).filter(|_| !keeps_its_number) {
             Some(unnumbered) if is_code(&unnumbered) => name = unnumbered,
             // The number may be the student's own, so a data file goes by both names.
             Some(name) => other_names.push(Upload { path: path.clone(), name }),

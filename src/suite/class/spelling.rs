@@ -13,8 +13,8 @@ static MOODLE: LazyLock<Regex> = LazyLock::new(|| {
 /// `leeann_LATE_4107_880213_hw1-1.py`, or `leeann_4107_text.html` for what was typed into the page.
 /// Under anonymous grading there is no name.
 static CANVAS: LazyLock<Regex> = LazyLock::new(|| {
-    let student = r"((?<name>.+?)_)??((?<late>LATE|late)_)?(?<id>[0-9]+)";
-    let file = r"(?<upload>[0-9]+)_(?<file>.+)|(?<page>(text|link)\.html)";
+    let student = r"((?<name>.+?)_)??((?<late>LATE|late)_)?(?<id>[1-9][0-9]*)";
+    let file = r"(?<upload>[1-9][0-9]*)_(?<file>.+)|(?<page>(text|link)\.html)";
     Regex::new(&format!("(?s)^{student}_({file})$")).expect("the pattern is valid")
 });
 /// Canvas numbers a file whose name the student has used before, even in another assignment.
@@ -94,6 +94,7 @@ mod tests {
             ("leeann_4107_880213_2_3_sum.c", "leeann|4107|false|2_3_sum.c"),
             ("leeann_4107_text.html", "leeann|4107|false|text.html"),
             ("LATE_4107_880213_a.c", "4107|4107|true|a.c"),
+            ("hw1_2026_01_ann.py", "plain"),
             ("hw1_ann.py", "plain"),
             ("ann_2026.py", "plain"),
         ] {

@@ -3,6 +3,7 @@
 use roxmltree::Node;
 
 use super::xml::{Reader, children, listed};
+use crate::config::is_header;
 use crate::config::{Audience, Constants, Include};
 use crate::suite::omission::{Location, Omission};
 use crate::support::paths;
@@ -22,9 +23,6 @@ const LANGUAGES: [(&str, &str); 12] = [
     ("js", "javascript"),
     ("csharp", "csharp"),
 ];
-/// The checker and the validators lie beside these, and find them there.
-const HEADER_EXTENSIONS: [&str; 2] = ["h", "hpp"];
-
 impl Reader<'_> {
     pub fn includes(&self, problem: Node, omissions: &mut Vec<Omission>) -> Vec<Include> {
         let mut includes = Vec::new();
@@ -43,7 +41,7 @@ impl Reader<'_> {
                             constants: Constants::default(),
                         },
                     )),
-                    _ if HEADER_EXTENSIONS.contains(&paths::extension(&path)) => {}
+                    _ if is_header(&path) => {}
                     other => {
                         let cause = format!("the {other} is built without this resource");
                         omissions.push(self.place(asset).unused(cause));
