@@ -22,19 +22,27 @@ pub fn edit_to_verdict() {
     write("t/1.in", "3\n5 1 5\n");
     write("t/1.out", "2\n");
     let edits = Cell::new(0);
-    let edit_and_run = || {
+    write("lib/debug.h", "#define debug(...)\n");
+    let edit_and_run_with = |flags: &[&str]| {
         write("./sol.cpp", format!("{SOLUTION}// {}\n", edits.replace(edits.get() + 1)));
         let cache = std::env::current_dir().unwrap().join(".cache");
         seconds(
-            command(CASERUN).args(["t", "sol.cpp"]).env("XDG_CACHE_HOME", cache).env_remove("CI"),
+            command(CASERUN)
+                .args(["t", "sol.cpp"])
+                .args(flags)
+                .env("XDG_CACHE_HOME", cache)
+                .env_remove("CI"),
             0,
         )
     };
+    let edit_and_run = || edit_and_run_with(&[]);
+    let with_library = || edit_and_run_with(&["--build-flags=-I lib"]);
     let first_build = edit_and_run();
     let first_edit = edit_and_run();
     let plain_build = || shell("g++ -O2 -std=gnu++20 -o plain sol.cpp", 0);
-    let [ours, plain] = in_turn([&edit_and_run, &plain_build]);
+    let [ours, library, plain] = in_turn([&edit_and_run, &with_library, &plain_build]);
     println!("  edit to verdict: {}; plain g++ {} ({:.2}×)", time(ours), time(plain), ours / plain);
+    println!("  with a library of headers: {} ({:.2}×)", time(library), library / plain);
     println!(
         "  first build {}; first edit, which precompiles, {}",
         time(first_build),

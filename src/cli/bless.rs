@@ -48,6 +48,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let mut flags = session.flags_with(args.cases);
     flags.options.jobs = args.jobs;
     flags.options.fail_fast.fail_fast = Some(false);
+    session.take_solutions_from_paths(&mut flags);
     let settings = session.start(&flags)?;
     let reviewer = args.review.then(|| Reviewer::new(&session.console, &session.interrupt));
     let reviewer = reviewer.transpose()?;

@@ -3,36 +3,31 @@
 use std::ffi::OsString;
 use std::path::Path;
 
+use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, CommandFactory, Parser, Subcommand};
 
 use super::session::GlobalFlags;
 use super::{
-    bench, bless, generate, list, random_input, report, run, shrink, solve, stress, trace, verify,
+    add, bench, bless, generate, help, list, listen, random_input, report, run, shrink, solve,
+    stress, trace, verify,
 };
 use crate::config::options::Options;
+use crate::support::error::near_miss;
+use crate::support::text::Printable;
 
 const HELP_WORDS: [&str; 5] = ["help", "-h", "--help", "-V", "--version"];
 /// These were free for a folder's name before they were commands.
-const LATER_COMMANDS: [&str; 2] = ["verify", "generate"];
-/// Help lists these first, in this order, in each command that has them.
-const COMMON_FLAGS: [&str; 13] = [
-    "engine", "base", "reference", "gen", "time-limit", "memory-limit", "tolerance", "checker",
-    "filter", "failed", "jobs", "watch", "debug",
-];
+const LATER_COMMANDS: [&str; 4] = ["verify", "generate", "add", "listen"];
+/// What other tools call the things that these do.
+const OTHER_NAMES: [(&str, &str); 4] =
+    [("test", "run"), ("judge", "run"), ("watch", "--watch"), ("grade", "--submissions")];
 
-/// Runs folders of test cases: true verdicts, clear diffs, and timings you can gate CI on
+/// Runs test cases: true verdicts, clear diffs, and timings you can gate CI on
 #[derive(Parser)]
 #[command(name = "caserun", version, max_term_width = 100)]
 #[command(
     override_usage = "caserun [run] [PATH]... [-e ENGINE] [OPTIONS]\n       caserun <COMMAND> [OPTIONS]"
 )]
-#[command(after_help = "Examples:
-  caserun                                  run everything under ./cases
-  caserun tests -e sol.cpp -t 2 -m 256     judge a solution
-  caserun bench -e new.cpp --base old.cpp  check an optimisation
-  caserun run --help                       the options for running cases
-
-Exit codes: 0 passed, 1 failed, 2 could not do the job, 3 slower, 4 no cases, 130 interrupted")]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -43,18 +38,17 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     Run(run::Args),
-    List(list::Args),
-    Bless(bless::Args),
+    Add(add::Args),
+    Listen(listen::Args),
+    Stress(stress::Args),
     Bench(bench::Args),
+    Bless(bless::Args),
     Verify(verify::Args),
     Generate(generate::Args),
-    Report(report::Args),
-    Stress(stress::Args),
+    List(list::Args),
     Shrink(shrink::Args),
-    Trace(trace::Args),
-    Solve(solve::Args),
-    Gen(random_input::Args),
-    /// Start a config and a few cases here; overwrites nothing
+    Report(report::Args),
+    /// Write a config for the cases here, or start a few
     #[command(after_help = "Example:\n  caserun init && caserun")]
     Init,
     /// Print a completion script for a shell
@@ -64,26 +58,25 @@ pub enum Command {
     Completions {
         shell: clap_complete::Shell,
     },
+    Trace(trace::Args),
+    Solve(solve::Args),
+    Gen(random_input::Args),
 }
 
 pub fn grammar() -> clap::Command {
     let keys = Options::keys();
     with_negations(Cli::command(), &keys)
-        .mut_subcommands(|command| with_negations(command, &keys).mut_args(put_first))
-}
-
-/// Takes a common flag, or a path, from under its heading. Whatever has none is listed first.
-fn put_first(flag: Arg) -> Arg {
-    match COMMON_FLAGS.iter().position(|&name| flag.get_long() == Some(name)) {
-        Some(place) => flag.help_heading(None).display_order(place),
-        None if flag.is_positional() => flag.help_heading(None),
-        None => flag,
-    }
+        .mut_subcommands(|command| help::with_short_help(with_negations(command, &keys)))
 }
 
 /// Exits if the words are a request for help, or make no sense.
 pub fn parse(mut words: Vec<OsString>) -> ArgMatches {
-    let grammar = grammar();
+    let mut grammar = help::with_overview(grammar());
+    if let Some(advice) =
+        words.get(1).and_then(|first| mistyped_command(&first.to_string_lossy(), &grammar))
+    {
+        grammar.error(ErrorKind::InvalidSubcommand, advice).exit();
+    }
     if !words.is_empty() {
         let command = match command_position(&grammar, &words) {
             Some(at) => words.remove(at),
@@ -92,6 +85,22 @@ pub fn parse(mut words: Vec<OsString>) -> ArgMatches {
         words.insert(1, command);
     }
     grammar.get_matches_from(words)
+}
+
+/// What to say of a first word that is no command and no path, and is like a command.
+fn mistyped_command(word: &str, grammar: &clap::Command) -> Option<String> {
+    let is_taken = grammar.find_subcommand(word).is_some() || HELP_WORDS.contains(&word);
+    if is_taken || word.contains(['-', '.', '/']) || Path::new(word).symlink_metadata().is_ok() {
+        return None;
+    }
+    let names = || grammar.get_subcommands().map(clap::Command::get_name).chain(["help"]);
+    let other_name = OTHER_NAMES.iter().find(|(name, _)| *name == word).map(|(_, own)| *own);
+    let begun = || names().find(|name| word.len() >= 3 && name.starts_with(word));
+    let meant = other_name.or_else(|| near_miss(word, names())).or_else(begun)?;
+    Some(format!(
+        "`{}` is neither a command nor a path; did you mean `caserun {meant}`?",
+        Printable::of(word)
+    ))
 }
 
 /// Gives each switch that a config can turn on a hidden `--no-` form, which turns it off.

@@ -4,23 +4,32 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::session::Session;
-use crate::config::{CONFIG_NAMES, ConfigFile};
+use crate::config::CONFIG_NAMES;
 use crate::engine::{Budget, Solver};
 use crate::model::summary::Status;
 use crate::sims::{self, Builtin, Simulation};
+use crate::suite::SelectedCases;
 use crate::support::error::{Error, Result};
 use crate::support::files::{self, Creation};
+use crate::support::units::counted;
+use crate::workflow::starter;
 
 const EXAMPLE_SEED: u64 = 5;
 const EXAMPLE_SIZE: usize = 8;
 
-pub fn run(session: &Session) -> Result<Status> {
+pub fn run(session: &mut Session) -> Result<Status> {
+    let settings = session.start(&session.flags())?;
+    let inputs = SelectedCases::all_inputs(&settings, &session.interrupt)?;
     let mut wanted: Vec<(PathBuf, Vec<u8>)> = Vec::new();
     // A new caserun.toml would hide a config.toml that is in use.
-    if ConfigFile::find(&session.project)?.catalog.file.is_none() {
-        wanted.push((CONFIG_NAMES[0].into(), include_bytes!("starter.toml").into()));
+    if settings.catalog.file.is_none() {
+        let text = match &inputs[..] {
+            [] => include_str!("starter.toml").into(),
+            _ => starter::config_for(&inputs, session.engines(&settings).resolver()),
+        };
+        wanted.push((CONFIG_NAMES[0].into(), text.into()));
     }
-    for simulation in sims::ALL {
+    for simulation in sims::ALL.into_iter().filter(|_| inputs.is_empty()) {
         let example = example_case(simulation)?;
         // Half of our pair would be wrong for the other half of the user's.
         if example.iter().all(|(path, _)| path.symlink_metadata().is_err()) {
@@ -33,8 +42,13 @@ pub fn run(session: &Session) -> Result<Status> {
         }
     }
     let lead = if wanted.is_empty() { "nothing to add; " } else { "" };
-    let advice =
-        "`caserun` runs the cases, and `caserun FOLDER -e sol.cpp` judges your own program";
+    let advice = match inputs.len() {
+        0 => "`caserun` runs the cases, and `caserun FOLDER -e sol.cpp` judges your own program"
+            .into(),
+        count => {
+            format!("found {}; `caserun list` shows each with its engine", counted(count, "case"))
+        }
+    };
     session.console.print(&format!("{lead}{advice}\n"));
     Ok(Status::Passed)
 }

@@ -1,12 +1,17 @@
 //! Flags in, exit code out. There is a file for each command.
 
+mod add;
 mod bench;
 mod bless;
 mod destination;
 mod generate;
 mod grammar;
+mod help;
+mod helpers;
 mod init;
 mod list;
+mod listen;
+mod once;
 mod outputs;
 mod random_input;
 mod report;
@@ -18,6 +23,7 @@ mod shrink;
 mod solve;
 mod stress;
 mod trace;
+mod typing;
 mod verify;
 
 use std::process::ExitCode;
@@ -66,6 +72,8 @@ pub fn main() -> ExitCode {
 fn dispatch(command: Command, session: &mut Session) -> Result<Status> {
     match command {
         Command::Run(args) => run::run(args, session),
+        Command::Add(args) => add::run(args, session),
+        Command::Listen(args) => listen::run(args, session),
         Command::List(args) => list::run(args, session),
         Command::Bless(args) => bless::run(args, session),
         Command::Bench(args) => bench::run(args, session),

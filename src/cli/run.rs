@@ -1,8 +1,9 @@
 //! `caserun run`, with its watch mode.
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::once;
 use super::outputs::Outputs;
 use super::session::{CaseFlags, Session};
 use crate::config::options::{
@@ -22,11 +23,14 @@ const CLEAR_SCREEN: &[u8] = b"\x1b[H\x1b[2J";
 
 /// Run cases and judge them (the default command)
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(after_help = "Example: caserun tests -e sol.cpp -t 2 -m 256. --help lists every option.")]
+#[command(after_long_help = "Examples:
+  caserun a.cpp                            the cases that are named for it
+  caserun a.cpp -                          once, on what you type or pipe
   caserun tests -e sol.cpp -t 2 -m 256
   caserun tests -e 'python3 sol.py' --tolerance 1e-6
-  caserun tests students/*.py --csv marks.csv
   caserun tests -e sol.cpp --checker check.cpp --watch
+  caserun tests --submissions hw1.zip --csv marks.csv --feedback out
   caserun run --strict --shard 2/4 --json shard-2.json --junit junit.xml")]
 pub struct Args {
     #[command(flatten)]
@@ -47,10 +51,10 @@ pub struct Args {
     #[command(flatten)]
     report: ReportOptions,
     /// Write none of the reports that the config names
-    #[arg(long, help_heading = "Report", hide_short_help = true)]
+    #[arg(long, help_heading = "Report")]
     no_reports: bool,
     /// Keep this file from hiding the Python module of its name; may be repeated
-    #[arg(long, value_name = "FILE", help_heading = "Run", hide_short_help = true)]
+    #[arg(long, value_name = "FILE", help_heading = "Run")]
     hide: Vec<PathBuf>,
 }
 
@@ -66,6 +70,14 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     flags.no_reports = args.no_reports;
     flags.hide = args.hide;
     session.take_engines_from_paths(&mut flags);
+    if flags.paths.iter().any(|path| path == Path::new(once::STDIN_PATH)) {
+        if args.watch || flags.options.report.names_a_report() {
+            fail!(
+                "`-` runs a program once and judges nothing, so it cannot go with --watch or a report"
+            );
+        }
+        return once::run(flags, session);
+    }
     if args.watch {
         return watch(&flags, session);
     }

@@ -4,17 +4,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::helpers::or_by_its_name;
 use super::session::Session;
 use crate::config::options::{CaseOptions, JobOptions, SearchOptions};
-use crate::config::{Cwd, EngineRef, Flags, Settings, rerun_command};
+use crate::config::{Cwd, EngineRef, Flags, Settings, Verbosity, rerun_command};
 use crate::engine::{EngineCache, Origin};
 use crate::model::summary::Status;
+use crate::model::{Role, Stream};
 use crate::report::failure;
 use crate::report::progress::Progress;
 use crate::run::{Job, JobList, RunPlan, WorkerPool};
-use crate::suite::{Package, SelectedCases, new_case, package_above};
+use crate::suite::{OwnCases, Package, SelectedCases, new_case, package_above, source_of};
 use crate::support::error::{Result, fail};
-use crate::support::text::{Printable, head_lines, path_text};
+use crate::support::text::{Printable, head_lines, path_text, shell_path};
 use crate::support::units::{counted, grouped};
 use crate::support::{files, paths};
 use crate::workflow::stress::shrink::{Shrunk, shrink};
@@ -23,6 +25,8 @@ use crate::workflow::validators::Validators;
 
 pub const SHRINKING_TIME: Duration = Duration::from_secs(60);
 const INPUT_LINES: usize = 20;
+/// Stands for the name of an input that was generated or typed, and so has none.
+const NAMELESS: &str = "stress";
 
 #[derive(clap::Args)]
 pub struct SearchFlags {
@@ -64,6 +68,25 @@ pub struct Search<'a> {
     settings: &'a Settings,
 }
 
+/// An input that has no path gets the rules of the current folder, or else of the reference's package.
+/// With no reference that is the engine's package, or the folder of cases that is named for it.
+pub fn place_of_inputs(settings: &Settings) -> PathBuf {
+    let project = &settings.project;
+    let engine = settings.rulebook.flags.engine.first();
+    let reference = settings.search.reference.as_ref().or(engine);
+    let reference = reference.map(EngineRef::path).filter(|path| path.exists());
+    let of_package = reference.as_deref().and_then(package_above).map(PathBuf::from);
+    let own_folder = || {
+        OwnCases::of(&source_of(settings.rulebook.engines().first()?, settings)?, settings).folder
+    };
+    match of_package.or_else(own_folder) {
+        Some(folder) if package_above(project.root()).is_none() => {
+            project.relative(folder.join(NAMELESS))
+        }
+        _ => NAMELESS.into(),
+    }
+}
+
 /// The job that `run` would make of an input at this path, which need not exist.
 pub fn job_for(
     input: &Path,
@@ -94,7 +117,10 @@ impl<'a> Search<'a> {
             of_package.filter(|own| Some(own.path()) != job.judge.engine.source.main_file()),
         );
         let Some(reference) = references.next() else {
-            fail!("name the engine that is right with --reference, such as --reference brute.py");
+            let other_way = or_by_its_name(Role::Reference, settings);
+            fail!(
+                "name the engine that is right with --reference, such as --reference brute.py{other_way}"
+            );
         };
         if job.objective().is_some() {
             session.console.warn("values are not compared here, so only a failure is a disagreement; `bench --measure score` compares them");
@@ -137,31 +163,61 @@ impl<'a> Search<'a> {
         keep(disagreement, stem, &self.differential.judge.rules, name_case)
     }
 
-    /// Saves the disagreement, shrinks it, saves that, and shows it. Also returns the smallest input's path.
+    /// The command that makes a saved input one of the solution's own cases, where that is all it needs.
+    pub fn command_to_add(&self, saved: &Path) -> Option<String> {
+        let source = source_of(&self.differential.judge.engine.reference, self.settings)?;
+        let stem = saved.file_stem()?.to_string_lossy();
+        let case = new_case(&self.folder, &stem, &self.input, self.settings).ok()?;
+        let [(Stream::Stdout, answer)] = &case.expectation.streams[..] else { return None };
+        let [source, input, answer] =
+            [&*self.settings.project.relative(source), saved, answer.path()].map(shell_path);
+        (case.input == saved).then(|| format!("caserun add {source} --in {input} --out {answer}"))
+    }
+
+    /// Saves the disagreement and shows it. With some `patience` it then shrinks it, and saves and shows
+    /// that. Also returns the smallest input's path.
     pub fn conclude(
         &self,
         original: &Disagreement,
         stem: &str,
-        patience: Duration,
+        patience: Option<Duration>,
         session: &Session,
     ) -> Result<(Status, PathBuf)> {
         let console = &session.console;
         let ink = console.ink();
         let original_path = self.keep(original, stem)?;
-        let cancel = session.interrupt.child_for(patience);
+        let show_input = |own: &Disagreement| {
+            console.print(&format!(
+                "{}\n",
+                failure::titled("input", &head_lines(&own.input, INPUT_LINES), ink)
+            ));
+        };
+        // Shrinking may take a minute, and the input as it is may be all that the user needs.
+        console.print("\n");
+        show_input(original);
+        let cancel = session.interrupt.child_for(patience.unwrap_or(SHRINKING_TIME));
         if !self.differential.repeats(&mut self.pool.executor(), original, &cancel).unwrap_or(true)
         {
             console.warn("the failure does not always repeat on this input; look for randomness, or memory that is read before it is set");
         }
-        let shrunk =
-            shrink(&self.differential, original, &self.pool, &cancel, &mut Progress::new(console))?;
-        let (smallest, path) = match &shrunk.smallest {
-            Some(smallest) => (smallest, self.keep(smallest, &format!("{stem}-shrunk"))?),
+        let shrink = |_| {
+            shrink(&self.differential, original, &self.pool, &cancel, &mut Progress::new(console))
+        };
+        let shrunk = patience.map(shrink).transpose()?;
+        shrunk.iter().for_each(|shrunk| {
+            console.print(&format!("{}\n\n", describe_shrinking(original, shrunk)))
+        });
+        let (smallest, path) = match shrunk.as_ref().and_then(|shrunk| shrunk.smallest.as_ref()) {
+            Some(smallest) => {
+                show_input(smallest);
+                (smallest, self.keep(smallest, &format!("{stem}-shrunk"))?)
+            }
             None => (original, original_path.clone()),
         };
-        let input = failure::titled("input", &head_lines(&smallest.input, INPUT_LINES), ink);
-        console.print(&format!("{}\n\n{input}\n", describe_shrinking(original, &shrunk)));
-        let result = self.differential.judge.result(&path_text(&path), &smallest.outcome);
+        let mut result = self.differential.judge.result(&path_text(&path), &smallest.outcome);
+        if console.verbosity() == Verbosity::Verbose && result.stderr_mismatch.is_none() {
+            result.stderr = self.differential.judge.whole_stderr(&smallest.outcome);
+        }
         console.print(&format!(
             "{}{}\n",
             failure::headline(&result, ink),
@@ -169,7 +225,7 @@ impl<'a> Search<'a> {
         ));
         console.print(&format!("original:  {}\n", Printable::of(path_text(&original_path))));
         console.print(&format!("rerun:     {}\n", rerun_command(&path, &self.rerun_flags)));
-        if shrunk.smallest.is_some() && !shrunk.is_known_valid {
+        if shrunk.is_some_and(|shrunk| shrunk.smallest.is_some() && !shrunk.is_known_valid) {
             console
                 .note("with no --validator, the shrunk input may break the problem's constraints");
         }

@@ -1,7 +1,7 @@
 //! What every command shares. This is the only place where the process's own folder and signals
 //! become values.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::config::options::{CaseOptions, ScreenOptions, SelectOptions};
 use crate::config::{EngineRef, Flags, Screen, Settings};
@@ -9,7 +9,7 @@ use crate::engine::{EngineCache, Resolver, Solvers};
 use crate::report::console::Console;
 use crate::report::generating;
 use crate::run::JobList;
-use crate::suite::programs_among;
+use crate::suite::{OwnCases, programs_among};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
 use crate::support::project::Project;
@@ -28,7 +28,7 @@ pub struct GlobalFlags {
 /// The flags that say which cases to run, and how.
 #[derive(clap::Args)]
 pub struct CaseFlags {
-    /// Folders to search, input files, or sources to run [default: cases]
+    /// Folders of cases, inputs, or sources [default: cases]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -76,16 +76,31 @@ impl Session {
 
     /// Takes the sources among the PATH arguments for engines.
     pub fn take_engines_from_paths(&self, flags: &mut Flags) {
+        self.take_sources(flags, |_, _| true);
+    }
+
+    /// The same for a command that has always taken a named source for a case of the config's engine.
+    /// It still does, unless the source is plainly a solution.
+    pub fn take_solutions_from_paths(&self, flags: &mut Flags) {
+        self.take_sources(flags, |source, settings| {
+            let mut configured = settings.rulebook.configured_engines().peekable();
+            settings.rulebook.flags.engine.is_empty()
+                && (configured.peek().is_none()
+                    || configured.any(|engine| engine.path() == source)
+                    || !OwnCases::of(source, settings).is_empty())
+        });
+    }
+
+    /// `is_taken` is asked about the absolute path of each.
+    fn take_sources(&self, flags: &mut Flags, is_taken: impl Fn(&Path, &Settings) -> bool) {
         // A config that cannot be read is reported when the command starts.
-        let Some(settings) = flags
-            .paths
-            .iter()
-            .find(|path| path.is_file())
-            .and_then(|_| Settings::load(self.project.clone(), flags).ok())
+        let has_a_file = flags.paths.iter().any(|path| path.is_file());
+        let Some(Ok(settings)) = has_a_file.then(|| Settings::load(self.project.clone(), flags))
         else {
             return;
         };
-        let programs = programs_among(&flags.paths, &settings, &self.interrupt);
+        let mut programs = programs_among(&flags.paths, &settings, &self.interrupt);
+        programs.retain(|path| is_taken(&self.project.absolute(path), &settings));
         for path in flags.paths.extract_if(.., |path| programs.contains(path)) {
             flags.options.case.engine.push(EngineRef::of_path(&path, &self.project));
         }

@@ -2,14 +2,16 @@
 
 use std::path::PathBuf;
 
+use super::helpers::start_with_helpers;
 use super::search::{SHRINKING_TIME, Search, SearchFlags};
 use super::session::Session;
 use crate::engine::Origin;
+use crate::model::Role;
 use crate::model::summary::Status;
 use crate::support::error::{Context, Result};
 use crate::support::text::Content;
 
-/// Make an input on which the engine and a reference disagree as small as it will go
+/// Make a failing input as small as it will go
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   caserun shrink big.in -e dust.cpp --reference dust
@@ -22,7 +24,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, session: &mut Session) -> Result<Status> {
-    let settings = session.start(&args.search.into_flags(session))?;
+    let settings =
+        start_with_helpers(&mut args.search.into_flags(session), &[Role::Reference], session)?;
     let path = settings.project.relative(&args.input);
     let search = Search::prepare(
         &path,
@@ -45,5 +48,5 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     };
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let patience = settings.search.duration.unwrap_or(SHRINKING_TIME);
-    search.conclude(&disagreement, &stem, patience, session).map(|(status, _)| status)
+    search.conclude(&disagreement, &stem, Some(patience), session).map(|(status, _)| status)
 }

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::search::{SHRINKING_TIME, Search, SearchFlags};
+use super::helpers::{or_by_its_name, start_with_helpers};
+use super::search::{SHRINKING_TIME, Search, SearchFlags, place_of_inputs};
 use super::session::Session;
 use crate::config::options::StressOptions;
 use crate::config::{EngineRef, Flags, Settings};
@@ -13,7 +14,7 @@ use crate::model::summary::Status;
 use crate::report::progress::Progress;
 use crate::report::style::{BAD, GOOD};
 use crate::run::Observer;
-use crate::suite::{NewInput, Recipe, Step, package_above};
+use crate::suite::{NewInput, Recipe, Step};
 use crate::support::error::{Result, fail};
 use crate::support::paths;
 use crate::support::text::{Printable, path_text, shell_word};
@@ -23,16 +24,18 @@ use crate::workflow::stress::Differential;
 use crate::workflow::stress::search::{Generator, Searched, search};
 
 const USUAL_RUNS: u64 = 1000;
-/// Stands for the name of a generated input, which has none.
-const GENERATED: &str = "stress";
 
-/// Try generated inputs until the engine and a reference disagree, then shrink that input
+/// Find a small input on which a solution is wrong
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
+  caserun stress a.cpp          with a_gen.* and a_brute.* beside it
   caserun stress -e dust.cpp --reference dust
   caserun stress -e mine.cpp    in a package, with its recipe and its main solution
   caserun stress -e sol.cpp --reference brute.py --gen gen.py --duration 2m")]
 pub struct Args {
+    /// The solution to test, as -e would name it
+    #[arg(conflicts_with = "engine")]
+    source: Option<PathBuf>,
     #[command(flatten)]
     stress: StressOptions,
     #[command(flatten)]
@@ -42,7 +45,11 @@ pub struct Args {
 pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let mut flags = args.search.into_flags(session);
     flags.options.stress = args.stress;
-    let settings = session.start(&flags)?;
+    let source = args
+        .source
+        .map(|path| EngineRef::of_path(&session.project.absolute(path), &session.project));
+    flags.options.case.engine.extend(source);
+    let settings = start_with_helpers(&mut flags, &[Role::Generator, Role::Reference], session)?;
     let console = &session.console;
     let mut engines = session.engines(&settings);
     let prepared =
@@ -70,9 +77,13 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
                 "{} with seed {seed}\n",
                 console.ink().paint(BAD, found.outcome.verdict())
             ));
+            let patience = settings.search.shrinks.then_some(SHRINKING_TIME);
             let (status, path) =
-                prepared.conclude(&found, &format!("seed-{seed}"), SHRINKING_TIME, session)?;
+                prepared.conclude(&found, &format!("seed-{seed}"), patience, session)?;
             console.print(&format!("reproduce: {}\n", reproduction(seed, &flags, &settings)));
+            if let Some(command) = prepared.command_to_add(&path).filter(|_| recipe.is_none()) {
+                console.print(&format!("keep it:   {command}\n"));
+            }
             if let Some(recipe) = recipe {
                 let input = NewInput { command: generator.words_in(recipe, seed), path: &path };
                 let file = settings.project.relative(&recipe.file);
@@ -95,20 +106,6 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
             console.print(&format!("{verdict} in {}, from seed {first}\n", counted(passed, "run")));
             Ok(if is_interrupted { Status::Interrupted } else { Status::Passed })
         }
-    }
-}
-
-/// Generated inputs get the rules of the current folder, or else of the reference's package. With no
-/// reference, that is the engine's.
-fn place_of_inputs(settings: &Settings) -> PathBuf {
-    let project = &settings.project;
-    let reference = settings.search.reference.as_ref().or(settings.rulebook.flags.engine.first());
-    let reference = reference.map(EngineRef::path).filter(|path| path.exists());
-    match reference.as_deref().and_then(package_above) {
-        Some(root) if package_above(project.root()).is_none() => {
-            project.relative(root.join(GENERATED))
-        }
-        _ => GENERATED.into(),
     }
 }
 
@@ -140,7 +137,8 @@ fn generator<'a>(
     }
     let Some(recipe) = recipe.filter(|recipe| !recipe.random_commands.is_empty()) else {
         fail!(
-            "name a generator with --gen: a program that takes a seed as its last argument and prints an input"
+            "name a generator with --gen{}: a program that takes a seed as its last argument and prints an input",
+            or_by_its_name(Role::Generator, engines.settings())
         );
     };
     let mut commands = Vec::new();

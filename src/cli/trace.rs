@@ -32,7 +32,7 @@ use crate::workflow::stress::step::{Diagnosis, StepSearch};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// Show a built-in simulation step by step, or find the step where a program goes wrong
+/// Show each step, or find the one where a program goes wrong
 #[derive(clap::Args)]
 #[command(mut_arg("engine", |flag| flag.hide(true).conflicts_with("against")))]
 #[command(after_help = "Examples:

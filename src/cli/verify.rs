@@ -13,7 +13,7 @@ use crate::support::error::{Result, fail};
 use crate::workflow::generate::{Account, Mode, Recipes, generate};
 use crate::workflow::verify::{Contest, Targets};
 
-/// Check a problem package: its inputs, its filed solutions and its time limit
+/// Check a problem package: inputs, solutions and time limit
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   caserun verify                       the package here, or the config's [[solution]] tables

@@ -1,7 +1,6 @@
 //! Finding, checking and reading the config file.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -14,16 +13,17 @@ use super::class::{SUBMISSION_KEYS, SubmissionTable};
 use super::exclusions::{ExclusionOrigin, Exclusions};
 use super::generate::{GENERATE_KEYS, GenerateTable};
 use super::grading::{SOLUTION_KEYS, SUITE_KEYS, SolutionTable, SuiteHeader, gradings};
-use super::language;
+use super::language::{self, LANGUAGE_KEYS};
 use super::options::inline_rule::INLINE_KEYS;
 use super::options::words::one_or_many;
 use super::options::{CaseOptions, Options};
+use super::personal::PersonalConfig;
 use super::rulebook::SuiteTable;
-use crate::support::error::{Context, Error, Result, near_miss};
+use super::text::ConfigText;
+use crate::support::error::{Error, Result, near_miss};
 use crate::support::globs::{PathPattern, PatternList};
 use crate::support::paths;
 use crate::support::project::Project;
-use crate::support::text::{LineStarts, encoding};
 
 /// A name that other tools use too.
 const SHARED_NAME: &str = "config.toml";
@@ -34,8 +34,6 @@ pub const CONFIG_NAMES: [&str; 2] = ["caserun.toml", SHARED_NAME];
 const TABLE_KEYS: [&str; 7] =
     ["cases", "engines", "languages", "suite", "solution", "generate", "submission"];
 const ENGINE_KEYS: [&str; 4] = ["build", "command", "source", "depends-on"];
-const LANGUAGE_KEYS: [&str; 6] =
-    ["extensions", "build", "debug-build", "run", "version", "depends-on"];
 
 /// What a config file says. Its paths no longer depend on where the file is.
 #[derive(Default)]
@@ -78,12 +76,12 @@ impl ConfigFile {
         // A link to nothing counts, so that it is an error and not a run with no config.
         let is_there = |name: &&str| project.absolute(name).symlink_metadata().is_ok();
         let Some(name) = CONFIG_NAMES.into_iter().find(is_there) else {
-            return Self::absent(project);
+            return Self::only_personal(project);
         };
         let text = ConfigText::read(name.as_ref(), project)?;
         if name == SHARED_NAME && text.is_another_tools() {
             let note = format!("{SHARED_NAME} belongs to another tool, so it is ignored");
-            return Ok(Self { notes: vec![note], ..Self::absent(project)? });
+            return Ok(Self { notes: vec![note], ..Self::only_personal(project)? });
         }
         text.parse()
     }
@@ -92,50 +90,39 @@ impl ConfigFile {
         ConfigText::read(path, project)?.parse()
     }
 
-    /// What holds where there is no config.
+    /// For a file that has only what a suite may set, and the `own_keys` that `T` knows.
+    pub fn read_case_options<T: DeserializeOwned>(
+        path: &Path,
+        own_keys: &[&str],
+        project: &Project,
+    ) -> Result<(T, CaseOptions)> {
+        let text = ConfigText::read(path, project)?;
+        let mut known = CaseOptions::keys();
+        known.extend(own_keys.iter().map(|&key| key.into()));
+        text.check_table(&text.top_level()?, &known, &[])?;
+        let mut options: CaseOptions = text.part()?;
+        options.start_paths_from(paths::folder_of(path));
+        Ok((text.part()?, options))
+    }
+
+    /// What holds where no config at all is read.
     pub fn absent(project: &Project) -> Result<Self> {
+        Self::with_defaults(PersonalConfig::default(), project)
+    }
+
+    fn only_personal(project: &Project) -> Result<Self> {
+        Self::with_defaults(PersonalConfig::read(project)?, project)
+    }
+
+    fn with_defaults(personal: PersonalConfig, project: &Project) -> Result<Self> {
         let folder = project.root().to_owned();
-        let languages = language::with_defaults(BTreeMap::new(), &folder).map_err(Error::Failed)?;
+        let languages = language::with_defaults(personal.under(BTreeMap::new()), &folder)
+            .map_err(Error::Failed)?;
         Ok(Self { catalog: Catalog { folder, languages, ..Catalog::default() }, ..Self::default() })
     }
 }
 
-struct ConfigText<'a> {
-    project: &'a Project,
-    /// From the project's root, as messages show it.
-    path: PathBuf,
-    text: String,
-    lines: LineStarts,
-}
-
-impl<'a> ConfigText<'a> {
-    fn read(path: &Path, project: &'a Project) -> Result<Self> {
-        let path = project.relative(path);
-        let bytes = encoding::read(&project.absolute(&path))
-            .context(|| format!("cannot read {}", path.display()))?;
-        let text = String::from_utf8_lossy(&bytes).into_owned();
-        Ok(Self { project, path, lines: LineStarts::of(&text), text })
-    }
-
-    /// `message`, led by the file, line and column of the byte at `offset`.
-    fn at(&self, offset: usize, message: impl Display) -> String {
-        let (line, column) = self.lines.position(&self.text, offset);
-        format!("{}:{line}:{column}: {message}", self.path.display())
-    }
-
-    fn error(&self, offset: usize, message: impl Display) -> Error {
-        Error::Failed(self.at(offset, message))
-    }
-
-    fn toml_error(&self, error: toml::de::Error) -> Error {
-        self.error(error.span().map_or(0, |span| span.start), error.message())
-    }
-
-    /// The keys that `T` knows. It ignores the others.
-    fn part<T: DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(&self.text).map_err(|error| self.toml_error(error))
-    }
-
+impl ConfigText<'_> {
     /// Whether most of its keys are nothing like ours.
     fn is_another_tools(&self) -> bool {
         let table = DeTable::parse_recoverable(&self.text).0.into_inner();
@@ -146,8 +133,8 @@ impl<'a> ConfigText<'a> {
     }
 
     fn check_keys(&self) -> Result<()> {
-        let top = DeTable::parse(&self.text).map_err(|error| self.toml_error(error))?.into_inner();
-        self.check_table(&top, &top_level_keys())?;
+        let (top, of_the_top) = (self.top_level()?, top_level_keys());
+        self.check_table(&top, &of_the_top, &[])?;
         for (key, value) in &top {
             let known: Vec<String> = match key.get_ref().as_ref() {
                 "engines" => ENGINE_KEYS.map(String::from).into(),
@@ -166,22 +153,10 @@ impl<'a> ConfigText<'a> {
                 _ => continue,
             };
             for table in members.into_iter().filter_map(|member| member.get_ref().as_table()) {
-                self.check_table(table, &known)?;
+                self.check_table(table, &known, &of_the_top)?;
             }
         }
         Ok(())
-    }
-
-    fn check_table(&self, table: &DeTable, known: &[String]) -> Result<()> {
-        let unknown = table.keys().filter(|key| !known.iter().any(|name| name == key.get_ref()));
-        let Some(key) = unknown.min_by_key(|key| key.span().start) else { return Ok(()) };
-        let word = key.get_ref();
-        let advice = if top_level_keys().iter().any(|name| name == word) {
-            "it belongs at the top of the file, above every table".to_owned()
-        } else {
-            format!("did you mean `{}`?", most_alike(word, known))
-        };
-        Err(self.error(key.span().start, format!("unknown key `{word}`; {advice}")))
     }
 
     fn parse(&self) -> Result<ConfigFile> {
@@ -196,8 +171,11 @@ impl<'a> ConfigText<'a> {
             .into_iter()
             .map(|(name, table)| self.engine(name, table))
             .collect::<Result<_>>()?;
-        let languages = language::with_defaults(tables.languages, &folder)
-            .map_err(|why| Error::Failed(format!("{}: {why}", self.path.display())))?;
+        let languages = language::with_defaults(
+            PersonalConfig::read(self.project)?.under(tables.languages),
+            &folder,
+        )
+        .map_err(|why| Error::Failed(format!("{}: {why}", self.path.display())))?;
         let submission = tables.submission.map(|table| self.submission(table)).transpose()?;
         let with_line = |table: SolutionTable| SolutionTable {
             line: self.lines.line(table.engine.span().start),
@@ -242,6 +220,7 @@ impl<'a> ConfigText<'a> {
             bench: self.part()?,
             search: self.part()?,
             stress: self.part()?,
+            listen: self.part()?,
         };
         options.start_paths_from(folder, self.project);
         Ok(options)
@@ -313,11 +292,4 @@ impl<'a> ConfigText<'a> {
 
 fn top_level_keys() -> Vec<String> {
     [TABLE_KEYS.map(String::from).into(), Options::keys()].concat()
-}
-
-fn most_alike<'a>(word: &str, known: &'a [String]) -> &'a str {
-    let names = known.iter().map(String::as_str);
-    let likeness = |name: &str| strsim::jaro_winkler(word, name);
-    let closest = || names.clone().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    near_miss(word, names.clone()).or_else(closest).unwrap_or_default()
 }

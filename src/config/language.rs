@@ -11,6 +11,8 @@ use super::options::engine_ref::BuildOptions;
 use super::options::words::Words;
 use crate::support::paths;
 
+pub const LANGUAGE_KEYS: [&str; 7] =
+    ["extensions", "build", "debug-build", "build-flags", "run", "version", "depends-on"];
 const HEADER_EXTENSIONS: [&str; 4] = ["h", "hh", "hpp", "hxx"];
 
 /// Whether it is a header of C or C++.
@@ -35,6 +37,8 @@ pub struct Language {
     pub is_last_resort: bool,
     /// Whether its interpreter must be tried first, since a version manager may have left only a stub.
     pub may_be_a_stub: bool,
+    /// Whether the user's own config has had a say in it.
+    pub is_personal: bool,
     /// Whether the config says how it is built, which no package may then change.
     has_configured_build: bool,
 }
@@ -52,13 +56,7 @@ impl Language {
         if options.is_debug && !self.debug_build.is_empty() {
             self.build = self.debug_build.clone();
         }
-        // Libraries must follow the source, but Go takes all that follows it for another.
-        let place = match &self.build[..] {
-            [] => return,
-            [go, _, ..] if go == "go" => 2,
-            words => words.len(),
-        };
-        self.build.splice(place..place, options.flags.iter().cloned());
+        add_flags(&mut self.build, &options.flags);
     }
 
     /// Whether its compiler is handed all of a program's files, and finds `main` for itself.
@@ -92,6 +90,26 @@ impl Language {
     }
 }
 
+/// Libraries must follow the source, but Go takes all that follows it for another.
+fn add_flags(command: &mut Vec<String>, flags: &[String]) {
+    let place = match &command[..] {
+        [] => return,
+        [go, _, ..] if go == "go" => 2,
+        words => words.len(),
+    };
+    command.splice(place..place, flags.iter().cloned());
+}
+
+/// No shell sees the flags, and a config for every project has no other way to name a folder.
+fn with_home(flag: &str) -> String {
+    match (flag.split_once("~/"), std::env::home_dir()) {
+        (Some((lead @ ("" | "-I" | "-L"), rest)), Some(home)) => {
+            format!("{lead}{}", home.join(rest).display())
+        }
+        _ => flag.into(),
+    }
+}
+
 /// A `[languages.NAME]` table.
 #[derive(Default, Deserialize)]
 pub struct LanguageTable {
@@ -99,10 +117,39 @@ pub struct LanguageTable {
     build: Option<Words>,
     #[serde(rename = "debug-build")]
     debug_build: Option<Words>,
+    #[serde(rename = "build-flags")]
+    build_flags: Option<Words>,
     run: Option<Words>,
     version: Option<Words>,
-    #[serde(default, rename = "depends-on")]
-    depends_on: DependsOn,
+    #[serde(rename = "depends-on")]
+    depends_on: Option<DependsOn>,
+    #[serde(skip)]
+    is_personal: bool,
+}
+
+impl LanguageTable {
+    /// Takes from the user's own table each key that this one lacks.
+    pub fn fill_from(&mut self, mut personal: Self) {
+        fn fill<T>(own: &mut Option<T>, personal: Option<T>) -> bool {
+            let is_taken = own.is_none() && personal.is_some();
+            *own = own.take().or(personal);
+            is_taken
+        }
+        // These two go with the user's own build, and would be wrong for the project's.
+        if self.build.is_some() {
+            (personal.debug_build, personal.version) = (None, None);
+        }
+        let taken = [
+            fill(&mut self.extensions, personal.extensions),
+            fill(&mut self.build, personal.build),
+            fill(&mut self.debug_build, personal.debug_build),
+            fill(&mut self.build_flags, personal.build_flags),
+            fill(&mut self.run, personal.run),
+            fill(&mut self.version, personal.version),
+            fill(&mut self.depends_on, personal.depends_on),
+        ];
+        self.is_personal = taken.contains(&true);
+    }
 }
 
 /// The configured languages, completed from the defaults, and then the other defaults.
@@ -137,12 +184,19 @@ fn complete(
         table.build.as_ref().is_none_or(|build| build.0.first() == version.0.first())
     }));
     // The default's debug build would lose the flags of a build that the config has changed.
-    let debug_build = table
+    let mut debug_build = table
         .debug_build
         .or(default.debug_build.filter(|_| table.build.is_none()))
         .unwrap_or_default()
         .0;
-    let build = table.build.or(default.build).unwrap_or_default().0;
+    let mut build = table.build.or(default.build).unwrap_or_default().0;
+    let flags =
+        Vec::from_iter(table.build_flags.unwrap_or_default().0.iter().map(|flag| with_home(flag)));
+    if build.is_empty() && !flags.is_empty() {
+        return Err(format!("[languages.{name}] has `build-flags`, but no `build` to add them to"));
+    }
+    add_flags(&mut build, &flags);
+    add_flags(&mut debug_build, &flags);
     let run = match table.run.or(default.run) {
         Some(Words(run)) if !run.is_empty() => run,
         None if !build.is_empty() => vec!["{exe}".into()],
@@ -152,9 +206,10 @@ fn complete(
     let extensions =
         extensions.iter().map(|extension| extension.trim_start_matches('.').into()).collect();
     let version = version.unwrap_or_default().0;
-    let depends_on = table.depends_on.starting_from(folder);
+    let depends_on = table.depends_on.unwrap_or_default().starting_from(folder);
     Ok(Language {
         name: name.into(),
+        is_personal: table.is_personal,
         has_configured_build,
         debug_build,
         extensions,

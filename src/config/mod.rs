@@ -11,6 +11,7 @@ mod generate;
 mod grading;
 mod language;
 pub mod options;
+mod personal;
 mod rerun;
 mod rulebook;
 mod rules;
@@ -18,6 +19,7 @@ mod settings;
 mod submission;
 #[cfg(test)]
 mod tests;
+mod text;
 
 pub use build_hints::{Audience, BuildHints, Include};
 pub use catalog::{Catalog, EngineDefinition};
@@ -37,6 +39,7 @@ pub use options::values::{
     CompareChoice, IoFiles, MissingAnswerPolicy, NamePattern, Protocol, Shard,
 };
 pub use options::words::{CommandLine, Words};
+pub use personal::personal_config_path;
 pub use rerun::rerun_command;
 pub use rules::comparison::icpc_comparison;
 pub use rules::invocation::Invocation;

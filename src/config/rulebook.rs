@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::grading::{Grading, SuiteIndex};
 use super::options::CaseOptions;
+use super::options::engine_ref::EngineRef;
 use super::options::environment::PrepareCode;
 use super::rules::Rules;
 use super::rules::layers::Layers;
@@ -80,9 +81,15 @@ impl Rulebook {
         Rules::resolve(&self.layers(suite), package, suite_has_answers)
     }
 
-    /// Whether a flag or the config's top level names an engine.
-    pub fn has_engine(&self) -> bool {
-        self.layers(None).iter().any(|layer| !layer.engine.is_empty())
+    /// Those that the flags name, or else the config's top level.
+    pub fn engines(&self) -> &[EngineRef] {
+        if self.flags.engine.is_empty() { &self.top_level.engine } else { &self.flags.engine }
+    }
+
+    /// Those that the config names, at its top level or in any suite.
+    pub fn configured_engines(&self) -> impl Iterator<Item = &EngineRef> {
+        let layers = self.suites.iter().map(|suite| &suite.options).chain([&self.top_level]);
+        layers.flat_map(|layer| &layer.engine)
     }
 
     /// Whether a flag or the config's top level gives a time limit.

@@ -39,6 +39,7 @@ pub struct Settings {
     pub screen: Screen,
     pub bench: BenchSettings,
     pub search: SearchSettings,
+    pub listen: ListenSettings,
     pub solutions: Vec<SolutionTable>,
     pub generate: Vec<GenerateTable>,
     pub rerun: RerunFlags,
@@ -114,6 +115,13 @@ pub struct SearchSettings {
     pub first_seed: u64,
     pub duration: Option<Duration>,
     pub save_to: Option<PathBuf>,
+    pub shrinks: bool,
+}
+
+pub struct ListenSettings {
+    pub port: Option<u16>,
+    pub template: Option<PathBuf>,
+    pub is_once: bool,
 }
 
 impl Settings {
@@ -218,6 +226,12 @@ impl Settings {
                 first_seed: typed.stress.seed.or(file.stress.seed).unwrap_or(1),
                 duration: typed.search.duration.or(file.search.duration).map(Nanos::duration),
                 save_to: typed.search.save_to.or(file.search.save_to),
+                shrinks: typed.stress.no_shrink.or(file.stress.no_shrink) != Some(true),
+            },
+            listen: ListenSettings {
+                port: typed.listen.port.or(file.listen.port).map(u16::from),
+                template: typed.listen.template.or(file.listen.template),
+                is_once: typed.listen.once.or(file.listen.once).unwrap_or(false),
             },
             rulebook: Rulebook {
                 flags: typed.case,

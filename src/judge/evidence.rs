@@ -7,18 +7,22 @@ use bstr::ByteSlice;
 use regex::Regex;
 
 use super::case_judge::CaseJudge;
+use super::crash::Crash;
 use super::outcome::Outcome;
 use crate::engine::{Engine, EngineSource, Execution};
 use crate::model::summary::{Evidence, JobResult};
 use crate::model::{JobId, OutputForm, Stream, Verdict};
 use crate::os::{self, Captured, Ending};
-use crate::support::text::{Content, Printable, encoding, head_lines, path_text, tail_lines};
+use crate::support::text::{
+    Content, Printable, encoding, head_lines, path_text, tail_lines, whole_lines,
+};
 use crate::support::units::ByteSize;
 
 const SHORT_INPUT_LINES: u64 = 10;
 const SHORT_INPUT_BYTES: u64 = 400;
 /// A longer stream is shown by this many lines of each end.
 const LINES_AT_EACH_END: usize = 5;
+const WHOLE_BYTES: u64 = 1 << 20;
 const START_BYTES: u64 = 16 << 10;
 /// What a program says when a file that it opens is not there.
 const ABSENT_FILE_SIGNS: [&str; 3] =
@@ -54,7 +58,7 @@ impl CaseJudge {
         let execution =
             outcome.execution.as_ref().filter(|_| outcome.verdict() != Verdict::Invalid);
         let evidence = execution.map(|execution| self.evidence(outcome, execution));
-        JobResult {
+        let result = JobResult {
             stderr: if stderr_mismatch.is_some() { Vec::new() } else { self.stderr_lines(outcome) },
             mismatch: diff(Stream::Stdout),
             stderr_mismatch,
@@ -62,15 +66,49 @@ impl CaseJudge {
             dialogue: execution.map(|execution| execution.dialogue.clone()).unwrap_or_default(),
             evidence: evidence.filter(|evidence| *evidence != Evidence::default()).map(Box::new),
             ..figures
+        };
+        self.with_crash_explained(result, outcome)
+    }
+
+    /// A debug build's report is long, so its reason and its line take its place.
+    fn with_crash_explained(&self, mut result: JobResult, outcome: &Outcome) -> JobResult {
+        let may_have_a_report =
+            self.rules.invocation.build.is_debug && result.verdict == Verdict::RuntimeError;
+        let crash =
+            may_have_a_report.then(|| Crash::in_stderr(&outcome.stderr().start, &self.engine));
+        let Some(Crash { reason, line, own_stderr }) = crash.flatten() else { return result };
+        result.message = Some(format!("{}: {reason}", result.message()).into());
+        if line.is_some() {
+            result.stderr = both_ends(&own_stderr, &end_of(&own_stderr), None);
+            result.evidence.get_or_insert_default().source_line = line;
         }
+        result
+    }
+
+    /// All that was kept of it, for somebody who has asked to see everything.
+    pub fn whole_stderr(&self, outcome: &Outcome) -> Vec<Printable> {
+        let Captured { start, end } = outcome.stderr();
+        let mut lines = whole_lines(&start.read(0..WHOLE_BYTES).unwrap_or_default());
+        if start.len() > WHOLE_BYTES {
+            lines.push(Printable::of("⋮"));
+            lines.extend(tail_lines(end, LINES_AT_EACH_END));
+        }
+        self.without_own_folders(lines)
     }
 
     /// A sanitizer names the fault first, and a traceback names it last.
     pub fn stderr_lines(&self, outcome: &Outcome) -> Vec<Printable> {
         let source = self.engine.source.main_file();
         let name = source.as_deref().and_then(Path::file_name).map(|name| name.to_string_lossy());
-        let lines = both_ends(&outcome.stderr().start, &outcome.stderr().end, name.as_deref());
-        // The folder of a copy means nothing to the author of the files in it.
+        self.without_own_folders(both_ends(
+            &outcome.stderr().start,
+            &outcome.stderr().end,
+            name.as_deref(),
+        ))
+    }
+
+    /// The folder of a copy means nothing to the author of the files in it.
+    fn without_own_folders(&self, lines: Vec<Printable>) -> Vec<Printable> {
         let copy = self.engine.program().and_then(|program| program.copy.as_ref());
         let Some(copy) = copy.map(|folder| path_text(&folder.join(""))) else { return lines };
         let shortened = |line: &Printable| {
@@ -96,6 +134,7 @@ impl CaseJudge {
         Evidence {
             input: input.flat_map(|bytes| head_lines(&bytes, usize::MAX)).collect(),
             output: if has_diff { Vec::new() } else { both_ends(printed, &end_of(printed), None) },
+            source_line: None,
             hint: hint.map(Printable::from),
             kept: Vec::new(),
         }

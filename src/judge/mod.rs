@@ -4,6 +4,7 @@ mod case_files;
 mod case_judge;
 mod checker;
 mod compare;
+mod crash;
 mod diff;
 mod evidence;
 mod grader;

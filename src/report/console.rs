@@ -65,6 +65,11 @@ impl Console {
         }
     }
 
+    /// Asks for something to be typed. Unlike a note it is shown under `--quiet` too.
+    pub fn prompt(&self, text: &str) {
+        self.write(Stream::Stderr, &format!("{text}\n"));
+    }
+
     pub fn warn(&self, text: &str) {
         self.remark(CAUTION, "warning:", text);
     }

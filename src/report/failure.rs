@@ -1,7 +1,7 @@
 //! One failure in a few lines: where, expected, got, and how to run it again.
 
 use super::style::{self, ACTUAL, ADVICE, BAD, EXPECTED, FAINT, Ink, PLAIN, STRONG};
-use crate::model::summary::{Evidence, JobResult, RunKind};
+use crate::model::summary::{Evidence, JobResult, RunKind, SourceLine};
 use crate::model::{Mismatch, Row, RowKind, Span};
 use crate::support::text::Printable;
 use crate::support::units::counted;
@@ -37,6 +37,9 @@ pub fn detail(result: &JobResult, ink: Ink) -> String {
         result.mismatch.as_deref().map(|mismatch| diff(mismatch, ink)).unwrap_or_default();
     if let Some(mismatch) = &result.stderr_mismatch {
         text += &(faint_line("stderr:", ink) + &diff(mismatch, ink));
+    }
+    if let Some(SourceLine { place, code }) = &evidence.source_line {
+        text += &titled(place, std::slice::from_ref(code), ink);
     }
     text += &titled("end of the dialogue", &result.dialogue, ink);
     text += &titled("input", &evidence.input, ink);

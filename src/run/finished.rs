@@ -27,12 +27,26 @@ pub struct Finished {
     stopped_at: Option<Nanos>,
 }
 
+#[derive(Clone, Copy)]
+pub enum StderrWanted {
+    OfFailures,
+    /// A result that is kept for reuse may later be shown with `-v`.
+    OfPassesToo,
+    Whole,
+}
+
 impl Finished {
     /// `paced` is the job with the limits that it ran under.
-    pub fn of(job: &Job, paced: &Job, outcome: Outcome, wants_stderr: bool) -> Self {
+    pub fn of(job: &Job, paced: &Job, outcome: Outcome, wanted: StderrWanted) -> Self {
         let mut result = job.result(&outcome);
-        if result.verdict.is_pass() && wants_stderr {
-            result.stderr = job.judge.stderr_lines(&outcome);
+        match wanted {
+            StderrWanted::Whole if result.stderr_mismatch.is_none() => {
+                result.stderr = job.judge.whole_stderr(&outcome)
+            }
+            StderrWanted::OfPassesToo if result.verdict.is_pass() => {
+                result.stderr = job.judge.stderr_lines(&outcome)
+            }
+            _ => {}
         }
         let is_stopped = |own: &Execution| matches!(own.record.ending, Ending::Stopped(_));
         let was_stopped = result.verdict == Verdict::TimeLimit

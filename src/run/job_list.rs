@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::generated::recipe_warnings;
 use super::history::History;
 use super::shard;
-use crate::config::{Cwd, EngineRef, Invocation, Rules, Settings};
+use crate::config::{Cwd, EngineRef, Invocation, Rules, Settings, personal_config_path};
 use crate::engine::placeholders::{CASE_ARGUMENTS, is_used_in};
 use crate::engine::{EngineCache, EngineSource, NamedSource, Resolver, Unusable, UnusableCause};
 use crate::judge::files_agree;
@@ -143,7 +143,22 @@ impl JobList {
         {
             list.notes.push(SHARED_FOLDER_NOTE.into());
         }
+        list.notes.extend(list.personal_config_note(settings));
         Ok(list)
+    }
+
+    /// Nothing in the project shows that the user's own config has changed a build.
+    fn personal_config_note(&self, settings: &Settings) -> Option<String> {
+        let sources = self.assignments.iter().flat_map(|own| &own.engine).map(|own| &own.source);
+        let languages = sources.flat_map(|source| match source {
+            EngineSource::File(file) => std::slice::from_ref(&file.language),
+            EngineSource::Submission => &settings.catalog.languages,
+            _ => &[],
+        });
+        let names =
+            BTreeSet::from_iter(languages.filter(|own| own.is_personal).map(|own| &*own.name));
+        let path = personal_config_path().filter(|_| !names.is_empty())?;
+        Some(format!("{} applies to {}", path.display(), Vec::from_iter(names).join(" and ")))
     }
 
     fn engines_of(

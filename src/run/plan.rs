@@ -15,7 +15,7 @@ use crate::engine::{Engine, EngineCache, EngineId, EngineSource, HiddenModules};
 use crate::judge::{CaseJudge, Grader, PreparedCase};
 use crate::model::Verdict;
 use crate::model::summary::{FailedBuild, Fault, JobResult, Student, Summary};
-use crate::suite::KnownFailures;
+use crate::suite::{KnownFailures, samples};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::paths::{self, place_in_checkout};
@@ -244,8 +244,11 @@ fn jobs_of(
         } else {
             PreparedCase::unguarded(case)
         });
-        let is_a_sample = || paths::folder_of(&case.input).ends_with("sample");
-        let is_hidden = settings.is_hidden(&case.input) || case.package.is_some() && !is_a_sample();
+        let is_a_sample = |root: &Arc<Path>| {
+            paths::folder_of(&case.input).ends_with("sample") || samples::is_at(root)
+        };
+        let is_hidden = settings.is_hidden(&case.input)
+            || case.package.as_ref().is_some_and(|root| !is_a_sample(root));
         for judge in of_one_case.iter().map(|(_, index)| &judges[index]) {
             let with_engine = || match settings.class {
                 Some(_) => settings.rerun.with_student(&judge.engine.name).text().into(),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use super::failure_files::FailureFiles;
-use super::finished::Finished;
+use super::finished::{Finished, StderrWanted};
 use super::job::Job;
 use super::observer::Observer;
 use super::order::Order;
@@ -159,7 +159,12 @@ impl<'a> Runner<'a> {
                     }
                     outcome => outcome?,
                 };
-                let finished = Finished::of(job, paced, outcome, is_verbose || key.is_some());
+                let wanted = match key {
+                    _ if is_verbose => StderrWanted::Whole,
+                    Some(_) => StderrWanted::OfPassesToo,
+                    None => StderrWanted::OfFailures,
+                };
+                let finished = Finished::of(job, paced, outcome, wanted);
                 key.into_iter().for_each(|(key, reuse)| finished.keep(key, reuse));
                 Ok(Some(finished))
             })?;

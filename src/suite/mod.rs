@@ -28,6 +28,7 @@ pub use omission::{Consequence, Location, Omission};
 pub use package::contents::{Margins, Package, Probe, ProbeKind};
 pub use package::formats::{is_package_settings, package_above, packages_under, read_package};
 pub use package::package_case::{AnswerRole, PackageCase, Validator};
+pub use package::samples;
 pub use recipe::{
     Answerer, CaseSource, FileSource, GeneratorCommand, GeneratorOutput, NewInput, Recipe, Step,
     absent_cases, sibling,
@@ -36,6 +37,8 @@ pub use selection::SelectedCases;
 pub use selection::directives::Directives;
 pub use selection::filter::{patterns_matching, unmatched_patterns};
 pub use selection::groups::{CaseGroup, rules_for};
+pub use selection::own_cases::{OwnCases, source_of};
+pub use selection::places::{Places, USUAL_FOLDERS};
 pub use selection::programs::programs_among;
 pub use selection::stale_entries::StaleEntry;
 pub use selection::suites::unused_suites;

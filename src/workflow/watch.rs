@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::config::{CONFIG_NAMES, Flags, PrepareCode, Settings};
+use crate::config::{CONFIG_NAMES, Flags, PrepareCode, Settings, personal_config_path};
 use crate::engine::{CodeFiles, Dependencies, EngineCache, Resolver, Solvers, shell};
 use crate::os::files::{Stamp, is_compiled, is_executable, is_own_output};
 use crate::run::JobList;
@@ -52,6 +52,7 @@ impl Watcher<'_> {
                 .iter()
                 .for_each(|name| snapshot.add_edited(self.project.absolute(name))),
         }
+        personal_config_path().into_iter().for_each(|path| snapshot.add_edited(path));
         if let Ok(settings) = Settings::load(self.project.clone(), self.flags) {
             // It is watched even while a bad line in it keeps the cases from being selected.
             if let Some(known) = &settings.selection.known_failures {

@@ -221,8 +221,8 @@ fn every_command_has_an_example_and_completes() {
     let sandbox = Sandbox::new();
     let completions = sandbox.run("completions bash").exits(0).stdout;
     for command in [
-        "run", "list", "bless", "bench", "verify", "generate", "report", "stress", "shrink",
-        "trace", "solve", "gen", "init", "completions",
+        "run", "add", "listen", "list", "bless", "bench", "verify", "generate", "report", "stress",
+        "shrink", "trace", "solve", "gen", "init", "completions",
     ] {
         sandbox.run(&format!("{command} --help")).exits(0).says("Example");
         assert!(completions.contains(command));

@@ -111,6 +111,7 @@ impl Sandbox {
             .current_dir(self.0.path())
             .env("PATH", path)
             .env("XDG_CACHE_HOME", self.path(".cache"))
+            .env("XDG_CONFIG_HOME", self.path(".config"))
             .stdin(Stdio::null());
         for name in [
             "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITHUB_WORKSPACE", "NO_COLOR",
@@ -190,6 +191,10 @@ impl Sandbox {
 pub struct Running(Child);
 
 impl Running {
+    pub fn wait(mut self) -> Option<i32> {
+        self.0.wait().unwrap().code()
+    }
+
     pub fn signal(mut self, name: &str) -> Option<i32> {
         Command::new("sh")
             .args(["-c", &format!("kill -s {name} {}", self.0.id())])

@@ -9,7 +9,7 @@ pub mod redaction;
 pub mod values;
 pub mod words;
 
-use std::num::{NonZeroU64, NonZeroUsize};
+use std::num::{NonZeroU16, NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
 pub use case::{CaseOptions, keys_of};
@@ -53,6 +53,7 @@ pub struct Options {
     pub bench: BenchOptions,
     pub search: SearchOptions,
     pub stress: StressOptions,
+    pub listen: ListenOptions,
 }
 
 #[derive(Debug, Clone, Default, Args, Deserialize)]
@@ -164,7 +165,7 @@ pub struct ScreenOptions {
     /// When to use colour [default: auto, which honours NO_COLOR]
     #[arg(long, value_name = "WHEN", global = true)]
     pub color: Option<Colour>,
-    /// Show every case and every failure
+    /// Show every case, every failure and all of stderr
     #[arg(
         short,
         long,
@@ -225,7 +226,7 @@ pub struct SearchOptions {
 }
 
 #[derive(Debug, Clone, Default, Args, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "kebab-case")]
 #[command(next_help_heading = "Search")]
 pub struct StressOptions {
     /// Takes a seed as its last argument and prints an input
@@ -238,6 +239,23 @@ pub struct StressOptions {
     /// The first seed [default: 1]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
+    /// Stop at the first input that fails, and leave it as it is
+    #[arg(long, num_args = 0, default_missing_value = "true")]
+    pub no_shrink: Option<bool>,
+}
+
+#[derive(Debug, Clone, Default, Args, Deserialize)]
+#[serde(default)]
+pub struct ListenOptions {
+    /// Start each problem's source as a copy of this file
+    #[arg(long, value_name = "FILE")]
+    pub template: Option<PathBuf>,
+    /// Stop after one problem, or after one contest's problems
+    #[arg(long, num_args = 0, default_missing_value = "true")]
+    pub once: Option<bool>,
+    /// The port [default: the first that is free, of those that the extension sends to]
+    #[arg(long, value_name = "N")]
+    pub port: Option<NonZeroU16>,
 }
 
 impl ReportOptions {
@@ -263,13 +281,14 @@ impl Options {
             keys_of::<BenchOptions>(),
             keys_of::<SearchOptions>(),
             keys_of::<StressOptions>(),
+            keys_of::<ListenOptions>(),
         ];
         groups.concat()
     }
 
     /// Notes that these options' paths start from `folder`. Those of files then start from the project's root.
     pub fn start_paths_from(&mut self, folder: &Path, project: &Project) {
-        let Self { case, class, report, bench, search, stress, .. } = self;
+        let Self { case, class, report, bench, search, stress, listen, .. } = self;
         case.start_paths_from(folder);
         for named in
             [&mut bench.base, &mut search.reference, &mut stress.generator].into_iter().flatten()
@@ -279,7 +298,7 @@ impl Options {
         let ReportOptions { json, junit, markdown, html, csv, feedback, gradescope, baseline } =
             report;
         let reports = [json, junit, markdown, html, csv, feedback, gradescope];
-        let others = [baseline, &mut search.save_to, &mut class.submissions];
+        let others = [baseline, &mut search.save_to, &mut class.submissions, &mut listen.template];
         for path in reports.into_iter().chain(others).flatten() {
             if path.is_relative() && path.as_os_str() != "-" {
                 *path = project.relative(folder.join(&path));

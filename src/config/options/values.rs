@@ -76,6 +76,11 @@ pub struct IoFiles {
     pub output: String,
 }
 
+impl IoFiles {
+    /// The output of a program that reads a file, and prints as usual.
+    pub const STDOUT: &str = "-";
+}
+
 impl FromStr for IoFiles {
     type Err = String;
 

@@ -16,6 +16,7 @@ use regex::bytes::Regex;
 
 use super::steps::{Step, StepRunner};
 use super::toolchain::{self, Toolchain};
+use crate::engine::command::placeholders::fill;
 use crate::engine::source::named::{EngineSource, SourceFile};
 use crate::os;
 use crate::os::files::Stamp;
@@ -37,8 +38,11 @@ static STARTS_WITH_THE_HEADER: LazyLock<Regex> = LazyLock::new(|| {
         r"(?s-u)\A(\s|//[^\n\\]*\n|/\*([^*]|\*+[^*/])*\*+/)*#\s*include\s*<bits/stdc\+\+\.h>";
     Regex::new(pattern).expect("the pattern is valid")
 });
-/// With any of these, the header may be one of the user's own.
-const SEARCH_FLAGS: [&str; 4] = ["-I", "-i", "--include", "-nostdinc"];
+/// With any of these, something may come before the header, or take the place of the system's.
+const INTRUSIVE_FLAGS: [&str; 3] = ["-i", "--include", "-nostdinc"];
+/// Each is followed by a folder of the user's own headers.
+const FOLDER_FLAGS: [&str; 4] = ["-I", "-isystem", "-iquote", "-idirafter"];
+const OTHER_FLAGS_WITH_A_VALUE: [&str; 5] = ["-D", "-U", "-o", "-l", "-L"];
 const SEARCH_VARIABLES: [&str; 2] = ["CPATH", "CPLUS_INCLUDE_PATH"];
 
 /// Whether the other builds of a run would use the header too.
@@ -52,7 +56,7 @@ pub fn could_use_precompiled_header(source: &EngineSource) -> bool {
     let EngineSource::File(file) = source else {
         return matches!(source, EngineSource::Submission);
     };
-    encoding::read(&file.path).is_ok_and(|text| header_command(file, &text).is_some())
+    encoding::read(&file.path).is_ok_and(|text| HeaderBuild::of(file, &text).is_some())
 }
 
 /// A folder to add to the compiler's search path.
@@ -71,7 +75,7 @@ impl PrecompiledHeader {
         header_use: HeaderUse,
         steps: &mut StepRunner,
     ) -> Option<Self> {
-        let command = header_command(source, text)?;
+        let HeaderBuild { command, own_folders } = HeaderBuild::of(source, text)?;
         let cache = os::files::user_cache_folder()?.join("caserun");
         let key = digest([compiler, &command.join(" ")]);
         let folder = cache.join("headers").join(&key);
@@ -84,9 +88,35 @@ impl PrecompiledHeader {
             let _lock = files::lock(&cache.join("locks").join(&key), steps.cancel).ok()?;
             Self::kept_in(&folder).or_else(|| Self::make(command, &folder, steps))
         })?;
+        if header.is_hidden_by(&own_folders, source, steps)? {
+            return None;
+        }
         let _ = fs::File::open(&folder).and_then(|opened| opened.set_modified(SystemTime::now()));
         keep_newest(&cache.join("headers"), MOST_HEADERS);
         Some(header)
+    }
+
+    /// Whether a plain build would read one of the user's headers in place of one that this stands for.
+    fn is_hidden_by(
+        &self,
+        own_folders: &[PathBuf],
+        source: &SourceFile,
+        steps: &mut StepRunner,
+    ) -> Option<bool> {
+        if own_folders.is_empty() {
+            return Some(false);
+        }
+        let query = Toolchain::Cc.search_path_query(&source.language.build[0])?;
+        let answer = steps.run_once(&query, &source.setup.folder, FORWARDER).ok()?;
+        let system = toolchain::search_path(&answer.printed);
+        let mut names = self
+            .made_from
+            .iter()
+            .flat_map(|file| system.iter().filter_map(|folder| file.strip_prefix(folder).ok()));
+        Some(
+            system.is_empty()
+                || names.any(|name| own_folders.iter().any(|folder| folder.join(name).is_file())),
+        )
     }
 
     fn kept_in(folder: &Path) -> Option<Self> {
@@ -138,25 +168,44 @@ fn is_seen_again(source: &Path, cache: &Path) -> bool {
     is_seen
 }
 
-/// The build's compiler and flags, if the header can stand in for the real one.
-fn header_command(source: &SourceFile, text: &[u8]) -> Option<Vec<String>> {
-    let (compiler, words) = source.language.build.split_first()?;
-    let is_gcc = compiler.rsplit('/').next().is_some_and(|name| name.starts_with("g++"));
-    let has_own_search =
-        words.iter().any(|word| SEARCH_FLAGS.iter().any(|flag| word.starts_with(flag)))
-            || SEARCH_VARIABLES.iter().any(|name| std::env::var_os(name).is_some());
-    let is_for_linking =
-        |word: &str| ["-o", "-l", "-L", "-Wl"].iter().any(|flag| word.starts_with(flag));
-    let flags =
-        Vec::from_iter(words.iter().filter(|word| !word.contains('{') && !is_for_linking(word)));
-    // A word of its own may be a flag's value or another source, and nothing here can tell which.
-    let are_all_flags = flags.iter().all(|word| word.starts_with('-'));
-    let is_usable = is_gcc
-        && !has_own_search
-        && are_all_flags
-        && source.others.is_empty()
-        && STARTS_WITH_THE_HEADER.is_match(text);
-    is_usable.then(|| [compiler].into_iter().chain(flags).cloned().collect())
+/// How the header is made for one source's build.
+struct HeaderBuild {
+    /// The build's compiler and flags, without its folders, so that all projects share one header.
+    command: Vec<String>,
+    own_folders: Vec<PathBuf>,
+}
+
+impl HeaderBuild {
+    /// Absent unless the header can stand in for the real one.
+    fn of(source: &SourceFile, text: &[u8]) -> Option<Self> {
+        let (compiler, words) = source.language.build.split_first()?;
+        let mut build = Self { command: vec![compiler.clone()], own_folders: Vec::new() };
+        let mut words = words.iter();
+        while let Some(word) = words.next() {
+            let takes_the_next =
+                FOLDER_FLAGS.iter().chain(&OTHER_FLAGS_WITH_A_VALUE).any(|flag| word == flag);
+            let word =
+                if takes_the_next { format!("{word}{}", words.next()?) } else { word.clone() };
+            let starts_with_any = |flags: &[&str]| flags.iter().any(|flag| word.starts_with(flag));
+            if let Some(folder) = FOLDER_FLAGS.iter().find_map(|flag| word.strip_prefix(flag)) {
+                let folder = fill(folder, &[("{source_dir}", paths::folder_of(&source.path))]);
+                build.own_folders.push(source.setup.folder.join(folder));
+            } else if word.contains('{') || starts_with_any(&["-o", "-l", "-L", "-Wl"]) {
+                continue;
+            } else if !word.starts_with('-') || starts_with_any(&INTRUSIVE_FLAGS) {
+                // A word of its own may be a flag's value or another source, and nothing here can tell which.
+                return None;
+            } else {
+                build.command.push(word);
+            }
+        }
+        let is_usable = compiler.rsplit('/').next().is_some_and(|name| name.starts_with("g++"))
+            && SEARCH_VARIABLES.iter().all(|name| std::env::var_os(name).is_none())
+            && build.own_folders.iter().all(|folder| !folder.join(FORWARDER).exists())
+            && source.others.is_empty()
+            && STARTS_WITH_THE_HEADER.is_match(text);
+        is_usable.then_some(build)
+    }
 }
 
 fn keep_newest(folder: &Path, most: usize) {

@@ -98,10 +98,11 @@ impl Executor {
         if let Some(execution) = prepare::if_not_made(call, &record) {
             return Ok(execution);
         }
-        let (output, no_output) = match &io_files {
-            Some(names) => output_file(folder, names)?,
-            None => (stdout, None),
-        };
+        let (output, no_output) =
+            match io_files.as_ref().filter(|names| names.output != IoFiles::STDOUT) {
+                Some(names) => output_file(folder, names)?,
+                None => (stdout, None),
+            };
         let failure = call.failure(&record, output.len()).or(no_output);
         let is_bare_scratch = folder.starts_with(self.supervisor(0)?.scratch())
             && io_files.is_none()

@@ -33,7 +33,7 @@ pub use bench_values::ValueTotals;
 pub use explanation::{Explanation, FunctionChange};
 pub use merge::merge;
 pub use package::{PackageReport, SplitPackage, idle_cases};
-pub use result::{Evidence, JobResult};
+pub use result::{Evidence, JobResult, SourceLine};
 pub use score::{Grade, Grades};
 pub use score_group::{
     Combine, Passing, SCORE_SLACK, ScoreGroup, VerdictRule, max_total, rounded, subtasks_of,

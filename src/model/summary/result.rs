@@ -75,9 +75,19 @@ pub struct Evidence {
     pub input: Vec<Printable>,
     /// What the program printed, where no diff shows that.
     pub output: Vec<Printable>,
+    /// Where a debug build crashed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_line: Option<SourceLine>,
     pub hint: Option<Printable>,
     /// The paths of the files that hold the whole of what it printed.
     pub kept: Vec<Printable>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SourceLine {
+    /// Such as `a.cpp:12`.
+    pub place: Printable,
+    pub code: Printable,
 }
 
 impl JobResult {

@@ -182,9 +182,16 @@ impl FileId {
 
 /// Where this user's programs keep what they can make again.
 pub fn user_cache_folder() -> Option<PathBuf> {
-    let named =
-        std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-    named.or_else(|| Some(std::env::home_dir()?.join(".cache")))
+    user_folder("XDG_CACHE_HOME", ".cache")
+}
+
+pub fn user_config_folder() -> Option<PathBuf> {
+    user_folder("XDG_CONFIG_HOME", ".config")
+}
+
+fn user_folder(variable: &str, under_home: &str) -> Option<PathBuf> {
+    let named = std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+    named.or_else(|| Some(std::env::home_dir()?.join(under_home)))
 }
 
 pub fn is_executable(path: &Path) -> bool {

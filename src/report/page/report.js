@@ -58,10 +58,10 @@ function diff({ rows, hidden_lines, hint }, title) {
 }
 
 function explanation({ mismatch, stderr_mismatch, stderr, dialogue, evidence, rerun }) {
-  const { input = [], output = [], hint } = evidence ?? {};
+  const { input = [], output = [], hint, source_line } = evidence ?? {};
   const quote = (title, lines) => lines.length > 0 && make("pre", {}, make("span", { class: "faint" }, `${title}:\n`), lines.join("\n"));
   const diffs = [mismatch && diff(mismatch), stderr_mismatch && diff(stderr_mismatch, "stderr:  ")];
-  return [...diffs, quote("end of the dialogue", dialogue), quote("input", input), quote("output", output), quote("stderr", stderr), hint && make("p", {}, `hint: ${hint}`), rerun && copyable(rerun)];
+  return [...diffs, source_line && quote(source_line.place, [source_line.code]), quote("end of the dialogue", dialogue), quote("input", input), quote("output", output), quote("stderr", stderr), hint && make("p", {}, `hint: ${hint}`), rerun && copyable(rerun)];
 }
 
 // Selecting the command also serves where the clipboard is refused.

@@ -99,7 +99,7 @@ pub fn case_files_among<'a>(files: &[&'a Path], settings: &Settings) -> HashSet<
 }
 
 /// The cases, by the built-in layouts, that any of these files belongs to.
-fn cases_with<'a>(files: impl IntoIterator<Item = &'a Path>, project: &Project) -> Found {
+pub fn cases_with<'a>(files: impl IntoIterator<Item = &'a Path>, project: &Project) -> Found {
     let mut listings = Listings::new(project.root());
     for file in files {
         listings.add_file(&project.relative(file), Interest::Within);
@@ -107,4 +107,20 @@ fn cases_with<'a>(files: impl IntoIterator<Item = &'a Path>, project: &Project) 
     let mut found = Found::default();
     pairing::pair_all(&listings, project.root(), &mut found);
     found
+}
+
+/// The cases in one folder and under it, by the built-in layouts. `folder` is absolute.
+pub fn cases_under(folder: &Path, project: &Project, cancel: &Cancel) -> Result<Found> {
+    let mut listings = Listings::new(project.root());
+    let tests = FolderTests { is_package: &|_| false, is_submitted: &|_| false };
+    listings.add(&project.relative(folder), &tests, cancel)?;
+    if let Some((folder, why)) = listings.unreadable_folders.first() {
+        fail!("cannot search {}: {why}", folder.display());
+    }
+    let mut found =
+        Found { omissions: std::mem::take(&mut listings.omissions), ..Found::default() };
+    pairing::pair_all(&listings, project.root(), &mut found);
+    found.warn_of_possible_answers();
+    found.sort();
+    Ok(found)
 }

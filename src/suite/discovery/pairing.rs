@@ -362,7 +362,9 @@ pub fn answer_beside(input: &Path, root: &Path) -> ExpectedFile {
         .flat_map(|word| [input.with_extension(word), input.with_added_extension(word)]);
     let existing =
         names.into_iter().find(|path| root.join(path).is_file() && !is_compiled(root, path));
-    ExpectedFile::at(existing.unwrap_or_else(|| input.with_extension("out")), root)
+    let usual = input.with_extension("out");
+    let vacant = if is_compiled(root, &usual) { input.with_extension("ans") } else { usual };
+    ExpectedFile::at(existing.unwrap_or(vacant), root)
 }
 
 /// Files that people and tools leave in any folder.

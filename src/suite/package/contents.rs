@@ -110,7 +110,12 @@ impl Package {
     /// Its layer of the rules of a case.
     pub fn rules(&self, setup: &CaseSetup) -> PackageRules {
         let options = CaseOptions {
-            checker_args: Some(Words(setup.checker_args.clone())),
+            checker_args: self
+                .options
+                .checker_args
+                .clone()
+                .filter(|_| setup.checker_args.is_empty())
+                .or(Some(Words(setup.checker_args.clone()))),
             // A checker that is handed an empty file for an answer may accept anything.
             answers: Some(MissingAnswerPolicy::Required),
             ..self.options.clone()

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::contents::{Package, Probe};
-use super::{icpc, library_checker, polygon};
+use super::{icpc, library_checker, polygon, samples};
 use crate::suite::omission::{Location, Omission};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
@@ -23,7 +23,13 @@ struct Format {
     read: fn(&Path, &Project, &Cancel) -> Result<Package>,
 }
 
-const FORMATS: [Format; 3] = [
+const FORMATS: [Format; 4] = [
+    Format {
+        file_name: samples::FILE_NAME,
+        is_at: samples::is_at,
+        has_parts: |_| false,
+        read: samples::read,
+    },
     Format {
         file_name: icpc::FILE_NAME,
         is_at: icpc::is_at,

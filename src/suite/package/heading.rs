@@ -1,6 +1,7 @@
 //! The one line that says how a package's cases are judged.
 
 use super::contents::Package;
+use super::samples;
 use crate::config::{EngineRef, Rules, icpc_comparison};
 use crate::model::Role;
 use crate::model::summary::PackageReport;
@@ -13,7 +14,8 @@ impl Package {
         let name = self.root.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let mut parts = vec![name, self.origin.clone()];
         if let Some(rules) = rules {
-            parts.extend(judging(rules));
+            let is_worth_saying = rules.judging.uses_a_program() || !samples::is_at(&self.root);
+            parts.extend(judging(rules).into_iter().filter(|_| is_worth_saying));
             let passes =
                 self.options.max_passes.map(|_| rules.max_passes).filter(|&count| count > 1);
             parts.extend(passes.map(|count| format!("{count} passes")));

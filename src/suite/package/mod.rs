@@ -8,4 +8,5 @@ mod library_checker;
 mod metadata;
 pub mod package_case;
 mod polygon;
+pub mod samples;
 mod yaml;

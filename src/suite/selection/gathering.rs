@@ -16,6 +16,7 @@ use crate::suite::package::contents::Package;
 use crate::suite::package::formats::is_package;
 use crate::suite::package::formats::{half_package_at, package_above, read_package};
 use crate::suite::package::package_case::{CaseSetup, PackageCase};
+use crate::suite::package::samples;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
 use crate::support::paths::folder_of;
@@ -124,6 +125,7 @@ impl Gathered {
                 let root = project.relative(&package.root);
                 let advice = match package.recipe {
                     Some(_) => "run `caserun generate`",
+                    None if samples::is_at(&package.root) => "`caserun add` asks for one",
                     None => "its data may not have been generated yet",
                 };
                 format!("the package {} has no cases; {advice}", root.display())

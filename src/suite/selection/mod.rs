@@ -8,6 +8,8 @@ pub mod groups;
 mod idle_options;
 mod odd_settings;
 mod orphans;
+pub mod own_cases;
+pub mod places;
 pub mod programs;
 pub mod stale_entries;
 pub mod suites;
@@ -19,6 +21,7 @@ use std::sync::Arc;
 use filter::filter;
 use gathering::{Gathered, Packages};
 use groups::{CaseGroup, Grouping};
+use places::Places;
 use stale_entries::{StaleEntry, stale_entries};
 
 use super::discovery::found::RivalAnswer;
@@ -26,16 +29,12 @@ use super::discovery::side_files::SideFiles;
 use super::known_failures::KnownFailures;
 use super::omission::Omission;
 use super::package::contents::Package;
-use super::package::formats::is_package;
 use crate::config::{EngineRef, Settings};
 use crate::model::summary::{PackageReport, ScoreGroup};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
 use crate::support::files;
 use crate::support::project::Project;
-
-/// Where cases are looked for when nothing says where, after `cases` and a package.
-const USUAL_FOLDERS: [&str; 4] = ["tests", "test", "samples", "data"];
 
 pub struct SelectedCases {
     /// In natural order.
@@ -64,10 +63,10 @@ impl SelectedCases {
     /// Those that the settings ask for. There is at least one.
     pub fn find(settings: &Settings, cancel: &Cancel) -> Result<Self> {
         let advised = |error| with_advice_to_generate(error, settings);
-        let paths = search_paths(settings).map_err(advised)?;
+        let Places { paths, are_all } = Places::of(settings).map_err(advised)?;
         let mut gathered = Gathered::at(&paths, settings, cancel).map_err(advised)?;
         gathered.require_a_case(&settings.project).map_err(advised)?;
-        let unused = suites::unused_by(&gathered.found, settings, cancel);
+        let unused = suites::unused_by(&gathered.found, are_all, settings, cancel);
         gathered.found.omissions.extend(unused);
         gathered.found.omissions.extend(programs::programs_taken_for_cases(settings));
         let notes = exclusion::idle_patterns(&gathered.found, settings);
@@ -78,6 +77,12 @@ impl SelectedCases {
             Self::of(gathered, &paths, &settings.selection.filter, settings, cancel)?;
         selected.notes.extend(notes);
         Ok(Self { known_failures, stale_entries, ..selected })
+    }
+
+    /// The inputs of all the cases under the project's root, wherever they lie.
+    pub fn all_inputs(settings: &Settings, cancel: &Cancel) -> Result<Vec<PathBuf>> {
+        let cases = Gathered::at(&[".".into()], settings, cancel)?.found.cases;
+        Ok(cases.into_iter().map(|case| case.input).collect())
     }
 
     /// The cases of a package that match the patterns. With no patterns, there may be no cases.
@@ -168,25 +173,4 @@ fn with_advice_to_generate(error: Error, settings: &Settings) -> Error {
         Error::NoCases(why) => Error::NoCases(why + &advice),
         other => other,
     }
-}
-
-fn search_paths(settings: &Settings) -> Result<Vec<PathBuf>> {
-    let selection = &settings.selection;
-    for given in [&selection.named_paths, &selection.configured_paths] {
-        if !given.is_empty() {
-            return Ok(given.clone());
-        }
-    }
-    let folder = &settings.catalog.folder;
-    let package =
-        Some(folder.clone()).filter(|folder| selection.reads_packages && is_package(folder));
-    let mut usual = [folder.join("cases")]
-        .into_iter()
-        .chain(package)
-        .chain(USUAL_FOLDERS.map(|name| folder.join(name)));
-    let Some(found) = usual.find(|path| path.is_dir()) else {
-        let advice = "name a folder, or start one with `caserun init`";
-        return Err(Error::NoCases(format!("there is no `cases` folder here; {advice}")));
-    };
-    Ok(vec![settings.project.relative(found)])
 }

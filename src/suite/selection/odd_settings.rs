@@ -9,6 +9,7 @@ use crate::config::{Rules, Settings, SuiteIndex};
 use crate::suite::inline::states_anything;
 use crate::suite::omission::{Location, Omission};
 use crate::suite::package::contents::Package;
+use crate::suite::package::samples;
 use crate::support::text::Content;
 
 /// With one of these, a package's cases are no longer judged as its judge would.
@@ -123,7 +124,8 @@ fn overrides(package: &Package, suite: Option<SuiteIndex>, settings: &Settings) 
         for key in options.given_keys() {
             let is_among = |keys: &[&str]| keys.contains(&key.as_str());
             let is_flag = place == Location::Run;
-            let effect = if is_among(JUDGING_KEYS) {
+            // Samples do not say how the judge compares, so that is for the user to say.
+            let effect = if is_among(JUDGING_KEYS) && !samples::is_at(&package.root) {
                 "overrides the judging of"
             } else if is_among(LIMIT_KEYS) && !is_flag && own_keys.contains(&key) {
                 "overrides the limit of"

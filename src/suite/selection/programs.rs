@@ -29,7 +29,7 @@ pub fn programs_among(paths: &[PathBuf], settings: &Settings, cancel: &Cancel) -
     let is_loose_file = |path: &Path| {
         // The cases of a compiler are sources too, and have their answers beside them.
         let has_answer = || {
-            settings.rulebook.has_engine()
+            !settings.rulebook.engines().is_empty()
                 && answer_beside(&project.relative(path), project.root()).is_found()
         };
         project.absolute(path).is_file() && !case_files.contains(path) && !has_answer()

@@ -127,15 +127,20 @@ fn cases_elsewhere(paths: &[PathBuf], settings: &Settings, cancel: &Cancel) -> R
         .found)
 }
 
-/// The suites that get none of these cases. Where paths were named, a suite may have its cases
+/// The suites that get none of these cases. Unless they `are_all` that there are, a suite may have its cases
 /// elsewhere, and a run of single files is not worth searching for those.
-pub fn unused_by(found: &Found, settings: &Settings, cancel: &Cancel) -> Vec<Omission> {
+pub fn unused_by(
+    found: &Found,
+    are_all: bool,
+    settings: &Settings,
+    cancel: &Cancel,
+) -> Vec<Omission> {
     let mut unused = BTreeSet::from_iter(0..settings.rulebook.suites.len());
     let inputs = found.cases.iter().map(|case| &case.input).chain(&found.excluded);
     for suite in inputs.filter_map(|input| settings.suite_of(input)) {
         unused.remove(&suite);
     }
-    if settings.selection.named_paths.is_empty() {
+    if are_all {
         warnings(unused, settings)
     } else if settings.searches_a_folder() {
         warnings(without_any_file(unused, settings, cancel), settings)

@@ -5,7 +5,9 @@ pub mod encoding;
 mod printable;
 
 pub use content::{Content, Cursor, Spool};
-pub use printable::{Printable, head_lines, path_text, shell_path, shell_word, tail_lines};
+pub use printable::{
+    Printable, head_lines, path_text, shell_path, shell_word, tail_lines, whole_lines,
+};
 
 /// Whether `byte` begins a character, taking the text as UTF-8.
 pub fn starts_char(byte: u8) -> bool {

@@ -145,14 +145,23 @@ pub fn tail_lines(bytes: &[u8], count: usize) -> Vec<Printable> {
     all[all.len().saturating_sub(count)..].iter().map(|line| shown_line(line)).collect()
 }
 
+/// Every line, however long.
+pub fn whole_lines(bytes: &[u8]) -> Vec<Printable> {
+    split_lines(bytes).into_iter().map(without_tabs).collect()
+}
+
 fn split_lines(bytes: &[u8]) -> Vec<&[u8]> {
     bytes.trim_ascii_end().split_inclusive(|&byte| byte == b'\n').collect()
 }
 
 fn shown_line(line: &[u8]) -> Printable {
     let start = &line[..line.len().min(4 * LINE_CHARS + 4)];
-    let pieces: Vec<&[u8]> = start.trim_ascii_end().split(|&byte| byte == b'\t').collect();
-    Printable::of(pieces.join(&b"    "[..])).clipped(LINE_CHARS)
+    without_tabs(start).clipped(LINE_CHARS)
+}
+
+fn without_tabs(line: &[u8]) -> Printable {
+    let pieces: Vec<&[u8]> = line.trim_ascii_end().split(|&byte| byte == b'\t').collect();
+    Printable::of(pieces.join(&b"    "[..]))
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ use crate::engine::EngineCache;
 use crate::os::files::Stamp;
 use crate::run::generated::{CaseState, Freshness, Record};
 use crate::run::{FileDigests, Observer, WorkerPool};
-use crate::suite::{CaseSource, Package, Recipe, Step};
+use crate::suite::{CaseSource, Package, Step};
 use crate::support::error::{Error, Result};
 use crate::support::paths::{self, folder_of};
 use crate::support::units::counted;
@@ -56,7 +56,7 @@ pub fn generate(
         };
         let freshness = Freshness::new(recipe, record, &digests, resolver)?;
         let earlier_faults = account.faults.len();
-        let mut generation = Generation { recipe, package, mode, freshness, account: &mut account };
+        let mut generation = Generation { package, mode, freshness, account: &mut account };
         generation.run(places, engines, observer)?;
         let fault = account.faults.get(earlier_faults).map(|first| project.shorten(first));
         account.first_faults.extend(fault.map(|first| (recipe.root.clone(), first)));
@@ -70,7 +70,6 @@ pub fn generate(
 }
 
 struct Generation<'a> {
-    recipe: &'a Recipe,
     package: Option<&'a Package>,
     mode: Mode,
     freshness: Freshness<'a>,
@@ -85,7 +84,7 @@ impl<'a> Generation<'a> {
         engines: &mut EngineCache,
         observer: &mut dyn Observer,
     ) -> Result<()> {
-        let recipe = self.recipe;
+        let recipe = self.freshness.recipe;
         let mut unsupported = Vec::from_iter(recipe.unsupported.iter().map(ToString::to_string));
         unsupported.dedup();
         // The files of an entry that was not understood would seem to be no longer named.
@@ -118,7 +117,7 @@ impl<'a> Generation<'a> {
     /// Returns those that were not right already.
     fn write_fixed_files(&mut self) -> Vec<&'a PathBuf> {
         let mut changed = Vec::new();
-        for (path, source) in &self.recipe.fixed_files {
+        for (path, source) in &self.freshness.recipe.fixed_files {
             let products = Product::of(source).map(|own| Products::from([(path.clone(), own)]));
             let change =
                 products.and_then(|own| install(path, &[], &own, self.mode, &self.freshness));
@@ -157,8 +156,9 @@ impl<'a> Generation<'a> {
         }
         let pool = WorkerPool::new(engines.settings(), usize::MAX)?;
         let began = Stamp::after_a_pause()?;
-        let programs = Programs::build(&due, self.recipe, self.package, engines, &pool, observer)?;
-        for (named, engine) in programs.engines(self.recipe) {
+        let programs =
+            Programs::build(&due, self.freshness.recipe, self.package, engines, &pool, observer)?;
+        for (named, engine) in programs.engines(self.freshness.recipe) {
             self.freshness.learn(named, engine, &began)?;
         }
         self.account.faults.extend(programs.faults.iter().cloned());
@@ -208,8 +208,8 @@ impl<'a> Generation<'a> {
     }
 
     fn compare_with_listed_digests(&mut self) {
-        let Some(listed) = &self.recipe.listed_digests else { return };
-        let paths = self.recipe.steps.iter().flat_map(|step| step.case.case.paths());
+        let Some(listed) = &self.freshness.recipe.listed_digests else { return };
+        let paths = self.freshness.recipe.steps.iter().flat_map(|step| step.case.case.paths());
         let paths = paths.map(|path| self.freshness.project().absolute(path));
         let differs = |path: &PathBuf| {
             self.freshness

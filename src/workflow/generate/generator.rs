@@ -16,6 +16,7 @@ use crate::workflow::stress::last_words;
 
 /// BAPCtools' seeds wrap round here.
 const SEEDS: u64 = 1 << 31;
+const FOLDER: &str = "generator";
 
 #[derive(Clone)]
 pub struct Generator {
@@ -36,15 +37,15 @@ impl Generator {
         executor: &mut Executor,
         cancel: &Cancel,
     ) -> Result<Printed> {
-        let folder = executor.empty_folder("generator")?;
         if let Some(format) = self.engine.input_format() {
             let input = format.random_input(command.seed.unwrap_or(0)).map_err(Error::Failed)?;
-            return Ok(Printed { stdout: input.into(), folder });
+            return Ok(Printed { stdout: input.into(), folder: executor.empty_folder(FOLDER)? });
         }
         let mut attempt = command.clone();
         loop {
+            let folder = executor.empty_folder(FOLDER)?;
             let Execution { output, failure, record, .. } =
-                self.call(&attempt, executor, cancel)?;
+                self.call(&attempt, &folder, executor, cancel)?;
             let Some(failure) = failure else { return Ok(Printed { stdout: output, folder }) };
             if attempt.attempts <= 1 || failure.verdict == Verdict::TimeLimit {
                 fail!("the generator failed: {}{}", failure.message, last_words(&record.stderr));
@@ -69,13 +70,13 @@ impl Generator {
     fn call(
         &self,
         command: &GeneratorCommand,
+        folder: &Path,
         executor: &mut Executor,
         cancel: &Cancel,
     ) -> Result<Execution> {
-        let folder = executor.empty_folder("generator")?;
         let mut invocation = Invocation::PLAIN.clone();
         if command.output != GeneratorOutput::Stdout {
-            invocation.cwd = Some(Cwd::Folder(folder));
+            invocation.cwd = Some(Cwd::Folder(folder.into()));
         }
         let mut limits = Limits::default();
         limits.time = self.time_limit;

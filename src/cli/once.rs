@@ -1,0 +1,66 @@
+//! `caserun a.cpp -`, which runs a program once on what is typed or piped.
+
+use std::io::IsTerminal;
+
+use super::search::{job_for, place_of_inputs};
+use super::session::Session;
+use super::typing;
+use crate::config::{Flags, Verbosity};
+use crate::engine::{Document, Executor};
+use crate::judge::{Answer, ProgramInput};
+use crate::model::summary::{FailedBuild, Status};
+use crate::report::{failure, terminal};
+use crate::support::error::{Context, Result, fail};
+use crate::support::text::{Printable, whole_lines};
+
+pub const STDIN_PATH: &str = "-";
+
+/// Stdout gets only what the program printed, so that it can be piped on.
+pub fn run(mut flags: Flags, session: &mut Session) -> Result<Status> {
+    if flags.paths.len() > 1 {
+        fail!("`-` runs a program once on stdin, so it cannot go with other cases");
+    }
+    flags.paths.clear();
+    let settings = session.configure(&flags)?;
+    let console = &session.console;
+    let (job, _) = job_for(&place_of_inputs(&settings), &mut session.engines(&settings), session)?;
+    let (judge, ink) = (&job.judge, console.ink());
+    if let Some(log) = judge.engine.build_log() {
+        let build = FailedBuild { engine: Printable::of(&judge.engine.name), log: log.into() };
+        console.give_up_stdout();
+        console.print(&terminal::failed_builds(&[build], ink));
+        return Ok(Status::Failed);
+    }
+    let typed = typing::read("the input", console)?.into();
+    let input = Document::from(judge.rules.input_form.of(&typed).context(|| "cannot read stdin")?);
+    let given = ProgramInput::of(&job.case, &input);
+    let mut executor = Executor::new(&settings.project, 1);
+    let outcome = judge.judge(&mut executor, given, &Answer::default(), &session.interrupt)?;
+    if let Some(execution) = &outcome.execution {
+        let printed = execution.output.bytes().context(|| "cannot read the program's output")?;
+        if std::io::stdout().is_terminal() {
+            console.print(&String::from_iter(
+                whole_lines(&printed).iter().map(|line| format!("{line}\n")),
+            ));
+        } else {
+            console.emit(&printed);
+        }
+    }
+    console.give_up_stdout();
+    let mut result = judge.result("stdin", &outcome);
+    result.evidence.iter_mut().for_each(|evidence| evidence.output.clear());
+    let is_explained = result.evidence.as_ref().is_some_and(|own| own.source_line.is_some());
+    if !is_explained || console.verbosity() == Verbosity::Verbose {
+        result.stderr = judge.whole_stderr(&outcome);
+    }
+    if !result.verdict.is_pass() {
+        console.print(&failure::whole(&result, ink));
+        return Ok(Status::Failed);
+    }
+    console.print(&failure::titled("stderr", &result.stderr, ink));
+    if let Some(usage) = outcome.usage() {
+        let memory = usage.peak_memory.map(|peak| format!(" and {peak}")).unwrap_or_default();
+        console.note(&format!("it took {}{memory}", usage.cpu));
+    }
+    Ok(Status::Passed)
+}
