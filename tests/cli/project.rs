@@ -148,72 +148,119 @@ fn without_measurements(text: &str) -> String {
     Regex::new(measured).unwrap().replace_all(&words, "#").into_owned()
 }
 
-/// Runs each `$` line of a page's `console` blocks in a copy of `examples`. Every line shown under
-/// it must appear in its output, apart from figures that vary.
-fn check_examples(page: &str) {
+/// Follows a page as a reader would, from a copy of `examples`. It saves each block that names a file,
+/// and runs each `$` line of the `console` blocks. Every line shown under a command must appear in its
+/// output, apart from figures that vary.
+fn follow(page: &str) {
     if lacks("g++") || lacks("python3") {
         return;
     }
     let sandbox = Sandbox::new();
-    sandbox.shell(&format!("cp -R '{ROOT}/examples/'* .")).exits(0);
+    sandbox.shell(&format!("cp -R '{ROOT}/examples/'* . && pwd >.folder")).exits(0);
     let text = fs::read_to_string(format!("{ROOT}/{page}")).unwrap();
-    let blocks = text.split("```console").skip(1).map(|block| block.split("```").next().unwrap());
-    let sessions: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
-    assert!(!sessions.is_empty());
-    for session in sessions {
-        let (command, shown) = session.split_once('\n').unwrap_or((session, ""));
-        let ran = sandbox.shell(command);
-        assert!(matches!(ran.code, Some(0 | 1 | 3)), "{command}\n{}", ran.text());
-        let printed = without_measurements(&ran.text());
-        for line in shown.lines().map(without_measurements) {
-            assert!(printed.contains(&line), "{command}\nno `{line}` in:\n{}", ran.text());
+    assert!(text.contains("```console\n$ "));
+    for block in text.split("```").skip(1).step_by(2) {
+        let (kind, body) = block.split_once('\n').unwrap();
+        if let Some((_, name)) = kind.split_once(" file=") {
+            sandbox.write(Path::new(sandbox.read(".folder").trim_end()).join(name), body);
+        } else if kind == "console" {
+            block.split("\n$ ").skip(1).for_each(|session| check_command(session, &sandbox));
         }
+    }
+}
+
+/// `session` is a command, with what it prints on the lines after it. It starts where the last one ended.
+fn check_command(session: &str, sandbox: &Sandbox) {
+    let (command, shown) = session.split_once('\n').unwrap_or((session, ""));
+    let start = "export no_proxy=127.0.0.1; top=$PWD; cd \"$(cat .folder)\"";
+    let ran =
+        sandbox.shell(&format!("{start}\n{command}\ncode=$?; pwd >\"$top/.folder\"; exit $code"));
+    assert!(matches!(ran.code, Some(0 | 1 | 3)), "{command}\n{}", ran.text());
+    let printed = without_measurements(&ran.text());
+    for line in shown.lines().map(without_measurements) {
+        assert!(printed.contains(&line), "{command}\nno `{line}` in:\n{}", ran.text());
     }
 }
 
 #[test]
 fn the_readmes_examples_run() {
-    check_examples("README.md");
+    follow("README.md");
 }
 
 #[test]
-fn the_golden_files_walk_through_is_real() {
-    check_examples("docs/golden.md");
-}
-
-#[test]
-fn the_benchmarks_walk_through_is_real() {
-    if !lacks("valgrind") {
-        check_examples("docs/bench.md");
+fn the_guide_to_contests_works() {
+    if !lacks("curl") {
+        follow("docs/contests.md");
     }
 }
 
 #[test]
-fn the_grading_walk_through_is_real() {
+fn the_guide_to_packages_works() {
+    follow("docs/packages.md");
+}
+
+#[test]
+fn the_guide_to_grading_works() {
     if !lacks_landlock() && !lacks("make") {
-        check_examples("docs/grading.md");
+        follow("docs/grading.md");
     }
-    check_examples("docs/reference/classes.md");
 }
 
 #[test]
-fn the_packages_walk_through_is_real() {
-    check_examples("docs/packages.md");
+fn the_guide_to_golden_files_works() {
+    follow("docs/golden.md");
 }
 
 #[test]
-fn the_verifying_walk_through_is_real() {
-    check_examples("docs/verify.md");
+fn the_guide_to_speed_works() {
+    if !lacks("valgrind") && !lacks("git") {
+        follow("docs/speed.md");
+    }
 }
 
 #[test]
-fn the_generating_walk_through_is_real() {
-    check_examples("docs/generate.md");
+fn the_examples_of_the_reference_pages_run() {
+    for page in ["classes", "debugging", "generate", "golden", "packages", "verify"] {
+        follow(&format!("docs/reference/{page}.md"));
+    }
+    if !lacks("valgrind") {
+        follow("docs/reference/bench.md");
+    }
 }
 
 #[test]
-fn the_debugging_walk_through_is_real() {
-    check_examples("docs/debugging.md");
+fn every_link_in_the_docs_leads_to_a_file_and_a_heading() {
+    let link = Regex::new(r"\]\(([^):#]*)(?:#([^)]*))?\)").unwrap();
+    let anchor = |heading: &str| {
+        let kept = heading
+            .trim_start_matches('#')
+            .trim()
+            .replace(|c: char| !c.is_alphanumeric() && !" -".contains(c), "");
+        kept.to_lowercase().replace(' ', "-")
+    };
+    let docs = walkdir::WalkDir::new(format!("{ROOT}/docs"))
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.into_path());
+    let pages = docs.filter(|path| path.extension().is_some_and(|end| end == "md"));
+    for page in pages.chain([Path::new(ROOT).join("README.md")]) {
+        for found in link.captures_iter(&fs::read_to_string(&page).unwrap()) {
+            let target =
+                if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
+            let has_heading = |wanted: regex::Match| {
+                let text = fs::read_to_string(&target).unwrap();
+                text.lines().any(|line| line.starts_with('#') && anchor(line) == wanted.as_str())
+            };
+            // A packaged crate lacks the hidden folders.
+            let is_there = target.exists() || found[1].contains("/.github/");
+            assert!(
+                is_there && found.get(2).is_none_or(has_heading),
+                "{}: {}",
+                page.display(),
+                &found[0]
+            );
+        }
+    }
 }
 
 #[test]
