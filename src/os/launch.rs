@@ -46,6 +46,8 @@ pub struct Bounds {
     pub memory: ByteSize,
     pub output: ByteSize,
     pub stack: ByteSize,
+    /// How often its time and its memory are read.
+    pub tick: Nanos,
 }
 
 /// What becomes of a program's stderr.

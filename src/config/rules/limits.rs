@@ -12,6 +12,7 @@ const JVM_OVERHEAD_MIB: u64 = 48;
 /// A larger first heap gains little, and a small machine may refuse to reserve it.
 const LARGEST_FIRST_HEAP_MIB: u64 = 1536;
 
+const TICK: Nanos = Nanos(10_000_000);
 const PREPARING_TIME: Nanos = Nanos::seconds(60);
 const DEBUG_SLACK: u64 = 5;
 const SIMULATION_SLACK: u64 = 100;
@@ -83,6 +84,7 @@ impl Limits {
             memory: self.memory,
             output: self.output,
             stack: self.stack(),
+            tick: TICK,
         }
     }
 

@@ -11,13 +11,16 @@ use crate::engine::call::executor::Executor;
 use crate::engine::command::program::locate;
 use crate::engine::sandbox::Sandbox;
 use crate::engine::source::named::{Unusable, UnusableCause};
-use crate::os::{Ending, Launch};
+use crate::os::{Bounds, Ending, Launch};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::project::Project;
 use crate::support::text::{Printable, head_lines};
+use crate::support::units::Nanos;
 
 const LOG_LINES: usize = 30;
+/// Reading a compiler's memory slows it down, and the user's own build is far from any limit.
+const BUILD_TICK: Nanos = Nanos::seconds(1);
 
 /// Is told of each build that is really made.
 pub type Announce<'a> = Box<dyn Fn(&str) + 'a>;
@@ -32,10 +35,10 @@ pub struct Step<'a> {
 }
 
 impl Step<'_> {
-    fn launch(self, limits: Limits) -> Result<Launch> {
+    fn launch(self, bounds: Bounds) -> Result<Launch> {
         let Self { mut argv, folder, env, engine } = self;
         argv[0] = find_tool(&argv[0], folder, engine)?.into();
-        Ok(Launch { argv, folder: folder.into(), env, bounds: limits.bounds(), confinement: None })
+        Ok(Launch { argv, folder: folder.into(), env, bounds, confinement: None })
     }
 }
 
@@ -92,7 +95,7 @@ impl<'a> StepRunner<'a> {
 
     /// For a command that is caserun's own, or the user's.
     pub fn run(&mut self, step: Step) -> Result<StepOutput> {
-        self.start(step.launch(Limits::for_build())?)
+        self.start(step.launch(Bounds { tick: BUILD_TICK, ..Limits::for_build().bounds() })?)
     }
 
     /// For a command that takes in an engine's files, and so is confined if the engine is. It may then
@@ -107,7 +110,7 @@ impl<'a> StepRunner<'a> {
             return self.run(step);
         };
         let home = self.executor.empty_folder("home")?;
-        let launch = step.launch(Limits::for_confined_build())?;
+        let launch = step.launch(Limits::for_confined_build().bounds())?;
         self.start(sandbox.confine(launch, &[], &[&[&*home], written].concat()))
     }
 

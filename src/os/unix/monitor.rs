@@ -13,8 +13,6 @@ use super::wire::Exit;
 use super::{Bounds, Ending, Overrun, Sample, Usage, signals};
 use crate::support::units::ByteSize;
 
-/// How often limits are checked.
-const TICK: Duration = Duration::from_millis(10);
 /// For a program whose children's time is known only from samples.
 const FAST_TICK: Duration = Duration::from_millis(1);
 
@@ -69,7 +67,7 @@ impl<'a> Monitor<'a> {
         account: &mut Account,
     ) -> Ending {
         let mut family = Family::of(main);
-        let mut next_tick = Instant::now() + TICK;
+        let mut next_tick = Instant::now() + bounds.tick.duration();
         loop {
             let timeout = next_tick.saturating_duration_since(Instant::now());
             let request = sandbox.as_ref().and_then(|sandbox| sandbox.request_source());
@@ -92,7 +90,7 @@ impl<'a> Monitor<'a> {
                 }
                 let sample = family.read();
                 stop = stop.or(account.add(&sample, bounds).map(Ending::Stopped));
-                let tick = if sample.disowns_children { FAST_TICK } else { TICK };
+                let tick = if sample.disowns_children { FAST_TICK } else { bounds.tick.duration() };
                 next_tick = Instant::now() + tick;
             }
             if let Some(ending) = stop {
