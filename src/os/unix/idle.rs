@@ -116,7 +116,9 @@ mod tests {
     /// The bound that is passed, and after how many seconds, if a minute goes by like this.
     fn outcome(program: Activity, partner: Option<Partner>) -> Option<(Overrun, u32)> {
         let (time, size) = (Nanos::seconds(2), ByteSize(1));
-        let bounds = Bounds { cpu: time, idle: time, memory: size, output: size, stack: size };
+        let tick = Nanos::seconds(1);
+        let bounds =
+            Bounds { cpu: time, idle: time, memory: size, output: size, stack: size, tick };
         let mut clock = IdleClock::new(&bounds, 4);
         (1..=60).find_map(|second| {
             Some((clock.count(Duration::from_secs(1), program, partner.as_ref())?, second))
