@@ -7,6 +7,7 @@ mod browser;
 mod builds;
 mod checkers;
 mod class;
+mod class_shapes;
 mod comparisons;
 mod config;
 mod confinement;
