@@ -13,14 +13,15 @@ use crate::support::text::{Content, Printable, encoding, head_lines};
 const END_SEARCHED: u64 = 64 << 10;
 const LONGEST_REASON: usize = 200;
 
-/// The start of each kind of report, with the reason in its one group.
+/// The start of each kind of report, with the reason in its one group. The program's own last
+/// line may be unfinished, so a report need not start a line.
 const REPORTS: [&str; 6] = [
     // A checked container, whose reason is wrapped over several lines.
     r"^[^\n]*:\d+:\s+In function:(?s:.*?)\nError: ((?s:.*?))\.?\s*\n\n",
     r"^[^\n]*: runtime error: (.*)",
-    r"^terminate called after throwing an instance of ('.*'(?:\s+what\(\):.*)?)",
+    r"terminate called after throwing an instance of ('.*'(?:\s+what\(\):.*)?)",
     r"^[^\n]*: (Assertion .* failed)",
-    r"^(?:AddressSanitizer:DEADLYSIGNAL\n)?=+\n==\d+==ERROR: AddressSanitizer: (.*?)(?: on (?:unknown )?address.*| \(pc .*)?$",
+    r"(?:AddressSanitizer:DEADLYSIGNAL\n)?=+\n==\d+==ERROR: AddressSanitizer: (.*?)(?: on (?:unknown )?address.*| \(pc .*)?$",
     r"^thread '.*panicked at .*\n(.*)",
 ];
 

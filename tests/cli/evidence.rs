@@ -156,6 +156,21 @@ fn debug_shows_the_line_of_an_access_out_of_bounds() {
 }
 
 #[test]
+fn debug_finds_a_report_that_follows_an_unfinished_line() {
+    if lacks("g++") {
+        return;
+    }
+    let sandbox = Sandbox::with_case("", "");
+    let code = "#include <cstdio>\nint main(int n, char**) {\n  fputs(\"dbg\", stderr);\n  int* a = new int[n];\n  delete[] a;\n  return a[0];\n}";
+    sandbox
+        .write("sol.cpp", code)
+        .run("sol.cpp --debug")
+        .exits(1)
+        .says(": heap-use-after-free")
+        .says("│ return a[0];");
+}
+
+#[test]
 fn the_usual_header_is_precompiled_at_the_first_edit_unless_a_macro_comes_first() {
     if lacks("g++") {
         return;
