@@ -177,6 +177,9 @@ fn complete(
     default: LanguageTable,
     folder: &Path,
 ) -> Result<Language, String> {
+    let origin =
+        if table.is_personal { ", with the keys from your own caserun/config.toml," } else { "" };
+    let title = format!("[languages.{name}]{origin}");
     let is_last_resort = matches!(name, "sh" | "ctd") && table.run.is_none();
     let has_configured_build = table.build.is_some();
     // The default's way to ask for a version says nothing about another compiler.
@@ -193,14 +196,14 @@ fn complete(
     let flags =
         Vec::from_iter(table.build_flags.unwrap_or_default().0.iter().map(|flag| with_home(flag)));
     if build.is_empty() && !flags.is_empty() {
-        return Err(format!("[languages.{name}] has `build-flags`, but no `build` to add them to"));
+        return Err(format!("{title} has `build-flags`, but no `build` to add them to"));
     }
     add_flags(&mut build, &flags);
     add_flags(&mut debug_build, &flags);
     let run = match table.run.or(default.run) {
         Some(Words(run)) if !run.is_empty() => run,
         None if !build.is_empty() => vec!["{exe}".into()],
-        _ => return Err(format!("[languages.{name}] needs a `run` command")),
+        _ => return Err(format!("{title} needs a `run` command")),
     };
     let extensions = table.extensions.or(default.extensions).unwrap_or_else(|| vec![name.into()]);
     let extensions =
