@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::helpers::or_by_its_name;
+use super::helpers::helper_by_name;
 use super::session::Session;
 use crate::config::options::{CaseOptions, JobOptions, SearchOptions};
 use crate::config::{Cwd, EngineRef, Flags, Settings, Verbosity, rerun_command};
@@ -15,7 +15,7 @@ use crate::report::failure;
 use crate::report::progress::Progress;
 use crate::run::{Job, JobList, RunPlan, WorkerPool};
 use crate::suite::{OwnCases, Package, SelectedCases, new_case, package_above, source_of};
-use crate::support::error::{Result, fail};
+use crate::support::error::Result;
 use crate::support::text::{Printable, head_lines, path_text, shell_path};
 use crate::support::units::{counted, grouped};
 use crate::support::{files, paths};
@@ -116,11 +116,9 @@ impl<'a> Search<'a> {
         let mut references = settings.search.reference.iter().chain(
             of_package.filter(|own| Some(own.path()) != job.judge.engine.source.main_file()),
         );
-        let Some(reference) = references.next() else {
-            let other_way = or_by_its_name(Role::Reference, settings);
-            fail!(
-                "name the engine that is right with --reference, such as --reference brute.py{other_way}"
-            );
+        let reference = match references.next() {
+            Some(reference) => reference.clone(),
+            None => helper_by_name(Role::Reference, settings)?,
         };
         if job.objective().is_some() {
             session.console.warn("values are not compared here, so only a failure is a disagreement; `bench --measure score` compares them");
@@ -129,7 +127,7 @@ impl<'a> Search<'a> {
             session.console.note(&format!("the reference is {}", reference.text));
         }
         let near = settings.ruling_path(input).parent().unwrap_or(Path::new(""));
-        let reference = job.judge.rules.invocation.engine(reference.clone());
+        let reference = job.judge.rules.invocation.engine(reference);
         let reference = engines.rival_of(&job.judge.engine, &reference, near)?;
         let folder = match &settings.search.save_to {
             Some(folder) => folder.clone(),

@@ -2,11 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::helpers::start_with_helpers;
 use super::search::{SHRINKING_TIME, Search, SearchFlags};
 use super::session::Session;
 use crate::engine::Origin;
-use crate::model::Role;
 use crate::model::summary::Status;
 use crate::support::error::{Context, Result};
 use crate::support::text::Content;
@@ -24,8 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, session: &mut Session) -> Result<Status> {
-    let settings =
-        start_with_helpers(&mut args.search.into_flags(session), &[Role::Reference], session)?;
+    let settings = session.start(&args.search.into_flags(session))?;
     let path = settings.project.relative(&args.input);
     let search = Search::prepare(
         &path,

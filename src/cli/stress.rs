@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::helpers::{or_by_its_name, start_with_helpers};
+use super::helpers::helper_by_name;
 use super::search::{SHRINKING_TIME, Search, SearchFlags, place_of_inputs};
 use super::session::Session;
 use crate::config::options::StressOptions;
@@ -49,14 +49,20 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
         .source
         .map(|path| EngineRef::of_path(&session.project.absolute(path), &session.project));
     flags.options.case.engine.extend(source);
-    let settings = start_with_helpers(&mut flags, &[Role::Generator, Role::Reference], session)?;
+    let settings = session.start(&flags)?;
     let console = &session.console;
     let mut engines = session.engines(&settings);
     let prepared =
         Search::prepare(&place_of_inputs(&settings), Origin::Generated, &mut engines, session)?;
     let recipe = prepared.package.iter().flat_map(|package| &package.recipe).flatten().next();
-    let named = settings.search.generator.as_ref();
-    let named = named.map(|named| engines.engine(&as_in_recipe(named, recipe), Path::new("")));
+    let has_its_own = prepared.differential.input_format().is_some()
+        || recipe.is_some_and(|recipe| !recipe.random_commands.is_empty());
+    let mut named = settings.search.generator.clone();
+    if named.is_none() && !has_its_own {
+        let found = named.insert(helper_by_name(Role::Generator, &settings)?);
+        console.note(&format!("the generator is {}", found.text));
+    }
+    let named = named.map(|named| engines.engine(&as_in_recipe(&named, recipe), Path::new("")));
     let named = named.transpose()?;
     let generator = generator(named.as_ref(), &prepared.differential, recipe, &mut engines)?;
     let (runs, cancel) = match settings.search.duration {
@@ -135,17 +141,14 @@ fn generator<'a>(
     if let Some(format) = differential.input_format() {
         return Ok(Generator::InProcess(format));
     }
-    let Some(recipe) = recipe.filter(|recipe| !recipe.random_commands.is_empty()) else {
-        fail!(
-            "name a generator with --gen{}: a program that takes a seed as its last argument and prints an input",
-            or_by_its_name(Role::Generator, engines.settings())
-        );
-    };
     let mut commands = Vec::new();
-    for command in &recipe.random_commands {
-        let engine = engines.engine(&command.program, Path::new(""))?;
-        engine.require_built(Role::Generator)?;
-        commands.push((command, generate::Generator { engine, time_limit: recipe.generator_time }));
+    if let Some(recipe) = recipe {
+        for command in &recipe.random_commands {
+            let engine = engines.engine(&command.program, Path::new(""))?;
+            engine.require_built(Role::Generator)?;
+            commands
+                .push((command, generate::Generator { engine, time_limit: recipe.generator_time }));
+        }
     }
     Ok(Generator::Recipe(commands))
 }
