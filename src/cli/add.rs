@@ -6,6 +6,7 @@ use super::session::Session;
 use super::typing;
 use crate::config::EngineRef;
 use crate::model::summary::Status;
+use crate::suite::Places;
 use crate::support::error::{Context, Result, fail};
 use crate::support::text::{Printable, path_text};
 use crate::workflow::add::NextCase;
@@ -43,6 +44,9 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let (console, cancel) = (&session.console, &session.interrupt);
     // A fault in the cases is better found before the typing than after it.
     NextCase::of(&source, &settings, cancel)?;
+    for note in Places::of(&settings).iter().flat_map(|places| &places.notes) {
+        console.note(note);
+    }
     let given_answer = args.answer.as_deref().map(read_file).transpose()?;
     let input = match &args.input {
         Some(path) => read_file(path)?,

@@ -12,12 +12,11 @@ use super::{
     stress, trace, verify,
 };
 use crate::config::options::Options;
+use crate::suite::LATER_COMMANDS;
 use crate::support::error::near_miss;
 use crate::support::text::Printable;
 
 const HELP_WORDS: [&str; 5] = ["help", "-h", "--help", "-V", "--version"];
-/// These were free for a folder's name before they were commands.
-const LATER_COMMANDS: [&str; 4] = ["verify", "generate", "add", "listen"];
 /// What other tools call the things that these do.
 const OTHER_NAMES: [(&str, &str); 4] =
     [("test", "run"), ("judge", "run"), ("watch", "--watch"), ("grade", "--submissions")];
@@ -72,14 +71,15 @@ pub fn grammar() -> clap::Command {
 /// Exits if the words are a request for help, or make no sense.
 pub fn parse(mut words: Vec<OsString>) -> ArgMatches {
     let mut grammar = help::with_overview(grammar());
-    if let Some(advice) =
-        words.get(1).and_then(|first| mistyped_command(&first.to_string_lossy(), &grammar))
+    let first = first_word(&grammar, &words);
+    if let Some(Word { at, follows_only_global_flags: true }) = first
+        && let Some(advice) = mistyped_command(&words[at].to_string_lossy(), &grammar)
     {
         grammar.error(ErrorKind::InvalidSubcommand, advice).exit();
     }
     if !words.is_empty() {
-        let command = match command_position(&grammar, &words) {
-            Some(at) => words.remove(at),
+        let command = match first.filter(|first| first.is_a_command(&words, &grammar)) {
+            Some(first) => words.remove(first.at),
             None => "run".into(),
         };
         words.insert(1, command);
@@ -127,20 +127,32 @@ fn with_negations(mut command: clap::Command, keys: &[String]) -> clap::Command 
     command
 }
 
-/// Where the command's name, or a request for help, stands among the words. Flags may come first.
-fn command_position(grammar: &clap::Command, words: &[OsString]) -> Option<usize> {
+/// One of the command line's words that is no flag and no flag's value, or that asks for help.
+#[derive(Clone, Copy)]
+struct Word {
+    at: usize,
+    follows_only_global_flags: bool,
+}
+
+impl Word {
+    fn is_a_command(self, words: &[OsString], grammar: &clap::Command) -> bool {
+        let word = &*words[self.at].to_string_lossy();
+        // After `-e sol`, a folder that happens to be called `bench` holds the cases.
+        let path = Path::new(word);
+        let is_path = !self.follows_only_global_flags && path.exists()
+            || LATER_COMMANDS.contains(&word) && path.is_dir();
+        self.follows_only_global_flags && HELP_WORDS.contains(&word)
+            || grammar.find_subcommand(word).is_some() && !is_path
+    }
+}
+
+/// Flags may come before the command's name.
+fn first_word(grammar: &clap::Command, words: &[OsString]) -> Option<Word> {
     let mut has_only_global_flags = true;
     let mut words = words.iter().map(|word| word.to_string_lossy()).enumerate().skip(1);
     while let Some((at, word)) = words.next() {
-        if has_only_global_flags && HELP_WORDS.contains(&&*word) {
-            return Some(at);
-        }
-        if !word.starts_with('-') {
-            // After `-e sol`, a folder that happens to be called `bench` holds the cases.
-            let path = Path::new(&*word);
-            let is_path = !has_only_global_flags && path.exists()
-                || LATER_COMMANDS.contains(&&*word) && path.is_dir();
-            return (grammar.find_subcommand(&*word).is_some() && !is_path).then_some(at);
+        if !word.starts_with('-') || has_only_global_flags && HELP_WORDS.contains(&&*word) {
+            return Some(Word { at, follows_only_global_flags: has_only_global_flags });
         }
         let (flag, has_value) = find_flag(grammar, &word)?;
         has_only_global_flags &= flag.is_global_set();

@@ -30,6 +30,7 @@ const EXAMPLES: &str = "Examples:
   caserun bench -e new.cpp --base old.cpp  check an optimisation
   caserun run -h                           the usual options; --help has all
 
+Every command takes --config FILE, -v, -q and --color WHEN. -V prints the version.
 Exit codes: 0 passed, 1 failed, 2 error, 3 slower, 4 no cases, 130 interrupted";
 
 pub fn with_short_help(command: Command) -> Command {

@@ -23,6 +23,11 @@ pub fn run(mut flags: Flags, session: &mut Session) -> Result<Status> {
     flags.paths.clear();
     let settings = session.configure(&flags)?;
     let console = &session.console;
+    let has_an_engine = !flags.options.case.engine.is_empty()
+        || settings.rulebook.configured_engines().next().is_some();
+    if !has_an_engine && flags.rules_of.is_none() {
+        fail!("`-` runs a program once on stdin, so name one, as in `caserun a.cpp -`");
+    }
     let (job, _) = job_for(&place_of_inputs(&settings), &mut session.engines(&settings), session)?;
     let (judge, ink) = (&job.judge, console.ink());
     if let Some(log) = judge.engine.build_log() {
@@ -36,6 +41,7 @@ pub fn run(mut flags: Flags, session: &mut Session) -> Result<Status> {
     let given = ProgramInput::of(&job.case, &input);
     let mut executor = Executor::new(&settings.project, 1);
     let outcome = judge.judge(&mut executor, given, &Answer::default(), &session.interrupt)?;
+    let mut is_mid_line = false;
     if let Some(execution) = &outcome.execution {
         let printed = execution.output.bytes().context(|| "cannot read the program's output")?;
         if std::io::stdout().is_terminal() {
@@ -44,9 +50,14 @@ pub fn run(mut flags: Flags, session: &mut Session) -> Result<Status> {
             ));
         } else {
             console.emit(&printed);
+            // Both streams may end up on one screen.
+            is_mid_line = printed.last().is_some_and(|&byte| byte != b'\n');
         }
     }
     console.give_up_stdout();
+    if is_mid_line {
+        console.print("\n");
+    }
     let mut result = judge.result("stdin", &outcome);
     result.evidence.iter_mut().for_each(|evidence| evidence.output.clear());
     let is_explained = result.evidence.as_ref().is_some_and(|own| own.source_line.is_some());

@@ -9,7 +9,7 @@ use crate::engine::{EngineCache, Resolver, Solvers};
 use crate::report::console::Console;
 use crate::report::generating;
 use crate::run::JobList;
-use crate::suite::{OwnCases, programs_among};
+use crate::suite::{OwnCases, Places, programs_among};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
 use crate::support::project::Project;
@@ -83,11 +83,16 @@ impl Session {
     /// It still does, unless the source is plainly a solution.
     pub fn take_solutions_from_paths(&self, flags: &mut Flags) {
         self.take_sources(flags, |source, settings| {
-            let mut configured = settings.rulebook.configured_engines().peekable();
-            settings.rulebook.flags.engine.is_empty()
-                && (configured.peek().is_none()
-                    || configured.any(|engine| engine.path() == source)
-                    || !OwnCases::of(source, settings).is_empty())
+            let Settings { rulebook, catalog, project, .. } = settings;
+            let lies_among_cases = Places::of_the_project(settings)
+                .iter()
+                .any(|folder| source.starts_with(project.absolute(folder)));
+            let has_no_engines =
+                rulebook.configured_engines().next().is_none() && catalog.engines.is_empty();
+            let is_a_solution = || has_no_engines || !OwnCases::of(source, settings).is_empty();
+            rulebook.flags.engine.is_empty()
+                && (rulebook.configured_engines().any(|engine| engine.path() == source)
+                    || !lies_among_cases && is_a_solution())
         });
     }
 

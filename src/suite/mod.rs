@@ -38,7 +38,7 @@ pub use selection::directives::Directives;
 pub use selection::filter::{patterns_matching, unmatched_patterns};
 pub use selection::groups::{CaseGroup, rules_for};
 pub use selection::own_cases::{OwnCases, source_of};
-pub use selection::places::{Places, USUAL_FOLDERS};
+pub use selection::places::{LATER_COMMANDS, Places, is_reserved_name};
 pub use selection::programs::programs_among;
 pub use selection::stale_entries::StaleEntry;
 pub use selection::suites::unused_suites;

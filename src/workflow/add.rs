@@ -7,11 +7,14 @@ use regex::Regex;
 
 use crate::config::Settings;
 use crate::model::{Case, Stream};
-use crate::suite::{Places, SelectedCases, new_case};
+use crate::suite::{OwnCases, Places, SelectedCases, is_reserved_name, new_case};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
 use crate::support::files::{self, Creation};
 use crate::support::paths::folder_of;
+
+/// How many numbers are tried in one name. The `2` of `b2_sample.in` can never be raised for `b2.cpp`.
+const MOST_STEPS: u64 = 100;
 
 static LAST_NUMBER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(.*?)([0-9]{1,9})([^0-9]*)$").expect("the pattern is valid"));
@@ -27,31 +30,35 @@ impl NextCase {
     pub fn of(source: &Path, settings: &Settings, cancel: &Cancel) -> Result<Self> {
         let project = &settings.project;
         let cases = all_cases(settings, cancel)?;
+        let own = OwnCases::of(source, settings);
+        let home = project.relative(folder_of(source));
+        let goes_by_names =
+            Places::of_the_project(settings).is_empty() && own.folder.as_ref() != Some(&home);
         let is_free = |next: &Self| {
             let names = [&next.input, &next.answer, &next.input.with_extension("ans")];
-            names.iter().all(|path| project.absolute(path).symlink_metadata().is_err())
+            let is_beside = folder_of(&project.absolute(&next.input)) == folder_of(source);
+            let is_anothers = goes_by_names && is_beside && !own.would_take(&next.input);
+            !is_anothers
+                && names.iter().all(|path| project.absolute(path).symlink_metadata().is_err())
         };
-        // The number in `b2.in` is the problem's own, where the source is `b2.cpp`.
-        let is_numbered = |case: &&Case| {
-            case.input.file_stem() != source.file_stem() && Self::after(case, 1).is_some()
-        };
-        if let Some(last) = cases.iter().rfind(is_numbered) {
-            return (1..)
-                .map_while(|step| Self::after(last, step))
-                .find(is_free)
-                .ok_or_else(no_name);
+        let soon_after =
+            |last| (1..=MOST_STEPS).map_while(|step| Self::after(last, step)).find(is_free);
+        if let Some(next) = cases.iter().rev().find_map(soon_after) {
+            return Ok(next);
         }
-        let own_folder = project.relative(source.with_extension(""));
-        let stem = own_folder.file_name().unwrap_or_default().to_string_lossy();
+        let stem = &own.stem;
+        let own_folder = project.relative(source.with_file_name(stem));
         let beside =
             if stem.ends_with(char::is_numeric) { format!("{stem}.") } else { stem.into() };
         let (folder, lead) = match Places::of(settings).map(|places| places.paths[0].clone()) {
             Ok(folder) if project.absolute(&folder).is_dir() => (folder, ""),
             // A program that was compiled by hand may have the name that the folder would.
-            Err(_) if !project.absolute(&own_folder).exists() => (own_folder.clone(), ""),
+            Err(_) if !project.absolute(&own_folder).exists() && !is_reserved_name(stem) => {
+                (own_folder.clone(), "")
+            }
             _ => (folder_of(&own_folder).into(), &*beside),
         };
-        for number in 1.. {
+        for number in 1..=MOST_STEPS {
             let case =
                 new_case(&folder, &format!("{lead}{number}"), &folder.join("case"), settings)?;
             let next = Self::at(&case).ok_or_else(no_name)?;
@@ -59,7 +66,7 @@ impl NextCase {
                 return Ok(next);
             }
         }
-        Err(no_name())
+        fail!("the names for a new case of `{stem}` are taken; write its files yourself")
     }
 
     fn at(case: &Case) -> Option<Self> {

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use crate::config::Settings;
 use crate::engine::{EngineSource, Resolver};
-use crate::suite::{OwnCases, Places, samples};
+use crate::suite::{OwnCases, Places};
 use crate::support::files::entries_of;
-use crate::support::paths::{folder_of, natural_key};
+use crate::support::paths::natural_key;
 use crate::support::search::is_hidden;
-use crate::support::text::path_text;
+use crate::support::text::{Printable, path_text};
 
 const HEAD: &str =
     "# Keys are the long flags' names. Flags beat a suite, and a suite beats the top level.\n\n";
@@ -57,7 +57,7 @@ fn solutions_in_root(settings: &Settings) -> Vec<PathBuf> {
     names
 }
 
-/// For a contest, in which each solution has cases that are named for it. Absent unless all the cases are.
+/// For a contest, in which each solution has cases that are named for it. Absent if none has.
 fn suite_for_each(
     solutions: &[PathBuf],
     inputs: &[PathBuf],
@@ -66,7 +66,8 @@ fn suite_for_each(
     let mut taken = BTreeSet::new();
     let mut suites = Vec::new();
     for source in solutions {
-        let OwnCases { folder, files } = OwnCases::of(&settings.project.absolute(source), settings);
+        let OwnCases { folder, files, .. } =
+            OwnCases::of(&settings.project.absolute(source), settings);
         let stem = path_text(&source.with_extension(""));
         let of_folder = folder.iter().map(|folder| globset::escape(&path_text(folder)));
         let of_files = files.first().map(|first| {
@@ -89,10 +90,14 @@ fn suite_for_each(
         format!("\n[[suite]]\nmatch = {pattern}\nengine = {engine}\n")
     };
     let is_taken = |input: &PathBuf| input.ancestors().any(|path| taken.contains(path));
-    let is_a_sample =
-        |input: &PathBuf| samples::is_at(&settings.project.absolute(folder_of(input)));
-    let covers_all = inputs.iter().all(|input| is_taken(input) || is_a_sample(input));
-    (covers_all && !suites.is_empty()).then(|| suites.into_iter().map(table).collect())
+    let comment = match inputs.iter().find(|input| !is_taken(input)) {
+        Some(input) => format!(
+            "\n# Cases that are named for no source, such as {}, are not run until one has a suite.\n",
+            Printable::of(path_text(input))
+        ),
+        None => String::new(),
+    };
+    (!suites.is_empty()).then(|| comment + &String::from_iter(suites.into_iter().map(table)))
 }
 
 fn engine_line(solutions: &[PathBuf], inputs: &[PathBuf], resolver: Resolver) -> String {

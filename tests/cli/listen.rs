@@ -74,6 +74,18 @@ fn a_contest_becomes_folders_whose_limits_a_run_applies() {
 }
 
 #[test]
+fn a_problem_that_is_sent_again_keeps_its_folder() {
+    let folder = Sandbox::new();
+    let listening = Listening::start(&folder, "");
+    listening.send(json!({ "name": "Echo", "tests": [], "batch": { "id": "y", "size": 2 } }));
+    listening.send(json!({ "name": "Echo" }));
+    listening.send(json!({ "name": "Add" }));
+    wait_until(|| folder.read("log").contains("add-problem/"));
+    assert!(folder.read("log").contains("a: it differs from what was sent now"));
+    assert!(!folder.path("echo").exists());
+}
+
+#[test]
 fn named_files_are_given_to_the_program() {
     let folder = Sandbox::new();
     let listening = Listening::start(&folder, "");

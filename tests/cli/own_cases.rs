@@ -39,7 +39,71 @@ fn a_source_runs_the_cases_that_are_named_for_it() {
 fn a_usual_folder_comes_before_a_sources_own_cases() {
     let contest = contest();
     contest.case("tests/1", "", "");
-    assert_eq!(ids(&contest, "a.sh"), ["tests/1.in"]);
+    assert_eq!(ids(&contest, "a.sh --strict"), ["tests/1.in"]);
+    let note = "ab1.in is named for ab.sh, but tests comes first";
+    contest.run("ab.sh").says(note);
+    contest.run("add ab.sh --in a1.in").says(note);
+}
+
+#[test]
+fn a_run_says_when_names_leave_room_for_doubt() {
+    let contest = contest();
+    contest.run("a.sh").says("a2.sh takes a2.1.in, so a.sh does not");
+    contest.write("ab_slow.sh", ECHO).run("ab_slow.sh").says("so it has those of `ab`");
+    contest.write("a-plus-b.sh", ECHO).run("a-plus-b.sh").exits(4);
+    contest.case("two-sum/1", "", "").write("two_sum.sh", ECHO);
+    assert_eq!(ids(&contest, "two_sum.sh --strict"), ["two-sum/1.in"]);
+    contest.write("two_sum2.out", "").run("two_sum.sh").says("two_sum2.out has no input");
+}
+
+#[test]
+fn add_neither_hides_a_case_nor_writes_another_problems() {
+    for (source, other_source, old, new) in [
+        ("a_slow.sh", "a.sh", "a", "a1"),
+        ("b2.sh", "b3.sh", "b2_sample", "b2.1"),
+        ("a.sh", "a3.sh", "a2", "a4"),
+    ] {
+        let project = Sandbox::new();
+        project.case(old, "", "").write(source, ECHO).write(other_source, ECHO).write("new", "");
+        project.run(&format!("add {source} --in new --out new")).exits(0).omits("warning");
+        let (mut found, mut both) =
+            (ids(&project, source), [old, new].map(|stem| format!("{stem}.in")));
+        found.sort();
+        both.sort();
+        assert_eq!(found, both);
+    }
+    for name in ["test", "add"] {
+        let project = Sandbox::new();
+        project.write(format!("{name}.sh"), ECHO).write("new", "");
+        project.run(&format!("add {name}.sh --in new")).says(&format!("created {name}1.in"));
+    }
+}
+
+#[test]
+fn a_source_among_the_cases_is_blessed_as_a_case() {
+    for config in ["[engines.tool]\ncommand = 'cat'", "engine = 'cat'"] {
+        let project = Sandbox::new();
+        project.write("caserun.toml", config).case("cases/tool/new_1", "1", "1");
+        project.write("cases/tool/new.sh", "echo 2").run("bless cases/tool/new.sh --all").exits(0);
+        assert_eq!(project.read("cases/tool/new.out"), "echo 2");
+        assert_eq!(project.read("cases/tool/new_1.out"), "1");
+    }
+}
+
+#[test]
+fn a_stray_file_does_not_replace_a_built_in_generator() {
+    let project = Sandbox::new();
+    project.write("a.sh", "echo 0").write("a_gen.sh", "exit 1");
+    project.run("stress a.sh --reference dust --no-shrink").exits(1).omits("a_gen");
+}
+
+#[test]
+fn init_in_the_middle_of_a_contest_mixes_no_problems_and_hides_none() {
+    let contest = Sandbox::new();
+    contest.case("a/1", "1", "1").case("b/1", "1", "2").write("a.sh", ECHO).run("init").exits(0);
+    assert!(contest.read("caserun.toml").contains("such as b/1.in"));
+    assert_eq!(ids(&contest, "a.sh --strict"), ["a/1.in"]);
+    contest.write("b.sh", ECHO).run("--strict").exits(1).says("b.sh has cases of its own");
 }
 
 #[test]
@@ -135,6 +199,7 @@ fn a_dash_runs_the_source_once_on_stdin_under_its_problems_limits() {
         .write("a.sh", "while :; do :; done")
         .write("a/caserun-problem.toml", "time-limit = '50ms'");
     project.run("a.sh -").exits(1).says("the limit is 50");
+    project.run("-").exits(2).says("as in `caserun a.cpp -`");
     project.write("b.c", "int main( {").run("b.c -").exits(1).says("b.c failed to build");
 }
 
@@ -181,9 +246,12 @@ fn init_names_the_folders_and_the_solution_that_it_finds() {
 #[test]
 fn a_mistyped_command_gets_a_suggestion_and_a_folder_does_not() {
     let project = Sandbox::new();
-    for (word, meant) in
-        [("benhc --base x", "bench"), ("stres", "stress"), ("test", "run"), ("comp", "completions")]
-    {
+    for (word, meant) in [
+        ("benhc --base x", "bench"),
+        ("-q stres", "stress"),
+        ("test", "run"),
+        ("comp", "completions"),
+    ] {
         project.run(word).exits(2).says(&format!("did you mean `caserun {meant}`?"));
     }
     for folder in ["stres", "add", "listen"] {

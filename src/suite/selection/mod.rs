@@ -63,13 +63,14 @@ impl SelectedCases {
     /// Those that the settings ask for. There is at least one.
     pub fn find(settings: &Settings, cancel: &Cancel) -> Result<Self> {
         let advised = |error| with_advice_to_generate(error, settings);
-        let Places { paths, are_all } = Places::of(settings).map_err(advised)?;
+        let Places { paths, are_all, mut notes, omissions } =
+            Places::of(settings).map_err(advised)?;
         let mut gathered = Gathered::at(&paths, settings, cancel).map_err(advised)?;
         gathered.require_a_case(&settings.project).map_err(advised)?;
         let unused = suites::unused_by(&gathered.found, are_all, settings, cancel);
-        gathered.found.omissions.extend(unused);
+        gathered.found.omissions.extend(unused.into_iter().chain(omissions));
         gathered.found.omissions.extend(programs::programs_taken_for_cases(settings));
-        let notes = exclusion::idle_patterns(&gathered.found, settings);
+        notes.extend(exclusion::idle_patterns(&gathered.found, settings));
         let known_failures = KnownFailures::read(settings)?;
         let stale = |known| stale_entries(known, &gathered.found, &paths, settings);
         let stale_entries = known_failures.iter().flat_map(stale).collect();

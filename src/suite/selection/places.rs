@@ -1,33 +1,51 @@
 //! Where cases are looked for.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::own_cases::{OwnCases, source_of};
 use crate::config::{EngineRef, Settings};
+use crate::suite::omission::{Location, Omission};
 use crate::suite::package::formats::is_package;
 use crate::support::error::{Error, Result, fail};
+use crate::support::files::entries_of;
 
 /// These are tried when nothing says where, after `cases` and a package.
-pub const USUAL_FOLDERS: [&str; 4] = ["tests", "test", "samples", "data"];
+const USUAL_FOLDERS: [&str; 4] = ["tests", "test", "samples", "data"];
+/// These were free for a folder's name before they were commands, so such a folder still comes first.
+pub const LATER_COMMANDS: [&str; 4] = ["verify", "generate", "add", "listen"];
 
+/// Whether a new folder of this name would hide other cases, or a command.
+pub fn is_reserved_name(name: &str) -> bool {
+    name == "cases" || USUAL_FOLDERS.contains(&name) || LATER_COMMANDS.contains(&name)
+}
+
+#[derive(Default)]
 pub struct Places {
     pub paths: Vec<PathBuf>,
     /// Whether they are all that the project has, and not a part that the command line chose.
     pub are_all: bool,
+    /// On cases that the user may have expected, and that are not among them.
+    pub notes: Vec<String>,
+    pub omissions: Vec<Omission>,
 }
 
 impl Places {
     pub fn of(settings: &Settings) -> Result<Self> {
         let selection = &settings.selection;
         if !selection.named_paths.is_empty() {
-            return Ok(Self { paths: selection.named_paths.clone(), are_all: false });
+            return Ok(Self { paths: selection.named_paths.clone(), ..Self::default() });
         }
         let paths = Self::of_the_project(settings);
-        if paths.is_empty() {
-            Self::named_for_sources(settings)
-        } else {
-            Ok(Self { paths, are_all: true })
+        if !paths.is_empty() {
+            let notes = Vec::from_iter(note_on_passed_over(&paths, settings));
+            return Ok(Self { paths, are_all: true, notes, ..Self::default() });
         }
+        let places = match &settings.rulebook.flags.engine[..] {
+            [] => Self::of_configured_sources(settings)?,
+            engines => Self::of_sources(engines, settings)?,
+        };
+        if places.paths.is_empty() { Err(no_cases(settings)) } else { Ok(places) }
     }
 
     /// What the config names, or else the first usual folder that is there. These come before the cases
@@ -49,49 +67,76 @@ impl Places {
         )
     }
 
-    fn named_for_sources(settings: &Settings) -> Result<Self> {
+    /// Engines that run side by side are given the same cases, so they must be for one problem.
+    fn of_sources(engines: &[EngineRef], settings: &Settings) -> Result<Self> {
+        let sources = engines.iter().filter_map(|engine| source_of(engine, settings));
+        let mut all = sources
+            .map(|source| (OwnCases::of(&source, settings), settings.project.relative(source)))
+            .filter(|(cases, _)| !cases.is_empty());
+        let Some((cases, first)) = all.next() else { return Ok(Self::default()) };
+        if let Some((_, other)) = all.find(|(others, _)| others.paths() != cases.paths()) {
+            fail!(
+                "{} and {} each have cases of their own; run one at a time, or name the cases",
+                first.display(),
+                other.display()
+            );
+        }
+        Ok(Self { paths: cases.paths(), notes: cases.notes(&first), ..Self::default() })
+    }
+
+    /// A problem that was begun after the config was written must not go unnoticed.
+    fn of_configured_sources(settings: &Settings) -> Result<Self> {
         let rulebook = &settings.rulebook;
-        let mut paths = Vec::new();
-        if rulebook.flags.engine.is_empty() {
-            for options in
-                rulebook.suites.iter().map(|suite| &suite.options).chain([&rulebook.top_level])
-            {
-                paths.extend(shared_cases(&options.engine, settings)?);
-            }
-        } else {
-            paths = shared_cases(&rulebook.flags.engine, settings)?;
+        let mut paths = BTreeSet::new();
+        for options in
+            rulebook.suites.iter().map(|suite| &suite.options).chain([&rulebook.top_level])
+        {
+            paths.extend(Self::of_sources(&options.engine, settings)?.paths);
         }
-        if !paths.is_empty() {
-            paths.sort();
-            paths.dedup();
-            return Ok(Self { paths, are_all: rulebook.flags.engine.is_empty() });
-        }
-        let source = rulebook.flags.engine.iter().find_map(|engine| source_of(engine, settings));
-        Err(Error::NoCases(match source.map(|path| settings.project.relative(path)) {
-            Some(source) => {
-                let stem = source.with_extension("");
-                let (stem, source) = (stem.display(), source.display());
-                format!(
-                    "there is no `cases` folder here, and {source} has no cases of its own, such as {stem}/1.in or {stem}1.in; \
-                     `caserun add {source}` asks for one, and `caserun listen` gets them from your browser"
-                )
-            }
-            None => "there is no `cases` folder here; name a folder or a source, or start one with `caserun init`".into(),
-        }))
+        let has_other_cases = |source: &PathBuf| {
+            !paths.is_empty()
+                && settings.catalog.language_of(source).is_some()
+                && OwnCases::of(source, settings).paths().iter().any(|own| !paths.contains(own))
+        };
+        let cause = "has cases of its own, but the config does not name it, so they are not run";
+        let omissions = entries_of(&settings.catalog.folder)
+            .map(|entry| entry.path())
+            .filter(has_other_cases)
+            .map(|source| Location::Judging(settings.project.relative(source)).unused(cause))
+            .collect();
+        Ok(Self { paths: Vec::from_iter(paths), are_all: true, notes: Vec::new(), omissions })
     }
 }
 
-/// Engines that run side by side are given the same cases, so they must be for one problem.
-fn shared_cases(engines: &[EngineRef], settings: &Settings) -> Result<Vec<PathBuf>> {
-    let with_cases = |engine| Some((engine, OwnCases::of(&source_of(engine, settings)?, settings)));
-    let mut all = engines.iter().filter_map(with_cases).filter(|(_, cases)| !cases.is_empty());
-    let Some((first, cases)): Option<(&EngineRef, _)> = all.next() else { return Ok(Vec::new()) };
-    if let Some((other, _)) = all.find(|(_, others)| *others != cases) {
-        fail!(
-            "{} and {} each have cases of their own; run one at a time, or name the cases",
-            first.text,
-            other.text
-        );
-    }
-    Ok(cases.paths())
+/// Where the project's cases, which are at `paths`, have come before a source's own.
+fn note_on_passed_over(paths: &[PathBuf], settings: &Settings) -> Option<String> {
+    let project = &settings.project;
+    let [engine] = &settings.rulebook.flags.engine[..] else { return None };
+    let source = source_of(engine, settings)?;
+    let is_searched = |own: &PathBuf| {
+        paths.iter().any(|path| project.absolute(own).starts_with(project.absolute(path)))
+    };
+    let own = OwnCases::of(&source, settings).paths().into_iter().find(|own| !is_searched(own))?;
+    Some(format!(
+        "{} is named for {}, but {} comes first; to run it, name it too",
+        own.display(),
+        project.relative(source).display(),
+        paths[0].display()
+    ))
+}
+
+fn no_cases(settings: &Settings) -> Error {
+    let source =
+        settings.rulebook.flags.engine.iter().find_map(|engine| source_of(engine, settings));
+    Error::NoCases(match source.map(|path| settings.project.relative(path)) {
+        Some(source) => {
+            let stem = source.with_extension("");
+            let (stem, source) = (stem.display(), source.display());
+            format!(
+                "there is no `cases` folder here, and {source} has no cases of its own, such as {stem}/1.in or {stem}1.in\n\
+                 `caserun FOLDER {source}` runs any others, `caserun add {source}` asks for one, and `caserun listen` gets them from your browser"
+            )
+        }
+        None => "there is no `cases` folder here; name a folder or a source, or start one with `caserun init`".into(),
+    })
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::problem::{Problem, ProblemSettings};
-use crate::suite::samples;
+use crate::suite::samples::{self, Heading};
 use crate::support::error::{Context, Error, Result};
 use crate::support::files::{self, Creation};
 use crate::support::project::Project;
@@ -48,23 +48,23 @@ pub fn save(
 ) -> Result<Saved> {
     let mut settings = problem.settings();
     let name = problem.folder_name(place);
-    let is_its_own = |folder: &Path| {
-        samples::heading_at(folder, project).is_ok_and(|found| {
-            found.url == settings.heading.url
-                && (found.name == problem.name || !found.url.is_empty())
-        })
-    };
-    let is_free = |folder: &Path| folder.symlink_metadata().is_err();
-    let mut choices =
-        [name.clone()].into_iter().chain((2..).map(|number| format!("{name}-{number}")));
-    let folder = choices
-        .find(|choice| is_free(&project.absolute(choice)) || is_its_own(&project.absolute(choice)));
-    let folder = PathBuf::from(folder.unwrap_or_default());
-    let is_new = is_free(&project.absolute(&folder));
+    let folder = earlier_folder(&name, &settings.heading, project)
+        .unwrap_or_else(|| free_folder(&name, project));
+    let files = files_of(problem, &settings)?;
+    let path = project.absolute(&folder);
+    let is_new = !path.exists();
     if is_new {
-        write(problem, &settings, &project.absolute(&folder))?;
+        write(&files, &path)?;
+    } else if files
+        .iter()
+        .any(|(name, text)| !fs::read(path.join(name)).is_ok_and(|own| own == text.as_bytes()))
+    {
+        settings.warnings.push(
+            "it differs from what was sent now; to get that, remove the folder and send it again"
+                .into(),
+        );
     }
-    if folder != Path::new(&name) {
+    if is_new && folder != Path::new(&name) {
         let folder = folder.display();
         settings
             .warnings
@@ -74,19 +74,48 @@ pub fn save(
     Ok(Saved { folder, is_new, settings, new_source })
 }
 
-/// The folder gets its name only when it is whole, so that `--watch` never runs a part of it.
-fn write(problem: &Problem, settings: &ProblemSettings, folder: &Path) -> Result<()> {
+/// A problem has one name when it comes with its contest, and may have another when it comes alone.
+/// Some judges give a whole contest one address, so that alone tells nothing.
+fn earlier_folder(name: &str, heading: &Heading, project: &Project) -> Option<PathBuf> {
+    let is_the_same = |folder: &PathBuf| {
+        samples::heading_at(folder, project).is_ok_and(|found| {
+            found.url == heading.url
+                && (found.name == heading.name || folder.ends_with(name) && !found.url.is_empty())
+        })
+    };
+    let folders = files::entries_of(project.root()).map(|entry| entry.path());
+    let found = folders.filter(|folder| samples::is_at(folder)).filter(is_the_same).min()?;
+    Some(project.relative(found))
+}
+
+fn free_folder(name: &str, project: &Project) -> PathBuf {
+    let mut choices =
+        [name.into()].into_iter().chain((2..).map(|number| format!("{name}-{number}")));
+    let is_free = |choice: &String| project.absolute(choice).symlink_metadata().is_err();
+    choices.find(is_free).unwrap_or_default().into()
+}
+
+/// Each file's name and text.
+fn files_of(problem: &Problem, settings: &ProblemSettings) -> Result<Vec<(String, String)>> {
     let text = toml::to_string(settings).map_err(|error| Error::Failed(error.to_string()))?;
+    let mut files = vec![(samples::FILE_NAME.into(), text)];
+    for (sample, number) in problem.tests.iter().zip(1..) {
+        files.push((format!("{number}.in"), sample.input.clone()));
+        files.push((format!("{number}.out"), sample.output.clone()));
+    }
+    Ok(files)
+}
+
+/// The folder gets its name only when it is whole, so that `--watch` never runs a part of it.
+fn write(files: &[(String, String)], folder: &Path) -> Result<()> {
     let attempt = || {
         let draft = tempfile::Builder::new()
             .prefix(".caserun-")
             .tempdir_in(folder.parent().unwrap_or(folder))?;
         let inner = draft.path().join("problem");
         fs::create_dir(&inner)?;
-        fs::write(inner.join(samples::FILE_NAME), text)?;
-        for (sample, number) in problem.tests.iter().zip(1..) {
-            fs::write(inner.join(format!("{number}.in")), &sample.input)?;
-            fs::write(inner.join(format!("{number}.out")), &sample.output)?;
+        for (name, text) in files {
+            fs::write(inner.join(name), text)?;
         }
         fs::rename(inner, folder)
     };

@@ -6,7 +6,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::config::IoFiles;
-use crate::suite::USUAL_FOLDERS;
+use crate::suite::is_reserved_name;
 use crate::suite::samples::Heading;
 use crate::support::units::{ByteSize, Nanos};
 
@@ -90,8 +90,7 @@ impl Problem {
         let name = Vec::from_iter(words).join("-");
         match &*name {
             "" => "problem".into(),
-            // Every source would take a folder of such a name for its cases.
-            usual if usual == "cases" || USUAL_FOLDERS.contains(&usual) => name + "-problem",
+            reserved if is_reserved_name(reserved) => name + "-problem",
             _ => name,
         }
     }
