@@ -150,7 +150,7 @@ fn without_measurements(text: &str) -> String {
 
 /// Follows a page as a reader would, from a copy of `examples`. It saves each block that names a file,
 /// and runs each `$` line of the `console` blocks. Every line shown under a command must appear in its
-/// output, apart from figures that vary.
+/// output, apart from figures that vary. A `…` stands for the rest of a line, or for more lines.
 fn follow(page: &str) {
     if lacks("g++") || lacks("python3") {
         return;
@@ -177,7 +177,9 @@ fn check_command(session: &str, sandbox: &Sandbox) {
         sandbox.shell(&format!("{start}\n{command}\ncode=$?; pwd >\"$top/.folder\"; exit $code"));
     assert!(matches!(ran.code, Some(0 | 1 | 3)), "{command}\n{}", ran.text());
     let printed = without_measurements(&ran.text());
-    for line in shown.lines().map(without_measurements) {
+    for line in
+        shown.lines().map(|line| without_measurements(line.trim_end_matches('…').trim_end()))
+    {
         assert!(printed.contains(&line), "{command}\nno `{line}` in:\n{}", ran.text());
     }
 }
