@@ -55,16 +55,20 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let prepared =
         Search::prepare(&place_of_inputs(&settings), Origin::Generated, &mut engines, session)?;
     let recipe = prepared.package.iter().flat_map(|package| &package.recipe).flatten().next();
-    let has_its_own = prepared.differential.input_format().is_some()
-        || recipe.is_some_and(|recipe| !recipe.random_commands.is_empty());
-    let mut named = settings.search.generator.clone();
-    if named.is_none() && !has_its_own {
-        let found = named.insert(helper_by_name(Role::Generator, &settings)?);
-        console.note(&format!("the generator is {}", found.text));
-    }
-    let named = named.map(|named| engines.engine(&as_in_recipe(&named, recipe), Path::new("")));
-    let named = named.transpose()?;
-    let generator = generator(named.as_ref(), &prepared.differential, recipe, &mut engines)?;
+    let provided = match settings.search.generator {
+        Some(_) => None,
+        None => provided_generator(&prepared.differential, recipe, &mut engines)?,
+    };
+    let program;
+    let generator = match provided {
+        Some(generator) => generator,
+        None => {
+            program = named_generator(recipe, &mut engines, session)?;
+            program
+                .input_format()
+                .map_or_else(|| Generator::Program(program.clone()), Generator::InProcess)
+        }
+    };
     let (runs, cancel) = match settings.search.duration {
         Some(duration) => (settings.search.runs, session.interrupt.child_for(duration)),
         None => (settings.search.runs.or(Some(USUAL_RUNS)), session.interrupt.clone()),
@@ -125,32 +129,45 @@ fn as_in_recipe(named: &EngineRef, recipe: Option<&Recipe>) -> EngineRef {
     EngineRef { hints, ..named.clone() }
 }
 
-/// The one that was named, or else that of a built-in which takes part, or else the recipe's.
-fn generator<'a>(
-    named: Option<&'a Arc<Engine>>,
+/// The one that an option names, or else the one that is named for the solution.
+fn named_generator(
+    recipe: Option<&Recipe>,
+    engines: &mut EngineCache,
+    session: &Session,
+) -> Result<Arc<Engine>> {
+    let settings = engines.settings();
+    let named = match &settings.search.generator {
+        Some(named) => named.clone(),
+        None => {
+            let found = helper_by_name(Role::Generator, settings)?;
+            session.console.note(&format!("the generator is {}", found.text));
+            found
+        }
+    };
+    let engine = engines.engine(&as_in_recipe(&named, recipe), Path::new(""))?;
+    engine.require_built(Role::Generator)?;
+    Ok(engine)
+}
+
+/// That of a built-in which takes part, or else the recipe's.
+fn provided_generator<'a>(
     differential: &'a Differential,
     recipe: Option<&'a Recipe>,
     engines: &mut EngineCache,
-) -> Result<Generator<'a>> {
-    if let Some(engine) = named {
-        engine.require_built(Role::Generator)?;
-        return Ok(engine
-            .input_format()
-            .map_or_else(|| Generator::Program(engine.clone()), Generator::InProcess));
-    }
+) -> Result<Option<Generator<'a>>> {
     if let Some(format) = differential.input_format() {
-        return Ok(Generator::InProcess(format));
+        return Ok(Some(Generator::InProcess(format)));
     }
+    let Some(recipe) = recipe.filter(|recipe| !recipe.random_commands.is_empty()) else {
+        return Ok(None);
+    };
     let mut commands = Vec::new();
-    if let Some(recipe) = recipe {
-        for command in &recipe.random_commands {
-            let engine = engines.engine(&command.program, Path::new(""))?;
-            engine.require_built(Role::Generator)?;
-            commands
-                .push((command, generate::Generator { engine, time_limit: recipe.generator_time }));
-        }
+    for command in &recipe.random_commands {
+        let engine = engines.engine(&command.program, Path::new(""))?;
+        engine.require_built(Role::Generator)?;
+        commands.push((command, generate::Generator { engine, time_limit: recipe.generator_time }));
     }
-    Ok(Generator::Recipe(commands))
+    Ok(Some(Generator::Recipe(commands)))
 }
 
 fn reproduction(seed: u64, flags: &Flags, settings: &Settings) -> String {
