@@ -284,7 +284,7 @@ impl fmt::Display for Report {
             writeln!(f, "{}", terminal::job_lines(summary, Ink::Plain))?;
         }
         f.write_str(&terminal::findings(summary, Verbosity::Normal, Ink::Plain))?;
-        summary.warnings.iter().try_for_each(|warning| writeln!(f, "warning: {warning}"))?;
+        summary.warnings().try_for_each(|warning| writeln!(f, "warning: {}", warning.text()))?;
         f.write_str(&terminal::last_line(summary, None, Ink::Plain))
     }
 }

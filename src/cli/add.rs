@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::session::Session;
 use super::typing;
 use crate::config::EngineRef;
+use crate::model::NoticeKind;
 use crate::model::summary::Status;
 use crate::suite::Places;
 use crate::support::error::{Context, Result, fail};
@@ -44,9 +45,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let (console, cancel) = (&session.console, &session.interrupt);
     // A fault in the cases is better found before the typing than after it.
     NextCase::of(&source, &settings, cancel)?;
-    for note in Places::of(&settings).iter().flat_map(|places| &places.notes) {
-        console.note(note);
-    }
+    console.tell(Places::of(&settings).iter().flat_map(|places| &places.notices));
     let given_answer = args.answer.as_deref().map(read_file).transpose()?;
     let input = match &args.input {
         Some(path) => read_file(path)?,
@@ -75,10 +74,13 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
         ));
     }
     if !next.is_found(&settings, cancel)? {
-        console.warn(&format!(
-            "a run of {} does not take {input_path} for a case, unless you name it",
-            args.source.display()
-        ));
+        console.warn(
+            NoticeKind::StrayFile,
+            format!(
+                "a run of {} does not take {input_path} for a case, unless you name it",
+                args.source.display()
+            ),
+        );
     }
     Ok(Status::Passed)
 }

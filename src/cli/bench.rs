@@ -6,6 +6,7 @@ use crate::config::options::{
     BenchOptions, FailFastOptions, JobOptions, ReportOptions, StrictOptions,
 };
 use crate::engine::saved;
+use crate::model::NoticeKind;
 use crate::model::summary::{Measure, Status};
 use crate::report::progress::Progress;
 use crate::run::RunPlan;
@@ -91,7 +92,9 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
             Ok(explanation) => totals.explanation = Some(explanation),
             Err(Error::Cancelled) => summary.interrupted = true,
             // The timings stand without it.
-            Err(error) => summary.warnings.push(format!("--explain gave nothing: {error}").into()),
+            Err(error) => summary
+                .notices
+                .push(NoticeKind::Housekeeping.says(format!("--explain gave nothing: {error}"))),
         }
     }
     let status = outputs.record_and_publish(&mut summary)?;

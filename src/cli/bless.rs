@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::outputs::show_warnings;
 use super::review::Reviewer;
 use super::session::{CaseFlags, Session};
 use crate::config::options::JobOptions;
 use crate::engine::EngineCache;
-use crate::model::Verdict;
 use crate::model::summary::{Status, Summary};
+use crate::model::{NoticeKind, Verdict};
 use crate::report::progress::Progress;
 use crate::report::style::Ink;
 use crate::report::{blessing, failure, terminal};
@@ -81,10 +80,13 @@ fn write_answers(
         console.note(&format!("the answers come from {name}"));
     }
     if let Err(absent) = list.require_known_failures() {
-        console.warn(&absent.to_string());
+        console.warn(NoticeKind::IdleSetting, absent.to_string());
     }
-    let plan = RunPlan::prepare(list, engines)?;
-    let pool = WorkerPool::new(settings, plan.jobs.len())?;
+    let mut plan = RunPlan::prepare(list, engines)?;
+    // The list is for `--known` to mend.
+    plan.preamble.notices.retain(|notice| notice.kind != NoticeKind::WronglyListed);
+    let shares_a_folder = plan.jobs.iter().any(|job| job.judge.shares_its_folder());
+    let pool = WorkerPool::to_write_answers(settings, plan.jobs.len(), shares_a_folder)?;
     let blesser = Blesser::new(scope, effect, &plan, engines)?;
     let mut progress = Progress::new(console);
     let blessed = match reviewer {
@@ -94,9 +96,9 @@ fn write_answers(
         })?,
         None => blesser.bless_all(&pool, &mut progress)?,
     };
-    plan.preamble.warnings.iter().for_each(|warning| console.warn(warning));
+    session.show_doubts(&plan.preamble.notices);
     if let Some(warning) = blessing::own_path_warning(&blessed, settings.project.root()) {
-        console.warn(&warning);
+        console.warn(NoticeKind::Housekeeping, warning);
     }
     let blessings = || blessed.files.iter().map(|(_, blessing)| blessing);
     if scope == Scope::Missing && blessings().all(|own| matches!(own, Blessing::Unchanged)) {
@@ -104,16 +106,13 @@ fn write_answers(
     }
     console.print(&terminal::failed_builds(&plan.preamble.failed_builds, console.ink()));
     console.print(&blessing::account(&blessed, effect, console.ink()));
-    let failures = Vec::from_iter(blessings().filter_map(|blessing| match blessing {
-        Blessing::Failed(result) => Some(result.verdict),
-        _ => None,
-    }));
-    Ok(if failures.contains(&Verdict::JudgeError) {
+    let is_unjudged = |own: &Blessing| matches!(own, Blessing::Failed(result) if result.verdict == Verdict::JudgeError);
+    Ok(if blessings().any(is_unjudged) {
         Status::Broken
-    } else if failures.is_empty() {
-        Status::Passed
-    } else {
+    } else if blessings().any(Blessing::leaves_a_failure) {
         Status::Failed
+    } else {
+        Status::after(&plan.preamble.notices, false)
     })
 }
 
@@ -135,9 +134,10 @@ fn update_known_failures(
     let pool = WorkerPool::new(settings, plan.jobs.len())?;
     let failure_files = FailureFiles::claim(&settings.project);
     let runner = Runner::new(&plan, &pool, &failure_files, settings, &session.interrupt);
-    let summary = runner.run_all(Order::SlowestFirst, &mut Progress::new(console))?;
+    let mut summary = runner.run_all(Order::SlowestFirst, &mut Progress::new(console))?;
     session.interrupt.check()?;
-    show_warnings(&summary, console);
+    summary.notices.retain(|notice| notice.kind != NoticeKind::WronglyListed);
+    session.show_doubts(&summary.notices);
     console.print(&terminal::failed_builds(&summary.failed_builds, console.ink()));
     let mut changes = known::changes(&known, &stale, &summary)?;
     if let Some(reviewer) = reviewer {
@@ -145,12 +145,12 @@ fn update_known_failures(
         session.interrupt.check()?;
     }
     if effect == Effect::Write {
-        known::write(&known, &changes, &settings.project)?;
+        known::write(&known, &changes, settings, &session.interrupt)?;
     }
     let lines = changes.iter().map(|change| blessing::list_change(change, effect, console.ink()));
     let last_line = blessing::last_line_of_list(&known.path.file, &changes, effect);
     console.print(&(String::from_iter(lines) + &last_line));
-    Ok(Status::Passed)
+    Ok(Status::after(&summary.notices, false))
 }
 
 /// The changes that the user accepts. Each is shown with the failure that it would make known.

@@ -54,10 +54,8 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let console = &session.console;
     let account =
         generate(recipes, mode, &mut session.engines(&settings), &mut Progress::new(console))?;
-    account.warnings.iter().for_each(|warning| console.warn(warning));
+    console.tell(account.notices.iter().filter(|notice| !notice.is_fault()));
     session.show_generated(&account, mode);
-    let has_failed = !account.faults.is_empty()
-        || args.check && !account.has_changed_nothing()
-        || settings.strict && !account.warnings.is_empty();
-    Ok(if has_failed { Status::Failed } else { Status::Passed })
+    let would_change = args.check && !account.has_changed_nothing();
+    Ok(if would_change { Status::Failed } else { Status::after(&account.notices, settings.strict) })
 }

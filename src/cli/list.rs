@@ -53,10 +53,9 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
         }
     };
     session.console.print(&String::from_iter(rows.iter().map(line)));
-    let mut warnings = list.warnings();
-    warnings.extend(list.stale_faults().iter().map(|fault| fault.to_string().into()));
-    warnings.iter().for_each(|warning| session.console.warn(warning));
-    Ok(if settings.strict && !warnings.is_empty() { Status::Failed } else { Status::Passed })
+    let notices = [list.stale_faults(), list.notices].concat();
+    session.show_doubts(&notices);
+    Ok(Status::after(&notices, settings.strict))
 }
 
 fn in_place_of_a_file(rules: &Rules) -> &'static str {

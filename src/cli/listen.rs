@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::session::Session;
 use crate::config::options::ListenOptions;
+use crate::model::NoticeKind;
 use crate::model::summary::Status;
 use crate::report::console::Console;
 use crate::suite::Places;
@@ -38,14 +39,14 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let listener = Listener::start(settings.listen.port)?;
     console.note(&format!("listening on port {}; click the extension's button on a problem or a contest, and Ctrl-C stops", listener.port));
     if let Some(folder) = Places::of_the_project(&settings).first() {
-        console.warn(&format!("`caserun a.cpp` would run {} here, so name each problem's folder too: `caserun a a.cpp`", folder.display()));
+        console.warn(NoticeKind::Housekeeping, format!("`caserun a.cpp` would run {} here, so name each problem's folder too: `caserun a a.cpp`", folder.display()));
     }
     let mut received_by_batch: HashMap<String, usize> = HashMap::new();
     while let Some(message) = listener.next(&session.interrupt) {
         let (problem, reply) = match message {
             Message::Problem(problem, reply) => (problem, reply),
             Message::Refused(why) => {
-                console.warn(&Printable::of(format!("refused a request: {why}")));
+                console.warn(NoticeKind::Housekeeping, format!("refused a request: {why}"));
                 continue;
             }
         };
@@ -84,6 +85,6 @@ fn show(
     parts.extend(new_source.iter().map(|source| format!("started {}", source.display())));
     console.print(&format!("{folder}/  {}\n", Printable::of(parts.join(" · "))));
     for warning in &settings.warnings {
-        console.warn(&Printable::of(format!("{folder}: {warning}")));
+        console.warn(NoticeKind::Housekeeping, format!("{folder}: {warning}"));
     }
 }

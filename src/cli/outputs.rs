@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::destination::{Destination, SUMMARY_FILE};
 use crate::config::Settings;
+use crate::model::NoticeKind;
 use crate::model::summary::{Changes, Status, Summary};
 use crate::os;
 use crate::report::console::Console;
@@ -11,6 +12,7 @@ use crate::report::{self, bench, bench_conclusion, github, grid, json, terminal}
 use crate::run::History;
 use crate::support::error::Result;
 use crate::support::project::Project;
+use crate::support::units::counted;
 
 const WARNINGS_SHOWN: usize = 10;
 
@@ -56,10 +58,13 @@ impl<'a> Outputs<'a> {
         self.compare_with_baseline(summary);
         let saved = self.record(summary);
         if let Err(error) = &saved {
-            self.console.warn(&format!(
-                "{}; this run will not be remembered",
-                self.project.shorten(&error.to_string())
-            ));
+            self.console.warn(
+                NoticeKind::Housekeeping,
+                format!(
+                    "{}; this run will not be remembered",
+                    self.project.shorten(&error.to_string())
+                ),
+            );
         }
         self.publish(summary, saved.ok().as_deref())
     }
@@ -129,9 +134,9 @@ pub fn show_results(summary: &Summary, console: &Console) {
 }
 
 pub fn show_warnings(summary: &Summary, console: &Console) {
-    summary.warnings.iter().take(WARNINGS_SHOWN).for_each(|warning| console.warn(warning));
-    if summary.warnings.len() > WARNINGS_SHOWN {
-        console
-            .warn(&format!("{} more are in the summary", summary.warnings.len() - WARNINGS_SHOWN));
+    console.tell(summary.warnings().take(WARNINGS_SHOWN));
+    let more = summary.warnings().skip(WARNINGS_SHOWN).count();
+    if more > 0 {
+        console.note(&format!("the summary has {}", counted(more, "more warning")));
     }
 }

@@ -10,7 +10,7 @@ use crate::config::options::{CaseOptions, JobOptions, SearchOptions};
 use crate::config::{Cwd, EngineRef, Flags, Settings, Verbosity, rerun_command};
 use crate::engine::{EngineCache, Origin};
 use crate::model::summary::Status;
-use crate::model::{Role, Stream};
+use crate::model::{Level, NoticeKind, Role, Stream};
 use crate::report::failure;
 use crate::report::progress::Progress;
 use crate::run::{Job, JobList, RunPlan, WorkerPool};
@@ -98,7 +98,12 @@ pub fn job_for(
     let list = JobList::of(selected, engines)?;
     session.introduce_one_engine(&list, engines.settings())?;
     let mut plan = RunPlan::prepare(list, engines)?;
-    plan.preamble.warnings.iter().for_each(|warning| session.console.warn(warning));
+    // Its inputs are its own, so it does not matter what has become of the cases.
+    plan.preamble.notices.retain(|notice| !notice.is_fault() || notice.bears_on_verdicts());
+    if let Some(fault) = plan.preamble.notices.iter().find(|notice| notice.is_fault()) {
+        return Err(fault.clone().into());
+    }
+    session.show_doubts(&plan.preamble.notices);
     Ok((plan.jobs.remove(0), package))
 }
 
@@ -121,7 +126,7 @@ impl<'a> Search<'a> {
             None => helper_by_name(Role::Reference, settings)?,
         };
         if job.objective().is_some() {
-            session.console.warn("values are not compared here, so only a failure is a disagreement; `bench --measure score` compares them");
+            session.console.warn(NoticeKind::IdleSetting, "values are not compared here, so only a failure is a disagreement; `bench --measure score` compares them");
         }
         if settings.search.reference.is_none() {
             session.console.note(&format!("the reference is {}", reference.text));
@@ -142,7 +147,10 @@ impl<'a> Search<'a> {
             && let Some(case) = package.case_like(settings.ruling_path(input))
         {
             let validators = Validators::build(&package.input_validators, package, engines)?;
-            validators.skipped.iter().for_each(|warning| session.console.warn(warning));
+            // An input that is not valid can show a false disagreement, but cannot hide a true one.
+            let skipped =
+                validators.skipped.iter().map(|fault| fault.clone().at_level(Level::Warning));
+            session.console.tell(&Vec::from_iter(skipped));
             differential.package_validators = Some((validators, case.clone()));
         }
         Ok(Self {
@@ -196,7 +204,7 @@ impl<'a> Search<'a> {
         let cancel = session.interrupt.child_for(patience.unwrap_or(SHRINKING_TIME));
         if !self.differential.repeats(&mut self.pool.executor(), original, &cancel).unwrap_or(true)
         {
-            console.warn("the failure does not always repeat on this input; look for randomness, or memory that is read before it is set");
+            console.warn(NoticeKind::Housekeeping, "the failure does not always repeat on this input; look for randomness, or memory that is read before it is set");
         }
         let shrink = |_| {
             shrink(&self.differential, original, &self.pool, &cancel, &mut Progress::new(console))

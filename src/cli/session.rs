@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::config::options::{CaseOptions, ScreenOptions, SelectOptions};
 use crate::config::{EngineRef, Flags, Screen, Settings};
 use crate::engine::{EngineCache, Resolver, Solvers};
+use crate::model::{Level, Notice};
 use crate::report::console::Console;
 use crate::report::generating;
 use crate::run::JobList;
@@ -120,7 +121,7 @@ impl Session {
     pub fn configure(&mut self, flags: &Flags) -> Result<Settings> {
         let settings = Settings::load(self.project.clone(), flags)?;
         self.console = Console::new(settings.screen);
-        settings.notes.iter().for_each(|note| self.console.note(note));
+        self.console.tell(&settings.notices);
         Ok(settings)
     }
 
@@ -139,7 +140,7 @@ impl Session {
                 self.console.note("the package has no time limit, so the usual one holds; `caserun verify` derives its own");
             }
         }
-        list.notes.iter().for_each(|note| self.console.note(note));
+        self.console.tell(list.notices.iter().filter(|notice| notice.level == Level::Note));
     }
 
     /// Like [`Self::introduce`], for a command that has no use for several engines on one case.
@@ -155,6 +156,11 @@ impl Session {
     pub fn engines<'a>(&'a self, settings: &'a Settings) -> EngineCache<'a> {
         let resolver = Resolver { settings, solvers: &self.solvers, cancel: &self.interrupt };
         EngineCache::new(resolver, Box::new(|text| self.console.note(text)))
+    }
+
+    /// For a command that makes no summary to show them with. [`Self::introduce`] has shown the notes.
+    pub fn show_doubts(&self, notices: &[Notice]) {
+        self.console.tell(notices.iter().filter(|notice| notice.level > Level::Note));
     }
 
     pub fn show_generated(&self, account: &Account, mode: Mode) {

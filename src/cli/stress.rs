@@ -9,8 +9,8 @@ use super::session::Session;
 use crate::config::options::StressOptions;
 use crate::config::{EngineRef, Flags, Settings};
 use crate::engine::{Engine, EngineCache, Origin};
-use crate::model::Role;
 use crate::model::summary::Status;
+use crate::model::{NoticeKind, Role};
 use crate::report::progress::Progress;
 use crate::report::style::{BAD, GOOD};
 use crate::run::Observer;
@@ -109,12 +109,13 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
             fail!("not one run finished within --duration")
         }
         Searched::Nothing { passed, has_input_varied } => {
-            if passed > 1 && !has_input_varied {
-                console.warn("every input was the same; the generator must use its seed, which is its last argument");
-            }
+            let fault = (passed > 1 && !has_input_varied).then(|| {
+NoticeKind::NothingCompared.says("every input was the same; the generator must use its seed, which is its last argument")
+});
+            console.tell(&fault);
             let verdict = console.ink().paint(GOOD, "no disagreement");
             console.print(&format!("{verdict} in {}, from seed {first}\n", counted(passed, "run")));
-            Ok(if is_interrupted { Status::Interrupted } else { Status::Passed })
+            Ok(if is_interrupted { Status::Interrupted } else { Status::after(&fault, false) })
         }
     }
 }

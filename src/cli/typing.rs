@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Read};
 
 use crate::report::console::Console;
-use crate::support::error::{Context, Result};
+use crate::support::error::{Context, Result, fail};
 
 /// A terminal drops the rest of a line that is this long.
 const LONGEST_TYPED_LINE: usize = 4095;
@@ -21,7 +21,7 @@ pub fn read(what: &str, console: &Console) -> Result<Vec<u8>> {
     io::stdin().read_to_end(&mut text).context(|| "cannot read stdin")?;
     if is_at_a_terminal() {
         if text.split(|&byte| byte == b'\n').any(|line| line.len() >= LONGEST_TYPED_LINE) {
-            console.warn("the terminal may have cut a long line short; give such text in a file");
+            fail!("the terminal may have cut a long line short; give such text in a file");
         }
         if text.last().is_some_and(|&last| last != b'\n') {
             text.push(b'\n');

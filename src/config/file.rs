@@ -20,6 +20,7 @@ use super::options::{CaseOptions, Options};
 use super::personal::PersonalConfig;
 use super::rulebook::SuiteTable;
 use super::text::ConfigText;
+use crate::model::Notice;
 use crate::support::error::{Error, Result, near_miss};
 use crate::support::globs::{PathPattern, PatternList};
 use crate::support::paths;
@@ -47,7 +48,7 @@ pub struct ConfigFile {
     pub(super) suite_exclusions: Vec<Exclusions>,
     pub(super) solutions: Vec<SolutionTable>,
     pub(super) generate: Vec<GenerateTable>,
-    pub(super) notes: Vec<String>,
+    pub(super) notices: Vec<Notice>,
 }
 
 #[derive(Default, Deserialize)]
@@ -81,7 +82,7 @@ impl ConfigFile {
         let text = ConfigText::read(name.as_ref(), project)?;
         if name == SHARED_NAME && text.is_another_tools() {
             let note = format!("{SHARED_NAME} belongs to another tool, so it is ignored");
-            return Ok(Self { notes: vec![note], ..Self::only_personal(project)? });
+            return Ok(Self { notices: vec![Notice::note(note)], ..Self::only_personal(project)? });
         }
         text.parse()
     }
@@ -202,7 +203,7 @@ impl ConfigText<'_> {
             suites,
             suite_patterns: PatternList::new(patterns),
             solutions: tables.solution.into_iter().map(with_line).collect(),
-            notes: Vec::new(),
+            notices: Vec::new(),
         })
     }
 

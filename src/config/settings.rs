@@ -15,6 +15,7 @@ use super::options::values::Shard;
 use super::options::{BenchOptions, Colour, Flags, ReportOptions, ScreenOptions};
 use super::rerun::RerunFlags;
 use super::rulebook::Rulebook;
+use crate::model::Notice;
 use crate::model::summary::Measure;
 use crate::support::error::{Result, fail};
 use crate::support::paths::real_path;
@@ -46,7 +47,7 @@ pub struct Settings {
     /// The absolute paths of Python files that no engine may import.
     pub hidden_modules: Vec<PathBuf>,
     /// Things to tell the user about the config.
-    pub notes: Vec<String>,
+    pub notices: Vec<Notice>,
 }
 
 /// Which cases to run.
@@ -243,7 +244,7 @@ impl Settings {
             catalog: config.catalog,
             solutions: config.solutions,
             generate: config.generate,
-            notes: config.notes,
+            notices: config.notices,
             project,
         }
     }
@@ -340,6 +341,10 @@ impl ReportFormat {
 
     pub fn is_for_students(self) -> bool {
         matches!(self, Self::Feedback | Self::Gradescope)
+    }
+
+    pub fn holds_marks(self) -> bool {
+        self == Self::Csv || self.is_for_students()
     }
 
     pub fn flag(self) -> &'static str {

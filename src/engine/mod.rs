@@ -19,6 +19,7 @@ pub use call::document::{Document, Origin};
 pub use call::execution::{Call, Execution, broken_limit, describe_panic};
 pub use call::executor::{Conversation, Executor};
 pub use command::dependencies::{CodeFiles, Dependencies};
+pub use command::program::Program;
 pub use command::{placeholders, shell};
 pub use solver::{Budget, InputFormat, NoAnswer, Solver, Solvers};
 pub use source::named::{EngineId, EngineSource, NamedSource, Unusable, UnusableCause};

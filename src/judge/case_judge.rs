@@ -7,7 +7,7 @@ use super::program_input::ProgramInput;
 use super::redact::redact;
 use super::validator::{InputValidator, Validity};
 use crate::config::{EngineRef, Judging, Limits, Rules, StderrRule};
-use crate::engine::{Call, Document, Engine, EngineCache, Execution, Executor, shell};
+use crate::engine::{Call, Document, Engine, EngineCache, Execution, Executor, Program, shell};
 use crate::model::{Case, Role};
 use crate::os::{Ending, Stderr};
 use crate::support::cancel::Cancel;
@@ -53,6 +53,12 @@ impl CaseJudge {
 
     pub fn with_limits(&self, limits: Limits) -> Self {
         Self { rules: Arc::new(Rules { limits, ..(*self.rules).clone() }), ..self.clone() }
+    }
+
+    /// Whether the engine may write in a folder where its other cases run too.
+    pub fn shares_its_folder(&self) -> bool {
+        let is_shared = |program: &Program| !program.runs_in_scratch(&self.rules.invocation);
+        self.engine.sandbox.is_none() && self.engine.program().is_some_and(is_shared)
     }
 
     /// The helpers, and the engine.

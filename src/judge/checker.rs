@@ -4,7 +4,6 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::case_judge::CaseJudge;
-use super::compare::Both;
 use super::outcome::{Judgement, Outcome};
 use super::program_input::ProgramInput;
 use super::protocol::{self, CheckerReply, Decision, JUDGE_MESSAGE};
@@ -158,16 +157,20 @@ impl Pass<'_> {
     /// Judges the RESULT of an interactor that has `accepted`, where no checker does so.
     fn compare_result(&self, result: Content, accepted: Judgement) -> Result<Judgement> {
         let Some(answer) = self.required_answer() else { return Ok(accepted) };
-        let comparison = &self.judge.rules.comparison;
-        if matches!(self.judge.judging, Judging::Interactor(_, ResultJudging::Comparison)) {
-            let compared = Judgement::by_comparing(Stream::Stdout, answer, &result, comparison)?;
-            return Ok(accepted.and(compared));
+        let was_asked_for =
+            matches!(self.judge.judging, Judging::Interactor(_, ResultJudging::Comparison));
+        if !was_asked_for && result.len() == 0 {
+            return Ok(accepted);
         }
-        let texts = Both { expected: answer.content.clone(), actual: result };
-        let differs = texts.actual.len() > 0 && !comparison.accepts(&texts).unwrap_or(false);
-        let advice = "add --checker or --compare to judge it";
-        let warning = format!("the interactor's RESULT differs from the answer; {advice}");
-        Ok(Judgement { warning: differs.then_some(warning), ..accepted })
+        let comparison = &self.judge.rules.comparison;
+        let mut compared = Judgement::by_comparing(Stream::Stdout, answer, &result, comparison)?;
+        if !was_asked_for && !compared.ruling.verdict.is_pass() {
+            let why = &mut compared.ruling.message;
+            *why = format!(
+                "in the interactor's RESULT, {why}; if that need not equal the answer, give --checker or --compare none"
+            );
+        }
+        Ok(accepted.and(compared))
     }
 
     fn interactor_arguments(

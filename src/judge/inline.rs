@@ -8,7 +8,7 @@ use super::outcome::{Judgement, Outcome};
 use super::program_input::{Answer, ProgramInput};
 use crate::config::{Rules, StderrRule};
 use crate::engine::Executor;
-use crate::model::{CompareMode, Mismatch, RowKind, Stream, Verdict};
+use crate::model::{CompareMode, Mismatch, Notice, NoticeKind, RowKind, Stream, Verdict};
 use crate::os::Ending;
 use crate::suite::{BadInlineLine, InlineExpectation};
 use crate::support::cancel::Cancel;
@@ -36,11 +36,11 @@ impl CaseJudge {
         {
             return Ok(judgement.into());
         }
-        let (answer, warning) = answer(&stated, files, &self.rules);
+        let (answer, doubt) = answer(&stated, files, &self.rules);
         let exit = stated.exit.map_or(given.exit, |(code, _)| code);
         let mut outcome = self.judge(executor, ProgramInput { exit, ..given }, &answer, cancel)?;
         outcome.judgement.input_line = broken_line(&stated, &outcome, &self.rules);
-        outcome.judgement.warning = warning.or(outcome.judgement.warning);
+        outcome.judgement.doubt = doubt.or(outcome.judgement.doubt);
         Ok(outcome)
     }
 }
@@ -57,21 +57,25 @@ fn if_not_json(stated: &InlineExpectation) -> io::Result<Option<Judgement>> {
 }
 
 /// What the input states takes the place of what `files` has for the same stream. Also returns a
-/// warning if a file was passed over for that.
-fn answer(stated: &InlineExpectation, files: Answer, rules: &Rules) -> (Answer, Option<String>) {
+/// fault if a file was passed over for that.
+fn answer(stated: &InlineExpectation, files: Answer, rules: &Rules) -> (Answer, Option<Notice>) {
     let stderr = (rules.stderr == StderrRule::Judged).then_some(Stream::Stderr);
     let mut answer = Answer::default();
-    let mut warning = None;
+    let mut fault = None;
     for stream in [Stream::Stdout].into_iter().chain(stderr) {
         let text = &stated.of_stream(stream).text;
         let file = files.stream(stream);
         if let Some(path) = file.and_then(|file| file.path()).filter(|_| !text.is_empty()) {
-            warning = Some(format!("it states its own output, so {} is not used", path.display()));
+            let cause = format!(
+                "it states its own output, so {} is not judged; remove one",
+                path.display()
+            );
+            fault = Some(NoticeKind::Unobeyed.says(cause));
         }
         let file = file.filter(|_| text.is_empty()).cloned();
         answer.0.push((stream, file.unwrap_or_else(|| text.clone().into())));
     }
-    (answer, warning)
+    (answer, fault)
 }
 
 /// The line of the input whose statement the outcome breaks. No line speaks of a crash, or of

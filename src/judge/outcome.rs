@@ -1,10 +1,12 @@
 //! What came of one job: what the engine did, and what was made of that.
 
+use std::io;
+
 use super::compare::{Both, only_numbers};
 use super::diff;
 use super::json::{self, NotJson};
 use crate::engine::{Document, Execution};
-use crate::model::{Comparison, Mismatch, OutputForm, Ruling, Stream, Verdict};
+use crate::model::{Comparison, Mismatch, Notice, OutputForm, Ruling, Stream, Verdict};
 use crate::os::{Captured, Usage};
 use crate::support::error::{Context, Result};
 use crate::support::text::Content;
@@ -27,8 +29,8 @@ pub struct Judgement {
     pub differences: Vec<Difference>,
     /// The line of the input that states what the program failed to do.
     pub input_line: Option<u64>,
-    /// A reason to doubt a pass.
-    pub warning: Option<String>,
+    /// A reason to doubt a pass. It has no place yet.
+    pub doubt: Option<Notice>,
     /// What a validator said, if it kept the engine from running.
     pub validator_stderr: Captured,
 }
@@ -60,9 +62,9 @@ impl Outcome {
     }
 
     /// A reason to doubt its verdict.
-    pub fn warning(&self) -> Option<&str> {
-        let of_execution = self.execution.as_ref().and_then(|own| own.warning.as_deref());
-        of_execution.or(self.judgement.warning.as_deref())
+    pub fn doubt(&self) -> Option<&Notice> {
+        let of_execution = self.execution.as_ref().and_then(|own| own.doubt.as_ref());
+        of_execution.or(self.judgement.doubt.as_ref())
     }
 
     /// The engine's own. What `--prepare` used before it failed is not.
@@ -93,7 +95,7 @@ impl<T: Into<Judgement>> From<T> for Outcome {
 impl From<Ruling> for Judgement {
     fn from(ruling: Ruling) -> Self {
         let validator_stderr = Captured::default();
-        Self { ruling, differences: Vec::new(), input_line: None, warning: None, validator_stderr }
+        Self { ruling, differences: Vec::new(), input_line: None, doubt: None, validator_stderr }
     }
 }
 
@@ -109,7 +111,7 @@ impl Judgement {
         // An answer that no file holds can say that there is no output, which is no JSON value.
         let expects_nothing = expected.path().is_none() && expected.content.len() == 0;
         let cannot_compare = || "cannot compare an output";
-        let mut warning = None;
+
         let explanation = match comparison.form {
             OutputForm::Unjudged => None,
             OutputForm::Json if stream == Stream::Stdout && !expects_nothing => {
@@ -119,23 +121,14 @@ impl Judgement {
                 }
             }
             OutputForm::Numbers if stream == Stream::Stdout => {
-                let numbers = texts.try_map(only_numbers).context(cannot_compare)?;
-                let comparison = comparison.of_numbers();
-                let has_none =
-                    comparison.prepare(&numbers).context(cannot_compare)?.expected.len() == 0;
-                if has_none && expected.content.len() > 0 {
-                    warning =
-                        Some("the answer has no number, so any output without one passes".into());
-                }
-                let explanation = diff::explain(&comparison, &numbers).context(cannot_compare)?;
-                explanation.map(|(message, diff)| (format!("among the numbers, {message}"), diff))
+                explain_numbers(comparison, &texts).context(cannot_compare)?
             }
             OutputForm::Json | OutputForm::Numbers | OutputForm::Text => {
                 diff::explain(comparison, &texts).context(cannot_compare)?
             }
         };
         let Some((message, diff)) = explanation else {
-            return Ok(Self { warning, ..Verdict::Accepted.because("").into() });
+            return Ok(Verdict::Accepted.because("").into());
         };
         let lead = if stream == Stream::Stderr { "stderr, " } else { "" };
         let ruling = Verdict::WrongAnswer.because(format!("{lead}{message}"));
@@ -152,7 +145,7 @@ impl Judgement {
     /// The judgement on two streams together, which passes only if both do.
     pub(super) fn and(self, later: Self) -> Self {
         if later.ruling.verdict.is_pass() {
-            return Self { warning: self.warning.or(later.warning), ..self };
+            return Self { doubt: self.doubt.or(later.doubt), ..self };
         }
         if self.ruling.verdict.is_pass() {
             return later;
@@ -168,6 +161,26 @@ impl Judgement {
     pub fn difference_in(&self, stream: Stream) -> Option<&Difference> {
         self.differences.iter().find(|difference| difference.stream == stream)
     }
+}
+
+/// An answer that has words and no number is compared by its words, since any output without a
+/// number would otherwise pass.
+fn explain_numbers(
+    comparison: &Comparison,
+    texts: &Both<Content>,
+) -> io::Result<Option<(String, Mismatch)>> {
+    let comparison = comparison.of_numbers();
+    let texts = comparison.prepare(texts)?;
+    let numbers = texts.try_map(only_numbers)?;
+    let has_only_words =
+        texts.expected.len() > 0 && comparison.prepare(&numbers)?.expected.len() == 0;
+    let (lead, compared) = if has_only_words {
+        ("the answer has no number, so its words count: ", comparison.without_prompts(texts)?)
+    } else {
+        ("among the numbers, ", numbers)
+    };
+    Ok(diff::explain(&comparison, &compared)?
+        .map(|(message, diff)| (format!("{lead}{message}"), diff)))
 }
 
 fn unusable_answer(answer: &Document, fault: &NotJson) -> Ruling {

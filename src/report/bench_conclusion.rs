@@ -23,7 +23,6 @@ pub fn lines(summary: &Summary, ink: Ink) -> Vec<String> {
     let base_failures = summary.results.iter().filter_map(|result| base_failure(result, ink));
     let mut lines: Vec<_> = base_failures.take(BASE_FAILURES_NAMED).collect();
     if totals.change.is_none() {
-        lines.push(ink.paint(BAD, format!("no case could be compared with {base}")));
         return lines;
     }
     if totals.candidates.is_empty() {

@@ -60,6 +60,9 @@ fn change(path: &Path, blessing: &Blessing, effect: Effect, ink: Ink) -> String 
         Blessing::Failed(result) => {
             return failure::headline(result, ink) + &failure::detail(result, ink);
         }
+        Blessing::Refused(why) => {
+            return format!("{} {path}: {}\n", ink.paint(BAD, "refused"), Printable::of(why));
+        }
         Blessing::Unchanged | Blessing::Spared(_) => return String::new(),
     };
     format!("{line}\n{}", if effect == Effect::DryRun { &preview } else { "" })
@@ -73,7 +76,7 @@ fn last_line(blessed: &Blessed, effect: Effect) -> String {
     let replaced = count(|blessing| matches!(blessing, Blessing::Replaced(_)));
     let removed = count(|blessing| matches!(blessing, Blessing::Removed(_)));
     let unchanged = count(|blessing| matches!(blessing, Blessing::Unchanged | Blessing::Spared(_)));
-    let failed = count(|blessing| matches!(blessing, Blessing::Failed(_)));
+    let failed = count(Blessing::leaves_a_failure);
     let mut parts = vec![
         format!("{} {}", verb("create", effect), grouped(created)),
         format!("{} {}", verb("replace", effect), grouped(replaced)),

@@ -9,7 +9,7 @@ use super::github;
 use super::style::{ADVICE, BAD, CAUTION, Ink};
 use crate::config::options::Colour;
 use crate::config::{Screen, Verbosity};
-use crate::model::Stream;
+use crate::model::{Level, Notice, NoticeKind, Stream};
 use crate::support::error::{Context, Result};
 use crate::support::text::Printable;
 
@@ -70,8 +70,18 @@ impl Console {
         self.write(Stream::Stderr, &format!("{text}\n"));
     }
 
-    pub fn warn(&self, text: &str) {
-        self.remark(CAUTION, "warning:", text);
+    pub fn tell<'a>(&self, notices: impl IntoIterator<Item = &'a Notice>) {
+        for notice in notices {
+            match notice.level {
+                Level::Note => self.note(&notice.text()),
+                Level::Warning => self.remark(CAUTION, "warning:", &notice.text()),
+                Level::Fault => self.remark(BAD, "fault:", &notice.text()),
+            }
+        }
+    }
+
+    pub fn warn(&self, kind: NoticeKind, message: impl Into<String>) {
+        self.tell([&kind.says(message)]);
     }
 
     pub fn error(&self, text: &str) {

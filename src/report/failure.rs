@@ -2,7 +2,7 @@
 
 use super::style::{self, ACTUAL, ADVICE, BAD, EXPECTED, FAINT, Ink, PLAIN, STRONG};
 use crate::model::summary::{Evidence, JobResult, RunKind, SourceLine};
-use crate::model::{Mismatch, Row, RowKind, Span};
+use crate::model::{Mismatch, Notice, NoticeKind, Row, RowKind, Span};
 use crate::support::text::Printable;
 use crate::support::units::counted;
 
@@ -112,4 +112,9 @@ fn diff_row(row: &Row, digits: usize, ink: Ink) -> String {
         text += &format!("{INDENT}{lead}{}\n", ink.paint(BAD, '^'));
     }
     text
+}
+
+pub fn fault_line(fault: &Notice, ink: Ink) -> String {
+    let label = if fault.kind == NoticeKind::Error { "error:" } else { "fault:" };
+    format!("{} {}", ink.paint(super::style::BAD, label), fault.text())
 }

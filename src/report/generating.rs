@@ -26,12 +26,13 @@ pub fn account(account: &Account, mode: Mode, verbosity: Verbosity, ink: Ink) ->
         text += &format!("{} {path}\n", ink.paint(colour, verb(*change, mode)));
     }
     let most = if verbosity == Verbosity::Verbose { usize::MAX } else { FAULTS_SHOWN };
-    for fault in account.faults.iter().take(most) {
-        let lines = Vec::from_iter(fault.lines().map(|line| Printable::of(line).to_string()));
+    for fault in account.faults().take(most) {
+        let lines =
+            Vec::from_iter(fault.to_string().lines().map(|line| Printable::of(line).to_string()));
         text += &format!("{} {}\n", ink.paint(BAD, "fault:"), lines.join("\n    │ "));
     }
-    if account.faults.len() > most {
-        let more = counted(account.faults.len() - most, "more fault");
+    if account.faults().count() > most {
+        let more = counted(account.faults().count() - most, "more fault");
         text += &format!("and {more}, which -v shows\n");
     }
     text + &last_line(account, mode, ink)
@@ -44,8 +45,8 @@ fn last_line(account: &Account, mode: Mode, ink: Ink) -> String {
     parts.push(part(Change::Unchanged) + " unchanged");
     if account.count(Change::Failed) > 0 {
         parts.push(ink.paint(BAD, part(Change::Failed)));
-    } else if !account.faults.is_empty() {
-        parts.push(ink.paint(BAD, counted(account.faults.len(), "fault")));
+    } else if account.faults().next().is_some() {
+        parts.push(ink.paint(BAD, counted(account.faults().count(), "fault")));
     }
     parts.join(", ") + "\n"
 }

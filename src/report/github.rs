@@ -6,10 +6,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::style::Ink;
-use super::{bench, failure, markdown, terminal, verification};
+use super::{bench, failure, markdown, terminal};
 use crate::config::ReportFormat;
-use crate::model::Verdict;
 use crate::model::summary::{JobResult, RunKind, Summary};
+use crate::model::{Location, Notice, Verdict};
 use crate::support::error::{Context, Result};
 use crate::support::paths;
 use crate::support::text::{Printable, path_text};
@@ -66,11 +66,7 @@ pub fn annotations(summary: &Summary, root: &Path) -> String {
     }
     let folder =
         summary.folder.as_ref().map_or_else(|| paths::place_in_checkout(root), PathBuf::from);
-    errors.extend(
-        verification::failures(summary)
-            .into_iter()
-            .map(|(name, message)| command("error", &[("title", name)], &message)),
-    );
+    errors.extend(summary.faults().iter().map(|fault| fault_annotation(fault, &folder)));
     if !summary.kind.has_expectations() {
         let logs = summary.build_logs();
         let results = summary.results.iter();
@@ -78,22 +74,32 @@ pub fn annotations(summary: &Summary, root: &Path) -> String {
             results.filter(|result| !result.known && !terminal::has_log(result, &logs));
         errors.extend(to_annotate.filter_map(|result| annotation(result, &folder, summary.kind)));
     }
-    errors.extend(summary.faults.iter().map(|fault| {
-        let file = path_text(&paths::resolve(&folder, &*Printable::of(&fault.file)));
-        let title = "wrongly listed as a known failure".into();
-        let properties = [("file", file), ("line", fault.line.to_string()), ("title", title)];
-        command("error", &properties, &fault.message)
-    }));
+
     let own_title = [("title", "caserun".to_owned())];
     if errors.len() > ANNOTATIONS {
         let more = counted(errors.split_off(ANNOTATIONS - 1).len(), "more failure");
         errors.push(command("error", &own_title, &format!("{more}; see the step summary")));
     }
-    let warnings = summary.warnings.iter().take(ANNOTATIONS);
+    let warnings = summary.warnings().take(ANNOTATIONS);
     errors
         .into_iter()
-        .chain(warnings.map(|warning| command("warning", &own_title, warning)))
+        .chain(warnings.map(|warning| command("warning", &own_title, &warning.text())))
         .collect()
+}
+
+fn fault_annotation(fault: &Notice, run_folder: &Path) -> String {
+    let mut properties = Vec::new();
+    if let Some(path) = fault.place.path() {
+        properties.push((
+            "file",
+            path_text(&paths::resolve(run_folder, &*Printable::of(path_text(path)))),
+        ));
+    }
+    if let Location::Setting(_, Some(line)) = fault.place {
+        properties.push(("line", line.to_string()));
+    }
+    properties.push(("title", "fault".into()));
+    command("error", &properties, &fault.text())
 }
 
 fn annotation(result: &JobResult, run_folder: &Path, run: RunKind) -> Option<String> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
 use super::style::{self, BAD, FAINT, GOOD, Ink, column_width, padded};
-use super::table::{Table, TableRow, unmet_expectation};
+use super::table::{Table, TableRow};
 use super::wording::shown;
 use super::{subtasks, verification};
 use crate::model::Verdict;
@@ -107,7 +107,8 @@ fn rows(table: &Table, width: usize, ink: Ink) -> String {
         }
         text += "\n";
         text.extend(
-            unmet_expectation(row.solution)
+            row.solution
+                .unmet_expectation()
                 .map(|words| format!("{:lead_width$}{}\n", "", ink.paint(BAD, words))),
         );
     }

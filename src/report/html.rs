@@ -9,9 +9,10 @@ use serde_json::ser::Formatter;
 use serde_json::{Serializer, json};
 
 use super::style::Ink;
-use super::table::{Table, TableRow, points, unmet_expectation};
+use super::table::{Table, TableRow, points};
 use super::wording::{shown, value_text};
 use super::{bench, bench_conclusion, github, subtasks, terminal, verification};
+use crate::model::Notice;
 use crate::model::summary::{Change, JobResult, Subtask, Summary};
 use crate::model::value::rise;
 use crate::support::text::Printable;
@@ -93,7 +94,7 @@ fn grid(table: &Table) -> serde_json::Value {
             "points": terminal::score_line(solution),
             "time": [row.longest_time(), shown(row.longest_time())],
             "subtasks": Vec::from_iter(solution.subtasks.iter().map(subtask_cell)),
-            "unmet_expectation": unmet_expectation(solution),
+            "unmet_expectation": solution.unmet_expectation(),
         })
     };
     let remarks = table.package.map(|package| verification::remarks(package, Ink::Plain));
@@ -127,7 +128,7 @@ fn remarks(summary: &Summary) -> String {
         lines.extend(terminal::since_baseline(changes, Ink::Plain));
     }
     let mut markup = String::from_iter(lines.iter().map(|line| element("p", "", line)));
-    for warning in summary.warnings.iter().take(WARNINGS_SHOWN) {
+    for warning in summary.warnings().map(Notice::text).take(WARNINGS_SHOWN) {
         markup += &element("p", "caution", &format!("warning: {warning}"));
     }
     for build in &summary.failed_builds {

@@ -7,10 +7,10 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::style::Ink;
-use super::{bench, failure, verification};
-use crate::model::Verdict;
+use super::{bench, failure};
 use crate::model::summary::{JobResult, Summary};
-use crate::support::text::Printable;
+use crate::model::{Notice, NoticeKind, Verdict};
+use crate::support::text::{Printable, path_text};
 use crate::support::units::Nanos;
 
 type Xml<'a> = Writer<&'a mut dyn Write>;
@@ -105,20 +105,15 @@ fn suites(summary: &Summary) -> BTreeMap<String, Vec<Test>> {
 
 /// What fails a run must fail its report, even when no one case is to blame. Each is a name and a message.
 fn run_failures(summary: &Summary) -> Vec<(String, String)> {
-    let mut failures = verification::failures(summary);
-    failures
-        .extend(summary.faults.iter().map(|fault| (fault.message.to_string(), fault.to_string())));
-    if summary.strict {
-        failures.extend(
-            summary.warnings.iter().map(|warning| (warning.to_string(), warning.to_string())),
-        );
-    }
-    if let Some(message) = bench::suite_slowdown(summary) {
-        failures.push(("suite speed".into(), message));
-    } else if summary.comparison().is_some_and(|bench| bench.compared == 0) {
-        failures.push(("suite speed".into(), "no case could be compared".into()));
-    }
-    failures
+    let named = |notice: Notice| match notice.place.path() {
+        // A solution is one test, whether it passes or not.
+        Some(solution) if notice.kind == NoticeKind::NotAsFiled => {
+            (path_text(solution), Printable::of(&notice.message).to_string())
+        }
+        _ => (notice.text().to_string(), notice.text().to_string()),
+    };
+    let slowdown = bench::suite_slowdown(summary).map(|message| ("suite speed".into(), message));
+    summary.failing_notices().into_iter().map(named).chain(slowdown).collect()
 }
 
 impl TestProblem {

@@ -34,7 +34,7 @@ fn blocks(summary: &Summary) -> Vec<String> {
         summary.baseline.iter().flat_map(|changes| terminal::since_baseline(changes, Ink::Plain)),
     );
     remarks.extend(
-        summary.warnings.iter().take(EXPLAINED).map(|warning| format!("warning: {warning}")),
+        summary.warnings().take(EXPLAINED).map(|warning| format!("warning: {}", warning.text())),
     );
     if summary.kind.is_table() {
         blocks.push(format!("\n{}", fenced(&grid::render(summary, GRID_WIDTH, Ink::Plain))));

@@ -148,10 +148,3 @@ pub fn out_of(score: Option<f64>, most: Option<f64>) -> String {
 pub fn points(score: Option<f64>) -> String {
     score.map_or("?".into(), |score| ((score * 100.0).round() / 100.0).to_string())
 }
-
-/// `filed as TLE, but no case is TLE`, for a solution that is not as filed.
-pub fn unmet_expectation(solution: &Solution) -> Option<String> {
-    let check = solution.check.as_ref().filter(|check| check.as_expected == Some(false))?;
-    let filed_as = check.expected.strip_prefix("as ").unwrap_or(&check.expected);
-    Some(format!("filed as {filed_as}, but {}", check.remark.as_deref().unwrap_or_default()))
-}

@@ -9,9 +9,9 @@ use super::wording::{short_command, shown, some_of, value_text};
 use super::{failure, verification};
 use crate::config::Verbosity;
 use crate::model::summary::{
-    Changes, FailedBuild, Fault, JobResult, RunKind, Solution, Summary, ValueChange,
+    Changes, FailedBuild, JobResult, RunKind, Solution, Summary, ValueChange,
 };
-use crate::model::{JobId, Verdict};
+use crate::model::{JobId, NoticeKind, Verdict};
 use crate::support::stats;
 use crate::support::text::Printable;
 use crate::support::units::{Nanos, counted, grouped};
@@ -203,25 +203,20 @@ pub fn score_line(solution: &Solution) -> Option<String> {
     solution.is_scored().then(|| format!("score {total}: {}", Vec::from_iter(groups).join(", ")))
 }
 
-/// Lines on what fails the run without being a failed case: scores, and the list of known failures.
+/// Lines on what fails the run without being a failed case. A package's faults go under its table.
 pub fn faults(summary: &Summary, ink: Ink) -> Vec<String> {
-    let of_entries = summary.faults.iter().take(HEADLINED).map(Fault::to_string);
-    let faults = score_faults(summary).chain(of_entries);
+    let faults = summary.faults_of_the_run();
     let mut lines =
-        Vec::from_iter(faults.map(|fault| format!("{} {fault}", ink.paint(BAD, "fault:"))));
-    if summary.faults.len() > HEADLINED {
-        let more = counted(summary.faults.len() - HEADLINED, "more fault");
+        Vec::from_iter(faults.iter().take(HEADLINED).map(|fault| failure::fault_line(fault, ink)));
+    if faults.len() > HEADLINED {
+        let more = counted(faults.len() - HEADLINED, "more fault");
         lines.push(format!("and {more}, which the summary has"));
     }
-    if !summary.faults.is_empty() {
+    if faults.iter().any(|fault| fault.kind == NoticeKind::WronglyListed) {
         let hint = ink.paint(ADVICE, "hint:");
         lines.push(format!("{hint} if that is as it should be, run `caserun bless --known` with the same paths and flags"));
     }
     lines
-}
-
-fn score_faults(summary: &Summary) -> impl Iterator<Item = String> {
-    summary.solutions.iter().filter_map(|solution| summary.score_fault(solution))
 }
 
 pub fn since_baseline(changes: &Changes, ink: Ink) -> Vec<String> {
@@ -278,20 +273,13 @@ pub fn tally(summary: &Summary, ink: Ink) -> String {
     if summary.excluded > 0 {
         parts.push(format!("{} excluded", grouped(summary.excluded)));
     }
-    let wrong_scores = score_faults(summary).count();
-    if wrong_scores > 0 {
-        parts.push(ink.paint(BAD, format!("{} at fault", counted(wrong_scores, "score"))));
+    let faults = summary.faults_of_the_run().len();
+    if faults > 0 {
+        parts.push(ink.paint(BAD, counted(faults, "fault")));
     }
-    if !summary.faults.is_empty() {
-        parts.push(ink.paint(BAD, format!("{} wrongly listed", grouped(summary.faults.len()))));
-    }
-    if summary.strict && !summary.warnings.is_empty() {
-        parts.push(
-            ink.paint(
-                BAD,
-                format!("{} under --strict", counted(summary.warnings.len(), "warning")),
-            ),
-        );
+    let warnings = summary.warnings().count();
+    if summary.strict && warnings > 0 {
+        parts.push(ink.paint(BAD, format!("{} under --strict", counted(warnings, "warning"))));
     }
     if summary.interrupted {
         parts.push(ink.paint(CAUTION, "interrupted"));

@@ -1,7 +1,9 @@
 //! What `verify` found of a package, in words.
 
+use super::failure::fault_line;
 use super::style::{BAD, CAUTION, GOOD, Ink, STRONG};
 use super::wording::some_of;
+use crate::model::Level;
 use crate::model::summary::{PackageReport, Summary};
 use crate::support::units::{Nanos, counted, grouped};
 
@@ -18,23 +20,17 @@ pub fn title(package: &PackageReport) -> String {
 
 /// The lines that go under a package's table.
 pub fn remarks(package: &PackageReport, ink: Ink) -> Vec<String> {
-    let mut lines = Vec::from_iter(
-        package.error.iter().map(|why| format!("{} {why}", ink.paint(BAD, "error:"))),
-    );
-    lines.extend(
-        package
-            .faults
-            .iter()
-            .take(FAULTS_SHOWN)
-            .map(|fault| format!("{} {fault}", ink.paint(BAD, "fault:"))),
-    );
-    if package.faults.len() > FAULTS_SHOWN {
+    let faults = Vec::from_iter(package.faults());
+    let mut lines =
+        Vec::from_iter(faults.iter().take(FAULTS_SHOWN).map(|fault| fault_line(fault, ink)));
+    if faults.len() > FAULTS_SHOWN {
         lines.push(format!(
             "and {}, which the summary has",
-            counted(package.faults.len() - FAULTS_SHOWN, "more fault")
+            counted(faults.len() - FAULTS_SHOWN, "more fault")
         ));
     }
-    lines.extend(package.notes.iter().map(|note| format!("note: {note}")));
+    let notes = package.notices.iter().filter(|notice| notice.level == Level::Note);
+    lines.extend(notes.map(|note| format!("note: {}", note.text())));
     lines.extend(timing(package));
     if !package.idle_cases.is_empty() {
         lines.push(format!(
@@ -82,11 +78,8 @@ pub fn tally(summary: &Summary, ink: Ink) -> Vec<String> {
         summary.solutions.iter().filter(|solution| solution.as_expected() == check_mark).count()
     };
     let wrong = count(Some(false));
-    let faulty = summary
-        .packages
-        .iter()
-        .filter(|package| package.error.is_some() || !package.faults.is_empty())
-        .count();
+    let faulty =
+        summary.packages.iter().filter(|package| package.faults().next().is_some()).count();
     let tone = if wrong + faulty == 0 { GOOD } else { STRONG };
     let mut parts =
         vec![ink.paint(tone, format!("{} as filed", counted(count(Some(true)), "solution")))];
@@ -100,24 +93,4 @@ pub fn tally(summary: &Summary, ink: Ink) -> Vec<String> {
         parts.push(ink.paint(BAD, format!("{} with faults", counted(faulty, "package"))));
     }
     parts
-}
-
-/// All that fails a package or a solution as a whole, each as a name and a message.
-pub fn failures(summary: &Summary) -> Vec<(String, String)> {
-    let of_package = |package: &PackageReport| {
-        Vec::from_iter(
-            package
-                .error
-                .iter()
-                .chain(&package.faults)
-                .map(|fault| (format!("{}: {fault}", package.path), fault.to_string())),
-        )
-    };
-    let unmet = summary.solutions.iter().filter_map(|solution| {
-        Some((solution.engine.to_string(), super::table::unmet_expectation(solution)?))
-    });
-    let of_scores = summary.solutions.iter().filter_map(|solution| {
-        Some((format!("{}: score", solution.engine), summary.score_fault(solution)?))
-    });
-    summary.packages.iter().flat_map(of_package).chain(unmet).chain(of_scores).collect()
 }

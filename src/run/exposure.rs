@@ -4,10 +4,11 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use super::job::Job;
+use crate::model::{Notice, NoticeKind};
 use crate::support::paths::{folder_of, real_path};
 use crate::support::project::Project;
 
-pub fn warning(jobs: &[Job], project: &Project) -> Option<String> {
+pub fn fault(jobs: &[Job], project: &Project) -> Option<Notice> {
     let mut seen = HashSet::new();
     let engines = jobs.iter().map(|job| &job.judge.engine);
     let confined = engines.filter(|engine| engine.sandbox.is_some() && seen.insert(&engine.id));
@@ -25,10 +26,10 @@ pub fn warning(jobs: &[Job], project: &Project) -> Option<String> {
     confined.into_iter().find_map(|engine| {
         let file = files.iter().find(|file| engine.sandbox.iter().any(|own| own.may_read(file)))?;
         let file = project.relative(file);
-        Some(format!(
-            "the sandbox lets {} read {}, which belongs to a case",
-            engine.name,
-            file.display()
-        ))
+        let (name, file) = (&engine.name, file.display());
+        Some(
+            NoticeKind::OpenCase
+                .says(format!("the sandbox lets {name} read {file}, which belongs to a case")),
+        )
     })
 }

@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::job::Job;
-use super::remarks::Remarks;
+use super::remarks::remarks_on;
 use super::reuse::{Key, Reuse};
 use crate::engine::Execution;
 use crate::judge::Outcome;
-use crate::model::Verdict;
 use crate::model::summary::JobResult;
+use crate::model::{Notice, Verdict};
 use crate::os::Ending;
 use crate::support::text::Content;
 use crate::support::units::Nanos;
@@ -16,7 +16,7 @@ use crate::support::units::Nanos;
 #[derive(Serialize, Deserialize)]
 pub struct Finished {
     pub result: JobResult,
-    pub remarks: Remarks,
+    pub remarks: Vec<Notice>,
     /// All that the judge said, or else caserun's own message.
     #[serde(skip)]
     pub said: Content,
@@ -54,7 +54,7 @@ impl Finished {
         let own_message = outcome.message().as_bytes().to_vec();
         Self {
             result,
-            remarks: Remarks::of(job, &outcome),
+            remarks: remarks_on(job, &outcome),
             stopped_at: was_stopped.then(|| paced.judge.rules.limits.bounds().cpu),
             said: outcome.judge_message.unwrap_or(own_message.into()),
             execution: outcome.execution,
@@ -65,7 +65,7 @@ impl Finished {
     pub fn skipped(self, job: &Job, why: &str) -> Self {
         let result = job.result(&Verdict::Skipped.because(why).into());
         let result = JobResult { reused: self.result.reused, ..result };
-        Self { result, remarks: Remarks::default(), execution: None, ..self }
+        Self { result, remarks: Vec::new(), execution: None, ..self }
     }
 
     pub fn key(paced: &Job, reuse: &Reuse) -> Option<Key> {

@@ -4,21 +4,19 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::generated::recipe_warnings;
+use super::generated::recipe_faults;
 use super::history::History;
 use super::shard;
 use crate::config::{Cwd, EngineRef, Invocation, Rules, Settings, personal_config_path};
 use crate::engine::placeholders::{CASE_ARGUMENTS, is_used_in};
 use crate::engine::{EngineCache, EngineSource, NamedSource, Resolver, Unusable, UnusableCause};
 use crate::judge::files_agree;
-use crate::model::summary::{Fault, PackageReport, RunKind, ScoreGroup, ShardInfo};
-use crate::model::{Case, Verdict};
+use crate::model::summary::{PackageReport, RunKind, ScoreGroup, ShardInfo};
+use crate::model::{Case, Location, Notice, NoticeKind, Verdict};
 use crate::suite::{
-    CaseGroup, Class, Consequence, KnownFailures, Location, Omission, Package, RivalAnswer,
-    SelectedCases, StaleEntry,
+    CaseGroup, Class, KnownFailures, Package, RivalAnswer, SelectedCases, StaleEntry,
 };
 use crate::support::error::{Error, Result, fail};
-use crate::support::text::Printable;
 
 const SHARED_FOLDER_NOTE: &str =
     "with prepare, cases that share a folder run one at a time; --cwd scratch gives each its own";
@@ -33,8 +31,8 @@ pub struct JobList {
     /// Each with the place of a score group that it grades.
     pub graders: Vec<(usize, EngineRef)>,
     pub packages: Vec<PackageReport>,
-    pub omissions: Vec<Omission>,
-    pub notes: Vec<String>,
+    pub notices: Vec<Notice>,
+
     /// The files that describe the cases, such as `.args` files and a package's metadata.
     pub describing_files: Vec<PathBuf>,
     pub shard: Option<ShardInfo>,
@@ -96,20 +94,15 @@ impl JobList {
         let settings = cache.settings();
         let disagreements =
             selected.rival_answers.iter().filter_map(|rival| disagreement(rival, settings));
-        let of_recipes = recipe_warnings(&selected, cache.resolver())?;
+        let of_recipes = recipe_faults(&selected, cache.resolver())?;
         let (packages, reports): (Vec<_>, Vec<_>) = selected.packages.into_iter().unzip();
         let mut list = Self {
             kind,
             score_groups: selected.score_groups,
             graders: selected.graders,
             packages: reports,
-            omissions: selected
-                .omissions
-                .into_iter()
-                .chain(disagreements)
-                .chain(of_recipes)
-                .collect(),
-            notes: selected.notes,
+            notices: selected.notices.into_iter().chain(disagreements).chain(of_recipes).collect(),
+
             describing_files: packages.iter().flat_map(|package| package.files.clone()).collect(),
             is_partial: !selected.left_out.is_empty(),
             excluded: selected.excluded,
@@ -125,25 +118,32 @@ impl JobList {
             let prepare = group.rules.invocation.prepare.as_ref();
             let passes_arguments = engines.iter().any(|engine| engine.source.passes_arguments())
                 || prepare.is_some_and(|code| is_used_in(&code.text, CASE_ARGUMENTS));
-            let read =
-                group.read_directives(passes_arguments, &mut side_files, &settings.project)?;
+            let read = group.read_directives(
+                passes_arguments, &mut side_files, &mut list.notices, &settings.project,
+            )?;
             list.describing_files.extend(read);
             if !passes_arguments && !group.rules.invocation.appends_arguments {
-                let first = group.cases.iter().find(|case| !case.arguments.is_empty());
+                let with_arguments = group.cases.iter().filter(|case| !case.arguments.is_empty());
                 let cause = "has ARGS, but the command has no {case.args} to take them";
-                list.omissions.extend(first.map(|case| Location::file(&case.input).unused(cause)));
+                list.notices
+                    .extend(with_arguments.map(|case| Location::file(&case.input).unobeyed(cause)));
             }
             list.add(group, engines);
         }
         let cases = list.jobs.chunk_by(|a, b| Arc::ptr_eq(&a.0, &b.0)).map(|jobs| &*jobs[0].0);
-        let notes = side_files.notes(cases);
-        list.notes.extend(notes);
+        let mut notes = side_files.notes(cases);
         if list.jobs.len() > 1
             && list.assignments.iter().any(Assignment::prepares_in_a_shared_folder)
         {
-            list.notes.push(SHARED_FOLDER_NOTE.into());
+            notes.push(SHARED_FOLDER_NOTE.into());
         }
-        list.notes.extend(list.personal_config_note(settings));
+        notes.extend(list.personal_config_note(settings));
+        list.notices.extend(notes.into_iter().map(Notice::note));
+        if kind.has_expectations() {
+            list.notices = list.notices.into_iter().map(Notice::for_the_jury).collect();
+        } else {
+            list.notices.retain(|notice| !notice.is_for_the_jury());
+        }
         Ok(list)
     }
 
@@ -274,7 +274,7 @@ impl JobList {
     }
 
     /// One for each known failure that is no case.
-    pub fn stale_faults(&self) -> Vec<Fault> {
+    pub fn stale_faults(&self) -> Vec<Notice> {
         let fault =
             |stale: &StaleEntry| self.known_failures.as_ref()?.fault(&stale.id, stale.reason);
         self.stale_entries.iter().filter_map(fault).collect()
@@ -313,20 +313,6 @@ impl JobList {
             self.kind.is_table() && matches!(engine.source, EngineSource::File(_))
         });
         files.filter_map(|engine| engine.source.main_file()).collect()
-    }
-
-    pub fn warnings(&self) -> Vec<Printable> {
-        self.messages(Consequence::Warning)
-    }
-
-    pub fn faults(&self) -> Vec<Printable> {
-        self.messages(Consequence::Fault)
-    }
-
-    fn messages(&self, wanted: Consequence) -> Vec<Printable> {
-        let omissions =
-            self.omissions.iter().filter(|omission| omission.consequence(self.kind) == wanted);
-        omissions.map(|omission| omission.to_string().into()).collect()
     }
 }
 
@@ -373,9 +359,12 @@ fn usable_solution(
 fn disagreement(
     RivalAnswer { used, other, .. }: &RivalAnswer,
     settings: &Settings,
-) -> Option<Omission> {
+) -> Option<Notice> {
     let agree = files_agree(&settings.project.absolute(used), &settings.project.absolute(other));
     (!agree).then(|| {
-        Location::file(used).unused(format!("and {} disagree; using the first", other.display()))
+        Location::file(used).notice(
+            NoticeKind::RivalAnswer,
+            format!("and {} disagree; using the first", other.display()),
+        )
     })
 }

@@ -15,7 +15,7 @@ mod plan;
 mod pool;
 mod remarks;
 mod reuse;
-mod rewritten_inputs;
+
 mod runner;
 mod scoring;
 mod shard;
@@ -31,7 +31,7 @@ pub use observer::{Observer, Unobserved};
 pub use order::Order;
 pub use plan::RunPlan;
 pub use pool::{Attempt, WorkerPool};
-pub use remarks::{RemarkLog, Remarks};
+pub use remarks::{RemarkLog, remarks_on};
 pub use reuse::Reuse;
 pub use runner::{Attempter, Phase, Runner};
 pub use shard::describe as describe_shard;

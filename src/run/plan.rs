@@ -8,13 +8,12 @@ use std::time::Instant;
 use super::exposure;
 use super::job::Job;
 use super::job_list::{Assignment, JobList};
-use super::rewritten_inputs;
 use super::scoring::{self, Graders};
 use crate::config::Settings;
 use crate::engine::{Engine, EngineCache, EngineId, EngineSource, HiddenModules};
 use crate::judge::{CaseJudge, Grader, PreparedCase};
-use crate::model::Verdict;
-use crate::model::summary::{FailedBuild, Fault, JobResult, Student, Summary};
+use crate::model::summary::{FailedBuild, JobResult, Student, Summary};
+use crate::model::{Level, Location, Notice, NoticeKind, Verdict};
 use crate::suite::{KnownFailures, samples};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
@@ -70,13 +69,13 @@ impl RunPlan {
         let used = used.chain(graders.values().map(|grader| &grader.engine));
         let used = Vec::from_iter(used.filter(|engine| seen.insert(&engine.id)));
         let cancel = engines.resolver().cancel;
-        let doubts = used.iter().flat_map(|engine| doubts_about(engine, &rivals, project, cancel));
+        let doubts = used.iter().flat_map(|engine| doubts_about(engine, &rivals, settings, cancel));
+        let stale_faults = list.stale_faults();
         let mut plan = Self {
             jobs: jobs_of(&list, &judges, settings, cancel)?,
             preamble: Summary {
                 strict: settings.strict,
-                warnings: list.warnings().into_iter().chain(doubts.map(Printable::from)).collect(),
-                faults: list.stale_faults(),
+                notices: list.notices.into_iter().chain(doubts).chain(stale_faults).collect(),
                 partial: list.is_partial,
                 excluded: list.excluded,
                 folder: Some(path_text(&place_in_checkout(project.root()))),
@@ -98,10 +97,7 @@ impl RunPlan {
             project: project.clone(),
         };
         plan.note_failed_builds(used);
-        plan.preamble.warnings.extend(exposure::warning(&plan.jobs, project).map(Printable::from));
-        plan.preamble
-            .warnings
-            .extend(rewritten_inputs::warning(&plan.jobs, project).map(Printable::from));
+        plan.preamble.notices.extend(exposure::fault(&plan.jobs, project));
         Ok(plan)
     }
 
@@ -136,15 +132,15 @@ impl RunPlan {
         let interrupted = interrupt.is_set();
         let mut summary =
             Summary { totals, results, wall_ns, interrupted, ..self.preamble.clone() };
-        summary.faults.extend(self.wrong_entries(&summary.results));
-        summary.faults.sort();
+        summary.notices.extend(self.wrong_entries(&summary.results));
+        summary.sort_faults();
         scoring::add_solutions(&mut summary, &self.graders, &self.project, interrupt);
         summary.name_students(&self.students);
         summary
     }
 
     /// A fault for each known failure that did not fail as it is listed.
-    fn wrong_entries(&self, results: &[JobResult]) -> Vec<Fault> {
+    fn wrong_entries(&self, results: &[JobResult]) -> Vec<Notice> {
         let Some(known) = &self.known_failures else { return Vec::new() };
         let fault = |(job, result): (&Job, &JobResult)| {
             let was_judged = job.judge.engine.can_run()
@@ -275,32 +271,36 @@ fn jobs_of(
 fn doubts_about(
     engine: &Engine,
     rival_sources: &BTreeSet<PathBuf>,
-    project: &Project,
+    settings: &Settings,
     cancel: &Cancel,
-) -> Vec<String> {
+) -> Vec<Notice> {
+    let project = &settings.project;
     let Engine { name, source, dependencies, .. } = engine;
     let listed = dependencies.list_certain(cancel);
     let unmatched = listed.unmatched.iter().filter(|_| engine.can_run());
-    let mut doubts = Vec::from_iter(
-        unmatched.map(|pattern| format!("depends-on `{pattern}` of {name} matches no file")),
-    );
+    let mut doubts = Vec::from_iter(unmatched.map(|pattern| {
+        Location::Run.unused(format!("depends-on `{pattern}` of {name} matches no file"))
+    }));
     let is_source = matches!(source, EngineSource::File(_) | EngineSource::Unusable(_))
         || engine.student.is_some();
     let for_any_language = engine.reference.hints.includes_for("");
     if let Some(include) = for_any_language.first().filter(|_| !is_source) {
         let included = project.relative(&include.path);
-        doubts.push(format!(
+        doubts.push(Location::Run.unused(format!(
             "{name} is not built from a source, so it runs without {}",
             included.display()
-        ));
+        )));
     }
     if let Some(own) = source.main_file().filter(|own| rival_sources.contains(own)) {
         let borrowed = dependencies.known.intersection(rival_sources).filter(|path| **path != own);
+        // One version of a program may well include another. Only where marks are given is that a fault.
+        let gives_marks = settings.rulebook.has_points()
+            || settings.reports.iter().any(|(format, _)| format.holds_marks());
+        let level = if gives_marks { Level::Fault } else { Level::Warning };
         doubts.extend(borrowed.map(|path| {
-            format!(
-                "{name} is built from {}, which is another engine",
-                project.relative(path).display()
-            )
+            let path = project.relative(path);
+            let cause = format!("{name} is built from {}, which is another engine", path.display());
+            NoticeKind::BorrowedSource.says(cause).at_level(level)
         }));
     }
     doubts

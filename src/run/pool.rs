@@ -41,6 +41,16 @@ impl WorkerPool {
         Self::with_threads(ThreadPoolBuilder::new(), settings, tasks)
     }
 
+    /// Programs that share a folder may spoil each other's files, and nothing would show that the
+    /// answers are wrong. So they run one at a time, unless `--jobs` says otherwise.
+    pub fn to_write_answers(
+        settings: &Settings,
+        tasks: usize,
+        shares_a_folder: bool,
+    ) -> Result<Self> {
+        Self::new(settings, if shares_a_folder && settings.jobs.is_none() { 1 } else { tasks })
+    }
+
     pub fn with_threads(
         threads: ThreadPoolBuilder,
         settings: &Settings,

@@ -10,12 +10,12 @@ use super::observer::Observer;
 use super::order::Order;
 use super::plan::RunPlan;
 use super::pool::WorkerPool;
-use super::remarks::{RemarkLog, Remarks};
+use super::remarks::RemarkLog;
 use super::reuse::Reuse;
 use crate::config::{Settings, Verbosity};
 use crate::engine::Executor;
-use crate::model::Verdict;
 use crate::model::summary::{JobResult, Summary};
+use crate::model::{Notice, Verdict};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
 
@@ -58,7 +58,7 @@ struct Done {
     /// The job's place in the plan.
     index: usize,
     result: JobResult,
-    remarks: Remarks,
+    remarks: Vec<Notice>,
 }
 
 /// What the workers have said so far.
@@ -188,7 +188,7 @@ impl<'a> Runner<'a> {
         };
         let results = results.into_iter().zip(&self.plan.jobs).map(or_skipped).collect();
         let mut summary = self.plan.summary(results, self.began, self.interrupt);
-        summary.warnings.extend(remarks.into_warnings());
+        summary.notices.extend(remarks.into_notices());
         summary
     }
 }

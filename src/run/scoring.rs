@@ -4,17 +4,17 @@ use std::collections::{BTreeSet, HashMap};
 
 use crate::engine::Executor;
 use crate::judge::Grader;
+use crate::model::NoticeKind;
 use crate::model::summary::{
     Combine, Grade, JobResult, SCORE_SLACK, ScoreGroup, Solution, Summary,
 };
 use crate::support::cancel::Cancel;
 use crate::support::project::Project;
-use crate::support::text::Printable;
 
 /// By the place of each score group that has one.
 pub type Graders = HashMap<usize, Grader>;
 
-/// Fills in the summary's solutions, and warns of scores that their package does not allow.
+/// Fills in the summary's solutions, with a fault for each score that its package does not allow.
 pub fn add_solutions(
     summary: &mut Summary,
     graders: &Graders,
@@ -40,8 +40,8 @@ pub fn add_solutions(
     let out_of_range = solutions.iter().filter_map(|solution| {
         out_of_range(solution, groups).or_else(|| excess_of_points(solution))
     });
-    let warnings = out_of_range.chain(marks_in_pass_fail_groups(&summary.results, groups));
-    summary.warnings.extend(warnings.map(Printable::from));
+    let faults = out_of_range.chain(marks_in_pass_fail_groups(&summary.results, groups));
+    summary.notices.extend(faults.map(|fault| NoticeKind::DoubtfulScore.says(fault)));
     summary.solutions = solutions;
     summary.rank_solutions();
 }
@@ -71,7 +71,7 @@ fn marks_in_pass_fail_groups(results: &[JobResult], groups: &[ScoreGroup]) -> Ve
     let places: BTreeSet<usize> =
         partly_accepted.filter_map(|result| Some(result.share?.group)).collect();
     let is_pass_fail = |group: &&ScoreGroup| group.combine == Combine::All && group.max_score > 0.0;
-    let warning = |group: &ScoreGroup| {
+    let fault = |group: &ScoreGroup| {
         format!(
             "{} is passed or failed as a whole, so the partial marks given there count as full",
             group.name
@@ -81,6 +81,6 @@ fn marks_in_pass_fail_groups(results: &[JobResult], groups: &[ScoreGroup]) -> Ve
         .into_iter()
         .filter_map(|place| groups.get(place))
         .filter(is_pass_fail)
-        .map(warning)
+        .map(fault)
         .collect()
 }

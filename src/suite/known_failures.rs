@@ -7,12 +7,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::config::{KnownFailuresPath, Settings};
-use crate::model::Verdict;
-use crate::model::summary::Fault;
+use crate::model::{Location, Notice, NoticeKind, Verdict};
+
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::paths::{natural_key, path_between};
 use crate::support::project::Project;
-use crate::support::text::{Printable, encoding, path_text, position_after};
+use crate::support::text::{encoding, path_text, position_after};
 
 /// A verdict, an id that is bare or a JSON string, and perhaps a comment.
 static ENTRY: LazyLock<Regex> = LazyLock::new(|| {
@@ -104,13 +104,15 @@ impl KnownFailures {
     }
 
     /// The fault in the entry for `id`. `but` says what is so instead, as in `it passes`.
-    pub fn fault(&self, id: &str, but: &str) -> Option<Fault> {
+    pub fn fault(&self, id: &str, but: &str) -> Option<Notice> {
         let KnownFailure { verdict, line } = self.of_case(id)?;
-        Some(Fault {
-            file: path_text(&self.path.file),
-            line,
-            message: Printable::of(format!("{id} is listed as {verdict}, but {but}")),
-        })
+        let place = Location::Setting(self.path.file.clone(), Some(line));
+        Some(
+            place.notice(
+                NoticeKind::WronglyListed,
+                format!("{id} is listed as {verdict}, but {but}"),
+            ),
+        )
     }
 
     /// The file's text after these changes. Every other line stays as it is, and new entries go at

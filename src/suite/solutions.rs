@@ -7,9 +7,9 @@ use std::path::Path;
 use globset::GlobBuilder;
 
 use super::case_set::CaseSet;
-use super::omission::{Location, Omission};
 use crate::config::{EngineRef, Expect, Settings, SolutionTable};
 use crate::model::Verdict::{self, *};
+use crate::model::{Location, Notice};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
 use crate::support::paths::{self, natural_key};
@@ -125,7 +125,7 @@ impl DeclaredSolution {
     /// Those of the config. A source that several tables match goes by the first.
     pub fn configured(
         settings: &Settings,
-        omissions: &mut Vec<Omission>,
+        notices: &mut Vec<Notice>,
         cancel: &Cancel,
     ) -> Result<Vec<Self>> {
         let mut solutions = Vec::new();
@@ -148,7 +148,7 @@ impl DeclaredSolution {
             engines.retain(|engine| seen.insert(engine.clone()));
             if engines.is_empty() {
                 let place = Location::Setting(settings.config_path(), Some(table.line));
-                omissions
+                notices
                     .push(place.unverified("an earlier [[solution]] has all that this one names"));
             }
             let solution = |engine| Self {

@@ -47,7 +47,7 @@ fn halves_pair_across_folders() {
 fn an_answer_with_no_input_is_a_warning() {
     let selected = select(&["1.in", "1.out", "2.golden", "notes.txt"], "").unwrap();
     assert_eq!(
-        Vec::from_iter(selected.omissions.iter().map(ToString::to_string)),
+        Vec::from_iter(selected.notices.iter().map(ToString::to_string)),
         ["cases/2.golden has no input"]
     );
 }

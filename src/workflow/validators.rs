@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::config::Limits;
 use crate::engine::{Document, EngineCache, Executor, Origin, UnusableCause};
 use crate::judge::{Complaint, InputValidator, Validity};
+use crate::model::{Notice, NoticeKind};
 use crate::run::Reuse;
 use crate::suite::{Package, PackageCase, Validator};
 use crate::support::cancel::Cancel;
@@ -19,8 +20,8 @@ const MESSAGE_LINES: usize = 3;
 pub struct Validators {
     /// All but those in languages that cannot be run here.
     pub usable: Vec<BuiltValidator>,
-    /// A warning for each of the others.
-    pub skipped: Vec<String>,
+    /// A fault for each of the others.
+    pub skipped: Vec<Notice>,
 }
 
 #[derive(Clone)]
@@ -51,7 +52,8 @@ impl Validators {
             let engine = engines.engine(&declared.engine, Path::new(""))?;
             if let Some(why) = engine.unusable().filter(|why| why.cause != UnusableCause::NotFound)
             {
-                validators.skipped.push(format!("{} was skipped: {}", engine.name, why.message));
+                let cause = format!("{} was skipped: {}", engine.name, why.message);
+                validators.skipped.push(NoticeKind::MissingTool.says(cause));
             } else {
                 let Validator { acceptances, input_form, .. } = declared;
                 let built = InputValidator { engine, acceptances, input_form };

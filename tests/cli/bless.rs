@@ -61,7 +61,7 @@ fn a_failed_run_is_never_blessed() {
 #[test]
 fn an_interactive_case_is_never_blessed() {
     let sandbox = with_an_executable_a_out();
-    sandbox.run("bless --all -e cat --interactor false").exits(0).says("interactive");
+    sandbox.run("bless --all -e cat --interactor false").exits(1).says("interactive");
     assert!(sandbox.read("cases/1.out") == "old" && !sandbox.path("cases/a.ans").exists());
 }
 

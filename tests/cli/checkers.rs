@@ -169,21 +169,14 @@ fn with_an_interactor_that_writes_a_result() -> Sandbox {
 }
 
 #[test]
-fn a_differing_result_with_no_checker_is_a_warning() {
+fn a_differing_result_with_no_checker_is_wrong() {
     let sandbox = with_an_interactor_that_writes_a_result();
-    sandbox.run("-e 'echo 3' --interactor ./talk --strict").exits(0);
+    sandbox.run("-e 'echo 3' --interactor ./talk").exits(0);
     sandbox
-        .run("-e 'echo 0' --interactor ./talk --strict")
+        .run("-e 'echo 0' --interactor ./talk")
         .exits(1)
-        .says("1 passed")
-        .says("RESULT differs");
-}
-
-#[test]
-fn bench_gives_a_jobs_warning_too_and_only_once() {
-    let sandbox = with_an_interactor_that_writes_a_result();
-    sandbox.run("bench -e 'echo 0' --interactor ./talk --strict").exits(1).says("RESULT differs");
-    assert_eq!(sandbox.summary()["warnings"].as_array().unwrap().len(), 1);
+        .says("0 passed")
+        .says("in the interactor's RESULT");
 }
 
 #[test]

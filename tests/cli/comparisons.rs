@@ -46,7 +46,7 @@ fn with_no_comparison_only_the_exit_code_is_judged() {
     let flags = "t -e sh --input '*.x' --compare none --exit-code 1";
     assert_eq!(sandbox.verdicts(flags), ["AC", "RE", "AC"]);
     sandbox.run(&format!("list {flags} --strict")).exits(0).says("t/1.x\t(none)");
-    sandbox.run(&format!("bless --all {flags}")).exits(0).says("only the exit code is judged");
+    sandbox.run(&format!("bless --all {flags}")).exits(1).says("only the exit code is judged");
     assert!(!sandbox.path("t/1.out").exists() && sandbox.read("t/3.out") == "never printed");
 }
 

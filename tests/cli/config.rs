@@ -100,7 +100,10 @@ fn a_comparison_replaces_a_checker_from_a_lower_layer() {
 fn an_option_that_does_nothing_is_pointed_out() {
     let sandbox = Sandbox::with_case("", "");
     sandbox.run("-e cat --checker-args -x").exits(0).says("there is no checker");
-    sandbox.run("-e cat --checker true --tolerance 1").exits(0).says("in place of the comparison");
+    sandbox
+        .run("-e cat --checker true --tolerance 0.1")
+        .exits(0)
+        .says("in place of the comparison");
 }
 
 fn with_a_misspelt_suite() -> Sandbox {

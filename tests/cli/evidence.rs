@@ -81,8 +81,8 @@ fn a_program_that_reads_the_terminal_is_told_where_the_input_is() {
 }
 
 #[test]
-fn a_tolerance_without_its_minus_sign_is_a_warning() {
-    assert_run("tolerance", ("", "1.25"), "echo 999.5", "--tolerance 1e6 --strict");
+fn a_tolerance_without_its_minus_sign_is_a_fault() {
+    assert_run("tolerance", ("", "1.25"), "echo 999.5", "--tolerance 1e6");
 }
 
 #[test]

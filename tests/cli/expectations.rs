@@ -63,9 +63,9 @@ fn grades_that_cannot_be_checked_are_reported() {
         sandbox
     };
     assert_fault(&with("@EXPECTED_GRADES@ AC WA WA"), "has 3 verdicts for 2 secret groups");
-    assert_warning(&with("@EXPECTED_GRADE AC AC"), "`@EXPECTED_GRADE` is not checked");
-    assert_warning(&with("@EXPECTED_GRADES@ AC WA WS"), "`WS` after `@EXPECTED_GRADES@` is no");
-    assert_warning(&with("@EXPECTED_GRADES@"), "no list of verdicts follows it");
+    assert_fault(&with("@EXPECTED_GRADE AC AC"), "`@EXPECTED_GRADE` is not checked");
+    assert_fault(&with("@EXPECTED_GRADES@ AC WA WS"), "`WS` after `@EXPECTED_GRADES@` is no");
+    assert_fault(&with("@EXPECTED_GRADES@"), "no list of verdicts follows it");
 }
 
 #[test]
@@ -227,10 +227,10 @@ fn a_solution_that_is_marked_as_correct_sets_the_time_limit() {
 }
 
 #[test]
-fn an_entrypoint_that_names_no_class_is_a_warning() {
+fn an_entrypoint_that_names_no_class_is_a_fault() {
     let sandbox = new_package();
     sandbox.write("p/submissions/submissions.yaml", "accepted/right.sh: {entrypoint: Solver}");
-    assert_warning(&sandbox, "has no file or class `Solver`");
+    assert_fault(&sandbox, "has no file or class `Solver`");
     sandbox.write("p/submissions/accepted/right.sh", format!("# class Solver\n{RIGHT}"));
     sandbox.run("verify p --strict").exits(0);
 }
@@ -242,7 +242,7 @@ fn a_slip_in_submissions_yaml_is_said_by_every_command() {
     sandbox.write("p/submissions/submissions.yaml", "accepted: {permitted: [OK]}");
     sandbox
         .run("p -e p/submissions/accepted/right.sh")
-        .exits(0)
+        .exits(1)
         .says("has an error that `verify` shows");
     sandbox.run("bless p").exits(2).says("submissions.yaml:1: `permitted` must be");
 }

@@ -207,7 +207,7 @@ fn a_solution_has_its_declared_language_and_entry_point_in_every_command() {
 }
 
 #[test]
-fn an_include_that_a_solution_names_and_does_not_get_is_a_warning() {
+fn an_include_that_a_solution_names_and_does_not_get_is_a_fault() {
     let sandbox = new_package();
     sandbox.write("p/include/python3/a.py", "").write("p/include/python3numpy/b.py", "");
     sandbox
@@ -215,5 +215,5 @@ fn an_include_that_a_solution_names_and_does_not_get_is_a_warning() {
         .run("verify p --strict")
         .exits(0);
     sandbox.write("p/submissions/submissions.yaml", "accepted/np.py: {language: python3numpy}");
-    assert_warning(&sandbox, "not those in include/python3numpy");
+    assert_fault(&sandbox, "not those in include/python3numpy");
 }

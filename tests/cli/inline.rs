@@ -115,13 +115,14 @@ fn merged_streams_are_stated_in_their_order() {
 fn an_expected_file_counts_where_the_input_states_nothing() {
     let sandbox = with_script("echo 1 # out: 1");
     sandbox.write("t/b.sh", "echo 2").write("t/b.out", "2").run("--strict").exits(0);
-    sandbox.write("t/a.out", "2").run("--strict").exits(1).says("t/a.out is not used");
+    sandbox.write("t/a.out", "2").run("").exits(1).says("t/a.out is not judged");
 }
 
 #[test]
 fn bless_leaves_the_case_alone() {
     let sandbox = with_script("echo 2 # out: 1");
-    sandbox.run("bless --all").exits(0).says("left t/a.sh alone");
+    sandbox.run("bless").exits(0).says("left t/a.sh alone");
+    sandbox.run("bless --all").exits(1).says("could not bless 1");
     assert_eq!(sandbox.shell("ls t; cat t/a.sh").stdout, "a.sh\necho 2 # out: 1");
 }
 
@@ -183,4 +184,11 @@ fn stated_output_that_is_not_json_is_an_error_at_its_line() {
 #[test]
 fn rules_about_output_that_nothing_compares_are_noted() {
     with_script("true # out: 1").run("--compare none").exits(0).says("inline rules about output");
+}
+
+#[test]
+fn bench_gives_a_jobs_fault_too_and_only_once() {
+    let sandbox = with_script("echo 1 # out: 1");
+    sandbox.write("t/a.out", "2").run("bench").exits(1).says("t/a.out is not judged");
+    assert_eq!(sandbox.summary()["faults"].as_array().unwrap().len(), 1);
 }

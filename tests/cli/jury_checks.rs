@@ -205,7 +205,7 @@ fn polygons_tests_of_its_checker_are_run() {
             .write("p/own/01.o", output);
         sandbox.run("verify p --strict").exits(code).omits("warning");
     }
-    assert_warning(&polygon_with_test("</checker>", "odd"), "the verdict `odd` is not understood");
+    assert_fault(&polygon_with_test("</checker>", "odd"), "the verdict `odd` is not understood");
 }
 
 #[test]

@@ -186,7 +186,7 @@ fn shards_merge_to_the_verdict_of_one_run() {
         "for k in 1 2; do caserun -q --shard $k/2 --json $k.json; done; caserun report ?.json";
     sandbox.shell(merge).exits(0).says("1 passed, 2 known failures");
     sandbox.shell("echo WA t/gone.in >> known.txt");
-    sandbox.shell(merge).exits(1).says("1 passed, 2 known failures, 1 wrongly listed");
+    sandbox.shell(merge).exits(1).says("1 passed, 2 known failures, 1 fault");
     sandbox.write("known.txt", "").run("--shard 1/2 --json 1.json");
     sandbox.run("report 1.json 2.json").exits(2).says("not shards of one run");
 }

@@ -174,7 +174,7 @@ fn links_are_followed_but_not_round_a_loop() {
     sandbox
         .case("elsewhere/2", "y", "y")
         .shell("ln -s ../elsewhere cases/more; ln -s . cases/again; ln -s knot cases/knot");
-    sandbox.run("-e cat").exits(0);
+    sandbox.run("-e cat").exits(1).says("cases/knot is a link to nothing");
     assert_eq!(sandbox.column("id"), ["cases/1.in", "cases/more/2.in"]);
 }
 

@@ -10,13 +10,19 @@ fn assert_warns(sandbox: &Sandbox, arguments: &str, words: &str) {
     sandbox.run(&format!("{arguments} --strict")).exits(1);
 }
 
+/// Every case passes, and the run fails with this fault.
+#[track_caller]
+fn assert_fails(sandbox: &Sandbox, arguments: &str, words: &str) {
+    sandbox.run(arguments).exits(1).says(&format!("fault: {words}"));
+}
+
 #[test]
-fn a_link_to_an_absent_folder_is_a_warning() {
+fn a_link_to_an_absent_folder_is_a_fault() {
     let sandbox = plain_folder();
     sandbox.shell("ln -s ../elsewhere t/large");
-    assert_warns(&sandbox, "t -e right.sh", "t/large is a link to nothing");
-    assert_warns(&sandbox, "t/* -e right.sh", "t/large is a link to nothing");
-    assert_warns(&sandbox, "t -e right.sh --filter 1", "t/large is a link to nothing");
+    assert_fails(&sandbox, "t -e right.sh", "t/large is a link to nothing");
+    assert_fails(&sandbox, "t/* -e right.sh", "t/large is a link to nothing");
+    assert_fails(&sandbox, "t -e right.sh --filter 1", "t/large is a link to nothing");
 }
 
 #[test]
@@ -34,10 +40,10 @@ fn a_named_folder_with_no_case_is_a_warning() {
 }
 
 #[test]
-fn a_configured_folder_with_no_case_is_a_warning() {
+fn a_configured_folder_with_no_case_is_a_fault() {
     let sandbox = plain_folder();
     sandbox.write("more/notes.md", "").write("caserun.toml", "cases = ['t', 'more']");
-    assert_warns(&sandbox, "-e right.sh", "more holds no case");
+    assert_fails(&sandbox, "-e right.sh", "more holds no case");
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn an_absent_answer_is_missing_even_with_a_checker() {
 }
 
 #[test]
-fn an_absent_test_fails_verify_and_is_a_warning_in_run() {
+fn an_absent_test_fails_verify_and_run() {
     for (sandbox, words) in [
         (polygon_after("rm tests/02 tests/02.a"), "1 of its 3 tests are absent"),
         (new_package_after("rm data/secret/2.in"), "p/data/secret/2.ans has no input"),
@@ -49,8 +49,7 @@ fn an_absent_test_fails_verify_and_is_a_warning_in_run() {
         (new_package_after("ln -s ../gone data/secret/large"), "large is a link to nothing"),
     ] {
         assert_fault(&sandbox, words);
-        sandbox.write("right.sh", RIGHT).run("p -e right.sh").exits(0).says(words);
-        sandbox.run("p -e right.sh --strict").exits(1);
+        sandbox.write("right.sh", RIGHT).run("p -e right.sh").exits(1).says(words);
     }
 }
 
@@ -102,7 +101,7 @@ fn a_checker_that_the_package_does_not_ask_for_is_a_warning() {
 }
 
 #[test]
-fn a_pattern_that_matches_nothing_is_a_warning() {
+fn a_pattern_that_matches_nothing_is_a_fault() {
     for (path, text, words) in [
         ("submissions/submissions.yaml", "acepted/*: {}", ":1: `acepted/*` matches no solution"),
         (
@@ -116,24 +115,24 @@ fn a_pattern_that_matches_nothing_is_a_warning() {
             ":2: no input validator is called `smal`",
         ),
     ] {
-        assert_warning(new_package().write(format!("p/{path}"), text), &format!("{path}{words}"));
+        assert_fault(new_package().write(format!("p/{path}"), text), &format!("{path}{words}"));
     }
 }
 
 #[test]
-fn what_is_not_read_of_a_problem_xml_is_a_warning() {
+fn what_is_not_read_of_a_problem_xml_is_a_fault() {
     let test_set = "</testset><testset name=\"extra\"><test-count>1</test-count></testset>";
-    assert_warning(&polygon_with("</testset>", test_set), ":12: the test set `extra` is not run");
-    assert_warning(&polygon_with("validators>", "valdators>"), "<valdators> is not understood");
-    assert_warning(&polygon_with("points-policy", "policy"), "the attribute `policy` of <group>");
+    assert_fault(&polygon_with("</testset>", test_set), ":12: the test set `extra` is not run");
+    assert_fault(&polygon_with("validators>", "valdators>"), "<valdators> is not understood");
+    assert_fault(&polygon_with("points-policy", "policy"), "the attribute `policy` of <group>");
 }
 
 #[test]
-fn half_a_package_in_a_contest_is_a_warning() {
+fn half_a_package_in_a_contest_is_a_fault() {
     for damage in ["mv p/second/problem.yaml p/second/problem.yml", "rm p/second/problem.yaml"] {
         let sandbox = new_package();
         sandbox.shell(&format!("mv p a; mkdir p; cp -R a p/first; mv a p/second; {damage}"));
-        assert_warning(&sandbox, "p/second looks like a package, but has no problem.yaml");
+        assert_fault(&sandbox, "p/second looks like a package, but has no problem.yaml");
     }
 }
 
@@ -177,10 +176,10 @@ fn a_warning_about_judging_holds_whichever_cases_are_selected() {
 }
 
 #[test]
-fn a_program_that_is_only_a_binary_is_a_warning() {
+fn a_program_that_is_only_a_binary_is_a_fault() {
     for folder in ["output_validator", "input_validators", "submissions/accepted"] {
         let sandbox = new_package_after(&format!("mkdir -p {folder}; cp /bin/cat {folder}/check"));
-        assert_warning(&sandbox, "check was not run, since it is compiled");
+        assert_fault(&sandbox, "check was not run, since it is compiled");
     }
     let beside_its_source = new_package_after("cp /bin/cat submissions/accepted/right");
     beside_its_source.run("verify p --strict").exits(0);
@@ -196,17 +195,17 @@ fn groups_that_do_not_come_to_the_whole_score_are_a_warning() {
 }
 
 #[test]
-fn a_setting_that_is_misspelled_or_misplaced_is_a_warning() {
+fn a_setting_that_is_misspelled_or_misplaced_is_a_fault() {
     for (path, text, words) in [
         ("data/secret/testdata.yaml", "scoring: {scroe: 30}", "`scroe`"),
         ("data/secret/testdata.yaml", "on_reject: contnue", "`contnue`"),
         ("problem.yaml", "scoring: {objectve: min}", "`objectve`"),
         ("domjudge-problem.ini", "name = 'x'\ntimelimt = 3", "ini:2: the key `timelimt`"),
-        (".timelimit", "", ".timelimit is empty"),
         ("submissions.yaml", "accepted: {}", "p/submissions.yaml is not read"),
     ] {
-        assert_warning(three_cases("name: x").write(format!("p/{path}"), text), words);
+        assert_fault(three_cases("name: x").write(format!("p/{path}"), text), words);
     }
+    assert_warning(three_cases("name: x").write("p/.timelimit", ""), ".timelimit is empty");
 }
 
 #[test]

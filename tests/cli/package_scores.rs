@@ -92,8 +92,8 @@ fn a_score_short_of_full_marks_fails_a_run_though_every_case_is_accepted() {
 }
 
 #[test]
-fn a_score_outside_its_range_is_a_warning() {
-    assert_warning(&scored_by_validator("*) echo 40;;"), "scores 120 in data, which is outside");
+fn a_score_outside_its_range_is_a_fault() {
+    assert_fault(&scored_by_validator("*) echo 40;;"), "scores 120 in data, which is outside");
 }
 
 #[test]
@@ -242,10 +242,10 @@ fn a_polygon_checker_gives_points_or_a_percentage_of_them() {
 }
 
 #[test]
-fn points_beyond_full_marks_are_a_warning() {
+fn points_beyond_full_marks_are_a_fault() {
     let sandbox = three_cases("type: scoring\nvalidation: custom");
     sandbox.write("p/output_validators/v.sh", scorer("*) echo 500;;"));
-    assert_warning(&sandbox, "right.sh scores 1500, though full marks come to 3");
+    assert_fault(&sandbox, "right.sh scores 1500, though full marks come to 3");
 }
 
 #[test]

@@ -12,7 +12,7 @@ fn of_a_repeated_key_the_last_holds_with_a_warning() {
 }
 
 #[test]
-fn a_margin_of_the_wrong_shape_is_a_warning_that_names_its_key() {
+fn a_margin_of_the_wrong_shape_is_a_fault_that_names_its_key() {
     for (limits, words) in [
         (
             "time_multipliers: 1",
@@ -21,7 +21,7 @@ fn a_margin_of_the_wrong_shape_is_a_warning_that_names_its_key() {
         ("time_multiplier: [2]", "`time_multiplier` must be a number above 0"),
         ("time_multipliers: {ac_to_limit: 2}", "the key `ac_to_limit` is not understood"),
     ] {
-        assert_warning(&three_cases(&format!("limits:\n  {limits}")), words);
+        assert_fault(&three_cases(&format!("limits:\n  {limits}")), words);
     }
 }
 

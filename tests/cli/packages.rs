@@ -18,7 +18,7 @@ fn a_legacy_package_is_verified_with_no_flags() {
     sandbox.write("p/submissions/accepted/old.sh.disabled", "");
     sandbox.assert_screen("verify", "caserun verify p | grep -v '^margins'");
     sandbox.run("verify p --junit r.xml").exits(1);
-    assert!(sandbox.read("r.xml").contains(r#"tests="4" failures="1" errors="0" skipped="1""#));
+    assert!(sandbox.read("r.xml").contains(r#"tests="5" failures="2" errors="0" skipped="1""#));
 }
 
 #[test]

@@ -133,8 +133,15 @@ fn a_tool_that_both_steps_use_is_not_taken_for_a_product() {
 fn a_missing_compiler_cannot_become_a_green_gate() {
     let sandbox = compiled_cases();
     let flags = "--known-failures k --prepare no-such-compiler";
-    sandbox.run(&format!("bless --known {flags}")).says("a command in prepare was not found");
-    sandbox.run(&format!("--strict {flags}")).exits(1);
+    sandbox
+        .run(&format!("bless --known {flags}"))
+        .exits(2)
+        .says("a command in prepare was not found");
+    sandbox
+        .write("k", "CE t/1.src\nCE t/2.src\nCE t/3.src\nCE t/4.src")
+        .run(flags)
+        .exits(1)
+        .says("was not found");
 }
 
 #[test]

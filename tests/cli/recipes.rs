@@ -219,12 +219,10 @@ fn a_library_checker_problem_is_generated_verified_and_run() {
     );
     assert_eq!(sandbox.read("a/p/out/random_01.out"), "1001\n");
     assert_eq!(sandbox.verdicts("a/p -e 'echo 1000'"), ["WA", "AC", "WA"]);
+    sandbox.write("a/p/hash.json", "{}").run("generate").exits(1).says("does not match 6 files");
     sandbox
-        .write("a/p/hash.json", "{}")
-        .run("generate --strict")
-        .exits(1)
-        .says("does not match 6 files");
-    sandbox.shell("sed -i.old s/1_000/5/ a/p/info.toml && caserun generate").exits(0);
+        .shell("rm a/p/hash.json; sed -i.old s/1_000/5/ a/p/info.toml && caserun generate")
+        .exits(0);
     assert_eq!(sandbox.read("a/p/in/random_01.in"), "6\n");
 }
 

@@ -48,19 +48,6 @@ fn a_long_command_is_shortened_in_the_rows() {
 }
 
 #[test]
-fn under_a_declared_layout_a_rewritten_input_is_a_warning() {
-    let sandbox = Sandbox::new();
-    sandbox.write("t/a.cfg", "\u{feff}a\r\n").write("t/a.out", "a");
-    let run = |flags: &str| sandbox.run(&format!("t --input '*.cfg' --strict {flags}"));
-    run("-e cat").exits(1).says("t/a.cfg has CRLF, a BOM or UTF-16");
-    run("-e 'cat {input}'").exits(1);
-    for settled in ["-e cat --raw-input", "-e cat --no-raw-input", "-e 'cat {case.path}'"] {
-        run(settled).exits(0);
-    }
-    sandbox.run("bless t --input '*.cfg' -e cat --all").says("warning: t/a.cfg has CRLF");
-}
-
-#[test]
 fn a_line_of_arguments_past_the_limit_is_refused() {
     let words = " abcdefghi".repeat(20_000);
     let sandbox = Sandbox::with_case(format!("{words}\nARGS:{words}\n"), "");

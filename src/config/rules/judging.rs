@@ -19,8 +19,8 @@ pub enum Judging<Program> {
 pub enum ResultJudging<Program> {
     Checker(Program),
     Comparison,
-    /// Nobody asked for it to be judged, so a difference from the answer is only a warning.
-    Warning,
+    /// Nobody asked for it to be judged, so the interactor may leave it empty.
+    ComparisonIfWritten,
 }
 
 impl<Program> Judging<Program> {
@@ -63,7 +63,7 @@ impl<Program> Judging<Program> {
                         ResultJudging::Checker(convert(checker, Role::Checker)?)
                     }
                     ResultJudging::Comparison => ResultJudging::Comparison,
-                    ResultJudging::Warning => ResultJudging::Warning,
+                    ResultJudging::ComparisonIfWritten => ResultJudging::ComparisonIfWritten,
                 };
                 Judging::Interactor(convert(interactor, Role::Interactor)?, result)
             }
@@ -87,7 +87,7 @@ impl Judging<EngineRef> {
             None if layers.0.iter().any(|layer| layer.asks_to_compare()) => {
                 ResultJudging::Comparison
             }
-            None => ResultJudging::Warning,
+            None => ResultJudging::ComparisonIfWritten,
         };
         Judging::Interactor(interactor, result)
     }

@@ -41,9 +41,7 @@ pub struct Rules {
     pub engines: Vec<EngineRef>,
     pub limits: Limits,
     pub input_form: InputForm,
-    /// Whether the user should be told if an input is not passed on as it is. A contest's inputs are
-    /// text, but those of a declared layout may be tests of just such bytes.
-    pub warns_of_normalising: bool,
+
     /// Whether stdin is a file of its own, and not the input.
     pub has_stdin_file: bool,
     pub invocation: Invocation,
@@ -136,7 +134,7 @@ impl Rules {
             engines: engines.into_iter().flatten().map(|named| invocation.engine(named)).collect(),
             limits: if invocation.build.is_debug { limits.for_debugging() } else { limits },
             input_form: if is_raw { InputForm::Raw } else { InputForm::Normalised },
-            warns_of_normalising: layout.input.is_some() && raw_input.is_none() && !is_raw,
+
             has_stdin_file: layout.stdin.is_some(),
             invocation,
             reads_directives: layers.top(|layer| layer.directives) == Some(true),

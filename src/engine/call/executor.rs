@@ -113,11 +113,7 @@ impl Executor {
             .then(|| files::entries_of(folder).next())
             .flatten();
         let left_file = left.map(|entry| entry.file_name().to_string_lossy().into());
-        Ok(Execution {
-            left_file,
-            warning: prepared.warning,
-            ..Execution::new(record, output, failure)
-        })
+        Ok(Execution { left_file, ..Execution::new(record, output, failure) })
     }
 
     /// Runs a program against an interactor, whose verdict is a pass if it exits with `acceptance`.
@@ -310,8 +306,7 @@ impl Executor {
                     call.engine.name
                 )
             }
-            _ if invocation.io_files.is_some() || invocation.working_files.is_some() => None,
-            (None, _) if program.working_files.is_some() => None,
+            _ if program.runs_in_scratch(invocation) => None,
             (Some(Cwd::Scratch), _) | (None, Workdir::Scratch) => None,
             (Some(Cwd::Case), _) => {
                 let stored = call.case_input.path().unwrap_or(case);

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::execution::{Call, Execution, broken_limit};
 use crate::engine::command::placeholders::{VARIABLES, is_used_in};
 use crate::engine::command::shell;
-use crate::model::Verdict;
+use crate::model::{NoticeKind, Verdict};
 use crate::os::files::Stamp;
 use crate::os::{Ending, RunRecord};
 use crate::support::error::Result;
@@ -29,7 +29,6 @@ pub struct Prepared {
     _lock: Option<File>,
     /// The files of the engine's command that the step wrote, from the folder where it ran.
     pub made: Vec<PathBuf>,
-    pub warning: Option<String>,
 }
 
 /// The folder as it was before the step.
@@ -60,21 +59,26 @@ impl<'a> FolderBefore<'a> {
     pub fn after(self, code: &str, record: RunRecord, output: Content, call: &Call) -> Preparation {
         let how = match broken_limit(&record, output.len(), &call.limits.for_preparing()) {
             Some(limit) => limit.message,
-            None if record.ending == Ending::Exited(0) => {
-                return Preparation::Done(self.prepared(code, call));
-            }
+            None if record.ending == Ending::Exited(0) => match self.prepared(code, call) {
+                Ok(prepared) => return Preparation::Done(prepared),
+                Err(older) => format!(
+                    "names {} but did not write it, and the one that is there is older",
+                    older.display()
+                ),
+            },
             None => record.ending.to_string(),
         };
         // As a known failure, a missing compiler would leave a gate that tests nothing.
-        let warning = (record.ending == Ending::Exited(shell::NOT_FOUND_EXIT_CODE))
-            .then(|| "a command in prepare was not found".into());
+        let doubt = (record.ending == Ending::Exited(shell::NOT_FOUND_EXIT_CODE))
+            .then(|| NoticeKind::MissingTool.says("a command in prepare was not found"));
         let ruling = Verdict::BuildFailed.because(format!("prepare {how}"));
         Preparation::Failed(
-            Execution { warning, ..Execution::new(record, output, Some(ruling)) }.into(),
+            Execution { doubt, ..Execution::new(record, output, Some(ruling)) }.into(),
         )
     }
 
-    fn prepared(self, code: &str, call: &Call) -> Prepared {
+    /// The error is a file of the engine's that the step should have written, and did not.
+    fn prepared(self, code: &str, call: &Call) -> Result<Prepared, PathBuf> {
         let is_made = |(file, before): &(PathBuf, Option<Stamp>)| {
             Stamp::of(&self.folder.join(file)).is_some_and(|now| Some(now) != *before)
         };
@@ -90,16 +94,13 @@ impl<'a> FolderBefore<'a> {
         // Where something was made, the other files of the command are its tools.
         let stale =
             untouched.iter().map(|(file, _)| file).find(is_stale).filter(|_| made.is_empty());
-        Prepared {
-            _lock: Some(self.lock),
-            warning: stale.map(|file| {
-                format!(
-                    "prepare names {} but did not write it, so an older one was used",
-                    file.display()
-                )
-            }),
-            made: made.into_iter().map(|(file, _)| file).collect(),
+        if let Some(file) = stale {
+            return Err(file.clone());
         }
+        Ok(Prepared {
+            _lock: Some(self.lock),
+            made: made.into_iter().map(|(file, _)| file).collect(),
+        })
     }
 }
 

@@ -9,6 +9,7 @@ use tempfile::TempDir;
 
 use super::dependencies::{Dependencies, project_files};
 use super::{placeholders, shell};
+use crate::config::{Cwd, Invocation};
 use crate::os::files::is_executable;
 use crate::support::cancel::Cancel;
 use crate::support::digest::digest;
@@ -84,6 +85,15 @@ impl Program {
 
     pub fn uses(&self, placeholder: &str) -> bool {
         self.argv.iter().any(|word| placeholders::is_used_in(&word.to_string_lossy(), placeholder))
+    }
+
+    /// Whether each run has a folder of its own.
+    pub fn runs_in_scratch(&self, invocation: &Invocation) -> bool {
+        let is_by_choice = match &invocation.cwd {
+            Some(chosen) => *chosen == Cwd::Scratch,
+            None => self.working_files.is_some() || matches!(self.workdir, Workdir::Scratch),
+        };
+        is_by_choice || invocation.io_files.is_some() || invocation.working_files.is_some()
     }
 
     pub fn is_shell_command(&self) -> bool {

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::package::join_shards;
 use super::{BenchTotals, Explanation, JobResult, Summary};
+use crate::model::NoticeKind;
 use crate::support::error::{Result, fail};
 use crate::support::paths::natural_key;
-use crate::support::text::Printable;
 use crate::support::units::counted;
 
 const MISSING_SHARDS_NAMED: usize = 10;
@@ -39,8 +39,7 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
         merged.excluded = merged.excluded.max(part.excluded);
         merged.strict |= part.strict;
         merged.rerun_flags = part.rerun_flags;
-        merged.warnings.extend(part.warnings);
-        merged.faults.extend(part.faults);
+        merged.notices.extend(part.notices);
         merged.failed_builds.extend(part.failed_builds);
         explanations.extend(part.bench.as_ref().and_then(|bench| bench.explanation.clone()));
         merged.bench = part.bench;
@@ -51,11 +50,10 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
     }
     if merged.score_groups.iter().any(|group| group.grader_arguments.is_some()) {
         let why = "no score is known, since a merge does not run the package's own grader";
-        merged.warnings.push(Printable::of(why));
+        merged.notices.push(NoticeKind::DoubtfulScore.says(why));
     }
-    merged.faults.sort();
-    merged.faults.dedup();
-    drop_repeats(&mut merged.warnings, Clone::clone);
+    drop_repeats(&mut merged.notices, Clone::clone);
+    merged.sort_faults();
     drop_repeats(&mut merged.failed_builds, Clone::clone);
     if merged.kind.has_expectations() {
         // A shard runs whole solutions, so what it found of each stands.
@@ -168,7 +166,7 @@ fn check_nothing_missing(parts: &[(PathBuf, Summary)]) -> Result<()> {
     let held: usize = parts.iter().map(|(_, part)| part.results.len()).sum();
     // A package that could not be verified has no results, and its error fails the merge.
     let has_error =
-        parts.iter().flat_map(|(_, part)| &part.packages).any(|own| own.error.is_some());
+        parts.iter().flat_map(|(_, part)| &part.packages).any(|own| own.error().is_some());
     if held != whole.suite_cases && !has_error {
         fail!(
             "the shards hold {}, but their suite has {}",

@@ -12,17 +12,18 @@ mod result;
 mod score;
 mod score_group;
 mod solution;
+mod status;
 mod store;
+mod stored_notices;
 mod student;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{HashMap, HashSet};
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Verdict;
+use crate::model::Notice;
 use crate::support::text::Printable;
 use crate::support::units::Nanos;
 
@@ -39,6 +40,7 @@ pub use score_group::{
     Combine, Passing, SCORE_SLACK, ScoreGroup, VerdictRule, max_total, rounded, subtasks_of,
 };
 pub use solution::{ExpectationCheck, Solution, Subtask};
+pub use status::Status;
 pub use student::Student;
 
 pub const FORMAT: u32 = 1;
@@ -52,9 +54,9 @@ pub struct Summary {
     pub interrupted: bool,
     /// Whether warnings fail the run.
     pub strict: bool,
-    pub warnings: Vec<Printable>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub faults: Vec<Fault>,
+    /// Those of a package that was verified are with that package.
+    #[serde(flatten, with = "stored_notices::of_a_run")]
+    pub notices: Vec<Notice>,
     pub failed_builds: Vec<FailedBuild>,
     /// The flags that, after a case's id, run it again in the same way.
     pub rerun_flags: Printable,
@@ -112,20 +114,6 @@ pub struct Totals {
     pub known: usize,
 }
 
-/// A line of the known failures that the run has shown to be wrong. It fails the run.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Fault {
-    pub file: String,
-    pub line: usize,
-    pub message: Printable,
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}:{}: {}", Printable::of(&self.file), self.line, self.message)
-    }
-}
-
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FailedBuild {
     pub engine: Printable,
@@ -141,19 +129,6 @@ pub struct ShardInfo {
     pub suite: String,
     /// How many jobs the whole run has.
     pub suite_cases: usize,
-}
-
-/// The exit codes, which scripts rely on.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Status {
-    Passed = 0,
-    /// A case did not pass, or a search found a disagreement.
-    Failed = 1,
-    /// The tool could not do what was asked.
-    Broken = 2,
-    Slower = 3,
-    NoCases = 4,
-    Interrupted = 130,
 }
 
 fn is_zero(count: &usize) -> bool {
@@ -204,37 +179,7 @@ impl Summary {
         self.bench.as_ref().filter(|bench| bench.base.is_some())
     }
 
-    fn has_failed(&self) -> bool {
-        let must_all_pass = !self.kind.has_expectations();
-        must_all_pass && self.totals.passed + self.totals.known < self.totals.cases
-            || !self.faults.is_empty()
-            || self.solutions.iter().any(|solution| self.score_fault(solution).is_some())
-            || self.solutions.iter().any(|solution| solution.as_expected() == Some(false))
-            || self.packages.iter().any(|package| !package.faults.is_empty())
-    }
-
-    pub fn status(&self) -> Status {
-        let has_fatal_warning = self.strict && !self.warnings.is_empty();
-        let suite_change = self.comparison().and_then(|bench| bench.change);
-        let mut changes = self.results.iter().map(JobResult::change).chain([suite_change]);
-        if self.interrupted {
-            Status::Interrupted
-        } else if self.failures().any(|result| result.verdict == Verdict::JudgeError)
-            || self.packages.iter().any(|package| package.error.is_some())
-            || self.solutions.iter().any(|solution| solution.grader_error.is_some())
-        {
-            Status::Broken
-        } else if self.has_failed() || has_fatal_warning {
-            Status::Failed
-        } else if self.results.is_empty() {
-            // One shard of a small suite may be empty; the merge still counts the cases.
-            if self.shard.is_some() { Status::Passed } else { Status::NoCases }
-        } else if self.comparison().is_some_and(|bench| bench.compared == 0) {
-            Status::Broken
-        } else if changes.any(|change| change == Some(Change::Slower)) {
-            Status::Slower
-        } else {
-            Status::Passed
-        }
+    pub fn warnings(&self) -> impl Iterator<Item = &Notice> {
+        self.notices.iter().filter(|notice| notice.is_warning())
     }
 }

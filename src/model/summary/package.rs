@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::stored_notices;
 use super::{JobResult, Summary};
-use crate::model::Verdict;
+use crate::model::{Notice, NoticeKind, Verdict};
 use crate::support::paths::natural_key;
 use crate::support::text::Printable;
 use crate::support::units::Nanos;
@@ -28,12 +29,9 @@ pub struct PackageReport {
     pub idle_cases: Vec<String>,
     /// Sets of cases whose inputs are equal.
     pub duplicates: Vec<Vec<String>>,
-    /// What is wrong with its data or its validators.
-    pub faults: Vec<Printable>,
-    /// What else is worth knowing, such as what this run could not check.
-    pub notes: Vec<Printable>,
-    /// Why it could not be verified at all.
-    pub error: Option<Printable>,
+    /// Its faults, and notes such as what this run could not check.
+    #[serde(flatten, with = "stored_notices::of_a_package")]
+    pub notices: Vec<Notice>,
     /// Present in a shard that ran only some of its solutions.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub split: Option<SplitPackage>,
@@ -50,6 +48,23 @@ pub struct SplitPackage {
 }
 
 impl PackageReport {
+    pub fn faults(&self) -> impl Iterator<Item = &Notice> {
+        self.notices.iter().filter(|notice| notice.is_fault())
+    }
+
+    /// Why it could not be verified at all.
+    pub fn error(&self) -> Option<&Notice> {
+        self.notices.iter().find(|notice| notice.kind == NoticeKind::Error)
+    }
+
+    pub fn add_fault(&mut self, message: impl Into<String>) {
+        self.notices.push(NoticeKind::BadData.says(message));
+    }
+
+    pub fn add_note(&mut self, message: impl Into<String>) {
+        self.notices.push(Notice::note(message));
+    }
+
     /// Adds what another shard found of the same package.
     fn add(&mut self, other: Self) {
         self.suggested_time_limit_ns =
@@ -59,11 +74,8 @@ impl PackageReport {
         self.fastest_slow_ns = self.fastest_slow_ns.into_iter().chain(other.fastest_slow_ns).min();
         self.valid_inputs += other.valid_inputs;
         self.duplicates.extend(other.duplicates);
-        self.error = self.error.take().or(other.error);
-        for (own, more) in [(&mut self.faults, other.faults), (&mut self.notes, other.notes)] {
-            let known: HashSet<Printable> = own.iter().cloned().collect();
-            own.extend(more.into_iter().filter(|text| !known.contains(text)));
-        }
+        let known: HashSet<Notice> = self.notices.iter().cloned().collect();
+        self.notices.extend(other.notices.into_iter().filter(|notice| !known.contains(notice)));
         if let (Some(own), Some(other)) = (&mut self.split, other.split) {
             own.lack_of_accepted = other.lack_of_accepted.and(own.lack_of_accepted.take());
             own.has_untimed_solution |= other.has_untimed_solution;
@@ -101,7 +113,9 @@ pub fn join_shards(summary: &mut Summary) {
     }
     for mut package in by_path.into_values() {
         if let Some(split) = package.split.take().filter(|_| !summary.interrupted) {
-            package.faults.extend(split.lack_of_accepted);
+            if let Some(lack) = split.lack_of_accepted {
+                package.add_fault(&*lack);
+            }
             package.suggested_time_limit_ns.take_if(|_| split.has_untimed_solution);
             let own = results.get(&Some(&package.path)).map_or(&[][..], Vec::as_slice);
             package.idle_cases =

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::score::{AskGrader, Grades};
 use super::score_group::{SCORE_SLACK, max_total, subtasks_of};
 use super::{JobResult, ScoreGroup, Student, Summary};
-use crate::model::{JobId, Verdict};
+use crate::model::{JobId, Notice, NoticeKind, Verdict};
 use crate::support::stats;
 use crate::support::text::Printable;
 use crate::support::units::Nanos;
@@ -143,6 +143,13 @@ impl Solution {
         Some(JobId { engine: &self.engine, case: self.check.as_ref()?.counterexample.as_ref()? })
     }
 
+    /// `filed as WA, but no case is WA`
+    pub fn unmet_expectation(&self) -> Option<String> {
+        let check = self.check.as_ref().filter(|check| check.as_expected == Some(false))?;
+        let filed_as = check.expected.strip_prefix("as ").unwrap_or(&check.expected);
+        Some(format!("filed as {filed_as}, but {}", check.remark.as_deref().unwrap_or_default()))
+    }
+
     pub fn as_expected(&self) -> Option<bool> {
         self.check.as_ref()?.as_expected
     }
@@ -163,16 +170,19 @@ fn longest_times(results: &[&JobResult], groups: &[ScoreGroup]) -> Vec<Option<Na
 impl Summary {
     /// What is wrong with a solution's score, though none of its cases may show it. Where only a
     /// group's full marks are known, every case can be AC and the score still short of them.
-    pub fn score_fault(&self, solution: &Solution) -> Option<String> {
+    pub fn score_fault(&self, solution: &Solution) -> Option<Notice> {
         let engine = &solution.engine;
         if let Some(why) = &solution.grader_error {
-            return Some(format!("{engine} has no score: {why}"));
+            return Some(NoticeKind::Error.says(format!("{engine} has no score: {why}")));
         }
         let seems_right = solution.verdict.is_pass() && !self.kind.has_expectations();
         let rejection =
             solution.grader_verdict.map(|verdict| format!("its grader gives it {verdict}"));
         let lack = rejection.or_else(|| solution.lack_of_points()).filter(|_| seems_right)?;
-        Some(format!("{engine} is accepted on every case, but {lack}"))
+        Some(
+            NoticeKind::DoubtfulScore
+                .says(format!("{engine} is accepted on every case, but {lack}")),
+        )
     }
 
     /// Each engine with its results, in the order in which they first appear.

@@ -1,8 +1,8 @@
 //! Exit codes, merging and baselines, on summaries made by hand.
 
 use super::*;
-use crate::model::JobId;
 use crate::model::Verdict::{Accepted, JudgeError, Skipped, WrongAnswer};
+use crate::model::{JobId, Verdict};
 
 fn summary(jobs: &[(&str, &str, Verdict)]) -> Summary {
     let result = |&(engine, case, verdict): &(&str, &str, Verdict)| {
@@ -32,8 +32,10 @@ fn only_a_run_in_which_everything_passed_is_green() {
 
 #[test]
 fn a_warning_fails_only_a_strict_run() {
-    let warned =
-        Summary { warnings: vec![Printable::of("odd")], ..summary(&[("a", "1.in", Accepted)]) };
+    let warned = Summary {
+        notices: vec![crate::model::NoticeKind::StrayFile.says("odd")],
+        ..summary(&[("a", "1.in", Accepted)])
+    };
     assert_eq!(warned.status(), Status::Passed);
     assert_eq!(Summary { strict: true, ..warned }.status(), Status::Failed);
 }

@@ -4,11 +4,10 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::side_files::SideFiles;
-use crate::model::{Case, ExpectedFile, Stream};
-use crate::suite::omission::{Location, Omission};
+use crate::config::Settings;
+use crate::model::{Case, ExpectedFile, Location, Notice, NoticeKind, Stream};
 use crate::support::archive::is_archive;
 use crate::support::paths::{folder_of, natural_key};
-use crate::support::project::Project;
 
 /// All paths here start from the project's root.
 #[derive(Default)]
@@ -21,7 +20,7 @@ pub struct Found {
     pub excluded: Vec<PathBuf>,
     /// The other files and folders that it left out, which would have drawn a warning or an error.
     pub other_excluded: Vec<PathBuf>,
-    pub omissions: Vec<Omission>,
+    pub notices: Vec<Notice>,
     pub rival_answers: Vec<RivalAnswer>,
     pub side_files: SideFiles,
     /// The absolute roots of the packages that were met, and left for their own readers.
@@ -76,17 +75,16 @@ impl Found {
             }
         }
         let answers: HashSet<PathBuf> = self.answers().map(PathBuf::from).collect();
-        self.omissions
-            .retain(|omission| !omission.file().is_some_and(|path| answers.contains(path)));
+        self.notices.retain(|notice| !notice.file().is_some_and(|path| answers.contains(path)));
     }
 
     /// An answer whose input is absent.
     pub fn add_orphan(&mut self, answer: PathBuf) {
-        self.omissions.push(Location::File(answer).orphan("has no input"));
+        self.notices.push(Location::File(answer).notice(NoticeKind::Orphan, "has no input"));
     }
 
     pub fn warn(&mut self, path: PathBuf, cause: &str) {
-        self.omissions.push(Location::File(path).unused(cause));
+        self.notices.push(Location::File(path).unused(cause));
     }
 
     /// A doubtful input is a case if its layout has made a pair in its folder or in one beside it.
@@ -109,13 +107,14 @@ impl Found {
                 case.expectation.file_of(Stream::Stdout)
             {
                 let cause = format!("may be the answer to {}, but no layout pairs them", case.id());
-                self.omissions.push(Location::file(other).unused(cause));
+                self.notices.push(Location::file(other).unused(cause));
             }
         }
     }
 
     /// Warns of each of these paths of which nothing else has come.
-    pub fn account_for(&mut self, paths: &[PathBuf], project: &Project) {
+    pub fn account_for(&mut self, paths: &[PathBuf], settings: &Settings) {
+        let project = &settings.project;
         let paths = Vec::from_iter(paths.iter().map(|path| project.relative(path)));
         let mut idle: BTreeSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
         idle.retain(|path| {
@@ -125,7 +124,7 @@ impl Found {
             Vec::from_iter(self.package_roots.iter().map(|root| project.relative(root)));
         let of_cases = self.cases.iter().flat_map(Case::paths);
         let used = of_cases
-            .chain(self.omissions.iter().filter_map(Omission::file))
+            .chain(self.notices.iter().filter_map(Notice::file))
             .chain(self.rival_answers.iter().map(|rival| &*rival.other))
             .chain(package_roots.iter().map(PathBuf::as_path));
         for path in used.flat_map(Path::ancestors) {
@@ -142,7 +141,9 @@ impl Found {
             } else {
                 "is neither a case nor an engine, so it was not used"
             };
-            self.warn(path.into(), cause);
+            let place = Location::file(path);
+            let is_declared = settings.selection.configured_paths.iter().any(|own| own == path);
+            self.notices.push(if is_declared { place.absent(cause) } else { place.unused(cause) });
         }
     }
 
@@ -150,7 +151,7 @@ impl Found {
         self.cases.sort_by_cached_key(|case| {
             (natural_key(&case.input), case.input.as_os_str().to_owned())
         });
-        self.omissions.sort();
+        self.notices.sort();
         self.rival_answers.sort();
     }
 }

@@ -5,8 +5,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use super::split_folder::SplitFolder;
+use crate::model::{Location, Notice};
 use crate::suite::layout::{has_case_name, holds_case_names};
-use crate::suite::omission::{Location, Omission};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
 use crate::support::search::{Entry, EntryKind, is_hidden, is_skipped_folder, search};
@@ -42,7 +42,7 @@ pub struct Listings<'a> {
     pub package_roots: Vec<PathBuf>,
     /// The folders that could not be searched, each with the cause.
     pub unreadable_folders: Vec<(PathBuf, String)>,
-    pub omissions: Vec<Omission>,
+    pub notices: Vec<Notice>,
 }
 
 impl<'a> Listings<'a> {
@@ -52,7 +52,7 @@ impl<'a> Listings<'a> {
             by_folder: BTreeMap::new(),
             package_roots: Vec::new(),
             unreadable_folders: Vec::new(),
-            omissions: Vec::new(),
+            notices: Vec::new(),
         }
     }
 
@@ -84,7 +84,7 @@ impl<'a> Listings<'a> {
             Err(error) if !full.is_symlink() => {
                 return Err(error).context(|| format!("cannot open {}", path.display()));
             }
-            Err(_) if !has_case_name(path) => self.omissions.push(Location::file(path).dangling()),
+            Err(_) if !has_case_name(path) => self.notices.push(Location::file(path).dangling()),
             _ => self.add_file(path, Interest::Named),
         }
         Ok(())
@@ -153,7 +153,12 @@ impl<'a> Listings<'a> {
                 }
                 // One with a case's name is taken for a case, and fails as one.
                 EntryKind::DanglingLink if !has_case_name(&path) => {
-                    self.omissions.push(Location::file(shown(&path)).dangling());
+                    let place = Location::file(shown(&path));
+                    // With an extension it stood for a file, and that was no case's.
+                    self.notices.push(match path.extension() {
+                        Some(_) => place.unused("is a link to nothing"),
+                        None => place.dangling(),
+                    });
                     found.push(path);
                 }
                 _ => found.push(path),
@@ -163,7 +168,7 @@ impl<'a> Listings<'a> {
         for folder in skipped.iter().filter(is_visible).filter(|folder| holds_case_names(folder)) {
             let cause =
                 "seems to hold cases, but a folder of that name is searched only if it is named";
-            self.omissions.push(Location::file(shown(folder)).unused(cause));
+            self.notices.push(Location::file(shown(folder)).unused(cause));
         }
         Ok(found)
     }

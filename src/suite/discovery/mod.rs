@@ -48,7 +48,7 @@ pub fn discover(
     let mut found = Found {
         side_files: SideFiles::among(&listings),
         package_roots: std::mem::take(&mut listings.package_roots),
-        omissions: std::mem::take(&mut listings.omissions),
+        notices: std::mem::take(&mut listings.notices),
         ..Found::default()
     };
     for (folder, why) in std::mem::take(&mut listings.unreadable_folders) {
@@ -66,7 +66,7 @@ pub fn discover(
     }
     found.cases.iter_mut().for_each(|case| declared.add_other_streams(case));
     found.warn_of_possible_answers();
-    found.account_for(paths, project);
+    found.account_for(paths, settings);
     found.sort();
     Ok(found)
 }
@@ -117,8 +117,7 @@ pub fn cases_under(folder: &Path, project: &Project, cancel: &Cancel) -> Result<
     if let Some((folder, why)) = listings.unreadable_folders.first() {
         fail!("cannot search {}: {why}", folder.display());
     }
-    let mut found =
-        Found { omissions: std::mem::take(&mut listings.omissions), ..Found::default() };
+    let mut found = Found { notices: std::mem::take(&mut listings.notices), ..Found::default() };
     pairing::pair_all(&listings, project.root(), &mut found);
     found.warn_of_possible_answers();
     found.sort();

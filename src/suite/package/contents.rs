@@ -8,16 +8,15 @@ use crate::config::options::CaseOptions;
 use crate::config::{
     EngineRef, HelperLimits, Include, MissingAnswerPolicy, PackageBuilds, PackageRules, Words,
 };
-use crate::model::Verdict;
 use crate::model::summary::ScoreGroup;
-use crate::suite::omission::Omission;
+use crate::model::{Notice, Verdict};
 use crate::suite::recipe::Recipe;
 use crate::suite::solutions::{DeclaredSolution, ExpectedVerdicts};
 use crate::support::error::Result;
 use crate::support::paths;
 use crate::support::units::Nanos;
 
-/// Its paths are absolute, but for those of its cases and its omissions.
+/// Its paths are absolute, but for those of its cases and its notices.
 pub struct Package {
     pub root: PathBuf,
     /// The folder from which the package's own rules name its cases.
@@ -46,7 +45,7 @@ pub struct Package {
     pub margins: Margins,
     /// The files that describe it, and those that they name. Some may not exist.
     pub files: Vec<PathBuf>,
-    pub omissions: Vec<Omission>,
+    pub notices: Vec<Notice>,
 }
 
 pub struct Probe {

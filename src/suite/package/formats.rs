@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::contents::{Package, Probe};
 use super::{icpc, library_checker, polygon, samples};
-use crate::suite::omission::{Location, Omission};
+use crate::model::{Location, Notice, NoticeKind};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::paths;
@@ -85,13 +85,13 @@ pub fn read_package(root: &Path, project: &Project, cancel: &Cancel) -> Result<P
     }
     let of_probes = package.probes.iter().flat_map(Probe::files);
     package.files.extend(of_probes.map(|path| project.absolute(path)));
-    package.omissions =
-        package.omissions.into_iter().map(|omission| omission.relative_to(project)).collect();
+    package.notices =
+        package.notices.into_iter().map(|notice| notice.relative_to(project)).collect();
     Ok(package)
 }
 
 /// What to say of a folder that is not read as a package, though it has much of one.
-pub fn half_package_at(folder: &Path, project: &Project) -> Option<Omission> {
+pub fn half_package_at(folder: &Path, project: &Project) -> Option<Notice> {
     let format = FORMATS.iter().find(|format| (format.has_parts)(folder))?;
     let file = folder.join(format.file_name);
     if is_dangling_link(&file) {
@@ -99,7 +99,8 @@ pub fn half_package_at(folder: &Path, project: &Project) -> Option<Omission> {
     }
     let lack = if file.is_file() { "tests" } else { format.file_name };
     let cause = format!("looks like a package, but has no {lack}, so it was not read as one");
-    (!is_package(folder)).then(|| Location::Judging(project.relative(folder)).unused(cause))
+    (!is_package(folder))
+        .then(|| Location::Judging(project.relative(folder)).notice(NoticeKind::HalfPackage, cause))
 }
 
 /// The absolute roots of the packages under a folder, in order, and what else may have been one.
@@ -107,9 +108,9 @@ pub fn packages_under(
     folder: &Path,
     project: &Project,
     cancel: &Cancel,
-) -> Result<(Vec<PathBuf>, Vec<Omission>)> {
+) -> Result<(Vec<PathBuf>, Vec<Notice>)> {
     let mut roots = Vec::new();
-    let mut omissions = Vec::new();
+    let mut notices = Vec::new();
     let is_entered = |folder: &Path| {
         let is_root = !folder.file_name().is_some_and(is_hidden) && is_package(folder);
         roots.extend(is_root.then(|| folder.to_owned()));
@@ -119,19 +120,19 @@ pub fn packages_under(
         let Entry { path, kind } = entry?;
         let shown = project.relative(&path);
         match kind {
-            EntryKind::Folder => omissions.extend(half_package_at(&path, project)),
+            EntryKind::Folder => notices.extend(half_package_at(&path, project)),
             _ if is_skipped_folder(&path) => {}
             // A link with an extension stood for a file, such as a statement that was not built.
             EntryKind::DanglingLink if path.extension().is_none() => {
-                omissions.push(Location::file(shown).dangling())
+                notices.push(Location::file(shown).dangling())
             }
-            EntryKind::UnreadableFolder(why) => omissions.push(
-                Location::File(shown).unused(format!("cannot be searched for packages: {why}")),
+            EntryKind::UnreadableFolder(why) => notices.push(
+                Location::File(shown).absent(format!("cannot be searched for packages: {why}")),
             ),
             _ => {}
         }
     }
     roots.sort();
-    omissions.sort();
-    Ok((roots, omissions))
+    notices.sort();
+    Ok((roots, notices))
 }

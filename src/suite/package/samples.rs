@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::contents::{Margins, Package, builds_of};
 use super::package_case::{AnswerRole, CaseSetup, PackageCase};
 use crate::config::{ConfigFile, HelperLimits};
+use crate::model::{Location, NoticeKind};
 use crate::suite::discovery::cases_under;
-use crate::suite::omission::Location;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::project::Project;
@@ -40,10 +40,11 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
     let (heading, options): (Heading, _) =
         ConfigFile::read_case_options(&file, &OWN_KEYS, project)?;
     let found = cases_under(root, project, cancel)?;
-    let mut omissions = found.omissions;
+    let mut notices = found.notices;
     if heading.interactive && options.interactor.is_none() {
         let cause = "the problem is interactive, so its samples test nothing until you set `interactor` here";
-        omissions.push(Location::Setting(file.clone(), None).unused(cause));
+        notices
+            .push(Location::Setting(file.clone(), None).notice(NoticeKind::NothingCompared, cause));
     }
     let case = |case| PackageCase::plain(case, AnswerRole::Output);
     Ok(Package {
@@ -64,6 +65,6 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
         helper_limits: HelperLimits::default(),
         margins: Margins::default(),
         files: vec![file],
-        omissions,
+        notices,
     })
 }

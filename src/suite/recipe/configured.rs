@@ -3,8 +3,8 @@
 use super::command::GeneratorCommand;
 use super::steps::{Answerer, NewInput, Recipe, Step};
 use crate::config::Settings;
+use crate::model::Location;
 use crate::suite::discovery::declared::CaseNamer;
-use crate::suite::omission::Location;
 use crate::suite::package::package_case::{AnswerRole, PackageCase};
 use crate::support::error::Result;
 

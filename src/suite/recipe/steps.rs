@@ -7,7 +7,7 @@ use regex::bytes::Regex;
 
 use super::command::GeneratorCommand;
 use crate::config::EngineRef;
-use crate::suite::omission::{Location, Omission};
+use crate::model::{Location, Notice};
 use crate::suite::package::package_case::PackageCase;
 use crate::support::error::Result;
 use crate::support::paths;
@@ -34,7 +34,7 @@ pub struct Recipe {
     /// What would add an input to it.
     pub entry_for: fn(&NewInput) -> String,
     /// What it says that cannot be done.
-    pub unsupported: Vec<Omission>,
+    pub unsupported: Vec<Notice>,
 }
 
 /// The SHA-256 that some of the files should have.

@@ -5,7 +5,7 @@ use std::path::Path;
 use bstr::ByteSlice;
 
 use crate::config::Words;
-use crate::model::{Case, ExpectedExit};
+use crate::model::{Case, ExpectedExit, Location, Notice};
 use crate::support::error::{Context, Error, Result};
 use crate::support::project::Project;
 use crate::support::text::{Content, encoding};
@@ -13,6 +13,8 @@ use crate::support::units::ByteSize;
 
 const ARGUMENTS: &str = "ARGS:";
 const EXIT: &str = "RETURN:";
+/// With one of these, turnt would run another command or judge another file.
+const NOT_OBEYED: [&str; 2] = ["CMD:", "OUT:"];
 /// The system refuses a longer argument anyway.
 const LONGEST_LINE: ByteSize = ByteSize(128 << 10);
 
@@ -21,6 +23,7 @@ const LONGEST_LINE: ByteSize = ByteSize(128 << 10);
 pub struct Directives {
     arguments: Option<Vec<String>>,
     exit: Option<ExpectedExit>,
+    not_obeyed: Option<&'static str>,
 }
 
 impl Directives {
@@ -64,6 +67,14 @@ impl Directives {
         format!("{}\n{EXIT} {exit}\n", shell_words::join(arguments))
     }
 
+    pub fn fault(&self, input: &Path) -> Option<Notice> {
+        let cause = format!(
+            "has a `{}` line, which caserun does not obey; give it a suite of its own, without `directives`",
+            self.not_obeyed?
+        );
+        Some(Location::file(input).unobeyed(cause))
+    }
+
     pub fn apply_to(self, case: &mut Case) {
         if let Some(arguments) = self.arguments {
             case.arguments = arguments;
@@ -77,6 +88,8 @@ impl Directives {
             self.arguments = Some(text.parse::<Words>()?.0);
         } else if let Some(text) = value_after(EXIT, line).filter(|_| self.exit.is_none()) {
             self.exit = Some(text.parse()?);
+        } else if self.not_obeyed.is_none() {
+            self.not_obeyed = NOT_OBEYED.into_iter().find(|key| value_after(key, line).is_some());
         }
         Ok(())
     }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use crate::config::{ExclusionOrigin, Settings};
+use crate::model::Location;
 use crate::suite::discovery::found::Found;
-use crate::suite::omission::Location;
 
 /// Takes out the excluded cases, and all that was to be said of excluded files.
 pub fn exclude(found: &mut Found, settings: &Settings) {
@@ -19,14 +19,14 @@ pub fn exclude(found: &mut Found, settings: &Settings) {
     let bears_on_a_case = |path: &Path| {
         settings.project.absolute(path).ancestors().any(|folder| packages.contains(folder))
     };
-    let omissions = found.omissions.extract_if(.., |omission| match &omission.location {
+    let notices = found.notices.extract_if(.., |notice| match &notice.place {
         Location::Run => false,
         Location::File(path) => settings.excludes(path),
         Location::Judging(path) | Location::Setting(path, _) => {
             settings.excludes(path) && !bears_on_a_case(path)
         }
     });
-    found.other_excluded.extend(omissions.filter_map(|omission| omission.file().map(Into::into)));
+    found.other_excluded.extend(notices.filter_map(|notice| notice.file().map(Into::into)));
     let rivals = found
         .rival_answers
         .extract_if(.., |rival| settings.excludes(&rival.input) || settings.excludes(&rival.other));

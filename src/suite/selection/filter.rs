@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobSet};
 
+use crate::model::{Location, Notice};
 use crate::suite::discovery::found::Found;
-use crate::suite::omission::{Location, Omission};
 use crate::support::error::{Error, Result};
 use crate::support::project::Project;
 
@@ -41,7 +41,7 @@ pub fn patterns_matching<'a>(
 }
 
 /// A warning for each pattern that is not among those `matching`. It is an error if none is.
-pub fn unmatched_patterns(patterns: &[String], matching: &[String]) -> Result<Vec<Omission>> {
+pub fn unmatched_patterns(patterns: &[String], matching: &[String]) -> Result<Vec<Notice>> {
     if matching.is_empty() && !patterns.is_empty() {
         return Err(Error::NoCases(format!("no case matches --filter {}", patterns.join(" or "))));
     }
@@ -60,13 +60,13 @@ pub fn filter(found: &mut Found, patterns: &[String], project: &Project) -> Resu
     let globs = globs_of(patterns)?;
     let left_out = found.cases.extract_if(.., |case| !globs.is_match(&case.input));
     let left_out = left_out.map(|case| case.input).collect();
-    found.omissions.retain(|omission| {
+    found.notices.retain(|notice| {
         let may_hide_cases =
-            |path| omission.is_of_an_absent_file() && !project.absolute(path).is_file();
-        omission.file().is_none_or(|path| globs.is_match(path) || may_hide_cases(path))
+            |path| notice.is_of_an_absent_file() && !project.absolute(path).is_file();
+        notice.file().is_none_or(|path| globs.is_match(path) || may_hide_cases(path))
     });
     let matching = patterns_matching(patterns, found.cases.iter().map(|case| &*case.input))?;
-    found.omissions.extend(unmatched_patterns(patterns, &matching)?);
+    found.notices.extend(unmatched_patterns(patterns, &matching)?);
     found.rival_answers.retain(|rival| globs.is_match(&rival.input));
     Ok(left_out)
 }

@@ -7,11 +7,10 @@ use std::sync::Arc;
 
 use super::exclusion::exclude;
 use crate::config::{EngineRef, Settings};
-use crate::model::Case;
 use crate::model::summary::ScoreGroup;
+use crate::model::{Case, Location, Notice};
 use crate::suite::discovery::discover;
 use crate::suite::discovery::found::Found;
-use crate::suite::omission::{Location, Omission};
 use crate::suite::package::contents::Package;
 use crate::suite::package::formats::is_package;
 use crate::suite::package::formats::{half_package_at, package_above, read_package};
@@ -63,13 +62,13 @@ impl Gathered {
         let mut others = paths.to_vec();
         others.retain(|path| !places[&project.absolute(path)]);
         let mut found = discover(&others, is_package, settings, cancel)?;
-        found.omissions.extend(half_packages_above(&found.cases, project));
+        found.notices.extend(half_packages_above(&found.cases, project));
         for root in std::mem::take(&mut found.package_roots) {
             match packages.read_met(&root, settings, cancel) {
                 Err(Error::Failed(_)) if settings.excludes(&root) => {
                     found.other_excluded.push(project.relative(&root))
                 }
-                omission => found.omissions.extend(omission?),
+                notice => found.notices.extend(notice?),
             }
             places.insert(root, true);
         }
@@ -97,12 +96,12 @@ impl Gathered {
         if !is_file && settings.selection.reads_packages && settings.selection.rules_of.is_none() {
             gathered.packages.read_above([&input], &settings.project, cancel)?;
         }
-        let Found { cases, omissions, answered_nearby, rival_answers, .. } = &mut gathered.found;
+        let Found { cases, notices, answered_nearby, rival_answers, .. } = &mut gathered.found;
         cases.retain(|case| case.input == input);
         if cases.is_empty() {
             cases.push(Case::with_streams(input.clone(), Vec::new()));
         }
-        omissions.retain(Omission::bears_on_verdicts);
+        notices.retain(Notice::bears_on_verdicts);
         rival_answers.clear();
         answered_nearby.push(input);
         gathered.follow_ruling_case(settings);
@@ -110,7 +109,7 @@ impl Gathered {
     }
 
     pub fn require_a_case(&self, project: &Project) -> Result<()> {
-        let Found { cases, excluded, omissions, advice, .. } = &self.found;
+        let Found { cases, excluded, notices, advice, .. } = &self.found;
         if !cases.is_empty() {
             return Ok(());
         }
@@ -120,26 +119,25 @@ impl Gathered {
                 first.display()
             )));
         }
-        let why =
-            if let Some(package) = self.packages.all().find(|package| package.cases.is_empty()) {
-                let root = project.relative(&package.root);
-                let advice = match package.recipe {
-                    Some(_) => "run `caserun generate`",
-                    None if samples::is_at(&package.root) => "`caserun add` asks for one",
-                    None => "its data may not have been generated yet",
-                };
-                format!("the package {} has no cases; {advice}", root.display())
-            } else if let Some(absent) =
-                omissions.iter().find(|omission| omission.is_of_an_absent_file())
-            {
-                format!("there are no cases; {absent}")
-            } else {
-                advice.clone().unwrap_or_default()
+        let why = if let Some(package) =
+            self.packages.all().find(|package| package.cases.is_empty())
+        {
+            let root = project.relative(&package.root);
+            let advice = match package.recipe {
+                Some(_) => "run `caserun generate`",
+                None if samples::is_at(&package.root) => "`caserun add` asks for one",
+                None => "its data may not have been generated yet",
             };
+            format!("the package {} has no cases; {advice}", root.display())
+        } else if let Some(absent) = notices.iter().find(|notice| notice.is_of_an_absent_file()) {
+            format!("there are no cases; {absent}")
+        } else {
+            advice.clone().unwrap_or_default()
+        };
         Err(Error::NoCases(why))
     }
 
-    /// Adds each package's score groups, and those of its cases and omissions that lie at the `places`.
+    /// Adds each package's score groups, and those of its cases and notices that lie at the `places`.
     fn add_declared_cases(&mut self, places: &Places, project: &Project) {
         let Self { found, packages: Packages { by_root, declared, score_groups, graders } } = self;
         let is_asked_for = |path: &Path| {
@@ -154,8 +152,8 @@ impl Gathered {
                 }
                 declared.insert(own.case.input.clone(), own);
             }
-            let is_wanted = |omission: &&Omission| omission.file().is_none_or(is_asked_for);
-            found.omissions.extend(package.omissions.iter().filter(is_wanted).cloned());
+            let is_wanted = |notice: &&Notice| notice.file().is_none_or(is_asked_for);
+            found.notices.extend(package.notices.iter().filter(is_wanted).cloned());
             for mut group in package.score_groups.iter().cloned() {
                 group
                     .members
@@ -224,7 +222,7 @@ impl Packages {
         root: &Path,
         settings: &Settings,
         cancel: &Cancel,
-    ) -> Result<Option<Omission>> {
+    ) -> Result<Option<Notice>> {
         let project = &settings.project;
         let Err(error) = self.read(root, project, cancel) else { return Ok(None) };
         if !discover(&[root.into()], |_| false, settings, cancel)?.cases.is_empty() {
@@ -257,7 +255,7 @@ impl Packages {
 }
 
 /// The cases of half a package are found by their names, and would be judged without its checker.
-fn half_packages_above(cases: &[Case], project: &Project) -> Vec<Omission> {
+fn half_packages_above(cases: &[Case], project: &Project) -> Vec<Notice> {
     let mut folders = Vec::from_iter(cases.iter().map(|case| folder_of(&case.input)));
     folders.dedup_by_key(|folder| folder.as_os_str());
     let folders = Vec::from_iter(folders.into_iter().map(|folder| project.absolute(folder)));

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::directives::Directives;
 use super::gathering::Packages;
 use crate::config::{Rules, Settings, SuiteIndex, Words};
-use crate::model::Case;
+use crate::model::{Case, Notice};
 use crate::suite::discovery::found::Found;
 use crate::suite::discovery::side_files::SideFiles;
 use crate::suite::package::contents::Package;
@@ -99,6 +99,7 @@ impl CaseGroup {
         &mut self,
         passes_arguments: bool,
         side_files: &mut SideFiles,
+        notices: &mut Vec<Notice>,
         project: &Project,
     ) -> Result<Vec<PathBuf>> {
         let mut files = Vec::new();
@@ -119,7 +120,9 @@ impl CaseGroup {
                 files.push(path);
             }
             if self.rules.reads_directives {
-                Directives::in_input(&case.input, project)?.apply_to(case);
+                let directives = Directives::in_input(&case.input, project)?;
+                notices.extend(directives.fault(&case.input));
+                directives.apply_to(case);
             }
         }
         Ok(files)

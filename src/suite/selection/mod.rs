@@ -27,9 +27,9 @@ use stale_entries::{StaleEntry, stale_entries};
 use super::discovery::found::RivalAnswer;
 use super::discovery::side_files::SideFiles;
 use super::known_failures::KnownFailures;
-use super::omission::Omission;
 use super::package::contents::Package;
 use crate::config::{EngineRef, Settings};
+use crate::model::Notice;
 use crate::model::summary::{PackageReport, ScoreGroup};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
@@ -41,7 +41,7 @@ pub struct SelectedCases {
     pub groups: Vec<CaseGroup>,
     /// The paths at which they were looked for.
     pub searched: Vec<PathBuf>,
-    pub omissions: Vec<Omission>,
+    pub notices: Vec<Notice>,
     pub rival_answers: Vec<RivalAnswer>,
     pub side_files: SideFiles,
     /// Each with what is said of it in a summary.
@@ -49,8 +49,7 @@ pub struct SelectedCases {
     pub score_groups: Vec<ScoreGroup>,
     /// Each with the place of a score group that it grades.
     pub graders: Vec<(usize, EngineRef)>,
-    /// On options that have no effect, which is usually a slip.
-    pub notes: Vec<String>,
+
     /// The inputs of the cases that `--filter` left out.
     pub left_out: Vec<PathBuf>,
     /// How many cases `--exclude` left out.
@@ -63,20 +62,19 @@ impl SelectedCases {
     /// Those that the settings ask for. There is at least one.
     pub fn find(settings: &Settings, cancel: &Cancel) -> Result<Self> {
         let advised = |error| with_advice_to_generate(error, settings);
-        let Places { paths, are_all, mut notes, omissions } =
-            Places::of(settings).map_err(advised)?;
+        let Places { paths, are_all, notices } = Places::of(settings).map_err(advised)?;
         let mut gathered = Gathered::at(&paths, settings, cancel).map_err(advised)?;
         gathered.require_a_case(&settings.project).map_err(advised)?;
         let unused = suites::unused_by(&gathered.found, are_all, settings, cancel);
-        gathered.found.omissions.extend(unused.into_iter().chain(omissions));
-        gathered.found.omissions.extend(programs::programs_taken_for_cases(settings));
-        notes.extend(exclusion::idle_patterns(&gathered.found, settings));
+        gathered.found.notices.extend(unused.into_iter().chain(notices));
+        gathered.found.notices.extend(programs::programs_taken_for_cases(settings));
+        let idle_patterns = exclusion::idle_patterns(&gathered.found, settings);
         let known_failures = KnownFailures::read(settings)?;
         let stale = |known| stale_entries(known, &gathered.found, &paths, settings);
         let stale_entries = known_failures.iter().flat_map(stale).collect();
         let mut selected =
             Self::of(gathered, &paths, &settings.selection.filter, settings, cancel)?;
-        selected.notes.extend(notes);
+        selected.notices.extend(idle_patterns.into_iter().map(Notice::note));
         Ok(Self { known_failures, stale_entries, ..selected })
     }
 
@@ -123,18 +121,19 @@ impl SelectedCases {
         let grouping = Grouping::new(&found, &packages, settings);
         let left_out = filter(&mut found, patterns, &settings.project)?;
         let groups = grouping.group(found.cases)?;
-        let mut omissions = found.omissions;
-        orphans::fold(&mut omissions);
-        omissions.extend(odd_settings::warnings(&groups, &left_out, settings));
+        let mut notices = found.notices;
+        orphans::fold(&mut notices);
+        notices.extend(odd_settings::doubts(&groups, &left_out, settings));
+        notices.extend(odd_settings::notes(&groups, settings).into_iter().map(Notice::note));
         Ok(Self {
             searched: paths.into(),
-            omissions,
+            notices,
             rival_answers: found.rival_answers,
             side_files: found.side_files,
             packages: with_reports(&packages, &groups, &settings.project),
             graders: if score_groups.is_some() { Vec::new() } else { packages.graders },
             score_groups: score_groups.unwrap_or(packages.score_groups),
-            notes: odd_settings::notes(&groups, settings),
+
             left_out,
             excluded: found.excluded.len(),
             groups,

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use super::groups::CaseGroup;
 use super::idle_options;
 use crate::config::{Rules, Settings, SuiteIndex};
+use crate::model::{Location, Notice, NoticeKind};
 use crate::suite::inline::states_anything;
-use crate::suite::omission::{Location, Omission};
 use crate::suite::package::contents::Package;
 use crate::suite::package::samples;
 use crate::support::text::Content;
@@ -24,7 +24,7 @@ const LIMIT_KEYS: &[&str] = &["time-limit", "memory-limit", "output-limit"];
 const LAYOUT_KEYS: &[&str] = &["input", "expected", "expected-stderr", "stdin"];
 
 /// `left_out` are the inputs of the cases that `--filter` left out.
-pub fn warnings(groups: &[CaseGroup], left_out: &[PathBuf], settings: &Settings) -> Vec<Omission> {
+pub fn doubts(groups: &[CaseGroup], left_out: &[PathBuf], settings: &Settings) -> Vec<Notice> {
     let mut warnings = BTreeSet::new();
     let mut seen = HashSet::new();
     for group in groups {
@@ -38,8 +38,9 @@ pub fn warnings(groups: &[CaseGroup], left_out: &[PathBuf], settings: &Settings)
         warnings.extend(unmatched_inline_rules(groups, left_out, settings));
     }
     let absurd = groups.iter().find_map(|group| absurd_tolerance(&group.rules));
-    let of_the_run = absurd.into_iter().chain(mistyped_ruling_path(groups, settings));
-    warnings.into_iter().chain(of_the_run.map(|cause| Location::Run.unused(cause))).collect()
+    let absurd = absurd.map(|why| NoticeKind::NothingCompared.says(why));
+    let mistyped = mistyped_ruling_path(groups, settings).map(|why| Location::Run.unused(why));
+    warnings.into_iter().chain(absurd).chain(mistyped).collect()
 }
 
 /// Under rules that match nothing, any program that prints nothing would pass.
@@ -47,7 +48,7 @@ fn unmatched_inline_rules(
     groups: &[CaseGroup],
     left_out: &[PathBuf],
     settings: &Settings,
-) -> Vec<Omission> {
+) -> Vec<Notice> {
     let mut by_patterns: BTreeMap<Vec<&str>, Vec<&CaseGroup>> = BTreeMap::new();
     for group in groups.iter().filter(|group| !group.rules.inline.is_empty()) {
         let patterns = group.rules.inline.iter().map(|rule| rule.pattern.0.as_str());
@@ -60,12 +61,15 @@ fn unmatched_inline_rules(
             input.and_then(|text| states_anything(&text, &groups[0].rules.inline)).unwrap_or(false)
         })
     });
-    let warning = |patterns: Vec<&str>| {
+    let notice = |(patterns, groups): (Vec<&str>, Vec<&CaseGroup>)| {
         let cause =
             format!("no [[inline]] rule, such as `{}`, matches a line of any input", patterns[0]);
-        Location::Setting(settings.config_path(), None).unused(cause)
+        let mut cases = groups.iter().flat_map(|group| &group.cases);
+        let has_answers = cases.any(|case| case.expectation.has_stdout_file());
+        let kind = if has_answers { NoticeKind::IdleSetting } else { NoticeKind::NothingCompared };
+        Location::Setting(settings.config_path(), None).notice(kind, cause)
     };
-    by_patterns.into_keys().map(warning).collect()
+    by_patterns.into_iter().map(notice).collect()
 }
 
 /// The input need not exist, but a path that leads to no rules at all is surely a slip.
@@ -111,7 +115,7 @@ fn unknown_placeholder(groups: &[CaseGroup]) -> Option<String> {
 }
 
 /// What the flags and the config change of a package's own judging, for the cases of one suite.
-fn overrides(package: &Package, suite: Option<SuiteIndex>, settings: &Settings) -> Vec<Omission> {
+fn overrides(package: &Package, suite: Option<SuiteIndex>, settings: &Settings) -> Vec<Notice> {
     let rulebook = &settings.rulebook;
     let name = settings.project.relative(&package.root);
     let in_config = |line| Location::Setting(settings.config_path(), line);
@@ -119,7 +123,7 @@ fn overrides(package: &Package, suite: Option<SuiteIndex>, settings: &Settings) 
     let mut layers = vec![(&rulebook.flags, Location::Run), (&rulebook.top_level, in_config(None))];
     layers.extend(table.map(|table| (&table.options, in_config(Some(table.line)))));
     let own_keys = package.options.given_keys();
-    let mut omissions = Vec::new();
+    let mut notices = Vec::new();
     for (options, place) in layers {
         for key in options.given_keys() {
             let is_among = |keys: &[&str]| keys.contains(&key.as_str());
@@ -135,9 +139,10 @@ fn overrides(package: &Package, suite: Option<SuiteIndex>, settings: &Settings) 
                 continue;
             };
             let setting = if is_flag { format!("--{key}") } else { format!("`{key}`") };
-            omissions.push(
-                place.clone().unused(format!("{setting} {effect} the package {}", name.display())),
-            );
+            notices.push(place.clone().notice(
+                NoticeKind::Override,
+                format!("{setting} {effect} the package {}", name.display()),
+            ));
         }
     }
     if !package.score_groups.is_empty() && rulebook.has_points() {
@@ -145,14 +150,14 @@ fn overrides(package: &Package, suite: Option<SuiteIndex>, settings: &Settings) 
             "the suites' points take the place of the scores of the package {}",
             name.display()
         );
-        omissions.push(in_config(None).unused(cause));
+        notices.push(in_config(None).notice(NoticeKind::Override, cause));
     }
-    omissions
+    notices
 }
 
 fn absurd_tolerance(rules: &Rules) -> Option<String> {
     let relative = rules.comparison.tolerance?.relative;
-    let advice = "is a minus sign missing, as in 1e-6?";
+    let advice = "is a minus sign missing, as in 1e-6, or did you mean --abs-tolerance?";
     (relative >= 1.0)
         .then(|| format!("a relative tolerance of {relative} accepts nearly any number; {advice}"))
 }

@@ -3,19 +3,19 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::suite::omission::{Location, Omission, OmissionKind};
+use crate::model::{Level, Location, Notice, NoticeKind};
 use crate::support::text::shell_word;
 use crate::support::units::grouped;
 
 const MOST_NAMED_SINGLY: usize = 3;
 
-pub fn fold(omissions: &mut Vec<Omission>) {
-    let is_orphan = |omission: &Omission| omission.kind == OmissionKind::Orphan;
-    if omissions.iter().filter(|omission| is_orphan(omission)).count() <= MOST_NAMED_SINGLY {
+pub fn fold(notices: &mut Vec<Notice>) {
+    let is_orphan = |notice: &Notice| notice.kind == NoticeKind::Orphan;
+    if notices.iter().filter(|notice| is_orphan(notice)).count() <= MOST_NAMED_SINGLY {
         return;
     }
-    let orphans = Vec::from_iter(omissions.extract_if(.., |omission| is_orphan(omission)));
-    let files = Vec::from_iter(orphans.iter().filter_map(Omission::file));
+    let orphans = Vec::from_iter(notices.extract_if(.., |notice| is_orphan(notice)));
+    let files = Vec::from_iter(orphans.iter().filter_map(Notice::file));
     let exclusion = match shared_ending(&files) {
         Some(ending) => format!("--exclude {}", shell_word(format!("*{ending}"))),
         None => "--exclude them".into(),
@@ -24,7 +24,8 @@ pub fn fold(omissions: &mut Vec<Omission>) {
         "and {} more have no input; if their inputs have other names, give --input and --expected, and if they are no answers, {exclusion}",
         grouped(files.len() - 1)
     );
-    omissions.push(Location::file(files[0]).orphan(cause));
+    let level = orphans.iter().map(|orphan| orphan.level).fold(Level::Warning, Level::max);
+    notices.push(Location::file(files[0]).notice(NoticeKind::Orphan, cause).at_level(level));
 }
 
 /// The double ending, such as `.linter.golden`, that most of the files have.

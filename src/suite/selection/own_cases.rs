@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::config::{EngineRef, Settings};
+use crate::model::Notice;
 use crate::suite::discovery::cases_with;
-use crate::suite::omission::Omission;
 use crate::suite::package::samples;
 use crate::support::files::entries_of;
 use crate::support::paths::{self, folder_of, natural_key};
@@ -73,8 +73,8 @@ impl OwnCases {
         let inputs = found.cases.iter().map(|case| case.input.clone());
         (own.files, own.left_out) = inputs.partition(|input| own.would_take(input));
         if !own.is_empty() {
-            let orphans = found.omissions.iter().filter(|omission| omission.is_of_an_absent_file());
-            let orphans = orphans.filter_map(Omission::file).filter(|file| own.would_take(file));
+            let orphans = found.notices.iter().filter(|notice| notice.is_of_an_absent_file());
+            let orphans = orphans.filter_map(Notice::file).filter(|file| own.would_take(file));
             own.files.extend(Vec::from_iter(orphans.map(PathBuf::from)));
         }
         own.files.sort_by_cached_key(|path| natural_key(path));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::own_cases::{OwnCases, source_of};
 use crate::config::{EngineRef, Settings};
-use crate::suite::omission::{Location, Omission};
+use crate::model::{Location, Notice};
 use crate::suite::package::formats::is_package;
 use crate::support::error::{Error, Result, fail};
 use crate::support::files::entries_of;
@@ -26,8 +26,7 @@ pub struct Places {
     /// Whether they are all that the project has, and not a part that the command line chose.
     pub are_all: bool,
     /// On cases that the user may have expected, and that are not among them.
-    pub notes: Vec<String>,
-    pub omissions: Vec<Omission>,
+    pub notices: Vec<Notice>,
 }
 
 impl Places {
@@ -38,8 +37,8 @@ impl Places {
         }
         let paths = Self::of_the_project(settings);
         if !paths.is_empty() {
-            let notes = Vec::from_iter(note_on_passed_over(&paths, settings));
-            return Ok(Self { paths, are_all: true, notes, ..Self::default() });
+            let notices = Vec::from_iter(note_on_passed_over(&paths, settings).map(Notice::note));
+            return Ok(Self { paths, are_all: true, notices });
         }
         let places = match &settings.rulebook.flags.engine[..] {
             [] => Self::of_configured_sources(settings)?,
@@ -81,7 +80,8 @@ impl Places {
                 other.display()
             );
         }
-        Ok(Self { paths: cases.paths(), notes: cases.notes(&first), ..Self::default() })
+        let notices = cases.notes(&first).into_iter().map(Notice::note).collect();
+        Ok(Self { paths: cases.paths(), notices, ..Self::default() })
     }
 
     /// A problem that was begun after the config was written must not go unnoticed.
@@ -99,12 +99,12 @@ impl Places {
                 && OwnCases::of(source, settings).paths().iter().any(|own| !paths.contains(own))
         };
         let cause = "has cases of its own, but the config does not name it, so they are not run";
-        let omissions = entries_of(&settings.catalog.folder)
+        let notices = entries_of(&settings.catalog.folder)
             .map(|entry| entry.path())
             .filter(has_other_cases)
             .map(|source| Location::Judging(settings.project.relative(source)).unused(cause))
             .collect();
-        Ok(Self { paths: Vec::from_iter(paths), are_all: true, notes: Vec::new(), omissions })
+        Ok(Self { paths: Vec::from_iter(paths), are_all: true, notices })
     }
 }
 

@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::config::Settings;
+use crate::model::{Location, Notice};
 use crate::os;
 use crate::suite::discovery::found::Found;
 use crate::suite::discovery::pairing::answer_beside;
 use crate::suite::discovery::{case_files_among, discover, is_case_file};
 use crate::suite::layout::has_case_name;
-use crate::suite::omission::{Location, Omission};
 use crate::support::archive::is_archive;
 use crate::support::cancel::Cancel;
 use crate::support::files;
@@ -63,7 +63,7 @@ pub fn programs_among(paths: &[PathBuf], settings: &Settings, cancel: &Cancel) -
 
 /// The folders that lie among several engines and hold a source, but were taken for cases, as a
 /// student's is if it has an input of its own. Where all the paths lie there, that is surely meant.
-pub fn programs_taken_for_cases(settings: &Settings) -> Vec<Omission> {
+pub fn programs_taken_for_cases(settings: &Settings) -> Vec<Notice> {
     let project = &settings.project;
     let mut engine_counts: HashMap<PathBuf, usize> = HashMap::new();
     for engine in settings.rulebook.flags.engine.iter().filter(|engine| engine.is_path) {

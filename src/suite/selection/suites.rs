@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use super::gathering::Gathered;
 use crate::config::{ExclusionOrigin, Grading, Scoring, Settings, SuiteIndex};
 use crate::model::summary::{Combine, ScoreGroup};
-use crate::model::{Marking, ScorePart};
+use crate::model::{Level, Location, Marking, Notice, NoticeKind, ScorePart};
 use crate::suite::discovery::found::Found;
-use crate::suite::omission::{Location, Omission};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
 use crate::support::globs::PathPattern;
@@ -32,7 +31,7 @@ pub fn give_points(
             Ok(elsewhere) => sizes_of_suites([found, &elsewhere], settings),
             Err(Error::Failed(why)) => {
                 let why = settings.project.shorten(&why);
-                found.omissions.push(Location::Run.unused(format!(
+                found.notices.push(NoticeKind::DoubtfulScore.says(format!(
                     "no score is known, since the suites may have more cases: {why}"
                 )));
                 sizes_of_suites([found], settings).into_iter().map(|size| size + 1).collect()
@@ -54,6 +53,16 @@ pub fn give_points(
     };
     let gradings = settings.rulebook.suites.iter().map(|suite| &suite.grading);
     let groups = Vec::from_iter(gradings.zip(sizes).map(group));
+    for notice in found.notices.iter_mut().filter(|notice| notice.kind == NoticeKind::Orphan) {
+        // It leaves the score of its suite unknown.
+        if notice
+            .file()
+            .and_then(|answer| settings.suite_of(answer))
+            .is_some_and(|suite| groups[suite].is_subtask)
+        {
+            notice.level = Level::Fault;
+        }
+    }
     for case in &mut found.cases {
         let share = |group: SuiteIndex| ScorePart {
             group,
@@ -78,9 +87,9 @@ fn sizes_of_suites<const N: usize>(searches: [&Found; N], settings: &Settings) -
     };
     let mut inputs = HashSet::new();
     for found in searches {
-        let absent = found.omissions.iter().filter(|omission| omission.is_of_an_absent_file());
+        let absent = found.notices.iter().filter(|notice| notice.is_of_an_absent_file());
         inputs.extend(
-            found.cases.iter().map(|case| &*case.input).chain(absent.filter_map(Omission::file)),
+            found.cases.iter().map(|case| &*case.input).chain(absent.filter_map(Notice::file)),
         );
         inputs.extend(found.excluded.iter().map(PathBuf::as_path).filter(is_left_out_by_flags));
     }
@@ -134,7 +143,7 @@ pub fn unused_by(
     are_all: bool,
     settings: &Settings,
     cancel: &Cancel,
-) -> Vec<Omission> {
+) -> Vec<Notice> {
     let mut unused = BTreeSet::from_iter(0..settings.rulebook.suites.len());
     let inputs = found.cases.iter().map(|case| &case.input).chain(&found.excluded);
     for suite in inputs.filter_map(|input| settings.suite_of(input)) {
@@ -150,7 +159,7 @@ pub fn unused_by(
 }
 
 /// The suites that no file at all would go to.
-pub fn unused_suites(settings: &Settings, cancel: &Cancel) -> Vec<Omission> {
+pub fn unused_suites(settings: &Settings, cancel: &Cancel) -> Vec<Notice> {
     warnings(
         without_any_file((0..settings.rulebook.suites.len()).collect(), settings, cancel),
         settings,
@@ -180,14 +189,15 @@ fn without_any_file(
     suites
 }
 
-fn warnings(suites: BTreeSet<SuiteIndex>, settings: &Settings) -> Vec<Omission> {
+fn warnings(suites: BTreeSet<SuiteIndex>, settings: &Settings) -> Vec<Notice> {
     let warning = |index: SuiteIndex| {
         let table = &settings.rulebook.suites[index];
         let cause = format!(
             "the suite `{}` gets no case; each case goes to the first suite that matches it",
             table.grading.name
         );
-        Location::Setting(settings.config_path(), Some(table.line)).unused(cause)
+        let place = Location::Setting(settings.config_path(), Some(table.line));
+        if table.grading.points.is_some() { place.absent(cause) } else { place.unused(cause) }
     };
     suites.into_iter().map(warning).collect()
 }

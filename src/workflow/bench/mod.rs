@@ -20,7 +20,7 @@ use crate::config::{EngineRef, Settings};
 use crate::engine::Executor;
 use crate::model::summary::{BaseResult, BenchTotals, JobResult, Measure, Summary, Timing};
 use crate::os::Usage;
-use crate::run::{Job, Observer, RemarkLog, Remarks, RunPlan, WorkerPool};
+use crate::run::{Job, Observer, RemarkLog, RunPlan, WorkerPool, remarks_on};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
 use crate::support::text::Printable;
@@ -79,7 +79,7 @@ pub fn bench(
         ..BenchTotals::default()
     };
     let mut summary = plan.summary(results, began, interrupt);
-    summary.warnings.extend(timer.remarks.into_warnings());
+    summary.notices.extend(timer.remarks.into_notices());
     Ok(Summary { bench: Some(options.of(&summary)), ..summary })
 }
 
@@ -190,7 +190,7 @@ impl JobTimer<'_> {
                 cancel.request();
             }
             let runs = LatestRuns { candidate: Some(candidate), base, ..LatestRuns::default() };
-            Ok((case, runs, Remarks::of(&jobs[case], &outcome)))
+            Ok((case, runs, remarks_on(&jobs[case], &outcome)))
         };
         WorkerPool::new(settings, jobs.len())?.try_each(
             jobs.len(),
@@ -272,7 +272,7 @@ impl Stopwatch for JobTimer<'_> {
         }
         *latest = Some(job.result(&outcome));
         if side == Side::Candidate {
-            self.remarks.add(case, Remarks::of(job, &outcome), self.observer);
+            self.remarks.add(case, remarks_on(job, &outcome), self.observer);
             self.observer.advance(1);
         }
         Ok(usage)

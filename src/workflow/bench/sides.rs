@@ -10,11 +10,11 @@ use crate::config::EngineRef;
 use crate::engine::{Engine, EngineCache, Execution, Executor};
 use crate::judge::Outcome;
 use crate::model::summary::Measure;
+use crate::model::{Notice, NoticeKind};
 use crate::os::Usage;
 use crate::run::{Job, Observer, RunPlan};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
-use crate::support::text::Printable;
 use crate::support::units::{ByteSize, Nanos};
 use crate::support::{paths, stats};
 
@@ -108,7 +108,7 @@ pub fn arrange(
                     "{name} and its base are the same program, so any difference is noise"
                 ));
             }
-            plan.preamble.warnings.extend(pair.unlike_builds());
+            plan.preamble.notices.extend(pair.unlike_builds());
             pairs.push(pair);
         }
         let EnginePair { candidate, base, clock } = &pairs[place];
@@ -152,12 +152,12 @@ impl EnginePair {
     }
 
     /// A saved base may have been built for another suite.
-    fn unlike_builds(&self) -> Option<Printable> {
+    fn unlike_builds(&self) -> Option<Notice> {
         let base = self.base.as_ref()?;
         let [old, new] = [base, &self.candidate].map(|engine| &engine.reference.build);
         let name = &self.candidate.name;
-        (old != new)
-            .then(|| format!("{} was built with {old}, and {name} with {new}", base.name).into())
+        let cause = format!("{} was built with {old}, and {name} with {new}", base.name);
+        (old != new).then(|| NoticeKind::UnlikeBuilds.says(cause))
     }
 
     fn is_one_program(&self, cancel: &Cancel) -> bool {

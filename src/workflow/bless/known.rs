@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::config::Settings;
 use crate::engine::EngineCache;
-use crate::model::Verdict;
 use crate::model::summary::Summary;
+use crate::model::{NoticeKind, Verdict};
 use crate::os;
 use crate::run::RunPlan;
 use crate::suite::{KnownFailures, ListChange, StaleEntry};
+use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
-use crate::support::paths;
-use crate::support::project::Project;
+use crate::support::{files, paths};
 
 /// An empty answer or input is also a valid list, and must not be written to as one.
 pub fn check_own_file(known: &KnownFailures, plan: &RunPlan, engines: &EngineCache) -> Result<()> {
@@ -36,6 +37,13 @@ pub fn changes(
     if let Some(build) = summary.failed_builds.first() {
         fail!("{file} is left as it is, since {} failed to build", build.engine);
     }
+    if let Some(fault) = summary
+        .notices
+        .iter()
+        .find(|notice| matches!(notice.kind, NoticeKind::MissingTool | NoticeKind::Interference))
+    {
+        fail!("{file} is left as it is, since its verdicts are in doubt: {fault}");
+    }
     let change = |id: &str, new: Option<Verdict>| {
         let old = known.of_case(id).map(|entry| entry.verdict);
         (old != new).then(|| ListChange { id: id.into(), old, new })
@@ -58,10 +66,22 @@ pub fn changes(
 }
 
 /// The file is made even if it lists nothing, so that a config which names it works from then on.
-pub fn write(known: &KnownFailures, changes: &[ListChange], project: &Project) -> Result<()> {
+pub fn write(
+    known: &KnownFailures,
+    changes: &[ListChange],
+    settings: &Settings,
+    cancel: &Cancel,
+) -> Result<()> {
     if known.exists && changes.is_empty() {
         return Ok(());
     }
-    let text = known.text_after(changes, project);
-    os::files::replace(&project.absolute(&known.path.file), &|out| out.write_all(text.as_bytes()))
+    let project = &settings.project;
+    let path = project.absolute(&known.path.file);
+    let folder = paths::folder_of(&paths::real_path(&path)).to_owned();
+    files::make_folder(&folder)?;
+    // Another update, or the user, may have changed the list since this run read it.
+    let _lock = files::lock_folder(&folder, cancel)?;
+    let latest = KnownFailures::read(settings)?;
+    let text = latest.as_ref().unwrap_or(known).text_after(changes, project);
+    os::files::replace(&path, &|out| out.write_all(text.as_bytes()))
 }

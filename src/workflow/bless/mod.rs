@@ -81,7 +81,9 @@ impl<'a> Blesser<'a> {
         let (jobs, project) = (&plan.jobs, &settings.project);
         let listed = plan.known_failures.iter().flat_map(KnownFailures::ids);
         let known_failures = listed.map(|id| paths::real_place(&project.absolute(id))).collect();
-        let proposer = Proposer { scope, project, known_failures };
+        let faults = plan.preamble.notices.iter().filter(|notice| notice.is_fault());
+        let faults = faults.filter_map(|fault| Some((fault.file()?, fault))).collect();
+        let proposer = Proposer { scope, project, known_failures, faults };
         Ok(Self { effect, jobs, project, proposer, writer, cancel: cancel.child() })
     }
 
@@ -148,12 +150,16 @@ impl<'a> Blesser<'a> {
             Blessing::Created(_) => {
                 if files::create(&path, &|out| text.write_to(out))? == Creation::AlreadyThere {
                     let why = if path.is_symlink() { "it is a link" } else { "its name is taken" };
-                    return Ok(BlessedFile::spared(proposal, why));
+                    let blessing = Blessing::Refused(why.into());
+                    return Ok(BlessedFile { path: proposal.path, blessing, has_own_path: false });
                 }
             }
             Blessing::Replaced(_) => self.writer.replace(&path, text, &self.cancel)?,
             Blessing::Removed(_) => self.writer.remove(&path, &self.cancel)?,
-            Blessing::Unchanged | Blessing::Spared(_) | Blessing::Failed(_) => {}
+            Blessing::Unchanged
+            | Blessing::Spared(_)
+            | Blessing::Refused(_)
+            | Blessing::Failed(_) => {}
         }
         let root = self.project.root();
         let has_own_path = root.parent().is_some()

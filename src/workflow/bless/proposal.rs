@@ -1,13 +1,13 @@
 //! What `bless` would do to each expected file of a case. Nothing is written here.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use crate::config::MissingAnswerPolicy;
 use crate::engine::Executor;
 use crate::judge::{Answer, Judgement, Outcome, why_not_json};
 use crate::model::summary::JobResult;
-use crate::model::{ExpectedFile, Stream, Verdict};
+use crate::model::{ExpectedFile, Notice, Stream, Verdict};
 use crate::os;
 use crate::run::Job;
 use crate::support::cancel::Cancel;
@@ -37,6 +37,8 @@ pub enum Blessing {
     Unchanged,
     /// Left alone on principle, for this reason.
     Spared(&'static str),
+    /// Left alone for this reason, though its case cannot pass as it is.
+    Refused(String),
     /// The run gave nothing fit to bless.
     Failed(JobResult),
 }
@@ -53,11 +55,17 @@ pub struct Proposer<'a> {
     pub project: &'a Project,
     /// The real places of the listed inputs, since a link to a folder gives its cases other ids.
     pub known_failures: HashSet<PathBuf>,
+    /// By the file that each is about.
+    pub faults: HashMap<&'a Path, &'a Notice>,
 }
 
 impl Blessing {
     pub fn is_a_change(&self) -> bool {
         matches!(self, Self::Created(_) | Self::Replaced(_) | Self::Removed(_))
+    }
+
+    pub fn leaves_a_failure(&self) -> bool {
+        matches!(self, Self::Refused(_) | Self::Failed(_))
     }
 }
 
@@ -71,22 +79,12 @@ impl Proposer<'_> {
     ) -> Result<Vec<Proposal>> {
         let expectation = &job.case.expectation;
         let for_the_case = |blessing| {
-            let path = expectation.files().next().map_or(&*job.case.input, ExpectedFile::path);
+            let file = expectation.files().next().filter(|_| job.judge.rules.inline.is_empty());
+            let path = file.map_or(&*job.case.input, ExpectedFile::path);
             Ok(vec![Proposal { path: path.into(), blessing, text: Content::default() }])
         };
-        if !job.judge.rules.inline.is_empty() {
-            let path = job.case.input.clone();
-            let blessing = Blessing::Spared("[[inline]] rules say what is expected");
-            return Ok(vec![Proposal { path, blessing, text: Content::default() }]);
-        }
-        if !job.judge.rules.judges_output() {
-            return for_the_case(Blessing::Spared("only the exit code is judged"));
-        }
-        if self.scope == Scope::Missing && expectation.files().all(ExpectedFile::is_found) {
-            return for_the_case(Blessing::Unchanged);
-        }
-        if let Some(why) = self.reason_to_spare(job) {
-            return for_the_case(Blessing::Spared(why));
+        if let Some(blessing) = self.unless_writable(job, executor, cancel)? {
+            return for_the_case(blessing);
         }
         // Only the files that would be replaced if they were wrong have a say.
         let is_replaceable = |file: &ExpectedFile| self.scope == Scope::All && file.is_found();
@@ -106,6 +104,9 @@ impl Proposer<'_> {
         else {
             return for_the_case(Blessing::Failed(job.result(&outcome)));
         };
+        if !outcome.verdict().is_pass() && outcome.judgement.differences.is_empty() {
+            return for_the_case(Blessing::Failed(job.result(&outcome)));
+        }
         let is_stdout_wrong = outcome.judgement.difference_in(Stream::Stdout).is_some();
         if is_stdout_wrong && job.judge.judging.checker().is_some() {
             // A checker that crashes rejects everything, so the new answer must do better than the old.
@@ -137,6 +138,47 @@ impl Proposer<'_> {
         Ok(expectation.streams.iter().map(bless_stream).collect())
     }
 
+    /// What becomes of a case for which nothing is to be written, if this is one.
+    fn unless_writable(
+        &self,
+        job: &Job,
+        executor: &mut Executor,
+        cancel: &Cancel,
+    ) -> Result<Option<Blessing>> {
+        let rules = &job.judge.rules;
+        let has_its_files = job.case.expectation.files().all(ExpectedFile::is_found);
+        let has_no_answer_file = if !rules.inline.is_empty() {
+            Some("[[inline]] rules say what is expected")
+        } else {
+            (!rules.judges_output()).then_some("only the exit code is judged")
+        };
+        if self.scope == Scope::Missing && has_its_files && has_no_answer_file.is_none() {
+            return Ok(Some(Blessing::Unchanged));
+        }
+        if let Some(fault) = self.faults.get(&*job.case.input) {
+            return Ok(Some(Blessing::Refused(fault.to_string())));
+        }
+        if self.is_known_failure(job) {
+            return Ok(Some(Blessing::Spared("a known failure keeps its answer")));
+        }
+        let Some(why) = has_no_answer_file.or_else(|| self.reason_to_spare(job)) else {
+            return Ok(None);
+        };
+        if !has_its_files && rules.answers == MissingAnswerPolicy::Required {
+            return Ok(Some(Blessing::Refused(why.into())));
+        }
+        if self.scope == Scope::All {
+            let outcome = job.run(executor, cancel)?;
+            if !outcome.verdict().is_pass() {
+                let result = job.result(&outcome);
+                let message =
+                    Some(format!("{}; it is left alone, since {why}", result.message()).into());
+                return Ok(Some(Blessing::Failed(JobResult { message, ..result })));
+            }
+        }
+        Ok(Some(Blessing::Spared(why)))
+    }
+
     fn is_known_failure(&self, job: &Job) -> bool {
         let real_place = || paths::real_place(&self.project.absolute(&job.case.input));
         job.known_verdict.is_some()
@@ -145,7 +187,6 @@ impl Proposer<'_> {
 
     fn reason_to_spare(&self, job: &Job) -> Option<&'static str> {
         match job.case.expectation.file_of(Stream::Stdout) {
-            _ if self.is_known_failure(job) => Some("a known failure keeps its answer"),
             _ if job.judge.judging.interactor().is_some() => {
                 Some("an interactive case has no one answer")
             }

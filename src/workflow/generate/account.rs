@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use crate::model::{Notice, NoticeKind};
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
     Write,
@@ -14,11 +16,10 @@ pub enum Mode {
 pub struct Account {
     /// A case is known by its input. The paths start from the project's root.
     pub changes: Vec<(PathBuf, Change)>,
-    /// One may stand for many cases, and may have several lines.
-    pub faults: Vec<String>,
+    /// A fault may stand for many cases, and may have several lines.
+    pub notices: Vec<Notice>,
     /// By the root of each recipe that has any.
-    pub first_faults: HashMap<PathBuf, String>,
-    pub warnings: Vec<String>,
+    pub first_faults: HashMap<PathBuf, Notice>,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
@@ -31,6 +32,14 @@ pub enum Change {
 }
 
 impl Account {
+    pub fn faults(&self) -> impl Iterator<Item = &Notice> {
+        self.notices.iter().filter(|notice| notice.is_fault())
+    }
+
+    pub fn add_fault(&mut self, why: impl ToString) {
+        self.notices.push(NoticeKind::NotGenerated.says(why.to_string()));
+    }
+
     pub fn count(&self, wanted: Change) -> usize {
         self.changes.iter().filter(|(_, change)| *change == wanted).count()
     }

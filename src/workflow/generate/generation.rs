@@ -11,6 +11,8 @@ use super::targets::Recipes;
 use super::unnamed::remove_unnamed_files;
 use super::worker::{Made, Worker, in_batches};
 use crate::engine::EngineCache;
+use crate::judge::CaseJudge;
+use crate::model::{Notice, NoticeKind};
 use crate::os::files::Stamp;
 use crate::run::generated::{CaseState, Freshness, Record};
 use crate::run::{FileDigests, Observer, WorkerPool};
@@ -27,26 +29,27 @@ pub fn generate(
 ) -> Result<Account> {
     let resolver = engines.resolver();
     let project = &resolver.settings.project;
-    let mut account = Account { warnings: recipes.warnings, ..Account::default() };
+    let mut account = Account { notices: recipes.notices, ..Account::default() };
     let digests = FileDigests::load(project)?;
     let mut targets = Vec::new();
     for package in &recipes.packages {
         match package.as_ref().map(|package| (&package.recipe, package)) {
             Ok((Some(Ok(recipe)), package)) => targets.push((recipe, Some(&**package), &[][..])),
             Ok((Some(Err(why)), package)) => {
-                account.faults.push(why.to_string());
-                account
-                    .first_faults
-                    .insert(package.root.clone(), project.shorten(&why.to_string()));
+                let fault = NoticeKind::NotGenerated.says(why.to_string());
+                account.first_faults.insert(package.root.clone(), fault.clone());
+                account.notices.push(fault);
             }
-            Err(why) => account.faults.push(why.to_string()),
+            Err(why) => account.add_fault(why),
             Ok((None, _)) => {}
         }
     }
     if let Some(recipe) = &recipes.configured {
         targets.push((recipe, None, &recipes.configured_places));
         if recipe.main_solution.is_none() {
-            account.warnings.push("no answers are made, since there is no `reference`".into());
+            account.notices.push(
+                NoticeKind::Housekeeping.says("no answers are made, since there is no `reference`"),
+            );
         }
     }
     for (recipe, package, places) in targets {
@@ -55,16 +58,16 @@ pub fn generate(
             Mode::Check => Record::read(recipe),
         };
         let freshness = Freshness::new(recipe, record, &digests, resolver)?;
-        let earlier_faults = account.faults.len();
+        let earlier = account.notices.len();
         let mut generation = Generation { package, mode, freshness, account: &mut account };
         generation.run(places, engines, observer)?;
-        let fault = account.faults.get(earlier_faults).map(|first| project.shorten(first));
+        let fault = account.notices[earlier..].iter().find(|notice| notice.is_fault()).cloned();
         account.first_faults.extend(fault.map(|first| (recipe.root.clone(), first)));
     }
     digests.save();
-    account.warnings.dedup();
-    for message in account.faults.iter_mut().chain(&mut account.warnings) {
-        *message = project.shorten(message);
+    account.notices.dedup();
+    for notice in account.notices.iter_mut().chain(account.first_faults.values_mut()) {
+        *notice = notice.clone().relative_to(project);
     }
     Ok(account)
 }
@@ -85,18 +88,17 @@ impl<'a> Generation<'a> {
         observer: &mut dyn Observer,
     ) -> Result<()> {
         let recipe = self.freshness.recipe;
-        let mut unsupported = Vec::from_iter(recipe.unsupported.iter().map(ToString::to_string));
-        unsupported.dedup();
+
         // The files of an entry that was not understood would seem to be no longer named.
-        if unsupported.is_empty() && places.is_empty() {
+        if recipe.unsupported.is_empty() && places.is_empty() {
             remove_unnamed_files(&self.freshness, self.mode, self.account)?;
         }
-        self.account.faults.extend(unsupported);
+        recipe.unsupported.iter().for_each(|what| self.account.add_fault(what));
         let changed = self.write_fixed_files();
         if let Some(header) = changed.iter().find(|path| paths::extension(path) == "h") {
             if self.mode == Mode::Check {
                 let why = format!("programs are built from {}", header.display());
-                self.account.warnings.push(format!("no case was checked, since {why}"));
+                self.account.add_fault(format!("no case was checked, since {why}"));
                 return Ok(());
             }
             self.freshness.look_at_programs()?;
@@ -122,7 +124,7 @@ impl<'a> Generation<'a> {
             let change =
                 products.and_then(|own| install(path, &[], &own, self.mode, &self.freshness));
             let change = change.unwrap_or_else(|why| {
-                self.account.faults.push(why.to_string());
+                self.account.add_fault(why);
                 Change::Failed
             });
             if change != Change::Unchanged {
@@ -161,9 +163,13 @@ impl<'a> Generation<'a> {
         for (named, engine) in programs.engines(self.freshness.recipe) {
             self.freshness.learn(named, engine, &began)?;
         }
-        self.account.faults.extend(programs.faults.iter().cloned());
-        self.account.warnings.extend(programs.validators.skipped.iter().cloned());
+        programs.faults.iter().for_each(|why| self.account.add_fault(why));
+        self.account.notices.extend(programs.validators.skipped.iter().cloned());
         let batches = in_batches(&programs.tasks);
+        let mut solutions = programs.tasks.iter().flat_map(|task| &task.solution);
+        let shares_a_folder = solutions.any(CaseJudge::shares_its_folder);
+        let pool =
+            WorkerPool::to_write_answers(engines.settings(), batches.len(), shares_a_folder)?;
         let interrupt = engines.resolver().cancel;
         let cancel = interrupt.child();
         let worker = Worker {
@@ -187,13 +193,13 @@ impl<'a> Generation<'a> {
         interrupt.check()?;
         for step in due {
             let change = match outcomes.remove(step.input()) {
-                Some(Ok(Made { change, entry, warnings })) => {
-                    self.account.warnings.extend(warnings);
+                Some(Ok(Made { change, entry, notices })) => {
+                    self.account.notices.extend(notices);
                     self.freshness.record.cases.insert(self.freshness.input_of(step), entry);
                     change
                 }
                 Some(Err(why)) => {
-                    self.account.faults.push(fault(step, &why));
+                    self.account.notices.push(fault(step, &why));
                     Change::Failed
                 }
                 None => Change::Failed,
@@ -220,14 +226,14 @@ impl<'a> Generation<'a> {
         let differing = Vec::from_iter(paths.filter(differs));
         if let Some(first) = differing.first() {
             let (file, count) = (listed.file.display(), counted(differing.len(), "file"));
-            let warning = format!("{file} does not match {count}, first {}", first.display());
-            self.account.warnings.push(warning);
+            let cause = format!("{file} does not match {count}, first {}", first.display());
+            self.account.notices.push(NoticeKind::BadData.says(cause));
         }
     }
 }
 
-fn fault(step: &Step, why: &Error) -> String {
+fn fault(step: &Step, why: &Error) -> Notice {
     let command = step.command().map(|command| format!(", from `{command}`")).unwrap_or_default();
     let cause = format!("{}{command}: {why}", step.input().display());
-    step.place.clone().unused(cause).to_string()
+    step.place.clone().notice(NoticeKind::NotGenerated, cause)
 }

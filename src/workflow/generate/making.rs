@@ -7,7 +7,7 @@ use super::generator::Printed;
 use super::programs::Task;
 use crate::engine::{Document, Executor, Origin};
 use crate::judge::{ProgramInput, Validity};
-use crate::model::Case;
+use crate::model::{Case, Location, Notice, NoticeKind};
 use crate::run::generated::Freshness;
 use crate::suite::{Answerer, CaseSource, FileSource};
 use crate::support::cancel::Cancel;
@@ -144,16 +144,17 @@ impl Maker<'_> {
         Ok(wanted.into_iter().map(|(stream, path)| (path, product(stream))).collect())
     }
 
-    /// A warning for each of the step's patterns that its file lacks.
-    pub fn unmatched_patterns(&self, products: &Products) -> Result<Vec<String>> {
-        let mut warnings = Vec::new();
+    /// A fault for each of the step's patterns that its file lacks.
+    pub fn unmatched_patterns(&self, products: &Products) -> Result<Vec<Notice>> {
+        let mut faults = Vec::new();
         for (path, pattern) in &self.task.step.patterns {
             let content = content_of(path, products)?;
             if !pattern.is_match(&content.bytes().context(|| "cannot read a generated file")?) {
-                warnings.push(format!("{} does not match `{pattern}`", path.display()));
+                let cause = format!("does not match `{pattern}`");
+                faults.push(Location::file(path).notice(NoticeKind::BadData, cause));
             }
         }
-        Ok(warnings)
+        Ok(faults)
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::config::Settings;
+use crate::model::{Location, Notice};
 use crate::suite::{Package, Recipe, package_above, packages_under, read_package};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result};
@@ -16,7 +17,7 @@ pub struct Recipes {
     pub configured: Option<Recipe>,
     /// Only the config's cases under these absolute paths are wanted. With none, all are.
     pub configured_places: Vec<PathBuf>,
-    pub warnings: Vec<String>,
+    pub notices: Vec<Notice>,
 }
 
 impl Recipes {
@@ -40,10 +41,10 @@ impl Recipes {
             if let Some(root) = package_above(&place) {
                 roots.insert(root.to_owned());
             } else if !is_configured {
-                let (found, omissions) = packages_under(&place, project, cancel)?;
-                recipes.warnings.extend(omissions.iter().map(ToString::to_string));
+                let (found, notices) = packages_under(&place, project, cancel)?;
+                recipes.notices.extend(notices);
                 if found.is_empty() && paths.len() > 1 {
-                    recipes.warnings.push(format!("{} holds no recipe", path.display()));
+                    recipes.notices.push(Location::file(path).unused("holds no recipe"));
                 }
                 roots.extend(found);
             }
@@ -52,7 +53,7 @@ impl Recipes {
             let package = read_package(&root, project, cancel).map(Arc::new);
             if package.as_ref().is_ok_and(|package| package.recipe.is_none()) {
                 let root = project.relative(root);
-                recipes.warnings.push(format!("the package {} has no recipe", root.display()));
+                recipes.notices.push(Location::file(root).unused("is a package with no recipe"));
             } else {
                 recipes.packages.push(package);
             }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::account::{Account, Change, Mode};
 use super::installing::{is_own, remove};
+use crate::model::{Location, NoticeKind};
 use crate::run::generated::{CaseEntry, Freshness};
 use crate::support::error::Result;
 
@@ -17,7 +18,7 @@ pub fn remove_unnamed_files(
     for files in unnamed_files(freshness) {
         if let Some(edited) = files.iter().find(|path| !is_own(path, freshness)) {
             let cause = "is no longer in the recipe, but was edited since, so its case is left; move or delete it";
-            account.warnings.push(format!("{} {cause}", edited.display()));
+            account.notices.push(Location::file(edited).notice(NoticeKind::Housekeeping, cause));
             continue;
         }
         for path in files.iter().filter(|_| mode == Mode::Write) {

@@ -9,6 +9,7 @@ use super::installing::install;
 use super::making::{Maker, Products, content_of};
 use super::programs::{Programs, Task};
 use crate::engine::Executor;
+use crate::model::Notice;
 use crate::run::generated::{CaseEntry, CaseState, Freshness};
 use crate::suite::{GeneratorCommand, GeneratorOutput};
 use crate::support::cancel::Cancel;
@@ -25,7 +26,7 @@ pub struct Worker<'a> {
 pub struct Made {
     pub change: Change,
     pub entry: CaseEntry,
-    pub warnings: Vec<String>,
+    pub notices: Vec<Notice>,
 }
 
 /// Tasks whose inputs come from one run of a generator go together.
@@ -91,7 +92,7 @@ impl Worker<'_> {
         let (of_source, of_answer) =
             (Vec::from_iter(products.keys().cloned()), Vec::from_iter(answers.keys().cloned()));
         products.extend(answers);
-        let warnings = maker.unmatched_patterns(&products)?;
+        let notices = maker.unmatched_patterns(&products)?;
         let expected = task.step.case.case.expectation.files();
         let expected =
             Vec::from_iter(expected.map(|file| freshness.project().absolute(file.path())));
@@ -106,7 +107,7 @@ impl Worker<'_> {
         }
         let entry = freshness.entry(task.step, of_source, of_answer);
         freshness.record.note_case(&path, &entry)?;
-        Ok(Made { change, entry, warnings })
+        Ok(Made { change, entry, notices })
     }
 
     fn source_files(

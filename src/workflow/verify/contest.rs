@@ -11,8 +11,9 @@ use super::verification::Verification;
 use crate::config::Settings;
 use crate::engine::{EngineCache, Resolver};
 use crate::model::summary::{PackageReport, RunKind, ShardInfo, Summary};
+use crate::model::{Notice, NoticeKind};
 use crate::run::{FailureFiles, Observer, Reuse, WorkerPool, build_in_parallel};
-use crate::suite::{Consequence, Omission, patterns_matching, unmatched_patterns};
+use crate::suite::{patterns_matching, unmatched_patterns};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
 use crate::support::text::{Printable, path_text};
@@ -21,7 +22,7 @@ use crate::support::text::{Printable, path_text};
 pub struct Contest {
     entries: Vec<Entry>,
     /// What is left out, and belongs to no one problem.
-    omissions: Vec<Omission>,
+    notices: Vec<Notice>,
     shard: Option<ShardInfo>,
 }
 
@@ -34,7 +35,7 @@ struct Entry {
 impl Contest {
     /// A package in which `--filter` matches no case is left out.
     pub fn of(targets: Targets, settings: &Settings, cancel: &Cancel) -> Result<Self> {
-        let mut contest = Self { entries: Vec::new(), omissions: targets.omissions, shard: None };
+        let mut contest = Self { entries: Vec::new(), notices: targets.notices, shard: None };
         if let Some(config) = &targets.config {
             let mut problem = ProblemToVerify::of_config(settings, cancel)?;
             problem.keep_solutions_at(&config.solution_paths, settings);
@@ -55,7 +56,7 @@ impl Contest {
             matched.extend(patterns);
         }
         if targets.config.is_none() {
-            contest.omissions.extend(unmatched_patterns(filter, &matched)?);
+            contest.notices.extend(unmatched_patterns(filter, &matched)?);
         }
         contest.keep_shard(settings);
         Ok(contest)
@@ -151,18 +152,14 @@ impl Contest {
 
     fn omitted(&self) -> Summary {
         let mut summary = no_results();
-        for omission in &self.omissions {
-            let message = Printable::of(omission.to_string());
-            match omission
-                .file()
-                .filter(|_| omission.consequence(RunKind::Verify) == Consequence::Fault)
-            {
+        for notice in self.notices.iter().cloned().map(Notice::for_the_jury) {
+            match notice.place.path().filter(|_| notice.is_fault()) {
                 Some(path) => summary.packages.push(PackageReport {
                     path: Printable::of(path_text(path)),
-                    faults: vec![message],
+                    notices: vec![notice],
                     ..PackageReport::default()
                 }),
-                None => summary.warnings.push(message),
+                None => summary.notices.push(notice),
             }
         }
         summary
@@ -176,7 +173,7 @@ fn no_results() -> Summary {
 fn unverified(path: &Path, why: &str) -> Summary {
     let report = PackageReport {
         path: Printable::of(path_text(path)),
-        error: Some(Printable::of(why)),
+        notices: vec![NoticeKind::Error.says(why)],
         ..PackageReport::default()
     };
     Summary { packages: vec![report], ..no_results() }
@@ -189,7 +186,7 @@ fn join(parts: Vec<Summary>) -> Summary {
         whole.wall_ns.0 += part.wall_ns.0;
         whole.folder = whole.folder.or(part.folder);
         whole.excluded += part.excluded;
-        whole.warnings.extend(part.warnings);
+        whole.notices.extend(part.notices);
         whole.failed_builds.extend(part.failed_builds);
         whole.solutions.extend(part.solutions);
         whole.packages.extend(part.packages);

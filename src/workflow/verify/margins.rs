@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::Verdict;
 use crate::model::summary::{JobResult, PackageReport};
+use crate::model::{Notice, NoticeKind, Verdict};
 use crate::suite::Margins;
 use crate::support::text::Printable;
 use crate::support::units::Nanos;
@@ -41,7 +41,7 @@ pub fn warnings(
     slow_times: &BTreeMap<Printable, Nanos>,
     limit: Nanos,
     margins: Margins,
-) -> Vec<Printable> {
+) -> Vec<Notice> {
     let Margins { below, above, .. } = margins;
     // Where no margin is asked for, a solution over the limit is already not as filed.
     let too_close =
@@ -60,7 +60,7 @@ pub fn warnings(
             ));
         }
     }
-    warnings.into_iter().map(Printable::from).collect()
+    warnings.into_iter().map(|warning| NoticeKind::WeakCheck.says(warning)).collect()
 }
 
 #[cfg(test)]

@@ -6,10 +6,9 @@ use std::sync::Arc;
 use super::timed_runs::must_derive_limit;
 use crate::config::{EngineRef, Settings};
 use crate::engine::Resolver;
+use crate::model::Location;
 use crate::model::summary::PackageReport;
-use crate::suite::{
-    DeclaredSolution, ExpectedVerdicts, Location, Package, SelectedCases, TimingRole,
-};
+use crate::suite::{DeclaredSolution, ExpectedVerdicts, Package, SelectedCases, TimingRole};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::text::{Printable, path_text};
@@ -51,12 +50,12 @@ impl ProblemToVerify {
 
     pub fn of_config(settings: &Settings, cancel: &Cancel) -> Result<Self> {
         let mut selected = SelectedCases::find(settings, cancel)?;
-        let solutions = DeclaredSolution::configured(settings, &mut selected.omissions, cancel)?;
+        let solutions = DeclaredSolution::configured(settings, &mut selected.notices, cancel)?;
         for (package, _) in &selected.packages {
             let cause =
                 "is a package, whose own validators and solutions are verified only if it is named";
             selected
-                .omissions
+                .notices
                 .push(Location::file(settings.project.relative(&package.root)).unverified(cause));
         }
         let description = Printable::of(path_text(&settings.config_path()));
@@ -82,7 +81,7 @@ impl ProblemToVerify {
             let note = format!(
                 "--filter left out {count}, so the validators were not tested and no limit is suggested"
             );
-            report.notes.push(note.into());
+            report.add_note(note);
         }
         let scope = Scope { checks_data: true, has_every_solution: true, lack_of_accepted };
         Self { package, selected, solutions, only_timed: Vec::new(), scope, report }
@@ -115,7 +114,7 @@ impl ProblemToVerify {
             Vec::from_iter(self.solutions.extract_if(.., |solution| !is_wanted(solution)));
         let note =
             format!("the data and {} were not checked", counted(others.len(), "other solution"));
-        self.report.notes.push(note.into());
+        self.report.add_note(note);
         self.scope =
             Scope { checks_data: false, has_every_solution: false, lack_of_accepted: None };
         if must_derive_limit(self.package.as_deref(), settings) {

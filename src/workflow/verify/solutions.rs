@@ -7,10 +7,10 @@ use std::sync::Arc;
 use super::expectations::Expectations;
 use super::unmet::{SolutionResults, UnmetExpectation};
 use crate::engine::{Engine, EngineCache, UnusableCause};
-use crate::model::Verdict;
 use crate::model::summary::{
     ExpectationCheck, PackageReport, ScoreGroup, Solution, Summary, subtasks_of,
 };
+use crate::model::{NoticeKind, Verdict};
 use crate::run::{Job, RunPlan};
 use crate::suite::{DeclaredSolution, ExpectedVerdicts};
 use crate::support::error::Result;
@@ -119,23 +119,25 @@ impl Solutions {
         let mut with_surprises = HashSet::new();
         for (solution, finding) in summary.solutions.iter_mut().zip(findings) {
             if let SolutionFinding::Skipped(why) = &finding {
-                summary
-                    .warnings
-                    .push(format!("{} was not verified: {why}", solution.engine).into());
+                let cause = format!("{} was not verified: {why}", solution.engine);
+                if self.by_name[&solution.engine].must_pass() {
+                    report.notices.push(NoticeKind::MissingTool.says(cause));
+                } else {
+                    summary.notices.push(NoticeKind::SkippedSolution.says(cause));
+                }
             } else if let SolutionFinding::Unmet(unmet) = &finding {
                 with_surprises.insert(solution.engine.clone());
                 mark_subtasks(solution, unmet, &summary.score_groups);
             } else if let SolutionFinding::NeedsOtherCases = finding {
-                report.notes.push(
-                    format!("{} may or may not be as filed: {NEEDS_OTHER_CASES}", solution.engine)
-                        .into(),
-                );
+                report.add_note(format!(
+                    "{} may or may not be as filed: {NEEDS_OTHER_CASES}",
+                    solution.engine
+                ));
             } else if let Some(lack) = solution.lack_of_points()
                 && self.by_name[&solution.engine].must_have_full_marks()
             {
-                summary
-                    .warnings
-                    .push(format!("{} is filed as accepted, but {lack}", solution.engine).into());
+                let cause = format!("{} is filed as accepted, but {lack}", solution.engine);
+                summary.notices.push(NoticeKind::WeakCheck.says(cause));
             }
             solution.check =
                 Some(finding.into_check(&self.by_name[&solution.engine].label, report));

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::config::{Settings, SolutionTable};
+use crate::model::{Location, Notice, NoticeKind};
 use crate::suite::{
-    DeclaredSolution, Location, Omission, Package, package_above, packages_under, read_package,
-    unused_suites,
+    DeclaredSolution, Package, package_above, packages_under, read_package, unused_suites,
 };
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result};
@@ -18,7 +18,7 @@ pub struct Targets {
     pub packages: Vec<PackageTarget>,
     pub config: Option<ConfigTarget>,
     /// What is left out, and belongs to no one problem.
-    pub omissions: Vec<Omission>,
+    pub notices: Vec<Notice>,
 }
 
 pub struct PackageTarget {
@@ -60,12 +60,12 @@ impl Targets {
                     config.case_paths.push(path.clone());
                 }
             } else {
-                let (found, omissions) = packages_under(&place, project, cancel)?;
+                let (found, notices) = packages_under(&place, project, cancel)?;
                 if found.is_empty() {
-                    return Err(no_package_in(path, &omissions));
+                    return Err(no_package_in(path, &notices));
                 }
                 named.extend(found.into_iter().map(|root| (root.clone(), root)));
-                targets.omissions.extend(omissions);
+                targets.notices.extend(notices);
             }
         }
         targets.read_packages(named, settings, cancel)?;
@@ -78,30 +78,33 @@ impl Targets {
             let place =
                 |table: &SolutionTable| Location::Setting(settings.config_path(), Some(table.line));
             targets
-                .omissions
+                .notices
                 .extend(settings.solutions.first().map(|first| place(first).unverified(cause)));
-            targets.omissions.extend(unused_suites(settings, cancel));
+            targets.notices.extend(unused_suites(settings, cancel));
         }
         Ok(targets)
     }
 
     /// A problem whose cases were not all generated cannot pass.
     pub fn note_generation(&mut self, account: Account, settings: &Settings) {
-        self.omissions.extend(account.warnings.iter().map(|warning| Location::Run.unused(warning)));
+        self.notices.extend(account.notices.into_iter().filter(Notice::is_warning));
         let mut faults = account.first_faults;
-        let cause = |fault: String| {
-            format!("was not generated in full: {}", fault.lines().next().unwrap_or_default())
+        let cause = |fault: Notice| {
+            format!(
+                "was not generated in full: {}",
+                fault.to_string().lines().next().unwrap_or_default()
+            )
         };
         for package in
             self.packages.iter_mut().flat_map(|own| &mut own.package).flat_map(Arc::get_mut)
         {
             let fault = faults.remove(&package.root).map(|own| format!("it {}", cause(own)));
-            package.omissions.extend(fault.map(|cause| Location::Run.absent(cause)));
+            package.notices.extend(fault.map(|cause| NoticeKind::NotGenerated.says(cause)));
         }
-        let of_config = faults
-            .into_values()
-            .map(|own| Location::File(settings.config_path()).absent(cause(own)));
-        self.omissions.extend(of_config);
+        let of_config = faults.into_values().map(|own| {
+            Location::File(settings.config_path()).notice(NoticeKind::NotGenerated, cause(own))
+        });
+        self.notices.extend(of_config);
     }
 
     /// Those that are known before anything is built.
@@ -137,7 +140,7 @@ impl Targets {
                 .filter(|path| settings.catalog.language_of(path).is_some() && path.is_file())
             {
                 let cause = "is none of its package's solutions, so the whole package was verified";
-                self.omissions
+                self.notices
                     .push(Location::file(settings.project.relative(source)).unverified(cause));
             }
             if !others.is_empty() {
@@ -155,8 +158,8 @@ fn is_configured_solution(path: &Path, settings: &Settings, cancel: &Cancel) -> 
     Ok(solutions.iter().any(|solution| solution.engine.is_path && solution.engine.path() == path))
 }
 
-fn no_package_in(path: &Path, omissions: &[Omission]) -> Error {
+fn no_package_in(path: &Path, notices: &[Notice]) -> Error {
     let advice = "verify needs a problem.yaml, a problem.xml, an info.toml, or a config with [[solution]] tables";
-    let why = omissions.first().map_or(advice.into(), Omission::to_string);
+    let why = notices.first().map_or(advice.into(), Notice::to_string);
     Error::NoCases(format!("no package in {}; {why}", path.display()))
 }

@@ -9,7 +9,7 @@ use super::pacing::{JobFacts, Pacing, Timeout};
 use super::solutions::Solutions;
 use crate::config::Settings;
 use crate::model::summary::{JobResult, PackageReport, Summary};
-use crate::model::{ScorePart, Verdict};
+use crate::model::{NoticeKind, ScorePart, Verdict};
 use crate::run::{Attempter, Finished, Job, Observer, Phase, RunPlan, Runner};
 use crate::suite::{ExpectedVerdicts, Margins, Package, TimingRole};
 use crate::support::error::Result;
@@ -103,16 +103,14 @@ impl<'a> TimedRuns<'a> {
         }
         if self.must_derive_limit && fast.is_empty() && !others.is_empty() {
             let why = "no solution sets the time limit, and the package has none of its own";
-            summary.warnings.push(format!("{}: {why}", report.path).into());
+            summary.notices.push(NoticeKind::WeakCheck.says(format!("{}: {why}", report.path)));
         }
         report.slowest_accepted_ns = slowest_accepted;
         report.suggested_time_limit_ns = suggested;
         if let Some(name) = stopped.iter().min() {
             report.suggested_time_limit_ns = None;
             report.split.iter_mut().for_each(|split| split.has_untimed_solution = true);
-            report
-                .notes
-                .push(format!("no time limit is suggested, since {name} had to be stopped").into());
+            report.add_note(format!("no time limit is suggested, since {name} had to be stopped"));
         }
         report.time_limit_ns = derived.or(jobs.iter().map(|job| job.judge.rules.limits.time).max());
         self.review_margins(&mut summary, report);
@@ -134,7 +132,7 @@ impl<'a> TimedRuns<'a> {
         );
         report.fastest_slow_ns = slow_times.values().min().copied();
         if let Some(margins) = self.margins {
-            summary.warnings.extend(margins::warnings(report, &slow_times, limit, margins));
+            summary.notices.extend(margins::warnings(report, &slow_times, limit, margins));
         }
     }
 

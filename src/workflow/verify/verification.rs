@@ -10,8 +10,8 @@ use super::problem::ProblemToVerify;
 use super::solutions::Solutions;
 use super::timed_runs::{TimedRuns, must_derive_limit};
 use crate::engine::{EngineCache, Resolver};
-use crate::model::Verdict;
 use crate::model::summary::{PackageReport, Summary, idle_cases};
+use crate::model::{Location, Notice, NoticeKind, Verdict};
 use crate::run::{
     FailureFiles, JobList, Observer, Reuse, RunPlan, Runner, WorkerPool, build_in_parallel,
 };
@@ -45,10 +45,10 @@ impl Verification<'_, '_> {
         let mut plan = self.plan(selected, &to_run, &mut report, observer)?;
         if scope.checks_data {
             let warnings = self.check_data(&plan, package, &left_out, &mut report, observer)?;
-            plan.preamble.warnings.extend(warnings);
+            plan.preamble.notices.extend(warnings);
             let reused = self.reuse.map_or(0, |reuse| reuse.take_count_of_checks());
-            let note = || format!("reused {} of the data", counted(reused, "check")).into();
-            report.notes.extend((reused > 0).then(note));
+            let note = || Notice::note(format!("reused {} of the data", counted(reused, "check")));
+            report.notices.extend((reused > 0).then(note));
         }
         self.files_read.extend(plan.files_of_cases());
         let solutions = Solutions::in_plan(to_run, &plan, self.engines)?;
@@ -57,13 +57,12 @@ impl Verification<'_, '_> {
         let mut summary = TimedRuns::new(&plan, &solutions, package, settings)
             .run(runner, &mut report, observer)?;
         leave_out(&only_timed, &mut summary);
-        report.faults.extend(unjudged_cases(&summary, &report));
+        report.notices.extend(unjudged_cases(&summary, &report));
         let may_have_accepted = solutions.check(&mut summary, &left_out, &mut report);
-        let lack_of_accepted =
-            scope.lack_of_accepted.filter(|_| !may_have_accepted).map(Printable::of);
+        let lack_of_accepted = scope.lack_of_accepted.filter(|_| !may_have_accepted);
         match &mut report.split {
-            Some(split) => split.lack_of_accepted = lack_of_accepted,
-            None => report.faults.extend(lack_of_accepted),
+            Some(split) => split.lack_of_accepted = lack_of_accepted.map(Printable::of),
+            None => lack_of_accepted.into_iter().for_each(|lack| report.add_fault(lack)),
         }
         summary.partial |= !scope.has_every_solution;
         if summary.interrupted || summary.partial {
@@ -80,9 +79,7 @@ impl Verification<'_, '_> {
             } else {
                 "only the selected cases"
             };
-            report
-                .notes
-                .push(format!("the time limit of {limit} was derived from {source}").into());
+            report.add_note(format!("the time limit of {limit} was derived from {source}"));
         }
         Ok(Summary { packages: vec![report], wall_ns: began.elapsed().into(), ..summary })
     }
@@ -95,7 +92,7 @@ impl Verification<'_, '_> {
         left_out: &[PathBuf],
         report: &mut PackageReport,
         observer: &mut dyn Observer,
-    ) -> Result<Vec<Printable>> {
+    ) -> Result<Vec<Notice>> {
         let (pool, engines) = (self.pool, &mut *self.engines);
         DataChecks { pool, reuse: self.reuse, engines, observer, report, warnings: Vec::new() }
             .run(plan, package, left_out)
@@ -111,12 +108,12 @@ impl Verification<'_, '_> {
     ) -> Result<RunPlan> {
         let named = Vec::from_iter(solutions.iter().map(|solution| solution.engine.clone()));
         let mut list = JobList::to_verify(selected, &named, self.engines)?;
-        report.faults.extend(list.faults());
+        report.notices.extend(list.notices.extract_if(.., |notice| notice.is_fault()));
         if named.is_empty() {
             list.jobs.clear();
-            report.faults.push(Printable::of("it has no solution to run, so none is accepted"));
-        } else if list.jobs.is_empty() && report.faults.is_empty() {
-            report.faults.push(Printable::of("it has no cases"));
+            report.add_fault("it has no solution to run, so none is accepted");
+        } else if list.jobs.is_empty() && report.faults().next().is_none() {
+            report.add_fault("it has no cases");
         }
         build_in_parallel(list.programs(self.engines)?, self.engines, self.pool, observer)?;
         RunPlan::prepare(list, self.engines)
@@ -125,16 +122,20 @@ impl Verification<'_, '_> {
 
 /// One fault for all the cases that lack an answer. An invalid input is one too, even if it is only
 /// a built-in that refused it.
-fn unjudged_cases(summary: &Summary, report: &PackageReport) -> Option<Printable> {
+fn unjudged_cases(summary: &Summary, report: &PackageReport) -> Option<Notice> {
     let with_verdict =
         |verdict| summary.results.iter().filter(move |result| result.verdict == verdict);
     if let Some(first) = with_verdict(Verdict::Missing).next() {
         let cases: HashSet<_> = with_verdict(Verdict::Missing).map(|result| &result.id).collect();
         let count = counted(cases.len(), "case");
-        return Some(format!("the answer is absent for {count}, first for {}", first.id).into());
+        return Some(
+            Location::Run
+                .absent(format!("the answer is absent for {count}, first for {}", first.id)),
+        );
     }
-    let invalid = with_verdict(Verdict::Invalid).next().filter(|_| report.faults.is_empty())?;
-    Some(format!("{} is invalid: {}", invalid.id, invalid.message()).into())
+    let invalid =
+        with_verdict(Verdict::Invalid).next().filter(|_| report.faults().next().is_none())?;
+    Some(NoticeKind::BadData.says(format!("{} is invalid: {}", invalid.id, invalid.message())))
 }
 
 /// Takes these solutions out of the summary.

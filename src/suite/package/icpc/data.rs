@@ -10,13 +10,13 @@ use super::problem::ProblemSettings;
 use super::programs::Validators;
 use crate::config::icpc_comparison;
 use crate::config::options::CaseOptions;
-use crate::model::{Case, ExpectedFile, Marking};
+use crate::model::{Case, ExpectedFile, Level, Location, Marking, Notice, NoticeKind};
 use crate::suite::layout::has_case_name;
-use crate::suite::omission::{Location, Omission};
 use crate::suite::package::metadata::is_there;
 use crate::suite::package::package_case::{CaseSetup, PackageCase, Validator};
 use crate::suite::package::yaml::{Keys, Parsed, Setting};
 use crate::support::cancel::Cancel;
+use crate::support::error::near_miss;
 use crate::support::error::{Result, fail};
 use crate::support::project::Project;
 use crate::support::search::{Entry, EntryKind, search};
@@ -46,7 +46,7 @@ pub struct DataReader<'a> {
     settings_files: Vec<PathBuf>,
     /// The texts that a recipe gives some of those, which may not have been written yet.
     planned: HashMap<PathBuf, String>,
-    omissions: Vec<Omission>,
+    notices: Vec<Notice>,
 }
 
 impl<'a> DataReader<'a> {
@@ -78,7 +78,7 @@ impl<'a> DataReader<'a> {
             unread,
             settings_files: Vec::new(),
             planned: HashMap::new(),
-            omissions: Vec::new(),
+            notices: Vec::new(),
         })
     }
 
@@ -88,7 +88,7 @@ impl<'a> DataReader<'a> {
             unread: HashMap::new(),
             settings_files: Vec::new(),
             planned: HashMap::new(),
-            omissions: Vec::new(),
+            notices: Vec::new(),
             ..*self
         }
     }
@@ -114,7 +114,7 @@ impl<'a> DataReader<'a> {
             match (paths::extension(&path), kind) {
                 ("files", EntryKind::Folder) if has_input() => {}
                 ("files", EntryKind::Folder) => {
-                    self.omissions.push(place.unused("belongs to no case"))
+                    self.notices.push(place.unused("belongs to no case"))
                 }
                 (_, EntryKind::Folder) => {
                     let mut child = self.child(&folder, path.file_name().unwrap_or_default())?;
@@ -127,16 +127,16 @@ impl<'a> DataReader<'a> {
                 (extension, _) if is_harmless(extension) => {}
                 (_, EntryKind::DanglingLink) => {
                     folder.absent_cases += usize::from(!path.with_extension("in").exists());
-                    self.omissions.push(Location::file(&path).dangling());
+                    self.notices.push(Location::file(&path).dangling());
                 }
                 ("in", _) => folder.cases.push(self.case(&path, &folder.settings)?),
                 ("ans" | "out" | "yaml", _) if has_input() => {}
                 ("ans", _) => {
                     folder.absent_cases += 1;
-                    self.omissions.push(place.absent("has no input"));
+                    self.notices.push(place.absent("has no input"));
                 }
                 _ if path == folder.file => {}
-                _ => self.omissions.push(stray_file(&path)),
+                _ => self.notices.push(stray_file(&path)),
             }
         }
         Ok(folder)
@@ -147,7 +147,7 @@ impl<'a> DataReader<'a> {
         if folder.all_cases().is_empty() && folder.all_absent_cases() == 0 {
             folder.absent_cases = 1;
             let cause = "has no cases; they may not have been generated yet";
-            self.omissions.push(Location::file(self.data.join(&folder.name)).absent(cause));
+            self.notices.push(Location::file(self.data.join(&folder.name)).absent(cause));
         }
     }
 
@@ -158,13 +158,13 @@ impl<'a> DataReader<'a> {
     }
 
     /// Returns the files of settings that were read, and all that was not.
-    pub fn finish(mut self) -> (Vec<PathBuf>, Vec<Omission>) {
+    pub fn finish(mut self) -> (Vec<PathBuf>, Vec<Notice>) {
         for Entry { path, kind } in self.unread.remove(self.data).unwrap_or_default() {
             let place = Location::file(&path);
-            self.omissions.push(match kind {
+            self.notices.push(match kind {
                 EntryKind::Folder if !self.unread.contains_key(&path) => continue,
                 EntryKind::Folder if path.ends_with(FOLDER_NOT_RUN) => {
-                    place.unverified("holds tests that caserun does not run")
+                    place.notice(NoticeKind::SkippedCheck, "holds tests that caserun does not run")
                 }
                 EntryKind::Folder => {
                     place.unused("was not run, since cases go in `sample` or `secret`")
@@ -179,8 +179,8 @@ impl<'a> DataReader<'a> {
                 _ => stray_file(&path),
             });
         }
-        self.omissions.sort();
-        (self.settings_files, self.omissions)
+        self.notices.sort();
+        (self.settings_files, self.notices)
     }
 
     pub fn settings_of(&mut self, name: PathBuf, inherited: &GroupFile) -> Result<Folder> {
@@ -193,10 +193,10 @@ impl<'a> DataReader<'a> {
 
     fn read(&mut self, path: &Path, inherited: &GroupFile) -> Result<GroupFile> {
         let keys = match self.planned.get(path) {
-            Some(text) => Keys::parse(text, path, &self.problem.constants, &mut self.omissions)?,
-            None => Keys::read(path, &self.problem.constants, &mut self.omissions)?,
+            Some(text) => Keys::parse(text, path, &self.problem.constants, &mut self.notices)?,
+            None => Keys::read(path, &self.problem.constants, &mut self.notices)?,
         };
-        let own = GroupFile::of(keys, &mut self.omissions)?;
+        let own = GroupFile::of(keys, &mut self.notices)?;
         self.settings_files.push(path.into());
         self.check_flags(&own.output_validator_args)?;
         self.check_names(&own.input_validator_args, &self.validators.of_inputs, "input validator")?;
@@ -205,23 +205,32 @@ impl<'a> DataReader<'a> {
             &self.validators.of_answers,
             "answer validator",
         )?;
-        if let Some(Err(mut slip)) = own.on_reject.as_ref().map(|word| word.one_of(&ON_REJECT)) {
-            slip.cause += ", so it is taken as break";
-            self.omissions.push(slip);
+        if let Some(Err(slip)) = own.on_reject.as_ref().map(|word| word.one_of(&ON_REJECT)) {
+            let level = if self.problem.is_scored { Level::Fault } else { slip.level };
+            self.notices.push(Notice {
+                message: slip.message + ", so it is taken as break",
+                level,
+                ..slip
+            });
         }
         if let Some(setting) = own.score_keys().next().filter(|_| !self.problem.is_scored) {
             let key = setting.key();
             let cause = format!("`{key}` has no effect, since the problem's type is not `scoring`");
-            self.omissions.push(setting.place().unverified(cause));
+            self.notices.push(setting.place().unverified(cause));
         }
         Ok(own.inheriting(inherited.clone()))
     }
 
     fn check_flags(&self, flags: &Option<Setting>) -> Parsed<()> {
-        match (flags, icpc_comparison(&checker_arguments(flags)?)) {
-            (Some(flags), Err(why)) if self.is_compared => Err(flags.place().unused(why)),
-            _ => Ok(()),
+        let words = checker_arguments(flags)?;
+        let Some(flags) = flags.as_ref().filter(|_| self.is_compared) else { return Ok(()) };
+        icpc_comparison(&words).map_err(|why| flags.place().unused(why))?;
+        let times = |flag| words.iter().filter(|word| *word == flag).count();
+        let of_one_kind = times("float_absolute_tolerance").max(times("float_relative_tolerance"));
+        if times("float_tolerance") + of_one_kind > 1 && !self.problem.is_legacy {
+            return Err(flags.complaint("gives a tolerance twice, which the format forbids; `float_tolerance` is both the absolute and the relative one"));
         }
+        Ok(())
     }
 
     fn check_names(
@@ -235,7 +244,9 @@ impl<'a> DataReader<'a> {
             if !validators.iter().any(|validator| validator.names.contains(name)) {
                 let cause = format!("no {role} is called `{name}`, so none gets its arguments");
                 let own = setting.keys()?.take(name);
-                self.omissions.push(own.as_ref().unwrap_or(setting).place().unverified(cause));
+                self.notices.push(
+                    own.as_ref().unwrap_or(setting).place().notice(NoticeKind::SkippedCheck, cause),
+                );
             }
         }
         Ok(())
@@ -244,7 +255,7 @@ impl<'a> DataReader<'a> {
     pub fn case(&mut self, input: &Path, inherited: &GroupFile) -> Result<PackageCase> {
         let settings = self.read(&input.with_extension("yaml"), inherited)?;
         for key in settings.later_score_keys() {
-            self.omissions.push(key.complaint("has no effect on a single case"));
+            self.notices.push(key.complaint("has no effect on a single case"));
         }
         let answer = ExpectedFile::at(
             self.project.relative(input.with_extension("ans")),
@@ -271,14 +282,17 @@ fn is_harmless(extension: &str) -> bool {
     HARMLESS_EXTENSIONS.contains(&extension)
 }
 
-fn stray_file(path: &Path) -> Omission {
+fn stray_file(path: &Path) -> Notice {
     if has_case_name(path) {
         Location::file(path).unused(
             "was not used, since a case is a NAME.in and a NAME.ans under `sample` or `secret`",
         )
     } else if matches!(paths::extension(path), "yaml" | "yml") {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_meant = near_miss(&name, FILE_NAMES).is_some() || path.with_extension("in").exists();
+        let kind = if is_meant { NoticeKind::Misspelt } else { NoticeKind::StrayFile };
         Location::Judging(path.into())
-            .unused("was not read, since it holds the settings of no folder or case")
+            .notice(kind, "was not read, since it holds the settings of no folder or case")
     } else {
         Location::file(path).unverified("belongs to no case")
     }

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use super::folders::{INI_FILE, TIME_LIMIT_FILE};
-use crate::suite::omission::{Location, Omission};
+use crate::model::{Location, Notice, NoticeKind};
 use crate::suite::package::metadata::{self, Positive};
 use crate::suite::package::yaml::Parsed;
 use crate::support::error::Result;
+use crate::support::error::near_miss;
 use crate::support::units::Nanos;
 
 const HARMLESS_KEYS: &[&str] = &[
@@ -15,33 +16,33 @@ const HARMLESS_KEYS: &[&str] = &[
 ];
 
 /// The limit that `problem.yaml` has `declared`, or else that in `.timelimit`, or else that in the
-/// INI file. One that differs from it becomes an omission.
+/// INI file. One that differs from it becomes a notice.
 pub fn time_limit(
     declared: Option<Nanos>,
     root: &Path,
-    omissions: &mut Vec<Omission>,
+    notices: &mut Vec<Notice>,
 ) -> Result<Option<Nanos>> {
     let mut limit = declared;
-    for (text, place) in written_limits(root, omissions)? {
+    for (text, place) in written_limits(root, notices)? {
         match (limit, seconds(&text, &place)) {
             (None, written) => limit = Some(written?),
             (Some(used), Ok(written)) if used == written => {}
-            (Some(used), Ok(written)) => omissions.push(place.unused(format!(
+            (Some(used), Ok(written)) => notices.push(place.unused(format!(
                 "the time limit of {written} is not used, since the package also gives {used}"
             ))),
-            (Some(_), Err(unreadable)) => omissions.push(unreadable),
+            (Some(_), Err(unreadable)) => notices.push(unreadable),
         }
     }
     Ok(limit)
 }
 
-fn written_limits(root: &Path, omissions: &mut Vec<Omission>) -> Result<Vec<(String, Location)>> {
+fn written_limits(root: &Path, notices: &mut Vec<Notice>) -> Result<Vec<(String, Location)>> {
     let mut limits = Vec::new();
     let path = root.join(TIME_LIMIT_FILE);
     if path.exists() {
         match metadata::text_of(&path)?.lines().next() {
             Some(line) => limits.push((line.into(), Location::Setting(path, Some(1)))),
-            None => omissions.push(Location::Judging(path).unused("is empty")),
+            None => notices.push(Location::Judging(path).unused("is empty")),
         }
     }
     let path = root.join(INI_FILE);
@@ -53,7 +54,11 @@ fn written_limits(root: &Path, omissions: &mut Vec<Omission>) -> Result<Vec<(Str
             "timelimit" => limits.push((value.into(), place)),
             "" => {}
             key if key.starts_with([';', '#', '[']) || HARMLESS_KEYS.contains(&key) => {}
-            key => omissions.push(place.unused(format!("the key `{key}` is not understood"))),
+            key if near_miss(key, ["timelimit"]).is_some() => {
+                let cause = format!("the key `{key}` is not understood; did you mean `timelimit`?");
+                notices.push(place.notice(NoticeKind::Misspelt, cause))
+            }
+            key => notices.push(place.unused(format!("the key `{key}` is not understood"))),
         }
     }
     Ok(limits)

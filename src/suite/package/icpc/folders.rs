@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::model::{Location, Notice, NoticeKind};
 use crate::os;
 use crate::suite::layout::holds_case_names;
-use crate::suite::omission::{Location, Omission};
 use crate::suite::package::metadata::is_there;
 use crate::support::error::{Context, Result};
 use crate::support::search::is_dangling_link;
@@ -81,24 +81,24 @@ fn all_entries(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// Whatever lies at the package's root, might bear on a verdict, and is not read.
-pub fn unread_parts(root: &Path) -> Result<Vec<Omission>> {
+pub fn unread_parts(root: &Path) -> Result<Vec<Notice>> {
     let read =
         [&OTHER_FOLDERS_READ[..], &OUTPUT_VALIDATOR_FOLDERS, &INPUT_VALIDATOR_FOLDERS].concat();
     let known = [read, vec![TIME_LIMIT_FILE, INI_FILE]].concat();
-    let mut omissions = Vec::new();
+    let mut notices = Vec::new();
     for path in all_entries(root)? {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let slips = |known: &&&str| strsim::damerau_levenshtein(&name.to_lowercase(), known);
         let meant = known.iter().min_by_key(slips).filter(|known| slips(known) <= MOST_SLIPS);
         let place = Location::Judging(path.clone());
-        omissions.push(match meant {
+        notices.push(match meant {
             Some(meant) if *meant == name && is_dangling_link(&path) => place.dangling(),
             Some(meant) if *meant == name => continue,
             Some(meant) if !root.join(meant).exists() => {
-                place.unused(format!("is not read; did you mean `{meant}`?"))
+                place.notice(NoticeKind::Misspelt, format!("is not read; did you mean `{meant}`?"))
             }
             _ if SETTINGS_OF_FOLDERS.contains(&&*name) => {
-                place.unused("is not read, since it belongs in the folder that it is about")
+                place.unobeyed("is not read, since it belongs in the folder that it is about")
             }
             _ if !path.is_dir() || is_set_aside(&path) => continue,
             _ if HARMLESS_FOLDERS.contains(&&*name) => continue,
@@ -109,17 +109,17 @@ pub fn unread_parts(root: &Path) -> Result<Vec<Omission>> {
             _ => place.unverified("is no part of the package format, so it was not read"),
         });
     }
-    Ok(omissions)
+    Ok(notices)
 }
 
 /// The compiled programs where validators and solutions go, but for those left over from a build.
-pub fn programs_without_source(root: &Path) -> Result<Vec<Omission>> {
+pub fn programs_without_source(root: &Path) -> Result<Vec<Notice>> {
     let cause = "was not run, since it is compiled and a package's programs are built from source";
-    let mut omissions = Vec::new();
+    let mut notices = Vec::new();
     for folder in OUTPUT_VALIDATOR_FOLDERS.map(|name| root.join(name)) {
         if visible_entries(&folder)?.is_empty() {
             let compiled = compiled_entries(&folder)?.into_iter();
-            omissions.extend(compiled.map(|path| Location::Judging(path).unused(cause)));
+            notices.extend(compiled.map(|path| Location::Judging(path).unobeyed(cause)));
         }
     }
     let mut folders = visible_entries(&root.join("submissions"))?;
@@ -130,10 +130,13 @@ pub fn programs_without_source(root: &Path) -> Result<Vec<Omission>> {
         let stems: HashSet<_> = sources.iter().map(|source| source.file_stem()).collect();
         for path in compiled_entries(&folder)? {
             let is_left_over = stems.contains(&path.file_stem()) || path.ends_with("a.out");
-            omissions.extend((!is_left_over).then(|| Location::File(path).unverified(cause)));
+            notices.extend(
+                (!is_left_over)
+                    .then(|| Location::File(path).notice(NoticeKind::SkippedCheck, cause)),
+            );
         }
     }
-    Ok(omissions)
+    Ok(notices)
 }
 
 fn compiled_entries(folder: &Path) -> Result<Vec<PathBuf>> {

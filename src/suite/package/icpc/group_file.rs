@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::suite::omission::Omission;
+use crate::model::Notice;
 use crate::suite::package::package_case::ValidatorArguments;
 use crate::suite::package::yaml::{Keys, Parsed, Setting};
 use crate::support::error::Result;
@@ -36,7 +36,7 @@ pub struct GroupFile {
 }
 
 impl GroupFile {
-    pub fn of(mut keys: Keys, omissions: &mut Vec<Omission>) -> Result<Self> {
+    pub fn of(mut keys: Keys, notices: &mut Vec<Notice>) -> Result<Self> {
         // Drafts of 2023-07 keep their keys about scores in a map of their own.
         let mut draft = keys.within("scoring")?;
         let mut about_scores = |key, old_name| {
@@ -58,8 +58,8 @@ impl GroupFile {
             reject_score: keys.take("reject_score"),
             range: keys.take("range"),
         };
-        omissions.extend(keys.unknown(HARMLESS_KEYS));
-        omissions.extend(draft.unknown(&[]));
+        notices.extend(keys.unknown(HARMLESS_KEYS));
+        notices.extend(draft.unknown(&[]));
         Ok(file)
     }
 

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::folders::{INCLUDE_FOLDER, visible_entries};
 use crate::config::{Audience, BuildHints, Constants, Include};
-use crate::suite::omission::{Location, Omission};
+use crate::model::{Location, Notice};
 use crate::support::error::Result;
 use crate::support::paths;
 use crate::support::search::is_dangling_link;
@@ -94,7 +94,7 @@ fn is_python_2(source: &Path) -> bool {
 pub fn includes(
     root: &Path,
     constants: &Constants,
-    omissions: &mut Vec<Omission>,
+    notices: &mut Vec<Notice>,
 ) -> Result<Vec<Include>> {
     let mut includes: Vec<Include> = Vec::new();
     for path in visible_entries(&root.join(INCLUDE_FOLDER))? {
@@ -105,12 +105,12 @@ pub fn includes(
                 Audience::Language(name_of(code).into())
             }
             _ if is_dangling_link(&path) => {
-                omissions.push(Location::Judging(path).dangling());
+                notices.push(Location::Judging(path).dangling());
                 continue;
             }
             _ => {
                 let cause = "is not included, since it is not a language's folder, such as `cpp`, nor `default`";
-                omissions.push(Location::Judging(path).unused(cause));
+                notices.push(Location::Judging(path).unused(cause));
                 continue;
             }
         };

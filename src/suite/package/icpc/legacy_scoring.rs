@@ -5,8 +5,7 @@ use std::ffi::OsStr;
 use super::data_folder::Folder;
 use super::problem::ProblemSettings;
 use crate::model::summary::{Combine, Passing, SCORE_SLACK, ScoreGroup, VerdictRule, rounded};
-use crate::model::{Direction, Marking, ScorePart};
-use crate::suite::omission::Omission;
+use crate::model::{Direction, Marking, Notice, ScorePart};
 use crate::suite::package::yaml::{Parsed, Setting};
 
 const GRADINGS: [(&str, bool); 2] = [("default", false), ("custom", true)];
@@ -15,9 +14,9 @@ const GRADINGS: [(&str, bool); 2] = [("default", false), ("custom", true)];
 pub fn groups(
     data: &mut Folder,
     problem: &ProblemSettings,
-    omissions: &mut Vec<Omission>,
+    notices: &mut Vec<Notice>,
 ) -> Parsed<Vec<ScoreGroup>> {
-    let mut scoring = LegacyScoring { problem, groups: Vec::new(), omissions };
+    let mut scoring = LegacyScoring { problem, groups: Vec::new(), notices };
     let rules = GroupRules::of(data)?;
     if rules.ignores_sample {
         scoring.add_without_sample(data, &rules)?;
@@ -48,7 +47,7 @@ struct GroupRules {
 struct LegacyScoring<'a> {
     problem: &'a ProblemSettings,
     groups: Vec<ScoreGroup>,
-    omissions: &'a mut Vec<Omission>,
+    notices: &'a mut Vec<Notice>,
 }
 
 impl LegacyScoring<'_> {
@@ -65,7 +64,7 @@ impl LegacyScoring<'_> {
             secret.max_score = rules.most;
             secret.declared_range = rules.group.declared_range;
         }
-        self.omissions.extend(rules.wrong_total(secret.max_score));
+        self.notices.extend(rules.wrong_total(secret.max_score));
         Ok(())
     }
 
@@ -94,7 +93,7 @@ impl LegacyScoring<'_> {
             Some(_) => f64::INFINITY,
             None => rules.group.combine.of(&of_parts),
         };
-        self.omissions.extend(rules.wrong_total(total));
+        self.notices.extend(rules.wrong_total(total));
         let depth = folder.name.iter().count();
         let is_subtask = if folder.name.starts_with("secret") {
             depth == 2 || folder.is_secret() && cases > 0
@@ -210,7 +209,7 @@ impl GroupRules {
     }
 
     /// `total` is what full marks on every part come to, or infinity if that is unknown.
-    fn wrong_total(&self, total: f64) -> Option<Omission> {
+    fn wrong_total(&self, total: f64) -> Option<Notice> {
         let is_known = total.is_finite() && self.most.is_finite();
         let (most, total) = (self.most, rounded(total));
         let range =

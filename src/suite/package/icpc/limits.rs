@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::domjudge;
 use crate::config::HelperLimits;
-use crate::suite::omission::Omission;
+use crate::model::{Notice, NoticeKind};
 use crate::suite::package::contents::Margins;
 use crate::suite::package::metadata::Positive;
 use crate::suite::package::yaml::{Keys, Parsed, Setting};
@@ -33,13 +33,13 @@ impl ProblemLimits {
         mut keys: Keys,
         root: &Path,
         is_legacy: bool,
-        omissions: &mut Vec<Omission>,
+        notices: &mut Vec<Notice>,
     ) -> Result<Self> {
         let declared_time = keys.value("time_limit", Setting::positive)?.map(Positive::seconds);
         let memory = keys.value("memory", Setting::positive)?;
         let output = keys.value("output", Setting::positive)?;
         let passes = keys.value("validation_passes", Setting::positive)?;
-        let mut lenient = |key| or_warning(keys.value(key, Setting::positive), omissions);
+        let mut lenient = |key| or_warning(keys.value(key, Setting::positive), notices);
         let limits = Self {
             code: lenient("code").map(|kib| ByteSize((kib.0 * 1024.0) as u64)),
             generator_time: lenient("generator_time").map(Positive::seconds),
@@ -48,31 +48,32 @@ impl ProblemLimits {
                 memory: lenient("validation_memory").map(Positive::mib).unwrap_or_default(),
                 output: lenient("validation_output").map(Positive::mib).unwrap_or_default(),
             },
-            time: domjudge::time_limit(declared_time, root, omissions)?,
+            time: domjudge::time_limit(declared_time, root, notices)?,
             memory: memory.map_or(ByteSize::mib(2048), Positive::mib),
             output: output.map_or(ByteSize::mib(8), Positive::mib),
             passes: passes.map_or(2, |count| count.0.ceil() as u32),
-            margins: margins(&mut keys, is_legacy, omissions),
+            margins: margins(&mut keys, is_legacy, notices),
         };
-        omissions.extend(keys.unknown(HARMLESS_KEYS));
+        notices.extend(keys.unknown(HARMLESS_KEYS));
         Ok(limits)
     }
 }
 
-fn margins(limits: &mut Keys, is_legacy: bool, omissions: &mut Vec<Omission>) -> Margins {
+fn margins(limits: &mut Keys, is_legacy: bool, notices: &mut Vec<Notice>) -> Margins {
     let usual = if is_legacy {
         Margins { below: 5.0, above: 2.0, ..Margins::default() }
     } else {
         Margins::default()
     };
-    let mut multipliers = or_warning(limits.within("time_multipliers"), omissions);
-    let mut number =
-        |keys: &mut Keys, key| or_warning(keys.value(key, Setting::positive), omissions);
+    let mut multipliers = or_warning(limits.within("time_multipliers"), notices);
+    let mut number = |keys: &mut Keys, key| or_warning(keys.value(key, Setting::positive), notices);
     let below = number(&mut multipliers, "ac_to_time_limit").or(number(limits, "time_multiplier"));
     let above =
         number(&mut multipliers, "time_limit_to_tle").or(number(limits, "time_safety_margin"));
     let resolution = number(limits, "time_resolution");
-    omissions.extend(multipliers.unknown(&[]));
+    // Whichever margin was meant, `verify` does not hold the limit to it.
+    let unknown = multipliers.unknown(&[]).into_iter();
+    notices.extend(unknown.map(|own| own.place.notice(NoticeKind::BadValue, own.message)));
     Margins {
         below: below.map_or(usual.below, |factor| factor.0),
         above: above.map_or(usual.above, |factor| factor.0.max(1.0)),
@@ -81,10 +82,10 @@ fn margins(limits: &mut Keys, is_legacy: bool, omissions: &mut Vec<Omission>) ->
 }
 
 /// For a value that solutions can be judged without, so that a slip in it need not stop a run.
-fn or_warning<T: Default>(value: Parsed<T>, omissions: &mut Vec<Omission>) -> T {
+fn or_warning<T: Default>(value: Parsed<T>, notices: &mut Vec<Notice>) -> T {
     value.unwrap_or_else(|mut slip| {
-        slip.cause += ", so it is not used";
-        omissions.push(slip);
+        slip.message += ", so it is not used";
+        notices.push(slip);
         T::default()
     })
 }

@@ -39,8 +39,8 @@ use crate::support::project::Project;
 pub use folders::{FILE_NAME, has_parts, is_at};
 
 pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> {
-    let mut omissions = Vec::new();
-    let problem = ProblemSettings::read(&root.join(FILE_NAME), &mut omissions)?;
+    let mut notices = Vec::new();
+    let problem = ProblemSettings::read(&root.join(FILE_NAME), &mut notices)?;
     let unsupported = root.join("static_validator");
     if !folders::visible_entries(&unsupported)?.is_empty() {
         fail!("{} is not supported; --no-package ignores the package", unsupported.display());
@@ -58,11 +58,11 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
     let usual_setup = reader.setup_of(&secret.settings)?;
     let mut data = Folder { children: vec![reader.child(&top, "sample")?, secret], ..top.clone() };
     let score_groups = if problem.is_scored {
-        scoring::groups(&mut data, &problem, &mut omissions)?
+        scoring::groups(&mut data, &problem, &mut notices)?
     } else {
         Vec::new()
     };
-    let grader = programs.grader(&score_groups, &mut omissions)?;
+    let grader = programs.grader(&score_groups, &mut notices)?;
     let mut probes = probes::in_their_folders(&mut reader, &top)?;
     probes::hold_samples_to_their_answers(&mut data.children[0], project);
     let mut cases = Vec::from_iter(data.all_cases().into_iter().map(|case| case.clone()));
@@ -75,14 +75,14 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
         fail!("{} has unbounded scores, but no output validator to give them", root.display());
     }
     let recipe = recipe::read(root, &problem, reader.for_recipe(), project);
-    omissions.extend(recipe.iter().flat_map(|recipe| recipe::shortfall(root, recipe, project)));
+    notices.extend(recipe.iter().flat_map(|recipe| recipe::shortfall(root, recipe, project)));
     let (mut files, unread_data) = reader.finish();
     files.extend(problem.files().chain([submissions::settings_file(root)]));
-    omissions.extend(unread_data);
-    omissions.extend(folders::unread_parts(root)?);
-    omissions.extend(folders::programs_without_source(root)?);
-    omissions.extend(programs.unused_output_validators()?);
-    let includes = languages::includes(root, &problem.constants, &mut omissions)?;
+    notices.extend(unread_data);
+    notices.extend(folders::unread_parts(root)?);
+    notices.extend(folders::programs_without_source(root)?);
+    notices.extend(programs.unused_output_validators()?);
+    let includes = languages::includes(root, &problem.constants, &mut notices)?;
     // Judges run Python on PyPy, so a package's time limit holds only there.
     let python = which::which("pypy3").is_ok().then_some("pypy3");
     let submissions = Submissions {
@@ -95,7 +95,7 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
         includes: &includes,
         python,
     };
-    let (solutions, builds) = submissions.read(&mut omissions);
+    let (solutions, builds) = submissions.read(&mut notices);
     Ok(Package {
         root: root.into(),
         data_folder,
@@ -114,7 +114,7 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
         helper_limits: problem.limits.helpers,
         margins: problem.limits.margins,
         files,
-        omissions,
+        notices,
     })
 }
 

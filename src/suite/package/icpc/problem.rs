@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use super::folders::{INI_FILE, TIME_LIMIT_FILE};
 use super::limits::ProblemLimits;
 use crate::config::Constants;
-use crate::model::Direction;
-use crate::suite::omission::Omission;
+use crate::model::{Direction, Notice};
 use crate::suite::package::package_case::AnswerRole;
 use crate::suite::package::yaml::{Keys, Parsed, Setting, TRUTHS};
 use crate::support::error::Result;
@@ -45,8 +44,8 @@ pub struct ProblemSettings {
 }
 
 impl ProblemSettings {
-    pub fn read(path: &Path, omissions: &mut Vec<Omission>) -> Result<Self> {
-        let mut keys = Keys::read(path, &Constants::default(), omissions)?;
+    pub fn read(path: &Path, notices: &mut Vec<Notice>) -> Result<Self> {
+        let mut keys = Keys::read(path, &Constants::default(), notices)?;
         let version = supported_words(&keys.take("problem_format_version"), &VERSIONS)?.pop();
         let version = version.unwrap_or("legacy".into());
         let is_legacy = version.starts_with("legacy");
@@ -63,7 +62,7 @@ impl ProblemSettings {
             if supported_words(&objective, allowed)? == ["min"] {
                 direction = Direction::Minimize;
             }
-            omissions.extend(scoring.unknown(&["show_test_data_groups"]));
+            notices.extend(scoring.unknown(&["show_test_data_groups"]));
         }
         let mut languages = keys.value("languages", Setting::words)?.unwrap_or_default();
         languages.retain(|code| code != "all");
@@ -91,11 +90,11 @@ impl ProblemSettings {
                 keys.within("limits")?,
                 folder_of(path),
                 is_legacy,
-                omissions,
+                notices,
             )?,
             constants: constants(keys.within("constants")?)?,
         };
-        omissions.extend(keys.unknown(HARMLESS_KEYS));
+        notices.extend(keys.unknown(HARMLESS_KEYS));
         Ok(problem)
     }
 

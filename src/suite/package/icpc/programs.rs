@@ -10,7 +10,7 @@ use super::languages;
 use super::problem::ProblemSettings;
 use crate::config::{EngineRef, InputForm};
 use crate::model::summary::ScoreGroup;
-use crate::suite::omission::{Location, Omission};
+use crate::model::{Location, Notice};
 use crate::suite::package::package_case::Validator;
 use crate::support::error::{Result, fail};
 use crate::support::paths;
@@ -56,7 +56,7 @@ impl Programs<'_> {
     }
 
     /// The folders of output validators that [`Self::output_validator`] passes over.
-    pub fn unused_output_validators(&self) -> Result<Vec<Omission>> {
+    pub fn unused_output_validators(&self) -> Result<Vec<Notice>> {
         let mut folders = Vec::new();
         for folder in OUTPUT_VALIDATOR_FOLDERS.map(|name| self.root.join(name)) {
             if !visible_entries(&folder)?.is_empty() {
@@ -75,7 +75,7 @@ impl Programs<'_> {
     pub fn grader(
         &self,
         groups: &[ScoreGroup],
-        omissions: &mut Vec<Omission>,
+        notices: &mut Vec<Notice>,
     ) -> Result<Option<EngineRef>> {
         let folder = self.root.join(GRADER_FOLDER);
         let graded = groups.iter().find(|group| group.grader_arguments.is_some());
@@ -87,7 +87,7 @@ impl Programs<'_> {
             ),
             (None, Some(_)) => {
                 let cause = "is not used, since no scored group says `grading: custom`";
-                omissions.push(Location::Judging(folder).unverified(cause));
+                notices.push(Location::Judging(folder).unverified(cause));
                 Ok(None)
             }
             (_, grader) => Ok(grader),

@@ -7,8 +7,7 @@ use super::data_folder::Folder;
 use super::legacy_scoring;
 use super::problem::ProblemSettings;
 use crate::model::summary::{Combine, SCORE_SLACK, ScoreGroup, rounded};
-use crate::model::{Marking, ScorePart};
-use crate::suite::omission::{Location, Omission};
+use crate::model::{Location, Marking, Notice, ScorePart};
 use crate::suite::package::yaml::{Parsed, Setting};
 use crate::support::paths::folder_of;
 
@@ -19,22 +18,22 @@ const AGGREGATIONS: [(&str, Combine); 3] =
 pub fn groups(
     data: &mut Folder,
     problem: &ProblemSettings,
-    omissions: &mut Vec<Omission>,
+    notices: &mut Vec<Notice>,
 ) -> Parsed<Vec<ScoreGroup>> {
     if problem.is_legacy || has_legacy_keys(data) {
-        note_unused_keys(data, "in a package that is scored in the legacy way", omissions);
-        return legacy_scoring::groups(data, problem, omissions);
+        note_unused_keys(data, "in a package that is scored in the legacy way", notices);
+        return legacy_scoring::groups(data, problem, notices);
     }
-    note_legacy_keys(data, omissions);
+    note_legacy_keys(data, notices);
     for key in data.settings.later_score_keys() {
-        omissions.push(
+        notices.push(
             key.complaint("has no effect here, since only `secret` and its groups are scored"),
         );
     }
-    let mut named = NamedGroups { groups: Vec::new(), places: HashMap::new(), omissions };
+    let mut named = NamedGroups { groups: Vec::new(), places: HashMap::new(), notices };
     let sample = &mut data.children[0];
     for key in sample.settings.later_score_keys() {
-        named.omissions.push(key.complaint("has no effect, since samples are worth nothing"));
+        named.notices.push(key.complaint("has no effect, since samples are worth nothing"));
     }
     named.add(sample, ScoreGroup { name: sample.group_name(), ..ScoreGroup::default() });
     named.add_secret(&mut data.children[1])?;
@@ -51,24 +50,24 @@ fn has_legacy_keys(folder: &Folder) -> bool {
 }
 
 /// For a folder in which the later formats' keys about scores mean nothing, at any depth.
-fn note_unused_keys(folder: &Folder, why: &str, omissions: &mut Vec<Omission>) {
+fn note_unused_keys(folder: &Folder, why: &str, notices: &mut Vec<Notice>) {
     let keys = folder.settings.later_score_keys();
-    omissions.extend(keys.map(|key| key.complaint(format!("has no effect {why}"))));
-    folder.children.iter().for_each(|child| note_unused_keys(child, why, omissions));
+    notices.extend(keys.map(|key| key.complaint(format!("has no effect {why}"))));
+    folder.children.iter().for_each(|child| note_unused_keys(child, why, notices));
 }
 
-fn note_legacy_keys(folder: &Folder, omissions: &mut Vec<Omission>) {
+fn note_legacy_keys(folder: &Folder, notices: &mut Vec<Notice>) {
     let keys = folder.settings.legacy_score_keys().chain(&folder.settings.on_reject);
     let own = keys.filter(|key| key.is_in(&folder.file));
-    omissions.extend(own.map(|key| key.complaint("has no effect in this version of the format")));
-    folder.children.iter().for_each(|child| note_legacy_keys(child, omissions));
+    notices.extend(own.map(|key| key.complaint("has no effect in this version of the format")));
+    folder.children.iter().for_each(|child| note_legacy_keys(child, notices));
 }
 
 /// The groups so far, of which one may name an earlier one.
 struct NamedGroups<'a> {
     groups: Vec<ScoreGroup>,
     places: HashMap<PathBuf, usize>,
-    omissions: &'a mut Vec<Omission>,
+    notices: &'a mut Vec<Notice>,
 }
 
 impl NamedGroups<'_> {
@@ -100,8 +99,7 @@ impl NamedGroups<'_> {
             let declared = std::mem::replace(&mut whole.max_score, total);
             if declared.is_finite() && (total - declared).abs() > SCORE_SLACK {
                 let cause = format!("is worth {declared} points, but its groups come to {total}");
-                self.omissions
-                    .push(Location::Judging(folder_of(&secret.file).into()).unused(cause));
+                self.notices.push(Location::Judging(folder_of(&secret.file).into()).unused(cause));
             }
         }
         self.groups.push(whole);
@@ -112,7 +110,7 @@ impl NamedGroups<'_> {
     fn add(&mut self, folder: &mut Folder, mut group: ScoreGroup) {
         let place = self.groups.len();
         for child in &folder.children {
-            note_unused_keys(child, "here, since groups do not nest", self.omissions);
+            note_unused_keys(child, "here, since groups do not nest", self.notices);
         }
         group.cases = folder.all_cases().len() + folder.all_absent_cases();
         group.is_subtask = group.cases > 0;

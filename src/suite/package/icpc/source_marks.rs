@@ -8,8 +8,8 @@ use regex::bytes::Regex;
 
 use super::usual_verdicts::{expectation, verdicts_named};
 use crate::model::Verdict::Accepted;
+use crate::model::{Location, Notice, NoticeKind};
 use crate::suite::case_set::CaseSet;
-use crate::suite::omission::{Location, Omission};
 use crate::suite::solutions::{ExpectedVerdicts, TimingRole};
 use crate::support::cancel::Cancel;
 use crate::support::search::files_under;
@@ -42,8 +42,8 @@ struct Mark {
 }
 
 impl SourceMarks {
-    /// Any mark that is not understood becomes an omission.
-    pub fn of(solution: &Path, omissions: &mut Vec<Omission>, cancel: &Cancel) -> Self {
+    /// Any mark that is not understood becomes a notice.
+    pub fn of(solution: &Path, notices: &mut Vec<Notice>, cancel: &Cancel) -> Self {
         let all = marks_in(solution, cancel);
         let mut marks = Self::default();
         let mut mentions = Vec::new();
@@ -54,7 +54,7 @@ impl SourceMarks {
                 RESULTS_MARK => (&mut marks.results, mark.has_colon),
                 GRADES_MARK => (&mut marks.grades, !known.is_empty()),
                 _ => {
-                    omissions.push(mark.warning(format!("`{}` is not checked", mark.name)));
+                    notices.push(mark.unchecked(format!("`{}` is not checked", mark.name)));
                     continue;
                 }
             };
@@ -63,13 +63,13 @@ impl SourceMarks {
                 continue;
             }
             if let Some(word) = unknown.first() {
-                omissions
-                    .push(mark.warning(format!("`{word}` after `{}` is no verdict", mark.name)));
+                notices
+                    .push(mark.unchecked(format!("`{word}` after `{}` is no verdict", mark.name)));
             }
             if kept.is_empty() {
                 *kept = known;
             } else if *kept != known {
-                omissions.push(mark.warning(format!("only the first `{}` is checked", mark.name)));
+                notices.push(mark.unchecked(format!("only the first `{}` is checked", mark.name)));
             }
         }
         // A comment may speak of a mark that the solution also has.
@@ -77,7 +77,7 @@ impl SourceMarks {
             let kept = if mark.name == RESULTS_MARK { &marks.results } else { &marks.grades };
             let cause =
                 format!("`{}` is not checked, since no list of verdicts follows it", mark.name);
-            omissions.extend(kept.is_empty().then(|| mark.warning(cause)));
+            notices.extend(kept.is_empty().then(|| mark.unchecked(cause)));
         }
         marks
     }
@@ -130,8 +130,8 @@ impl SourceMarks {
 }
 
 impl Mark {
-    fn warning(&self, cause: String) -> Omission {
-        Location::Setting(self.file.clone(), None).unverified(cause)
+    fn unchecked(&self, cause: String) -> Notice {
+        Location::Setting(self.file.clone(), None).notice(NoticeKind::SkippedCheck, cause)
     }
 }
 

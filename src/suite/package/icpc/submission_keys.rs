@@ -4,9 +4,8 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::usual_verdicts::{expectation, verdicts_named};
-use crate::model::Verdict;
+use crate::model::{Notice, NoticeKind, Verdict};
 use crate::suite::case_set::{CaseSet, Members};
-use crate::suite::omission::Omission;
 use crate::suite::package::yaml::{Keys, Parsed, Setting, TRUTHS};
 use crate::suite::solutions::{ExpectedVerdicts, TimingRole};
 use crate::support::globs::PathPattern;
@@ -48,11 +47,7 @@ struct ResultKeys {
 
 impl SubmissionEntry {
     /// `data_folder` starts from the project's root, as the cases' paths do.
-    pub fn read(
-        setting: Setting,
-        data_folder: &Path,
-        omissions: &mut Vec<Omission>,
-    ) -> Parsed<Self> {
+    pub fn read(setting: Setting, data_folder: &Path, notices: &mut Vec<Notice>) -> Parsed<Self> {
         let mut keys = setting.keys()?;
         let is_model = keys.value("model_solution", |word| word.one_of(&TRUTHS))?;
         let language = keys.value("language", Setting::text)?;
@@ -60,17 +55,20 @@ impl SubmissionEntry {
         let of_every_case = ResultKeys::take_from(&mut keys)?;
         let mut of_some_cases = Vec::new();
         let not_understood = |setting: Setting| {
-            setting.place().unverified(format!("the key `{}` is not understood", setting.key()))
+            setting.place().notice(
+                NoticeKind::SkippedCheck,
+                format!("the key `{}` is not understood", setting.key()),
+            )
         };
         for setting in keys.rest().into_iter().filter(|own| !HARMLESS_KEYS.contains(&own.key())) {
             let Ok(mut inner) = setting.keys() else {
-                omissions.push(not_understood(setting));
+                notices.push(not_understood(setting));
                 continue;
             };
             let members = Members::Matching { glob: glob(&setting)?, folder: data_folder.into() };
             let cases = CaseSet { name: setting.key().into(), members };
             let keys = ResultKeys::take_from(&mut inner)?;
-            omissions.extend(inner.rest().into_iter().map(not_understood));
+            notices.extend(inner.rest().into_iter().map(not_understood));
             of_some_cases.push(CasesEntry { setting, cases, keys });
         }
         Ok(Self { setting, is_model, language, entrypoint, of_every_case, of_some_cases })

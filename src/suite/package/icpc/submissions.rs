@@ -13,8 +13,8 @@ use super::source_marks::SourceMarks;
 use super::submission_keys::{SubmissionEntry, glob};
 use super::usual_verdicts::by_folder;
 use crate::config::{BuildHints, Constants, EngineRef, Include, PackageBuilds};
+use crate::model::{Location, Notice, NoticeKind};
 use crate::suite::case_set::{CaseSet, CaseSets};
-use crate::suite::omission::{Location, Omission};
 use crate::suite::package::contents::builds_of;
 use crate::suite::package::package_case::PackageCase;
 use crate::suite::package::yaml::{Keys, Setting};
@@ -65,28 +65,27 @@ impl Submissions<'_> {
     /// Cases can be run in spite of a slip in `submissions.yaml`, so the builds are there even then.
     pub fn read(
         &self,
-        omissions: &mut Vec<Omission>,
+        notices: &mut Vec<Notice>,
     ) -> (Result<Vec<DeclaredSolution>>, Arc<PackageBuilds>) {
-        let (rules, slip) = match self.rules(omissions) {
+        let (rules, slip) = match self.rules(notices) {
             Ok(rules) => (rules, None),
             Err(error) => (Rules::default(), Some(error)),
         };
-        let solutions = self.filed(rules, omissions);
+        let solutions = self.filed(rules, notices);
         let builds = builds_of(solutions.iter().flatten(), self.includes.into());
         let Some(error) = slip else { return (solutions, builds) };
         let cause = "no `language` or `entrypoint` is taken from it, since it has an error that `verify` shows";
-        omissions.push(Location::Setting(settings_file(self.root), None).unused(cause));
+        notices.push(Location::Setting(settings_file(self.root), None).unobeyed(cause));
         (Err(error), builds)
     }
 
-    fn rules(&self, omissions: &mut Vec<Omission>) -> Result<Rules> {
+    fn rules(&self, notices: &mut Vec<Notice>) -> Result<Rules> {
         let mut rules = Vec::new();
         let mut patterns = Vec::new();
-        for setting in
-            Keys::read(&settings_file(self.root), &Constants::default(), omissions)?.rest()
+        for setting in Keys::read(&settings_file(self.root), &Constants::default(), notices)?.rest()
         {
             patterns.push(glob(&setting)?);
-            let entry = SubmissionEntry::read(setting, &self.data_folder(), omissions)?;
+            let entry = SubmissionEntry::read(setting, &self.data_folder(), notices)?;
             rules.push(Rule { entry, has_matched: false });
         }
         Ok(Rules { rules, patterns: PatternList::new(patterns) })
@@ -95,28 +94,28 @@ impl Submissions<'_> {
     fn filed(
         &self,
         Rules { mut rules, patterns }: Rules,
-        omissions: &mut Vec<Omission>,
+        notices: &mut Vec<Notice>,
     ) -> Result<Vec<DeclaredSolution>> {
         let file = settings_file(self.root);
         let mut solutions = Vec::new();
         for folder in visible_entries(&self.root.join(FOLDER))? {
             if is_dangling_link(&folder) {
-                omissions.push(Location::file(&folder).dangling());
+                notices.push(Location::file(&folder).dangling());
             } else if folder.is_dir() && files::entries_of(&folder).next().is_none() {
-                omissions.push(Location::file(&folder).unverified("holds no solution"));
+                notices.push(Location::file(&folder).unverified("holds no solution"));
             } else if !folder.is_dir()
                 && folder != file
                 && !NOTE_EXTENSIONS.contains(&paths::extension(&folder))
             {
                 let cause = "was not used, since solutions go in folders such as `accepted`";
-                omissions.push(Location::file(&folder).unverified(cause));
+                notices.push(Location::file(&folder).unverified(cause));
             }
             for path in visible_entries(&folder)? {
-                solutions.push(self.solution(&path, &patterns, &mut rules, omissions)?);
+                solutions.push(self.solution(&path, &patterns, &mut rules, notices)?);
             }
         }
         for rule in &rules {
-            omissions.extend(self.unmatched_patterns(rule));
+            notices.extend(self.unmatched_patterns(rule));
         }
         Ok(solutions)
     }
@@ -126,19 +125,19 @@ impl Submissions<'_> {
         path: &Path,
         patterns: &PatternList,
         rules: &mut [Rule],
-        omissions: &mut Vec<Omission>,
+        notices: &mut Vec<Notice>,
     ) -> Result<DeclaredSolution> {
         let file = settings_file(self.root);
         let name = paths::path_between(paths::folder_of(&file), path);
         let folder = paths::folder_of(&name).to_string_lossy();
         let (mut label, mut usual) = by_folder(&folder, self.problem.is_legacy);
-        let marks = SourceMarks::of(path, omissions, self.cancel);
+        let marks = SourceMarks::of(path, notices, self.cancel);
         if let Some((listed, expected)) = marks.results() {
             if usual.is_some_and(|usual| marks.contradicts(&usual)) {
                 let cause = format!(
                     "is in `{folder}`, but its own comment expects {listed}, which is what was checked"
                 );
-                omissions.push(Location::file(path).unverified(cause));
+                notices.push(Location::file(path).unverified(cause));
             }
             (label, usual) = (listed, Some(expected));
         }
@@ -163,12 +162,12 @@ impl Submissions<'_> {
         }
         let grades = marks.grades(self.secret_groups);
         let impossibility = grades.map(|grades| expectations.extend(grades)).err();
-        omissions.extend(self.excess_of_code(path));
+        notices.extend(self.excess_of_code(path));
         let language = language.as_deref();
-        omissions.extend(self.forbidden_language(path, language));
-        omissions.extend(language.and_then(|code| self.unused_include(path, code)));
+        notices.extend(self.forbidden_language(path, language));
+        notices.extend(language.and_then(|code| self.unused_include(path, code)));
         let hints = BuildHints {
-            entry: entrypoint.and_then(|name| self.entry_file(path, &name, omissions)),
+            entry: entrypoint.and_then(|name| self.entry_file(path, &name, notices)),
             ..languages::solution_hints(path, language, self.python, &self.problem.constants)
         };
         Ok(DeclaredSolution {
@@ -185,7 +184,7 @@ impl Submissions<'_> {
         &self,
         solution: &Path,
         name: &str,
-        omissions: &mut Vec<Omission>,
+        notices: &mut Vec<Notice>,
     ) -> Option<PathBuf> {
         let spellings = [name.into(), PathBuf::from(name.replace('.', "/") + ".java")];
         let included = self.includes.iter().map(|include| &*include.path);
@@ -196,7 +195,7 @@ impl Submissions<'_> {
             spellings.into_iter().find(is_there).or_else(|| self.file_of_class(solution, name));
         if found.is_none() && !solution.ends_with(name) {
             let cause = format!("has no file or class `{name}`, so its entrypoint was not used");
-            omissions.push(Location::file(solution).unverified(cause));
+            notices.push(Location::file(solution).notice(NoticeKind::SkippedCheck, cause));
         }
         found
     }
@@ -215,7 +214,7 @@ impl Submissions<'_> {
         Some(paths::path_between(solution, &file))
     }
 
-    fn forbidden_language(&self, solution: &Path, declared: Option<&str>) -> Option<Omission> {
+    fn forbidden_language(&self, solution: &Path, declared: Option<&str>) -> Option<Notice> {
         let allowed = Some(&self.problem.languages).filter(|codes| !codes.is_empty())?;
         let code = declared.or_else(|| languages::code_of(solution))?;
         let cause = format!("is in {code}, which is not among the problem's `languages`");
@@ -226,17 +225,18 @@ impl Submissions<'_> {
     }
 
     /// Two of the format's languages may be one to caserun, which then includes one folder for both.
-    fn unused_include(&self, solution: &Path, code: &str) -> Option<Omission> {
+    fn unused_include(&self, solution: &Path, code: &str) -> Option<Notice> {
         let folder = self.root.join(INCLUDE_FOLDER).join(code);
         let is_unused = folder.is_dir() && self.includes.iter().all(|own| own.path != folder);
         let cause = format!(
             "is built with its plain language's files, not those in {INCLUDE_FOLDER}/{code}"
         );
-        is_unused.then(|| Location::Judging(solution.into()).unused(cause))
+        is_unused
+            .then(|| Location::Judging(solution.into()).notice(NoticeKind::SkippedCheck, cause))
     }
 
     /// A judge would refuse such a solution without running it.
-    fn excess_of_code(&self, solution: &Path) -> Option<Omission> {
+    fn excess_of_code(&self, solution: &Path) -> Option<Notice> {
         let most = self.problem.limits.code?;
         let files = files_under(solution, self.cancel).ok()?;
         let size =
@@ -245,21 +245,24 @@ impl Submissions<'_> {
         (size > most).then(|| Location::file(solution).unverified(cause))
     }
 
-    fn unmatched_patterns(&self, Rule { entry, has_matched }: &Rule) -> Vec<Omission> {
+    fn unmatched_patterns(&self, Rule { entry, has_matched }: &Rule) -> Vec<Notice> {
         let unmatched = |setting: &Setting, what: &str| {
-            setting.place().unverified(format!("`{}` matches no {what}", setting.key()))
+            // A package may say what holds for one of the format's own folders, and yet have no such solution.
+            let is_usual = by_folder(setting.key(), false).1.is_some();
+            let kind = if is_usual { NoticeKind::IdlePart } else { NoticeKind::SkippedCheck };
+            setting.place().notice(kind, format!("`{}` matches no {what}", setting.key()))
         };
-        let mut omissions =
+        let mut notices =
             Vec::from_iter((!has_matched).then(|| unmatched(&entry.setting, "solution")));
         let finder = CaseSets::new(entry.of_some_cases.iter().map(|own| &own.cases).enumerate());
         let matched: HashSet<usize> =
             self.cases.iter().flat_map(|own| finder.covering(&own.case.input)).collect();
         for (place, own) in entry.of_some_cases.iter().enumerate() {
-            omissions.extend(
+            notices.extend(
                 (!matched.contains(&place)).then(|| unmatched(&own.setting, "case or group")),
             );
         }
-        omissions
+        notices
     }
 
     /// From the project's root, as the cases' paths are.

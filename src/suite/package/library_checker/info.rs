@@ -7,7 +7,7 @@ use serde::Deserialize;
 use toml::de::DeTable;
 use toml::{Spanned, Value};
 
-use crate::suite::omission::{Location, Omission};
+use crate::model::{Location, Notice};
 use crate::suite::package::metadata;
 use crate::support::error::{Error, Result};
 use crate::support::text::LineStarts;
@@ -87,12 +87,12 @@ impl InfoFile {
     }
 
     /// Those at the top and in `[[tests]]`, any of which may bear on the cases.
-    pub fn unknown_recipe_keys(&self) -> Vec<Omission> {
+    pub fn unknown_recipe_keys(&self) -> Vec<Notice> {
         let top = self.top();
         [self.keys_besides(TOP_KEYS, &top), self.keys_in("tests", TEST_KEYS, &top)].concat()
     }
 
-    pub fn unknown_keys(&self) -> Vec<Omission> {
+    pub fn unknown_keys(&self) -> Vec<Notice> {
         [self.unknown_recipe_keys(), self.keys_in("solutions", SOLUTION_KEYS, &self.top())].concat()
     }
 
@@ -100,13 +100,13 @@ impl InfoFile {
         DeTable::parse_recoverable(&self.text).0.into_inner()
     }
 
-    fn keys_in(&self, list: &str, known: &[&str], top: &DeTable) -> Vec<Omission> {
+    fn keys_in(&self, list: &str, known: &[&str], top: &DeTable) -> Vec<Notice> {
         let lists = top.get(list).into_iter().filter_map(|value| value.get_ref().as_array());
         let tables = lists.flatten().filter_map(|table| table.get_ref().as_table());
         tables.flat_map(|table| self.keys_besides(known, table)).collect()
     }
 
-    fn keys_besides(&self, known: &[&str], table: &DeTable) -> Vec<Omission> {
+    fn keys_besides(&self, known: &[&str], table: &DeTable) -> Vec<Notice> {
         let unknown = table.keys().filter(|key| !known.contains(&key.get_ref().as_ref()));
         let cause = |key: &str| format!("the key `{key}` is not understood");
         unknown.map(|key| self.place(key).unused(cause(key.get_ref()))).collect()

@@ -17,7 +17,7 @@ use super::metadata::Positive;
 use super::package_case::{CaseSetup, PackageCase, Validator};
 use crate::config::options::CaseOptions;
 use crate::config::{HelperLimits, InputForm};
-use crate::suite::omission::{Location, Omission};
+use crate::model::{Location, Notice};
 use crate::suite::recipe::absent_cases;
 use crate::suite::solutions::DeclaredSolution;
 use crate::support::cancel::Cancel;
@@ -51,10 +51,10 @@ pub fn read(root: &Path, project: &Project, _: &Cancel) -> Result<Package> {
     let recipe = reader.recipe()?;
     let mut cases = Vec::from_iter(recipe.steps.iter().map(|step| step.case.clone()));
     let solutions = reader.solutions();
-    let mut omissions = file.unknown_keys();
-    omissions.extend(reader.undeclared_files(&cases, &solutions));
+    let mut notices = file.unknown_keys();
+    notices.extend(reader.undeclared_files(&cases, &solutions));
     let whole_file = Location::Setting(file.path.clone(), None);
-    omissions.extend(absent_cases(&recipe.steps, project).map(|cause| whole_file.absent(cause)));
+    notices.extend(absent_cases(&recipe.steps, project).map(|cause| whole_file.absent(cause)));
     cases.retain(|own| project.absolute(&own.case.input).exists());
     let named = |name: &Option<String>, usual| root.join(name.as_deref().unwrap_or(usual));
     let verifier = Validator {
@@ -88,7 +88,7 @@ pub fn read(root: &Path, project: &Project, _: &Cancel) -> Result<Package> {
         // The format asks only that each solution is on its own side of the limit.
         margins: Margins { below: 1.0, above: 1.0, ..Margins::default() },
         files: Vec::new(),
-        omissions,
+        notices,
     })
 }
 
@@ -98,7 +98,7 @@ impl Reader<'_> {
         &self,
         cases: &[PackageCase],
         solutions: &[DeclaredSolution],
-    ) -> Vec<Omission> {
+    ) -> Vec<Notice> {
         let inputs = cases.iter().map(|own| self.project.absolute(&own.case.input));
         let declared: HashSet<PathBuf> =
             inputs.chain(solutions.iter().map(|own| own.engine.path())).collect();

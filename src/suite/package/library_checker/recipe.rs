@@ -7,8 +7,7 @@ use toml::Value;
 
 use super::info::TestTable;
 use super::reader::Reader;
-use crate::model::{Case, ExpectedFile};
-use crate::suite::omission::Location;
+use crate::model::{Case, ExpectedFile, Location};
 use crate::suite::package::metadata;
 use crate::suite::package::package_case::{AnswerRole, PackageCase};
 use crate::suite::recipe::{

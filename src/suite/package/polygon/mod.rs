@@ -19,7 +19,7 @@ use super::metadata;
 use super::package_case::{AnswerRole, CaseSetup};
 use crate::config::options::CaseOptions;
 use crate::config::{HelperLimits, IoFiles};
-use crate::suite::omission::Location;
+use crate::model::Location;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::paths;
@@ -64,21 +64,21 @@ pub fn read(root: &Path, project: &Project, _: &Cancel) -> Result<Package> {
     let is_interactive = children(assets, "interactor").next().is_some();
     let answer_role = if is_interactive { AnswerRole::ForChecker } else { AnswerRole::Output };
     let mut cases = reader.cases(testset, answer_role)?;
-    let mut omissions = reader.unread_elements(problem, testset);
-    omissions.extend(reader.undeclared_files(&cases, &files));
-    let score_groups = reader.score_groups(testset, &mut cases, &mut omissions)?;
+    let mut notices = reader.unread_elements(problem, testset);
+    notices.extend(reader.undeclared_files(&cases, &files));
+    let score_groups = reader.score_groups(testset, &mut cases, &mut notices)?;
     test_set::set_markings(judging, &mut cases);
-    let solutions = reader.solutions(assets, testset, &cases, &mut omissions)?;
+    let solutions = reader.solutions(assets, testset, &cases, &mut notices)?;
     let recipe = reader.recipe(problem, testset, &cases);
     let count = cases.len();
     cases.retain(|case| project.absolute(&case.case.input).exists());
     if cases.len() < count {
         let advice = "run `caserun generate`, or download the full package";
         let cause = format!("{} of its {count} tests are absent; {advice}", count - cases.len());
-        omissions.push(Location::Setting(reader.path.clone(), None).absent(cause));
+        notices.push(Location::Setting(reader.path.clone(), None).absent(cause));
     }
     let validators = listed(assets, "validators", "validator").map(|node| reader.validator(node));
-    let includes = reader.includes(problem, &mut omissions);
+    let includes = reader.includes(problem, &mut notices);
     Ok(Package {
         root: root.into(),
         data_folder: root.into(),
@@ -90,14 +90,14 @@ pub fn read(root: &Path, project: &Project, _: &Cancel) -> Result<Package> {
         grader: None,
         input_validators: validators.collect::<Result<_>>()?,
         answer_validators: Vec::new(),
-        probes: reader.probes(assets, &mut omissions)?,
+        probes: reader.probes(assets, &mut notices)?,
         builds: builds_of(&solutions, includes),
         solutions: Ok(solutions),
         recipe: Some(recipe),
         helper_limits: HelperLimits::default(),
         margins: Margins { above: 2.0, ..Margins::default() },
         files,
-        omissions,
+        notices,
     })
 }
 

@@ -6,8 +6,7 @@ use roxmltree::Node;
 
 use super::test_set::MOST_TESTS;
 use super::xml::{Reader, children, listed};
-use crate::model::{Case, ExpectedFile, Verdict};
-use crate::suite::omission::{Location, Omission};
+use crate::model::{Case, ExpectedFile, Location, Notice, NoticeKind, Verdict};
 use crate::suite::package::contents::{Probe, ProbeKind};
 use crate::suite::package::package_case::{AnswerRole, PackageCase};
 use crate::support::error::Result;
@@ -16,13 +15,13 @@ use crate::support::error::Result;
 type ReadProbe<'a> = fn(&Reader<'a>, Node, Node, usize) -> Result<Option<Probe>>;
 
 impl<'a> Reader<'a> {
-    pub fn probes(&self, assets: Node, omissions: &mut Vec<Omission>) -> Result<Vec<Probe>> {
+    pub fn probes(&self, assets: Node, notices: &mut Vec<Notice>) -> Result<Vec<Probe>> {
         let mut probes = Vec::new();
         for validator in listed(assets, "validators", "validator") {
-            probes.extend(self.tests_of(validator, Self::validator_test, omissions)?);
+            probes.extend(self.tests_of(validator, Self::validator_test, notices)?);
         }
         for checker in children(assets, "checker") {
-            probes.extend(self.tests_of(checker, Self::checker_test, omissions)?);
+            probes.extend(self.tests_of(checker, Self::checker_test, notices)?);
         }
         Ok(probes)
     }
@@ -31,7 +30,7 @@ impl<'a> Reader<'a> {
         &self,
         program: Node,
         read: ReadProbe<'a>,
-        omissions: &mut Vec<Omission>,
+        notices: &mut Vec<Notice>,
     ) -> Result<Vec<Probe>> {
         let mut probes = Vec::new();
         for testset in children(program, "testset") {
@@ -39,7 +38,7 @@ impl<'a> Reader<'a> {
             let tests = Vec::from_iter(listed(testset, "tests", "test"));
             if tests.len() != count {
                 let cause = format!("its test-count is {count}, but it lists {}", tests.len());
-                omissions.push(self.place(testset).unverified(cause));
+                notices.push(self.place(testset).unverified(cause));
             }
             for (number, test) in (1..).zip(tests) {
                 let Some(probe) = read(self, test, testset, number)? else {
@@ -47,12 +46,14 @@ impl<'a> Reader<'a> {
                     let cause = format!(
                         "the verdict `{verdict}` is not understood, so this test is not run"
                     );
-                    omissions.push(self.place(test).unverified(cause));
+                    notices.push(self.place(test).notice(NoticeKind::SkippedCheck, cause));
                     continue;
                 };
                 let absent = probe.files().find(|path| !self.project.absolute(path).exists());
                 match absent.map(PathBuf::from) {
-                    Some(path) => omissions.push(Location::File(path).absent("does not exist")),
+                    Some(path) => notices.push(
+                        Location::File(path).notice(NoticeKind::SkippedCheck, "does not exist"),
+                    ),
                     None => probes.push(probe),
                 }
             }

@@ -5,7 +5,7 @@ use roxmltree::Node;
 use super::xml::{Reader, children, listed};
 use crate::config::is_header;
 use crate::config::{Audience, Constants, Include};
-use crate::suite::omission::{Location, Omission};
+use crate::model::{Location, Notice};
 use crate::support::paths;
 
 /// How Polygon's names for the compilers of a language start, and what caserun calls that language.
@@ -24,7 +24,7 @@ const LANGUAGES: [(&str, &str); 12] = [
     ("csharp", "csharp"),
 ];
 impl Reader<'_> {
-    pub fn includes(&self, problem: Node, omissions: &mut Vec<Omission>) -> Vec<Include> {
+    pub fn includes(&self, problem: Node, notices: &mut Vec<Notice>) -> Vec<Include> {
         let mut includes = Vec::new();
         for file in children(problem, "files").flat_map(|files| listed(files, "resources", "file"))
         {
@@ -32,19 +32,21 @@ impl Reader<'_> {
             for asset in listed(file, "assets", "asset") {
                 match asset.attribute("name").unwrap_or_default() {
                     "solution" if !path.is_file() => {
-                        omissions.push(Location::Judging(path.clone()).absent("does not exist"))
+                        notices.push(Location::Judging(path.clone()).absent("does not exist"))
                     }
-                    "solution" => includes.extend(self.audiences(file, omissions).into_iter().map(
-                        |audience| Include {
-                            path: path.clone(),
-                            audience,
-                            constants: Constants::default(),
-                        },
-                    )),
+                    "solution" => {
+                        includes.extend(self.audiences(file, notices).into_iter().map(|audience| {
+                            Include {
+                                path: path.clone(),
+                                audience,
+                                constants: Constants::default(),
+                            }
+                        }))
+                    }
                     _ if is_header(&path) => {}
                     other => {
                         let cause = format!("the {other} is built without this resource");
-                        omissions.push(self.place(asset).unused(cause));
+                        notices.push(self.place(asset).unobeyed(cause));
                     }
                 }
             }
@@ -53,7 +55,7 @@ impl Reader<'_> {
     }
 
     /// `for-types` has patterns such as `cpp.*`, with semicolons between them.
-    fn audiences(&self, file: Node, omissions: &mut Vec<Omission>) -> Vec<Audience> {
+    fn audiences(&self, file: Node, notices: &mut Vec<Notice>) -> Vec<Audience> {
         let mut audiences = Vec::new();
         for pattern in file.attribute("for-types").unwrap_or("*").split([';', ',']).map(str::trim) {
             match LANGUAGES.iter().find(|(start, _)| pattern.starts_with(start)) {
@@ -63,7 +65,7 @@ impl Reader<'_> {
                 None => {
                     let cause =
                         format!("no language is known for `{pattern}`, so none gets this resource");
-                    omissions.push(self.place(file).unverified(cause));
+                    notices.push(self.place(file).unverified(cause));
                 }
             }
         }

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use roxmltree::Node;
 
 use super::xml::{Reader, listed};
+use crate::model::Notice;
 use crate::model::Verdict::*;
 use crate::suite::case_set::{CaseSet, Members};
-use crate::suite::omission::Omission;
 use crate::suite::package::package_case::PackageCase;
 use crate::suite::solutions::{DeclaredSolution, ExpectedVerdicts, TimingRole};
 use crate::support::error::Result;
@@ -29,7 +29,7 @@ impl Reader<'_> {
         assets: Node,
         testset: Node,
         cases: &[PackageCase],
-        omissions: &mut Vec<Omission>,
+        notices: &mut Vec<Notice>,
     ) -> Result<Vec<DeclaredSolution>> {
         let mut tests = Tests {
             name: testset.attribute("name").unwrap_or_default(),
@@ -42,14 +42,14 @@ impl Reader<'_> {
         }
         let nodes = listed(assets, "solutions", "solution");
         let to_run = nodes.filter(|node| node.attribute("tag") != Some(NOT_RUN));
-        to_run.map(|node| self.solution(node, &tests, omissions)).collect()
+        to_run.map(|node| self.solution(node, &tests, notices)).collect()
     }
 
     fn solution(
         &self,
         node: Node,
         tests: &Tests,
-        omissions: &mut Vec<Omission>,
+        notices: &mut Vec<Notice>,
     ) -> Result<DeclaredSolution> {
         let (label, mut own) = self.tag(node)?;
         let mut expectations = Vec::new();
@@ -60,7 +60,7 @@ impl Reader<'_> {
             let is_run =
                 extra.attribute("testset").is_none_or(|name| name.is_empty() || name == tests.name);
             let Some(inputs) = inputs.filter(|_| is_run) else {
-                omissions.push(self.place(extra).unverified("this tag is for no test that is run"));
+                notices.push(self.place(extra).unverified("this tag is for no test that is run"));
                 continue;
             };
             let name = group

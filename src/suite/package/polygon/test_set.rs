@@ -7,8 +7,7 @@ use roxmltree::Node;
 
 use super::xml::{Reader, listed};
 use crate::model::summary::{Combine, SCORE_SLACK, ScoreGroup, rounded};
-use crate::model::{Case, ExpectedFile, Marking, ScorePart};
-use crate::suite::omission::Omission;
+use crate::model::{Case, ExpectedFile, Marking, Notice, NoticeKind, ScorePart};
 use crate::suite::package::package_case::{AnswerRole, PackageCase, ValidatorArguments};
 use crate::support::error::Result;
 use crate::support::order::dependency_order;
@@ -62,7 +61,7 @@ impl Reader<'_> {
         &self,
         testset: Node,
         cases: &mut [PackageCase],
-        omissions: &mut Vec<Omission>,
+        notices: &mut Vec<Notice>,
     ) -> Result<Vec<ScoreGroup>> {
         let mut groups: Vec<ScoreGroup> = Vec::new();
         let mut places: HashMap<&str, usize> = HashMap::new();
@@ -86,8 +85,7 @@ impl Reader<'_> {
         for node in listed(testset, "groups", "group") {
             let name = node.attribute("name").unwrap_or_default();
             let Some(&index) = places.get(name) else {
-                omissions
-                    .push(self.place(node).unused(format!("no test is in the group `{name}`")));
+                notices.push(self.place(node).unused(format!("no test is in the group `{name}`")));
                 continue;
             };
             match node.attribute("points-policy") {
@@ -98,7 +96,7 @@ impl Reader<'_> {
                     let declared = self.points_of(node)?.unwrap_or(of_tests);
                     groups[index].max_score = declared;
                     if of_tests > 0.0 && (declared - of_tests).abs() > SCORE_SLACK {
-                        omissions.push(self.place(node).unverified(format!(
+                        notices.push(self.place(node).unverified(format!(
                             "the group `{name}` is worth {declared} points, but its tests come to {of_tests}"
                         )));
                     }
@@ -124,7 +122,7 @@ impl Reader<'_> {
                 "the group `{}` depends on itself, so no score is known",
                 groups[index].name
             );
-            omissions.push(self.place(testset).unused(cause));
+            notices.push(self.place(testset).notice(NoticeKind::DoubtfulScore, cause));
         }
         if groups.iter().all(|group| group.max_score == 0.0) {
             return Ok(Vec::new());

@@ -7,8 +7,8 @@ use roxmltree::Node;
 
 use super::test_set::PERCENT_ATTRIBUTE;
 use super::xml::{Reader, children, listed};
+use crate::model::{Location, Notice, NoticeKind};
 use crate::suite::layout::has_case_name;
-use crate::suite::omission::{Location, Omission};
 use crate::suite::package::package_case::PackageCase;
 use crate::support::search::is_hidden;
 use crate::support::units::counted;
@@ -57,16 +57,16 @@ const BYPRODUCT_EXTENSIONS: [&str; 4] = ["exe", "jar", "class", "desc"];
 
 impl Reader<'_> {
     /// `used` is the one test set that is run.
-    pub fn unread_elements(&self, problem: Node, used: Node) -> Vec<Omission> {
-        let mut omissions = Vec::new();
+    pub fn unread_elements(&self, problem: Node, used: Node) -> Vec<Notice> {
+        let mut notices = Vec::new();
         for node in problem.descendants().filter(Node::is_element) {
-            omissions.extend(self.unknown_in(node));
-            omissions.extend(self.not_obeyed(node, used));
+            notices.extend(self.unknown_in(node));
+            notices.extend(self.not_obeyed(node, used));
         }
-        omissions
+        notices
     }
 
-    fn unknown_in(&self, node: Node) -> Vec<Omission> {
+    fn unknown_in(&self, node: Node) -> Vec<Notice> {
         let name = node.tag_name().name();
         // A resource has <assets> too, which are read with it.
         if node.ancestors().any(|above| above.has_tag_name("resources")) {
@@ -76,11 +76,11 @@ impl Reader<'_> {
         else {
             return Vec::new();
         };
-        let mut omissions = Vec::new();
+        let mut notices = Vec::new();
         for child in node.children().filter(Node::is_element) {
             let name = child.tag_name().name();
             if !elements.contains(&name) {
-                omissions.push(self.place(child).unused(format!("<{name}> is not understood")));
+                notices.push(self.place(child).unobeyed(format!("<{name}> is not understood")));
             }
         }
         for attribute in
@@ -88,12 +88,12 @@ impl Reader<'_> {
         {
             let cause =
                 format!("the attribute `{}` of <{name}> is not understood", attribute.name());
-            omissions.push(self.place(node).unused(cause));
+            notices.push(self.place(node).unobeyed(cause));
         }
-        omissions
+        notices
     }
 
-    fn not_obeyed(&self, node: Node, used: Node) -> Option<Omission> {
+    fn not_obeyed(&self, node: Node, used: Node) -> Option<Notice> {
         let place = || self.place(node);
         let has = |name| children(node, name).next().is_some();
         let count = || children(node, "test-count").next()?.text()?.trim().parse::<usize>().ok();
@@ -101,7 +101,7 @@ impl Reader<'_> {
         let parent = node.parent_element()?.tag_name().name();
         Some(match node.tag_name().name() {
             "testset" if node == used && has("tests") && Some(tests().count()) != count() => {
-                place().unused(format!(
+                place().unobeyed(format!(
                     "it lists {}, but only its test-count of {} is used",
                     counted(tests().count(), "test"),
                     count()?
@@ -112,13 +112,22 @@ impl Reader<'_> {
                     && tests().count() > 0
                     && tests().all(|test| test.attribute("sample") == Some("true")) =>
             {
-                place().absent("there is no secret test, since every test is a sample")
+                place().notice(
+                    NoticeKind::SkippedCheck,
+                    "there is no secret test, since every test is a sample",
+                )
             }
             "testset" if node == used || count() == Some(0) => return None,
-            "testset" if parent == "judging" => place().unused(format!(
-                "the test set `{}` is not run",
-                node.attribute("name").unwrap_or_default()
-            )),
+            "testset" if parent == "judging" => {
+                let name = node.attribute("name").unwrap_or_default();
+                // Pretests give a first answer during a round, and have no part in the final verdict.
+                let kind = if name == "pretests" {
+                    NoticeKind::IdleSetting
+                } else {
+                    NoticeKind::SkippedCheck
+                };
+                place().notice(kind, format!("the test set `{name}` is not run"))
+            }
             "assets" if parent == "problem" && !has("checker") => {
                 place().unused("there is no <checker>, so outputs are compared line by line")
             }
@@ -127,7 +136,7 @@ impl Reader<'_> {
     }
 
     /// Tests and solutions that lie among the declared ones. `named` are the files that `problem.xml` names.
-    pub fn undeclared_files(&self, cases: &[PackageCase], named: &[PathBuf]) -> Vec<Omission> {
+    pub fn undeclared_files(&self, cases: &[PackageCase], named: &[PathBuf]) -> Vec<Notice> {
         let of_cases =
             cases.iter().flat_map(|own| own.case.paths()).map(|path| self.project.absolute(path));
         let of_cases: HashSet<PathBuf> = of_cases.collect();
@@ -146,9 +155,9 @@ impl Reader<'_> {
             !named.contains(path) && !BYPRODUCT_EXTENSIONS.contains(&paths::extension(path))
         });
         let cause = "is not in problem.xml, so it was not run";
-        let mut omissions = Vec::from_iter(tests.map(|path| Location::File(path).unused(cause)));
-        omissions.extend(solutions.map(|path| Location::File(path).unverified(cause)));
-        omissions.sort();
-        omissions
+        let mut notices = Vec::from_iter(tests.map(|path| Location::File(path).unused(cause)));
+        notices.extend(solutions.map(|path| Location::File(path).unverified(cause)));
+        notices.sort();
+        notices
     }
 }

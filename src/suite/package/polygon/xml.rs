@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use roxmltree::{Document, Node};
 
-use crate::suite::omission::Location;
+use crate::model::Location;
 use crate::suite::package::metadata::DEEPEST;
 use crate::support::error::{Error, Result, fail};
 use crate::support::project::Project;

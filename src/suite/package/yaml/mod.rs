@@ -12,14 +12,14 @@ use tree::{Entry, Value};
 
 use super::metadata::{self, LARGEST_FILE, Positive};
 use crate::config::{Constants, with_constants};
-use crate::suite::omission::{Location, Omission};
+use crate::model::{Location, Notice, NoticeKind};
 use crate::support::error::{Result, fail, near_miss};
 
 pub const TRUTHS: [(&str, bool); 4] =
     [("true", true), ("false", false), ("yes", true), ("no", false)];
 
 /// A value, or what is wrong with it. That is an error with `?`, and otherwise serves as a warning.
-pub type Parsed<T> = Result<T, Omission>;
+pub type Parsed<T> = Result<T, Notice>;
 
 /// The keys of a map that have not been taken yet.
 #[derive(Default)]
@@ -37,12 +37,12 @@ pub struct Setting {
 }
 
 impl Keys {
-    /// An absent or empty file has none. A key that is given twice becomes an omission.
-    pub fn read(path: &Path, constants: &Constants, omissions: &mut Vec<Omission>) -> Result<Self> {
+    /// An absent or empty file has none. A key that is given twice becomes a notice.
+    pub fn read(path: &Path, constants: &Constants, notices: &mut Vec<Notice>) -> Result<Self> {
         if !metadata::is_there(path) {
             return Ok(Self::default());
         }
-        Self::parse(&metadata::text_of(path)?, path, constants, omissions)
+        Self::parse(&metadata::text_of(path)?, path, constants, notices)
     }
 
     /// Like [`Self::read`], for the text that the file holds or is to hold.
@@ -50,13 +50,13 @@ impl Keys {
         text: &str,
         path: &Path,
         constants: &Constants,
-        omissions: &mut Vec<Omission>,
+        notices: &mut Vec<Notice>,
     ) -> Result<Self> {
         let Some(text) = with_constants(text.as_bytes(), constants, LARGEST_FILE.0) else {
             fail!("{} is larger than {LARGEST_FILE} with its constants filled in", path.display());
         };
         let top = tree::parse(&String::from_utf8_lossy(&text), path)?;
-        note_repeated_keys(&top, path, omissions);
+        note_repeated_keys(&top, path, notices);
         match top {
             Value::Nothing => Ok(Self::default()),
             Value::Map(entries) => Ok(Self::of(&entries, &path.into())),
@@ -106,17 +106,21 @@ impl Keys {
     }
 
     /// One for each key that is left, but for those known to have no bearing on a verdict.
-    pub fn unknown(self, harmless: &[&str]) -> Vec<Omission> {
+    pub fn unknown(self, harmless: &[&str]) -> Vec<Notice> {
         let unknown = self.left.iter().filter(|setting| !harmless.contains(&setting.key()));
-        let omission = |setting: &Setting| {
+        let notice = |setting: &Setting| {
             let key = setting.key();
             let meant = near_miss(key, self.asked_for.iter().map(String::as_str));
             let meant = meant.filter(|&meant| meant != key);
-            let advice =
-                meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
-            setting.place().unused(format!("the key `{key}` is not understood{advice}"))
+            let cause = format!("the key `{key}` is not understood");
+            match meant {
+                Some(meant) => setting
+                    .place()
+                    .notice(NoticeKind::Misspelt, format!("{cause}; did you mean `{meant}`?")),
+                None => setting.place().unused(cause),
+            }
         };
-        unknown.map(omission).collect()
+        unknown.map(notice).collect()
     }
 }
 
@@ -138,12 +142,12 @@ impl Setting {
     }
 
     /// `rest` goes on as a sentence about the key, such as `has no effect`.
-    pub fn complaint(&self, rest: impl Display) -> Omission {
+    pub fn complaint(&self, rest: impl Display) -> Notice {
         self.place().unused(format!("`{}` {rest}", self.key()))
     }
 
     /// `shape` is what the value should have been, such as `a number`.
-    pub fn must_be(&self, shape: impl Display) -> Omission {
+    pub fn must_be(&self, shape: impl Display) -> Notice {
         let found = match self.value() {
             Value::Nothing => "empty".into(),
             Value::Text(text) => format!("`{text}`"),
@@ -153,7 +157,8 @@ impl Setting {
             },
             Value::Map(_) => "a map".into(),
         };
-        self.complaint(format!("must be {shape}, but is {found}"))
+        let cause = format!("`{}` must be {shape}, but is {found}", self.key());
+        self.place().notice(NoticeKind::BadValue, cause)
     }
 
     pub fn is_map(&self) -> bool {
@@ -239,14 +244,14 @@ fn texts(items: &[Value]) -> Option<Vec<String>> {
     items.iter().map(text).collect()
 }
 
-fn note_repeated_keys(value: &Value, path: &Path, omissions: &mut Vec<Omission>) {
+fn note_repeated_keys(value: &Value, path: &Path, notices: &mut Vec<Notice>) {
     let Value::Map(entries) = value else { return };
     let mut lines = HashMap::new();
     for Entry { key, line, value } in entries {
         if let Some(earlier) = lines.insert(key, line) {
             let cause = format!("`{key}` is given again on line {line}, and the later one holds");
-            omissions.push(Location::Setting(path.into(), Some(*earlier)).unused(cause));
+            notices.push(Location::Setting(path.into(), Some(*earlier)).unused(cause));
         }
-        note_repeated_keys(value, path, omissions);
+        note_repeated_keys(value, path, notices);
     }
 }

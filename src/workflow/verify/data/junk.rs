@@ -9,7 +9,7 @@ use super::outputs::{OutputJudge, earns_marks, in_words};
 use super::{Data, DataChecks};
 use crate::engine::Executor;
 use crate::judge::Validity;
-use crate::model::{Ruling, Verdict};
+use crate::model::{Notice, Ruling, Verdict};
 use crate::suite::PackageCase;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
@@ -57,7 +57,7 @@ impl DataChecks<'_, '_> {
                     }
                     _ => None,
                 });
-            self.report.notes.extend(failure.map(Into::into));
+            self.report.notices.extend(failure.map(Notice::note));
         }
         Ok(())
     }
@@ -87,7 +87,7 @@ impl DataChecks<'_, '_> {
             let ruling = refusal.as_ref().filter(|ruling| ruling.verdict == Verdict::JudgeError)?;
             Some(format!("an output of {} would get {}", junk.name, in_words(ruling)))
         });
-        self.report.notes.extend(failure.map(Into::into));
+        self.report.notices.extend(failure.map(Notice::note));
         Ok(())
     }
 

@@ -13,11 +13,11 @@ use std::sync::Arc;
 use crate::engine::{EngineCache, Executor};
 use crate::judge::Complaint;
 use crate::model::summary::PackageReport;
+use crate::model::{Notice, NoticeKind};
 use crate::run::{Observer, Reuse, RunPlan, WorkerPool};
 use crate::suite::{Package, PackageCase, Probe, Validator};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
-use crate::support::text::Printable;
 use crate::workflow::validators::{Validators, quoted};
 
 pub struct DataChecks<'a, 'e> {
@@ -27,7 +27,7 @@ pub struct DataChecks<'a, 'e> {
     pub observer: &'a mut dyn Observer,
     /// It gets the faults, and the figures about inputs.
     pub report: &'a mut PackageReport,
-    pub warnings: Vec<Printable>,
+    pub warnings: Vec<Notice>,
 }
 
 /// The part of a package that is checked.
@@ -46,7 +46,7 @@ impl DataChecks<'_, '_> {
         plan: &RunPlan,
         package: Option<&Package>,
         left_out: &[PathBuf],
-    ) -> Result<Vec<Printable>> {
+    ) -> Result<Vec<Notice>> {
         let Some(package) = package else {
             self.check_inputs(plan, None)?;
             return Ok(self.warnings);
@@ -74,15 +74,17 @@ impl DataChecks<'_, '_> {
 
     fn validators(&mut self, declared: &[Validator], package: &Package) -> Result<Validators> {
         let validators = Validators::build(declared, package, self.engines)?.reusing(self.reuse);
-        self.warnings.extend(validators.skipped.iter().map(Printable::of));
+        self.report.notices.extend(validators.skipped.iter().cloned());
         Ok(validators)
     }
 
     /// The package cannot be verified without that validator's word.
     fn note_broken(&mut self, complaint: &Complaint) {
-        self.report
-            .error
-            .get_or_insert_with(|| format!("the validator {}", quoted(complaint)).into());
+        if self.report.error().is_none() {
+            self.report
+                .notices
+                .push(NoticeKind::Error.says(format!("the validator {}", quoted(complaint))));
+        }
     }
 
     /// Does `work` for each item on the pool, and returns what came of each, in order.
@@ -109,10 +111,10 @@ impl DataChecks<'_, '_> {
     }
 
     fn fault(&mut self, text: String) {
-        self.report.faults.push(text.into());
+        self.report.add_fault(text);
     }
 
     fn warn(&mut self, text: String) {
-        self.warnings.push(text.into());
+        self.warnings.push(NoticeKind::WeakCheck.says(text));
     }
 }

@@ -112,7 +112,7 @@ impl RecipeReader<'_> {
                     self.add(step)?;
                     inputs.push(input);
                 }
-                Err(omission) => self.recipe.unsupported.push(omission),
+                Err(notice) => self.recipe.unsupported.push(notice),
             }
         }
         Ok(inputs)

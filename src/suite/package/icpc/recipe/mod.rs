@@ -14,7 +14,7 @@ use reader::RecipeReader;
 use super::data::DataReader;
 use super::problem::ProblemSettings;
 use crate::config::Constants;
-use crate::suite::omission::{Location, Omission};
+use crate::model::{Location, Notice, NoticeKind};
 use crate::suite::package::metadata;
 use crate::suite::package::yaml::{Keys, Parsed};
 use crate::suite::recipe::{NewInput, Recipe, SEED, absent_cases};
@@ -52,13 +52,15 @@ pub fn read(
 }
 
 /// What somebody who only runs the package's cases should know of its recipe.
-pub fn shortfall(root: &Path, recipe: &Result<Recipe>, project: &Project) -> Option<Omission> {
+pub fn shortfall(root: &Path, recipe: &Result<Recipe>, project: &Project) -> Option<Notice> {
     let place = Location::file(root.join(FILE));
     let cause = match recipe {
         Ok(recipe) => absent_cases(&recipe.steps, project)?,
-        Err(why) => return Some(place.unverified(format!("cannot be used: {why}"))),
+        Err(why) => {
+            return Some(place.notice(NoticeKind::SkippedCheck, format!("cannot be used: {why}")));
+        }
     };
-    Some(Location::Setting(root.join(FILE), None).unused(cause))
+    Some(Location::Setting(root.join(FILE), None).absent(cause))
 }
 
 impl RecipeReader<'_> {

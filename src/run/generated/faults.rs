@@ -6,22 +6,23 @@ use std::path::Path;
 use super::freshness::{CaseState, Freshness};
 use super::record::Record;
 use crate::engine::Resolver;
+use crate::model::{Location, Notice, NoticeKind};
 use crate::run::file_digests::FileDigests;
-use crate::suite::{Location, Omission, Recipe, SelectedCases, Step, absent_cases};
+use crate::suite::{Recipe, SelectedCases, Step, absent_cases};
 use crate::support::error::Result;
 use crate::support::units::counted;
 
 /// A package's reader speaks of its absent cases itself.
-pub fn recipe_warnings(selected: &SelectedCases, resolver: Resolver) -> Result<Vec<Omission>> {
+pub fn recipe_faults(selected: &SelectedCases, resolver: Resolver) -> Result<Vec<Notice>> {
     let settings = resolver.settings;
     let project = &settings.project;
     let configured = Recipe::configured(settings)?;
     let of_packages = selected.packages.iter().flat_map(|(package, _)| &package.recipe).flatten();
-    let mut warnings = Vec::new();
+    let mut faults = Vec::new();
     for recipe in of_packages.chain(&configured) {
         let causes = stale_cases(recipe, selected, resolver)?;
         let place = Location::Setting(project.relative(&recipe.file), None);
-        warnings.extend(causes.map(|cause| place.unused(cause)));
+        faults.extend(causes.map(|cause| place.notice(NoticeKind::Stale, cause)));
     }
     if let Some(recipe) = &configured {
         let searched = Vec::from_iter(selected.searched.iter().map(|path| project.absolute(path)));
@@ -30,10 +31,9 @@ pub fn recipe_warnings(selected: &SelectedCases, resolver: Resolver) -> Result<V
             searched.iter().any(|folder| input.starts_with(folder))
         };
         let cause = absent_cases(recipe.steps.iter().filter(is_searched), project);
-        warnings
-            .extend(cause.map(|own| Location::Setting(settings.config_path(), None).unused(own)));
+        faults.extend(cause.map(|own| Location::Setting(settings.config_path(), None).absent(own)));
     }
-    Ok(warnings)
+    Ok(faults)
 }
 
 /// Without a record, as in a fresh clone, only `generate --check` can tell.

@@ -1,0 +1,75 @@
+//! How notices are stored: as a list, and again in the fields that hold each level's messages.
+//! Summaries of release 3 and earlier have only those fields.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::model::{Level, Notice, NoticeKind};
+use crate::support::text::Printable;
+
+fn texts(notices: &[Notice], is_wanted: impl Fn(&Notice) -> bool) -> Vec<Printable> {
+    notices.iter().filter(|notice| is_wanted(notice)).map(Notice::text).collect()
+}
+
+fn notices_of(texts: Vec<Printable>, kind: NoticeKind) -> impl Iterator<Item = Notice> {
+    texts.into_iter().map(move |text| kind.says(&*text))
+}
+
+pub mod of_a_run {
+    use super::*;
+
+    #[derive(Default, Serialize, Deserialize)]
+    #[serde(default)]
+    struct Stored {
+        warnings: Vec<Printable>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        faults: Vec<Notice>,
+        notices: Option<Vec<Notice>>,
+    }
+
+    pub fn serialize<S: Serializer>(notices: &[Notice], serializer: S) -> Result<S::Ok, S::Error> {
+        let stored = Stored {
+            warnings: texts(notices, Notice::is_warning),
+            faults: notices.iter().filter(|notice| notice.is_fault()).cloned().collect(),
+            notices: Some(notices.into()),
+        };
+        stored.serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Notice>, D::Error> {
+        let Stored { warnings, faults, notices } = Stored::deserialize(from)?;
+        Ok(notices
+            .unwrap_or_else(|| notices_of(warnings, NoticeKind::Other).chain(faults).collect()))
+    }
+}
+
+pub mod of_a_package {
+    use super::*;
+
+    #[derive(Default, Serialize, Deserialize)]
+    #[serde(default)]
+    struct Stored {
+        faults: Vec<Printable>,
+        notes: Vec<Printable>,
+        error: Option<Printable>,
+        notices: Option<Vec<Notice>>,
+    }
+
+    pub fn serialize<S: Serializer>(notices: &[Notice], serializer: S) -> Result<S::Ok, S::Error> {
+        let is_error = |notice: &Notice| notice.kind == NoticeKind::Error;
+        let stored = Stored {
+            faults: texts(notices, |notice| notice.is_fault() && !is_error(notice)),
+            notes: texts(notices, |notice| notice.level == Level::Note),
+            error: texts(notices, is_error).into_iter().next(),
+            notices: Some(notices.into()),
+        };
+        stored.serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Notice>, D::Error> {
+        let Stored { faults, notes, error, notices } = Stored::deserialize(from)?;
+        let from_texts = notices_of(Vec::from_iter(error), NoticeKind::Error)
+            .chain(notices_of(faults, NoticeKind::BadData))
+            .chain(notices_of(notes, NoticeKind::Choice));
+        Ok(notices.unwrap_or_else(|| from_texts.collect()))
+    }
+}
