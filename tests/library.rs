@@ -114,7 +114,9 @@ fn blessing_writes_missing_answers_and_only_all_replaces_wrong_ones() {
     assert_eq!([answer("1.out"), answer("2.out")], ["3", "5"]);
     assert!(bless(folder.path(), "all"));
     assert_eq!(answer("2.out"), "4");
-    assert!(!folder.path().join(".caserun").exists());
+    let mut copies = fs::read_dir(folder.path().join(".caserun/replaced")).unwrap();
+    let copy = copies.next().unwrap().unwrap().path().join("sums/2.out");
+    assert_eq!(fs::read_to_string(copy).unwrap(), "5");
 }
 
 #[test]

@@ -56,7 +56,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     flags.options.fail_fast = args.fail_fast;
     flags.options.strict = args.strict;
     flags.options.report = args.report;
-    session.take_solutions_from_paths(&mut flags);
+    session.take_engines_from_paths(&mut flags);
     let settings = session.start(&flags)?;
     args.save.as_deref().map(saved::check_name).transpose()?;
     let mut engines = session.engines(&settings);

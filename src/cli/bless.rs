@@ -13,6 +13,7 @@ use crate::report::style::Ink;
 use crate::report::{blessing, failure, terminal};
 use crate::run::{FailureFiles, JobList, Order, RunPlan, Runner, WorkerPool};
 use crate::suite::ListChange;
+use crate::suite::may_be_a_case;
 use crate::support::error::{Result, fail};
 use crate::workflow::bless::{Blesser, Blessing, Decision, Effect, Scope, known};
 
@@ -47,8 +48,14 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let mut flags = session.flags_with(args.cases);
     flags.options.jobs = args.jobs;
     flags.options.fail_fast.fail_fast = Some(false);
-    session.take_solutions_from_paths(&mut flags);
+    let sources = session.take_engines_from_paths(&mut flags);
     let settings = session.start(&flags)?;
+    if let Some(source) = sources.iter().find(|source| may_be_a_case(source, &settings)) {
+        let source = source.display();
+        fail!(
+            "{source} may be an engine or a case; give `-e {source}` for an engine, or `--input` with its pattern for a case"
+        );
+    }
     let reviewer = args.review.then(|| Reviewer::new(&session.console, &session.interrupt));
     let reviewer = reviewer.transpose()?;
     let effect = if args.dry_run { Effect::DryRun } else { Effect::Write };

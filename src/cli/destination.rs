@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use crate::config::Report;
 use crate::config::{CONFIG_NAMES, ReportFormat, Settings};
 use crate::engine::{CodeFiles, saved};
 use crate::os;
@@ -21,6 +22,10 @@ pub struct Destination {
 }
 
 impl Destination {
+    pub fn of(report: &Report) -> Self {
+        Self { format: report.format, path: report.path.clone() }
+    }
+
     /// Refuses to overwrite anything of the user's, and finds out now whether each can be written.
     pub fn check_all<'a>(
         destinations: impl IntoIterator<Item = &'a Self> + Clone,
@@ -104,7 +109,7 @@ impl Destination {
         files::check_writable(&self.path.join("feedback.txt"))
     }
 
-    fn is_stdout(&self) -> bool {
+    pub fn is_stdout(&self) -> bool {
         self.path == Path::new("-") || self.path == Path::new(os::files::STDOUT_DEVICE)
     }
 

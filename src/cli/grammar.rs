@@ -12,7 +12,6 @@ use super::{
     stress, trace, verify,
 };
 use crate::config::options::Options;
-use crate::suite::LATER_COMMANDS;
 use crate::support::error::near_miss;
 use crate::support::text::Printable;
 
@@ -68,14 +67,15 @@ pub fn grammar() -> clap::Command {
         .mut_subcommands(|command| help::with_short_help(with_negations(command, &keys)))
 }
 
-/// Exits if the words are a request for help, or make no sense.
-pub fn parse(mut words: Vec<OsString>) -> ArgMatches {
+/// Also returns the words, with the command's name in second place. The error may be a request for help.
+pub fn parse(mut words: Vec<OsString>) -> (Vec<OsString>, clap::error::Result<ArgMatches>) {
     let mut grammar = help::with_overview(grammar());
     let first = first_word(&grammar, &words);
     if let Some(Word { at, follows_only_global_flags: true }) = first
         && let Some(advice) = mistyped_command(&words[at].to_string_lossy(), &grammar)
     {
-        grammar.error(ErrorKind::InvalidSubcommand, advice).exit();
+        words.insert(1, "run".into());
+        return (words, Err(grammar.error(ErrorKind::InvalidSubcommand, advice)));
     }
     if !words.is_empty() {
         let command = match first.filter(|first| first.is_a_command(&words, &grammar)) {
@@ -84,7 +84,8 @@ pub fn parse(mut words: Vec<OsString>) -> ArgMatches {
         };
         words.insert(1, command);
     }
-    grammar.get_matches_from(words)
+    let matches = grammar.try_get_matches_from(&words);
+    (words, matches)
 }
 
 /// What to say of a first word that is no command and no path, and is like a command.
@@ -137,12 +138,8 @@ struct Word {
 impl Word {
     fn is_a_command(self, words: &[OsString], grammar: &clap::Command) -> bool {
         let word = &*words[self.at].to_string_lossy();
-        // After `-e sol`, a folder that happens to be called `bench` holds the cases.
-        let path = Path::new(word);
-        let is_path = !self.follows_only_global_flags && path.exists()
-            || LATER_COMMANDS.contains(&word) && path.is_dir();
         self.follows_only_global_flags && HELP_WORDS.contains(&word)
-            || grammar.find_subcommand(word).is_some() && !is_path
+            || grammar.find_subcommand(word).is_some()
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::session::Session;
 use crate::config::CONFIG_NAMES;
+use crate::config::{ConfigFile, ConfigSearch, Settings};
 use crate::engine::{Budget, Solver};
 use crate::model::summary::Status;
 use crate::sims::{self, Builtin, Simulation};
@@ -18,7 +19,18 @@ const EXAMPLE_SEED: u64 = 5;
 const EXAMPLE_SIZE: usize = 8;
 
 pub fn run(session: &mut Session) -> Result<Status> {
-    let settings = session.start(&session.flags())?;
+    let project = &session.project;
+    let mut flags = session.flags();
+    // A config in a folder above is another project's.
+    let own = ConfigSearch::new(project)
+        .from(project.root())
+        .file
+        .filter(|file| file.parent() == Some(project.root()));
+    flags.config = flags.config.or(own);
+    let settings = match flags.config {
+        Some(_) => session.start(&flags)?,
+        None => Settings::resolve(project.clone(), &flags, ConfigFile::found_at(None, project)?),
+    };
     let inputs = SelectedCases::all_inputs(&settings, &session.interrupt)?;
     let mut wanted: Vec<(PathBuf, Vec<u8>)> = Vec::new();
     // A new caserun.toml would hide a config.toml that is in use.

@@ -11,6 +11,8 @@ mod helpers;
 mod init;
 mod list;
 mod listen;
+mod marks;
+mod old_reports;
 mod once;
 mod outputs;
 mod random_input;
@@ -26,6 +28,7 @@ mod trace;
 mod typing;
 mod verify;
 
+use self::session::GlobalFlags;
 use std::process::ExitCode;
 
 use clap::FromArgMatches;
@@ -52,15 +55,27 @@ pub fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     os::prepare_runner();
-    let cli = Cli::from_arg_matches(&grammar::parse(words)).unwrap_or_else(|error| error.exit());
-    let mut session = Session::new(cli.global);
+    let (words, matches) = grammar::parse(words);
+    let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() => {
+            let _ = error.print();
+            Session::new(GlobalFlags::default(), words).retire_old_reports();
+            return ExitCode::from(Status::Broken as u8);
+        }
+        Err(help) => help.exit(),
+    };
+    let mut session = Session::new(cli.global, words);
     let outcome = dispatch(cli.command, &mut session);
     let status = match outcome.and_then(|status| session.console.finish().map(|()| status)) {
         Ok(status) => status,
         Err(error) => {
             session.show_error(&error);
+            if !matches!(error, Error::Cancelled) {
+                session.retire_old_reports();
+            }
             match error {
-                Error::Failed(_) | Error::NotStarted(_) => Status::Broken,
+                Error::Failed(_) | Error::NotStarted(_) | Error::Machine(_) => Status::Broken,
                 Error::NoCases(_) => Status::NoCases,
                 Error::Cancelled => Status::Interrupted,
             }

@@ -3,23 +3,26 @@
 use std::path::{Path, PathBuf};
 
 use super::destination::{Destination, SUMMARY_FILE};
+use super::{marks, old_reports};
 use crate::config::Settings;
-use crate::model::NoticeKind;
+use crate::config::{Report, ReportFormat};
 use crate::model::summary::{Changes, Status, Summary};
+use crate::model::{Notice, NoticeKind};
 use crate::os;
+use crate::report::Sheet;
 use crate::report::console::Console;
 use crate::report::{self, bench, bench_conclusion, github, grid, json, terminal};
 use crate::run::History;
-use crate::support::error::Result;
+use crate::support::error::{Error, Result};
 use crate::support::project::Project;
 use crate::support::units::counted;
 
 const WARNINGS_SHOWN: usize = 10;
 
 pub struct Outputs<'a> {
+    settings: &'a Settings,
     project: &'a Project,
     console: &'a Console,
-    reports: Vec<Destination>,
     baseline: Option<Summary>,
     are_results_shown: bool,
 }
@@ -31,18 +34,13 @@ impl<'a> Outputs<'a> {
         files_read: impl IntoIterator<Item = PathBuf>,
         console: &'a Console,
     ) -> Result<Self> {
-        let reports: Vec<_> = settings
-            .reports
-            .iter()
-            .cloned()
-            .map(|(format, path)| Destination { format, path })
-            .collect();
+        let reports = Vec::from_iter(settings.reports.iter().map(Destination::of));
         Destination::check_all(&reports, files_read, settings, console)?;
         let baseline = settings.baseline.as_deref().map(Summary::read).transpose()?;
         Ok(Self {
+            settings,
             project: &settings.project,
             console,
-            reports,
             baseline,
             are_results_shown: false,
         })
@@ -78,19 +76,63 @@ impl<'a> Outputs<'a> {
 
     pub fn publish(&self, summary: &Summary, saved_at: Option<&Path>) -> Result<Status> {
         // One report that cannot be written must not cost the others.
-        let write = |to: &Destination| {
-            report::write(to.format, summary, self.project, &|name, fill| {
-                to.write(name, self.console, fill)
-            })
-        };
-        let mut outcomes: Vec<_> = self.reports.iter().map(write).collect();
+        let write = |report| self.write(report, summary);
+        let mut outcomes: Vec<_> = self.settings.reports.iter().map(write).collect();
         self.show(summary, saved_at);
         if github::is_active() {
             self.console.print_commands(&github::annotations(summary, self.project.root()));
-            outcomes.push(github::append_step_summary(summary));
+            outcomes.push(github::append_step_summary(summary).map(|()| None));
         }
-        outcomes.into_iter().collect::<Result<()>>()?;
-        Ok(summary.status())
+        let mut status = summary.status();
+        for outcome in outcomes {
+            match outcome {
+                Ok(remark) => self.console.tell(&remark),
+                Err(error) => {
+                    self.console.error(&self.project.shorten(&error.to_string()));
+                    status = if summary.interrupted { status } else { Status::Broken };
+                }
+            }
+        }
+        Ok(status)
+    }
+
+    /// Returns what the user must be told of where the report went.
+    fn write(&self, report: &Report, summary: &Summary) -> Result<Option<Notice>> {
+        let Self { settings, project, console, .. } = *self;
+        let write_to = |to: Destination| {
+            report::write(to.format, summary, project, &|name, fill| to.write(name, console, fill))
+        };
+        let path = project.absolute(&report.path);
+        if let Some(why) = marks::reason_to_keep(report, summary, settings) {
+            let aside =
+                project.writable_state_path("partial")?.join(path.file_name().unwrap_or_default());
+            write_to(Destination { format: report.format, path: aside.clone() })?;
+            let message = format!(
+                "the marks in {} are kept, and this run's are in {}, since {why}",
+                report.path.display(),
+                project.relative(aside).display()
+            );
+            return if report.is_configured {
+                Ok(Some(Notice::note(message)))
+            } else {
+                Err(Error::Failed(message))
+            };
+        }
+        if report.format == ReportFormat::Csv
+            && Sheet::read(&path).is_some_and(|old| old.has_marks())
+        {
+            // Staff often correct a sheet by hand.
+            project.keep_copy("replaced", &path)?;
+        }
+        write_to(Destination::of(report))
+            .inspect_err(|_| old_reports::retire(report.format, &path, project, console))?;
+        let lacks_text =
+            report.format.is_for_students() && !summary.for_students && !summary.is_of_a_class();
+        Ok(lacks_text.then(|| {
+            Notice::note(
+                "the run had no --sandbox, so students are shown nothing that its programs printed",
+            )
+        }))
     }
 
     /// Returns where the summary was saved.
@@ -105,7 +147,7 @@ impl<'a> Outputs<'a> {
         let console = self.console;
         let ink = console.ink();
         if !self.are_results_shown {
-            show_results(summary, console);
+            show_results(summary, self.settings, console);
         }
         if let Some(changes) = &summary.baseline {
             console.print(&(terminal::since_baseline(changes, ink).join("\n") + "\n\n"));
@@ -117,7 +159,15 @@ impl<'a> Outputs<'a> {
 }
 
 /// The tables, the failures and the warnings.
-pub fn show_results(summary: &Summary, console: &Console) {
+pub fn show_results(summary: &Summary, settings: &Settings, console: &Console) {
+    let with_values = settings.rerun.has_values().then(|| {
+        let mut summary = summary.clone();
+        for command in summary.results.iter_mut().flat_map(|result| &mut result.rerun) {
+            *command = settings.rerun.with_values(command).into();
+        }
+        summary
+    });
+    let summary = with_values.as_ref().unwrap_or(summary);
     let ink = console.ink();
     let lists_all = terminal::lists_every_job(console.verbosity(), summary.results.len());
     let mut text = String::new();
@@ -133,7 +183,7 @@ pub fn show_results(summary: &Summary, console: &Console) {
     show_warnings(summary, console);
 }
 
-pub fn show_warnings(summary: &Summary, console: &Console) {
+fn show_warnings(summary: &Summary, console: &Console) {
     console.tell(summary.warnings().take(WARNINGS_SHOWN));
     let more = summary.warnings().skip(WARNINGS_SHOWN).count();
     if more > 0 {

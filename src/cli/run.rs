@@ -69,6 +69,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     flags.options.report = args.report;
     flags.no_reports = args.no_reports;
     flags.hide = args.hide;
+    flags.watches = args.watch;
     session.take_engines_from_paths(&mut flags);
     if flags.paths.iter().any(|path| path == Path::new(once::STDIN_PATH)) {
         if args.watch || flags.options.report.names_a_report() {
@@ -98,7 +99,7 @@ fn run_once(engines: &mut EngineCache, order: Option<Order>, session: &Session) 
     }
     let plan = RunPlan::prepare(list, engines)?;
     let is_for_gradescope =
-        settings.reports.iter().any(|(own, _)| *own == ReportFormat::Gradescope);
+        settings.reports.iter().any(|report| report.format == ReportFormat::Gradescope);
     if is_for_gradescope && plan.engine_names().len() > 1 {
         fail!(
             "--gradescope is for one engine, and this run has {}; see --feedback",
@@ -142,7 +143,10 @@ fn watch(flags: &Flags, session: &mut Session) -> Result<Status> {
         match watched_run(flags, session, &mut watcher.dependencies) {
             Err(Error::Cancelled) | Ok(Status::Interrupted) => return Ok(Status::Interrupted),
             // The next edit may well mend it.
-            Err(error) => session.show_error(&error),
+            Err(error) => {
+                session.show_error(&error);
+                session.retire_old_reports();
+            }
             Ok(_) => {}
         }
         let announce = || session.console.note("watching for changes; Ctrl-C stops");

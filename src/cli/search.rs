@@ -261,7 +261,7 @@ fn rerun_flags(
     if let (Some(Cwd::Case), Origin::StandIn(path)) = (&rules.invocation.cwd, origin) {
         rerun.options.cwd = Some(Cwd::Folder(Path::new(".").join(paths::folder_of(path))));
     }
-    rerun.text()
+    rerun.with_values(&rerun.text())
 }
 
 fn describe_shrinking(original: &Disagreement, shrunk: &Shrunk) -> String {

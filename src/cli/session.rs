@@ -1,7 +1,9 @@
 //! What every command shares. This is the only place where the process's own folder and signals
 //! become values.
 
-use std::path::{Path, PathBuf};
+use super::old_reports;
+use std::ffi::OsString;
+use std::path::PathBuf;
 
 use crate::config::options::{CaseOptions, ScreenOptions, SelectOptions};
 use crate::config::{EngineRef, Flags, Screen, Settings};
@@ -10,16 +12,17 @@ use crate::model::{Level, Notice};
 use crate::report::console::Console;
 use crate::report::generating;
 use crate::run::JobList;
-use crate::suite::{OwnCases, Places, programs_among};
+use crate::suite::load_settings;
+use crate::suite::programs_among;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
 use crate::support::project::Project;
 use crate::workflow::generate::{Account, Mode};
 use crate::{os, sims};
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct GlobalFlags {
-    /// The config to read [default: caserun.toml, else config.toml]
+    /// The config to read [default: the nearest caserun.toml or config.toml]
     #[arg(long, value_name = "FILE", global = true, help_heading = "Run")]
     pub config: Option<PathBuf>,
     #[command(flatten)]
@@ -48,16 +51,19 @@ pub struct Session {
     /// Set by Ctrl-C, once [`Self::start`] has been called.
     pub interrupt: Cancel,
     global: GlobalFlags,
+    /// The command line, with the command's name in second place.
+    words: Vec<OsString>,
 }
 
 impl Session {
-    pub fn new(global: GlobalFlags) -> Self {
+    pub fn new(global: GlobalFlags, words: Vec<OsString>) -> Self {
         Self {
             console: Console::new(Screen::resolve(&global.screen, &ScreenOptions::default())),
             project: Project::at(&std::env::current_dir().unwrap_or_default()),
             solvers: sims::solvers(),
             interrupt: Cancel::default(),
             global,
+            words,
         }
     }
 
@@ -75,41 +81,27 @@ impl Session {
         flags
     }
 
-    /// Takes the sources among the PATH arguments for engines.
-    pub fn take_engines_from_paths(&self, flags: &mut Flags) {
-        self.take_sources(flags, |_, _| true);
-    }
-
-    /// The same for a command that has always taken a named source for a case of the config's engine.
-    /// It still does, unless the source is plainly a solution.
-    pub fn take_solutions_from_paths(&self, flags: &mut Flags) {
-        self.take_sources(flags, |source, settings| {
-            let Settings { rulebook, catalog, project, .. } = settings;
-            let lies_among_cases = Places::of_the_project(settings)
-                .iter()
-                .any(|folder| source.starts_with(project.absolute(folder)));
-            let has_no_engines =
-                rulebook.configured_engines().next().is_none() && catalog.engines.is_empty();
-            let is_a_solution = || has_no_engines || !OwnCases::of(source, settings).is_empty();
-            rulebook.flags.engine.is_empty()
-                && (rulebook.configured_engines().any(|engine| engine.path() == source)
-                    || !lies_among_cases && is_a_solution())
-        });
-    }
-
-    /// `is_taken` is asked about the absolute path of each.
-    fn take_sources(&self, flags: &mut Flags, is_taken: impl Fn(&Path, &Settings) -> bool) {
-        // A config that cannot be read is reported when the command starts.
-        let has_a_file = flags.paths.iter().any(|path| path.is_file());
-        let Some(Ok(settings)) = has_a_file.then(|| Settings::load(self.project.clone(), flags))
-        else {
-            return;
+    /// Takes the sources among the PATH arguments for engines, and returns them.
+    pub fn take_engines_from_paths(&self, flags: &mut Flags) -> Vec<PathBuf> {
+        // The later paths may be students' folders, whose own configs must have no say.
+        let first = Flags {
+            config_near: Some(flags.paths.iter().take(1).cloned().collect()),
+            ..flags.clone()
         };
-        let mut programs = programs_among(&flags.paths, &settings, &self.interrupt);
-        programs.retain(|path| is_taken(&self.project.absolute(path), &settings));
-        for path in flags.paths.extract_if(.., |path| programs.contains(path)) {
-            flags.options.case.engine.push(EngineRef::of_path(&path, &self.project));
-        }
+        let has_a_file = flags.paths.iter().any(|path| path.is_file());
+        // A config that cannot be read is reported when the command starts.
+        let Some(Ok(settings)) = has_a_file.then(|| Settings::load(self.project.clone(), &first))
+        else {
+            return Vec::new();
+        };
+        let programs = programs_among(&flags.paths, &settings, &self.interrupt);
+        let taken = Vec::from_iter(flags.paths.extract_if(.., |path| programs.contains(path)));
+        flags
+            .options
+            .case
+            .engine
+            .extend(taken.iter().map(|path| EngineRef::of_path(path, &self.project)));
+        taken
     }
 
     /// Resolves the settings. From here on, Ctrl-C lets the command wind up.
@@ -119,7 +111,7 @@ impl Session {
     }
 
     pub fn configure(&mut self, flags: &Flags) -> Result<Settings> {
-        let settings = Settings::load(self.project.clone(), flags)?;
+        let settings = load_settings(&self.project, flags)?;
         self.console = Console::new(settings.screen);
         self.console.tell(&settings.notices);
         Ok(settings)
@@ -166,6 +158,10 @@ impl Session {
     pub fn show_generated(&self, account: &Account, mode: Mode) {
         let console = &self.console;
         console.print(&generating::account(account, mode, console.verbosity(), console.ink()));
+    }
+
+    pub fn retire_old_reports(&self) {
+        old_reports::retire_all(&self.words, &self.project, &self.console);
     }
 
     pub fn show_error(&self, error: &Error) {

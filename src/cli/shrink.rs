@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::search::{SHRINKING_TIME, Search, SearchFlags};
 use super::session::Session;
+use crate::config::Flags;
 use crate::engine::Origin;
 use crate::model::summary::Status;
 use crate::support::error::{Context, Result};
@@ -22,7 +23,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, session: &mut Session) -> Result<Status> {
-    let settings = session.start(&args.search.into_flags(session))?;
+    let flags =
+        Flags { config_near: Some(vec![args.input.clone()]), ..args.search.into_flags(session) };
+    let settings = session.start(&flags)?;
     let path = settings.project.relative(&args.input);
     let search = Search::prepare(
         &path,

@@ -172,7 +172,8 @@ fn provided_generator<'a>(
 }
 
 fn reproduction(seed: u64, flags: &Flags, settings: &Settings) -> String {
-    let mut command = format!("caserun stress{}", settings.rerun.rule_flags());
+    let mut command =
+        format!("caserun stress{}", settings.rerun.with_values(&settings.rerun.rule_flags()));
     for (name, engine) in
         [("reference", &flags.options.search.reference), ("gen", &flags.options.stress.generator)]
     {

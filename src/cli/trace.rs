@@ -34,7 +34,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Show each step, or find the one where a program goes wrong
 #[derive(clap::Args)]
-#[command(mut_arg("engine", |flag| flag.hide(true).conflicts_with("against")))]
+#[command(mut_arg("engine", |flag| flag.hide(true)))]
 #[command(after_help = "Examples:
   caserun trace dust room.in --step 3..5
   caserun trace dust room.in --against dust.cpp
@@ -86,13 +86,14 @@ struct Trace<'a> {
 }
 
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
+    if !args.case.engine.is_empty() {
+        fail!("trace takes the program to check as --against, not as -e");
+    }
     let input = read_input(Some(&args.file))?;
     let simulation = args.builtin.simulation;
     let mut flags = session.flags();
-    flags.options.case = CaseOptions {
-        engine: args.against.clone().map_or(args.case.engine.clone(), |against| vec![against]),
-        ..args.case.clone()
-    };
+    flags.options.case =
+        CaseOptions { engine: Vec::from_iter(args.against.clone()), ..args.case.clone() };
     flags.options.jobs = args.jobs.clone();
     let settings = session.start(&flags)?;
     let destination =

@@ -71,6 +71,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
         targets = Targets::at(&flags.paths, &settings, &session.interrupt)?;
         targets.note_generation(account, &settings);
     }
+    flags.config_near = Some(flags.paths.clone());
     match &targets.config {
         Some(config) => flags.paths = config.case_paths.clone(),
         // The rerun commands must read the packages too, whatever the config says.
@@ -88,7 +89,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let (mut summary, files_read) = Contest::of(targets, &settings, &session.interrupt)?.verify(
         &mut session.engines(&settings),
         &mut Progress::new(console),
-        &|part| show_results(part, console),
+        &|part| show_results(part, &settings, console),
     )?;
     Outputs::prepare(&settings, files_read, console)?
         .with_results_shown()

@@ -17,6 +17,8 @@ pub struct Catalog {
     pub file: Option<PathBuf>,
     /// Where the file's paths start from, and where builds run.
     pub folder: PathBuf,
+    /// Whether a search found the file in another folder than the current one.
+    pub is_from_elsewhere: bool,
     pub engines: BTreeMap<String, EngineDefinition>,
     /// The file's own come first, so they win an extension.
     pub languages: Vec<Language>,

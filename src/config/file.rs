@@ -27,8 +27,8 @@ use crate::support::paths;
 use crate::support::project::Project;
 
 /// A name that other tools use too.
-const SHARED_NAME: &str = "config.toml";
-/// Looked for in the project's root, in this order.
+pub(super) const SHARED_NAME: &str = "config.toml";
+/// Looked for in each folder, in this order.
 pub const CONFIG_NAMES: [&str; 2] = ["caserun.toml", SHARED_NAME];
 
 /// The keys at the top level that are not flags.
@@ -72,19 +72,22 @@ struct SuiteOptions {
 }
 
 impl ConfigFile {
-    /// Reads the config in the project's root, if there is one.
-    pub fn find(project: &Project) -> Result<Self> {
-        // A link to nothing counts, so that it is an error and not a run with no config.
-        let is_there = |name: &&str| project.absolute(name).symlink_metadata().is_ok();
-        let Some(name) = CONFIG_NAMES.into_iter().find(is_there) else {
-            return Self::only_personal(project);
+    /// Reads the file that a search has found, if it found one.
+    pub fn found_at(path: Option<&Path>, project: &Project) -> Result<Self> {
+        let mut file = match path {
+            Some(path) => Self::read(path, project)?,
+            None => Self::only_personal(project)?,
         };
-        let text = ConfigText::read(name.as_ref(), project)?;
-        if name == SHARED_NAME && text.is_another_tools() {
-            let note = format!("{SHARED_NAME} belongs to another tool, so it is ignored");
-            return Ok(Self { notices: vec![Notice::note(note)], ..Self::only_personal(project)? });
+        if let Some(path) = path.filter(|path| paths::folder_of(path) != project.root()) {
+            file.catalog.is_from_elsewhere = true;
+            file.notices
+                .push(Notice::note(format!("the config is {}", project.relative(path).display())));
+        } else if path.is_none() && project.absolute(SHARED_NAME).exists() {
+            file.notices.push(Notice::note(format!(
+                "{SHARED_NAME} belongs to another tool, so it is ignored"
+            )));
         }
-        text.parse()
+        Ok(file)
     }
 
     pub fn read(path: &Path, project: &Project) -> Result<Self> {
@@ -125,7 +128,7 @@ impl ConfigFile {
 
 impl ConfigText<'_> {
     /// Whether most of its keys are nothing like ours.
-    fn is_another_tools(&self) -> bool {
+    pub(super) fn is_another_tools(&self) -> bool {
         let table = DeTable::parse_recoverable(&self.text).0.into_inner();
         let ours = top_level_keys();
         let is_strange = |key: &&str| near_miss(key, ours.iter().map(String::as_str)).is_none();
@@ -198,7 +201,14 @@ impl ConfigText<'_> {
                 .iter()
                 .map(|path| self.project.relative(folder.join(path)))
                 .collect(),
-            catalog: Catalog { file: Some(file), folder, engines, languages, submission },
+            catalog: Catalog {
+                file: Some(file),
+                folder,
+                is_from_elsewhere: false,
+                engines,
+                languages,
+                submission,
+            },
             options,
             suites,
             suite_patterns: PatternList::new(patterns),
@@ -289,6 +299,17 @@ impl ConfigText<'_> {
         }
         Ok((name, table.into_inner()))
     }
+}
+
+/// Each text at the top of a config that may be damaged, as an absolute path, by its key.
+pub fn paths_in_config(file: &Path, project: &Project) -> BTreeMap<String, PathBuf> {
+    let text = ConfigText::read(file, project).map(|own| own.text).unwrap_or_default();
+    let table = DeTable::parse_recoverable(&text).0.into_inner();
+    let path = |value: &DeValue| Some(paths::resolve(paths::folder_of(file), value.as_str()?));
+    table
+        .iter()
+        .filter_map(|(key, value)| Some((key.get_ref().to_string(), path(value.get_ref())?)))
+        .collect()
 }
 
 fn top_level_keys() -> Vec<String> {

@@ -46,6 +46,8 @@ pub enum Scoring {
 
 pub struct Grading {
     pub name: String,
+    /// Whether the config gives that name, which is otherwise the suite's pattern.
+    pub is_named: bool,
     pub points: Option<f64>,
     pub scoring: Scoring,
     pub requires: Vec<SuiteIndex>,
@@ -131,6 +133,7 @@ impl Grading {
         };
         Ok(Self {
             name: name.into(),
+            is_named: suite.name.is_some(),
             is_hidden: suite.hidden,
             points: suite.points.map(|NonNegative(points)| points),
             scoring: suite.scoring.unwrap_or_default(),

@@ -13,6 +13,13 @@ use crate::support::paths;
 
 pub const LANGUAGE_KEYS: [&str; 7] =
     ["extensions", "build", "debug-build", "build-flags", "run", "version", "depends-on"];
+/// The words by which the default commands define `ONLINE_JUDGE`.
+const JUDGE_FLAGS: [&[&str]; 4] = [
+    &["-DONLINE_JUDGE"],
+    &["-dONLINE_JUDGE"],
+    &["-DONLINE_JUDGE=true"],
+    &["--cfg", "ONLINE_JUDGE"],
+];
 const HEADER_EXTENSIONS: [&str; 4] = ["h", "hh", "hpp", "hxx"];
 
 /// Whether it is a header of C or C++.
@@ -28,6 +35,8 @@ pub struct Language {
     pub build: Vec<String>,
     /// Empty if the usual build is all that there is.
     debug_build: Vec<String>,
+    /// Whether that has taken the place of `build`.
+    is_debug: bool,
     pub run: Vec<String>,
     /// Tells compilers apart where one launcher stands for several. May be empty.
     pub version: Vec<String>,
@@ -41,6 +50,7 @@ pub struct Language {
     pub is_personal: bool,
     /// Whether the config says how it is built, which no package may then change.
     has_configured_build: bool,
+    has_configured_run: bool,
 }
 
 impl Language {
@@ -49,12 +59,19 @@ impl Language {
     }
 
     pub fn has_unused_debug_build(&self) -> bool {
-        !self.debug_build.is_empty() && !self.build.starts_with(&self.debug_build)
+        !self.debug_build.is_empty() && !self.is_debug
     }
 
     pub fn change_build(&mut self, options: &BuildOptions) {
         if options.is_debug && !self.debug_build.is_empty() {
             self.build = self.debug_build.clone();
+            self.is_debug = true;
+        }
+        if options.is_for_no_judge && !self.has_configured_build {
+            drop_judge_flag(&mut self.build);
+        }
+        if options.is_for_no_judge && !self.has_configured_run {
+            drop_judge_flag(&mut self.run);
         }
         add_flags(&mut self.build, &options.flags);
     }
@@ -86,6 +103,16 @@ impl Language {
             if interpreter == "python2" {
                 self.name = interpreter.into();
             }
+        }
+    }
+}
+
+/// Only the first goes, since a later one comes from the config's `build-flags`.
+fn drop_judge_flag(command: &mut Vec<String>) {
+    for flag in JUDGE_FLAGS {
+        if let Some(start) = command.windows(flag.len()).position(|words| words == flag) {
+            command.drain(start..start + flag.len());
+            return;
         }
     }
 }
@@ -182,6 +209,7 @@ fn complete(
     let title = format!("[languages.{name}]{origin}");
     let is_last_resort = matches!(name, "sh" | "ctd") && table.run.is_none();
     let has_configured_build = table.build.is_some();
+    let has_configured_run = table.run.is_some();
     // The default's way to ask for a version says nothing about another compiler.
     let version = table.version.or(default.version.filter(|version| {
         table.build.as_ref().is_none_or(|build| build.0.first() == version.0.first())
@@ -214,6 +242,7 @@ fn complete(
         name: name.into(),
         is_personal: table.is_personal,
         has_configured_build,
+        has_configured_run,
         debug_build,
         extensions,
         build,
@@ -222,5 +251,6 @@ fn complete(
         depends_on,
         is_last_resort,
         may_be_a_stub: false,
+        is_debug: false,
     })
 }

@@ -15,6 +15,7 @@ mod personal;
 mod rerun;
 mod rulebook;
 mod rules;
+mod search;
 mod settings;
 mod submission;
 #[cfg(test)]
@@ -27,7 +28,7 @@ pub use class::{ClassSettings, SubmissionTable};
 pub use constants::{Constants, with_constants};
 pub use depends_on::DependsOn;
 pub use exclusions::ExclusionOrigin;
-pub use file::{CONFIG_NAMES, ConfigFile};
+pub use file::{CONFIG_NAMES, ConfigFile, paths_in_config};
 pub use grading::{Expect, Grading, Scoring, SolutionTable, SuiteIndex};
 pub use language::{Language, is_header};
 pub use options::Flags;
@@ -49,5 +50,8 @@ pub use rules::limits::{HelperLimits, Limits};
 pub use rules::objective::Objective;
 pub use rules::package::{PackageBuilds, PackageRules};
 pub use rules::{InputForm, Rules, StderrRule};
-pub use settings::{BenchSettings, KnownFailuresPath, ReportFormat, Screen, Settings, Verbosity};
-pub use submission::{Submission, Upload};
+pub use search::ConfigSearch;
+pub use settings::{
+    BenchSettings, KnownFailuresPath, Report, ReportFormat, Screen, Settings, Verbosity,
+};
+pub use submission::{Obstacle, Submission, Upload};

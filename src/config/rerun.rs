@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::options::engine_ref::EngineRef;
+use super::options::environment::Variable;
 use super::options::{CaseOptions, Flags, Options, keys_of};
 use crate::support::text::{shell_path, shell_word};
 
@@ -14,7 +15,7 @@ pub struct RerunFlags {
     pub options: CaseOptions,
     /// For a case that must be judged by the rules of another path.
     pub rules_of: Option<PathBuf>,
-    config: Option<PathBuf>,
+    pub(super) config: Option<PathBuf>,
     known_failures: Option<PathBuf>,
     submissions: Option<PathBuf>,
     student: Option<String>,
@@ -56,7 +57,25 @@ impl RerunFlags {
     /// The flags that say how a case is run and judged, each after a space.
     pub fn rule_flags(&self) -> String {
         let paths = path_flag("--config", &self.config) + &path_flag("--rules-of", &self.rules_of);
-        as_flags(&self.options) + self.package_flag + &paths
+        let without_env = CaseOptions { env: Vec::new(), ..self.options.clone() };
+        as_flags(&without_env) + &self.env_flags(false) + self.package_flag + &paths
+    }
+
+    /// Puts back the values that were typed for `--env`. Only the screen may show those, since a report
+    /// is passed on and a value may be a secret.
+    pub fn with_values(&self, command: &str) -> String {
+        command.replacen(&self.env_flags(false), &self.env_flags(true), 1)
+    }
+
+    pub fn has_values(&self) -> bool {
+        self.options.env.iter().any(|variable| !variable.is_inherited)
+    }
+
+    fn env_flags(&self, shows_values: bool) -> String {
+        let text = |Variable { name, value, is_inherited }: &Variable| {
+            if shows_values && !is_inherited { format!("{name}={value}") } else { name.clone() }
+        };
+        self.options.env.iter().map(|variable| flag("env", &text(variable).into())).collect()
     }
 
     /// For one of several engines.

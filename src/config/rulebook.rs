@@ -97,6 +97,11 @@ impl Rulebook {
         self.layers(None).iter().any(|layer| layer.time_limit.is_some())
     }
 
+    /// Whether the sandbox is on or off for every case, and not merely off by default.
+    pub fn has_chosen_on_the_sandbox(&self) -> bool {
+        self.layers(None).iter().any(|layer| layer.sandbox.is_some())
+    }
+
     /// The `prepare` of each layer that has one.
     pub fn preparations(&self) -> Vec<&PrepareCode> {
         let suites = self.suites.iter().map(|suite| &suite.options);

@@ -15,6 +15,7 @@ use super::options::values::Shard;
 use super::options::{BenchOptions, Colour, Flags, ReportOptions, ScreenOptions};
 use super::rerun::RerunFlags;
 use super::rulebook::Rulebook;
+use super::search::ConfigSearch;
 use crate::model::Notice;
 use crate::model::summary::Measure;
 use crate::support::error::{Result, fail};
@@ -33,9 +34,12 @@ pub struct Settings {
     pub class: Option<ClassSettings>,
     pub jobs: Option<NonZeroUsize>,
     pub fail_fast: bool,
+    pub watches: bool,
     pub reuse: bool,
     pub strict: bool,
-    pub reports: Vec<(ReportFormat, PathBuf)>,
+    pub reports: Vec<Report>,
+    /// Whether the programs are students', or a report is to go to students.
+    pub is_for_students: bool,
     pub baseline: Option<PathBuf>,
     pub screen: Screen,
     pub bench: BenchSettings,
@@ -61,6 +65,8 @@ pub struct SelectionSettings {
     pub shard: Option<Shard>,
     pub known_failures: Option<KnownFailuresPath>,
     pub reads_packages: bool,
+    /// Whether a config among the cases matters, which it does not once the user has chosen one.
+    pub looks_for_configs: bool,
     /// The real path of the submissions, in which nothing is a case, whatever the command.
     pub submissions: Option<PathBuf>,
     /// Every case gets the suite and the engine that an input at this path would.
@@ -73,6 +79,13 @@ pub struct KnownFailuresPath {
     pub file: PathBuf,
     /// The folder that the ids in the file start from, which is that of the config that names it.
     pub ids_from: PathBuf,
+}
+
+pub struct Report {
+    pub format: ReportFormat,
+    pub path: PathBuf,
+    /// Whether the config names it, and not the command line.
+    pub is_configured: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -103,6 +116,8 @@ pub enum Verbosity {
 pub struct BenchSettings {
     pub base: Option<EngineRef>,
     pub threshold_percent: f64,
+    /// A score has no noise of its own, so by default any loss counts.
+    pub score_threshold_percent: f64,
     pub budget: Option<Duration>,
     /// The measures that can fail the run: at least one, and none twice.
     pub gates: Vec<Measure>,
@@ -126,13 +141,31 @@ pub struct ListenSettings {
 }
 
 impl Settings {
-    /// Reads the config that the flags name, or else the project's own.
+    /// Reads the config that the flags name, or else the nearest to the project's root, or else the
+    /// nearest to the named cases.
     pub fn load(project: Project, flags: &Flags) -> Result<Self> {
+        let mut of_cases = None;
         let file = match &flags.config {
             Some(path) => ConfigFile::read(path, &project)?,
-            None => ConfigFile::find(&project)?,
+            None => {
+                let mut search = ConfigSearch::new(&project);
+                let of_project = search.from(project.root()).file;
+                if of_project.is_none() {
+                    let named = flags.config_near.as_ref().unwrap_or(&flags.paths);
+                    of_cases = search.of_cases(&[named, flags.rules_of.as_slice()].concat())?;
+                }
+                ConfigFile::found_at(
+                    of_project.as_ref().or(of_cases.as_ref()).map(PathBuf::as_path),
+                    &project,
+                )?
+            }
         };
-        let settings = Self::resolve(project, flags, file);
+        let mut settings = Self::resolve(project, flags, file);
+        settings.selection.looks_for_configs = flags.config.is_none();
+        if let Some(path) = of_cases {
+            // A rerun names another path, from which a search might find another config.
+            settings.rerun.config = Some(settings.project.relative(path));
+        }
         if settings.class.is_some() && !flags.options.case.engine.is_empty() {
             fail!("--submissions names the programs to run, so it cannot go with an engine");
         }
@@ -161,11 +194,18 @@ impl Settings {
             .clone()
             .filter(|_| is_graded)
             .map(|download| ClassSettings { download, students });
-        if class.is_some() {
-            file.case.sandbox.get_or_insert(true);
+        let is_always_for_students = class.is_some()
+            || config.catalog.submission.is_some()
+            || flags.takes_a_class && file.report.names_one_for_students();
+        let is_for_students = is_always_for_students || typed.report.names_one_for_students();
+        let mut rerun = RerunFlags::new(flags, &file);
+        if is_for_students && file.case.sandbox.is_none() {
+            file.case.sandbox = Some(true);
+            // A rerun writes no report, so it must be told.
+            rerun.options.sandbox =
+                rerun.options.sandbox.or((!is_always_for_students).then_some(true));
         }
         let rules_of = flags.rules_of.as_ref().map(|path| project.relative(path));
-        let rerun = RerunFlags::new(flags, &file);
         let exclusions = [
             Exclusions::new(ExclusionOrigin::Flags, project.root(), typed.select.exclude),
             Exclusions::new(ExclusionOrigin::TopLevel, &config.catalog.folder, file.select.exclude),
@@ -181,6 +221,7 @@ impl Settings {
         Self {
             rerun,
             class,
+            is_for_students,
             hidden_modules: flags.hide.iter().map(|path| project.absolute(path)).collect(),
             selection: SelectionSettings {
                 named_paths: flags.paths.clone(),
@@ -199,9 +240,11 @@ impl Settings {
                 shard: typed.select.shard.or(file.select.shard),
                 known_failures,
                 reads_packages: typed.select.no_package.or(file.select.no_package) != Some(true),
+                looks_for_configs: false,
                 submissions: download.map(|path| real_path(&path)),
                 rules_of,
             },
+            watches: flags.watches,
             jobs: typed.jobs.jobs.or(file.jobs.jobs),
             fail_fast: typed.fail_fast.fail_fast.or(file.fail_fast.fail_fast).unwrap_or(false),
             reuse: typed.reuse.reuse.or(file.reuse.reuse).unwrap_or(false),
@@ -214,7 +257,12 @@ impl Settings {
                         format == ReportFormat::Feedback || flags.options.class.student.is_empty();
                     let configured =
                         format.path_in(&file.report).filter(|_| !flags.no_reports && is_for_all);
-                    Some((format, format.path_in(&typed.report).or(configured)?))
+                    let typed = format.path_in(&typed.report);
+                    Some(Report {
+                        format,
+                        is_configured: typed.is_none(),
+                        path: typed.or(configured)?,
+                    })
                 })
                 .collect(),
             baseline: typed.report.baseline.or(file.report.baseline),
@@ -252,12 +300,6 @@ impl Settings {
     /// Whether this absolute path leads into the submissions.
     pub fn is_submitted(&self, path: &Path) -> bool {
         self.selection.submissions.as_ref().is_some_and(|all| real_path(path).starts_with(all))
-    }
-
-    /// A case goes to the first suite that matches it, but any that does can hide it.
-    pub fn is_hidden(&self, input: &Path) -> bool {
-        let suites = self.rulebook.suites_matching(self.ruling_path(input), &self.project);
-        suites.into_iter().any(|suite| self.rulebook.suites[suite].grading.is_hidden)
     }
 
     /// The path whose place decides this input's rules.
@@ -309,6 +351,7 @@ impl BenchSettings {
         Self {
             base: flags.base.or(file.base),
             threshold_percent: threshold.map_or(THRESHOLD_PERCENT, |percent| percent.0),
+            score_threshold_percent: threshold.map_or(0.0, |percent| percent.0),
             budget: flags.budget.or(file.budget).map(Nanos::duration),
             gates,
         }
@@ -329,7 +372,7 @@ impl Screen {
 }
 
 impl ReportFormat {
-    const ALL: [Self; 7] = [
+    pub const ALL: [Self; 7] = [
         Self::Json,
         Self::Junit,
         Self::Markdown,

@@ -10,6 +10,16 @@ pub struct Submission {
     pub uploads: Vec<Upload>,
     /// What the student's row should say of files that were passed over.
     pub remarks: Vec<String>,
+    /// Why it is not to be built at all.
+    pub obstacle: Option<Obstacle>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Obstacle {
+    /// It may be the work of two students, or of another.
+    NotOneStudents(String),
+    /// A part of it could not be taken out of the download.
+    Damaged(String),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

@@ -111,12 +111,13 @@ impl Engine {
 
     /// The ruling on each of its cases, if it did not build or cannot be used.
     pub fn why_it_cannot_run(&self) -> Option<Ruling> {
-        let why = match &self.built {
-            BuiltEngine::InProcess(_) | BuiltEngine::Program(_) => return None,
-            BuiltEngine::Failed(_) => format!("{} failed to build", self.name),
-            BuiltEngine::Unusable(why) => why.message.clone(),
-        };
-        Some(Verdict::BuildFailed.because(why))
+        match &self.built {
+            BuiltEngine::InProcess(_) | BuiltEngine::Program(_) => None,
+            BuiltEngine::Failed(_) => {
+                Some(Verdict::BuildFailed.because(format!("{} failed to build", self.name)))
+            }
+            BuiltEngine::Unusable(why) => Some(why.cause.verdict().because(&why.message)),
+        }
     }
 
     /// The files that it is known to be made from, or to be given.

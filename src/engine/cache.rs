@@ -120,6 +120,10 @@ impl<'a> EngineCache<'a> {
             Some(_) if current.sandbox.is_some() => {
                 fail!("{} cannot be confined; give --no-sandbox", wanted.text)
             }
+            Some(_) if current.reference.has_prepare_step => fail!(
+                "{} would be given what today's `prepare` makes, and so would not be the earlier version; name a copy of that version as an engine of its own",
+                wanted.text
+            ),
             None => {
                 let rival = self.engine(wanted, near)?;
                 return rival.require_usable().map(|()| rival);

@@ -7,16 +7,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::case_judge::CaseJudge;
 use super::compare::Both;
-use super::guard::Guard;
+use super::originals::Originals;
 use super::outcome::Outcome;
 use super::program_input::{Answer, ProgramInput};
 use super::validator::Validity;
 use crate::config::{InputForm, MissingAnswerPolicy};
-use crate::engine::placeholders::{CASE_DIR, CASE_PATH, INPUT};
 use crate::engine::{Document, Executor, Origin};
 use crate::model::{Case, Comparison, ExpectedFile, Ruling, Stream, Verdict};
-use crate::os;
 use crate::support::cancel::Cancel;
+use crate::support::error::is_out_of_resources;
 use crate::support::error::{Context, Result, cause};
 use crate::support::project::Project;
 use crate::support::text::Content;
@@ -24,8 +23,12 @@ use crate::support::text::Content;
 /// A case, with what one run has learned of its files. All of the case's jobs share it.
 pub struct PreparedCase {
     case: Arc<Case>,
-    /// There are none in a run that starts no program, which is then faster.
-    guards: Vec<Guard>,
+    /// The files that its program finds where it runs.
+    working_files: Vec<PathBuf>,
+    /// The files in which a change makes it JE.
+    guarded: Vec<PathBuf>,
+    /// Absent in a run that starts no program, which is then faster.
+    originals: Option<Arc<Originals>>,
     validity: Mutex<Option<Validity>>,
 }
 
@@ -39,44 +42,61 @@ impl Deref for PreparedCase {
 
 impl PreparedCase {
     pub fn unguarded(case: Arc<Case>) -> Self {
-        Self { case, guards: Vec::new(), validity: Mutex::default() }
+        Self {
+            case,
+            working_files: Vec::new(),
+            guarded: Vec::new(),
+            originals: None,
+            validity: Mutex::default(),
+        }
     }
 
-    /// From now on, a change to one of its files or to one of `more_files` makes it JE.
-    pub fn guarded(
-        case: Arc<Case>,
-        more_files: impl Iterator<Item = PathBuf>,
-        project: &Project,
-    ) -> Self {
-        let answers = case.expectation.files().filter(|file| file.is_found());
-        let stdin = case.stdin.as_deref().filter(|path| project.root().join(path).exists());
-        let paths = answers.map(ExpectedFile::path).chain([&*case.input]).chain(stdin);
-        let paths = paths.map(PathBuf::from).chain(more_files);
-        let guards = paths.map(|path| Guard::from_now(&path, project)).collect();
-        Self { guards, ..Self::unguarded(case) }
+    /// An answer that is required is guarded even if it is absent, since a program that wrote it would
+    /// pass the next time.
+    pub fn new(case: Arc<Case>, working_files: Vec<PathBuf>, answers: MissingAnswerPolicy) -> Self {
+        let is_guarded =
+            |file: &&ExpectedFile| file.is_found() || answers == MissingAnswerPolicy::Required;
+        let paths = case
+            .expectation
+            .files()
+            .filter(is_guarded)
+            .map(ExpectedFile::path)
+            .chain(case.given_paths());
+        let guarded = paths.map(PathBuf::from).chain(working_files.iter().cloned()).collect();
+        Self { working_files, guarded, ..Self::unguarded(case) }
     }
 
-    /// The same case for `bless`, which judges it by only some of its expected files, and may have
-    /// rewritten them since the run began.
+    pub fn guarded_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.guarded.iter().cloned()
+    }
+
+    pub fn guarded_by(self, originals: Option<Arc<Originals>>) -> Self {
+        Self { originals, ..self }
+    }
+
+    /// The same case for `bless`, which judges it by only some of its expected files.
     pub fn expecting_only(&self, is_judged: impl Fn(&ExpectedFile) -> bool) -> Self {
         let mut case = Case::clone(self);
         case.expectation.streams.retain(|(_, file)| is_judged(file));
-        let renewed = |guard: &Guard| {
-            let is_answer = self.expectation.files().any(|file| file.path() == guard.path);
-            if is_answer { Guard::from_first_use(&guard.path) } else { guard.clone() }
-        };
-        Self { guards: self.guards.iter().map(renewed).collect(), ..Self::unguarded(case.into()) }
+        Self {
+            working_files: self.working_files.clone(),
+            guarded: self.guarded.clone(),
+            originals: self.originals.clone(),
+            ..Self::unguarded(case.into())
+        }
     }
 
     /// Its input, and any other files that the program is given.
     pub fn given_files(&self) -> impl Iterator<Item = &Path> {
-        let is_more = |path: &&Path| self.paths().all(|own| own != *path);
-        self.guards.iter().map(|guard| &*guard.path).filter(is_more).chain(self.given_paths())
+        self.working_files.iter().map(PathBuf::as_path).chain(self.given_paths())
     }
 
-    /// The ruling on all its jobs, if one of its files has changed.
-    pub fn check_files(&self, project: &Project) -> Option<Ruling> {
-        self.guards.iter().find_map(|guard| guard.check(project))
+    /// The ruling on all its jobs, if one of its files has changed. Each such file is put back.
+    pub fn check_files(&self) -> Option<Ruling> {
+        let originals = self.originals.as_ref()?;
+        Vec::from_iter(self.guarded.iter().filter_map(|path| originals.check(path)))
+            .into_iter()
+            .next()
     }
 }
 
@@ -87,42 +107,11 @@ struct Given {
     input: Document,
 }
 
-/// The files that one job has opened.
-struct OpenFiles<'a> {
-    case: &'a PreparedCase,
-    project: Project,
-    /// What each guarded file held, where that was worth copying.
-    copies: Vec<(&'a Path, Content)>,
-}
-
-impl<'a> OpenFiles<'a> {
-    /// The file, or the ruling if it has changed. `is_exposed` says that some program is given its
-    /// path, which makes even a large file worth copying.
-    fn open(&mut self, path: &'a Path, is_exposed: bool) -> io::Result<Result<Document, Ruling>> {
-        let content = Content::open(&self.project.root().join(path))?;
-        if let Some(guard) = self.case.guards.iter().find(|guard| guard.path == path) {
-            let wants_copy = is_exposed || content.is_in_memory();
-            let copy = wants_copy.then(|| content.detached()).transpose()?;
-            if let Some(ruling) = guard.check_on_opening(copy.as_ref(), &self.project) {
-                return Ok(Err(ruling));
-            }
-            self.copies.extend(copy.map(|copy| (path, copy)));
-        }
-        Ok(Ok(Document { content, origin: Origin::File(path.into()) }))
-    }
-
-    /// The ruling on the job, if any of the case's files has changed.
-    fn check(&self) -> Result<Option<Ruling>> {
-        let mut first = None;
-        for guard in &self.case.guards {
-            let ruling = match self.copies.iter().find(|(path, _)| *path == guard.path) {
-                Some((_, copy)) => guard.check_after_use(copy, &self.project)?,
-                None => guard.check(&self.project),
-            };
-            first = first.or(ruling);
-        }
-        Ok(first)
-    }
+fn open(path: &Path, project: &Project) -> io::Result<Document> {
+    Ok(Document {
+        content: Content::open(&project.root().join(path))?,
+        origin: Origin::File(path.into()),
+    })
 }
 
 impl CaseJudge {
@@ -134,10 +123,13 @@ impl CaseJudge {
         answer: Option<&Answer>,
         cancel: &Cancel,
     ) -> Result<Outcome> {
-        let mut files = OpenFiles { case, project: executor.project().clone(), copies: Vec::new() };
-        let outcome = self.judge_files(executor, &mut files, answer, cancel);
+        case.originals.iter().try_for_each(|originals| originals.take(cancel))?;
+        if let Some(ruling) = case.check_files() {
+            return Ok(ruling.into());
+        }
+        let outcome = self.judge_files(executor, case, answer, cancel);
         // The outcome stands only if the files are as they were. A change also explains any error.
-        files.check()?.map_or(outcome, |ruling| Ok(ruling.into()))
+        case.check_files().map_or(outcome, |ruling| Ok(ruling.into()))
     }
 
     /// The validator runs once for a case, however many jobs it has.
@@ -158,24 +150,21 @@ impl CaseJudge {
     fn judge_files(
         &self,
         executor: &mut Executor,
-        files: &mut OpenFiles,
+        case: &PreparedCase,
         answer: Option<&Answer>,
         cancel: &Cancel,
     ) -> Result<Outcome> {
-        let case = files.case;
-        let is_used = |name| self.engines().any(|own| own.uses(name, &self.rules.invocation));
-        let is_exposed =
-            self.judging.uses_a_program() || [INPUT, CASE_PATH, CASE_DIR].into_iter().any(is_used);
-        let Given { raw, input } = match self.open_given(&case.input, is_exposed, files)? {
+        let project = executor.project();
+        let Given { raw, input } = match self.open_given(&case.input, project)? {
             Ok(given) => given,
             Err(ruling) => return Ok(ruling.into()),
         };
         let stdin = match &case.stdin {
             None => input.clone(),
-            Some(path) if files.project.root().join(path).symlink_metadata().is_err() => {
+            Some(path) if project.root().join(path).symlink_metadata().is_err() => {
                 Document::default()
             }
-            Some(path) => match self.open_given(path, false, files)? {
+            Some(path) => match self.open_given(path, project)? {
                 Ok(given) => given.input,
                 Err(ruling) => return Ok(ruling.into()),
             },
@@ -185,22 +174,15 @@ impl CaseJudge {
         let outcome = match (objection, answer) {
             (Some(objection), _) => objection.into(),
             (None, Some(answer)) => self.judge(executor, given, answer, cancel)?,
-            (None, None) => self.judge_by_expected_files(executor, given, files, cancel)?,
+            (None, None) => self.judge_by_expected_files(executor, given, case, cancel)?,
         };
         Ok(Outcome { input: Some(input), ..outcome })
     }
 
     /// A file that the program is given, or the ruling on a case that cannot have it.
-    fn open_given<'a>(
-        &self,
-        path: &'a Path,
-        is_exposed: bool,
-        files: &mut OpenFiles<'a>,
-    ) -> Result<Result<Given, Ruling>> {
-        let opened = files.open(path, is_exposed).and_then(|raw| match raw {
-            Ok(raw) => Ok(Ok(Given { input: raw.in_form(self.rules.input_form)?, raw })),
-            Err(changed) => Ok(Err(changed)),
-        });
+    fn open_given(&self, path: &Path, project: &Project) -> Result<Result<Given, Ruling>> {
+        let opened = open(path, project)
+            .and_then(|raw| Ok(Ok(Given { input: raw.in_form(self.rules.input_form)?, raw })));
         opened.or_else(|error| unreadable(Verdict::Invalid, path, error).map(Err))
     }
 
@@ -208,12 +190,12 @@ impl CaseJudge {
         &self,
         executor: &mut Executor,
         given: ProgramInput,
-        files: &mut OpenFiles,
+        case: &Case,
         cancel: &Cancel,
     ) -> Result<Outcome> {
         let mut answer = Answer::default();
-        for (stream, expected) in &files.case.expectation.streams {
-            match self.open_expected(*stream, expected, files)? {
+        for (stream, expected) in &case.expectation.streams {
+            match self.open_expected(*stream, expected, executor.project())? {
                 Ok(text) => answer.0.push((*stream, text)),
                 Err(ruling) if expected.is_found() => return Ok(ruling.into()),
                 Err(missing) => return self.run_unanswered(executor, given, missing, cancel),
@@ -246,11 +228,11 @@ impl CaseJudge {
     }
 
     /// The file, or the ruling on a case that cannot have it.
-    fn open_expected<'a>(
+    fn open_expected(
         &self,
         stream: Stream,
-        expected: &'a ExpectedFile,
-        files: &mut OpenFiles<'a>,
+        expected: &ExpectedFile,
+        project: &Project,
     ) -> Result<Result<Document, Ruling>> {
         let path = expected.path();
         let missing =
@@ -268,14 +250,14 @@ impl CaseJudge {
             ExpectedFile::Absent { .. } => {
                 missing("does not exist; `caserun bless` would write it")
             }
-            ExpectedFile::Found(_) => match files.open(path, is_handed_over) {
-                Ok(Ok(raw)) if raw.content.is_compiled() => {
+            ExpectedFile::Found(_) => match open(path, project) {
+                Ok(raw) if raw.content.is_compiled() => {
                     missing("is a compiled program, not an answer")
                 }
-                Ok(Ok(raw)) => {
+                Ok(raw) => {
                     Ok(raw.in_form(form).context(|| format!("cannot read {}", path.display()))?)
                 }
-                Ok(Err(changed)) => Err(changed),
+
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {
                     Err(unreadable(Verdict::Missing, path, error)?)
                 }
@@ -294,7 +276,7 @@ pub fn files_agree(expected: &Path, actual: &Path) -> bool {
 /// A verdict on the file, unless it is the machine that has run out of something.
 fn unreadable(verdict: Verdict, path: &Path, error: io::Error) -> Result<Ruling> {
     let doing = format!("cannot read {}", path.display());
-    if os::files::is_out_of_resources(&error) {
+    if is_out_of_resources(&error) {
         return Err(error).context(|| doing);
     }
     Ok(verdict.because(format!("{doing}: {}", cause(&error))))

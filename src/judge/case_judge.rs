@@ -20,6 +20,7 @@ pub struct CaseJudge {
     pub engine: Arc<Engine>,
     pub rules: Arc<Rules>,
     pub judging: Judging<Arc<Engine>>,
+    pub more_checkers: Vec<Arc<Engine>>,
     pub validator: Option<InputValidator>,
 }
 
@@ -42,9 +43,11 @@ impl CaseJudge {
             Ok(helper)
         };
         let judging = rules.judging.try_map(&mut helper)?;
+        let more_checkers = rules.more_checkers.iter().map(|named| helper(named, Role::Checker));
+        let more_checkers = more_checkers.collect::<Result<_>>()?;
         let validator = rules.validator.as_ref().map(|named| helper(named, Role::Validator));
         let validator = validator.transpose()?.map(InputValidator::named);
-        Ok(Self { engine, rules: rules.clone(), judging, validator })
+        Ok(Self { engine, rules: rules.clone(), judging, more_checkers, validator })
     }
 
     pub fn with_engine(&self, engine: Arc<Engine>) -> Self {
@@ -64,7 +67,7 @@ impl CaseJudge {
     /// The helpers, and the engine.
     pub fn engines(&self) -> impl Iterator<Item = &Arc<Engine>> {
         let validator = self.validator.iter().map(|validator| &validator.engine);
-        self.judging.programs().chain(validator).chain([&self.engine])
+        self.judging.programs().chain(&self.more_checkers).chain(validator).chain([&self.engine])
     }
 
     /// The files that the checker's arguments or the case's own may name, from the project's root or

@@ -44,7 +44,14 @@ impl Pass<'_> {
         let output = execution.output.clone();
         let judgement = match self.judge.judging.checker() {
             Some(checker) => {
-                Judgement::by_checker(self.check(checker, executor, &output.into())?)
+                let output = Document::from(output);
+                let mut ruling = self.check(checker, executor, &output)?;
+                for other in &self.judge.more_checkers {
+                    if ruling.marks.is_accepted {
+                        ruling = self.check(other, executor, &output)?;
+                    }
+                }
+                Judgement::by_checker(ruling)
             }
             None => self.compare_result(output, outcome.judgement)?,
         };

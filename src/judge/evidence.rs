@@ -9,6 +9,7 @@ use regex::Regex;
 use super::case_judge::CaseJudge;
 use super::crash::Crash;
 use super::outcome::Outcome;
+use crate::config::InputForm;
 use crate::engine::{Engine, EngineSource, Execution};
 use crate::model::summary::{Evidence, JobResult};
 use crate::model::{JobId, OutputForm, Stream, Verdict};
@@ -60,6 +61,11 @@ impl CaseJudge {
         let evidence = execution.map(|execution| self.evidence(outcome, execution));
         let result = JobResult {
             stderr: if stderr_mismatch.is_some() { Vec::new() } else { self.stderr_lines(outcome) },
+            team_message: outcome
+                .team_message
+                .as_ref()
+                .filter(|_| outcome.verdict() == Verdict::WrongAnswer)
+                .map(Printable::of),
             mismatch: diff(Stream::Stdout),
             stderr_mismatch,
             input_line: outcome.judgement.input_line,
@@ -130,6 +136,7 @@ impl CaseJudge {
         let has_diff = has_diff && self.rules.comparison.form != OutputForm::Numbers;
         let hint = refusal(&self.engine, execution)
             .or_else(|| self.usual_slip(execution))
+            .or_else(|| self.as_saved(outcome, execution))
             .or_else(|| debugging_advice(&self.engine, execution));
         Evidence {
             input: input.flat_map(|bytes| head_lines(&bytes, usize::MAX)).collect(),
@@ -137,6 +144,23 @@ impl CaseJudge {
             source_line: None,
             hint: hint.map(Printable::from),
             kept: Vec::new(),
+        }
+    }
+
+    /// What a diff does not make plain of the bytes that the program was given, or that it printed.
+    fn as_saved(&self, outcome: &Outcome, execution: &Execution) -> Option<String> {
+        let input = outcome.input.as_ref()?.content.slice(0..START_BYTES);
+        let has_crlf = input.contains(b"\r\n").unwrap_or(false);
+        if encoding::has_a_mark(&execution.output) && outcome.verdict() == Verdict::WrongAnswer {
+            Some(
+                "its output starts with a byte-order mark, and an output is never converted".into(),
+            )
+        } else if !has_crlf && !encoding::has_a_mark(&input) {
+            None
+        } else if self.rules.input_form == InputForm::Raw {
+            Some("its input has CRLF or a byte-order mark, and was passed on as it is; --no-raw-input converts it".into())
+        } else {
+            Some("its input has CRLF or a byte-order mark, and was passed on as it is, since it is not UTF-8 or UTF-16 text".into())
         }
     }
 

@@ -20,6 +20,8 @@ pub struct Outcome {
     pub judgement: Judgement,
     /// The whole of an ICPC validator's `judgemessage.txt`, which is empty if it wrote none.
     pub judge_message: Option<Content>,
+    /// The start of its `teammessage.txt`, which is all that it lets a student be told.
+    pub team_message: Option<String>,
 }
 
 #[derive(Clone)]
@@ -44,7 +46,13 @@ pub struct Difference {
 
 impl Outcome {
     pub fn of(execution: Execution, judgement: Judgement) -> Self {
-        Self { input: None, execution: Some(execution), judgement, judge_message: None }
+        Self {
+            input: None,
+            execution: Some(execution),
+            judgement,
+            judge_message: None,
+            team_message: None,
+        }
     }
 
     /// Judged by nothing but how it ended.
@@ -63,8 +71,7 @@ impl Outcome {
 
     /// A reason to doubt its verdict.
     pub fn doubt(&self) -> Option<&Notice> {
-        let of_execution = self.execution.as_ref().and_then(|own| own.doubt.as_ref());
-        of_execution.or(self.judgement.doubt.as_ref())
+        self.judgement.doubt.as_ref()
     }
 
     /// The engine's own. What `--prepare` used before it failed is not.
@@ -88,7 +95,13 @@ impl Outcome {
 /// For a job in which the engine never ran.
 impl<T: Into<Judgement>> From<T> for Outcome {
     fn from(judgement: T) -> Self {
-        Self { input: None, execution: None, judgement: judgement.into(), judge_message: None }
+        Self {
+            input: None,
+            execution: None,
+            judgement: judgement.into(),
+            judge_message: None,
+            team_message: None,
+        }
     }
 }
 

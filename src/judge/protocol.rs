@@ -10,8 +10,9 @@ use crate::support::text::{Content, tail_lines};
 const MESSAGE_LINES: usize = 4;
 const MESSAGE_BYTES: u64 = 4096;
 pub const JUDGE_MESSAGE: &str = "judgemessage.txt";
+const TEAM_MESSAGE: &str = "teammessage.txt";
 /// Where an ICPC validator explains itself.
-const FEEDBACK_FILES: [&str; 3] = [JUDGE_MESSAGE, "teammessage.txt", "judgeerror.txt"];
+const FEEDBACK_FILES: [&str; 3] = [JUDGE_MESSAGE, TEAM_MESSAGE, "judgeerror.txt"];
 
 const ICPC_ACCEPTED: i32 = 42;
 const ICPC_REJECTED: i32 = 43;
@@ -140,6 +141,13 @@ impl CheckerReply {
         let message = format!("the {} {account}{colon}{}", self.role, self.message);
         Ruling { verdict, marks, message }
     }
+}
+
+/// Empty if the validator wrote none.
+pub fn team_message(feedback: &Path) -> String {
+    let file = Content::open(&feedback.join(TEAM_MESSAGE)).unwrap_or_default();
+    let lines = tail_lines(&file.read(0..MESSAGE_BYTES).unwrap_or_default(), MESSAGE_LINES);
+    Vec::from_iter(lines.iter().map(|line| line.trim())).join(" / ")
 }
 
 /// A judge's words: those in its feedback files, or else on stderr, or else on stdout.

@@ -6,11 +6,12 @@ use super::case_judge::CaseJudge;
 use super::checker::Pass;
 use super::outcome::{Judgement, Outcome};
 use super::program_input::{Answer, ProgramInput};
+use super::protocol;
 use super::protocol::JUDGE_MESSAGE;
 use super::value;
 use crate::config::{Protocol, Rules, StderrRule};
 use crate::engine::{Document, Execution, Executor};
-use crate::model::{Stream, Verdict};
+use crate::model::{Ruling, Stream, Verdict};
 use crate::os::Usage;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
@@ -27,7 +28,9 @@ impl CaseJudge {
         answer: &Answer,
         cancel: &Cancel,
     ) -> Result<Outcome> {
-        if let Some(ruling) = self.engine.why_it_cannot_run() {
+        if let Some(ruling) =
+            self.engine.why_it_cannot_run().or_else(|| self.why_not_in_its_folder())
+        {
             return Ok(ruling.into());
         }
         let checked = answer.stream(Stream::Stdout).filter(|_| self.judging.uses_a_program());
@@ -39,7 +42,8 @@ impl CaseJudge {
         let is_compared = |stream| stream != Stream::Stdout || checked.is_none();
         let mut judgement = outcome.judgement.clone();
         for (stream, expected) in answer.0.iter().filter(|(stream, _)| is_compared(*stream)) {
-            let (actual, comparison) = (execution.stream(*stream), &self.rules.comparison);
+            let (actual, comparison) =
+                (execution.stream(*stream), self.rules.comparison_with(expected.path()));
             judgement =
                 judgement.and(Judgement::by_comparing(*stream, expected, actual, comparison)?);
         }
@@ -50,6 +54,13 @@ impl CaseJudge {
             judgement.ruling = value::give(judgement.ruling, found.as_deref(), objective, "stderr");
         }
         Ok(Outcome { judgement, ..outcome })
+    }
+
+    /// In a folder of the user's, a student's command might start somebody else's file.
+    fn why_not_in_its_folder(&self) -> Option<Ruling> {
+        let program = self.engine.program().filter(|program| program.is_found_by_its_folder)?;
+        let why = "its command finds the program in the current folder, so it cannot go with --cwd";
+        (!program.runs_in_scratch(&self.rules.invocation)).then(|| Verdict::JudgeError.because(why))
     }
 
     /// Runs an engine that is taken to be right. If it passes, its streams are the answer.
@@ -111,6 +122,7 @@ impl CaseJudge {
             if self.rules.protocol == Protocol::Icpc {
                 outcome.judge_message =
                     Some(Content::open(&feedback.join(JUDGE_MESSAGE)).unwrap_or_default());
+                outcome.team_message = Some(protocol::team_message(&feedback));
             }
             if !outcome.verdict().is_pass() {
                 if number > 1 {

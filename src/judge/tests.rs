@@ -32,6 +32,7 @@ fn judged(files: &[(&str, &str)], adjust: impl FnOnce(&mut Case)) -> (Verdict, S
         engine: Arc::new(Engine::in_process("echo", Arc::new(Echo))),
         rules: Rules::usual().into(),
         judging: Judging::Comparison,
+        more_checkers: Vec::new(),
         validator: None,
     };
     let mut executor = Executor::new(&Project::without_state(root.path()), 1);

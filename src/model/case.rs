@@ -22,6 +22,8 @@ pub struct Case {
     pub marking: Marking,
     /// The absolute root of the package that declares it, if one does.
     pub package: Option<Arc<Path>>,
+    /// Whether students may be told only its verdict.
+    pub is_hidden: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -79,6 +81,7 @@ impl Case {
             share: None,
             marking: Marking::default(),
             package: None,
+            is_hidden: false,
         }
     }
 

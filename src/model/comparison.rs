@@ -12,6 +12,16 @@ pub struct Comparison {
     pub dialect: Dialect,
 }
 
+impl Comparison {
+    pub const EXACT: Self = Self {
+        form: OutputForm::Text,
+        mode: CompareMode::Exact,
+        letters: Letters::AsWritten,
+        tolerance: None,
+        dialect: Dialect::Own,
+    };
+}
+
 /// What stdout is taken for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub enum OutputForm {

@@ -62,7 +62,7 @@ pub enum NoticeKind {
     UnreadConfig,
     /// Nearly any program would have passed.
     NothingCompared,
-    /// A validator, an accepted solution or a command of `prepare` is not installed.
+    /// What a validator or an accepted solution needs is not installed.
     MissingTool,
     /// A score is unknown, or breaks the rules of its package.
     DoubtfulScore,

@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::support::error::{cause, is_out_of_resources};
 use crate::support::text::{Content, Printable};
 use crate::support::units::{ByteSize, Nanos, grouped};
 
@@ -108,6 +109,8 @@ pub enum Ending {
     Killed(Signal),
     Stopped(Overrun),
     NotStarted(String),
+    /// The same, where it is the machine that has run out of something.
+    OutOfResources(String),
     Cancelled,
 }
 
@@ -156,6 +159,16 @@ impl Usage {
     }
 }
 
+impl Ending {
+    pub(super) fn not_started(error: &std::io::Error) -> Self {
+        if is_out_of_resources(error) {
+            Self::OutOfResources(cause(error))
+        } else {
+            Self::NotStarted(cause(error))
+        }
+    }
+}
+
 impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
@@ -177,7 +190,9 @@ impl fmt::Display for Ending {
                 write!(f, "wrote more than {size} or {files} files, the sandbox's limit")
             }
             Self::Stopped(_) => write!(f, "ran out of time"),
-            Self::NotStarted(cause) => write!(f, "could not start: {cause}"),
+            Self::NotStarted(cause) | Self::OutOfResources(cause) => {
+                write!(f, "could not start: {cause}")
+            }
             Self::Cancelled => write!(f, "was stopped"),
         }
     }

@@ -18,7 +18,7 @@ pub use platform::{Supervisor, converse, prepare_runner, serve_if_warden};
 // What this process has been given, and has used.
 pub use platform::{cancel_on_interrupt, open_file_limit, thread_cpu_time};
 // How far the system lets a program's limits go.
-pub use platform::{file_size_cap, usable_heap, usable_stack, usual_stack};
+pub use platform::{file_size_cap, inherited_stack, usable_heap, usable_stack, usual_stack};
 // Whether it can confine them, and what every confined program needs to read.
 pub use platform::{check_confinement, system_paths};
 // Files, where their owners, modes, links and devices matter.

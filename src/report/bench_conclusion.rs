@@ -59,7 +59,7 @@ fn conclusion_on_one(summary: &Summary, totals: &BenchTotals, base: &str, ink: I
     };
     let mut lines = conclusion_on_times(summary, timed, base, ink);
     if let Some(score) = &totals.score {
-        lines.extend(bench_values::conclusion(score, base, totals.threshold_percent, ink));
+        lines.extend(bench_values::conclusion(score, base, totals.threshold_of_scores(), ink));
     }
     lines
 }

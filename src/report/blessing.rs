@@ -86,7 +86,7 @@ fn last_line(blessed: &Blessed, effect: Effect) -> String {
     parts.push(format!("could not bless {}", grouped(failed)));
     parts.extend(blessed.was_stopped.then(|| "did not review the rest".into()));
     let has_backups = replaced + removed > 0 && effect == Effect::Write;
-    let backups = blessed.backups.as_ref().filter(|_| has_backups);
+    let backups = has_backups.then_some(&blessed.backups);
     let place = backups.map(|folder| format!(" · old answers are in {}", folder.display()));
     format!("{}{}\n", parts.join(", "), place.unwrap_or_default())
 }

@@ -9,6 +9,7 @@ use std::path::Path;
 use super::failure;
 use super::style::Ink;
 use super::table::{out_of, points};
+use crate::model::summary::ScoreGroup;
 use crate::model::summary::{Evidence, JobResult, Solution, Summary};
 use crate::model::{Mismatch, Verdict};
 use crate::support::project::Project;
@@ -19,6 +20,7 @@ const INPUT_LINES: usize = 30;
 const INPUT_BYTES: u64 = 8 << 10;
 /// A file's name may have 255 bytes, and a character takes up to four.
 const LONGEST_NAME: usize = 56;
+const LONGEST_ID: usize = 18;
 
 /// The start of each visible input on which somebody failed, by the case's id.
 pub struct Inputs(HashMap<String, Vec<Printable>>);
@@ -28,6 +30,10 @@ pub struct Feedback<'a> {
     results: Vec<&'a JobResult>,
     build_log: &'a [Printable],
     summary: &'a Summary,
+    /// The name under which the student knows each of the score groups.
+    group_names: Vec<String>,
+    /// Whether what the program and its build printed may be shown.
+    has_program_text: bool,
 }
 
 pub struct CaseFeedback {
@@ -64,11 +70,18 @@ impl<'a> Feedback<'a> {
     pub fn all_of(summary: &'a Summary) -> Vec<Self> {
         let logs = summary.build_logs();
         let mut results: HashMap<_, _> = summary.results_by_engine().into_iter().collect();
-        let feedback = |solution: &'a Solution| Self {
-            solution,
-            results: results.remove(&*solution.engine).unwrap_or_default(),
-            build_log: logs.get(&*solution.engine).copied().unwrap_or_default(),
-            summary,
+        let has_program_text = summary.for_students || summary.is_of_a_class();
+        let feedback = |solution: &'a Solution| {
+            let results = results.remove(&*solution.engine).unwrap_or_default();
+            let build_log = logs.get(&*solution.engine).copied().unwrap_or_default();
+            Self {
+                solution,
+                group_names: public_names(&summary.score_groups, &results),
+                results,
+                build_log,
+                summary,
+                has_program_text,
+            }
         };
         summary.solutions.iter().map(feedback).collect()
     }
@@ -92,7 +105,11 @@ impl<'a> Feedback<'a> {
         }
         for group in groups {
             let points = out_of(group.score, group.max_score);
-            text += &format!("  {}: {points}{}\n", group.name, self.condition_of(&group.name));
+            text += &format!(
+                "  {}: {points}{}\n",
+                self.name_of(&group.name),
+                self.condition_of(&group.name)
+            );
         }
         text += &format!("Passed: {} of {}\n", self.passed(), counted(self.results.len(), "case"));
         if !self.is_whole() {
@@ -103,17 +120,24 @@ impl<'a> Feedback<'a> {
             text += &format!("Program: {}\n", student.built);
         }
         if !self.build_log.is_empty() {
-            text +=
-                &format!("It could not be built:\n{}", failure::quoted(self.build_log, Ink::Plain));
+            let log = if self.has_program_text { self.build_log } else { &[] };
+            text += &format!("It could not be built:\n{}", failure::quoted(log, Ink::Plain));
         }
         text
+    }
+
+    /// What the student is to call the score group of this name.
+    pub fn name_of(&self, group: &str) -> &str {
+        let place = self.summary.score_groups.iter().position(|own| &*own.name == group);
+        place.map_or("hidden group", |place| &self.group_names[place])
     }
 
     /// Without this, a suite whose cases pass could have no points for no reason that is given.
     fn condition_of(&self, suite: &str) -> String {
         let all = &self.summary.score_groups;
         let required = all.iter().filter(|own| &*own.name == suite).flat_map(|own| &own.requires);
-        let names = Vec::from_iter(required.filter_map(|&place| Some(&*all.get(place)?.name)));
+        let names =
+            Vec::from_iter(required.filter_map(|&place| Some(&**self.group_names.get(place)?)));
         match &names[..] {
             [] => String::new(),
             _ => format!(" (counts only if all of {} passes)", names.join(" and ")),
@@ -132,11 +156,11 @@ impl<'a> Feedback<'a> {
         let mut hidden_so_far = 0;
         let case = |result: &&JobResult| {
             hidden_so_far += usize::from(result.hidden);
-            let suite = result.share.and_then(|share| self.summary.score_groups.get(share.group));
+            let suite = result.share.and_then(|share| self.group_names.get(share.group));
             // A case's name often says what is in it.
             let title = match suite {
                 _ if !result.hidden => result.name().to_string(),
-                Some(suite) => format!("hidden case {hidden_so_far} ({})", suite.name),
+                Some(suite) => format!("hidden case {hidden_so_far} ({suite})"),
                 None => format!("hidden case {hidden_so_far}"),
             };
             let part = result.score.filter(|share| 0.0 < *share && *share < 1.0);
@@ -144,13 +168,35 @@ impl<'a> Feedback<'a> {
                 part.map(|share| format!(", for {}% of its marks", points(Some(share * 100.0))));
             let verdict = result.verdict;
             let mut text = format!("{title}: {}{}\n", in_words(verdict), part.unwrap_or_default());
-            if !result.hidden && verdict.is_failure() && self.build_log.is_empty() {
-                text += &what_went_wrong(result, inputs);
+            let is_the_students_failure = verdict.is_failure() && verdict.is_about_the_engine();
+            if !result.hidden && is_the_students_failure && self.build_log.is_empty() {
+                text += &if self.has_program_text {
+                    what_went_wrong(result, inputs)
+                } else {
+                    input_of(result, inputs)
+                };
             }
             CaseFeedback { title, verdict, text }
         };
         self.results.iter().map(case).collect()
     }
+}
+
+/// A name that comes from a path is shown only if every case of its group is known to be visible.
+fn public_names(groups: &[ScoreGroup], results: &[&JobResult]) -> Vec<String> {
+    let mut visible = vec![0; groups.len()];
+    for share in results.iter().filter(|result| !result.hidden).filter_map(|result| result.share) {
+        visible.get_mut(share.group).into_iter().for_each(|count| *count += 1);
+    }
+    let mut hidden_so_far = 0;
+    let name = |(group, visible): (&ScoreGroup, usize)| {
+        if group.has_public_name || visible > 0 && visible == group.cases {
+            return group.name.to_string();
+        }
+        hidden_so_far += usize::from(group.members.is_empty());
+        format!("hidden group {hidden_so_far}")
+    };
+    groups.iter().zip(visible).map(name).collect()
 }
 
 /// One for each, in order. No two are the same, even where letter case does not count.
@@ -167,7 +213,7 @@ pub fn file_names(all: &[Feedback]) -> Vec<String> {
             student
                 .iter()
                 .flat_map(|own| &own.id)
-                .map(|id| format!("_{}", id.replace(|c| !is_safe(c), "_"))),
+                .map(|id| format!("_{}", shortened(id, LONGEST_ID).replace(|c| !is_safe(c), "_"))),
         );
         let numbered = (2..).map(|number| format!("{stem} {number}.txt"));
         let mut choices = [format!("{stem}.txt")].into_iter().chain(numbered);
@@ -176,21 +222,28 @@ pub fn file_names(all: &[Feedback]) -> Vec<String> {
     all.iter().map(name).collect()
 }
 
+fn input_of(result: &JobResult, inputs: &Inputs) -> String {
+    let lines = inputs.0.get(&result.id).or(result.evidence.as_ref().map(|own| &own.input));
+    lines.map(|lines| failure::titled("input", lines, Ink::Plain)).unwrap_or_default()
+}
+
 /// Without the hints and the paths, which are for whoever runs caserun.
 fn what_went_wrong(result: &JobResult, inputs: &Inputs) -> String {
     let without_hint = |mismatch: &Option<Box<Mismatch>>| {
         mismatch.clone().map(|own| Box::new(Mismatch { hint: None, ..*own }))
     };
-    let Evidence { input, output, .. } = result.evidence.as_deref().cloned().unwrap_or_default();
+    let Evidence { output, .. } = result.evidence.as_deref().cloned().unwrap_or_default();
     let shown = JobResult {
         mismatch: without_hint(&result.mismatch),
         stderr_mismatch: without_hint(&result.stderr_mismatch),
         evidence: Some(Box::new(Evidence { output, ..Evidence::default() })),
         ..result.clone()
     };
-    let input = failure::titled("input", inputs.0.get(&result.id).unwrap_or(&input), Ink::Plain);
+    let input = input_of(result, inputs);
     let legend = if shown.mismatch.is_some() { "    expected (-) and yours (+):\n" } else { "" };
-    format!("    {}\n{input}{legend}{}\n", result.message(), failure::detail(&shown, Ink::Plain))
+    let message = result.team_message.as_deref().unwrap_or(result.message());
+    let message = if message.is_empty() { String::new() } else { format!("    {message}\n") };
+    format!("{message}{input}{legend}{}\n", failure::detail(&shown, Ink::Plain))
 }
 
 fn in_words(verdict: Verdict) -> &'static str {

@@ -45,12 +45,12 @@ pub fn write(summary: &Summary, inputs: &Inputs, out: &mut dyn Write) -> io::Res
     let [feedback] = &all[..] else { return Err(io::Error::other("it is for one engine")) };
     let solution = feedback.solution;
     let cases = feedback.cases(inputs);
-    let is_judged = |case: &CaseFeedback| case.verdict.is_pass() || case.verdict.blames_engine();
+    let is_judged = |case: &CaseFeedback| case.verdict.is_about_the_engine();
     let count =
         (feedback.is_whole() && cases.iter().all(is_judged)).then(|| feedback.passed() as f64);
     let score = if solution.is_scored() { solution.score } else { count };
     let suites = solution.groups.iter().map(|group| Test {
-        name: group.name.to_string(),
+        name: feedback.name_of(&group.name).into(),
         score: score.and(group.score),
         max_score: group.max_score,
         ..Test::default()

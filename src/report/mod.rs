@@ -18,12 +18,15 @@ pub mod json;
 mod junit;
 mod markdown;
 pub mod progress;
+mod sheet;
 pub mod style;
 mod subtasks;
 mod table;
 pub mod terminal;
 mod verification;
 mod wording;
+
+use std::path::Path;
 
 use feedback::{Feedback, Inputs};
 
@@ -32,6 +35,9 @@ use crate::model::summary::Summary;
 use crate::support::error::Result;
 use crate::support::files::Fill;
 use crate::support::project::Project;
+use crate::support::text::Content;
+
+pub use sheet::Sheet;
 
 /// Is given each file of a report, with its name in the report's folder if the report is one.
 pub type Keep<'a> = &'a dyn Fn(Option<&str>, Fill) -> Result<()>;
@@ -50,9 +56,33 @@ pub fn write(format: ReportFormat, summary: &Summary, project: &Project, keep: K
         }
         ReportFormat::Feedback => {
             let (all, inputs) = (Feedback::all_of(summary), Inputs::of(summary, project));
-            all.iter().zip(feedback::file_names(&all)).try_for_each(|(own, name)| {
+            let write = |(own, name): (&Feedback, String)| {
                 keep(Some(&name), &|out| out.write_all(own.text(&inputs).as_bytes()))
-            })
+            };
+            // One file that cannot be written must not cost the other students theirs.
+            Vec::from_iter(all.iter().zip(feedback::file_names(&all)).map(write))
+                .into_iter()
+                .collect()
         }
+    }
+}
+
+pub fn feedback_file_names(summary: &Summary) -> Vec<String> {
+    feedback::file_names(&Feedback::all_of(summary))
+}
+
+/// Whether the file is a report of caserun's in this format. Marks do not count, since they are kept.
+pub fn is_earlier_report(format: ReportFormat, path: &Path) -> bool {
+    let has = |sign: &str| {
+        Content::open(path).and_then(|text| text.contains(sign.as_bytes())).unwrap_or(false)
+    };
+    match format {
+        ReportFormat::Json => has(r#""wall_ns":"#) && has(r#""totals":"#),
+        ReportFormat::Junit => has(r#"<testsuites name="caserun""#),
+        ReportFormat::Markdown => has("## ✅ caserun: ") || has("## ❌ caserun: "),
+        ReportFormat::Html => has("<title>caserun: "),
+        ReportFormat::Gradescope => has(r#""test_name_format""#),
+        ReportFormat::Csv => Sheet::read(path).is_some_and(|sheet| !sheet.has_marks()),
+        ReportFormat::Feedback => false,
     }
 }

@@ -19,7 +19,6 @@ pub struct Job {
     pub rerun_flags: Arc<str>,
     /// The verdict that the known failures have for its case.
     pub known_verdict: Option<Verdict>,
-    pub is_hidden: bool,
 }
 
 impl Job {
@@ -47,7 +46,7 @@ impl Job {
         let verdict = result.verdict;
         JobResult {
             share: self.case.share,
-            hidden: self.is_hidden,
+            hidden: self.case.is_hidden,
             objective: self.objective(),
             // An engine that cannot be built is news, even on a case that is known to be CE.
             known: self.known_verdict == Some(verdict) && self.judge.engine.can_run(),

@@ -12,12 +12,13 @@ use super::scoring::{self, Graders};
 use crate::config::Settings;
 use crate::engine::{Engine, EngineCache, EngineId, EngineSource, HiddenModules};
 use crate::judge::{CaseJudge, Grader, PreparedCase};
+use crate::judge::{OnChange, Originals};
 use crate::model::summary::{FailedBuild, JobResult, Student, Summary};
 use crate::model::{Level, Location, Notice, NoticeKind, Verdict};
-use crate::suite::{KnownFailures, samples};
+use crate::suite::KnownFailures;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
-use crate::support::paths::{self, place_in_checkout};
+use crate::support::paths::place_in_checkout;
 use crate::support::project::Project;
 use crate::support::search::files_under;
 use crate::support::text::{Printable, path_text, shell_path};
@@ -35,6 +36,8 @@ pub struct RunPlan {
     /// By the names of their engines.
     students: HashMap<Printable, Student>,
     pub known_failures: Option<KnownFailures>,
+    /// Absent if no program is to run.
+    pub originals: Option<Arc<Originals>>,
     project: Project,
 }
 
@@ -71,12 +74,19 @@ impl RunPlan {
         let cancel = engines.resolver().cancel;
         let doubts = used.iter().flat_map(|engine| doubts_about(engine, &rivals, settings, cancel));
         let stale_faults = list.stale_faults();
+        let (cases, originals) = cases_of(&list, &judges, settings, cancel)?;
         let mut plan = Self {
-            jobs: jobs_of(&list, &judges, settings, cancel)?,
+            jobs: jobs_of(&list, cases, &judges, settings),
+            originals,
             preamble: Summary {
                 strict: settings.strict,
                 notices: list.notices.into_iter().chain(doubts).chain(stale_faults).collect(),
                 partial: list.is_partial,
+                some_students: settings
+                    .class
+                    .as_ref()
+                    .is_some_and(|class| !class.students.is_empty()),
+                for_students: settings.rulebook.has_chosen_on_the_sandbox(),
                 excluded: list.excluded,
                 folder: Some(path_text(&place_in_checkout(project.root()))),
                 rerun_flags: settings.rerun.text().into(),
@@ -101,12 +111,13 @@ impl RunPlan {
         Ok(plan)
     }
 
-    /// One that cannot be used counts too.
+    /// One that cannot be used counts too, unless it is the machine that is at fault.
     pub fn note_failed_builds<'a>(&mut self, engines: impl IntoIterator<Item = &'a Arc<Engine>>) {
         let builds = &mut self.preamble.failed_builds;
         let mut known: HashSet<FailedBuild> = builds.iter().cloned().collect();
         for engine in engines {
-            let why_unusable = engine.unusable().map(|why| vec![Printable::of(&why.message)]);
+            let unusable = engine.unusable().filter(|why| !why.cause.is_the_machines());
+            let why_unusable = unusable.map(|why| vec![Printable::of(&why.message)]);
             let log = engine.build_log().map(Vec::from).or(why_unusable);
             let build = log.map(|log| FailedBuild { engine: Printable::of(&engine.name), log });
             builds.extend(build.filter(|build| known.insert(build.clone())));
@@ -162,7 +173,7 @@ impl RunPlan {
     fn void_changed_cases(&self, results: &mut [JobResult]) {
         let mut results = results.iter_mut();
         for jobs in self.jobs_by_case() {
-            let change = jobs[0].case.check_files(&self.project);
+            let change = jobs[0].case.check_files();
             for (job, result) in jobs.iter().zip(&mut results) {
                 if let Some(ruling) = &change
                     && !matches!(result.verdict, Verdict::JudgeError | Verdict::Skipped)
@@ -215,36 +226,49 @@ fn judge_for(
     CaseJudge::new(engines.build(named)?, &assignment.rules, &assignment.folder, engines)
 }
 
-/// `judges` has one for each assignment that has a job. From here on, the cases' files must not change.
-fn jobs_of(
+/// One for each case that has a job. `judges` has one for each assignment that has a job.
+fn cases_of(
     list: &JobList,
     judges: &BTreeMap<usize, Arc<CaseJudge>>,
     settings: &Settings,
     cancel: &Cancel,
-) -> Result<Vec<Job>> {
+) -> Result<(Vec<PreparedCase>, Option<Arc<Originals>>)> {
+    let project = &settings.project;
+    let firsts = list.jobs.chunk_by(|a, b| Arc::ptr_eq(&a.0, &b.0)).map(|jobs| jobs[0].clone());
     let mut used = judges.values().flat_map(|judge| judge.engines());
     let starts_programs = used.any(|engine| engine.program().is_some())
         || judges.values().any(|judge| judge.rules.invocation.prepare.is_some());
+    if !starts_programs {
+        return Ok((firsts.map(|(case, _)| PreparedCase::unguarded(case)).collect(), None));
+    }
+    let mut cases = Vec::new();
+    for (case, assignment) in firsts {
+        let rules = &judges[&assignment].rules;
+        let folder = rules.invocation.working_files.as_ref();
+        let files = folder.map(|folder| files_under(folder, cancel)).transpose()?;
+        let files = files.iter().flatten().map(|path| project.relative(path)).collect();
+        cases.push(PreparedCase::new(case, files, rules.answers));
+    }
+    // Whoever watches is editing, and a program in a scratch folder is unlikely to find the files.
+    let is_surely_an_edit =
+        settings.watches && !judges.values().any(|judge| judge.shares_its_folder());
+    let on_change = if is_surely_an_edit { OnChange::Leave } else { OnChange::PutBack };
+    let files = cases.iter().flat_map(PreparedCase::guarded_files);
+    let originals = Some(Arc::new(Originals::of(files, on_change, project)));
+    Ok((cases.into_iter().map(|case| case.guarded_by(originals.clone())).collect(), originals))
+}
+
+fn jobs_of(
+    list: &JobList,
+    cases: Vec<PreparedCase>,
+    judges: &BTreeMap<usize, Arc<CaseJudge>>,
+    settings: &Settings,
+) -> Vec<Job> {
     let shared_flags: Arc<str> = settings.rerun.text().into();
     let mut own_flags: HashMap<&EngineId, Arc<str>> = HashMap::new();
     let mut jobs = Vec::with_capacity(list.jobs.len());
-    for of_one_case in list.jobs.chunk_by(|a, b| Arc::ptr_eq(&a.0, &b.0)) {
-        cancel.check()?;
-        let (case, first) = of_one_case[0].clone();
-        let case = Arc::new(if starts_programs {
-            let folder = judges[&first].rules.invocation.working_files.as_ref();
-            let working_files = folder.map(|folder| files_under(folder, cancel)).transpose()?;
-            let working_files =
-                working_files.iter().flatten().map(|path| settings.project.relative(path));
-            PreparedCase::guarded(case, working_files, &settings.project)
-        } else {
-            PreparedCase::unguarded(case)
-        });
-        let is_a_sample = |root: &Arc<Path>| {
-            paths::folder_of(&case.input).ends_with("sample") || samples::is_at(root)
-        };
-        let is_hidden = settings.is_hidden(&case.input)
-            || case.package.as_ref().is_some_and(|root| !is_a_sample(root));
+    let cases = cases.into_iter().map(Arc::new);
+    for (of_one_case, case) in list.jobs.chunk_by(|a, b| Arc::ptr_eq(&a.0, &b.0)).zip(cases) {
         for judge in of_one_case.iter().map(|(_, index)| &judges[index]) {
             let with_engine = || match settings.class {
                 Some(_) => settings.rerun.with_student(&judge.engine.name).text().into(),
@@ -260,11 +284,10 @@ fn jobs_of(
                 judge: judge.clone(),
                 rerun_flags: rerun_flags.clone(),
                 known_verdict: list.known_verdict(&case),
-                is_hidden,
             });
         }
     }
-    Ok(jobs)
+    jobs
 }
 
 /// Reasons why an engine may not be the program that the user thinks it is.
@@ -295,7 +318,7 @@ fn doubts_about(
         let borrowed = dependencies.known.intersection(rival_sources).filter(|path| **path != own);
         // One version of a program may well include another. Only where marks are given is that a fault.
         let gives_marks = settings.rulebook.has_points()
-            || settings.reports.iter().any(|(format, _)| format.holds_marks());
+            || settings.reports.iter().any(|report| report.format.holds_marks());
         let level = if gives_marks { Level::Fault } else { Level::Warning };
         doubts.extend(borrowed.map(|path| {
             let path = project.relative(path);

@@ -15,7 +15,7 @@ use super::reuse::Reuse;
 use crate::config::{Settings, Verbosity};
 use crate::engine::Executor;
 use crate::model::summary::{JobResult, Summary};
-use crate::model::{Notice, Verdict};
+use crate::model::{Location, Notice, NoticeKind, Verdict};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
 
@@ -97,7 +97,7 @@ impl<'a> Runner<'a> {
         // hidden input into the output of a visible case.
         let is_kept_apart = |index: &usize| {
             let job = &self.plan.jobs[*index];
-            job.is_hidden && job.judge.engine.sandbox.is_some()
+            job.case.is_hidden && job.judge.engine.sandbox.is_some()
         };
         let (later, first): (Vec<_>, Vec<_>) = queue.into_iter().partition(is_kept_apart);
         self.run_phase(&first, &OnlyPhase, observer)?;
@@ -106,7 +106,36 @@ impl<'a> Runner<'a> {
         if !later.is_empty() && !has_stopped {
             self.run_phase(&later, &OnlyPhase, observer)?;
         }
-        Ok(self.finish())
+        let fault = self.interference();
+        let mut summary = self.finish();
+        summary.notices.extend(fault);
+        Ok(summary)
+    }
+
+    /// Programs that share a folder may spoil each other's files. One failure is run again to find
+    /// that out, and it is the quickest, so that a failing run takes hardly longer.
+    fn interference(&self) -> Option<Notice> {
+        let may_be_spoiled = |(job, result): &(&Job, &JobResult)| {
+            matches!(result.verdict, Verdict::WrongAnswer | Verdict::RuntimeError)
+            && !result.known
+            && !result.reused
+            && job.judge.shares_its_folder()
+            // A step of `prepare` holds its folder's lock until the program has run.
+            && job.judge.rules.invocation.prepare.is_none()
+        };
+        let results = self.plan.jobs.iter().zip(&self.tally.results);
+        let failures = results
+            .filter_map(|(job, result)| Some((job, result.as_ref()?)))
+            .filter(may_be_spoiled);
+        let (job, _) = failures
+            .min_by_key(|(_, result)| result.wall_ns)
+            .filter(|_| self.pool.workers() > 1)?;
+        let alone = job.run(&mut self.pool.executor(), self.interrupt).ok()?;
+        alone.verdict().is_pass().then(|| {
+        self.reuse.iter().for_each(|reuse| reuse.keep_nothing());
+        let cause = "passes when it runs alone; if its program writes files, give -j 1 or --cwd scratch";
+        Location::file(&job.case.input).notice(NoticeKind::Interference, cause)
+    })
     }
 
     /// Runs the jobs at these places in the plan, starting them in that order.
@@ -157,6 +186,7 @@ impl<'a> Runner<'a> {
                     Err(Error::NotStarted(why)) if is_table => {
                         Verdict::BuildFailed.because(why).into()
                     }
+                    Err(Error::Machine(why)) if is_table => Verdict::JudgeError.because(why).into(),
                     outcome => outcome?,
                 };
                 let wanted = match key {
@@ -207,7 +237,7 @@ impl Tally<'_> {
 }
 
 fn details_allowed<'a>(plan: &'a RunPlan, settings: &Settings) -> HashMap<&'a str, usize> {
-    let gives_feedback = settings.reports.iter().any(|(format, _)| format.is_for_students());
+    let gives_feedback = settings.reports.iter().any(|report| report.format.is_for_students());
     if !plan.preamble.kind.is_table() || gives_feedback {
         return HashMap::new();
     }

@@ -40,6 +40,15 @@ impl Allowance {
     }
 }
 
+/// The entries of a zip that were not written, by their paths in it.
+#[derive(Default)]
+pub struct LeftOut {
+    /// A link may lead anywhere.
+    pub links: Vec<PathBuf>,
+    /// Each with what is wrong with it.
+    pub damaged: Vec<(PathBuf, String)>,
+}
+
 pub fn is_archive(path: &Path) -> bool {
     ARCHIVES.iter().any(|kind| extension(path).eq_ignore_ascii_case(kind))
 }
@@ -50,19 +59,16 @@ pub fn is_zip(path: &Path) -> bool {
 
 /// Writes the entries that are wanted under `folder`, which holds no link. If they are too many or too
 /// large, or one would lie outside, nothing is written. An error does not name the zip.
-///
-/// Returns the entries that are links. They are left out, since a link may lead anywhere.
 pub fn unpack(
     zip: &Path,
     folder: &Path,
     is_wanted: impl Fn(&Path) -> bool,
     allowance: &mut Allowance,
     cancel: &Cancel,
-) -> Result<Vec<PathBuf>> {
-    let damaged = |error: zip::result::ZipError| Error::Failed(error.to_string());
+) -> Result<LeftOut> {
     let file = File::open(zip).context(|| "it cannot be opened")?;
     let mut archive = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
-    let mut links = Vec::new();
+    let mut left_out = LeftOut::default();
     let mut wanted = Vec::new();
     for index in 0..archive.len() {
         let entry = archive.by_index_raw(index).map_err(damaged)?;
@@ -74,7 +80,7 @@ pub fn unpack(
         }
         allowance.spend(entry.size())?;
         if entry.is_symlink() {
-            links.push(path);
+            left_out.links.push(path);
         } else {
             wanted.push((index, path, name.ends_with('/')));
         }
@@ -83,22 +89,33 @@ pub fn unpack(
         cancel.check()?;
         let target = folder.join(&path);
         let doing = || format!("cannot unpack {}", path.display());
-        fs::create_dir_all(if is_folder { &target } else { folder_of(&target) }).context(doing)?;
-        if !is_folder {
+        let mut write = || {
+            fs::create_dir_all(if is_folder { &target } else { folder_of(&target) })
+                .context(doing)?;
+            if is_folder {
+                return Ok(());
+            }
             let entry = archive.by_index(index).map_err(damaged)?;
             let declared = entry.size();
             // It was counted at the size that it claims, so no more is taken than that.
             let mut within = entry.take(declared.saturating_add(1));
-            if File::create(&target)
-                .and_then(|mut file| io::copy(&mut within, &mut file))
-                .context(doing)?
-                > declared
-            {
+            let written =
+                File::create(&target).and_then(|mut file| io::copy(&mut within, &mut file));
+            if written.context(doing)? > declared {
                 fail!("{} is larger than the zip says", path.display());
             }
+            Ok(())
+        };
+        match write() {
+            Err(Error::Failed(why)) => left_out.damaged.push((path, why)),
+            outcome => outcome?,
         }
     }
-    Ok(links)
+    Ok(left_out)
+}
+
+fn damaged(error: zip::result::ZipError) -> Error {
+    Error::Failed(error.to_string())
 }
 
 fn inner_path(name: &str) -> Result<PathBuf> {

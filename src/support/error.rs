@@ -11,6 +11,8 @@ pub enum Error {
     NoCases(String),
     /// The system would not start the engine under test. Among several, that fails only its own cases.
     NotStarted(String),
+    /// The machine has run out of something, or lacks a tool. No program and no case is to blame.
+    Machine(String),
     /// The work was called off, by a signal or because its result is no longer wanted.
     Cancelled,
 }
@@ -18,9 +20,10 @@ pub enum Error {
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Failed(message) | Self::NoCases(message) | Self::NotStarted(message) => {
-                f.write_str(message)
-            }
+            Self::Failed(message)
+            | Self::NoCases(message)
+            | Self::NotStarted(message)
+            | Self::Machine(message) => f.write_str(message),
             Self::Cancelled => f.write_str("interrupted"),
         }
     }
@@ -41,8 +44,24 @@ pub trait Context<T> {
 
 impl<T, E: Into<io::Error>> Context<T> for Result<T, E> {
     fn context<D: Display>(self, doing: impl FnOnce() -> D) -> Result<T> {
-        self.map_err(|error| Error::Failed(format!("{}: {}", doing(), cause(&error.into()))))
+        self.map_err(Into::into).map_err(|error| {
+            let message = format!("{}: {}", doing(), cause(&error));
+            if is_out_of_resources(&error) {
+                Error::Machine(message)
+            } else {
+                Error::Failed(message)
+            }
+        })
     }
+}
+
+/// Whether it is the machine that has run out of something, and not a file or a program that is at fault.
+pub fn is_out_of_resources(error: &io::Error) -> bool {
+    use io::ErrorKind::*;
+    // Having too many files open has no kind of its own yet.
+    const TOO_MANY_OPEN_FILES: [i32; 2] = [23, 24];
+    matches!(error.kind(), StorageFull | QuotaExceeded | OutOfMemory | WouldBlock)
+        || error.raw_os_error().is_some_and(|number| TOO_MANY_OPEN_FILES.contains(&number))
 }
 
 /// The system's wording, without the error number.

@@ -24,6 +24,8 @@ static NOT_FIXED: LazyLock<Regex> = LazyLock::new(|| {
 pub struct PathPattern {
     /// Without a `./` before it or a `/` after it.
     text: String,
+    /// What stands before the text in each glob.
+    lead: &'static str,
     globs: GlobSet,
 }
 
@@ -37,7 +39,12 @@ impl PathPattern {
         Self::after(if pattern.trim_end_matches('/').contains('/') { "" } else { "**/" }, pattern)
     }
 
-    fn after(lead: &str, pattern: &str) -> Result<Self, String> {
+    /// The same pattern for paths that have been put in lower case.
+    pub fn in_lower_case(&self) -> Self {
+        Self::after(self.lead, &self.text.to_lowercase()).unwrap_or_else(|_| self.clone())
+    }
+
+    fn after(lead: &'static str, pattern: &str) -> Result<Self, String> {
         let text = pattern.trim_start_matches("./").trim_end_matches('/');
         let glob = |ending| {
             GlobBuilder::new(&format!("{lead}{text}{ending}"))
@@ -49,7 +56,7 @@ impl PathPattern {
         let globs = globs
             .and_then(GlobSet::new)
             .map_err(|error| format!("`{text}` is not a glob: {}", error.kind()))?;
-        Ok(Self { text: text.into(), globs })
+        Ok(Self { text: text.into(), lead, globs })
     }
 
     pub fn text(&self) -> &str {

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use super::error::Context;
 use super::error::{Result, fail};
+use super::files::Creation;
+use super::text::Content;
 use super::{files, paths};
 
 pub const STATE_FOLDER: &str = ".caserun";
@@ -60,6 +63,18 @@ impl Project {
             files::create(&ignore, &|out| out.write_all(b"*\n"))?;
         }
         Ok(folder.join(name))
+    }
+
+    /// Copies the file at this absolute path to this run's own place in a folder of the state, and
+    /// returns the copy's path from the root. A project that keeps no other state keeps this too.
+    pub fn keep_copy(&self, folder: &str, path: &Path) -> Result<PathBuf> {
+        let content = Content::open(path).context(|| format!("cannot read {}", path.display()))?;
+        let folder = Self::at(&self.root).writable_state_path(folder)?.join(name_for_this_run());
+        let mut copy = paths::path_under(&folder, &self.relative(path));
+        while files::create(&copy, &|out| content.write_to(out))? == Creation::AlreadyThere {
+            copy.add_extension("later");
+        }
+        Ok(self.relative(copy))
     }
 }
 

@@ -11,12 +11,16 @@ use super::cancel::Cancel;
 use super::error::{Result, cause, fail};
 use super::paths::folder_of;
 use super::units::grouped;
+use crate::support::paths;
 
 const MOST_ENTRIES: usize = 2_000_000;
 const DEEPEST: usize = 100;
 /// Folders that each link to the next one twice double the ways through them at every step.
 const MOST_REPEATED_LINKS: usize = 2000;
-const TOOLS_FOLDERS: [&str; 3] = ["target", "node_modules", "__MACOSX"];
+const TOOLS_FOLDERS: [&str; 2] = ["node_modules", "__MACOSX"];
+/// Cargo, Maven, sbt and Leiningen fill a folder called `target`, which one of these shows to be theirs.
+const SIGNS_OF_A_BUILD_FOLDER: [&str; 5] =
+    ["CACHEDIR.TAG", "../Cargo.toml", "../pom.xml", "../build.sbt", "../project.clj"];
 
 pub struct Entry {
     pub path: PathBuf,
@@ -73,10 +77,13 @@ pub fn is_hidden(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".")
 }
 
-/// Whether a folder is hidden, or is one that tools fill.
+/// Whether the folder at this absolute path is hidden, or is one that tools fill.
 pub fn is_skipped_folder(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default();
-    is_hidden(name) || TOOLS_FOLDERS.iter().any(|skipped| name == *skipped)
+    is_hidden(name)
+        || TOOLS_FOLDERS.iter().any(|skipped| name == *skipped)
+        || name == "target"
+            && SIGNS_OF_A_BUILD_FOLDER.iter().any(|sign| paths::resolve(path, sign).exists())
 }
 
 pub fn is_dangling_link(path: &Path) -> bool {

@@ -8,11 +8,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crate::config::ConfigSearch;
 use crate::config::{CONFIG_NAMES, Flags, PrepareCode, Settings, personal_config_path};
 use crate::engine::{CodeFiles, Dependencies, EngineCache, Resolver, Solvers, shell};
 use crate::os::files::{Stamp, is_compiled, is_executable, is_own_output};
 use crate::run::JobList;
 use crate::suite::SelectedCases;
+use crate::suite::load_settings;
 use crate::support::cancel::Cancel;
 use crate::support::digest::digest;
 use crate::support::error::Result;
@@ -53,7 +55,15 @@ impl Watcher<'_> {
                 .for_each(|name| snapshot.add_edited(self.project.absolute(name))),
         }
         personal_config_path().into_iter().for_each(|path| snapshot.add_edited(path));
-        if let Ok(settings) = Settings::load(self.project.clone(), self.flags) {
+        // It is watched even while it cannot be read.
+        let mut search = ConfigSearch::new(self.project);
+        let found = search
+            .from(self.project.root())
+            .file
+            .or_else(|| search.of_cases(&self.flags.paths).ok()?);
+        found.into_iter().for_each(|path| snapshot.add_edited(path));
+        if let Ok(settings) = load_settings(self.project, self.flags) {
+            settings.catalog.file.iter().for_each(|path| snapshot.add_edited(path.clone()));
             // It is watched even while a bad line in it keeps the cases from being selected.
             if let Some(known) = &settings.selection.known_failures {
                 snapshot.add_edited(self.project.absolute(&known.file));

@@ -100,9 +100,14 @@ fn gradescopes_file_has_the_score_a_test_for_each_suite_and_one_for_each_case() 
 fn a_case_is_hidden_by_any_suite_that_matches_it_and_by_its_package() {
     let course = Sandbox::new();
     course.case("p/data/sample/1", "open\n", "").case("p/data/secret/1", "shut\n", "");
+    course.shell("for group in p/data/*; do mv $group/1.out $group/1.ans; done");
     let suites = "[[suite]]\nmatch = 'data'\n[[suite]]\nmatch = 'secret'\nhidden = true";
     for (file, text) in [("caserun.toml", suites), ("p/problem.yaml", "name: P")] {
-        course.write("caserun.toml", "").write(file, text).run("p -e cat --feedback out").exits(1);
+        course
+            .write("caserun.toml", "")
+            .write(file, text)
+            .run("p -e cat --no-sandbox --feedback out")
+            .exits(1);
         let text = course.read("out/cat.txt");
         assert!(text.contains("│ open") && !text.contains("shut"), "{text}");
     }
@@ -114,7 +119,10 @@ fn no_hidden_case_runs_beside_a_visible_one_in_the_sandbox() {
         return;
     }
     let course = course();
-    course.write("caserun.toml", "[[suite]]\nmatch = 'open'\nhidden = true");
+    course.write(
+        "caserun.toml",
+        "[[suite]]\nmatch = 'open'\nhidden = true\n[[suite]]\nmatch = 'secret'",
+    );
     course
         .script("check", "echo \"$1\" >>order")
         .run("-e cat --sandbox --checker ./check -j 1")

@@ -174,12 +174,6 @@ fn two_tables_cannot_share_a_folder() {
         .says("caserun.toml:5:1: the table on line 1 has the same `to`");
 }
 
-#[test]
-fn a_folder_called_generate_is_still_run() {
-    let sandbox = Sandbox::new();
-    sandbox.case("generate/1", "a", "a").run("generate -e cat").exits(0).says("1 passed");
-}
-
 fn without_reference() -> Sandbox {
     let sandbox = sums(1);
     sandbox.write("caserun.toml", sandbox.read("caserun.toml").replace("reference = 'sum.sh'", ""));

@@ -119,7 +119,7 @@ fn stdout_and_stderr_each_get_their_diff() {
 #[test]
 fn a_layout_may_judge_stderr_alone() {
     let sandbox = with_tool();
-    sandbox.write("t/a.x", "anything").write("t/a.err", "complaint").write("t/b.x", "");
+    sandbox.write("t/a.x", "anything").write("t/a.err", "complaint\n").write("t/b.x", "");
     assert_eq!(
         sandbox.verdicts("t -e ./tool --input '*.x' --expected-stderr '*.err'"),
         ["AC", "MISSING"]
@@ -241,7 +241,7 @@ fn the_rerun_command_keeps_the_golden_flags() {
     sandbox.write("t/a.x", "").write("t/a.y", "wrong");
     sandbox.run("t -e './tool 3 < {case.path}' --shell --exit-code 3 --input '*.x' --expected '*.y' --env 'A=b c' --cwd .");
     let message = sandbox.column("message").remove(0);
-    sandbox.shell(&sandbox.column("rerun")[0]).exits(1).says(&message);
+    sandbox.shell(&format!("A='b c' {}", sandbox.column("rerun")[0])).exits(1).says(&message);
     assert_eq!(sandbox.column("verdict"), ["WA"]);
 }
 
@@ -288,7 +288,7 @@ fn bench_runs_shell_code_against_its_saved_self() {
     sandbox.write("t/a.x", "a").write("t/a.out", "a");
     let command = "bench t --input '*.x' --shell -e './tool < {case.path}'";
     sandbox.run(&format!("{command} --save old")).exits(0);
-    sandbox.script("tool", "echo changed").write("t/a.out", "changed");
+    sandbox.script("tool", "echo changed").write("t/a.out", "changed\n");
     sandbox.run(&format!("{command} --base saved:old"));
     assert_eq!(sandbox.summary()["cases"][0]["base"]["verdict"], "WA");
 }
@@ -296,7 +296,7 @@ fn bench_runs_shell_code_against_its_saved_self() {
 #[test]
 fn watch_sees_a_change_of_arguments() {
     let sandbox = Sandbox::new();
-    sandbox.write("t/a.x", "").write("t/a.out", "new").write("t/a.args", "old");
+    sandbox.write("t/a.x", "").write("t/a.out", "new\n").write("t/a.args", "old");
     let _watching = sandbox.start("t --input '*.x' -e 'echo {case.args}' --watch");
     wait_until(|| sandbox.read("log").contains("watching"));
     sandbox.write("t/a.args", "new");

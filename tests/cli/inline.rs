@@ -114,7 +114,7 @@ fn merged_streams_are_stated_in_their_order() {
 #[test]
 fn an_expected_file_counts_where_the_input_states_nothing() {
     let sandbox = with_script("echo 1 # out: 1");
-    sandbox.write("t/b.sh", "echo 2").write("t/b.out", "2").run("--strict").exits(0);
+    sandbox.write("t/b.sh", "echo 2").write("t/b.out", "2\n").run("--strict").exits(0);
     sandbox.write("t/a.out", "2").run("").exits(1).says("t/a.out is not judged");
 }
 

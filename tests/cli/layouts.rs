@@ -162,7 +162,7 @@ fn the_judges_answer_beats_the_users_own_output() {
 #[test]
 fn programs_and_other_tools_folders_are_not_cases() {
     let sandbox = Sandbox::new();
-    sandbox.write("t/a.in", "").case("t/.git/1", "", "");
+    sandbox.write("t/a.in", "").write("t/target/CACHEDIR.TAG", "").case("t/.git/1", "", "");
     sandbox.case("t/target/debug/1", "", "").case("t/node_modules/parser/1", "", "");
     sandbox.shell("cp /bin/cat t/a.out; cp /bin/cat t/1000; cp /bin/cat t/sol.out");
     assert_eq!(sandbox.run("list t -e cat --strict").exits(0).stdout, "t/a.in\t(missing)\tcat\n");

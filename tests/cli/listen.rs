@@ -79,8 +79,8 @@ fn a_problem_that_is_sent_again_keeps_its_folder() {
     let listening = Listening::start(&folder, "");
     listening.send(json!({ "name": "Echo", "tests": [], "batch": { "id": "y", "size": 2 } }));
     listening.send(json!({ "name": "Echo" }));
-    listening.send(json!({ "name": "Add" }));
-    wait_until(|| folder.read("log").contains("add-problem/"));
+    listening.send(json!({ "name": "Test" }));
+    wait_until(|| folder.read("log").contains("test-problem/"));
     assert!(folder.read("log").contains("a: it differs from what was sent now"));
     assert!(!folder.path("echo").exists());
 }

@@ -49,8 +49,8 @@ fn a_configured_folder_with_no_case_is_a_fault() {
 #[test]
 fn cases_in_a_folder_that_is_not_searched_are_a_warning() {
     let sandbox = plain_folder();
-    sandbox.case("t/target/1", "1\n", "0\n");
-    assert_warns(&sandbox, "t -e right.sh", "t/target seems to hold cases");
+    sandbox.case("t/node_modules/1", "1\n", "0\n");
+    assert_warns(&sandbox, "t -e right.sh", "t/node_modules seems to hold cases");
 }
 
 #[test]

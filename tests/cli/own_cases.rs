@@ -72,7 +72,7 @@ fn add_neither_hides_a_case_nor_writes_another_problems() {
         both.sort();
         assert_eq!(found, both);
     }
-    for name in ["test", "add"] {
+    for name in ["test", "cases"] {
         let project = Sandbox::new();
         project.write(format!("{name}.sh"), ECHO).write("new", "");
         project.run(&format!("add {name}.sh --in new")).says(&format!("created {name}1.in"));
@@ -119,12 +119,14 @@ fn bless_and_bench_take_a_source_and_find_its_cases() {
     project.write("a1.in", "7\n").write("a.sh", ECHO).write("a_brute.sh", ECHO);
     project.run("bless a_brute.sh").exits(0).says("created a1.out");
     project.run("bench a.sh --base a_brute.sh --threshold 100000").exits(0).says("a1.in");
-    // For a compiler's tests, a named source has always been a case.
+    // This may be a compiler's first case, and bless must not take a case for an engine.
     project
         .write("caserun.toml", "engine = 'cat'")
         .write("new.c", "text")
         .run("bless new.c")
-        .exits(0);
+        .exits(2)
+        .says("may be an engine or a case");
+    project.run("bless new.c --input '*.c'").exits(0);
     assert_eq!(project.read("new.out"), "text");
 }
 
@@ -254,7 +256,7 @@ fn a_mistyped_command_gets_a_suggestion_and_a_folder_does_not() {
     ] {
         project.run(word).exits(2).says(&format!("did you mean `caserun {meant}`?"));
     }
-    for folder in ["stres", "add", "listen"] {
+    for folder in ["stres", "comp"] {
         project.case(&format!("{folder}/1"), "", "").run(&format!("{folder} -e cat")).exits(0);
     }
 }

@@ -8,7 +8,7 @@ fn compiled_cases() -> Sandbox {
     sandbox.script("compile", r#"grep bad "$1" >&2 && exit 3; cp "$1" "$2"; chmod +x "$2""#);
     for number in 1..=4 {
         sandbox.write(format!("t/{number}.src"), format!("#!/bin/sh\necho {number}"));
-        sandbox.write(format!("t/{number}.out"), number.to_string());
+        sandbox.write(format!("t/{number}.out"), format!("{number}\n"));
     }
     let config = r#"
 cases = "t"
@@ -140,7 +140,7 @@ fn a_missing_compiler_cannot_become_a_green_gate() {
     sandbox
         .write("k", "CE t/1.src\nCE t/2.src\nCE t/3.src\nCE t/4.src")
         .run(flags)
-        .exits(1)
+        .exits(2)
         .says("was not found");
 }
 

@@ -7,7 +7,7 @@ const FLAGS: &str = "--input '*.sh' --stdin '*.in' -e 'sh {case.path}'";
 fn scripts() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("t/a.sh", "tr a-z A-Z").case("t/a", "fed", "FED");
-    sandbox.write("t/b.sh", "cat; echo end").write("t/b.out", "end");
+    sandbox.write("t/b.sh", "cat; echo end").write("t/b.out", "end\n");
     sandbox
 }
 

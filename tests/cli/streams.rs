@@ -20,15 +20,6 @@ fn output_is_what_a_pipe_would_have_carried() {
 }
 
 #[test]
-fn only_a_byte_order_mark_says_that_output_is_utf16() {
-    assert_eq!(Sandbox::with_case(b"4\x002\0\n\0", "42\n").verdicts("-e cat"), ["WA"]);
-    assert_eq!(
-        Sandbox::with_case(b"\xFF\xFE4\x002\0\n\0", "42\n").verdicts("-e cat --raw-input"),
-        ["AC"]
-    );
-}
-
-#[test]
 fn two_outputs_that_cannot_be_decoded_are_not_equal_for_that() {
     assert_eq!(
         Sandbox::with_case(b"\xFF\xFE\x01\xD8", b"\xFF\xFE\x02\xD8").verdicts("-e cat"),
@@ -42,21 +33,6 @@ fn writing_to_stdin_leaves_the_input_alone() {
         let sandbox = Sandbox::with_case(&input, "");
         sandbox.script("a", "echo ruined >/dev/stdin").run("-e ./a").exits(0);
         assert!(sandbox.read("cases/1.in") == input);
-    }
-}
-
-#[test]
-fn an_input_that_is_changed_by_its_path_fails_the_case_and_is_kept() {
-    for input in ["b\na\n".to_owned(), "b\na\n".repeat(100_000)] {
-        for program in ["sort -o \"$1\" \"$1\"", "rm \"$1\""] {
-            let sandbox = Sandbox::with_case(&input, "");
-            sandbox
-                .script("a", program)
-                .run("-e './a {input}'")
-                .exits(2)
-                .says("cases/1.in changed");
-            assert!(sandbox.shell("cat .caserun/rescued/*/cases/1.in").stdout == input);
-        }
     }
 }
 

@@ -37,7 +37,7 @@ pub struct CaseOptions {
     /// Lay this folder's files, such as a grader, over each solution before it is built
     #[arg(long, value_name = "DIR", help_heading = "Run")]
     pub include: Option<PathBuf>,
-    /// Pass inputs on byte for byte, with any BOM, UTF-16 or CRLF
+    /// Pass inputs on byte for byte, with any BOM, UTF-16 or CRLF [default with --input or --expected]
     #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Run")]
     pub raw_input: Option<bool>,
     /// The program reads and writes these files, in a scratch folder
@@ -45,7 +45,7 @@ pub struct CaseOptions {
     #[serde(deserialize_with = "like_flag")]
     pub io_files: Option<IoFiles>,
 
-    /// Confine the engine and its build to their own files [default with --submissions]
+    /// Confine the engine and its build to their own files [default with --submissions, --feedback or --gradescope]
     #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Class")]
     pub sandbox: Option<bool>,
     /// Let a confined program read this too; may be repeated
@@ -65,12 +65,12 @@ pub struct CaseOptions {
     #[arg(long, value_name = "SIZE", help_heading = "Limits")]
     #[serde(deserialize_with = "like_flag", serialize_with = "as_size")]
     pub output_limit: Option<ByteSize>,
-    /// Stack size [default: the memory limit, at most 1GiB]
+    /// Stack size [default: the memory limit, at most 1GiB; your own with --input or --expected]
     #[arg(long, value_name = "SIZE", help_heading = "Limits")]
     #[serde(deserialize_with = "like_flag", serialize_with = "as_size")]
     pub stack_limit: Option<ByteSize>,
 
-    /// How output is compared [default: lines]
+    /// How output is compared [default: lines; exact with --input or --expected]
     #[arg(long, value_name = "MODE", help_heading = "Judge")]
     pub compare: Option<CompareChoice>,
     /// Take ASCII upper and lower case as equal
@@ -91,6 +91,10 @@ pub struct CaseOptions {
     /// A program that judges the output
     #[arg(long, value_name = "ENGINE", help_heading = "Judge")]
     pub checker: Option<EngineRef>,
+    /// Programs that must accept the output too. Only a package has them.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub more_checkers: Vec<EngineRef>,
     /// A program that talks to the engine
     #[arg(long, value_name = "ENGINE", help_heading = "Judge")]
     pub interactor: Option<EngineRef>,
@@ -153,8 +157,8 @@ pub struct CaseOptions {
     /// Shell code to run, untimed, before each run of a case; its failure is CE
     #[arg(long, value_name = "CODE", help_heading = "Golden files")]
     pub prepare: Option<PrepareCode>,
-    /// Set a variable for the program; may be repeated
-    #[arg(long, value_name = "KEY=VALUE", help_heading = "Golden files")]
+    /// Set a variable for the program, or pass on your own; may be repeated
+    #[arg(long, value_name = "KEY[=VALUE]", help_heading = "Golden files")]
     #[serde(deserialize_with = "table_of_variables")]
     pub env: Vec<Variable>,
     /// Where the program runs; `case` is its input's folder

@@ -88,11 +88,14 @@ impl EngineRef {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct BuildOptions {
     pub is_debug: bool,
+    /// Whether `ONLINE_JUDGE` is left undefined.
+    #[serde(default)]
+    pub is_for_no_judge: bool,
     pub flags: Vec<String>,
 }
 
 impl BuildOptions {
-    pub const PLAIN: Self = Self { is_debug: false, flags: Vec::new() };
+    pub const PLAIN: Self = Self { is_debug: false, is_for_no_judge: false, flags: Vec::new() };
 }
 
 impl std::fmt::Display for BuildOptions {
@@ -100,10 +103,11 @@ impl std::fmt::Display for BuildOptions {
         let debug = self.is_debug.then_some("--debug");
         let words = Vec::from_iter(debug.into_iter().chain(self.flags.iter().map(String::as_str)));
         if words.is_empty() {
-            f.write_str("the usual flags")
+            f.write_str("the usual flags")?;
         } else {
-            write!(f, "`{}`", words.join(" "))
+            write!(f, "`{}`", words.join(" "))?;
         }
+        f.write_str(if self.is_for_no_judge { " and no ONLINE_JUDGE" } else { "" })
     }
 }
 

@@ -12,6 +12,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub struct Variable {
     pub name: String,
     pub value: String,
+    /// Whether its value comes from caserun's own environment, and so was never typed.
+    pub is_inherited: bool,
 }
 
 impl FromStr for Variable {
@@ -20,8 +22,12 @@ impl FromStr for Variable {
     fn from_str(text: &str) -> Result<Self, String> {
         match text.split_once('=') {
             Some((name, value)) if !name.is_empty() && !text.contains('\0') => {
-                Ok(Self { name: name.into(), value: value.into() })
+                Ok(Self { name: name.into(), value: value.into(), is_inherited: false })
             }
+            None if !text.is_empty() => match std::env::var(text) {
+                Ok(value) => Ok(Self { name: text.into(), value, is_inherited: true }),
+                Err(_) => Err(format!("`{text}` is not KEY=VALUE, and no variable has that name")),
+            },
             _ => Err(format!("`{text}` is not KEY=VALUE")),
         }
     }

@@ -29,10 +29,14 @@ use crate::support::units::Nanos;
 pub struct Flags {
     pub config: Option<PathBuf>,
     pub paths: Vec<PathBuf>,
+    /// Where the cases lie, for the search for a config, if `paths` does not say so.
+    pub config_near: Option<Vec<PathBuf>>,
     pub rules_of: Option<PathBuf>,
     /// Whether the reports that the config names are left unwritten.
     pub no_reports: bool,
     pub hide: Vec<PathBuf>,
+    /// Whether the command runs again after each edit.
+    pub watches: bool,
     /// Whether the command can run a class's submissions in place of an engine.
     pub takes_a_class: bool,
     pub options: Options,
@@ -195,7 +199,7 @@ pub struct BenchOptions {
     /// What to compare with: any engine, `saved:NAME` or `git:REV`
     #[arg(long, value_name = "ENGINE")]
     pub base: Option<EngineRef>,
-    /// The smallest change that counts [default: 5]
+    /// The smallest change that counts [default: 5, and 0 for a score]
     #[arg(long, value_name = "PERCENT")]
     #[serde(deserialize_with = "like_flag")]
     pub threshold: Option<Percent>,
@@ -259,6 +263,10 @@ pub struct ListenOptions {
 }
 
 impl ReportOptions {
+    pub fn names_one_for_students(&self) -> bool {
+        self.feedback.is_some() || self.gradescope.is_some()
+    }
+
     pub fn names_a_report(&self) -> bool {
         let Self { json, junit, markdown, html, csv, feedback, gradescope, baseline: _ } = self;
         [json, junit, markdown, html, csv, feedback, gradescope].into_iter().any(Option::is_some)

@@ -180,7 +180,7 @@ impl NamePattern {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum CompareChoice {
-    /// Forgives encoding, line-end style, spaces at line ends and blank lines at the end
+    /// Forgives the answer's encoding, line-end style, spaces at line ends and blank lines at the end
     Lines,
     /// The bytes must be equal
     Exact,

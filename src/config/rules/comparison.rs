@@ -7,15 +7,13 @@ use crate::config::options::values::{CompareChoice, NonNegative};
 use crate::model::{CompareMode, Comparison, Dialect, Letters, OutputForm, Tolerance};
 use crate::support::error::{Error, Result, fail};
 
-pub(super) fn resolve(layers: &Layers) -> Result<Comparison> {
+/// `usual` holds where no layer chooses.
+pub(super) fn resolve(layers: &Layers, usual: Comparison) -> Result<Comparison> {
     let is_compared = Judging::resolve(layers).checker().is_none()
         && layers.top(|layer| layer.compare) == Some(CompareChoice::Icpc);
     let icpc_flags =
         layers.top(|layer| layer.checker_args.clone()).filter(|_| is_compared).unwrap_or_default();
-    layers
-        .0
-        .iter()
-        .try_fold(Comparison::default(), |below, layer| overlay(below, layer, &icpc_flags.0))
+    layers.0.iter().try_fold(usual, |below, layer| overlay(below, layer, &icpc_flags.0))
 }
 
 /// Where a layer and those below it cannot both hold, the layer wins.
@@ -42,9 +40,7 @@ fn overlay(
         Some(CompareChoice::Exact) if is_tolerant || ignores_case => {
             fail!("compare exact cannot go with a tolerance or ignore-case; drop one of them")
         }
-        Some(CompareChoice::Exact) => {
-            comparison = Comparison { mode: CompareMode::Exact, ..Comparison::default() }
-        }
+        Some(CompareChoice::Exact) => comparison = Comparison::EXACT,
         Some(CompareChoice::Lines) => {
             comparison = Comparison { mode: CompareMode::Lines, tolerance: None, ..comparison }
         }

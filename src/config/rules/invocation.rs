@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::layers::Layers;
+use super::layout::Style;
 use super::package::{PackageBuilds, PackageRules};
 use crate::config::build_hints::{Audience, Include};
 use crate::config::constants::Constants;
@@ -65,15 +66,19 @@ impl Invocation {
         Self { working_files: working_files.map(PathBuf::from), ..Self::PLAIN.clone() }
     }
 
-    pub(super) fn resolve(layers: &Layers, package: Option<&PackageRules>) -> Result<Self> {
+    pub(super) fn resolve(
+        layers: &Layers,
+        package: Option<&PackageRules>,
+        style: Style,
+    ) -> Result<Self> {
         let is_debug = layers.top(|layer| layer.debug) == Some(true);
-        let for_debugging = DEBUG_VARIABLES
-            .iter()
-            .filter(|_| is_debug)
-            .map(|&(name, value)| Variable { name: name.into(), value: value.into() });
+        let for_debugging = DEBUG_VARIABLES.iter().filter(|_| is_debug).map(|&(name, value)| {
+            Variable { name: name.into(), value: value.into(), is_inherited: false }
+        });
         let invocation = Self {
             build: BuildOptions {
                 is_debug,
+                is_for_no_judge: style == Style::Golden,
                 flags: layers.top(|layer| layer.build_flags.clone()).unwrap_or_default().0,
             },
             through_shell: layers.top(|layer| layer.shell) == Some(true),

@@ -14,7 +14,20 @@ pub struct DeclaredLayout {
     pub stdin: Option<NamePattern>,
 }
 
+/// What a case is like where no option says otherwise.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    /// The program runs as on a judge, and how the files were saved is forgiven.
+    Contest,
+    /// The program runs as it would from the user's shell, and every byte counts.
+    Golden,
+}
+
 impl DeclaredLayout {
+    pub fn style(&self) -> Style {
+        if self.input.is_some() { Style::Golden } else { Style::Contest }
+    }
+
     pub fn resolve(layers: &Layers) -> Result<Self> {
         let mut input = layers.top(|layer| layer.input_pattern.clone());
         let mut stdout = layers.top(|layer| layer.expected.clone());

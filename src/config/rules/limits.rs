@@ -1,6 +1,7 @@
 //! What a program may use.
 
 use super::layers::Layers;
+use super::layout::Style;
 use crate::os::{self, Bounds};
 use crate::support::units::{ByteSize, Nanos};
 use serde::Serialize;
@@ -22,10 +23,18 @@ pub struct Limits {
     pub time: Nanos,
     pub memory: ByteSize,
     pub output: ByteSize,
-    stack: Option<ByteSize>,
+    stack: Stack,
     /// The CPU time at which a program is stopped, where that is not the usual one.
     pub stop_at: Option<Nanos>,
     pub helpers: HelperLimits,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+enum Stack {
+    AsOnAJudge,
+    /// The limit that caserun itself was started with.
+    Inherited,
+    Given(ByteSize),
 }
 
 /// The least that a package has been promised for its checker and its validators.
@@ -42,7 +51,7 @@ impl Default for Limits {
             time: Nanos::seconds(10),
             memory: ByteSize::mib(2048),
             output: ByteSize::mib(256),
-            stack: None,
+            stack: Stack::AsOnAJudge,
             stop_at: None,
             helpers: HelperLimits::default(),
         }
@@ -50,13 +59,14 @@ impl Default for Limits {
 }
 
 impl Limits {
-    pub(super) fn resolve(layers: &Layers, helpers: HelperLimits) -> Self {
+    pub(super) fn resolve(layers: &Layers, helpers: HelperLimits, style: Style) -> Self {
         let usual = Limits::default();
+        let usual_stack = if style == Style::Golden { Stack::Inherited } else { Stack::AsOnAJudge };
         Limits {
             time: layers.top(|layer| layer.time_limit).unwrap_or(usual.time),
             memory: layers.top(|layer| layer.memory_limit).unwrap_or(usual.memory),
             output: layers.top(|layer| layer.output_limit).unwrap_or(usual.output),
-            stack: layers.top(|layer| layer.stack_limit),
+            stack: layers.top(|layer| layer.stack_limit).map_or(usual_stack, Stack::Given),
             stop_at: None,
             helpers,
         }
@@ -65,8 +75,9 @@ impl Limits {
     /// The stack that a program really gets.
     pub fn stack(&self) -> ByteSize {
         match self.stack {
-            Some(wanted) => os::usable_stack(wanted),
-            None => os::usual_stack(self.default_stack()),
+            Stack::Given(wanted) => os::usable_stack(wanted),
+            Stack::Inherited => os::inherited_stack(),
+            Stack::AsOnAJudge => os::usual_stack(self.default_stack()),
         }
     }
 
@@ -130,7 +141,7 @@ impl Limits {
         Self {
             time: Nanos(roomy.time.min(Nanos::seconds(3600)).0 * SIMULATION_SLACK),
             memory: ByteSize(roomy.memory.0.saturating_mul(2)),
-            stack: Some(self.stack()),
+            stack: Stack::Given(self.stack()),
             stop_at: None,
             ..self
         }
@@ -156,7 +167,7 @@ impl Limits {
             time: Nanos::seconds(1800),
             memory: plenty,
             output: plenty,
-            stack: Some(ByteSize::mib(64)),
+            stack: Stack::Given(ByteSize::mib(64)),
             ..Self::default()
         }
     }

@@ -10,6 +10,7 @@ pub mod objective;
 pub mod package;
 
 use std::io;
+use std::path::Path;
 
 use invocation::Invocation;
 use judging::Judging;
@@ -20,6 +21,7 @@ use objective::Objective;
 use package::PackageRules;
 use serde::Serialize;
 
+use self::layout::Style;
 use super::options::CaseOptions;
 use super::options::engine_ref::EngineRef;
 use super::options::inline_rule::InlineRule;
@@ -53,7 +55,11 @@ pub struct Rules {
     pub inline: Vec<InlineRule>,
     pub validator: Option<EngineRef>,
     pub judging: Judging<EngineRef>,
+    /// They must accept what the checker has.
+    pub more_checkers: Vec<EngineRef>,
     pub comparison: Comparison,
+    /// For what an input states by the `inline` rules, which cannot show blanks or line ends.
+    pub inline_comparison: Comparison,
     pub objective: Option<Objective>,
     pub protocol: Protocol,
     pub checker_args: Vec<String>,
@@ -101,14 +107,17 @@ impl Rules {
         let of_package = package.map(|package| &package.options);
         let layers = Vec::from_iter(of_package.into_iter().chain(layers.iter().copied()));
         let layers = Layers(&layers);
-        let mut comparison = comparison::resolve(&layers)?;
-        let objective = Objective::resolve(&layers)?;
-        let raw_input = layers.top(|layer| layer.raw_input);
-        let is_raw = raw_input == Some(true) || comparison.mode == CompareMode::Exact;
         // A package says for itself which files are its cases.
         let layout = package.is_none().then(|| DeclaredLayout::resolve(&layers)).transpose()?;
         let layout = layout.unwrap_or_default();
-        let invocation = Invocation::resolve(&layers, package)?;
+        let style = layout.style();
+        let usual = if style == Style::Golden { Comparison::EXACT } else { Comparison::default() };
+        let mut comparison = comparison::resolve(&layers, usual)?;
+        let objective = Objective::resolve(&layers)?;
+        let is_raw = layers
+            .top(|layer| layer.raw_input)
+            .unwrap_or(style == Style::Golden || comparison.mode == CompareMode::Exact);
+        let invocation = Invocation::resolve(&layers, package, style)?;
         let judging = Judging::resolve(&layers);
         let chosen_policy = layers.top(|layer| layer.answers);
         let inline = layers.top(|layer| layer.inline.clone()).unwrap_or_default();
@@ -129,7 +138,7 @@ impl Rules {
         let engines =
             layers.top(|layer| Some(layer.engine.clone()).filter(|named| !named.is_empty()));
         let of_helpers = package.map(|package| package.helper_limits).unwrap_or_default();
-        let limits = Limits::resolve(&layers, of_helpers);
+        let limits = Limits::resolve(&layers, of_helpers, style);
         let rules = Self {
             engines: engines.into_iter().flatten().map(|named| invocation.engine(named)).collect(),
             limits: if invocation.build.is_debug { limits.for_debugging() } else { limits },
@@ -144,8 +153,13 @@ impl Rules {
             redactions: layers.all(|layer| &layer.redact),
             validator: layers.top(|layer| layer.validator.clone()),
             is_answer_policy_inferred: judging.uses_a_program() && chosen_policy.is_none(),
+            more_checkers: layers
+                .top(|layer| layer.checker.as_ref().map(|_| layer.more_checkers.clone()))
+                .filter(|_| judging.checker().is_some())
+                .unwrap_or_default(),
             judging,
             comparison,
+            inline_comparison: comparison::resolve(&layers, Comparison::default())?,
             objective,
             protocol: layers.top(|layer| layer.protocol).unwrap_or_default(),
             checker_args: layers.top(|layer| layer.checker_args.clone()).unwrap_or_default().0,
@@ -154,6 +168,12 @@ impl Rules {
         };
         rules.check()?;
         Ok(rules)
+    }
+
+    /// How an output is compared with an answer, which may be held by no file.
+    pub fn comparison_with(&self, answer_file: Option<&Path>) -> &Comparison {
+        let is_stated = answer_file.is_none() && !self.inline.is_empty();
+        if is_stated { &self.inline_comparison } else { &self.comparison }
     }
 
     /// Whether anything looks at what the program prints.

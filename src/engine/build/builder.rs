@@ -9,7 +9,7 @@ use super::node;
 use super::precompiled::HeaderUse;
 use super::source_copy::Draft;
 use super::steps::{Announce, StepRunner, find_tool};
-use crate::config::{Constants, EngineRef, Language};
+use crate::config::{Constants, EngineRef, Language, Settings};
 use crate::engine::built::{BuiltEngine, Engine};
 use crate::engine::command::dependencies::{self, Dependencies};
 use crate::engine::command::placeholders::fill;
@@ -257,8 +257,12 @@ impl<'a> Builder<'a> {
             own_paths.push(executable.clone());
         }
         let argv = [executable.into()].into_iter().chain(arguments.iter().map(OsString::from));
+        let Settings { project, catalog, .. } = self.resolver.settings;
+        // A config's commands must do the same from whichever folder that config is found.
+        let is_configured = catalog.is_from_elsewhere && *folder == catalog.folder;
+        let runs_in = if is_configured { folder } else { project.root() };
         Ok(Program {
-            workdir: Workdir::Root { paths_from: folder.clone() },
+            workdir: Workdir::Project { folder: runs_in.into(), paths_from: folder.clone() },
             loads: Dependencies::of_scripts(&own_paths, setup, &self.resolver.settings.catalog),
             ..Program::in_scratch(argv.collect(), own_paths)
         })

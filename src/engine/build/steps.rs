@@ -8,6 +8,7 @@ use bstr::ByteSlice;
 
 use crate::config::Limits;
 use crate::engine::call::executor::Executor;
+use crate::engine::call::executor::check_room;
 use crate::engine::command::program::locate;
 use crate::engine::sandbox::Sandbox;
 use crate::engine::source::named::{Unusable, UnusableCause};
@@ -95,7 +96,7 @@ impl<'a> StepRunner<'a> {
 
     /// For a command that is caserun's own, or the user's.
     pub fn run(&mut self, step: Step) -> Result<StepOutput> {
-        self.start(step.launch(Bounds { tick: BUILD_TICK, ..Limits::for_build().bounds() })?)
+        self.start(step.launch(Bounds { tick: BUILD_TICK, ..Limits::for_build().bounds() })?, &[])
     }
 
     /// For a command that takes in an engine's files, and so is confined if the engine is. It may then
@@ -107,11 +108,14 @@ impl<'a> StepRunner<'a> {
         written: &[&Path],
     ) -> Result<StepOutput> {
         let Some(sandbox) = self.sandbox.as_ref().map(|sandbox| sandbox.reading(own)) else {
-            return self.run(step);
+            return self.start(
+                step.launch(Bounds { tick: BUILD_TICK, ..Limits::for_build().bounds() })?,
+                written,
+            );
         };
         let home = self.executor.empty_folder("home")?;
         let launch = step.launch(Limits::for_confined_build().bounds())?;
-        self.start(sandbox.confine(launch, &[], &[&[&*home], written].concat()))
+        self.start(sandbox.confine(launch, &[], &[&[&*home], written].concat()), written)
     }
 
     /// For an engine's own build step, where `copy` is a folder that is that engine's alone.
@@ -125,8 +129,12 @@ impl<'a> StepRunner<'a> {
         self.run_on(Step { argv, folder: copy, env: Vec::new(), engine }, Vec::new(), &[copy])
     }
 
-    fn start(&mut self, launch: Launch) -> Result<StepOutput> {
+    /// `written` are the folders that it writes in, besides the temporary one.
+    fn start(&mut self, launch: Launch, written: &[&Path]) -> Result<StepOutput> {
         let (ending, printed) = self.executor.run_tool(launch, self.cancel)?;
+        if ending != Ending::Exited(0) {
+            written.iter().copied().chain([&*std::env::temp_dir()]).try_for_each(check_room)?;
+        }
         Ok(StepOutput { ending, printed })
     }
 

@@ -11,7 +11,7 @@ use crate::engine::built::Engine;
 use crate::engine::command::program::Program;
 use crate::engine::command::shell;
 use crate::engine::solver::{Budget, NoAnswer, Solver};
-use crate::model::{ExpectedExit, Notice, Ruling, Stream, Verdict};
+use crate::model::{ExpectedExit, Ruling, Stream, Verdict};
 use crate::os::{
     self, Captured, Ending, Overrun, RunRecord, Signal, Stderr, Usage, thread_cpu_time,
 };
@@ -45,8 +45,7 @@ pub struct Execution {
     pub failure: Option<Ruling>,
     /// The name of a file that it wrote in its scratch folder, if it printed nothing.
     pub left_file: Option<String>,
-    /// A reason to doubt that the case tests anything. It has no place yet.
-    pub doubt: Option<Notice>,
+
     /// The last lines that it and an interactor exchanged.
     pub dialogue: Vec<Printable>,
 }
@@ -105,12 +104,14 @@ impl<'a> Call<'a> {
 
 impl Execution {
     pub fn new(record: RunRecord, output: Content, failure: Option<Ruling>) -> Self {
-        Self { record, output, failure, left_file: None, doubt: None, dialogue: Vec::new() }
+        Self { record, output, failure, left_file: None, dialogue: Vec::new() }
     }
 
     /// Whether it is that of a `--prepare` step which failed, so that the engine never ran.
     pub fn is_failed_preparation(&self) -> bool {
-        self.failure.as_ref().is_some_and(|failure| failure.verdict == Verdict::BuildFailed)
+        self.failure.as_ref().is_some_and(|failure| {
+            matches!(failure.verdict, Verdict::BuildFailed | Verdict::JudgeError)
+        })
     }
 
     pub fn stream(&self, stream: Stream) -> &Content {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::document::{Document, Origin};
 use super::execution::{Call, Execution, solve};
 use super::launch::{self, RunPaths};
+use super::mirror::Mirror;
 use super::prepare::{self, FolderBefore, Preparation, Prepared};
 use crate::config::{Cwd, IoFiles, Limits};
 use crate::engine::built::BuiltEngine;
@@ -30,6 +31,8 @@ pub struct Executor {
     workers_per_core: u32,
     /// Each is started when first needed. The second is for interactors.
     supervisors: Vec<Supervisor>,
+    /// It lies in the first one's scratch folder.
+    mirror: Mirror,
 }
 
 /// What came of running a program against an interactor.
@@ -42,7 +45,12 @@ pub enum Conversation {
 
 impl Executor {
     pub fn new(project: &Project, workers_per_core: u32) -> Self {
-        Self { project: project.clone(), workers_per_core, supervisors: Vec::new() }
+        Self {
+            project: project.clone(),
+            workers_per_core,
+            supervisors: Vec::new(),
+            mirror: Mirror::default(),
+        }
     }
 
     pub fn project(&self) -> &Project {
@@ -52,6 +60,7 @@ impl Executor {
     /// Ends its wardens, with whatever they are running. The next call starts new ones.
     pub fn reset(&mut self) {
         self.supervisors.clear();
+        self.mirror = Mirror::default();
     }
 
     pub fn call(&mut self, call: &Call, cancel: &Cancel) -> Result<Execution> {
@@ -78,7 +87,7 @@ impl Executor {
     }
 
     fn run(&mut self, program: &Program, call: &Call, cancel: &Cancel) -> Result<Execution> {
-        let input = self.input_path(program, call.input)?;
+        let input = self.input_path(program, call)?;
         let paths = self.paths(program, call, &input, "work", cancel)?;
         let folder = &paths.folder;
         let io_files = launch::io_files(call);
@@ -104,6 +113,10 @@ impl Executor {
                 None => (stdout, None),
             };
         let failure = call.failure(&record, output.len()).or(no_output);
+        let has_crashed = failure.as_ref().is_some_and(|own| own.verdict == Verdict::RuntimeError);
+        if call.engine.student.is_some() && (has_crashed || output.len() == 0) {
+            check_room(folder)?;
+        }
         let is_bare_scratch = folder.starts_with(self.supervisor(0)?.scratch())
             && io_files.is_none()
             && call.invocation.prepare.is_none()
@@ -129,7 +142,7 @@ impl Executor {
         else {
             fail!("a built-in cannot take part in an interactive case");
         };
-        let input = self.input_path(interactor, interactor_call.input)?;
+        let input = self.input_path(interactor, interactor_call)?;
         let paths =
             self.paths(program, program_call, os::files::STDIN_DEVICE.as_ref(), "work", cancel)?;
         let prepared = match self.prepare(program, program_call, &paths, cancel)? {
@@ -155,6 +168,7 @@ impl Executor {
             (&self.supervisors[1], interactor),
             cancel,
         )?;
+        check_resources(&dialogue.program.ending)?;
         if let Some(execution) = prepare::if_not_made(program_call, &dialogue.program) {
             return Ok(Conversation::PreparationFailed(execution.into()));
         }
@@ -178,11 +192,14 @@ impl Executor {
             FolderBefore::of(&paths.folder, launch::local_files(program, call, paths), lock)?;
         let mut paths = paths.clone();
         if placeholders::is_used_in(&code.text, placeholders::INPUT) {
-            paths.input = self.file_for(call.input, "input-to-prepare")?;
+            paths.input = self.input_file(program, call, "input-to-prepare")?;
         }
         let launch = launch::preparation(code, call, &paths);
         let (record, output) =
             self.capture(launch, &Content::default(), Stderr::WithStdout, cancel)?;
+        if record.ending != Ending::Exited(0) {
+            check_room(&paths.folder)?;
+        }
         Ok(before.after(&code.text, record, output, call))
     }
 
@@ -220,12 +237,35 @@ impl Executor {
     }
 
     /// The value of `{input}`, which for most programs is never needed.
-    fn input_path(&mut self, program: &Program, input: &Document) -> Result<PathBuf> {
+    fn input_path(&mut self, program: &Program, call: &Call) -> Result<PathBuf> {
         if program.uses(placeholders::INPUT) {
-            self.file_for(input, "input")
+            self.input_file(program, call, "input")
         } else {
             Ok(PathBuf::new())
         }
+    }
+
+    fn input_file(&mut self, program: &Program, call: &Call, role: &str) -> Result<PathBuf> {
+        match &call.input.origin {
+            Origin::File(path) => self.stored_file(path, program, call),
+            _ => self.file_for(call.input, role),
+        }
+    }
+
+    /// The absolute path at which the program finds a case's file. One in a scratch folder gets a copy,
+    /// unless it cannot write there anyway, or has asked for the way to the real folder.
+    fn stored_file(&mut self, path: &Path, program: &Program, call: &Call) -> Result<PathBuf> {
+        let file = self.project.absolute(path);
+        let gets_a_copy = program.runs_in_scratch(call.invocation)
+            && call.engine.sandbox.is_none()
+            && !call.engine.uses(placeholders::CASE_DIR, call.invocation);
+        if !gets_a_copy {
+            return Ok(file);
+        }
+        let home = self.supervisor(0)?.scratch().join("cases");
+        self.mirror
+            .copy(&file, &home, &self.project)
+            .context(|| format!("cannot copy {}", path.display()))
     }
 
     /// A scratch folder that is this executor's alone.
@@ -257,7 +297,9 @@ impl Executor {
             || call.invocation.cwd == Some(Cwd::Case);
         let case = match &call.case_input.origin {
             _ if !needs_the_case => PathBuf::new(),
-            Origin::File(path) | Origin::Normalised(path) => self.project.absolute(path),
+            Origin::File(path) | Origin::Normalised(path) => {
+                self.stored_file(path, program, call)?
+            }
             Origin::StandIn(_) | Origin::Generated => {
                 self.file_for(call.case_input, &format!("{scratch_name}-case"))?
             }
@@ -272,10 +314,7 @@ impl Executor {
                 for files in program.working_files.iter().chain(&call.invocation.working_files) {
                     files::copy_tree(files, &folder, cancel).map_err(|error| match error {
                         // What one student's build left must not end the run for the others.
-                        Error::Failed(why)
-                            if call.engine.student.is_some()
-                                && !os::files::is_disk_full(&folder) =>
-                        {
+                        Error::Failed(why) if call.engine.student.is_some() => {
                             Error::NotStarted(why)
                         }
                         error => error,
@@ -316,8 +355,10 @@ impl Executor {
             (Some(Cwd::Folder(folder)), _) => fail!("cwd {} is not a folder", folder.display()),
             (None, Workdir::Copy(folder)) => Some(folder.clone()),
             // The paths in shell code cannot be told from its other words, and so cannot be moved.
-            (None, Workdir::Root { paths_from }) if is_shell_code => Some(paths_from.clone()),
-            (None, Workdir::Root { .. }) => Some(self.project.root().into()),
+            (None, Workdir::Project { paths_from, .. }) if is_shell_code => {
+                Some(paths_from.clone())
+            }
+            (None, Workdir::Project { folder, .. }) => Some(folder.clone()),
         })
     }
 
@@ -332,15 +373,30 @@ impl Executor {
         if record.ending == Ending::Cancelled {
             return Err(Error::Cancelled);
         }
+        check_resources(&record.ending)?;
         Ok((record, output))
     }
+}
+
+fn check_resources(ending: &Ending) -> Result<()> {
+    let Ending::OutOfResources(why) = ending else { return Ok(()) };
+    Err(Error::Machine(format!("this machine cannot start a program: {why}")))
+}
+
+/// For a program that has failed, and may have done so because it could not write in this folder.
+pub fn check_room(folder: &Path) -> Result<()> {
+    if os::files::is_disk_nearly_full(folder) { Err(no_room(folder)) } else { Ok(()) }
+}
+
+fn no_room(folder: &Path) -> Error {
+    Error::Machine(format!("no space is left in {}; free some, or set TMPDIR", folder.display()))
 }
 
 /// What a program wrote to its named file, and the ruling if it wrote none.
 fn output_file(folder: &Path, names: &IoFiles) -> Result<(Content, Option<Ruling>)> {
     // A program that could not write is not at fault, and what it did write is no answer.
     if os::files::is_disk_full(folder) {
-        fail!("no space is left in {}; free some, or set TMPDIR", folder.display());
+        return Err(no_room(folder));
     }
     let ruling =
         || Verdict::WrongAnswer.because(format!("the program did not write {}", names.output));

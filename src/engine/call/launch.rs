@@ -45,7 +45,13 @@ pub fn launch(program: &Program, call: &Call, paths: &RunPaths, made: &[PathBuf]
         io_files.as_ref().is_some_and(|names| *word == *names.input || *word == *names.output)
     };
     let is_made = |path: &Path| made.iter().any(|own| own == path);
-    let paths_from = program.workdir.paths_from().filter(|from| *from != paths.folder);
+    // Away from a copy of its own files, a student's `main.py` could be somebody else's.
+    let of_student = program
+        .copy
+        .as_deref()
+        .filter(|_| call.engine.student.is_some() && !program.runs_in_scratch(call.invocation));
+    let paths_from =
+        program.workdir.paths_from().or(of_student).filter(|from| *from != paths.folder);
     let mut argv = Vec::new();
     for (position, word) in program.argv.iter().enumerate() {
         if position == shell::CODE_POSITION && program.is_shell_command() {
@@ -122,7 +128,7 @@ pub fn preparation(code: &PrepareCode, call: &Call, paths: &RunPaths) -> Launch 
 
 fn environment(program: &Program, call: &Call) -> Variables {
     let mut env = Variables::new();
-    if matches!(program.workdir, Workdir::Scratch) {
+    if matches!(program.workdir, Workdir::Scratch) && !call.invocation.build.is_for_no_judge {
         // Interpreted languages have no other place where contest templates can look for it.
         env.push(("ONLINE_JUDGE".into(), "1".into()));
     }

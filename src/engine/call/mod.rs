@@ -4,4 +4,5 @@ pub mod document;
 pub mod execution;
 pub mod executor;
 mod launch;
+mod mirror;
 mod prepare;

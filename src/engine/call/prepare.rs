@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::execution::{Call, Execution, broken_limit};
 use crate::engine::command::placeholders::{VARIABLES, is_used_in};
 use crate::engine::command::shell;
-use crate::model::{NoticeKind, Verdict};
+use crate::model::Verdict;
 use crate::os::files::Stamp;
 use crate::os::{Ending, RunRecord};
 use crate::support::error::Result;
@@ -68,13 +68,13 @@ impl<'a> FolderBefore<'a> {
             },
             None => record.ending.to_string(),
         };
-        // As a known failure, a missing compiler would leave a gate that tests nothing.
-        let doubt = (record.ending == Ending::Exited(shell::NOT_FOUND_EXIT_CODE))
-            .then(|| NoticeKind::MissingTool.says("a command in prepare was not found"));
-        let ruling = Verdict::BuildFailed.because(format!("prepare {how}"));
-        Preparation::Failed(
-            Execution { doubt, ..Execution::new(record, output, Some(ruling)) }.into(),
-        )
+        // As a known failure or as a student's, a missing compiler would pass for a verdict.
+        let ruling = if record.ending == Ending::Exited(shell::NOT_FOUND_EXIT_CODE) {
+            Verdict::JudgeError.because("a command in prepare was not found")
+        } else {
+            Verdict::BuildFailed.because(format!("prepare {how}"))
+        };
+        Preparation::Failed(Execution::new(record, output, Some(ruling)).into())
     }
 
     /// The error is a file of the engine's that the step should have written, and did not.

@@ -29,6 +29,8 @@ pub struct Program {
     pub workdir: Workdir,
     /// A folder whose files it finds where it runs, unless the user chooses that place.
     pub working_files: Option<PathBuf>,
+    /// Whether its command reaches its files only through the folder where it runs, as `java Main` does.
+    pub is_found_by_its_folder: bool,
     /// A variable that lists folders, and the folder to put first in it.
     pub search_first: Option<(&'static str, PathBuf)>,
     /// The files and folders that make it this program and not another.
@@ -46,8 +48,8 @@ pub struct Program {
 pub enum Workdir {
     /// An empty folder, so that opening `x.out` cannot overwrite an answer.
     Scratch,
-    /// The project's root, with the command's own paths starting from `paths_from`.
-    Root { paths_from: PathBuf },
+    /// A folder of the user's, with the command's own paths starting from `paths_from`.
+    Project { folder: PathBuf, paths_from: PathBuf },
     /// A copy of the folder where it used to run, from which the work tree is out of reach.
     Copy(PathBuf),
 }
@@ -57,7 +59,7 @@ impl Workdir {
     pub fn paths_from(&self) -> Option<&Path> {
         match self {
             Self::Scratch => None,
-            Self::Root { paths_from: folder } | Self::Copy(folder) => Some(folder),
+            Self::Project { paths_from: folder, .. } | Self::Copy(folder) => Some(folder),
         }
     }
 }
@@ -75,6 +77,7 @@ impl Program {
             wrapper: Vec::new(),
             workdir: Workdir::Scratch,
             working_files: None,
+            is_found_by_its_folder: false,
             search_first: None,
             own_paths,
             copy: None,

@@ -9,6 +9,7 @@ use crate::engine::command::dependencies::Dependencies;
 use crate::engine::command::placeholders;
 use crate::engine::command::setup::Setup;
 use crate::engine::solver::Solver;
+use crate::model::Verdict;
 use crate::support::cancel::Cancel;
 use crate::support::error::Error;
 
@@ -47,9 +48,26 @@ pub enum UnusableCause {
     Tie,
     /// Its spelling, or the files that it names, make no program.
     Malformed,
+    /// The machine ran out of something while it was built.
+    Machine,
+    /// It is not known to be one student's own work.
+    NotOneStudents,
 }
 
 impl UnusableCause {
+    pub fn is_the_machines(self) -> bool {
+        matches!(self, Self::ToolMissing | Self::Machine)
+    }
+
+    /// That of each of its cases. CE costs marks, so it is only for the program's own faults.
+    pub fn verdict(self) -> Verdict {
+        if self.is_the_machines() || self == Self::NotOneStudents {
+            Verdict::JudgeError
+        } else {
+            Verdict::BuildFailed
+        }
+    }
+
     pub fn because(self, message: impl Into<String>) -> Unusable {
         Unusable { cause: self, message: message.into() }
     }

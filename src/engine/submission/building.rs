@@ -1,9 +1,11 @@
 //! Building a submission in its private copy: as the config says, or else as its files suggest.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use super::copy::{MAKEFILES, PrivateCopy, lend_data};
 use super::entry_point::{self, Choice, some_of};
+use crate::config::Obstacle;
 use crate::config::{CommandLine, EngineRef, Language, Submission, SubmissionTable, is_header};
 use crate::engine::build::builder::Builder;
 use crate::engine::build::steps::find_tool;
@@ -22,10 +24,20 @@ use crate::support::files::copy_tree;
 use crate::support::paths::{self, folder_of};
 use crate::support::search::{files_under, is_hidden};
 use crate::support::text::{Printable, path_text, shell_word};
+use regex::Regex;
 
 const HEADER_FOLDERS: [&str; 3] = ["", "include", "src"];
 /// A command that has one of these is shell code.
 const SHELL_SIGNS: [char; 7] = ['&', '|', ';', '<', '>', '*', '$'];
+
+/// What builds call, besides the compilers and interpreters of the languages.
+const OTHER_TOOLS: [&str; 10] =
+    ["make", "cmake", "gcc", "clang", "clang++", "c++", "python", "cargo", "mvn", "gradle"];
+/// How a shell or `make` says that there is no such command.
+static ABSENT_COMMAND: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r": ([\w+]+): (?:[Cc]ommand not found|not found|No such file)")
+        .expect("the pattern is valid")
+});
 
 /// An error that is the submission's own makes it an engine that cannot be used.
 pub fn build(
@@ -35,7 +47,13 @@ pub fn build(
 ) -> Result<Engine> {
     builder.enclose(&named.reference)?;
     let (catalog, cancel) = (&builder.resolver.settings.catalog, builder.resolver.cancel);
-    let copy = PrivateCopy::of(submission, os::files::scratch_folder()?, catalog, cancel);
+    let copy = match &submission.obstacle {
+        Some(Obstacle::NotOneStudents(why) | Obstacle::Damaged(why)) => {
+            Err(Error::Failed(why.clone()))
+        }
+        None => os::files::scratch_folder()
+            .and_then(|home| PrivateCopy::of(submission, home, catalog, cancel)),
+    };
     let mut account = Vec::new();
     let mut remarks = Vec::new();
     let outcome = copy.and_then(|copy| {
@@ -45,18 +63,16 @@ pub fn build(
         let known = copy.originals.into_iter().collect();
         Ok((source, built, Dependencies { known, ..Dependencies::default() }))
     });
-    let (source, built, dependencies) = match outcome {
-        Ok(parts) => parts,
-        Err(Error::Failed(why)) => {
-            let why =
-                UnusableCause::Malformed.because(builder.resolver.settings.project.shorten(&why));
-            (
-                EngineSource::Unusable(why.clone()),
-                BuiltEngine::Unusable(why),
-                Dependencies::default(),
-            )
-        }
-        Err(error) => return Err(error),
+    let unusable = |cause: UnusableCause, why: &str| {
+        let why = cause.because(builder.resolver.settings.project.shorten(why));
+        (EngineSource::Unusable(why.clone()), BuiltEngine::Unusable(why), Dependencies::default())
+    };
+    let (source, built, dependencies) = match (outcome, &submission.obstacle) {
+        (Ok(parts), _) => parts,
+        (_, Some(Obstacle::NotOneStudents(why))) => unusable(UnusableCause::NotOneStudents, why),
+        (Err(Error::Failed(why)), _) => unusable(UnusableCause::Malformed, &why),
+        (Err(Error::Machine(why)), _) => unusable(UnusableCause::Machine, &why),
+        (Err(error), _) => return Err(error),
     };
     let how = match &built {
         BuiltEngine::Unusable(why) => why.message.clone(),
@@ -84,7 +100,9 @@ impl SubmissionBuild<'_, '_> {
         let SubmissionTable { build, run, main } = catalog.submission.clone().unwrap_or_default();
         let top = &self.copy.top;
         let is_configured = build.is_some();
-        let run = run.map(words_of);
+        // A lone word is the student's own program, even if the system has one of that name.
+        let run =
+            run.map(words_of).map(|words| if words.len() == 1 { as_own(words) } else { words });
         let is_ready = main.is_some()
             || run
                 .iter()
@@ -105,6 +123,7 @@ impl SubmissionBuild<'_, '_> {
         }
         let command = match run {
             _ if main.is_some() => None,
+            Some(words) if top.join(&words[0]).is_file() => Some(as_own(words)),
             Some(words) => Some(words),
             None => folder::script(top, "run")
                 .map_or_else(|| self.new_program(), |own| Ok(Some(own)))?,
@@ -130,8 +149,31 @@ impl SubmissionBuild<'_, '_> {
     fn run_step(&mut self, words: &[String]) -> Result<Option<Vec<Printable>>> {
         let top = &self.copy.top;
         self.account.push(as_typed(words));
-        find_tool(words[0].as_ref(), top, &self.named.name)?;
-        Ok(self.builder.steps.run_in_copy(words, top, &self.named.name)?.failure_log(top))
+        self.require(&words[0])?;
+        let step = self.builder.steps.run_in_copy(words, top, &self.named.name)?;
+        let log = step.failure_log(top);
+        let mut lines = log.iter().flatten();
+        let absent = lines.find_map(|line| Some(ABSENT_COMMAND.captures(line)?[1].to_owned()));
+        if let Some(tool) = absent.filter(|tool| self.is_a_languages_tool(tool)) {
+            self.require(&tool)?;
+        }
+        Ok(log)
+    }
+
+    /// Fails unless there is such a program. That a tool is not installed is no fault of the student's.
+    fn require(&self, program: &str) -> Result<()> {
+        match find_tool(program.as_ref(), &self.copy.top, &self.named.name) {
+            Ok(_) => Ok(()),
+            Err(why) if self.is_a_languages_tool(program) => Err(Error::Machine(why.message)),
+            Err(_) => fail!("there is no {program} to run"),
+        }
+    }
+
+    fn is_a_languages_tool(&self, program: &str) -> bool {
+        let languages = &self.builder.resolver.settings.catalog.languages;
+        let mut tools =
+            languages.iter().flat_map(|own| [own.build.first(), own.run.first()]).flatten();
+        OTHER_TOOLS.contains(&program) || tools.any(|tool| tool == program)
     }
 
     /// A build from sources does this by itself, and then looks for the grader that starts them.
@@ -169,9 +211,13 @@ impl SubmissionBuild<'_, '_> {
         let top = &self.copy.top;
         let has_prepare_step = self.named.reference.has_prepare_step;
         let first = words.first().cloned().unwrap_or_default();
-        if locate(first.as_ref(), top).is_none() && !has_prepare_step {
-            fail!("there is no {first} to run");
+        if !has_prepare_step {
+            self.require(&first)?;
         }
+        let names_a_file =
+            |word: &String| Path::new(word).file_name().is_some() && top.join(word).is_file();
+        let is_found_by_its_folder =
+            shell::is_shell_command(&words) || !words.iter().any(names_a_file);
         let source = EngineSource::Command {
             words,
             setup: Setup { has_prepare_step, ..Setup::in_folder(top) },
@@ -180,6 +226,7 @@ impl SubmissionBuild<'_, '_> {
         if let BuiltEngine::Program(program) = &mut built {
             // Its words name the files of a fresh copy, where each case runs.
             program.workdir = Workdir::Scratch;
+            program.is_found_by_its_folder = is_found_by_its_folder;
             program.working_files = Some(top.clone());
             program.own_paths = vec![top.clone()];
             program.copy = Some(top.clone());
@@ -193,7 +240,7 @@ impl SubmissionBuild<'_, '_> {
         let settings = self.builder.resolver.settings;
         let (top, catalog) = (&self.copy.top, &settings.catalog);
         let Choice { sources: Sources { main, others }, rivals } =
-            entry_point::find(top, &self.file_names()?, declared, catalog)?;
+            entry_point::find(self.copy, &self.file_names()?, declared, catalog)?;
         // Of a mixture of C and C++, only the compiler of C++ can build all.
         let languages =
             [&main].into_iter().chain(&others).filter_map(|path| catalog.language_of(path));
@@ -288,6 +335,14 @@ fn words_of(CommandLine { words, text }: CommandLine) -> Vec<String> {
         _ if words.is_empty() => shell::command(""),
         _ => words,
     }
+}
+
+/// The command with its first word as a path from the submission, and not as a name on `PATH`.
+fn as_own(mut words: Vec<String>) -> Vec<String> {
+    if !words[0].contains('/') {
+        words[0].insert_str(0, "./");
+    }
+    words
 }
 
 fn as_typed(words: &[String]) -> String {

@@ -11,12 +11,13 @@ use walkdir::WalkDir;
 use crate::config::{Catalog, Submission, Upload};
 use crate::engine::command::dependencies::CodeFiles;
 use crate::os;
+use crate::support::archive::LeftOut;
 use crate::support::archive::{self, Allowance, is_zip};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::files::{self, entries_of};
 use crate::support::paths::{self, folder_of};
-use crate::support::search::{files_under, is_hidden, is_skipped_folder};
+use crate::support::search::{files_under, is_hidden};
 use crate::support::text::{Content, encoding};
 use crate::support::units::ByteSize;
 
@@ -25,7 +26,8 @@ const MOST_NESTED_ZIPS: usize = 3;
 const DEEPEST: usize = 50;
 pub const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 const SCRIPTS: [&str; 2] = ["build", "run"];
-const GENERATED_FOLDERS: [&str; 4] = ["__pycache__", "venv", "CMakeFiles", "site-packages"];
+const GENERATED_FOLDERS: [&str; 7] =
+    ["target", "node_modules", "__MACOSX", "__pycache__", "venv", "CMakeFiles", "site-packages"];
 /// What a compiler left, where the file's first bytes do not show that.
 const BUILT_EXTENSIONS: [&str; 6] = ["o", "a", "exe", "pyc", "gch", "ppu"];
 const CMAKE_MARK: &[u8] = b"# CMAKE generated file";
@@ -140,7 +142,12 @@ impl Copier<'_> {
                 folder.add_extension("unpacked");
             }
             match archive::unpack(zip, &folder, is_wanted, &mut self.allowance, self.cancel) {
-                Ok(links) => links.iter().for_each(|link| self.leave_out_link(link)),
+                Ok(LeftOut { damaged, .. }) if !damaged.is_empty() => {
+                    fail!("cannot unpack {name}: {}", damaged[0].1)
+                }
+                Ok(LeftOut { links, .. }) => {
+                    links.iter().for_each(|link| self.leave_out_link(link))
+                }
                 Err(Error::Failed(why)) => fail!("cannot unpack {name}: {why}"),
                 Err(error) => return Err(error),
             }
@@ -155,7 +162,6 @@ impl Copier<'_> {
 
 fn is_left_out(name: &OsStr) -> bool {
     is_hidden(name)
-        || is_skipped_folder(name.as_ref())
         || GENERATED_FOLDERS.iter().any(|folder| name == *folder)
         || name.as_encoded_bytes().starts_with(b"cmake-build-")
 }

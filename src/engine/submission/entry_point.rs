@@ -1,5 +1,7 @@
 //! Telling which of a submission's sources starts its program.
 
+use super::copy::PrivateCopy;
+use crate::support::paths;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -61,13 +63,14 @@ pub struct Choice {
     pub rivals: Vec<PathBuf>,
 }
 
-/// `names` are all the files under `top`, and `declared` is the config's `main`.
+/// `names` are all the files under the copy's top, and `declared` is the config's `main`.
 pub fn find(
-    top: &Path,
+    copy: &PrivateCopy,
     names: &[PathBuf],
     declared: Option<&Path>,
     catalog: &Catalog,
 ) -> Result<Choice> {
+    let top = &copy.top;
     let with_language = names.iter().filter_map(|name| Some((name, catalog.language_of(name)?)));
     let sources = with_language.map(|(name, language)| Source::read(top, name, language));
     let sources = sources.collect::<Result<Vec<_>>>()?;
@@ -80,7 +83,9 @@ pub fn find(
     }
     let is_imported = |source: &Source| mentions.contains(&source.import_name());
     let mut mains = match declared {
-        Some(declared) => called(declared, &sources, names)?,
+        Some(declared) => {
+            called(declared, &paths::path_between(copy.home.path(), top), &sources, names)?
+        }
         None => sources.iter().collect(),
     };
     mains = narrowed(mains, |source| !source.language.is_last_resort);
@@ -188,9 +193,11 @@ fn narrowed<'a, 'b>(
     if passing.is_empty() { all } else { passing }
 }
 
-/// The sources with this name in any letter case, or else the only one with its extension.
+/// The sources with this name in any letter case, or else the only one with its extension, unless
+/// that seems to be for another exercise. `wrappers` are the folders that the sources' names start from.
 fn called<'a, 'b>(
     declared: &Path,
+    wrappers: &Path,
     sources: &'a [Source<'b>],
     names: &[PathBuf],
 ) -> Result<Vec<&'a Source<'b>>> {
@@ -198,9 +205,24 @@ fn called<'a, 'b>(
     let alike =
         sources.iter().filter(|own| extension(own.name).eq_ignore_ascii_case(extension(declared)));
     let alike = Vec::from_iter(alike);
-    let has_its_name = |source: &Source| lower(source.name).ends_with(lower(declared));
-    if alike.len() != 1 && !alike.iter().any(|source| has_its_name(source)) {
-        fail!("it has no {}{}", declared.display(), what_there_is(names));
+    let declared = &paths::tidy(declared);
+    let has_its_name =
+        |source: &Source| lower(&wrappers.join(source.name)).ends_with(lower(declared));
+    let is_for_another = |source: &Source| {
+        let has_folder = |path: &Path| path.iter().count() > 1;
+        let [own, wanted] = [source.name, declared]
+            .map(|path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase());
+        let letters = |name: &str| name.replace(char::is_numeric, "");
+        let has_another_number = own != wanted
+            && own != letters(&own)
+            && wanted != letters(&wanted)
+            && letters(&own) == letters(&wanted);
+        has_another_number || has_folder(declared) && has_folder(&wrappers.join(source.name))
+    };
+    let has_a_stand_in = matches!(&alike[..], [only] if !is_for_another(only));
+    if !has_a_stand_in && !alike.iter().any(|source| has_its_name(source)) {
+        let names = Vec::from_iter(names.iter().map(|name| wrappers.join(name)));
+        fail!("it has no {}{}", declared.display(), what_there_is(&names));
     }
     Ok(narrowed(alike, has_its_name))
 }

@@ -214,8 +214,13 @@ pub fn load(
     let _lock = project.state_path(LOCK).map(|path| files::lock(&path, cancel));
     let engines = read_manifest(&folder.join(MANIFEST))?.engines;
     let namesakes = Vec::from_iter(engines.iter().filter(|saved| saved.name == current.name));
-    let built_alike =
-        namesakes.iter().find(|saved| saved.build.as_ref() == Some(&current.reference.build));
+    let built_with = |options: &BuildOptions| {
+        namesakes.iter().find(|saved| saved.build.as_ref() == Some(options))
+    };
+    // Up to release 3, every build was made as for a judge.
+    let built_alike = built_with(&current.reference.build).or_else(|| {
+        built_with(&BuildOptions { is_for_no_judge: false, ..current.reference.build.clone() })
+    });
     let saved = match (built_alike, &namesakes[..], &engines[..]) {
         // A change of flags may be the very change that is to be measured.
         (Some(&saved), ..) | (None, &[saved], _) => saved,

@@ -73,20 +73,24 @@ pub enum Extent {
 }
 
 impl Comparison {
-    /// The texts as this mode sees them: decoded and without final whitespace, unless exact.
+    /// The texts as this mode sees them. Unless it is exact, the expected one is decoded and neither has
+    /// final whitespace. An output is never decoded, since no judge would do that.
     pub fn prepare(&self, texts: &Both<Content>) -> io::Result<Both<Content>> {
+        if self.mode == CompareMode::Exact {
+            return Ok(texts.clone());
+        }
+        let decoded = encoding::decode(&texts.expected)?;
+        // An output that has the very bytes of the file is right, however that was saved.
+        let is_as_saved = !decoded.is_same(&texts.expected) && Self::EXACT.accepts(texts)?;
+        let texts = if is_as_saved {
+            texts.clone()
+        } else {
+            Both { expected: decoded, actual: texts.actual.clone() }
+        };
         if self.dialect != Dialect::Own {
-            // A judge would not forgive a byte-order mark in the output.
-            return Ok(Both {
-                expected: encoding::decode(&texts.expected)?,
-                actual: texts.actual.clone(),
-            });
+            return Ok(texts);
         }
         texts.try_map(|text| {
-            if self.mode == CompareMode::Exact {
-                return Ok(text.clone());
-            }
-            let text = encoding::decode(text)?;
             let is_kept = |byte| byte != b'\n' && !self.is_blank(byte);
             Ok(text.slice(0..text.after_last(text.len(), is_kept)?))
         })

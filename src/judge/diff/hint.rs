@@ -28,7 +28,7 @@ pub fn find(
     let looser = [
         (
             Comparison { mode, ..*strict },
-            "line ends, trailing whitespace or encoding differ",
+            "line ends, trailing blanks or the answer's encoding differ",
             "--compare lines",
         ),
         (tokens, "whitespace differs", "--compare tokens"),

@@ -30,7 +30,8 @@ pub fn explain(
     comparison: &Comparison,
     originals: &Both<Content>,
 ) -> io::Result<Result<Explanation, NotJson>> {
-    let Both { expected, actual } = originals.try_map(read)?;
+    let (expected, actual) =
+        (read(&encoding::decode(&originals.expected)?)?, read(&originals.actual)?);
     Ok(expected.and_then(|expected| {
         let expected_value = parse::whole(&expected)?;
         let actual = match actual {
@@ -62,7 +63,7 @@ fn read(text: &Content) -> io::Result<Result<Vec<u8>, NotJson>> {
         let cause = format!("is larger than {LARGEST}, the limit for JSON");
         return Ok(Err(NotJson { line: 1, column: 1, cause }));
     }
-    Ok(Ok(encoding::decode(text)?.bytes()?.into_owned()))
+    Ok(Ok(text.bytes()?.into_owned()))
 }
 
 fn of_bad_output(NotJson { line, column, cause }: &NotJson, text: &[u8]) -> (String, Mismatch) {

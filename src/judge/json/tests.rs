@@ -18,7 +18,7 @@ fn message(expected: &str, actual: &str) -> Option<String> {
 #[test]
 fn spelling_does_not_count() {
     let equal = [
-        (r#"{"a": 1, "b": [true, null]}"#, "\u{feff}{\"b\":[true,null],\r\n\"a\":1}\r\n"),
+        ("\u{feff}{\"a\": 1, \"b\": [true, null]}", "{\"b\":[true,null],\r\n\"a\":1}\r\n"),
         ("[100, 0.5, 0, 1e999, 12]", "[1e2, 5E-1, -0.0, 10e+998, 12.000]"),
         (r#"{"é": "\n😀/"}"#, r#"{"\u00e9": "\u000a\ud83d\ude00\/"}"#),
         (r#"{"\ud800": "\ud800"}"#, r#"{ "\ud800":"\ud800" }"#),

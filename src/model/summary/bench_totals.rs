@@ -12,6 +12,9 @@ pub struct BenchTotals {
     /// Absent when the engine was only timed.
     pub base: Option<Printable>,
     pub threshold_percent: f64,
+    /// Absent where it is the same as for the other measures.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score_threshold_percent: Option<f64>,
     /// The measures that can fail the run.
     pub gates: Vec<Measure>,
     /// The one among them that gave the suite its verdict. The fields below are by this measure.
@@ -62,6 +65,7 @@ impl Default for BenchTotals {
         Self {
             base: None,
             threshold_percent: 0.0,
+            score_threshold_percent: None,
             gates: vec![Measure::Cpu],
             measure: Measure::Cpu,
             compared: 0,
@@ -80,11 +84,17 @@ impl Default for BenchTotals {
 }
 
 impl BenchTotals {
+    pub fn threshold_of_scores(&self) -> f64 {
+        self.score_threshold_percent.unwrap_or(self.threshold_percent)
+    }
+
     /// Keeps the base, the threshold and the gates, and derives the rest from the summary's cases
     /// alone, so that merged shards get the verdict of a single run.
     pub fn of(self, summary: &Summary) -> Self {
-        let Self { base, threshold_percent, gates, explanation, .. } = self;
-        let options = Self { base, threshold_percent, gates, ..Self::default() };
+        let Self { base, threshold_percent, score_threshold_percent, gates, explanation, .. } =
+            self;
+        let options =
+            Self { base, threshold_percent, score_threshold_percent, gates, ..Self::default() };
         if !summary.kind.is_table() || options.base.is_none() {
             return Self { explanation, ..options.over(&Vec::from_iter(&summary.results)) };
         }
@@ -118,8 +128,8 @@ impl BenchTotals {
     /// For the cases of one candidate.
     pub fn over(mut self, cases: &[&JobResult]) -> Self {
         let gates_score = self.gates.contains(&Measure::Score);
-        self.score =
-            ValueTotals::over(cases, self.threshold_percent, self.sharers).filter(|_| gates_score);
+        self.score = ValueTotals::over(cases, self.threshold_of_scores(), self.sharers)
+            .filter(|_| gates_score);
         let by_gate = self.gates.iter().filter_map(|&gate| {
             if gate == Measure::Score {
                 return self.by_score();

@@ -29,13 +29,15 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
         }
     }
     let results = take_results_in_order(&mut parts);
-    let mut merged = Summary { folder, ..Summary::of(results) };
+    let mut merged = Summary { folder, for_students: true, ..Summary::of(results) };
     let mut explanations = Vec::new();
     for (_, part) in parts {
         // Shards run side by side.
         merged.wall_ns = merged.wall_ns.max(part.wall_ns);
         merged.interrupted |= part.interrupted;
         merged.partial |= part.partial;
+        merged.some_students |= part.some_students;
+        merged.for_students &= part.for_students;
         merged.excluded = merged.excluded.max(part.excluded);
         merged.strict |= part.strict;
         merged.rerun_flags = part.rerun_flags;

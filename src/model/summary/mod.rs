@@ -64,6 +64,13 @@ pub struct Summary {
     pub folder: Option<String>,
     /// Whether `--filter`, `--failed` or a choice of solutions left jobs out.
     pub partial: bool,
+    /// Whether `--student` left some of the class out.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub some_students: bool,
+    /// Whether its programs were confined, or the user chose that they need not be. Any other program
+    /// may have printed what students must not see.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub for_students: bool,
     /// How many cases `--exclude` left out.
     #[serde(skip_serializing_if = "is_zero")]
     pub excluded: usize,

@@ -39,6 +39,9 @@ pub struct JobResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub share: Option<ScorePart>,
     pub message: Option<Printable>,
+    /// What students are told in place of `message`, where that has words which are for the judges.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub team_message: Option<Printable>,
     /// The line of the input that states the expectation which was not met.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input_line: Option<u64>,
@@ -106,6 +109,7 @@ impl JobResult {
             objective: None,
             partly_accepted: ruling.marks.is_accepted && !ruling.verdict.is_pass(),
             message: Some(Printable::of(&ruling.message)).filter(|message| !message.is_empty()),
+            team_message: None,
             share: None,
             input_line: None,
             rerun: None,

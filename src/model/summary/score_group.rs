@@ -13,6 +13,9 @@ pub const SCORE_SLACK: f64 = 1e-4;
 #[serde(default)]
 pub struct ScoreGroup {
     pub name: Printable,
+    /// Whether its name was chosen to be shown. One that comes from a path may give a hidden case away.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_public_name: bool,
     /// The groups that are nobody's member add up to the whole score.
     pub members: Vec<usize>,
     /// Its place among the cases and members of the group that holds it.

@@ -194,6 +194,15 @@ fn user_folder(variable: &str, under_home: &str) -> Option<PathBuf> {
     named.or_else(|| Some(std::env::home_dir()?.join(under_home)))
 }
 
+/// Whether this process's user owns the file, and any link by which it is named.
+pub fn is_own(path: &Path) -> bool {
+    let user = rustix::process::geteuid().as_raw();
+    [fs::symlink_metadata(path), fs::metadata(path)]
+        .iter()
+        .flatten()
+        .all(|found| found.uid() == user)
+}
+
 pub fn is_executable(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|found| found.is_file() && found.mode() & 0o111 != 0)
 }
@@ -225,9 +234,13 @@ pub fn is_disk_full(path: &Path) -> bool {
     rustix::fs::statvfs(path).is_ok_and(|disk| disk.f_blocks > 0 && disk.f_bavail == 0)
 }
 
-/// Whether it is the machine that has run out of something, and not the file that is at fault.
-pub fn is_out_of_resources(error: &io::Error) -> bool {
-    matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE | libc::ENOMEM | libc::ENOSPC))
+/// A tool that has found the disk full often removes its files before it ends, which frees a little.
+pub fn is_disk_nearly_full(path: &Path) -> bool {
+    const LITTLE_ROOM: u64 = 16 << 20;
+    rustix::fs::statvfs(path).is_ok_and(|disk| {
+        disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < LITTLE_ROOM
+            || disk.f_files > 0 && disk.f_favail == 0
+    })
 }
 
 /// The paths of the shared libraries that a binary loads, a line each, where `ldd` can tell.

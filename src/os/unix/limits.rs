@@ -17,12 +17,19 @@ const ORDINARY_STACK: ByteSize = ByteSize::mib(8);
 static ADDRESS_SPACE: LazyLock<Option<u64>> = LazyLock::new(|| getrlimit(Resource::As).current);
 static HARD_STACK: LazyLock<ByteSize> = LazyLock::new(|| hard_limit(Resource::Stack));
 
+static SOFT_STACK: LazyLock<Option<u64>> = LazyLock::new(|| getrlimit(Resource::Stack).current);
+
 fn hard_limit(resource: Resource) -> ByteSize {
     ByteSize(getrlimit(resource).maximum.unwrap_or(u64::MAX))
 }
 
 pub fn open_file_limit() -> u64 {
     getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX)
+}
+
+/// The stack that a program would have if the user's shell started it.
+pub fn inherited_stack() -> ByteSize {
+    ByteSize(SOFT_STACK.unwrap_or(u64::MAX))
 }
 
 /// As much of the `wanted` stack as the system allows.

@@ -38,7 +38,9 @@ use std::time::Duration;
 
 pub use confine::{check_confinement, system_paths};
 pub use dialogue::converse;
-pub use limits::{file_size_cap, open_file_limit, usable_heap, usable_stack, usual_stack};
+pub use limits::{
+    file_size_cap, inherited_stack, open_file_limit, usable_heap, usable_stack, usual_stack,
+};
 use rustix::time::{ClockId, clock_gettime};
 pub use signals::cancel_on_interrupt;
 pub use supervisor::Supervisor;

@@ -14,7 +14,6 @@ use rustix::process::{Pid, setpgid};
 
 use super::confine::Confined;
 use super::{Ending, Launch, system};
-use crate::support::error::cause;
 
 const NOT_STARTED: i32 = 127;
 
@@ -97,7 +96,7 @@ impl Spawner {
         let mut number = [0];
         if ending == Ending::Exited(NOT_STARTED) && (&self.failures).read_exact(&mut number).is_ok()
         {
-            return Ending::NotStarted(cause(&io::Error::from_raw_os_error(number[0].into())));
+            return Ending::not_started(&io::Error::from_raw_os_error(number[0].into()));
         }
         ending
     }

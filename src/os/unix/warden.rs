@@ -12,7 +12,6 @@ use super::monitor::Monitor;
 use super::spawn::Spawner;
 use super::wire::{self, Exit, WardenRequest};
 use super::{Ending, Usage, files, limits, signals, system};
-use crate::support::error::cause;
 
 /// Not "caserun", so that killing the runner by name leaves its wardens to clean up.
 pub const NAME: &str = "case-warden";
@@ -56,9 +55,7 @@ fn obey() -> io::Result<()> {
                 let exit = monitor.watch(main, began, &launch.bounds, sandbox);
                 Exit { ending: spawner.explain(exit.ending), ..exit }
             }
-            Err(error) => {
-                Exit { ending: Ending::NotStarted(cause(&error)), usage: Usage::default() }
-            }
+            Err(error) => Exit { ending: Ending::not_started(&error), usage: Usage::default() },
         };
         wire::send(&socket, &exit, &[])?;
     }

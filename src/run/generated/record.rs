@@ -4,10 +4,11 @@
 //! line is added before each write, so a run that is killed leaves no file unaccounted for. A line
 //! that cannot be read is passed over, which at worst means that a case is made again.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fs::File;
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +28,10 @@ pub struct Record {
     pub cases: HashMap<PathBuf, CaseEntry>,
     /// Every state in which `generate` may have left each file.
     pub written: HashMap<PathBuf, Vec<String>>,
+    /// Those of them that it is known to have written itself, and not to have found right already.
+    made: HashSet<(PathBuf, String)>,
+    /// The copies that have been kept of the other files.
+    pub copies: Mutex<Vec<PathBuf>>,
     /// Absent unless it has been opened for writing.
     journal: Option<Journal>,
 }
@@ -57,7 +62,10 @@ pub struct Part {
 enum Line {
     Program(String, Vec<PathBuf>),
     Case(PathBuf, CaseEntry),
+    /// It wrote the file in this state, or found it so. Release 3 did not tell the two apart.
     Wrote(PathBuf, String),
+    /// It wrote the file in this state.
+    Made(PathBuf, String),
 }
 
 impl Record {
@@ -67,6 +75,8 @@ impl Record {
             programs: BTreeMap::new(),
             cases: HashMap::new(),
             written: HashMap::new(),
+            made: HashSet::new(),
+            copies: Mutex::default(),
             journal: None,
         };
         let path = Project::at(&recipe.root).state_path(&file_name(recipe));
@@ -77,6 +87,10 @@ impl Record {
                 Line::Program(name, files) => drop(record.programs.insert(name, files)),
                 Line::Case(input, entry) => drop(record.cases.insert(input, entry)),
                 Line::Wrote(path, state) => record.written.entry(path).or_default().push(state),
+                Line::Made(path, state) => {
+                    record.written.entry(path.clone()).or_default().push(state.clone());
+                    record.made.insert((path, state));
+                }
             }
         }
         record
@@ -97,7 +111,17 @@ impl Record {
         self.written.get(path).is_some_and(|states| states.iter().any(|own| own == state))
     }
 
-    /// These three add to the file only, since workers call them.
+    /// For a file that is about to be replaced or removed. One that was only found to be right may be
+    /// somebody's own work.
+    pub fn keep_unless_made(&self, path: &Path, state: String, project: &Project) -> Result<()> {
+        if !path.is_symlink() && !self.made.contains(&(path.into(), state)) {
+            let copy = project.keep_copy("replaced", path)?;
+            self.copies.lock().unwrap_or_else(PoisonError::into_inner).push(copy);
+        }
+        Ok(())
+    }
+
+    /// These four add to the file only, since workers call them.
     pub fn note_program(&self, name: &str, files: &[PathBuf]) -> Result<()> {
         self.add(Line::Program(name.into(), files.into()))
     }
@@ -107,6 +131,10 @@ impl Record {
     }
 
     pub fn note_write(&self, path: &Path, state: &str) -> Result<()> {
+        self.add(Line::Made(path.into(), state.into()))
+    }
+
+    pub fn note_right(&self, path: &Path, state: &str) -> Result<()> {
         self.add(Line::Wrote(path.into(), state.into()))
     }
 
@@ -130,7 +158,14 @@ impl Record {
         if file.metadata().is_ok_and(|now| now.len() == *length_at_first) {
             return Ok(());
         }
-        let Self { programs, cases, written, .. } = Self::read(recipe);
+        let Self { programs, cases, written, made, .. } = Self::read(recipe);
+        let line = |file: (PathBuf, String)| {
+            if made.contains(&file) {
+                Line::Made(file.0, file.1)
+            } else {
+                Line::Wrote(file.0, file.1)
+            }
+        };
         let programs = programs.into_iter().map(|(name, files)| Line::Program(name, files));
         let cases = cases.into_iter().filter(|(input, _)| input.exists());
         let written = written.into_iter().flat_map(|(path, states)| {
@@ -140,7 +175,7 @@ impl Record {
                 Some(state) if states.contains(&state) => BTreeSet::from([state]),
                 Some(_) => BTreeSet::from_iter(states),
             };
-            kept.into_iter().map(move |state| Line::Wrote(path.clone(), state))
+            kept.into_iter().map(move |state| line((path.clone(), state)))
         });
         let lines = programs.chain(cases.map(|(input, own)| Line::Case(input, own))).chain(written);
         let text = Vec::from_iter(lines.flat_map(|line| self.text_of(line)));
@@ -161,7 +196,7 @@ impl Line {
             Self::Case(input, CaseEntry { source, answer }) => {
                 source.files.iter_mut().chain(&mut answer.files).chain([input]).collect()
             }
-            Self::Wrote(path, _) => vec![path],
+            Self::Wrote(path, _) | Self::Made(path, _) => vec![path],
         };
         all.into_iter().for_each(|path| *path = change(path));
         self

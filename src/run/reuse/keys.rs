@@ -47,6 +47,8 @@ pub struct KeyMaker {
     /// There is nothing for an engine that cannot be reused.
     engines: Mutex<HashMap<EngineId, Option<Arc<FileSet>>>>,
     folders: Mutex<HashMap<PathBuf, Arc<FileSet>>>,
+    /// Whether each engine has a `depends-on` that can be relied on.
+    declaring: Mutex<HashMap<EngineId, bool>>,
     /// Why each of those engines cannot, where the user can mend that.
     obstacles: Mutex<BTreeSet<String>>,
     pub project: Project,
@@ -75,6 +77,7 @@ impl KeyMaker {
             setting: digest([digest(variables.map(|own| own.into_encoded_bytes())), json(&binary)]),
             engines: Mutex::default(),
             folders: Mutex::default(),
+            declaring: Mutex::default(),
             obstacles: Mutex::default(),
             project: project.clone(),
             cancel: cancel.clone(),
@@ -118,7 +121,7 @@ impl KeyMaker {
             || engine.reference.hints.constants.is_some();
         if matches!(engine.source, EngineSource::Command { .. })
             && !is_whole
-            && !declares_files(engine)
+            && !self.declares_files(engine)
         {
             self.note_obstacle(engine, "is a command with no `depends-on`");
             return None;
@@ -134,6 +137,18 @@ impl KeyMaker {
             listed.files.extend(file.arguments.iter().map(|word| self.project.absolute(word)));
         }
         listed.is_complete.then(|| self.file_set(listed.files, &program.own_paths, &words))
+    }
+
+    /// A pattern that matches nothing is a slip, and says nothing of what the engine reads.
+    fn declares_files(&self, engine: &Engine) -> bool {
+        let mut known = locked(&self.declaring);
+        *known.entry(engine.id.clone()).or_insert_with(|| {
+            let has_patterns = engine
+                .source
+                .setup()
+                .is_some_and(|setup| setup.depends_on.searches().next().is_some());
+            has_patterns && engine.dependencies.list_certain(&self.cancel).unmatched.is_empty()
+        })
     }
 
     fn note_obstacle(&self, engine: &Engine, why: &str) {
@@ -183,7 +198,7 @@ impl KeyParts<'_> {
         let mut rules = Rules { engines: Vec::new(), ..Rules::clone(&judge.rules) };
         rules.limits.stop_at = None;
         let invocation = &rules.invocation;
-        if invocation.prepare.is_some() && !declares_files(&judge.engine) {
+        if invocation.prepare.is_some() && !self.maker.declares_files(&judge.engine) {
             self.maker.note_obstacle(&judge.engine, "has a `prepare` step and no `depends-on`");
             self.is_known = false;
         }
@@ -232,10 +247,6 @@ impl KeyParts<'_> {
         self.sources.extend(set);
         self
     }
-}
-
-fn declares_files(engine: &Engine) -> bool {
-    engine.source.setup().is_some_and(|setup| setup.depends_on.searches().next().is_some())
 }
 
 /// JSON cannot hold a path that is not UTF-8, and then the time stands in, which no later run has.

@@ -66,6 +66,11 @@ impl Reuse {
         }
     }
 
+    /// For a run whose results have turned out to be in doubt.
+    pub fn keep_nothing(&self) {
+        locked(&self.added).values.clear();
+    }
+
     /// What `check` found when it last had this key, or else what it finds now. That is kept if
     /// `is_lasting` says so.
     pub fn check<T: Serialize + DeserializeOwned>(

@@ -1,23 +1,30 @@
 //! From a download of submissions to one engine for each student.
 
+mod doubts;
+mod entry;
 mod spelling;
 
-use std::collections::{BTreeMap, HashMap};
+use self::doubts::Doubts;
+use self::entry::{Entry, spelling_of};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use spelling::Spelling;
 use tempfile::TempDir;
 
+use crate::config::Obstacle;
 use crate::config::{ClassSettings, EngineRef, Settings, Submission, Upload, is_header};
 use crate::model::summary::Student;
 use crate::os;
+use crate::support::archive::LeftOut;
 use crate::support::archive::{self, Allowance, is_zip};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail, near_miss};
 use crate::support::paths::natural_key;
 use crate::support::search::is_hidden;
-use crate::support::text::{Content, Printable, path_text};
+use crate::support::text::Printable;
 use crate::support::units::ByteSize;
 
 const DOWNLOAD_ALLOWANCE: Allowance = Allowance::new(ByteSize::mib(8192), 1_000_000);
@@ -32,34 +39,46 @@ pub struct Class {
     _unpacked: Option<TempDir>,
 }
 
-/// One entry of the download.
-struct Entry {
-    path: PathBuf,
-    spelling: Spelling,
+/// Why an entry of a zip is not among the unpacked files.
+enum Flaw {
+    Link,
+    Damaged(String),
 }
+
+type Flaws = BTreeMap<PathBuf, Flaw>;
 
 impl Class {
     pub fn read(class: &ClassSettings, settings: &Settings, cancel: &Cancel) -> Result<Self> {
         let download = &class.download;
         let is_folder =
             download.metadata().context(|| format!("cannot open {}", download.display()))?.is_dir();
-        let unpacked = (!is_folder).then(|| unpack(download, cancel)).transpose()?;
-        let mut paths = entries_in(unpacked.as_ref().map_or(download, |folder| folder.path()))?;
-        if let [only] = &paths[..]
+        let (unpacked, left_out) =
+            (!is_folder).then(|| unpack(download, cancel)).transpose()?.unzip();
+        let root = unpacked.as_ref().map_or(&**download, |folder| folder.path());
+        let flaws = left_out.map(|left_out| flaws(left_out, root)).unwrap_or_default();
+        let mut folder = root.to_owned();
+        if let [only] = &entries_in(&folder, &flaws)?[..]
             && is_a_wrapper(only, unpacked.is_some())?
         {
-            paths = entries_in(only)?;
+            folder = only.clone();
         }
+        let paths = entries_in(&folder, &flaws)?;
         if paths.is_empty() {
             fail!("{} holds no submission", download.display());
         }
         let mut by_student: BTreeMap<_, Vec<Entry>> = BTreeMap::new();
-        for entry in paths.into_iter().map(Entry::at) {
+        let entries = Vec::from_iter(paths.into_iter().map(Entry::at));
+        let doubts = Doubts::among(&entries, &folder, &settings.catalog);
+        for entry in entries {
             let Spelling { name, id, .. } = &entry.spelling;
             let key = (natural_key(name.to_lowercase().as_ref()), name.clone(), id.clone());
             by_student.entry(key).or_default().push(entry);
         }
-        let submissions = by_student.into_values().map(|entries| submission(entries, settings));
+        let submissions = by_student.into_values().map(|entries| {
+            let doubt = doubts.about(&entries).map(Obstacle::NotOneStudents);
+            let obstacle = doubt.or_else(|| damage_to(&entries, &flaws).map(Obstacle::Damaged));
+            Submission { obstacle, ..submission(entries, settings) }
+        });
         let engines = chosen(engines(submissions.collect(), settings), &class.students)?;
         Ok(Self { engines, _unpacked: unpacked })
     }
@@ -73,43 +92,12 @@ impl Class {
             built: Printable::default(),
         };
         let uploads = vec![Upload { path: folder.path(), name: PathBuf::new() }];
-        let submission = Submission { student, uploads, remarks: Vec::new() };
+        let submission = Submission { student, uploads, remarks: Vec::new(), obstacle: None };
         EngineRef { submission: Some(submission.into()), ..folder }
     }
 }
 
-impl Entry {
-    fn at(path: PathBuf) -> Self {
-        let spelling = spelling_of(&path).unwrap_or_else(|| {
-            let name = path_text(path.file_name().unwrap_or_default().as_ref());
-            let file = if path.is_dir() { String::new() } else { name.clone() };
-            Spelling { name, file, ..Spelling::default() }
-        });
-        Self { path, spelling }
-    }
-
-    /// Whether the number in a name such as `part-2.c` is the student's and not Canvas's. It is if
-    /// another of `all` their files mentions it, or if there is a `part-1.c` and no `part.c`.
-    fn has_own_number(&self, all: &[Self]) -> bool {
-        let Some(plain) = self.spelling.unnumbered() else { return false };
-        let stem = Path::new(&self.spelling.file).file_stem().unwrap_or_default();
-        let mut others = all.iter().filter(|other| other.path != self.path);
-        let is_one_of_a_series =
-            others.clone().any(|other| other.spelling.unnumbered().as_ref() == Some(&plain))
-                && others.clone().all(|other| other.spelling.file != plain);
-        let mentions_it = |other: &Self| {
-            let text = Content::open(&other.path).ok().filter(|_| !is_zip(&other.path));
-            text.is_some_and(|text| text.contains(stem.as_encoded_bytes()).unwrap_or(false))
-        };
-        is_one_of_a_series || others.any(mentions_it)
-    }
-}
-
-fn spelling_of(path: &Path) -> Option<Spelling> {
-    Spelling::of(&path.file_name()?.to_string_lossy(), path.is_dir())
-}
-
-fn unpack(download: &Path, cancel: &Cancel) -> Result<TempDir> {
+fn unpack(download: &Path, cancel: &Cancel) -> Result<(TempDir, LeftOut)> {
     if !is_zip(download) {
         fail!("--submissions takes a folder or a zip, and {} is neither", download.display());
     }
@@ -117,23 +105,45 @@ fn unpack(download: &Path, cancel: &Cancel) -> Result<TempDir> {
     let is_wanted = |path: &Path| !path.iter().any(|name| name == ".git");
     let mut allowance = DOWNLOAD_ALLOWANCE;
     match archive::unpack(download, folder.path(), is_wanted, &mut allowance, cancel) {
-        Ok(_) => Ok(folder),
+        Ok(left_out) => Ok((folder, left_out)),
         Err(Error::Failed(why)) => fail!("cannot unpack {}: {why}", download.display()),
         Err(error) => Err(error),
     }
 }
 
-fn entries_in(folder: &Path) -> Result<Vec<PathBuf>> {
+/// What is absent from a zip that has been unpacked in `root`, by its absolute path.
+fn flaws(LeftOut { links, damaged }: LeftOut, root: &Path) -> Flaws {
+    let links = links.into_iter().map(|path| (root.join(path), Flaw::Link));
+    links
+        .chain(damaged.into_iter().map(|(path, why)| (root.join(path), Flaw::Damaged(why))))
+        .collect()
+}
+
+/// A link inside a student's folder is only left out, as it would be from a folder on disk.
+fn damage_to(entries: &[Entry], flaws: &Flaws) -> Option<String> {
+    entries.iter().find_map(|entry| {
+        let later = flaws.range(entry.path.clone()..);
+        later.take_while(|(path, _)| path.starts_with(&entry.path)).find_map(|(path, flaw)| {
+            match flaw {
+                Flaw::Damaged(why) => Some(why.clone()),
+                Flaw::Link => {
+                    (*path == entry.path).then(|| "it is a link, which is not followed".into())
+                }
+            }
+        })
+    })
+}
+
+/// One that is absent for a flaw counts too, so that its student has a row.
+fn entries_in(folder: &Path, flaws: &Flaws) -> Result<Vec<PathBuf>> {
     let doing = || format!("cannot read {}", folder.display());
-    let mut paths = Vec::new();
+    let flawed = flaws.keys().filter_map(|path| path.strip_prefix(folder).ok()?.iter().next());
+    let mut names = BTreeSet::from_iter(flawed.map(OsString::from));
     for entry in folder.read_dir().context(doing)? {
-        let name = entry.context(doing)?.file_name();
-        if !is_hidden(&name) && !LITTER.iter().any(|litter| name == *litter) {
-            paths.push(folder.join(name));
-        }
+        names.insert(entry.context(doing)?.file_name());
     }
-    paths.sort();
-    Ok(paths)
+    names.retain(|name| !is_hidden(name) && !LITTER.iter().any(|litter| name == *litter));
+    Ok(names.into_iter().map(|name| folder.join(name)).collect())
 }
 
 /// Whether a download's only entry holds the class, and is not a class of one. Zipping a folder
@@ -143,7 +153,7 @@ fn is_a_wrapper(only: &Path, is_zipped: bool) -> Result<bool> {
         return Ok(false);
     }
     let is_a_students = |path: &PathBuf| spelling_of(path).is_some() || path.join(".git").exists();
-    let inner = entries_in(only)?;
+    let inner = entries_in(only, &Flaws::new())?;
     let is_of_one_program = |path: &PathBuf| {
         let stem = path.file_stem().unwrap_or_default();
         SIGNS_OF_ONE_PROGRAM.iter().any(|sign| stem.eq_ignore_ascii_case(sign))
@@ -194,7 +204,7 @@ fn submission(mut entries: Vec<Entry>, settings: &Settings) -> Submission {
         }
     }
     remarks.dedup();
-    Submission { student, uploads, remarks }
+    Submission { student, uploads, remarks, obstacle: None }
 }
 
 /// A row has its student's name, and the id too where two have one name.

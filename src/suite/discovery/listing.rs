@@ -131,7 +131,7 @@ impl<'a> Listings<'a> {
             if (tests.is_submitted)(folder) {
                 return false;
             }
-            // A problem may well be called `target`.
+
             if !folder.file_name().is_some_and(is_hidden) && (tests.is_package)(folder) {
                 self.package_roots.push(paths::tidy(folder));
             } else if is_skipped_folder(folder) {

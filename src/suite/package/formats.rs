@@ -75,6 +75,7 @@ pub fn read_package(root: &Path, project: &Project, cancel: &Cancel) -> Result<P
     let shared_root: Arc<Path> = root.into();
     for own in &mut package.cases {
         own.case.package = Some(shared_root.clone());
+        own.case.is_hidden = !own.is_sample;
     }
     let main_solution =
         package.right_solutions().ok().and_then(|all| all.first().copied().cloned());

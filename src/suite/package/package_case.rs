@@ -9,6 +9,8 @@ use crate::model::{Case, ExpectedFile};
 #[derive(Clone)]
 pub struct PackageCase {
     pub case: Case,
+    /// Whether its package shows it to contestants.
+    pub is_sample: bool,
     pub setup: CaseSetup,
     pub input_validator_arguments: ValidatorArguments,
     pub answer_validator_arguments: ValidatorArguments,
@@ -58,6 +60,7 @@ impl PackageCase {
     pub fn plain(case: Case, answer_role: AnswerRole) -> Self {
         Self {
             case,
+            is_sample: false,
             setup: CaseSetup::default(),
             input_validator_arguments: ValidatorArguments::default(),
             answer_validator_arguments: ValidatorArguments::default(),

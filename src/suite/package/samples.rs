@@ -46,7 +46,8 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
         notices
             .push(Location::Setting(file.clone(), None).notice(NoticeKind::NothingCompared, cause));
     }
-    let case = |case| PackageCase::plain(case, AnswerRole::Output);
+    let case =
+        |case| PackageCase { is_sample: true, ..PackageCase::plain(case, AnswerRole::Output) };
     Ok(Package {
         root: root.into(),
         data_folder: root.into(),

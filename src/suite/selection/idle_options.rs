@@ -3,7 +3,7 @@
 use super::groups::CaseGroup;
 use crate::config::options::CaseOptions;
 use crate::config::{InlineRule, MissingAnswerPolicy, Protocol, Rules, Settings};
-use crate::model::{CompareMode, Dialect, Stream};
+use crate::model::{Dialect, Stream};
 
 struct IdleOption {
     is_given: fn(&CaseOptions) -> bool,
@@ -11,7 +11,7 @@ struct IdleOption {
     note: &'static str,
 }
 
-const IDLE_OPTIONS: [IdleOption; 9] = [
+const IDLE_OPTIONS: [IdleOption; 8] = [
     IdleOption {
         is_given: |options| !options.allow_read.is_empty(),
         has_effect: |rules| rules.invocation.sandbox.is_some(),
@@ -53,11 +53,6 @@ const IDLE_OPTIONS: [IdleOption; 9] = [
         is_given: |options| options.allow_zero.is_some(),
         has_effect: |rules| rules.objective.is_some(),
         note: "there is no --maximize or --minimize, so --allow-zero does nothing",
-    },
-    IdleOption {
-        is_given: |options| options.raw_input == Some(false),
-        has_effect: |rules| rules.comparison.mode != CompareMode::Exact,
-        note: "--compare exact passes inputs on as they are, so --no-raw-input does nothing",
     },
 ];
 

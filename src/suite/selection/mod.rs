@@ -6,6 +6,7 @@ pub mod filter;
 mod gathering;
 pub mod groups;
 mod idle_options;
+pub mod load;
 mod odd_settings;
 mod orphans;
 pub mod own_cases;
@@ -13,6 +14,7 @@ pub mod places;
 pub mod programs;
 pub mod stale_entries;
 pub mod suites;
+mod visibility;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -120,6 +122,7 @@ impl SelectedCases {
         let score_groups = suites::give_points(&mut found, paths, settings, cancel)?;
         let grouping = Grouping::new(&found, &packages, settings);
         let left_out = filter(&mut found, patterns, &settings.project)?;
+        visibility::hide(&mut found, settings, cancel);
         let groups = grouping.group(found.cases)?;
         let mut notices = found.notices;
         orphans::fold(&mut notices);

@@ -1,7 +1,7 @@
 //! Where cases are looked for.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::own_cases::{OwnCases, source_of};
 use crate::config::{EngineRef, Settings};
@@ -12,12 +12,9 @@ use crate::support::files::entries_of;
 
 /// These are tried when nothing says where, after `cases` and a package.
 const USUAL_FOLDERS: [&str; 4] = ["tests", "test", "samples", "data"];
-/// These were free for a folder's name before they were commands, so such a folder still comes first.
-pub const LATER_COMMANDS: [&str; 4] = ["verify", "generate", "add", "listen"];
-
-/// Whether a new folder of this name would hide other cases, or a command.
+/// Whether a new folder of this name would hide other cases.
 pub fn is_reserved_name(name: &str) -> bool {
-    name == "cases" || USUAL_FOLDERS.contains(&name) || LATER_COMMANDS.contains(&name)
+    name == "cases" || USUAL_FOLDERS.contains(&name)
 }
 
 #[derive(Default)]
@@ -34,6 +31,9 @@ impl Places {
         let selection = &settings.selection;
         if !selection.named_paths.is_empty() {
             return Ok(Self { paths: selection.named_paths.clone(), ..Self::default() });
+        }
+        if let Some(nearer) = Self::nearer_than_the_config(settings)? {
+            return Ok(nearer);
         }
         let paths = Self::of_the_project(settings);
         if !paths.is_empty() {
@@ -54,16 +54,24 @@ impl Places {
         if !selection.configured_paths.is_empty() {
             return selection.configured_paths.clone();
         }
-        let folder = &settings.catalog.folder;
-        let package =
-            Some(folder.clone()).filter(|folder| selection.reads_packages && is_package(folder));
-        let mut usual = [folder.join("cases")]
-            .into_iter()
-            .chain(package)
-            .chain(USUAL_FOLDERS.map(|name| folder.join(name)));
-        Vec::from_iter(
-            usual.find(|path| path.is_dir()).map(|found| settings.project.relative(found)),
-        )
+        Vec::from_iter(usual_folder_in(&settings.catalog.folder, settings))
+    }
+
+    /// A config that many problems share names no cases, and each problem's folder has its own.
+    fn nearer_than_the_config(settings: &Settings) -> Result<Option<Self>> {
+        let Settings { project, catalog, selection, rulebook, .. } = settings;
+        if !catalog.is_from_elsewhere || !selection.configured_paths.is_empty() {
+            return Ok(None);
+        }
+        let of_config = usual_folder_in(&catalog.folder, settings);
+        if of_config.is_some_and(|folder| project.root().starts_with(project.absolute(folder))) {
+            return Ok(None);
+        }
+        let places = match usual_folder_in(project.root(), settings) {
+            Some(folder) => Self { paths: vec![folder], ..Self::default() },
+            None => Self::of_sources(&rulebook.flags.engine, settings)?,
+        };
+        Ok(Some(places).filter(|places| !places.paths.is_empty()))
     }
 
     /// Engines that run side by side are given the same cases, so they must be for one problem.
@@ -106,6 +114,17 @@ impl Places {
             .collect();
         Ok(Self { paths: Vec::from_iter(paths), are_all: true, notices })
     }
+}
+
+/// `folder` is absolute, and the result starts from the project's root.
+fn usual_folder_in(folder: &Path, settings: &Settings) -> Option<PathBuf> {
+    let package = Some(folder.to_owned())
+        .filter(|folder| settings.selection.reads_packages && is_package(folder));
+    let mut usual = [folder.join("cases")]
+        .into_iter()
+        .chain(package)
+        .chain(USUAL_FOLDERS.map(|name| folder.join(name)));
+    usual.find(|path| path.is_dir()).map(|found| settings.project.relative(found))
 }
 
 /// Where the project's cases, which are at `paths`, have come before a source's own.

@@ -1,5 +1,7 @@
 //! Telling the programs on the command line from the cases.
 
+use super::own_cases::OwnCases;
+use super::places::Places;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -27,12 +29,10 @@ pub fn programs_among(paths: &[PathBuf], settings: &Settings, cancel: &Cancel) -
     );
     let case_files = case_files_among(&files, settings);
     let is_loose_file = |path: &Path| {
-        // The cases of a compiler are sources too, and have their answers beside them.
-        let has_answer = || {
-            !settings.rulebook.engines().is_empty()
-                && answer_beside(&project.relative(path), project.root()).is_found()
-        };
-        project.absolute(path).is_file() && !case_files.contains(path) && !has_answer()
+        project.absolute(path).is_file()
+            && !case_files.contains(path)
+            && !is_a_compilers_case(path, settings)
+            && !lies_among_configured_cases(path, paths, settings)
     };
     let sources: HashSet<&PathBuf> =
         paths.iter().filter(|path| has_language(path) && is_loose_file(path)).collect();
@@ -59,6 +59,61 @@ pub fn programs_among(paths: &[PathBuf], settings: &Settings, cancel: &Cancel) -
             && (is_loose_file(path) && !is_left_over() || is_folder_of_sources(path))
     };
     paths.iter().filter(|path| sources.contains(path) || is_neighbour(path)).cloned().collect()
+}
+
+/// The cases of a compiler are sources too. Such a case has its answer beside it, or is new among
+/// others that have.
+fn is_a_compilers_case(source: &Path, settings: &Settings) -> bool {
+    let project = &settings.project;
+    let source = project.relative(source);
+    let has_answer = |input: &Path| answer_beside(input, project.root()).is_found();
+    let is_an_answered_sibling = |other: PathBuf| {
+        other.extension() == source.extension()
+            && has_answer(&other)
+            && !is_case_file(answer_beside(&other, project.root()).path(), project)
+    };
+    let siblings =
+        || files::entries_of(&project.absolute(folder_of(&source))).map(|entry| entry.path());
+    has_an_engine(&source, settings)
+        && (has_answer(&source) || siblings().any(is_an_answered_sibling))
+}
+
+/// Whether it lies where the config's engines have their cases, and is not given with cases to run on.
+fn lies_among_configured_cases(source: &Path, named: &[PathBuf], settings: &Settings) -> bool {
+    let Settings { project, rulebook, catalog, .. } = settings;
+    let source = project.absolute(source);
+    let has_an_engine =
+        rulebook.configured_engines().next().is_some() || !catalog.engines.is_empty();
+    has_an_engine
+        && !rulebook.configured_engines().any(|engine| engine.path() == source)
+        && Places::of_the_project(settings)
+            .iter()
+            .any(|folder| source.starts_with(project.absolute(folder)))
+        && named.iter().all(|path| catalog.language_of(path).is_some())
+}
+
+/// Whether the flags or the config name an engine for a case at this path.
+fn has_an_engine(input: &Path, settings: &Settings) -> bool {
+    let of_suite =
+        settings.suite_of(input).map(|suite| &settings.rulebook.suites[suite].options.engine);
+    !settings.rulebook.engines().is_empty() || of_suite.is_some_and(|engines| !engines.is_empty())
+}
+
+/// Whether a source that was taken for an engine could as well be a first case of another engine.
+pub fn may_be_a_case(source: &Path, settings: &Settings) -> bool {
+    let Settings { project, rulebook, catalog, selection, .. } = settings;
+    let source = project.absolute(source);
+    let has_another_engine = rulebook.flags.engine.len() > 1
+        || rulebook.configured_engines().next().is_some()
+        || !catalog.engines.is_empty();
+    let searched = [Places::of_the_project(settings), selection.named_paths.clone()].concat();
+    let lies_among_cases =
+        searched.iter().any(|folder| source.starts_with(project.absolute(folder)));
+    let has_named_cases =
+        selection.named_paths.iter().any(|path| catalog.language_of(path).is_none());
+    has_another_engine
+        && !rulebook.configured_engines().any(|engine| engine.path() == source)
+        && (lies_among_cases || !has_named_cases && OwnCases::of(&source, settings).is_empty())
 }
 
 /// The folders that lie among several engines and hold a source, but were taken for cases, as a

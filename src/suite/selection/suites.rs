@@ -40,6 +40,7 @@ pub fn give_points(
         };
     let group = |(grading, cases): (&Grading, usize)| ScoreGroup {
         name: Printable::of(&grading.name),
+        has_public_name: grading.is_named,
         cases,
         max_score: grading.points.unwrap_or(0.0),
         combine: match grading.scoring {

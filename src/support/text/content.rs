@@ -127,14 +127,14 @@ impl Content {
         })
     }
 
-    /// The same bytes, safe from whatever later happens to the file that they came from.
-    pub fn detached(&self) -> io::Result<Self> {
-        if self.is_in_memory() {
-            return Ok(self.clone());
-        }
-        let mut copy = tempfile::tempfile()?;
-        self.write_to(&mut copy)?;
-        Ok(Self::on_disk(copy, self.len()))
+    /// Adds to the end of a content that is the whole of a file, and returns the new part.
+    pub fn append(&mut self, more: &Self) -> io::Result<Self> {
+        let Store::Disk(file) = &*self.store else { return Err(io::ErrorKind::Unsupported.into()) };
+        let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+        let start = file.seek(SeekFrom::Start(self.range.end))?;
+        more.write_to(&mut *file)?;
+        self.range.end += more.len();
+        Ok(Self { store: self.store.clone(), range: start..self.range.end })
     }
 
     /// Whether the two are the very same stored bytes, and not merely equal ones.

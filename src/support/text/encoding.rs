@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::{Content, Spool};
@@ -33,24 +33,43 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
 pub fn normalise(content: &Content) -> io::Result<Option<Content>> {
     let text = decode(content)?;
     let has_returns = text.contains(b"\r")?;
-    if !has_returns && text.is_same(content) || text.contains(b"\0")? {
+    if !has_returns && text.is_same(content) || !is_text(content)? {
         return Ok(None);
     }
     Ok(Some(if has_returns { drop_returns(&text)? } else { text }))
 }
 
+pub fn has_a_mark(content: &Content) -> bool {
+    content.read(0..3).is_ok_and(|start| Encoding::for_bom(&start).is_some())
+}
+
+/// Whether it is UTF-8, or UTF-16 with its mark, and has no control character that only data would have.
+fn is_text(content: &Content) -> io::Result<bool> {
+    let is_data = |c: char| c < ' ' && !"\t\n\x0b\x0c\r\x1a\x1b".contains(c);
+    let mut decoder = UTF_8.new_decoder();
+    let mut is_text = true;
+    let mut read = |bytes: &[u8], is_last| {
+        let mut text =
+            String::with_capacity(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or(0));
+        let (_, _, is_malformed) = decoder.decode_to_string(bytes, &mut text, is_last);
+        is_text &= !is_malformed && !text.contains(is_data);
+        Ok(())
+    };
+    content.for_each_chunk(|chunk| read(chunk, false))?;
+    read(&[], true)?;
+    Ok(is_text)
+}
+
 /// Only a byte-order mark says that bytes are in another encoding. Without one they are not copied.
 fn to_utf8(content: &Content) -> io::Result<Content> {
-    if Encoding::for_bom(&content.read(0..3)?).is_none() {
+    if !has_a_mark(content) {
         return Ok(content.clone());
     }
     let mut decoder =
         DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(content.cursor());
     let mut text = Spool::default();
     io::copy(&mut decoder, &mut text)?;
-    let text = text.finish()?;
-    // Whatever cannot be decoded becomes U+FFFD, so two different binary outputs would look equal.
-    Ok(if text.contains("\u{fffd}".as_bytes())? { content.clone() } else { text })
+    text.finish()
 }
 
 fn returns_to_newlines(content: &Content) -> io::Result<Content> {

@@ -75,6 +75,8 @@ pub fn bench(
     let options = BenchTotals {
         base: base.map(|base| Printable::of(&base.text)),
         threshold_percent: settings.bench.threshold_percent,
+        score_threshold_percent: Some(settings.bench.score_threshold_percent)
+            .filter(|_| settings.bench.gates.contains(&Measure::Score)),
         gates: gates.clone(),
         ..BenchTotals::default()
     };

@@ -60,8 +60,13 @@ fn bench(
     milliseconds: impl FnMut(usize, Side, usize) -> f64,
 ) -> Outcome {
     let budget = budget_seconds.map(Duration::from_secs);
-    let settings =
-        BenchSettings { base: None, threshold_percent, budget, gates: vec![Measure::Cpu] };
+    let settings = BenchSettings {
+        score_threshold_percent: 0.0,
+        base: None,
+        threshold_percent,
+        budget,
+        gates: vec![Measure::Cpu],
+    };
     let floor = Usage { cpu: FLOOR, wall: FLOOR, peak_memory: None };
     let mut stopwatch = Fake { clock: milliseconds, runs: 0, elapsed: Duration::ZERO };
     let all = (0..cases).map(|case| Series::new(case, floor)).collect();

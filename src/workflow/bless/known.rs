@@ -37,10 +37,8 @@ pub fn changes(
     if let Some(build) = summary.failed_builds.first() {
         fail!("{file} is left as it is, since {} failed to build", build.engine);
     }
-    if let Some(fault) = summary
-        .notices
-        .iter()
-        .find(|notice| matches!(notice.kind, NoticeKind::MissingTool | NoticeKind::Interference))
+    if let Some(fault) =
+        summary.notices.iter().find(|notice| notice.kind == NoticeKind::Interference)
     {
         fail!("{file} is left as it is, since its verdicts are in doubt: {fault}");
     }

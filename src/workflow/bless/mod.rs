@@ -4,12 +4,14 @@ pub mod known;
 mod proposal;
 mod writer;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use proposal::Proposer;
 use writer::AnswerWriter;
 
 use crate::engine::{EngineCache, Executor, Resolver};
+use crate::judge::Originals;
 use crate::model::ExpectedFile;
 use crate::os::files::Stamp;
 use crate::run::{Job, Observer, RunPlan, WorkerPool};
@@ -47,13 +49,14 @@ pub struct Blessed {
     pub with_own_path: Vec<PathBuf>,
     /// Whether the user ended a review before its last change.
     pub was_stopped: bool,
-    /// Where replaced answers are kept, if the project keeps anything.
-    pub backups: Option<PathBuf>,
+    /// Where replaced answers are kept.
+    pub backups: PathBuf,
 }
 
 pub struct Blesser<'a> {
     effect: Effect,
     jobs: &'a [Job],
+    originals: Option<&'a Originals>,
     project: &'a Project,
     proposer: Proposer<'a>,
     writer: AnswerWriter<'a>,
@@ -84,11 +87,14 @@ impl<'a> Blesser<'a> {
         let faults = plan.preamble.notices.iter().filter(|notice| notice.is_fault());
         let faults = faults.filter_map(|fault| Some((fault.file()?, fault))).collect();
         let proposer = Proposer { scope, project, known_failures, faults };
-        Ok(Self { effect, jobs, project, proposer, writer, cancel: cancel.child() })
+        let originals = plan.originals.as_deref();
+        Ok(Self { effect, jobs, originals, project, proposer, writer, cancel: cancel.child() })
     }
 
     pub fn bless_all(self, pool: &WorkerPool, observer: &mut dyn Observer) -> Result<Blessed> {
-        let files = self.for_each_proposal(self.jobs, pool, observer, |own| self.carry_out(own))?;
+        let mut files =
+            self.for_each_proposal(self.jobs, pool, observer, |own| self.carry_out(own))?;
+        self.check_cases(&mut files);
         Ok(self.finish(files))
     }
 
@@ -101,7 +107,11 @@ impl<'a> Blesser<'a> {
     ) -> Result<Blessed> {
         let mut files = Vec::new();
         for jobs in self.jobs.chunks(REVIEW_BATCH) {
-            for proposal in self.for_each_proposal(jobs, pool, observer, Ok)? {
+            // The user may have edited a file while being asked.
+            self.originals.iter().try_for_each(|originals| originals.accept_all())?;
+            let proposals = self.for_each_proposal(jobs, pool, observer, Ok)?;
+            self.jobs.iter().for_each(|job| drop(job.case.check_files()));
+            for proposal in proposals {
                 let is_a_change = proposal.blessing.is_a_change();
                 let stamp = || Stamp::of(&self.project.absolute(&proposal.path));
                 let before = stamp();
@@ -117,6 +127,25 @@ impl<'a> Blesser<'a> {
             }
         }
         Ok(self.finish(files))
+    }
+
+    /// One case's program may have changed the files of another, which was over or did not run.
+    fn check_cases(&self, files: &mut Vec<BlessedFile>) {
+        let has_failed = |own: &&BlessedFile| matches!(own.blessing, Blessing::Failed(_));
+        let failed: HashSet<PathBuf> =
+            files.iter().filter(has_failed).map(|own| own.path.clone()).collect();
+        for job in self.jobs {
+            if let Some(ruling) = job.case.check_files()
+                && !job.case.paths().any(|path| failed.contains(path))
+            {
+                let blessing = Blessing::Failed(job.result(&ruling.into()));
+                files.push(BlessedFile {
+                    path: job.case.input.clone(),
+                    blessing,
+                    has_own_path: false,
+                });
+            }
+        }
     }
 
     /// Runs the jobs, and gives each of their proposals to `then` on the same thread.
@@ -161,6 +190,9 @@ impl<'a> Blesser<'a> {
             | Blessing::Refused(_)
             | Blessing::Failed(_) => {}
         }
+        if blessing.is_a_change() {
+            self.originals.iter().try_for_each(|originals| originals.accept(&proposal.path))?;
+        }
         let root = self.project.root();
         let has_own_path = root.parent().is_some()
             && text.contains(root.as_os_str().as_encoded_bytes()).unwrap_or(false);
@@ -173,7 +205,7 @@ impl<'a> Blesser<'a> {
             was_stopped: false,
             with_own_path: with_own_path.map(|own| own.path.clone()).collect(),
             files: files.into_iter().map(|own| (own.path, own.blessing)).collect(),
-            backups: self.writer.backups.as_ref().map(|folder| self.project.relative(folder)),
+            backups: self.project.relative(&self.writer.backups),
         }
     }
 }

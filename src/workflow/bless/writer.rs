@@ -11,14 +11,15 @@ use crate::run::{Job, RunPlan};
 use crate::suite::is_case_file;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result, fail};
+use crate::support::project::STATE_FOLDER;
 use crate::support::project::{Project, name_for_this_run};
 use crate::support::text::Content;
 use crate::support::{files, paths};
 
 pub struct AnswerWriter<'a> {
     project: &'a Project,
-    /// Where replaced answers are kept, if the project keeps anything.
-    pub backups: Option<PathBuf>,
+    /// Where replaced answers are kept.
+    pub backups: PathBuf,
     /// The real paths of the inputs, the programs and all else that is read and is no answer.
     protected: HashSet<PathBuf>,
     /// The links that lead to each answer. It is locked while an answer is replaced.
@@ -40,7 +41,7 @@ impl<'a> AnswerWriter<'a> {
         let both_ends = |path: PathBuf| [paths::real_place(&path), paths::real_path(&path)];
         let writer = Self {
             project,
-            backups: project.state_path("replaced").map(|folder| folder.join(name_for_this_run())),
+            backups: project.root().join(STATE_FOLDER).join("replaced").join(name_for_this_run()),
             protected: read.flat_map(both_ends).collect(),
             links: Mutex::new(links_beside_answers(&plan.jobs, project)),
         };
@@ -84,9 +85,13 @@ impl<'a> AnswerWriter<'a> {
     }
 
     fn back_up(&self, path: &Path, cancel: &Cancel) -> Result<()> {
-        let Some(backups) = &self.backups else { return Ok(()) };
-        self.project.writable_state_path("replaced")?;
-        files::copy_tree(path, &paths::path_under(backups, &self.project.relative(path)), cancel)
+        // A library's suite keeps no other state, but it too must not lose an answer.
+        Project::at(self.project.root()).writable_state_path("replaced")?;
+        files::copy_tree(
+            path,
+            &paths::path_under(&self.backups, &self.project.relative(path)),
+            cancel,
+        )
     }
 
     /// `path` is absolute.

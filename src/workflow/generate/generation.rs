@@ -113,6 +113,16 @@ impl<'a> Generation<'a> {
         self.make(&originals, engines, observer)?;
         self.make(&included, engines, observer)?;
         self.compare_with_listed_digests();
+        if let Ok(copies) = self.freshness.record.copies.get_mut()
+            && let Some(first) = copies.iter().min()
+        {
+            let kept = format!(
+                "kept a copy of {} that caserun had not written, first {}",
+                counted(copies.len(), "file"),
+                first.display()
+            );
+            self.account.notices.push(Notice::note(kept));
+        }
         self.freshness.record.tidy(recipe, |path| self.freshness.state_of(path))
     }
 

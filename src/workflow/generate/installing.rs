@@ -126,8 +126,10 @@ impl<'a> Installation<'a> {
         for (path, state) in
             self.right.iter().filter(|(path, state)| !record.has_written(path, state))
         {
-            record.note_write(path, state)?;
+            record.note_right(path, state)?;
         }
+        let going = self.to_write.iter().map(|own| own.0).chain(self.to_remove.iter().copied());
+        going.into_iter().try_for_each(|path| keep_a_copy(path, self.freshness))?;
         self.to_write.sort_by_key(|(path, ..)| *path == self.input);
         let mut drafts = Vec::new();
         for (path, product, state) in &self.to_write {
@@ -153,6 +155,12 @@ impl<'a> Installation<'a> {
 /// Whether the file is as `generate` left it.
 pub fn is_own(path: &Path, freshness: &Freshness) -> bool {
     freshness.state_of(path).is_some_and(|state| freshness.record.has_written(path, &state))
+}
+
+/// Keeps one of a file that is about to go, unless `generate` wrote it.
+pub fn keep_a_copy(path: &Path, freshness: &Freshness) -> Result<()> {
+    let Some(state) = freshness.state_of(path) else { return Ok(()) };
+    freshness.record.keep_unless_made(path, state, freshness.project())
 }
 
 pub fn remove(path: &Path) -> Result<()> {

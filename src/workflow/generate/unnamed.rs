@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::account::{Account, Change, Mode};
-use super::installing::{is_own, remove};
+use super::installing::{is_own, keep_a_copy, remove};
 use crate::model::{Location, NoticeKind};
 use crate::run::generated::{CaseEntry, Freshness};
 use crate::support::error::Result;
@@ -22,6 +22,7 @@ pub fn remove_unnamed_files(
             continue;
         }
         for path in files.iter().filter(|_| mode == Mode::Write) {
+            keep_a_copy(path, freshness)?;
             remove(path)?;
             // This stops at the first folder that is not empty.
             let mut folders =

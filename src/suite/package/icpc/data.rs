@@ -270,6 +270,7 @@ impl<'a> DataReader<'a> {
                 marking: Marking::AtMost(0.0),
                 ..Case::new(self.project.relative(input), answer)
             },
+            is_sample: false,
             setup,
             input_validator_arguments: validator_arguments(&settings.input_validator_args)?,
             answer_validator_arguments: validator_arguments(&settings.answer_validator_args)?,

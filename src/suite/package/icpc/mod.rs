@@ -64,6 +64,7 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
     };
     let grader = programs.grader(&score_groups, &mut notices)?;
     let mut probes = probes::in_their_folders(&mut reader, &top)?;
+    data.children[0].all_cases().into_iter().for_each(|own| own.is_sample = true);
     probes::hold_samples_to_their_answers(&mut data.children[0], project);
     let mut cases = Vec::from_iter(data.all_cases().into_iter().map(|case| case.clone()));
     cases.sort_by(|a, b| a.case.input.cmp(&b.case.input));
@@ -122,16 +123,19 @@ fn options(problem: &ProblemSettings, programs: &Programs) -> Result<CaseOptions
     let mut options = CaseOptions {
         time_limit: problem.limits.time,
         memory_limit: Some(problem.limits.memory),
+        raw_input: Some(true),
         ..CaseOptions::default()
     };
     // A dialogue's length is for its interactor to judge.
     options.output_limit = Some(problem.limits.output).filter(|_| !problem.is_interactive);
-    match programs.output_validator()? {
+    let mut validators = programs.output_validators()?.into_iter();
+    match validators.next() {
         None => options.compare = Some(CompareChoice::Icpc),
         Some(validator) => {
             let role =
                 if problem.is_interactive { &mut options.interactor } else { &mut options.checker };
             *role = Some(validator);
+            options.more_checkers = validators.collect();
             options.protocol = Some(Protocol::Icpc);
             options.max_passes =
                 NonZeroU32::new(if problem.is_multi_pass { problem.limits.passes } else { 1 });

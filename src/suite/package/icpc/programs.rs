@@ -13,12 +13,18 @@ use crate::model::summary::ScoreGroup;
 use crate::model::{Location, Notice};
 use crate::suite::package::package_case::Validator;
 use crate::support::error::{Result, fail};
-use crate::support::paths;
 use crate::support::project::Project;
+use crate::support::{files, paths};
 
 /// These are scripts for other tools, which accept by exiting with 0.
 const GRAMMAR_EXTENSIONS: [&str; 2] = ["ctd", "viva"];
 const HEADER_EXTENSIONS: [&str; 3] = ["h", "hpp", "md"];
+
+/// Those of the languages that the legacy format lists, and of the shell.
+const SOURCE_EXTENSIONS: [&str; 20] = [
+    "c", "cc", "cpp", "cxx", "c++", "C", "cs", "go", "hs", "java", "js", "kt", "pas", "php", "py",
+    "py2", "py3", "rb", "rs", "sh",
+];
 
 pub struct Validators {
     pub of_inputs: Vec<Validator>,
@@ -32,13 +38,24 @@ pub struct Programs<'a> {
 }
 
 impl Programs<'_> {
-    pub fn output_validator(&self) -> Result<Option<EngineRef>> {
+    /// An output is right only if all of them accept it.
+    pub fn output_validators(&self) -> Result<Vec<EngineRef>> {
         if self.uses_the_default_validator() {
-            return Ok(None);
+            return Ok(Vec::new());
         }
         for folder in OUTPUT_VALIDATOR_FOLDERS.map(|name| self.root.join(name)) {
+            let programs = self.separate_validators_in(&folder)?;
+            if programs.len() > 1 {
+                if self.problem.is_interactive {
+                    fail!(
+                        "{} holds several programs, and only one can talk to a solution; put the files of one program in a folder of their own",
+                        folder.display()
+                    );
+                }
+                return Ok(programs);
+            }
             if let Some(program) = self.only_program(&folder)? {
-                return Ok(Some(program));
+                return Ok(vec![program]);
             }
         }
         match &self.problem.call_for_validator {
@@ -46,8 +63,25 @@ impl Programs<'_> {
                 .place()
                 .unused("this needs an output validator, but the package has none")
                 .into()),
-            None => Ok(None),
+            None => Ok(Vec::new()),
         }
+    }
+
+    /// In the legacy format each source and each folder there is a program, unless a script builds or runs the whole.
+    fn separate_validators_in(&self, folder: &Path) -> Result<Vec<EngineRef>> {
+        let mut entries = visible_entries(folder)?;
+        let has_a_script =
+            entries.iter().any(|path| path.ends_with("run") || path.ends_with("build"));
+        let holds_programs =
+            self.problem.is_legacy && folder.ends_with("output_validators") && !has_a_script;
+        let is_source = |path: &Path| SOURCE_EXTENSIONS.contains(&paths::extension(path));
+        let is_a_program = |path: &Path| {
+            is_source(path)
+                || path.join("run").exists()
+                || files::entries_of(path).any(|own| is_source(&own.path()))
+        };
+        entries.retain(|path| holds_programs && is_a_program(path));
+        Ok(entries.iter().map(|path| self.engine(path)).collect())
     }
 
     /// The later formats use an output validator if there is one, and the legacy format only if told to.
@@ -55,7 +89,7 @@ impl Programs<'_> {
         self.problem.is_legacy && self.problem.call_for_validator.is_none()
     }
 
-    /// The folders of output validators that [`Self::output_validator`] passes over.
+    /// The folders of output validators that [`Self::output_validators`] passes over.
     pub fn unused_output_validators(&self) -> Result<Vec<Notice>> {
         let mut folders = Vec::new();
         for folder in OUTPUT_VALIDATOR_FOLDERS.map(|name| self.root.join(name)) {

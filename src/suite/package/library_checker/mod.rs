@@ -71,6 +71,7 @@ pub fn read(root: &Path, project: &Project, _: &Cancel) -> Result<Package> {
         options: CaseOptions {
             time_limit: Some(seconds.seconds()),
             memory_limit: Some(MEMORY_LIMIT),
+            raw_input: Some(true),
             checker: Some(reader.program(&named(&info.checker, "checker.cpp"))),
             ..CaseOptions::default()
         },

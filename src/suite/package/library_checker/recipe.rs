@@ -33,7 +33,8 @@ impl Reader<'_> {
             for index in 0..*number {
                 let stem =
                     format!("{}_{index:02}", source.file_stem().unwrap_or_default().display());
-                let case = self.case(&stem);
+                // The judge shows the files of `example.in` in the statement.
+                let case = PackageCase { is_sample: name == "example.in", ..self.case(&stem) };
                 let origin = if is_copied {
                     let original = FileSource::CopyOf(source.with_file_name(format!("{stem}.in")));
                     let files = vec![(self.project.absolute(&case.case.input), original)];

@@ -8,10 +8,12 @@ use roxmltree::Node;
 use super::xml::{Reader, listed};
 use crate::model::summary::{Combine, SCORE_SLACK, ScoreGroup, rounded};
 use crate::model::{Case, ExpectedFile, Marking, Notice, NoticeKind, ScorePart};
+use crate::suite::package::package_case::CaseSetup;
 use crate::suite::package::package_case::{AnswerRole, PackageCase, ValidatorArguments};
 use crate::support::error::Result;
 use crate::support::order::dependency_order;
-use crate::support::text::Printable;
+use crate::support::text::{Printable, encoding};
+use bstr::ByteSlice;
 
 pub const PERCENT_ATTRIBUTE: &str = "treat-points-from-checker-as-percent";
 pub const MOST_TESTS: f64 = 100_000.0;
@@ -23,15 +25,24 @@ impl Reader<'_> {
         let inputs = self.child(testset, "input-path-pattern")?;
         let answers = self.child(testset, "answer-path-pattern")?;
         let tests = Vec::from_iter(listed(testset, "tests", "test"));
+        // An older testlib would take the group for the name of a file to write its verdict to.
+        let testlib = encoding::read(&self.root.join("files/testlib.h"));
+        let tells_the_checker =
+            testlib.ok().is_none_or(|text| text.contains_str("checker.setGroup"));
         let case = |index: usize| {
             let answer = ExpectedFile::at(self.numbered(answers, index + 1)?, self.project.root());
             let mut for_all =
                 vec!["--testset".into(), testset.attribute("name").unwrap_or("tests").into()];
-            if let Some(group) = tests.get(index).and_then(|test| test.attribute("group")) {
+            let attribute = |name| tests.get(index).and_then(|test| test.attribute(name));
+            let mut setup = CaseSetup::default();
+            if let Some(group) = attribute("group") {
                 for_all.extend(["--group".into(), group.into()]);
+                setup.checker_args.extend(for_all.iter().filter(|_| tells_the_checker).cloned());
             }
             let case = Case::new(self.numbered(inputs, index + 1)?, answer);
             Ok(PackageCase {
+                is_sample: attribute("sample") == Some("true"),
+                setup,
                 input_validator_arguments: ValidatorArguments {
                     for_all,
                     ..ValidatorArguments::default()
@@ -73,6 +84,7 @@ impl Reader<'_> {
                     name: Printable::of(name),
                     combine: Combine::Sum,
                     is_subtask: true,
+                    has_public_name: true,
                     ..ScoreGroup::default()
                 });
                 groups.len() - 1

@@ -1,0 +1,209 @@
+//! A class's marks are given for the right program, and are not lost to a slip or to the machine.
+
+use crate::class::zipped;
+use crate::leaks::course_in;
+use crate::problems::RIGHT;
+use crate::sandbox::*;
+
+const WHOLE: &str = "tests --submissions dl --no-sandbox --csv m.csv --feedback fb";
+
+/// One column of a sheet that has no commas in the columns before it.
+fn column(sandbox: &Sandbox, sheet: &str, place: usize) -> Vec<String> {
+    sandbox
+        .read(sheet)
+        .lines()
+        .skip(1)
+        .map(|row| row.split(',').nth(place).unwrap().into())
+        .collect()
+}
+
+/// The case `t/1`, on which `RIGHT` is right.
+fn exercise() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.case("t/1", "4\n", "8\n");
+    sandbox
+}
+
+fn grade(sandbox: &Sandbox, flags: &str) -> Vec<String> {
+    sandbox.verdicts(&format!("t --submissions d --no-sandbox {flags}"))
+}
+
+#[test]
+fn part_of_a_run_leaves_the_marks_that_the_config_names() {
+    let course =
+        course_in(".", "csv = 'm.csv'\nfeedback = 'fb'\nsubmissions = 'dl'\nsandbox = false");
+    course.run("").exits(1);
+    let before = (course.read("m.csv"), course.read("fb/s2.txt"));
+    assert_eq!(column(&course, "m.csv", 2), ["40", "100"]);
+    for part in [
+        "tests/open/1.in", "tests/secret", "--filter open", "--shard 1/2", "--failed",
+        "--fail-fast -j 1", "-e dl/s2/a.sh",
+    ] {
+        course.run(part).says("the marks in m.csv are kept");
+        assert_eq!((course.read("m.csv"), course.read("fb/s2.txt")), before, "{part}");
+    }
+    course.shell("cd tests; caserun open").says("the marks in ../m.csv are kept");
+    assert_eq!(column(&course, ".caserun/partial/m.csv", 0), ["dl/s2/a.sh"]);
+}
+
+#[test]
+fn part_of_a_run_fails_if_it_was_told_to_replace_the_marks() {
+    let course = course_in(".", "");
+    course.run(WHOLE).exits(1);
+    for part in ["tests --student s2", "tests/open", "tests --exclude secret"] {
+        course
+            .run(&format!("{part} --submissions dl --no-sandbox --csv m.csv"))
+            .exits(2)
+            .says("are kept");
+        assert_eq!(column(&course, "m.csv", 2), ["40", "100"]);
+    }
+}
+
+#[test]
+fn a_whole_run_replaces_the_marks_and_keeps_a_copy() {
+    let course = course_in(".", "");
+    course.case("tests/open/2", "2\n", "4\n").run(WHOLE).exits(1);
+    let before = course.read("m.csv");
+    course.shell("rm tests/open/2.*; cp dl/s2/a.sh dl/s1");
+    course.run(WHOLE).exits(0);
+    assert_eq!(column(&course, "m.csv", 2), ["100", "100"]);
+    assert_eq!(course.shell("cat .caserun/replaced/*/m.csv").stdout, before);
+}
+
+#[test]
+fn an_interrupt_leaves_the_marks() {
+    let course = course_in(".", "");
+    course.run(WHOLE).exits(1);
+    let before = (course.read("m.csv"), course.read("fb/s1.txt"));
+    course.write("dl/s1/a.sh", format!("touch '{}'; sleep 100", course.path("began").display()));
+    let running = course.start(WHOLE);
+    wait_until(|| course.path("began").exists());
+    assert_eq!(running.signal("TERM"), Some(130));
+    assert_eq!((course.read("m.csv"), course.read("fb/s1.txt")), before);
+}
+
+#[test]
+fn a_full_disk_costs_no_marks() {
+    let course = course_in(".", "");
+    course.write(
+        "dl/s3/a.c",
+        "#include <stdio.h>\nint main() { int n; scanf(\"%d\", &n); printf(\"%d\\n\", 2 * n); }",
+    );
+    if course.shell("mkdir small; unshare -rm mount -t tmpfs none small").code != Some(0) {
+        return skip("this user cannot mount a small disk");
+    }
+    for room in ["0", "24k", "64k"] {
+        let fill = format!(
+            "mount -t tmpfs -o size=1m none small; head -c {room} /dev/zero > small/room; cat /dev/zero > small/fill; rm small/room"
+        );
+        course.shell("rm -rf m.csv .cache");
+        let ran =
+            course.shell(&format!("unshare -rm sh -c '{fill}; TMPDIR=$PWD/small caserun {WHOLE}'"));
+        assert!(room != "0" || ran.code == Some(2), "{}", ran.text());
+        if course.path("m.csv").exists() {
+            assert!(!column(&course, "m.csv", 2).contains(&"0".into()), "{}", course.read("m.csv"));
+            assert!(!column(&course, "m.csv", 1).contains(&"CE".into()));
+        }
+    }
+}
+
+#[test]
+fn a_tool_that_is_not_installed_is_no_fault_of_the_students() {
+    let sandbox = exercise();
+    sandbox.write("d/ann/a.odd", "").write("d/bob/a.sh", RIGHT);
+    sandbox.write("d/cy/build", "#!/bin/sh\nno_such_compiler a.odd").write("d/cy/a.odd", "");
+    sandbox.write("caserun.toml", "[languages.odd]\nbuild = 'no_such_compiler {source}'");
+    assert_eq!(grade(&sandbox, ""), ["JE", "AC", "JE"]);
+    assert_eq!(grade(&sandbox, "--student bob --prepare no-such-tool"), ["JE"]);
+}
+
+#[test]
+fn a_failed_build_scores_zero_on_gradescope() {
+    let sandbox = exercise();
+    sandbox.write("caserun.toml", "[submission]").write("handed/a.c", "int main({");
+    sandbox.run("t -e handed --no-sandbox --gradescope results.json").exits(1);
+    assert_eq!(sandbox.json("results.json")["score"], 0.0);
+}
+
+#[test]
+fn names_that_may_be_one_student_or_two_get_no_mark() {
+    for names in [
+        ["lab_3_20261234_main.sh", "lab_3_20261235_main.sh"],
+        ["lab_3_20261234_ann.sh", "lab_3_20261235_bob.sh"],
+        ["lab_2026_1234_main.sh", "lab_2026_1235_main.sh"],
+        ["ann.sh", "Ann/main.sh"],
+    ] {
+        let sandbox = exercise();
+        sandbox
+            .write("d/zoe.sh", RIGHT)
+            .write(format!("d/{}", names[0]), "echo 9")
+            .write(format!("d/{}", names[1]), RIGHT);
+        sandbox
+            .run("t --submissions d --no-sandbox")
+            .exits(2)
+            .says("may be from one student or from two");
+        let verdicts = sandbox.column("verdict");
+        let (zoe, others) = verdicts.split_last().unwrap();
+        assert!(zoe == "AC" && others.iter().all(|verdict| verdict == "JE"), "{verdicts:?}");
+    }
+}
+
+#[test]
+fn a_link_to_a_classmates_entry_gets_no_mark() {
+    let sandbox = exercise();
+    sandbox.write("d/ann/a.sh", RIGHT).shell("ln -s ann d/bob; ln -s ann/a.sh d/cy.sh");
+    assert_eq!(grade(&sandbox, ""), ["AC", "JE", "JE"]);
+}
+
+#[test]
+fn a_damaged_entry_of_a_download_costs_one_row() {
+    let sandbox = exercise();
+    let too_long = format!("bob/{}.sh", "x".repeat(300));
+    let files = [
+        ("ann/a.sh", RIGHT),
+        (&too_long, RIGHT),
+        ("cy/a", ""),
+        ("cy/a/a.sh", RIGHT),
+        ("di/a.sh", RIGHT),
+    ];
+    sandbox.write("d.zip", zipped(&files));
+    assert_eq!(sandbox.verdicts("t --submissions d.zip --no-sandbox"), ["AC", "CE", "CE", "AC"]);
+}
+
+#[test]
+fn in_a_folder_of_the_staffs_a_student_still_runs_their_own_file() {
+    let sandbox = exercise();
+    sandbox
+        .write("d/ann/double.sh", "echo 0")
+        .write("d/bob/double.sh", RIGHT)
+        .write("given/double.sh", RIGHT);
+    assert_eq!(grade(&sandbox, "--cwd given"), ["WA", "AC"]);
+    sandbox.write("caserun.toml", "[submission]\nrun = 'sh double.sh | cat'");
+    assert_eq!(grade(&sandbox, ""), ["WA", "AC"]);
+    assert_eq!(grade(&sandbox, "--cwd given"), ["JE", "JE"]);
+}
+
+#[test]
+fn a_program_of_the_system_does_not_stand_in_for_a_students() {
+    let sandbox = Sandbox::new();
+    sandbox.case("t/1", "x\n", "x\n").write("caserun.toml", "[submission]\nrun = 'cat'");
+    sandbox.write("d/ann/cat", "#!/bin/sh\necho wrong").write("d/bob/notes.txt", "");
+    assert_eq!(grade(&sandbox, ""), ["WA", "CE"]);
+}
+
+#[test]
+fn the_main_of_another_exercise_is_not_graded() {
+    for (main, handed, verdict) in [
+        ("ex1/main.sh", "ex2/main.sh", "CE"),
+        ("ex1/main.sh", "Ex1/Main.sh", "AC"),
+        ("ex1/main.sh", "main.sh", "AC"),
+        ("ex1.sh", "ex2.sh", "CE"),
+        ("ex1.sh", "20261234.sh", "AC"),
+    ] {
+        let sandbox = exercise();
+        sandbox
+            .write(format!("d/ann/{handed}"), RIGHT)
+            .write("caserun.toml", format!("[submission]\nmain = '{main}'"));
+        assert_eq!(grade(&sandbox, ""), [verdict], "{main} {handed}");
+    }
+}
