@@ -71,7 +71,7 @@ pub fn main() -> ExitCode {
         Ok(status) => status,
         Err(error) => {
             session.show_error(&error);
-            if !matches!(error, Error::Cancelled) {
+            if old_reports::are_outdated_by(&error, &session.words) {
                 session.retire_old_reports();
             }
             match error {

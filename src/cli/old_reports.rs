@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use super::destination::SUMMARY_FILE;
 use crate::config::{ConfigSearch, ReportFormat, paths_in_config};
 use crate::report::{self, console::Console};
+use crate::support::error::Error;
 use crate::support::paths::real_path;
 use crate::support::project::Project;
 
@@ -52,9 +53,18 @@ pub fn retire_all(words: &[OsString], project: &Project, console: &Console) {
     }
 }
 
+/// That `--failed` selects nothing only confirms the reports that there are.
+pub fn are_outdated_by(error: &Error, words: &[OsString]) -> bool {
+    match error {
+        Error::Cancelled => false,
+        Error::NoCases(_) => !words.iter().any(|word| word == "--failed"),
+        _ => true,
+    }
+}
+
 /// Moves the file at this absolute path to the state folder, if it is such a report.
 pub fn retire(format: ReportFormat, path: &Path, project: &Project, console: &Console) {
-    if !report::is_earlier_report(format, path) {
+    if !report::earlier::is_report(format, path) {
         return;
     }
     // On a full disk there can be no copy, and a report can be made again.

@@ -4,16 +4,17 @@ use std::path::{Path, PathBuf};
 
 use super::destination::{Destination, SUMMARY_FILE};
 use super::{marks, old_reports};
+use crate::config::Report;
 use crate::config::Settings;
-use crate::config::{Report, ReportFormat};
 use crate::model::summary::{Changes, Status, Summary};
 use crate::model::{Notice, NoticeKind};
 use crate::os;
-use crate::report::Sheet;
 use crate::report::console::Console;
+use crate::report::earlier;
 use crate::report::{self, bench, bench_conclusion, github, grid, json, terminal};
 use crate::run::History;
 use crate::support::error::{Error, Result};
+use crate::support::files::Fill;
 use crate::support::project::Project;
 use crate::support::units::counted;
 
@@ -99,14 +100,14 @@ impl<'a> Outputs<'a> {
     /// Returns what the user must be told of where the report went.
     fn write(&self, report: &Report, summary: &Summary) -> Result<Option<Notice>> {
         let Self { settings, project, console, .. } = *self;
-        let write_to = |to: Destination| {
-            report::write(to.format, summary, project, &|name, fill| to.write(name, console, fill))
-        };
         let path = project.absolute(&report.path);
         if let Some(why) = marks::reason_to_keep(report, summary, settings) {
             let aside =
                 project.writable_state_path("partial")?.join(path.file_name().unwrap_or_default());
-            write_to(Destination { format: report.format, path: aside.clone() })?;
+            let to = Destination { format: report.format, path: aside.clone() };
+            report::write(to.format, summary, project, &|name, fill| {
+                to.write(name, console, fill)
+            })?;
             let message = format!(
                 "the marks in {} are kept, and this run's are in {}, since {why}",
                 report.path.display(),
@@ -118,13 +119,18 @@ impl<'a> Outputs<'a> {
                 Err(Error::Failed(message))
             };
         }
-        if report.format == ReportFormat::Csv
-            && Sheet::read(&path).is_some_and(|old| old.has_marks())
-        {
-            // Staff often correct a sheet by hand.
-            project.keep_copy("replaced", &path)?;
-        }
-        write_to(Destination::of(report))
+        let to = Destination::of(report);
+        let replace = |name: Option<&str>, fill: Fill| {
+            let file = name.map_or(path.clone(), |name| path.join(name));
+            // Staff often correct marks by hand, and a slip may name any file at all.
+            let may_be_a_persons =
+                !to.is_stdout() && file.is_file() && !earlier::is_report(to.format, &file);
+            if may_be_a_persons && !would_stay_the_same(&file, fill) {
+                project.keep_copy("replaced", &file)?;
+            }
+            to.write(name, console, fill)
+        };
+        report::write(to.format, summary, project, &replace)
             .inspect_err(|_| old_reports::retire(report.format, &path, project, console))?;
         let lacks_text =
             report.format.is_for_students() && !summary.for_students && !summary.is_of_a_class();
@@ -156,6 +162,12 @@ impl<'a> Outputs<'a> {
             bench_conclusion::lines(summary, ink).into_iter().map(|line| line + "\n").collect();
         console.print(&(conclusion + &terminal::last_line(summary, saved_at, ink)));
     }
+}
+
+/// An empty file has nothing to lose either.
+fn would_stay_the_same(file: &Path, fill: Fill) -> bool {
+    let mut new = Vec::new();
+    std::fs::read(file).is_ok_and(|old| old.is_empty() || fill(&mut new).is_ok() && new == old)
 }
 
 /// The tables, the failures and the warnings.

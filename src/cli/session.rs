@@ -52,7 +52,7 @@ pub struct Session {
     pub interrupt: Cancel,
     global: GlobalFlags,
     /// The command line, with the command's name in second place.
-    words: Vec<OsString>,
+    pub words: Vec<OsString>,
 }
 
 impl Session {

@@ -165,6 +165,7 @@ impl Settings {
         if let Some(path) = of_cases {
             // A rerun names another path, from which a search might find another config.
             settings.rerun.config = Some(settings.project.relative(path));
+            settings.follow_links_to_the_config();
         }
         if settings.class.is_some() && !flags.options.case.engine.is_empty() {
             fail!("--submissions names the programs to run, so it cannot go with an engine");
@@ -294,6 +295,17 @@ impl Settings {
             generate: config.generate,
             notices: config.notices,
             project,
+        }
+    }
+
+    /// The config's patterns match cases only by their paths in its own folder.
+    fn follow_links_to_the_config(&mut self) {
+        let Self { project, catalog, selection, .. } = self;
+        for path in &mut selection.named_paths {
+            let (named, real) = (project.absolute(&path), real_path(&project.absolute(&path)));
+            if !named.starts_with(&catalog.folder) && real.starts_with(&catalog.folder) {
+                *path = project.relative(real);
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 //! Copies of the cases' files as they were before any program ran, by which a change is noticed and undone.
 
 use std::collections::HashMap;
-use std::fs::File;
+use std::fs::{self, File, Permissions};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -40,10 +40,19 @@ pub enum OnChange {
 #[derive(Default)]
 struct Original {
     stamp: Option<Stamp>,
+    /// Whether it has been put back since it had that stamp, which then shows nothing.
+    was_put_back: bool,
     /// Absent if there was no file that could be read.
-    copy: Option<Content>,
+    copy: Option<FileCopy>,
     /// The ruling on its case, once it has changed.
     change: Option<Ruling>,
+}
+
+struct FileCopy {
+    content: Content,
+    permissions: Permissions,
+    /// If the file is a link: what that says, and the absolute path where it leads.
+    link: Option<(PathBuf, PathBuf)>,
 }
 
 /// Where the copies lie: the first few in memory, and the rest one after another in a single file.
@@ -90,8 +99,10 @@ impl Originals {
         let mut original = locked(self.files.get(path).filter(|_| self.are_taken())?);
         let full_path = self.project.absolute(path);
         let stamp = Stamp::of(&full_path);
-        if stamp != original.stamp {
-            if !original.is_held_by(&full_path) {
+        if stamp != original.stamp || original.was_put_back {
+            let has_changed = !original.is_held_by(&full_path);
+            original.was_put_back = has_changed && self.on_change == OnChange::PutBack;
+            if has_changed {
                 let why = format!(
                     "{} changed during the run, {}",
                     path.display(),
@@ -112,11 +123,18 @@ impl Originals {
         let Some(mut original) = self.files.get(path).map(locked) else { return Ok(()) };
         let full_path = self.project.absolute(path);
         let stamp = Stamp::of(&full_path);
-        if stamp != original.stamp {
+        if stamp != original.stamp || original.was_put_back {
             // One that cannot be read fails its own case.
-            let copy = Content::open(&full_path)
-                .ok()
-                .map(|content| locked(&self.shelf).keep(content, &self.project));
+            let copy = Content::open(&full_path).ok().map(|content| -> io::Result<_> {
+                Ok(FileCopy {
+                    content: locked(&self.shelf).keep(content, &self.project)?,
+                    permissions: full_path.metadata()?.permissions(),
+                    link: full_path
+                        .read_link()
+                        .ok()
+                        .map(|text| (text, paths::real_path(&full_path))),
+                })
+            });
             original.copy =
                 copy.transpose().context(|| format!("cannot keep a copy of {}", path.display()))?;
             original.stamp = stamp;
@@ -134,8 +152,8 @@ impl Originals {
                 .then(|| self.project.keep_copy(RESCUED, &full_path))
                 .transpose()?;
             match &original.copy {
-                Some(copy) => os::files::replace(&full_path, &|out| copy.write_to(out))?,
-                None => std::fs::remove_file(&full_path).context(|| "cannot remove it")?,
+                Some(copy) => copy.put_back_at(&full_path)?,
+                None => fs::remove_file(&full_path).context(|| "cannot remove it")?,
             }
             let place = changed.map(|copy| format!("; what was written is in {}", copy.display()));
             Ok(format!(
@@ -149,12 +167,10 @@ impl Originals {
                 &self.project.writable_state_path(RESCUED)?.join(name_for_this_run()),
                 path,
             );
-            os::files::replace(&rescued, &|out| copy.write_to(out))?;
+            os::files::replace(&rescued, &|out| copy.content.write_to(out))?;
             Ok(format!("and what it held is in {}", self.project.relative(rescued).display()))
         };
-        let has_lost_its_text = original.stamp.is_some() && original.copy.is_none();
         let done = match self.on_change {
-            _ if has_lost_its_text => Ok("and could not be read before that".into()),
             OnChange::PutBack => put_back().or_else(|_| leave()),
             OnChange::Leave => leave(),
         };
@@ -166,11 +182,31 @@ impl Original {
     /// This tells a mere touch from a change.
     fn is_held_by(&self, path: &Path) -> bool {
         match (&self.copy, Content::open(path)) {
-            (Some(copy), Ok(actual)) => {
-                Comparison::EXACT.accepts(&Both { expected: copy.clone(), actual }).unwrap_or(false)
-            }
+            (Some(copy), Ok(actual)) => Comparison::EXACT
+                .accepts(&Both { expected: copy.content.clone(), actual })
+                .unwrap_or(false),
             (copy, now) => copy.is_none() && now.is_err(),
         }
+    }
+}
+
+impl FileCopy {
+    /// A link that a program has left at the path may lead to any file, so it is never written through.
+    fn put_back_at(&self, path: &Path) -> Result<()> {
+        let doing = || format!("cannot write {}", path.display());
+        let file = self.link.as_ref().map_or(path, |(_, target)| target);
+        if file.is_symlink() {
+            fs::remove_file(file).context(doing)?;
+        }
+        os::files::replace_entry(file, &|out| self.content.write_to(out))?;
+        fs::set_permissions(file, self.permissions.clone()).context(doing)?;
+        if let Some((text, _)) =
+            self.link.as_ref().filter(|(text, _)| path.read_link().ok().as_ref() != Some(text))
+        {
+            let _ = fs::remove_file(path);
+            os::files::link_to(text, path).context(doing)?;
+        }
+        Ok(())
     }
 }
 

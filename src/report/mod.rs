@@ -6,6 +6,7 @@ mod bench_values;
 pub mod blessing;
 pub mod console;
 mod csv;
+pub mod earlier;
 mod explanation;
 pub mod failure;
 mod feedback;
@@ -18,15 +19,13 @@ pub mod json;
 mod junit;
 mod markdown;
 pub mod progress;
-mod sheet;
+
 pub mod style;
 mod subtasks;
 mod table;
 pub mod terminal;
 mod verification;
 mod wording;
-
-use std::path::Path;
 
 use feedback::{Feedback, Inputs};
 
@@ -35,9 +34,6 @@ use crate::model::summary::Summary;
 use crate::support::error::Result;
 use crate::support::files::Fill;
 use crate::support::project::Project;
-use crate::support::text::Content;
-
-pub use sheet::Sheet;
 
 /// Is given each file of a report, with its name in the report's folder if the report is one.
 pub type Keep<'a> = &'a dyn Fn(Option<&str>, Fill) -> Result<()>;
@@ -69,20 +65,4 @@ pub fn write(format: ReportFormat, summary: &Summary, project: &Project, keep: K
 
 pub fn feedback_file_names(summary: &Summary) -> Vec<String> {
     feedback::file_names(&Feedback::all_of(summary))
-}
-
-/// Whether the file is a report of caserun's in this format. Marks do not count, since they are kept.
-pub fn is_earlier_report(format: ReportFormat, path: &Path) -> bool {
-    let has = |sign: &str| {
-        Content::open(path).and_then(|text| text.contains(sign.as_bytes())).unwrap_or(false)
-    };
-    match format {
-        ReportFormat::Json => has(r#""wall_ns":"#) && has(r#""totals":"#),
-        ReportFormat::Junit => has(r#"<testsuites name="caserun""#),
-        ReportFormat::Markdown => has("## ✅ caserun: ") || has("## ❌ caserun: "),
-        ReportFormat::Html => has("<title>caserun: "),
-        ReportFormat::Gradescope => has(r#""test_name_format""#),
-        ReportFormat::Csv => Sheet::read(path).is_some_and(|sheet| !sheet.has_marks()),
-        ReportFormat::Feedback => false,
-    }
 }

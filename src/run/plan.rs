@@ -111,12 +111,13 @@ impl RunPlan {
         Ok(plan)
     }
 
-    /// One that cannot be used counts too, unless it is the machine that is at fault.
+    /// One that cannot be used counts too, unless that is no fault of its own.
     pub fn note_failed_builds<'a>(&mut self, engines: impl IntoIterator<Item = &'a Arc<Engine>>) {
         let builds = &mut self.preamble.failed_builds;
         let mut known: HashSet<FailedBuild> = builds.iter().cloned().collect();
         for engine in engines {
-            let unusable = engine.unusable().filter(|why| !why.cause.is_the_machines());
+            let unusable =
+                engine.unusable().filter(|why| why.cause.verdict() == Verdict::BuildFailed);
             let why_unusable = unusable.map(|why| vec![Printable::of(&why.message)]);
             let log = engine.build_log().map(Vec::from).or(why_unusable);
             let build = log.map(|log| FailedBuild { engine: Printable::of(&engine.name), log });
@@ -252,7 +253,10 @@ fn cases_of(
     // Whoever watches is editing, and a program in a scratch folder is unlikely to find the files.
     let is_surely_an_edit =
         settings.watches && !judges.values().any(|judge| judge.shares_its_folder());
-    let on_change = if is_surely_an_edit { OnChange::Leave } else { OnChange::PutBack };
+    let mut programs = judges.values().flat_map(|judge| judge.engines());
+    let are_all_confined = programs.all(|engine| engine.sandbox.is_some());
+    let on_change =
+        if is_surely_an_edit || are_all_confined { OnChange::Leave } else { OnChange::PutBack };
     let files = cases.iter().flat_map(PreparedCase::guarded_files);
     let originals = Some(Arc::new(Originals::of(files, on_change, project)));
     Ok((cases.into_iter().map(|case| case.guarded_by(originals.clone())).collect(), originals))

@@ -240,3 +240,21 @@ fn a_folder_outside_the_configs_is_cleaned_too() {
     }
     assert_eq!(sandbox.shell("ls t").stdout, "1.in\n");
 }
+
+#[test]
+fn a_record_of_release_3_still_says_which_files_are_generated() {
+    let sandbox = Sandbox::new();
+    sandbox.write("g.sh", "echo $1\n").write("ref.sh", "cat\n").case("t/1", "1\n", "1\n");
+    sandbox.write(
+        "caserun.toml",
+        "reference = 'ref.sh'\n[[generate]]\nto = 't'\ngen = 'g.sh'\ncount = 1",
+    );
+    sandbox.write(
+        ".caserun/generated/caserun.toml.jsonl",
+        include_str!("../fixtures/generated-1.jsonl"),
+    );
+    sandbox.run("t -e cat").exits(0);
+    sandbox.write("ref.sh", "echo new").run("t -e cat").exits(1).says("stale");
+    sandbox.run("generate").exits(0).says("replaced 1");
+    assert_eq!(sandbox.read("t/1.out"), "new\n");
+}

@@ -54,6 +54,22 @@ fn a_hidden_suite_that_matches_nothing_is_a_fault_and_hides_what_may_be_its_case
 }
 
 #[test]
+fn a_config_that_the_search_does_not_reach_still_hides_the_cases() {
+    for layout in ["mkdir hw/tests/.git; ln -s hw/tests t", "mv hw/tests t"] {
+        let course = course_in("hw", "");
+        course.shell(layout).exits(0);
+        assert!(!feedback_of(&course, "t --submissions hw/dl").contains("848484"));
+    }
+    Sandbox::with_case("", "").run("-e cat --no-sandbox --feedback fb").says("no case is hidden");
+}
+
+#[test]
+fn cases_that_are_reached_by_a_link_get_their_configs_suites() {
+    let course = course_in("hw", "");
+    course.shell("ln -s hw/tests t; caserun t hw/dl/s2/a.sh").exits(0).says("score 100/100");
+}
+
+#[test]
 fn a_link_to_a_hidden_case_is_hidden() {
     for links in ["ln -s ../secret more", "ln -s ../secret/1.in 2.in; ln -s ../secret/1.out 2.out"]
     {

@@ -24,6 +24,18 @@ fn a_file_that_a_program_changes_is_put_back_whatever_its_size() {
 }
 
 #[test]
+fn a_file_is_put_back_as_often_as_it_goes_and_never_through_a_new_link() {
+    for harm in ["rm -f t/1.out t/2.out", "ln -sf ../notes t/1.out; ln -sf ../notes t/2.out"] {
+        let sandbox = plain_folder();
+        sandbox.case("t/3", "", "").case("t/4", "", "").write("notes", "mine");
+        sandbox.shell("chmod 755 t/1.out; mv t/2.out shared; ln -s ../shared t/2.out");
+        sandbox.run(&format!("t -j 1 --shell -e '{harm}'")).exits(2);
+        assert_eq!(sandbox.shell("cat t/1.out t/2.out notes").stdout, "2\n6\nmine");
+        sandbox.shell("test -x t/1.out && test $(readlink t/2.out) = ../shared").exits(0);
+    }
+}
+
+#[test]
 fn what_was_written_over_a_file_is_kept_too() {
     let sandbox = Sandbox::with_case("1\n", "right\n");
     sandbox.run("--shell -e 'echo wrong | tee cases/1.out'").exits(2);

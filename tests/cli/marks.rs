@@ -1,7 +1,7 @@
 //! A class's marks are given for the right program, and are not lost to a slip or to the machine.
 
 use crate::class::zipped;
-use crate::leaks::course_in;
+use crate::leaks::{SUITES, course_in};
 use crate::problems::RIGHT;
 use crate::sandbox::*;
 
@@ -60,6 +60,31 @@ fn part_of_a_run_fails_if_it_was_told_to_replace_the_marks() {
 }
 
 #[test]
+fn no_mark_is_replaced_by_one_of_fewer_cases_or_by_none() {
+    for config in ["", SUITES] {
+        let course = course_in(".", "");
+        course.write("caserun.toml", config).run(WHOLE).exits(1);
+        let before = (course.read("m.csv"), course.read("fb/s2.txt"));
+        for part in [
+            "cd tests; caserun open --submissions ../dl --no-sandbox --csv ../m.csv --feedback ../fb",
+            &format!("caserun {WHOLE} --checker no-such-checker"),
+            &format!("rm -r tests/secret; ln -s gone tests/secret; caserun {WHOLE}"),
+        ] {
+            course.shell(part).exits(2).says("are kept");
+            assert_eq!((course.read("m.csv"), course.read("fb/s2.txt")), before, "{part}");
+        }
+    }
+}
+
+#[test]
+fn a_student_who_cannot_be_judged_holds_nobody_up() {
+    let course = course_in(".", "[languages.odd]\nrun = 'no_such_interpreter {source}'");
+    course.write("dl/s3/a.odd", "").run(WHOLE).exits(2);
+    course.write("dl/s1/a.sh", RIGHT).run(WHOLE).exits(2).omits("are kept");
+    assert_eq!(column(&course, "m.csv", 2), ["100", "100", ""]);
+}
+
+#[test]
 fn a_whole_run_replaces_the_marks_and_keeps_a_copy() {
     let course = course_in(".", "");
     course.case("tests/open/2", "2\n", "4\n").run(WHOLE).exits(1);
@@ -68,6 +93,28 @@ fn a_whole_run_replaces_the_marks_and_keeps_a_copy() {
     course.run(WHOLE).exits(0);
     assert_eq!(column(&course, "m.csv", 2), ["100", "100"]);
     assert_eq!(course.shell("cat .caserun/replaced/*/m.csv").stdout, before);
+}
+
+#[test]
+fn late_work_does_not_replace_a_sheet_that_a_spreadsheet_has_saved() {
+    let course = course_in(".", "");
+    course.write("dl/s3/a.sh", RIGHT).write("late/s1/a.sh", RIGHT).run(WHOLE).exits(1);
+    let before = course.read("m.csv").replace(',', ";");
+    course
+        .write("m.csv", &before)
+        .run("tests --submissions late --no-sandbox --csv m.csv")
+        .exits(2);
+    assert_eq!(course.read("m.csv"), before);
+}
+
+#[test]
+fn whatever_a_person_wrote_where_a_report_goes_is_copied_first() {
+    let course = course_in(".", "");
+    course.run(WHOLE).exits(1);
+    course.shell("echo nice >> fb/s1.txt; echo book > m.csv; echo notes > r.md");
+    course.run(&format!("{WHOLE} --markdown r.md")).exits(1);
+    let copies = course.shell("cd .caserun/replaced; tail -qn 1 */fb/* */m.csv */r.md").stdout;
+    assert_eq!(copies, "nice\nbook\nnotes\n");
 }
 
 #[test]
@@ -115,6 +162,10 @@ fn a_tool_that_is_not_installed_is_no_fault_of_the_students() {
     sandbox.write("caserun.toml", "[languages.odd]\nbuild = 'no_such_compiler {source}'");
     assert_eq!(grade(&sandbox, ""), ["JE", "AC", "JE"]);
     assert_eq!(grade(&sandbox, "--student bob --prepare no-such-tool"), ["JE"]);
+    for key in ["run = 'sh9.9 a.sh'", "build = 'cc-99 a.sh'", "build = 'true; nosuchcc a.sh'"] {
+        sandbox.write("caserun.toml", format!("[submission]\n{key}"));
+        assert_eq!(grade(&sandbox, "--student bob"), ["JE"], "{key}");
+    }
 }
 
 #[test]
@@ -198,7 +249,8 @@ fn the_main_of_another_exercise_is_not_graded() {
         ("ex1/main.sh", "Ex1/Main.sh", "AC"),
         ("ex1/main.sh", "main.sh", "AC"),
         ("ex1.sh", "ex2.sh", "CE"),
-        ("ex1.sh", "20261234.sh", "AC"),
+        ("sum.sh", "product.sh", "CE"),
+        ("sum.sh", "sum (1).sh", "AC"),
     ] {
         let sandbox = exercise();
         sandbox

@@ -208,13 +208,23 @@ fn a_baseline_lists_what_changed() {
 #[test]
 fn format_1_always_opens_whole() {
     let sandbox = Sandbox::new();
-    for (name, code) in [("run", 1), ("bench", 3)] {
+    for (name, code) in [("run", 1), ("bench", 3), ("class", 1), ("verify", 1)] {
         let fixture = format!("{ROOT}/tests/fixtures/format-1-{name}.json");
         sandbox
             .run(&format!("report '{fixture}' --json again --junit x --markdown m --html h"))
             .exits(code);
         assert_holds(&sandbox.json("again"), &sandbox.json(&fixture));
     }
+}
+
+#[test]
+fn feedback_from_an_older_summary_has_no_word_of_a_judges() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .run(&format!("report '{ROOT}/tests/fixtures/format-1-class.json' --feedback fb"))
+        .says("for-judge");
+    let told = sandbox.read("fb/ann.txt");
+    assert!(told.contains("sample/1.in: wrong answer") && !told.contains("for-judge"), "{told}");
 }
 
 #[test]

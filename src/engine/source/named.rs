@@ -55,16 +55,13 @@ pub enum UnusableCause {
 }
 
 impl UnusableCause {
-    pub fn is_the_machines(self) -> bool {
-        matches!(self, Self::ToolMissing | Self::Machine)
-    }
-
     /// That of each of its cases. CE costs marks, so it is only for the program's own faults.
     pub fn verdict(self) -> Verdict {
-        if self.is_the_machines() || self == Self::NotOneStudents {
-            Verdict::JudgeError
-        } else {
-            Verdict::BuildFailed
+        match self {
+            Self::ToolMissing | Self::Machine | Self::NotOneStudents => Verdict::JudgeError,
+            Self::NotFound | Self::UnknownLanguage | Self::Tie | Self::Malformed => {
+                Verdict::BuildFailed
+            }
         }
     }
 

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use super::copy::{MAKEFILES, PrivateCopy, lend_data};
 use super::entry_point::{self, Choice, some_of};
+use crate::config::Catalog;
 use crate::config::Obstacle;
 use crate::config::{CommandLine, EngineRef, Language, Submission, SubmissionTable, is_header};
 use crate::engine::build::builder::Builder;
@@ -35,7 +36,7 @@ const OTHER_TOOLS: [&str; 10] =
     ["make", "cmake", "gcc", "clang", "clang++", "c++", "python", "cargo", "mvn", "gradle"];
 /// How a shell or `make` says that there is no such command.
 static ABSENT_COMMAND: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r": ([\w+]+): (?:[Cc]ommand not found|not found|No such file)")
+    Regex::new(r": ([\w+.-]+): (?:[Cc]ommand not found|not found|No such file)")
         .expect("the pattern is valid")
 });
 
@@ -154,7 +155,7 @@ impl SubmissionBuild<'_, '_> {
         let log = step.failure_log(top);
         let mut lines = log.iter().flatten();
         let absent = lines.find_map(|line| Some(ABSENT_COMMAND.captures(line)?[1].to_owned()));
-        if let Some(tool) = absent.filter(|tool| self.is_a_languages_tool(tool)) {
+        if let Some(tool) = absent.filter(|tool| self.is_an_installed_tool(tool)) {
             self.require(&tool)?;
         }
         Ok(log)
@@ -164,13 +165,20 @@ impl SubmissionBuild<'_, '_> {
     fn require(&self, program: &str) -> Result<()> {
         match find_tool(program.as_ref(), &self.copy.top, &self.named.name) {
             Ok(_) => Ok(()),
-            Err(why) if self.is_a_languages_tool(program) => Err(Error::Machine(why.message)),
+            Err(why) if self.is_an_installed_tool(program) => Err(Error::Machine(why.message)),
             Err(_) => fail!("there is no {program} to run"),
         }
     }
 
-    fn is_a_languages_tool(&self, program: &str) -> bool {
-        let languages = &self.builder.resolver.settings.catalog.languages;
+    /// Whether the machine should have it, since a language or the staff's own command calls it by its name.
+    fn is_an_installed_tool(&self, program: &str) -> bool {
+        let Catalog { languages, submission, .. } = &self.builder.resolver.settings.catalog;
+        let commands = submission.iter().flat_map(|table| table.build.iter().chain(&table.run));
+        let mut words =
+            commands.flat_map(|command| &command.words).flat_map(|word| word.split(SHELL_SIGNS));
+        if !program.contains('/') && words.any(|word| word == program) {
+            return true;
+        }
         let mut tools =
             languages.iter().flat_map(|own| [own.build.first(), own.run.first()]).flatten();
         OTHER_TOOLS.contains(&program) || tools.any(|tool| tool == program)

@@ -38,6 +38,8 @@ pub struct PrivateCopy {
     pub home: Arc<TempDir>,
     /// The folder in `home` where the student worked, below any that only wrap it.
     pub top: PathBuf,
+    /// The name of its one file, where that is the student's name or the service's and not the program's.
+    pub nameless_file: Option<PathBuf>,
     /// What was left out, and why.
     pub remarks: Vec<String>,
     /// The files that it was made from.
@@ -77,7 +79,21 @@ impl PrivateCopy {
             lend_data(&top, &inner, &code)?;
             top = inner;
         }
-        Ok(Self { home: home.into(), top, remarks: copier.remarks, originals: copier.originals })
+        let is_nameless = |name: &Path| {
+            name == Path::new(&*submission.student.name)
+                || name.with_extension("") == Path::new("submission")
+        };
+        let nameless_file = match &submission.uploads[..] {
+            [only] if is_nameless(&only.name) => Some(only.name.clone()),
+            _ => None,
+        };
+        Ok(Self {
+            home: home.into(),
+            top,
+            nameless_file,
+            remarks: copier.remarks,
+            originals: copier.originals,
+        })
     }
 }
 

@@ -33,6 +33,9 @@ static SIDE_NAME: LazyLock<Regex> = LazyLock::new(|| {
         r"^([Tt]ests?[._A-Z]|(setup|conftest|__init__)\.py$)|(_tests?|[a-z]Tests?|\.test)\.\w+$";
     Regex::new(pattern).expect("the pattern is valid")
 });
+/// What a browser adds to the name of a file that it has saved before, as in `half (1).py`.
+static COPY_NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r" ?\(\d+\)\.").expect("the pattern is valid"));
 static MAIN_FUNCTION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\bmain\s*\([^;{]*\{").expect("the pattern is valid"));
 static PASCAL_UNIT: LazyLock<Regex> =
@@ -83,9 +86,7 @@ pub fn find(
     }
     let is_imported = |source: &Source| mentions.contains(&source.import_name());
     let mut mains = match declared {
-        Some(declared) => {
-            called(declared, &paths::path_between(copy.home.path(), top), &sources, names)?
-        }
+        Some(declared) => called(declared, copy, &sources, names)?,
         None => sources.iter().collect(),
     };
     mains = narrowed(mains, |source| !source.language.is_last_resort);
@@ -193,38 +194,32 @@ fn narrowed<'a, 'b>(
     if passing.is_empty() { all } else { passing }
 }
 
-/// The sources with this name in any letter case, or else the only one with its extension, unless
-/// that seems to be for another exercise. `wrappers` are the folders that the sources' names start from.
+/// The sources with this name in any letter case. A file that was handed in by itself has lost its
+/// folder, and may have lost its name. No other stands in, since it may be for another exercise.
 fn called<'a, 'b>(
     declared: &Path,
-    wrappers: &Path,
+    copy: &PrivateCopy,
     sources: &'a [Source<'b>],
     names: &[PathBuf],
 ) -> Result<Vec<&'a Source<'b>>> {
-    let lower = |path: &Path| PathBuf::from(path.as_os_str().to_ascii_lowercase());
-    let alike =
-        sources.iter().filter(|own| extension(own.name).eq_ignore_ascii_case(extension(declared)));
-    let alike = Vec::from_iter(alike);
-    let declared = &paths::tidy(declared);
-    let has_its_name =
-        |source: &Source| lower(&wrappers.join(source.name)).ends_with(lower(declared));
-    let is_for_another = |source: &Source| {
-        let has_folder = |path: &Path| path.iter().count() > 1;
-        let [own, wanted] = [source.name, declared]
-            .map(|path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase());
-        let letters = |name: &str| name.replace(char::is_numeric, "");
-        let has_another_number = own != wanted
-            && own != letters(&own)
-            && wanted != letters(&wanted)
-            && letters(&own) == letters(&wanted);
-        has_another_number || has_folder(declared) && has_folder(&wrappers.join(source.name))
+    let wrappers = paths::path_between(copy.home.path(), &copy.top);
+    let plain = |path: &Path| {
+        PathBuf::from(&*COPY_NUMBER.replace(&path.to_string_lossy().to_lowercase(), "."))
     };
-    let has_a_stand_in = matches!(&alike[..], [only] if !is_for_another(only));
-    if !has_a_stand_in && !alike.iter().any(|source| has_its_name(source)) {
+    let wanted = plain(&paths::tidy(declared));
+    let is_the_one = |source: &&Source| {
+        let path = plain(&wrappers.join(source.name));
+        let is_nameless = copy.nameless_file.as_deref() == Some(source.name);
+        path.ends_with(&wanted)
+            || wanted.file_name() == Some(path.as_os_str())
+            || is_nameless && extension(&path) == extension(&wanted)
+    };
+    let found = Vec::from_iter(sources.iter().filter(is_the_one));
+    if found.is_empty() {
         let names = Vec::from_iter(names.iter().map(|name| wrappers.join(name)));
         fail!("it has no {}{}", declared.display(), what_there_is(&names));
     }
-    Ok(narrowed(alike, has_its_name))
+    Ok(narrowed(found, |source| !COPY_NUMBER.is_match(&source.name.to_string_lossy())))
 }
 
 fn what_there_is(names: &[PathBuf]) -> String {

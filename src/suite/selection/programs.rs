@@ -6,8 +6,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::config::Settings;
+use crate::model::ExpectedFile;
 use crate::model::{Location, Notice};
 use crate::os;
+use crate::suite::discovery::cases_with;
 use crate::suite::discovery::found::Found;
 use crate::suite::discovery::pairing::answer_beside;
 use crate::suite::discovery::{case_files_among, discover, is_case_file};
@@ -15,6 +17,7 @@ use crate::suite::layout::has_case_name;
 use crate::support::archive::is_archive;
 use crate::support::cancel::Cancel;
 use crate::support::files;
+use crate::support::paths::extension;
 use crate::support::paths::folder_of;
 use crate::support::search::{EntryKind, is_skipped_folder, search};
 
@@ -28,11 +31,13 @@ pub fn programs_among(paths: &[PathBuf], settings: &Settings, cancel: &Cancel) -
         paths.iter().map(PathBuf::as_path).filter(|path| project.absolute(path).is_file()),
     );
     let case_files = case_files_among(&files, settings);
+    let compilers_cases = compilers_cases_among(&files, settings);
+    let names_only_sources = paths.iter().all(|path| has_language(path));
     let is_loose_file = |path: &Path| {
-        project.absolute(path).is_file()
-            && !case_files.contains(path)
-            && !is_a_compilers_case(path, settings)
-            && !lies_among_configured_cases(path, paths, settings)
+        let is_a_case = case_files.contains(path)
+            || compilers_cases.contains(path)
+            || names_only_sources && lies_among_configured_cases(path, settings);
+        project.absolute(path).is_file() && !is_a_case
     };
     let sources: HashSet<&PathBuf> =
         paths.iter().filter(|path| has_language(path) && is_loose_file(path)).collect();
@@ -63,23 +68,35 @@ pub fn programs_among(paths: &[PathBuf], settings: &Settings, cancel: &Cancel) -
 
 /// The cases of a compiler are sources too. Such a case has its answer beside it, or is new among
 /// others that have.
-fn is_a_compilers_case(source: &Path, settings: &Settings) -> bool {
+fn compilers_cases_among<'a>(files: &[&'a Path], settings: &Settings) -> HashSet<&'a Path> {
     let project = &settings.project;
-    let source = project.relative(source);
-    let has_answer = |input: &Path| answer_beside(input, project.root()).is_found();
-    let is_an_answered_sibling = |other: PathBuf| {
-        other.extension() == source.extension()
-            && has_answer(&other)
-            && !is_case_file(answer_beside(&other, project.root()).path(), project)
+    let answer_of =
+        |input: &Path| Some(answer_beside(input, project.root())).filter(ExpectedFile::is_found);
+    let has_answered_sources = |(folder, kind): &(PathBuf, String)| {
+        let sources = files::entries_of(folder)
+            .map(|entry| entry.path())
+            .filter(|path| extension(path) == kind);
+        let answers = Vec::from_iter(sources.filter_map(|source| answer_of(&source)));
+        let answers = Vec::from_iter(answers.iter().map(ExpectedFile::path));
+        // `a.out` beside `a.py` may be the answer to `a.in`.
+        let of_inputs = cases_with(answers.iter().copied(), project);
+        let of_inputs: HashSet<_> =
+            of_inputs.answers().map(|answer| project.absolute(answer)).collect();
+        answers.iter().any(|answer| !of_inputs.contains(*answer))
     };
-    let siblings =
-        || files::entries_of(&project.absolute(folder_of(&source))).map(|entry| entry.path());
-    has_an_engine(&source, settings)
-        && (has_answer(&source) || siblings().any(is_an_answered_sibling))
+    let mut known = HashMap::new();
+    let is_a_case = |file: &&Path| {
+        let source = project.relative(file);
+        let kind = (project.absolute(folder_of(&source)), extension(&source).to_owned());
+        has_an_engine(&source, settings)
+            && (answer_of(&source).is_some()
+                || *known.entry(kind).or_insert_with_key(has_answered_sources))
+    };
+    files.iter().copied().filter(is_a_case).collect()
 }
 
-/// Whether it lies where the config's engines have their cases, and is not given with cases to run on.
-fn lies_among_configured_cases(source: &Path, named: &[PathBuf], settings: &Settings) -> bool {
+/// Whether it lies where the config's engines have their cases.
+fn lies_among_configured_cases(source: &Path, settings: &Settings) -> bool {
     let Settings { project, rulebook, catalog, .. } = settings;
     let source = project.absolute(source);
     let has_an_engine =
@@ -89,7 +106,6 @@ fn lies_among_configured_cases(source: &Path, named: &[PathBuf], settings: &Sett
         && Places::of_the_project(settings)
             .iter()
             .any(|folder| source.starts_with(project.absolute(folder)))
-        && named.iter().all(|path| catalog.language_of(path).is_some())
 }
 
 /// Whether the flags or the config name an engine for a case at this path.

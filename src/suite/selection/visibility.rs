@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use crate::config::CONFIG_NAMES;
 use crate::config::{ConfigSearch, Settings, SuiteIndex};
 use crate::model::{Case, Level, Location, Notice, NoticeKind};
 use crate::suite::discovery::found::Found;
@@ -28,6 +29,12 @@ pub fn hide(found: &mut Found, settings: &Settings, cancel: &Cancel) {
         case.is_hidden |= suites.as_ref().is_some_and(|suites| suites.hide(case));
     }
     found.notices.extend(folders.notices);
+    let gives_feedback = settings.reports.iter().any(|report| report.format.is_for_students());
+    if gives_feedback && !found.cases.iter().any(|case| case.is_hidden) {
+        found.notices.push(Notice::note(
+            "no case is hidden, so students may be shown every input and answer",
+        ));
+    }
 }
 
 /// The suites that say `hidden = true`.
@@ -147,6 +154,17 @@ impl<'a> Folders<'a> {
         known
     }
 
+    /// A course's cases may be a repository of their own, or lie elsewhere than its submissions, and
+    /// the search for its config then ends too soon.
+    fn config_out_of_reach(&self, folder: &Path) -> Option<PathBuf> {
+        let Settings { catalog, selection, is_for_students, .. } = self.settings;
+        let folders = folder
+            .ancestors()
+            .chain(selection.submissions.iter().flat_map(|own| own.ancestors().skip(1)));
+        let mut files = folders.map(|folder| folder.join(CONFIG_NAMES[0]));
+        (*is_for_students && catalog.file.is_none()).then(|| files.find(|file| file.exists()))?
+    }
+
     fn unread_config(&mut self, folder: &Path, is_loose: bool) -> Option<Notice> {
         let Settings { project, catalog, selection, .. } = self.settings;
         let nearest = selection.looks_for_configs.then(|| self.configs.for_cases_in(folder))?;
@@ -160,7 +178,18 @@ impl<'a> Folders<'a> {
         let is_in_use = |file: &PathBuf| {
             catalog.file.as_ref().is_some_and(|own| real_path(own) == real_path(file))
         };
-        let file = nearest.file.filter(|file| !is_in_use(file))?;
+        let Some(file) = nearest.file else {
+            let cause =
+                "is not read, so every case is hidden from students; give --config to read it";
+            return Some(
+                place(&self.config_out_of_reach(folder)?)
+                    .notice(NoticeKind::UnreadConfig, cause)
+                    .at_level(Level::Warning),
+            );
+        };
+        if is_in_use(&file) {
+            return None;
+        }
         let cause = "is not read, though it lies above some of the cases; run caserun in its folder, or give --config";
         // With no rules from anywhere else, these cases are judged by none of those that they were given.
         let level = if catalog.file.is_none() && is_loose { Level::Fault } else { Level::Warning };
