@@ -8,6 +8,7 @@ mod engines;
 mod growth;
 mod measure;
 mod mending;
+mod observing;
 mod redoing;
 mod runner;
 mod table;
@@ -27,7 +28,7 @@ fn main() {
             _ => wanted.push(word),
         }
     }
-    let parts: [(&str, &dyn Fn()); 15] = [
+    let parts: [(&str, &dyn Fn()); 17] = [
         ("engines", &|| engines::against_others(baselines.as_deref())),
         ("spawn", &runner::trivial_processes),
         ("dialogue", &dialogue::round_trips),
@@ -38,6 +39,8 @@ fn main() {
         ("edit", &mending::edit_to_verdict),
         ("page", &mending::memory_of_a_page),
         ("contest", &|| redoing::contest(earlier.as_deref())),
+        ("reuse", &observing::reusing_a_command),
+        ("builds", &|| observing::builds(earlier.as_deref())),
         ("generate", &redoing::generating),
         ("output", &runner::huge_wrong_output),
         ("scaling", &|| [runner::scaling, engines::scaling].iter().for_each(|part| part())),

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use crate::measure::*;
 
-const SOLUTION: &str = "#include <bits/stdc++.h>
+pub const SOLUTION: &str = "#include <bits/stdc++.h>
 using namespace std;
 int main() {
     int n;

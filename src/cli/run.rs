@@ -10,11 +10,12 @@ use crate::config::options::{
     ClassOptions, FailFastOptions, JobOptions, ReportOptions, ReuseOptions, StrictOptions,
 };
 use crate::config::{Flags, ReportFormat, Settings};
-use crate::engine::{Dependencies, EngineCache};
+use crate::engine::EngineCache;
 use crate::model::summary::Status;
 use crate::os;
 use crate::os::files::Stamp;
 use crate::report::progress::Progress;
+use crate::run::ReadLog;
 use crate::run::{self, FailureFiles, Order, Reuse, RunPlan, Runner, WorkerPool};
 use crate::support::error::{Error, Result, fail};
 use crate::workflow::watch::Watcher;
@@ -53,7 +54,7 @@ pub struct Args {
     /// Write none of the reports that the config names
     #[arg(long, help_heading = "Report")]
     no_reports: bool,
-    /// Keep this file from hiding the Python module of its name; may be repeated
+    /// Keep a Python engine from importing this file; may be repeated
     #[arg(long, value_name = "FILE", help_heading = "Run")]
     hide: Vec<PathBuf>,
 }
@@ -87,7 +88,11 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
 }
 
 /// Without an `order`, the settings decide it.
-fn run_once(engines: &mut EngineCache, order: Option<Order>, session: &Session) -> Result<Status> {
+fn run_once(
+    engines: &mut EngineCache,
+    watched: Option<&ReadLog>,
+    session: &Session,
+) -> Result<Status> {
     let settings: &Settings = engines.settings();
     let list = session.select_jobs(engines)?;
     let pool = WorkerPool::new(settings, list.jobs.len())?;
@@ -119,8 +124,10 @@ fn run_once(engines: &mut EngineCache, order: Option<Order>, session: &Session) 
     };
     let runner = Runner::new(&plan, &pool, &failure_files, settings, &session.interrupt);
     let reuse = Reuse::open(settings, &session.interrupt)?;
-    let order = order.unwrap_or(usual_order);
-    let mut summary = runner.reusing(reuse.as_ref()).run_all(order, &mut progress)?;
+    let order = if watched.is_some() { Order::FailuresFirst } else { usual_order };
+    let mut summary =
+        runner.reusing(reuse.as_ref()).logging_reads(watched).run_all(order, &mut progress)?;
+    reuse.iter().zip(watched).for_each(|(reuse, log)| reuse.add_recalled_reads(log));
     reuse.iter().for_each(|reuse| reuse.close(&mut progress));
     drop(progress);
     outputs.record_and_publish(&mut summary)
@@ -136,11 +143,12 @@ fn watch(flags: &Flags, session: &mut Session) -> Result<Status> {
         solvers: &solvers,
         interrupt: &interrupt,
         dependencies: Vec::new(),
+        reads: Default::default(),
     };
     let mut before = watcher.snapshot();
     loop {
         let began = Stamp::now()?;
-        match watched_run(flags, session, &mut watcher.dependencies) {
+        match watched_run(flags, session, &mut watcher) {
             Err(Error::Cancelled) | Ok(Status::Interrupted) => return Ok(Status::Interrupted),
             // The next edit may well mend it.
             Err(error) => {
@@ -160,15 +168,14 @@ fn watch(flags: &Flags, session: &mut Session) -> Result<Status> {
     }
 }
 
-/// Leaves in `used` what the engines were made from, even if the run goes wrong after they are built.
-fn watched_run(
-    flags: &Flags,
-    session: &mut Session,
-    used: &mut Vec<Dependencies>,
-) -> Result<Status> {
+/// Tells the watcher what was read, even if the run goes wrong half way.
+fn watched_run(flags: &Flags, session: &mut Session, watcher: &mut Watcher) -> Result<Status> {
     let settings = session.configure(flags)?;
     let mut engines = session.engines(&settings);
-    let status = run_once(&mut engines, Some(Order::FailuresFirst), session);
-    *used = engines.built().map(|engine| engine.dependencies.clone()).collect();
+    let log = ReadLog::default();
+    let status = run_once(&mut engines, Some(&log), session);
+    watcher.dependencies = engines.built().map(|engine| engine.dependencies.clone()).collect();
+    watcher.dependencies.iter().for_each(|own| log.add(own.of_build.clone()));
+    watcher.reads = log.take();
     status
 }

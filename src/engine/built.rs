@@ -127,13 +127,9 @@ impl Engine {
         self.dependencies.list_certain(cancel).files.into_iter().chain(named_files)
     }
 
-    /// The files in which a change may change what it does.
+    /// The files that it is built from, or that make it up. What it reads as it runs is not among them.
     pub fn made_from(&self, cancel: &Cancel) -> Listed {
-        let mut listed = if self.source.has_own_build_step() && !self.reference.is_path {
-            self.dependencies.list(cancel)
-        } else {
-            self.dependencies.list_mentioned(cancel)
-        };
+        let mut listed = self.dependencies.list_certain(cancel);
         if self.is_a_folder() {
             listed.files.extend(project_files(&self.reference.path(), cancel).flatten());
         }

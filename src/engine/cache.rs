@@ -14,6 +14,7 @@ use super::source::resolver::Resolver;
 use super::submission::building;
 use super::versions::{git, saved};
 use crate::config::{EarlierVersion, EngineRef, Settings};
+use crate::engine::source::named::EngineSource;
 use crate::support::error::{Context, Error, Result, fail};
 
 /// Builds without a cache and in silence, as a worker thread can.
@@ -28,6 +29,9 @@ pub fn build_alone(
 fn build(named: &NamedSource, builder: &mut Builder) -> Result<Engine> {
     match &named.reference.submission {
         Some(submission) => building::build(submission, named, builder),
+        None if matches!(named.source, EngineSource::Submission) => {
+            building::build_folder(named, builder)
+        }
         None => builder.build(named),
     }
 }

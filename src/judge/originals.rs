@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::fs::{self, File, Permissions};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use super::compare::Both;
 use crate::model::{Comparison, Ruling, Verdict};
 use crate::os::{self, files::Stamp};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
+use crate::support::locked;
 use crate::support::paths;
 use crate::support::project::{Project, name_for_this_run};
 use crate::support::text::Content;
@@ -229,8 +230,4 @@ fn nameless_file(project: &Project) -> io::Result<File> {
     let in_the_project =
         project.writable_state_path("").ok().and_then(|folder| tempfile::tempfile_in(folder).ok());
     in_the_project.map_or_else(tempfile::tempfile, Ok)
-}
-
-fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

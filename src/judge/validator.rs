@@ -108,8 +108,12 @@ impl InputValidator {
 }
 
 impl Validity {
-    pub fn is_a_verdict(&self) -> bool {
-        !matches!(self, Self::Broken(_))
+    pub fn verdict(&self) -> Verdict {
+        match self {
+            Self::Valid => Verdict::Accepted,
+            Self::Refused(_) => Verdict::Invalid,
+            Self::Broken(_) => Verdict::JudgeError,
+        }
     }
 
     /// The judgement on a job whose input is not known to be valid.

@@ -1,5 +1,6 @@
 //! What goes into one run of a program and what comes out, on any system.
 
+use super::Accesses;
 use std::ffi::OsString;
 use std::fmt;
 
@@ -19,6 +20,9 @@ pub struct Launch {
     pub bounds: Bounds,
     /// With this, `env` is the whole of its environment.
     pub confinement: Option<Confinement>,
+    /// With this, the paths that it uses are reported. These are its scratch folders, whose links must be
+    /// followed while they last.
+    pub observed_in: Option<Vec<OsString>>,
 }
 
 /// The files that a program in the sandbox may use. Each path stands for all that lies under it.
@@ -67,6 +71,8 @@ pub struct RunRecord {
     pub ending: Ending,
     pub usage: Usage,
     pub stderr: Captured,
+    /// Absent unless it was to be observed, and could be.
+    pub accesses: Option<Accesses>,
 }
 
 /// What a program wrote to one of its streams.

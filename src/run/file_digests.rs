@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use super::pool::locked;
 use crate::os;
 use crate::os::files::Stamp;
 use crate::support::digest::sha256_of;
 use crate::support::error::Result;
+use crate::support::locked;
 use crate::support::project::Project;
 use crate::support::text::Content;
 

@@ -6,6 +6,7 @@ use super::job::Job;
 use super::remarks::remarks_on;
 use super::reuse::{Key, Reuse};
 use crate::engine::Execution;
+use crate::engine::Reads;
 use crate::judge::Outcome;
 use crate::model::summary::JobResult;
 use crate::model::{Notice, Verdict};
@@ -72,10 +73,10 @@ impl Finished {
         reuse.key("job").job(&paced.judge, &paced.case).finish()
     }
 
-    pub fn keep(&self, key: Key, reuse: &Reuse) {
+    pub fn keep(&self, key: Key, reads: &Reads, reuse: &Reuse) {
         if self.result.verdict != Verdict::JudgeError && self.said.is_in_memory() {
             let said = self.said.bytes().unwrap_or_default();
-            reuse.keep(key, &(self, String::from_utf8_lossy(&said)));
+            reuse.keep(key, reads, &(self, String::from_utf8_lossy(&said)));
         }
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::config::{Limits, rerun_command};
 use crate::engine::{Engine, Executor, describe_panic};
+use crate::engine::{Reads, Work};
 use crate::judge::{CaseJudge, Outcome, PreparedCase};
 use crate::model::summary::JobResult;
 use crate::model::{Direction, Verdict};
@@ -27,6 +28,11 @@ impl Job {
         surviving_a_panic(executor, |executor| {
             self.judge.judge_case(executor, &self.case, None, cancel)
         })
+    }
+
+    /// The same, with what its programs read.
+    pub fn observe(&self, executor: &mut Executor, cancel: &Cancel) -> Result<(Outcome, Reads)> {
+        executor.observed(Work::Job, |executor| self.run(executor, cancel), Outcome::verdict)
     }
 
     pub fn with_engine(&self, engine: Arc<Engine>) -> Self {

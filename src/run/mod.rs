@@ -13,6 +13,7 @@ mod observer;
 mod order;
 mod plan;
 mod pool;
+mod read_log;
 mod remarks;
 mod reuse;
 
@@ -31,6 +32,7 @@ pub use observer::{Observer, Unobserved};
 pub use order::Order;
 pub use plan::RunPlan;
 pub use pool::{Attempt, WorkerPool};
+pub use read_log::ReadLog;
 pub use remarks::{RemarkLog, remarks_on};
 pub use reuse::Reuse;
 pub use runner::{Attempter, Phase, Runner};

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::thread;
 use std::time::Duration;
 
@@ -13,6 +13,7 @@ use crate::engine::Executor;
 use crate::os;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
+use crate::support::locked;
 
 /// What one worker may hold open at once, in an interactive case, and what the process needs besides.
 const FILES_A_WORKER: u64 = 24;
@@ -163,10 +164,6 @@ impl WorkerPool {
         });
         receive_all();
     }
-}
-
-pub(super) fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Counts a worker out however it leaves, so that a panic cannot become a hang.

@@ -10,10 +10,12 @@ use super::observer::Observer;
 use super::order::Order;
 use super::plan::RunPlan;
 use super::pool::WorkerPool;
+use super::read_log::ReadLog;
 use super::remarks::RemarkLog;
 use super::reuse::Reuse;
 use crate::config::{Settings, Verbosity};
 use crate::engine::Executor;
+use crate::engine::Reads;
 use crate::model::summary::{JobResult, Summary};
 use crate::model::{Location, Notice, NoticeKind, Verdict};
 use crate::support::cancel::Cancel;
@@ -29,6 +31,7 @@ pub struct Runner<'a> {
     settings: &'a Settings,
     interrupt: &'a Cancel,
     reuse: Option<&'a Reuse>,
+    read_log: Option<&'a ReadLog>,
     began: Instant,
     tally: Tally<'a>,
 }
@@ -84,11 +87,25 @@ impl<'a> Runner<'a> {
             details_left: details_allowed(plan, settings),
         };
         let began = Instant::now();
-        Self { plan, pool, failure_files, settings, interrupt, reuse: None, began, tally }
+        Self {
+            plan,
+            pool,
+            failure_files,
+            settings,
+            interrupt,
+            reuse: None,
+            read_log: None,
+            began,
+            tally,
+        }
     }
 
     pub fn reusing(self, reuse: Option<&'a Reuse>) -> Self {
         Self { reuse, ..self }
+    }
+
+    pub fn logging_reads(self, read_log: Option<&'a ReadLog>) -> Self {
+        Self { read_log, ..self }
     }
 
     pub fn run_all(mut self, order: Order, observer: &mut dyn Observer) -> Result<Summary> {
@@ -145,7 +162,7 @@ impl<'a> Runner<'a> {
         phase: &dyn Phase,
         observer: &mut dyn Observer,
     ) -> Result<()> {
-        let Self { plan, failure_files, settings, reuse, .. } = *self;
+        let Self { plan, failure_files, settings, reuse, read_log, .. } = *self;
         let cancel = self.interrupt.child();
         let is_table = plan.preamble.kind.is_table();
         let is_verbose = settings.screen.verbosity == Verbosity::Verbose;
@@ -182,12 +199,19 @@ impl<'a> Runner<'a> {
             let job = &plan.jobs[due[turn]];
             let finished = phase.run(job, &mut |paced| {
                 let key = reuse.and_then(|reuse| Some((Finished::key(paced, reuse)?, reuse)));
-                let outcome = match paced.run(executor, &cancel) {
+                let ran = if key.is_some() || read_log.is_some() {
+                    paced.observe(executor, &cancel)
+                } else {
+                    paced.run(executor, &cancel).map(|outcome| (outcome, Reads::default()))
+                };
+                let (outcome, reads) = match ran {
                     Err(Error::NotStarted(why)) if is_table => {
-                        Verdict::BuildFailed.because(why).into()
+                        (Verdict::BuildFailed.because(why).into(), None)
                     }
-                    Err(Error::Machine(why)) if is_table => Verdict::JudgeError.because(why).into(),
-                    outcome => outcome?,
+                    Err(Error::Machine(why)) if is_table => {
+                        (Verdict::JudgeError.because(why).into(), None)
+                    }
+                    ran => ran.map(|(outcome, reads)| (outcome, Some(reads)))?,
                 };
                 let wanted = match key {
                     _ if is_verbose => StderrWanted::Whole,
@@ -195,7 +219,10 @@ impl<'a> Runner<'a> {
                     None => StderrWanted::OfFailures,
                 };
                 let finished = Finished::of(job, paced, outcome, wanted);
-                key.into_iter().for_each(|(key, reuse)| finished.keep(key, reuse));
+                if let Some(reads) = reads {
+                    key.into_iter().for_each(|(key, reuse)| finished.keep(key, &reads, reuse));
+                    read_log.into_iter().for_each(|log| log.add(reads.clone()));
+                }
                 Ok(Some(finished))
             })?;
             Ok(finished.map(|finished| conclude(due[turn], finished)))

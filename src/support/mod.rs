@@ -14,3 +14,8 @@ pub mod search;
 pub mod stats;
 pub mod text;
 pub mod units;
+
+/// A panic in another thread is reported where it happens, and does not spread through a lock.
+pub fn locked<T>(shared: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

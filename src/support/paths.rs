@@ -17,6 +17,17 @@ pub fn path_between(from: &Path, to: &Path) -> PathBuf {
     pathdiff::diff_paths(to, from).unwrap_or_else(|| to.to_owned())
 }
 
+/// A path that stays true when the root is moved. A system's file, which shares no folder with the
+/// root, does not move with it.
+pub fn path_from(root: &Path, path: &Path) -> PathBuf {
+    let top = |path: &Path| path.components().nth(1).map(Component::as_os_str).map(PathBuf::from);
+    match path.strip_prefix(root) {
+        Ok(inside) => inside.into(),
+        Err(_) if top(root) == top(path) => path_between(root, path),
+        Err(_) => path.into(),
+    }
+}
+
 /// Drops `.`, and each `..` that undoes a real folder. After a link, `..` leads elsewhere.
 pub fn tidy(path: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();

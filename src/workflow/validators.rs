@@ -132,8 +132,9 @@ impl BuiltValidator {
                 let key = reuse.key("validity").engine(&self.built.engine).text(text);
                 key.value(&(&arguments, self.limits)).files(&arguments).working_files(files)
             },
-            || self.built.check(text, &arguments, files, &self.limits, executor, cancel),
-            Validity::is_a_verdict,
+            executor,
+            |executor| self.built.check(text, &arguments, files, &self.limits, executor, cancel),
+            Validity::verdict,
         )
     }
 }

@@ -4,20 +4,26 @@
 //! editor that saves by renaming is nothing special, and files that are not listed cannot set it off.
 
 use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::config::ConfigSearch;
 use crate::config::{CONFIG_NAMES, Flags, PrepareCode, Settings, personal_config_path};
+use crate::engine::Reads;
 use crate::engine::{CodeFiles, Dependencies, EngineCache, Resolver, Solvers, shell};
+use crate::os::files::is_installed;
 use crate::os::files::{Stamp, is_compiled, is_executable, is_own_output};
+use crate::os::{Access, Gap};
+use crate::os::{Glance, Way};
 use crate::run::JobList;
 use crate::suite::SelectedCases;
 use crate::suite::load_settings;
 use crate::support::cancel::Cancel;
 use crate::support::digest::digest;
 use crate::support::error::Result;
+use crate::support::paths::{real_path, real_place};
 use crate::support::project::Project;
 
 const POLL: Duration = Duration::from_millis(150);
@@ -32,6 +38,8 @@ pub struct Watcher<'a> {
     pub interrupt: &'a Cancel,
     /// What the engines of the last run were made from.
     pub dependencies: Vec<Dependencies>,
+    /// What the builds and the jobs of the last run read.
+    pub reads: Reads,
 }
 
 #[derive(Default, PartialEq)]
@@ -42,12 +50,15 @@ pub struct Snapshot {
     nearby: BTreeMap<PathBuf, Option<Stamp>>,
     /// The digests of code that a build step may write again unchanged, which is no edit.
     regenerated: BTreeMap<PathBuf, String>,
+    /// What is now at each path that the last run looked at.
+    read: Vec<Glance>,
 }
 
 impl Watcher<'_> {
     /// Whatever cannot be read now is left out, and so counts as a change once it can be.
     pub fn snapshot(&self) -> Snapshot {
-        let mut snapshot = Snapshot::default();
+        let read = self.users_accesses().map(|own| Glance::at(&own.path, own.way)).collect();
+        let mut snapshot = Snapshot { read, ..Snapshot::default() };
         match &self.flags.config {
             Some(path) => snapshot.add_edited(self.project.absolute(path)),
             None => CONFIG_NAMES
@@ -86,7 +97,7 @@ impl Watcher<'_> {
     ) -> Result<Snapshot> {
         let after_run = self.snapshot();
         announce();
-        if after_run.shows_edit_since(before, run_began) {
+        if after_run.shows_edit_since(before, run_began) || self.was_edited_once_read() {
             return Ok(after_run);
         }
         let mut previous = None;
@@ -108,6 +119,32 @@ impl Watcher<'_> {
         }
     }
 
+    fn users_accesses(&self) -> impl Iterator<Item = &Access> {
+        let counts = |own: &&Access| {
+            own.way != Way::Written
+                && !is_installed(&own.path, self.project.root())
+                && !is_own_output(&own.path)
+        };
+        self.reads.accesses.iter().filter(counts)
+    }
+
+    /// What the run's own programs wrote is no edit.
+    fn written(&self) -> HashSet<PathBuf> {
+        let written = self.reads.accesses.iter().filter(|own| own.way == Way::Written);
+        written.flat_map(|own| [real_place(&own.path), real_path(&own.path)]).collect()
+    }
+
+    fn was_edited_once_read(&self) -> bool {
+        let written = self.written();
+        let code = load_settings(self.project, self.flags).map(|own| CodeFiles::of(&own.catalog));
+        // A file that was only measured may be one of the run's own reports.
+        let is_input = |own: &&Access| {
+            own.way == Way::Read || code.as_ref().is_ok_and(|code| code.contains(&own.path))
+        };
+        let mut inputs = self.users_accesses().filter(|own| own.stamp().is_some()).filter(is_input);
+        inputs.any(|own| !own.is_current() && !is_among(&own.path, &written))
+    }
+
     fn add_dependencies(&self, snapshot: &mut Snapshot, settings: &Settings) {
         let code = CodeFiles::of(&settings.catalog);
         let preparations = settings.rulebook.preparations();
@@ -121,10 +158,16 @@ impl Watcher<'_> {
                 .for_each(|own| snapshot.add_nearby(own));
         }
         // That it is made anew in each run is no edit.
+        let written = self.written();
+        let is_unobserved = matches!(self.reads.gap, Some((_, Gap::NoReport | Gap::Untraceable)));
         let may_be_prepared = |path: &Path| {
-            preparations.iter().any(|code| shell::may_write(&code.text, path) || is_compiled(path))
+            is_among(path, &written)
+                || !preparations.is_empty() && (is_unobserved || is_compiled(path))
         };
-        for dependencies in &self.dependencies {
+        // Where the list has a gap, any file in the project may have been read.
+        let whole_project =
+            self.reads.gap.as_ref().map(|_| Dependencies::around(settings.catalog.folder.clone()));
+        for dependencies in self.dependencies.iter().chain(&whole_project) {
             for path in dependencies.list(self.interrupt).files {
                 let is_code = code.contains(&path);
                 if may_be_prepared(&path) {
@@ -179,4 +222,13 @@ impl Snapshot {
         };
         self.edited.iter().any(is_edited) || self.regenerated.iter().any(is_rewritten)
     }
+}
+
+/// A folder that was `written` has been made or replaced, with all that it holds.
+fn is_among(path: &Path, written: &HashSet<PathBuf>) -> bool {
+    !written.is_empty()
+        && [real_place(path), real_path(path)]
+            .iter()
+            .flat_map(|real| real.ancestors())
+            .any(|above| written.contains(above))
 }

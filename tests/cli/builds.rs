@@ -236,13 +236,16 @@ fn one_of_several_engines_hides_no_module_from_another() {
 }
 
 #[test]
-fn one_of_several_engines_may_import_another() {
+fn one_of_several_engines_cannot_import_another() {
     if lacks("python3") {
         return;
     }
     let sandbox = Sandbox::with_case("1\n", "2\n");
     sandbox.write("s/plain.py", "print(2)").write("s/wrapper.py", "import plain");
-    assert_eq!(sandbox.verdicts("cases s/plain.py s/wrapper.py"), ["AC", "AC"]);
+    let ran = sandbox.run("cases s/plain.py s/wrapper.py -v");
+    assert_eq!(sandbox.column("verdict"), ["AC", "RE"]);
+    assert_eq!(sandbox.rerun(ran), ["RE"]);
+    assert_eq!(sandbox.verdicts("cases s/wrapper.py"), ["AC"]);
 }
 
 #[test]

@@ -98,7 +98,8 @@ fn identical_crashes_are_explained_once() {
 fn a_row_shows_cpu_time_and_labels_a_long_wait() {
     let sandbox = Sandbox::with_case("", "");
     let row = sandbox.run("-e 'sleep 1' -t 0.5").exits(0).stdout;
-    assert!(row.split_once("(wall ").unwrap().0.contains("ms"), "{row}");
+    let before_wall = row.split_once("(wall ").unwrap().0;
+    assert!(before_wall.contains(" ms") || before_wall.contains(" µs"), "{row}");
 }
 
 #[test]

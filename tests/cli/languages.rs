@@ -224,7 +224,7 @@ fn a_build_is_reused_until_its_source_header_flags_or_compiler_change() {
     builds_once(sandbox.write("inc/deep.h", "// edited\n"));
     builds_once(sandbox.write("caserun.toml", language("-O1")));
     builds_once(sandbox.script("mycc", "exec cc -w \"$@\""));
-    sandbox.shell("for file in .caserun/build/*/program; do echo damaged >$file; done");
+    sandbox.shell("for file in $(find .caserun/build -name sol); do echo damaged >$file; done");
     builds_once(&sandbox);
 }
 

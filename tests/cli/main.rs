@@ -52,6 +52,8 @@ mod prepare;
 mod problems;
 mod project;
 mod random_jobs;
+mod random_reads;
+mod reads;
 mod recipes;
 mod reports;
 mod reruns;

@@ -139,7 +139,7 @@ fn only_the_command_line_names_the_simulations() {
 fn without_measurements(text: &str) -> String {
     let only_at_times = r" \(wall [^)]*\)|; without short cases [^)]*\)";
     let measured = concat!(
-        r"\d+\.\d+ (µs|ms|s|[KM]iB)\b|\d+ (µs|ms|KiB)\b",
+        r"\d+\.\d+ (µs|ms|s|[KM]iB)\b|\d+ (µs|ms|[KM]iB)\b",
         r"|\d{1,3}(,\d{3})+|[\d.]+×|[\d.]+–[\d.]+",
         r"|\b(faster|slower|same|inconclusive)\b",
     );

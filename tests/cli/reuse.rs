@@ -45,12 +45,8 @@ fn only_the_jobs_of_what_changed_run_again() {
 }
 
 #[test]
-fn a_command_is_reused_only_with_depends_on() {
+fn what_depends_on_names_counts_even_if_it_is_not_read() {
     let sandbox = with_cat();
-    sandbox
-        .shell("caserun -e cat --reuse; caserun -e cat --reuse")
-        .says("a command with no `depends-on`");
-    assert_eq!(reused(&sandbox), [false, false]);
     sandbox.write(
         "caserun.toml",
         "reuse = true\n[engines.c]\ncommand = 'cat'\ndepends-on = 'data.txt'",
@@ -114,20 +110,20 @@ fn runs_at_once_keep_each_others_results() {
 #[test]
 fn a_verification_reuses_its_validators_its_probes_and_its_slow_solutions() {
     let sandbox = Sandbox::new();
-    let logged = |code: &str| format!("echo >> '{}'; {code}", sandbox.path(".calls").display());
     sandbox
         .write("problem.yaml", "problem_format_version: 2025-09\nlimits: {time_limit: 0.2}")
-        .write("input_validators/v.sh", logged("grep -aqx '[0-9]' && exit 42; exit 43"))
-        .write("output_validator/c.sh", logged("cmp -s - \"$2\" && exit 42; exit 43"))
-        .write("submissions/accepted/a.sh", logged("cat"))
-        .write("submissions/time_limit_exceeded/t.sh", logged("while :; do :; done"))
+        .write("input_validators/v.sh", "grep -aqx '[0-9]' && exit 42; exit 43")
+        .write("output_validator/c.sh", "cmp -s - \"$2\" && exit 42; exit 43")
+        .write("submissions/accepted/a.sh", "cat")
+        .write("submissions/time_limit_exceeded/t.sh", "while :; do :; done")
         .write("data/invalid_input/x.in", "x\n");
     for name in ["sample/1", "secret/2", "secret/3", "secret/4"] {
         sandbox.write(format!("data/{name}.in"), "1\n").write(format!("data/{name}.ans"), "1\n");
     }
     sandbox.run("verify --reuse").exits(0);
-    sandbox.write(".calls", "").run("verify --reuse").exits(0).says("checks of the data");
-    assert_eq!(sandbox.read(".calls"), "");
+    let kept = sandbox.read(".caserun/results");
+    sandbox.run("verify --reuse").exits(0).says("checks of the data").omits("not kept");
+    assert_eq!(sandbox.read(".caserun/results"), kept, "nothing ran, so nothing was added");
     sandbox.write("data/invalid_input/x.in", "5\n").run("verify --reuse").exits(1);
 }
 

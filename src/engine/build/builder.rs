@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::compile::Compilation;
+use super::compilation::Compilation;
 use super::includes::{self, Assembled};
 use super::node;
 use super::precompiled::HeaderUse;
@@ -17,6 +17,7 @@ use crate::engine::command::program::{Program, Workdir, locate};
 use crate::engine::command::setup::Setup;
 use crate::engine::command::shell;
 use crate::engine::sandbox::Sandbox;
+use crate::engine::source::folder;
 use crate::engine::source::java::JavaSource;
 use crate::engine::source::named::{
     EngineSource, NamedSource, SourceFile, Unusable, UnusableCause,
@@ -57,9 +58,15 @@ impl<'a> Builder<'a> {
             }
             _ => self.build_source(&named.name, &named.source)?,
         };
+        let Resolver { settings, cancel, .. } = self.resolver;
+        let has_data = || {
+            let is_the_users =
+                matches!(named.source, EngineSource::File(_)) && hints.constants.is_none();
+            is_the_users && folder::has_data(&named.reference.path(), &settings.catalog, cancel)
+        };
         if let BuiltEngine::Program(program) = &mut built
-            && hints.runs_among_its_files
             && named.reference.path().is_dir()
+            && (hints.runs_among_its_files || has_data())
         {
             program.working_files.get_or_insert(named.reference.path());
         }
@@ -105,7 +112,7 @@ impl<'a> Builder<'a> {
         let path = file_name.map_or(copy.folder.clone(), |name| copy.folder.join(name));
         let source =
             self.resolver.resolve(&EngineRef::of_path(&path, project), Path::new(""))?.source;
-        let (mut built, mut dependencies) = self.build_source(&named.name, &source)?;
+        let (mut built, mut dependencies) = self.with_own_step(&named.name, &source, true)?;
         if let BuiltEngine::Program(program) = &mut built
             && named.reference.hints.runs_among_its_files
         {
@@ -121,24 +128,36 @@ impl<'a> Builder<'a> {
     }
 
     pub fn build_source(&mut self, name: &str, source: &EngineSource) -> Result<Built> {
+        self.with_own_step(name, source, self.steps.sandbox.is_some())
+    }
+
+    fn with_own_step(
+        &mut self,
+        name: &str,
+        source: &EngineSource,
+        is_a_copy: bool,
+    ) -> Result<Built> {
         let Some(setup) = source.setup().filter(|setup| !setup.build.is_empty()) else {
             return self.after_own_step(name, source);
         };
-        let mut dependencies = Dependencies::of_own_step(setup, &self.resolver.settings.catalog);
+        let mut dependencies =
+            Dependencies { declared: vec![setup.depends_on.clone()], ..Dependencies::default() };
         if let Err(why) = find_tool(setup.build[0].as_ref(), &setup.folder, name) {
             return Ok((BuiltEngine::Unusable(why), dependencies));
         }
         (self.steps.announce)(&format!("building {name}"));
-        let step = if self.steps.sandbox.is_some() {
+        let step = if is_a_copy {
             self.steps.run_in_copy(&setup.build, &setup.folder, name)?
         } else {
-            self.steps.run_once(&setup.build, &setup.folder, name)?
+            self.steps.run_own_step(&setup.build, &setup.folder, name)?
         };
+        dependencies.of_build = step.reads.clone();
         if let Some(log) = step.failure_log(&setup.folder) {
             return Ok((BuiltEngine::Failed(log), dependencies));
         }
         let (built, later) = self.after_own_step(name, source)?;
         dependencies.declared.extend(later.declared);
+        dependencies.of_build.add(later.of_build);
         Ok((built, dependencies))
     }
 
@@ -275,6 +294,12 @@ impl<'a> Builder<'a> {
             return UnusableCause::UnknownLanguage.because(format!(
                 "`{program}` is neither executable nor in a known language; {advice}"
             ));
+        }
+        if folder.join(program).is_dir() {
+            let why = format!(
+                "`{program}` is a folder, which takes no arguments; name its main source file"
+            );
+            return UnusableCause::NotFound.because(why);
         }
         let Resolver { settings, solvers, .. } = self.resolver;
         let names = solvers.keys().chain(settings.catalog.engines.keys());

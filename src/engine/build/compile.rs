@@ -1,25 +1,24 @@
 //! Compiling a source file, or finding that an earlier build of it is still good.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::cache_entry::CacheEntry;
-use super::fingerprint::Fingerprint;
-use super::lookups::{Lookups, SearchPlaces};
+use super::compilation::Compilation;
+use super::evidence::Evidence;
+use bstr::ByteSlice;
+
 use super::precompiled::{HeaderUse, PrecompiledHeader};
 use super::steps::{Step, StepOutput, StepRunner, find_tool};
-use super::toolchain::{self, BUILD_VARIABLES, FilesRead, Toolchain};
-use crate::config::Settings;
-use crate::engine::command::dependencies::{self, Dependencies, Surroundings};
+use super::toolchain::{self, Toolchain};
+use crate::config::Verbosity;
+use crate::engine::command::dependencies::{self, Dependencies};
 use crate::engine::command::placeholders::fill;
+use crate::engine::reads::store::{ReadStore, ReadsId};
 use crate::engine::sandbox::Sandbox;
-use crate::engine::source::java::JavaSource;
-use crate::engine::source::named::SourceFile;
 use crate::os;
 use crate::os::files::Stamp;
 use crate::support::digest::digest;
@@ -27,32 +26,12 @@ use crate::support::error::Result;
 use crate::support::text::{Printable, encoding};
 use crate::support::{files, paths};
 
-/// The values of a language's placeholders.
-pub type Placeholders = Vec<(&'static str, PathBuf)>;
-
 pub struct Compiled {
     /// The folder that holds the program, or the compiler's message.
     pub outcome: Result<PathBuf, Vec<Printable>>,
     pub dependencies: Dependencies,
     /// Keeps the folder in being, in a read-only checkout.
     pub temporary_folder: Option<Arc<TempDir>>,
-}
-
-/// What the cache keeps with a build.
-#[derive(Serialize, Deserialize)]
-struct Note {
-    reported: BTreeSet<PathBuf>,
-    is_report_complete: bool,
-    fingerprint: Fingerprint,
-}
-
-pub struct Compilation<'a> {
-    pub name: &'a str,
-    pub source: &'a SourceFile,
-    /// The source's text.
-    pub text: &'a [u8],
-    pub java: &'a JavaSource,
-    pub settings: &'a Settings,
 }
 
 impl Compilation<'_> {
@@ -64,22 +43,23 @@ impl Compilation<'_> {
             steps.cancel,
         )?;
         let temporary_folder = entry.temporary.clone();
-        if let Some((folder, note)) = entry.kept::<Note>() {
-            let dependencies = self.dependencies(&note.reported, note.is_report_complete);
-            if note.fingerprint.still_holds(&dependencies, &self.search_places(), steps.cancel) {
-                return Ok(Compiled { outcome: Ok(folder), dependencies, temporary_folder });
-            }
+        let store = ReadStore::of(&self.settings.project);
+        if let Some((folder, id)) = entry.kept::<ReadsId>()
+            && let Some(reads) = store.recall(&id)
+        {
+            return Ok(Compiled {
+                outcome: Ok(folder),
+                dependencies: self.dependencies(reads),
+                temporary_folder,
+            });
         }
         (steps.announce)(&format!("building {}", self.name));
         let header = PrecompiledHeader::find(self.source, self.text, &compiler, header_use, steps);
         let folder = entry.new_folder()?;
-        let notes = os::files::scratch_folder()?;
-        let began = Stamp::after_a_pause()?;
-        let (output, read) = self.compile(steps, &folder, notes.path(), header)?;
-        let reported = self.users_files(&read, [&folder, notes.path()]);
+        let output = self.compile(steps, &folder, header)?;
+        let dependencies = self.dependencies(output.reads.clone());
         if let Some(log) = output.failure_log(self.folder()) {
             let _ = os::files::remove_tree(&folder);
-            let dependencies = self.dependencies(&reported, false);
             return Ok(Compiled {
                 outcome: Err(self.with_real_name(log, &folder)),
                 dependencies,
@@ -94,58 +74,35 @@ impl Compilation<'_> {
                     .fold("the compiler said:".to_owned(), |text, line| text + "\n" + line),
             );
         }
-        let dependencies = self.dependencies(&reported, read.is_complete);
-        let places = self.search_places();
-        let lookups = self.lookups(&dependencies, read.variables, steps)?;
-        let fingerprint = Fingerprint::take(&dependencies, &places, lookups, &began, steps.cancel);
+
         // The key was made from the text as it was read before the build began.
         let is_same_text = encoding::read(&self.source.path).is_ok_and(|now| now == self.text);
-        if let Some(fingerprint) = fingerprint.filter(|_| is_same_text) {
-            let is_report_complete = read.is_complete;
-            entry.keep(&folder, Note { reported, is_report_complete, fingerprint })?;
+        match output.reads.why_incomplete() {
+            None if is_same_text && temporary_folder.is_none() => {
+                entry.keep(&folder, store.keep(&output.reads))?
+            }
+            Some(why) if self.settings.screen.verbosity == Verbosity::Verbose => {
+                (steps.announce)(&format!("the build of {why}, so it is not kept"))
+            }
+            _ => {}
         }
         Ok(Compiled { outcome: Ok(folder), dependencies, temporary_folder })
-    }
-
-    /// The placeholders that stand for places in a build's folder.
-    pub fn build_placeholders(&self, folder: &Path) -> Placeholders {
-        vec![
-            ("{dir}", folder.to_owned()),
-            ("{exe}", folder.join("program")),
-            ("{class_source}", folder.join(self.java.file_name())),
-        ]
-    }
-
-    pub fn source_placeholders(&self) -> Placeholders {
-        vec![
-            ("{source}", self.source.path.clone()),
-            ("{source_dir}", paths::folder_of(&self.source.path).to_owned()),
-            ("{class}", self.java.main_class().into()),
-        ]
-    }
-
-    fn command(&self) -> &[String] {
-        &self.source.language.build
-    }
-
-    /// Where the compiler runs.
-    fn folder(&self) -> &Path {
-        &self.source.setup.folder
-    }
-
-    fn uses(&self, placeholder: &str) -> bool {
-        self.command().iter().any(|word| word.contains(placeholder))
     }
 
     /// Covers all that is known before the build: the source, the command and the compiler.
     fn cache_key(&self, compiler: &str, steps: &StepRunner) -> String {
         let sources = [&self.source.path].into_iter().chain(&self.source.others);
-        let variables = BUILD_VARIABLES.map(|name| std::env::var_os(name).unwrap_or_default());
+        let declared = self.declared().list_certain(steps.cancel).files;
         let parts = [
             digest(sources.map(|path| path.as_os_str().as_encoded_bytes())),
             digest([self.text, self.folder().as_os_str().as_encoded_bytes()]),
             digest(self.command()),
-            digest(variables.map(OsString::into_encoded_bytes)),
+            digest(
+                declared
+                    .iter()
+                    .chain([&self.source.program_name])
+                    .map(|path| path.as_os_str().as_encoded_bytes()),
+            ),
             compiler.to_owned(),
         ];
         // What was built with no sandbox may have included an answer.
@@ -168,9 +125,13 @@ impl Compilation<'_> {
         &self,
         steps: &mut StepRunner,
         folder: &Path,
-        notes: &Path,
         header: Option<PrecompiledHeader>,
-    ) -> Result<(StepOutput, FilesRead)> {
+    ) -> Result<StepOutput> {
+        let notes = os::files::scratch_folder()?;
+        let (notes, began) = (notes.path(), Stamp::after_a_pause()?);
+        if self.uses("{exe}") {
+            files::make_folder(paths::folder_of(&folder.join(&self.source.program_name)))?;
+        }
         let mut values = [self.source_placeholders(), self.build_placeholders(folder)].concat();
         if self.uses("{class_source}") {
             files::create(&folder.join(self.java.file_name()), &|out| out.write_all(self.text))?;
@@ -199,23 +160,31 @@ impl Compilation<'_> {
         helping_flags
             .extend(header.iter().flat_map(|header| ["-I".into(), header.folder.clone().into()]));
         let mut output = run([&plain[..], &helping_flags].concat())?;
-        // Our own flags must never be why a build fails, so it is the plain build that decides.
-        if !output.is_success() && !helping_flags.is_empty() {
+        // What caserun adds must never be why a build fails.
+        if !output.is_success()
+            && (header.is_some() || output.printed.contains_str(toolchain::LINKER_FLAG))
+        {
             output = run(plain.clone())?;
         }
-        let mut read = match toolchain.query(&self.source.path).filter(|_| output.is_success()) {
+        let query = toolchain
+            .query(&self.source.path)
+            .filter(|_| output.is_success() && output.reads.gap.is_some());
+        let said = match query {
             Some(arguments) => {
                 let answer = run([plain[..1].to_vec(), arguments].concat())?;
                 toolchain.files_read(notes, if answer.is_success() { &answer.printed } else { b"" })
             }
             None => toolchain.files_read(notes, &output.printed),
         };
-        if let Some(PrecompiledHeader { folder, made_from }) = header {
-            read.files.retain(|path| !path.starts_with(&folder));
-            read.files.extend(made_from);
-        }
         output.printed = toolchain.messages(&output.printed);
-        Ok((output, read))
+        let evidence = Evidence {
+            observed: std::mem::take(&mut output.reads),
+            said,
+            header,
+            own_folders: [folder, notes],
+            began,
+        };
+        Ok(StepOutput { reads: self.reads(evidence, steps)?, ..output })
     }
 
     /// What a confined build may read: the copy that it is made from, and what the user names for it.
@@ -230,76 +199,8 @@ impl Compilation<'_> {
         };
         let words = Vec::from_iter(self.command().iter().filter(is_the_users).cloned());
         let named = dependencies::named_by_build(&words, self.folder());
-        let declared = Dependencies { declared: self.source.declared(), ..Dependencies::default() };
-        let declared = declared.list_certain(steps.cancel).files;
+        let declared = self.declared().list_certain(steps.cancel).files;
         self.source.folder.iter().cloned().chain(named).chain(declared).collect()
-    }
-
-    /// The reported files as absolute paths, without those that the build made for itself.
-    fn users_files(&self, read: &FilesRead, own_folders: [&Path; 2]) -> BTreeSet<PathBuf> {
-        let is_own = |path: &Path| own_folders.iter().any(|folder| path.starts_with(folder));
-        let resolve = |reported: &PathBuf| {
-            let path = paths::resolve(self.folder(), reported);
-            // Java may have reached the user's folder through a link in one of the build's.
-            if is_own(&path) { path.canonicalize().ok() } else { Some(path) }
-        };
-        let real_folders = own_folders.map(|folder| folder.canonicalize().unwrap_or_default());
-        let is_users = |path: &PathBuf| !real_folders.iter().any(|folder| path.starts_with(folder));
-        read.files.iter().filter_map(resolve).filter(is_users).collect()
-    }
-
-    /// The files and the folders that the build command names.
-    fn named(&self) -> (Vec<PathBuf>, Vec<PathBuf>) {
-        let filled =
-            |word: &String| fill(word, &self.source_placeholders()).to_string_lossy().into_owned();
-        let words: Vec<String> = self.command().iter().map(filled).collect();
-        let named = dependencies::named_by_build(&words, self.folder());
-        named.into_iter().partition(|path| path.is_file())
-    }
-
-    fn dependencies(&self, reported: &BTreeSet<PathBuf>, is_complete: bool) -> Dependencies {
-        let (named_files, named_folders) = self.named();
-        let mut known = reported.clone();
-        known.insert(self.source.path.clone());
-        known.extend(self.source.others.iter().cloned());
-        known.extend(named_files);
-        known.extend(named_folders.iter().flat_map(|folder| dependencies::libraries_in(folder)));
-        let surroundings = (!is_complete).then(|| {
-            Surroundings::of(self.search_places().folders, self.folder(), &self.settings.catalog)
-        });
-        Dependencies { known, declared: self.source.declared(), surroundings }
-    }
-
-    fn lookups(
-        &self,
-        dependencies: &Dependencies,
-        variables: Vec<String>,
-        steps: &mut StepRunner,
-    ) -> Result<Lookups> {
-        let compiler = &self.command()[0];
-        let toolchain = Toolchain::of(compiler);
-        let mut lookups = Lookups { variables, ..Lookups::default() };
-        if let Some(query) = toolchain.search_path_query(compiler) {
-            let answer = steps.run_once(&query, self.folder(), self.name)?;
-            lookups.system_folders = toolchain::search_path(&answer.printed);
-            lookups.add_tested_headers(&dependencies.known);
-        }
-        // A new class in the source's own package hides one that a wildcard imports.
-        lookups.extension = (toolchain == Toolchain::Javac).then(|| "java".into());
-        Ok(lookups)
-    }
-
-    fn search_places(&self) -> SearchPlaces<'_> {
-        let (_, mut folders) = self.named();
-        folders.push(paths::folder_of(&self.source.path).to_owned());
-        let variables =
-            BUILD_VARIABLES.into_iter().filter(|name| name.ends_with("PATH") && *name != "GOPATH");
-        for paths in variables.filter_map(std::env::var_os) {
-            folders.extend(
-                std::env::split_paths(&paths).map(|path| paths::resolve(self.folder(), path)),
-            );
-        }
-        SearchPlaces { source: &self.source.path, folders }
     }
 
     /// Java compiles a renamed copy, but its messages must name the user's file.

@@ -1,5 +1,5 @@
-# Python runs this at its start, as sitecustomize. It keeps the files that hidden.txt lists from taking the
-# place of an installed module, and leaves a mark in the folder `asked` for each one that would have.
+# Python runs this at its start, as sitecustomize. It keeps the files that hidden.txt lists from being
+# imported, and leaves a mark in the folder `asked` for each one that would have been.
 import os
 import sys
 
@@ -12,9 +12,13 @@ def hide(folder, numbers_by_module):
     finder = sys.path_hooks[-1](folder)
 
     def find_spec(name, target=None):
-        elsewhere = [other for other in sys.path if other != folder]
-        if name not in numbers_by_module or not PathFinder.find_spec(name, elsewhere):
-            return FileFinder.find_spec(finder, name, target)
+        found = FileFinder.find_spec(finder, name, target)
+        if name not in numbers_by_module:
+            return found
+        # A program may import itself, as `multiprocessing` does, unless that would hide an installed module.
+        is_itself = found and found.origin == os.path.realpath(sys.argv[0])
+        if is_itself and not PathFinder.find_spec(name, [other for other in sys.path if other != folder]):
+            return found
         open(os.path.join(here, "asked", str(numbers_by_module[name])), "w").close()
 
     finder.find_spec = find_spec

@@ -1,18 +1,17 @@
-//! Where a build looked, and not only what it found.
+//! Where a build looked, for a system that does not report that.
 //!
 //! A toolchain does not say where it looked in vain. Yet a new file there may hide one that was
 //! used, join a Go package, or answer `__has_include`.
 
 use std::collections::{BTreeSet, HashSet};
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 use regex::bytes::Regex;
-use serde::{Deserialize, Serialize};
 
+use crate::os::Way;
+use crate::support::paths;
 use crate::support::text::Content;
-use crate::support::{files, paths};
 
 /// A header in `__has_include`, or in a macro that may be given to it.
 const TESTED_HEADER: &str =
@@ -27,16 +26,12 @@ pub struct SearchPlaces<'a> {
 }
 
 /// What is known of a build's lookups once it has run.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct Lookups {
     /// Where the compiler looks without being told to.
     pub system_folders: Vec<PathBuf>,
     /// The headers that a source asks for or about, as it spells them or by their full paths.
     pub tested_headers: BTreeSet<PathBuf>,
-    /// Any file beside the source that has this extension may be read.
-    pub extension: Option<String>,
-    /// The environment variables that were compiled in.
-    pub variables: Vec<String>,
 }
 
 impl Lookups {
@@ -69,32 +64,17 @@ impl Lookups {
         }
     }
 
-    pub fn values(&self) -> Vec<Option<String>> {
-        self.variables.iter().map(|name| std::env::var(name).ok()).collect()
-    }
-
-    /// The files that a build which read these `inputs` might find, if it ran now.
-    pub fn findable(&self, inputs: &BTreeSet<PathBuf>, places: &SearchPlaces) -> BTreeSet<PathBuf> {
+    /// Where a build which read these `inputs` may have looked.
+    pub fn places(&self, inputs: &BTreeSet<PathBuf>, places: &SearchPlaces) -> Vec<(PathBuf, Way)> {
         let imported = Vec::from_iter(inputs.iter().filter(|input| *input != places.source));
-        let mut extensions: HashSet<&OsStr> =
-            imported.iter().filter_map(|input| input.extension()).collect();
-        extensions.extend(self.extension.as_ref().map(OsStr::new));
         let is_local =
             |input: &&PathBuf| places.folders.iter().any(|folder| input.starts_with(folder));
         let mut own_folders: BTreeSet<&Path> =
             places.folders.iter().map(PathBuf::as_path).collect();
         own_folders.extend(inputs.iter().filter(is_local).map(|input| paths::folder_of(input)));
 
-        let mut found = BTreeSet::new();
-        for folder in &own_folders {
-            let entries = files::entries_of(folder).map(|entry| entry.path());
-            found.extend(
-                entries.filter(|path| path.extension().is_some_and(|end| extensions.contains(end))),
-            );
-        }
-        let names: HashSet<&OsStr> =
-            imported.iter().filter_map(|input| input.file_name()).collect();
-        let ways = ways_to(&imported);
+        let mut ways = ways_to(&imported);
+        ways.insert(Path::new(""));
         let searched =
             own_folders.into_iter().chain(self.system_folders.iter().map(PathBuf::as_path));
         let (mut folders, mut tested) = (BTreeSet::new(), BTreeSet::new());
@@ -102,12 +82,8 @@ impl Lookups {
             folders.extend(ways.iter().map(|way| folder.join(way)));
             tested.extend(self.tested_headers.iter().map(|header| folder.join(header)));
         }
-        found.extend(tested.into_iter().filter(|path| path.is_file()));
-        let entries = folders.iter().flat_map(|folder| files::entries_of(folder));
-        found.extend(
-            entries.filter(|entry| names.contains(&*entry.file_name())).map(|entry| entry.path()),
-        );
-        found
+        let listed = folders.into_iter().map(|folder| (folder, Way::Listed));
+        listed.chain(tested.into_iter().map(|header| (header, Way::Tested))).collect()
     }
 }
 

@@ -2,8 +2,10 @@
 
 pub mod builder;
 pub mod cache_entry;
+mod compilation;
 mod compile;
-mod fingerprint;
+
+mod evidence;
 mod includes;
 mod lookups;
 mod node;

@@ -1,7 +1,7 @@
-//! Keeping Python programs that lie side by side from hiding installed modules from each other.
+//! Keeping Python programs that lie side by side from importing each other.
 //!
-//! Python looks for a module beside the script first. So a student called `heapq.py` would take
-//! the place of that module for the whole class.
+//! Python looks for a module beside the script first. So one student could run another's work, and a
+//! student called `heapq.py` would take the place of that module for the whole class.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -18,7 +18,7 @@ const HOOK: &str = include_str!("hide-neighbours.py");
 /// The hook leaves a file here, named by its place in the list, for each module that was asked for.
 const ASKED: &str = "asked";
 
-/// Python files that give way to an installed module of the same name.
+/// Python files that cannot be imported.
 pub struct HiddenModules {
     paths: Vec<PathBuf>,
     home: Arc<TempDir>,
@@ -61,12 +61,13 @@ impl HiddenModules {
         let mut engine = Arc::unwrap_or_clone(engine);
         if let BuiltEngine::Program(program) = &mut engine.built {
             program.search_first = Some(("PYTHONPATH", self.home.path().into()));
+            program.own_paths.push(self.home.path().join("hidden.txt"));
             program.temporary_folders.push(self.home.clone());
         }
         Arc::new(engine)
     }
 
-    /// Those that have had to give way so far, which a rerun must hide as well.
+    /// Those that a program has tried to import so far, which a rerun must hide as well.
     pub fn asked_for(&self) -> BTreeSet<&PathBuf> {
         let marks = files::entries_of(&self.home.path().join(ASKED));
         marks

@@ -127,8 +127,9 @@ impl SourceCopy {
         }
         // An edit to an original makes a new copy, so the copy itself is not worth watching.
         dependencies.known.retain(|path| !path.starts_with(&self.folder));
+        dependencies.of_build.accesses.retain(|own| !own.path.starts_with(&self.folder));
         dependencies.known.extend(self.originals.into_values());
-        dependencies.surroundings = None;
+        dependencies.surroundings.clear();
     }
 
     fn with_real_names(&self, line: &str, project: &Project) -> Printable {

@@ -10,8 +10,12 @@ use crate::config::Limits;
 use crate::engine::call::executor::Executor;
 use crate::engine::call::executor::check_room;
 use crate::engine::command::program::locate;
+use crate::engine::reads::list::Reads;
+use crate::engine::reads::observation::Work;
 use crate::engine::sandbox::Sandbox;
 use crate::engine::source::named::{Unusable, UnusableCause};
+use crate::model::Verdict;
+use crate::os;
 use crate::os::{Bounds, Ending, Launch};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
@@ -20,6 +24,8 @@ use crate::support::text::{Printable, head_lines};
 use crate::support::units::Nanos;
 
 const LOG_LINES: usize = 30;
+/// In the user's cache folder.
+const COMPILER_CACHES: [&str; 3] = ["caserun", "go-build", "ccache"];
 /// Reading a compiler's memory slows it down, and the user's own build is far from any limit.
 const BUILD_TICK: Nanos = Nanos::seconds(1);
 
@@ -39,7 +45,14 @@ impl Step<'_> {
     fn launch(self, bounds: Bounds) -> Result<Launch> {
         let Self { mut argv, folder, env, engine } = self;
         argv[0] = find_tool(&argv[0], folder, engine)?.into();
-        Ok(Launch { argv, folder: folder.into(), env, bounds, confinement: None })
+        Ok(Launch {
+            argv,
+            folder: folder.into(),
+            env,
+            bounds,
+            confinement: None,
+            observed_in: None,
+        })
     }
 }
 
@@ -48,6 +61,8 @@ pub struct StepOutput {
     pub ending: Ending,
     /// The start of stdout and stderr together.
     pub printed: Vec<u8>,
+    /// Empty for a command that only asks a tool about itself.
+    pub reads: Reads,
 }
 
 impl StepOutput {
@@ -94,9 +109,12 @@ impl<'a> StepRunner<'a> {
         }
     }
 
-    /// For a command that is caserun's own, or the user's.
+    /// For a command that is caserun's own.
     pub fn run(&mut self, step: Step) -> Result<StepOutput> {
-        self.start(step.launch(Bounds { tick: BUILD_TICK, ..Limits::for_build().bounds() })?, &[])
+        let name = step.engine;
+        let launch = step.launch(unconfined_bounds())?;
+        let (ending, printed) = self.executor.run_tool(launch, name, Vec::new(), self.cancel)?;
+        checked(StepOutput { ending, printed, reads: Reads::default() }, &[])
     }
 
     /// For a command that takes in an engine's files, and so is confined if the engine is. It may then
@@ -107,15 +125,27 @@ impl<'a> StepRunner<'a> {
         own: Vec<PathBuf>,
         written: &[&Path],
     ) -> Result<StepOutput> {
-        let Some(sandbox) = self.sandbox.as_ref().map(|sandbox| sandbox.reading(own)) else {
-            return self.start(
-                step.launch(Bounds { tick: BUILD_TICK, ..Limits::for_build().bounds() })?,
-                written,
-            );
+        let name = step.engine;
+        let launch = match self.sandbox.as_ref().map(|sandbox| sandbox.reading(own)) {
+            None => step.launch(unconfined_bounds())?,
+            Some(sandbox) => {
+                let home = self.executor.empty_folder("home")?;
+                let launch = step.launch(Limits::for_confined_build().bounds())?;
+                sandbox.confine(launch, &[], &[&[&*home], written].concat())
+            }
         };
-        let home = self.executor.empty_folder("home")?;
-        let launch = step.launch(Limits::for_confined_build().bounds())?;
-        self.start(sandbox.confine(launch, &[], &[&[&*home], written].concat()), written)
+        // A compiler finds its way into its cache by what it has read elsewhere.
+        let cache = os::files::user_cache_folder();
+        let caches = cache.iter().flat_map(|folder| COMPILER_CACHES.map(|name| folder.join(name)));
+        let fleeting = Vec::from_iter(written.iter().map(PathBuf::from).chain(caches));
+        let ((ending, printed), reads) = self.executor.observed(
+            Work::Build,
+            |executor| executor.run_tool(launch.clone(), name, fleeting.clone(), self.cancel),
+            |(ending, _)| {
+                if *ending == Ending::Exited(0) { Verdict::Accepted } else { Verdict::BuildFailed }
+            },
+        )?;
+        checked(StepOutput { ending, printed, reads }, written)
     }
 
     /// For an engine's own build step, where `copy` is a folder that is that engine's alone.
@@ -129,13 +159,14 @@ impl<'a> StepRunner<'a> {
         self.run_on(Step { argv, folder: copy, env: Vec::new(), engine }, Vec::new(), &[copy])
     }
 
-    /// `written` are the folders that it writes in, besides the temporary one.
-    fn start(&mut self, launch: Launch, written: &[&Path]) -> Result<StepOutput> {
-        let (ending, printed) = self.executor.run_tool(launch, self.cancel)?;
-        if ending != Ending::Exited(0) {
-            written.iter().copied().chain([&*std::env::temp_dir()]).try_for_each(check_room)?;
-        }
-        Ok(StepOutput { ending, printed })
+    /// For an engine's own build step, which runs in the project and may serve other engines too.
+    pub fn run_own_step(
+        &mut self,
+        words: &[String],
+        folder: &Path,
+        engine: &str,
+    ) -> Result<StepOutput> {
+        self.once(words, folder, engine, |steps, step| steps.run_on(step, Vec::new(), &[]))
     }
 
     /// Like [`Self::run`], for a command that need not be repeated for another engine.
@@ -145,15 +176,37 @@ impl<'a> StepRunner<'a> {
         folder: &Path,
         engine: &str,
     ) -> Result<StepOutput> {
+        self.once(words, folder, engine, Self::run)
+    }
+
+    fn once(
+        &mut self,
+        words: &[impl AsRef<OsStr>],
+        folder: &Path,
+        engine: &str,
+        run: fn(&mut Self, Step) -> Result<StepOutput>,
+    ) -> Result<StepOutput> {
         let argv: Vec<OsString> = words.iter().map(|word| word.as_ref().to_owned()).collect();
         let key = (argv.clone(), folder.to_owned());
         if let Some(known) = self.done.get(&key) {
             return Ok(known.clone());
         }
-        let output = self.run(Step { argv, folder, env: Vec::new(), engine })?;
+        let output = run(self, Step { argv, folder, env: Vec::new(), engine })?;
         self.done.insert(key, output.clone());
         Ok(output)
     }
+}
+
+fn unconfined_bounds() -> Bounds {
+    Bounds { tick: BUILD_TICK, ..Limits::for_build().bounds() }
+}
+
+/// `written` are the folders that the step writes in, besides the temporary one.
+fn checked(output: StepOutput, written: &[&Path]) -> Result<StepOutput> {
+    if !output.is_success() {
+        written.iter().copied().chain([&*std::env::temp_dir()]).try_for_each(check_room)?;
+    }
+    Ok(output)
 }
 
 /// Compilers repeat the absolute paths that they are given, which makes their messages hard to read.

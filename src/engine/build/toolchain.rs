@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
+use crate::engine::reads::variables::Variables;
 use crate::support::paths;
 
 /// Variables that change what a compiler finds or makes.
@@ -15,6 +16,13 @@ pub const BUILD_VARIABLES: [&str; 12] = [
     "CGO_LDFLAGS",
 ];
 
+/// The starts of the names of the others that the known toolchains read.
+const OTHER_VARIABLES: [&str; 14] = [
+    "PATH", "LD_", "GCC_", "COMPILER_PATH", "CCC_", "SDKROOT", "SOURCE_DATE_EPOCH", "RUST", "GO",
+    "CGO_", "CC", "JAVA_", "_JAVA_", "JDK_",
+];
+/// Older linkers, and that of macOS, refuse this.
+pub const LINKER_FLAG: &str = "--dependency-file";
 const GCC_HEADERS: &str = "gcc-headers.d";
 const CLANG_HEADERS: &str = "clang-headers.txt";
 const LINKER_INPUTS: &str = "linker.d";
@@ -68,7 +76,6 @@ impl Toolchain {
     }
 
     /// The flags that make it write down what it reads, in the folder `notes` or in its output.
-    /// It may refuse them, as older linkers and macOS's do.
     pub fn flags(self, notes: &Path) -> Vec<OsString> {
         let with_path = |flag: &str, name| {
             let mut word = OsString::from(flag);
@@ -77,12 +84,27 @@ impl Toolchain {
         };
         match self {
             Self::Cc => {
-                vec!["-Xlinker".into(), with_path("--dependency-file=", LINKER_INPUTS)]
+                vec!["-Xlinker".into(), with_path(&format!("{LINKER_FLAG}="), LINKER_INPUTS)]
             }
             Self::Rustc => vec![with_path("--emit=link,dep-info=", RUSTC_INPUTS)],
             Self::Javac => vec!["-verbose".into(), "-J-Duser.language=en".into()],
             Self::Go | Self::Other => Vec::new(),
         }
+    }
+
+    /// Those that it may have read, given the ones that it said were compiled in.
+    pub fn variables(self, compiled_in: Vec<String>) -> Variables {
+        let usual = BUILD_VARIABLES.into_iter().chain(OTHER_VARIABLES).map(String::from);
+        match self {
+            Self::Other => Variables::All,
+            _ => Variables::StartingWith(usual.chain(compiled_in).collect()),
+        }
+    }
+
+    /// Whether it asks for the size of every file in a folder that it lists, though it opens each one that
+    /// it uses.
+    pub fn measures_what_it_lists(self) -> bool {
+        matches!(self, Self::Javac | Self::Go)
     }
 
     /// For a toolchain that answers apart from the build: the arguments that ask it.

@@ -123,7 +123,7 @@ impl Execution {
 
     /// One that printed nothing.
     pub fn failed(ending: Ending, usage: Usage, failure: Ruling) -> Self {
-        let record = RunRecord { ending, usage, stderr: Captured::default() };
+        let record = RunRecord { ending, usage, stderr: Captured::default(), accesses: None };
         Self::new(record, Content::default(), Some(failure))
     }
 }
@@ -148,7 +148,7 @@ pub fn solve(solver: &dyn Solver, call: &Call, cancel: &Cancel) -> Result<Execut
         Ok(Err(refusal)) => return failed(Verdict::Invalid.because(refusal.to_string())),
         Err(panic) => return failed(Verdict::RuntimeError.because(describe_panic(&*panic))),
     };
-    let record = RunRecord { ending, usage, stderr: Captured::default() };
+    let record = RunRecord { ending, usage, stderr: Captured::default(), accesses: None };
     let failure = call.failure(&record, output.len());
     Ok(Execution::new(record, output, failure))
 }

@@ -12,6 +12,7 @@ use crate::config::{Cwd, IoFiles, Limits};
 use crate::engine::built::BuiltEngine;
 use crate::engine::command::placeholders;
 use crate::engine::command::program::{Program, Workdir};
+use crate::engine::reads::observation::Observation;
 use crate::engine::solver::Solver;
 use crate::model::{Ruling, Verdict};
 use crate::os::{
@@ -24,6 +25,7 @@ use crate::support::text::Content;
 use crate::support::{files, paths};
 
 const BUILD_OUTPUT_KEPT: u64 = 1 << 20;
+const MIRROR: &str = "cases";
 
 /// One thread's means of running engines.
 pub struct Executor {
@@ -33,6 +35,8 @@ pub struct Executor {
     supervisors: Vec<Supervisor>,
     /// It lies in the first one's scratch folder.
     mirror: Mirror,
+    /// Present while its programs are being observed.
+    pub(super) observation: Option<Observation>,
 }
 
 /// What came of running a program against an interactor.
@@ -50,6 +54,7 @@ impl Executor {
             workers_per_core,
             supervisors: Vec::new(),
             mirror: Mirror::default(),
+            observation: None,
         }
     }
 
@@ -103,7 +108,10 @@ impl Executor {
             Preparation::Failed(execution) => return Ok(*execution),
         };
         let launch = launch::launch(program, call, &paths, &prepared.made);
-        let (record, stdout) = self.capture(launch, &call.stdin.content, call.stderr, cancel)?;
+        let launch = self.asking_for_a_report(launch, program.fleeting_folders())?;
+        let (mut record, stdout) =
+            self.capture(launch, &call.stdin.content, call.stderr, cancel)?;
+        self.take_report(&mut record, call, cancel);
         if let Some(execution) = prepare::if_not_made(call, &record) {
             return Ok(execution);
         }
@@ -151,9 +159,12 @@ impl Executor {
                 return Ok(Conversation::PreparationFailed(execution));
             }
         };
+        let fleeting = [program.fleeting_folders(), interactor.fleeting_folders()].concat();
         let program = launch::launch(program, program_call, &paths, &prepared.made);
+        let program = self.asking_for_a_report(program, fleeting)?;
         let paths = self.paths(interactor, interactor_call, &input, "interactor", cancel)?;
         let interactor = launch::launch(interactor, interactor_call, &paths, &[]);
+        let interactor = self.asking_for_a_report(interactor, Vec::new())?;
         self.supervisor(1)?;
         let program = Participant {
             launch: program,
@@ -163,11 +174,13 @@ impl Executor {
             launch: interactor,
             is_clean_ending: &|ending| *ending == Ending::Exited(acceptance),
         };
-        let dialogue = os::converse(
+        let mut dialogue = os::converse(
             (&self.supervisors[0], program),
             (&self.supervisors[1], interactor),
             cancel,
         )?;
+        self.take_report(&mut dialogue.interactor, interactor_call, cancel);
+        self.take_report(&mut dialogue.program, program_call, cancel);
         check_resources(&dialogue.program.ending)?;
         if let Some(execution) = prepare::if_not_made(program_call, &dialogue.program) {
             return Ok(Conversation::PreparationFailed(execution.into()));
@@ -194,9 +207,13 @@ impl Executor {
         if placeholders::is_used_in(&code.text, placeholders::INPUT) {
             paths.input = self.input_file(program, call, "input-to-prepare")?;
         }
-        let launch = launch::preparation(code, call, &paths);
-        let (record, output) =
+        let launch = self.asking_for_a_report(
+            launch::preparation(code, call, &paths),
+            program.fleeting_folders(),
+        )?;
+        let (mut record, output) =
             self.capture(launch, &Content::default(), Stderr::WithStdout, cancel)?;
+        self.take_report(&mut record, call, cancel);
         if record.ending != Ending::Exited(0) {
             check_room(&paths.folder)?;
         }
@@ -211,14 +228,24 @@ impl Executor {
             env: Vec::new(),
             bounds: Limits::default().bounds(),
             confinement: None,
+            observed_in: None,
         };
         Ok(self.capture(launch, &Content::default(), Stderr::Sampled, cancel)?.0.usage)
     }
 
-    /// Runs a compiler or the like. Returns how it ended, and the start of both its streams.
-    pub fn run_tool(&mut self, launch: Launch, cancel: &Cancel) -> Result<(Ending, Vec<u8>)> {
-        let (record, output) =
+    /// Runs a compiler or the like, for the engine `name`. Returns how it ended, and the start of both its
+    /// streams. What it does in the `fleeting` folders is not among its reads.
+    pub fn run_tool(
+        &mut self,
+        launch: Launch,
+        name: &str,
+        fleeting: Vec<PathBuf>,
+        cancel: &Cancel,
+    ) -> Result<(Ending, Vec<u8>)> {
+        let launch = self.asking_for_a_report(launch, fleeting)?;
+        let (mut record, output) =
             self.capture(launch, &Content::default(), Stderr::WithStdout, cancel)?;
+        self.observation.iter_mut().for_each(|own| own.take_report(&mut record, name, false));
         let printed =
             output.read(0..BUILD_OUTPUT_KEPT).context(|| "cannot read a build's output")?;
         Ok((record.ending, printed.into()))
@@ -262,7 +289,7 @@ impl Executor {
         if !gets_a_copy {
             return Ok(file);
         }
-        let home = self.supervisor(0)?.scratch().join("cases");
+        let home = self.supervisor(0)?.scratch().join(MIRROR);
         self.mirror
             .copy(&file, &home, &self.project)
             .context(|| format!("cannot copy {}", path.display()))
@@ -360,6 +387,30 @@ impl Executor {
             }
             (None, Workdir::Project { folder, .. }) => Some(folder.clone()),
         })
+    }
+
+    /// The same launch, if nothing is being observed.
+    fn asking_for_a_report(
+        &mut self,
+        mut launch: Launch,
+        fleeting: Vec<PathBuf>,
+    ) -> Result<Launch> {
+        let scratch = self.supervisor(0)?.scratch().to_owned();
+        if let Some(observation) = &mut self.observation {
+            observation.mirror = Some(paths::real_path(&scratch).join(MIRROR));
+            observation.ask_for_a_report(&mut launch, fleeting.into_iter().chain([scratch]));
+        }
+        Ok(launch)
+    }
+
+    fn take_report(&mut self, record: &mut RunRecord, call: &Call, cancel: &Cancel) {
+        if let Some(observation) = &mut self.observation {
+            observation.take_report(
+                record,
+                &call.engine.name,
+                call.engine.dependencies.is_declared(cancel),
+            );
+        }
     }
 
     fn capture(

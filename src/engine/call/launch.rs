@@ -96,8 +96,14 @@ fn in_its_place(
     call: &Call,
     paths: &RunPaths,
 ) -> Launch {
-    let launch =
-        Launch { argv, folder: paths.folder.clone().into(), env, bounds, confinement: None };
+    let launch = Launch {
+        argv,
+        folder: paths.folder.clone().into(),
+        env,
+        bounds,
+        confinement: None,
+        observed_in: None,
+    };
     let Some(sandbox) = &call.engine.sandbox else { return launch };
     let is_a_file = |path: &&Path| !path.as_os_str().is_empty() && *path != Path::new(STDIN_DEVICE);
     let given = Vec::from_iter([&*paths.input, &*paths.case].into_iter().filter(is_a_file));

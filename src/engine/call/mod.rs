@@ -5,4 +5,5 @@ pub mod execution;
 pub mod executor;
 mod launch;
 mod mirror;
+mod observing;
 mod prepare;

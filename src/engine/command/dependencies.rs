@@ -1,14 +1,12 @@
-//! The files that an engine is made from.
-//!
-//! A toolchain that can say what it read is believed. Otherwise every file that could have been
-//! read counts: too many cost a rebuild or a copy, but too few would run stale code.
+//! The files that an engine is made from, as far as that is known before it runs.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use super::mentions::mentioned;
 use super::setup::Setup;
 use crate::config::{Catalog, DependsOn};
+use crate::engine::reads::list::Reads;
 use crate::os::files::is_script;
 use crate::suite::has_case_name;
 use crate::support::cancel::Cancel;
@@ -24,19 +22,14 @@ const BUILD_FILES: [&str; 3] = ["Makefile", "CMakeLists.txt", "package.json"];
 
 #[derive(Clone, Default)]
 pub struct Dependencies {
-    /// Named by a command or reported by a toolchain. All paths here are absolute.
+    /// Named by a command or read by a compiler. All paths here are absolute.
     pub known: BTreeSet<PathBuf>,
     pub declared: Vec<DependsOn>,
-    /// Where nothing can say what is read.
-    pub surroundings: Option<Surroundings>,
-}
-
-/// Every file but cases under some folders, and every code file in the project.
-#[derive(Clone)]
-pub struct Surroundings {
-    folders: Vec<PathBuf>,
-    project: PathBuf,
-    code: CodeFiles,
+    /// Folders in which any file but a case may be a part of it. No result is kept on their account.
+    pub surroundings: Vec<PathBuf>,
+    pub of_build: Reads,
+    /// See [`Self::is_declared`].
+    pub declaration: OnceLock<bool>,
 }
 
 /// Tells code from other files, by their names.
@@ -67,33 +60,22 @@ impl CodeFiles {
     }
 }
 
-impl Surroundings {
-    pub fn of(folders: Vec<PathBuf>, project: &Path, catalog: &Catalog) -> Self {
-        Self { folders, project: project.into(), code: CodeFiles::of(catalog) }
-    }
-}
-
 impl Dependencies {
-    /// For an engine with a build step of the user's own, which may read any code in the project.
-    pub fn of_own_step(setup: &Setup, catalog: &Catalog) -> Self {
-        Self {
-            known: BTreeSet::new(),
-            declared: vec![setup.depends_on.clone()],
-            surroundings: Some(Surroundings::of(Vec::new(), &setup.folder, catalog)),
-        }
+    /// Any file under this folder.
+    pub fn around(folder: PathBuf) -> Self {
+        Self { surroundings: vec![folder], ..Self::default() }
     }
 
     /// The named files. No interpreter says what a script imports, so all that lies near one counts too.
     pub fn of_scripts(named: &[PathBuf], setup: &Setup, catalog: &Catalog) -> Self {
         let scripts =
             named.iter().filter(|path| catalog.language_of(path).is_some() || is_script(path));
-        let folders: Vec<PathBuf> =
-            scripts.map(|script| paths::folder_of(script).to_owned()).collect();
+
         Self {
             known: named.iter().filter(|path| path.is_file()).cloned().collect(),
             declared: vec![setup.depends_on.clone()],
-            surroundings: (!folders.is_empty())
-                .then(|| Surroundings::of(folders, &setup.folder, catalog)),
+            surroundings: scripts.map(|script| paths::folder_of(script).to_owned()).collect(),
+            ..Self::default()
         }
     }
 
@@ -111,28 +93,26 @@ impl Dependencies {
         listed
     }
 
-    /// Those that are certain, and of those that lie near them only the ones that they name.
-    pub fn list_mentioned(&self, cancel: &Cancel) -> Listed {
-        let mut listed = self.list_certain(cancel);
-        if let Some(Surroundings { code, .. }) = &self.surroundings {
-            let all = self.list(cancel);
-            let is_code = |path: &Path| code.contains(path) || is_script(path);
-            let mut found = mentioned(&listed.files, &(&all.files - &listed.files), is_code);
-            listed.files.append(&mut found);
-            listed.is_complete = all.is_complete;
-        }
-        listed
+    /// Whether `depends-on` says what the engine reads. A pattern that matches nothing is a slip, and
+    /// says nothing.
+    pub fn is_declared(&self, cancel: &Cancel) -> bool {
+        *self.declaration.get_or_init(|| {
+            let has_patterns = self.declared.iter().any(|own| own.searches().next().is_some());
+            let listed = self.list_certain(cancel);
+            has_patterns && listed.is_complete && listed.unmatched.is_empty()
+        })
+    }
+
+    /// Adds what a build read, in a project whose files are at `root`.
+    pub fn add_build(&mut self, reads: Reads, root: &Path) {
+        self.known.extend(reads.users_files(root).map(paths::tidy));
+        self.of_build.add(reads);
     }
 
     pub fn list(&self, cancel: &Cancel) -> Listed {
         let mut listed = self.list_certain(cancel);
-        if let Some(Surroundings { folders, project, code }) = &self.surroundings {
-            for folder in folders {
-                listed.add_from(folder, |path| code.contains(path) || !has_case_name(path), cancel);
-            }
-            if !folders.iter().any(|folder| project.starts_with(folder)) {
-                listed.add_from(project, |path| code.contains(path), cancel);
-            }
+        for folder in &self.surroundings {
+            listed.add_from(folder, |path| !has_case_name(path), cancel);
         }
         listed
     }

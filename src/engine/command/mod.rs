@@ -1,7 +1,7 @@
 //! Command lines, and the files behind them.
 
 pub mod dependencies;
-mod mentions;
+
 pub mod placeholders;
 pub mod program;
 mod quoting;

@@ -15,6 +15,7 @@ use crate::support::cancel::Cancel;
 use crate::support::digest::digest;
 use crate::support::error::Result;
 use crate::support::paths;
+use crate::support::project::STATE_FOLDER;
 
 /// Makes `caserun solve` print its own time to stderr. Saved binaries are called with it for ever.
 pub const TIMED_FLAG: &str = "--timed";
@@ -103,24 +104,37 @@ impl Program {
         shell::is_shell_command(&self.argv)
     }
 
+    /// The files and folders that caserun has made for it, such as its build. They may have other
+    /// paths next time.
+    pub fn private_paths(&self) -> Vec<PathBuf> {
+        let is_private = |path: &&PathBuf| {
+            path.iter().any(|name| name == STATE_FOLDER)
+                || self.temporary_folders.iter().any(|own| path.starts_with(own.path()))
+        };
+        self.own_paths.iter().filter(is_private).chain(&self.copy).cloned().collect()
+    }
+
+    pub fn fleeting_folders(&self) -> Vec<PathBuf> {
+        let temporary = self.temporary_folders.iter().map(|own| own.path().into());
+        temporary.chain(self.private_paths()).collect()
+    }
+
     /// The files that the command names, with those in the folders that it names.
     pub fn own_files(&self, cancel: &Cancel) -> Result<BTreeSet<PathBuf>> {
         self.own_paths.iter().flat_map(|path| project_files(path, cancel)).collect()
     }
 
-    /// Whether the two are the same bytes, called in the same way, and may load the same bytes.
+    /// Whether the two are the same bytes, called in the same way. Two scripts in different places may
+    /// load different code.
     pub fn is_identical(&self, other: &Self, cancel: &Cancel) -> bool {
         let digests = |files: BTreeSet<PathBuf>| -> BTreeSet<_> {
             files.iter().map(|file| std::fs::read(file).ok().map(|bytes| digest([bytes]))).collect()
         };
         let own = |program: &Self| program.own_files(cancel).ok().map(digests);
-        let all = |program: &Self| {
-            let loaded = digests(program.loads.list(cancel).files);
-            Some(&own(program)? | &loaded)
-        };
+        let stand_alone = [self, other].iter().all(|program| program.loads.surroundings.is_empty());
         self.plain_words() == other.plain_words()
             && own(self) == own(other)
-            && all(self) == all(other)
+            && (stand_alone || self.own_paths == other.own_paths)
     }
 
     /// The command without the paths of its own files, which differ between copies.

@@ -1,21 +1,21 @@
 //! A folder that holds one program, made of several files.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::auto::is_preferred;
+use super::entry_point::{self, Choice};
 use super::java::JavaSource;
 use crate::config::{BuildHints, Catalog, Language};
+use crate::engine::command::dependencies::CodeFiles;
 use crate::engine::command::dependencies::project_files;
 use crate::os::files::{is_compiled, is_executable};
+use crate::suite::has_case_name;
 use crate::support::cancel::Cancel;
-use crate::support::error::{Result, fail};
+use crate::support::error::Error;
+use crate::support::error::Result;
+use crate::support::paths;
 use crate::support::text::encoding;
 
-pub struct Sources {
-    pub main: PathBuf,
-    /// The others in the main file's language.
-    pub others: Vec<PathBuf>,
-}
+pub const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 
 /// The command for the folder's own `build` or `run` script, if it has that.
 pub fn script(folder: &Path, name: &str) -> Option<Vec<String>> {
@@ -34,51 +34,42 @@ pub fn has_stale_binary_named_run(folder: &Path, catalog: &Catalog, cancel: &Can
         && project_files(folder, cancel).flatten().any(|path| catalog.language_of(&path).is_some())
 }
 
+/// The step that builds a folder, other than from its sources.
+pub fn own_build_step(top: &Path) -> Option<Vec<String>> {
+    let has_a_makefile = MAKEFILES.iter().any(|name| top.join(name).is_file());
+    let make = has_a_makefile.then(|| vec!["make".into()]);
+    script(top, "build").or(make).or_else(|| script(top, "build.sh"))
+}
+
 /// `named` is the program's language, where that is not left to its files' extensions.
-pub fn sources(
+pub fn sources<'a>(
     folder: &Path,
     named: Option<&Language>,
     hints: &BuildHints,
-    catalog: &Catalog,
+    catalog: &'a Catalog,
     cancel: &Cancel,
-) -> Result<Sources> {
-    let language = |path: &Path| catalog.language_of(path);
-    let mut all: Vec<_> = project_files(folder, cancel).collect::<Result<_>>()?;
-    all.retain(|path| language(path).is_some());
-    all.sort();
-    if let Some(named) = named.filter(|named| all.iter().any(|path| named.has_extension_of(path))) {
-        all.retain(|path| named.has_extension_of(path));
+) -> Result<Choice<'a>> {
+    let names = project_files(folder, cancel).map(|path| Ok(paths::path_between(folder, &path?)));
+    let mut names: Vec<_> = names.collect::<Result<_>>()?;
+    names.sort();
+    if let Some(named) = named.filter(|named| names.iter().any(|name| named.has_extension_of(name)))
+    {
+        names.retain(|name| named.has_extension_of(name) || catalog.language_of(name).is_none());
     }
-    let is_last_resort =
-        |path: &PathBuf| language(path).is_some_and(|language| language.is_last_resort);
-    if !all.iter().all(is_last_resort) {
-        all.retain(|path| !is_last_resort(path));
-    }
-    let Some(first) = all.first() else {
-        fail!("{} holds no source file in a known language", folder.display());
-    };
-    let is_like = |a: &Path, b: &Path| {
-        language(a).map(|one| &one.extensions) == language(b).map(|other| &other.extensions)
-    };
-    // What is included may bring the entry point, and then the choice is made again.
-    let leaves_no_choice = |language: &Language| {
-        language.compiles_all_sources() || !hints.includes_for(&language.name).is_empty()
-    };
-    let is_any_as_good = all.iter().all(|path| is_like(path, first))
-        && (all.len() == 1 || language(first).is_some_and(leaves_no_choice));
-    let declared =
-        hints.entry.as_ref().and_then(|entry| all.iter().find(|path| **path == folder.join(entry)));
-    let named = all.iter().find(|path| path.ends_with("__main__.py") || is_preferred(path));
-    let main = all
-        .iter()
-        .find(|path| has_java_main(path))
-        .filter(|_| named.is_none_or(|path| !has_java_main(path)));
-    let Some(main) = declared.or(main).or(named).or(is_any_as_good.then_some(first)).cloned()
-    else {
-        fail!("cannot tell which file in {} starts the program; call it main", folder.display());
-    };
-    all.retain(|path| *path != main && is_like(path, &main));
-    Ok(Sources { main, others: all })
+    let mut languages = names.iter().filter_map(|name| catalog.language_of(name));
+    let has_a_grader = languages.any(|own| !hints.includes_for(&own.name).is_empty());
+    let declared = Vec::from_iter(hints.entry.as_deref().map(paths::tidy));
+    entry_point::find(folder, &names, &declared, has_a_grader, catalog)
+        .map_err(|why| Error::Failed(format!("{}: {why}", folder.display())))
+}
+
+/// Whether it has files that its program may open as it runs. A folder that holds cases is a project,
+/// and not one program's own.
+pub fn has_data(folder: &Path, catalog: &Catalog, cancel: &Cancel) -> bool {
+    let code = CodeFiles::of(catalog);
+    let files = Vec::from_iter(project_files(folder, cancel).flatten());
+    files.iter().any(|path| !code.contains(path) && !is_compiled(path))
+        && !files.iter().any(|path| has_case_name(path))
 }
 
 pub fn has_java_main(path: &Path) -> bool {

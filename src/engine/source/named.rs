@@ -1,6 +1,7 @@
 //! An engine's name, its id and its sources.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use crate::engine::solver::Solver;
 use crate::model::Verdict;
 use crate::support::cancel::Cancel;
 use crate::support::error::Error;
+use crate::support::paths;
 
 #[derive(Clone)]
 pub struct NamedSource {
@@ -92,7 +94,7 @@ pub enum EngineSource {
         words: Vec<String>,
         setup: Setup,
     },
-    /// What its reference holds. Only building it shows what it is made of.
+    /// A student's files, or a folder. Only building a copy shows what it is made of.
     Submission,
     Unusable(Unusable),
 }
@@ -110,6 +112,8 @@ pub struct SourceFile {
     /// The folder, for a program that is one.
     pub folder: Option<PathBuf>,
     pub hints: BuildHints,
+    /// The end of its built program's path. Some libraries choose their mode by that.
+    pub program_name: PathBuf,
 }
 
 impl From<SourceFile> for EngineSource {
@@ -121,6 +125,7 @@ impl From<SourceFile> for EngineSource {
 impl SourceFile {
     pub fn new(path: PathBuf, language: &Language, setup: Setup) -> Self {
         Self {
+            program_name: program_name_of(&path.with_extension("")),
             path,
             others: Vec::new(),
             arguments: Vec::new(),
@@ -135,6 +140,12 @@ impl SourceFile {
     pub fn declared(&self) -> Vec<DependsOn> {
         vec![self.setup.depends_on.clone(), self.language.depends_on.clone()]
     }
+}
+
+/// The last name in a path, under that of its folder.
+pub fn program_name_of(path: &Path) -> PathBuf {
+    let names = [paths::folder_of(path).file_name(), path.file_name()];
+    names.into_iter().flatten().collect()
 }
 
 impl EngineSource {

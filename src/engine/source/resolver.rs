@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::entry_point::{Choice, is_in_a_package};
+use super::named::program_name_of;
 use super::named::{EngineSource, NamedSource, SourceFile, Unusable, UnusableCause};
 use super::{auto, folder};
 use crate::config::{
@@ -146,13 +148,30 @@ impl Resolver<'_> {
             // The build may be what makes `run`.
             return Ok(EngineSource::Command { words: run.unwrap_or(vec!["./run".into()]), setup });
         }
+        // A package's format says how its programs are built.
+        let is_the_users = hints.constants.is_none();
+        if is_the_users && folder::own_build_step(path).is_some() {
+            return Ok(EngineSource::Submission);
+        }
         let named = self.named_language(hints)?;
-        let folder::Sources { main, others } =
+        let Choice { main, others, language, header_folders, .. } =
             folder::sources(path, named, hints, catalog, self.cancel)
                 .map_err(|error| UnusableCause::Malformed.because(error.to_string()))?;
-        let language = named.map_or_else(|| language_of(&main, catalog), Ok)?;
-        let file = SourceFile::new(main, language, Setup::in_folder(&catalog.folder));
-        Ok(SourceFile { others, folder: Some(path.into()), ..file }.into())
+        if is_the_users && is_in_a_package(path, &paths::path_between(path, &main)) {
+            return Ok(EngineSource::Submission);
+        }
+        let mut file =
+            SourceFile::new(main, named.unwrap_or(language), Setup::in_folder(&catalog.folder));
+        if is_the_users {
+            file.language.follow(&BuildHints { header_folders, ..BuildHints::default() });
+        }
+        Ok(SourceFile {
+            others,
+            folder: Some(path.into()),
+            program_name: program_name_of(path),
+            ..file
+        }
+        .into())
     }
 }
 

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use super::copy::{MAKEFILES, PrivateCopy, lend_data};
-use super::entry_point::{self, Choice, some_of};
+use super::copy::{PrivateCopy, lend_data};
+use super::declared::called;
 use crate::config::Catalog;
 use crate::config::Obstacle;
-use crate::config::{CommandLine, EngineRef, Language, Submission, SubmissionTable, is_header};
+use crate::config::Upload;
+use crate::config::{CommandLine, EngineRef, Language, Submission, SubmissionTable};
 use crate::engine::build::builder::Builder;
 use crate::engine::build::steps::find_tool;
 use crate::engine::built::{BuiltEngine, Engine};
@@ -16,7 +17,8 @@ use crate::engine::command::program::{Workdir, locate};
 use crate::engine::command::setup::Setup;
 use crate::engine::command::shell;
 use crate::engine::source::auto::is_preferred;
-use crate::engine::source::folder::{self, Sources};
+use crate::engine::source::entry_point::{self, Choice, some_of};
+use crate::engine::source::folder;
 use crate::engine::source::named::{EngineSource, NamedSource, SourceFile, UnusableCause};
 use crate::model::summary::Student;
 use crate::os;
@@ -27,7 +29,6 @@ use crate::support::search::{files_under, is_hidden};
 use crate::support::text::{Printable, path_text, shell_word};
 use regex::Regex;
 
-const HEADER_FOLDERS: [&str; 3] = ["", "include", "src"];
 /// A command that has one of these is shell code.
 const SHELL_SIGNS: [char; 7] = ['&', '|', ';', '<', '>', '*', '$'];
 
@@ -85,6 +86,14 @@ pub fn build(
     Ok(builder.enclosed(Engine { source, student, ..engine }))
 }
 
+/// Builds the folder that an engine names as it would a student's.
+pub fn build_folder(named: &NamedSource, builder: &mut Builder) -> Result<Engine> {
+    let uploads = vec![Upload { path: named.reference.path(), name: PathBuf::new() }];
+    let submission =
+        Submission { student: Student::default(), uploads, remarks: Vec::new(), obstacle: None };
+    Ok(Engine { student: None, ..build(&submission, named, builder)? })
+}
+
 struct SubmissionBuild<'a, 'b> {
     named: &'a NamedSource,
     copy: &'a PrivateCopy,
@@ -110,7 +119,7 @@ impl SubmissionBuild<'_, '_> {
                 .flat_map(|words| words.first())
                 .any(|first| locate(first.as_ref(), top).is_some());
         if let Some(step) =
-            build.map(words_of).or_else(|| own_build_step(top).filter(|_| !is_ready))
+            build.map(words_of).or_else(|| folder::own_build_step(top).filter(|_| !is_ready))
         {
             self.lay_included_files()?;
             match self.run_step(&step)? {
@@ -247,14 +256,10 @@ impl SubmissionBuild<'_, '_> {
     fn sources(&mut self, declared: Option<&Path>) -> Result<Made> {
         let settings = self.builder.resolver.settings;
         let (top, catalog) = (&self.copy.top, &settings.catalog);
-        let Choice { sources: Sources { main, others }, rivals } =
-            entry_point::find(self.copy, &self.file_names()?, declared, catalog)?;
-        // Of a mixture of C and C++, only the compiler of C++ can build all.
-        let languages =
-            [&main].into_iter().chain(&others).filter_map(|path| catalog.language_of(path));
-        let Some(language) = languages.max_by_key(|language| language.name == "cpp") else {
-            fail!("it holds no program")
-        };
+        let names = self.file_names()?;
+        let declared = declared.map(|main| called(main, self.copy, &names, catalog)).transpose()?;
+        let Choice { main, others, language, header_folders, rivals } =
+            entry_point::find(top, &names, &declared.unwrap_or_default(), false, catalog)?;
         let compiled = others.iter().filter(|_| !language.build.is_empty());
         let names = Vec::from_iter(
             [&main].into_iter().chain(compiled).map(|path| paths::path_between(top, path)),
@@ -272,10 +277,12 @@ impl SubmissionBuild<'_, '_> {
         let mut reference = EngineRef::clone(&self.named.reference);
         reference.hints.is_built_from_a_copy = true;
         reference.hints.runs_among_its_files = true;
-        reference.hints.header_folders = self.header_folders(&main)?;
+        reference.hints.header_folders = header_folders;
         let file = SourceFile {
             others,
             folder: Some(top.clone()),
+            // Its copy's folder has a new name each time.
+            program_name: main.file_stem().unwrap_or_default().into(),
             ..SourceFile::new(main, language, Setup::in_folder(&catalog.folder))
         };
         let source = EngineSource::from(file).adapted_to(&reference);
@@ -290,9 +297,7 @@ impl SubmissionBuild<'_, '_> {
     /// It runs from each case's own copy, where it may write beside itself.
     fn script(&mut self, name: &Path, language: &Language) -> Result<Made> {
         let folder = self.copy.top.join(name.parent().unwrap_or(name));
-        let is_in_a_package = paths::extension(name) == "py"
-            && folder != self.copy.top
-            && (folder.join("__init__.py").exists() || name.ends_with("__main__.py"));
+        let is_in_a_package = entry_point::is_in_a_package(&self.copy.top, name);
         let script = if is_in_a_package {
             vec!["-m".into(), path_text(&name.with_extension("")).replace('/', ".")]
         } else {
@@ -313,28 +318,12 @@ impl SubmissionBuild<'_, '_> {
         Ok((source, built))
     }
 
-    /// Each starts from a placeholder, since the build is made from yet another copy.
-    fn header_folders(&self, main: &Path) -> Result<Vec<PathBuf>> {
-        let names = self.file_names()?;
-        let has_a_header =
-            |folder: &&str| names.iter().any(|name| name.starts_with(folder) && is_header(name));
-        let way = |folder| paths::path_between(folder_of(main), &self.copy.top.join(folder));
-        let folders = HEADER_FOLDERS.into_iter().filter(has_a_header);
-        Ok(folders.map(|folder| Path::new("{source_dir}").join(way(folder))).collect())
-    }
-
     /// From the top of the copy.
     fn file_names(&self) -> Result<Vec<PathBuf>> {
         let files = files_under(&self.copy.top, self.builder.resolver.cancel)?;
         let visible = files.iter().filter(|file| !file.file_name().is_some_and(is_hidden));
         Ok(visible.map(|file| paths::path_between(&self.copy.top, file)).collect())
     }
-}
-
-fn own_build_step(top: &Path) -> Option<Vec<String>> {
-    let has_a_makefile = MAKEFILES.iter().any(|name| top.join(name).is_file());
-    let make = has_a_makefile.then(|| vec!["make".into()]);
-    folder::script(top, "build").or(make).or_else(|| folder::script(top, "build.sh"))
 }
 
 fn words_of(CommandLine { words, text }: CommandLine) -> Vec<String> {

@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 
 use crate::config::{Catalog, Submission, Upload};
 use crate::engine::command::dependencies::CodeFiles;
+use crate::engine::source::folder::MAKEFILES;
 use crate::os;
 use crate::support::archive::LeftOut;
 use crate::support::archive::{self, Allowance, is_zip};
@@ -24,7 +25,6 @@ use crate::support::units::ByteSize;
 const ALLOWANCE: Allowance = Allowance::new(ByteSize::mib(128), 10_000);
 const MOST_NESTED_ZIPS: usize = 3;
 const DEEPEST: usize = 50;
-pub const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 const SCRIPTS: [&str; 2] = ["build", "run"];
 const GENERATED_FOLDERS: [&str; 7] =
     ["target", "node_modules", "__MACOSX", "__pycache__", "venv", "CMakeFiles", "site-packages"];

@@ -2,4 +2,4 @@
 
 pub mod building;
 mod copy;
-mod entry_point;
+mod declared;

@@ -19,12 +19,14 @@ use crate::engine::built::Engine;
 use crate::engine::command::dependencies::Dependencies;
 use crate::engine::command::placeholders::fill;
 use crate::engine::command::program::{Program, Workdir};
+use crate::engine::reads::list::Reads;
 use crate::engine::source::named::EngineSource;
 use crate::os;
+use crate::suite::has_case_name;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::project::Project;
-use crate::support::search::files_under;
+use crate::support::search::{files_under, is_hidden};
 use crate::support::units::ByteSize;
 use crate::support::{files, paths};
 
@@ -81,19 +83,27 @@ impl<'a> Draft<'a> {
         })
     }
 
-    /// Copies the engine, and returns the copy so that the caller can prove that it works.
-    pub fn add(&mut self, engine: &Engine) -> Result<Engine> {
+    /// Copies the engine with the user's files among its `reads`, and returns the copy so that the caller
+    /// can prove that it works.
+    pub fn add(&mut self, engine: &Engine, reads: &Reads) -> Result<Engine> {
         let saved = self
-            .copy(engine)
+            .copy(engine, reads)
             .map_err(|why| Error::Failed(format!("cannot keep {}: {why}", engine.name)))?;
         let built = saved.program(&self.home, self.cancel)?.into();
         self.engines.push(saved);
         Ok(Engine { built, ..engine.clone() })
     }
 
-    fn copy(&self, engine: &Engine) -> Result<SavedEngine> {
+    fn copy(&self, engine: &Engine, reads: &Reads) -> Result<SavedEngine> {
         let Some(program) = engine.program() else { fail!("it did not build") };
-        let wanted = files_to_copy(program, self.cancel)?;
+        let root = self.project.root();
+        // A hidden folder holds tools, such as a virtual environment, and not the program.
+        let is_code = |path: &PathBuf| {
+            let way = paths::path_between(root, paths::folder_of(path));
+            !has_case_name(path) && !way.iter().any(|name| name != ".." && is_hidden(name))
+        };
+        let read = reads.users_files(root).map(paths::tidy).filter(is_code);
+        let wanted = files_to_copy(program, read, self.cancel)?;
         WorkTreeGuard::at(self.project.root()).check_program(program, self.cancel)?;
         for path in &wanted {
             files::copy_tree(path, &paths::path_under(self.home.path(), path), self.cancel)?;
@@ -136,7 +146,11 @@ impl<'a> Draft<'a> {
     }
 }
 
-fn files_to_copy(program: &Program, cancel: &Cancel) -> Result<BTreeSet<PathBuf>> {
+fn files_to_copy(
+    program: &Program,
+    read: impl Iterator<Item = PathBuf>,
+    cancel: &Cancel,
+) -> Result<BTreeSet<PathBuf>> {
     let size = |path: &PathBuf| ByteSize(path.metadata().map_or(0, |found| found.len()));
     let mut wanted = program.own_files(cancel)?;
     if wanted.is_empty() {
@@ -148,6 +162,7 @@ fn files_to_copy(program: &Program, cancel: &Cancel) -> Result<BTreeSet<PathBuf>
         wanted.extend(files_under(folder, cancel)?);
     }
     wanted.extend(program.loads.list_certain(cancel).files);
+    wanted.extend(read.filter(|path| size(path) <= LARGEST_NEIGHBOUR));
     wanted.extend(
         program.loads.list(cancel).files.into_iter().filter(|path| size(path) <= LARGEST_NEIGHBOUR),
     );

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::support::text::Printable;
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Student {
     pub name: Printable,
     /// The number that Moodle or Canvas has for the student.

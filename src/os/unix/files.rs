@@ -3,6 +3,7 @@
 use std::ffi::CString;
 use std::fs::{self, File, Permissions};
 use std::io;
+use std::os::unix::fs::FileTypeExt;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -158,7 +159,11 @@ impl Stamp {
         Self::now()
     }
 
-    fn from(found: &fs::Metadata) -> Self {
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    pub fn from(found: &fs::Metadata) -> Self {
         let changed = (found.ctime(), found.ctime_nsec());
         Self { inode: found.ino(), size: found.len(), changed }
     }
@@ -258,6 +263,24 @@ pub fn make_executable(path: &Path) -> io::Result<()> {
 
 pub fn link_to(target: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
+}
+
+/// Who may do what with it.
+pub fn mode_of(found: &fs::Metadata) -> u32 {
+    found.mode() & 0o7777
+}
+
+/// Whether another process is at its other end.
+pub fn is_channel(found: &fs::Metadata) -> bool {
+    found.file_type().is_fifo() || found.file_type().is_socket()
+}
+
+/// Whether it belongs to the system, for a user whose own files are at `root`.
+pub fn is_installed(path: &Path, root: &Path) -> bool {
+    let tops = ["/usr", "/lib", "/lib64", "/bin", "/sbin", "/etc", "/opt", "/run", "/var", "/nix"];
+    // In a container, the user's files are often somewhere like `/usr/src`.
+    let is_beside_root = path.iter().take(3).eq(root.iter().take(3));
+    !is_beside_root && !path.starts_with(root) && tops.iter().any(|top| path.starts_with(top))
 }
 
 #[cfg(test)]

@@ -56,7 +56,8 @@ impl<'a> Monitor<'a> {
             std::thread::sleep(Duration::from_micros(200));
         }
         let cpu = account.reaped_cpu.max(account.sampled_cpu).into();
-        Exit { ending, usage: Usage { wall, cpu, peak_memory: Some(account.peak_memory) } }
+        let usage = Usage { wall, cpu, peak_memory: Some(account.peak_memory) };
+        Exit { ending, usage, accesses: sandbox.and_then(Confined::finish) }
     }
 
     fn await_ending(

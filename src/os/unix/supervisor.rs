@@ -150,7 +150,7 @@ impl<'a> Running<'a> {
         let clock = IdleClock::new(&launch.bounds, supervisor.workers_per_core);
         let streams = [stdin, stdout, stderr.as_ref().map_or(stdout, Capture::writer)];
         let socket = &supervisor.socket;
-        wire::send(socket, &WardenRequest::Run(launch), &streams).context(|| LOST_WARDEN)?;
+        wire::send(socket, &WardenRequest::Run(launch.into()), &streams).context(|| LOST_WARDEN)?;
         let warden = Pid::from_child(&supervisor.warden);
         Ok(Self { socket, warden, stderr, stderr_limit, clock, stop_reason: None, exit: None })
     }
@@ -183,12 +183,13 @@ impl<'a> Running<'a> {
         Ok(())
     }
 
-    fn receive_exit(&mut self) -> Result<Exit> {
+    fn receive_exit(&mut self) -> Result<()> {
         let (mut exit, _): (Exit, _) = wire::receive(self.socket).context(|| LOST_WARDEN)?;
         if let (Ending::Cancelled, Some(reason)) = (&exit.ending, &self.stop_reason) {
             exit.ending = reason.clone();
         }
-        Ok(self.exit.insert(exit).clone())
+        self.exit = Some(exit);
+        Ok(())
     }
 
     /// `None` while the program runs.
@@ -228,15 +229,17 @@ impl<'a> Running<'a> {
 
     /// Waits for the program to end.
     pub fn finish(mut self) -> Result<RunRecord> {
-        let Exit { ending, usage } = match self.exit.clone() {
-            Some(exit) => exit,
-            None => self.receive_exit()?,
+        let Exit { ending, usage, accesses } = match &mut self.exit {
+            Some(exit) => {
+                Exit { accesses: exit.accesses.take(), ending: exit.ending.clone(), ..*exit }
+            }
+            None => return self.receive_exit().and_then(|()| self.finish()),
         };
         let stderr = self.stderr.take().map(Capture::finish).transpose();
         let stderr = stderr.context(|| cannot_keep("stderr"))?.unwrap_or_default();
         let is_over_limit = self.stderr_limit.is_some_and(|limit| stderr.start.len() > limit);
         let ending = if is_over_limit { Ending::Stopped(Overrun::Output) } else { ending };
-        Ok(RunRecord { ending, usage, stderr })
+        Ok(RunRecord { ending, usage, stderr, accesses })
     }
 }
 

@@ -1,10 +1,10 @@
-//! Where there is no Landlock, or no filter has been written for the processor, nothing is confined.
+//! Where there is no Landlock, or no filter has been written for the processor, nothing is confined or observed.
 
 use std::io;
 use std::path::PathBuf;
 
 use super::poll::Source;
-use super::{Confinement, Overrun};
+use crate::os::{Accesses, Launch, Overrun};
 
 pub fn check_confinement() -> Result<(), String> {
     Err("it needs Linux on x86-64 or AArch64".into())
@@ -24,8 +24,8 @@ impl Confiner {
         Ok(Self)
     }
 
-    pub fn prepare(&mut self, _: &Confinement) -> io::Result<Confined> {
-        Err(io::ErrorKind::Unsupported.into())
+    pub fn prepare(&mut self, launch: &Launch) -> io::Result<Option<Confined>> {
+        launch.confinement.as_ref().map_or(Ok(None), |_| Err(io::ErrorKind::Unsupported.into()))
     }
 }
 
@@ -39,6 +39,10 @@ impl Confined {
     }
 
     pub fn answer_request(&mut self) {}
+
+    pub fn finish(self) -> Option<Accesses> {
+        match self {}
+    }
 
     pub fn check(&mut self) -> Option<Overrun> {
         match *self {}

@@ -42,11 +42,12 @@ fn obey() -> io::Result<()> {
         if bounds_in_force.replace(launch.bounds) != Some(launch.bounds) {
             limits::pass_on(&launch.bounds)?;
         }
-        if launch.confinement.is_some() && confiner.is_none() {
+        let is_plain = launch.confinement.is_none() && launch.observed_in.is_none();
+        if !is_plain && confiner.is_none() {
             confiner = Some(Confiner::new()?);
         }
-        let wanted = confiner.as_mut().zip(launch.confinement.as_ref());
-        let prepared = wanted.map(|(confiner, own)| confiner.prepare(own)).transpose();
+        let wanted = confiner.as_mut().filter(|_| !is_plain);
+        let prepared = wanted.map_or(Ok(None), |confiner| confiner.prepare(&launch));
         let began = Instant::now();
         let started = prepared
             .and_then(|sandbox| Ok((spawner.spawn(&launch, streams, sandbox.as_ref())?, sandbox)));
@@ -55,7 +56,11 @@ fn obey() -> io::Result<()> {
                 let exit = monitor.watch(main, began, &launch.bounds, sandbox);
                 Exit { ending: spawner.explain(exit.ending), ..exit }
             }
-            Err(error) => Exit { ending: Ending::not_started(&error), usage: Usage::default() },
+            Err(error) => Exit {
+                ending: Ending::not_started(&error),
+                usage: Usage::default(),
+                accesses: None,
+            },
         };
         wire::send(&socket, &exit, &[])?;
     }

@@ -1,5 +1,6 @@
 //! Messages between the runner and a warden: a length, JSON, and any open files.
 
+use crate::os::Accesses;
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
@@ -18,7 +19,7 @@ use super::{Ending, Launch, Usage};
 #[derive(Serialize, Deserialize)]
 pub enum WardenRequest {
     /// Comes with the program's stdin, stdout and stderr, and is answered by one [`Exit`].
-    Run(Launch),
+    Run(Box<Launch>),
     /// Ignored if the program has ended already.
     Stop,
 }
@@ -27,6 +28,7 @@ pub enum WardenRequest {
 pub struct Exit {
     pub ending: Ending,
     pub usage: Usage,
+    pub accesses: Option<Accesses>,
 }
 
 const FILES_SPACE: usize = rustix::cmsg_space!(ScmRights(3));

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::freshness::{CaseState, Freshness};
+use super::freshness::Freshness;
 use super::record::Record;
 use crate::engine::Resolver;
+use crate::engine::Standing;
 use crate::model::{Location, Notice, NoticeKind};
 use crate::run::file_digests::FileDigests;
 use crate::suite::{Recipe, SelectedCases, Step, absent_cases};
@@ -57,7 +58,7 @@ fn stale_cases(
     }
     let steps = recipe.steps.iter();
     let fresh_or_unknown: HashSet<&Path> = steps
-        .filter(|step| matches!(freshness.state(step), CaseState::Fresh | CaseState::Unrecorded))
+        .filter(|step| freshness.state(step).whole() != Standing::Changed)
         .map(Step::input)
         .collect();
     let record = &freshness.record;

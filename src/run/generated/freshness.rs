@@ -3,15 +3,18 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::record::{CaseEntry, Part, Record, path_from};
+use super::record::{CaseEntry, Part, Record};
 use crate::config::{EngineRef, InputForm};
+use crate::engine::ReadsId;
 use crate::engine::{Engine, Resolver};
+use crate::engine::{ReadStore, Standing};
 use crate::os::files::Stamp;
 use crate::run::file_digests::FileDigests;
 use crate::suite::{Answerer, CaseSource, FileSource, GeneratorOutput, Recipe, Step};
 use crate::support::digest::{digest, sha256_of};
 use crate::support::error::Result;
 use crate::support::paths;
+use crate::support::paths::path_from;
 use crate::support::project::Project;
 use crate::support::text::Content;
 
@@ -19,18 +22,25 @@ pub struct Freshness<'a> {
     pub recipe: &'a Recipe,
     pub record: Record,
     pub digests: &'a FileDigests,
+    pub reads: ReadStore,
     resolver: Resolver<'a>,
     /// A digest of each of the recipe's programs as it is today, by its spelling.
     versions: HashMap<&'a str, String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum CaseState {
-    Unrecorded,
-    Stale,
-    /// Its input is as it should be.
-    StaleAnswer,
-    Fresh,
+pub struct CaseState {
+    pub source: Standing,
+    pub answer: Standing,
+}
+
+/// The files that one program has just given a case, and what it read.
+pub type Fruit = (Vec<PathBuf>, Option<ReadsId>);
+
+impl CaseState {
+    pub fn whole(self) -> Standing {
+        self.source.max(self.answer)
+    }
 }
 
 impl<'a> Freshness<'a> {
@@ -40,7 +50,9 @@ impl<'a> Freshness<'a> {
         digests: &'a FileDigests,
         resolver: Resolver<'a>,
     ) -> Result<Self> {
-        let mut freshness = Self { recipe, record, digests, resolver, versions: HashMap::new() };
+        let reads = ReadStore::of(&Project::at(&recipe.root));
+        let mut freshness =
+            Self { recipe, record, digests, reads, resolver, versions: HashMap::new() };
         freshness.look_at_programs()?;
         Ok(freshness)
     }
@@ -68,16 +80,25 @@ impl<'a> Freshness<'a> {
 
     pub fn state(&self, step: &Step) -> CaseState {
         let Some(CaseEntry { source, answer }) = self.record.cases.get(&self.input_of(step)) else {
-            return CaseState::Unrecorded;
+            return CaseState { source: Standing::InDoubt, answer: Standing::InDoubt };
         };
-        if source.key != self.source_key(step, &source.files) {
-            CaseState::Stale
-        } else if !matches!(step.answerer, Answerer::NotNeeded)
-            && answer.key != self.answer_key(step, &answer.files)
-        {
-            CaseState::StaleAnswer
-        } else {
-            CaseState::Fresh
+        let standing = |part: &Part, key: String, has_a_program: bool| match &part.reads {
+            _ if part.key != key => Standing::Changed,
+            _ if !has_a_program => Standing::Same,
+            Some(reads) => self.reads.standing(reads),
+            None => Standing::InDoubt,
+        };
+        let is_solved = !answer.files.is_empty() && self.recipe.solution_of(step).is_some();
+        CaseState {
+            source: standing(
+                source,
+                self.source_key(step, &source.files),
+                step.command().is_some(),
+            ),
+            answer: match step.answerer {
+                Answerer::NotNeeded => Standing::Same,
+                _ => standing(answer, self.answer_key(step, &answer.files), is_solved),
+            },
         }
     }
 
@@ -102,10 +123,18 @@ impl<'a> Freshness<'a> {
     }
 
     /// For a case whose files have just been made.
-    pub fn entry(&self, step: &Step, source: Vec<PathBuf>, answer: Vec<PathBuf>) -> CaseEntry {
+    pub fn entry(&self, step: &Step, source: Fruit, answer: Fruit) -> CaseEntry {
         CaseEntry {
-            source: Part { key: self.source_key(step, &source), files: source },
-            answer: Part { key: self.answer_key(step, &answer), files: answer },
+            source: Part {
+                key: self.source_key(step, &source.0),
+                files: source.0,
+                reads: source.1,
+            },
+            answer: Part {
+                key: self.answer_key(step, &answer.0),
+                files: answer.0,
+                reads: answer.1,
+            },
         }
     }
 

@@ -5,5 +5,5 @@ mod freshness;
 mod record;
 
 pub use faults::recipe_faults;
-pub use freshness::{CaseState, Freshness, link_state};
+pub use freshness::{Freshness, link_state};
 pub use record::{CaseEntry, Record};

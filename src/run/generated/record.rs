@@ -7,15 +7,17 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fs::File;
 use std::io::Write;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
+use crate::engine::ReadsId;
 use crate::os;
 use crate::suite::Recipe;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
+use crate::support::paths::path_from;
 use crate::support::project::Project;
 use crate::support::{files, paths};
 
@@ -55,6 +57,8 @@ pub struct Part {
     /// A digest of all that they were made from, and of the files themselves.
     pub key: String,
     pub files: Vec<PathBuf>,
+    /// What its program read, in the store at the recipe's root. Release 3 did not know that.
+    pub reads: Option<ReadsId>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -105,6 +109,12 @@ impl Record {
         let length_at_first = file.metadata().context(cannot_write)?.len();
         let journal = Some(Journal { path, file, length_at_first, _lock });
         Ok(Self { journal, ..Self::read(recipe) })
+    }
+
+    /// Takes in the writes that workers have noted since it was opened.
+    pub fn catch_up(&mut self, recipe: &Recipe) {
+        let Self { written, made, .. } = Self::read(recipe);
+        (self.written, self.made) = (written, made);
     }
 
     pub fn has_written(&self, path: &Path, state: &str) -> bool {
@@ -200,17 +210,6 @@ impl Line {
         };
         all.into_iter().for_each(|path| *path = change(path));
         self
-    }
-}
-
-/// A path that stays true when the root is moved. A system's file, which shares no folder with the
-/// root, does not move with it.
-pub fn path_from(root: &Path, path: &Path) -> PathBuf {
-    let top = |path: &Path| path.components().nth(1).map(Component::as_os_str).map(PathBuf::from);
-    match path.strip_prefix(root) {
-        Ok(inside) => inside.into(),
-        Err(_) if top(root) == top(path) => paths::path_between(root, path),
-        Err(_) => path.into(),
     }
 }
 

@@ -1,31 +1,27 @@
-//! What a result comes from, boiled down to a key.
+//! What caserun itself puts into a result, boiled down to a key. What the programs then read is apart
+//! from that.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
 
 use crate::config::{Cwd, Rules};
+use crate::engine::Variables;
 use crate::engine::placeholders::{CASE_DIR, CASE_PATH};
 use crate::engine::{Document, Engine, EngineId, EngineSource, Origin};
 use crate::judge::CaseJudge;
 use crate::model::Case;
 use crate::os::files::Stamp;
 use crate::run::file_digests::FileDigests;
-use crate::run::pool::locked;
 use crate::support::cancel::Cancel;
 use crate::support::digest::{digest, sha256_of};
 use crate::support::error::Result;
+use crate::support::locked;
 use crate::support::paths::folder_of;
 use crate::support::project::{Project, STATE_FOLDER};
 use crate::support::search::{files_under, search};
-
-/// Variables that start with one of these differ from one shell or terminal to the next.
-const PASSING_VARIABLES: [&str; 10] = [
-    "OLDPWD", "SHLVL", "SSH_", "TMUX", "TERM_SESSION_ID", "ITERM_SESSION_ID", "WT_SESSION",
-    "WINDOWID", "VSCODE_", "XDG_SESSION_ID",
-];
 
 pub struct Key {
     pub digest: String,
@@ -44,13 +40,9 @@ pub struct KeyMaker {
     pub digests: FileDigests,
     /// A digest of this caserun on this machine, and of the environment that programs inherit.
     setting: String,
-    /// There is nothing for an engine that cannot be reused.
+    /// There is nothing for an engine whose files cannot be listed.
     engines: Mutex<HashMap<EngineId, Option<Arc<FileSet>>>>,
     folders: Mutex<HashMap<PathBuf, Arc<FileSet>>>,
-    /// Whether each engine has a `depends-on` that can be relied on.
-    declaring: Mutex<HashMap<EngineId, bool>>,
-    /// Why each of those engines cannot, where the user can mend that.
-    obstacles: Mutex<BTreeSet<String>>,
     pub project: Project,
     cancel: Cancel,
 }
@@ -65,20 +57,17 @@ pub struct KeyParts<'a> {
 
 impl KeyMaker {
     pub fn new(project: &Project, cancel: &Cancel) -> Result<Self> {
-        let is_lasting = |name: &str| {
-            name != "_" && !PASSING_VARIABLES.iter().any(|start| name.starts_with(start))
-        };
-        let variables = std::env::vars_os().filter(|(name, _)| is_lasting(&name.to_string_lossy()));
-        let variables = BTreeMap::from_iter(variables).into_iter().flat_map(<[_; 2]>::from);
         // A copy of the binary on another machine, or another version, has another stamp.
         let binary = std::env::current_exe().ok().and_then(|path| Stamp::of(&path));
         Ok(Self {
             digests: FileDigests::load(project)?,
-            setting: digest([digest(variables.map(|own| own.into_encoded_bytes())), json(&binary)]),
+            setting: digest([
+                Variables::All.digest(),
+                json(&binary),
+                project.root().display().to_string(),
+            ]),
             engines: Mutex::default(),
             folders: Mutex::default(),
-            declaring: Mutex::default(),
-            obstacles: Mutex::default(),
             project: project.clone(),
             cancel: cancel.clone(),
         })
@@ -88,10 +77,6 @@ impl KeyMaker {
     pub fn start(&self, kind: &str) -> KeyParts<'_> {
         let parts = vec![kind.into(), self.setting.clone()];
         KeyParts { maker: self, parts, sources: Vec::new(), is_known: true }
-    }
-
-    pub fn obstacles(&self) -> BTreeSet<String> {
-        locked(&self.obstacles).clone()
     }
 
     /// The files under `own_paths` go by their places there, since a build's folder gets a new name each time.
@@ -115,44 +100,29 @@ impl KeyMaker {
         let Some(program) = engine.program() else {
             return engine.can_run().then(|| self.file_set(BTreeSet::new(), &[], &words));
         };
-        // A package's program is all in its own file or folder, even if it runs as a command.
-        let is_whole = engine.is_a_folder()
-            || engine.student.is_some()
-            || engine.reference.hints.constants.is_some();
-        if matches!(engine.source, EngineSource::Command { .. })
-            && !is_whole
-            && !self.declares_files(engine)
-        {
-            self.note_obstacle(engine, "is a command with no `depends-on`");
-            return None;
+        let private = program.private_paths();
+        let mut files = BTreeSet::new();
+        for path in private.iter().chain(&program.working_files) {
+            files.extend(files_under(path, &self.cancel).ok()?);
         }
-        let mut listed = engine.made_from(&self.cancel);
-        // A submission's copy has all that it was made from, and a zip's entries have a new path each time.
-        listed.files.retain(|_| engine.student.is_none());
-        listed.files.extend(program.own_files(&self.cancel).ok()?);
-        listed.files.extend(program.argv.first().map(PathBuf::from));
-        words.extend(program.plain_words().iter().map(|word| word.display().to_string()));
-        words.push(json(&program.search_first.as_ref().map(|(variable, _)| variable)));
-        if let EngineSource::File(file) = &engine.source {
-            listed.files.extend(file.arguments.iter().map(|word| self.project.absolute(word)));
+        if engine.dependencies.is_declared(&self.cancel) {
+            files.extend(engine.made_from(&self.cancel).files);
+            files.extend(program.own_files(&self.cancel).ok()?);
+            files.extend(program.argv.first().map(PathBuf::from));
+            if let EngineSource::File(file) = &engine.source {
+                files.extend(file.arguments.iter().map(|word| self.project.absolute(word)));
+            }
         }
-        listed.is_complete.then(|| self.file_set(listed.files, &program.own_paths, &words))
-    }
-
-    /// A pattern that matches nothing is a slip, and says nothing of what the engine reads.
-    fn declares_files(&self, engine: &Engine) -> bool {
-        let mut known = locked(&self.declaring);
-        *known.entry(engine.id.clone()).or_insert_with(|| {
-            let has_patterns = engine
-                .source
-                .setup()
-                .is_some_and(|setup| setup.depends_on.searches().next().is_some());
-            has_patterns && engine.dependencies.list_certain(&self.cancel).unmatched.is_empty()
-        })
-    }
-
-    fn note_obstacle(&self, engine: &Engine, why: &str) {
-        locked(&self.obstacles).insert(format!("{} {why}", engine.name));
+        let from = program.workdir.paths_from();
+        for word in &program.argv {
+            let plain =
+                |word: String, path: &PathBuf| word.replace(&*path.to_string_lossy(), "{own}");
+            words.push(private.iter().fold(word.display().to_string(), plain));
+            // A word that names a file may be passed on as that file's whole path.
+            words.push(json(&from.map(|folder| folder.join(word).exists())));
+        }
+        words.push(json(&(from, program.search_first.as_ref().map(|(variable, _)| variable))));
+        Some(self.file_set(files, &private, &words))
     }
 }
 
@@ -198,19 +168,17 @@ impl KeyParts<'_> {
         let mut rules = Rules { engines: Vec::new(), ..Rules::clone(&judge.rules) };
         rules.limits.stop_at = None;
         let invocation = &rules.invocation;
-        if invocation.prepare.is_some() && !self.maker.declares_files(&judge.engine) {
-            self.maker.note_obstacle(&judge.engine, "has a `prepare` step and no `depends-on`");
-            self.is_known = false;
-        }
-        let named = judge.files_named_by_arguments(case);
         let points = case.share.map(|share| share.points);
         self = judge.engines().fold(self, |key, engine| key.engine(engine));
         self = self
             .value(&(&rules, rules.limits.stack()))
             .value(&(case.id(), &case.arguments, case.expectation.exit, points, case.marking))
-            .files(case.paths().map(PathBuf::from).chain(named))
+            .files(case.paths().map(PathBuf::from).chain(judge.files_named_by_arguments(case)))
             .working_files(invocation.working_files.as_deref());
-        // A program that is led to a folder may read anything there.
+        if !judge.engines().any(|own| own.dependencies.is_declared(&self.maker.cancel)) {
+            return self;
+        }
+        // Nobody declares each case's own neighbours, and a program that is led to them may read any.
         let is_led_to_its_case = invocation.cwd == Some(Cwd::Case)
             || judge
                 .engines()

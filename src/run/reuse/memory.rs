@@ -1,5 +1,6 @@
 //! The results of earlier runs, and those that this run adds to them.
 
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -9,10 +10,15 @@ use serde::de::DeserializeOwned;
 use super::keys::{Key, KeyMaker, KeyParts};
 use super::store::{self, Store};
 use crate::config::Settings;
+use crate::engine::{Executor, ReadStore, Reads, ReadsId, Standing, Work};
+use crate::model::Verdict;
+use crate::os::files::Stamp;
 use crate::run::observer::Observer;
-use crate::run::pool::locked;
+use crate::run::read_log::ReadLog;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
+use crate::support::locked;
+use crate::support::units::counted;
 
 /// A larger result is not worth its room.
 const LARGEST_VALUE: usize = 128 << 10;
@@ -20,7 +26,10 @@ const LARGEST_VALUE: usize = 128 << 10;
 pub struct Reuse {
     keys: KeyMaker,
     store: Store,
-    used: Mutex<Vec<String>>,
+    reads: ReadStore,
+    used: Mutex<Vec<(String, ReadsId)>>,
+    /// For each program, one reason why a result of its was not kept.
+    obstacles: Mutex<BTreeMap<String, String>>,
     added: Mutex<Added>,
     recalled_checks: AtomicUsize,
 }
@@ -35,7 +44,11 @@ impl Reuse {
     /// There is none unless the settings ask for it.
     pub fn open(settings: &Settings, cancel: &Cancel) -> Result<Option<Self>> {
         let open = || {
+            // A file that was written just before a job began would seem to have changed during it.
+            Stamp::after_a_pause()?;
             Ok(Self {
+                reads: ReadStore::of(&settings.project),
+                obstacles: Mutex::default(),
                 keys: KeyMaker::new(&settings.project, cancel)?,
                 store: Store::load(&settings.project),
                 used: Mutex::default(),
@@ -52,13 +65,20 @@ impl Reuse {
     }
 
     pub fn recall<T: DeserializeOwned>(&self, key: &Key) -> Option<T> {
-        let value = serde_json::from_str(self.store.get(&key.digest)?).ok()?;
-        locked(&self.used).push(key.digest.clone());
-        Some(value)
+        let (reads, value) = serde_json::from_str(self.store.get(&key.digest)?).ok()?;
+        (self.reads.standing(&reads) == Standing::Same).then(|| {
+            locked(&self.used).push((key.digest.clone(), reads));
+            value
+        })
     }
 
-    pub fn keep(&self, key: Key, value: &impl Serialize) {
-        let Ok(text) = serde_json::to_string(value) else { return };
+    /// `reads` are those of the programs that gave the value.
+    pub fn keep(&self, key: Key, reads: &Reads, value: &impl Serialize) {
+        if let Some((name, gap)) = &reads.gap {
+            locked(&self.obstacles).entry(name.clone()).or_insert_with(|| gap.to_string());
+            return;
+        }
+        let Ok(text) = serde_json::to_string(&(self.reads.keep(reads), value)) else { return };
         let mut added = locked(&self.added);
         if text.len() <= LARGEST_VALUE && added.bytes < store::LARGEST.0 {
             added.bytes += text.len() as u64;
@@ -71,24 +91,25 @@ impl Reuse {
         locked(&self.added).values.clear();
     }
 
-    /// What `check` found when it last had this key, or else what it finds now. That is kept if
-    /// `is_lasting` says so.
+    /// What `check` found when it last had this key, or else what it finds now. That is kept unless
+    /// `verdict` takes it for a failure of the judging.
     pub fn check<T: Serialize + DeserializeOwned>(
         reuse: Option<&Self>,
         key: impl FnOnce(&Self) -> KeyParts,
-        check: impl FnOnce() -> Result<T>,
-        is_lasting: fn(&T) -> bool,
+        executor: &mut Executor,
+        mut check: impl FnMut(&mut Executor) -> Result<T>,
+        verdict: fn(&T) -> Verdict,
     ) -> Result<T> {
         let Some((reuse, key)) = reuse.and_then(|own| Some((own, key(own).finish()?))) else {
-            return check();
+            return check(executor);
         };
         if let Some(found) = reuse.recall(&key) {
             reuse.recalled_checks.fetch_add(1, Ordering::Relaxed);
             return Ok(found);
         }
-        let found = check()?;
-        if is_lasting(&found) {
-            reuse.keep(key, &found);
+        let (found, reads) = executor.observed(Work::Job, check, verdict)?;
+        if verdict(&found) != Verdict::JudgeError {
+            reuse.keep(key, &reads, &found);
         }
         Ok(found)
     }
@@ -98,10 +119,23 @@ impl Reuse {
         self.recalled_checks.swap(0, Ordering::Relaxed)
     }
 
+    /// Adds what the programs had read, for the results that were recalled.
+    pub fn add_recalled_reads(&self, log: &ReadLog) {
+        let used = locked(&self.used);
+        let lists: HashSet<_> = used.iter().map(|(_, reads)| reads).collect();
+        lists.into_iter().filter_map(|id| self.reads.recall(id)).for_each(|reads| log.add(reads));
+    }
+
     /// Saves this run's results, and says what could not be reused.
     pub fn close(&self, observer: &mut dyn Observer) {
-        for obstacle in self.keys.obstacles() {
-            observer.note(&format!("{obstacle}, so its results are not reused"));
+        let obstacles = locked(&self.obstacles);
+        if let Some((name, why)) = obstacles.first_key_value() {
+            let others = match obstacles.len() - 1 {
+                0 => String::new(),
+                count => format!(", like some of {}", counted(count, "other program")),
+            };
+            let note = format!("{name} {why}, so that result is not kept for reuse{others}");
+            observer.note(&self.keys.project.shorten(&note));
         }
         self.keys.digests.save();
         let (added, used) = (locked(&self.added), locked(&self.used));
@@ -114,7 +148,7 @@ impl Reuse {
         };
         let added = added.values.iter().filter(|(key, _)| is_sound(key));
         let added = added.map(|(key, value)| (&*key.digest, &**value));
-        let used = used.iter().filter_map(|key| Some((&**key, self.store.get(key)?)));
+        let used = used.iter().filter_map(|(key, _)| Some((&**key, self.store.get(key)?)));
         if let Err(why) = store::save(added.chain(used), &self.keys.project) {
             observer.note(&format!("{why}; this run's results will not be reused"));
         }

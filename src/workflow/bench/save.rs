@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::engine::saved::Draft;
 use crate::engine::{Engine, EngineCache, Executor};
 use crate::model::summary::Summary;
+use crate::run::ReadLog;
 use crate::run::RunPlan;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
@@ -28,10 +29,14 @@ pub fn save(
     }
     for ((engine, _), own) in by_build {
         let passed = own.into_iter().filter(|(_, result)| result.verdict.is_pass());
+        let log = ReadLog::default();
+        for (job, _) in passed.clone().filter(|(job, _)| job.judge.engine.solver().is_none()) {
+            log.add(job.observe(&mut executor, interrupt)?.1);
+        }
         let Some((quickest, _)) = passed.min_by_key(|(_, result)| result.cpu_ns) else {
             fail!("cannot keep {engine}: it passed no case");
         };
-        let copy = draft.add(&engines.as_program(&quickest.judge.engine, None)?)?;
+        let copy = draft.add(&engines.as_program(&quickest.judge.engine, None)?, &log.take())?;
         let verdict = quickest.with_engine(Arc::new(copy)).run(&mut executor, interrupt)?.verdict();
         if !verdict.is_pass() {
             let what = format!("away from this folder it gets {verdict} on {}", quickest.case.id());

@@ -1,5 +1,6 @@
 //! Bringing one recipe's cases up to date.
 
+use std::collections::BTreeSet;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -10,16 +11,22 @@ use super::programs::Programs;
 use super::targets::Recipes;
 use super::unnamed::remove_unnamed_files;
 use super::worker::{Made, Worker, in_batches};
+use crate::config::Verbosity;
 use crate::engine::EngineCache;
+use crate::engine::Standing;
 use crate::judge::CaseJudge;
 use crate::model::{Notice, NoticeKind};
 use crate::os::files::Stamp;
-use crate::run::generated::{CaseState, Freshness, Record};
+use crate::run::generated::{Freshness, Record};
 use crate::run::{FileDigests, Observer, WorkerPool};
 use crate::suite::{CaseSource, Package, Step};
 use crate::support::error::{Error, Result};
+use crate::support::files::make_folder;
 use crate::support::paths::{self, folder_of};
 use crate::support::units::counted;
+
+/// Of cases that are each made from the one before. The rest stay stale.
+const LONGEST_CHAIN: usize = 8;
 
 pub fn generate(
     recipes: Recipes,
@@ -111,6 +118,7 @@ impl<'a> Generation<'a> {
         let (included, originals): (Vec<_>, Vec<_>) =
             recipe.steps.iter().filter(is_wanted).partition(is_included);
         self.make(&originals, engines, observer)?;
+        self.make_readers_again(&originals, engines, observer)?;
         self.make(&included, engines, observer)?;
         self.compare_with_listed_digests();
         if let Ok(copies) = self.freshness.record.copies.get_mut()
@@ -145,6 +153,38 @@ impl<'a> Generation<'a> {
         changed
     }
 
+    /// A generator may read another case's files, which have only now been written.
+    fn make_readers_again(
+        &mut self,
+        steps: &[&'a Step],
+        engines: &mut EngineCache,
+        observer: &mut dyn Observer,
+    ) -> Result<()> {
+        let has_written =
+            self.account.changes.iter().any(|(_, change)| *change != Change::Unchanged);
+        if !has_written || self.mode == Mode::Check {
+            return Ok(());
+        }
+        for _ in 0..LONGEST_CHAIN {
+            self.freshness.reads.forget_standings();
+            let is_stale = |step: &&Step| self.freshness.state(step).whole() == Standing::Changed;
+            let stale = Vec::from_iter(steps.iter().copied().filter(is_stale));
+            if stale.is_empty() {
+                break;
+            }
+            self.freshness.record.catch_up(self.freshness.recipe);
+            let count = self.account.changes.len();
+            self.make(&stale, engines, observer)?;
+            let later = HashMap::<_, _>::from_iter(self.account.changes.split_off(count));
+            for (input, change) in &mut self.account.changes {
+                let counts =
+                    |later: &&Change| *change == Change::Unchanged || **later == Change::Failed;
+                *change = *later.get(input).filter(counts).unwrap_or(change);
+            }
+        }
+        Ok(())
+    }
+
     fn make(
         &mut self,
         steps: &[&'a Step],
@@ -152,7 +192,7 @@ impl<'a> Generation<'a> {
         observer: &mut dyn Observer,
     ) -> Result<()> {
         let is_due = |step: &&Step| {
-            self.mode == Mode::Check || self.freshness.state(step) != CaseState::Fresh
+            self.mode == Mode::Check || self.freshness.state(step).whole() != Standing::Same
         };
         let (due, fresh): (Vec<&Step>, Vec<&Step>) = steps.iter().copied().partition(is_due);
         self.account
@@ -164,7 +204,11 @@ impl<'a> Generation<'a> {
         if self.mode == Mode::Write {
             let inputs = Vec::from_iter(due.iter().map(|step| self.freshness.input_of(step)));
             let folders: HashSet<&Path> = inputs.iter().map(|input| folder_of(input)).collect();
-            folders.into_iter().for_each(remove_drafts_in);
+            for folder in folders {
+                remove_drafts_in(folder);
+                // Made later, it would change a folder that a program has listed. A failure shows then.
+                let _ = make_folder(folder);
+            }
         }
         let pool = WorkerPool::new(engines.settings(), usize::MAX)?;
         let began = Stamp::after_a_pause()?;
@@ -189,6 +233,7 @@ impl<'a> Generation<'a> {
             cancel: &cancel,
         };
         let mut outcomes = HashMap::new();
+        let mut gaps = BTreeSet::new();
         observer.begin("generating", Some(programs.tasks.len() as u64));
         pool.try_each(
             batches.len(),
@@ -203,7 +248,8 @@ impl<'a> Generation<'a> {
         interrupt.check()?;
         for step in due {
             let change = match outcomes.remove(step.input()) {
-                Some(Ok(Made { change, entry, notices })) => {
+                Some(Ok(Made { change, entry, notices, gap })) => {
+                    gaps.extend(gap);
                     self.account.notices.extend(notices);
                     self.freshness.record.cases.insert(self.freshness.input_of(step), entry);
                     change
@@ -219,6 +265,16 @@ impl<'a> Generation<'a> {
                 self.freshness.record.cases.remove(&self.freshness.input_of(step));
             }
             self.account.changes.push((step.input().into(), change));
+        }
+        if engines.settings().screen.verbosity == Verbosity::Verbose {
+            let note = |why| {
+                Notice::note(
+                    self.freshness
+                        .project()
+                        .shorten(&format!("{why}, so its cases will be made again")),
+                )
+            };
+            self.account.notices.extend(gaps.into_iter().map(note));
         }
         Ok(())
     }

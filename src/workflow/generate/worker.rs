@@ -9,8 +9,10 @@ use super::installing::install;
 use super::making::{Maker, Products, content_of};
 use super::programs::{Programs, Task};
 use crate::engine::Executor;
+use crate::engine::{Engine, Reads, Standing, Work};
 use crate::model::Notice;
-use crate::run::generated::{CaseEntry, CaseState, Freshness};
+use crate::model::Verdict;
+use crate::run::generated::{CaseEntry, Freshness};
 use crate::suite::{GeneratorCommand, GeneratorOutput};
 use crate::support::cancel::Cancel;
 use crate::support::digest::sha256_of;
@@ -27,7 +29,12 @@ pub struct Made {
     pub change: Change,
     pub entry: CaseEntry,
     pub notices: Vec<Notice>,
+    /// Why it is not known all that it was made from.
+    pub gap: Option<String>,
 }
+
+/// A generator's run, which may serve several tasks.
+type Generated = Option<Result<(Printed, Reads)>>;
 
 /// Tasks whose inputs come from one run of a generator go together.
 pub fn in_batches<'a>(tasks: &'a [Task<'a>]) -> Vec<Vec<&'a Task<'a>>> {
@@ -65,17 +72,12 @@ impl Worker<'_> {
     }
 
     /// `printed` keeps the generator's run for the batch's later tasks.
-    fn make(
-        &self,
-        task: &Task,
-        printed: &mut Option<Result<Printed>>,
-        executor: &mut Executor,
-    ) -> Result<Made> {
+    fn make(&self, task: &Task, printed: &mut Generated, executor: &mut Executor) -> Result<Made> {
         let Self { freshness, mode, cancel, .. } = *self;
         let maker = Maker { task, validators: &self.programs.validators, freshness, cancel };
         let path = freshness.input_of(task.step);
-        let keeps_its_source =
-            mode == Mode::Write && freshness.state(task.step) == CaseState::StaleAnswer;
+        let state = freshness.state(task.step);
+        let keeps_its_source = mode == Mode::Write && state.source == Standing::Same;
         let mut products = if keeps_its_source {
             maker.kept_source_files(&path)?
         } else {
@@ -88,7 +90,10 @@ impl Worker<'_> {
         if !keeps_its_source {
             maker.validate(&input, executor)?;
         }
-        let answers = maker.answer_files(&input, &products, executor)?;
+        let solution = task.solution.as_ref().map(|judge| &*judge.engine);
+        let (answers, answer_reads) = observed(solution, executor, |executor| {
+            maker.answer_files(&input, &products, executor)
+        })?;
         let (of_source, of_answer) =
             (Vec::from_iter(products.keys().cloned()), Vec::from_iter(answers.keys().cloned()));
         products.extend(answers);
@@ -97,31 +102,36 @@ impl Worker<'_> {
         let expected =
             Vec::from_iter(expected.map(|file| freshness.project().absolute(file.path())));
         let change = install(&path, &expected, &products, mode, freshness)?;
-        if mode == Mode::Check
-            && change != Change::Unchanged
-            && freshness.state(task.step) == CaseState::Fresh
-        {
+        if mode == Mode::Check && change != Change::Unchanged && state.whole() == Standing::Same {
             fail!(
-                "it comes out differently: a program does not repeat itself, or reads a file that depends-on should name"
+                "it comes out differently, though nothing has changed: a program does not repeat itself"
             );
         }
-        let entry = freshness.entry(task.step, of_source, of_answer);
+        let source_reads =
+            printed.iter().flatten().next().filter(|_| !keeps_its_source).map(|own| &own.1);
+        let keep = |reads: &Reads| (mode == Mode::Write).then(|| freshness.reads.keep(reads));
+        let earlier = || freshness.record.cases.get(&path)?.source.reads.clone();
+        let of_source = (of_source, source_reads.map_or_else(earlier, keep));
+        let entry = freshness.entry(task.step, of_source, (of_answer, keep(&answer_reads)));
         freshness.record.note_case(&path, &entry)?;
-        Ok(Made { change, entry, notices })
+        let gap = source_reads.into_iter().chain([&answer_reads]).find_map(Reads::why_incomplete);
+        Ok(Made { change, entry, notices, gap })
     }
 
     fn source_files(
         &self,
         maker: &Maker,
-        printed: &mut Option<Result<Printed>>,
+        printed: &mut Generated,
         executor: &mut Executor,
     ) -> Result<Products> {
         let Task { step, generator, .. } = maker.task;
         let Some((generator, command)) = generator.as_ref().zip(step.command()) else {
             return maker.source_files(None);
         };
-        let printed = printed.get_or_insert_with(|| generator.run(command, executor, self.cancel));
-        maker.source_files(Some(printed.as_ref().map_err(Error::clone)?))
+        let run = |executor: &mut Executor| generator.run(command, executor, self.cancel);
+        let printed =
+            printed.get_or_insert_with(|| observed(Some(&generator.engine), executor, run));
+        maker.source_files(Some(&printed.as_ref().map_err(Error::clone)?.0))
     }
 
     /// An input that is the same as the one on disk has been repeated already.
@@ -143,4 +153,17 @@ impl Worker<'_> {
         }
         Ok(())
     }
+}
+
+/// What `engine` makes by `run`, with all that it and its build read.
+fn observed<T>(
+    engine: Option<&Engine>,
+    executor: &mut Executor,
+    run: impl FnMut(&mut Executor) -> Result<T>,
+) -> Result<(T, Reads)> {
+    let (made, mut reads) = executor.observed(Work::Step, run, |_| Verdict::Accepted)?;
+    if let Some(engine) = engine {
+        reads.add(engine.dependencies.of_build.clone());
+    }
+    Ok((made, reads))
 }

@@ -153,6 +153,7 @@ impl Revision {
             setup: self.old_setup(&file.setup)?,
             folder: file.folder.as_ref().map(|folder| self.place_of(folder)).transpose()?,
             hints: file.hints.clone(),
+            program_name: file.program_name.clone(),
             path,
         }));
         // Today's language has had the engine's flags added already.

@@ -11,7 +11,7 @@ use std::os::fd::{FromRawFd, OwnedFd};
 use libc::{BPF_JEQ, BPF_JGE, c_long, c_ulong, seccomp_data, sock_filter};
 
 /// The kernel's name for this processor's own way to make calls. Any other has other numbers.
-const ARCHITECTURE: u32 = if cfg!(target_arch = "x86_64") { 0xC000_003E } else { 0xC000_00B7 };
+pub const ARCHITECTURE: u32 = if cfg!(target_arch = "x86_64") { 0xC000_003E } else { 0xC000_00B7 };
 /// Calls from this number on came after Linux 6.5. Programs do without them on older kernels, so they
 /// can here. Several of them change a file by its path.
 const FIRST_UNKNOWN_CALL: u32 = 452;
@@ -39,20 +39,26 @@ pub enum Rule {
 pub struct Filter(Vec<sock_filter>);
 
 impl Filter {
-    /// A call that has no rule is allowed.
-    pub fn of(rules: &BTreeMap<c_long, Rule>) -> Self {
-        let unknown = Answer::Return(libc::ENOSYS);
+    pub fn refusing_the_unknown(rules: &BTreeMap<c_long, Rule>) -> Self {
+        let mut known = rules.clone();
+        known.retain(|&call, _| call < FIRST_UNKNOWN_CALL.into());
+        Self::of(&known, Answer::Return(libc::ENOSYS), Answer::Return(libc::ENOSYS))
+    }
+
+    /// A known call that has no rule is allowed. `foreign` is for a program of another architecture.
+    pub fn of(rules: &BTreeMap<c_long, Rule>, unknown: Answer, foreign: Answer) -> Self {
         let rule_of = |call: u32| match rules.get(&call.into()) {
             Some(rule) => rule.clone(),
-            None if call == FIRST_UNKNOWN_CALL => Rule::Always(unknown),
+            None if call >= FIRST_UNKNOWN_CALL => Rule::Always(unknown),
             None => Rule::Always(Answer::Allow),
         };
-        let mut ranges = Vec::from_iter((0..=FIRST_UNKNOWN_CALL).map(|call| (call, rule_of(call))));
+        let mut ranges =
+            Vec::from_iter((0..=FIRST_UNKNOWN_CALL + 1).map(|call| (call, rule_of(call))));
         ranges.dedup_by(|later, earlier| later.1 == earlier.1);
         let start = [
             load(offset_of!(seccomp_data, arch)),
             jump(BPF_JEQ, ARCHITECTURE, 1, 0),
-            answer(unknown),
+            answer(foreign),
             load(offset_of!(seccomp_data, nr)),
         ];
         Self([&start[..], &search(&ranges)].concat())
@@ -63,7 +69,18 @@ impl Filter {
     }
 
     pub fn install_with_listener(&self) -> io::Result<OwnedFd> {
-        let listener = self.install_with(libc::SECCOMP_FILTER_FLAG_NEW_LISTENER)?;
+        // The second flag is of no use here, but no kernel that knows it is too old to let a call go on.
+        let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | libc::SECCOMP_FILTER_FLAG_TSYNC_ESRCH;
+        let install = || {
+            // From Linux 5.19, a signal no longer interrupts a call that the warden has taken.
+            let steady = self.install_with(flags | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV);
+            steady.or_else(|_| self.install_with(flags))
+        };
+        // Only root may have a filter and yet gain privileges.
+        let listener = install().or_else(|_| {
+            rustix::thread::set_no_new_privs(true)?;
+            install()
+        })?;
         // SAFETY: with that flag, the call returns a new descriptor.
         Ok(unsafe { OwnedFd::from_raw_fd(listener) })
     }

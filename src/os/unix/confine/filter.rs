@@ -70,7 +70,7 @@ const IGNORED: &[c_long] = &[
     libc::SYS_futimesat,
 ];
 /// The warden makes these on the program's behalf.
-const CHANGING_A_MODE: &[c_long] = &[
+pub const CHANGING_A_MODE: &[c_long] = &[
     libc::SYS_fchmod,
     libc::SYS_fchmodat,
     #[cfg(target_arch = "x86_64")]
@@ -100,7 +100,7 @@ const SIOCSPGRP: u32 = 0x8902;
 
 const REFUSE: Answer = Answer::Return(libc::EPERM);
 
-pub fn usual() -> Filter {
+pub fn usual() -> BTreeMap<c_long, Rule> {
     let mut rules = BTreeMap::new();
     for (calls, rule) in [
         (REFUSED, Rule::Always(REFUSE)),
@@ -121,7 +121,7 @@ pub fn usual() -> Filter {
         libc::SYS_ioctl,
         refused_with(1, &[libc::FS_IOC_SETFLAGS as u32, FS_IOC_FSSETXATTR]),
     );
-    Filter::of(&rules)
+    rules
 }
 
 /// Lets signals go only to this process, and to the group that it leads.
@@ -132,7 +132,7 @@ pub fn for_signals_of(main: Pid) -> Filter {
     rules.insert(libc::SYS_pidfd_send_signal, Rule::Always(REFUSE));
     rules.insert(libc::SYS_fcntl, refused_with(1, &[libc::F_SETOWN as u32, F_SETOWN_EX]));
     rules.insert(libc::SYS_ioctl, refused_with(1, &[FIOSETOWN, SIOCSPGRP]));
-    Filter::of(&rules)
+    Filter::refusing_the_unknown(&rules)
 }
 
 fn allowed_only_with(place: usize, values: &[u32]) -> Rule {

@@ -125,8 +125,9 @@ impl Input<'_> {
         Reuse::check(
             reuse,
             |reuse| reuse.key("own validity").engine(&validator.engine).text(&raw).value(&limits),
-            || job.judge.validate_case(executor, &job.case, &raw, cancel),
-            Validity::is_a_verdict,
+            executor,
+            |executor| job.judge.validate_case(executor, &job.case, &raw, cancel),
+            Validity::verdict,
         )
     }
 }

@@ -116,8 +116,9 @@ impl OutputJudge {
         Reuse::check(
             self.reuse.as_deref(),
             |reuse| reuse.key("output").job(&self.judge, &self.case).text(output),
-            || self.judge_afresh(output, executor, cancel),
-            |ruling| ruling.verdict != Verdict::JudgeError,
+            executor,
+            |executor| self.judge_afresh(output, executor, cancel),
+            |ruling| ruling.verdict,
         )
     }
 

@@ -1,16 +1,15 @@
-//! Telling which of a submission's sources starts its program.
+//! Telling which of a folder's sources make its program, and which of them starts it.
 
-use super::copy::PrivateCopy;
 use crate::support::paths;
+use std::collections::HashMap;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::config::{Catalog, Language};
+use crate::config::{Catalog, Language, is_header};
 use crate::engine::source::auto::is_preferred;
-use crate::engine::source::folder::Sources;
 use crate::engine::source::java::{JavaSource, without_comments_and_strings};
 use crate::support::archive::{is_archive, is_zip};
 use crate::support::error::{Context, Result, fail};
@@ -18,6 +17,7 @@ use crate::support::paths::extension;
 use crate::support::text::encoding;
 
 const FILES_NAMED: usize = 4;
+const HEADER_FOLDERS: [&str; 3] = ["", "include", "src"];
 /// The sources in these are no part of the program, unless there are no others.
 const SIDE_FOLDERS: [&str; 9] =
     ["test", "tests", "build", "out", "dist", "old", "backup", "examples", "docs"];
@@ -33,9 +33,6 @@ static SIDE_NAME: LazyLock<Regex> = LazyLock::new(|| {
         r"^([Tt]ests?[._A-Z]|(setup|conftest|__init__)\.py$)|(_tests?|[a-z]Tests?|\.test)\.\w+$";
     Regex::new(pattern).expect("the pattern is valid")
 });
-/// What a browser adds to the name of a file that it has saved before, as in `half (1).py`.
-static COPY_NUMBER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r" ?\(\d+\)\.").expect("the pattern is valid"));
 static MAIN_FUNCTION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\bmain\s*\([^;{]*\{").expect("the pattern is valid"));
 static PASCAL_UNIT: LazyLock<Regex> =
@@ -52,7 +49,7 @@ static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 struct Source<'a> {
-    /// From the top of the submission.
+    /// From the top of the folder.
     name: &'a Path,
     language: &'a Language,
     can_start: bool,
@@ -60,20 +57,27 @@ struct Source<'a> {
     mentions: HashSet<String>,
 }
 
-pub struct Choice {
-    pub sources: Sources,
-    /// The other files that could as well have started it, but for their names.
+/// The program in a folder. Its paths are absolute, unless they are said not to be.
+pub struct Choice<'a> {
+    pub main: PathBuf,
+    /// The sources that are built or run with it.
+    pub others: Vec<PathBuf>,
+    pub language: &'a Language,
+    /// Each starts from a placeholder, since the build may be made from a copy.
+    pub header_folders: Vec<PathBuf>,
+    /// From the top: the other files that could as well have started it, but for their names.
     pub rivals: Vec<PathBuf>,
 }
 
-/// `names` are all the files under the copy's top, and `declared` is the config's `main`.
-pub fn find(
-    copy: &PrivateCopy,
+/// `names` are the files under `top`. It starts at one of the `declared`, if there are any. With
+/// `has_a_grader`, that may bring the start, and the choice is then made again.
+pub fn find<'a>(
+    top: &Path,
     names: &[PathBuf],
-    declared: Option<&Path>,
-    catalog: &Catalog,
-) -> Result<Choice> {
-    let top = &copy.top;
+    declared: &[PathBuf],
+    has_a_grader: bool,
+    catalog: &'a Catalog,
+) -> Result<Choice<'a>> {
     let with_language = names.iter().filter_map(|name| Some((name, catalog.language_of(name)?)));
     let sources = with_language.map(|(name, language)| Source::read(top, name, language));
     let sources = sources.collect::<Result<Vec<_>>>()?;
@@ -85,19 +89,22 @@ pub fn find(
         mentions.extend(source.mentions.iter().filter(|word| **word != source.import_name()));
     }
     let is_imported = |source: &Source| mentions.contains(&source.import_name());
-    let mut mains = match declared {
-        Some(declared) => called(declared, copy, &sources, names)?,
-        None => sources.iter().collect(),
-    };
+    let mut mains =
+        narrowed(sources.iter().collect(), |source| declared.iter().any(|own| own == source.name));
     mains = narrowed(mains, |source| !source.language.is_last_resort);
     mains = narrowed(mains, |source| source.can_start);
     mains = narrowed(mains, |source| !source.lies_aside());
-    mains = narrowed(mains, |source| !is_imported(source));
+    let used = used_by_another(&mains, &sources);
+    mains = narrowed(mains, |source| {
+        !used.contains(source.name) || source.name.with_extension("") == Path::new("main")
+    });
     let best =
         narrowed(mains.clone(), |own| is_preferred(own.name) || own.name.ends_with("__main__.py"));
     // Where none has a `main`, an included grader may, and otherwise the compiler will say so.
-    let is_any_as_good =
-        best.iter().all(|own| !own.can_start && own.language.compiles_all_sources());
+    let is_any_as_good = best.iter().all(|own| {
+        has_a_grader && own.language.name == best[0].language.name
+            || !own.can_start && own.language.compiles_all_sources()
+    });
     if best.len() > 1 && !is_any_as_good {
         let rivals = some_of(best.iter().map(|source| source.name));
         fail!("it is not clear which file starts its program: {rivals}");
@@ -106,10 +113,19 @@ pub fn find(
     let mut others = main.helpers_among(&sources);
     // A C source that another includes would be defined twice.
     others.retain(|other| !(other.is_c_or_cpp() && is_imported(other)));
-    let others = others.iter().map(|other| top.join(other.name)).collect();
+    // Of a mixture of C and C++, only the compiler of C++ can build all.
+    let leader = others.iter().copied().find(|other| other.language.name == "cpp").unwrap_or(main);
+    let has_a_header =
+        |folder: &&str| names.iter().any(|name| name.starts_with(folder) && is_header(name));
+    let way =
+        |folder| paths::path_between(paths::folder_of(&top.join(main.name)), &top.join(folder));
+    let header_folders = HEADER_FOLDERS.into_iter().filter(has_a_header).map(way);
     let rivals = mains.iter().filter(|other| other.name != main.name && other.can_start);
     Ok(Choice {
-        sources: Sources { main: top.join(main.name), others },
+        main: top.join(main.name),
+        others: others.iter().map(|other| top.join(other.name)).collect(),
+        language: catalog.language_of(leader.name).expect("every source has a language"),
+        header_folders: header_folders.map(|way| Path::new("{source_dir}").join(way)).collect(),
         rivals: rivals.map(|other| other.name.into()).collect(),
     })
 }
@@ -185,6 +201,27 @@ impl<'a> Source<'a> {
     }
 }
 
+/// The sources that one of these `starts` takes in, directly or not, other than itself. A program's own
+/// parts may well refer back to it.
+fn used_by_another<'a>(starts: &[&Source<'a>], sources: &[Source<'a>]) -> HashSet<&'a Path> {
+    let mut by_name: HashMap<String, Vec<&Source>> = HashMap::new();
+    for source in sources {
+        by_name.entry(source.import_name()).or_default().push(source);
+    }
+    let mut used = HashSet::new();
+    for &start in starts {
+        let (mut reached, mut pending) = (HashSet::from([start.import_name()]), vec![start]);
+        while let Some(source) = pending.pop() {
+            let named = source.mentions.iter().filter_map(|word| by_name.get_key_value(word));
+            for (_, others) in named.filter(|(word, _)| reached.insert(word.to_string())) {
+                used.extend(others.iter().map(|other| other.name));
+                pending.extend(others);
+            }
+        }
+    }
+    used
+}
+
 /// Those that pass the test, unless none does.
 fn narrowed<'a, 'b>(
     all: Vec<&'a Source<'b>>,
@@ -194,35 +231,7 @@ fn narrowed<'a, 'b>(
     if passing.is_empty() { all } else { passing }
 }
 
-/// The sources with this name in any letter case. A file that was handed in by itself has lost its
-/// folder, and may have lost its name. No other stands in, since it may be for another exercise.
-fn called<'a, 'b>(
-    declared: &Path,
-    copy: &PrivateCopy,
-    sources: &'a [Source<'b>],
-    names: &[PathBuf],
-) -> Result<Vec<&'a Source<'b>>> {
-    let wrappers = paths::path_between(copy.home.path(), &copy.top);
-    let plain = |path: &Path| {
-        PathBuf::from(&*COPY_NUMBER.replace(&path.to_string_lossy().to_lowercase(), "."))
-    };
-    let wanted = plain(&paths::tidy(declared));
-    let is_the_one = |source: &&Source| {
-        let path = plain(&wrappers.join(source.name));
-        let is_nameless = copy.nameless_file.as_deref() == Some(source.name);
-        path.ends_with(&wanted)
-            || wanted.file_name() == Some(path.as_os_str())
-            || is_nameless && extension(&path) == extension(&wanted)
-    };
-    let found = Vec::from_iter(sources.iter().filter(is_the_one));
-    if found.is_empty() {
-        let names = Vec::from_iter(names.iter().map(|name| wrappers.join(name)));
-        fail!("it has no {}{}", declared.display(), what_there_is(&names));
-    }
-    Ok(narrowed(found, |source| !COPY_NUMBER.is_match(&source.name.to_string_lossy())))
-}
-
-fn what_there_is(names: &[PathBuf]) -> String {
+pub fn what_there_is(names: &[PathBuf]) -> String {
     let is_packed = |name: &PathBuf| is_archive(name) && !is_zip(name);
     let advice = if names.iter().any(is_packed) { "; only a zip is unpacked" } else { "" };
     match names {
@@ -235,4 +244,12 @@ pub fn some_of<'a>(names: impl ExactSizeIterator<Item = &'a Path>) -> String {
     let more = names.len().saturating_sub(FILES_NAMED);
     let named = Vec::from_iter(names.take(FILES_NAMED).map(|name| name.display().to_string()));
     named.join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
+}
+
+/// Whether a Python file, named from the top of its program, must be run as a module.
+pub fn is_in_a_package(top: &Path, name: &Path) -> bool {
+    let folder = top.join(name.parent().unwrap_or(name));
+    extension(name) == "py"
+        && folder != top
+        && (folder.join("__init__.py").exists() || name.ends_with("__main__.py"))
 }
