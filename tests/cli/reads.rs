@@ -367,3 +367,16 @@ fn a_generator_that_builds_itself_is_not_run_again() {
         .says("building");
     sandbox.run("generate a").exits(0).omits("building");
 }
+
+#[test]
+fn a_full_store_keeps_its_newest_lists_and_a_damaged_one_is_harmless() {
+    let sandbox = Sandbox::with_case("", "1");
+    sandbox.write("k", "1").run("--reuse -e 'cat k'").exits(0);
+    let old = String::from_iter((0..17).map(|name| format!("\n{name} {}", "x".repeat(1 << 20))));
+    sandbox.write(".caserun/reads", old + &sandbox.read(".caserun/reads"));
+    sandbox.run("--reuse -e 'cat k'").says("1 of 1 result reused");
+    assert!(sandbox.read(".caserun/reads").len() < 10 << 20);
+    // With this, the list would be about a file that never changes.
+    sandbox.write(".caserun/reads", sandbox.read(".caserun/reads").replace("\"k\"", "\"j\""));
+    sandbox.shell("mv k j; echo 2 > k; caserun --reuse -e 'cat k'").exits(1);
+}
