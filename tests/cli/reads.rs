@@ -380,3 +380,11 @@ fn a_full_store_keeps_its_newest_lists_and_a_damaged_one_is_harmless() {
     sandbox.write(".caserun/reads", sandbox.read(".caserun/reads").replace("\"k\"", "\"j\""));
     sandbox.shell("mv k j; echo 2 > k; caserun --reuse -e 'cat k'").exits(1);
 }
+
+#[test]
+fn auto_tells_a_program_from_its_modules() {
+    let sandbox = Sandbox::with_case("", "1");
+    sandbox.write("app.py", "import util\nprint(util.K)").write("util.py", "K = 1");
+    assert_eq!(sandbox.verdicts("-e auto"), ["AC"]);
+    sandbox.write("other.py", "print(2)").run("-e auto").says("cannot choose");
+}

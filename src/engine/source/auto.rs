@@ -2,13 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::entry_point::{self, is_preferred};
 use super::named::{Unusable, UnusableCause};
 use crate::config::Settings;
 use crate::support::error::Result;
 use crate::support::files;
-
-/// Where a folder has several sources, one with such a name wins.
-const PREFERRED_STEMS: [&str; 3] = ["main", "solution", "sol"];
 
 /// Looks in `folder`, then in each folder above it, up to the project's root. A shell script is more
 /// often a helper than a solution, so it counts only where there is nothing else.
@@ -19,6 +17,9 @@ pub fn nearest_source(folder: &Path, settings: &Settings) -> Result<PathBuf, Unu
                 [] => {}
                 [only] => return Ok(only.clone()),
                 tied => {
+                    if let Some(start) = start_among(tied, folder, settings) {
+                        return Ok(start);
+                    }
                     let names: Vec<_> =
                         tied.iter().map(|path| path.display().to_string()).collect();
                     return Err(UnusableCause::Tie.because(format!(
@@ -53,7 +54,11 @@ fn candidates(folder: &Path, last_resort: bool, settings: &Settings) -> Vec<Path
     sources
 }
 
-pub fn is_preferred(path: &Path) -> bool {
-    let stem = path.file_stem().unwrap_or_default();
-    PREFERRED_STEMS.iter().any(|preferred| stem.eq_ignore_ascii_case(preferred))
+/// The one that starts the program, where the others are its parts or its tests.
+fn start_among(sources: &[PathBuf], folder: &Path, settings: &Settings) -> Option<PathBuf> {
+    let names =
+        Vec::from_iter(sources.iter().filter_map(|path| path.file_name()).map(PathBuf::from));
+    let top = settings.project.absolute(folder);
+    let choice = entry_point::find(&top, &names, &[], false, &settings.catalog).ok()?;
+    Some(folder.join(choice.main.file_name()?)).filter(|_| choice.is_the_only_start)
 }

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::config::{Catalog, Language, is_header};
-use crate::engine::source::auto::is_preferred;
+
 use crate::engine::source::java::{JavaSource, without_comments_and_strings};
 use crate::support::archive::{is_archive, is_zip};
 use crate::support::error::{Context, Result, fail};
@@ -17,6 +17,8 @@ use crate::support::paths::extension;
 use crate::support::text::encoding;
 
 const FILES_NAMED: usize = 4;
+/// Where a folder has several sources, one with such a name wins.
+const PREFERRED_STEMS: [&str; 3] = ["main", "solution", "sol"];
 const HEADER_FOLDERS: [&str; 3] = ["", "include", "src"];
 /// The sources in these are no part of the program, unless there are no others.
 const SIDE_FOLDERS: [&str; 9] =
@@ -67,6 +69,8 @@ pub struct Choice<'a> {
     pub header_folders: Vec<PathBuf>,
     /// From the top: the other files that could as well have started it, but for their names.
     pub rivals: Vec<PathBuf>,
+    /// Whether it can start a program, and no other source can that is not named like a test.
+    pub is_the_only_start: bool,
 }
 
 /// `names` are the files under `top`. It starts at one of the `declared`, if there are any. With
@@ -122,6 +126,11 @@ pub fn find<'a>(
     let header_folders = HEADER_FOLDERS.into_iter().filter(has_a_header).map(way);
     let rivals = mains.iter().filter(|other| other.name != main.name && other.can_start);
     Ok(Choice {
+        is_the_only_start: sources
+            .iter()
+            .filter(|own| own.can_start && !own.has_a_side_name())
+            .map(|own| own.name)
+            .eq([main.name]),
         main: top.join(main.name),
         others: others.iter().map(|other| top.join(other.name)).collect(),
         language: catalog.language_of(leader.name).expect("every source has a language"),
@@ -252,4 +261,9 @@ pub fn is_in_a_package(top: &Path, name: &Path) -> bool {
     extension(name) == "py"
         && folder != top
         && (folder.join("__init__.py").exists() || name.ends_with("__main__.py"))
+}
+
+pub fn is_preferred(path: &Path) -> bool {
+    let stem = path.file_stem().unwrap_or_default();
+    PREFERRED_STEMS.iter().any(|preferred| stem.eq_ignore_ascii_case(preferred))
 }

@@ -16,7 +16,7 @@ use crate::engine::command::dependencies::{CodeFiles, Dependencies};
 use crate::engine::command::program::{Workdir, locate};
 use crate::engine::command::setup::Setup;
 use crate::engine::command::shell;
-use crate::engine::source::auto::is_preferred;
+use crate::engine::source::entry_point::is_preferred;
 use crate::engine::source::entry_point::{self, Choice, some_of};
 use crate::engine::source::folder;
 use crate::engine::source::named::{EngineSource, NamedSource, SourceFile, UnusableCause};
@@ -258,7 +258,7 @@ impl SubmissionBuild<'_, '_> {
         let (top, catalog) = (&self.copy.top, &settings.catalog);
         let names = self.file_names()?;
         let declared = declared.map(|main| called(main, self.copy, &names, catalog)).transpose()?;
-        let Choice { main, others, language, header_folders, rivals } =
+        let Choice { main, others, language, header_folders, rivals, .. } =
             entry_point::find(top, &names, &declared.unwrap_or_default(), false, catalog)?;
         let compiled = others.iter().filter(|_| !language.build.is_empty());
         let names = Vec::from_iter(
