@@ -388,3 +388,19 @@ fn auto_tells_a_program_from_its_modules() {
     assert_eq!(sandbox.verdicts("-e auto"), ["AC"]);
     sandbox.write("other.py", "print(2)").run("-e auto").says("cannot choose");
 }
+
+#[test]
+fn what_the_system_saw_of_a_build_counts_even_if_its_list_has_a_gap() {
+    let sandbox = project(&[
+        ("lib/k.h", ""),
+        ("k", "1"),
+        ("p/s.c", PRINT_K),
+        ("p/caserun.toml", "[languages.c]\nbuild = '../gcc -o {exe} {source}'"),
+    ]);
+    sandbox.compiled(
+        "talk",
+        "#include <sys/socket.h>\nint main() { socket(AF_UNIX, SOCK_DGRAM, 0); }",
+    );
+    sandbox.script("gcc", "../talk; exec cc -DK=$(cat ../k) \"$@\"");
+    assert_rebuilds(&sandbox, "caserun s.c", "echo 2 > k");
+}

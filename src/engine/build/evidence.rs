@@ -46,7 +46,8 @@ impl Compilation<'_> {
             files.extend(named_folders.iter().flat_map(|own| dependencies::libraries_in(own)));
             files.retain(|path| header.as_ref().is_none_or(|own| !path.starts_with(&own.folder)));
             places.extend(self.lookups(&files, steps)?.places(&files, &self.search_places()));
-            observed = Reads::default();
+            // What the system did see still counts, since a toolchain does not report all.
+            observed.gap = None;
         }
         if toolchain.measures_what_it_lists() {
             let measured = observed.accesses.iter_mut().filter(|own| own.way == Way::Measured);
