@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::case_judge::CaseJudge;
 use super::compare::Both;
@@ -17,6 +17,7 @@ use crate::model::{Case, Comparison, ExpectedFile, Ruling, Stream, Verdict};
 use crate::support::cancel::Cancel;
 use crate::support::error::is_out_of_resources;
 use crate::support::error::{Context, Result, cause};
+use crate::support::locked;
 use crate::support::project::Project;
 use crate::support::text::Content;
 
@@ -140,7 +141,7 @@ impl CaseJudge {
         raw_input: &Document,
         cancel: &Cancel,
     ) -> Result<Validity> {
-        let mut known = case.validity.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = locked(&case.validity);
         if let Some(validity) = &*known {
             return Ok(validity.clone());
         }

@@ -17,9 +17,9 @@ pub const BUILD_VARIABLES: [&str; 12] = [
 ];
 
 /// The starts of the names of the others that the known toolchains read.
-const OTHER_VARIABLES: [&str; 14] = [
-    "PATH", "LD_", "GCC_", "COMPILER_PATH", "CCC_", "SDKROOT", "SOURCE_DATE_EPOCH", "RUST", "GO",
-    "CGO_", "CC", "JAVA_", "_JAVA_", "JDK_",
+const OTHER_VARIABLES: [&str; 13] = [
+    "PATH", "LD_", "GCC_", "COMPILER_PATH", "SDKROOT", "SOURCE_DATE_EPOCH", "RUST", "GO", "CGO_",
+    "CC", "JAVA_", "_JAVA_", "JDK_",
 ];
 /// Older linkers, and that of macOS, refuse this.
 pub const LINKER_FLAG: &str = "--dependency-file";

@@ -108,7 +108,7 @@ impl Executor {
             Preparation::Failed(execution) => return Ok(*execution),
         };
         let launch = launch::launch(program, call, &paths, &prepared.made);
-        let launch = self.asking_for_a_report(launch, program.fleeting_folders())?;
+        let launch = self.asking_for_a_report(launch, || program.fleeting_folders())?;
         let (mut record, stdout) =
             self.capture(launch, &call.stdin.content, call.stderr, cancel)?;
         self.take_report(&mut record, call, cancel);
@@ -159,12 +159,12 @@ impl Executor {
                 return Ok(Conversation::PreparationFailed(execution));
             }
         };
-        let fleeting = [program.fleeting_folders(), interactor.fleeting_folders()].concat();
+        let fleeting = || [program.fleeting_folders(), interactor.fleeting_folders()].concat();
         let program = launch::launch(program, program_call, &paths, &prepared.made);
         let program = self.asking_for_a_report(program, fleeting)?;
         let paths = self.paths(interactor, interactor_call, &input, "interactor", cancel)?;
         let interactor = launch::launch(interactor, interactor_call, &paths, &[]);
-        let interactor = self.asking_for_a_report(interactor, Vec::new())?;
+        let interactor = self.asking_for_a_report(interactor, Vec::new)?;
         self.supervisor(1)?;
         let program = Participant {
             launch: program,
@@ -207,10 +207,9 @@ impl Executor {
         if placeholders::is_used_in(&code.text, placeholders::INPUT) {
             paths.input = self.input_file(program, call, "input-to-prepare")?;
         }
-        let launch = self.asking_for_a_report(
-            launch::preparation(code, call, &paths),
-            program.fleeting_folders(),
-        )?;
+        let launch = self.asking_for_a_report(launch::preparation(code, call, &paths), || {
+            program.fleeting_folders()
+        })?;
         let (mut record, output) =
             self.capture(launch, &Content::default(), Stderr::WithStdout, cancel)?;
         self.take_report(&mut record, call, cancel);
@@ -242,7 +241,7 @@ impl Executor {
         fleeting: Vec<PathBuf>,
         cancel: &Cancel,
     ) -> Result<(Ending, Vec<u8>)> {
-        let launch = self.asking_for_a_report(launch, fleeting)?;
+        let launch = self.asking_for_a_report(launch, || fleeting)?;
         let (mut record, output) =
             self.capture(launch, &Content::default(), Stderr::WithStdout, cancel)?;
         self.observation.iter_mut().for_each(|own| own.take_report(&mut record, name, false));
@@ -393,12 +392,14 @@ impl Executor {
     fn asking_for_a_report(
         &mut self,
         mut launch: Launch,
-        fleeting: Vec<PathBuf>,
+        fleeting: impl FnOnce() -> Vec<PathBuf>,
     ) -> Result<Launch> {
-        let scratch = self.supervisor(0)?.scratch().to_owned();
+        self.supervisor(0)?;
         if let Some(observation) = &mut self.observation {
-            observation.mirror = Some(paths::real_path(&scratch).join(MIRROR));
-            observation.ask_for_a_report(&mut launch, fleeting.into_iter().chain([scratch]));
+            let scratch = self.supervisors[0].scratch();
+            observation.mirror = Some(paths::real_path(scratch).join(MIRROR));
+            observation
+                .ask_for_a_report(&mut launch, fleeting().into_iter().chain([scratch.into()]));
         }
         Ok(launch)
     }

@@ -159,18 +159,16 @@ impl ReadStore {
     /// Also returns the access as it would be now.
     fn check(&self, Entry(path, way, then, content): &Entry) -> (Standing, Access) {
         let now = Access::now(self.absolute(path), *way);
-        let is_own = || !is_installed(&now.path, &self.root);
         let standing = match (&then.found, &now.glance.found) {
             _ if *then == now.glance => Standing::Same,
             (Found::File(old_mode, _), Found::File(mode, _)) if content.is_some() => {
-                if self.digest_of(&now) != *content && is_own() {
-                    Standing::Changed
-                } else if self.digest_of(&now) == *content
-                    && (old_mode, &then.link) == (mode, &now.glance.link)
-                {
+                let is_same_content = self.digest_of(&now) == *content;
+                if is_same_content && (old_mode, &then.link) == (mode, &now.glance.link) {
                     Standing::Same
-                } else {
+                } else if is_same_content || is_installed(&now.path, &self.root) {
                     Standing::InDoubt
+                } else {
+                    Standing::Changed
                 }
             }
             (Found::File(..), Found::Nothing) | (Found::Nothing, Found::File(..))

@@ -35,7 +35,7 @@ pub struct CaseState {
 }
 
 /// The files that one program has just given a case, and what it read.
-pub type Fruit = (Vec<PathBuf>, Option<ReadsId>);
+pub type MadeFiles = (Vec<PathBuf>, Option<ReadsId>);
 
 impl CaseState {
     pub fn whole(self) -> Standing {
@@ -123,7 +123,7 @@ impl<'a> Freshness<'a> {
     }
 
     /// For a case whose files have just been made.
-    pub fn entry(&self, step: &Step, source: Fruit, answer: Fruit) -> CaseEntry {
+    pub fn entry(&self, step: &Step, source: MadeFiles, answer: MadeFiles) -> CaseEntry {
         CaseEntry {
             source: Part {
                 key: self.source_key(step, &source.0),

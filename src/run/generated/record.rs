@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,7 @@ use crate::os;
 use crate::suite::Recipe;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
+use crate::support::locked;
 use crate::support::paths::path_from;
 use crate::support::project::Project;
 use crate::support::{files, paths};
@@ -126,7 +127,7 @@ impl Record {
     pub fn keep_unless_made(&self, path: &Path, state: String, project: &Project) -> Result<()> {
         if !path.is_symlink() && !self.made.contains(&(path.into(), state)) {
             let copy = project.keep_copy("replaced", path)?;
-            self.copies.lock().unwrap_or_else(PoisonError::into_inner).push(copy);
+            locked(&self.copies).push(copy);
         }
         Ok(())
     }

@@ -6,9 +6,10 @@ use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::{count_newlines, starts_char};
+use crate::support::locked;
 
 /// Small enough that a piece of each of two texts stays in the processor's cache.
 const CHUNK: u64 = 128 << 10;
@@ -26,7 +27,7 @@ enum Store {
 }
 
 fn read_at(file: &Mutex<File>, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-    let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut file = locked(file);
     file.seek(SeekFrom::Start(offset))?;
     file.read_exact(buffer)
 }
@@ -130,7 +131,7 @@ impl Content {
     /// Adds to the end of a content that is the whole of a file, and returns the new part.
     pub fn append(&mut self, more: &Self) -> io::Result<Self> {
         let Store::Disk(file) = &*self.store else { return Err(io::ErrorKind::Unsupported.into()) };
-        let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut file = locked(file);
         let start = file.seek(SeekFrom::Start(self.range.end))?;
         more.write_to(&mut *file)?;
         self.range.end += more.len();

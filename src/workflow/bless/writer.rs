@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use crate::engine::EngineCache;
 use crate::model::ExpectedFile;
@@ -11,6 +11,7 @@ use crate::run::{Job, RunPlan};
 use crate::suite::is_case_file;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result, fail};
+use crate::support::locked;
 use crate::support::project::STATE_FOLDER;
 use crate::support::project::{Project, name_for_this_run};
 use crate::support::text::Content;
@@ -96,7 +97,7 @@ impl<'a> AnswerWriter<'a> {
 
     /// `path` is absolute.
     pub fn replace(&self, path: &Path, output: &Content, cancel: &Cancel) -> Result<()> {
-        let mut links = self.links.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut links = locked(&self.links);
         self.back_up(path, cancel)?;
         let cannot_read = || format!("cannot read {}", path.display());
         let target = path.canonicalize().context(cannot_read)?;

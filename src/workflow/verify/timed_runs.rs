@@ -2,7 +2,7 @@
 //! since the limit may have to be derived from them.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use super::margins;
 use super::pacing::{JobFacts, Pacing, Timeout};
@@ -13,6 +13,7 @@ use crate::model::{NoticeKind, ScorePart, Verdict};
 use crate::run::{Attempter, Finished, Job, Observer, Phase, RunPlan, Runner};
 use crate::suite::{ExpectedVerdicts, Margins, Package, TimingRole};
 use crate::support::error::Result;
+use crate::support::locked;
 use crate::support::units::Nanos;
 
 /// The limit under which solutions are timed, where the real one is to be derived from them.
@@ -170,7 +171,7 @@ impl<'a> TimedRuns<'a> {
     }
 
     fn timeouts(&self) -> MutexGuard<'_, Timeouts> {
-        self.timeouts.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.timeouts)
     }
 }
 
