@@ -18,32 +18,33 @@
 mod cli;
 mod config;
 mod engine;
+mod features;
 mod judge;
 mod model;
 mod os;
 mod report;
 mod run;
-mod sims;
+mod session;
 mod suite;
 mod support;
-mod workflow;
 
 use std::borrow::Cow;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use config::{ConfigFile, Flags, Rules, Settings, Verbosity};
-use engine::{Budget, EngineCache, NoAnswer, Resolver, Solver, Solvers};
-use model::summary::{Status, Summary};
-use report::style::Ink;
-use report::terminal;
-use run::{FailureFiles, JobList, Order, RunPlan, Runner, Unobserved, WorkerPool};
-use suite::SelectedCases;
-use support::cancel::Cancel;
-use support::error::{Context, fail};
-use support::project::Project;
-use workflow::bless::{Blesser, Effect, Scope};
+use self::config::{ConfigFile, Flags, Rules, Settings, Verbosity};
+use self::engine::{Budget, EngineCache, NoAnswer, Resolver, Solver, Solvers};
+use self::model::summary::{Status, Summary};
+use self::report::style::Ink;
+use self::report::terminal;
+use self::run::{
+    Blesser, Effect, FailureFiles, JobList, Order, RunPlan, Runner, Scope, Unobserved, WorkerPool,
+};
+use self::suite::SelectedCases;
+use self::support::cancel::Cancel;
+use self::support::error::{Context, fail};
+use self::support::project::Project;
 
 pub use cli::main;
 
@@ -186,14 +187,14 @@ impl Suite {
             &std::env::current_dir().context(|| "cannot find the current folder")?,
         );
         let mut file = match &self.config {
-            Some(path) => ConfigFile::read(path, &project)?,
+            Some(path) => ConfigFile::read(path, &project, cli::seams())?,
             None => ConfigFile::absent(&project)?,
         };
         // The same config may name programs for the command to run. Here the functions stand for them.
         file.catalog.engines.clear();
         Ok(Settings::resolve(
             project,
-            &Flags { paths: vec![self.cases.clone()], ..Flags::default() },
+            &Flags { paths: vec![self.cases.clone()], seams: cli::seams(), ..Flags::default() },
             file,
         ))
     }

@@ -3,7 +3,6 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::review::Reviewer;
-use super::session::{CaseFlags, Session};
 use crate::config::options::JobOptions;
 use crate::engine::EngineCache;
 use crate::model::summary::{Status, Summary};
@@ -11,11 +10,14 @@ use crate::model::{NoticeKind, Verdict};
 use crate::report::progress::Progress;
 use crate::report::style::Ink;
 use crate::report::{blessing, failure, terminal};
-use crate::run::{FailureFiles, JobList, Order, RunPlan, Runner, WorkerPool};
-use crate::suite::ListChange;
-use crate::suite::may_be_a_case;
+use crate::run::bless::known;
+use crate::run::{
+    Blesser, Blessing, Decision, Effect, FailureFiles, JobList, Order, RunPlan, Runner, Scope,
+    WorkerPool,
+};
+use crate::session::state::{CaseFlags, Session};
+use crate::suite::{ListChange, may_be_a_case};
 use crate::support::error::{Result, fail};
-use crate::workflow::bless::{Blesser, Blessing, Decision, Effect, Scope, known};
 
 /// Write expected outputs from the engine's own
 #[derive(clap::Args)]
@@ -87,11 +89,11 @@ fn write_answers(
         console.note(&format!("the answers come from {name}"));
     }
     if let Err(absent) = list.require_known_failures() {
-        console.warn(NoticeKind::IdleSetting, absent.to_string());
+        console.warn(NoticeKind::IDLE_SETTING, absent.to_string());
     }
     let mut plan = RunPlan::prepare(list, engines)?;
     // The list is for `--known` to mend.
-    plan.preamble.notices.retain(|notice| notice.kind != NoticeKind::WronglyListed);
+    plan.preamble.notices.retain(|notice| notice.kind != NoticeKind::WRONGLY_LISTED);
     let shares_a_folder = plan.jobs.iter().any(|job| job.judge.shares_its_folder());
     let pool = WorkerPool::to_write_answers(settings, plan.jobs.len(), shares_a_folder)?;
     let blesser = Blesser::new(scope, effect, &plan, engines)?;
@@ -105,7 +107,7 @@ fn write_answers(
     };
     session.show_doubts(&plan.preamble.notices);
     if let Some(warning) = blessing::own_path_warning(&blessed, settings.project.root()) {
-        console.warn(NoticeKind::Housekeeping, warning);
+        console.warn(NoticeKind::HOUSEKEEPING, warning);
     }
     let blessings = || blessed.files.iter().map(|(_, blessing)| blessing);
     if scope == Scope::Missing && blessings().all(|own| matches!(own, Blessing::Unchanged)) {
@@ -143,7 +145,7 @@ fn update_known_failures(
     let runner = Runner::new(&plan, &pool, &failure_files, settings, &session.interrupt);
     let mut summary = runner.run_all(Order::SlowestFirst, &mut Progress::new(console))?;
     session.interrupt.check()?;
-    summary.notices.retain(|notice| notice.kind != NoticeKind::WronglyListed);
+    summary.notices.retain(|notice| notice.kind != NoticeKind::WRONGLY_LISTED);
     session.show_doubts(&summary.notices);
     console.print(&terminal::failed_builds(&summary.failed_builds, console.ink()));
     let mut changes = known::changes(&known, &stale, &summary)?;

@@ -4,15 +4,14 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use clap::error::ErrorKind;
-use clap::{Arg, ArgAction, ArgMatches, CommandFactory, Parser, Subcommand};
+use clap::{Arg, ArgAction, ArgMatches, CommandFactory, Parser};
 
-use super::session::GlobalFlags;
-use super::{
-    add, bench, bless, generate, help, list, listen, random_input, report, run, shrink, solve,
-    stress, trace, verify,
-};
-use crate::config::options::Options;
+use super::help;
+use crate::config::option_keys;
+use crate::session::command::Command;
+use crate::session::state::GlobalFlags;
 use crate::support::error::near_miss;
+use crate::support::seams::Seams;
 use crate::support::text::Printable;
 
 const HELP_WORDS: [&str; 5] = ["help", "-h", "--help", "-V", "--version"];
@@ -27,49 +26,27 @@ const OTHER_NAMES: [(&str, &str); 4] =
     override_usage = "caserun [run] [PATH]... [-e ENGINE] [OPTIONS]\n       caserun <COMMAND> [OPTIONS]"
 )]
 pub struct Cli {
-    #[command(subcommand)]
-    pub command: Command,
     #[command(flatten)]
     pub global: GlobalFlags,
 }
 
-#[derive(Subcommand)]
-pub enum Command {
-    Run(run::Args),
-    Add(add::Args),
-    Listen(listen::Args),
-    Stress(stress::Args),
-    Bench(bench::Args),
-    Bless(bless::Args),
-    Verify(verify::Args),
-    Generate(generate::Args),
-    List(list::Args),
-    Shrink(shrink::Args),
-    Report(report::Args),
-    /// Write a config for the cases here, or start a few
-    #[command(after_help = "Example:\n  caserun init && caserun")]
-    Init,
-    /// Print a completion script for a shell
-    #[command(
-        after_help = "Examples:\n  source <(caserun completions bash)\n  caserun completions fish > ~/.config/fish/completions/caserun.fish"
-    )]
-    Completions {
-        shell: clap_complete::Shell,
-    },
-    Trace(trace::Args),
-    Solve(solve::Args),
-    Gen(random_input::Args),
-}
-
-pub fn grammar() -> clap::Command {
-    let keys = Options::keys();
+pub fn grammar(seams: Seams) -> clap::Command {
+    let keys = option_keys(seams);
+    let commands = seams
+        .all::<Command>()
+        .map(|command| help::arranged(with_negations(command.grammar(seams), &keys)));
     with_negations(Cli::command(), &keys)
-        .mut_subcommands(|command| help::with_short_help(with_negations(command, &keys)))
+        .subcommands(commands)
+        .subcommand_required(true)
+        .arg_required_else_help(true)
 }
 
 /// Also returns the words, with the command's name in second place. The error may be a request for help.
-pub fn parse(mut words: Vec<OsString>) -> (Vec<OsString>, clap::error::Result<ArgMatches>) {
-    let mut grammar = help::with_overview(grammar());
+pub fn parse(
+    mut words: Vec<OsString>,
+    seams: Seams,
+) -> (Vec<OsString>, clap::error::Result<ArgMatches>) {
+    let mut grammar = help::with_overview(grammar(seams), seams);
     let first = first_word(&grammar, &words);
     if let Some(Word { at, follows_only_global_flags: true }) = first
         && let Some(advice) = mistyped_command(&words[at].to_string_lossy(), &grammar)

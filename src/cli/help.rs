@@ -2,7 +2,9 @@
 
 use clap::{Arg, Command};
 
-const SIMULATION_COMMANDS: [&str; 3] = ["trace", "solve", "gen"];
+use crate::session::command::Command as Subcommand;
+use crate::support::seams::Seams;
+
 /// `-h` lists these first, in this order and in these few words, in each command that has them.
 const COMMON_FLAGS: [(&str, &str); 14] = [
     ("engine", "The program: a source file or a command"),
@@ -20,9 +22,18 @@ const COMMON_FLAGS: [(&str, &str); 14] = [
     ("strict", "Exit 1 on a warning"),
     ("verbose", "Show every failure and all of stderr"),
 ];
-/// The other flags under these headings are shared by many commands, and only `--help` lists them.
-const SHARED_HEADINGS: [&str; 8] =
-    ["Run", "Class", "Limits", "Judge", "Golden files", "Select", "Report", "Screen"];
+/// `--help` lists them in this order, after any that are a command's own. `-h` has only their common flags.
+const SHARED_HEADINGS: [&str; 9] = [
+    "Run",
+    "Select",
+    "Golden files",
+    "Limits",
+    "Judge",
+    "Report",
+    "Screen",
+    "Checkers and interactors",
+    "Class",
+];
 
 const EXAMPLES: &str = "Examples:
   caserun a.cpp                            run the cases that are named for it
@@ -33,13 +44,23 @@ const EXAMPLES: &str = "Examples:
 Every command takes --config FILE, -v, -q and --color WHEN. -V prints the version.
 Exit codes: 0 passed, 1 failed, 2 error, 3 slower, 4 no cases, 130 interrupted";
 
-pub fn with_short_help(command: Command) -> Command {
+pub fn arranged(mut command: Command) -> Command {
     // All that `report` has are shared flags.
-    if command.get_name() == "report" { command } else { command.mut_args(arranged) }
+    if command.get_name() != "report" {
+        command = command.mut_args(with_short_help);
+    }
+    // clap lists the headings as it meets them, and a flag that is changed goes to the end.
+    for heading in SHARED_HEADINGS {
+        let flags = command.get_arguments().filter(|flag| flag.get_help_heading() == Some(heading));
+        for id in Vec::from_iter(flags.map(|flag| flag.get_id().clone())) {
+            command = command.mut_arg(id, |flag| flag);
+        }
+    }
+    command
 }
 
 /// Whatever has no heading is listed first.
-fn arranged(flag: Arg) -> Arg {
+fn with_short_help(flag: Arg) -> Arg {
     let common = COMMON_FLAGS.iter().position(|(name, _)| flag.get_long() == Some(name));
     match common {
         Some(place) => {
@@ -59,26 +80,21 @@ fn arranged(flag: Arg) -> Arg {
 }
 
 /// clap has one list of commands, so the overview is written out here.
-pub fn with_overview(program: Command) -> Command {
-    let width =
-        program.get_subcommands().map(|command| command.get_name().len()).max().unwrap_or(0);
-    let list = |wants_simulations: bool| {
-        let is_wanted = |command: &&Command| {
-            SIMULATION_COMMANDS.contains(&command.get_name()) == wants_simulations
-        };
-        let line = |command: &Command| {
-            format!(
+pub fn with_overview(program: Command, seams: Seams) -> Command {
+    let mut listed = Vec::from_iter(seams.all::<Subcommand>().zip(program.get_subcommands()));
+    let width = listed.iter().map(|(command, _)| command.name.len()).max().unwrap_or(0);
+    listed.sort_by_key(|(command, _)| command.heading);
+    let mut overview = String::from("{about}\n\n{usage-heading} {usage}\n");
+    for group in listed.chunk_by(|a, b| a.0.heading == b.0.heading) {
+        overview += &format!("\n{}:\n", group[0].0.heading);
+        for (command, grammar) in group {
+            overview += &format!(
                 "  {:width$}  {}\n",
-                command.get_name(),
-                command.get_about().cloned().unwrap_or_default()
-            )
-        };
-        String::from_iter(program.get_subcommands().filter(is_wanted).map(line))
-    };
-    let overview = format!(
-        "{{about}}\n\n{{usage-heading}} {{usage}}\n\nCommands:\n{}\nFor the built-in simulations (stones, disks and dust):\n{}\n{EXAMPLES}\n",
-        list(false),
-        list(true)
-    );
-    program.help_template(overview).mut_args(arranged)
+                command.name,
+                grammar.get_about().cloned().unwrap_or_default()
+            );
+        }
+    }
+    overview += &format!("\n{EXAMPLES}\n");
+    program.help_template(overview).mut_args(with_short_help)
 }

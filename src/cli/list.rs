@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::session::{CaseFlags, Session};
 use crate::config::options::{ClassOptions, StrictOptions};
 use crate::config::{MissingAnswerPolicy, Rules};
 use crate::model::Case;
 use crate::model::summary::Status;
 use crate::report::style::{column_width, padded};
+use crate::session::state::{CaseFlags, Session};
 use crate::support::error::Result;
 use crate::support::text::{Printable, path_text};
 

@@ -1,43 +1,31 @@
 //! Flags in, exit code out. There is a file for each command.
 
-mod add;
-mod bench;
 mod bless;
-mod destination;
-mod generate;
+mod completions;
 mod grammar;
 mod help;
-mod helpers;
 mod init;
 mod list;
-mod listen;
-mod marks;
-mod old_reports;
 mod once;
-mod outputs;
-mod random_input;
 mod report;
 mod review;
 mod run;
-mod search;
-mod session;
-mod shrink;
-mod solve;
-mod stress;
-mod trace;
-mod typing;
-mod verify;
+mod starter;
 
-use self::session::GlobalFlags;
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
-use clap::FromArgMatches;
-use grammar::{Cli, Command};
-use session::Session;
+use clap::{ArgMatches, FromArgMatches};
 
+use self::grammar::Cli;
+use crate::features;
 use crate::model::summary::Status;
 use crate::os;
-use crate::support::error::{Error, Result};
+use crate::session::command::Command;
+use crate::session::old_reports;
+use crate::session::state::{GlobalFlags, Session};
+use crate::support::error::{Error, Result, fail};
+use crate::support::seams::{Plugs, Seams};
 
 /// Runs the `caserun` command that this process's arguments name.
 ///
@@ -55,18 +43,19 @@ pub fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     os::prepare_runner();
-    let (words, matches) = grammar::parse(words);
-    let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
-        Ok(cli) => cli,
-        Err(error) if error.use_stderr() => {
-            let _ = error.print();
-            Session::new(GlobalFlags::default(), words).retire_old_reports();
-            return ExitCode::from(Status::Broken as u8);
-        }
-        Err(help) => help.exit(),
-    };
-    let mut session = Session::new(cli.global, words);
-    let outcome = dispatch(cli.command, &mut session);
+    let (words, matches) = grammar::parse(words, seams());
+    let (cli, matches) =
+        match matches.and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches))) {
+            Ok(parsed) => parsed,
+            Err(error) if error.use_stderr() => {
+                let _ = error.print();
+                Session::new(GlobalFlags::default(), words, seams()).retire_old_reports();
+                return ExitCode::from(Status::Broken as u8);
+            }
+            Err(help) => help.exit(),
+        };
+    let mut session = Session::new(cli.global, words, seams());
+    let outcome = dispatch(&matches, &mut session);
     let status = match outcome.and_then(|status| session.console.finish().map(|()| status)) {
         Ok(status) => status,
         Err(error) => {
@@ -84,28 +73,26 @@ pub fn main() -> ExitCode {
     ExitCode::from(status as u8)
 }
 
-fn dispatch(command: Command, session: &mut Session) -> Result<Status> {
-    match command {
-        Command::Run(args) => run::run(args, session),
-        Command::Add(args) => add::run(args, session),
-        Command::Listen(args) => listen::run(args, session),
-        Command::List(args) => list::run(args, session),
-        Command::Bless(args) => bless::run(args, session),
-        Command::Bench(args) => bench::run(args, session),
-        Command::Verify(args) => verify::run(args, session),
-        Command::Generate(args) => generate::run(args, session),
-        Command::Report(args) => report::run(args, session),
-        Command::Stress(args) => stress::run(args, session),
-        Command::Shrink(args) => shrink::run(args, session),
-        Command::Trace(args) => trace::run(&args, session),
-        Command::Solve(args) => solve::run(&args, session),
-        Command::Gen(args) => random_input::run(&args, session),
-        Command::Init => init::run(session),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut grammar::grammar(), "caserun", &mut script);
-            session.console.emit(&script);
-            Ok(Status::Passed)
-        }
-    }
+/// The core's own commands and reports, and all that the features add.
+pub fn seams() -> Seams {
+    static SEAMS: LazyLock<Seams> = LazyLock::new(|| {
+        let mut plugs = Plugs::default();
+        plugs.add(Command::new("run", run::run));
+        plugs.add(Command::new("bless", bless::run));
+        plugs.add(Command::new("list", list::run));
+        plugs.add(Command::new("report", report::run));
+        plugs.add(Command::new("init", init::run));
+        plugs.add(Command::new("completions", completions::run));
+        features::plug_in(&mut plugs);
+        plugs.finish()
+    });
+    *SEAMS
+}
+
+fn dispatch(matches: &ArgMatches, session: &mut Session) -> Result<Status> {
+    let found = matches
+        .subcommand()
+        .and_then(|(name, own)| Some((Command::named(name, session.seams)?, own)));
+    let Some((command, matches)) = found else { fail!("no command was given") };
+    command.run(matches, session)
 }

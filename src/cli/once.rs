@@ -2,14 +2,14 @@
 
 use std::io::IsTerminal;
 
-use super::search::{job_for, place_of_inputs};
-use super::session::Session;
-use super::typing;
 use crate::config::{Flags, Verbosity};
 use crate::engine::{Document, Executor};
 use crate::judge::{Answer, ProgramInput};
 use crate::model::summary::{FailedBuild, Status};
 use crate::report::{failure, terminal};
+use crate::session::stand_in::{job_for, place_of_inputs};
+use crate::session::state::Session;
+use crate::session::typing;
 use crate::support::error::{Context, Result, fail};
 use crate::support::text::{Printable, whole_lines};
 
@@ -28,7 +28,8 @@ pub fn run(mut flags: Flags, session: &mut Session) -> Result<Status> {
     if !has_an_engine && flags.rules_of.is_none() {
         fail!("`-` runs a program once on stdin, so name one, as in `caserun a.cpp -`");
     }
-    let (job, _) = job_for(&place_of_inputs(&settings), &mut session.engines(&settings), session)?;
+    let (job, _) =
+        job_for(&place_of_inputs(None, &settings), &mut session.engines(&settings), session)?;
     let (judge, ink) = (&job.judge, console.ink());
     if let Some(log) = judge.engine.build_log() {
         let build = FailedBuild { engine: Printable::of(&judge.engine.name), log: log.into() };

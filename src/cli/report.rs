@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::outputs::Outputs;
-use super::session::Session;
 use crate::config::options::{ReportOptions, StrictOptions};
 use crate::model::summary::{Status, Summary, merge};
 use crate::report::terminal;
+use crate::session::outputs::Outputs;
+use crate::session::state::Session;
 use crate::support::error::Result;
 
 /// Merge the summaries of shards, or render one again

@@ -5,9 +5,9 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use crate::report::console::Console;
+use crate::run::Decision;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
-use crate::workflow::bless::Decision;
 
 const QUESTION: &str = "accept? [y]es, [n]o, [s]how it whole, [a]ll the rest, [q]uit: ";
 const CANCEL_POLL: Duration = Duration::from_millis(50);

@@ -4,8 +4,6 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use super::once;
-use super::outputs::Outputs;
-use super::session::{CaseFlags, Session};
 use crate::config::options::{
     ClassOptions, FailFastOptions, JobOptions, ReportOptions, ReuseOptions, StrictOptions,
 };
@@ -15,10 +13,12 @@ use crate::model::summary::Status;
 use crate::os;
 use crate::os::files::Stamp;
 use crate::report::progress::Progress;
-use crate::run::ReadLog;
-use crate::run::{self, FailureFiles, Order, Reuse, RunPlan, Runner, WorkerPool};
+use crate::run::{
+    FailureFiles, Order, ReadLog, Reuse, RunPlan, Runner, Watcher, WorkerPool, build_in_parallel,
+};
+use crate::session::outputs::Outputs;
+use crate::session::state::{CaseFlags, Session};
 use crate::support::error::{Error, Result, fail};
-use crate::workflow::watch::Watcher;
 
 const CLEAR_SCREEN: &[u8] = b"\x1b[H\x1b[2J";
 
@@ -100,7 +100,7 @@ fn run_once(
     let has_many = list.kind.is_table();
     if has_many {
         let mut progress = Progress::new(&session.console);
-        run::build_in_parallel(list.programs(engines)?, engines, &pool, &mut progress)?;
+        build_in_parallel(list.programs(engines)?, engines, &pool, &mut progress)?;
     }
     let plan = RunPlan::prepare(list, engines)?;
     let is_for_gradescope =

@@ -11,20 +11,22 @@ use toml::de::{DeTable, DeValue};
 use super::catalog::{Catalog, EngineDefinition};
 use super::class::{SUBMISSION_KEYS, SubmissionTable};
 use super::exclusions::{ExclusionOrigin, Exclusions};
-use super::generate::{GENERATE_KEYS, GenerateTable};
-use super::grading::{SOLUTION_KEYS, SUITE_KEYS, SolutionTable, SuiteHeader, gradings};
+use super::grading::{SUITE_KEYS, SuiteHeader, gradings};
 use super::language::{self, LANGUAGE_KEYS};
 use super::options::inline_rule::INLINE_KEYS;
 use super::options::words::one_or_many;
 use super::options::{CaseOptions, Options};
 use super::personal::PersonalConfig;
+use super::plugs::{ConfigTable, OptionGroup, option_keys};
 use super::rulebook::SuiteTable;
 use super::text::ConfigText;
 use crate::model::Notice;
 use crate::support::error::{Error, Result, near_miss};
+use crate::support::extras::Extras;
 use crate::support::globs::{PathPattern, PatternList};
 use crate::support::paths;
 use crate::support::project::Project;
+use crate::support::seams::Seams;
 
 /// A name that other tools use too.
 pub(super) const SHARED_NAME: &str = "config.toml";
@@ -32,8 +34,7 @@ pub(super) const SHARED_NAME: &str = "config.toml";
 pub const CONFIG_NAMES: [&str; 2] = ["caserun.toml", SHARED_NAME];
 
 /// The keys at the top level that are not flags.
-const TABLE_KEYS: [&str; 7] =
-    ["cases", "engines", "languages", "suite", "solution", "generate", "submission"];
+const TABLE_KEYS: [&str; 5] = ["cases", "engines", "languages", "suite", "submission"];
 const ENGINE_KEYS: [&str; 4] = ["build", "command", "source", "depends-on"];
 
 /// What a config file says. Its paths no longer depend on where the file is.
@@ -46,9 +47,9 @@ pub struct ConfigFile {
     /// The `match` of each suite.
     pub(super) suite_patterns: PatternList,
     pub(super) suite_exclusions: Vec<Exclusions>,
-    pub(super) solutions: Vec<SolutionTable>,
-    pub(super) generate: Vec<GenerateTable>,
     pub(super) notices: Vec<Notice>,
+    /// What the features have read from it.
+    pub(super) extras: Extras,
 }
 
 #[derive(Default, Deserialize)]
@@ -59,8 +60,6 @@ struct Tables {
     engines: BTreeMap<String, Spanned<EngineDefinition>>,
     languages: BTreeMap<String, language::LanguageTable>,
     suite: Vec<SuiteHeader>,
-    solution: Vec<SolutionTable>,
-    generate: Vec<Spanned<GenerateTable>>,
     submission: Option<Spanned<SubmissionTable>>,
 }
 
@@ -73,9 +72,9 @@ struct SuiteOptions {
 
 impl ConfigFile {
     /// Reads the file that a search has found, if it found one.
-    pub fn found_at(path: Option<&Path>, project: &Project) -> Result<Self> {
+    pub fn found_at(path: Option<&Path>, project: &Project, seams: Seams) -> Result<Self> {
         let mut file = match path {
-            Some(path) => Self::read(path, project)?,
+            Some(path) => Self::read(path, project, seams)?,
             None => Self::only_personal(project)?,
         };
         if let Some(path) = path.filter(|path| paths::folder_of(path) != project.root()) {
@@ -90,8 +89,8 @@ impl ConfigFile {
         Ok(file)
     }
 
-    pub fn read(path: &Path, project: &Project) -> Result<Self> {
-        ConfigText::read(path, project)?.parse()
+    pub fn read(path: &Path, project: &Project, seams: Seams) -> Result<Self> {
+        ConfigText::read(path, project)?.parse(seams)
     }
 
     /// For a file that has only what a suite may set, and the `own_keys` that `T` knows.
@@ -128,31 +127,33 @@ impl ConfigFile {
 
 impl ConfigText<'_> {
     /// Whether most of its keys are nothing like ours.
-    pub(super) fn is_another_tools(&self) -> bool {
+    pub(super) fn is_another_tools(&self, seams: Seams) -> bool {
         let table = DeTable::parse_recoverable(&self.text).0.into_inner();
-        let ours = top_level_keys();
+        let ours = top_level_keys(seams);
         let is_strange = |key: &&str| near_miss(key, ours.iter().map(String::as_str)).is_none();
         let strange = table.keys().map(|key| key.get_ref().as_ref()).filter(is_strange);
         2 * strange.count() > table.len()
     }
 
-    fn check_keys(&self) -> Result<()> {
-        let (top, of_the_top) = (self.top_level()?, top_level_keys());
+    fn check_keys(&self, seams: Seams) -> Result<()> {
+        let (top, of_the_top) = (self.top_level()?, top_level_keys(seams));
         self.check_table(&top, &of_the_top, &[])?;
         for (key, value) in &top {
-            let known: Vec<String> = match key.get_ref().as_ref() {
+            let mut known: Vec<String> = match key.get_ref().as_ref() {
                 "engines" => ENGINE_KEYS.map(String::from).into(),
                 "languages" => LANGUAGE_KEYS.map(String::from).into(),
                 "suite" => [CaseOptions::keys(), SUITE_KEYS.map(String::from).into()].concat(),
                 "inline" => INLINE_KEYS.map(String::from).into(),
-                "solution" => SOLUTION_KEYS.map(String::from).into(),
-                "generate" => GENERATE_KEYS.map(String::from).into(),
                 "submission" => SUBMISSION_KEYS.map(String::from).into(),
-                _ => continue,
+                _ => Vec::new(),
             };
+            let added = seams.all::<ConfigTable>().filter(|table| key.get_ref() == table.name);
+            known.extend(added.flat_map(|table| table.keys).map(|&name| name.into()));
+            let has_named_members = matches!(key.get_ref().as_ref(), "engines" | "languages");
             let members: Vec<_> = match value.get_ref() {
-                DeValue::Table(_) if key.get_ref() == "submission" => vec![value],
-                DeValue::Table(named) => named.values().collect(),
+                _ if known.is_empty() => continue,
+                DeValue::Table(named) if has_named_members => named.values().collect(),
+                DeValue::Table(_) => vec![value],
                 DeValue::Array(listed) => listed.iter().collect(),
                 _ => continue,
             };
@@ -163,10 +164,10 @@ impl ConfigText<'_> {
         Ok(())
     }
 
-    fn parse(&self) -> Result<ConfigFile> {
-        self.check_keys()?;
+    fn parse(&self, seams: Seams) -> Result<ConfigFile> {
+        self.check_keys(seams)?;
         let file = self.project.absolute(&self.path);
-        let folder = paths::folder_of(&file).to_owned();
+        let folder = self.folder();
         let tables: Tables = self.part()?;
         let options = self.options(&folder)?;
         let (suites, patterns) = self.suites(&tables.suite, &folder)?.into_iter().unzip();
@@ -181,15 +182,16 @@ impl ConfigText<'_> {
         )
         .map_err(|why| Error::Failed(format!("{}: {why}", self.path.display())))?;
         let submission = tables.submission.map(|table| self.submission(table)).transpose()?;
-        let with_line = |table: SolutionTable| SolutionTable {
-            line: self.lines.line(table.engine.span().start),
-            ..table
-        };
+        let mut extras = Extras::default();
+        let of_groups = seams.all::<OptionGroup>().map(|group| group.read_keys);
+        for read in of_groups.chain(seams.all::<ConfigTable>().map(|table| table.read)) {
+            read(self, &mut extras)?;
+        }
         let exclusions_of = |(index, suite): (usize, SuiteHeader)| {
             Exclusions::new(ExclusionOrigin::Suite(index), &folder, suite.exclude)
         };
         Ok(ConfigFile {
-            generate: self.generate_tables(tables.generate, &folder)?,
+            extras,
             suite_exclusions: tables
                 .suite
                 .into_iter()
@@ -212,7 +214,7 @@ impl ConfigText<'_> {
             options,
             suites,
             suite_patterns: PatternList::new(patterns),
-            solutions: tables.solution.into_iter().map(with_line).collect(),
+
             notices: Vec::new(),
         })
     }
@@ -228,10 +230,6 @@ impl ConfigText<'_> {
             strict: self.part()?,
             report: self.part()?,
             screen: self.part()?,
-            bench: self.part()?,
-            search: self.part()?,
-            stress: self.part()?,
-            listen: self.part()?,
         };
         options.start_paths_from(folder, self.project);
         Ok(options)
@@ -254,27 +252,6 @@ impl ConfigText<'_> {
             suites.push((SuiteTable { line, options, grading }, pattern));
         }
         Ok(suites)
-    }
-
-    fn generate_tables(
-        &self,
-        spanned: Vec<Spanned<GenerateTable>>,
-        folder: &Path,
-    ) -> Result<Vec<GenerateTable>> {
-        let mut lines_by_folder = BTreeMap::new();
-        let mut tables = Vec::new();
-        for table in spanned {
-            let offset = table.span().start;
-            let mut table = GenerateTable { line: self.lines.line(offset), ..table.into_inner() };
-            table.to = paths::resolve(folder, &table.to);
-            table.generator.folder = folder.into();
-            if let Some(line) = lines_by_folder.insert(table.to.clone(), table.line) {
-                let why = format!("the table on line {line} has the same `to`; give each its own");
-                return Err(self.error(offset, why));
-            }
-            tables.push(table);
-        }
-        Ok(tables)
     }
 
     fn submission(&self, table: Spanned<SubmissionTable>) -> Result<SubmissionTable> {
@@ -312,6 +289,7 @@ pub fn paths_in_config(file: &Path, project: &Project) -> BTreeMap<String, PathB
         .collect()
 }
 
-fn top_level_keys() -> Vec<String> {
-    [TABLE_KEYS.map(String::from).into(), Options::keys()].concat()
+fn top_level_keys(seams: Seams) -> Vec<String> {
+    let tables = TABLE_KEYS.into_iter().chain(seams.all::<ConfigTable>().map(|table| table.name));
+    tables.map(String::from).chain(option_keys(seams)).collect()
 }

@@ -1,4 +1,4 @@
-//! What a config says of points, and of how its solutions should fare.
+//! What a config says of points.
 
 use std::collections::HashMap;
 
@@ -8,7 +8,6 @@ use toml::Spanned;
 use super::options::exclude_pattern::{ExcludePattern, exclude_patterns};
 use super::options::values::{NonNegative, like_flag};
 use super::options::words::one_or_many;
-use crate::model::Verdict;
 use crate::support::order::dependency_order;
 
 /// The place of a `[[suite]]` among the config's.
@@ -16,7 +15,6 @@ pub type SuiteIndex = usize;
 
 pub const SUITE_KEYS: [&str; 7] =
     ["match", "exclude", "name", "points", "scoring", "requires", "hidden"];
-pub const SOLUTION_KEYS: [&str; 3] = ["engine", "expect", "score"];
 
 /// The keys of a `[[suite]]` that do not say how a case is run.
 #[derive(Deserialize)]
@@ -53,41 +51,6 @@ pub struct Grading {
     pub requires: Vec<SuiteIndex>,
     /// Whether feedback gives only the verdicts of its cases.
     pub is_hidden: bool,
-}
-
-/// A `[[solution]]` table.
-#[derive(Clone, Deserialize)]
-pub struct SolutionTable {
-    pub engine: Spanned<String>,
-    pub expect: Option<Expect>,
-    #[serde(default, deserialize_with = "like_flag")]
-    pub score: Option<NonNegative>,
-    /// The line of its `engine`.
-    #[serde(skip)]
-    pub line: usize,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "String")]
-pub enum Expect {
-    Verdict(Verdict),
-    Rejected,
-}
-
-impl TryFrom<String> for Expect {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        use Verdict::*;
-        let named = [Accepted, WrongAnswer, TimeLimit, MemoryLimit, RuntimeError];
-        let verdict =
-            named.into_iter().find(|verdict| verdict.to_string().eq_ignore_ascii_case(&text));
-        match verdict {
-            Some(verdict) => Ok(Self::Verdict(verdict)),
-            None if text == "rejected" => Ok(Self::Rejected),
-            None => Err(format!("`{text}` is none of AC, WA, TLE, MLE, RE and rejected")),
-        }
-    }
 }
 
 impl SuiteHeader {

@@ -35,27 +35,6 @@ pub struct Rulebook {
 }
 
 impl Rulebook {
-    /// Those of the config's own options for this suite that can change what a program prints.
-    pub fn how_programs_run(&self, suite: Option<SuiteIndex>) -> String {
-        let layers = [&self.top_level].into_iter().chain(suite.map(|at| &self.suites[at].options));
-        let describe = |own: &CaseOptions| {
-            let CaseOptions {
-                env,
-                build_flags,
-                io_files,
-                raw_input,
-                merge_stderr,
-                prepare,
-                redact,
-                ..
-            } = own;
-            let chosen = (env, build_flags, io_files, raw_input, merge_stderr, prepare, redact);
-            serde_json::to_string(&chosen).unwrap_or_default()
-        };
-        let unset = describe(&CaseOptions::default());
-        layers.map(describe).filter(|text| *text != unset).collect()
-    }
-
     /// The first suite that holds this input.
     pub fn suite_of(&self, input: &Path, project: &Project) -> Option<SuiteIndex> {
         self.suites_matching(input, project).first().copied()

@@ -9,10 +9,12 @@ use crate::os;
 use crate::support::error::{Result, fail};
 use crate::support::paths::{folder_of, real_path};
 use crate::support::project::Project;
+use crate::support::seams::Seams;
 
 /// It remembers each folder that it has looked in, since the folders of a suite share most of their way up.
 pub struct ConfigSearch<'a> {
     project: &'a Project,
+    seams: Seams,
     home: Option<PathBuf>,
     known: HashMap<PathBuf, Nearest>,
 }
@@ -26,9 +28,9 @@ pub struct Nearest {
 }
 
 impl<'a> ConfigSearch<'a> {
-    pub fn new(project: &'a Project) -> Self {
+    pub fn new(project: &'a Project, seams: Seams) -> Self {
         let home = std::env::home_dir().map(|home| real_path(&home));
-        Self { project, home, known: HashMap::new() }
+        Self { project, seams, home, known: HashMap::new() }
     }
 
     /// What there is in this absolute folder or above it, up to the root of a repository or the home folder.
@@ -83,7 +85,7 @@ impl<'a> ConfigSearch<'a> {
         let file = files.find(|file| file.symlink_metadata().is_ok())?;
         let is_another_tools = || {
             let text = ConfigText::read(&file, self.project);
-            text.map_or(folder != self.project.root(), |text| text.is_another_tools())
+            text.map_or(folder != self.project.root(), |text| text.is_another_tools(self.seams))
         };
         (!file.ends_with(SHARED_NAME) || !is_another_tools()).then_some(file)
     }

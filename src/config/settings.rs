@@ -2,28 +2,23 @@
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use super::catalog::Catalog;
 use super::class::ClassSettings;
 use super::exclusions::{ExclusionOrigin, Exclusions};
 use super::file::ConfigFile;
-use super::generate::GenerateTable;
-use super::grading::{SolutionTable, SuiteIndex};
-use super::options::engine_ref::EngineRef;
+use super::grading::SuiteIndex;
 use super::options::values::Shard;
-use super::options::{BenchOptions, Colour, Flags, ReportOptions, ScreenOptions};
+use super::options::{Colour, Flags, ReportOptions, ScreenOptions};
 use super::rerun::RerunFlags;
 use super::rulebook::Rulebook;
 use super::search::ConfigSearch;
 use crate::model::Notice;
-use crate::model::summary::Measure;
 use crate::support::error::{Result, fail};
+use crate::support::extras::Extras;
 use crate::support::paths::real_path;
 use crate::support::project::Project;
-use crate::support::units::Nanos;
-
-const THRESHOLD_PERCENT: f64 = 5.0;
+use crate::support::seams::Seams;
 
 /// Everything that a command needs to know of what the user wants.
 pub struct Settings {
@@ -42,16 +37,16 @@ pub struct Settings {
     pub is_for_students: bool,
     pub baseline: Option<PathBuf>,
     pub screen: Screen,
-    pub bench: BenchSettings,
-    pub search: SearchSettings,
-    pub listen: ListenSettings,
-    pub solutions: Vec<SolutionTable>,
-    pub generate: Vec<GenerateTable>,
     pub rerun: RerunFlags,
     /// The absolute paths of Python files that no engine may import.
     pub hidden_modules: Vec<PathBuf>,
     /// Things to tell the user about the config.
     pub notices: Vec<Notice>,
+    pub seams: Seams,
+    /// The features' option groups, as they were typed.
+    pub(super) typed_options: Extras,
+    /// What the features have read from the config, and what they have made of that.
+    pub extras: Extras,
 }
 
 /// Which cases to run.
@@ -113,42 +108,15 @@ pub enum Verbosity {
     Verbose,
 }
 
-pub struct BenchSettings {
-    pub base: Option<EngineRef>,
-    pub threshold_percent: f64,
-    /// A score has no noise of its own, so by default any loss counts.
-    pub score_threshold_percent: f64,
-    pub budget: Option<Duration>,
-    /// The measures that can fail the run: at least one, and none twice.
-    pub gates: Vec<Measure>,
-}
-
-/// For `stress` and `shrink`.
-pub struct SearchSettings {
-    pub reference: Option<EngineRef>,
-    pub generator: Option<EngineRef>,
-    pub runs: Option<u64>,
-    pub first_seed: u64,
-    pub duration: Option<Duration>,
-    pub save_to: Option<PathBuf>,
-    pub shrinks: bool,
-}
-
-pub struct ListenSettings {
-    pub port: Option<u16>,
-    pub template: Option<PathBuf>,
-    pub is_once: bool,
-}
-
 impl Settings {
     /// Reads the config that the flags name, or else the nearest to the project's root, or else the
     /// nearest to the named cases.
     pub fn load(project: Project, flags: &Flags) -> Result<Self> {
         let mut of_cases = None;
         let file = match &flags.config {
-            Some(path) => ConfigFile::read(path, &project)?,
+            Some(path) => ConfigFile::read(path, &project, flags.seams)?,
             None => {
-                let mut search = ConfigSearch::new(&project);
+                let mut search = ConfigSearch::new(&project, flags.seams);
                 let of_project = search.from(project.root()).file;
                 if of_project.is_none() {
                     let named = flags.config_near.as_ref().unwrap_or(&flags.paths);
@@ -157,6 +125,7 @@ impl Settings {
                 ConfigFile::found_at(
                     of_project.as_ref().or(of_cases.as_ref()).map(PathBuf::as_path),
                     &project,
+                    flags.seams,
                 )?
             }
         };
@@ -268,21 +237,9 @@ impl Settings {
                 .collect(),
             baseline: typed.report.baseline.or(file.report.baseline),
             screen: Screen::resolve(&typed.screen, &file.screen),
-            bench: BenchSettings::resolve(typed.bench, file.bench),
-            search: SearchSettings {
-                reference: typed.search.reference.or(file.search.reference),
-                generator: typed.stress.generator.or(file.stress.generator),
-                runs: typed.stress.runs.or(file.stress.runs).map(u64::from),
-                first_seed: typed.stress.seed.or(file.stress.seed).unwrap_or(1),
-                duration: typed.search.duration.or(file.search.duration).map(Nanos::duration),
-                save_to: typed.search.save_to.or(file.search.save_to),
-                shrinks: typed.stress.no_shrink.or(file.stress.no_shrink) != Some(true),
-            },
-            listen: ListenSettings {
-                port: typed.listen.port.or(file.listen.port).map(u16::from),
-                template: typed.listen.template.or(file.listen.template),
-                is_once: typed.listen.once.or(file.listen.once).unwrap_or(false),
-            },
+            seams: flags.seams,
+            typed_options: flags.extras.clone(),
+            extras: config.extras,
             rulebook: Rulebook {
                 flags: typed.case,
                 suites: config.suites,
@@ -291,8 +248,7 @@ impl Settings {
                 folder: config.catalog.folder.clone(),
             },
             catalog: config.catalog,
-            solutions: config.solutions,
-            generate: config.generate,
+
             notices: config.notices,
             project,
         }
@@ -350,23 +306,6 @@ impl Settings {
     /// The config file, from the project's root. It is empty if there is none.
     pub fn config_path(&self) -> PathBuf {
         self.catalog.file.as_ref().map(|file| self.project.relative(file)).unwrap_or_default()
-    }
-}
-
-impl BenchSettings {
-    fn resolve(flags: BenchOptions, file: BenchOptions) -> Self {
-        let named = [flags.measure, file.measure].into_iter().find(|list| !list.is_empty());
-        let mut gates = named.unwrap_or(vec![Measure::default()]);
-        gates.sort();
-        gates.dedup();
-        let threshold = flags.threshold.or(file.threshold);
-        Self {
-            base: flags.base.or(file.base),
-            threshold_percent: threshold.map_or(THRESHOLD_PERCENT, |percent| percent.0),
-            score_threshold_percent: threshold.map_or(0.0, |percent| percent.0),
-            budget: flags.budget.or(file.budget).map(Nanos::duration),
-            gates,
-        }
     }
 }
 

@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use toml::de::DeTable;
 
 use crate::support::error::{Context, Error, Result, near_miss};
+use crate::support::paths;
 use crate::support::project::Project;
 use crate::support::text::{LineStarts, encoding};
 
@@ -25,6 +26,11 @@ impl<'a> ConfigText<'a> {
             .context(|| format!("cannot read {}", path.display()))?;
         let text = String::from_utf8_lossy(&bytes).into_owned();
         Ok(Self { project, path, lines: LineStarts::of(&text), text })
+    }
+
+    /// The absolute folder that its paths start from.
+    pub fn folder(&self) -> PathBuf {
+        paths::folder_of(&self.project.absolute(&self.path)).into()
     }
 
     /// `message`, led by the file, line and column of the byte at `offset`.

@@ -1,12 +1,11 @@
 //! An engine that is ready to be called.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::command::dependencies::{Dependencies, Listed, project_files};
 use super::command::placeholders;
-use super::command::program::{Program, TIMED_FLAG};
+use super::command::program::Program;
 use super::sandbox::Sandbox;
 use super::solver::{InputFormat, Solver};
 use super::source::named::{EngineId, EngineSource, NamedSource, Unusable};
@@ -138,22 +137,6 @@ impl Engine {
 
     pub fn is_a_folder(&self) -> bool {
         self.reference.is_path && self.reference.path().is_dir()
-    }
-
-    /// For a solver that runs as a program: makes it report its own time.
-    pub fn self_timed(mut self) -> Self {
-        if let BuiltEngine::Program(program) = &mut self.built {
-            program.argv.push(TIMED_FLAG.into());
-        }
-        self
-    }
-
-    /// For a program: has `wrapper` run it, with its command as the last arguments.
-    pub fn wrapped_in(mut self, wrapper: Vec<OsString>) -> Self {
-        if let BuiltEngine::Program(program) = &mut self.built {
-            program.wrapper = wrapper;
-        }
-        self
     }
 
     pub fn require_usable(&self) -> Result<()> {

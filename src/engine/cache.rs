@@ -7,15 +7,12 @@ use std::sync::Arc;
 use super::build::builder::Builder;
 use super::build::precompiled::HeaderUse;
 use super::build::steps::Announce;
-use super::built::{BuiltEngine, Engine};
-use super::command::program::Program;
-use super::source::named::{EngineId, NamedSource};
+use super::built::Engine;
+use super::source::named::{EngineId, EngineSource, NamedSource};
 use super::source::resolver::Resolver;
 use super::submission::building;
-use super::versions::{git, saved};
-use crate::config::{EarlierVersion, EngineRef, Settings};
-use crate::engine::source::named::EngineSource;
-use crate::support::error::{Context, Error, Result, fail};
+use crate::config::{EngineRef, Settings};
+use crate::support::error::Result;
 
 /// Builds without a cache and in silence, as a worker thread can.
 pub fn build_alone(
@@ -37,11 +34,10 @@ fn build(named: &NamedSource, builder: &mut Builder) -> Result<Engine> {
 }
 
 pub struct EngineCache<'a> {
-    builder: Builder<'a>,
+    pub builder: Builder<'a>,
     /// What `auto` stands for depends on the folder, so it is never here.
     resolved: HashMap<EngineRef, Arc<NamedSource>>,
     built: HashMap<EngineId, Arc<Engine>>,
-    revisions: HashMap<String, git::Revision>,
 }
 
 impl<'a> EngineCache<'a> {
@@ -50,7 +46,6 @@ impl<'a> EngineCache<'a> {
             builder: Builder::new(resolver, announce),
             resolved: HashMap::new(),
             built: HashMap::new(),
-            revisions: HashMap::new(),
         }
     }
 
@@ -108,68 +103,5 @@ impl<'a> EngineCache<'a> {
         self.built()
             .flat_map(|engine| engine.files_read(cancel))
             .chain(settings.catalog.file.clone())
-    }
-
-    /// The engine that `current` is compared with, which must be usable. `saved:NAME` and `git:REV`
-    /// name earlier versions of `current`.
-    pub fn rival_of(
-        &mut self,
-        current: &Engine,
-        wanted: &EngineRef,
-        near: &Path,
-    ) -> Result<Arc<Engine>> {
-        let Resolver { settings, cancel, .. } = self.resolver();
-        let mut reference = wanted.clone();
-        let built = match wanted.earlier_version() {
-            Some(_) if current.sandbox.is_some() => {
-                fail!("{} cannot be confined; give --no-sandbox", wanted.text)
-            }
-            Some(_) if current.reference.has_prepare_step => fail!(
-                "{} would be given what today's `prepare` makes, and so would not be the earlier version; name a copy of that version as an engine of its own",
-                wanted.text
-            ),
-            None => {
-                let rival = self.engine(wanted, near)?;
-                return rival.require_usable().map(|()| rival);
-            }
-            Some(EarlierVersion::Saved(name)) => {
-                saved::load(name, current, &settings.project, cancel).map(|(program, build)| {
-                    reference.build = build.unwrap_or(wanted.build.clone());
-                    program.into()
-                })
-            }
-            Some(EarlierVersion::Git(name)) => self.build_revision(name, current),
-        };
-        let built = built.map_err(|error| match error {
-            Error::Failed(why) => {
-                Error::Failed(format!("cannot use {} for {}: {why}", wanted.text, current.name))
-            }
-            other => other,
-        })?;
-        let source = current.source.clone();
-        let named = NamedSource { name: wanted.text.clone(), reference, source };
-        Ok(Arc::new(Engine::new(named, built, current.dependencies.clone())))
-    }
-
-    fn build_revision(&mut self, name: &str, current: &Engine) -> Result<BuiltEngine> {
-        if !self.revisions.contains_key(name) {
-            let revision = git::Revision::export(name, &self.settings().project)?;
-            self.revisions.insert(name.into(), revision);
-        }
-        self.revisions[name].build(current, &mut self.builder)
-    }
-
-    /// The engine with a solver moved into a process of its own, to be measured like `rival`.
-    /// Against a git revision that is the work tree's build, which this binary may be older than.
-    pub fn as_program(&mut self, engine: &Engine, rival: Option<&EngineRef>) -> Result<Engine> {
-        let BuiltEngine::InProcess(_) = engine.built else { return Ok(engine.clone()) };
-        let built = if let Some(EarlierVersion::Git(_)) = rival.and_then(EngineRef::earlier_version)
-        {
-            git::build_work_tree(&engine.name, &mut self.builder)?
-        } else {
-            let caserun = std::env::current_exe().context(|| "cannot find caserun's own binary")?;
-            Program::solving(&engine.name, caserun).into()
-        };
-        Ok(Engine { built, ..engine.clone() })
     }
 }

@@ -1,4 +1,4 @@
-//! Engines that run in the runner's own process: the simulations, and a library user's functions.
+//! Engines that run in the runner's own process: built-in ones, and a library user's functions.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -16,13 +16,19 @@ const WORK_PER_CHECK: usize = 1 << 20;
 /// The solvers that an engine's name may stand for.
 pub type Solvers = BTreeMap<String, Arc<dyn Solver>>;
 
+/// A solver that the command knows by its name.
+pub struct NamedSolver {
+    pub name: String,
+    pub solver: Arc<dyn Solver>,
+}
+
 pub trait Solver: Send + Sync {
     /// Turns a decoded input into its answer. Nothing can stop it from outside, so a long
     /// computation should report its work to `budget`. An input that is handed over may be worked
     /// on where it lies, which costs less than fresh memory does.
     fn solve(&self, input: Cow<[u8]>, budget: &mut Budget) -> Result<Vec<u8>, NoAnswer>;
 
-    /// What `stress` and `shrink` can know of its inputs, if anything.
+    /// What is known of its inputs, if anything.
     fn input_format(&self) -> Option<&dyn InputFormat> {
         None
     }
@@ -35,6 +41,9 @@ pub trait InputFormat: Sync {
 
     /// The input in a form that stays valid as it shrinks, unless it is not valid to begin with.
     fn shrinkable(&self, input: &[u8]) -> Option<Box<dyn Shrinkable>>;
+
+    /// An input and its answer, for `init` to start a project with.
+    fn example(&self) -> Option<[Vec<u8>; 2]>;
 }
 
 /// Why a solver gave no answer.

@@ -70,7 +70,7 @@ fn answer(stated: &InlineExpectation, files: Answer, rules: &Rules) -> (Answer, 
                 "it states its own output, so {} is not judged; remove one",
                 path.display()
             );
-            fault = Some(NoticeKind::Unobeyed.says(cause));
+            fault = Some(NoticeKind::UNOBEYED.says(cause));
         }
         let file = file.filter(|_| text.is_empty()).cloned();
         answer.0.push((stream, file.unwrap_or_else(|| text.clone().into())));

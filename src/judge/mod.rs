@@ -8,6 +8,7 @@ mod crash;
 mod diff;
 mod evidence;
 mod grader;
+pub mod last_words;
 
 mod inline;
 mod json;

@@ -2,9 +2,10 @@
 
 mod case;
 mod comparison;
-mod marks;
+pub mod marks;
 mod mismatch;
 mod notice;
+mod notice_kind;
 mod role;
 pub mod summary;
 pub mod value;
@@ -14,7 +15,8 @@ pub use case::{Case, ExpectedExit, ExpectedFile, JobId, Stream};
 pub use comparison::{CompareMode, Comparison, Dialect, Letters, OutputForm, Tolerance};
 pub use marks::{Marking, Marks, ScorePart};
 pub use mismatch::{Mismatch, Row, RowKind, Span};
-pub use notice::{Level, Location, Notice, NoticeKind};
+pub use notice::{Location, Notice};
+pub use notice_kind::{Level, NoticeKind};
 pub use role::Role;
 pub use value::Direction;
 pub use verdict::{Ruling, Verdict};

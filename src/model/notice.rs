@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::notice_kind::{Level, NoticeKind};
 use crate::support::error::Error;
+use crate::support::name::Name;
 use crate::support::project::Project;
 use crate::support::text::{Printable, path_text};
 
@@ -17,18 +19,6 @@ pub struct Notice {
     pub message: String,
     pub kind: NoticeKind,
     pub level: Level,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    /// What caserun chose.
-    Note,
-    /// Every verdict stands, and something probably is not what the user meant. It fails the run
-    /// under `--strict`.
-    Warning,
-    /// A verdict, a score or a count may be wrong, or something declared was not judged. It fails the run.
-    Fault,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -43,92 +33,7 @@ pub enum Location {
     Setting(PathBuf, Option<usize>),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum NoticeKind {
-    /// caserun could not do a part of what was asked.
-    Error,
-    /// A case or a file that is declared is not there.
-    Absent,
-    /// A case is not what its recipe makes.
-    Stale,
-    /// A recipe could not be carried out.
-    NotGenerated,
-    /// Something that bears on a verdict is declared, and caserun does not obey it.
-    Unobeyed,
-    /// The name of something that bears on a verdict is nearly right, so it is not read.
-    Misspelt,
-    /// Cases lie under a config that was not read.
-    UnreadConfig,
-    /// Nearly any program would have passed.
-    NothingCompared,
-    /// What a validator or an accepted solution needs is not installed.
-    MissingTool,
-    /// A score is unknown, or breaks the rules of its package.
-    DoubtfulScore,
-    /// A line of the known failures does not hold.
-    WronglyListed,
-    /// The sandbox lets a program read a case's files.
-    OpenCase,
-    /// A case fails beside other cases, and passes alone.
-    Interference,
-    /// One engine is built from another's source.
-    BorrowedSource,
-    /// A package's data fail its own checks.
-    BadData,
-    /// A solution does not behave as it is filed.
-    NotAsFiled,
-    /// A package declares a check of itself that is not made. Only `verify` says so.
-    SkippedCheck,
-
-    /// An answer has no input.
-    Orphan,
-    /// A folder has only some parts of a package, and is run as plain cases.
-    HalfPackage,
-    /// A package's setting cannot be read.
-    BadValue,
-    /// A file has no part in any case, by the rules of the layout or of the package's format.
-    StrayFile,
-    /// A setting applies to nothing, or is one that the package's format does not define.
-    IdleSetting,
-    /// A part of a package has no effect on how it is checked. Only `verify` says so.
-    IdlePart,
-    /// A flag or the config takes the place of a package's own setting.
-    Override,
-    /// An input has a second answer, which says something else.
-    RivalAnswer,
-    /// A package's validators or its time limit are weaker than a jury would want.
-    WeakCheck,
-    /// A solution that is not filed as accepted could not be run.
-    SkippedSolution,
-    /// The two sides of a benchmark were built with different flags.
-    UnlikeBuilds,
-    /// It is about a file that a command wrote or did not write, or about what it could not find out
-    /// once the verdicts were given.
-    Housekeeping,
-
-    Choice,
-
-    /// From a summary that gives no kind, or one that is newer than this caserun.
-    #[serde(other)]
-    Other,
-}
-
 impl NoticeKind {
-    fn level(self) -> Level {
-        use NoticeKind::*;
-        match self {
-            Error | Absent | Stale | NotGenerated | Unobeyed | Misspelt | UnreadConfig
-            | NothingCompared | MissingTool | DoubtfulScore | WronglyListed | OpenCase
-            | Interference | BorrowedSource | BadData | NotAsFiled | SkippedCheck => Level::Fault,
-            Orphan | HalfPackage | BadValue | StrayFile | IdleSetting | IdlePart | Override
-            | RivalAnswer | WeakCheck | SkippedSolution | UnlikeBuilds | Housekeeping | Other => {
-                Level::Warning
-            }
-            Choice => Level::Note,
-        }
-    }
-
     /// A notice about the run as a whole, or one whose message names its own place.
     pub fn says(self, message: impl Into<String>) -> Notice {
         Location::Run.notice(self, message)
@@ -141,28 +46,28 @@ impl Location {
     }
 
     pub fn notice(self, kind: NoticeKind, message: impl Into<String>) -> Notice {
-        Notice { place: self, message: message.into(), kind, level: kind.level() }
+        Notice { place: self, message: message.into(), kind, level: kind.usual_level }
     }
 
     /// For a file or a setting that takes no part in the run, and by the rules should take none.
     pub fn unused(self, message: impl Into<String>) -> Notice {
         let is_a_file = matches!(self, Self::File(_) | Self::Judging(_));
         self.notice(
-            if is_a_file { NoticeKind::StrayFile } else { NoticeKind::IdleSetting },
+            if is_a_file { NoticeKind::STRAY_FILE } else { NoticeKind::IDLE_SETTING },
             message,
         )
     }
 
     pub fn unverified(self, message: impl Into<String>) -> Notice {
-        self.notice(NoticeKind::IdlePart, message)
+        self.notice(NoticeKind::IDLE_PART, message)
     }
 
     pub fn unobeyed(self, message: impl Into<String>) -> Notice {
-        self.notice(NoticeKind::Unobeyed, message)
+        self.notice(NoticeKind::UNOBEYED, message)
     }
 
     pub fn absent(self, message: impl Into<String>) -> Notice {
-        self.notice(NoticeKind::Absent, message)
+        self.notice(NoticeKind::ABSENT, message)
     }
 
     pub fn dangling(self) -> Notice {
@@ -179,7 +84,7 @@ impl Location {
 
 impl Notice {
     pub fn note(message: impl Into<String>) -> Self {
-        NoticeKind::Choice.says(message)
+        NoticeKind::CHOICE.says(message)
     }
 
     /// The same, where the circumstances make it more or less grave than its kind is.
@@ -197,21 +102,18 @@ impl Notice {
 
     /// Whether it matters only to somebody who checks a problem as a whole.
     pub fn is_for_the_jury(&self) -> bool {
-        matches!(self.kind, NoticeKind::IdlePart | NoticeKind::SkippedCheck)
+        [NoticeKind::IDLE_PART, NoticeKind::SKIPPED_CHECK].contains(&self.kind)
     }
 
     /// As `verify` takes it, for which a package that is not whole is a fault.
     pub fn for_the_jury(self) -> Self {
-        use NoticeKind::*;
-        match self.kind {
-            Orphan | HalfPackage | BadValue => self.at_level(Level::Fault),
-            _ => self,
-        }
+        let kinds = [NoticeKind::ORPHAN, NoticeKind::HALF_PACKAGE, NoticeKind::BAD_VALUE];
+        if kinds.contains(&self.kind) { self.at_level(Level::Fault) } else { self }
     }
 
     /// Whether a file that should be there is not.
     pub fn is_of_an_absent_file(&self) -> bool {
-        matches!(self.kind, NoticeKind::Absent | NoticeKind::Orphan)
+        [NoticeKind::ABSENT, NoticeKind::ORPHAN].contains(&self.kind)
     }
 
     /// Whether it may change a verdict, and not only which cases there are.
@@ -220,9 +122,7 @@ impl Notice {
             Location::Judging(_) => true,
             Location::File(_) => false,
             Location::Run | Location::Setting(..) => {
-                !self.is_of_an_absent_file()
-                    && !self.is_for_the_jury()
-                    && self.kind != NoticeKind::Stale
+                !self.is_of_an_absent_file() && !self.is_for_the_jury()
             }
         }
     }
@@ -271,17 +171,11 @@ impl fmt::Display for Notice {
     }
 }
 
-impl fmt::Display for Level {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
-    }
-}
-
 /// Its message is a whole sentence. Release 3 stored only faults in this form, with no level or kind.
 #[derive(Serialize, Deserialize)]
 struct StoredNotice {
     level: Option<Level>,
-    kind: Option<NoticeKind>,
+    kind: Option<Name>,
     file: Option<String>,
     line: Option<usize>,
     message: Printable,
@@ -294,7 +188,7 @@ impl From<Notice> for StoredNotice {
             Location::Run | Location::File(_) | Location::Judging(_) => (None, notice.text()),
         };
         let file = notice.place.path().map(path_text);
-        Self { level: Some(notice.level), kind: Some(notice.kind), file, line, message }
+        Self { level: Some(notice.level), kind: Some(Name(notice.kind.name)), file, line, message }
     }
 }
 
@@ -307,8 +201,9 @@ impl From<StoredNotice> for Notice {
                 _ => (Location::Setting(file.into(), line), &*message),
             },
         };
-        let notice = place.notice(kind.unwrap_or(NoticeKind::WronglyListed), message);
-        notice.at_level(level.unwrap_or(Level::Fault))
+        let usual_level = level.unwrap_or(Level::Fault);
+        let kind = kind.map(|Name(name)| NoticeKind { name, usual_level });
+        place.notice(kind.unwrap_or(NoticeKind::WRONGLY_LISTED), message)
     }
 }
 
@@ -320,7 +215,7 @@ mod tests {
     fn a_stored_notice_reads_back_as_it_was() {
         for notice in [
             Notice::note("a.cpp is used"),
-            Location::file("t/1 a.out").notice(NoticeKind::Orphan, "has no input").for_the_jury(),
+            Location::file("t/1 a.out").notice(NoticeKind::ORPHAN, "has no input").for_the_jury(),
             Location::Setting("a.toml".into(), None).absent("2 cases are absent"),
             Location::Setting("a.toml".into(), Some(3)).unused("a.toml is named"),
         ] {

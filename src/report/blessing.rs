@@ -6,10 +6,10 @@ use std::path::Path;
 use super::failure;
 use super::style::{BAD, CAUTION, GOOD, Ink};
 use super::wording::some_of;
+use crate::run::{Blessed, Blessing, Effect, Proposal};
 use crate::suite::ListChange;
 use crate::support::text::{Printable, head_lines, path_text};
 use crate::support::units::grouped;
-use crate::workflow::bless::{Blessed, Blessing, Effect, Proposal};
 
 const FILES_NAMED: usize = 3;
 /// Somebody who asks to see a new answer is shown this much of it.

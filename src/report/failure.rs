@@ -115,6 +115,6 @@ fn diff_row(row: &Row, digits: usize, ink: Ink) -> String {
 }
 
 pub fn fault_line(fault: &Notice, ink: Ink) -> String {
-    let label = if fault.kind == NoticeKind::Error { "error:" } else { "fault:" };
+    let label = if fault.kind == NoticeKind::ERROR { "error:" } else { "fault:" };
     format!("{} {}", ink.paint(super::style::BAD, label), fault.text())
 }

@@ -107,7 +107,7 @@ fn suites(summary: &Summary) -> BTreeMap<String, Vec<Test>> {
 fn run_failures(summary: &Summary) -> Vec<(String, String)> {
     let named = |notice: Notice| match notice.place.path() {
         // A solution is one test, whether it passes or not.
-        Some(solution) if notice.kind == NoticeKind::NotAsFiled => {
+        Some(solution) if notice.kind == NoticeKind::NOT_AS_FILED => {
             (path_text(solution), Printable::of(&notice.message).to_string())
         }
         _ => (notice.text().to_string(), notice.text().to_string()),

@@ -10,7 +10,6 @@ pub mod earlier;
 mod explanation;
 pub mod failure;
 mod feedback;
-pub mod generating;
 pub mod github;
 mod gradescope;
 pub mod grid;
@@ -27,8 +26,7 @@ pub mod terminal;
 mod verification;
 mod wording;
 
-use feedback::{Feedback, Inputs};
-
+use self::feedback::{Feedback, Inputs};
 use crate::config::ReportFormat;
 use crate::model::summary::Summary;
 use crate::support::error::Result;

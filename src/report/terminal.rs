@@ -212,7 +212,7 @@ pub fn faults(summary: &Summary, ink: Ink) -> Vec<String> {
         let more = counted(faults.len() - HEADLINED, "more fault");
         lines.push(format!("and {more}, which the summary has"));
     }
-    if faults.iter().any(|fault| fault.kind == NoticeKind::WronglyListed) {
+    if faults.iter().any(|fault| fault.kind == NoticeKind::WRONGLY_LISTED) {
         let hint = ink.paint(ADVICE, "hint:");
         lines.push(format!("{hint} if that is as it should be, run `caserun bless --known` with the same paths and flags"));
     }

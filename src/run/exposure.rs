@@ -28,7 +28,7 @@ pub fn fault(jobs: &[Job], project: &Project) -> Option<Notice> {
         let file = project.relative(file);
         let (name, file) = (&engine.name, file.display());
         Some(
-            NoticeKind::OpenCase
+            NoticeKind::OPEN_CASE
                 .says(format!("the sandbox lets {name} read {file}, which belongs to a case")),
         )
     })

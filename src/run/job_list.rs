@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::generated::recipe_faults;
 use super::history::History;
 use super::shard;
+use super::stages::AfterSelecting;
 use crate::config::{Cwd, EngineRef, Invocation, Rules, Settings, personal_config_path};
 use crate::engine::placeholders::{CASE_ARGUMENTS, is_used_in};
 use crate::engine::{EngineCache, EngineSource, NamedSource, Resolver, Unusable, UnusableCause};
@@ -87,21 +87,24 @@ impl JobList {
 
     fn of_kind(
         kind: RunKind,
-        selected: SelectedCases,
+        mut selected: SelectedCases,
         choose: impl Fn(&CaseGroup) -> Vec<EngineRef>,
         cache: &mut EngineCache,
     ) -> Result<Self> {
         let settings = cache.settings();
+        for stage in settings.seams.all::<AfterSelecting>() {
+            stage.0(&mut selected, cache.resolver())?;
+        }
         let disagreements =
             selected.rival_answers.iter().filter_map(|rival| disagreement(rival, settings));
-        let of_recipes = recipe_faults(&selected, cache.resolver())?;
+
         let (packages, reports): (Vec<_>, Vec<_>) = selected.packages.into_iter().unzip();
         let mut list = Self {
             kind,
             score_groups: selected.score_groups,
             graders: selected.graders,
             packages: reports,
-            notices: selected.notices.into_iter().chain(disagreements).chain(of_recipes).collect(),
+            notices: selected.notices.into_iter().chain(disagreements).collect(),
 
             describing_files: packages.iter().flat_map(|package| package.files.clone()).collect(),
             is_partial: !selected.left_out.is_empty(),
@@ -363,7 +366,7 @@ fn disagreement(
     let agree = files_agree(&settings.project.absolute(used), &settings.project.absolute(other));
     (!agree).then(|| {
         Location::file(used).notice(
-            NoticeKind::RivalAnswer,
+            NoticeKind::RIVAL_ANSWER,
             format!("and {} disagree; using the first", other.display()),
         )
     })

@@ -1,11 +1,11 @@
 //! Running many jobs: which ones, with what, and on how many threads.
 
+pub mod bless;
 mod builds;
 mod exposure;
 mod failure_files;
 mod file_digests;
 mod finished;
-pub mod generated;
 mod history;
 mod job;
 mod job_list;
@@ -16,11 +16,15 @@ mod pool;
 mod read_log;
 mod remarks;
 mod reuse;
+mod stages;
+mod watch;
 
 mod runner;
 mod scoring;
 mod shard;
 
+pub use bless::proposal::{Blessing, Proposal, Scope};
+pub use bless::{Blessed, Blesser, Decision, Effect};
 pub use builds::build_in_parallel;
 pub use failure_files::FailureFiles;
 pub use file_digests::FileDigests;
@@ -37,3 +41,5 @@ pub use remarks::{RemarkLog, remarks_on};
 pub use reuse::Reuse;
 pub use runner::{Attempter, Phase, Runner};
 pub use shard::describe as describe_shard;
+pub use stages::AfterSelecting;
+pub use watch::Watcher;

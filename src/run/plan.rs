@@ -327,7 +327,7 @@ fn doubts_about(
         doubts.extend(borrowed.map(|path| {
             let path = project.relative(path);
             let cause = format!("{name} is built from {}, which is another engine", path.display());
-            NoticeKind::BorrowedSource.says(cause).at_level(level)
+            NoticeKind::BORROWED_SOURCE.says(cause).at_level(level)
         }));
     }
     doubts

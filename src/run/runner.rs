@@ -151,7 +151,7 @@ impl<'a> Runner<'a> {
         alone.verdict().is_pass().then(|| {
         self.reuse.iter().for_each(|reuse| reuse.keep_nothing());
         let cause = "passes when it runs alone; if its program writes files, give -j 1 or --cwd scratch";
-        Location::file(&job.case.input).notice(NoticeKind::Interference, cause)
+        Location::file(&job.case.input).notice(NoticeKind::INTERFERENCE, cause)
     })
     }
 

@@ -41,7 +41,7 @@ pub fn add_solutions(
         out_of_range(solution, groups).or_else(|| excess_of_points(solution))
     });
     let faults = out_of_range.chain(marks_in_pass_fail_groups(&summary.results, groups));
-    summary.notices.extend(faults.map(|fault| NoticeKind::DoubtfulScore.says(fault)));
+    summary.notices.extend(faults.map(|fault| NoticeKind::DOUBTFUL_SCORE.says(fault)));
     summary.solutions = solutions;
     summary.rank_solutions();
 }

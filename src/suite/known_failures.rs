@@ -109,7 +109,7 @@ impl KnownFailures {
         let place = Location::Setting(self.path.file.clone(), Some(line));
         Some(
             place.notice(
-                NoticeKind::WronglyListed,
+                NoticeKind::WRONGLY_LISTED,
                 format!("{id} is listed as {verdict}, but {but}"),
             ),
         )

@@ -17,7 +17,7 @@ pub use case_set::CaseSets;
 #[cfg(test)]
 pub use case_set::{CaseSet, Members};
 pub use class::Class;
-pub use discovery::declared::new_case;
+pub use discovery::declared::{CaseNamer, new_case};
 pub use discovery::found::RivalAnswer;
 pub use discovery::{is_case_file, is_declared_case_file};
 pub use inline::{BadInlineLine, InlineExpectation};
@@ -31,7 +31,6 @@ pub use recipe::{
     Answerer, CaseSource, FileSource, GeneratorCommand, GeneratorOutput, NewInput, Recipe, Step,
     absent_cases, sibling,
 };
-pub use selection::SelectedCases;
 pub use selection::directives::Directives;
 pub use selection::filter::{patterns_matching, unmatched_patterns};
 pub use selection::groups::{CaseGroup, rules_for};
@@ -41,4 +40,5 @@ pub use selection::places::{Places, is_reserved_name};
 pub use selection::programs::{may_be_a_case, programs_among};
 pub use selection::stale_entries::StaleEntry;
 pub use selection::suites::unused_suites;
+pub use selection::{NoCasesAdvice, SelectedCases};
 pub use solutions::{DeclaredSolution, ExpectedVerdicts, TimingRole};

@@ -1,19 +1,12 @@
 //! What has been said of a solution, by a package or by a config's `[[solution]]`.
 
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use globset::GlobBuilder;
-
 use super::case_set::CaseSet;
-use crate::config::{EngineRef, Expect, Settings, SolutionTable};
-use crate::model::Verdict::{self, *};
-use crate::model::{Location, Notice};
-use crate::support::cancel::Cancel;
-use crate::support::error::{Error, Result, fail};
-use crate::support::paths::{self, natural_key};
-use crate::support::search::{is_skipped_folder, search};
+use crate::config::EngineRef;
+use crate::model::Verdict;
+use crate::model::Verdict::*;
 
 #[derive(Clone)]
 pub struct DeclaredSolution {
@@ -121,83 +114,4 @@ impl DeclaredSolution {
         let own = self.engine.path();
         own.starts_with(path) || path.starts_with(own)
     }
-
-    /// Those of the config. A source that several tables match goes by the first.
-    pub fn configured(
-        settings: &Settings,
-        notices: &mut Vec<Notice>,
-        cancel: &Cancel,
-    ) -> Result<Vec<Self>> {
-        let mut solutions = Vec::new();
-        let mut seen = HashSet::new();
-        for table in &settings.solutions {
-            let score = table.score.map(|score| score.0);
-            let (label, expectation) = match (table.expect, score) {
-                (None, Some(score)) => (format!("score {score}"), ExpectedVerdicts::default()),
-                (None | Some(Expect::Verdict(Accepted)), _) => {
-                    ("AC".into(), ExpectedVerdicts::accepted())
-                }
-                (Some(Expect::Verdict(verdict)), _) => {
-                    (verdict.to_string(), ExpectedVerdicts::failing_with(&[verdict]))
-                }
-                (Some(Expect::Rejected), _) => ("rejected".into(), ExpectedVerdicts::rejected()),
-            };
-            let expectations =
-                vec![ExpectedVerdicts { score: score.map(|score| score..=score), ..expectation }];
-            let mut engines = engines_of(table, settings, cancel)?;
-            engines.retain(|engine| seen.insert(engine.clone()));
-            if engines.is_empty() {
-                let place = Location::Setting(settings.config_path(), Some(table.line));
-                notices
-                    .push(place.unverified("an earlier [[solution]] has all that this one names"));
-            }
-            let solution = |engine| Self {
-                engine,
-                label: label.clone(),
-                expectations: expectations.clone(),
-                is_main: false,
-                impossibility: None,
-            };
-            solutions.extend(engines.into_iter().map(solution));
-        }
-        Ok(solutions)
-    }
-}
-
-fn engines_of(
-    table: &SolutionTable,
-    settings: &Settings,
-    cancel: &Cancel,
-) -> Result<Vec<EngineRef>> {
-    let text = table.engine.get_ref();
-    let folder = &settings.catalog.folder;
-    if folder.join(text).exists() {
-        return Ok(vec![EngineRef::of_path(&folder.join(text), &settings.project)]);
-    }
-    let Some(wildcard) = text.find(['*', '?']).filter(|_| !text.contains(' ')) else {
-        return Ok(vec![EngineRef { folder: folder.clone(), ..text.clone().into() }]);
-    };
-    let (start, pattern) = text.split_at(text[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
-    let glob = GlobBuilder::new(pattern).literal_separator(true).build();
-    let glob = glob
-        .map_err(|error| {
-            Error::Failed(format!("the solution `{text}` is not a glob: {}", error.kind()))
-        })?
-        .compile_matcher();
-    let start = paths::resolve(folder, start);
-    let mut found = Vec::new();
-    for entry in search(&start, cancel, |folder| !is_skipped_folder(folder)) {
-        let path = entry?.path;
-        if path != start
-            && !is_skipped_folder(&path)
-            && glob.is_match(paths::path_between(&start, &path))
-        {
-            found.push(path);
-        }
-    }
-    if found.is_empty() {
-        fail!("no file matches the solution `{text}` in the config");
-    }
-    found.sort_by_cached_key(|path| natural_key(path));
-    Ok(found.iter().map(|path| EngineRef::of_path(path, &settings.project)).collect())
 }

@@ -128,10 +128,11 @@ fn only_os_is_bound_to_a_platform() {
 }
 
 #[test]
-fn only_the_command_line_names_the_simulations() {
+fn nothing_in_the_core_imports_from_a_feature() {
+    let front_doors = ["cli", "lib.rs", "features"];
     for (path, folder, text) in sources() {
-        let may_name_them = folder == "sims" || folder == "cli";
-        assert!(may_name_them || !text.contains("sims::"), "{}", path.display());
+        let names_one = text.contains("features::") || text.contains("feature = ");
+        assert!(front_doors.contains(&&*folder) || !names_one, "{}", path.display());
     }
 }
 

@@ -89,40 +89,55 @@ pub struct CaseOptions {
     #[serde(deserialize_with = "like_flag")]
     pub rel_tolerance: Option<NonNegative>,
     /// A program that judges the output
-    #[arg(long, value_name = "ENGINE", help_heading = "Judge")]
+    #[arg(long, value_name = "ENGINE", help_heading = "Checkers and interactors")]
     pub checker: Option<EngineRef>,
     /// Programs that must accept the output too. Only a package has them.
     #[arg(skip)]
     #[serde(skip)]
     pub more_checkers: Vec<EngineRef>,
     /// A program that talks to the engine
-    #[arg(long, value_name = "ENGINE", help_heading = "Judge")]
+    #[arg(long, value_name = "ENGINE", help_heading = "Checkers and interactors")]
     pub interactor: Option<EngineRef>,
     /// How the checker and interactor are called [default: testlib]
-    #[arg(long, help_heading = "Judge")]
+    #[arg(long, help_heading = "Checkers and interactors")]
     pub protocol: Option<Protocol>,
     /// More arguments for the checker, an ICPC interactor or `--compare icpc`
-    #[arg(long, value_name = "ARGS", allow_hyphen_values = true, help_heading = "Judge")]
+    #[arg(
+        long,
+        value_name = "ARGS",
+        allow_hyphen_values = true,
+        help_heading = "Checkers and interactors"
+    )]
     pub checker_args: Option<Words>,
     /// How often an ICPC checker or interactor may have the program run [default: 100]
-    #[arg(long, value_name = "N", help_heading = "Judge")]
+    #[arg(long, value_name = "N", help_heading = "Checkers and interactors")]
     pub max_passes: Option<NonZeroU32>,
     /// What an absent expected file means [default: required, unless a checker's cases have none]
     #[arg(long, help_heading = "Judge")]
     pub answers: Option<MissingAnswerPolicy>,
     /// Give each case the number that this finds in the checker's output, or else in stderr; more is better
-    #[arg(long, value_name = "REGEX", conflicts_with = "minimize", help_heading = "Judge")]
+    #[arg(
+        long,
+        value_name = "REGEX",
+        conflicts_with = "minimize",
+        help_heading = "Checkers and interactors"
+    )]
     #[serde(deserialize_with = "like_flag")]
     pub maximize: Option<ValuePattern>,
     /// The same, where less is better
-    #[arg(long, value_name = "REGEX", help_heading = "Judge")]
+    #[arg(long, value_name = "REGEX", help_heading = "Checkers and interactors")]
     #[serde(deserialize_with = "like_flag")]
     pub minimize: Option<ValuePattern>,
     /// Accept a value of 0, which scorers print for an invalid output
-    #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Judge")]
+    #[arg(
+        long,
+        num_args = 0,
+        default_missing_value = "true",
+        help_heading = "Checkers and interactors"
+    )]
     pub allow_zero: Option<bool>,
     /// Reads an input and accepts it by exiting 0 or 42
-    #[arg(long, value_name = "ENGINE", help_heading = "Judge")]
+    #[arg(long, value_name = "ENGINE", help_heading = "Checkers and interactors")]
     pub validator: Option<EngineRef>,
 
     /// The inputs' names, such as '*.sql', in place of the built-in layouts

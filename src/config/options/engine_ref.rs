@@ -53,12 +53,6 @@ impl From<String> for EngineRef {
     }
 }
 
-/// A way to name what the engine under test used to be.
-pub enum EarlierVersion<'a> {
-    Saved(&'a str),
-    Git(&'a str),
-}
-
 impl EngineRef {
     /// The file or folder at this absolute path, under its path from the project's root.
     pub fn of_path(path: &Path, project: &Project) -> Self {
@@ -73,14 +67,6 @@ impl EngineRef {
 
     pub fn is_auto(&self) -> bool {
         !self.is_path && self.submission.is_none() && self.text.trim() == "auto"
-    }
-
-    pub fn earlier_version(&self) -> Option<EarlierVersion<'_>> {
-        match self.text.trim().split_once(':')? {
-            ("saved", name) => Some(EarlierVersion::Saved(name)),
-            ("git", revision) => Some(EarlierVersion::Git(revision)),
-            _ => None,
-        }
     }
 }
 

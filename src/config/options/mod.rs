@@ -9,20 +9,20 @@ pub mod redaction;
 pub mod values;
 pub mod words;
 
-use std::num::{NonZeroU16, NonZeroU64, NonZeroUsize};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-pub use case::{CaseOptions, keys_of};
 use clap::Args;
-use engine_ref::EngineRef;
-use exclude_pattern::{ExcludePattern, exclude_patterns};
 use serde::Deserialize;
-use values::{Percent, Shard, like_flag};
-use words::{list_of_choices, one_or_many};
 
-use crate::model::summary::Measure;
+use self::exclude_pattern::{ExcludePattern, exclude_patterns};
+use self::values::{Shard, like_flag};
+use self::words::one_or_many;
+use crate::support::extras::Extras;
 use crate::support::project::Project;
-use crate::support::units::Nanos;
+use crate::support::seams::Seams;
+
+pub use case::{CaseOptions, keys_of};
 
 /// What was typed on the command line.
 #[derive(Clone, Default)]
@@ -40,6 +40,9 @@ pub struct Flags {
     /// Whether the command can run a class's submissions in place of an engine.
     pub takes_a_class: bool,
     pub options: Options,
+    /// Those of the features' option groups that the command takes.
+    pub extras: Extras,
+    pub seams: Seams,
 }
 
 /// The flags of any command, or the top level of a config file. What was not given is `None`.
@@ -54,10 +57,6 @@ pub struct Options {
     pub strict: StrictOptions,
     pub report: ReportOptions,
     pub screen: ScreenOptions,
-    pub bench: BenchOptions,
-    pub search: SearchOptions,
-    pub stress: StressOptions,
-    pub listen: ListenOptions,
 }
 
 #[derive(Debug, Clone, Default, Args, Deserialize)]
@@ -192,76 +191,6 @@ pub enum Colour {
     Never,
 }
 
-#[derive(Debug, Clone, Default, Args, Deserialize)]
-#[serde(default)]
-#[command(next_help_heading = "Bench")]
-pub struct BenchOptions {
-    /// What to compare with: any engine, `saved:NAME` or `git:REV`
-    #[arg(long, value_name = "ENGINE")]
-    pub base: Option<EngineRef>,
-    /// The smallest change that counts [default: 5, and 0 for a score]
-    #[arg(long, value_name = "PERCENT")]
-    #[serde(deserialize_with = "like_flag")]
-    pub threshold: Option<Percent>,
-    /// Time to spend on cases still in doubt [default: a few more runs of each]
-    #[arg(long, value_name = "TIME")]
-    #[serde(deserialize_with = "like_flag")]
-    pub budget: Option<Nanos>,
-    /// What gates, with commas between; `instructions` needs valgrind, and `score` --maximize or --minimize [default: cpu]
-    #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    #[serde(deserialize_with = "list_of_choices")]
-    pub measure: Vec<Measure>,
-}
-
-#[derive(Debug, Clone, Default, Args, Deserialize)]
-#[serde(default, rename_all = "kebab-case")]
-#[command(next_help_heading = "Search")]
-pub struct SearchOptions {
-    /// The engine that is right: any engine, `saved:NAME` or `git:REV`
-    #[arg(long, value_name = "ENGINE")]
-    pub reference: Option<EngineRef>,
-    /// Stop searching after this long [default for shrinking: 60s]
-    #[arg(long, value_name = "TIME")]
-    #[serde(deserialize_with = "like_flag")]
-    pub duration: Option<Nanos>,
-    /// Where failing cases are saved [default: .caserun/found]
-    #[arg(long, value_name = "DIR")]
-    pub save_to: Option<PathBuf>,
-}
-
-#[derive(Debug, Clone, Default, Args, Deserialize)]
-#[serde(default, rename_all = "kebab-case")]
-#[command(next_help_heading = "Search")]
-pub struct StressOptions {
-    /// Takes a seed as its last argument and prints an input
-    #[arg(long = "gen", value_name = "ENGINE")]
-    #[serde(rename = "gen")]
-    pub generator: Option<EngineRef>,
-    /// Inputs to try [default: 1000, or no limit with --duration]
-    #[arg(long, value_name = "N")]
-    pub runs: Option<NonZeroU64>,
-    /// The first seed [default: 1]
-    #[arg(long, value_name = "N")]
-    pub seed: Option<u64>,
-    /// Stop at the first input that fails, and leave it as it is
-    #[arg(long, num_args = 0, default_missing_value = "true")]
-    pub no_shrink: Option<bool>,
-}
-
-#[derive(Debug, Clone, Default, Args, Deserialize)]
-#[serde(default)]
-pub struct ListenOptions {
-    /// Start each problem's source as a copy of this file
-    #[arg(long, value_name = "FILE")]
-    pub template: Option<PathBuf>,
-    /// Stop after one problem, or after one contest's problems
-    #[arg(long, num_args = 0, default_missing_value = "true")]
-    pub once: Option<bool>,
-    /// The port [default: the first that is free, of those that the extension sends to]
-    #[arg(long, value_name = "N")]
-    pub port: Option<NonZeroU16>,
-}
-
 impl ReportOptions {
     pub fn names_one_for_students(&self) -> bool {
         self.feedback.is_some() || self.gradescope.is_some()
@@ -286,31 +215,27 @@ impl Options {
             keys_of::<StrictOptions>(),
             keys_of::<ReportOptions>(),
             keys_of::<ScreenOptions>(),
-            keys_of::<BenchOptions>(),
-            keys_of::<SearchOptions>(),
-            keys_of::<StressOptions>(),
-            keys_of::<ListenOptions>(),
         ];
         groups.concat()
     }
 
     /// Notes that these options' paths start from `folder`. Those of files then start from the project's root.
     pub fn start_paths_from(&mut self, folder: &Path, project: &Project) {
-        let Self { case, class, report, bench, search, stress, listen, .. } = self;
+        let Self { case, class, report, .. } = self;
         case.start_paths_from(folder);
-        for named in
-            [&mut bench.base, &mut search.reference, &mut stress.generator].into_iter().flatten()
-        {
-            named.folder = folder.into();
-        }
+
         let ReportOptions { json, junit, markdown, html, csv, feedback, gradescope, baseline } =
             report;
         let reports = [json, junit, markdown, html, csv, feedback, gradescope];
-        let others = [baseline, &mut search.save_to, &mut class.submissions, &mut listen.template];
+        let others = [baseline, &mut class.submissions];
         for path in reports.into_iter().chain(others).flatten() {
-            if path.is_relative() && path.as_os_str() != "-" {
-                *path = project.relative(folder.join(&path));
-            }
+            *path = from_root(path.clone(), folder, project);
         }
     }
+}
+
+/// A path that starts from `folder`, as one that starts from the project's root. `-` is no path.
+pub fn from_root(path: PathBuf, folder: &Path, project: &Project) -> PathBuf {
+    let is_moved = path.is_relative() && path.as_os_str() != "-";
+    if is_moved { project.relative(folder.join(path)) } else { path }
 }

@@ -58,17 +58,6 @@ impl FromStr for NonNegative {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Percent(pub f64);
-
-impl FromStr for Percent {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        text.trim_end_matches('%').parse().map(|NonNegative(percent)| Self(percent))
-    }
-}
-
 /// The files that a program reads and writes in place of stdin and stdout.
 #[derive(Debug, Clone, PartialEq)]
 pub struct IoFiles {

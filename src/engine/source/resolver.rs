@@ -29,6 +29,13 @@ pub struct Resolver<'a> {
     pub cancel: &'a Cancel,
 }
 
+/// The start of a spelling that only a feature understands, and only in its own options.
+pub struct ReservedPrefix {
+    pub prefix: &'static str,
+    /// Goes on as a sentence about such a spelling anywhere else.
+    pub refusal: &'static str,
+}
+
 impl Resolver<'_> {
     /// `near` is the folder where `auto` starts looking. It fails only if it is cancelled.
     pub fn resolve(&self, engine: &EngineRef, near: &Path) -> Result<NamedSource> {
@@ -90,10 +97,13 @@ impl Resolver<'_> {
             defined_source(definition, catalog, engine.through_shell)
         } else if let Some(solver) = self.solvers.get(text) {
             Ok(EngineSource::InProcess(solver.clone()))
-        } else if engine.earlier_version().is_some() {
-            Err(UnusableCause::Malformed.because(format!(
-                "`{text}` names an earlier version of the engine under test, so it goes only with --base and --reference"
-            )))
+        } else if let Some(reserved) = self
+            .settings
+            .seams
+            .all::<ReservedPrefix>()
+            .find(|reserved| text.starts_with(reserved.prefix))
+        {
+            Err(UnusableCause::Malformed.because(format!("`{text}` {}", reserved.refusal)))
         } else if !text.is_empty() && path.is_dir() && locate(text.as_ref(), folder).is_none() {
             self.folder(&path, &engine.hints)
         } else if path.is_file() && engine.hints.language.is_some() {

@@ -2,7 +2,8 @@
 
 use std::io;
 
-use super::{Both, CompareMode, Comparison, Differences, Extent};
+use super::{Both, Differences, Extent};
+use crate::model::{CompareMode, Comparison};
 use crate::support::text::Cursor;
 
 pub fn differences(

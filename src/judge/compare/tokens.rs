@@ -2,7 +2,8 @@
 
 use std::io;
 
-use super::{Both, Comparison, Dialect, Differences, Extent};
+use super::{Both, Differences, Extent};
+use crate::model::{Comparison, Dialect};
 use crate::support::text::Cursor;
 
 /// A token of this many bytes or more is compared a piece at a time, and never as a number.

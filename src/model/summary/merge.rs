@@ -52,7 +52,7 @@ pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
     }
     if merged.score_groups.iter().any(|group| group.grader_arguments.is_some()) {
         let why = "no score is known, since a merge does not run the package's own grader";
-        merged.notices.push(NoticeKind::DoubtfulScore.says(why));
+        merged.notices.push(NoticeKind::DOUBTFUL_SCORE.says(why));
     }
     drop_repeats(&mut merged.notices, Clone::clone);
     merged.sort_faults();

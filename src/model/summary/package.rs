@@ -54,11 +54,11 @@ impl PackageReport {
 
     /// Why it could not be verified at all.
     pub fn error(&self) -> Option<&Notice> {
-        self.notices.iter().find(|notice| notice.kind == NoticeKind::Error)
+        self.notices.iter().find(|notice| notice.kind == NoticeKind::ERROR)
     }
 
     pub fn add_fault(&mut self, message: impl Into<String>) {
-        self.notices.push(NoticeKind::BadData.says(message));
+        self.notices.push(NoticeKind::BAD_DATA.says(message));
     }
 
     pub fn add_note(&mut self, message: impl Into<String>) {

@@ -173,14 +173,14 @@ impl Summary {
     pub fn score_fault(&self, solution: &Solution) -> Option<Notice> {
         let engine = &solution.engine;
         if let Some(why) = &solution.grader_error {
-            return Some(NoticeKind::Error.says(format!("{engine} has no score: {why}")));
+            return Some(NoticeKind::ERROR.says(format!("{engine} has no score: {why}")));
         }
         let seems_right = solution.verdict.is_pass() && !self.kind.has_expectations();
         let rejection =
             solution.grader_verdict.map(|verdict| format!("its grader gives it {verdict}"));
         let lack = rejection.or_else(|| solution.lack_of_points()).filter(|_| seems_right)?;
         Some(
-            NoticeKind::DoubtfulScore
+            NoticeKind::DOUBTFUL_SCORE
                 .says(format!("{engine} is accepted on every case, but {lack}")),
         )
     }

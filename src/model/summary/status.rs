@@ -20,7 +20,7 @@ impl Status {
     /// That of a command to which nothing else has happened.
     pub fn after<'a>(notices: impl IntoIterator<Item = &'a Notice>, is_strict: bool) -> Self {
         let failing = Vec::from_iter(notices.into_iter().filter(|own| fails(own, is_strict)));
-        if failing.iter().any(|notice| notice.kind == NoticeKind::Error) {
+        if failing.iter().any(|notice| notice.kind == NoticeKind::ERROR) {
             Self::Broken
         } else if failing.is_empty() {
             Self::Passed
@@ -70,7 +70,7 @@ impl Summary {
         let of_packages = self.packages.iter().flat_map(|package| package.faults()).cloned();
         let of_solutions = self.solutions.iter().filter_map(|solution| {
             let place = Location::Setting((*solution.engine).into(), None);
-            Some(place.notice(NoticeKind::NotAsFiled, solution.unmet_expectation()?))
+            Some(place.notice(NoticeKind::NOT_AS_FILED, solution.unmet_expectation()?))
         });
         of_packages.chain(of_solutions).chain(self.faults_of_the_run()).collect()
     }
@@ -88,7 +88,7 @@ impl Summary {
         let base = self.bench.as_ref().filter(|bench| bench.compared == 0)?.base.as_ref()?;
         let has_passed = self.results.iter().all(JobResult::is_pass_or_known);
         (has_passed && !self.results.is_empty())
-            .then(|| NoticeKind::Error.says(format!("no case could be compared with {base}")))
+            .then(|| NoticeKind::ERROR.says(format!("no case could be compared with {base}")))
     }
 
     /// Puts the faults after the other notices, in the order of their places.

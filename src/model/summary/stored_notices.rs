@@ -38,7 +38,7 @@ pub mod of_a_run {
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Notice>, D::Error> {
         let Stored { warnings, faults, notices } = Stored::deserialize(from)?;
         Ok(notices
-            .unwrap_or_else(|| notices_of(warnings, NoticeKind::Other).chain(faults).collect()))
+            .unwrap_or_else(|| notices_of(warnings, NoticeKind::OTHER).chain(faults).collect()))
     }
 }
 
@@ -55,7 +55,7 @@ pub mod of_a_package {
     }
 
     pub fn serialize<S: Serializer>(notices: &[Notice], serializer: S) -> Result<S::Ok, S::Error> {
-        let is_error = |notice: &Notice| notice.kind == NoticeKind::Error;
+        let is_error = |notice: &Notice| notice.kind == NoticeKind::ERROR;
         let stored = Stored {
             faults: texts(notices, |notice| notice.is_fault() && !is_error(notice)),
             notes: texts(notices, |notice| notice.level == Level::Note),
@@ -67,9 +67,9 @@ pub mod of_a_package {
 
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Notice>, D::Error> {
         let Stored { faults, notes, error, notices } = Stored::deserialize(from)?;
-        let from_texts = notices_of(Vec::from_iter(error), NoticeKind::Error)
-            .chain(notices_of(faults, NoticeKind::BadData))
-            .chain(notices_of(notes, NoticeKind::Choice));
+        let from_texts = notices_of(Vec::from_iter(error), NoticeKind::ERROR)
+            .chain(notices_of(faults, NoticeKind::BAD_DATA))
+            .chain(notices_of(notes, NoticeKind::CHOICE));
         Ok(notices.unwrap_or_else(|| from_texts.collect()))
     }
 }

@@ -33,7 +33,7 @@ fn only_a_run_in_which_everything_passed_is_green() {
 #[test]
 fn a_warning_fails_only_a_strict_run() {
     let warned = Summary {
-        notices: vec![crate::model::NoticeKind::StrayFile.says("odd")],
+        notices: vec![crate::model::NoticeKind::STRAY_FILE.says("odd")],
         ..summary(&[("a", "1.in", Accepted)])
     };
     assert_eq!(warned.status(), Status::Passed);

@@ -80,7 +80,7 @@ impl Found {
 
     /// An answer whose input is absent.
     pub fn add_orphan(&mut self, answer: PathBuf) {
-        self.notices.push(Location::File(answer).notice(NoticeKind::Orphan, "has no input"));
+        self.notices.push(Location::File(answer).notice(NoticeKind::ORPHAN, "has no input"));
     }
 
     pub fn warn(&mut self, path: PathBuf, cause: &str) {

@@ -100,8 +100,9 @@ pub fn half_package_at(folder: &Path, project: &Project) -> Option<Notice> {
     }
     let lack = if file.is_file() { "tests" } else { format.file_name };
     let cause = format!("looks like a package, but has no {lack}, so it was not read as one");
-    (!is_package(folder))
-        .then(|| Location::Judging(project.relative(folder)).notice(NoticeKind::HalfPackage, cause))
+    (!is_package(folder)).then(|| {
+        Location::Judging(project.relative(folder)).notice(NoticeKind::HALF_PACKAGE, cause)
+    })
 }
 
 /// The absolute roots of the packages under a folder, in order, and what else may have been one.

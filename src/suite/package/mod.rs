@@ -3,8 +3,8 @@
 pub mod contents;
 pub mod formats;
 mod heading;
-mod icpc;
-mod library_checker;
+pub mod icpc;
+pub mod library_checker;
 mod metadata;
 pub mod package_case;
 mod polygon;

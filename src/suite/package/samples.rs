@@ -43,8 +43,9 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
     let mut notices = found.notices;
     if heading.interactive && options.interactor.is_none() {
         let cause = "the problem is interactive, so its samples test nothing until you set `interactor` here";
-        notices
-            .push(Location::Setting(file.clone(), None).notice(NoticeKind::NothingCompared, cause));
+        notices.push(
+            Location::Setting(file.clone(), None).notice(NoticeKind::NOTHING_COMPARED, cause),
+        );
     }
     let case =
         |case| PackageCase { is_sample: true, ..PackageCase::plain(case, AnswerRole::Output) };

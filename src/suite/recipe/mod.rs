@@ -1,7 +1,6 @@
 //! How a problem's cases are made, whatever the format that says so.
 
 mod command;
-mod configured;
 mod steps;
 
 pub use command::{GeneratorCommand, GeneratorOutput, SEED, words_of};

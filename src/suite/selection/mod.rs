@@ -20,12 +20,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use filter::filter;
-use gathering::{Gathered, Packages};
-use groups::{CaseGroup, Grouping};
-use places::Places;
-use stale_entries::{StaleEntry, stale_entries};
-
+use self::filter::filter;
+use self::gathering::{Gathered, Packages};
+use self::groups::{CaseGroup, Grouping};
+use self::places::Places;
+use self::stale_entries::{StaleEntry, stale_entries};
 use super::discovery::found::RivalAnswer;
 use super::discovery::side_files::SideFiles;
 use super::known_failures::KnownFailures;
@@ -35,13 +34,12 @@ use crate::model::Notice;
 use crate::model::summary::{PackageReport, ScoreGroup};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
-use crate::support::files;
 use crate::support::project::Project;
 
 pub struct SelectedCases {
     /// In natural order.
     pub groups: Vec<CaseGroup>,
-    /// The paths at which they were looked for.
+    /// The paths at which they were looked for. There are none for an input that only stands in for a case.
     pub searched: Vec<PathBuf>,
     pub notices: Vec<Notice>,
     pub rival_answers: Vec<RivalAnswer>,
@@ -63,7 +61,7 @@ pub struct SelectedCases {
 impl SelectedCases {
     /// Those that the settings ask for. There is at least one.
     pub fn find(settings: &Settings, cancel: &Cancel) -> Result<Self> {
-        let advised = |error| with_advice_to_generate(error, settings);
+        let advised = |error| with_advice(error, settings);
         let Places { paths, are_all, notices } = Places::of(settings).map_err(advised)?;
         let mut gathered = Gathered::at(&paths, settings, cancel).map_err(advised)?;
         gathered.require_a_case(&settings.project).map_err(advised)?;
@@ -107,7 +105,8 @@ impl SelectedCases {
     /// may have any name, and need not exist.
     pub fn of_input(input: &Path, settings: &Settings, cancel: &Cancel) -> Result<Self> {
         let gathered = Gathered::of_input(input, settings, cancel)?;
-        Self::of(gathered, &[input.into()], &[], settings, cancel)
+        let selected = Self::of(gathered, &[input.into()], &[], settings, cancel)?;
+        Ok(Self { searched: Vec::new(), ..selected })
     }
 
     fn of(
@@ -164,13 +163,12 @@ fn with_reports(
     packages.all().map(with_report).collect()
 }
 
-fn with_advice_to_generate(error: Error, settings: &Settings) -> Error {
-    let has_no_files = |folder: &Path| files::entries_of(folder).next().is_none();
-    let Some(table) = settings.generate.iter().find(|table| has_no_files(&table.to)) else {
-        return error;
-    };
-    let folder = settings.project.relative(&table.to);
-    let advice = format!("\n`caserun generate` makes the cases of {}", folder.display());
+/// What a feature advises where no case is found.
+pub struct NoCasesAdvice(pub fn(&Settings) -> Option<String>);
+
+fn with_advice(error: Error, settings: &Settings) -> Error {
+    let lines = settings.seams.all::<NoCasesAdvice>().filter_map(|advise| advise.0(settings));
+    let advice = String::from_iter(lines.map(|line| format!("\n{line}")));
     match error {
         Error::Failed(why) => Error::Failed(why + &advice),
         Error::NoCases(why) => Error::NoCases(why + &advice),

@@ -38,7 +38,7 @@ pub fn doubts(groups: &[CaseGroup], left_out: &[PathBuf], settings: &Settings) -
         warnings.extend(unmatched_inline_rules(groups, left_out, settings));
     }
     let absurd = groups.iter().find_map(|group| absurd_tolerance(&group.rules));
-    let absurd = absurd.map(|why| NoticeKind::NothingCompared.says(why));
+    let absurd = absurd.map(|why| NoticeKind::NOTHING_COMPARED.says(why));
     let mistyped = mistyped_ruling_path(groups, settings).map(|why| Location::Run.unused(why));
     warnings.into_iter().chain(absurd).chain(mistyped).collect()
 }
@@ -66,7 +66,8 @@ fn unmatched_inline_rules(
             format!("no [[inline]] rule, such as `{}`, matches a line of any input", patterns[0]);
         let mut cases = groups.iter().flat_map(|group| &group.cases);
         let has_answers = cases.any(|case| case.expectation.has_stdout_file());
-        let kind = if has_answers { NoticeKind::IdleSetting } else { NoticeKind::NothingCompared };
+        let kind =
+            if has_answers { NoticeKind::IDLE_SETTING } else { NoticeKind::NOTHING_COMPARED };
         Location::Setting(settings.config_path(), None).notice(kind, cause)
     };
     by_patterns.into_iter().map(notice).collect()
@@ -140,7 +141,7 @@ fn overrides(package: &Package, suite: Option<SuiteIndex>, settings: &Settings) 
             };
             let setting = if is_flag { format!("--{key}") } else { format!("`{key}`") };
             notices.push(place.clone().notice(
-                NoticeKind::Override,
+                NoticeKind::OVERRIDE,
                 format!("{setting} {effect} the package {}", name.display()),
             ));
         }
@@ -150,7 +151,7 @@ fn overrides(package: &Package, suite: Option<SuiteIndex>, settings: &Settings) 
             "the suites' points take the place of the scores of the package {}",
             name.display()
         );
-        notices.push(in_config(None).notice(NoticeKind::Override, cause));
+        notices.push(in_config(None).notice(NoticeKind::OVERRIDE, cause));
     }
     notices
 }

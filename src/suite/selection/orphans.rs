@@ -10,7 +10,7 @@ use crate::support::units::grouped;
 const MOST_NAMED_SINGLY: usize = 3;
 
 pub fn fold(notices: &mut Vec<Notice>) {
-    let is_orphan = |notice: &Notice| notice.kind == NoticeKind::Orphan;
+    let is_orphan = |notice: &Notice| notice.kind == NoticeKind::ORPHAN;
     if notices.iter().filter(|notice| is_orphan(notice)).count() <= MOST_NAMED_SINGLY {
         return;
     }
@@ -25,7 +25,7 @@ pub fn fold(notices: &mut Vec<Notice>) {
         grouped(files.len() - 1)
     );
     let level = orphans.iter().map(|orphan| orphan.level).fold(Level::Warning, Level::max);
-    notices.push(Location::file(files[0]).notice(NoticeKind::Orphan, cause).at_level(level));
+    notices.push(Location::file(files[0]).notice(NoticeKind::ORPHAN, cause).at_level(level));
 }
 
 /// The double ending, such as `.linter.golden`, that most of the files have.

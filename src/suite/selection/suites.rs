@@ -31,7 +31,7 @@ pub fn give_points(
             Ok(elsewhere) => sizes_of_suites([found, &elsewhere], settings),
             Err(Error::Failed(why)) => {
                 let why = settings.project.shorten(&why);
-                found.notices.push(NoticeKind::DoubtfulScore.says(format!(
+                found.notices.push(NoticeKind::DOUBTFUL_SCORE.says(format!(
                     "no score is known, since the suites may have more cases: {why}"
                 )));
                 sizes_of_suites([found], settings).into_iter().map(|size| size + 1).collect()
@@ -54,7 +54,7 @@ pub fn give_points(
     };
     let gradings = settings.rulebook.suites.iter().map(|suite| &suite.grading);
     let groups = Vec::from_iter(gradings.zip(sizes).map(group));
-    for notice in found.notices.iter_mut().filter(|notice| notice.kind == NoticeKind::Orphan) {
+    for notice in found.notices.iter_mut().filter(|notice| notice.kind == NoticeKind::ORPHAN) {
         // It leaves the score of its suite unknown.
         if notice
             .file()

@@ -18,7 +18,7 @@ use crate::support::search::{EntryKind, is_skipped_folder, search};
 pub fn hide(found: &mut Found, settings: &Settings, cancel: &Cancel) {
     let suites = HiddenSuites::of(found, settings, cancel);
     found.notices.extend(suites.iter().flat_map(HiddenSuites::faults));
-    let has_half_a_package = found.notices.iter().any(|own| own.kind == NoticeKind::HalfPackage);
+    let has_half_a_package = found.notices.iter().any(|own| own.kind == NoticeKind::HALF_PACKAGE);
     let mut folders = Folders::new(settings);
     for case in &mut found.cases {
         let is_loose = case.package.is_none();
@@ -120,7 +120,7 @@ struct Folders<'a> {
 
 impl<'a> Folders<'a> {
     fn new(settings: &'a Settings) -> Self {
-        let configs = ConfigSearch::new(&settings.project);
+        let configs = ConfigSearch::new(&settings.project, settings.seams);
         Self { settings, configs, known: HashMap::new(), notices: BTreeSet::new() }
     }
 
@@ -172,7 +172,7 @@ impl<'a> Folders<'a> {
         if let Some(file) = nearest.of_another_owner {
             let cause = "is not read, since another user owns it; --config reads it";
             return Some(
-                place(&file).notice(NoticeKind::UnreadConfig, cause).at_level(Level::Warning),
+                place(&file).notice(NoticeKind::UNREAD_CONFIG, cause).at_level(Level::Warning),
             );
         }
         let is_in_use = |file: &PathBuf| {
@@ -183,7 +183,7 @@ impl<'a> Folders<'a> {
                 "is not read, so every case is hidden from students; give --config to read it";
             return Some(
                 place(&self.config_out_of_reach(folder)?)
-                    .notice(NoticeKind::UnreadConfig, cause)
+                    .notice(NoticeKind::UNREAD_CONFIG, cause)
                     .at_level(Level::Warning),
             );
         };
@@ -193,6 +193,6 @@ impl<'a> Folders<'a> {
         let cause = "is not read, though it lies above some of the cases; run caserun in its folder, or give --config";
         // With no rules from anywhere else, these cases are judged by none of those that they were given.
         let level = if catalog.file.is_none() && is_loose { Level::Fault } else { Level::Warning };
-        Some(place(&file).notice(NoticeKind::UnreadConfig, cause).at_level(level))
+        Some(place(&file).notice(NoticeKind::UNREAD_CONFIG, cause).at_level(level))
     }
 }

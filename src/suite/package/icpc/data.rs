@@ -164,7 +164,7 @@ impl<'a> DataReader<'a> {
             self.notices.push(match kind {
                 EntryKind::Folder if !self.unread.contains_key(&path) => continue,
                 EntryKind::Folder if path.ends_with(FOLDER_NOT_RUN) => {
-                    place.notice(NoticeKind::SkippedCheck, "holds tests that caserun does not run")
+                    place.notice(NoticeKind::SKIPPED_CHECK, "holds tests that caserun does not run")
                 }
                 EntryKind::Folder => {
                     place.unused("was not run, since cases go in `sample` or `secret`")
@@ -245,7 +245,10 @@ impl<'a> DataReader<'a> {
                 let cause = format!("no {role} is called `{name}`, so none gets its arguments");
                 let own = setting.keys()?.take(name);
                 self.notices.push(
-                    own.as_ref().unwrap_or(setting).place().notice(NoticeKind::SkippedCheck, cause),
+                    own.as_ref()
+                        .unwrap_or(setting)
+                        .place()
+                        .notice(NoticeKind::SKIPPED_CHECK, cause),
                 );
             }
         }
@@ -291,7 +294,7 @@ fn stray_file(path: &Path) -> Notice {
     } else if matches!(paths::extension(path), "yaml" | "yml") {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let is_meant = near_miss(&name, FILE_NAMES).is_some() || path.with_extension("in").exists();
-        let kind = if is_meant { NoticeKind::Misspelt } else { NoticeKind::StrayFile };
+        let kind = if is_meant { NoticeKind::MISSPELT } else { NoticeKind::STRAY_FILE };
         Location::Judging(path.into())
             .notice(kind, "was not read, since it holds the settings of no folder or case")
     } else {

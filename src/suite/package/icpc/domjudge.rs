@@ -56,7 +56,7 @@ fn written_limits(root: &Path, notices: &mut Vec<Notice>) -> Result<Vec<(String,
             key if key.starts_with([';', '#', '[']) || HARMLESS_KEYS.contains(&key) => {}
             key if near_miss(key, ["timelimit"]).is_some() => {
                 let cause = format!("the key `{key}` is not understood; did you mean `timelimit`?");
-                notices.push(place.notice(NoticeKind::Misspelt, cause))
+                notices.push(place.notice(NoticeKind::MISSPELT, cause))
             }
             key => notices.push(place.unused(format!("the key `{key}` is not understood"))),
         }

@@ -95,7 +95,7 @@ pub fn unread_parts(root: &Path) -> Result<Vec<Notice>> {
             Some(meant) if *meant == name && is_dangling_link(&path) => place.dangling(),
             Some(meant) if *meant == name => continue,
             Some(meant) if !root.join(meant).exists() => {
-                place.notice(NoticeKind::Misspelt, format!("is not read; did you mean `{meant}`?"))
+                place.notice(NoticeKind::MISSPELT, format!("is not read; did you mean `{meant}`?"))
             }
             _ if SETTINGS_OF_FOLDERS.contains(&&*name) => {
                 place.unobeyed("is not read, since it belongs in the folder that it is about")
@@ -132,7 +132,7 @@ pub fn programs_without_source(root: &Path) -> Result<Vec<Notice>> {
             let is_left_over = stems.contains(&path.file_stem()) || path.ends_with("a.out");
             notices.extend(
                 (!is_left_over)
-                    .then(|| Location::File(path).notice(NoticeKind::SkippedCheck, cause)),
+                    .then(|| Location::File(path).notice(NoticeKind::SKIPPED_CHECK, cause)),
             );
         }
     }

@@ -10,7 +10,7 @@ mod legacy_scoring;
 mod limits;
 mod probes;
 mod problem;
-mod programs;
+pub mod programs;
 mod recipe;
 mod scoring;
 mod source_marks;
@@ -21,12 +21,11 @@ mod usual_verdicts;
 use std::num::NonZeroU32;
 use std::path::Path;
 
-use data::DataReader;
-use data_folder::Folder;
-use problem::ProblemSettings;
-use programs::Programs;
-use submissions::Submissions;
-
+use self::data::DataReader;
+use self::data_folder::Folder;
+use self::problem::ProblemSettings;
+use self::programs::Programs;
+use self::submissions::Submissions;
 use super::contents::Package;
 use super::package_case::PackageCase;
 use crate::config::options::CaseOptions;

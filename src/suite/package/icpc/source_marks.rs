@@ -131,7 +131,7 @@ impl SourceMarks {
 
 impl Mark {
     fn unchecked(&self, cause: String) -> Notice {
-        Location::Setting(self.file.clone(), None).notice(NoticeKind::SkippedCheck, cause)
+        Location::Setting(self.file.clone(), None).notice(NoticeKind::SKIPPED_CHECK, cause)
     }
 }
 

@@ -56,7 +56,7 @@ impl SubmissionEntry {
         let mut of_some_cases = Vec::new();
         let not_understood = |setting: Setting| {
             setting.place().notice(
-                NoticeKind::SkippedCheck,
+                NoticeKind::SKIPPED_CHECK,
                 format!("the key `{}` is not understood", setting.key()),
             )
         };

@@ -195,7 +195,7 @@ impl Submissions<'_> {
             spellings.into_iter().find(is_there).or_else(|| self.file_of_class(solution, name));
         if found.is_none() && !solution.ends_with(name) {
             let cause = format!("has no file or class `{name}`, so its entrypoint was not used");
-            notices.push(Location::file(solution).notice(NoticeKind::SkippedCheck, cause));
+            notices.push(Location::file(solution).notice(NoticeKind::SKIPPED_CHECK, cause));
         }
         found
     }
@@ -232,7 +232,7 @@ impl Submissions<'_> {
             "is built with its plain language's files, not those in {INCLUDE_FOLDER}/{code}"
         );
         is_unused
-            .then(|| Location::Judging(solution.into()).notice(NoticeKind::SkippedCheck, cause))
+            .then(|| Location::Judging(solution.into()).notice(NoticeKind::SKIPPED_CHECK, cause))
     }
 
     /// A judge would refuse such a solution without running it.
@@ -249,7 +249,7 @@ impl Submissions<'_> {
         let unmatched = |setting: &Setting, what: &str| {
             // A package may say what holds for one of the format's own folders, and yet have no such solution.
             let is_usual = by_folder(setting.key(), false).1.is_some();
-            let kind = if is_usual { NoticeKind::IdlePart } else { NoticeKind::SkippedCheck };
+            let kind = if is_usual { NoticeKind::IDLE_PART } else { NoticeKind::SKIPPED_CHECK };
             setting.place().notice(kind, format!("`{}` matches no {what}", setting.key()))
         };
         let mut notices =

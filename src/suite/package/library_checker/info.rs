@@ -15,7 +15,8 @@ use crate::support::text::LineStarts;
 const TOP_KEYS: &[&str] =
     &["title", "forum", "timelimit", "checker", "verifier", "tests", "solutions", "params"];
 const TEST_KEYS: &[&str] = &["name", "number"];
-const SOLUTION_KEYS: &[&str] = &["name", "expect", "allow_wa", "allow_tle", "allow_re", "function"];
+pub const SOLUTION_KEYS: &[&str] =
+    &["name", "expect", "allow_wa", "allow_tle", "allow_re", "function"];
 
 #[derive(Deserialize)]
 pub struct Info {

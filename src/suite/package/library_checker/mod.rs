@@ -1,6 +1,6 @@
 //! Library Checker's problems, as their `info.toml` describes them.
 
-mod info;
+pub mod info;
 mod reader;
 mod recipe;
 mod solutions;
@@ -8,10 +8,9 @@ mod solutions;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use info::InfoFile;
-use reader::Reader;
-use solutions::MAIN_SOLUTION;
-
+use self::info::InfoFile;
+use self::reader::Reader;
+use self::solutions::MAIN_SOLUTION;
 use super::contents::{Margins, Package, builds_of};
 use super::metadata::Positive;
 use super::package_case::{CaseSetup, PackageCase, Validator};

@@ -46,13 +46,13 @@ impl<'a> Reader<'a> {
                     let cause = format!(
                         "the verdict `{verdict}` is not understood, so this test is not run"
                     );
-                    notices.push(self.place(test).notice(NoticeKind::SkippedCheck, cause));
+                    notices.push(self.place(test).notice(NoticeKind::SKIPPED_CHECK, cause));
                     continue;
                 };
                 let absent = probe.files().find(|path| !self.project.absolute(path).exists());
                 match absent.map(PathBuf::from) {
                     Some(path) => notices.push(
-                        Location::File(path).notice(NoticeKind::SkippedCheck, "does not exist"),
+                        Location::File(path).notice(NoticeKind::SKIPPED_CHECK, "does not exist"),
                     ),
                     None => probes.push(probe),
                 }

@@ -134,7 +134,7 @@ impl Reader<'_> {
                 "the group `{}` depends on itself, so no score is known",
                 groups[index].name
             );
-            notices.push(self.place(testset).notice(NoticeKind::DoubtfulScore, cause));
+            notices.push(self.place(testset).notice(NoticeKind::DOUBTFUL_SCORE, cause));
         }
         if groups.iter().all(|group| group.max_score == 0.0) {
             return Ok(Vec::new());

@@ -113,7 +113,7 @@ impl Reader<'_> {
                     && tests().all(|test| test.attribute("sample") == Some("true")) =>
             {
                 place().notice(
-                    NoticeKind::SkippedCheck,
+                    NoticeKind::SKIPPED_CHECK,
                     "there is no secret test, since every test is a sample",
                 )
             }
@@ -122,9 +122,9 @@ impl Reader<'_> {
                 let name = node.attribute("name").unwrap_or_default();
                 // Pretests give a first answer during a round, and have no part in the final verdict.
                 let kind = if name == "pretests" {
-                    NoticeKind::IdleSetting
+                    NoticeKind::IDLE_SETTING
                 } else {
-                    NoticeKind::SkippedCheck
+                    NoticeKind::SKIPPED_CHECK
                 };
                 place().notice(kind, format!("the test set `{name}` is not run"))
             }

@@ -8,8 +8,7 @@ use std::fmt::Display;
 use std::path::Path;
 use std::rc::Rc;
 
-use tree::{Entry, Value};
-
+use self::tree::{Entry, Value};
 use super::metadata::{self, LARGEST_FILE, Positive};
 use crate::config::{Constants, with_constants};
 use crate::model::{Location, Notice, NoticeKind};
@@ -116,7 +115,7 @@ impl Keys {
             match meant {
                 Some(meant) => setting
                     .place()
-                    .notice(NoticeKind::Misspelt, format!("{cause}; did you mean `{meant}`?")),
+                    .notice(NoticeKind::MISSPELT, format!("{cause}; did you mean `{meant}`?")),
                 None => setting.place().unused(cause),
             }
         };
@@ -158,7 +157,7 @@ impl Setting {
             Value::Map(_) => "a map".into(),
         };
         let cause = format!("`{}` must be {shape}, but is {found}", self.key());
-        self.place().notice(NoticeKind::BadValue, cause)
+        self.place().notice(NoticeKind::BAD_VALUE, cause)
     }
 
     pub fn is_map(&self) -> bool {

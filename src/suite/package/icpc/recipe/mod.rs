@@ -8,9 +8,8 @@ mod reader;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use numbering::Numbers;
-use reader::RecipeReader;
-
+use self::numbering::Numbers;
+use self::reader::RecipeReader;
 use super::data::DataReader;
 use super::problem::ProblemSettings;
 use crate::config::Constants;
@@ -57,7 +56,7 @@ pub fn shortfall(root: &Path, recipe: &Result<Recipe>, project: &Project) -> Opt
     let cause = match recipe {
         Ok(recipe) => absent_cases(&recipe.steps, project)?,
         Err(why) => {
-            return Some(place.notice(NoticeKind::SkippedCheck, format!("cannot be used: {why}")));
+            return Some(place.notice(NoticeKind::SKIPPED_CHECK, format!("cannot be used: {why}")));
         }
     };
     Some(Location::Setting(root.join(FILE), None).absent(cause))

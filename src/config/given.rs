@@ -1,0 +1,46 @@
+//! A feature's options, as the flags and the config give them.
+
+use std::any::Any;
+use std::path::{Path, PathBuf};
+
+use super::options::engine_ref::EngineRef;
+use super::options::from_root;
+use super::settings::Settings;
+
+/// A flag beats the config.
+pub struct Given<'a, T> {
+    /// Absent in a command that does not take these flags.
+    pub typed: Option<&'a T>,
+    pub configured: Option<&'a T>,
+    settings: &'a Settings,
+}
+
+impl Settings {
+    /// `T` is that of an [`OptionGroup`](super::OptionGroup).
+    pub fn options<T: Any>(&self) -> Given<'_, T> {
+        Given { typed: self.typed_options.get(), configured: self.extras.get(), settings: self }
+    }
+}
+
+impl<T> Given<'_, T> {
+    pub fn value<V>(&self, field: impl Fn(&T) -> Option<V>) -> Option<V> {
+        self.with_folder(field).map(|(value, _)| value)
+    }
+
+    /// From the project's root.
+    pub fn path(&self, field: impl Fn(&T) -> Option<PathBuf>) -> Option<PathBuf> {
+        self.with_folder(field)
+            .map(|(path, folder)| from_root(path, folder, &self.settings.project))
+    }
+
+    pub fn program(&self, field: impl Fn(&T) -> Option<EngineRef>) -> Option<EngineRef> {
+        self.with_folder(field).map(|(named, folder)| EngineRef { folder: folder.into(), ..named })
+    }
+
+    /// With the folder that its paths start from.
+    fn with_folder<V>(&self, field: impl Fn(&T) -> Option<V>) -> Option<(V, &Path)> {
+        let Settings { project, catalog, .. } = self.settings;
+        let typed = self.typed.and_then(&field).map(|value| (value, project.root()));
+        typed.or_else(|| Some((field(self.configured?)?, &*catalog.folder)))
+    }
+}

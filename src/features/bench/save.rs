@@ -1,0 +1,49 @@
+//! `bench --save`
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::engine::{Engine, EngineCache, Executor};
+use crate::features::versions::Draft;
+use crate::model::summary::Summary;
+use crate::run::{ReadLog, RunPlan};
+use crate::support::cancel::Cancel;
+use crate::support::error::{Result, fail};
+
+/// Keeps every engine of a run under `name`, once its copy has passed a case that it passed.
+pub fn save(
+    name: &str,
+    plan: &RunPlan,
+    summary: &Summary,
+    engines: &mut EngineCache,
+    interrupt: &Cancel,
+) -> Result<()> {
+    let project = &engines.settings().project;
+    let mut draft = Draft::new(project, interrupt)?;
+    let mut executor = Executor::new(project, 1);
+    let mut by_build: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (job, result) in plan.jobs.iter().zip(&summary.results) {
+        let Engine { name, reference, .. } = &*job.judge.engine;
+        by_build.entry((name, &reference.build)).or_default().push((job, result));
+    }
+    for ((engine, _), own) in by_build {
+        let passed = own.into_iter().filter(|(_, result)| result.verdict.is_pass());
+        let log = ReadLog::default();
+        for (job, _) in passed.clone().filter(|(job, _)| job.judge.engine.solver().is_none()) {
+            log.add(job.observe(&mut executor, interrupt)?.1);
+        }
+        let Some((quickest, _)) = passed.min_by_key(|(_, result)| result.cpu_ns) else {
+            fail!("cannot keep {engine}: it passed no case");
+        };
+        let copy = draft.add(&engines.as_program(&quickest.judge.engine, None)?, &log.take())?;
+        let verdict = quickest.with_engine(Arc::new(copy)).run(&mut executor, interrupt)?.verdict();
+        if !verdict.is_pass() {
+            let what = format!("away from this folder it gets {verdict} on {}", quickest.case.id());
+            let advice = "give -e the binary or the source file";
+            fail!(
+                "cannot keep {engine}: {what}, so it needs files that its command does not name; {advice}"
+            );
+        }
+    }
+    draft.keep(name)
+}

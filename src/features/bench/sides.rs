@@ -1,0 +1,183 @@
+//! Setting up the two sides of each case so that they are measured alike.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::method::Side;
+use super::options::BenchSettings;
+use super::series::amount;
+use crate::config::EngineRef;
+use crate::engine::{BuiltEngine, Engine, EngineCache, Execution, Executor, TIMED_FLAG};
+use crate::features::versions::Rivals;
+use crate::judge::Outcome;
+use crate::model::summary::Measure;
+use crate::model::{Notice, NoticeKind};
+use crate::os::Usage;
+use crate::run::{Job, Observer, RunPlan};
+use crate::support::cancel::Cancel;
+use crate::support::error::{Result, fail};
+use crate::support::units::{ByteSize, Nanos};
+use crate::support::{paths, stats};
+
+/// How many empty programs are started to learn how much start-up varies.
+const START_UP_RUNS: usize = 15;
+
+/// The two ways in which one job is run.
+pub struct Sides {
+    candidate: Job,
+    base: Option<Job>,
+    pub clock: Clock,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Clock {
+    /// The kernel's account of the whole process.
+    Process,
+    /// A built-in's own, over repeated solving, which leaves process start-up out.
+    Own,
+}
+
+/// An engine and its base, both as programs.
+struct EnginePair {
+    candidate: Arc<Engine>,
+    base: Option<Arc<Engine>>,
+    clock: Clock,
+}
+
+impl Sides {
+    pub fn job(&self, side: Side) -> &Job {
+        self.base.as_ref().filter(|_| side == Side::Base).unwrap_or(&self.candidate)
+    }
+
+    /// Runs one side. If it passes, the outcome's usage is by this pair's clock.
+    pub fn time(&self, side: Side, executor: &mut Executor, cancel: &Cancel) -> Result<Outcome> {
+        let job = self.job(side);
+        if self.clock == Clock::Process {
+            return job.run(executor, cancel);
+        }
+        let engine = Arc::new((*job.judge.engine).clone().self_timed());
+        let mut outcome = job.with_engine(engine).run(executor, cancel)?;
+        let has_passed = outcome.verdict().is_pass();
+        if let Some(Execution { record, .. }) = outcome.execution.as_mut().filter(|_| has_passed) {
+            let Ok(time) = String::from_utf8_lossy(&record.stderr.end).trim().parse().map(Nanos)
+            else {
+                fail!("a built-in did not report its time");
+            };
+            // Its memory is mostly that of the binary that hosts it.
+            record.usage = Usage { cpu: time, wall: time, peak_memory: None };
+        }
+        Ok(outcome)
+    }
+}
+
+/// How much the start of a process varies on this machine, now. Two copies of one program can
+/// differ by that much for good, through where their files happen to lie in memory.
+pub fn start_up_noise(executor: &mut Executor, cancel: &Cancel) -> Result<Usage> {
+    let runs = (0..START_UP_RUNS).map(|_| executor.start_up(cancel)).collect::<Result<Vec<_>>>()?;
+    let noise = |measure| {
+        let amounts = runs.iter().filter_map(|&usage| amount(usage, measure));
+        stats::spread(&Vec::from_iter(amounts.map(|one| one as f64))) as u64
+    };
+    Ok(Usage {
+        cpu: Nanos(noise(Measure::Cpu)),
+        wall: Nanos(noise(Measure::Wall)),
+        peak_memory: Some(ByteSize(noise(Measure::Memory))),
+    })
+}
+
+/// One for each job. This builds the base.
+pub fn arrange(
+    plan: &mut RunPlan,
+    base: Option<&EngineRef>,
+    engines: &mut EngineCache,
+    observer: &mut dyn Observer,
+) -> Result<Vec<Sides>> {
+    let mut rivals = Rivals::default();
+    let mut pairs = Vec::new();
+    let mut places = HashMap::new();
+    let mut all_sides = Vec::new();
+    for job in &plan.jobs {
+        let Engine { name, id, .. } = &*job.judge.engine;
+        let near = paths::folder_of(&job.case.input);
+        // The base is built by the case's own rules, and `auto` finds it from the case's folder.
+        let base = base.map(|named| job.judge.rules.invocation.engine(named.clone()));
+        let key = (id, base.clone(), base.as_ref().is_some_and(EngineRef::is_auto).then_some(near));
+        let place = *places.entry(key).or_insert(pairs.len());
+        if place == pairs.len() {
+            let pair =
+                EnginePair::of(&job.judge.engine, base.as_ref(), near, &mut rivals, engines)?;
+            if pair.is_one_program(engines.resolver().cancel) {
+                observer.note(&format!(
+                    "{name} and its base are the same program, so any difference is noise"
+                ));
+            }
+            plan.preamble.notices.extend(pair.unlike_builds());
+            pairs.push(pair);
+        }
+        let EnginePair { candidate, base, clock } = &pairs[place];
+        let job_of = |engine: &Arc<Engine>| job.with_engine(engine.clone());
+        all_sides.push(Sides {
+            candidate: job_of(candidate),
+            base: base.as_ref().map(job_of),
+            clock: *clock,
+        });
+    }
+    plan.note_failed_builds(
+        pairs.iter().flat_map(|pair| pair.base.iter().chain([&pair.candidate])),
+    );
+    Ok(all_sides)
+}
+
+impl EnginePair {
+    fn of(
+        candidate: &Arc<Engine>,
+        named_base: Option<&EngineRef>,
+        near: &Path,
+        rivals: &mut Rivals,
+        engines: &mut EngineCache,
+    ) -> Result<Self> {
+        let base =
+            named_base.map(|named| rivals.of(candidate, named, near, engines)).transpose()?;
+        let are_solvers = base.iter().chain([candidate]).all(|engine| engine.solver().is_some());
+        if are_solvers
+            && base.is_some()
+            && BenchSettings::of(engines.settings()).gates.contains(&Measure::Memory)
+        {
+            fail!(
+                "--measure memory cannot gate the built-in {}, whose memory is mostly caserun's own",
+                candidate.name
+            );
+        }
+        let mut as_program = |engine: &Engine| engines.as_program(engine, named_base).map(Arc::new);
+        Ok(Self {
+            candidate: as_program(candidate)?,
+            base: base.as_deref().map(as_program).transpose()?,
+            clock: if are_solvers { Clock::Own } else { Clock::Process },
+        })
+    }
+
+    /// A saved base may have been built for another suite.
+    fn unlike_builds(&self) -> Option<Notice> {
+        let base = self.base.as_ref()?;
+        let [old, new] = [base, &self.candidate].map(|engine| &engine.reference.build);
+        let name = &self.candidate.name;
+        let cause = format!("{} was built with {old}, and {name} with {new}", base.name);
+        (old != new).then(|| NoticeKind::UNLIKE_BUILDS.says(cause))
+    }
+
+    fn is_one_program(&self, cancel: &Cancel) -> bool {
+        let base = self.base.as_ref().and_then(|base| base.program());
+        self.candidate.program().zip(base).is_some_and(|(new, old)| new.is_identical(old, cancel))
+    }
+}
+
+impl Engine {
+    /// For a solver that runs as a program: makes it report its own time.
+    pub fn self_timed(mut self) -> Self {
+        if let BuiltEngine::Program(program) = &mut self.built {
+            program.argv.push(TIMED_FLAG.into());
+        }
+        self
+    }
+}

@@ -1,0 +1,217 @@
+//! Building an engine as it was at a git revision, away from the work tree and its index.
+
+mod caserun;
+mod repository;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tempfile::TempDir;
+
+use self::repository::Repository;
+use super::work_tree_guard::WorkTreeGuard;
+use crate::config::{Catalog, ConfigFile, EngineRef, Settings};
+use crate::engine::{
+    Builder, BuiltEngine, Engine, EngineSource, Program, Resolver, Setup, SourceFile, Workdir,
+    defined_source,
+};
+use crate::os;
+use crate::support::error::{Result, fail};
+use crate::support::project::Project;
+use crate::support::{files, paths};
+
+pub use caserun::build_work_tree;
+
+/// A shared target folder would put the old build in place of the new, and a hook's variables would
+/// lead a `git` in the build step to the real repository.
+const UNSET_FOR_BUILD_STEPS: [&str; 3] = ["CARGO_TARGET_DIR", "GIT_DIR", "GIT_INDEX_FILE"];
+
+/// A revision's files, in a temporary folder.
+pub struct Revision {
+    /// The id of its file tree.
+    id: OsString,
+    work_tree: PathBuf,
+    scratch: Arc<TempDir>,
+}
+
+impl Revision {
+    pub fn export(name: &str, project: &Project) -> Result<Self> {
+        let repository = Repository::around(project.root())?;
+        let id = repository.tree_id(name)?;
+        let revision = Self {
+            id,
+            work_tree: repository.top.clone(),
+            scratch: Arc::new(os::files::scratch_folder()?),
+        };
+        repository.export(
+            &revision.id,
+            &revision.tree(),
+            &revision.scratch.path().join("index"),
+        )?;
+        Ok(revision)
+    }
+
+    pub fn build(&self, current: &Engine, builder: &mut Builder) -> Result<BuiltEngine> {
+        if current.solver().is_some() {
+            return caserun::build_revision(&current.name, &self.id, &self.tree(), builder);
+        }
+        let Resolver { settings, cancel, .. } = builder.resolver;
+        let guard = WorkTreeGuard::at(&self.work_tree);
+        let mut source = self.source_of(current, settings)?;
+        self.take_old_includes(&mut source)?;
+        isolate(&mut source, &guard)?;
+        let (built, dependencies) =
+            builder.build_source(&format!("{} as it was", current.name), &source)?;
+        guard.check_inputs(&dependencies.known)?;
+        let mut program = match built {
+            BuiltEngine::Program(program) => program,
+            BuiltEngine::Unusable(why) => return Err(why.into()),
+            other => return Ok(other),
+        };
+        if let EngineSource::Command { setup, .. } = &source {
+            self.check_runs_old_files(&program)?;
+            program.workdir = Workdir::Copy(setup.folder.clone());
+        }
+        guard.check_program(&program, cancel)?;
+        program.temporary_folders.push(self.scratch.clone());
+        Ok(BuiltEngine::Program(program))
+    }
+
+    fn tree(&self) -> PathBuf {
+        self.scratch.path().join("tree")
+    }
+
+    /// Where a path of the work tree is in this revision.
+    fn place_of(&self, path: &Path) -> Result<PathBuf> {
+        match path.strip_prefix(&self.work_tree) {
+            Ok(inside) => Ok(paths::resolve(&self.tree(), inside)),
+            Err(_) => fail!("{} is outside the repository", path.display()),
+        }
+    }
+
+    fn check_runs_old_files(&self, program: &Program) -> Result<()> {
+        let tree = self.tree().canonicalize().unwrap_or_else(|_| self.tree());
+        let is_old = |path: &PathBuf| path.canonicalize().is_ok_and(|real| real.starts_with(&tree));
+        let is_current = |path: &&PathBuf| !is_old(path) && path.starts_with(&self.work_tree);
+        if let Some(path) = program.own_paths.iter().find(is_current) {
+            fail!("its command names {}, which is today's; use a relative path", path.display());
+        }
+        if !program.own_paths.iter().any(is_old) {
+            let advice = "give -e a source file, or a `build` step under [engines]";
+            fail!("its command names no file that the revision holds or builds; {advice}");
+        }
+        Ok(())
+    }
+
+    /// By the revision's own config, if it has one, since a changed compiler flag is a change too.
+    fn source_of(&self, current: &Engine, settings: &Settings) -> Result<EngineSource> {
+        let old_path = settings.catalog.file.as_ref().and_then(|path| self.place_of(path).ok());
+        let read = |path: PathBuf| {
+            ConfigFile::read(&path, &settings.project, settings.seams).map(|file| file.catalog)
+        };
+        let old_catalog = old_path.filter(|path| path.exists()).map(read).transpose()?;
+        if let Some(catalog) = &old_catalog
+            && let Some(definition) = catalog.engines.get(&current.name)
+        {
+            let through_shell = current.source.setup().is_some_and(|setup| setup.through_shell);
+            let source = defined_source(definition, catalog, through_shell)?;
+            return Ok(source.adapted_to(&current.reference));
+        }
+        match &current.source {
+            EngineSource::File(file) => {
+                self.old_file(file, &current.reference, old_catalog.as_ref())
+            }
+            EngineSource::Command { words, setup } => self.old_command(words, setup),
+            EngineSource::InProcess(_) | EngineSource::Submission | EngineSource::Unusable(_) => {
+                Ok(current.source.clone())
+            }
+        }
+    }
+
+    fn old_file(
+        &self,
+        file: &SourceFile,
+        reference: &EngineRef,
+        old_catalog: Option<&Catalog>,
+    ) -> Result<EngineSource> {
+        let path = self.place_of(&file.path)?;
+        if !path.exists() {
+            fail!("{} is not in that revision", file.path.display());
+        }
+        let old_language = old_catalog.and_then(|catalog| catalog.language_of(&path));
+        let source = EngineSource::File(Box::new(SourceFile {
+            language: old_language.unwrap_or(&file.language).clone(),
+            others: file
+                .others
+                .iter()
+                .filter_map(|path| self.place_of(path).ok())
+                .filter(|old| old.exists())
+                .collect(),
+            arguments: file.arguments.clone(),
+            setup: self.old_setup(&file.setup)?,
+            folder: file.folder.as_ref().map(|folder| self.place_of(folder)).transpose()?,
+            hints: file.hints.clone(),
+            program_name: file.program_name.clone(),
+            path,
+        }));
+        // Today's language has had the engine's flags added already.
+        Ok(if old_language.is_some() { source.adapted_to(reference) } else { source })
+    }
+
+    /// A grader in the repository is a part of the program, and may have changed too.
+    fn take_old_includes(&self, source: &mut EngineSource) -> Result<()> {
+        let EngineSource::File(file) = source else { return Ok(()) };
+        file.hints.includes = file.hints.includes_for(&file.language.name);
+        for include in &mut file.hints.includes {
+            let Ok(old) = self.place_of(&include.path) else { continue };
+            if !old.exists() {
+                fail!("{} is not in that revision", include.path.display());
+            }
+            include.path = old;
+        }
+        Ok(())
+    }
+
+    fn old_command(&self, words: &[String], setup: &Setup) -> Result<EngineSource> {
+        let is_untracked = |word: &&String| {
+            let path = paths::resolve(&setup.folder, word);
+            path.is_file() && self.place_of(&path).is_ok_and(|old| !old.exists())
+        };
+        if let Some(word) = words.iter().find(is_untracked).filter(|_| setup.build.is_empty()) {
+            fail!(
+                "{word} is not in that revision; give -e the source file, or a `build` step under [engines]"
+            );
+        }
+        Ok(EngineSource::Command { words: words.into(), setup: self.old_setup(setup)? })
+    }
+
+    fn old_setup(&self, setup: &Setup) -> Result<Setup> {
+        let folder = self.place_of(&setup.folder)?;
+        let depends_on = setup.depends_on.clone().starting_from(&folder);
+        Ok(Setup { folder, depends_on, ..setup.clone() })
+    }
+}
+
+/// Makes sure that nothing in the build of `source` leads back to the work tree.
+fn isolate(source: &mut EngineSource, guard: &WorkTreeGuard) -> Result<()> {
+    let setup = match source {
+        EngineSource::InProcess(_) | EngineSource::Submission | EngineSource::Unusable(_) => {
+            return Ok(());
+        }
+        EngineSource::Command { setup, .. } => setup,
+        EngineSource::File(file) => {
+            guard.check_build(&file.language.build)?;
+            &mut file.setup
+        }
+    };
+    files::make_folder(&setup.folder)?;
+    if setup.build.is_empty() {
+        return Ok(());
+    }
+    guard.check_build(&setup.build)?;
+    for name in UNSET_FOR_BUILD_STEPS.into_iter().filter(|name| std::env::var_os(name).is_some()) {
+        setup.build.splice(..0, ["env", "-u", name].map(String::from));
+    }
+    Ok(())
+}
