@@ -15,6 +15,9 @@
 //! caserun::Suite::new(cases).engine("sum", sum).assert();
 //! ```
 
+// The core has much that only some feature uses.
+#![cfg_attr(not(feature = "default"), allow(dead_code, unused_imports))]
+
 mod cli;
 mod config;
 mod engine;
@@ -36,6 +39,7 @@ use std::sync::Arc;
 use self::config::{ConfigFile, Flags, Rules, Settings, Verbosity};
 use self::engine::{Budget, EngineCache, NoAnswer, Resolver, Solver, Solvers};
 use self::model::summary::{Status, Summary};
+use self::report::assessment::Assessment;
 use self::report::style::Ink;
 use self::report::terminal;
 use self::run::{
@@ -130,7 +134,7 @@ impl Suite {
     #[track_caller]
     pub fn assert(&self) {
         match self.run() {
-            Ok(report) if report.summary.status() == Status::Passed => print!("{report}"),
+            Ok(report) if report.assessment().status() == Status::Passed => print!("{report}"),
             Ok(report) => panic!("not every case passed\n\n{report}"),
             Err(error) => panic!("{error}"),
         }
@@ -192,11 +196,9 @@ impl Suite {
         };
         // The same config may name programs for the command to run. Here the functions stand for them.
         file.catalog.engines.clear();
-        Ok(Settings::resolve(
-            project,
-            &Flags { paths: vec![self.cases.clone()], seams: cli::seams(), ..Flags::default() },
-            file,
-        ))
+        let flags =
+            Flags { paths: vec![self.cases.clone()], seams: cli::seams(), ..Flags::default() };
+        Settings::resolve(project, &flags, file)
     }
 
     fn plan(&self, engines: &mut EngineCache) -> support::error::Result<RunPlan> {
@@ -276,17 +278,21 @@ impl Report {
     pub fn failed(&self) -> usize {
         self.summary.totals.cases - self.passed() - self.summary.totals.known
     }
+
+    fn assessment(&self) -> Assessment<'_> {
+        Assessment::of(&self.summary, cli::seams(), Ink::Plain)
+    }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let summary = &self.summary;
+        let (summary, assessment) = (&self.summary, self.assessment());
         if terminal::lists_every_job(Verbosity::Normal, summary.results.len()) {
             writeln!(f, "{}", terminal::job_lines(summary, Ink::Plain))?;
         }
-        f.write_str(&terminal::findings(summary, Verbosity::Normal, Ink::Plain))?;
-        summary.warnings().try_for_each(|warning| writeln!(f, "warning: {}", warning.text()))?;
-        f.write_str(&terminal::last_line(summary, None, Ink::Plain))
+        f.write_str(&terminal::findings(&assessment, Verbosity::Normal, usize::MAX))?;
+        assessment.warnings().try_for_each(|warning| writeln!(f, "warning: {}", warning.text()))?;
+        f.write_str(&terminal::last_line(&assessment, None))
     }
 }
 

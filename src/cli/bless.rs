@@ -84,7 +84,7 @@ fn write_answers(
     let named = list
         .assignments
         .iter()
-        .filter(|own| own.rules.engines.is_empty() && !list.packages.is_empty());
+        .filter(|own| own.rules.engines.is_empty() && !list.bundles.is_empty());
     for name in BTreeSet::from_iter(named.filter_map(|own| Some(&own.engine.as_ref()?.name))) {
         console.note(&format!("the answers come from {name}"));
     }
@@ -169,7 +169,12 @@ fn accepted(
     mut reviewer: Reviewer,
     ink: Ink,
 ) -> Vec<ListChange> {
-    let failures: HashMap<_, _> = summary.failures().map(|result| (&result.id, result)).collect();
+    let failures: HashMap<_, _> = summary
+        .results
+        .iter()
+        .filter(|result| result.is_new_failure())
+        .map(|result| (&result.id, result))
+        .collect();
     let mut accepted = Vec::new();
     for change in changes {
         let failure = failures.get(&change.id).map(|result| failure::whole(result, ink));

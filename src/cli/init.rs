@@ -32,7 +32,7 @@ pub fn run(_: Args, session: &mut Session) -> Result<Status> {
             project.clone(),
             &flags,
             ConfigFile::found_at(None, project, flags.seams)?,
-        ),
+        )?,
     };
     let inputs = SelectedCases::all_inputs(&settings, &session.interrupt)?;
     let mut wanted: Vec<(PathBuf, Vec<u8>)> = Vec::new();

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use crate::config::options::{ClassOptions, StrictOptions};
+use crate::config::options::StrictOptions;
 use crate::config::{MissingAnswerPolicy, Rules};
 use crate::model::Case;
 use crate::model::summary::Status;
-use crate::report::style::{column_width, padded};
+use crate::report::style::Ink;
+use crate::report::table::{Cell, Column, Table};
 use crate::session::state::{CaseFlags, Session};
 use crate::support::error::Result;
-use crate::support::text::{Printable, path_text};
+use crate::support::text::path_text;
 
 /// Show each case with its expected file and engine
 #[derive(clap::Args)]
@@ -20,15 +21,12 @@ pub struct Args {
     #[command(flatten)]
     cases: CaseFlags,
     #[command(flatten)]
-    class: ClassOptions,
-    #[command(flatten)]
     strict: StrictOptions,
 }
 
 pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let mut flags = session.flags_with(args.cases);
-    flags.takes_a_class = true;
-    flags.options.class = args.class;
+
     flags.options.strict = args.strict;
     session.take_engines_from_paths(&mut flags);
     let settings = session.configure(&flags)?;
@@ -39,20 +37,20 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
         let expected = answer.map_or(in_place_of_a_file(rules).into(), |own| path_text(own.path()));
         let engine =
             list.assignments[*index].engine.as_ref().map_or("(no engine)", |engine| &engine.name);
-        [&*case.id(), &*expected, engine].map(Printable::of)
+        Vec::from([&*case.id(), &*expected, engine].map(Cell::plain))
     };
     let rows: Vec<_> = list.jobs.iter().map(row).collect();
-    let [id_width, expected_width] =
-        [0, 1].map(|at| column_width(rows.iter().map(|row| &*row[at])));
-    let is_aligned = session.console.is_for_a_person();
-    let line = |[id, expected, engine]: &[Printable; 3]| {
-        if is_aligned {
-            format!("{}  {}  {engine}\n", padded(id, id_width), padded(expected, expected_width))
-        } else {
-            format!("{id}\t{expected}\t{engine}\n")
-        }
-    };
-    session.console.print(&String::from_iter(rows.iter().map(line)));
+    session.console.print(&if session.console.is_for_a_person() {
+        Table { columns: vec![Column::left(""); 3], rows, ..Table::default() }.text(
+            0,
+            usize::MAX,
+            Ink::Plain,
+        )
+    } else {
+        rows.iter()
+            .map(|row| Vec::from_iter(row.iter().map(|cell| &*cell.text)).join("\t") + "\n")
+            .collect()
+    });
     let notices = [list.stale_faults(), list.notices].concat();
     session.show_doubts(&notices);
     Ok(Status::after(&notices, settings.strict))

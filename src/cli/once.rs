@@ -22,6 +22,11 @@ pub fn run(mut flags: Flags, session: &mut Session) -> Result<Status> {
     }
     flags.paths.clear();
     let settings = session.configure(&flags)?;
+    if settings.watches || settings.reports.iter().any(|report| !report.is_configured) {
+        fail!(
+            "`-` runs a program once and judges nothing, so it cannot go with --watch or a report"
+        );
+    }
     let console = &session.console;
     let has_an_engine = !flags.options.case.engine.is_empty()
         || settings.rulebook.configured_engines().next().is_some();

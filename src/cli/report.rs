@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use crate::config::options::{ReportOptions, StrictOptions};
-use crate::model::summary::{Status, Summary, merge};
+use crate::model::summary::{RunKind, Status, Summary, merge};
+use crate::report::assessment::Assessment;
+use crate::report::style::Ink;
 use crate::report::terminal;
 use crate::session::outputs::Outputs;
 use crate::session::state::Session;
@@ -31,12 +33,14 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let settings = session.configure(&flags)?;
     let console = &session.console;
     let outputs = Outputs::prepare(&settings, args.summaries.clone(), console)?;
-    let parts = args.summaries.iter().map(|path| Ok((path.clone(), Summary::read(path)?)));
-    let mut summary = merge(parts.collect::<Result<_>>()?)?;
+    let parts =
+        args.summaries.iter().map(|path| Ok((path.clone(), Summary::read(path, settings.seams)?)));
+    let mut summary = merge(parts.collect::<Result<_>>()?, settings.seams)?;
     summary.strict |= settings.strict;
-    outputs.compare_with_baseline(&mut summary);
-    if summary.bench.is_none()
-        && !summary.kind.is_table()
+    outputs.complete(&mut summary)?;
+    let has_a_listing = Assessment::of(&summary, settings.seams, Ink::Plain).listing.is_some();
+    if !has_a_listing
+        && summary.kind == RunKind::Single
         && terminal::lists_every_job(console.verbosity(), summary.results.len())
     {
         console.print(&terminal::job_lines(&summary, console.ink()));

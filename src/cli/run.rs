@@ -1,13 +1,13 @@
 //! `caserun run`, with its watch mode.
 
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::once;
 use crate::config::options::{
-    ClassOptions, FailFastOptions, JobOptions, ReportOptions, ReuseOptions, StrictOptions,
+    FailFastOptions, JobOptions, ReportOptions, ReuseOptions, StrictOptions,
 };
-use crate::config::{Flags, ReportFormat, Settings};
+use crate::config::{Flags, Settings};
 use crate::engine::EngineCache;
 use crate::model::summary::Status;
 use crate::os;
@@ -18,7 +18,7 @@ use crate::run::{
 };
 use crate::session::outputs::Outputs;
 use crate::session::state::{CaseFlags, Session};
-use crate::support::error::{Error, Result, fail};
+use crate::support::error::{Error, Result};
 
 const CLEAR_SCREEN: &[u8] = b"\x1b[H\x1b[2J";
 
@@ -37,8 +37,6 @@ pub struct Args {
     #[command(flatten)]
     cases: CaseFlags,
     #[command(flatten)]
-    class: ClassOptions,
-    #[command(flatten)]
     jobs: JobOptions,
     #[command(flatten)]
     fail_fast: FailFastOptions,
@@ -54,30 +52,21 @@ pub struct Args {
     /// Write none of the reports that the config names
     #[arg(long, help_heading = "Report")]
     no_reports: bool,
-    /// Keep a Python engine from importing this file; may be repeated
-    #[arg(long, value_name = "FILE", help_heading = "Run")]
-    hide: Vec<PathBuf>,
 }
 
 pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let mut flags = session.flags_with(args.cases);
-    flags.takes_a_class = true;
-    flags.options.class = args.class;
+
     flags.options.jobs = args.jobs;
     flags.options.fail_fast = args.fail_fast;
     flags.options.reuse = args.reuse;
     flags.options.strict = args.strict;
     flags.options.report = args.report;
     flags.no_reports = args.no_reports;
-    flags.hide = args.hide;
+
     flags.watches = args.watch;
     session.take_engines_from_paths(&mut flags);
     if flags.paths.iter().any(|path| path == Path::new(once::STDIN_PATH)) {
-        if args.watch || flags.options.report.names_a_report() {
-            fail!(
-                "`-` runs a program once and judges nothing, so it cannot go with --watch or a report"
-            );
-        }
         return once::run(flags, session);
     }
     if args.watch {
@@ -103,14 +92,7 @@ fn run_once(
         build_in_parallel(list.programs(engines)?, engines, &pool, &mut progress)?;
     }
     let plan = RunPlan::prepare(list, engines)?;
-    let is_for_gradescope =
-        settings.reports.iter().any(|report| report.format == ReportFormat::Gradescope);
-    if is_for_gradescope && plan.engine_names().len() > 1 {
-        fail!(
-            "--gradescope is for one engine, and this run has {}; see --feedback",
-            plan.engine_names().len()
-        );
-    }
+
     let outputs = Outputs::prepare(settings, plan.files_read(engines), &session.console)?;
     let usual_order = if settings.fail_fast || pool.workers() == 1 {
         Order::Natural

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::class::SubmissionTable;
 use super::depends_on::DependsOn;
 use super::language::Language;
 use super::options::words::{CommandLine, Words};
@@ -22,7 +21,6 @@ pub struct Catalog {
     pub engines: BTreeMap<String, EngineDefinition>,
     /// The file's own come first, so they win an extension.
     pub languages: Vec<Language>,
-    pub submission: Option<SubmissionTable>,
 }
 
 /// An `[engines.NAME]` table.

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::grading::SuiteIndex;
 use super::options::exclude_pattern::ExcludePattern;
+use super::suite::SuiteIndex;
 use crate::support::globs::{PathPattern, PatternList};
 use crate::support::paths;
 use crate::support::project::Project;

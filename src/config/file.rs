@@ -1,6 +1,6 @@
 //! Finding, checking and reading the config file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -9,9 +9,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::catalog::{Catalog, EngineDefinition};
-use super::class::{SUBMISSION_KEYS, SubmissionTable};
 use super::exclusions::{ExclusionOrigin, Exclusions};
-use super::grading::{SUITE_KEYS, SuiteHeader, gradings};
 use super::language::{self, LANGUAGE_KEYS};
 use super::options::inline_rule::INLINE_KEYS;
 use super::options::words::one_or_many;
@@ -19,6 +17,7 @@ use super::options::{CaseOptions, Options};
 use super::personal::PersonalConfig;
 use super::plugs::{ConfigTable, OptionGroup, option_keys};
 use super::rulebook::SuiteTable;
+use super::suite::{SUITE_KEYS, SuiteHeader};
 use super::text::ConfigText;
 use crate::model::Notice;
 use crate::support::error::{Error, Result, near_miss};
@@ -34,7 +33,7 @@ pub(super) const SHARED_NAME: &str = "config.toml";
 pub const CONFIG_NAMES: [&str; 2] = ["caserun.toml", SHARED_NAME];
 
 /// The keys at the top level that are not flags.
-const TABLE_KEYS: [&str; 5] = ["cases", "engines", "languages", "suite", "submission"];
+const TABLE_KEYS: [&str; 4] = ["cases", "engines", "languages", "suite"];
 const ENGINE_KEYS: [&str; 4] = ["build", "command", "source", "depends-on"];
 
 /// What a config file says. Its paths no longer depend on where the file is.
@@ -60,14 +59,6 @@ struct Tables {
     engines: BTreeMap<String, Spanned<EngineDefinition>>,
     languages: BTreeMap<String, language::LanguageTable>,
     suite: Vec<SuiteHeader>,
-    submission: Option<Spanned<SubmissionTable>>,
-}
-
-/// Read apart from [`Tables`], since flattening one into the other would lose the places of errors.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct SuiteOptions {
-    suite: Vec<CaseOptions>,
 }
 
 impl ConfigFile {
@@ -144,7 +135,7 @@ impl ConfigText<'_> {
                 "languages" => LANGUAGE_KEYS.map(String::from).into(),
                 "suite" => [CaseOptions::keys(), SUITE_KEYS.map(String::from).into()].concat(),
                 "inline" => INLINE_KEYS.map(String::from).into(),
-                "submission" => SUBMISSION_KEYS.map(String::from).into(),
+
                 _ => Vec::new(),
             };
             let added = seams.all::<ConfigTable>().filter(|table| key.get_ref() == table.name);
@@ -170,7 +161,7 @@ impl ConfigText<'_> {
         let folder = self.folder();
         let tables: Tables = self.part()?;
         let options = self.options(&folder)?;
-        let (suites, patterns) = self.suites(&tables.suite, &folder)?.into_iter().unzip();
+        let (suites, patterns) = self.suite_tables(&tables.suite, &folder)?.into_iter().unzip();
         let engines = tables
             .engines
             .into_iter()
@@ -181,7 +172,7 @@ impl ConfigText<'_> {
             &folder,
         )
         .map_err(|why| Error::Failed(format!("{}: {why}", self.path.display())))?;
-        let submission = tables.submission.map(|table| self.submission(table)).transpose()?;
+
         let mut extras = Extras::default();
         let of_groups = seams.all::<OptionGroup>().map(|group| group.read_keys);
         for read in of_groups.chain(seams.all::<ConfigTable>().map(|table| table.read)) {
@@ -209,7 +200,6 @@ impl ConfigText<'_> {
                 is_from_elsewhere: false,
                 engines,
                 languages,
-                submission,
             },
             options,
             suites,
@@ -223,7 +213,7 @@ impl ConfigText<'_> {
         let mut options = Options {
             case: self.part()?,
             select: self.part()?,
-            class: self.part()?,
+
             jobs: self.part()?,
             fail_fast: self.part()?,
             reuse: self.part()?,
@@ -235,33 +225,26 @@ impl ConfigText<'_> {
         Ok(options)
     }
 
-    fn suites(
+    fn suite_tables(
         &self,
         headers: &[SuiteHeader],
         folder: &Path,
     ) -> Result<Vec<(SuiteTable, PathPattern)>> {
         let offset = |index: usize| headers[index].pattern.span().start;
-        let options = self.part::<SuiteOptions>()?.suite;
-        let gradings = gradings(headers).map_err(|(index, why)| self.error(offset(index), why))?;
+        let mut names = HashSet::new();
         let mut suites = Vec::new();
-        for (index, (mut options, grading)) in options.into_iter().zip(gradings).enumerate() {
+        for (index, mut options) in self.suites::<CaseOptions>()?.into_iter().enumerate() {
+            let name = headers[index].name();
+            if !names.insert(name) && headers[index].name.is_some() {
+                return Err(self.error(offset(index), format!("two suites are named `{name}`")));
+            }
             options.start_paths_from(folder);
             let pattern = PathPattern::at_any_depth(headers[index].pattern.get_ref())
                 .map_err(|why| self.error(offset(index), why))?;
             let line = self.lines.line(offset(index));
-            suites.push((SuiteTable { line, options, grading }, pattern));
+            suites.push((SuiteTable { line, options, name: name.into() }, pattern));
         }
         Ok(suites)
-    }
-
-    fn submission(&self, table: Spanned<SubmissionTable>) -> Result<SubmissionTable> {
-        let SubmissionTable { run, main, .. } = table.get_ref();
-        if run.is_some() && main.is_some() {
-            return Err(
-                self.error(table.span().start, "[submission] takes `run` or `main`, not both")
-            );
-        }
-        Ok(table.into_inner())
     }
 
     fn engine(

@@ -33,12 +33,20 @@ impl<T> Given<'_, T> {
             .map(|(path, folder)| from_root(path, folder, &self.settings.project))
     }
 
+    /// The same, as it was typed and as the config has it.
+    pub fn both_paths(&self, field: impl Fn(&T) -> Option<PathBuf>) -> [Option<PathBuf>; 2] {
+        [
+            Self { configured: None, ..*self }.path(&field),
+            Self { typed: None, ..*self }.path(&field),
+        ]
+    }
+
     pub fn program(&self, field: impl Fn(&T) -> Option<EngineRef>) -> Option<EngineRef> {
         self.with_folder(field).map(|(named, folder)| EngineRef { folder: folder.into(), ..named })
     }
 
     /// With the folder that its paths start from.
-    fn with_folder<V>(&self, field: impl Fn(&T) -> Option<V>) -> Option<(V, &Path)> {
+    pub fn with_folder<V>(&self, field: impl Fn(&T) -> Option<V>) -> Option<(V, &Path)> {
         let Settings { project, catalog, .. } = self.settings;
         let typed = self.typed.and_then(&field).map(|value| (value, project.root()));
         typed.or_else(|| Some((field(self.configured?)?, &*catalog.folder)))

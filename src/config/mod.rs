@@ -2,13 +2,11 @@
 
 mod build_hints;
 mod catalog;
-mod class;
 mod constants;
 mod depends_on;
 mod exclusions;
 mod file;
 mod given;
-mod grading;
 pub mod language;
 pub mod options;
 mod personal;
@@ -18,19 +16,18 @@ mod rulebook;
 mod rules;
 mod search;
 mod settings;
-mod submission;
+mod suite;
 #[cfg(test)]
 mod tests;
 mod text;
+mod tree;
 
 pub use build_hints::{Audience, BuildHints, Include};
 pub use catalog::{Catalog, EngineDefinition};
-pub use class::{ClassSettings, SubmissionTable};
 pub use constants::{Constants, with_constants};
 pub use depends_on::DependsOn;
 pub use exclusions::ExclusionOrigin;
 pub use file::{CONFIG_NAMES, ConfigFile, paths_in_config};
-pub use grading::{Grading, Scoring, SuiteIndex};
 pub use language::{Language, is_header};
 pub use options::Flags;
 pub use options::engine_ref::{BuildOptions, EngineRef, SandboxOptions};
@@ -43,17 +40,20 @@ pub use options::values::{
 pub use options::words::{CommandLine, Words};
 pub use personal::personal_config_path;
 pub use plugs::{ConfigTable, OptionGroup, option_keys};
-pub use rerun::rerun_command;
+pub use rerun::{flag, path_flag, rerun_command};
 pub use rulebook::Rulebook;
+pub use rules::bundle::{BundleBuilds, BundleRules, CaseSetup};
 pub use rules::comparison::icpc_comparison;
 pub use rules::invocation::Invocation;
 pub use rules::judging::{Judging, ResultJudging};
 pub use rules::layout::DeclaredLayout;
 pub use rules::limits::{HelperLimits, Limits};
 pub use rules::objective::Objective;
-pub use rules::package::{PackageBuilds, PackageRules};
 pub use rules::{InputForm, Rules, StderrRule};
 pub use search::ConfigSearch;
-pub use settings::{KnownFailuresPath, Report, ReportFormat, Screen, Settings, Verbosity};
-pub use submission::{Obstacle, Submission, Upload};
+pub use settings::{
+    AfterLoading, KnownFailuresPath, Report, Reserved, Screen, Settings, Verbosity,
+};
+pub use suite::{SuiteHeader, SuiteIndex};
 pub use text::ConfigText;
+pub use tree::{Obstacle, SourceTree, TreeSteps, Upload};

@@ -17,22 +17,23 @@ pub struct RerunFlags {
     pub rules_of: Option<PathBuf>,
     pub(super) config: Option<PathBuf>,
     known_failures: Option<PathBuf>,
-    submissions: Option<PathBuf>,
-    student: Option<String>,
     package_flag: &'static str,
-    /// These undo the config's own keys, which might leave the case out, not run it, or replace a report.
+    /// These undo the config's own keys, which might leave the case out, or not run it.
     undoings: Vec<&'static str>,
+    /// The flags that features need, each after a space.
+    pub more: String,
+    /// Whether the config names a report, which a rerun must not replace.
+    pub(super) skips_reports: bool,
 }
 
 impl RerunFlags {
     pub(super) fn new(flags: &Flags, configured: &Options) -> Self {
-        let Options { select, report, reuse, .. } = configured;
+        let Options { select, reuse, .. } = configured;
         let undoings = [
             (!select.filter.is_empty(), " --filter '*'"),
             (select.shard.is_some(), " --shard 1/1"),
             (select.failed == Some(true), " --no-failed"),
             (reuse.reuse == Some(true), " --no-reuse"),
-            (report.names_a_report(), " --no-reports"),
         ];
         let package_flag = match (flags.options.select.no_package, select.no_package) {
             (Some(true), _) => " --no-package",
@@ -44,8 +45,8 @@ impl RerunFlags {
             rules_of: flags.rules_of.clone(),
             config: flags.config.clone(),
             known_failures: flags.options.select.known_failures.clone(),
-            submissions: flags.options.class.submissions.clone(),
-            student: None,
+            more: String::new(),
+            skips_reports: false,
             package_flag,
             undoings: undoings
                 .into_iter()
@@ -84,18 +85,13 @@ impl RerunFlags {
         Self { options, ..self.clone() }
     }
 
-    /// For one of a class, by the name of that student's row.
-    pub fn with_student(&self, name: &str) -> Self {
-        Self { student: Some(name.into()), ..self.clone() }
-    }
-
     /// All that follows the case's path in the command.
     pub fn text(&self) -> String {
         self.rule_flags()
-            + &path_flag("--submissions", &self.submissions)
-            + &flag("student", &self.student.clone().into())
+            + &self.more
             + &path_flag("--known-failures", &self.known_failures)
             + &self.undoings.concat()
+            + if self.skips_reports { " --no-reports" } else { "" }
     }
 }
 
@@ -107,7 +103,7 @@ pub fn rerun_command(input: &Path, flags: &str) -> String {
     format!("caserun {lead}{}{flags}", shell_path(input))
 }
 
-fn path_flag(name: &str, path: &Option<PathBuf>) -> String {
+pub fn path_flag(name: &str, path: &Option<PathBuf>) -> String {
     path.as_ref().map(|path| format!(" {name} {}", shell_path(path))).unwrap_or_default()
 }
 
@@ -117,7 +113,8 @@ fn as_flags(options: &CaseOptions) -> String {
     keys_of::<CaseOptions>().iter().map(|key| flag(key, &values[key])).collect()
 }
 
-fn flag(key: &str, value: &Value) -> String {
+/// A flag with this value, after a space.
+pub fn flag(key: &str, value: &Value) -> String {
     let name = if key == "engine" { "-e".to_owned() } else { format!("--{key}") };
     match value {
         Value::Null => String::new(),

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::grading::{Grading, SuiteIndex};
 use super::options::CaseOptions;
 use super::options::engine_ref::EngineRef;
 use super::options::environment::PrepareCode;
 use super::rules::Rules;
+use super::rules::bundle::BundleRules;
 use super::rules::layers::Layers;
 use super::rules::layout::DeclaredLayout;
-use super::rules::package::PackageRules;
+use super::suite::SuiteIndex;
 use crate::support::error::Result;
 use crate::support::globs::PatternList;
 use crate::support::paths;
@@ -20,7 +20,8 @@ pub struct SuiteTable {
     /// The line of its `match`.
     pub line: usize,
     pub options: CaseOptions,
-    pub grading: Grading,
+    /// As the config gives it, or else its pattern.
+    pub name: String,
 }
 
 /// The layers of options. Flags beat a suite, and a suite beats the config's top level.
@@ -54,10 +55,10 @@ impl Rulebook {
     pub fn rules(
         &self,
         suite: Option<SuiteIndex>,
-        package: Option<&PackageRules>,
+        bundle: Option<&BundleRules>,
         suite_has_answers: bool,
     ) -> Result<Rules> {
-        Rules::resolve(&self.layers(suite), package, suite_has_answers)
+        Rules::resolve(&self.layers(suite), bundle, suite_has_answers)
     }
 
     /// Those that the flags name, or else the config's top level.
@@ -76,20 +77,11 @@ impl Rulebook {
         self.layers(None).iter().any(|layer| layer.time_limit.is_some())
     }
 
-    /// Whether the sandbox is on or off for every case, and not merely off by default.
-    pub fn has_chosen_on_the_sandbox(&self) -> bool {
-        self.layers(None).iter().any(|layer| layer.sandbox.is_some())
-    }
-
     /// The `prepare` of each layer that has one.
     pub fn preparations(&self) -> Vec<&PrepareCode> {
         let suites = self.suites.iter().map(|suite| &suite.options);
         let given = suites.chain(self.layers(None)).filter_map(|layer| layer.prepare.as_ref());
         given.filter(|code| !code.text.is_empty()).collect()
-    }
-
-    pub fn has_points(&self) -> bool {
-        self.suites.iter().any(|suite| suite.grading.points.is_some())
     }
 
     pub fn layout(&self, suite: Option<SuiteIndex>) -> Result<DeclaredLayout> {

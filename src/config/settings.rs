@@ -4,15 +4,14 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use super::catalog::Catalog;
-use super::class::ClassSettings;
 use super::exclusions::{ExclusionOrigin, Exclusions};
 use super::file::ConfigFile;
-use super::grading::SuiteIndex;
 use super::options::values::Shard;
-use super::options::{Colour, Flags, ReportOptions, ScreenOptions};
+use super::options::{Colour, Flags, ScreenOptions};
 use super::rerun::RerunFlags;
 use super::rulebook::Rulebook;
 use super::search::ConfigSearch;
+use super::suite::SuiteIndex;
 use crate::model::Notice;
 use crate::support::error::{Result, fail};
 use crate::support::extras::Extras;
@@ -26,20 +25,15 @@ pub struct Settings {
     pub catalog: Catalog,
     pub rulebook: Rulebook,
     pub selection: SelectionSettings,
-    pub class: Option<ClassSettings>,
     pub jobs: Option<NonZeroUsize>,
     pub fail_fast: bool,
     pub watches: bool,
     pub reuse: bool,
     pub strict: bool,
     pub reports: Vec<Report>,
-    /// Whether the programs are students', or a report is to go to students.
-    pub is_for_students: bool,
     pub baseline: Option<PathBuf>,
     pub screen: Screen,
     pub rerun: RerunFlags,
-    /// The absolute paths of Python files that no engine may import.
-    pub hidden_modules: Vec<PathBuf>,
     /// Things to tell the user about the config.
     pub notices: Vec<Notice>,
     pub seams: Seams,
@@ -59,14 +53,24 @@ pub struct SelectionSettings {
     pub only_failed: bool,
     pub shard: Option<Shard>,
     pub known_failures: Option<KnownFailuresPath>,
-    pub reads_packages: bool,
+    pub reads_bundles: bool,
     /// Whether a config among the cases matters, which it does not once the user has chosen one.
     pub looks_for_configs: bool,
-    /// The real path of the submissions, in which nothing is a case, whatever the command.
-    pub submissions: Option<PathBuf>,
     /// Every case gets the suite and the engine that an input at this path would.
     pub rules_of: Option<PathBuf>,
+    pub reserved: Vec<Reserved>,
 }
+
+/// A folder or a file of other people's programs. Nothing in it is a case, a config or a report, whatever the command.
+pub struct Reserved {
+    /// It has no link in it.
+    pub path: PathBuf,
+    /// What messages call its contents.
+    pub contents: &'static str,
+}
+
+/// The flags have been laid over the config.
+pub struct AfterLoading(pub fn(&mut Settings, &Flags) -> Result<()>);
 
 /// Both paths start from the project's root.
 #[derive(Clone)]
@@ -77,22 +81,11 @@ pub struct KnownFailuresPath {
 }
 
 pub struct Report {
-    pub format: ReportFormat,
+    /// The key of its format.
+    pub format: &'static str,
     pub path: PathBuf,
     /// Whether the config names it, and not the command line.
     pub is_configured: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum ReportFormat {
-    Json,
-    Junit,
-    Markdown,
-    Html,
-    Csv,
-    /// Its path is a folder.
-    Feedback,
-    Gradescope,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -129,52 +122,26 @@ impl Settings {
                 )?
             }
         };
-        let mut settings = Self::resolve(project, flags, file);
+        let mut settings = Self::resolve(project, flags, file)?;
         settings.selection.looks_for_configs = flags.config.is_none();
         if let Some(path) = of_cases {
             // A rerun names another path, from which a search might find another config.
             settings.rerun.config = Some(settings.project.relative(path));
             settings.follow_links_to_the_config();
         }
-        if settings.class.is_some() && !flags.options.case.engine.is_empty() {
-            fail!("--submissions names the programs to run, so it cannot go with an engine");
-        }
-        if settings.class.is_none() && !flags.options.class.student.is_empty() {
-            fail!("--student chooses among the submissions, so it needs --submissions");
-        }
-        let is_a_students = |path: &Path| settings.is_submitted(&settings.project.absolute(path));
-        if let Some(file) = settings.catalog.file.as_ref().filter(|file| is_a_students(file)) {
-            fail!("{} lies among the submissions, so it cannot be the config", file.display());
+        if let Some(file) = &settings.catalog.file
+            && let Some(what) = settings.reserved_at(file)
+        {
+            fail!("{} lies among {what}, so it cannot be the config", file.display());
         }
         Ok(settings)
     }
 
-    pub fn resolve(project: Project, flags: &Flags, config: ConfigFile) -> Self {
+    pub fn resolve(project: Project, flags: &Flags, config: ConfigFile) -> Result<Self> {
         let mut typed = flags.options.clone();
         typed.start_paths_from(project.root(), &project);
-        let mut file = config.options;
-        // An engine that is typed beats the config's submissions, as it does the config's engine.
-        let is_graded = flags.takes_a_class
-            && (typed.class.submissions.is_some() || typed.case.engine.is_empty());
-        let download = typed.class.submissions.or(file.class.submissions.clone());
-        let download = download.map(|path| project.absolute(path));
-        let lists = [typed.class.student, file.class.student.clone()];
-        let students = lists.into_iter().find(|list| !list.is_empty()).unwrap_or_default();
-        let class = download
-            .clone()
-            .filter(|_| is_graded)
-            .map(|download| ClassSettings { download, students });
-        let is_always_for_students = class.is_some()
-            || config.catalog.submission.is_some()
-            || flags.takes_a_class && file.report.names_one_for_students();
-        let is_for_students = is_always_for_students || typed.report.names_one_for_students();
-        let mut rerun = RerunFlags::new(flags, &file);
-        if is_for_students && file.case.sandbox.is_none() {
-            file.case.sandbox = Some(true);
-            // A rerun writes no report, so it must be told.
-            rerun.options.sandbox =
-                rerun.options.sandbox.or((!is_always_for_students).then_some(true));
-        }
+        let file = config.options;
+        let rerun = RerunFlags::new(flags, &file);
         let rules_of = flags.rules_of.as_ref().map(|path| project.relative(path));
         let exclusions = [
             Exclusions::new(ExclusionOrigin::Flags, project.root(), typed.select.exclude),
@@ -188,11 +155,8 @@ impl Settings {
             let file = project.relative(folder.join(file?));
             Some(KnownFailuresPath { file, ids_from: project.relative(folder) })
         });
-        Self {
+        let mut settings = Self {
             rerun,
-            class,
-            is_for_students,
-            hidden_modules: flags.hide.iter().map(|path| project.absolute(path)).collect(),
             selection: SelectionSettings {
                 named_paths: flags.paths.clone(),
                 configured_paths: config.cases,
@@ -209,9 +173,9 @@ impl Settings {
                 only_failed: typed.select.failed.or(file.select.failed).unwrap_or(false),
                 shard: typed.select.shard.or(file.select.shard),
                 known_failures,
-                reads_packages: typed.select.no_package.or(file.select.no_package) != Some(true),
+                reads_bundles: typed.select.no_package.or(file.select.no_package) != Some(true),
                 looks_for_configs: false,
-                submissions: download.map(|path| real_path(&path)),
+                reserved: Vec::new(),
                 rules_of,
             },
             watches: flags.watches,
@@ -219,23 +183,8 @@ impl Settings {
             fail_fast: typed.fail_fast.fail_fast.or(file.fail_fast.fail_fast).unwrap_or(false),
             reuse: typed.reuse.reuse.or(file.reuse.reuse).unwrap_or(false),
             strict: typed.strict.strict.or(file.strict.strict).unwrap_or(false),
-            reports: ReportFormat::ALL
-                .into_iter()
-                .filter_map(|format| {
-                    // The marks of one student must not replace those of the class.
-                    let is_for_all =
-                        format == ReportFormat::Feedback || flags.options.class.student.is_empty();
-                    let configured =
-                        format.path_in(&file.report).filter(|_| !flags.no_reports && is_for_all);
-                    let typed = format.path_in(&typed.report);
-                    Some(Report {
-                        format,
-                        is_configured: typed.is_none(),
-                        path: typed.or(configured)?,
-                    })
-                })
-                .collect(),
-            baseline: typed.report.baseline.or(file.report.baseline),
+            reports: Vec::new(),
+            baseline: typed.report.baseline.clone().or(file.report.baseline.clone()),
             screen: Screen::resolve(&typed.screen, &file.screen),
             seams: flags.seams,
             typed_options: flags.extras.clone(),
@@ -251,7 +200,27 @@ impl Settings {
 
             notices: config.notices,
             project,
+        };
+        for ((format, typed), (_, configured)) in
+            typed.report.paths().into_iter().zip(file.report.paths())
+        {
+            settings.add_report(format, [typed, configured], flags);
         }
+        flags.seams.all::<AfterLoading>().try_for_each(|stage| stage.0(&mut settings, flags))?;
+        Ok(settings)
+    }
+
+    /// Its path as it was typed, and as the config has it.
+    pub fn add_report(
+        &mut self,
+        format: &'static str,
+        [typed, configured]: [Option<PathBuf>; 2],
+        flags: &Flags,
+    ) {
+        self.rerun.skips_reports |= configured.is_some();
+        let is_configured = typed.is_none();
+        let path = typed.or(configured.filter(|_| !flags.no_reports));
+        self.reports.extend(path.map(|path| Report { format, path, is_configured }));
     }
 
     /// The config's patterns match cases only by their paths in its own folder.
@@ -265,9 +234,14 @@ impl Settings {
         }
     }
 
-    /// Whether this absolute path leads into the submissions.
-    pub fn is_submitted(&self, path: &Path) -> bool {
-        self.selection.submissions.as_ref().is_some_and(|all| real_path(path).starts_with(all))
+    /// What this absolute path lies among, if it leads into a reserved folder.
+    pub fn reserved_at(&self, path: &Path) -> Option<&'static str> {
+        let found = self
+            .selection
+            .reserved
+            .iter()
+            .find(|reserved| real_path(path).starts_with(&reserved.path));
+        found.map(|reserved| reserved.contents)
     }
 
     /// The path whose place decides this input's rules.
@@ -319,49 +293,5 @@ impl Screen {
             (false, false) => Verbosity::Normal,
         };
         Self { colour: flags.color.or(file.color).unwrap_or(Colour::Auto), verbosity }
-    }
-}
-
-impl ReportFormat {
-    pub const ALL: [Self; 7] = [
-        Self::Json,
-        Self::Junit,
-        Self::Markdown,
-        Self::Html,
-        Self::Csv,
-        Self::Feedback,
-        Self::Gradescope,
-    ];
-
-    pub fn is_for_students(self) -> bool {
-        matches!(self, Self::Feedback | Self::Gradescope)
-    }
-
-    pub fn holds_marks(self) -> bool {
-        self == Self::Csv || self.is_for_students()
-    }
-
-    pub fn flag(self) -> &'static str {
-        match self {
-            Self::Json => "--json",
-            Self::Junit => "--junit",
-            Self::Markdown => "--markdown",
-            Self::Html => "--html",
-            Self::Csv => "--csv",
-            Self::Feedback => "--feedback",
-            Self::Gradescope => "--gradescope",
-        }
-    }
-
-    fn path_in(self, options: &ReportOptions) -> Option<PathBuf> {
-        match self {
-            Self::Json => options.json.clone(),
-            Self::Junit => options.junit.clone(),
-            Self::Markdown => options.markdown.clone(),
-            Self::Html => options.html.clone(),
-            Self::Csv => options.csv.clone(),
-            Self::Feedback => options.feedback.clone(),
-            Self::Gradescope => options.gradescope.clone(),
-        }
     }
 }

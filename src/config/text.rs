@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::de::DeTable;
 
@@ -50,6 +51,16 @@ impl<'a> ConfigText<'a> {
     /// The keys that `T` knows. It ignores the others.
     pub fn part<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| self.toml_error(error))
+    }
+
+    /// The keys that `T` knows, of each `[[suite]]`.
+    pub fn suites<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
+        #[derive(Deserialize)]
+        struct Suites<T> {
+            #[serde(default = "Vec::new")]
+            suite: Vec<T>,
+        }
+        Ok(self.part::<Suites<T>>()?.suite)
     }
 
     pub fn top_level(&self) -> Result<DeTable<'_>> {

@@ -10,7 +10,6 @@ use super::sandbox::Sandbox;
 use super::solver::{InputFormat, Solver};
 use super::source::named::{EngineId, EngineSource, NamedSource, Unusable};
 use crate::config::{EngineRef, Invocation};
-use crate::model::summary::Student;
 use crate::model::{Role, Ruling, Verdict};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
@@ -27,8 +26,8 @@ pub struct Engine {
     pub dependencies: Dependencies,
     /// Present if its program runs confined.
     pub sandbox: Option<Arc<Sandbox>>,
-    /// Present if it was built from a submission.
-    pub student: Option<Student>,
+    /// For a tree, how its program was found and built, or why there is none.
+    pub account: Option<Printable>,
 }
 
 #[derive(Clone)]
@@ -50,7 +49,7 @@ impl Engine {
     pub fn new(named: NamedSource, built: BuiltEngine, dependencies: Dependencies) -> Self {
         let id = named.id();
         let NamedSource { name, reference, source } = named;
-        Self { name, id, reference, source, built, dependencies, sandbox: None, student: None }
+        Self { name, id, reference, source, built, dependencies, sandbox: None, account: None }
     }
 
     pub fn in_process(name: &str, solver: Arc<dyn Solver>) -> Self {

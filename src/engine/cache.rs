@@ -10,8 +10,8 @@ use super::build::steps::Announce;
 use super::built::Engine;
 use super::source::named::{EngineId, EngineSource, NamedSource};
 use super::source::resolver::Resolver;
-use super::submission::building;
-use crate::config::{EngineRef, Settings};
+use super::tree::building;
+use crate::config::{EngineRef, Settings, SourceTree, TreeSteps};
 use crate::support::error::Result;
 
 /// Builds without a cache and in silence, as a worker thread can.
@@ -24,11 +24,13 @@ pub fn build_alone(
 }
 
 fn build(named: &NamedSource, builder: &mut Builder) -> Result<Engine> {
-    match &named.reference.submission {
-        Some(submission) => building::build(submission, named, builder),
-        None if matches!(named.source, EngineSource::Submission) => {
-            building::build_folder(named, builder)
-        }
+    match &named.reference.tree {
+        Some(tree) => building::build(tree, named, builder),
+        None if matches!(named.source, EngineSource::Tree) => building::build(
+            &SourceTree::of_folder(named.reference.path(), TreeSteps::default()),
+            named,
+            builder,
+        ),
         None => builder.build(named),
     }
 }

@@ -9,12 +9,11 @@ mod reads;
 mod sandbox;
 mod solver;
 mod source;
-pub mod submission;
+mod tree;
 
 pub use build::builder::Builder;
 pub use build::cache_entry::CacheEntry;
 pub use build::precompiled::{HeaderUse, could_use_precompiled_header};
-pub use build::python::HiddenModules;
 pub use build::steps::StepOutput;
 pub use build::toolchain::BUILD_VARIABLES;
 pub use built::{BuiltEngine, Engine};

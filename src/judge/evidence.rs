@@ -8,6 +8,7 @@ use regex::Regex;
 
 use super::case_judge::CaseJudge;
 use super::crash::Crash;
+use super::last_words::end_of;
 use super::outcome::Outcome;
 use crate::config::InputForm;
 use crate::engine::{Engine, EngineSource, Execution};
@@ -215,13 +216,6 @@ fn debugging_advice(engine: &Engine, execution: &Execution) -> Option<String> {
     let was_killed = has_crashed(execution) && matches!(execution.record.ending, Ending::Killed(_));
     (was_killed && file.language.has_unused_debug_build())
         .then(|| "add --debug to see the line".into())
-}
-
-pub(super) fn end_of(text: &Content) -> Vec<u8> {
-    text.skip(text.len().saturating_sub(Captured::END_BYTES as u64))
-        .bytes()
-        .map(Vec::from)
-        .unwrap_or_default()
 }
 
 /// `end` is the stream's true end, which `start` may not reach. The first line to name a place in

@@ -7,7 +7,6 @@ mod compare;
 mod crash;
 mod diff;
 mod evidence;
-mod grader;
 pub mod last_words;
 
 mod inline;
@@ -26,7 +25,6 @@ mod value;
 
 pub use case_files::{PreparedCase, files_agree};
 pub use case_judge::CaseJudge;
-pub use grader::Grader;
 pub use json::why_not_json;
 pub use originals::{OnChange, Originals};
 pub use outcome::{Judgement, Outcome};

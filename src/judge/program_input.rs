@@ -19,13 +19,12 @@ pub struct ProgramInput<'a> {
 impl<'a> ProgramInput<'a> {
     /// `input` is the case's own, or stands in for it.
     pub fn of(case: &'a Case, input: &'a Document) -> Self {
-        let points = case.share.map(|share| share.points);
         Self {
             input,
             stdin: input,
             arguments: &case.arguments,
             exit: case.expectation.exit,
-            points,
+            points: case.points,
             marking: case.marking,
         }
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::evidence::end_of;
+use super::last_words::end_of;
 use super::outcome::Judgement;
 use crate::config::{InputForm, Invocation, Limits};
 use crate::engine::{Call, Document, Engine, Executor, broken_limit};

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-use super::marks::{Marking, ScorePart};
+use super::marks::Marking;
+use crate::support::extras::Extras;
 use crate::support::text::path_text;
 
 /// All its paths start from the project's root.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct Case {
     pub input: PathBuf,
     /// The file that goes to stdin in place of the input. If it does not exist, stdin is empty.
@@ -18,12 +19,13 @@ pub struct Case {
     /// The case's own words for the program's command line.
     pub arguments: Vec<String>,
     pub expectation: Expectation,
-    pub share: Option<ScorePart>,
+    /// What a pass is worth, if that is declared.
+    pub points: Option<f64>,
     pub marking: Marking,
-    /// The absolute root of the package that declares it, if one does.
-    pub package: Option<Arc<Path>>,
-    /// Whether students may be told only its verdict.
-    pub is_hidden: bool,
+    /// The absolute root of the bundle that declares it, if one does.
+    pub bundle: Option<Arc<Path>>,
+    /// Each of its results starts with these.
+    pub extras: Extras,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -78,10 +80,10 @@ impl Case {
             stdin: None,
             arguments: Vec::new(),
             expectation,
-            share: None,
+            points: None,
             marking: Marking::default(),
-            package: None,
-            is_hidden: false,
+            bundle: None,
+            extras: Extras::default(),
         }
     }
 

@@ -1,21 +1,8 @@
 //! What a case is worth, and what an output has earned of that.
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use super::value::Direction;
-
-/// A case's part in a score.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct ScorePart {
-    /// Its place among the run's score groups.
-    pub group: usize,
-    /// What a plain pass is worth, before its group combines that.
-    #[serde(deserialize_with = "unbounded_if_null")]
-    pub points: f64,
-    /// Its place among the group's cases and members, in the order that the package gives them.
-    #[serde(default)]
-    pub position: usize,
-}
 
 /// How a number from the checker is read on one case. Infinity stands for no bound.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
@@ -65,9 +52,4 @@ impl Marking {
             _ => None,
         }
     }
-}
-
-/// JSON has no infinity, so that is written as `null`.
-pub fn unbounded_if_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
-    Ok(Option::deserialize(deserializer)?.unwrap_or(f64::INFINITY))
 }

@@ -27,7 +27,7 @@ pub enum Location {
     Run,
     /// A file or a folder, which need not exist.
     File(PathBuf),
-    /// A file or a folder that may bear on how any case is judged, such as a package's checker.
+    /// A file or a folder that may bear on how any case is judged, such as a checker.
     Judging(PathBuf),
     /// Something that a file says, with its line if that is known.
     Setting(PathBuf, Option<usize>),
@@ -56,10 +56,6 @@ impl Location {
             if is_a_file { NoticeKind::STRAY_FILE } else { NoticeKind::IDLE_SETTING },
             message,
         )
-    }
-
-    pub fn unverified(self, message: impl Into<String>) -> Notice {
-        self.notice(NoticeKind::IDLE_PART, message)
     }
 
     pub fn unobeyed(self, message: impl Into<String>) -> Notice {
@@ -100,17 +96,6 @@ impl Notice {
         self.level == Level::Warning
     }
 
-    /// Whether it matters only to somebody who checks a problem as a whole.
-    pub fn is_for_the_jury(&self) -> bool {
-        [NoticeKind::IDLE_PART, NoticeKind::SKIPPED_CHECK].contains(&self.kind)
-    }
-
-    /// As `verify` takes it, for which a package that is not whole is a fault.
-    pub fn for_the_jury(self) -> Self {
-        let kinds = [NoticeKind::ORPHAN, NoticeKind::HALF_PACKAGE, NoticeKind::BAD_VALUE];
-        if kinds.contains(&self.kind) { self.at_level(Level::Fault) } else { self }
-    }
-
     /// Whether a file that should be there is not.
     pub fn is_of_an_absent_file(&self) -> bool {
         [NoticeKind::ABSENT, NoticeKind::ORPHAN].contains(&self.kind)
@@ -121,9 +106,7 @@ impl Notice {
         match self.place {
             Location::Judging(_) => true,
             Location::File(_) => false,
-            Location::Run | Location::Setting(..) => {
-                !self.is_of_an_absent_file() && !self.is_for_the_jury()
-            }
+            Location::Run | Location::Setting(..) => !self.is_of_an_absent_file(),
         }
     }
 

@@ -25,7 +25,7 @@ pub fn headline_in(run: RunKind, result: &JobResult, ink: Ink) -> String {
 pub fn subject(result: &JobResult, run: RunKind) -> String {
     match run {
         RunKind::Single => result.place(),
-        RunKind::Many | RunKind::Verify => format!("{} on {}", result.engine, result.place()),
+        RunKind::Many | RunKind::Special(_) => format!("{} on {}", result.engine, result.place()),
     }
 }
 

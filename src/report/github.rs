@@ -5,10 +5,10 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use super::assessment::Assessment;
 use super::style::Ink;
-use super::{bench, failure, markdown, terminal};
-use crate::config::ReportFormat;
-use crate::model::summary::{JobResult, RunKind, Summary};
+use super::{failure, markdown, terminal};
+use crate::model::summary::JobResult;
 use crate::model::{Location, Notice, Verdict};
 use crate::support::error::{Context, Result};
 use crate::support::paths;
@@ -23,18 +23,10 @@ const STEP_SUMMARY_BYTES: usize = 1 << 20;
 // Stand-ins for `##[`, one for each kind of text.
 pub const IN_TEXT: &str = "##⟦";
 pub const IN_JSON: &str = "##\\u005b";
-const IN_MARKUP: &str = "##&#91;";
+pub const IN_MARKUP: &str = "##&#91;";
 
 pub fn is_active() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
-}
-
-pub fn stand_in_for(format: ReportFormat) -> &'static str {
-    match format {
-        ReportFormat::Json | ReportFormat::Gradescope => IN_JSON,
-        ReportFormat::Markdown | ReportFormat::Csv | ReportFormat::Feedback => IN_TEXT,
-        ReportFormat::Junit | ReportFormat::Html => IN_MARKUP,
-    }
 }
 
 /// GitHub's runner obeys `::` at the start of a line and `##[` anywhere in one. `stand_in` replaces
@@ -52,7 +44,8 @@ pub fn defused<'a>(text: &'a str, stand_in: &str) -> Cow<'a, str> {
 }
 
 /// `root` is this project's, for a summary that does not say where it was made.
-pub fn annotations(summary: &Summary, root: &Path) -> String {
+pub fn annotations(assessment: &Assessment, root: &Path) -> String {
+    let summary = assessment.summary;
     let mut errors = Vec::new();
     for build in &summary.failed_builds {
         errors.push(command(
@@ -61,18 +54,24 @@ pub fn annotations(summary: &Summary, root: &Path) -> String {
             &failure::quoted(&build.log, Ink::Plain),
         ));
     }
-    if let Some(message) = bench::suite_slowdown(summary) {
-        errors.push(command("error", &[("title", "slower".into())], &message));
+    if let Some(message) = &assessment.slowdown {
+        errors.push(command("error", &[("title", "slower".into())], message));
     }
     let folder =
         summary.folder.as_ref().map_or_else(|| paths::place_in_checkout(root), PathBuf::from);
-    errors.extend(summary.faults().iter().map(|fault| fault_annotation(fault, &folder)));
-    if !summary.kind.has_expectations() {
+    errors.extend(
+        assessment
+            .board_faults
+            .iter()
+            .chain(assessment.faults())
+            .map(|fault| fault_annotation(fault, &folder)),
+    );
+    if summary.kind.expects_passes() {
         let logs = summary.build_logs();
         let results = summary.results.iter();
         let to_annotate =
             results.filter(|result| !result.known && !terminal::has_log(result, &logs));
-        errors.extend(to_annotate.filter_map(|result| annotation(result, &folder, summary.kind)));
+        errors.extend(to_annotate.filter_map(|result| annotation(result, &folder, assessment)));
     }
 
     let own_title = [("title", "caserun".to_owned())];
@@ -80,7 +79,7 @@ pub fn annotations(summary: &Summary, root: &Path) -> String {
         let more = counted(errors.split_off(ANNOTATIONS - 1).len(), "more failure");
         errors.push(command("error", &own_title, &format!("{more}; see the step summary")));
     }
-    let warnings = summary.warnings().take(ANNOTATIONS);
+    let warnings = assessment.warnings().take(ANNOTATIONS);
     errors
         .into_iter()
         .chain(warnings.map(|warning| command("warning", &own_title, &warning.text())))
@@ -102,9 +101,9 @@ fn fault_annotation(fault: &Notice, run_folder: &Path) -> String {
     command("error", &properties, &fault.text())
 }
 
-fn annotation(result: &JobResult, run_folder: &Path, run: RunKind) -> Option<String> {
+fn annotation(result: &JobResult, run_folder: &Path, assessment: &Assessment) -> Option<String> {
     let (kind, message) = match result.verdict {
-        Verdict::Accepted => ("slower".into(), bench::slowdown(result)?),
+        Verdict::Accepted => ("slower".into(), assessment.slower_jobs.get(&result.job())?.clone()),
         Verdict::Skipped => return None,
         verdict => (verdict.to_string(), failure::whole(result, Ink::Plain)),
     };
@@ -112,7 +111,8 @@ fn annotation(result: &JobResult, run_folder: &Path, run: RunKind) -> Option<Str
         paths::resolve(result.folder.as_ref().map_or(run_folder, Path::new), &*result.name());
     let mut properties = vec![("file", path_text(&file))];
     properties.extend(result.input_line.map(|line| ("line", line.to_string())));
-    properties.push(("title", format!("{kind} {}", failure::subject(result, run))));
+    properties
+        .push(("title", format!("{kind} {}", failure::subject(result, assessment.summary.kind))));
     Some(command("error", &properties, &message))
 }
 
@@ -129,14 +129,14 @@ fn command(level: &str, properties: &[(&str, String)], message: &str) -> String 
 }
 
 /// Adds as much of the Markdown report as fits to the step's summary, if the step has one.
-pub fn append_step_summary(summary: &Summary) -> Result<()> {
+pub fn append_step_summary(assessment: &Assessment) -> Result<()> {
     let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
         return Ok(());
     };
     let append = || {
         let mut file = File::options().append(true).create(true).open(&path)?;
         let room = STEP_SUMMARY_BYTES.saturating_sub(file.metadata()?.len() as usize + 1);
-        let text = markdown::render(summary, room);
+        let text = markdown::render(assessment, room);
         if text.is_empty() { Ok(()) } else { write!(file, "\n{text}") }
     };
     append().context(|| format!("cannot write the step summary {}", path.display()))

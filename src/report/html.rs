@@ -3,18 +3,18 @@
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
-use quick_xml::escape::escape;
 use serde::Serialize;
 use serde_json::ser::Formatter;
 use serde_json::{Serializer, json};
 
-use super::style::Ink;
-use super::table::{Table, TableRow, points};
-use super::wording::{shown, value_text};
-use super::{bench, bench_conclusion, github, subtasks, terminal, verification};
+use super::assessment::Assessment;
+use super::board::{Board, BoardRow};
+use super::style::{ALARM, BAD, CAUTION, FAINT, GOOD, Ink};
+use super::table::{Cell, Column, Table};
+use super::wording::{escape, shown, value_text};
+use super::{github, terminal};
 use crate::model::Notice;
-use crate::model::summary::{Change, JobResult, Subtask, Summary};
-use crate::model::value::rise;
+use crate::model::summary::JobResult;
 use crate::support::text::Printable;
 
 const WARNINGS_SHOWN: usize = 100;
@@ -62,73 +62,82 @@ impl Formatter for InsideScript {
 #[derive(Serialize)]
 struct ReportData<'a> {
     #[serde(serialize_with = "one_row_at_a_time")]
-    cases: &'a Summary,
-    threshold: Option<f64>,
+    cases: &'a Assessment<'a>,
+    tables: Vec<serde_json::Value>,
+    /// One for each script that a feature has added.
+    additions: Vec<&'a serde_json::Value>,
     grids: Vec<serde_json::Value>,
     /// The log of each engine that failed to build.
     logs: BTreeMap<&'a str, &'a [Printable]>,
 }
 
 fn one_row_at_a_time<S: serde::Serializer>(
-    summary: &Summary,
+    assessment: &Assessment,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    let as_filed = summary.solutions.iter().filter(|own| own.as_expected() == Some(true));
-    let as_filed: HashSet<&Printable> = as_filed.map(|own| &own.engine).collect();
-    serializer
-        .collect_seq(summary.results.iter().map(|case| row(case, as_filed.contains(&case.engine))))
+    let as_expected = assessment.rows().filter(|row| row.is_as_expected());
+    let as_expected: HashSet<&Printable> = as_expected.map(|row| &row.solution.engine).collect();
+    serializer.collect_seq(
+        assessment.summary.results.iter().map(|case| row(case, as_expected.contains(&case.engine))),
+    )
 }
 
-/// A table's rows, without their cells, which the page finds among the cases.
-fn grid(table: &Table) -> serde_json::Value {
-    let row = |row: &TableRow| {
-        let solution = row.solution;
+/// A board's rows, without their cells, which the page finds among the cases.
+fn grid(board: &Board) -> serde_json::Value {
+    let row = |row: &BoardRow| {
         json!({
-            "engine": solution.engine,
-            "name": table.name_of(row),
-            "verdict": solution.verdict,
+            "engine": row.solution.engine,
+            "name": row.name,
+            "verdict": row.solution.verdict,
             "check_mark": row.check_mark(),
-            "built": row.how_built(),
-            "score": row.score(),
-            "rank": solution.relative.or(solution.score).unwrap_or(row.passed() as f64),
-            "points": terminal::score_line(solution),
+            "note": row.note,
+            "score": row.score.text,
+            "score_tip": row.score.tip,
+            "rank": row.rank.unwrap_or(row.passed() as f64),
             "time": [row.longest_time(), shown(row.longest_time())],
-            "subtasks": Vec::from_iter(solution.subtasks.iter().map(subtask_cell)),
-            "unmet_expectation": solution.unmet_expectation(),
+            "complaint": row.complaint(),
         })
     };
-    let remarks = table.package.map(|package| verification::remarks(package, Ink::Plain));
     json!({
-        "title": table.package.map(verification::title),
-        "remarks": remarks.unwrap_or_default(),
-        "cases": Vec::from_iter(table.cases.iter().map(Printable::of)),
-        "headings": Vec::from_iter(table.cases.iter().map(|id| table.short_case(id))),
-        "subtasks": Vec::from_iter(subtasks::of(table).iter().map(subtask_heading)),
-        "rows": Vec::from_iter(table.rows.iter().map(row)),
+        "title": board.title,
+        "remarks": board.remarks,
+        "cases": Vec::from_iter(board.cases.iter().map(Printable::of)),
+        "headings": Vec::from_iter(board.cases.iter().map(|id| board.short_case(id))),
+        "table": board.table.as_ref().map(table),
+        "rows": Vec::from_iter(board.rows.iter().map(row)),
     })
 }
 
-fn subtask_heading(subtask: &Subtask) -> serde_json::Value {
-    let most = subtask.group.max_score.filter(|&most| most != 0.0);
-    json!({ "name": subtasks::short_name(subtask), "points": most.map(|most| points(Some(most))) })
-}
-
-fn subtask_cell(cell: &Subtask) -> serde_json::Value {
+fn table(Table { title, columns, rows, legend }: &Table) -> serde_json::Value {
+    let looks = [
+        (GOOD, "good"),
+        (BAD, "bad"),
+        (ALARM, "bad alarm"),
+        (CAUTION, "caution"),
+        (FAINT, "faint"),
+    ];
+    let cell = |Cell { text, style, detail, tip, is_foreseen }: &Cell| {
+        let look = looks.iter().find(|(known, _)| known == style).map(|(_, look)| *look);
+        json!({ "text": text, "look": if *is_foreseen { Some("expected") } else { look }, "detail": detail, "tip": tip })
+    };
+    let column = |column: &Column| json!([column.heading, column.subheading, column.is_of_figures]);
     json!({
-        "text": subtasks::cell_text(cell), "verdict": cell.verdict, "time": shown(cell.cpu_ns),
-        "is_partial": subtasks::is_partial(cell), "unmet": cell.unmet,
+        "title": title,
+        "columns": Vec::from_iter(columns.iter().map(column)),
+        "rows": Vec::from_iter(rows.iter().map(|cells| Vec::from_iter(cells.iter().map(cell)))),
+        "legend": legend,
     })
 }
 
-fn remarks(summary: &Summary) -> String {
-    let mut lines = terminal::score_lines(summary);
-    lines.extend(terminal::faults(summary, Ink::Plain));
-    lines.extend(bench_conclusion::lines(summary, Ink::Plain));
+fn remarks(assessment: &Assessment) -> String {
+    let summary = assessment.summary;
+    let mut lines =
+        [&assessment.remarks[..], &terminal::faults(assessment), &assessment.conclusion].concat();
     if let Some(changes) = &summary.baseline {
         lines.extend(terminal::since_baseline(changes, Ink::Plain));
     }
     let mut markup = String::from_iter(lines.iter().map(|line| element("p", "", line)));
-    for warning in summary.warnings().map(Notice::text).take(WARNINGS_SHOWN) {
+    for warning in assessment.warnings().map(Notice::text).take(WARNINGS_SHOWN) {
         markup += &element("p", "caution", &format!("warning: {warning}"));
     }
     for build in &summary.failed_builds {
@@ -142,59 +151,37 @@ fn remarks(summary: &Summary) -> String {
     markup
 }
 
-pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
-    let title =
-        format!("caserun: {}{}", change_in_title(summary), terminal::tally(summary, Ink::Plain));
+pub fn write(assessment: &Assessment, out: &mut dyn Write) -> io::Result<()> {
+    let added =
+        Vec::from_iter(assessment.page_scripts.iter().map(|script| script(assessment.summary)));
+    let lead = String::from_iter(added.iter().map(|script| &*script.title_lead));
+    let title = format!("caserun: {lead}{}", terminal::tally(assessment));
     let body = format!(
         include_str!("page/report.html"),
-        last_line = escape(terminal::last_line(summary, None, Ink::Plain)),
-        remarks = remarks(summary)
+        last_line = escape(terminal::last_line(assessment, None)),
+        remarks = remarks(assessment)
     );
-    let tables = if summary.kind.is_table() { Table::all_of(summary) } else { Vec::new() };
-    let threshold = summary.comparison().map(|totals| totals.threshold_percent);
-    page(
-        &title,
-        &body,
-        &ReportData {
-            cases: summary,
-            logs: summary.build_logs().into_iter().collect(),
-            threshold,
-            grids: tables.iter().map(grid).collect(),
-        },
-        concat!(include_str!("page/report.js"), include_str!("page/grid.js")),
-        out,
-    )
-}
-
-/// What a benchmark found, to go before the tally.
-fn change_in_title(summary: &Summary) -> String {
-    let Some(totals) = summary.comparison() else { return String::new() };
-    let is_slower = |result: &&JobResult| result.change() == Some(Change::Slower);
-    let (change, measure) = match (totals.change, summary.results.iter().find(is_slower)) {
-        (Some(Change::Slower), _) => (Change::Slower, totals.measure),
-        (_, Some(case)) => (Change::Slower, case.deciding_measure()),
-        (Some(Change::Faster), None) => (Change::Faster, totals.measure),
-        _ => return String::new(),
+    let data = ReportData {
+        cases: assessment,
+        logs: assessment.summary.build_logs().into_iter().collect(),
+        grids: assessment.boards.iter().map(grid).collect(),
+        tables: assessment.tables.iter().map(table).collect(),
+        additions: added.iter().map(|script| &script.data).collect(),
     };
-    let link = if change == Change::Slower { "though" } else { "and" };
-    format!("{}, {link} ", bench::verdict(change, measure))
+    let own = concat!(include_str!("page/report.js"), include_str!("page/grid.js"));
+    let functions = Vec::from_iter(added.iter().map(|script| script.code)).join(",");
+    page(&title, &body, &data, &format!("{own}start([{functions}]);"), out)
 }
 
 /// Each figure goes as a number to sort by and as the text that other reports show. `is_as_filed`
-/// says that its engine did just what a package expects of it.
-fn row(case: &JobResult, is_as_filed: bool) -> serde_json::Value {
-    let timing = case.timing.as_deref();
-    let finding = case.finding(case.deciding_measure());
-    let (base, new) =
-        finding.map(|own| (own.base as f64, own.new as f64)).or(case.values()).unzip();
-    let of_values = case.values().map(|(base, new)| rise(base, new).exp());
-    let [_, base_text, new_text, ratio, interval, _, _, outcome] = bench::cells(case);
+/// says that its engine did just what was expected of it.
+fn row(case: &JobResult, is_foreseen: bool) -> serde_json::Value {
     let place = case.input_line.map(|_| format!("{}: ", case.place()));
     let message = place.unwrap_or_default() + case.message();
     json!({
         "id": case.name(), "engine": case.engine, "verdict": case.verdict, "known": case.known,
         "reused": case.reused,
-        "as_filed": is_as_filed && !case.verdict.is_pass(),
+        "foreseen": is_foreseen && !case.verdict.is_pass(),
         "message": message,
         "wall": [case.wall_ns, shown(case.wall_ns)],
         "cpu": [case.cpu_ns, shown(case.cpu_ns)],
@@ -202,12 +189,7 @@ fn row(case: &JobResult, is_as_filed: bool) -> serde_json::Value {
         "size": [case.input_bytes, shown(case.input_bytes)],
         "value": case.value.map(|value| (value, value_text(value))),
         "limit": case.time_limit_ns,
-        "bench": timing.map(|timing| json!({
-            "base": [base, base_text], "new": [new, new_text],
-            "ratio": [timing.ratio.or(of_values), format!("{ratio} {interval}")],
-            "interval": timing.interval, "threshold": timing.threshold_percent,
-            "outcome": outcome,
-        })),
+
         "detail": case.verdict.is_failure().then(|| json!({
             "mismatch": case.mismatch, "stderr_mismatch": case.stderr_mismatch,
             "stderr": case.stderr, "dialogue": case.dialogue,

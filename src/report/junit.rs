@@ -1,19 +1,17 @@
 //! JUnit XML, in the subset that GitLab reads and Jenkins xUnit's `junit-10.xsd` allows.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
-use quick_xml::Writer;
-use quick_xml::events::{BytesDecl, BytesText, Event};
-
+use super::assessment::Assessment;
+use super::board::BoardRow;
+use super::failure;
 use super::style::Ink;
-use super::{bench, failure};
-use crate::model::summary::{JobResult, Summary};
-use crate::model::{Notice, NoticeKind, Verdict};
-use crate::support::text::{Printable, path_text};
+use super::wording::escape;
+use crate::model::summary::{JobResult, RunKind};
+use crate::model::{Location, Notice, Verdict};
+use crate::support::text::Printable;
 use crate::support::units::Nanos;
-
-type Xml<'a> = Writer<&'a mut dyn Write>;
 
 struct Test {
     name: String,
@@ -39,101 +37,100 @@ enum Element {
 }
 
 /// Every string here has been through [`Printable`], which leaves nothing that XML forbids.
-pub fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
-    let suites = suites(summary);
-    let mut xml = Writer::new_with_indent(out, ' ', 2);
-    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    let totals = counts("caserun", &Vec::from_iter(suites.values().flatten()));
+pub fn write(assessment: &Assessment, out: &mut dyn Write) -> io::Result<()> {
+    let suites = suites(assessment);
+    writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
+    let mut totals = Vec::from(counts("caserun", &Vec::from_iter(suites.values().flatten())));
     // The schema has no count of skipped tests on the root.
-    let root = xml
-        .create_element("testsuites")
-        .with_attributes(borrowed(&totals).filter(|(name, _)| *name != "skipped"));
-    root.write_inner_content(|xml| {
-        suites.iter().try_for_each(|(name, tests)| write_suite(xml, name, tests))
-    })?;
-    xml.get_mut().write_all(b"\n")
+    totals.retain(|(name, _)| *name != "skipped");
+    writeln!(out, "<testsuites{}>", attributes(&totals))?;
+    for (name, tests) in &suites {
+        writeln!(out, "  <testsuite{}>", attributes(&counts(name, &Vec::from_iter(tests))))?;
+        tests.iter().try_for_each(|test| write_test(out, name, test))?;
+        writeln!(out, "  </testsuite>")?;
+    }
+    writeln!(out, "</testsuites>")
 }
 
-fn suites(summary: &Summary) -> BTreeMap<String, Vec<Test>> {
+fn suites(assessment: &Assessment) -> BTreeMap<String, Vec<Test>> {
+    let summary = assessment.summary;
     let mut suites: BTreeMap<String, Vec<Test>> = BTreeMap::new();
-    let reused = summary.results.iter().filter(|result| result.reused);
-    let with_reused: BTreeSet<&Printable> = reused.map(|result| &result.engine).collect();
-    for solution in
-        summary.solutions.iter().filter(|solution| solution.as_expected() != Some(false))
-    {
-        let Some(check) = &solution.check else { continue };
-        let skipped = |why: &Printable| TestProblem {
-            element: Element::Skipped,
-            ..TestProblem::failure("", why.to_string())
-        };
-        let test = Test {
-            name: solution.engine.to_string(),
-            time: Nanos(0),
-            is_reused: with_reused.contains(&solution.engine),
-            problem: check.remark.as_ref().map(skipped),
-        };
-        suites.entry("caserun".into()).or_default().push(test);
-    }
     let logs = summary.build_logs();
-    // In a verification each solution is a test, since many of the cases are meant to fail.
-    for result in summary.results.iter().filter(|_| !summary.kind.has_expectations()) {
-        let folder = if summary.kind.is_table() {
-            result.engine.clone()
-        } else {
-            Printable::of(result.id.rsplit_once('/').map_or("cases", |(folder, _)| folder))
+    // Where cases are meant to fail, the engines are the tests.
+    for result in summary.results.iter().filter(|_| summary.kind.expects_passes()) {
+        let folder = match summary.kind {
+            RunKind::Single => {
+                Printable::of(result.id.rsplit_once('/').map_or("cases", |(folder, _)| folder))
+            }
+            _ => result.engine.clone(),
         };
-        let time = result.wall_ns.unwrap_or_default();
-        let test = Test {
+        let slower = assessment
+            .slower_jobs
+            .get(&result.job())
+            .map(|why| TestProblem::failure("slower", why.clone()));
+        suites.entry(folder.to_string()).or_default().push(Test {
             name: result.name().to_string(),
-            time,
+            time: result.wall_ns.unwrap_or_default(),
             is_reused: result.reused,
-            problem: problem(result, logs.get(&*result.engine).copied()),
-        };
-        suites.entry(folder.to_string()).or_default().push(test);
+            problem: problem(result, logs.get(&*result.engine).copied()).or(slower),
+        });
     }
-    for (name, message) in run_failures(summary) {
-        let test = Test {
-            name,
-            time: Nanos(0),
-            is_reused: false,
-            problem: Some(TestProblem::failure("suite", message)),
-        };
+    for test in tests_of_the_run(assessment) {
         suites.entry("caserun".into()).or_default().push(test);
     }
     suites
 }
 
-/// What fails a run must fail its report, even when no one case is to blame. Each is a name and a message.
-fn run_failures(summary: &Summary) -> Vec<(String, String)> {
-    let named = |notice: Notice| match notice.place.path() {
-        // A solution is one test, whether it passes or not.
-        Some(solution) if notice.kind == NoticeKind::NOT_AS_FILED => {
-            (path_text(solution), Printable::of(&notice.message).to_string())
-        }
-        _ => (notice.text().to_string(), notice.text().to_string()),
+/// One for each engine that has a check, and one for all else that fails the run though no case is to blame.
+fn tests_of_the_run(assessment: &Assessment) -> Vec<Test> {
+    let failing = |name: String, message: String| Test {
+        name,
+        time: Nanos(0),
+        is_reused: false,
+        problem: Some(TestProblem::failure("suite", message)),
     };
-    let slowdown = bench::suite_slowdown(summary).map(|message| ("suite speed".into(), message));
-    summary.failing_notices().into_iter().map(named).chain(slowdown).collect()
+    let mut tests = Vec::new();
+    let mut checked = HashSet::new();
+    for (row, check) in assessment.rows().filter_map(|row| Some((row, row.check.as_ref()?))) {
+        checked.insert(Location::Setting((*row.solution.engine).into(), None));
+        let name = row.solution.engine.to_string();
+        tests.push(match row.complaint() {
+            Some(why) => failing(name, why.into()),
+            None => Test {
+                name,
+                time: Nanos(0),
+                is_reused: row.reused() > 0,
+                problem: check.remark.clone().map(TestProblem::skipped),
+            },
+        });
+    }
+    let complaints: HashSet<_> = assessment.rows().filter_map(BoardRow::complaint).collect();
+    let is_a_row =
+        |notice: &&Notice| checked.contains(&notice.place) && complaints.contains(&*notice.message);
+    let others = assessment.failing_notices().filter(|notice| !is_a_row(notice));
+    tests
+        .extend(others.map(|notice| failing(notice.text().to_string(), notice.text().to_string())));
+    tests.extend(assessment.slowdown.clone().map(|message| failing("suite speed".into(), message)));
+    tests
 }
 
 impl TestProblem {
     fn failure(kind: &str, message: String) -> Self {
         Self { element: Element::Failure, kind: kind.into(), detail: message.clone(), message }
     }
+
+    fn skipped(message: String) -> Self {
+        Self { element: Element::Skipped, ..Self::failure("", message) }
+    }
 }
 
 fn problem(result: &JobResult, build_log: Option<&[Printable]>) -> Option<TestProblem> {
     let element = match result.verdict {
-        Verdict::Accepted => {
-            return bench::slowdown(result).map(|message| TestProblem::failure("slower", message));
-        }
+        Verdict::Accepted => return None,
         Verdict::Skipped => Element::Skipped,
         verdict if result.known => {
             let message = format!("known failure, {verdict}: {}", result.message());
-            return Some(TestProblem {
-                element: Element::Skipped,
-                ..TestProblem::failure("", message)
-            });
+            return Some(TestProblem::skipped(message));
         }
         verdict if verdict.blames_engine() => Element::Failure,
         _ => Element::Error,
@@ -168,50 +165,28 @@ fn counts(name: &str, tests: &[&Test]) -> [(&'static str, String); 6] {
     ]
 }
 
-fn borrowed<'a>(
-    attributes: &'a [(&'static str, String)],
-) -> impl Iterator<Item = (&'a str, &'a str)> {
-    attributes.iter().map(|(name, value)| (*name, value.as_str()))
+fn attributes(pairs: &[(&str, impl AsRef<str>)]) -> String {
+    pairs.iter().map(|(name, value)| format!(r#" {name}="{}""#, escape(value))).collect()
 }
 
-fn write_suite(xml: &mut Xml, name: &str, tests: &[Test]) -> io::Result<()> {
-    let totals = counts(name, &Vec::from_iter(tests));
-    let suite = xml.create_element("testsuite").with_attributes(borrowed(&totals));
-    suite
-        .write_inner_content(|xml| tests.iter().try_for_each(|test| write_test(xml, name, test)))?;
-    Ok(())
-}
-
-fn write_test(xml: &mut Xml, suite: &str, test: &Test) -> io::Result<()> {
-    let attributes = [("classname", suite), ("name", &test.name), ("time", &seconds(test.time, 6))];
-    let element = xml.create_element("testcase").with_attributes(attributes);
+fn write_test(out: &mut dyn Write, suite: &str, test: &Test) -> io::Result<()> {
+    let start =
+        attributes(&[("classname", suite), ("name", &test.name), ("time", &seconds(test.time, 6))]);
     if test.problem.is_none() && !test.is_reused {
-        return element.write_empty().map(drop);
+        return writeln!(out, "    <testcase{start}/>");
     }
-    element.write_inner_content(|xml| {
-        test.problem.iter().try_for_each(|problem| write_problem(xml, problem))?;
-        if test.is_reused {
-            let remark = BytesText::new("reused from an earlier run");
-            xml.create_element("system-out").write_text_content(remark)?;
+    writeln!(out, "    <testcase{start}>")?;
+    if let Some(TestProblem { element, kind, message, detail }) = &test.problem {
+        let name = if *element == Element::Failure { "failure" } else { "error" };
+        if *element == Element::Skipped {
+            writeln!(out, "      <skipped{}/>", attributes(&[("message", message)]))?;
+        } else {
+            let about = attributes(&[("message", message), ("type", kind)]);
+            writeln!(out, "      <{name}{about}>{}</{name}>", escape(detail))?;
         }
-        Ok(())
-    })?;
-    Ok(())
-}
-
-fn write_problem(xml: &mut Xml, problem: &TestProblem) -> io::Result<()> {
-    let name = match problem.element {
-        Element::Failure => "failure",
-        Element::Error => "error",
-        Element::Skipped => "skipped",
-    };
-    let element = xml.create_element(name).with_attribute(("message", &*problem.message));
-    if problem.element == Element::Skipped {
-        element.write_empty()?;
-    } else {
-        element
-            .with_attribute(("type", &*problem.kind))
-            .write_text_content(BytesText::new(&problem.detail))?;
     }
-    Ok(())
+    if test.is_reused {
+        writeln!(out, "      <system-out>reused from an earlier run</system-out>")?;
+    }
+    writeln!(out, "    </testcase>")
 }

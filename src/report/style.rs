@@ -6,13 +6,16 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use crate::model::Verdict;
-use crate::model::summary::{Change, JobResult};
+use crate::model::summary::JobResult;
 
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+/// For the one cell that is wrong among many that are merely bad.
+pub const ALARM: Style = BAD.invert();
 pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
 pub const ADVICE: Style = AnsiColor::Cyan.on_default();
 pub const EXPECTED: Style = AnsiColor::Green.on_default();
@@ -43,15 +46,6 @@ pub fn of_verdict(verdict: Verdict) -> Style {
         Verdict::Skipped => FAINT,
         Verdict::Missing | Verdict::Invalid | Verdict::JudgeError => CAUTION,
         _ => BAD,
-    }
-}
-
-pub fn of_change(change: Change) -> Style {
-    match change {
-        Change::Slower => BAD,
-        Change::Faster => GOOD,
-        Change::Same => PLAIN,
-        Change::Inconclusive => CAUTION,
     }
 }
 

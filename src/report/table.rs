@@ -1,150 +1,152 @@
-//! Many engines' results as tables, with a row for each engine and a column for each case.
+//! The one model of cells from which the terminal, Markdown and pages draw a table.
 
-use std::collections::HashMap;
+use anstyle::Style;
 
-use super::wording::value_text;
-use crate::model::summary::{JobResult, PackageReport, Solution, Summary};
+use super::style::{FAINT, Ink, PLAIN, STRONG, column_width, padded};
+use super::wording::shown;
 use crate::support::text::Printable;
-use crate::support::units::Nanos;
 
-/// A run has one table, and a verification has one for each package.
-pub struct Table<'a> {
-    pub package: Option<&'a PackageReport>,
-    /// The cases' ids.
-    pub cases: Vec<&'a str>,
-    pub rows: Vec<TableRow<'a>>,
+const GAP: &str = "  ";
+
+#[derive(Default)]
+pub struct Table {
+    pub title: Option<String>,
+    pub columns: Vec<Column>,
+    /// Each has a cell for each column. The first names the row.
+    pub rows: Vec<Vec<Cell>>,
+    pub legend: Option<String>,
 }
 
-pub struct TableRow<'a> {
-    pub solution: &'a Solution,
-    /// One for each case, absent where that job was not selected.
-    pub cells: Vec<Option<&'a JobResult>>,
+#[derive(Clone)]
+pub struct Column {
+    pub heading: Printable,
+    pub subheading: String,
+    pub is_of_figures: bool,
 }
 
-impl<'a> Table<'a> {
-    pub fn all_of(summary: &'a Summary) -> Vec<Self> {
-        let packages = summary.packages.iter().filter(|_| summary.kind.has_expectations());
-        let empty = |package| Self { package, cases: Vec::new(), rows: Vec::new() };
-        let mut tables = Vec::from_iter(packages.clone().map(Some).map(empty));
-        if !summary.kind.has_expectations() {
-            tables.push(empty(None));
-        }
-        let table_places: HashMap<_, usize> =
-            packages.map(|package| &package.path).zip(0..).collect();
-        let mut row_places = HashMap::new();
-        for solution in &summary.solutions {
-            let own_package =
-                solution.check.as_ref().and_then(|check| table_places.get(&check.package));
-            let place = own_package.copied().unwrap_or(0);
-            if let Some(table) = tables.get_mut(place) {
-                row_places.insert(&solution.engine, (place, table.rows.len()));
-                table.rows.push(TableRow { solution, cells: Vec::new() });
-            }
-        }
-        let mut columns = HashMap::new();
-        for result in &summary.results {
-            let Some(&(place, row)) = row_places.get(&result.engine) else { continue };
-            let Self { cases, rows, .. } = &mut tables[place];
-            let column = *columns.entry((place, &result.id)).or_insert_with(|| {
-                cases.push(&result.id);
-                cases.len() - 1
-            });
-            let cells = &mut rows[row].cells;
-            cells.resize(cells.len().max(column + 1), None);
-            cells[column] = Some(result);
-        }
-        for Self { cases, rows, .. } in &mut tables {
-            rows.iter_mut().for_each(|row| row.cells.resize(cases.len(), None));
-        }
-        tables
+#[derive(Clone, Default)]
+pub struct Cell {
+    pub text: Printable,
+    /// One of the constants in [`super::style`].
+    pub style: Style,
+    /// Only a page has room for this and the next two.
+    pub detail: String,
+    pub tip: Option<Printable>,
+    /// Whether it shows a failure that was expected.
+    pub is_foreseen: bool,
+}
+
+impl Column {
+    pub fn left(heading: &str) -> Self {
+        Self { heading: Printable::of(heading), subheading: String::new(), is_of_figures: false }
     }
 
-    /// In a package, an engine is named from the folder of solutions.
-    pub fn name_of(&self, row: &TableRow) -> String {
-        let name = self.inside_package(&row.solution.engine);
-        let in_folder =
-            ["submissions/", "solutions/"].iter().find_map(|folder| name.strip_prefix(folder));
-        in_folder.filter(|_| self.package.is_some()).unwrap_or(name).into()
-    }
-
-    /// A case without the folders that all the cases share, and without `.in`.
-    pub fn short_case(&self, id: &str) -> Printable {
-        let shared = self.cases.first().zip(self.cases.last()).map_or(0, |(first, last)| {
-            let same = first.bytes().zip(last.bytes()).take_while(|(a, b)| a == b).count();
-            first.as_bytes()[..same]
-                .iter()
-                .rposition(|&byte| byte == b'/')
-                .map_or(0, |slash| slash + 1)
-        });
-        let name =
-            self.cases.first().and_then(|first| id.strip_prefix(&first[..shared])).unwrap_or(id);
-        Printable::of(name.strip_suffix(".in").unwrap_or(name))
-    }
-
-    fn inside_package<'p>(&self, path: &'p str) -> &'p str {
-        let inside =
-            self.package.and_then(|package| path.strip_prefix(&*package.path)?.strip_prefix('/'));
-        inside.unwrap_or(path)
+    pub fn right(heading: &str) -> Self {
+        Self { is_of_figures: true, ..Self::left(heading) }
     }
 }
 
-impl<'a> TableRow<'a> {
-    pub fn results(&self) -> impl Iterator<Item = &'a JobResult> {
-        self.cells.iter().flatten().copied()
+impl Cell {
+    pub fn plain(text: impl AsRef<str>) -> Self {
+        Self::styled(text, PLAIN)
     }
 
-    /// How many of its results come from an earlier run.
-    pub fn reused(&self) -> usize {
-        self.results().filter(|result| result.reused).count()
+    pub fn styled(text: impl AsRef<str>, style: Style) -> Self {
+        Self { text: Printable::of(text.as_ref()), style, ..Self::default() }
+    }
+}
+
+impl Table {
+    /// As terminal text. A column with nothing in it is left out, and those that do not fit in `width`
+    /// go on in another block below.
+    pub fn text(&self, indent: usize, width: usize, ink: Ink) -> String {
+        let headings = |column: &Column| {
+            [&*column.heading, &column.subheading].map(|text| Cell::styled(text, FAINT))
+        };
+        let (headings, subheadings): (Vec<_>, Vec<_>) =
+            self.columns.iter().map(|column| headings(column).into()).unzip();
+        let lines = Vec::from_iter([&headings, &subheadings].into_iter().chain(&self.rows));
+        let is_used = |&place: &usize| self.rows.iter().any(|row| !row[place].text.is_empty());
+        let with_width =
+            |place: usize| (place, column_width(lines.iter().map(|cells| &*cells[place].text)));
+        let used = Vec::from_iter((0..self.columns.len()).filter(is_used).map(with_width));
+        let Some((names, others)) = used.split_first() else { return String::new() };
+
+        let block = |columns: &[(usize, usize)]| {
+            let line = |cells: &&Vec<Cell>| {
+                let drawn = [names]
+                    .into_iter()
+                    .chain(columns)
+                    .map(|&(place, width)| self.draw(&cells[place], place, width, ink));
+                format!("{:indent$}{}", "", Vec::from_iter(drawn).join(GAP)).trim_end().to_owned()
+            };
+            String::from_iter(
+                lines.iter().map(line).filter(|line| !line.is_empty()).map(|line| line + "\n"),
+            )
+        };
+        let blocks = in_blocks(others, width.saturating_sub(indent + names.1));
+        let title = self.title.as_ref().map(|title| ink.paint(STRONG, Printable::of(title)) + "\n");
+        let legend = self
+            .legend
+            .as_ref()
+            .map(|legend| format!("{:indent$}{}\n", "", ink.paint(FAINT, Printable::of(legend))));
+        shown(title) + &Vec::from_iter(blocks.into_iter().map(block)).join("\n") + &shown(legend)
     }
 
-    pub fn passed(&self) -> usize {
-        self.results().filter(|result| result.verdict.is_pass()).count()
+    fn draw(
+        &self,
+        Cell { text, style, .. }: &Cell,
+        place: usize,
+        width: usize,
+        ink: Ink,
+    ) -> String {
+        let padding = &padded(text, width)[text.len()..];
+        let text = if text.is_empty() { String::new() } else { ink.paint(*style, text) };
+        if self.columns[place].is_of_figures { format!("{padding}{text}") } else { text + padding }
     }
+}
 
-    pub fn longest_time(&self) -> Option<Nanos> {
-        self.results().filter_map(|result| result.cpu_ns).max()
-    }
-
-    pub fn first_failure(&self) -> Option<&'a JobResult> {
-        self.results().find(|result| result.verdict.is_failure())
-    }
-
-    /// `60/100`, or the mean value with its `relative`, or nothing where there is neither.
-    pub fn score(&self) -> String {
-        let Solution { score, max_score, mean_value, relative, .. } = *self.solution;
-        let points = self.solution.is_scored().then(|| out_of(score, max_score));
-        let mean = mean_value.map(|mean| format!("mean {}", value_text(mean)));
-        let relative = relative.map(|share| format!("relative {share:.4}"));
-        Vec::from_iter([points, mean, relative].into_iter().flatten()).join("  ")
-    }
-
-    /// Only for a student's row.
-    pub fn how_built(&self) -> Option<String> {
-        let student = self.solution.student.as_ref()?;
-        Some(format!("{}{}", if student.late { "late; " } else { "" }, student.built))
-    }
-
-    /// Empty outside a verification.
-    pub fn check_mark(&self) -> &'static str {
-        match self.solution.check.as_ref().map(|check| check.as_expected) {
-            None => "",
-            Some(None) => "skip",
-            Some(Some(true)) => "ok",
-            Some(Some(false)) => "FAIL",
+/// Each column is a place and a width. The last, which is often a total, stays beside the one before it.
+fn in_blocks(columns: &[(usize, usize)], room: usize) -> Vec<&[(usize, usize)]> {
+    let needed = |columns: &[(usize, usize)]| {
+        columns.iter().map(|(_, width)| GAP.len() + width).sum::<usize>()
+    };
+    let mut blocks = Vec::new();
+    let mut start = 0;
+    for place in 1..columns.len().saturating_sub(1) {
+        let end = if place + 2 == columns.len() { columns.len() } else { place + 1 };
+        if needed(&columns[start..end]) > room {
+            blocks.push(&columns[start..place]);
+            start = place;
         }
     }
+    blocks.push(&columns[start..]);
+    blocks
 }
 
-/// `60/100`, or `60` where there is no bound.
-pub fn out_of(score: Option<f64>, most: Option<f64>) -> String {
-    match most {
-        Some(_) => format!("{}/{}", points(score), points(most)),
-        None => points(score),
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn table(rows: &[[&str; 4]]) -> Table {
+        let columns =
+            vec![Column::left("name"), Column::right("a"), Column::left("b"), Column::left("sum")];
+        Table {
+            columns,
+            rows: rows.iter().map(|row| row.map(Cell::plain).into()).collect(),
+            ..Table::default()
+        }
     }
-}
 
-/// A score that is unknown, because some of its cases were not judged, is a question mark.
-pub fn points(score: Option<f64>) -> String {
-    score.map_or("?".into(), |score| ((score * 100.0).round() / 100.0).to_string())
+    #[test]
+    fn columns_are_padded_by_screen_width_and_an_empty_one_is_left_out() {
+        let text = table(&[["한글", "10", "", "x"], ["z", "2", "", "y"]]).text(1, 80, Ink::Plain);
+        assert_eq!(text, " name   a  sum\n 한글  10  x\n z      2  y\n");
+    }
+
+    #[test]
+    fn a_wide_table_goes_on_below_with_its_last_two_columns_together() {
+        let text = table(&[["n", "1", "2", "3"]]).text(0, 11, Ink::Plain);
+        assert_eq!(text, "name  a\nn     1\n\nname  b  sum\nn     2  3\n");
+    }
 }

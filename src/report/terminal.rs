@@ -3,16 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use super::assessment::Assessment;
 use super::style::{self, ADVICE, BAD, CAUTION, FAINT, GOOD, Ink, STRONG, column_width, padded};
-use super::table::out_of;
+use super::table::Table;
 use super::wording::{short_command, shown, some_of, value_text};
-use super::{failure, verification};
+use super::{failure, grid};
 use crate::config::Verbosity;
-use crate::model::summary::{
-    Changes, FailedBuild, JobResult, RunKind, Solution, Summary, ValueChange,
-};
+use crate::model::summary::{Changes, FailedBuild, JobResult, RunKind, Summary, ValueChange};
 use crate::model::{JobId, NoticeKind, Verdict};
-use crate::support::stats;
 use crate::support::text::Printable;
 use crate::support::units::{Nanos, counted, grouped};
 
@@ -88,6 +86,35 @@ pub fn job_lines(summary: &Summary, ink: Ink) -> String {
     summary.results.iter().map(|result| lines.line(result, ink)).collect()
 }
 
+/// What follows a run's progress: a feature's listing of its jobs, or else its boards.
+pub fn overview(assessment: &Assessment, verbosity: Verbosity, width: usize) -> String {
+    let Assessment { summary, ink, .. } = *assessment;
+    let lists_all = lists_every_job(verbosity, summary.results.len());
+    let text = match &assessment.listing {
+        None if summary.kind.is_table() => return grid::render(assessment, width),
+        None => String::new(),
+        Some(listing) => {
+            let table = |title: Option<&str>, mut results: Vec<&JobResult>| {
+                results.retain(|result| lists_all || (listing.stands_out)(result));
+                Table { title: title.map(String::from), ..(listing.table)(&results) }.text(
+                    2,
+                    usize::MAX,
+                    ink,
+                )
+            };
+            match summary.kind {
+                RunKind::Single => table(None, summary.results.iter().collect()),
+                _ => summary
+                    .results_by_engine()
+                    .into_iter()
+                    .map(|(engine, results)| table(Some(engine), results))
+                    .collect(),
+            }
+        }
+    };
+    if lists_all || !text.is_empty() { text + "\n" } else { text }
+}
+
 pub fn failed_builds(builds: &[FailedBuild], ink: Ink) -> String {
     let block = |build: &FailedBuild| {
         let log = failure::quoted(&build.log, ink);
@@ -100,10 +127,11 @@ pub fn failed_builds(builds: &[FailedBuild], ink: Ink) -> String {
     builds.iter().map(block).collect()
 }
 
-/// Failed builds and failures, each followed by a blank line, and then the scores.
-pub fn findings(summary: &Summary, verbosity: Verbosity, ink: Ink) -> String {
+/// Failed builds and failures, each followed by a blank line, and then all else that was found.
+pub fn findings(assessment: &Assessment, verbosity: Verbosity, width: usize) -> String {
+    let Assessment { summary, ink, .. } = *assessment;
     let mut text = failed_builds(&summary.failed_builds, ink);
-    let failures = alike_together(failures_to_explain(summary, verbosity));
+    let failures = alike_together(failures_to_explain(assessment, verbosity));
     let headline = |alike: &Vec<&JobResult>| failure::headline_in(summary.kind, alike[0], ink);
     let most = if verbosity == Verbosity::Verbose { usize::MAX } else { EXPLAINED };
     let (explained, rest) = failures.split_at(failures.len().min(most));
@@ -131,8 +159,9 @@ pub fn findings(summary: &Summary, verbosity: Verbosity, ink: Ink) -> String {
         );
         text += "\n\n";
     }
-    text.extend(score_lines(summary).into_iter().map(|line| line + "\n"));
-    text.extend(faults(summary, ink).into_iter().map(|line| line + "\n"));
+    text.extend(assessment.tables.iter().map(|table| table.text(2, width, ink) + "\n"));
+    text.extend(assessment.remarks.iter().map(|line| format!("{line}\n")));
+    text.extend(faults(assessment).into_iter().map(|line| line + "\n"));
     text
 }
 
@@ -159,15 +188,19 @@ fn alike_together(failures: Vec<&JobResult>) -> Vec<Vec<&JobResult>> {
 
 /// With many engines the table has the rest, so each engine's first failure is enough. A failed
 /// build is explained by its log, and a known failure only to somebody who asks about it.
-pub fn failures_to_explain(summary: &Summary, verbosity: Verbosity) -> Vec<&JobResult> {
-    let wants_all = !summary.kind.is_table() || verbosity == Verbosity::Verbose;
+pub fn failures_to_explain<'a>(
+    assessment: &Assessment<'a>,
+    verbosity: Verbosity,
+) -> Vec<&'a JobResult> {
+    let summary = assessment.summary;
+    let wants_all = assessment.boards.is_empty() || verbosity == Verbosity::Verbose;
     let wants_known = verbosity == Verbosity::Verbose
         || verbosity == Verbosity::Normal && summary.results.len() == 1 && summary.shard.is_none();
     let known = summary.results.iter().filter(|result| result.known && wants_known);
     let logs = summary.build_logs();
     let mut seen = HashSet::new();
     known
-        .chain(summary.failures())
+        .chain(assessment.failures.iter().copied())
         .filter(|&result| (wants_all || seen.insert(&*result.engine)) && !has_log(result, &logs))
         .collect()
 }
@@ -177,35 +210,9 @@ pub fn has_log(result: &JobResult, logs: &HashMap<&str, &[Printable]>) -> bool {
     result.verdict == Verdict::BuildFailed && logs.contains_key(&*result.engine)
 }
 
-/// The score and the mean value of a run that has no table to show them.
-pub fn score_lines(summary: &Summary) -> Vec<String> {
-    if summary.kind.is_table() {
-        return Vec::new();
-    }
-    let mut lines = Vec::from_iter(summary.solutions.iter().filter_map(score_line));
-    let valued = Vec::from_iter(summary.results.iter().filter(|result| result.objective.is_some()));
-    let values = Vec::from_iter(valued.iter().filter_map(|result| result.value));
-    if let Some(mean) = stats::mean(&values) {
-        let some = (values.len() < valued.len()).then(|| format!("{} of ", grouped(values.len())));
-        let cases = counted(valued.len(), "case");
-        lines.push(format!("mean value {} over {}{cases}", value_text(mean), shown(some)));
-    }
-    lines
-}
-
-/// `score 60/100: small 40/40, large 20/60`
-pub fn score_line(solution: &Solution) -> Option<String> {
-    let groups = solution
-        .groups
-        .iter()
-        .map(|group| format!("{} {}", group.name, out_of(group.score, group.max_score)));
-    let total = out_of(solution.score, solution.max_score);
-    solution.is_scored().then(|| format!("score {total}: {}", Vec::from_iter(groups).join(", ")))
-}
-
-/// Lines on what fails the run without being a failed case. A package's faults go under its table.
-pub fn faults(summary: &Summary, ink: Ink) -> Vec<String> {
-    let faults = summary.faults_of_the_run();
+/// Lines on what fails the run without being a failed case. A board's faults go under that board.
+pub fn faults(assessment: &Assessment) -> Vec<String> {
+    let (faults, ink) = (Vec::from_iter(assessment.faults()), assessment.ink);
     let mut lines =
         Vec::from_iter(faults.iter().take(HEADLINED).map(|fault| failure::fault_line(fault, ink)));
     if faults.len() > HEADLINED {
@@ -257,11 +264,9 @@ pub fn since_baseline(changes: &Changes, ink: Ink) -> Vec<String> {
 }
 
 /// `41 passed, 1 failed`
-pub fn tally(summary: &Summary, ink: Ink) -> String {
-    let mut parts = match summary.kind {
-        RunKind::Verify => verification::tally(summary, ink),
-        RunKind::Single | RunKind::Many => tally_of_jobs(summary, ink),
-    };
+pub fn tally(assessment: &Assessment) -> String {
+    let Assessment { summary, ink, .. } = *assessment;
+    let mut parts = assessment.counts.clone();
     let reused = summary.results.iter().filter(|result| result.reused).count();
     if reused > 0 {
         parts.push(format!(
@@ -273,11 +278,11 @@ pub fn tally(summary: &Summary, ink: Ink) -> String {
     if summary.excluded > 0 {
         parts.push(format!("{} excluded", grouped(summary.excluded)));
     }
-    let faults = summary.faults_of_the_run().len();
+    let faults = assessment.faults().count();
     if faults > 0 {
         parts.push(ink.paint(BAD, counted(faults, "fault")));
     }
-    let warnings = summary.warnings().count();
+    let warnings = assessment.warnings().count();
     if summary.strict && warnings > 0 {
         parts.push(ink.paint(BAD, format!("{} under --strict", counted(warnings, "warning"))));
     }
@@ -287,40 +292,33 @@ pub fn tally(summary: &Summary, ink: Ink) -> String {
     parts.join(", ")
 }
 
-fn tally_of_jobs(summary: &Summary, ink: Ink) -> Vec<String> {
-    let totals = summary.totals;
-    let colour = if totals.passed + totals.known == totals.cases { GOOD } else { STRONG };
-    let mut parts = vec![ink.paint(colour, format!("{} passed", grouped(totals.passed)))];
-    if totals.failed > 0 {
-        parts.push(ink.paint(BAD, format!("{} failed", grouped(totals.failed))));
-    }
-    if totals.known > 0 {
-        parts.push(ink.paint(CAUTION, counted(totals.known, "known failure")));
-    }
-    if totals.skipped > 0 {
-        parts.push(ink.paint(CAUTION, format!("{} skipped", grouped(totals.skipped))));
-    }
-    parts
-}
-
-pub fn last_line(summary: &Summary, saved_at: Option<&Path>, ink: Ink) -> String {
+pub fn last_line(assessment: &Assessment, saved_at: Option<&Path>) -> String {
+    let Assessment { summary, ink, .. } = *assessment;
     let slowest = summary.slowest().filter(|_| {
-        summary.results.len() > SMALL_RUN && summary.bench.is_none() && !summary.kind.is_table()
+        summary.results.len() > SMALL_RUN
+            && assessment.listing.is_none()
+            && assessment.boards.is_empty()
     });
     let flawless = summary.solutions.iter().filter(|solution| solution.verdict.is_pass()).count();
     let extras = [
         (summary.kind == RunKind::Many).then(|| {
-            let noun = if summary.is_of_a_class() { "student" } else { "engine" };
-            format!("{flawless} of {} passed all", counted(summary.solutions.len(), noun))
+            format!(
+                "{flawless} of {} passed all",
+                counted(summary.solutions.len(), assessment.engine_noun)
+            )
         }),
-        (summary.partial && summary.kind.has_expectations())
-            .then(|| "only a part was verified".into()),
         summary.shard.as_ref().map(|shard| format!("shard {}/{}", shard.index, shard.count)),
         slowest.map(|(result, time)| format!("slowest {} {time}", result.name())),
         saved_at
             .filter(|_| summary.results.len() > SMALL_RUN)
             .map(|path| format!("summary {}", path.display())),
     ];
-    let extras: String = extras.into_iter().flatten().map(|extra| format!(" · {extra}")).collect();
-    format!("{} in {}{}\n", tally(summary, ink), summary.wall_ns, ink.paint(FAINT, extras))
+    let extras: String = assessment
+        .asides
+        .iter()
+        .cloned()
+        .chain(extras.into_iter().flatten())
+        .map(|extra| format!(" · {extra}"))
+        .collect();
+    format!("{} in {}{}\n", tally(assessment), summary.wall_ns, ink.paint(FAINT, extras))
 }

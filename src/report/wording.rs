@@ -36,3 +36,11 @@ pub fn value_text(value: f64) -> String {
         }
     }
 }
+
+/// The text as it stands in XML or HTML, between tags or in an attribute.
+pub fn escape(text: impl AsRef<str>) -> String {
+    let signs = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('\'', "&apos;"), ('"', "&quot;")];
+    signs
+        .into_iter()
+        .fold(text.as_ref().to_owned(), |text, (sign, entity)| text.replace(sign, entity))
+}

@@ -43,6 +43,11 @@ impl<'a> FailureFiles<'a> {
         }
     }
 
+    /// For a run that keeps none, and leaves those of the last run alone.
+    pub fn none(project: &'a Project) -> Self {
+        Self { project, folder: None, count: AtomicUsize::new(0) }
+    }
+
     /// Returns the files' paths. `by_engine` gives each engine a folder of its own.
     pub fn keep(&self, job: &Job, execution: &Execution, by_engine: bool) -> Vec<Printable> {
         let streams = [("stdout", Stream::Stdout), ("stderr", Stream::Stderr)];

@@ -20,6 +20,8 @@ pub struct Job {
     pub rerun_flags: Arc<str>,
     /// The verdict that the known failures have for its case.
     pub known_verdict: Option<Verdict>,
+    /// Whether it starts only when all the other jobs have ended.
+    pub goes_last: bool,
 }
 
 impl Job {
@@ -51,8 +53,7 @@ impl Job {
     pub fn completed(&self, result: JobResult) -> JobResult {
         let verdict = result.verdict;
         JobResult {
-            share: self.case.share,
-            hidden: self.case.is_hidden,
+            extras: self.case.extras.clone(),
             objective: self.objective(),
             // An engine that cannot be built is news, even on a case that is known to be CE.
             known: self.known_verdict == Some(verdict) && self.judge.engine.can_run(),

@@ -6,17 +6,18 @@ use std::sync::Arc;
 
 use super::history::History;
 use super::shard;
-use super::stages::AfterSelecting;
+use super::stages::{AfterSelecting, Lineup, Renaming};
 use crate::config::{Cwd, EngineRef, Invocation, Rules, Settings, personal_config_path};
 use crate::engine::placeholders::{CASE_ARGUMENTS, is_used_in};
 use crate::engine::{EngineCache, EngineSource, NamedSource, Resolver, Unusable, UnusableCause};
 use crate::judge::files_agree;
-use crate::model::summary::{PackageReport, RunKind, ScoreGroup, ShardInfo};
+use crate::model::summary::{RunKind, ShardInfo};
 use crate::model::{Case, Location, Notice, NoticeKind, Verdict};
 use crate::suite::{
-    CaseGroup, Class, KnownFailures, Package, RivalAnswer, SelectedCases, StaleEntry,
+    Bundle, CaseGroup, DescribedBundle, KnownFailures, RivalAnswer, SelectedCases, StaleEntry,
 };
 use crate::support::error::{Error, Result, fail};
+use crate::support::extras::Extras;
 
 const SHARED_FOLDER_NOTE: &str =
     "with prepare, cases that share a folder run one at a time; --cwd scratch gives each its own";
@@ -27,13 +28,9 @@ pub struct JobList {
     /// Each case with the index of an assignment, in natural order.
     pub jobs: Vec<(Arc<Case>, usize)>,
     pub assignments: Vec<Assignment>,
-    pub score_groups: Vec<ScoreGroup>,
-    /// Each with the place of a score group that it grades.
-    pub graders: Vec<(usize, EngineRef)>,
-    pub packages: Vec<PackageReport>,
     pub notices: Vec<Notice>,
 
-    /// The files that describe the cases, such as `.args` files and a package's metadata.
+    /// The files that describe the cases, such as `.args` files and a bundle's metadata.
     pub describing_files: Vec<PathBuf>,
     pub shard: Option<ShardInfo>,
     /// Whether `--filter` or `--failed` left jobs out.
@@ -42,8 +39,9 @@ pub struct JobList {
     pub excluded: usize,
     pub known_failures: Option<KnownFailures>,
     pub stale_entries: Vec<StaleEntry>,
-    /// The submissions, whose files must last until they are built.
-    _class: Option<Class>,
+    pub bundles: Vec<DescribedBundle>,
+    /// They go on to the summary.
+    pub extras: Extras,
 }
 
 /// One engine, with the rules of the cases that it is to run.
@@ -76,16 +74,8 @@ impl JobList {
         )
     }
 
-    /// Each of these solutions on each case.
-    pub fn to_verify(
-        selected: SelectedCases,
-        solutions: &[EngineRef],
-        cache: &mut EngineCache,
-    ) -> Result<Self> {
-        Self::of_kind(RunKind::Verify, selected, |_| solutions.to_vec(), cache)
-    }
-
-    fn of_kind(
+    /// Each of the engines that `choose` gives for a group, on each of its cases.
+    pub fn of_kind(
         kind: RunKind,
         mut selected: SelectedCases,
         choose: impl Fn(&CaseGroup) -> Vec<EngineRef>,
@@ -98,15 +88,17 @@ impl JobList {
         let disagreements =
             selected.rival_answers.iter().filter_map(|rival| disagreement(rival, settings));
 
-        let (packages, reports): (Vec<_>, Vec<_>) = selected.packages.into_iter().unzip();
         let mut list = Self {
             kind,
-            score_groups: selected.score_groups,
-            graders: selected.graders,
-            packages: reports,
+            extras: selected.extras,
             notices: selected.notices.into_iter().chain(disagreements).collect(),
 
-            describing_files: packages.iter().flat_map(|package| package.files.clone()).collect(),
+            describing_files: selected
+                .bundles
+                .all()
+                .flat_map(|bundle| bundle.files.clone())
+                .collect(),
+            bundles: selected.described,
             is_partial: !selected.left_out.is_empty(),
             excluded: selected.excluded,
             known_failures: selected.known_failures,
@@ -142,11 +134,7 @@ impl JobList {
         }
         notes.extend(list.personal_config_note(settings));
         list.notices.extend(notes.into_iter().map(Notice::note));
-        if kind.has_expectations() {
-            list.notices = list.notices.into_iter().map(Notice::for_the_jury).collect();
-        } else {
-            list.notices.retain(|notice| !notice.is_for_the_jury());
-        }
+
         Ok(list)
     }
 
@@ -155,7 +143,7 @@ impl JobList {
         let sources = self.assignments.iter().flat_map(|own| &own.engine).map(|own| &own.source);
         let languages = sources.flat_map(|source| match source {
             EngineSource::File(file) => std::slice::from_ref(&file.language),
-            EngineSource::Submission => &settings.catalog.languages,
+            EngineSource::Tree => &settings.catalog.languages,
             _ => &[],
         });
         let names =
@@ -178,11 +166,11 @@ impl JobList {
         let mut engines = Vec::new();
         for engine in named {
             let engine = if self.kind.is_table() { resolver.by_path(engine) } else { engine };
-            let is_a_submission = resolver.settings.catalog.submission.is_some()
-                && engine.submission.is_none()
-                && !resolver.is_name(&engine.text)
-                && engine.path().is_dir();
-            let engine = if is_a_submission { Class::lone(engine) } else { engine };
+            let engine = resolver
+                .settings
+                .seams
+                .all::<Renaming>()
+                .fold(engine, |engine, rename| rename.0(engine, resolver));
             let source = cache.resolve(&group.rules.invocation.engine(engine), &group.folder)?;
             self.check_usable(source.source.unusable())?;
             if names.insert(source.name.clone()) {
@@ -223,31 +211,33 @@ impl JobList {
 
     /// The jobs that the settings ask for.
     pub fn select(engines: &mut EngineCache) -> Result<Self> {
-        let selected = SelectedCases::find(engines.settings(), engines.resolver().cancel)?;
-        let Resolver { settings, cancel, .. } = engines.resolver();
-        let Some(wanted) = &settings.class else {
-            return Self::of(selected, engines)?.narrowed(settings);
+        let resolver = engines.resolver();
+        let mut selected = SelectedCases::find(resolver.settings, resolver.cancel)?;
+        let mut lineups = resolver.settings.seams.all::<Lineup>();
+        let list = match lineups
+            .find_map(|lineup| lineup.0(&mut selected, resolver).transpose())
+            .transpose()?
+        {
+            Some(lineup) => Self::of_kind(RunKind::Many, selected, |_| lineup.clone(), engines),
+            None => Self::of(selected, engines),
         };
-        let class = Class::read(wanted, settings, cancel)?;
-        let mut list = Self::of_kind(RunKind::Many, selected, |_| class.engines.clone(), engines)?;
-        list._class = Some(class);
-        list.narrowed(settings)
+        list?.narrowed(resolver.settings)
     }
 
-    /// The same for writing answers, which a package's own solution does where no engine is named.
+    /// The same for writing answers, which a bundle's own solution does where no engine is named.
     pub fn select_to_answer(engines: &mut EngineCache) -> Result<Self> {
         let selected = SelectedCases::find(engines.settings(), engines.resolver().cancel)?;
         let mut chosen = HashMap::new();
         for group in selected.groups.iter().filter(|group| group.rules.engines.is_empty()) {
-            if let Some(package) = &group.package
-                && !chosen.contains_key(&package.root)
+            if let Some(bundle) = &group.bundle
+                && !chosen.contains_key(&bundle.root)
             {
-                chosen.insert(package.root.clone(), usable_solution(package, group, engines)?);
+                chosen.insert(bundle.root.clone(), usable_solution(bundle, group, engines)?);
             }
         }
-        let choose = |group: &CaseGroup| match &group.package {
-            Some(package) if group.rules.engines.is_empty() => {
-                Vec::from_iter(chosen[&package.root].clone())
+        let choose = |group: &CaseGroup| match &group.bundle {
+            Some(bundle) if group.rules.engines.is_empty() => {
+                Vec::from_iter(chosen[&bundle.root].clone())
             }
             _ => group.rules.engines.clone(),
         };
@@ -309,7 +299,6 @@ impl JobList {
         Ok(())
     }
 
-    /// The source files of the engines that are compared with each other.
     pub(super) fn rival_sources(&self) -> BTreeSet<PathBuf> {
         let engines = self.assignments.iter().filter_map(|assignment| assignment.engine.as_ref());
         let files = engines.filter(|engine| {
@@ -345,18 +334,18 @@ fn default_engine(folder: &Path, resolver: Resolver) -> Option<EngineRef> {
     Some(name.to_owned().into())
 }
 
-/// The best of the package's right solutions that can be run here, or else the best of all.
+/// The best of the bundle's right solutions that can be run here, or else the best of all.
 fn usable_solution(
-    package: &Package,
+    bundle: &Bundle,
     group: &CaseGroup,
     engines: &mut EngineCache,
 ) -> Result<Option<EngineRef>> {
-    let solutions = package.right_solutions()?;
+    let solutions = bundle.right_programs.as_ref().map_err(Clone::clone)?;
     let usable = solutions.iter().find(|solution| {
         let engine = group.rules.invocation.engine(EngineRef::clone(solution));
         engines.engine(&engine, &group.folder).is_ok_and(|built| built.unusable().is_none())
     });
-    Ok(usable.or(solutions.first()).copied().cloned())
+    Ok(usable.or(solutions.first()).cloned())
 }
 
 fn disagreement(

@@ -1,5 +1,6 @@
 //! Running many jobs: which ones, with what, and on how many threads.
 
+mod attempt;
 pub mod bless;
 mod builds;
 mod exposure;
@@ -20,7 +21,6 @@ mod stages;
 mod watch;
 
 mod runner;
-mod scoring;
 mod shard;
 
 pub use bless::proposal::{Blessing, Proposal, Scope};
@@ -34,12 +34,11 @@ pub use job::Job;
 pub use job_list::JobList;
 pub use observer::{Observer, Unobserved};
 pub use order::Order;
-pub use plan::RunPlan;
+pub use plan::{AfterPlanning, AfterRunning, RunPlan};
 pub use pool::{Attempt, WorkerPool};
 pub use read_log::ReadLog;
-pub use remarks::{RemarkLog, remarks_on};
 pub use reuse::Reuse;
 pub use runner::{Attempter, Phase, Runner};
 pub use shard::describe as describe_shard;
-pub use stages::AfterSelecting;
+pub use stages::{AfterSelecting, Lineup, Renaming};
 pub use watch::Watcher;

@@ -8,72 +8,70 @@ use std::time::Instant;
 use super::exposure;
 use super::job::Job;
 use super::job_list::{Assignment, JobList};
-use super::scoring::{self, Graders};
 use crate::config::Settings;
-use crate::engine::{Engine, EngineCache, EngineId, EngineSource, HiddenModules};
-use crate::judge::{CaseJudge, Grader, PreparedCase};
-use crate::judge::{OnChange, Originals};
-use crate::model::summary::{FailedBuild, JobResult, Student, Summary};
-use crate::model::{Level, Location, Notice, NoticeKind, Verdict};
+use crate::engine::{Engine, EngineCache, EngineId, EngineSource};
+use crate::judge::{CaseJudge, OnChange, Originals, PreparedCase};
+use crate::model::summary::{FailedBuild, JobResult, Summary};
+use crate::model::{Location, Notice, Verdict};
 use crate::suite::KnownFailures;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::paths::place_in_checkout;
 use crate::support::project::Project;
+use crate::support::seams::Seams;
 use crate::support::search::files_under;
-use crate::support::text::{Printable, path_text, shell_path};
+use crate::support::text::{Printable, path_text};
 
 pub struct RunPlan {
     /// The jobs of one case are next to each other.
     pub jobs: Vec<Job>,
     /// All that the summary will say that is known before the jobs run.
     pub preamble: Summary,
-    /// The files that describe its cases, such as a package's metadata. Each is absolute, or starts
+    /// The files that describe its cases, such as a bundle's settings. Each is absolute, or starts
     /// from the project's root.
     describing_files: Vec<PathBuf>,
-    hidden_modules: Option<HiddenModules>,
-    graders: Graders,
-    /// By the names of their engines.
-    students: HashMap<Printable, Student>,
     pub known_failures: Option<KnownFailures>,
     /// Absent if no program is to run.
     pub originals: Option<Arc<Originals>>,
-    project: Project,
+    /// Whether every failure keeps its diff, however many there are.
+    pub keeps_every_detail: bool,
+    /// The source files of the engines that are compared with each other, even those with no job in this shard.
+    pub rival_sources: BTreeSet<PathBuf>,
+    pub project: Project,
+    seams: Seams,
 }
+
+/// Every program is built, and no job has run.
+pub struct AfterPlanning(pub fn(&mut RunPlan, &mut EngineCache) -> Result<()>);
+
+/// Every job has its result. The flag is set by Ctrl-C.
+pub struct AfterRunning(pub fn(&mut Summary, &RunPlan, &Cancel));
 
 impl RunPlan {
     /// Builds what the jobs need, and nothing else.
     pub fn prepare(list: JobList, engines: &mut EngineCache) -> Result<Self> {
         let settings = engines.settings();
         let project = &settings.project;
-        let rivals = list.rival_sources();
-        let hidden_modules = HiddenModules::among(&rivals, &settings.hidden_modules)?;
+
         let mut judges = BTreeMap::new();
         for (case, index) in &list.jobs {
             if !judges.contains_key(index) {
                 let judge = judge_for(&list.assignments[*index], &case.input, engines)?;
                 list.check_usable(
-                    judge.engine.unusable().filter(|_| judge.engine.student.is_none()),
+                    judge.engine.unusable().filter(|_| judge.engine.reference.tree.is_none()),
                 )?;
-                let judge = match &hidden_modules {
-                    Some(hidden) => judge.with_engine(hidden.hide_from(judge.engine.clone())),
-                    None => judge,
-                };
+
                 judges.insert(*index, Arc::new(judge));
             }
         }
-        let mut graders = Graders::new();
-        for (group, named) in &list.graders {
-            let engine = engines.engine(named, Path::new(""))?;
-            graders.insert(*group, Grader { engine });
-        }
+
         let mut seen = HashSet::new();
         let used = judges.values().flat_map(|judge| judge.engines());
-        let used = used.chain(graders.values().map(|grader| &grader.engine));
+
         let used = Vec::from_iter(used.filter(|engine| seen.insert(&engine.id)));
         let cancel = engines.resolver().cancel;
-        let doubts = used.iter().flat_map(|engine| doubts_about(engine, &rivals, settings, cancel));
-        let stale_faults = list.stale_faults();
+        let doubts = used.iter().flat_map(|engine| doubts_about(engine, project, cancel));
+        let (stale_faults, rival_sources) = (list.stale_faults(), list.rival_sources());
         let (cases, originals) = cases_of(&list, &judges, settings, cancel)?;
         let mut plan = Self {
             jobs: jobs_of(&list, cases, &judges, settings),
@@ -82,32 +80,26 @@ impl RunPlan {
                 strict: settings.strict,
                 notices: list.notices.into_iter().chain(doubts).chain(stale_faults).collect(),
                 partial: list.is_partial,
-                some_students: settings
-                    .class
-                    .as_ref()
-                    .is_some_and(|class| !class.students.is_empty()),
-                for_students: settings.rulebook.has_chosen_on_the_sandbox(),
+
                 excluded: list.excluded,
                 folder: Some(path_text(&place_in_checkout(project.root()))),
                 rerun_flags: settings.rerun.text().into(),
                 kind: list.kind,
-                packages: list.packages,
+
                 shard: list.shard,
-                score_groups: list.score_groups,
+                extras: list.extras,
                 ..Summary::of(Vec::new())
             },
             describing_files: list.describing_files,
-            hidden_modules,
             known_failures: list.known_failures,
-            graders: graders.clone(),
-            students: used
-                .iter()
-                .filter_map(|own| Some((Printable::of(&own.name), own.student.clone()?)))
-                .collect(),
+            keeps_every_detail: false,
+            rival_sources,
             project: project.clone(),
+            seams: settings.seams,
         };
         plan.note_failed_builds(used);
         plan.preamble.notices.extend(exposure::fault(&plan.jobs, project));
+        settings.seams.all::<AfterPlanning>().try_for_each(|stage| stage.0(&mut plan, engines))?;
         Ok(plan)
     }
 
@@ -133,21 +125,16 @@ impl RunPlan {
         interrupt: &Cancel,
     ) -> Summary {
         self.void_changed_cases(&mut results);
-        let asked_for = self.hidden_modules.iter().flat_map(HiddenModules::asked_for);
-        let flag = |path| format!(" --hide {}", shell_path(&self.project.relative(path)));
-        let hiding_flags = String::from_iter(asked_for.map(flag));
-        if !hiding_flags.is_empty() {
-            results.iter_mut().for_each(|result| result.extend_rerun(&hiding_flags));
-        }
+
         let Summary { totals, results, .. } = Summary::of(results);
         let wall_ns = began.elapsed().into();
         let interrupted = interrupt.is_set();
         let mut summary =
-            Summary { totals, results, wall_ns, interrupted, ..self.preamble.clone() };
+            Summary { totals, results, wall_ns, interrupted, ..self.preamble.clone() }
+                .with_solutions();
         summary.notices.extend(self.wrong_entries(&summary.results));
         summary.sort_faults();
-        scoring::add_solutions(&mut summary, &self.graders, &self.project, interrupt);
-        summary.name_students(&self.students);
+        self.seams.all::<AfterRunning>().for_each(|stage| stage.0(&mut summary, self, interrupt));
         summary
     }
 
@@ -274,10 +261,7 @@ fn jobs_of(
     let cases = cases.into_iter().map(Arc::new);
     for (of_one_case, case) in list.jobs.chunk_by(|a, b| Arc::ptr_eq(&a.0, &b.0)).zip(cases) {
         for judge in of_one_case.iter().map(|(_, index)| &judges[index]) {
-            let with_engine = || match settings.class {
-                Some(_) => settings.rerun.with_student(&judge.engine.name).text().into(),
-                None => settings.rerun.with_engine(judge.engine.spelling()).text().into(),
-            };
+            let with_engine = || settings.rerun.with_engine(judge.engine.spelling()).text().into();
             let rerun_flags = if list.kind.is_table() {
                 own_flags.entry(&judge.engine.id).or_insert_with(with_engine)
             } else {
@@ -288,6 +272,7 @@ fn jobs_of(
                 judge: judge.clone(),
                 rerun_flags: rerun_flags.clone(),
                 known_verdict: list.known_verdict(&case),
+                goes_last: false,
             });
         }
     }
@@ -295,13 +280,7 @@ fn jobs_of(
 }
 
 /// Reasons why an engine may not be the program that the user thinks it is.
-fn doubts_about(
-    engine: &Engine,
-    rival_sources: &BTreeSet<PathBuf>,
-    settings: &Settings,
-    cancel: &Cancel,
-) -> Vec<Notice> {
-    let project = &settings.project;
+fn doubts_about(engine: &Engine, project: &Project, cancel: &Cancel) -> Vec<Notice> {
     let Engine { name, source, dependencies, .. } = engine;
     let listed = dependencies.list_certain(cancel);
     let unmatched = listed.unmatched.iter().filter(|_| engine.can_run());
@@ -309,7 +288,7 @@ fn doubts_about(
         Location::Run.unused(format!("depends-on `{pattern}` of {name} matches no file"))
     }));
     let is_source = matches!(source, EngineSource::File(_) | EngineSource::Unusable(_))
-        || engine.student.is_some();
+        || engine.reference.tree.is_some();
     let for_any_language = engine.reference.hints.includes_for("");
     if let Some(include) = for_any_language.first().filter(|_| !is_source) {
         let included = project.relative(&include.path);
@@ -318,17 +297,6 @@ fn doubts_about(
             included.display()
         )));
     }
-    if let Some(own) = source.main_file().filter(|own| rival_sources.contains(own)) {
-        let borrowed = dependencies.known.intersection(rival_sources).filter(|path| **path != own);
-        // One version of a program may well include another. Only where marks are given is that a fault.
-        let gives_marks = settings.rulebook.has_points()
-            || settings.reports.iter().any(|report| report.format.holds_marks());
-        let level = if gives_marks { Level::Fault } else { Level::Warning };
-        doubts.extend(borrowed.map(|path| {
-            let path = project.relative(path);
-            let cause = format!("{name} is built from {}, which is another engine", path.display());
-            NoticeKind::BORROWED_SOURCE.says(cause).at_level(level)
-        }));
-    }
+
     doubts
 }

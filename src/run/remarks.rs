@@ -21,7 +21,7 @@ const UNJUDGED_SCORE: &str = r"the checker prints a score, which is not judged; 
 pub fn remarks_on(job: &Job, outcome: &Outcome) -> Vec<Notice> {
     let prints_a_score = job.judge.rules.judging.uses_a_program()
         && job.objective().is_none()
-        && job.case.share.is_none()
+        && job.case.points.is_none()
         && PRINTED_SCORE.is_match(outcome.message());
     let origin = outcome.input.as_ref().map(|input| &input.origin);
     let is_normalised = matches!(origin, Some(Origin::Normalised(_)));

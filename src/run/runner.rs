@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
+use super::attempt::Attempts;
 use super::failure_files::FailureFiles;
-use super::finished::{Finished, StderrWanted};
+use super::finished::Finished;
 use super::job::Job;
 use super::observer::Observer;
 use super::order::Order;
@@ -15,11 +16,10 @@ use super::remarks::RemarkLog;
 use super::reuse::Reuse;
 use crate::config::{Settings, Verbosity};
 use crate::engine::Executor;
-use crate::engine::Reads;
 use crate::model::summary::{JobResult, Summary};
 use crate::model::{Location, Notice, NoticeKind, Verdict};
 use crate::support::cancel::Cancel;
-use crate::support::error::{Error, Result};
+use crate::support::error::Result;
 
 /// With many engines, only about this many failures keep their diffs, shared evenly among the engines.
 const DETAILED_FAILURES: usize = 5000;
@@ -36,12 +36,17 @@ pub struct Runner<'a> {
     tally: Tally<'a>,
 }
 
-/// Runs or recalls a job, as it is given. It comes to nothing if it could only be recalled, and is not known.
+/// Gives the result of a job. While results are being recalled, there is none for a job that is not known.
 pub type Attempter<'a> = &'a mut dyn FnMut(&Job) -> Result<Option<Finished>>;
 
 /// How one phase runs its jobs.
 pub trait Phase: Sync {
-    fn run(&self, job: &Job, attempt: Attempter) -> Result<Option<Finished>> {
+    fn label(&self) -> &'static str {
+        "running"
+    }
+
+    /// `index` is the job's place in the plan.
+    fn run(&self, _index: usize, job: &Job, attempt: Attempter) -> Result<Option<Finished>> {
         attempt(job)
     }
 
@@ -84,7 +89,7 @@ impl<'a> Runner<'a> {
         let tally = Tally {
             results: vec![None; plan.jobs.len()],
             remarks: RemarkLog::default(),
-            details_left: details_allowed(plan, settings),
+            details_left: details_allowed(plan),
         };
         let began = Instant::now();
         Self {
@@ -110,17 +115,10 @@ impl<'a> Runner<'a> {
 
     pub fn run_all(mut self, order: Order, observer: &mut dyn Observer) -> Result<Summary> {
         let queue = order.queue(&self.plan.jobs, &self.settings.project);
-        // A confined program can see the command lines of its other runs, and so could carry a
-        // hidden input into the output of a visible case.
-        let is_kept_apart = |index: &usize| {
-            let job = &self.plan.jobs[*index];
-            job.case.is_hidden && job.judge.engine.sandbox.is_some()
-        };
-        let (later, first): (Vec<_>, Vec<_>) = queue.into_iter().partition(is_kept_apart);
+        let (later, first): (Vec<_>, Vec<_>) =
+            queue.into_iter().partition(|&index| self.plan.jobs[index].goes_last);
         self.run_phase(&first, &OnlyPhase, observer)?;
-        let has_stopped =
-            self.settings.fail_fast && !self.results().all(JobResult::is_pass_or_known);
-        if !later.is_empty() && !has_stopped {
+        if !later.is_empty() && !self.has_stopped() {
             self.run_phase(&later, &OnlyPhase, observer)?;
         }
         let fault = self.interference();
@@ -162,17 +160,18 @@ impl<'a> Runner<'a> {
         phase: &dyn Phase,
         observer: &mut dyn Observer,
     ) -> Result<()> {
-        let Self { plan, failure_files, settings, reuse, read_log, .. } = *self;
+        let Self { plan, failure_files, settings, reuse, .. } = *self;
+        let attempts = self.attempts();
         let cancel = self.interrupt.child();
         let is_table = plan.preamble.kind.is_table();
-        let is_verbose = settings.screen.verbosity == Verbosity::Verbose;
+
         let conclude = |index: usize, finished: Finished| {
             let Finished { mut result, remarks, execution, .. } = finished;
             let job = &plan.jobs[index];
             if settings.fail_fast && !result.is_pass_or_known() {
                 cancel.request();
             }
-            if result.verdict.is_pass() && !is_verbose {
+            if result.verdict.is_pass() && !attempts.is_verbose {
                 result.stderr = Vec::new();
             }
             if let Some(execution) = &execution
@@ -183,13 +182,14 @@ impl<'a> Runner<'a> {
             }
             Done { index, result, remarks }
         };
-        observer.begin("running", Some(queue.len() as u64));
+        observer.begin(phase.label(), Some(queue.len() as u64));
         // Results are recalled first and in order, since a phase may pace one job by those before it.
         let mut due = Vec::new();
         for &index in queue.iter().take_while(|_| !cancel.is_set()) {
             let job = &plan.jobs[index];
-            let recall =
-                |reuse| phase.run(job, &mut |paced| Ok(Finished::recall(job, paced, reuse)));
+            let recall = |reuse| {
+                phase.run(index, job, &mut |variant| Ok(Finished::recall(job, variant, reuse)))
+            };
             match reuse.map(recall).transpose()?.flatten() {
                 Some(finished) => self.tally.add(conclude(index, finished), observer),
                 None => due.push(index),
@@ -197,39 +197,43 @@ impl<'a> Runner<'a> {
         }
         let work = |executor: &mut Executor, turn: usize| {
             let job = &plan.jobs[due[turn]];
-            let finished = phase.run(job, &mut |paced| {
-                let key = reuse.and_then(|reuse| Some((Finished::key(paced, reuse)?, reuse)));
-                let ran = if key.is_some() || read_log.is_some() {
-                    paced.observe(executor, &cancel)
-                } else {
-                    paced.run(executor, &cancel).map(|outcome| (outcome, Reads::default()))
-                };
-                let (outcome, reads) = match ran {
-                    Err(Error::NotStarted(why)) if is_table => {
-                        (Verdict::BuildFailed.because(why).into(), None)
-                    }
-                    Err(Error::Machine(why)) if is_table => {
-                        (Verdict::JudgeError.because(why).into(), None)
-                    }
-                    ran => ran.map(|(outcome, reads)| (outcome, Some(reads)))?,
-                };
-                let wanted = match key {
-                    _ if is_verbose => StderrWanted::Whole,
-                    Some(_) => StderrWanted::OfPassesToo,
-                    None => StderrWanted::OfFailures,
-                };
-                let finished = Finished::of(job, paced, outcome, wanted);
-                if let Some(reads) = reads {
-                    key.into_iter().for_each(|(key, reuse)| finished.keep(key, &reads, reuse));
-                    read_log.into_iter().for_each(|log| log.add(reads.clone()));
-                }
-                Ok(Some(finished))
+            let finished = phase.run(due[turn], job, &mut |variant| {
+                attempts.run(job, variant, executor, &cancel).map(Some)
             })?;
             Ok(finished.map(|finished| conclude(due[turn], finished)))
         };
         self.pool.try_each(due.len(), &cancel, work, |done| {
             done.into_iter().for_each(|done| self.tally.add(done, observer))
         })
+    }
+
+    /// Runs a variant of the job at this place on the calling thread. The job's result stays as it is.
+    pub fn run_again(&self, index: usize, variant: &Job) -> Result<Finished> {
+        self.attempts().run(
+            &self.plan.jobs[index],
+            variant,
+            &mut self.pool.executor(),
+            self.interrupt,
+        )
+    }
+
+    fn attempts(&self) -> Attempts<'a> {
+        let is_verbose = self.settings.screen.verbosity == Verbosity::Verbose;
+        Attempts { plan: self.plan, reuse: self.reuse, read_log: self.read_log, is_verbose }
+    }
+
+    /// Whether `--fail-fast` has ended the run.
+    pub fn has_stopped(&self) -> bool {
+        self.settings.fail_fast && !self.results().all(JobResult::is_pass_or_known)
+    }
+
+    /// Absent if the job at this place has not run.
+    pub fn result(&self, index: usize) -> Option<&JobResult> {
+        self.tally.results[index].as_ref()
+    }
+
+    pub fn result_mut(&mut self, index: usize) -> Option<&mut JobResult> {
+        self.tally.results[index].as_mut()
     }
 
     /// Those of the jobs that have run so far.
@@ -263,9 +267,8 @@ impl Tally<'_> {
     }
 }
 
-fn details_allowed<'a>(plan: &'a RunPlan, settings: &Settings) -> HashMap<&'a str, usize> {
-    let gives_feedback = settings.reports.iter().any(|report| report.format.is_for_students());
-    if !plan.preamble.kind.is_table() || gives_feedback {
+fn details_allowed(plan: &RunPlan) -> HashMap<&str, usize> {
+    if !plan.preamble.kind.is_table() || plan.keeps_every_detail {
         return HashMap::new();
     }
     let engines = plan.engine_names();

@@ -75,8 +75,12 @@ impl Watcher<'_> {
             if let Some(known) = &settings.selection.known_failures {
                 snapshot.add_edited(self.project.absolute(&known.file));
             }
-            // A student who is added or taken away changes the download itself.
-            settings.class.iter().for_each(|class| snapshot.add_edited(class.download.clone()));
+            // A program that is added or taken away changes the folder that holds it.
+            settings
+                .selection
+                .reserved
+                .iter()
+                .for_each(|reserved| snapshot.add_edited(reserved.path.clone()));
             self.add_dependencies(&mut snapshot, &settings);
             let _ = self.add_jobs(&mut snapshot, &settings);
         }

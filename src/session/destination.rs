@@ -3,20 +3,22 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::config::{CONFIG_NAMES, Report, ReportFormat, Settings};
+use crate::config::{CONFIG_NAMES, Report, Settings};
 use crate::engine::CodeFiles;
 use crate::os;
 use crate::os::files::FileId;
 use crate::report::console::Console;
+use crate::report::format::{Format, JSON};
 use crate::report::github;
-use crate::suite::{is_case_file, is_declared_case_file, is_package_settings};
+use crate::suite::{BundleFormat, bundle_above, is_case_file, is_declared_case_file};
 use crate::support::error::{Context, Result, fail};
+use crate::support::seams::Seams;
 use crate::support::{files, paths};
 
 pub const SUMMARY_FILE: &str = "summary.json";
 
 pub struct Destination {
-    pub format: ReportFormat,
+    pub format: &'static Format,
     pub path: PathBuf,
 }
 
@@ -24,8 +26,10 @@ pub struct Destination {
 pub struct ProtectedFiles(pub fn(&Path, &Settings) -> Option<&'static str>);
 
 impl Destination {
-    pub fn of(report: &Report) -> Self {
-        Self { format: report.format, path: report.path.clone() }
+    /// Absent if no feature writes that format.
+    pub fn of(report: &Report, seams: Seams) -> Option<Self> {
+        let format = Format::all(seams).into_iter().find(|format| format.key == report.format)?;
+        Some(Self { format, path: report.path.clone() })
     }
 
     /// Refuses to overwrite anything of the user's, and finds out now whether each can be written.
@@ -52,10 +56,10 @@ impl Destination {
             if !taken.insert(target.clone()) && target != Path::new(os::files::NULL_DEVICE) {
                 fail!("{flag} {path} is where another report goes");
             }
-            if !destination.is_stdout() && settings.is_submitted(&target) {
-                fail!("{flag} {path} would lie among the submissions");
-            } else if destination.format == ReportFormat::Feedback {
-                destination.check_folder(&target, &files_read, settings)?;
+            if let Some(what) = settings.reserved_at(&target).filter(|_| !destination.is_stdout()) {
+                fail!("{flag} {path} would lie among {what}");
+            } else if let Some(extension) = destination.format.folder_of {
+                destination.check_folder(&target, extension, &files_read, settings)?;
             } else if destination.is_stdout() {
                 console.give_up_stdout();
             } else if let Some(what) =
@@ -82,33 +86,33 @@ impl Destination {
         let mut bytes = Vec::new();
         fill(&mut bytes).context(|| format!("cannot write {}", self.format.flag()))?;
         console.emit(
-            github::defused(&String::from_utf8_lossy(&bytes), github::stand_in_for(self.format))
-                .as_bytes(),
+            github::defused(&String::from_utf8_lossy(&bytes), self.format.stand_in).as_bytes(),
         );
         Ok(())
     }
 
-    /// Any text file in a folder of feedback may be replaced, since a student may have any name.
+    /// Any file with this extension may be replaced, since the names of the report's files are not known yet.
     fn check_folder(
         &self,
         folder: &Path,
+        extension: &str,
         files_read: &HashSet<FileId>,
         settings: &Settings,
     ) -> Result<()> {
-        let path = self.path.display();
+        let (flag, path) = (self.format.flag(), self.path.display());
         if self.is_stdout() || folder.exists() && !folder.is_dir() {
-            fail!("--feedback takes a folder, and {path} is not one");
+            fail!("{flag} takes a folder, and {path} is not one");
         }
         let files = files::entries_of(folder).map(|entry| entry.path());
         let is_read = |file: &PathBuf| FileId::of(file).is_some_and(|id| files_read.contains(&id));
-        if let Some(file) = files.filter(|file| paths::extension(file) == "txt").find(is_read) {
+        if let Some(file) = files.filter(|file| paths::extension(file) == extension).find(is_read) {
             let file = settings.project.relative(file);
             fail!(
-                "--feedback {path} could overwrite {}, which this command reads; give it a folder of its own",
+                "{flag} {path} could overwrite {}, which this command reads; give it a folder of its own",
                 file.display()
             );
         }
-        files::check_writable(&self.path.join("feedback.txt"))
+        files::check_writable(&self.path.join(self.format.key).with_extension(extension))
     }
 
     pub fn is_stdout(&self) -> bool {
@@ -125,8 +129,12 @@ impl Destination {
         let is_target = |path: &PathBuf| real(path, settings) == target;
 
         // JSON may take the place of a summary, as the next one.
-        let is_json = self.format == ReportFormat::Json;
+        let is_json = self.format.key == JSON.key;
         let project = &settings.project;
+        let describes_a_bundle =
+            settings.seams.all::<BundleFormat>().any(|format| target.ends_with(format.file_name))
+                && target.is_file()
+                && bundle_above(target, settings.seams).is_some();
         if is_case_file(&self.path, project)
             || is_case_file(target, project)
             || is_declared_case_file(target, settings)
@@ -138,7 +146,7 @@ impl Destination {
             || CONFIG_NAMES.iter().any(|name| self.path.ends_with(name))
         {
             Some("the config")
-        } else if is_package_settings(target) {
+        } else if describes_a_bundle {
             Some("a package's settings")
         } else if settings.catalog.language_of(target).is_some()
             || target.exists() && CodeFiles::of(&settings.catalog).contains(target)

@@ -2,7 +2,6 @@
 
 pub mod command;
 pub mod destination;
-mod marks;
 pub mod old_reports;
 pub mod outputs;
 pub mod stand_in;

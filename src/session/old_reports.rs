@@ -8,16 +8,17 @@ use std::path::{Path, PathBuf};
 
 use super::command::Command;
 use super::destination::SUMMARY_FILE;
-use crate::config::{ConfigSearch, ReportFormat, paths_in_config};
-use crate::report;
+use super::state::Session;
+use crate::config::{ConfigSearch, paths_in_config};
 use crate::report::console::Console;
+use crate::report::format::Format;
 use crate::support::error::Error;
 use crate::support::paths::real_path;
 use crate::support::project::Project;
 use crate::support::seams::Seams;
 
 /// `words` are the command line, with the command's name in second place.
-pub fn retire_all(words: &[OsString], project: &Project, seams: Seams, console: &Console) {
+fn retire_all(words: &[OsString], project: &Project, seams: Seams, console: &Console) {
     if !words
         .get(1)
         .and_then(|word| Command::named(word.to_str()?, seams))
@@ -44,9 +45,10 @@ pub fn retire_all(words: &[OsString], project: &Project, seams: Seams, console: 
             .flatten()
             .map(|path| real_path(&path)),
     );
-    for format in ReportFormat::ALL {
-        let typed = typed(format.flag());
-        let Some(path) = named(format.flag()).filter(|_| typed.is_some() || !has_no_reports) else {
+    for format in Format::all(seams) {
+        let typed = typed(&format.flag());
+        let Some(path) = named(&format.flag()).filter(|_| typed.is_some() || !has_no_reports)
+        else {
             continue;
         };
         let times_named = words.iter().filter(|word| project.absolute(word) == path).count();
@@ -68,8 +70,8 @@ pub fn are_outdated_by(error: &Error, words: &[OsString]) -> bool {
 }
 
 /// Moves the file at this absolute path to the state folder, if it is such a report.
-pub fn retire(format: ReportFormat, path: &Path, project: &Project, console: &Console) {
-    if !report::earlier::is_report(format, path) {
+pub fn retire(format: &Format, path: &Path, project: &Project, console: &Console) {
+    if !(format.is_disposable)(path) {
         return;
     }
     // On a full disk there can be no copy, and a report can be made again.
@@ -88,4 +90,10 @@ fn config_near(words: &[String], project: &Project, seams: Seams) -> Option<Path
     let mut search = ConfigSearch::new(project, seams);
     let mut paths = words.iter().map(PathBuf::from).filter(|path| project.absolute(path).exists());
     search.from(project.root()).file.or_else(|| search.of_cases(&[paths.next()?]).ok()?)
+}
+
+impl Session {
+    pub fn retire_old_reports(&self) {
+        retire_all(&self.words, &self.project, self.seams, &self.console);
+    }
 }

@@ -3,15 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use super::destination::{Destination, SUMMARY_FILE};
-use super::{marks, old_reports};
+use super::old_reports;
 use crate::config::{Report, Settings};
 use crate::model::summary::{Changes, Status, Summary};
-use crate::model::{Notice, NoticeKind};
+use crate::model::{Level, Notice, NoticeKind};
 use crate::os;
+use crate::report::assessment::Assessment;
 use crate::report::console::Console;
-use crate::report::{self, bench, bench_conclusion, earlier, github, grid, json, terminal};
+use crate::report::format::Guard;
+use crate::report::style::Ink;
+use crate::report::{github, json, terminal};
 use crate::run::History;
-use crate::support::error::{Error, Result};
+use crate::support::error::{Context, Error, Result};
 use crate::support::files::Fill;
 use crate::support::project::Project;
 use crate::support::units::counted;
@@ -33,9 +36,15 @@ impl<'a> Outputs<'a> {
         files_read: impl IntoIterator<Item = PathBuf>,
         console: &'a Console,
     ) -> Result<Self> {
-        let reports = Vec::from_iter(settings.reports.iter().map(Destination::of));
+        let reports = Vec::from_iter(
+            settings.reports.iter().filter_map(|report| Destination::of(report, settings.seams)),
+        );
         Destination::check_all(&reports, files_read, settings, console)?;
-        let baseline = settings.baseline.as_deref().map(Summary::read).transpose()?;
+        let baseline = settings
+            .baseline
+            .as_deref()
+            .map(|path| Summary::read(path, settings.seams))
+            .transpose()?;
         Ok(Self {
             settings,
             project: &settings.project,
@@ -52,7 +61,7 @@ impl<'a> Outputs<'a> {
 
     /// For a run that has just been made: remembers it, then publishes it.
     pub fn record_and_publish(&self, summary: &mut Summary) -> Result<Status> {
-        self.compare_with_baseline(summary);
+        self.complete(summary)?;
         let saved = self.record(summary);
         if let Err(error) = &saved {
             self.console.warn(
@@ -66,23 +75,29 @@ impl<'a> Outputs<'a> {
         self.publish(summary, saved.ok().as_deref())
     }
 
-    pub fn compare_with_baseline(&self, summary: &mut Summary) {
+    /// Adds what has changed since the baseline, and the fields that every summary has.
+    pub fn complete(&self, summary: &mut Summary) -> Result<()> {
         if let Some(baseline) = &self.baseline {
             summary.baseline =
                 Some(Changes::between(baseline, summary, |id| self.project.absolute(id).exists()));
         }
+        summary.read_parts(self.settings.seams).context(|| "cannot complete the summary")
     }
 
     pub fn publish(&self, summary: &Summary, saved_at: Option<&Path>) -> Result<Status> {
+        let assessment = &Assessment::of(summary, self.settings.seams, Ink::Plain);
         // One report that cannot be written must not cost the others.
-        let write = |report| self.write(report, summary);
-        let mut outcomes: Vec<_> = self.settings.reports.iter().map(write).collect();
-        self.show(summary, saved_at);
-        if github::is_active() {
-            self.console.print_commands(&github::annotations(summary, self.project.root()));
-            outcomes.push(github::append_step_summary(summary).map(|()| None));
+        let mut outcomes: Vec<_> =
+            self.settings.reports.iter().map(|report| self.write(report, assessment)).collect();
+        match self.console.ink() {
+            Ink::Plain => self.show(assessment, saved_at),
+            ink => self.show(&Assessment::of(summary, self.settings.seams, ink), saved_at),
         }
-        let mut status = summary.status();
+        if github::is_active() {
+            self.console.print_commands(&github::annotations(assessment, self.project.root()));
+            outcomes.push(github::append_step_summary(assessment).map(|()| None));
+        }
+        let mut status = assessment.status();
         for outcome in outcomes {
             match outcome {
                 Ok(remark) => self.console.tell(&remark),
@@ -96,18 +111,20 @@ impl<'a> Outputs<'a> {
     }
 
     /// Returns what the user must be told of where the report went.
-    fn write(&self, report: &Report, summary: &Summary) -> Result<Option<Notice>> {
+    fn write(&self, report: &Report, assessment: &Assessment) -> Result<Option<Notice>> {
         let Self { settings, project, console, .. } = *self;
         let path = project.absolute(&report.path);
-        if let Some(why) = marks::reason_to_keep(report, summary, settings) {
+        let Some(to) = Destination::of(report, settings.seams) else { return Ok(None) };
+        if let Some(Guard { contents, reason_to_keep }) =
+            to.format.guard.as_ref().filter(|_| !to.is_stdout())
+            && let Some(why) = reason_to_keep(&path, assessment.summary, settings)
+        {
             let aside =
                 project.writable_state_path("partial")?.join(path.file_name().unwrap_or_default());
-            let to = Destination { format: report.format, path: aside.clone() };
-            report::write(to.format, summary, project, &|name, fill| {
-                to.write(name, console, fill)
-            })?;
+            let to = Destination { path: aside.clone(), ..to };
+            (to.format.write)(assessment, project, &|name, fill| to.write(name, console, fill))?;
             let message = format!(
-                "the marks in {} are kept, and this run's are in {}, since {why}",
+                "the {contents} in {} are kept, and this run's are in {}, since {why}",
                 report.path.display(),
                 project.relative(aside).display()
             );
@@ -117,26 +134,19 @@ impl<'a> Outputs<'a> {
                 Err(Error::Failed(message))
             };
         }
-        let to = Destination::of(report);
+
         let replace = |name: Option<&str>, fill: Fill| {
             let file = name.map_or(path.clone(), |name| path.join(name));
-            // Staff often correct marks by hand, and a slip may name any file at all.
+            // People correct some reports by hand, and a slip may name any file at all.
             let may_be_a_persons =
-                !to.is_stdout() && file.is_file() && !earlier::is_report(to.format, &file);
+                !to.is_stdout() && file.is_file() && !(to.format.is_disposable)(&file);
             if may_be_a_persons && !would_stay_the_same(&file, fill) {
                 project.keep_copy("replaced", &file)?;
             }
             to.write(name, console, fill)
         };
-        report::write(to.format, summary, project, &replace)
-            .inspect_err(|_| old_reports::retire(report.format, &path, project, console))?;
-        let lacks_text =
-            report.format.is_for_students() && !summary.for_students && !summary.is_of_a_class();
-        Ok(lacks_text.then(|| {
-            Notice::note(
-                "the run had no --sandbox, so students are shown nothing that its programs printed",
-            )
-        }))
+        (to.format.write)(assessment, project, &replace)
+            .inspect_err(|_| old_reports::retire(to.format, &path, project, console))
     }
 
     /// Returns where the summary was saved.
@@ -147,18 +157,17 @@ impl<'a> Outputs<'a> {
         Ok(self.project.relative(path))
     }
 
-    fn show(&self, summary: &Summary, saved_at: Option<&Path>) {
+    fn show(&self, assessment: &Assessment, saved_at: Option<&Path>) {
         let console = self.console;
-        let ink = console.ink();
         if !self.are_results_shown {
-            show_results(summary, self.settings, console);
+            show_results(assessment, self.settings, console);
         }
-        if let Some(changes) = &summary.baseline {
-            console.print(&(terminal::since_baseline(changes, ink).join("\n") + "\n\n"));
+        if let Some(changes) = &assessment.summary.baseline {
+            console.print(&(terminal::since_baseline(changes, assessment.ink).join("\n") + "\n\n"));
         }
-        let conclusion: String =
-            bench_conclusion::lines(summary, ink).into_iter().map(|line| line + "\n").collect();
-        console.print(&(conclusion + &terminal::last_line(summary, saved_at, ink)));
+        let conclusion =
+            String::from_iter(assessment.conclusion.iter().map(|line| format!("{line}\n")));
+        console.print(&(conclusion + &terminal::last_line(assessment, saved_at)));
     }
 }
 
@@ -169,33 +178,28 @@ fn would_stay_the_same(file: &Path, fill: Fill) -> bool {
 }
 
 /// The tables, the failures and the warnings.
-pub fn show_results(summary: &Summary, settings: &Settings, console: &Console) {
-    let with_values = settings.rerun.has_values().then(|| {
-        let mut summary = summary.clone();
+pub fn show_results(assessment: &Assessment, settings: &Settings, console: &Console) {
+    let text = |assessment: &Assessment| {
+        let (verbosity, width) = (console.verbosity(), console.width());
+        terminal::overview(assessment, verbosity, width)
+            + &terminal::findings(assessment, verbosity, width)
+    };
+    if settings.rerun.has_values() {
+        let mut summary = assessment.summary.clone();
         for command in summary.results.iter_mut().flat_map(|result| &mut result.rerun) {
             *command = settings.rerun.with_values(command).into();
         }
-        summary
-    });
-    let summary = with_values.as_ref().unwrap_or(summary);
-    let ink = console.ink();
-    let lists_all = terminal::lists_every_job(console.verbosity(), summary.results.len());
-    let mut text = String::new();
-    if summary.bench.is_some() {
-        text = bench::tables(summary, |result| lists_all || bench::stands_out(result), ink);
+        console.print(&text(&Assessment::of(&summary, settings.seams, assessment.ink)));
+    } else {
+        console.print(&text(assessment));
     }
-    if summary.kind.is_table() && summary.bench.is_none() {
-        text = grid::render(summary, console.width(), ink);
-    } else if lists_all || !text.is_empty() {
-        text += "\n";
-    }
-    console.print(&(text + &terminal::findings(summary, console.verbosity(), ink)));
-    show_warnings(summary, console);
+    console.tell(assessment.notices.iter().filter(|notice| notice.level == Level::Note));
+    show_warnings(assessment, console);
 }
 
-fn show_warnings(summary: &Summary, console: &Console) {
-    console.tell(summary.warnings().take(WARNINGS_SHOWN));
-    let more = summary.warnings().skip(WARNINGS_SHOWN).count();
+fn show_warnings(assessment: &Assessment, console: &Console) {
+    console.tell(assessment.warnings().take(WARNINGS_SHOWN));
+    let more = assessment.warnings().skip(WARNINGS_SHOWN).count();
     if more > 0 {
         console.note(&format!("the summary has {}", counted(more, "more warning")));
     }

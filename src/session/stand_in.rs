@@ -7,25 +7,26 @@ use super::state::Session;
 use crate::config::{EngineRef, Settings};
 use crate::engine::EngineCache;
 use crate::run::{Job, JobList, RunPlan};
-use crate::suite::{OwnCases, Package, SelectedCases, package_above, source_of};
+use crate::suite::{Bundle, OwnCases, SelectedCases, bundle_above, source_of};
 use crate::support::error::Result;
 
 /// Stands for the name of an input that was generated or typed, and so has none.
 const NAMELESS: &str = "stress";
 
-/// An input that has no path gets the rules of the current folder, or else of the reference's package.
-/// With no reference that is the engine's package, or the folder of cases that is named for it.
+/// An input that has no path gets the rules of the current folder, or else of the reference's bundle.
+/// With no reference that is the engine's bundle, or the folder of cases that is named for it.
 pub fn place_of_inputs(reference: Option<&EngineRef>, settings: &Settings) -> PathBuf {
     let project = &settings.project;
     let engine = settings.rulebook.flags.engine.first();
     let reference = reference.or(engine);
     let reference = reference.map(EngineRef::path).filter(|path| path.exists());
-    let of_package = reference.as_deref().and_then(package_above).map(PathBuf::from);
+    let of_bundle =
+        reference.as_deref().and_then(|path| bundle_above(path, settings.seams)).map(PathBuf::from);
     let own_folder = || {
         OwnCases::of(&source_of(settings.rulebook.engines().first()?, settings)?, settings).folder
     };
-    match of_package.or_else(own_folder) {
-        Some(folder) if package_above(project.root()).is_none() => {
+    match of_bundle.or_else(own_folder) {
+        Some(folder) if bundle_above(project.root(), settings.seams).is_none() => {
             project.relative(folder.join(NAMELESS))
         }
         _ => NAMELESS.into(),
@@ -37,9 +38,9 @@ pub fn job_for(
     input: &Path,
     engines: &mut EngineCache,
     session: &Session,
-) -> Result<(Job, Option<Arc<Package>>)> {
+) -> Result<(Job, Option<Arc<Bundle>>)> {
     let selected = SelectedCases::of_input(input, engines.settings(), &session.interrupt)?;
-    let package = selected.groups[0].package.clone();
+    let bundle = selected.groups[0].bundle.clone();
     let list = JobList::of(selected, engines)?;
     session.introduce_one_engine(&list, engines.settings())?;
     let mut plan = RunPlan::prepare(list, engines)?;
@@ -49,5 +50,5 @@ pub fn job_for(
         return Err(fault.clone().into());
     }
     session.show_doubts(&plan.preamble.notices);
-    Ok((plan.jobs.remove(0), package))
+    Ok((plan.jobs.remove(0), bundle))
 }

@@ -4,7 +4,6 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use super::old_reports;
 use crate::config::options::{CaseOptions, ScreenOptions, SelectOptions};
 use crate::config::{EngineRef, Flags, Screen, Settings};
 use crate::engine::{EngineCache, NamedSolver, Resolver, Solvers};
@@ -12,12 +11,13 @@ use crate::model::{Level, Notice};
 use crate::os;
 use crate::report::console::Console;
 use crate::run::JobList;
-use crate::suite::{load_settings, programs_among};
+use crate::suite::{DescribedBundle, load_settings, programs_among};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
 use crate::support::extras::Extras;
 use crate::support::project::Project;
 use crate::support::seams::Seams;
+use crate::support::text::Printable;
 
 #[derive(Default, clap::Args)]
 pub struct GlobalFlags {
@@ -94,7 +94,7 @@ impl Session {
 
     /// Takes the sources among the PATH arguments for engines, and returns them.
     pub fn take_engines_from_paths(&self, flags: &mut Flags) -> Vec<PathBuf> {
-        // The later paths may be students' folders, whose own configs must have no say.
+        // The later paths may be other people's programs, whose own configs must have no say.
         let first = Flags {
             config_near: Some(flags.paths.iter().take(1).cloned().collect()),
             ..flags.clone()
@@ -137,10 +137,13 @@ impl Session {
 
     /// Says what is worth knowing before the jobs run.
     pub fn introduce(&self, list: &JobList, settings: &Settings) {
-        for package in &list.packages {
-            self.console.note(&package.description);
-            if package.time_limit_ns.is_none() && !settings.rulebook.has_time_limit() {
-                self.console.note("the package has no time limit, so the usual one holds; `caserun verify` derives its own");
+        for DescribedBundle { bundle, description } in &list.bundles {
+            self.console.note(&Printable::of(description));
+            if bundle.options.time_limit.is_none() && !settings.rulebook.has_time_limit() {
+                let advice = bundle.advice.without_time_limit;
+                self.console.note(&format!(
+                    "the package has no time limit, so the usual one holds{advice}"
+                ));
             }
         }
         self.console.tell(list.notices.iter().filter(|notice| notice.level == Level::Note));
@@ -164,10 +167,6 @@ impl Session {
     /// For a command that makes no summary to show them with. [`Self::introduce`] has shown the notes.
     pub fn show_doubts(&self, notices: &[Notice]) {
         self.console.tell(notices.iter().filter(|notice| notice.level > Level::Note));
-    }
-
-    pub fn retire_old_reports(&self) {
-        old_reports::retire_all(&self.words, &self.project, self.seams, &self.console);
     }
 
     pub fn show_error(&self, error: &Error) {

@@ -47,10 +47,13 @@ impl Extras {
         self.0.remove(place).value.downcast().ok().map(Arc::unwrap_or_clone)
     }
 
-    /// Stores the value that the fields from JSON make. Its own fields need defaults.
+    /// Stores the value that the fields from JSON make, unless there is one already. Its fields need defaults.
     pub fn read<T: Any + Send + Sync + Serialize + DeserializeOwned>(
         &mut self,
     ) -> serde_json::Result<()> {
+        if self.get::<T>().is_some() {
+            return Ok(());
+        }
         let nothing = Map::new();
         let value = T::deserialize(self.get::<Unread>().map_or(&nothing, |unread| &unread.0))?;
         self.store(value);
@@ -74,6 +77,10 @@ impl Extras {
         let taken = self.fields();
         fields.retain(|name, value| !taken.contains_key(name) && !is_blank(value));
         fields.into_iter().map(|(name, _)| name).collect()
+    }
+
+    pub fn forget_unread(&mut self) {
+        self.take::<Unread>();
     }
 
     fn put<T: Any + Send + Sync>(&mut self, value: T, to_json: Option<fn(&dyn Any) -> Value>) {

@@ -7,14 +7,13 @@ pub mod error;
 pub mod extras;
 pub mod files;
 pub mod globs;
+pub mod mean;
 pub mod name;
-pub mod order;
 pub mod paths;
 pub mod project;
 pub mod reduce;
 pub mod seams;
 pub mod search;
-pub mod stats;
 pub mod text;
 pub mod units;
 

@@ -113,7 +113,7 @@ fn the_page_marks_the_subtask_that_breaks_an_expectation() {
     sandbox.write("p/submissions/partially_accepted/a.sh", solution);
     sandbox.run("verify p --html page.html").exits(1);
     let page = in_chromium(&sandbox, "page.html", "");
-    assert!(page.contains(r#"class="bad unmet" title="secret/g2 is WA, not AC"><b>WA 0 !</b>"#));
+    assert!(page.contains(r#"class="bad alarm" title="secret/g2 is WA, not AC"><b>WA 0!</b>"#));
     assert_eq!(page.matches("<b>AC 30</b>").count(), 2);
 }
 

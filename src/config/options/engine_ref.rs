@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::config::build_hints::BuildHints;
-use crate::config::submission::Submission;
+use crate::config::tree::SourceTree;
 use crate::support::paths;
 use crate::support::project::Project;
 use crate::support::text::path_text;
@@ -27,8 +27,8 @@ pub struct EngineRef {
     pub build: BuildOptions,
     /// Present if it is to be confined.
     pub sandbox: Option<SandboxOptions>,
-    /// Present if it is a student's. The text is then only the name of its row.
-    pub submission: Option<Arc<Submission>>,
+    /// Where it is present, the text is only a name.
+    pub tree: Option<Arc<SourceTree>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
@@ -48,7 +48,7 @@ impl From<String> for EngineRef {
             hints: BuildHints::default(),
             build: BuildOptions::PLAIN,
             sandbox: None,
-            submission: None,
+            tree: None,
         }
     }
 }
@@ -66,7 +66,7 @@ impl EngineRef {
     }
 
     pub fn is_auto(&self) -> bool {
-        !self.is_path && self.submission.is_none() && self.text.trim() == "auto"
+        !self.is_path && self.tree.is_none() && self.text.trim() == "auto"
     }
 }
 

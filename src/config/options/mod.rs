@@ -1,6 +1,6 @@
 //! Each option, declared once as both a flag and a config key.
 
-mod case;
+pub mod case;
 pub mod engine_ref;
 pub mod environment;
 pub mod exclude_pattern;
@@ -34,11 +34,8 @@ pub struct Flags {
     pub rules_of: Option<PathBuf>,
     /// Whether the reports that the config names are left unwritten.
     pub no_reports: bool,
-    pub hide: Vec<PathBuf>,
     /// Whether the command runs again after each edit.
     pub watches: bool,
-    /// Whether the command can run a class's submissions in place of an engine.
-    pub takes_a_class: bool,
     pub options: Options,
     /// Those of the features' option groups that the command takes.
     pub extras: Extras,
@@ -50,7 +47,6 @@ pub struct Flags {
 pub struct Options {
     pub case: CaseOptions,
     pub select: SelectOptions,
-    pub class: ClassOptions,
     pub jobs: JobOptions,
     pub fail_fast: FailFastOptions,
     pub reuse: ReuseOptions,
@@ -84,18 +80,6 @@ pub struct SelectOptions {
     /// Ignore any problem.yaml, problem.xml or info.toml
     #[arg(long, num_args = 0, default_missing_value = "true")]
     pub no_package: Option<bool>,
-}
-
-#[derive(Debug, Clone, Default, Args, Deserialize)]
-#[serde(default)]
-pub struct ClassOptions {
-    /// A folder or a zip with an entry for each student, to run in place of an engine
-    #[arg(long, value_name = "PATH", help_heading = "Class")]
-    pub submissions: Option<PathBuf>,
-    /// Only the student with this name or id; may be repeated
-    #[arg(long, value_name = "NAME", help_heading = "Class")]
-    #[serde(deserialize_with = "one_or_many")]
-    pub student: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, Args, Deserialize)]
@@ -150,15 +134,17 @@ pub struct ReportOptions {
     /// Write a spreadsheet with a row for each engine
     #[arg(long, value_name = "FILE")]
     pub csv: Option<PathBuf>,
-    /// Write a file for each student, with nothing of the hidden cases but their verdicts
-    #[arg(long, value_name = "DIR")]
-    pub feedback: Option<PathBuf>,
-    /// Write the same for one engine, as Gradescope's results.json
-    #[arg(long, value_name = "FILE")]
-    pub gradescope: Option<PathBuf>,
     /// List what has changed since this summary
     #[arg(long, value_name = "SUMMARY.json")]
     pub baseline: Option<PathBuf>,
+}
+
+impl ReportOptions {
+    /// The path of each report, by its format's key.
+    pub fn paths(self) -> [(&'static str, Option<PathBuf>); 5] {
+        let Self { json, junit, markdown, html, csv, baseline: _ } = self;
+        [("json", json), ("junit", junit), ("markdown", markdown), ("html", html), ("csv", csv)]
+    }
 }
 
 #[derive(Debug, Clone, Default, Args, Deserialize)]
@@ -191,24 +177,12 @@ pub enum Colour {
     Never,
 }
 
-impl ReportOptions {
-    pub fn names_one_for_students(&self) -> bool {
-        self.feedback.is_some() || self.gradescope.is_some()
-    }
-
-    pub fn names_a_report(&self) -> bool {
-        let Self { json, junit, markdown, html, csv, feedback, gradescope, baseline: _ } = self;
-        [json, junit, markdown, html, csv, feedback, gradescope].into_iter().any(Option::is_some)
-    }
-}
-
 impl Options {
     /// Every key that the top level of a config can have as an option.
     pub fn keys() -> Vec<String> {
         let groups = [
             CaseOptions::keys(),
             keys_of::<SelectOptions>(),
-            keys_of::<ClassOptions>(),
             keys_of::<JobOptions>(),
             keys_of::<FailFastOptions>(),
             keys_of::<ReuseOptions>(),
@@ -221,14 +195,11 @@ impl Options {
 
     /// Notes that these options' paths start from `folder`. Those of files then start from the project's root.
     pub fn start_paths_from(&mut self, folder: &Path, project: &Project) {
-        let Self { case, class, report, .. } = self;
+        let Self { case, report, .. } = self;
         case.start_paths_from(folder);
 
-        let ReportOptions { json, junit, markdown, html, csv, feedback, gradescope, baseline } =
-            report;
-        let reports = [json, junit, markdown, html, csv, feedback, gradescope];
-        let others = [baseline, &mut class.submissions];
-        for path in reports.into_iter().chain(others).flatten() {
+        let ReportOptions { json, junit, markdown, html, csv, baseline } = report;
+        for path in [json, junit, markdown, html, csv, baseline].into_iter().flatten() {
             *path = from_root(path.clone(), folder, project);
         }
     }

@@ -27,7 +27,7 @@ impl<'de> Deserialize<'de> for Words {
 }
 
 /// An engine's `command`, which also keeps a string whole, in case it is shell code.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(try_from = "OneOrMany")]
 pub struct CommandLine {
     pub words: Vec<String>,

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::bundle::{BundleBuilds, BundleRules};
 use super::layers::Layers;
 use super::layout::Style;
-use super::package::{PackageBuilds, PackageRules};
 use crate::config::build_hints::{Audience, Include};
 use crate::config::constants::Constants;
 use crate::config::options::engine_ref::{BuildOptions, EngineRef, SandboxOptions};
@@ -24,7 +24,7 @@ pub struct Invocation {
     pub cwd: Option<Cwd>,
     pub prepare: Option<PrepareCode>,
     pub io_files: Option<IoFiles>,
-    /// Whether a case's arguments follow the command, as in a package.
+    /// Whether a case's arguments follow the command, as in a bundle.
     pub appends_arguments: bool,
     /// A folder whose files are copied to where the program runs.
     pub working_files: Option<PathBuf>,
@@ -35,7 +35,7 @@ pub struct Invocation {
     include: Option<PathBuf>,
     /// They depend on what is installed, which may differ between shards.
     #[serde(skip)]
-    builds: Option<Arc<PackageBuilds>>,
+    builds: Option<Arc<BundleBuilds>>,
 }
 
 /// These make a crash print where it happened, and little else. The user's own `env` beats them.
@@ -68,7 +68,7 @@ impl Invocation {
 
     pub(super) fn resolve(
         layers: &Layers,
-        package: Option<&PackageRules>,
+        bundle: Option<&BundleRules>,
         style: Style,
     ) -> Result<Self> {
         let is_debug = layers.top(|layer| layer.debug) == Some(true);
@@ -86,12 +86,12 @@ impl Invocation {
             cwd: layers.top(|layer| layer.cwd.clone()),
             prepare: layers.top(|layer| layer.prepare.clone()).filter(|code| !code.text.is_empty()),
             io_files: layers.top(|layer| layer.io_files.clone()),
-            appends_arguments: package.is_some(),
-            working_files: package.and_then(|package| package.working_files.clone()),
+            appends_arguments: bundle.is_some(),
+            working_files: bundle.and_then(|bundle| bundle.working_files.clone()),
             sandbox: (layers.top(|layer| layer.sandbox) == Some(true))
                 .then(|| SandboxOptions { allow_read: layers.all(|layer| &layer.allow_read) }),
             include: layers.top(|layer| layer.include.clone()),
-            builds: package.map(|package| package.builds.clone()),
+            builds: bundle.map(|bundle| bundle.builds.clone()),
         };
         if invocation.io_files.is_some() && !matches!(invocation.cwd, None | Some(Cwd::Scratch)) {
             fail!("io-files needs a scratch folder, so it cannot go with another cwd");

@@ -1,4 +1,4 @@
-//! The options of a package, a config and a command line, laid over each other.
+//! The options of a bundle, a config and a command line, laid over each other.
 
 use crate::config::options::CaseOptions;
 

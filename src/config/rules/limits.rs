@@ -37,7 +37,7 @@ enum Stack {
     Given(ByteSize),
 }
 
-/// The least that a package has been promised for its checker and its validators.
+/// The least that a bundle has been promised for its checker and its validators.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 pub struct HelperLimits {
     pub time: Nanos,

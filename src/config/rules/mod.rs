@@ -1,5 +1,6 @@
 //! How one case is run and judged, once every layer of options has had its say.
 
+pub mod bundle;
 pub mod comparison;
 pub mod invocation;
 pub mod judging;
@@ -7,21 +8,19 @@ pub mod layers;
 pub mod layout;
 pub mod limits;
 pub mod objective;
-pub mod package;
 
 use std::io;
 use std::path::Path;
 
-use invocation::Invocation;
-use judging::Judging;
-use layers::Layers;
-use layout::DeclaredLayout;
-use limits::Limits;
-use objective::Objective;
-use package::PackageRules;
 use serde::Serialize;
 
-use self::layout::Style;
+use self::bundle::BundleRules;
+use self::invocation::Invocation;
+use self::judging::Judging;
+use self::layers::Layers;
+use self::layout::{DeclaredLayout, Style};
+use self::limits::Limits;
+use self::objective::Objective;
 use super::options::CaseOptions;
 use super::options::engine_ref::EngineRef;
 use super::options::inline_rule::InlineRule;
@@ -101,14 +100,14 @@ impl Rules {
     /// A later layer beats an earlier one.
     pub fn resolve(
         layers: &[&CaseOptions],
-        package: Option<&PackageRules>,
+        bundle: Option<&BundleRules>,
         suite_has_answers: bool,
     ) -> Result<Self> {
-        let of_package = package.map(|package| &package.options);
-        let layers = Vec::from_iter(of_package.into_iter().chain(layers.iter().copied()));
+        let of_bundle = bundle.map(|bundle| &bundle.options);
+        let layers = Vec::from_iter(of_bundle.into_iter().chain(layers.iter().copied()));
         let layers = Layers(&layers);
-        // A package says for itself which files are its cases.
-        let layout = package.is_none().then(|| DeclaredLayout::resolve(&layers)).transpose()?;
+        // A bundle says for itself which files are its cases.
+        let layout = bundle.is_none().then(|| DeclaredLayout::resolve(&layers)).transpose()?;
         let layout = layout.unwrap_or_default();
         let style = layout.style();
         let usual = if style == Style::Golden { Comparison::EXACT } else { Comparison::default() };
@@ -117,7 +116,7 @@ impl Rules {
         let is_raw = layers
             .top(|layer| layer.raw_input)
             .unwrap_or(style == Style::Golden || comparison.mode == CompareMode::Exact);
-        let invocation = Invocation::resolve(&layers, package, style)?;
+        let invocation = Invocation::resolve(&layers, bundle, style)?;
         let judging = Judging::resolve(&layers);
         let chosen_policy = layers.top(|layer| layer.answers);
         let inline = layers.top(|layer| layer.inline.clone()).unwrap_or_default();
@@ -137,7 +136,7 @@ impl Rules {
         };
         let engines =
             layers.top(|layer| Some(layer.engine.clone()).filter(|named| !named.is_empty()));
-        let of_helpers = package.map(|package| package.helper_limits).unwrap_or_default();
+        let of_helpers = bundle.map(|bundle| bundle.helper_limits).unwrap_or_default();
         let limits = Limits::resolve(&layers, of_helpers, style);
         let rules = Self {
             engines: engines.into_iter().flatten().map(|named| invocation.engine(named)).collect(),

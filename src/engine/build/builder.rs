@@ -166,7 +166,7 @@ impl<'a> Builder<'a> {
             EngineSource::InProcess(solver) => {
                 Ok((BuiltEngine::InProcess(solver.clone()), Dependencies::default()))
             }
-            EngineSource::Submission => fail!("{name} has not been unpacked"),
+            EngineSource::Tree => fail!("{name} has not been unpacked"),
             EngineSource::Unusable(why) => Ok(self.unusable(why.clone())),
             EngineSource::File(file) => match includes::assemble(file, self.resolver) {
                 Ok(None) => self.source_file(name, file),

@@ -10,7 +10,6 @@ mod includes;
 mod lookups;
 mod node;
 pub mod precompiled;
-pub mod python;
 mod source_copy;
 pub mod steps;
 pub mod toolchain;

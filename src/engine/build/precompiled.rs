@@ -54,7 +54,7 @@ pub enum HeaderUse {
 
 pub fn could_use_precompiled_header(source: &EngineSource) -> bool {
     let EngineSource::File(file) = source else {
-        return matches!(source, EngineSource::Submission);
+        return matches!(source, EngineSource::Tree);
     };
     encoding::read(&file.path).is_ok_and(|text| HeaderBuild::of(file, &text).is_some())
 }

@@ -122,7 +122,7 @@ impl Executor {
             };
         let failure = call.failure(&record, output.len()).or(no_output);
         let has_crashed = failure.as_ref().is_some_and(|own| own.verdict == Verdict::RuntimeError);
-        if call.engine.student.is_some() && (has_crashed || output.len() == 0) {
+        if call.engine.reference.tree.is_some() && (has_crashed || output.len() == 0) {
             check_room(folder)?;
         }
         let is_bare_scratch = folder.starts_with(self.supervisor(0)?.scratch())
@@ -339,8 +339,8 @@ impl Executor {
                 let folder = self.empty_folder(scratch_name)?;
                 for files in program.working_files.iter().chain(&call.invocation.working_files) {
                     files::copy_tree(files, &folder, cancel).map_err(|error| match error {
-                        // What one student's build left must not end the run for the others.
-                        Error::Failed(why) if call.engine.student.is_some() => {
+                        // What one tree's build left must not end the run for the others.
+                        Error::Failed(why) if call.engine.reference.tree.is_some() => {
                             Error::NotStarted(why)
                         }
                         error => error,

@@ -45,11 +45,10 @@ pub fn launch(program: &Program, call: &Call, paths: &RunPaths, made: &[PathBuf]
         io_files.as_ref().is_some_and(|names| *word == *names.input || *word == *names.output)
     };
     let is_made = |path: &Path| made.iter().any(|own| own == path);
-    // Away from a copy of its own files, a student's `main.py` could be somebody else's.
-    let of_student = program
-        .copy
-        .as_deref()
-        .filter(|_| call.engine.student.is_some() && !program.runs_in_scratch(call.invocation));
+    // Away from a copy of its own files, a tree's `main.py` could be somebody else's.
+    let of_student = program.copy.as_deref().filter(|_| {
+        call.engine.reference.tree.is_some() && !program.runs_in_scratch(call.invocation)
+    });
     let paths_from =
         program.workdir.paths_from().or(of_student).filter(|from| *from != paths.folder);
     let mut argv = Vec::new();

@@ -126,7 +126,10 @@ fn private_folders(settings: &Settings) -> Vec<PathBuf> {
     let named = selection.named_paths.iter().chain(&selection.configured_paths);
     let of_cases = named.map(|path| project.absolute(path));
     let own = [project.root().into(), catalog.folder.clone(), std::env::temp_dir()];
-    let all = of_cases.chain(own).chain(selection.submissions.clone()).chain(std::env::home_dir());
+    let all = of_cases
+        .chain(own)
+        .chain(selection.reserved.iter().map(|reserved| reserved.path.clone()))
+        .chain(std::env::home_dir());
     Vec::from_iter(BTreeSet::from_iter(all.map(|path| real_path(&path))))
 }
 

@@ -1,19 +1,16 @@
 //! Telling which of a folder's sources make its program, and which of them starts it.
 
-use crate::support::paths;
-use std::collections::HashMap;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::java::{JavaSource, without_comments_and_strings};
 use crate::config::{Catalog, Language, is_header};
-
-use crate::engine::source::java::{JavaSource, without_comments_and_strings};
 use crate::support::archive::{is_archive, is_zip};
 use crate::support::error::{Context, Result, fail};
-use crate::support::paths::extension;
+use crate::support::paths::{self, extension};
 use crate::support::text::encoding;
 
 const FILES_NAMED: usize = 4;

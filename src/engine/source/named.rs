@@ -52,15 +52,15 @@ pub enum UnusableCause {
     Malformed,
     /// The machine ran out of something while it was built.
     Machine,
-    /// It is not known to be one student's own work.
-    NotOneStudents,
+    /// It is not known to be its author's own work.
+    Doubtful,
 }
 
 impl UnusableCause {
     /// That of each of its cases. CE costs marks, so it is only for the program's own faults.
     pub fn verdict(self) -> Verdict {
         match self {
-            Self::ToolMissing | Self::Machine | Self::NotOneStudents => Verdict::JudgeError,
+            Self::ToolMissing | Self::Machine | Self::Doubtful => Verdict::JudgeError,
             Self::NotFound | Self::UnknownLanguage | Self::Tie | Self::Malformed => {
                 Verdict::BuildFailed
             }
@@ -94,8 +94,8 @@ pub enum EngineSource {
         words: Vec<String>,
         setup: Setup,
     },
-    /// A student's files, or a folder. Only building a copy shows what it is made of.
-    Submission,
+    /// Files that were handed in, or a folder. Only building a copy shows what it is made of.
+    Tree,
     Unusable(Unusable),
 }
 
@@ -152,7 +152,7 @@ impl EngineSource {
     /// The source file, or the program that a command starts with if that is a local file.
     pub fn main_file(&self) -> Option<PathBuf> {
         match self {
-            Self::InProcess(_) | Self::Submission | Self::Unusable(_) => None,
+            Self::InProcess(_) | Self::Tree | Self::Unusable(_) => None,
             Self::File(source) => Some(source.path.clone()),
             Self::Command { words, setup } => words.first().map(|first| setup.folder.join(first)),
         }
@@ -161,7 +161,7 @@ impl EngineSource {
     /// The files that its `depends-on` names today.
     pub fn declared_files(&self, cancel: &Cancel) -> BTreeSet<PathBuf> {
         let declared = match self {
-            Self::InProcess(_) | Self::Submission | Self::Unusable(_) => Vec::new(),
+            Self::InProcess(_) | Self::Tree | Self::Unusable(_) => Vec::new(),
             Self::File(file) => file.declared(),
             Self::Command { setup, .. } => vec![setup.depends_on.clone()],
         };
@@ -172,7 +172,7 @@ impl EngineSource {
     pub fn words(&self) -> Vec<&String> {
         let own_step = self.setup().into_iter().flat_map(|setup| &setup.build);
         match self {
-            Self::InProcess(_) | Self::Submission | Self::Unusable(_) => Vec::new(),
+            Self::InProcess(_) | Self::Tree | Self::Unusable(_) => Vec::new(),
             Self::File(file) => {
                 let Language { build, run, .. } = &file.language;
                 own_step.chain(build).chain(run).chain(&file.arguments).collect()
@@ -206,7 +206,7 @@ impl EngineSource {
             words.iter().any(|word| placeholders::is_used_in(word, placeholders::CASE_ARGUMENTS))
         };
         match self {
-            Self::InProcess(_) | Self::Submission | Self::Unusable(_) => false,
+            Self::InProcess(_) | Self::Tree | Self::Unusable(_) => false,
             Self::File(file) => has_place(&file.arguments) || has_place(&file.language.run),
             Self::Command { words, .. } => has_place(words),
         }
@@ -214,7 +214,7 @@ impl EngineSource {
 
     pub fn setup(&self) -> Option<&Setup> {
         match self {
-            Self::InProcess(_) | Self::Submission | Self::Unusable(_) => None,
+            Self::InProcess(_) | Self::Tree | Self::Unusable(_) => None,
             Self::File(source) => Some(&source.setup),
             Self::Command { setup, .. } => Some(setup),
         }

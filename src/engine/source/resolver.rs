@@ -41,9 +41,9 @@ impl Resolver<'_> {
     pub fn resolve(&self, engine: &EngineRef, near: &Path) -> Result<NamedSource> {
         let catalog = &self.settings.catalog;
         let mut name = engine.text.trim().to_owned();
-        let source = if engine.submission.is_some() {
+        let source = if engine.tree.is_some() {
             name = engine.text.clone();
-            Ok(EngineSource::Submission)
+            Ok(EngineSource::Tree)
         } else if engine.is_auto() && !self.is_name(&name) {
             auto::nearest_source(near, self.settings).and_then(|path| {
                 name = path_text(&path);
@@ -73,7 +73,7 @@ impl Resolver<'_> {
                 || locate(engine.text.as_ref(), &engine.folder).is_some_and(|found| found != path)
         };
         if engine.is_path
-            || engine.submission.is_some()
+            || engine.tree.is_some()
             || engine.text.is_empty()
             || !path.exists()
             || is_taken()
@@ -161,14 +161,14 @@ impl Resolver<'_> {
         // A package's format says how its programs are built.
         let is_the_users = hints.constants.is_none();
         if is_the_users && folder::own_build_step(path).is_some() {
-            return Ok(EngineSource::Submission);
+            return Ok(EngineSource::Tree);
         }
         let named = self.named_language(hints)?;
         let Choice { main, others, language, header_folders, .. } =
             folder::sources(path, named, hints, catalog, self.cancel)
                 .map_err(|error| UnusableCause::Malformed.because(error.to_string()))?;
         if is_the_users && is_in_a_package(path, &paths::path_between(path, &main)) {
-            return Ok(EngineSource::Submission);
+            return Ok(EngineSource::Tree);
         }
         let mut file =
             SourceFile::new(main, named.unwrap_or(language), Setup::in_folder(&catalog.folder));

@@ -6,10 +6,12 @@ use super::options::{BenchOptions, BenchSettings};
 use super::save::save;
 use super::sides::arrange;
 use super::timer::bench;
+use super::timing::Measure;
+use super::totals::BenchTotals;
 use crate::config::options::{FailFastOptions, JobOptions, ReportOptions, StrictOptions};
 use crate::features::versions::saved;
 use crate::model::NoticeKind;
-use crate::model::summary::{Measure, Status};
+use crate::model::summary::Status;
 use crate::report::progress::Progress;
 use crate::run::RunPlan;
 use crate::session::outputs::Outputs;
@@ -87,11 +89,13 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let mut summary = bench(&plan, &sides, base, &settings, &session.interrupt, &mut progress)?;
     drop(progress);
     if let Some((counter, totals)) =
-        counter.zip(summary.bench.as_mut()).filter(|_| !summary.interrupted)
+        counter.zip(summary.bench().cloned()).filter(|_| !summary.interrupted)
     {
         session.console.note("counting instructions under valgrind");
         match explain(&summary.results, &sides, &counter, &mut engines) {
-            Ok(explanation) => totals.explanation = Some(explanation),
+            Ok(explanation) => {
+                summary.set_bench(BenchTotals { explanation: Some(explanation), ..totals })
+            }
             Err(Error::Cancelled) => summary.interrupted = true,
             // The timings stand without it.
             Err(error) => summary

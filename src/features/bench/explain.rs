@@ -3,16 +3,18 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::explanation::{Explanation, FunctionChange};
 use super::instructions::Counter;
 use super::method::Side;
 use super::profile::{FunctionCounts, Profile};
 use super::sides::Sides;
+use super::stats::log_ratio;
+use super::timing::Measure;
 use crate::engine::{EngineCache, EngineSource, Executor};
-use crate::model::summary::{Explanation, FunctionChange, JobResult, Measure};
+use crate::model::summary::JobResult;
 use crate::run::Job;
 use crate::support::error::{Result, fail};
 use crate::support::paths;
-use crate::support::stats::log_ratio;
 use crate::support::text::Printable;
 
 const FUNCTIONS_LISTED: usize = 5;

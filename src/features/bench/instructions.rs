@@ -10,14 +10,14 @@ use tempfile::TempDir;
 use super::method::Side;
 use super::profile::{EXECS, FORKS, Profile};
 use super::sides::Sides;
+use super::stats;
+use super::timing::{Change, Finding};
 use crate::engine::{BuiltEngine, Engine, Executor};
-use crate::model::summary::{Change, Finding};
 use crate::os;
 use crate::os::files::collect_from_pipe;
 use crate::run::Job;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result, fail};
-use crate::support::stats;
 use crate::support::units::ByteSize;
 
 /// Valgrind's log has this once for each program that is started.

@@ -1,25 +1,37 @@
 //! `bench`: are both sides right, and is the candidate slower?
 
 mod command;
+mod conclusion;
 mod explain;
+mod explanation;
 mod instructions;
 mod method;
 mod options;
 mod profile;
 mod save;
+mod screen;
 mod series;
 mod sides;
+pub mod stats;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod timer;
+mod timing;
+mod totals;
+mod values;
+mod wording;
 
 pub use options::BenchOptions;
 
 use crate::config::OptionGroup;
+use crate::report::assessment::Assessor;
 use crate::session::command::Command;
 use crate::support::seams::Plugs;
 
 pub fn plug_in(plugs: &mut Plugs) {
     plugs.add(Command::new("bench", command::run));
     plugs.add(OptionGroup::of::<BenchOptions>(&["bench"]));
+    plugs.add(summary::PART);
+    plugs.add(Assessor(screen::assess));
 }

@@ -6,11 +6,11 @@ use std::time::Duration;
 use clap::Args;
 use serde::Deserialize;
 
+use super::timing::Measure;
 use crate::config::Settings;
 use crate::config::options::engine_ref::EngineRef;
 use crate::config::options::values::{NonNegative, like_flag};
 use crate::config::options::words::list_of_choices;
-use crate::model::summary::Measure;
 use crate::support::error::Result;
 use crate::support::units::Nanos;
 

@@ -6,9 +6,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::summary::{Change, Finding, Measure};
+use super::stats::{self, Centre};
+use super::timing::{Change, Finding, Measure};
 use crate::os::Usage;
-use crate::support::stats::{self, Centre};
 
 /// Each is even, so that both sides have gone first equally often.
 pub const LOOKS: [usize; 13] = [8, 12, 18, 28, 42, 64, 96, 144, 216, 324, 486, 730, 1000];

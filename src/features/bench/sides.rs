@@ -7,18 +7,18 @@ use std::sync::Arc;
 use super::method::Side;
 use super::options::BenchSettings;
 use super::series::amount;
+use super::stats;
+use super::timing::Measure;
 use crate::config::EngineRef;
 use crate::engine::{BuiltEngine, Engine, EngineCache, Execution, Executor, TIMED_FLAG};
 use crate::features::versions::Rivals;
-use crate::judge::Outcome;
-use crate::model::summary::Measure;
 use crate::model::{Notice, NoticeKind};
 use crate::os::Usage;
-use crate::run::{Job, Observer, RunPlan};
+use crate::run::{Finished, Job, Observer, RunPlan};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
+use crate::support::paths;
 use crate::support::units::{ByteSize, Nanos};
-use crate::support::{paths, stats};
 
 /// How many empty programs are started to learn how much start-up varies.
 const START_UP_RUNS: usize = 15;
@@ -50,24 +50,35 @@ impl Sides {
         self.base.as_ref().filter(|_| side == Side::Base).unwrap_or(&self.candidate)
     }
 
-    /// Runs one side. If it passes, the outcome's usage is by this pair's clock.
-    pub fn time(&self, side: Side, executor: &mut Executor, cancel: &Cancel) -> Result<Outcome> {
+    /// The job by which this side is timed.
+    pub fn timed_job(&self, side: Side) -> Job {
         let job = self.job(side);
+        match self.clock {
+            Clock::Process => job.clone(),
+            Clock::Own => job.with_engine(Arc::new((*job.judge.engine).clone().self_timed())),
+        }
+    }
+
+    /// What a run of such a job used, by this pair's clock, if it passed. Its result gets the same figures.
+    pub fn usage(
+        &self,
+        Finished { result, execution, .. }: &mut Finished,
+    ) -> Result<Option<Usage>> {
+        let Some(Execution { record, .. }) =
+            execution.as_ref().filter(|_| result.verdict.is_pass())
+        else {
+            return Ok(None);
+        };
         if self.clock == Clock::Process {
-            return job.run(executor, cancel);
+            return Ok(Some(record.usage));
         }
-        let engine = Arc::new((*job.judge.engine).clone().self_timed());
-        let mut outcome = job.with_engine(engine).run(executor, cancel)?;
-        let has_passed = outcome.verdict().is_pass();
-        if let Some(Execution { record, .. }) = outcome.execution.as_mut().filter(|_| has_passed) {
-            let Ok(time) = String::from_utf8_lossy(&record.stderr.end).trim().parse().map(Nanos)
-            else {
-                fail!("a built-in did not report its time");
-            };
-            // Its memory is mostly that of the binary that hosts it.
-            record.usage = Usage { cpu: time, wall: time, peak_memory: None };
-        }
-        Ok(outcome)
+        let Ok(time) = String::from_utf8_lossy(&record.stderr.end).trim().parse().map(Nanos) else {
+            fail!("a built-in did not report its time");
+        };
+        // Its memory is mostly that of the binary that hosts it.
+        (result.cpu_ns, result.wall_ns, result.peak_memory_bytes) = (Some(time), Some(time), None);
+        result.stderr.clear();
+        Ok(Some(Usage { cpu: time, wall: time, peak_memory: None }))
     }
 }
 
@@ -180,4 +191,9 @@ impl Engine {
         }
         self
     }
+}
+
+impl NoticeKind {
+    /// The two sides of a benchmark were built with different flags.
+    pub const UNLIKE_BUILDS: Self = Self::warning("unlike-builds");
 }

@@ -1,4 +1,4 @@
-//! The regression check: are both sides right, and is the candidate slower?
+//! Running both sides of each job: once to check their answers, and then for as long as the timing takes.
 
 use std::time::{Duration, Instant};
 
@@ -7,11 +7,15 @@ use super::method::{self, Side, Stopwatch};
 use super::options::BenchSettings;
 use super::series::{self, Series, median};
 use super::sides::{self, Clock, Sides};
+use super::timing::{BaseResult, Measure, Timing};
+use super::totals::BenchTotals;
 use crate::config::{EngineRef, Settings};
-use crate::engine::Executor;
-use crate::model::summary::{BaseResult, BenchTotals, JobResult, Measure, Summary, Timing};
+use crate::model::Verdict;
+use crate::model::summary::{JobResult, Summary};
 use crate::os::Usage;
-use crate::run::{Job, Observer, RemarkLog, RunPlan, WorkerPool, remarks_on};
+use crate::run::{
+    Attempter, FailureFiles, Finished, Job, Observer, Phase, RunPlan, Runner, WorkerPool,
+};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
 use crate::support::text::Printable;
@@ -20,7 +24,7 @@ use crate::support::units::{ByteSize, Nanos};
 /// How often each case is timed when there is no base.
 const RUNS_ALONE: usize = 6;
 
-/// `sides` are those that [`arrange`] gave for this `base`. Without one, the engine is only timed.
+/// `sides` are those that [`sides::arrange`] gave for this `base`. Without one, the engine is only timed.
 pub fn bench(
     plan: &RunPlan,
     sides: &[Sides],
@@ -33,85 +37,95 @@ pub fn bench(
     let gates = &options.gates;
     let wants_counts = base.is_some() && gates.contains(&Measure::Instructions);
     let counter = wants_counts.then(|| Counter::find("--measure instructions")).transpose()?;
-    let has_values = plan.jobs.iter().any(|job| job.objective().is_some());
-    if gates.contains(&Measure::Score) && !has_values {
+    if gates.contains(&Measure::Score) && plan.jobs.iter().all(|job| job.objective().is_none()) {
         fail!("--measure score compares values, so it needs --maximize or --minimize");
     }
-    let began = Instant::now();
-    let mut timer = JobTimer {
-        jobs: &plan.jobs,
-        sides,
-        latest: plan.jobs.iter().map(|_| LatestRuns::default()).collect(),
-        executor: Executor::new(&settings.project, 1),
-        remarks: RemarkLog::default(),
-        stage_began: began,
-        interrupt,
-        observer,
-    };
-    let compared = match timer.measure(base.is_some(), counter.as_ref(), settings) {
-        Err(Error::Cancelled) => Vec::new(),
-        outcome => outcome?,
-    };
-    let or_skipped = |(latest, job): (LatestRuns, &Job)| {
-        latest.into_result().unwrap_or_else(|| job.skipped(interrupt))
-    };
-    let mut results: Vec<_> = timer.latest.into_iter().zip(&plan.jobs).map(or_skipped).collect();
-    for series in compared {
-        record(&mut results, series, gates);
+    // Values need no quiet machine, so each side then runs once, and on every core.
+    let is_timed = *gates != [Measure::Score];
+    let pool = WorkerPool::new(settings, if is_timed { 1 } else { plan.jobs.len() })?;
+    let failure_files = FailureFiles::none(&settings.project);
+    let mut runner = Runner::new(plan, &pool, &failure_files, settings, interrupt);
+    let first_runs = FirstRuns { sides, has_base: base.is_some(), is_timed };
+    runner.run_phase(&Vec::from_iter(0..plan.jobs.len()), &first_runs, observer)?;
+
+    let passes = vec![[1, 1]; sides.len()];
+    let mut timer =
+        JobTimer { runner, sides, passes, stage_began: Instant::now(), interrupt, observer };
+    if is_timed && !timer.runner.has_stopped() {
+        match timer.measure(base.is_some(), counter.as_ref(), &options, &pool) {
+            Err(Error::Cancelled) => {}
+            outcome => outcome?,
+        }
     }
-    let options = BenchTotals {
+    (0..sides.len()).for_each(|case| timer.change(case, conclude));
+    let mut summary = timer.runner.finish();
+    let totals = BenchTotals {
         base: base.map(|base| Printable::of(&base.text)),
         threshold_percent: options.threshold_percent,
-        score_threshold_percent: Some(options.score_threshold_percent)
-            .filter(|_| options.gates.contains(&Measure::Score)),
+        score_threshold_percent: gates
+            .contains(&Measure::Score)
+            .then_some(options.score_threshold_percent),
         gates: gates.clone(),
         ..BenchTotals::default()
     };
-    let mut summary = plan.summary(results, began, interrupt);
-    summary.notices.extend(timer.remarks.into_notices());
-    Ok(Summary { bench: Some(options.of(&summary)), ..summary })
+    summary.set_bench(totals.of(&summary));
+    Ok(summary)
 }
 
-/// Each side's latest result, and the candidate's times when it runs alone.
-#[derive(Default)]
-struct LatestRuns {
-    candidate: Option<JobResult>,
-    base: Option<JobResult>,
-    /// How often the candidate has passed, and how often the base has.
-    passes: (usize, usize),
-    samples: Vec<Nanos>,
+/// Runs the candidate once, and the base too if that passes. This also warms both sides up.
+struct FirstRuns<'a> {
+    sides: &'a [Sides],
+    has_base: bool,
+    is_timed: bool,
 }
 
-impl LatestRuns {
-    fn into_result(self) -> Option<JobResult> {
-        let base = self.base.map(|base| BaseResult {
-            verdict: base.verdict,
-            message: base.message,
-            cpu_ns: None,
-            peak_memory_bytes: base.peak_memory_bytes,
-            samples_ns: Vec::new(),
-            value: base.value,
-        });
-        let mut result = self.candidate?;
-        let mut timing = Timing { base, ..Timing::default() };
-        if result.verdict.is_pass() {
-            let usual = median(self.samples.iter().map(|time| time.0));
-            result.cpu_ns = usual.map(Nanos).or(result.cpu_ns);
-            timing.samples_ns = self.samples;
+impl Phase for FirstRuns<'_> {
+    fn label(&self) -> &'static str {
+        if self.is_timed { "checking answers" } else { "scoring" }
+    }
+
+    fn run(&self, index: usize, _: &Job, attempt: Attempter) -> Result<Option<Finished>> {
+        let sides = &self.sides[index];
+        let mut run = |side| -> Result<Option<Finished>> {
+            if !self.is_timed {
+                return attempt(sides.job(side));
+            }
+            let mut finished = attempt(&sides.timed_job(side))?;
+            finished.as_mut().map(|finished| sides.usage(finished)).transpose()?;
+            Ok(finished)
+        };
+        let Some(mut candidate) = run(Side::Candidate)? else { return Ok(None) };
+        let base = if self.has_base && candidate.result.verdict.is_pass() {
+            run(Side::Base)?
         } else {
-            // A wrong answer is never timed.
-            result.cpu_ns = None;
-            result.wall_ns = None;
-        }
-        result.timing = Some(Box::new(timing));
-        Some(result)
+            None
+        };
+        candidate
+            .result
+            .extras
+            .store(Timing { base: base.map(|base| base_result(base.result)), ..Timing::default() });
+        Ok(Some(candidate))
+    }
+}
+
+fn base_result(
+    JobResult { verdict, message, peak_memory_bytes, value, .. }: JobResult,
+) -> BaseResult {
+    BaseResult { verdict, message, cpu_ns: None, peak_memory_bytes, samples_ns: Vec::new(), value }
+}
+
+fn conclude(result: &mut JobResult, timing: &mut Timing) {
+    if !result.verdict.is_pass() {
+        // A wrong answer is never timed.
+        (result.cpu_ns, result.wall_ns, timing.samples_ns) = (None, None, Vec::new());
+    } else if timing.base.is_none() {
+        result.cpu_ns =
+            median(timing.samples_ns.iter().map(|time| time.0)).map(Nanos).or(result.cpu_ns);
     }
 }
 
 /// Puts a case's findings in its result, and medians in place of the last run's figures.
-fn record(results: &mut [JobResult], series: Series, gates: &[Measure]) {
-    let result = &mut results[series.case];
-    let Some(timing) = &mut result.timing else { return };
+fn record(result: &mut JobResult, timing: &mut Timing, series: Series, gates: &[Measure]) {
     let Some(base) = &mut timing.base else { return };
     (timing.samples_ns, base.samples_ns) =
         series.pairs.iter().map(|(new, base)| (new.cpu, base.cpu)).unzip();
@@ -126,11 +140,10 @@ fn record(results: &mut [JobResult], series: Series, gates: &[Measure]) {
 
 /// The real stopwatch. It runs one process at a time, and judges every run.
 struct JobTimer<'a> {
-    jobs: &'a [Job],
+    runner: Runner<'a>,
     sides: &'a [Sides],
-    latest: Vec<LatestRuns>,
-    executor: Executor,
-    remarks: RemarkLog,
+    /// For each job, how often each side has passed.
+    passes: Vec<[usize; 2]>,
     stage_began: Instant,
     interrupt: &'a Cancel,
     observer: &'a mut dyn Observer,
@@ -141,74 +154,43 @@ impl JobTimer<'_> {
         &mut self,
         has_base: bool,
         counter: Option<&Counter>,
-        settings: &Settings,
-    ) -> Result<Vec<Series>> {
-        let options = BenchSettings::of(settings);
-        if options.gates == [Measure::Score] {
-            self.run_side_by_side(has_base, settings)?;
-            return Ok(Vec::new());
-        }
-        let passing = self.check_answers(has_base, settings.fail_fast)?;
+        options: &BenchSettings,
+        pool: &WorkerPool,
+    ) -> Result<()> {
+        let is_right = |&case: &usize| {
+            self.has_passed(case, Side::Candidate)
+                && (!has_base || self.has_passed(case, Side::Base))
+        };
+        let passing = Vec::from_iter((0..self.sides.len()).filter(is_right));
         if !has_base {
-            self.time_alone(&passing)?;
-            return Ok(Vec::new());
+            return self.time_alone(&passing);
         }
-        let noise = sides::start_up_noise(&mut self.executor, self.interrupt)?;
+        let noise = sides::start_up_noise(&mut pool.executor(), self.interrupt)?;
         let series_of = |case: usize| match self.sides[case].clock {
             Clock::Process => Series::new(case, noise),
             Clock::Own => Series::new(case, Usage::default()),
         };
         let mut all = Vec::from_iter(passing.into_iter().map(series_of));
         if let Some(counter) = counter {
-            self.count_instructions(&mut all, counter, options.threshold_percent)?;
-        }
-        method::compare(all, &options, self)
-    }
-
-    /// Values need no quiet machine, so each side runs once, and on every core.
-    fn run_side_by_side(&mut self, has_base: bool, settings: &Settings) -> Result<()> {
-        self.begin("scoring", Some(self.jobs.len()));
-        let (jobs, sides, cancel) = (self.jobs, self.sides, self.interrupt.child());
-        let work = |executor: &mut Executor, case: usize| {
-            let mut run = |side| sides[case].job(side).run(executor, &cancel);
-            let outcome = run(Side::Candidate)?;
-            let candidate = jobs[case].result(&outcome);
-            let base =
-                (has_base && candidate.verdict.is_pass()).then(|| run(Side::Base)).transpose()?;
-            let base = base.map(|base| jobs[case].result(&base));
-            if settings.fail_fast && !candidate.is_pass_or_known() {
-                cancel.request();
-            }
-            let runs = LatestRuns { candidate: Some(candidate), base, ..LatestRuns::default() };
-            Ok((case, runs, remarks_on(&jobs[case], &outcome)))
-        };
-        WorkerPool::new(settings, jobs.len())?.try_each(
-            jobs.len(),
-            &cancel,
-            work,
-            |(case, runs, remarks)| {
-                self.remarks.add(case, remarks, self.observer);
-                self.latest[case] = runs;
+            self.begin("counting instructions", Some(all.len()));
+            for series in &mut all {
+                let sides = &self.sides[series.case];
+                let finding = counter.compare(
+                    sides,
+                    options.threshold_percent,
+                    &mut pool.executor(),
+                    self.interrupt,
+                )?;
+                series.findings.insert(Measure::Instructions, finding);
                 self.observer.advance(1);
-            },
-        )
-    }
-
-    /// Returns the cases that are to be timed. This also warms both sides up.
-    fn check_answers(&mut self, has_base: bool, fails_fast: bool) -> Result<Vec<usize>> {
-        self.begin("checking answers", Some(self.jobs.len()));
-        let mut passing = Vec::new();
-        for case in 0..self.jobs.len() {
-            if self.time(case, Side::Candidate)?.is_none() {
-                let is_known = self.latest[case].candidate.as_ref().is_some_and(|own| own.known);
-                if fails_fast && !is_known {
-                    return Ok(Vec::new());
-                }
-            } else if !has_base || self.time(case, Side::Base)?.is_some() {
-                passing.push(case);
             }
         }
-        Ok(passing)
+        for series in method::compare(all, options, self)? {
+            self.change(series.case, |result, timing| {
+                record(result, timing, series, &options.gates)
+            });
+        }
+        Ok(())
     }
 
     fn time_alone(&mut self, cases: &[usize]) -> Result<()> {
@@ -216,55 +198,50 @@ impl JobTimer<'_> {
         self.begin("timing", Some(runs));
         for &case in cases.iter().cycle().take(runs) {
             let usage = self.time(case, Side::Candidate)?;
-            self.latest[case].samples.extend(usage.map(|usage| usage.cpu));
+            self.change(case, |_, timing| timing.samples_ns.extend(usage.map(|usage| usage.cpu)));
         }
         Ok(())
     }
 
-    fn count_instructions(
-        &mut self,
-        all: &mut [Series],
-        counter: &Counter,
-        threshold_percent: f64,
-    ) -> Result<()> {
-        self.begin("counting instructions", Some(all.len()));
-        for series in all {
-            let finding = counter.compare(
-                &self.sides[series.case], threshold_percent, &mut self.executor, self.interrupt,
-            )?;
-            series.findings.insert(Measure::Instructions, finding);
-            self.observer.advance(1);
-        }
-        Ok(())
+    /// Whether its latest run did.
+    fn has_passed(&self, case: usize, side: Side) -> bool {
+        let verdict = self.runner.result(case).and_then(|result| match side {
+            Side::Candidate => Some(result.verdict),
+            Side::Base => Some(result.timing()?.base.as_ref()?.verdict),
+        });
+        verdict.is_some_and(Verdict::is_pass)
+    }
+
+    /// It does nothing to a job that has not run.
+    fn change(&mut self, case: usize, change: impl FnOnce(&mut JobResult, &mut Timing)) {
+        let Some(result) = self.runner.result_mut(case) else { return };
+        let mut timing = result.extras.take().unwrap_or_default();
+        change(result, &mut timing);
+        result.extras.store(timing);
     }
 }
 
 impl Stopwatch for JobTimer<'_> {
     fn time(&mut self, case: usize, side: Side) -> Result<Option<Usage>> {
-        let job = &self.jobs[case];
-        let runs = &mut self.latest[case];
-        let (latest, passes) = match side {
-            Side::Candidate => (&mut runs.candidate, &mut runs.passes.0),
-            Side::Base => (&mut runs.base, &mut runs.passes.1),
-        };
-        if latest.as_ref().is_some_and(|result| !result.verdict.is_pass()) {
+        if !self.has_passed(case, side) {
             return Ok(None);
         }
         self.interrupt.check()?;
-        let mut outcome = self.sides[case].time(side, &mut self.executor, self.interrupt)?;
-        let usage = outcome.usage().filter(|_| outcome.verdict().is_pass());
-        if outcome.verdict().is_pass() {
+        let mut finished = self.runner.run_again(case, &self.sides[case].timed_job(side))?;
+        let usage = self.sides[case].usage(&mut finished)?;
+        let (mut latest, passes) = (finished.result, &mut self.passes[case][side as usize]);
+        if latest.verdict.is_pass() {
             *passes += 1;
-        } else if *passes > 0 {
+        } else {
             // A rerun will probably pass, and would otherwise seem to contradict this.
-            let lead = format!("only in run {}, after {} passed: ", *passes + 1, *passes);
-            outcome.judgement.ruling.message.insert_str(0, &lead);
+            let lead = format!("only in run {}, after {passes} passed: ", *passes + 1);
+            latest.message = Some((lead + latest.message()).into());
         }
-        *latest = Some(job.result(&outcome));
-        if side == Side::Candidate {
-            self.remarks.add(case, remarks_on(job, &outcome), self.observer);
-            self.observer.advance(1);
-        }
+        self.change(case, |result, timing| match side {
+            Side::Candidate => *result = latest,
+            Side::Base => timing.base = Some(base_result(latest)),
+        });
+        self.observer.advance(u64::from(side == Side::Candidate));
         Ok(usage)
     }
 

@@ -4,6 +4,7 @@ pub mod add;
 pub mod listen;
 mod next_case;
 mod problem;
+pub mod samples;
 mod saving;
 mod server;
 
@@ -16,4 +17,5 @@ pub fn plug_in(plugs: &mut Plugs) {
     plugs.add(Command::new("add", add::run));
     plugs.add(Command::new("listen", listen::run));
     plugs.add(OptionGroup::of::<ListenOptions>(&["listen"]));
+    plugs.add(samples::FORMAT);
 }

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use super::samples::Heading;
 use crate::config::IoFiles;
 use crate::suite::is_reserved_name;
-use crate::suite::samples::Heading;
 use crate::support::units::{ByteSize, Nanos};
 
 const LONGEST_FOLDER_NAME: usize = 40;

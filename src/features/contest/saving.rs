@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::problem::{Problem, ProblemSettings};
-use crate::suite::samples::{self, Heading};
+use super::samples::{self, Heading};
 use crate::support::error::{Context, Error, Result};
 use crate::support::files::{self, Creation};
 use crate::support::project::Project;

@@ -48,3 +48,14 @@ impl Account {
         self.count(Change::Unchanged) == self.changes.len()
     }
 }
+
+impl NoticeKind {
+    /// A case is not what its recipe makes.
+    pub const STALE: Self = Self::fault("stale");
+
+    /// A recipe could not be carried out.
+    pub const NOT_GENERATED: Self = Self::fault("not-generated");
+
+    /// What a validator or an accepted solution needs is not installed.
+    pub const MISSING_TOOL: Self = Self::fault("missing-tool");
+}

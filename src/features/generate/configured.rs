@@ -3,10 +3,11 @@
 use super::options::{generate_tables, reference};
 use crate::config::options::CaseOptions;
 use crate::config::{Rulebook, Settings, SuiteIndex};
-use crate::model::Location;
-use crate::suite::{
-    AnswerRole, Answerer, CaseNamer, GeneratorCommand, NewInput, PackageCase, Recipe, Step,
+use crate::features::packages::{
+    AnswerRole, Answerer, GeneratorCommand, NewInput, PackageCase, Recipe, Step,
 };
+use crate::model::Location;
+use crate::suite::CaseNamer;
 use crate::support::error::Result;
 
 impl Recipe {

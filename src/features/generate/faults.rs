@@ -6,9 +6,10 @@ use std::path::Path;
 use super::freshness::Freshness;
 use super::record::Record;
 use crate::engine::{Resolver, Standing};
+use crate::features::packages::{Package, Recipe, Step, absent_cases};
 use crate::model::{Location, NoticeKind};
 use crate::run::FileDigests;
-use crate::suite::{Recipe, SelectedCases, Step, absent_cases};
+use crate::suite::SelectedCases;
 use crate::support::error::Result;
 use crate::support::units::counted;
 
@@ -20,7 +21,12 @@ pub fn add_faults(selected: &mut SelectedCases, resolver: Resolver) -> Result<()
     let settings = resolver.settings;
     let project = &settings.project;
     let configured = Recipe::configured(settings)?;
-    let of_packages = selected.packages.iter().flat_map(|(package, _)| &package.recipe).flatten();
+    let of_packages = selected
+        .bundles
+        .all()
+        .filter_map(|bundle| Package::of(bundle))
+        .flat_map(|package| &package.recipe)
+        .flatten();
     let mut faults = Vec::new();
     for recipe in of_packages.chain(&configured) {
         let causes = stale_cases(recipe, selected, resolver)?;

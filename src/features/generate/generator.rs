@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use crate::config::{Cwd, Invocation, Limits};
 use crate::engine::{Call, Document, Engine, Execution, Executor};
+use crate::features::packages::{GeneratorCommand, GeneratorOutput, sibling};
 use crate::judge::last_words::last_words;
 use crate::model::Verdict;
-use crate::suite::{GeneratorCommand, GeneratorOutput, sibling};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::text::Content;

@@ -8,10 +8,11 @@ use super::generator::Generator;
 use super::validators::Validators;
 use crate::config::{EngineRef, Rules};
 use crate::engine::{Engine, EngineCache};
+use crate::features::packages::{Package, Recipe, Step};
 use crate::judge::{CaseJudge, InputValidator};
 use crate::model::Role;
 use crate::run::{Observer, WorkerPool, build_in_parallel};
-use crate::suite::{Package, Recipe, Step, rules_for};
+use crate::suite::rules_for;
 use crate::support::error::{Result, fail};
 use crate::support::paths::folder_of;
 
@@ -120,7 +121,7 @@ fn programs_of(step: &Step, rules: &Rules, recipe: &Recipe) -> Vec<EngineRef> {
 
 /// Those by which the step's solution runs.
 fn rules_of(step: &Step, package: Option<&Package>, engines: &EngineCache) -> Result<Arc<Rules>> {
-    let in_package = package.map(|package| (package, &step.case.setup));
+    let in_package = package.map(|package| package.rules(&step.case.setup));
     let mut rules = rules_for(step.input(), in_package, true, engines.settings())?;
     if rules.has_stdin_file || rules.reads_directives || !rules.inline.is_empty() {
         let input = step.input().display();

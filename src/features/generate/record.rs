@@ -13,8 +13,8 @@ use std::sync::Mutex;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::ReadsId;
+use crate::features::packages::Recipe;
 use crate::os;
-use crate::suite::Recipe;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
 use crate::support::paths::{self, path_from};

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::options::generate_tables;
 use crate::config::Settings;
+use crate::features::packages::{Package, Recipe, package_above, packages_under, read_package};
 use crate::model::{Location, Notice};
-use crate::suite::{Package, Recipe, package_above, packages_under, read_package};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result};
 
@@ -42,7 +42,7 @@ impl Recipes {
             if let Some(root) = package_above(&place) {
                 roots.insert(root.to_owned());
             } else if !is_configured {
-                let (found, notices) = packages_under(&place, project, cancel)?;
+                let (found, notices) = packages_under(&place, settings, cancel)?;
                 recipes.notices.extend(notices);
                 if found.is_empty() && paths.len() > 1 {
                     recipes.notices.push(Location::file(path).unused("holds no recipe"));

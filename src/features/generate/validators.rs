@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use crate::config::Limits;
 use crate::engine::{Document, EngineCache, Executor, Origin, UnusableCause};
+use crate::features::packages::{Package, PackageCase, Validator};
 use crate::judge::{Complaint, InputValidator, Validity};
 use crate::model::{Notice, NoticeKind};
 use crate::run::Reuse;
-use crate::suite::{Package, PackageCase, Validator};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
 use crate::support::project::Project;

@@ -15,7 +15,7 @@ use super::show::text;
 use super::solve::{read_input, refusal};
 use super::step::{Diagnosis, StepSearch};
 use crate::config::options::{CaseOptions, JobOptions};
-use crate::config::{EngineRef, ReportFormat, Settings};
+use crate::config::{EngineRef, Settings};
 use crate::engine::{Engine, Origin};
 use crate::features::stress::Differential;
 use crate::judge::CaseJudge;
@@ -23,6 +23,7 @@ use crate::model::Stream;
 use crate::model::summary::{FORMAT, Status};
 use crate::report::console::Console;
 use crate::report::failure;
+use crate::report::format::{HTML, JSON};
 use crate::report::progress::Progress;
 use crate::report::style::{BAD, GOOD};
 use crate::run::WorkerPool;
@@ -102,8 +103,8 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let settings = session.start(&flags)?;
     let destination =
         |format, path: &Option<PathBuf>| path.clone().map(|path| Destination { format, path });
-    let html = destination(ReportFormat::Html, &args.html);
-    let json = destination(ReportFormat::Json, &args.json);
+    let html = destination(&HTML, &args.html);
+    let json = destination(&JSON, &args.json);
     Destination::check_all(
         html.iter().chain(&json),
         [args.file.clone()],

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use crate::engine::{Document, Engine, Executor, InputFormat, Origin};
 use crate::features::generate::{Subject, Validators};
+use crate::features::packages::PackageCase;
 use crate::judge::last_words::last_words;
 use crate::judge::{Answer, CaseJudge, Outcome, ProgramInput, Validity};
 use crate::model::{Case, Role, Stream, Verdict};
 use crate::os::Captured;
 use crate::run::Job;
-use crate::suite::{Directives, PackageCase};
+use crate::suite::Directives;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::project::Project;

@@ -13,6 +13,7 @@ use crate::config::options::{CaseOptions, JobOptions};
 use crate::config::{Cwd, EngineRef, Flags, Settings, Verbosity, rerun_command};
 use crate::engine::{EngineCache, Origin};
 use crate::features::generate::Validators;
+use crate::features::packages::Package;
 use crate::features::versions::Rivals;
 use crate::model::summary::Status;
 use crate::model::{Level, NoticeKind, Role, Stream};
@@ -21,7 +22,7 @@ use crate::report::progress::Progress;
 use crate::run::{Job, WorkerPool};
 use crate::session::stand_in::job_for;
 use crate::session::state::Session;
-use crate::suite::{Package, new_case, package_above, source_of};
+use crate::suite::{bundle_above, new_case, source_of};
 use crate::support::error::Result;
 use crate::support::text::{Printable, head_lines, path_text, shell_path};
 use crate::support::units::{counted, grouped};
@@ -77,7 +78,8 @@ impl<'a> Search<'a> {
         session: &Session,
     ) -> Result<Self> {
         let settings = engines.settings();
-        let (job, package) = job_for(input, engines, session)?;
+        let (job, bundle) = job_for(input, engines, session)?;
+        let package = bundle.as_deref().and_then(Package::of).cloned();
         let of_package = package.iter().flat_map(|own| own.right_solutions()).flatten();
         let options = SearchSettings::of(settings);
         let mut references = options.reference.iter().chain(
@@ -116,7 +118,7 @@ impl<'a> Search<'a> {
             differential.package_validators = Some((validators, case.clone()));
         }
         Ok(Self {
-            rerun_flags: rerun_flags(&job, package.is_some(), &saved.input, &origin, settings),
+            rerun_flags: rerun_flags(&job, bundle.is_some(), &saved.input, &origin, settings),
             differential,
             package,
             pool: WorkerPool::new(settings, usize::MAX)?,
@@ -204,7 +206,7 @@ impl<'a> Search<'a> {
 /// The saved input lies elsewhere than the original, so by itself it may get other rules.
 fn rerun_flags(
     job: &Job,
-    is_in_package: bool,
+    is_in_a_bundle: bool,
     saved_input: &Path,
     origin: &Origin,
     settings: &Settings,
@@ -215,8 +217,8 @@ fn rerun_flags(
     let mut rerun = settings.rerun.clone();
     if rules.engines.iter().all(EngineRef::is_auto)
         || rulebook.suite_of(saved_input, project) != rulebook.suite_of(ruling_path, project)
-        || is_in_package
-        || package_above(&project.absolute(saved_input)).is_some()
+        || is_in_a_bundle
+        || bundle_above(&project.absolute(saved_input), settings.seams).is_some()
     {
         rerun.rules_of = Some(ruling_path.into());
     }

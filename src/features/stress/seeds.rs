@@ -9,8 +9,8 @@ use super::differential::{Differential, Disagreement, blame};
 use crate::config::Rules;
 use crate::engine::{Call, Document, Engine, EngineSource, Executor, InputFormat};
 use crate::features::generate;
+use crate::features::packages::{GeneratorCommand, Recipe, Step};
 use crate::run::{Attempt, Observer, WorkerPool};
-use crate::suite::{GeneratorCommand, Recipe, Step};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
 

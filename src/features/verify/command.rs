@@ -7,11 +7,12 @@ use super::targets::Targets;
 use crate::config::options::{CaseOptions, JobOptions, ReportOptions, ReuseOptions, StrictOptions};
 use crate::config::{Flags, Settings, Shard};
 use crate::features::generate::{Account, Mode, Recipes, generate, screen};
+use crate::features::packages::Recipe;
 use crate::model::summary::Status;
+use crate::report::assessment::Assessment;
 use crate::report::progress::Progress;
 use crate::session::outputs::{Outputs, show_results};
 use crate::session::state::Session;
-use crate::suite::Recipe;
 use crate::support::error::{Result, fail};
 
 /// Check a problem package: inputs, solutions and time limit
@@ -91,7 +92,9 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let (mut summary, files_read) = Contest::of(targets, &settings, &session.interrupt)?.verify(
         &mut session.engines(&settings),
         &mut Progress::new(console),
-        &|part| show_results(part, &settings, console),
+        &|part| {
+            show_results(&Assessment::of(part, settings.seams, console.ink()), &settings, console)
+        },
     )?;
     Outputs::prepare(&settings, files_read, console)?
         .with_results_shown()

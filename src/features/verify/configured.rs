@@ -8,10 +8,10 @@ use toml::Spanned;
 
 use crate::config::options::values::{NonNegative, like_flag};
 use crate::config::{ConfigTable, ConfigText, EngineRef, Settings};
+use crate::features::packages::{DeclaredSolution, ExpectedVerdicts};
 use crate::model::Verdict;
 use crate::model::Verdict::*;
 use crate::model::{Location, Notice};
-use crate::suite::{DeclaredSolution, ExpectedVerdicts};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
 use crate::support::extras::Extras;

@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::check::VERIFY;
 use super::problem::ProblemToVerify;
 use super::shards::{self, Dealer};
 use super::targets::{PackageTarget, Targets};
 use super::verification::Verification;
 use crate::config::Settings;
 use crate::engine::{EngineCache, Resolver};
-use crate::model::summary::{PackageReport, RunKind, ShardInfo, Summary};
+use crate::features::packages::PackageReport;
+use crate::model::summary::{ShardInfo, Summary};
 use crate::model::{Notice, NoticeKind};
 use crate::run::{FailureFiles, Observer, Reuse, WorkerPool, build_in_parallel};
 use crate::suite::{patterns_matching, unmatched_patterns};
@@ -152,9 +154,10 @@ impl Contest {
 
     fn omitted(&self) -> Summary {
         let mut summary = no_results();
+        let mut packages = Vec::new();
         for notice in self.notices.iter().cloned().map(Notice::for_the_jury) {
             match notice.place.path().filter(|_| notice.is_fault()) {
-                Some(path) => summary.packages.push(PackageReport {
+                Some(path) => packages.push(PackageReport {
                     path: Printable::of(path_text(path)),
                     notices: vec![notice],
                     ..PackageReport::default()
@@ -162,12 +165,13 @@ impl Contest {
                 None => summary.notices.push(notice),
             }
         }
+        summary.set_packages(packages);
         summary
     }
 }
 
 fn no_results() -> Summary {
-    Summary { kind: RunKind::Verify, ..Summary::of(Vec::new()) }
+    Summary { kind: VERIFY, ..Summary::of(Vec::new()) }
 }
 
 fn unverified(path: &Path, why: &str) -> Summary {
@@ -176,12 +180,15 @@ fn unverified(path: &Path, why: &str) -> Summary {
         notices: vec![NoticeKind::ERROR.says(why)],
         ..PackageReport::default()
     };
-    Summary { packages: vec![report], ..no_results() }
+    let mut summary = no_results();
+    summary.set_packages(vec![report]);
+    summary
 }
 
 /// Each solution's score has been worked out already.
 fn join(parts: Vec<Summary>) -> Summary {
     let mut whole = no_results();
+    whole.set_packages(parts.iter().flat_map(Summary::packages).cloned().collect());
     for part in parts {
         whole.wall_ns.0 += part.wall_ns.0;
         whole.folder = whole.folder.or(part.folder);
@@ -189,10 +196,10 @@ fn join(parts: Vec<Summary>) -> Summary {
         whole.notices.extend(part.notices);
         whole.failed_builds.extend(part.failed_builds);
         whole.solutions.extend(part.solutions);
-        whole.packages.extend(part.packages);
+
         whole.results.extend(part.results);
     }
-    whole.results.iter_mut().for_each(|result| result.share = None);
+    whole.results.iter_mut().for_each(|result| result.set_score_part(None));
     let Summary { totals, results, .. } = Summary::of(whole.results);
     Summary { totals, results, ..whole }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::suite::{CaseSets, ExpectedVerdicts};
+use crate::features::packages::{CaseSets, ExpectedVerdicts};
 use crate::support::text::Content;
 
 pub struct Expectations {

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::summary::{JobResult, PackageReport};
+use crate::features::packages::{Margins, PackageReport};
+use crate::model::summary::JobResult;
 use crate::model::{Notice, NoticeKind, Verdict};
-use crate::suite::Margins;
 use crate::support::text::Printable;
 use crate::support::units::Nanos;
 

@@ -6,9 +6,11 @@ use std::sync::Arc;
 use super::timed_runs::must_derive_limit;
 use crate::config::{EngineRef, Settings};
 use crate::engine::Resolver;
+use crate::features::packages::{
+    DeclaredSolution, ExpectedVerdicts, Package, PackageReport, TimingRole,
+};
 use crate::model::Location;
-use crate::model::summary::PackageReport;
-use crate::suite::{DeclaredSolution, ExpectedVerdicts, Package, SelectedCases, TimingRole};
+use crate::suite::{Bundle, SelectedCases};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::text::{Printable, path_text};
@@ -43,15 +45,20 @@ impl ProblemToVerify {
         cancel: &Cancel,
     ) -> Result<Self> {
         let solutions = package.solutions.clone()?;
-        let selected = SelectedCases::of_package(package.clone(), patterns, settings, cancel)?;
-        let report = selected.packages[0].1.clone();
+        let selected = SelectedCases::of_bundle(
+            Arc::new(Bundle { notices: package.notices.clone(), ..package.bundle() }),
+            patterns,
+            settings,
+            cancel,
+        )?;
+        let report = PackageReport::of(&selected.described[0], &settings.project);
         Ok(Self::new(Some(package), selected, solutions, report))
     }
 
     pub fn of_config(settings: &Settings, cancel: &Cancel) -> Result<Self> {
         let mut selected = SelectedCases::find(settings, cancel)?;
         let solutions = DeclaredSolution::configured(settings, &mut selected.notices, cancel)?;
-        for (package, _) in &selected.packages {
+        for package in selected.bundles.all() {
             let cause =
                 "is a package, whose own validators and solutions are verified only if it is named";
             selected

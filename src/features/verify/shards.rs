@@ -6,7 +6,8 @@ use std::collections::{HashMap, HashSet};
 use super::problem::ProblemToVerify;
 use super::timed_runs::must_derive_limit;
 use crate::config::{Settings, Shard};
-use crate::model::summary::{ShardInfo, SplitPackage};
+use crate::features::packages::SplitPackage;
+use crate::model::summary::ShardInfo;
 use crate::run::describe_shard;
 
 /// What the shards have in common. `problems` are those of the whole run.

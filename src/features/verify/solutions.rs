@@ -4,15 +4,15 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::check::ExpectationCheck;
 use super::expectations::Expectations;
 use super::unmet::{SolutionResults, UnmetExpectation};
 use crate::engine::{Engine, EngineCache, UnusableCause};
-use crate::model::summary::{
-    ExpectationCheck, PackageReport, ScoreGroup, Solution, Summary, subtasks_of,
-};
+use crate::features::packages::{DeclaredSolution, ExpectedVerdicts, PackageReport};
+use crate::features::scoring::{Score, ScoreGroup, subtasks_of};
+use crate::model::summary::Summary;
 use crate::model::{NoticeKind, Verdict};
 use crate::run::{Job, RunPlan};
-use crate::suite::{DeclaredSolution, ExpectedVerdicts};
 use crate::support::error::Result;
 use crate::support::paths::folder_of;
 use crate::support::text::Printable;
@@ -94,15 +94,16 @@ impl Solutions {
         left_out: &[PathBuf],
         report: &mut PackageReport,
     ) -> bool {
-        let subtasks = subtasks_of(&summary.score_groups);
+        let groups = summary.score_groups().to_vec();
+        let subtasks = subtasks_of(&groups);
         let mut findings = Vec::new();
         let mut has_accepted = false;
         for (solution, (_, results)) in summary.solutions.iter().zip(summary.results_by_engine()) {
             let filed = &self.by_name[&solution.engine];
             let results = SolutionResults {
                 results: &results,
-                groups: &summary.score_groups,
-                grades: &solution.grades,
+                groups: &groups,
+                grades: &solution.score().grades,
                 subtasks: &subtasks,
                 left_out,
             };
@@ -127,20 +128,21 @@ impl Solutions {
                 }
             } else if let SolutionFinding::Unmet(unmet) = &finding {
                 with_surprises.insert(solution.engine.clone());
-                mark_subtasks(solution, unmet, &summary.score_groups);
+                solution.change_score(|score| mark_subtasks(score, unmet, &groups));
             } else if let SolutionFinding::NeedsOtherCases = finding {
                 report.add_note(format!(
                     "{} may or may not be as filed: {NEEDS_OTHER_CASES}",
                     solution.engine
                 ));
-            } else if let Some(lack) = solution.lack_of_points()
+            } else if let Some(lack) = solution.score().lack_of_points()
                 && self.by_name[&solution.engine].must_have_full_marks()
             {
                 let cause = format!("{} is filed as accepted, but {lack}", solution.engine);
                 summary.notices.push(NoticeKind::WEAK_CHECK.says(cause));
             }
-            solution.check =
-                Some(finding.into_check(&self.by_name[&solution.engine].label, report));
+            solution
+                .extras
+                .store(finding.into_check(&self.by_name[&solution.engine].label, report));
         }
         // A solution's build log is wanted only where its failure was not foreseen.
         summary.failed_builds.retain(|build| {
@@ -205,13 +207,13 @@ impl SolutionUnderTest {
 }
 
 /// Gives each cell of the solution's subtasks the first thing that is wrong there.
-fn mark_subtasks(solution: &mut Solution, unmet: &[UnmetExpectation], groups: &[ScoreGroup]) {
+fn mark_subtasks(score: &mut Score, unmet: &[UnmetExpectation], groups: &[ScoreGroup]) {
     let mut remarks = HashMap::new();
     for UnmetExpectation { remark, subtasks, .. } in unmet.iter().rev() {
         remarks.extend(subtasks.iter().map(|&place| (place, remark)));
     }
     let places = (0..groups.len()).filter(|&place| groups[place].is_subtask);
-    for (cell, place) in solution.subtasks.iter_mut().zip(places) {
+    for (cell, place) in score.subtasks.iter_mut().zip(places) {
         cell.unmet = remarks.get(&place).map(Printable::of);
     }
 }

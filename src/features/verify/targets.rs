@@ -7,10 +7,12 @@ use std::sync::Arc;
 use super::configured::{SolutionTable, solution_tables};
 use crate::config::Settings;
 use crate::features::generate::Account;
-use crate::model::{Location, Notice, NoticeKind};
-use crate::suite::{
-    DeclaredSolution, Package, package_above, packages_under, read_package, unused_suites,
+use crate::features::packages::{
+    DeclaredSolution, Package, package_above, packages_under, read_package,
 };
+use crate::features::scoring::weigh_idle_suite;
+use crate::model::{Location, Notice, NoticeKind};
+use crate::suite::unused_suites;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result};
 
@@ -61,7 +63,7 @@ impl Targets {
                     config.case_paths.push(path.clone());
                 }
             } else {
-                let (found, notices) = packages_under(&place, project, cancel)?;
+                let (found, notices) = packages_under(&place, settings, cancel)?;
                 if found.is_empty() {
                     return Err(no_package_in(path, &notices));
                 }
@@ -81,7 +83,9 @@ impl Targets {
             targets.notices.extend(
                 solution_tables(settings).first().map(|first| place(first).unverified(cause)),
             );
-            targets.notices.extend(unused_suites(settings, cancel));
+            let mut idle_suites = unused_suites(settings, cancel);
+            idle_suites.iter_mut().for_each(|notice| weigh_idle_suite(notice, settings));
+            targets.notices.extend(idle_suites);
         }
         Ok(targets)
     }

@@ -8,10 +8,11 @@ use super::margins;
 use super::pacing::{JobFacts, Pacing, Timeout};
 use super::solutions::Solutions;
 use crate::config::Settings;
-use crate::model::summary::{JobResult, PackageReport, Summary};
-use crate::model::{NoticeKind, ScorePart, Verdict};
+use crate::features::packages::{ExpectedVerdicts, Margins, Package, PackageReport, TimingRole};
+use crate::features::scoring::ScorePart;
+use crate::model::summary::{JobResult, Summary};
+use crate::model::{NoticeKind, Verdict};
 use crate::run::{Attempter, Finished, Job, Observer, Phase, RunPlan, Runner};
-use crate::suite::{ExpectedVerdicts, Margins, Package, TimingRole};
 use crate::support::error::Result;
 use crate::support::locked;
 use crate::support::units::Nanos;
@@ -145,9 +146,9 @@ impl<'a> TimedRuns<'a> {
     fn facts_of(&self, job: &Job) -> JobFacts {
         let name = &job.judge.engine.name;
         let timeouts = self.timeouts();
-        let is_past_a_break = job.case.share.is_some_and(|share| {
+        let is_past_a_break = job.case.score_part().is_some_and(|share| {
             let first = timeouts.first_in_group.get(&(name.clone(), share.group));
-            self.plan.preamble.score_groups[share.group].stops_at_failure
+            self.plan.preamble.score_groups()[share.group].stops_at_failure
                 && first.is_some_and(|&position| position < share.position)
         });
         let is_settled_by_a_timeout = |expected: &ExpectedVerdicts| {
@@ -161,7 +162,7 @@ impl<'a> TimedRuns<'a> {
             has_its_verdicts && expected.message.is_none() && (is_past_a_break || !is_graded)
         };
         let mut covering = self.solutions.expectations_of(job).covering(&job.case.input);
-        let bears_on_the_score = job.case.share.is_some() && !is_past_a_break;
+        let bears_on_the_score = job.case.score_part().is_some() && !is_past_a_break;
         JobFacts {
             must_be_slow: self.has_role(job, TimingRole::Slow),
             runs_on: !self.must_derive_limit && self.has_role(job, TimingRole::Fast),
@@ -181,7 +182,7 @@ impl Timeouts {
         if timeout == Timeout::ProvesSlow {
             self.proven_slow.insert(name.clone());
         }
-        if let Some(ScorePart { group, position, .. }) = job.case.share {
+        if let Some(ScorePart { group, position, .. }) = job.case.score_part() {
             let first = self.first_in_group.entry((name.clone(), group)).or_insert(position);
             *first = position.min(*first);
         }
@@ -189,7 +190,7 @@ impl Timeouts {
 }
 
 impl Phase for PacedPhase<'_> {
-    fn run(&self, job: &Job, attempt: Attempter) -> Result<Option<Finished>> {
+    fn run(&self, _: usize, job: &Job, attempt: Attempter) -> Result<Option<Finished>> {
         let mut limits = job.judge.rules.limits;
         let facts = self.runs.facts_of(job);
         let pacing = Pacing {

@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use super::expectations::Expectations;
+use crate::features::packages::ExpectedVerdicts;
+use crate::features::scoring::{Grades, SCORE_SLACK, ScoreGroup, max_total};
 use crate::model::Verdict;
-use crate::model::summary::{Grades, JobResult, SCORE_SLACK, ScoreGroup, max_total};
-use crate::suite::ExpectedVerdicts;
+use crate::model::summary::JobResult;
 
 /// All of one solution's results, with what it takes to read them.
 pub struct SolutionResults<'a> {
@@ -106,7 +107,7 @@ impl SolutionResults<'_> {
     }
 
     fn subtask_of(&self, result: &JobResult) -> Option<usize> {
-        self.subtasks[result.share?.group]
+        self.subtasks[result.score_part()?.group]
     }
 
     /// One for each expectation.
@@ -211,19 +212,21 @@ fn place_of(expected: &ExpectedVerdicts) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::features::packages::{CaseSet, Members};
+    use crate::features::scoring::Combine;
+    use crate::features::scoring::ScorePart;
+    use crate::model::JobId;
     use crate::model::Verdict::*;
-    use crate::model::summary::Combine;
-    use crate::model::{JobId, ScorePart};
-    use crate::suite::{CaseSet, Members};
 
     /// The cases are `data/1.in` and so on, and each is worth 10 points.
     fn remark(expected: ExpectedVerdicts, verdicts: &[Verdict]) -> Option<String> {
-        let result = |(number, verdict): (usize, &Verdict)| JobResult {
-            share: Some(ScorePart { group: 0, points: 10.0, position: number }),
-            ..JobResult::new(
+        let result = |(number, verdict): (usize, &Verdict)| {
+            let mut result = JobResult::new(
                 JobId { engine: "", case: &format!("data/{number}.in") },
                 &verdict.because("too few"),
-            )
+            );
+            result.set_score_part(Some(ScorePart { group: 0, points: 10.0, position: number }));
+            result
         };
         let results = Vec::from_iter((1..).zip(verdicts).map(result));
         let cases = verdicts.len();

@@ -5,17 +5,20 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::check::VERIFY;
 use super::data::DataChecks;
+use super::merging::idle_cases;
 use super::problem::ProblemToVerify;
 use super::solutions::Solutions;
 use super::timed_runs::{TimedRuns, must_derive_limit};
 use crate::engine::{EngineCache, Resolver};
-use crate::model::summary::{PackageReport, Summary, idle_cases};
+use crate::features::packages::{DeclaredSolution, Package, PackageReport};
+use crate::model::summary::Summary;
 use crate::model::{Location, Notice, NoticeKind, Verdict};
 use crate::run::{
     FailureFiles, JobList, Observer, Reuse, RunPlan, Runner, WorkerPool, build_in_parallel,
 };
-use crate::suite::{DeclaredSolution, Package, SelectedCases};
+use crate::suite::SelectedCases;
 use crate::support::error::Result;
 use crate::support::text::Printable;
 use crate::support::units::counted;
@@ -81,7 +84,8 @@ impl Verification<'_, '_> {
             };
             report.add_note(format!("the time limit of {limit} was derived from {source}"));
         }
-        Ok(Summary { packages: vec![report], wall_ns: began.elapsed().into(), ..summary })
+        summary.set_packages(vec![report]);
+        Ok(Summary { wall_ns: began.elapsed().into(), ..summary })
     }
 
     /// Returns the warnings.
@@ -107,7 +111,8 @@ impl Verification<'_, '_> {
         observer: &mut dyn Observer,
     ) -> Result<RunPlan> {
         let named = Vec::from_iter(solutions.iter().map(|solution| solution.engine.clone()));
-        let mut list = JobList::to_verify(selected, &named, self.engines)?;
+        let mut list = JobList::of_kind(VERIFY, selected, |_| named.clone(), self.engines)?;
+        list.notices = list.notices.into_iter().map(Notice::for_the_jury).collect();
         report.notices.extend(list.notices.extract_if(.., |notice| notice.is_fault()));
         if named.is_empty() {
             list.jobs.clear();

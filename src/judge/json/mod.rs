@@ -7,10 +7,10 @@ mod walk;
 
 use std::io;
 
-use parse::LARGEST;
 use serde_json::value::RawValue;
-use walk::Difference;
 
+use self::parse::LARGEST;
+use self::walk::Difference;
 use super::compare::{Both, numeric_error};
 use crate::model::{Comparison, Mismatch, Row, RowKind, Span};
 use crate::support::text::{Content, Printable, encoding, position_after, shortened};
@@ -23,7 +23,7 @@ const CHARS_SHOWN: usize = 60;
 const PATH_CHARS_SHOWN: usize = 200;
 
 /// A one-line message and the detail, which are absent when the output is right.
-type Explanation = Option<(String, Mismatch)>;
+pub type Explanation = Option<(String, Mismatch)>;
 
 /// The inner error is about the expected text.
 pub fn explain(

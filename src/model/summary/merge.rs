@@ -4,90 +4,69 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
-use super::package::join_shards;
-use super::{BenchTotals, Explanation, JobResult, Summary};
-use crate::model::NoticeKind;
+use super::store::SummaryPart;
+use super::{JobResult, Summary};
 use crate::support::error::{Result, fail};
 use crate::support::paths::natural_key;
+use crate::support::seams::Seams;
 use crate::support::units::counted;
 
 const MISSING_SHARDS_NAMED: usize = 10;
 
 /// Each part comes with the file that it was read from, for messages.
-pub fn merge(mut parts: Vec<(PathBuf, Summary)>) -> Result<Summary> {
-    check_same_run(&parts)?;
+pub fn merge(parts: Vec<(PathBuf, Summary)>, seams: Seams) -> Result<Summary> {
+    check_same_run(&parts, seams)?;
     check_nothing_twice(&parts)?;
-    check_nothing_missing(&parts)?;
-    if parts.len() == 1 {
-        let whole = Summary { shard: None, ..parts.remove(0).1 };
+    check_no_shard_missing(&parts)?;
+    let mut shards = Vec::from_iter(parts.into_iter().map(|(_, shard)| shard));
+    if shards[0].kind.expects_passes() {
+        check_job_count(shards.iter().map(|shard| shard.results.len()).sum(), &shards[0])?;
+    }
+    if shards.len() == 1 {
+        let whole = Summary { shard: None, ..shards.remove(0) };
         return Ok(if whole.solutions.is_empty() { whole.with_solutions() } else { whole });
     }
-    let folder = parts[0].1.folder.clone();
-    for (_, part) in parts.iter_mut().filter(|(_, part)| part.folder != folder) {
-        for result in part.results.iter_mut().filter(|result| result.folder.is_none()) {
-            result.folder = part.folder.clone();
-        }
-    }
-    let results = take_results_in_order(&mut parts);
-    let mut merged = Summary { folder, for_students: true, ..Summary::of(results) };
-    let mut explanations = Vec::new();
-    for (_, part) in parts {
-        // Shards run side by side.
-        merged.wall_ns = merged.wall_ns.max(part.wall_ns);
-        merged.interrupted |= part.interrupted;
-        merged.partial |= part.partial;
-        merged.some_students |= part.some_students;
-        merged.for_students &= part.for_students;
-        merged.excluded = merged.excluded.max(part.excluded);
-        merged.strict |= part.strict;
-        merged.rerun_flags = part.rerun_flags;
-        merged.notices.extend(part.notices);
-        merged.failed_builds.extend(part.failed_builds);
-        explanations.extend(part.bench.as_ref().and_then(|bench| bench.explanation.clone()));
-        merged.bench = part.bench;
-        merged.kind = part.kind;
-        merged.score_groups = part.score_groups;
-        merged.packages.extend(part.packages);
-        merged.solutions.extend(part.solutions);
-    }
-    if merged.score_groups.iter().any(|group| group.grader_arguments.is_some()) {
-        let why = "no score is known, since a merge does not run the package's own grader";
-        merged.notices.push(NoticeKind::DOUBTFUL_SCORE.says(why));
-    }
+    let mut merged = join(&mut shards).with_solutions();
+    merged.solutions.sort_by_cached_key(|solution| natural_key(Path::new(&*solution.engine)));
+    seams.all::<SummaryPart>().try_for_each(|part| (part.merge)(&mut merged, &shards))?;
     drop_repeats(&mut merged.notices, Clone::clone);
     merged.sort_faults();
     drop_repeats(&mut merged.failed_builds, Clone::clone);
-    if merged.kind.has_expectations() {
-        // A shard runs whole solutions, so what it found of each stands.
-        join_shards(&mut merged);
-        merged.rank_solutions();
-        return Ok(merged);
-    }
-    drop_repeats(&mut merged.packages, |package| package.path.clone());
-    let explanation = of_largest_change(explanations, &merged.results);
-    merged.bench =
-        merged.bench.take().map(|bench| BenchTotals { explanation, ..bench }.of(&merged));
-    let mut merged = merged.with_solutions();
-    merged.solutions.sort_by_cached_key(|solution| natural_key(Path::new(&*solution.engine)));
-    merged.rank_solutions();
     Ok(merged)
 }
 
-/// In the order that one run would have given them, which in a package is not the natural one.
-fn take_results_in_order(parts: &mut [(PathBuf, Summary)]) -> Vec<JobResult> {
+fn join(shards: &mut [Summary]) -> Summary {
+    let folder = shards[0].folder.clone();
+    for shard in shards.iter_mut().filter(|shard| shard.folder != folder) {
+        for result in shard.results.iter_mut().filter(|result| result.folder.is_none()) {
+            result.folder = shard.folder.clone();
+        }
+    }
+    let mut merged = Summary { folder, ..Summary::of(take_results_in_order(shards)) };
+    for shard in shards {
+        // Shards run side by side.
+        merged.wall_ns = merged.wall_ns.max(shard.wall_ns);
+        merged.interrupted |= shard.interrupted;
+        merged.partial |= shard.partial;
+        merged.excluded = merged.excluded.max(shard.excluded);
+        merged.strict |= shard.strict;
+        merged.rerun_flags = shard.rerun_flags.clone();
+        merged.kind = shard.kind;
+        merged.notices.append(&mut shard.notices);
+        merged.failed_builds.append(&mut shard.failed_builds);
+        merged.solutions.append(&mut shard.solutions);
+    }
+    merged
+}
+
+/// In the order that one run would have given them, which in a bundle is not the natural one.
+fn take_results_in_order(shards: &mut [Summary]) -> Vec<JobResult> {
     let mut placed = Vec::new();
-    let mut case_places = HashMap::new();
-    for (_, part) in parts {
-        for (turn, result) in part.results.drain(..).enumerate() {
-            let next = case_places.len();
-            let place = match &part.shard {
-                // Each of these shards has all the cases of the solutions that it ran.
-                _ if part.kind.has_expectations() => {
-                    *case_places.entry(result.id.clone()).or_insert(next)
-                }
-                Some(shard) => turn.saturating_mul(shard.count).saturating_add(shard.index),
-                None => 0,
-            };
+    for Summary { results, shard, .. } in shards {
+        for (turn, result) in results.drain(..).enumerate() {
+            let place = shard
+                .as_ref()
+                .map_or(0, |shard| turn.saturating_mul(shard.count).saturating_add(shard.index));
             placed.push((place, result));
         }
     }
@@ -97,32 +76,18 @@ fn take_results_in_order(parts: &mut [(PathBuf, Summary)]) -> Vec<JobResult> {
     placed.into_iter().map(|(_, result)| result).collect()
 }
 
-/// Each shard has explained its own largest change.
-fn of_largest_change(explanations: Vec<Explanation>, results: &[JobResult]) -> Option<Explanation> {
-    let with_result = |own: Explanation| {
-        let result =
-            results.iter().find(|result| result.id == own.id && result.engine == own.engine)?;
-        Some((own, result))
-    };
-    let largest =
-        explanations.into_iter().filter_map(with_result).max_by(|a, b| a.1.compare_changes(b.1));
-    largest.map(|(explanation, _)| explanation)
-}
-
 /// Keeps the first of those that have one key.
-fn drop_repeats<T, Key: Eq + Hash>(items: &mut Vec<T>, key: impl Fn(&T) -> Key) {
+pub fn drop_repeats<T, Key: Eq + Hash>(items: &mut Vec<T>, key: impl Fn(&T) -> Key) {
     let mut seen = HashSet::new();
     items.retain(|item| seen.insert(key(item)));
 }
 
-fn check_same_run(parts: &[(PathBuf, Summary)]) -> Result<()> {
+fn check_same_run(parts: &[(PathBuf, Summary)], seams: Seams) -> Result<()> {
     let identity = |summary: &Summary| {
         let shard = summary.shard.as_ref().map(|shard| (shard.count, shard.suite.clone()));
-        let bench = summary
-            .bench
-            .as_ref()
-            .map(|bench| (bench.base.clone(), bench.threshold_percent, bench.gates.clone()));
-        (shard, bench, summary.kind.has_expectations(), summary.score_groups.clone())
+        let of_parts =
+            Vec::from_iter(seams.all::<SummaryPart>().map(|part| (part.identity)(summary)));
+        (shard, summary.kind.expects_passes(), of_parts)
     };
     let [(first_path, first), others @ ..] = parts else { fail!("no summary was given") };
     if let Some((path, _)) = others.iter().find(|(_, other)| identity(other) != identity(first)) {
@@ -155,7 +120,7 @@ fn check_nothing_twice(parts: &[(PathBuf, Summary)]) -> Result<()> {
     Ok(())
 }
 
-fn check_nothing_missing(parts: &[(PathBuf, Summary)]) -> Result<()> {
+fn check_no_shard_missing(parts: &[(PathBuf, Summary)]) -> Result<()> {
     let Some(whole) = &parts[0].1.shard else { return Ok(()) };
     let given: Vec<usize> =
         parts.iter().filter_map(|(_, part)| Some(part.shard.as_ref()?.index)).collect();
@@ -165,11 +130,12 @@ fn check_nothing_missing(parts: &[(PathBuf, Summary)]) -> Result<()> {
     if !missing.is_empty() {
         fail!("missing shard {}; give `report` the summary of every shard", missing.join(", "));
     }
-    let held: usize = parts.iter().map(|(_, part)| part.results.len()).sum();
-    // A package that could not be verified has no results, and its error fails the merge.
-    let has_error =
-        parts.iter().flat_map(|(_, part)| &part.packages).any(|own| own.error().is_some());
-    if held != whole.suite_cases && !has_error {
+    Ok(())
+}
+
+/// `held` is how many results all the shards have together.
+pub fn check_job_count(held: usize, shard: &Summary) -> Result<()> {
+    if let Some(whole) = shard.shard.as_ref().filter(|whole| whole.suite_cases != held) {
         fail!(
             "the shards hold {}, but their suite has {}",
             counted(held, "case"),

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Timing};
-use crate::model::{Direction, JobId, Mismatch, Ruling, ScorePart, Verdict};
+use crate::model::{Direction, JobId, Mismatch, Ruling, Verdict};
+use crate::support::extras::Extras;
 use crate::support::text::Printable;
 use crate::support::units::{ByteSize, Nanos};
 
@@ -20,9 +20,6 @@ pub struct JobResult {
     /// Whether it comes from an earlier run, with that run's figures.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub reused: bool,
-    /// Whether its suite keeps its text from students.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub hidden: bool,
     /// The share of the case's marks, from 0 to 1.
     pub score: Option<f64>,
     /// The checker's own number, where that counts as it stands.
@@ -36,10 +33,8 @@ pub struct JobResult {
     /// Whether it is WA only for its lack of full marks, and counts as accepted in its package.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub partly_accepted: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub share: Option<ScorePart>,
     pub message: Option<Printable>,
-    /// What students are told in place of `message`, where that has words which are for the judges.
+    /// What the program's author may be told in place of `message`, where that has words which are for the judges.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub team_message: Option<Printable>,
     /// The line of the input that states the expectation which was not met.
@@ -65,9 +60,8 @@ pub struct JobResult {
     pub dialogue: Vec<Printable>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Box<Evidence>>,
-    /// Only from `bench`.
     #[serde(flatten)]
-    pub timing: Option<Box<Timing>>,
+    pub extras: Extras,
 }
 
 /// What else helps to mend a failure.
@@ -102,7 +96,7 @@ impl JobResult {
             verdict: ruling.verdict,
             known: false,
             reused: false,
-            hidden: false,
+
             score: ruling.marks.share,
             points: ruling.marks.points,
             value: ruling.marks.value,
@@ -110,7 +104,7 @@ impl JobResult {
             partly_accepted: ruling.marks.is_accepted && !ruling.verdict.is_pass(),
             message: Some(Printable::of(&ruling.message)).filter(|message| !message.is_empty()),
             team_message: None,
-            share: None,
+
             input_line: None,
             rerun: None,
             folder: None,
@@ -124,7 +118,7 @@ impl JobResult {
             stderr: Vec::new(),
             dialogue: Vec::new(),
             evidence: None,
-            timing: None,
+            extras: Extras::default(),
         }
     }
 
@@ -140,11 +134,6 @@ impl JobResult {
     pub fn verdict_text(&self) -> String {
         let reused = if self.reused { "reused " } else { "" };
         format!("{reused}{}{}", if self.known { "known " } else { "" }, self.verdict)
-    }
-
-    /// The verdict that a package's own rules go by.
-    pub fn verdict_in_package(&self) -> Verdict {
-        if self.partly_accepted { Verdict::Accepted } else { self.verdict }
     }
 
     /// Keeps the verdict, the message and the figures.
@@ -184,9 +173,5 @@ impl JobResult {
 
     pub fn message(&self) -> &str {
         self.message.as_deref().unwrap_or_default()
-    }
-
-    pub fn change(&self) -> Option<Change> {
-        self.timing.as_ref()?.change
     }
 }

@@ -3,73 +3,36 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::model::{Level, Notice, NoticeKind};
+use crate::model::{Notice, NoticeKind};
 use crate::support::text::Printable;
 
-fn texts(notices: &[Notice], is_wanted: impl Fn(&Notice) -> bool) -> Vec<Printable> {
+pub fn texts(notices: &[Notice], is_wanted: impl Fn(&Notice) -> bool) -> Vec<Printable> {
     notices.iter().filter(|notice| is_wanted(notice)).map(Notice::text).collect()
 }
 
-fn notices_of(texts: Vec<Printable>, kind: NoticeKind) -> impl Iterator<Item = Notice> {
+pub fn notices_of(texts: Vec<Printable>, kind: NoticeKind) -> impl Iterator<Item = Notice> {
     texts.into_iter().map(move |text| kind.says(&*text))
 }
 
-pub mod of_a_run {
-    use super::*;
-
-    #[derive(Default, Serialize, Deserialize)]
-    #[serde(default)]
-    struct Stored {
-        warnings: Vec<Printable>,
-        #[serde(skip_serializing_if = "Vec::is_empty")]
-        faults: Vec<Notice>,
-        notices: Option<Vec<Notice>>,
-    }
-
-    pub fn serialize<S: Serializer>(notices: &[Notice], serializer: S) -> Result<S::Ok, S::Error> {
-        let stored = Stored {
-            warnings: texts(notices, Notice::is_warning),
-            faults: notices.iter().filter(|notice| notice.is_fault()).cloned().collect(),
-            notices: Some(notices.into()),
-        };
-        stored.serialize(serializer)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Notice>, D::Error> {
-        let Stored { warnings, faults, notices } = Stored::deserialize(from)?;
-        Ok(notices
-            .unwrap_or_else(|| notices_of(warnings, NoticeKind::OTHER).chain(faults).collect()))
-    }
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Stored {
+    warnings: Vec<Printable>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    faults: Vec<Notice>,
+    notices: Option<Vec<Notice>>,
 }
 
-pub mod of_a_package {
-    use super::*;
+pub fn serialize<S: Serializer>(notices: &[Notice], serializer: S) -> Result<S::Ok, S::Error> {
+    let stored = Stored {
+        warnings: texts(notices, Notice::is_warning),
+        faults: notices.iter().filter(|notice| notice.is_fault()).cloned().collect(),
+        notices: Some(notices.into()),
+    };
+    stored.serialize(serializer)
+}
 
-    #[derive(Default, Serialize, Deserialize)]
-    #[serde(default)]
-    struct Stored {
-        faults: Vec<Printable>,
-        notes: Vec<Printable>,
-        error: Option<Printable>,
-        notices: Option<Vec<Notice>>,
-    }
-
-    pub fn serialize<S: Serializer>(notices: &[Notice], serializer: S) -> Result<S::Ok, S::Error> {
-        let is_error = |notice: &Notice| notice.kind == NoticeKind::ERROR;
-        let stored = Stored {
-            faults: texts(notices, |notice| notice.is_fault() && !is_error(notice)),
-            notes: texts(notices, |notice| notice.level == Level::Note),
-            error: texts(notices, is_error).into_iter().next(),
-            notices: Some(notices.into()),
-        };
-        stored.serialize(serializer)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Notice>, D::Error> {
-        let Stored { faults, notes, error, notices } = Stored::deserialize(from)?;
-        let from_texts = notices_of(Vec::from_iter(error), NoticeKind::ERROR)
-            .chain(notices_of(faults, NoticeKind::BAD_DATA))
-            .chain(notices_of(notes, NoticeKind::CHOICE));
-        Ok(notices.unwrap_or_else(|| from_texts.collect()))
-    }
+pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Notice>, D::Error> {
+    let Stored { warnings, faults, notices } = Stored::deserialize(from)?;
+    Ok(notices.unwrap_or_else(|| notices_of(warnings, NoticeKind::OTHER).chain(faults).collect()))
 }

@@ -1,8 +1,10 @@
 //! Exit codes, merging and baselines, on summaries made by hand.
 
+use super::record::Totals;
 use super::*;
-use crate::model::Verdict::{Accepted, JudgeError, Skipped, WrongAnswer};
-use crate::model::{JobId, Verdict};
+use crate::model::JobId;
+use crate::model::Verdict::{self, Accepted, WrongAnswer};
+use crate::support::seams::Seams;
 
 fn summary(jobs: &[(&str, &str, Verdict)]) -> Summary {
     let result = |&(engine, case, verdict): &(&str, &str, Verdict)| {
@@ -13,31 +15,7 @@ fn summary(jobs: &[(&str, &str, Verdict)]) -> Summary {
 
 fn merged(parts: Vec<Summary>) -> Result<Summary, String> {
     let named = parts.into_iter().enumerate().map(|(at, part)| (format!("{at}.json").into(), part));
-    merge(named.collect()).map_err(|error| error.to_string())
-}
-
-#[test]
-fn only_a_run_in_which_everything_passed_is_green() {
-    let table = [
-        (Accepted, Status::Passed),
-        (WrongAnswer, Status::Failed),
-        (Skipped, Status::Failed),
-        (JudgeError, Status::Broken),
-    ];
-    for (verdict, status) in table {
-        assert_eq!(summary(&[("a", "1.in", Accepted), ("a", "2.in", verdict)]).status(), status);
-    }
-    assert_eq!(summary(&[]).status(), Status::NoCases);
-}
-
-#[test]
-fn a_warning_fails_only_a_strict_run() {
-    let warned = Summary {
-        notices: vec![crate::model::NoticeKind::STRAY_FILE.says("odd")],
-        ..summary(&[("a", "1.in", Accepted)])
-    };
-    assert_eq!(warned.status(), Status::Passed);
-    assert_eq!(Summary { strict: true, ..warned }.status(), Status::Failed);
+    merge(named.collect(), Seams::default()).map_err(|error| error.to_string())
 }
 
 #[test]

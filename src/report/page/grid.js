@@ -18,7 +18,7 @@ function gridCell(c) {
   const cell = document.createElement("i");
   if (!c) return cell;
   const heat = c.verdict === "AC" && c.limit ? Math.min(4, Math.floor(5 * Math.sqrt((c.cpu[0] ?? 0) / c.limit))) : 4;
-  cell.className = `${c.as_filed ? "expected" : c.known ? "caution" : hue(c.verdict)} heat${heat}`;
+  cell.className = `${c.foreseen ? "expected" : c.known ? "caution" : hue(c.verdict)} heat${heat}`;
   cell.textContent = MARKS[c.verdict] ?? c.verdict[0];
   cell.job = c;
   return cell;
@@ -31,9 +31,9 @@ function gridRow(row, ids, jobs) {
     "div",
     { class: "engine" },
     mark,
-    make("span", { class: "name", title: row.built ? `${row.engine}: ${row.built}` : row.engine }, row.name),
+    make("span", { class: "name", title: row.note ? `${row.engine}: ${row.note}` : row.engine }, row.name),
     make("b", { class: `verdict ${isExpected ? "expected" : tone(row.verdict)}` }, row.verdict),
-    make("span", { class: "score", title: row.points ?? "" }, row.score || `${row.rank}`),
+    make("span", { class: "score", title: row.score_tip ?? "" }, row.score || `${row.rank}`),
     make("span", { class: "time faint" }, row.time[1]),
   );
   const cells = make("div", { class: "cells" });
@@ -115,32 +115,16 @@ function grid({ cases: ids, headings, rows }, jobsByEngine) {
   return make("div", { class: ids.length < NARROW_FROM ? "grid" : "grid narrow", style: widths }, head, body);
 }
 
-function subtaskCell({ text, verdict, time, is_partial, unmet }, isAsFiled) {
-  const isExpected = isAsFiled && verdict && (is_partial || verdict !== "AC");
-  const look = isExpected ? "expected" : is_partial ? "caution" : verdict ? hue(verdict) : "faint";
-  const figures = make("small", { class: "faint" }, time);
-  return make("td", { class: unmet ? `${look} unmet` : look, title: unmet ?? "" }, make("b", {}, unmet ? `${text} !` : text), figures);
-}
-
-function subtaskTable(subtasks, rows) {
-  const heading = ({ name, points }) => make("th", {}, name, make("small", { class: "faint" }, points ? `of ${points}` : ""));
-  const line = (row) => make("tr", {}, make("th", { scope: "row", title: row.engine }, row.name), ...row.subtasks.map((cell) => subtaskCell(cell, row.check_mark === "ok")), make("th", {}, row.score));
-  const head = make("thead", {}, make("tr", {}, make("th", {}, "solution"), ...subtasks.map(heading), make("th", {}, "total")));
-  return make("div", { class: "scroll" }, make("table", { class: "subtasks" }, head, make("tbody", {}, ...rows.map(line))));
-}
-
 function drawGrids() {
   const jobsByEngine = new Map(grids.flatMap((grid) => grid.rows).map((row) => [row.engine, new Map()]));
   for (const c of cases) jobsByEngine.get(c.engine)?.set(c.id, c);
-  for (const table of grids) {
-    const { title, remarks, subtasks, rows } = table;
-    const body = grid(table, jobsByEngine);
-    const unmet = rows.filter((row) => row.unmet_expectation).map((row) => make("p", { class: "bad" }, `${row.name}: ${row.unmet_expectation}`));
-    byId("grids").append(make("section", {}, title && make("h2", {}, title), subtasks.length ? subtaskTable(subtasks, rows) : null, body, ...unmet, ...remarks.map((line) => make("p", {}, line))));
+  for (const board of grids) {
+    const { title, remarks, table, rows } = board;
+    const body = grid(board, jobsByEngine);
+    const unmet = rows.filter((row) => row.complaint).map((row) => make("p", { class: "bad" }, `${row.name}: ${row.complaint}`));
+    byId("grids").append(make("section", {}, title && make("h2", {}, title), table && tableOfCells(table), body, ...unmet, ...remarks.map((line) => make("p", {}, line))));
   }
   if (grids.length > 0) byId("grids").append(make("p", { class: "faint" }, "A stronger green is nearer the time limit. Open a cell with a click, or with the arrows and Enter."));
   byId("grids").onmouseover = ({ target }) => target.job && (target.title = describeJob(target.job));
   byId("grids").onclick = ({ target }) => target.job && openJob(target.job);
 }
-
-drawGrids();

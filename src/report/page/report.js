@@ -1,7 +1,7 @@
 "use strict";
-const { cases, threshold, grids, logs } = JSON.parse(document.getElementById("data").textContent);
+const { cases, grids, tables, additions, logs } = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
-const isComparison = threshold !== null;
+
 const ROWS_AT_ONCE = 200;
 
 // Strings among the children become text nodes, so no case's text is ever parsed as markup.
@@ -13,9 +13,11 @@ function make(tag, attributes, ...children) {
   return node;
 }
 
-const TONES = { AC: "good", faster: "good", less: "good", base: "caution", known: "caution", expected: "expected", same: "faint", SKIPPED: "faint", MISSING: "caution", INVALID: "caution", JE: "caution", inconclusive: "caution" };
-const verdictText = (c) => `${c.reused ? "reused " : ""}${c.known ? "known " : c.as_filed ? "expected " : ""}${c.verdict}`;
-const outcome = (c) => (isComparison && c.bench?.outcome) || verdictText(c);
+const TONES = { AC: "good", known: "caution", expected: "expected", SKIPPED: "faint", MISSING: "caution", INVALID: "caution", JE: "caution"};
+const verdictText = (c) => `${c.reused ? "reused " : ""}${c.known ? "known " : c.foreseen ? "expected " : ""}${c.verdict}`;
+// A feature's script may replace these two, and change `columns` and `plots`.
+let outcome = verdictText;
+let figuresOf = () => null;
 // The first word says how it went, as in "slower by wall time" or "base WA".
 const tone = (words) => TONES[words.replace(/^reused /, "").split(" ")[0]] ?? "bad";
 const urgency = (c) => ["bad", "caution", "expected", "good", "faint"].indexOf(tone(outcome(c)));
@@ -29,13 +31,13 @@ const minor = (column) => ({ ...column, isMinor: true });
 const look = (column) => `${column.isFigure ? "figure" : ""}${column.isMinor ? " minor" : ""}`;
 const shareOfLimit = ({ cpu: [time], limit }) => (time !== null && limit ? [time / limit, time < limit / 100 ? "<1%" : `${Math.round((100 * time) / limit)}%`] : null);
 const columns = [
-  { title: isComparison ? "Change" : "Verdict", text: outcome, key: (c) => urgency(c) + outcome(c) },
+  { title: "Verdict", text: (c) => outcome(c), key: (c) => urgency(c) + outcome(c) },
   textColumn("Case", (c) => c.id),
   { ...textColumn("Engine", (c) => c.engine), isMinor: grids.length === 0 },
-  minor(isComparison ? figureColumn("Base", (c) => c.bench?.base) : figureColumn("Wall", (c) => c.wall)),
-  isComparison ? figureColumn("New", (c) => c.bench?.new) : figureColumn("CPU", (c) => c.cpu),
-  isComparison ? figureColumn("Ratio, 95% interval", (c) => c.bench?.ratio) : figureColumn("Of limit", shareOfLimit),
-  ...(!isComparison && cases.some((c) => c.value) ? [figureColumn("Value", (c) => c.value)] : []),
+  minor(figureColumn("Wall", (c) => c.wall)),
+  figureColumn("CPU", (c) => c.cpu),
+  figureColumn("Of limit", shareOfLimit),
+  ...(cases.some((c) => c.value) ? [figureColumn("Value", (c) => c.value)] : []),
   minor(figureColumn("Memory", (c) => c.memory)),
   minor(figureColumn("Input", (c) => c.size)),
 ];
@@ -78,8 +80,7 @@ function copyable(command) {
 const describeJob = (c) => `${outcome(c)} ${c.engine} on ${c.id}${c.cpu[1] && `, ${c.cpu[1]}`}${c.value ? `, value ${c.value[1]}` : ""}`;
 
 function openJob(c) {
-  const { base, new: now, ratio } = c.bench ?? {};
-  const figures = ratio?.[0] && make("p", {}, `${now[1]} against ${base[1]}: ${ratio[1]}`);
+  const figures = figuresOf(c) && make("p", {}, figuresOf(c));
   const log = c.verdict === "CE" && Object.hasOwn(logs, c.engine) && make("pre", {}, logs[c.engine].join("\n"));
   const close = make("form", { method: "dialog" }, make("button", {}, "Close"));
   const heading = make("h2", { class: tone(outcome(c)) }, describeJob(c));
@@ -91,7 +92,7 @@ function openJob(c) {
 }
 
 // A verdict's name means that verdict, and not every message with those letters in it.
-const outcomes = new Set([...cases.map(outcome), "AC", "WA", "TLE", "MLE", "OLE", "RE", "CE", "JE"].map((word) => word.toLowerCase()));
+let outcomes;
 function matcher() {
   const wanted = byId("filter").value.trim().toLowerCase();
   const hasText = outcomes.has(wanted) ? (c) => [outcome(c), c.verdict].some((word) => word.toLowerCase() === wanted) : (c) => `${c.id} ${c.engine} ${c.message}`.toLowerCase().includes(wanted);
@@ -112,7 +113,7 @@ function drawTable() {
   const { key, isFigure } = view.column;
   const shown = cases.filter(matches).sort((a, b) => view.direction * (isFigure ? key(a) - key(b) : collator.compare(key(a), key(b))));
   const cell = (c, column, at) => make("td", { class: at === 0 ? tone(outcome(c)) : look(column) }, column.text(c));
-  const rowsOf = (c, at) => [make("tr", { class: "case" }, ...columns.map((column, at) => cell(c, column, at))), ...(c.detail ? [detailRow(c, at < 5 && !c.known && !c.as_filed)] : [])];
+  const rowsOf = (c, at) => [make("tr", { class: "case" }, ...columns.map((column, at) => cell(c, column, at))), ...(c.detail ? [detailRow(c, at < 5 && !c.known && !c.foreseen)] : [])];
   byId("cases").replaceChildren(...shown.slice(0, view.rows).flatMap(rowsOf));
   byId("count").textContent = `${shown.length} of ${cases.length} cases`;
   byId("more").hidden = shown.length <= view.rows;
@@ -189,10 +190,10 @@ function plot(title, points, guides, label, xAxis) {
   byId("plots").append(make("figure", {}, make("figcaption", {}, title), svg));
 }
 
-function drawPlots() {
-  const inOrder = () => orderAxis(cases.length);
-  const ratios = cases.map((c, x) => ({ c, x, y: c.bench?.ratio[0], range: c.bench?.interval, threshold: c.bench?.threshold == null ? null : 1 + c.bench.threshold / 100, tip: c.bench?.ratio[1] })).filter((p) => p.y > 0);
-  plot("New over base, with 95% intervals; a bar is the case's threshold", ratios, [[1, "no change"]], asRatio, inOrder);
+const inOrder = () => orderAxis(cases.length);
+const plots = [plotTimes];
+
+function plotTimes() {
   const times = cases.map((c, x) => ({ c, x, y: c.cpu[0], tip: c.cpu[1] })).filter((p) => p.y > 0);
   const limits = [...new Set(cases.map((c) => c.limit).filter(Boolean))].map((limit) => [limit, `limit ${asTime(limit)}`]);
   plot("CPU time per case, against the limit", times, limits, asTime, inOrder);
@@ -200,9 +201,25 @@ function drawPlots() {
   plot("CPU time against input size", sized, [], asTime, (points) => logAxis(points.map((p) => p.x), BOX.left, BOX.right, asSize));
 }
 
-drawControls();
-drawTable();
-// Going back to the page restores the filter's text, after this script has run.
-addEventListener("pageshow", () => setTimeout(drawTable));
-// With many engines the grid shows the times, and a dot for each job would only be a cloud.
-if (grids.length === 0) drawPlots();
+function tableOfCells({ title, columns, rows, legend }) {
+  const small = (text) => text && make("small", { class: "faint" }, text);
+  const side = (at) => (columns[at][2] ? " figure" : "");
+  const cell = ({ text, look, detail, tip }, at) =>
+    at === 0 ? make("th", { scope: "row" }, text) : make("td", { class: (look ?? "") + side(at), title: tip ?? "" }, make("b", {}, text), small(detail));
+  const head = make("thead", {}, make("tr", {}, ...columns.map(([heading, subheading], at) => make("th", { class: side(at) }, heading, small(subheading)))));
+  const table = make("table", { class: "cells" }, head, make("tbody", {}, ...rows.map((cells) => make("tr", {}, ...cells.map(cell)))));
+  return make("div", { class: "scroll" }, title && make("h2", {}, title), table, legend && make("p", { class: "faint" }, legend));
+}
+
+function start(scripts) {
+  scripts.forEach((script, at) => script(additions[at]));
+  outcomes = new Set([...cases.map(outcome), "AC", "WA", "TLE", "MLE", "OLE", "RE", "CE", "JE"].map((word) => word.toLowerCase()));
+  drawControls();
+  drawTable();
+  // Going back to the page restores the filter's text, after this script has run.
+  addEventListener("pageshow", () => setTimeout(drawTable));
+  // With many engines the grid shows the times, and a dot for each job would only be a cloud.
+  if (grids.length === 0) plots.forEach((draw) => draw());
+  drawGrids();
+  byId("plots").before(...tables.map(tableOfCells));
+}

@@ -7,7 +7,7 @@ use crate::engine::EngineCache;
 use crate::model::summary::Summary;
 use crate::model::{NoticeKind, Verdict};
 use crate::os;
-use crate::run::RunPlan;
+use crate::run::plan::RunPlan;
 use crate::suite::{KnownFailures, ListChange, StaleEntry};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};

@@ -9,7 +9,7 @@ use crate::judge::{Answer, Judgement, Outcome, why_not_json};
 use crate::model::summary::JobResult;
 use crate::model::{ExpectedFile, Notice, Stream, Verdict};
 use crate::os;
-use crate::run::Job;
+use crate::run::job::Job;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
 use crate::support::paths;

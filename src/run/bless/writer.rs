@@ -7,7 +7,8 @@ use std::sync::Mutex;
 use crate::engine::EngineCache;
 use crate::model::ExpectedFile;
 use crate::os;
-use crate::run::{Job, RunPlan};
+use crate::run::job::Job;
+use crate::run::plan::RunPlan;
 use crate::suite::is_case_file;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result, fail};
@@ -63,7 +64,7 @@ impl<'a> AnswerWriter<'a> {
             "this run reads it as an input, a program or a setting"
         } else if is_shared {
             "it is the expected file of another case or stream too"
-        } else if let Some(root) = &job.case.package
+        } else if let Some(root) = &job.case.bundle
             && !paths::real_path(&path).starts_with(paths::real_path(root))
         {
             "it lies outside its package"

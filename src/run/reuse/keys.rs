@@ -168,11 +168,11 @@ impl KeyParts<'_> {
         let mut rules = Rules { engines: Vec::new(), ..Rules::clone(&judge.rules) };
         rules.limits.stop_at = None;
         let invocation = &rules.invocation;
-        let points = case.share.map(|share| share.points);
+
         self = judge.engines().fold(self, |key, engine| key.engine(engine));
         self = self
             .value(&(&rules, rules.limits.stack()))
-            .value(&(case.id(), &case.arguments, case.expectation.exit, points, case.marking))
+            .value(&(case.id(), &case.arguments, case.expectation.exit, case.points, case.marking))
             .files(case.paths().map(PathBuf::from).chain(judge.files_named_by_arguments(case)))
             .working_files(invocation.working_files.as_deref());
         if !judge.engines().any(|own| own.dependencies.is_declared(&self.maker.cancel)) {

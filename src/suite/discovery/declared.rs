@@ -186,7 +186,7 @@ impl<'a> CaseNamer<'a> {
         let project = &settings.project;
         let folder = project.absolute(folder);
         let mut layout = settings.rulebook.layout(settings.suite_of(like))?;
-        // Beside `.ans` files, as in a package, an `.out` file may not be taken for an answer.
+        // Beside `.ans` files, as in a bundle, an `.out` file may not be taken for an answer.
         let has_ans_files =
             files::entries_of(&folder).any(|entry| paths::extension(&entry.path()) == "ans");
         let usual_answer = if has_ans_files { "ans" } else { "out" };

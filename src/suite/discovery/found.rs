@@ -23,8 +23,8 @@ pub struct Found {
     pub notices: Vec<Notice>,
     pub rival_answers: Vec<RivalAnswer>,
     pub side_files: SideFiles,
-    /// The absolute roots of the packages that were met, and left for their own readers.
-    pub package_roots: Vec<PathBuf>,
+    /// The absolute roots of the bundles that were met, and left for their own readers.
+    pub bundle_roots: Vec<PathBuf>,
     /// What to tell the user, if there are no cases.
     pub advice: Option<String>,
     /// Files on the command line that no layout takes for an input, each as the case it would be.
@@ -120,13 +120,13 @@ impl Found {
         idle.retain(|path| {
             !self.side_files.contains(path) && !project.root().starts_with(project.absolute(path))
         });
-        let package_roots =
-            Vec::from_iter(self.package_roots.iter().map(|root| project.relative(root)));
+        let bundle_roots =
+            Vec::from_iter(self.bundle_roots.iter().map(|root| project.relative(root)));
         let of_cases = self.cases.iter().flat_map(Case::paths);
         let used = of_cases
             .chain(self.notices.iter().filter_map(Notice::file))
             .chain(self.rival_answers.iter().map(|rival| &*rival.other))
-            .chain(package_roots.iter().map(PathBuf::as_path));
+            .chain(bundle_roots.iter().map(PathBuf::as_path));
         for path in used.flat_map(Path::ancestors) {
             if idle.is_empty() {
                 return;

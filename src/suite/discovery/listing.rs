@@ -31,15 +31,15 @@ pub enum Interest {
 
 /// Tells the folders that a search must not enter, by their absolute paths.
 pub struct FolderTests<'a> {
-    pub is_package: &'a dyn Fn(&Path) -> bool,
-    pub is_submitted: &'a dyn Fn(&Path) -> bool,
+    pub is_bundle: &'a dyn Fn(&Path) -> bool,
+    pub is_reserved: &'a dyn Fn(&Path) -> bool,
 }
 
 pub struct Listings<'a> {
     root: &'a Path,
     by_folder: BTreeMap<PathBuf, Listing>,
-    /// The absolute paths of the packages that were not searched.
-    pub package_roots: Vec<PathBuf>,
+    /// The absolute paths of the bundles that were not searched.
+    pub bundle_roots: Vec<PathBuf>,
     /// The folders that could not be searched, each with the cause.
     pub unreadable_folders: Vec<(PathBuf, String)>,
     pub notices: Vec<Notice>,
@@ -50,7 +50,7 @@ impl<'a> Listings<'a> {
         Self {
             root,
             by_folder: BTreeMap::new(),
-            package_roots: Vec::new(),
+            bundle_roots: Vec::new(),
             unreadable_folders: Vec::new(),
             notices: Vec::new(),
         }
@@ -128,12 +128,12 @@ impl<'a> Listings<'a> {
         let shown = |path: &Path| paths::path_between(self.root, path);
         let mut skipped = Vec::new();
         let is_entered = |folder: &Path| {
-            if (tests.is_submitted)(folder) {
+            if (tests.is_reserved)(folder) {
                 return false;
             }
 
-            if !folder.file_name().is_some_and(is_hidden) && (tests.is_package)(folder) {
-                self.package_roots.push(paths::tidy(folder));
+            if !folder.file_name().is_some_and(is_hidden) && (tests.is_bundle)(folder) {
+                self.bundle_roots.push(paths::tidy(folder));
             } else if is_skipped_folder(folder) {
                 skipped.push(folder.to_owned());
             } else {

@@ -12,11 +12,10 @@ mod split_folder;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use declared::DeclaredLayouts;
-use found::Found;
-use listing::{FolderTests, Interest, Listings};
-use side_files::SideFiles;
-
+use self::declared::DeclaredLayouts;
+use self::found::Found;
+use self::listing::{FolderTests, Interest, Listings};
+use self::side_files::SideFiles;
 use super::layout::has_case_name;
 use crate::config::Settings;
 use crate::model::Case;
@@ -25,29 +24,29 @@ use crate::support::error::{Result, fail};
 use crate::support::project::Project;
 
 /// Each path is a folder to search, or one file of a case. A folder under them for which
-/// `is_package` holds is only noted.
+/// `is_bundle` holds is only noted.
 pub fn discover(
     paths: &[PathBuf],
-    is_package: impl Fn(&Path) -> bool,
+    is_bundle: impl Fn(&Path) -> bool,
     settings: &Settings,
     cancel: &Cancel,
 ) -> Result<Found> {
     let project = &settings.project;
     let mut listings = Listings::new(project.root());
-    let is_submitted = |path: &Path| settings.is_submitted(path);
+    let is_reserved = |path: &Path| settings.reserved_at(path).is_some();
     for path in paths {
-        if is_submitted(&project.absolute(path)) {
-            fail!("{} lies among the submissions, where nothing is a case", path.display());
+        if let Some(what) = settings.reserved_at(&project.absolute(path)) {
+            fail!("{} lies among {what}, where nothing is a case", path.display());
         }
         listings.add(
             &project.relative(path),
-            &FolderTests { is_package: &is_package, is_submitted: &is_submitted },
+            &FolderTests { is_bundle: &is_bundle, is_reserved: &is_reserved },
             cancel,
         )?;
     }
     let mut found = Found {
         side_files: SideFiles::among(&listings),
-        package_roots: std::mem::take(&mut listings.package_roots),
+        bundle_roots: std::mem::take(&mut listings.bundle_roots),
         notices: std::mem::take(&mut listings.notices),
         ..Found::default()
     };
@@ -112,7 +111,7 @@ pub fn cases_with<'a>(files: impl IntoIterator<Item = &'a Path>, project: &Proje
 /// The cases in one folder and under it, by the built-in layouts. `folder` is absolute.
 pub fn cases_under(folder: &Path, project: &Project, cancel: &Cancel) -> Result<Found> {
     let mut listings = Listings::new(project.root());
-    let tests = FolderTests { is_package: &|_| false, is_submitted: &|_| false };
+    let tests = FolderTests { is_bundle: &|_| false, is_reserved: &|_| false };
     listings.add(&project.relative(folder), &tests, cancel)?;
     if let Some((folder, why)) = listings.unreadable_folders.first() {
         fail!("cannot search {}: {why}", folder.display());

@@ -14,10 +14,10 @@ pub fn exclude(found: &mut Found, settings: &Settings) {
     }
     let cases = found.cases.extract_if(.., |case| settings.excludes(&case.input));
     found.excluded.extend(cases.map(|case| case.input));
-    // What is said of a package's settings goes only if none of its cases is left.
-    let packages: HashSet<_> = found.cases.iter().filter_map(|case| case.package.clone()).collect();
+    // What is said of a bundle's settings goes only if none of its cases is left.
+    let bundles: HashSet<_> = found.cases.iter().filter_map(|case| case.bundle.clone()).collect();
     let bears_on_a_case = |path: &Path| {
-        settings.project.absolute(path).ancestors().any(|folder| packages.contains(folder))
+        settings.project.absolute(path).ancestors().any(|folder| bundles.contains(folder))
     };
     let notices = found.notices.extract_if(.., |notice| match &notice.place {
         Location::Run => false,

@@ -1,4 +1,4 @@
-//! Gathering the cases at some paths. In a package they are those that it declares, and elsewhere
+//! Gathering the cases at some paths. In a bundle they are those that it declares, and elsewhere
 //! those that the layouts find.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -6,42 +6,43 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::exclusion::exclude;
-use crate::config::{EngineRef, Settings};
-use crate::model::summary::ScoreGroup;
+use crate::config::{CaseSetup, Settings};
 use crate::model::{Case, Location, Notice};
+use crate::suite::bundle::{Bundle, BundleCase, BundleFormat, bundle_above, half_bundle_at};
 use crate::suite::discovery::discover;
 use crate::suite::discovery::found::Found;
-use crate::suite::package::contents::Package;
-use crate::suite::package::formats::is_package;
-use crate::suite::package::formats::{half_package_at, package_above, read_package};
-use crate::suite::package::package_case::{CaseSetup, PackageCase};
-use crate::suite::package::samples;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
+use crate::support::extras::Extras;
 use crate::support::paths::folder_of;
 use crate::support::project::Project;
-use crate::support::text::Printable;
 
 pub struct Gathered {
     pub found: Found,
-    pub packages: Packages,
+    pub bundles: Bundles,
+    /// They go on to the summary.
+    pub extras: Extras,
 }
 
-/// The packages of one run.
+/// The cases at these paths have been found, and no filter has left any out.
+pub struct AfterGathering(pub fn(&mut Gathered, &[PathBuf], &Settings, &Cancel) -> Result<()>);
+
+/// The bundles of one run.
 #[derive(Default)]
-pub struct Packages {
-    by_root: BTreeMap<PathBuf, Arc<Package>>,
+pub struct Bundles {
+    by_root: BTreeMap<PathBuf, Arc<Bundle>>,
     /// By each declared case's input, whether or not it was asked for.
-    declared: HashMap<PathBuf, PackageCase>,
-    pub score_groups: Vec<ScoreGroup>,
-    /// Each with the place of a score group that it grades.
-    pub graders: Vec<(usize, EngineRef)>,
+    declared: HashMap<PathBuf, BundleCase>,
 }
 
-/// The absolute paths that were asked for, each with whether it leads to a package's own cases.
+/// The absolute paths that were asked for, each with whether it leads to a bundle's own cases.
 type Places = HashMap<PathBuf, bool>;
 
 impl Gathered {
+    fn new(found: Found, bundles: Bundles) -> Self {
+        Self { found, bundles, extras: Extras::default() }
+    }
+
     pub fn at(paths: &[PathBuf], settings: &Settings, cancel: &Cancel) -> Result<Self> {
         let mut gathered = Self::all_at(paths, settings, cancel)?;
         exclude(&mut gathered.found, settings);
@@ -51,20 +52,25 @@ impl Gathered {
     /// Like [`Self::at`], before anything is excluded.
     fn all_at(paths: &[PathBuf], settings: &Settings, cancel: &Cancel) -> Result<Self> {
         let project = &settings.project;
-        if !settings.selection.reads_packages {
+        if !settings.selection.reads_bundles {
             let found = discover(paths, |_| false, settings, cancel)?;
-            return Ok(Self { found, packages: Packages::default() });
+            return Ok(Self::new(found, Bundles::default()));
         }
-        let mut packages = Packages::default();
+        let mut bundles = Bundles::default();
         let mut places: Places = paths.iter().map(|path| (project.absolute(path), false)).collect();
-        packages.read_above(paths.iter().chain(&settings.selection.rules_of), project, cancel)?;
-        packages.claim(&mut places, project);
+        bundles.read_above(paths.iter().chain(&settings.selection.rules_of), settings, cancel)?;
+        bundles.claim(&mut places, project);
         let mut others = paths.to_vec();
         others.retain(|path| !places[&project.absolute(path)]);
-        let mut found = discover(&others, is_package, settings, cancel)?;
-        found.notices.extend(half_packages_above(&found.cases, project));
-        for root in std::mem::take(&mut found.package_roots) {
-            match packages.read_met(&root, settings, cancel) {
+        let mut found = discover(
+            &others,
+            |folder| BundleFormat::at(folder, settings.seams).is_some(),
+            settings,
+            cancel,
+        )?;
+        found.notices.extend(half_bundles_above(&found.cases, settings));
+        for root in std::mem::take(&mut found.bundle_roots) {
+            match bundles.read_met(&root, settings, cancel) {
                 Err(Error::Failed(_)) if settings.excludes(&root) => {
                     found.other_excluded.push(project.relative(&root))
                 }
@@ -72,17 +78,16 @@ impl Gathered {
             }
             places.insert(root, true);
         }
-        let mut gathered = Self { found, packages };
+        let mut gathered = Self::new(found, bundles);
         gathered.add_declared_cases(&places, project);
         gathered.follow_ruling_case(settings);
         Ok(gathered)
     }
 
-    pub fn of_package(package: Arc<Package>, project: &Project) -> Self {
-        let places = Places::from([(package.root.clone(), true)]);
-        let by_root = BTreeMap::from([(package.root.clone(), package)]);
-        let mut gathered =
-            Self { found: Found::default(), packages: Packages { by_root, ..Packages::default() } };
+    pub fn of_bundle(bundle: Arc<Bundle>, project: &Project) -> Self {
+        let places = Places::from([(bundle.root.clone(), true)]);
+        let by_root = BTreeMap::from([(bundle.root.clone(), bundle)]);
+        let mut gathered = Self::new(Found::default(), Bundles { by_root, ..Bundles::default() });
         gathered.add_declared_cases(&places, project);
         gathered
     }
@@ -93,8 +98,8 @@ impl Gathered {
         let is_file = settings.project.absolute(&input).is_file();
         let mut gathered =
             Self::all_at(&Vec::from_iter(is_file.then(|| input.clone())), settings, cancel)?;
-        if !is_file && settings.selection.reads_packages && settings.selection.rules_of.is_none() {
-            gathered.packages.read_above([&input], &settings.project, cancel)?;
+        if !is_file && settings.selection.reads_bundles && settings.selection.rules_of.is_none() {
+            gathered.bundles.read_above([&input], settings, cancel)?;
         }
         let Found { cases, notices, answered_nearby, rival_answers, .. } = &mut gathered.found;
         cases.retain(|case| case.input == input);
@@ -119,15 +124,9 @@ impl Gathered {
                 first.display()
             )));
         }
-        let why = if let Some(package) =
-            self.packages.all().find(|package| package.cases.is_empty())
-        {
-            let root = project.relative(&package.root);
-            let advice = match package.recipe {
-                Some(_) => "run `caserun generate`",
-                None if samples::is_at(&package.root) => "`caserun add` asks for one",
-                None => "its data may not have been generated yet",
-            };
+        let why = if let Some(bundle) = self.bundles.all().find(|bundle| bundle.cases.is_empty()) {
+            let root = project.relative(&bundle.root);
+            let advice = bundle.advice.without_cases;
             format!("the package {} has no cases; {advice}", root.display())
         } else if let Some(absent) = notices.iter().find(|notice| notice.is_of_an_absent_file()) {
             format!("there are no cases; {absent}")
@@ -137,85 +136,79 @@ impl Gathered {
         Err(Error::NoCases(why))
     }
 
-    /// Adds each package's score groups, and those of its cases and notices that lie at the `places`.
+    /// Adds those of each bundle's cases and notices that lie at the `places`.
     fn add_declared_cases(&mut self, places: &Places, project: &Project) {
-        let Self { found, packages: Packages { by_root, declared, score_groups, graders } } = self;
+        let Self { found, bundles: Bundles { by_root, declared }, .. } = self;
         let is_asked_for = |path: &Path| {
             project.absolute(path).ancestors().find_map(|place| places.get(place)) == Some(&true)
         };
-        for package in by_root.values() {
-            let offset = score_groups.len();
-            for mut own in package.cases.iter().cloned() {
-                own.case.share.iter_mut().for_each(|share| share.group += offset);
+        for bundle in by_root.values() {
+            for own in bundle.cases.iter().cloned() {
                 if own.case.paths().any(is_asked_for) {
                     found.cases.push(own.case.clone());
                 }
                 declared.insert(own.case.input.clone(), own);
             }
             let is_wanted = |notice: &&Notice| notice.file().is_none_or(is_asked_for);
-            found.notices.extend(package.notices.iter().filter(is_wanted).cloned());
-            for mut group in package.score_groups.iter().cloned() {
-                group
-                    .members
-                    .iter_mut()
-                    .chain(&mut group.requires)
-                    .for_each(|index| *index += offset);
-                if by_root.len() > 1 {
-                    let root = project.relative(&package.root);
-                    group.name = Printable::of(format!("{}/{}", root.display(), group.name));
-                }
-                let grader = package.grader.clone().filter(|_| group.grader_arguments.is_some());
-                graders.extend(grader.map(|grader| (score_groups.len(), grader)));
-                score_groups.push(group);
-            }
+            found.notices.extend(bundle.notices.iter().filter(is_wanted).cloned());
         }
     }
 
-    /// Under `--rules-of` a package's case, every input gets that case's arguments and points.
+    /// Under `--rules-of` a bundle's case, every input gets that case's arguments and points.
     fn follow_ruling_case(&mut self, settings: &Settings) {
-        let ruling =
-            settings.selection.rules_of.as_ref().and_then(|path| self.packages.declared.get(path));
-        let Some(PackageCase { case: ruling, .. }) = ruling else { return };
+        let Some(BundleCase { case: ruling, .. }) = self.bundles.ruling_case(settings) else {
+            return;
+        };
         for case in &mut self.found.cases {
             case.arguments = ruling.arguments.clone();
-            case.share = ruling.share;
+            case.points = ruling.points;
+            case.extras = ruling.extras.clone();
             case.marking = ruling.marking;
         }
     }
 }
 
-impl Packages {
-    pub fn all(&self) -> impl Iterator<Item = &Arc<Package>> {
+impl Bundles {
+    pub fn all(&self) -> impl Iterator<Item = &Arc<Bundle>> {
         self.by_root.values()
     }
 
-    /// The package that holds this path, and what it says of a case there.
-    pub fn of(&self, input: &Path, project: &Project) -> Option<(&Arc<Package>, &CaseSetup)> {
+    pub fn declared(&self, input: &Path) -> Option<&BundleCase> {
+        self.declared.get(input)
+    }
+
+    /// The one that `--rules-of` names.
+    pub fn ruling_case(&self, settings: &Settings) -> Option<&BundleCase> {
+        self.declared(settings.selection.rules_of.as_ref()?)
+    }
+
+    /// The bundle that holds this path, and what it says of a case there.
+    pub fn of(&self, input: &Path, project: &Project) -> Option<(&Arc<Bundle>, &CaseSetup)> {
         if self.by_root.is_empty() {
             return None;
         }
-        let package =
+        let bundle =
             project.absolute(input).ancestors().find_map(|folder| self.by_root.get(folder))?;
-        Some((package, self.declared.get(input).map_or(&package.usual_setup, |own| &own.setup)))
+        Some((bundle, self.declared.get(input).map_or(&bundle.usual_setup, |own| &own.setup)))
     }
 
     fn read_above<'a>(
         &mut self,
         paths: impl IntoIterator<Item = &'a PathBuf>,
-        project: &Project,
+        settings: &Settings,
         cancel: &Cancel,
     ) -> Result<()> {
-        let absolute = paths.into_iter().map(|path| project.absolute(path));
+        let absolute = paths.into_iter().map(|path| settings.project.absolute(path));
         let folders: BTreeSet<PathBuf> = absolute
             .map(|path| if path.is_dir() { path } else { folder_of(&path).into() })
             .collect();
-        for root in folders.iter().filter_map(|folder| package_above(folder)) {
-            self.read(root, project, cancel)?;
+        for root in folders.iter().filter_map(|folder| bundle_above(folder, settings.seams)) {
+            self.read(root, settings, cancel)?;
         }
         Ok(())
     }
 
-    /// For a package that a search has met. A template or the like may be unreadable, and is only a
+    /// For a bundle that a search has met. A template or the like may be unreadable, and is only a
     /// warning as long as it holds no cases.
     fn read_met(
         &mut self,
@@ -224,7 +217,7 @@ impl Packages {
         cancel: &Cancel,
     ) -> Result<Option<Notice>> {
         let project = &settings.project;
-        let Err(error) = self.read(root, project, cancel) else { return Ok(None) };
+        let Err(error) = self.read(root, settings, cancel) else { return Ok(None) };
         if !discover(&[root.into()], |_| false, settings, cancel)?.cases.is_empty() {
             return Err(error);
         }
@@ -232,21 +225,24 @@ impl Packages {
         Ok(Some(Location::file(project.relative(root)).unused(cause)))
     }
 
-    fn read(&mut self, root: &Path, project: &Project, cancel: &Cancel) -> Result<()> {
-        if !self.by_root.contains_key(root) {
-            self.by_root.insert(root.into(), Arc::new(read_package(root, project, cancel)?));
+    fn read(&mut self, root: &Path, settings: &Settings, cancel: &Cancel) -> Result<()> {
+        if !self.by_root.contains_key(root)
+            && let Some(format) = BundleFormat::at(root, settings.seams)
+        {
+            self.by_root
+                .insert(root.into(), Arc::new((format.read)(root, &settings.project, cancel)?));
         }
         Ok(())
     }
 
-    /// Marks the places that lead to a package's cases. Any other place in a package holds cases of
+    /// Marks the places that lead to a bundle's cases. Any other place in a bundle holds cases of
     /// the user's own.
     fn claim(&self, places: &mut Places, project: &Project) {
-        for package in self.all() {
-            let of_cases = package.cases.iter().flat_map(|own| own.case.paths());
+        for bundle in self.all() {
+            let of_cases = bundle.cases.iter().flat_map(|own| own.case.paths());
             let of_cases = of_cases.map(|path| project.absolute(path)).filter(|path| path.exists());
-            for path in of_cases.chain([package.data_folder.clone()]) {
-                for place in path.ancestors().take_while(|place| place.starts_with(&package.root)) {
+            for path in of_cases.chain([bundle.data_folder.clone()]) {
+                for place in path.ancestors().take_while(|place| place.starts_with(&bundle.root)) {
                     places.entry(place.into()).and_modify(|is_claimed| *is_claimed = true);
                 }
             }
@@ -254,8 +250,9 @@ impl Packages {
     }
 }
 
-/// The cases of half a package are found by their names, and would be judged without its checker.
-fn half_packages_above(cases: &[Case], project: &Project) -> Vec<Notice> {
+/// The cases of half a bundle are found by their names, and would be judged without its checker.
+fn half_bundles_above(cases: &[Case], settings: &Settings) -> Vec<Notice> {
+    let project = &settings.project;
     let mut folders = Vec::from_iter(cases.iter().map(|case| folder_of(&case.input)));
     folders.dedup_by_key(|folder| folder.as_os_str());
     let folders = Vec::from_iter(folders.into_iter().map(|folder| project.absolute(folder)));
@@ -264,5 +261,5 @@ fn half_packages_above(cases: &[Case], project: &Project) -> Vec<Notice> {
         .filter(|folder| folder.ends_with("data") || folder.ends_with("tests"))
         .map(folder_of)
         .collect();
-    roots.into_iter().filter_map(|root| half_package_at(root, project)).collect()
+    roots.into_iter().filter_map(|root| half_bundle_at(root, settings)).collect()
 }

@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::directives::Directives;
-use super::gathering::Packages;
-use crate::config::{Rules, Settings, SuiteIndex, Words};
+use super::gathering::Bundles;
+use crate::config::{BundleRules, Rules, Settings, SuiteIndex, Words};
 use crate::model::{Case, Notice};
+use crate::suite::bundle::Bundle;
 use crate::suite::discovery::found::Found;
 use crate::suite::discovery::side_files::SideFiles;
-use crate::suite::package::contents::Package;
-use crate::suite::package::package_case::CaseSetup;
 use crate::support::error::{Error, Result};
 use crate::support::project::Project;
 
@@ -21,34 +20,33 @@ pub struct CaseGroup {
     /// Where the search for their engine starts.
     pub folder: PathBuf,
     pub rules: Rules,
-    pub package: Option<Arc<Package>>,
+    pub bundle: Option<Arc<Bundle>>,
     pub suite: Option<SuiteIndex>,
 }
 
 pub struct Grouping<'a> {
-    packages: &'a Packages,
+    bundles: &'a Bundles,
     settings: &'a Settings,
     /// `None` stands for the cases that are in no suite.
     suites_with_answers: HashSet<Option<SuiteIndex>>,
 }
 
-/// The flags, the config and the input's suite, laid over what its package says, if it is in one.
+/// The flags, the config and the input's suite, laid over what its bundle says, if it is in one.
 pub fn rules_for(
     input: &Path,
-    in_package: Option<(&Package, &CaseSetup)>,
+    of_bundle: Option<BundleRules>,
     suite_has_answers: bool,
     settings: &Settings,
 ) -> Result<Rules> {
-    let of_package = in_package.map(|(package, setup)| package.rules(setup));
-    settings.rulebook.rules(settings.suite_of(input), of_package.as_ref(), suite_has_answers)
+    settings.rulebook.rules(settings.suite_of(input), of_bundle.as_ref(), suite_has_answers)
 }
 
 impl<'a> Grouping<'a> {
-    pub fn new(found: &Found, packages: &'a Packages, settings: &'a Settings) -> Self {
+    pub fn new(found: &Found, bundles: &'a Bundles, settings: &'a Settings) -> Self {
         let answered = found.cases.iter().filter(|case| case.expectation.has_stdout_file());
         let inputs = answered.map(|case| &case.input).chain(&found.answered_nearby);
         Self {
-            packages,
+            bundles,
             settings,
             suites_with_answers: inputs.map(|input| settings.suite_of(input)).collect(),
         }
@@ -62,8 +60,8 @@ impl<'a> Grouping<'a> {
             let path = settings.ruling_path(&case.input);
             let suite = settings.suite_of(path);
             let folder = path.parent().unwrap_or(Path::new(""));
-            let in_package = self.packages.of(path, &settings.project);
-            let (package, setup) = in_package.unzip();
+            let in_bundle = self.bundles.of(path, &settings.project);
+            let (bundle, setup) = in_bundle.unzip();
             let is_alike = |group: &&mut CaseGroup| {
                 group.suite == suite && group.folder.as_os_str() == folder && last_setup == setup
             };
@@ -71,15 +69,15 @@ impl<'a> Grouping<'a> {
                 group.cases.push(case);
                 continue;
             }
-            let in_package = in_package.map(|(package, setup)| (&**package, setup));
+            let in_bundle = in_bundle.map(|(bundle, setup)| bundle.rules(setup));
             let rules =
-                rules_for(path, in_package, self.suites_with_answers.contains(&suite), settings)?;
+                rules_for(path, in_bundle, self.suites_with_answers.contains(&suite), settings)?;
             let folder = folder.to_owned();
             groups.push(CaseGroup {
                 cases: vec![case],
                 folder,
                 rules,
-                package: package.cloned(),
+                bundle: bundle.cloned(),
                 suite,
             });
             last_setup = setup;

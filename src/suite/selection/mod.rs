@@ -3,7 +3,7 @@
 pub mod directives;
 mod exclusion;
 pub mod filter;
-mod gathering;
+pub mod gathering;
 pub mod groups;
 mod idle_options;
 pub mod load;
@@ -14,27 +14,27 @@ pub mod places;
 pub mod programs;
 pub mod stale_entries;
 pub mod suites;
-mod visibility;
+pub mod unread_configs;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::filter::filter;
-use self::gathering::{Gathered, Packages};
+use self::gathering::{AfterGathering, Bundles, Gathered};
 use self::groups::{CaseGroup, Grouping};
 use self::places::Places;
 use self::stale_entries::{StaleEntry, stale_entries};
+use self::unread_configs::UnreadConfigs;
+use super::bundle::{Bundle, DescribedBundle};
 use super::discovery::found::RivalAnswer;
 use super::discovery::side_files::SideFiles;
 use super::known_failures::KnownFailures;
-use super::package::contents::Package;
-use crate::config::{EngineRef, Settings};
+use crate::config::Settings;
 use crate::model::Notice;
-use crate::model::summary::{PackageReport, ScoreGroup};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
-use crate::support::project::Project;
+use crate::support::extras::Extras;
 
 pub struct SelectedCases {
     /// In natural order.
@@ -44,11 +44,6 @@ pub struct SelectedCases {
     pub notices: Vec<Notice>,
     pub rival_answers: Vec<RivalAnswer>,
     pub side_files: SideFiles,
-    /// Each with what is said of it in a summary.
-    pub packages: Vec<(Arc<Package>, PackageReport)>,
-    pub score_groups: Vec<ScoreGroup>,
-    /// Each with the place of a score group that it grades.
-    pub graders: Vec<(usize, EngineRef)>,
 
     /// The inputs of the cases that `--filter` left out.
     pub left_out: Vec<PathBuf>,
@@ -56,6 +51,10 @@ pub struct SelectedCases {
     pub excluded: usize,
     pub known_failures: Option<KnownFailures>,
     pub stale_entries: Vec<StaleEntry>,
+    pub bundles: Bundles,
+    pub described: Vec<DescribedBundle>,
+    /// They go on to the summary.
+    pub extras: Extras,
 }
 
 impl SelectedCases {
@@ -84,21 +83,15 @@ impl SelectedCases {
         Ok(cases.into_iter().map(|case| case.input).collect())
     }
 
-    /// The cases of a package that match the patterns. With no patterns, there may be no cases.
-    pub fn of_package(
-        package: Arc<Package>,
+    /// The cases of a bundle that match the patterns. With no patterns, there may be no cases.
+    pub fn of_bundle(
+        bundle: Arc<Bundle>,
         patterns: &[String],
         settings: &Settings,
         cancel: &Cancel,
     ) -> Result<Self> {
-        let paths = [package.root.clone()];
-        Self::of(
-            Gathered::of_package(package, &settings.project),
-            &paths,
-            patterns,
-            settings,
-            cancel,
-        )
+        let paths = [bundle.root.clone()];
+        Self::of(Gathered::of_bundle(bundle, &settings.project), &paths, patterns, settings, cancel)
     }
 
     /// The one case that has this input, for a command that finds the answers by itself. The input
@@ -110,18 +103,19 @@ impl SelectedCases {
     }
 
     fn of(
-        gathered: Gathered,
+        mut gathered: Gathered,
         paths: &[PathBuf],
         patterns: &[String],
         settings: &Settings,
         cancel: &Cancel,
     ) -> Result<Self> {
-        let Gathered { mut found, packages } = gathered;
-        // What is known of a suite must not depend on which of its cases are selected.
-        let score_groups = suites::give_points(&mut found, paths, settings, cancel)?;
-        let grouping = Grouping::new(&found, &packages, settings);
+        for stage in settings.seams.all::<AfterGathering>() {
+            stage.0(&mut gathered, paths, settings, cancel)?;
+        }
+        let Gathered { mut found, bundles, extras } = gathered;
+        let grouping = Grouping::new(&found, &bundles, settings);
         let left_out = filter(&mut found, patterns, &settings.project)?;
-        visibility::hide(&mut found, settings, cancel);
+        found.notices.extend(UnreadConfigs::new(settings).above(&found.cases));
         let groups = grouping.group(found.cases)?;
         let mut notices = found.notices;
         orphans::fold(&mut notices);
@@ -132,9 +126,9 @@ impl SelectedCases {
             notices,
             rival_answers: found.rival_answers,
             side_files: found.side_files,
-            packages: with_reports(&packages, &groups, &settings.project),
-            graders: if score_groups.is_some() { Vec::new() } else { packages.graders },
-            score_groups: score_groups.unwrap_or(packages.score_groups),
+            described: described(&bundles, &groups, settings),
+            bundles,
+            extras,
 
             left_out,
             excluded: found.excluded.len(),
@@ -145,22 +139,18 @@ impl SelectedCases {
     }
 }
 
-/// Each package is described by the rules of its first case.
-fn with_reports(
-    packages: &Packages,
-    groups: &[CaseGroup],
-    project: &Project,
-) -> Vec<(Arc<Package>, PackageReport)> {
+/// Each bundle is described by the rules of its first case.
+fn described(bundles: &Bundles, groups: &[CaseGroup], settings: &Settings) -> Vec<DescribedBundle> {
     let mut rules = HashMap::new();
     for group in groups {
-        if let Some(package) = &group.package {
-            rules.entry(&package.root).or_insert(&group.rules);
+        if let Some(bundle) = &group.bundle {
+            rules.entry(&bundle.root).or_insert(&group.rules);
         }
     }
-    let with_report = |package: &Arc<Package>| {
-        (package.clone(), package.report(rules.get(&package.root).copied(), project))
-    };
-    packages.all().map(with_report).collect()
+    bundles
+        .all()
+        .map(|bundle| bundle.described(rules.get(&bundle.root).copied(), settings.seams))
+        .collect()
 }
 
 /// What a feature advises where no case is found.

@@ -7,20 +7,19 @@ use super::groups::CaseGroup;
 use super::idle_options;
 use crate::config::{Rules, Settings, SuiteIndex};
 use crate::model::{Location, Notice, NoticeKind};
+use crate::suite::bundle::{Bundle, is_folder_of_samples};
 use crate::suite::inline::states_anything;
-use crate::suite::package::contents::Package;
-use crate::suite::package::samples;
 use crate::support::text::Content;
 
-/// With one of these, a package's cases are no longer judged as its judge would.
+/// With one of these, a bundle's cases are no longer judged as its judge would.
 const JUDGING_KEYS: &[&str] = &[
     "compare", "ignore-case", "tolerance", "abs-tolerance", "rel-tolerance", "checker",
     "interactor", "protocol", "checker-args", "max-passes", "answers", "io-files", "exit-code",
     "merge-stderr", "redact", "include", "inline", "prepare", "maximize", "minimize",
 ];
-/// Whoever types a limit for a package means it, but a config may have been written for other cases.
+/// Whoever types a limit for a bundle means it, but a config may have been written for other cases.
 const LIMIT_KEYS: &[&str] = &["time-limit", "memory-limit", "output-limit"];
-/// A package says for itself which files are its cases.
+/// A bundle says for itself which files are its cases.
 const LAYOUT_KEYS: &[&str] = &["input", "expected", "expected-stderr", "stdin"];
 
 /// `left_out` are the inputs of the cases that `--filter` left out.
@@ -28,10 +27,10 @@ pub fn doubts(groups: &[CaseGroup], left_out: &[PathBuf], settings: &Settings) -
     let mut warnings = BTreeSet::new();
     let mut seen = HashSet::new();
     for group in groups {
-        if let Some(package) = &group.package
-            && seen.insert((&package.root, group.suite))
+        if let Some(bundle) = &group.bundle
+            && seen.insert((&bundle.root, group.suite))
         {
-            warnings.extend(overrides(package, group.suite, settings));
+            warnings.extend(overrides(bundle, group.suite, settings));
         }
     }
     if settings.searches_a_folder() {
@@ -77,7 +76,7 @@ fn unmatched_inline_rules(
 fn mistyped_ruling_path(groups: &[CaseGroup], settings: &Settings) -> Option<String> {
     let path = settings.selection.rules_of.as_ref()?;
     let group = groups.first()?;
-    let has_rules = group.suite.is_some() || group.package.is_some();
+    let has_rules = group.suite.is_some() || group.bundle.is_some();
     (!has_rules && !settings.project.absolute(&group.folder).is_dir())
         .then(|| format!("--rules-of {} is in no suite, no package and no folder", path.display()))
 }
@@ -115,30 +114,31 @@ fn unknown_placeholder(groups: &[CaseGroup]) -> Option<String> {
     ))
 }
 
-/// What the flags and the config change of a package's own judging, for the cases of one suite.
-fn overrides(package: &Package, suite: Option<SuiteIndex>, settings: &Settings) -> Vec<Notice> {
+/// What the flags and the config change of a bundle's own judging, for the cases of one suite.
+fn overrides(bundle: &Bundle, suite: Option<SuiteIndex>, settings: &Settings) -> Vec<Notice> {
     let rulebook = &settings.rulebook;
-    let name = settings.project.relative(&package.root);
+    let name = settings.project.relative(&bundle.root);
     let in_config = |line| Location::Setting(settings.config_path(), line);
     let table = suite.map(|index| &rulebook.suites[index]);
     let mut layers = vec![(&rulebook.flags, Location::Run), (&rulebook.top_level, in_config(None))];
     layers.extend(table.map(|table| (&table.options, in_config(Some(table.line)))));
-    let own_keys = package.options.given_keys();
+    let own_keys = bundle.options.given_keys();
     let mut notices = Vec::new();
     for (options, place) in layers {
         for key in options.given_keys() {
             let is_among = |keys: &[&str]| keys.contains(&key.as_str());
             let is_flag = place == Location::Run;
             // Samples do not say how the judge compares, so that is for the user to say.
-            let effect = if is_among(JUDGING_KEYS) && !samples::is_at(&package.root) {
-                "overrides the judging of"
-            } else if is_among(LIMIT_KEYS) && !is_flag && own_keys.contains(&key) {
-                "overrides the limit of"
-            } else if is_among(LAYOUT_KEYS) {
-                "does not apply to the cases of"
-            } else {
-                continue;
-            };
+            let effect =
+                if is_among(JUDGING_KEYS) && !is_folder_of_samples(&bundle.root, settings.seams) {
+                    "overrides the judging of"
+                } else if is_among(LIMIT_KEYS) && !is_flag && own_keys.contains(&key) {
+                    "overrides the limit of"
+                } else if is_among(LAYOUT_KEYS) {
+                    "does not apply to the cases of"
+                } else {
+                    continue;
+                };
             let setting = if is_flag { format!("--{key}") } else { format!("`{key}`") };
             notices.push(place.clone().notice(
                 NoticeKind::OVERRIDE,
@@ -146,13 +146,7 @@ fn overrides(package: &Package, suite: Option<SuiteIndex>, settings: &Settings) 
             ));
         }
     }
-    if !package.score_groups.is_empty() && rulebook.has_points() {
-        let cause = format!(
-            "the suites' points take the place of the scores of the package {}",
-            name.display()
-        );
-        notices.push(in_config(None).notice(NoticeKind::OVERRIDE, cause));
-    }
+
     notices
 }
 

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::config::{EngineRef, Settings};
 use crate::model::Notice;
+use crate::suite::bundle::is_folder_of_samples;
 use crate::suite::discovery::cases_with;
-use crate::suite::package::samples;
 use crate::support::files::entries_of;
 use crate::support::paths::{self, folder_of, natural_key};
 use crate::support::search::is_hidden;
@@ -35,7 +35,7 @@ impl OwnCases {
     /// `source` is absolute. If `a_brute.py` has no cases under its whole name, it has those of `a`.
     pub fn of(source: &Path, settings: &Settings) -> Self {
         let (folder, stem) = (folder_of(source), stem_of(source));
-        if samples::is_at(folder) {
+        if is_folder_of_samples(folder, settings.seams) {
             return Self {
                 stem,
                 folder: Some(settings.project.relative(folder)),

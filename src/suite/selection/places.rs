@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use super::own_cases::{OwnCases, source_of};
 use crate::config::{EngineRef, Settings};
 use crate::model::{Location, Notice};
-use crate::suite::package::formats::is_package;
+use crate::suite::bundle::BundleFormat;
 use crate::support::error::{Error, Result, fail};
 use crate::support::files::entries_of;
 
-/// These are tried when nothing says where, after `cases` and a package.
+/// These are tried when nothing says where, after `cases` and a bundle.
 const USUAL_FOLDERS: [&str; 4] = ["tests", "test", "samples", "data"];
 /// Whether a new folder of this name would hide other cases.
 pub fn is_reserved_name(name: &str) -> bool {
@@ -118,11 +118,12 @@ impl Places {
 
 /// `folder` is absolute, and the result starts from the project's root.
 fn usual_folder_in(folder: &Path, settings: &Settings) -> Option<PathBuf> {
-    let package = Some(folder.to_owned())
-        .filter(|folder| settings.selection.reads_packages && is_package(folder));
+    let bundle = Some(folder.to_owned()).filter(|folder| {
+        settings.selection.reads_bundles && BundleFormat::at(folder, settings.seams).is_some()
+    });
     let mut usual = [folder.join("cases")]
         .into_iter()
-        .chain(package)
+        .chain(bundle)
         .chain(USUAL_FOLDERS.map(|name| folder.join(name)));
     usual.find(|path| path.is_dir()).map(|found| settings.project.relative(found))
 }

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use super::{Data, DataChecks, duplicates};
 use crate::engine::Executor;
 use crate::features::generate::{Subject, open, quoted};
+use crate::features::packages::{PackageCase, Probe};
 use crate::judge::Validity;
 use crate::run::{Job, Reuse, RunPlan};
-use crate::suite::{PackageCase, Probe};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 

@@ -9,9 +9,9 @@ use super::outputs::{OutputJudge, earns_marks, in_words};
 use super::{Data, DataChecks};
 use crate::engine::Executor;
 use crate::features::generate::{Subject, quoted};
+use crate::features::packages::PackageCase;
 use crate::judge::Validity;
 use crate::model::{Notice, Ruling, Verdict};
-use crate::suite::PackageCase;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 

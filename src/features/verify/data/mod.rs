@@ -12,11 +12,10 @@ use std::sync::Arc;
 
 use crate::engine::{EngineCache, Executor};
 use crate::features::generate::{Validators, quoted};
+use crate::features::packages::{Package, PackageCase, PackageReport, Probe, Validator};
 use crate::judge::Complaint;
-use crate::model::summary::PackageReport;
 use crate::model::{Notice, NoticeKind};
 use crate::run::{Observer, Reuse, RunPlan, WorkerPool};
-use crate::suite::{Package, PackageCase, Probe, Validator};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 

@@ -8,10 +8,11 @@ use super::{Data, DataChecks};
 use crate::config::{InputForm, Judging};
 use crate::engine::{Budget, Document, Engine, Executor, NoAnswer, Solver};
 use crate::features::generate::open;
+use crate::features::packages::{PackageCase, ProbeKind};
 use crate::judge::{CaseJudge, PreparedCase};
 use crate::model::{Ruling, Verdict};
 use crate::run::Reuse;
-use crate::suite::{PackageCase, ProbeKind, rules_for};
+use crate::suite::rules_for;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
 
@@ -42,7 +43,7 @@ impl DataChecks<'_, '_> {
         own: &PackageCase,
         data: &Data,
     ) -> Result<Option<OutputJudge>> {
-        let in_package = Some((data.package, &own.setup));
+        let in_package = Some(data.package.rules(&own.setup));
         let mut rules = rules_for(&own.case.input, in_package, true, self.engines.settings())?;
         rules.validator = None;
         if rules.judging.interactor().is_some() {

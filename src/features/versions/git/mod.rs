@@ -123,7 +123,7 @@ impl Revision {
                 self.old_file(file, &current.reference, old_catalog.as_ref())
             }
             EngineSource::Command { words, setup } => self.old_command(words, setup),
-            EngineSource::InProcess(_) | EngineSource::Submission | EngineSource::Unusable(_) => {
+            EngineSource::InProcess(_) | EngineSource::Tree | EngineSource::Unusable(_) => {
                 Ok(current.source.clone())
             }
         }
@@ -196,7 +196,7 @@ impl Revision {
 /// Makes sure that nothing in the build of `source` leads back to the work tree.
 fn isolate(source: &mut EngineSource, guard: &WorkTreeGuard) -> Result<()> {
     let setup = match source {
-        EngineSource::InProcess(_) | EngineSource::Submission | EngineSource::Unusable(_) => {
+        EngineSource::InProcess(_) | EngineSource::Tree | EngineSource::Unusable(_) => {
             return Ok(());
         }
         EngineSource::Command { setup, .. } => setup,

@@ -1,0 +1,81 @@
+//! Gradescope's `results.json`, which holds one student's feedback.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::feedback::{CaseFeedback, Feedback, Inputs};
+use crate::model::summary::Summary;
+
+/// Gradescope would otherwise be free to draw a student's output as HTML.
+const AS_TEXT: &str = "text";
+
+#[derive(Serialize)]
+struct Results {
+    /// Absent if a case was not judged, so that Gradescope reports a fault and not a low mark.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<f64>,
+    execution_time: u64,
+    output: String,
+    output_format: &'static str,
+    test_output_format: &'static str,
+    test_name_format: &'static str,
+    /// caserun's own screen shows the hidden cases.
+    stdout_visibility: &'static str,
+    tests: Vec<Test>,
+}
+
+#[derive(Default, Serialize)]
+struct Test {
+    name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_score: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output: Option<String>,
+}
+
+/// There is a test for each suite, and then one for each case. Where no suite has points, each
+/// case is worth one.
+pub fn write(summary: &Summary, inputs: &Inputs, out: &mut dyn Write) -> io::Result<()> {
+    let all = Feedback::all_of(summary);
+    let [feedback] = &all[..] else { return Err(io::Error::other("it is for one engine")) };
+    let solution = feedback.solution.score();
+    let cases = feedback.cases(inputs);
+    let is_judged = |case: &CaseFeedback| case.verdict.is_about_the_engine();
+    let count =
+        (feedback.is_whole() && cases.iter().all(is_judged)).then(|| feedback.passed() as f64);
+    let score = if solution.is_scored() { solution.points } else { count };
+    let suites = solution.groups.iter().map(|group| Test {
+        name: feedback.name_of(&group.name).into(),
+        score: score.and(group.score),
+        max_score: group.max_score,
+        ..Test::default()
+    });
+    let case = |case: CaseFeedback| {
+        let is_pass = case.verdict.is_pass();
+        let has_a_point = !solution.is_scored() && score.is_some();
+        Test {
+            name: case.title,
+            score: has_a_point.then_some(f64::from(u8::from(is_pass))),
+            max_score: has_a_point.then_some(1.0),
+            status: Some(if is_pass { "passed" } else { "failed" }),
+            output: Some(case.text),
+        }
+    };
+    let results = Results {
+        score,
+        execution_time: summary.wall_ns.duration().as_secs(),
+        output: feedback.heading(),
+        output_format: AS_TEXT,
+        test_output_format: AS_TEXT,
+        test_name_format: AS_TEXT,
+        stdout_visibility: "hidden",
+        tests: suites.chain(cases.into_iter().map(case)).collect(),
+    };
+    serde_json::to_writer_pretty(&mut *out, &results)?;
+    out.write_all(b"\n")
+}
