@@ -18,17 +18,17 @@
 // The core has much that only some feature uses.
 #![cfg_attr(not(feature = "default"), allow(dead_code, unused_imports))]
 
+mod cases;
 mod cli;
 mod config;
-mod engine;
 mod features;
 mod judge;
 mod model;
 mod os;
+mod program;
 mod report;
 mod run;
 mod session;
-mod suite;
 mod support;
 
 use std::borrow::Cow;
@@ -36,16 +36,16 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use self::cases::SelectedCases;
 use self::config::{ConfigFile, Flags, Rules, Settings, Verbosity};
-use self::engine::{Budget, EngineCache, NoAnswer, Resolver, Solver, Solvers};
 use self::model::summary::{Status, Summary};
+use self::program::{Budget, NoAnswer, ProgramCache, Resolver, Solver, Solvers};
 use self::report::assessment::Assessment;
 use self::report::style::Ink;
 use self::report::terminal;
 use self::run::{
     Blesser, Effect, FailureFiles, JobList, Order, RunPlan, Runner, Scope, Unobserved, WorkerPool,
 };
-use self::suite::SelectedCases;
 use self::support::cancel::Cancel;
 use self::support::error::{Context, fail};
 use self::support::project::Project;
@@ -163,14 +163,13 @@ impl Suite {
         let settings = self.settings()?;
         let never = Cancel::default();
         let resolver = Resolver { settings: &settings, solvers: &self.solvers, cancel: &never };
-        let mut engines = EngineCache::new(resolver, Box::new(|_| {}));
-        let mut plan = self.plan(&mut engines)?;
+        let mut cache = ProgramCache::new(resolver, Box::new(|_| {}));
+        let mut plan = self.plan(&mut cache)?;
         let threads = rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK_BYTES);
         let pool = WorkerPool::with_threads(threads, &settings, plan.jobs.len())?;
         if let Some(scope) = scope_to_bless()? {
-            Blesser::new(scope, Effect::Write, &plan, &engines)?
-                .bless_all(&pool, &mut Unobserved)?;
-            plan = self.plan(&mut engines)?;
+            Blesser::new(scope, Effect::Write, &plan, &cache)?.bless_all(&pool, &mut Unobserved)?;
+            plan = self.plan(&mut cache)?;
         }
         let failure_files = FailureFiles::claim(&settings.project);
         let runner = Runner::new(&plan, &pool, &failure_files, &settings, &never);
@@ -201,9 +200,9 @@ impl Suite {
         Settings::resolve(project, &flags, file)
     }
 
-    fn plan(&self, engines: &mut EngineCache) -> support::error::Result<RunPlan> {
+    fn plan(&self, cache: &mut ProgramCache) -> support::error::Result<RunPlan> {
         let names: Vec<&str> = self.solvers.keys().map(String::as_str).collect();
-        let selected = SelectedCases::find(engines.settings(), engines.resolver().cancel)?;
+        let selected = SelectedCases::find(cache.settings(), cache.resolver().cancel)?;
         let needs_a_program =
             |rules: &Rules| rules.judging.uses_a_program() || rules.validator.is_some();
         if selected.groups.iter().any(|group| needs_a_program(&group.rules)) {
@@ -211,7 +210,7 @@ impl Suite {
                 "the config names a checker, an interactor or a validator, which only the caserun command can run"
             );
         }
-        let choose = |group: &suite::CaseGroup| match names[..] {
+        let choose = |group: &cases::CaseGroup| match names[..] {
             [only] => vec![only.to_owned().into()],
             _ => group
                 .rules
@@ -221,7 +220,7 @@ impl Suite {
                 .cloned()
                 .collect(),
         };
-        let list = JobList::with_engines(selected, choose, engines)?;
+        let list = JobList::with_engines(selected, choose, cache)?;
         if let Some((case, _)) =
             list.jobs.iter().find(|(_, index)| list.assignments[*index].engine.is_none())
         {
@@ -230,7 +229,7 @@ impl Suite {
                 case.id()
             );
         }
-        RunPlan::prepare(list, engines)
+        RunPlan::prepare(list, cache)
     }
 }
 

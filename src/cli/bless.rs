@@ -3,10 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::review::Reviewer;
+use crate::cases::{ListChange, may_be_a_case};
 use crate::config::options::JobOptions;
-use crate::engine::EngineCache;
 use crate::model::summary::{Status, Summary};
 use crate::model::{NoticeKind, Verdict};
+use crate::program::ProgramCache;
 use crate::report::progress::Progress;
 use crate::report::style::Ink;
 use crate::report::{blessing, failure, terminal};
@@ -16,7 +17,6 @@ use crate::run::{
     WorkerPool,
 };
 use crate::session::state::{CaseFlags, Session};
-use crate::suite::{ListChange, may_be_a_case};
 use crate::support::error::{Result, fail};
 
 /// Write expected outputs from the engine's own
@@ -61,12 +61,12 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let reviewer = args.review.then(|| Reviewer::new(&session.console, &session.interrupt));
     let reviewer = reviewer.transpose()?;
     let effect = if args.dry_run { Effect::DryRun } else { Effect::Write };
-    let mut engines = session.engines(&settings);
+    let mut cache = session.programs(&settings);
     let status = if args.known {
-        update_known_failures(effect, reviewer, &mut engines, session)?
+        update_known_failures(effect, reviewer, &mut cache, session)?
     } else {
         let scope = if args.all || args.review { Scope::All } else { Scope::Missing };
-        write_answers(scope, effect, reviewer, &mut engines, session)?
+        write_answers(scope, effect, reviewer, &mut cache, session)?
     };
     Ok(if session.interrupt.is_set() { Status::Interrupted } else { status })
 }
@@ -75,28 +75,30 @@ fn write_answers(
     scope: Scope,
     effect: Effect,
     reviewer: Option<Reviewer>,
-    engines: &mut EngineCache,
+    cache: &mut ProgramCache,
     session: &Session,
 ) -> Result<Status> {
-    let (settings, console) = (engines.settings(), &session.console);
-    let list = JobList::select_to_answer(engines)?;
+    let (settings, console) = (cache.settings(), &session.console);
+    let list = JobList::select_to_answer(cache)?;
     session.introduce_one_engine(&list, settings)?;
     let named = list
         .assignments
         .iter()
-        .filter(|own| own.rules.engines.is_empty() && !list.bundles.is_empty());
-    for name in BTreeSet::from_iter(named.filter_map(|own| Some(&own.engine.as_ref()?.name))) {
+        .filter(|assignment| assignment.rules.engines.is_empty() && !list.bundles.is_empty());
+    for name in
+        BTreeSet::from_iter(named.filter_map(|assignment| Some(&assignment.engine.as_ref()?.name)))
+    {
         console.note(&format!("the answers come from {name}"));
     }
     if let Err(absent) = list.require_known_failures() {
         console.warn(NoticeKind::IDLE_SETTING, absent.to_string());
     }
-    let mut plan = RunPlan::prepare(list, engines)?;
+    let mut plan = RunPlan::prepare(list, cache)?;
     // The list is for `--known` to mend.
     plan.preamble.notices.retain(|notice| notice.kind != NoticeKind::WRONGLY_LISTED);
     let shares_a_folder = plan.jobs.iter().any(|job| job.judge.shares_its_folder());
     let pool = WorkerPool::to_write_answers(settings, plan.jobs.len(), shares_a_folder)?;
-    let blesser = Blesser::new(scope, effect, &plan, engines)?;
+    let blesser = Blesser::new(scope, effect, &plan, cache)?;
     let mut progress = Progress::new(console);
     let blessed = match reviewer {
         Some(mut reviewer) => blesser.review_all(&pool, &mut progress, |proposal| {
@@ -110,12 +112,14 @@ fn write_answers(
         console.warn(NoticeKind::HOUSEKEEPING, warning);
     }
     let blessings = || blessed.files.iter().map(|(_, blessing)| blessing);
-    if scope == Scope::Missing && blessings().all(|own| matches!(own, Blessing::Unchanged)) {
+    if scope == Scope::Missing
+        && blessings().all(|blessing| matches!(blessing, Blessing::Unchanged))
+    {
         console.note("no answer is missing; --all or --review would replace those that fail");
     }
     console.print(&terminal::failed_builds(&plan.preamble.failed_builds, console.ink()));
     console.print(&blessing::account(&blessed, effect, console.ink()));
-    let is_unjudged = |own: &Blessing| matches!(own, Blessing::Failed(result) if result.verdict == Verdict::JudgeError);
+    let is_unjudged = |blessing: &Blessing| matches!(blessing, Blessing::Failed(result) if result.verdict == Verdict::JudgeError);
     Ok(if blessings().any(is_unjudged) {
         Status::Broken
     } else if blessings().any(Blessing::leaves_a_failure) {
@@ -128,18 +132,18 @@ fn write_answers(
 fn update_known_failures(
     effect: Effect,
     reviewer: Option<Reviewer>,
-    engines: &mut EngineCache,
+    cache: &mut ProgramCache,
     session: &Session,
 ) -> Result<Status> {
-    let (settings, console) = (engines.settings(), &session.console);
-    let list = JobList::select(engines)?;
+    let (settings, console) = (cache.settings(), &session.console);
+    let list = JobList::select(cache)?;
     session.introduce_one_engine(&list, settings)?;
     let Some(known) = list.known_failures.clone() else {
         fail!("name the list with --known-failures FILE, or set `known-failures` in caserun.toml");
     };
     let stale = list.stale_entries.clone();
-    let plan = RunPlan::prepare(list, engines)?;
-    known::check_own_file(&known, &plan, engines)?;
+    let plan = RunPlan::prepare(list, cache)?;
+    known::check_own_file(&known, &plan, cache)?;
     let pool = WorkerPool::new(settings, plan.jobs.len())?;
     let failure_files = FailureFiles::claim(&settings.project);
     let runner = Runner::new(&plan, &pool, &failure_files, settings, &session.interrupt);

@@ -72,7 +72,7 @@ fn mistyped_command(word: &str, grammar: &clap::Command) -> Option<String> {
         return None;
     }
     let names = || grammar.get_subcommands().map(clap::Command::get_name).chain(["help"]);
-    let other_name = OTHER_NAMES.iter().find(|(name, _)| *name == word).map(|(_, own)| *own);
+    let other_name = OTHER_NAMES.iter().find(|(name, _)| *name == word).map(|(_, ours)| *ours);
     let begun = || names().find(|name| word.len() >= 3 && name.starts_with(word));
     let meant = other_name.or_else(|| near_miss(word, names())).or_else(begun)?;
     Some(format!(

@@ -73,7 +73,7 @@ fn with_short_help(flag: Arg) -> Arg {
         None if flag.is_positional() => flag.help_heading(None),
         None => {
             let is_shared =
-                flag.get_help_heading().is_some_and(|own| SHARED_HEADINGS.contains(&own));
+                flag.get_help_heading().is_some_and(|heading| SHARED_HEADINGS.contains(&heading));
             flag.hide_short_help(is_shared)
         }
     }

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::starter;
+use crate::cases::SelectedCases;
 use crate::config::{CONFIG_NAMES, ConfigFile, ConfigSearch, Settings};
-use crate::engine::{InputFormat, NamedSolver};
 use crate::model::summary::Status;
+use crate::program::{InputFormat, NamedSolver};
 use crate::session::state::Session;
-use crate::suite::SelectedCases;
 use crate::support::error::Result;
 use crate::support::files::{self, Creation};
 use crate::support::units::counted;
@@ -21,11 +21,11 @@ pub fn run(_: Args, session: &mut Session) -> Result<Status> {
     let project = &session.project;
     let mut flags = session.flags();
     // A config in a folder above is another project's.
-    let own = ConfigSearch::new(project, flags.seams)
+    let nearest = ConfigSearch::new(project, flags.seams)
         .from(project.root())
         .file
         .filter(|file| file.parent() == Some(project.root()));
-    flags.config = flags.config.or(own);
+    flags.config = flags.config.or(nearest);
     let settings = match flags.config {
         Some(_) => session.start(&flags)?,
         None => Settings::resolve(
@@ -40,7 +40,7 @@ pub fn run(_: Args, session: &mut Session) -> Result<Status> {
     if settings.catalog.file.is_none() {
         let text = match &inputs[..] {
             [] => include_str!("starter.toml").into(),
-            _ => starter::config_for(&inputs, session.engines(&settings).resolver()),
+            _ => starter::config_for(&inputs, session.programs(&settings).resolver()),
         };
         wanted.push((CONFIG_NAMES[0].into(), text.into()));
     }

@@ -30,11 +30,12 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     flags.options.strict = args.strict;
     session.take_engines_from_paths(&mut flags);
     let settings = session.configure(&flags)?;
-    let list = session.select_jobs(&mut session.engines(&settings))?;
+    let list = session.select_jobs(&mut session.programs(&settings))?;
     let row = |(case, index): &(Arc<Case>, usize)| {
         let answer = case.expectation.files().next().filter(|answer| answer.is_found());
         let rules = &list.assignments[*index].rules;
-        let expected = answer.map_or(in_place_of_a_file(rules).into(), |own| path_text(own.path()));
+        let expected =
+            answer.map_or(in_place_of_a_file(rules).into(), |file| path_text(file.path()));
         let engine =
             list.assignments[*index].engine.as_ref().map_or("(no engine)", |engine| &engine.name);
         Vec::from([&*case.id(), &*expected, engine].map(Cell::plain))

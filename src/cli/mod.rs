@@ -92,7 +92,7 @@ pub fn seams() -> Seams {
 fn dispatch(matches: &ArgMatches, session: &mut Session) -> Result<Status> {
     let found = matches
         .subcommand()
-        .and_then(|(name, own)| Some((Command::named(name, session.seams)?, own)));
+        .and_then(|(name, matches)| Some((Command::named(name, session.seams)?, matches)));
     let Some((command, matches)) = found else { fail!("no command was given") };
     command.run(matches, session)
 }

@@ -3,9 +3,9 @@
 use std::io::IsTerminal;
 
 use crate::config::{Flags, Verbosity};
-use crate::engine::{Document, Executor};
 use crate::judge::{Answer, ProgramInput};
 use crate::model::summary::{FailedBuild, Status};
+use crate::program::{Document, Executor};
 use crate::report::{failure, terminal};
 use crate::session::stand_in::{job_for, place_of_inputs};
 use crate::session::state::Session;
@@ -34,7 +34,7 @@ pub fn run(mut flags: Flags, session: &mut Session) -> Result<Status> {
         fail!("`-` runs a program once on stdin, so name one, as in `caserun a.cpp -`");
     }
     let (job, _) =
-        job_for(&place_of_inputs(None, &settings), &mut session.engines(&settings), session)?;
+        job_for(&place_of_inputs(None, &settings), &mut session.programs(&settings), session)?;
     let (judge, ink) = (&job.judge, console.ink());
     if let Some(log) = judge.engine.build_log() {
         let build = FailedBuild { engine: Printable::of(&judge.engine.name), log: log.into() };
@@ -66,7 +66,8 @@ pub fn run(mut flags: Flags, session: &mut Session) -> Result<Status> {
     }
     let mut result = judge.result("stdin", &outcome);
     result.evidence.iter_mut().for_each(|evidence| evidence.output.clear());
-    let is_explained = result.evidence.as_ref().is_some_and(|own| own.source_line.is_some());
+    let is_explained =
+        result.evidence.as_ref().is_some_and(|evidence| evidence.source_line.is_some());
     if !is_explained || console.verbosity() == Verbosity::Verbose {
         result.stderr = judge.whole_stderr(&outcome);
     }

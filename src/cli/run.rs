@@ -8,10 +8,10 @@ use crate::config::options::{
     FailFastOptions, JobOptions, ReportOptions, ReuseOptions, StrictOptions,
 };
 use crate::config::{Flags, Settings};
-use crate::engine::EngineCache;
 use crate::model::summary::Status;
 use crate::os;
 use crate::os::files::Stamp;
+use crate::program::ProgramCache;
 use crate::report::progress::Progress;
 use crate::run::{
     FailureFiles, Order, ReadLog, Reuse, RunPlan, Runner, Watcher, WorkerPool, build_in_parallel,
@@ -73,27 +73,27 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
         return watch(&flags, session);
     }
     let settings = session.start(&flags)?;
-    run_once(&mut session.engines(&settings), None, session)
+    run_once(&mut session.programs(&settings), None, session)
 }
 
 /// Without an `order`, the settings decide it.
 fn run_once(
-    engines: &mut EngineCache,
+    cache: &mut ProgramCache,
     watched: Option<&ReadLog>,
     session: &Session,
 ) -> Result<Status> {
-    let settings: &Settings = engines.settings();
-    let list = session.select_jobs(engines)?;
+    let settings: &Settings = cache.settings();
+    let list = session.select_jobs(cache)?;
     let pool = WorkerPool::new(settings, list.jobs.len())?;
     let failure_files = FailureFiles::claim(&settings.project);
     let has_many = list.kind.is_table();
     if has_many {
         let mut progress = Progress::new(&session.console);
-        build_in_parallel(list.programs(engines)?, engines, &pool, &mut progress)?;
+        build_in_parallel(list.programs(cache)?, cache, &pool, &mut progress)?;
     }
-    let plan = RunPlan::prepare(list, engines)?;
+    let plan = RunPlan::prepare(list, cache)?;
 
-    let outputs = Outputs::prepare(settings, plan.files_read(engines), &session.console)?;
+    let outputs = Outputs::prepare(settings, plan.files_read(cache), &session.console)?;
     let usual_order = if settings.fail_fast || pool.workers() == 1 {
         Order::Natural
     } else {
@@ -153,11 +153,11 @@ fn watch(flags: &Flags, session: &mut Session) -> Result<Status> {
 /// Tells the watcher what was read, even if the run goes wrong half way.
 fn watched_run(flags: &Flags, session: &mut Session, watcher: &mut Watcher) -> Result<Status> {
     let settings = session.configure(flags)?;
-    let mut engines = session.engines(&settings);
+    let mut cache = session.programs(&settings);
     let log = ReadLog::default();
-    let status = run_once(&mut engines, Some(&log), session);
-    watcher.dependencies = engines.built().map(|engine| engine.dependencies.clone()).collect();
-    watcher.dependencies.iter().for_each(|own| log.add(own.of_build.clone()));
+    let status = run_once(&mut cache, Some(&log), session);
+    watcher.dependencies = cache.built().map(|engine| engine.dependencies.clone()).collect();
+    watcher.dependencies.iter().for_each(|dependencies| log.add(dependencies.of_build.clone()));
     watcher.reads = log.take();
     status
 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use crate::cases::{OwnCases, Places};
 use crate::config::Settings;
-use crate::engine::{EngineSource, Resolver};
-use crate::suite::{OwnCases, Places};
+use crate::program::{ProgramSource, Resolver};
 use crate::support::files::entries_of;
 use crate::support::paths::natural_key;
 use crate::support::search::is_hidden;
@@ -106,7 +106,7 @@ fn engine_line(solutions: &[PathBuf], inputs: &[PathBuf], resolver: Resolver) ->
         |folder: &&Path| folder.iter().any(|name| resolver.is_name(&name.to_string_lossy()));
     let nearest = |folder: &&Path| {
         let named = resolver.resolve(&"auto".to_owned().into(), folder).ok()?;
-        matches!(named.source, EngineSource::File(_)).then_some(named.name)
+        matches!(named.source, ProgramSource::File(_)).then_some(named.name)
     };
     let nearest: Option<BTreeSet<String>> = folders.iter().map(nearest).collect();
     let engine = match (nearest, solutions) {

@@ -47,12 +47,12 @@ pub enum Audience {
 
 impl BuildHints {
     pub fn includes_for(&self, language: &str) -> Vec<Include> {
-        let own = Audience::Language(language.into());
-        let has_own = self.includes.iter().any(|include| include.audience == own);
+        let wanted = Audience::Language(language.into());
+        let has_own = self.includes.iter().any(|include| include.audience == wanted);
         let applies = |include: &&Include| match &include.audience {
             Audience::All => true,
             Audience::OtherLanguages => !has_own,
-            audience => *audience == own,
+            audience => *audience == wanted,
         };
         self.includes.iter().filter(applies).cloned().collect()
     }

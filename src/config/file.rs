@@ -263,7 +263,7 @@ impl ConfigText<'_> {
 
 /// Each text at the top of a config that may be damaged, as an absolute path, by its key.
 pub fn paths_in_config(file: &Path, project: &Project) -> BTreeMap<String, PathBuf> {
-    let text = ConfigText::read(file, project).map(|own| own.text).unwrap_or_default();
+    let text = ConfigText::read(file, project).map(|text| text.text).unwrap_or_default();
     let table = DeTable::parse_recoverable(&text).0.into_inner();
     let path = |value: &DeValue| Some(paths::resolve(paths::folder_of(file), value.as_str()?));
     table

@@ -3,8 +3,8 @@
 use std::any::Any;
 use std::path::{Path, PathBuf};
 
-use super::options::engine_ref::EngineRef;
 use super::options::from_root;
+use super::options::program_ref::ProgramRef;
 use super::settings::Settings;
 
 /// A flag beats the config.
@@ -41,8 +41,8 @@ impl<T> Given<'_, T> {
         ]
     }
 
-    pub fn program(&self, field: impl Fn(&T) -> Option<EngineRef>) -> Option<EngineRef> {
-        self.with_folder(field).map(|(named, folder)| EngineRef { folder: folder.into(), ..named })
+    pub fn program(&self, field: impl Fn(&T) -> Option<ProgramRef>) -> Option<ProgramRef> {
+        self.with_folder(field).map(|(named, folder)| ProgramRef { folder: folder.into(), ..named })
     }
 
     /// With the folder that its paths start from.

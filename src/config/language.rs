@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::build_hints::BuildHints;
 use super::depends_on::DependsOn;
-use super::options::engine_ref::BuildOptions;
+use super::options::program_ref::BuildOptions;
 use super::options::words::Words;
 use crate::support::paths;
 
@@ -55,7 +55,7 @@ pub struct Language {
 
 impl Language {
     pub fn has_extension_of(&self, source: &Path) -> bool {
-        self.extensions.iter().any(|own| own == paths::extension(source))
+        self.extensions.iter().any(|known| known == paths::extension(source))
     }
 
     pub fn has_unused_debug_build(&self) -> bool {
@@ -157,9 +157,9 @@ pub struct LanguageTable {
 impl LanguageTable {
     /// Takes from the user's own table each key that this one lacks.
     pub fn fill_from(&mut self, mut personal: Self) {
-        fn fill<T>(own: &mut Option<T>, personal: Option<T>) -> bool {
-            let is_taken = own.is_none() && personal.is_some();
-            *own = own.take().or(personal);
+        fn fill<T>(key: &mut Option<T>, personal: Option<T>) -> bool {
+            let is_taken = key.is_none() && personal.is_some();
+            *key = key.take().or(personal);
             is_taken
         }
         // These two go with the user's own build, and would be wrong for the project's.

@@ -30,9 +30,9 @@ pub use exclusions::ExclusionOrigin;
 pub use file::{CONFIG_NAMES, ConfigFile, paths_in_config};
 pub use language::{Language, is_header};
 pub use options::Flags;
-pub use options::engine_ref::{BuildOptions, EngineRef, SandboxOptions};
 pub use options::environment::{Cwd, PrepareCode};
 pub use options::inline_rule::InlineRule;
+pub use options::program_ref::{BuildOptions, ProgramRef, SandboxOptions};
 pub use options::redaction::Redaction;
 pub use options::values::{
     CompareChoice, IoFiles, MissingAnswerPolicy, NamePattern, Protocol, Shard,

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::options::engine_ref::EngineRef;
 use super::options::environment::Variable;
+use super::options::program_ref::ProgramRef;
 use super::options::{CaseOptions, Flags, Options, keys_of};
 use crate::support::text::{shell_path, shell_word};
 
@@ -17,7 +17,7 @@ pub struct RerunFlags {
     pub rules_of: Option<PathBuf>,
     pub(super) config: Option<PathBuf>,
     known_failures: Option<PathBuf>,
-    package_flag: &'static str,
+    bundle_flag: &'static str,
     /// These undo the config's own keys, which might leave the case out, or not run it.
     undoings: Vec<&'static str>,
     /// The flags that features need, each after a space.
@@ -35,7 +35,7 @@ impl RerunFlags {
             (select.failed == Some(true), " --no-failed"),
             (reuse.reuse == Some(true), " --no-reuse"),
         ];
-        let package_flag = match (flags.options.select.no_package, select.no_package) {
+        let bundle_flag = match (flags.options.select.no_package, select.no_package) {
             (Some(true), _) => " --no-package",
             (Some(false), Some(true)) => " --no-no-package",
             _ => "",
@@ -47,7 +47,7 @@ impl RerunFlags {
             known_failures: flags.options.select.known_failures.clone(),
             more: String::new(),
             skips_reports: false,
-            package_flag,
+            bundle_flag,
             undoings: undoings
                 .into_iter()
                 .filter_map(|(is_needed, flag)| is_needed.then_some(flag))
@@ -59,7 +59,7 @@ impl RerunFlags {
     pub fn rule_flags(&self) -> String {
         let paths = path_flag("--config", &self.config) + &path_flag("--rules-of", &self.rules_of);
         let without_env = CaseOptions { env: Vec::new(), ..self.options.clone() };
-        as_flags(&without_env) + &self.env_flags(false) + self.package_flag + &paths
+        as_flags(&without_env) + &self.env_flags(false) + self.bundle_flag + &paths
     }
 
     /// Puts back the values that were typed for `--env`. Only the screen may show those, since a report
@@ -80,7 +80,7 @@ impl RerunFlags {
     }
 
     /// For one of several engines.
-    pub fn with_engine(&self, engine: EngineRef) -> Self {
+    pub fn with_engine(&self, engine: ProgramRef) -> Self {
         let options = CaseOptions { engine: vec![engine], ..self.options.clone() };
         Self { options, ..self.clone() }
     }

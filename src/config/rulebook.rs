@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::options::CaseOptions;
-use super::options::engine_ref::EngineRef;
 use super::options::environment::PrepareCode;
+use super::options::program_ref::ProgramRef;
 use super::rules::Rules;
 use super::rules::bundle::BundleRules;
 use super::rules::layers::Layers;
@@ -62,12 +62,12 @@ impl Rulebook {
     }
 
     /// Those that the flags name, or else the config's top level.
-    pub fn engines(&self) -> &[EngineRef] {
+    pub fn engines(&self) -> &[ProgramRef] {
         if self.flags.engine.is_empty() { &self.top_level.engine } else { &self.flags.engine }
     }
 
     /// Those that the config names, at its top level or in any suite.
-    pub fn configured_engines(&self) -> impl Iterator<Item = &EngineRef> {
+    pub fn configured_engines(&self) -> impl Iterator<Item = &ProgramRef> {
         let layers = self.suites.iter().map(|suite| &suite.options).chain([&self.top_level]);
         layers.flat_map(|layer| &layer.engine)
     }

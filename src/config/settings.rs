@@ -256,7 +256,7 @@ impl Settings {
     /// The patterns of `exclude` that match this path, each with the place where it was given.
     pub fn patterns_excluding(&self, path: &Path) -> Vec<(ExclusionOrigin, &str)> {
         let applies = |exclusions: &&Exclusions| match exclusions.origin {
-            ExclusionOrigin::Suite(own) => self.suite_of(path) == Some(own),
+            ExclusionOrigin::Suite(suite) => self.suite_of(path) == Some(suite),
             ExclusionOrigin::Flags | ExclusionOrigin::TopLevel => true,
         };
         let mut patterns = Vec::new();

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use super::program_input::ProgramInput;
 use super::redact::redact;
 use super::validator::{InputValidator, Validity};
-use crate::config::{EngineRef, Judging, Limits, Rules, StderrRule};
-use crate::engine::{Call, Document, Engine, EngineCache, Execution, Executor, Program, shell};
+use crate::config::{Judging, Limits, ProgramRef, Rules, StderrRule};
 use crate::model::{Case, Role};
 use crate::os::{Ending, Stderr};
+use crate::program::{
+    Call, Document, Executable, Execution, Executor, Program, ProgramCache, shell,
+};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::text::Content;
@@ -17,26 +19,26 @@ use crate::support::text::Content;
 /// The engine, rules and helper programs that a group of cases shares.
 #[derive(Clone)]
 pub struct CaseJudge {
-    pub engine: Arc<Engine>,
+    pub engine: Arc<Program>,
     pub rules: Arc<Rules>,
-    pub judging: Judging<Arc<Engine>>,
-    pub more_checkers: Vec<Arc<Engine>>,
+    pub judging: Judging<Arc<Program>>,
+    pub more_checkers: Vec<Arc<Program>>,
     pub validator: Option<InputValidator>,
 }
 
 impl CaseJudge {
     /// Builds the programs that the rules name. `near` is the folder where `auto` starts looking.
     pub fn new(
-        engine: Arc<Engine>,
+        engine: Arc<Program>,
         rules: &Arc<Rules>,
         near: &Path,
-        engines: &mut EngineCache,
+        cache: &mut ProgramCache,
     ) -> Result<Self> {
         if let Some(code) = &rules.invocation.prepare {
             shell::check(&code.text).map_err(|why| Error::Failed(format!("in prepare, {why}")))?;
         }
-        let mut helper = |named: &EngineRef, role| {
-            let helper = engines.engine(named, near)?;
+        let mut helper = |named: &ProgramRef, role| {
+            let helper = cache.program(named, near)?;
             if helper.solver().is_some() && role != Role::Validator {
                 fail!("the built-in {} cannot be the {role}", helper.name)
             }
@@ -50,7 +52,7 @@ impl CaseJudge {
         Ok(Self { engine, rules: rules.clone(), judging, more_checkers, validator })
     }
 
-    pub fn with_engine(&self, engine: Arc<Engine>) -> Self {
+    pub fn with_engine(&self, engine: Arc<Program>) -> Self {
         Self { engine, ..self.clone() }
     }
 
@@ -60,13 +62,13 @@ impl CaseJudge {
 
     /// Whether the engine may write in a folder where its other cases run too.
     pub fn shares_its_folder(&self) -> bool {
-        let is_shared = |program: &Program| !program.runs_in_scratch(&self.rules.invocation);
-        self.engine.sandbox.is_none() && self.engine.program().is_some_and(is_shared)
+        let is_shared = |program: &Executable| !program.runs_in_scratch(&self.rules.invocation);
+        self.engine.sandbox.is_none() && self.engine.executable().is_some_and(is_shared)
     }
 
     /// The helpers, and the engine.
-    pub fn engines(&self) -> impl Iterator<Item = &Arc<Engine>> {
-        let validator = self.validator.iter().map(|validator| &validator.engine);
+    pub fn engines(&self) -> impl Iterator<Item = &Arc<Program>> {
+        let validator = self.validator.iter().map(|validator| &validator.program);
         self.judging.programs().chain(&self.more_checkers).chain(validator).chain([&self.engine])
     }
 
@@ -117,7 +119,7 @@ impl CaseJudge {
 
     pub(super) fn call<'a>(&'a self, given: ProgramInput<'a>) -> Call<'a> {
         Call {
-            engine: &self.engine,
+            program: &self.engine,
             input: given.input,
             stdin: given.stdin,
             case_input: given.input,

@@ -9,9 +9,9 @@ use super::program_input::ProgramInput;
 use super::protocol::{self, CheckerReply, Decision, JUDGE_MESSAGE};
 use super::{score_files, value};
 use crate::config::{Judging, Limits, MissingAnswerPolicy, Objective, Protocol, ResultJudging};
-use crate::engine::{Call, Conversation, Document, Engine, Execution, Executor, broken_limit};
 use crate::model::{Marking, Role, Ruling, Stream, Verdict};
 use crate::os::{Ending, RunRecord, Stderr};
+use crate::program::{Call, Conversation, Document, Execution, Executor, Program, broken_limit};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::text::Content;
@@ -65,7 +65,7 @@ impl Pass<'_> {
 
     fn check(
         &self,
-        checker: &Engine,
+        checker: &Program,
         executor: &mut Executor,
         actual: &Document,
     ) -> Result<Ruling> {
@@ -100,7 +100,7 @@ impl Pass<'_> {
 
     fn ask(
         &self,
-        checker: &Engine,
+        checker: &Program,
         executor: &mut Executor,
         actual: &Document,
     ) -> Result<CheckerReply> {
@@ -127,7 +127,7 @@ impl Pass<'_> {
 
     /// Runs the program against the interactor. If a testlib interactor accepts, the
     /// execution's output is the RESULT file that it wrote, which has not been judged.
-    fn converse(&self, interactor: &Engine, executor: &mut Executor) -> Result<Outcome> {
+    fn converse(&self, interactor: &Program, executor: &mut Executor) -> Result<Outcome> {
         let rules = &self.judge.rules;
         let result = self.feedback.join("result");
         let arguments = self.interactor_arguments(executor, &result)?;
@@ -147,8 +147,8 @@ impl Pass<'_> {
         let theirs =
             match rules.objective.as_ref().filter(|_| self.judge.judging.checker().is_none()) {
                 Some(objective) => {
-                    let own = Content::from(dialogue.program.stderr.end.clone());
-                    let value = reply.value.clone().or(value::find(objective, &[&own])?);
+                    let stderr = Content::from(dialogue.program.stderr.end.clone());
+                    let value = reply.value.clone().or(value::find(objective, &[&stderr])?);
                     by_value(CheckerReply { value, ..reply }, objective)
                 }
                 None => reply.ruling(self.declared_points()),
@@ -257,7 +257,7 @@ fn by_value(mut reply: CheckerReply, objective: &Objective) -> Ruling {
     value::give(reply.ruling(None), found.as_deref(), objective, &place)
 }
 
-fn cannot_start(helper: &Engine, role: Role) -> Ruling {
+fn cannot_start(helper: &Program, role: Role) -> Ruling {
     Verdict::JudgeError.because(match helper.unusable() {
         Some(why) => format!("the {role} cannot start: {}", why.message),
         None => format!("the {role} could not start: its build failed"),

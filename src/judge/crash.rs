@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use crate::engine::{Engine, EngineSource};
 use crate::model::summary::SourceLine;
+use crate::program::{Program, ProgramSource};
 use crate::support::text::{Content, Printable, encoding, head_lines};
 
 /// The report is at the end of stderr, after whatever the program printed itself.
@@ -38,7 +38,7 @@ pub struct Crash {
 }
 
 impl Crash {
-    pub fn in_stderr(stderr: &Content, engine: &Engine) -> Option<Self> {
+    pub fn in_stderr(stderr: &Content, engine: &Program) -> Option<Self> {
         let start = stderr.len().saturating_sub(END_SEARCHED);
         let end = stderr.read(start..stderr.len()).ok()?;
         let found = REPORT.captures(&end)?;
@@ -53,8 +53,8 @@ impl Crash {
     }
 }
 
-fn first_line_named(report: &[u8], engine: &Engine) -> Option<SourceLine> {
-    let EngineSource::File(source) = &engine.source else { return None };
+fn first_line_named(report: &[u8], engine: &Program) -> Option<SourceLine> {
+    let ProgramSource::File(source) = &engine.source else { return None };
     let first_place = |path: &PathBuf| {
         let name = path.file_name()?.to_string_lossy();
         let place = Regex::new(&format!(r"(?m)(?:^|[ /]){}:(\d+)", regex::escape(&name))).ok()?;

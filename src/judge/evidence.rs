@@ -11,10 +11,10 @@ use super::crash::Crash;
 use super::last_words::end_of;
 use super::outcome::Outcome;
 use crate::config::InputForm;
-use crate::engine::{Engine, EngineSource, Execution};
 use crate::model::summary::{Evidence, JobResult};
 use crate::model::{JobId, OutputForm, Stream, Verdict};
 use crate::os::{self, Captured, Ending};
+use crate::program::{Execution, Program, ProgramSource};
 use crate::support::text::{
     Content, Printable, encoding, head_lines, path_text, tail_lines, whole_lines,
 };
@@ -116,7 +116,7 @@ impl CaseJudge {
 
     /// The folder of a copy means nothing to the author of the files in it.
     fn without_own_folders(&self, lines: Vec<Printable>) -> Vec<Printable> {
-        let copy = self.engine.program().and_then(|program| program.copy.as_ref());
+        let copy = self.engine.executable().and_then(|program| program.copy.as_ref());
         let Some(copy) = copy.map(|folder| path_text(&folder.join(""))) else { return lines };
         let shortened = |line: &Printable| {
             SCRATCH_FOLDER.replace_all(&line.replace(&copy, ""), "").into_owned()
@@ -202,7 +202,7 @@ fn has_crashed(execution: &Execution) -> bool {
     execution.failure.as_ref().is_some_and(|failure| failure.verdict == Verdict::RuntimeError)
 }
 
-fn refusal(engine: &Engine, execution: &Execution) -> Option<String> {
+fn refusal(engine: &Program, execution: &Execution) -> Option<String> {
     let has_a_sign =
         REFUSAL_SIGNS.iter().any(|sign| execution.record.stderr.end.contains_str(sign));
     (engine.sandbox.is_some() && has_a_sign).then(|| {
@@ -211,8 +211,8 @@ fn refusal(engine: &Engine, execution: &Execution) -> Option<String> {
 }
 
 /// A signal says nothing of where the program was.
-fn debugging_advice(engine: &Engine, execution: &Execution) -> Option<String> {
-    let EngineSource::File(file) = &engine.source else { return None };
+fn debugging_advice(engine: &Program, execution: &Execution) -> Option<String> {
+    let ProgramSource::File(file) = &engine.source else { return None };
     let was_killed = has_crashed(execution) && matches!(execution.record.ending, Ending::Killed(_));
     (was_killed && file.language.has_unused_debug_build())
         .then(|| "add --debug to see the line".into())

@@ -6,11 +6,11 @@ use super::case_judge::CaseJudge;
 use super::json::{self, NotJson};
 use super::outcome::{Judgement, Outcome};
 use super::program_input::{Answer, ProgramInput};
+use crate::cases::{BadInlineLine, InlineExpectation};
 use crate::config::{Rules, StderrRule};
-use crate::engine::Executor;
 use crate::model::{CompareMode, Mismatch, Notice, NoticeKind, RowKind, Stream, Verdict};
 use crate::os::Ending;
-use crate::suite::{BadInlineLine, InlineExpectation};
+use crate::program::Executor;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
 

@@ -5,9 +5,9 @@ use std::io;
 use super::compare::{Both, only_numbers};
 use super::diff;
 use super::json::{self, NotJson};
-use crate::engine::{Document, Execution};
 use crate::model::{Comparison, Mismatch, Notice, OutputForm, Ruling, Stream, Verdict};
 use crate::os::{Captured, Usage};
+use crate::program::{Document, Execution};
 use crate::support::error::{Context, Result};
 use crate::support::text::Content;
 
@@ -20,7 +20,7 @@ pub struct Outcome {
     pub judgement: Judgement,
     /// The whole of an ICPC validator's `judgemessage.txt`, which is empty if it wrote none.
     pub judge_message: Option<Content>,
-    /// The start of its `teammessage.txt`, which is all that it lets a student be told.
+    /// The start of its `teammessage.txt`, which is all that it lets the program's author be told.
     pub team_message: Option<String>,
 }
 

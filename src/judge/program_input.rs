@@ -1,7 +1,7 @@
 //! What a program is given in one case, and what it must print.
 
-use crate::engine::Document;
 use crate::model::{Case, ExpectedExit, Marking, Stream};
+use crate::program::Document;
 
 /// What a program is given in one case, and how it must end.
 #[derive(Clone, Copy)]
@@ -40,6 +40,6 @@ impl Answer {
     }
 
     pub fn stream(&self, stream: Stream) -> Option<&Document> {
-        self.0.iter().find(|(own, _)| *own == stream).map(|(_, text)| text)
+        self.0.iter().find(|(known, _)| *known == stream).map(|(_, text)| text)
     }
 }

@@ -10,9 +10,9 @@ use super::protocol;
 use super::protocol::JUDGE_MESSAGE;
 use super::value;
 use crate::config::{Protocol, Rules, StderrRule};
-use crate::engine::{Document, Execution, Executor};
 use crate::model::{Ruling, Stream, Verdict};
 use crate::os::Usage;
+use crate::program::{Document, Execution, Executor};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
 use crate::support::text::Content;
@@ -56,9 +56,9 @@ impl CaseJudge {
         Ok(Outcome { judgement, ..outcome })
     }
 
-    /// In a folder of the user's, a student's command might start somebody else's file.
+    /// In a folder of the user's, a tree's command might start somebody else's file.
     fn why_not_in_its_folder(&self) -> Option<Ruling> {
-        let program = self.engine.program().filter(|program| program.is_found_by_its_folder)?;
+        let program = self.engine.executable().filter(|program| program.is_found_by_its_folder)?;
         let why = "its command finds the program in the current folder, so it cannot go with --cwd";
         (!program.runs_in_scratch(&self.rules.invocation)).then(|| Verdict::JudgeError.because(why))
     }

@@ -9,15 +9,15 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::last_words::end_of;
 use super::outcome::Judgement;
 use crate::config::{InputForm, Invocation, Limits};
-use crate::engine::{Call, Document, Engine, Executor, broken_limit};
 use crate::model::Verdict;
 use crate::os::{Captured, Ending, Stderr};
+use crate::program::{Call, Document, Executor, Program, broken_limit};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
 
 #[derive(Clone)]
 pub struct InputValidator {
-    pub engine: Arc<Engine>,
+    pub program: Arc<Program>,
     /// The exit codes by which it accepts.
     pub acceptances: &'static [i32],
     pub input_form: InputForm,
@@ -53,8 +53,8 @@ fn from_end<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Captured, D::E
 
 impl InputValidator {
     /// One that `--validator` names, which may follow testlib's convention or ICPC's.
-    pub fn named(engine: Arc<Engine>) -> Self {
-        Self { engine, acceptances: &[0, 42], input_form: InputForm::Raw }
+    pub fn named(engine: Arc<Program>) -> Self {
+        Self { program: engine, acceptances: &[0, 42], input_form: InputForm::Raw }
     }
 
     /// `limits` are those of the engine that it serves.
@@ -68,14 +68,14 @@ impl InputValidator {
         cancel: &Cancel,
     ) -> Result<Validity> {
         let complaint =
-            |ending, printed| Complaint { validator: self.engine.name.clone(), ending, printed };
+            |ending, printed| Complaint { validator: self.program.name.clone(), ending, printed };
         if let Some(why) = self.why_it_cannot_run() {
             return Ok(Validity::Broken(complaint(why, Captured::default())));
         }
         let input = raw_input.in_form(self.input_form).context(|| "cannot read an input")?;
         let arguments = arguments.iter().map(OsString::from).collect();
         let invocation = Invocation::with_files(working_files);
-        let call = Call::helper(&self.engine, &input, arguments, limits);
+        let call = Call::helper(&self.program, &input, arguments, limits);
         let call = Call { invocation: &invocation, stderr: Stderr::WithStdout, ..call };
         let execution = executor.call(&call, cancel)?;
         let limit = broken_limit(&execution.record, execution.output.len(), &call.limits);
@@ -98,10 +98,10 @@ impl InputValidator {
     }
 
     fn why_it_cannot_run(&self) -> Option<String> {
-        if let Some(why) = self.engine.unusable() {
+        if let Some(why) = self.program.unusable() {
             return Some(format!("cannot start: {}", why.message));
         }
-        let log = self.engine.build_log()?;
+        let log = self.program.build_log()?;
         let cause = log.iter().find(|line| line.contains("error")).or(log.first());
         Some(format!("failed to build: {}", cause.cloned().unwrap_or_default()))
     }

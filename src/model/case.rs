@@ -109,7 +109,7 @@ impl Expectation {
     }
 
     pub fn file_of(&self, stream: Stream) -> Option<&ExpectedFile> {
-        self.streams.iter().find(|(own, _)| *own == stream).map(|(_, file)| file)
+        self.streams.iter().find(|(known, _)| *known == stream).map(|(_, file)| file)
     }
 
     pub fn has_stdout_file(&self) -> bool {

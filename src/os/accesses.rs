@@ -154,7 +154,7 @@ fn listing(folder: &Path) -> String {
 
 pub fn is_in_a_runtime_cache(path: &Path) -> bool {
     let is_a_cache =
-        |name: &[u8]| RUNTIME_CACHES.iter().any(|own| name.starts_with(own.as_bytes()));
+        |name: &[u8]| RUNTIME_CACHES.iter().any(|cache| name.starts_with(cache.as_bytes()));
     path.iter().any(|name| is_a_cache(name.as_encoded_bytes()))
 }
 

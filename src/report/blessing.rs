@@ -6,8 +6,8 @@ use std::path::Path;
 use super::failure;
 use super::style::{BAD, CAUTION, GOOD, Ink};
 use super::wording::some_of;
+use crate::cases::ListChange;
 use crate::run::{Blessed, Blessing, Effect, Proposal};
-use crate::suite::ListChange;
 use crate::support::text::{Printable, head_lines, path_text};
 use crate::support::units::grouped;
 

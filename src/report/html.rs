@@ -168,9 +168,9 @@ pub fn write(assessment: &Assessment, out: &mut dyn Write) -> io::Result<()> {
         tables: assessment.tables.iter().map(table).collect(),
         additions: added.iter().map(|script| &script.data).collect(),
     };
-    let own = concat!(include_str!("page/report.js"), include_str!("page/grid.js"));
+    let core = concat!(include_str!("page/report.js"), include_str!("page/grid.js"));
     let functions = Vec::from_iter(added.iter().map(|script| script.code)).join(",");
-    page(&title, &body, &data, &format!("{own}start([{functions}]);"), out)
+    page(&title, &body, &data, &format!("{core}start([{functions}]);"), out)
 }
 
 /// Each figure goes as a number to sort by and as the text that other reports show. `is_as_filed`

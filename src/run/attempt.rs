@@ -5,8 +5,8 @@ use super::job::Job;
 use super::plan::RunPlan;
 use super::read_log::ReadLog;
 use super::reuse::Reuse;
-use crate::engine::{Executor, Reads};
 use crate::model::Verdict;
+use crate::program::{Executor, Reads};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
 

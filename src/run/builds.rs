@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::job_list::{Assignment, JobList};
 use super::observer::Observer;
 use super::pool::WorkerPool;
-use crate::engine::{
-    EngineCache, Executor, HeaderUse, NamedSource, Resolver, build_alone,
+use crate::program::{
+    Executor, HeaderUse, NamedSource, ProgramCache, Resolver, build_alone,
     could_use_precompiled_header,
 };
 use crate::support::error::Result;
@@ -17,13 +17,13 @@ const SOURCES_WORTH_A_HEADER: usize = 4;
 
 impl JobList {
     /// The engines that have a job, and their checkers and validators.
-    pub fn programs(&self, engines: &mut EngineCache) -> Result<Vec<Arc<NamedSource>>> {
+    pub fn programs(&self, cache: &mut ProgramCache) -> Result<Vec<Arc<NamedSource>>> {
         let used: BTreeSet<usize> = self.jobs.iter().map(|(_, index)| *index).collect();
         let mut programs = Vec::new();
         for Assignment { engine, rules, folder, .. } in used.iter().map(|&at| &self.assignments[at])
         {
             for helper in rules.judging.programs().chain(&rules.validator) {
-                programs.push(engines.resolve(helper, folder)?);
+                programs.push(cache.resolve(helper, folder)?);
             }
             programs.extend(engine.clone());
         }
@@ -34,13 +34,13 @@ impl JobList {
 /// Fills the cache, but for programs with a build step of their own, which may be a shared one.
 pub fn build_in_parallel(
     mut programs: Vec<Arc<NamedSource>>,
-    engines: &mut EngineCache,
+    cache: &mut ProgramCache,
     pool: &WorkerPool,
     observer: &mut dyn Observer,
 ) -> Result<()> {
     let mut seen = HashSet::new();
     programs.retain(|program| {
-        !program.source.has_own_build_step() && !engines.has(program) && seen.insert(program.id())
+        !program.source.has_own_build_step() && !cache.has(program) && seen.insert(program.id())
     });
     let (mut users, others): (Vec<_>, Vec<_>) =
         programs.into_iter().partition(|program| could_use_precompiled_header(&program.source));
@@ -49,14 +49,14 @@ pub fn build_in_parallel(
     // The first may have to make the header, so its other users come last and do not wait for it.
     let later_users = users.split_off(users.len().min(1));
     let programs = [users, others, later_users].concat();
-    let interrupt = engines.resolver().cancel;
+    let interrupt = cache.resolver().cancel;
     let cancel = interrupt.child();
-    let resolver = Resolver { cancel: &cancel, ..engines.resolver() };
+    let resolver = Resolver { cancel: &cancel, ..cache.resolver() };
     let build = |_: &mut Executor, index: usize| build_alone(&programs[index], header, resolver);
     observer.begin("building", Some(programs.len() as u64));
     pool.try_each(programs.len(), &cancel, build, |engine| {
         observer.advance(1);
-        engines.add(engine);
+        cache.add(engine);
     })?;
     interrupt.check()
 }

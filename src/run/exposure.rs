@@ -24,7 +24,9 @@ pub fn fault(jobs: &[Job], project: &Project) -> Option<Notice> {
         }
     }
     confined.into_iter().find_map(|engine| {
-        let file = files.iter().find(|file| engine.sandbox.iter().any(|own| own.may_read(file)))?;
+        let file = files
+            .iter()
+            .find(|file| engine.sandbox.iter().any(|sandbox| sandbox.may_read(file)))?;
         let file = project.relative(file);
         let (name, file) = (&engine.name, file.display());
         Some(

@@ -6,9 +6,9 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::job::Job;
-use crate::engine::Execution;
 use crate::model::Stream;
 use crate::os;
+use crate::program::Execution;
 use crate::support::project::Project;
 use crate::support::text::{Content, Printable, path_text};
 use crate::support::{files, paths};

@@ -5,12 +5,12 @@ use serde::{Deserialize, Serialize};
 use super::job::Job;
 use super::remarks::remarks_on;
 use super::reuse::{Key, Reuse};
-use crate::engine::Execution;
-use crate::engine::Reads;
 use crate::judge::Outcome;
 use crate::model::summary::JobResult;
 use crate::model::{Notice, Verdict};
 use crate::os::Ending;
+use crate::program::Execution;
+use crate::program::Reads;
 use crate::support::text::Content;
 use crate::support::units::Nanos;
 
@@ -49,7 +49,8 @@ impl Finished {
             }
             _ => {}
         }
-        let is_stopped = |own: &Execution| matches!(own.record.ending, Ending::Stopped(_));
+        let is_stopped =
+            |execution: &Execution| matches!(execution.record.ending, Ending::Stopped(_));
         let was_stopped = result.verdict == Verdict::TimeLimit
             && outcome.execution.as_ref().is_none_or(is_stopped);
         let own_message = outcome.message().as_bytes().to_vec();

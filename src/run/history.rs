@@ -42,7 +42,7 @@ impl History {
     /// failures of all the others, as a renamed solution would want.
     pub fn has_failed(&self, engine: &str, id: &str) -> bool {
         match self.not_passed_by.get(&*Printable::of(engine)) {
-            Some(own) => own.contains(id),
+            Some(ids) => ids.contains(id),
             None => self.not_passed_by.values().any(|ids| ids.contains(id)),
         }
     }

@@ -4,11 +4,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use crate::config::{Limits, rerun_command};
-use crate::engine::{Engine, Executor, describe_panic};
-use crate::engine::{Reads, Work};
 use crate::judge::{CaseJudge, Outcome, PreparedCase};
 use crate::model::summary::JobResult;
 use crate::model::{Direction, Verdict};
+use crate::program::{Executor, Program, describe_panic};
+use crate::program::{Reads, Work};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 
@@ -37,7 +37,7 @@ impl Job {
         executor.observed(Work::Job, |executor| self.run(executor, cancel), Outcome::verdict)
     }
 
-    pub fn with_engine(&self, engine: Arc<Engine>) -> Self {
+    pub fn with_engine(&self, engine: Arc<Program>) -> Self {
         Self { judge: self.judge.with_engine(engine).into(), ..self.clone() }
     }
 

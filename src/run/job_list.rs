@@ -7,15 +7,15 @@ use std::sync::Arc;
 use super::history::History;
 use super::shard;
 use super::stages::{AfterSelecting, Lineup, Renaming};
-use crate::config::{Cwd, EngineRef, Invocation, Rules, Settings, personal_config_path};
-use crate::engine::placeholders::{CASE_ARGUMENTS, is_used_in};
-use crate::engine::{EngineCache, EngineSource, NamedSource, Resolver, Unusable, UnusableCause};
+use crate::cases::{
+    Bundle, CaseGroup, DescribedBundle, KnownFailures, RivalAnswer, SelectedCases, StaleEntry,
+};
+use crate::config::{Cwd, Invocation, ProgramRef, Rules, Settings, personal_config_path};
 use crate::judge::files_agree;
 use crate::model::summary::{RunKind, ShardInfo};
 use crate::model::{Case, Location, Notice, NoticeKind, Verdict};
-use crate::suite::{
-    Bundle, CaseGroup, DescribedBundle, KnownFailures, RivalAnswer, SelectedCases, StaleEntry,
-};
+use crate::program::placeholders::{CASE_ARGUMENTS, is_used_in};
+use crate::program::{NamedSource, ProgramCache, ProgramSource, Resolver, Unusable, UnusableCause};
 use crate::support::error::{Error, Result, fail};
 use crate::support::extras::Extras;
 
@@ -55,15 +55,15 @@ pub struct Assignment {
 
 impl JobList {
     /// Every job of the selected cases, whatever `--failed` and `--shard` say.
-    pub fn of(selected: SelectedCases, engines: &mut EngineCache) -> Result<Self> {
-        Self::with_engines(selected, |group| group.rules.engines.clone(), engines)
+    pub fn of(selected: SelectedCases, cache: &mut ProgramCache) -> Result<Self> {
+        Self::with_engines(selected, |group| group.rules.engines.clone(), cache)
     }
 
     /// Like [`Self::of`], with the engines that `choose` gives in place of those that the rules name.
     pub fn with_engines(
         selected: SelectedCases,
-        choose: impl Fn(&CaseGroup) -> Vec<EngineRef>,
-        cache: &mut EngineCache,
+        choose: impl Fn(&CaseGroup) -> Vec<ProgramRef>,
+        cache: &mut ProgramCache,
     ) -> Result<Self> {
         let has_many = selected.groups.iter().any(|group| choose(group).len() > 1);
         Self::of_kind(
@@ -78,8 +78,8 @@ impl JobList {
     pub fn of_kind(
         kind: RunKind,
         mut selected: SelectedCases,
-        choose: impl Fn(&CaseGroup) -> Vec<EngineRef>,
-        cache: &mut EngineCache,
+        choose: impl Fn(&CaseGroup) -> Vec<ProgramRef>,
+        cache: &mut ProgramCache,
     ) -> Result<Self> {
         let settings = cache.settings();
         for stage in settings.seams.all::<AfterSelecting>() {
@@ -140,14 +140,19 @@ impl JobList {
 
     /// Nothing in the project shows that the user's own config has changed a build.
     fn personal_config_note(&self, settings: &Settings) -> Option<String> {
-        let sources = self.assignments.iter().flat_map(|own| &own.engine).map(|own| &own.source);
+        let sources = self
+            .assignments
+            .iter()
+            .flat_map(|assignment| &assignment.engine)
+            .map(|named| &named.source);
         let languages = sources.flat_map(|source| match source {
-            EngineSource::File(file) => std::slice::from_ref(&file.language),
-            EngineSource::Tree => &settings.catalog.languages,
+            ProgramSource::File(file) => std::slice::from_ref(&file.language),
+            ProgramSource::Tree => &settings.catalog.languages,
             _ => &[],
         });
-        let names =
-            BTreeSet::from_iter(languages.filter(|own| own.is_personal).map(|own| &*own.name));
+        let names = BTreeSet::from_iter(
+            languages.filter(|language| language.is_personal).map(|language| &*language.name),
+        );
         let path = personal_config_path().filter(|_| !names.is_empty())?;
         Some(format!("{} applies to {}", path.display(), Vec::from_iter(names).join(" and ")))
     }
@@ -155,8 +160,8 @@ impl JobList {
     fn engines_of(
         &self,
         group: &CaseGroup,
-        mut named: Vec<EngineRef>,
-        cache: &mut EngineCache,
+        mut named: Vec<ProgramRef>,
+        cache: &mut ProgramCache,
     ) -> Result<Vec<Arc<NamedSource>>> {
         let resolver = cache.resolver();
         if named.is_empty() {
@@ -210,29 +215,29 @@ impl JobList {
     }
 
     /// The jobs that the settings ask for.
-    pub fn select(engines: &mut EngineCache) -> Result<Self> {
-        let resolver = engines.resolver();
+    pub fn select(cache: &mut ProgramCache) -> Result<Self> {
+        let resolver = cache.resolver();
         let mut selected = SelectedCases::find(resolver.settings, resolver.cancel)?;
         let mut lineups = resolver.settings.seams.all::<Lineup>();
         let list = match lineups
             .find_map(|lineup| lineup.0(&mut selected, resolver).transpose())
             .transpose()?
         {
-            Some(lineup) => Self::of_kind(RunKind::Many, selected, |_| lineup.clone(), engines),
-            None => Self::of(selected, engines),
+            Some(lineup) => Self::of_kind(RunKind::Many, selected, |_| lineup.clone(), cache),
+            None => Self::of(selected, cache),
         };
         list?.narrowed(resolver.settings)
     }
 
     /// The same for writing answers, which a bundle's own solution does where no engine is named.
-    pub fn select_to_answer(engines: &mut EngineCache) -> Result<Self> {
-        let selected = SelectedCases::find(engines.settings(), engines.resolver().cancel)?;
+    pub fn select_to_answer(cache: &mut ProgramCache) -> Result<Self> {
+        let selected = SelectedCases::find(cache.settings(), cache.resolver().cancel)?;
         let mut chosen = HashMap::new();
         for group in selected.groups.iter().filter(|group| group.rules.engines.is_empty()) {
             if let Some(bundle) = &group.bundle
                 && !chosen.contains_key(&bundle.root)
             {
-                chosen.insert(bundle.root.clone(), usable_solution(bundle, group, engines)?);
+                chosen.insert(bundle.root.clone(), usable_solution(bundle, group, cache)?);
             }
         }
         let choose = |group: &CaseGroup| match &group.bundle {
@@ -241,7 +246,7 @@ impl JobList {
             }
             _ => group.rules.engines.clone(),
         };
-        Self::with_engines(selected, choose, engines)?.narrowed(engines.settings())
+        Self::with_engines(selected, choose, cache)?.narrowed(cache.settings())
     }
 
     /// With only the jobs that `--failed` and `--shard` leave.
@@ -254,7 +259,10 @@ impl JobList {
                 let listed = self.known_verdict(case).map(|verdict| format!(" {verdict}"));
                 (case.id() + &listed.unwrap_or_default(), *index)
             });
-            let assignments = self.assignments.iter().map(|own| (own.engine_name(), &*own.rules));
+            let assignments = self
+                .assignments
+                .iter()
+                .map(|assignment| (assignment.engine_name(), &*assignment.rules));
             self.shard = Some(shard::describe(shard, described, assignments, &settings.project));
             self.jobs = self.jobs.drain(..).skip(shard.index - 1).step_by(shard.count).collect();
         }
@@ -302,7 +310,7 @@ impl JobList {
     pub(super) fn rival_sources(&self) -> BTreeSet<PathBuf> {
         let engines = self.assignments.iter().filter_map(|assignment| assignment.engine.as_ref());
         let files = engines.filter(|engine| {
-            self.kind.is_table() && matches!(engine.source, EngineSource::File(_))
+            self.kind.is_table() && matches!(engine.source, ProgramSource::File(_))
         });
         files.filter_map(|engine| engine.source.main_file()).collect()
     }
@@ -312,7 +320,7 @@ impl Assignment {
     fn prepares_in_a_shared_folder(&self) -> bool {
         let Invocation { prepare, cwd, io_files, .. } = &self.rules.invocation;
         let is_a_command =
-            |own: &Arc<NamedSource>| matches!(own.source, EngineSource::Command { .. });
+            |named: &Arc<NamedSource>| matches!(named.source, ProgramSource::Command { .. });
         let is_shared = match cwd {
             Some(chosen) => *chosen != Cwd::Scratch,
             None => io_files.is_none() && self.engine.as_ref().is_some_and(is_a_command),
@@ -327,7 +335,7 @@ impl Assignment {
 }
 
 /// The engine of the cases in `folder` where none is named: the nearest folder with an engine's name.
-fn default_engine(folder: &Path, resolver: Resolver) -> Option<EngineRef> {
+fn default_engine(folder: &Path, resolver: Resolver) -> Option<ProgramRef> {
     let folder = resolver.settings.project.absolute(folder);
     let mut names = folder.iter().rev().filter_map(|name| name.to_str());
     let name = names.find(|name| resolver.is_name(name))?;
@@ -338,12 +346,12 @@ fn default_engine(folder: &Path, resolver: Resolver) -> Option<EngineRef> {
 fn usable_solution(
     bundle: &Bundle,
     group: &CaseGroup,
-    engines: &mut EngineCache,
-) -> Result<Option<EngineRef>> {
+    cache: &mut ProgramCache,
+) -> Result<Option<ProgramRef>> {
     let solutions = bundle.right_programs.as_ref().map_err(Clone::clone)?;
     let usable = solutions.iter().find(|solution| {
-        let engine = group.rules.invocation.engine(EngineRef::clone(solution));
-        engines.engine(&engine, &group.folder).is_ok_and(|built| built.unusable().is_none())
+        let engine = group.rules.invocation.engine(ProgramRef::clone(solution));
+        cache.program(&engine, &group.folder).is_ok_and(|built| built.unusable().is_none())
     });
     Ok(usable.or(solutions.first()).cloned())
 }

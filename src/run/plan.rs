@@ -8,17 +8,16 @@ use std::time::Instant;
 use super::exposure;
 use super::job::Job;
 use super::job_list::{Assignment, JobList};
+use crate::cases::KnownFailures;
 use crate::config::Settings;
-use crate::engine::{Engine, EngineCache, EngineId, EngineSource};
 use crate::judge::{CaseJudge, OnChange, Originals, PreparedCase};
 use crate::model::summary::{FailedBuild, JobResult, Summary};
 use crate::model::{Location, Notice, Verdict};
-use crate::suite::KnownFailures;
+use crate::program::{Program, ProgramCache, ProgramId, ProgramSource};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::paths::place_in_checkout;
 use crate::support::project::Project;
-use crate::support::seams::Seams;
 use crate::support::search::files_under;
 use crate::support::text::{Printable, path_text};
 
@@ -37,26 +36,24 @@ pub struct RunPlan {
     pub keeps_every_detail: bool,
     /// The source files of the engines that are compared with each other, even those with no job in this shard.
     pub rival_sources: BTreeSet<PathBuf>,
-    pub project: Project,
-    seams: Seams,
 }
 
 /// Every program is built, and no job has run.
-pub struct AfterPlanning(pub fn(&mut RunPlan, &mut EngineCache) -> Result<()>);
+pub struct AfterPlanning(pub fn(&mut RunPlan, &mut ProgramCache) -> Result<()>);
 
 /// Every job has its result. The flag is set by Ctrl-C.
-pub struct AfterRunning(pub fn(&mut Summary, &RunPlan, &Cancel));
+pub struct AfterRunning(pub fn(&mut Summary, &RunPlan, &Settings, &Cancel));
 
 impl RunPlan {
     /// Builds what the jobs need, and nothing else.
-    pub fn prepare(list: JobList, engines: &mut EngineCache) -> Result<Self> {
-        let settings = engines.settings();
+    pub fn prepare(list: JobList, cache: &mut ProgramCache) -> Result<Self> {
+        let settings = cache.settings();
         let project = &settings.project;
 
         let mut judges = BTreeMap::new();
         for (case, index) in &list.jobs {
             if !judges.contains_key(index) {
-                let judge = judge_for(&list.assignments[*index], &case.input, engines)?;
+                let judge = judge_for(&list.assignments[*index], &case.input, cache)?;
                 list.check_usable(
                     judge.engine.unusable().filter(|_| judge.engine.reference.tree.is_none()),
                 )?;
@@ -69,7 +66,7 @@ impl RunPlan {
         let used = judges.values().flat_map(|judge| judge.engines());
 
         let used = Vec::from_iter(used.filter(|engine| seen.insert(&engine.id)));
-        let cancel = engines.resolver().cancel;
+        let cancel = cache.resolver().cancel;
         let doubts = used.iter().flat_map(|engine| doubts_about(engine, project, cancel));
         let (stale_faults, rival_sources) = (list.stale_faults(), list.rival_sources());
         let (cases, originals) = cases_of(&list, &judges, settings, cancel)?;
@@ -94,17 +91,15 @@ impl RunPlan {
             known_failures: list.known_failures,
             keeps_every_detail: false,
             rival_sources,
-            project: project.clone(),
-            seams: settings.seams,
         };
         plan.note_failed_builds(used);
         plan.preamble.notices.extend(exposure::fault(&plan.jobs, project));
-        settings.seams.all::<AfterPlanning>().try_for_each(|stage| stage.0(&mut plan, engines))?;
+        settings.seams.all::<AfterPlanning>().try_for_each(|stage| stage.0(&mut plan, cache))?;
         Ok(plan)
     }
 
     /// One that cannot be used counts too, unless that is no fault of its own.
-    pub fn note_failed_builds<'a>(&mut self, engines: impl IntoIterator<Item = &'a Arc<Engine>>) {
+    pub fn note_failed_builds<'a>(&mut self, engines: impl IntoIterator<Item = &'a Arc<Program>>) {
         let builds = &mut self.preamble.failed_builds;
         let mut known: HashSet<FailedBuild> = builds.iter().cloned().collect();
         for engine in engines {
@@ -122,6 +117,7 @@ impl RunPlan {
         &self,
         mut results: Vec<JobResult>,
         began: Instant,
+        settings: &Settings,
         interrupt: &Cancel,
     ) -> Summary {
         self.void_changed_cases(&mut results);
@@ -134,7 +130,10 @@ impl RunPlan {
                 .with_solutions();
         summary.notices.extend(self.wrong_entries(&summary.results));
         summary.sort_faults();
-        self.seams.all::<AfterRunning>().for_each(|stage| stage.0(&mut summary, self, interrupt));
+        settings
+            .seams
+            .all::<AfterRunning>()
+            .for_each(|stage| stage.0(&mut summary, self, settings, interrupt));
         summary
     }
 
@@ -183,8 +182,8 @@ impl RunPlan {
 
     /// Every file that the run reads, so that none is overwritten. Here and below, each path is
     /// absolute or starts from the project's root.
-    pub fn files_read(&self, engines: &EngineCache) -> impl Iterator<Item = PathBuf> {
-        self.files_of_cases().chain(engines.files_read())
+    pub fn files_read(&self, cache: &ProgramCache) -> impl Iterator<Item = PathBuf> {
+        self.files_of_cases().chain(cache.files_read())
     }
 
     pub fn files_of_cases(&self) -> impl Iterator<Item = PathBuf> {
@@ -202,16 +201,12 @@ impl RunPlan {
 }
 
 /// `input` is one of the assignment's cases, for the message.
-fn judge_for(
-    assignment: &Assignment,
-    input: &Path,
-    engines: &mut EngineCache,
-) -> Result<CaseJudge> {
+fn judge_for(assignment: &Assignment, input: &Path, cache: &mut ProgramCache) -> Result<CaseJudge> {
     let Some(named) = &assignment.engine else {
         let advice = "name one with -e, such as -e sol.cpp, or set `engine` in caserun.toml";
         fail!("no engine for {}; {advice}", input.display());
     };
-    CaseJudge::new(engines.build(named)?, &assignment.rules, &assignment.folder, engines)
+    CaseJudge::new(cache.build(named)?, &assignment.rules, &assignment.folder, cache)
 }
 
 /// One for each case that has a job. `judges` has one for each assignment that has a job.
@@ -224,7 +219,7 @@ fn cases_of(
     let project = &settings.project;
     let firsts = list.jobs.chunk_by(|a, b| Arc::ptr_eq(&a.0, &b.0)).map(|jobs| jobs[0].clone());
     let mut used = judges.values().flat_map(|judge| judge.engines());
-    let starts_programs = used.any(|engine| engine.program().is_some())
+    let starts_programs = used.any(|engine| engine.executable().is_some())
         || judges.values().any(|judge| judge.rules.invocation.prepare.is_some());
     if !starts_programs {
         return Ok((firsts.map(|(case, _)| PreparedCase::unguarded(case)).collect(), None));
@@ -256,7 +251,7 @@ fn jobs_of(
     settings: &Settings,
 ) -> Vec<Job> {
     let shared_flags: Arc<str> = settings.rerun.text().into();
-    let mut own_flags: HashMap<&EngineId, Arc<str>> = HashMap::new();
+    let mut own_flags: HashMap<&ProgramId, Arc<str>> = HashMap::new();
     let mut jobs = Vec::with_capacity(list.jobs.len());
     let cases = cases.into_iter().map(Arc::new);
     for (of_one_case, case) in list.jobs.chunk_by(|a, b| Arc::ptr_eq(&a.0, &b.0)).zip(cases) {
@@ -280,14 +275,14 @@ fn jobs_of(
 }
 
 /// Reasons why an engine may not be the program that the user thinks it is.
-fn doubts_about(engine: &Engine, project: &Project, cancel: &Cancel) -> Vec<Notice> {
-    let Engine { name, source, dependencies, .. } = engine;
+fn doubts_about(engine: &Program, project: &Project, cancel: &Cancel) -> Vec<Notice> {
+    let Program { name, source, dependencies, .. } = engine;
     let listed = dependencies.list_certain(cancel);
     let unmatched = listed.unmatched.iter().filter(|_| engine.can_run());
     let mut doubts = Vec::from_iter(unmatched.map(|pattern| {
         Location::Run.unused(format!("depends-on `{pattern}` of {name} matches no file"))
     }));
-    let is_source = matches!(source, EngineSource::File(_) | EngineSource::Unusable(_))
+    let is_source = matches!(source, ProgramSource::File(_) | ProgramSource::Unusable(_))
         || engine.reference.tree.is_some();
     let for_any_language = engine.reference.hints.includes_for("");
     if let Some(include) = for_any_language.first().filter(|_| !is_source) {

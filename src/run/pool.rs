@@ -9,8 +9,8 @@ use std::time::Duration;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::config::Settings;
-use crate::engine::Executor;
 use crate::os;
+use crate::program::Executor;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
 use crate::support::locked;

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use crate::engine::Reads;
 use crate::os::Way;
+use crate::program::Reads;
 use crate::support::locked;
 
 #[derive(Default)]

@@ -7,9 +7,9 @@ use regex::Regex;
 
 use super::job::Job;
 use super::observer::Observer;
-use crate::engine::Origin;
 use crate::judge::Outcome;
 use crate::model::{Level, Location, Notice};
+use crate::program::Origin;
 
 static PRINTED_SCORE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"Score = -?[0-9]").expect("the pattern is valid"));

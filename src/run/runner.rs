@@ -15,9 +15,9 @@ use super::read_log::ReadLog;
 use super::remarks::RemarkLog;
 use super::reuse::Reuse;
 use crate::config::{Settings, Verbosity};
-use crate::engine::Executor;
 use crate::model::summary::{JobResult, Summary};
 use crate::model::{Location, Notice, NoticeKind, Verdict};
+use crate::program::Executor;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 
@@ -248,7 +248,7 @@ impl<'a> Runner<'a> {
             result.unwrap_or_else(|| job.skipped(self.interrupt))
         };
         let results = results.into_iter().zip(&self.plan.jobs).map(or_skipped).collect();
-        let mut summary = self.plan.summary(results, self.began, self.interrupt);
+        let mut summary = self.plan.summary(results, self.began, self.settings, self.interrupt);
         summary.notices.extend(remarks.into_notices());
         summary
     }

@@ -15,7 +15,8 @@ pub fn describe<'a>(
     // Shards may be checked out anywhere, and a command may name its program by a full path.
     let checkout = json(&project.root());
     let without_checkout = |text: String| text.replace(checkout.trim_matches('"'), "");
-    let digests = Vec::from_iter(assignments.map(|own| digest([without_checkout(json(&own))])));
+    let digests =
+        Vec::from_iter(assignments.map(|assignment| digest([without_checkout(json(&assignment))])));
     let suite_cases = jobs.len();
     let suite = digest(jobs.map(|(case, at)| format!("{case} {}", digests[at])));
     ShardInfo { index, count, suite, suite_cases }

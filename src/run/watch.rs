@@ -9,13 +9,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::JobList;
+use crate::cases::{SelectedCases, load_settings};
 use crate::config::{
     CONFIG_NAMES, ConfigSearch, Flags, PrepareCode, Settings, personal_config_path,
 };
-use crate::engine::{CodeFiles, Dependencies, EngineCache, Reads, Resolver, Solvers, shell};
 use crate::os::files::{Stamp, is_compiled, is_executable, is_installed, is_own_output};
 use crate::os::{Access, Gap, Glance, Way};
-use crate::suite::{SelectedCases, load_settings};
+use crate::program::{CodeFiles, Dependencies, ProgramCache, Reads, Resolver, Solvers, shell};
 use crate::support::cancel::Cancel;
 use crate::support::digest::digest;
 use crate::support::error::Result;
@@ -53,7 +53,8 @@ pub struct Snapshot {
 impl Watcher<'_> {
     /// Whatever cannot be read now is left out, and so counts as a change once it can be.
     pub fn snapshot(&self) -> Snapshot {
-        let read = self.users_accesses().map(|own| Glance::at(&own.path, own.way)).collect();
+        let read =
+            self.users_accesses().map(|access| Glance::at(&access.path, access.way)).collect();
         let mut snapshot = Snapshot { read, ..Snapshot::default() };
         match &self.flags.config {
             Some(path) => snapshot.add_edited(self.project.absolute(path)),
@@ -120,29 +121,31 @@ impl Watcher<'_> {
     }
 
     fn users_accesses(&self) -> impl Iterator<Item = &Access> {
-        let counts = |own: &&Access| {
-            own.way != Way::Written
-                && !is_installed(&own.path, self.project.root())
-                && !is_own_output(&own.path)
+        let counts = |access: &&Access| {
+            access.way != Way::Written
+                && !is_installed(&access.path, self.project.root())
+                && !is_own_output(&access.path)
         };
         self.reads.accesses.iter().filter(counts)
     }
 
     /// What the run's own programs wrote is no edit.
     fn written(&self) -> HashSet<PathBuf> {
-        let written = self.reads.accesses.iter().filter(|own| own.way == Way::Written);
-        written.flat_map(|own| [real_place(&own.path), real_path(&own.path)]).collect()
+        let written = self.reads.accesses.iter().filter(|access| access.way == Way::Written);
+        written.flat_map(|access| [real_place(&access.path), real_path(&access.path)]).collect()
     }
 
     fn was_edited_once_read(&self) -> bool {
         let written = self.written();
-        let code = load_settings(self.project, self.flags).map(|own| CodeFiles::of(&own.catalog));
+        let code = load_settings(self.project, self.flags)
+            .map(|settings| CodeFiles::of(&settings.catalog));
         // A file that was only measured may be one of the run's own reports.
-        let is_input = |own: &&Access| {
-            own.way == Way::Read || code.as_ref().is_ok_and(|code| code.contains(&own.path))
+        let is_input = |access: &&Access| {
+            access.way == Way::Read || code.as_ref().is_ok_and(|code| code.contains(&access.path))
         };
-        let mut inputs = self.users_accesses().filter(|own| own.stamp().is_some()).filter(is_input);
-        inputs.any(|own| !own.is_current() && !is_among(&own.path, &written))
+        let mut inputs =
+            self.users_accesses().filter(|access| access.stamp().is_some()).filter(is_input);
+        inputs.any(|access| !access.is_current() && !is_among(&access.path, &written))
     }
 
     fn add_dependencies(&self, snapshot: &mut Snapshot, settings: &Settings) {
@@ -152,10 +155,10 @@ impl Watcher<'_> {
             let text = text.replace("$CASERUN_ROOT", ".").replace("${CASERUN_ROOT}", ".");
             shell::programs_run_by(&text, folder)
                 .into_iter()
-                .for_each(|own| snapshot.add_edited(own));
+                .for_each(|path| snapshot.add_edited(path));
             shell::files_named_in(&text, folder)
                 .into_iter()
-                .for_each(|own| snapshot.add_nearby(own));
+                .for_each(|path| snapshot.add_nearby(path));
         }
         // That it is made anew in each run is no edit.
         let written = self.written();
@@ -188,9 +191,9 @@ impl Watcher<'_> {
         // Which jobs last failed is changed by the run itself, so all of them are watched.
         let selected = SelectedCases::find(settings, self.interrupt)?;
         let resolver = Resolver { settings, solvers: self.solvers, cancel: self.interrupt };
-        let mut engines = EngineCache::new(resolver, Box::new(|_| {}));
-        let list = JobList::of(selected, &mut engines)?;
-        for named in list.programs(&mut engines)? {
+        let mut cache = ProgramCache::new(resolver, Box::new(|_| {}));
+        let list = JobList::of(selected, &mut cache)?;
+        for named in list.programs(&mut cache)? {
             named.source.main_file().into_iter().for_each(|path| snapshot.add_nearby(path));
         }
         let of_cases =

@@ -40,8 +40,8 @@ impl Command {
 
     /// With the flags that features add to it.
     pub fn grammar(&self, seams: Seams) -> clap::Command {
-        let own = (self.add_flags)(clap::Command::new(self.name));
-        self.option_groups(seams).fold(own, |command, group| (group.add_flags)(command))
+        let plain = (self.add_flags)(clap::Command::new(self.name));
+        self.option_groups(seams).fold(plain, |command, group| (group.add_flags)(command))
     }
 
     pub fn writes_reports(&self) -> bool {

@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use crate::cases::{BundleFormat, bundle_above, is_case_file, is_declared_case_file};
 use crate::config::{CONFIG_NAMES, Report, Settings};
-use crate::engine::CodeFiles;
 use crate::os;
 use crate::os::files::FileId;
+use crate::program::CodeFiles;
 use crate::report::console::Console;
 use crate::report::format::{Format, JSON};
 use crate::report::github;
-use crate::suite::{BundleFormat, bundle_above, is_case_file, is_declared_case_file};
 use crate::support::error::{Context, Result, fail};
 use crate::support::seams::Seams;
 use crate::support::{files, paths};

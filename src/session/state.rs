@@ -4,14 +4,14 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use crate::cases::{DescribedBundle, load_settings, programs_among};
 use crate::config::options::{CaseOptions, ScreenOptions, SelectOptions};
-use crate::config::{EngineRef, Flags, Screen, Settings};
-use crate::engine::{EngineCache, NamedSolver, Resolver, Solvers};
+use crate::config::{Flags, ProgramRef, Screen, Settings};
 use crate::model::{Level, Notice};
 use crate::os;
+use crate::program::{NamedSolver, ProgramCache, Resolver, Solvers};
 use crate::report::console::Console;
 use crate::run::JobList;
-use crate::suite::{DescribedBundle, load_settings, programs_among};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
 use crate::support::extras::Extras;
@@ -111,7 +111,7 @@ impl Session {
             .options
             .case
             .engine
-            .extend(taken.iter().map(|path| EngineRef::of_path(path, &self.project)));
+            .extend(taken.iter().map(|path| ProgramRef::of_path(path, &self.project)));
         taken
     }
 
@@ -128,10 +128,10 @@ impl Session {
         Ok(settings)
     }
 
-    pub fn select_jobs(&self, engines: &mut EngineCache) -> Result<JobList> {
-        let list = JobList::select(engines)?;
+    pub fn select_jobs(&self, cache: &mut ProgramCache) -> Result<JobList> {
+        let list = JobList::select(cache)?;
         list.require_known_failures()?;
-        self.introduce(&list, engines.settings());
+        self.introduce(&list, cache.settings());
         Ok(list)
     }
 
@@ -159,9 +159,9 @@ impl Session {
     }
 
     /// Builds are announced on the console.
-    pub fn engines<'a>(&'a self, settings: &'a Settings) -> EngineCache<'a> {
+    pub fn programs<'a>(&'a self, settings: &'a Settings) -> ProgramCache<'a> {
         let resolver = Resolver { settings, solvers: &self.solvers, cancel: &self.interrupt };
-        EngineCache::new(resolver, Box::new(|text| self.console.note(text)))
+        ProgramCache::new(resolver, Box::new(|text| self.console.note(text)))
     }
 
     /// For a command that makes no summary to show them with. [`Self::introduce`] has shown the notes.

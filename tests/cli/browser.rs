@@ -5,7 +5,7 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, wait_until};
+use crate::test_project::{TestProject, wait_until};
 
 const FLAGS: &str = "--headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update --disable-sync --disable-quic --user-data-dir=profile";
 
@@ -19,18 +19,18 @@ pub struct Browser {
 
 impl Browser {
     /// `page` is a file in the sandbox.
-    pub fn open(sandbox: &Sandbox, page: &str) -> Self {
+    pub fn open(project: &TestProject, page: &str) -> Self {
         let script = format!(
             "exec chromium {FLAGS} $([ $(id -u) = 0 ] && echo --no-sandbox) --remote-debugging-pipe 3<&0 4>&1 >/dev/null 2>&1"
         );
         let mut process =
-            sandbox.command(&script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+            project.command(&script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let replies = BufReader::new(process.stdout.take().unwrap());
         let mut browser = Self {
             process,
             replies,
             session: None,
-            folder: sandbox.path("").display().to_string(),
+            folder: project.path("").display().to_string(),
         };
         let target =
             browser.call("Target.createTarget", json!({ "url": "about:blank" }))["targetId"]

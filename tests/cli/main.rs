@@ -1,73 +1,15 @@
 //! The real binary, run in temporary folders as a user would run it.
 
-mod agreement;
-mod bench;
-mod bless;
+// Without the features, most of what the tests share is not used.
+#![cfg_attr(not(feature = "default"), allow(dead_code))]
+
+mod bare;
 mod browser;
-mod builds;
-mod bytes;
-mod checkers;
-mod class;
-mod class_shapes;
-mod comparisons;
-mod config;
-mod config_search;
-mod confinement;
-mod contests;
-mod controls;
-mod damaged_packages;
-mod dialogues;
-mod doubts;
-mod evidence;
-mod exclusions;
-mod expectations;
-mod explain;
-mod faults;
-mod feedback;
-mod generate;
-mod golden;
-mod grids;
-mod growth;
-mod includes;
-mod inline;
-mod jury_checks;
-mod known_failures;
-mod languages;
-mod layouts;
-mod leaks;
-mod listen;
-mod losses;
-mod many;
-mod marks;
-mod omissions;
-mod own_cases;
-mod own_files;
-mod package_omissions;
-mod package_scores;
-mod package_settings;
-mod packages;
-mod pages;
-mod personal;
-mod prepare;
+#[cfg(feature = "default")]
+mod features;
 mod problems;
-mod project;
-mod random_jobs;
-mod random_reads;
-mod reads;
-mod recipes;
-mod reports;
-mod reruns;
-mod reuse;
-mod review;
-mod running;
-mod sandbox;
-mod scores;
-mod screens;
-mod shell_code;
-mod slips;
-mod stdin_files;
-mod streams;
-mod stress;
-mod supervision;
-mod values;
-mod waiting;
+#[cfg(feature = "default")]
+mod runner;
+mod test_project;
+#[cfg(feature = "default")]
+mod whole;

@@ -7,9 +7,9 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::engine_ref::EngineRef;
 use super::environment::{Cwd, PrepareCode, Variable, table_of_variables};
 use super::inline_rule::InlineRule;
+use super::program_ref::ProgramRef;
 use super::redaction::Redaction;
 use super::values::{
     CompareChoice, IoFiles, MissingAnswerPolicy, NamePattern, NonNegative, Protocol, ValuePattern,
@@ -27,7 +27,7 @@ pub struct CaseOptions {
     /// A built-in, a source file, a command, a configured name, or `auto`; may be repeated
     #[arg(short, long, help_heading = "Run")]
     #[serde(deserialize_with = "one_or_many")]
-    pub engine: Vec<EngineRef>,
+    pub engine: Vec<ProgramRef>,
     /// Build with symbols, sanitizers and checked containers, and relax the limits
     #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Run")]
     pub debug: Option<bool>,
@@ -45,7 +45,7 @@ pub struct CaseOptions {
     #[serde(deserialize_with = "like_flag")]
     pub io_files: Option<IoFiles>,
 
-    /// Confine the engine and its build to their own files [default with --submissions, --feedback or --gradescope]
+    /// Confine the engine and its build to their own files [default where students are graded]
     #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Class")]
     pub sandbox: Option<bool>,
     /// Let a confined program read this too; may be repeated
@@ -90,14 +90,14 @@ pub struct CaseOptions {
     pub rel_tolerance: Option<NonNegative>,
     /// A program that judges the output
     #[arg(long, value_name = "ENGINE", help_heading = "Checkers and interactors")]
-    pub checker: Option<EngineRef>,
+    pub checker: Option<ProgramRef>,
     /// Programs that must accept the output too. Only a package has them.
     #[arg(skip)]
     #[serde(skip)]
-    pub more_checkers: Vec<EngineRef>,
+    pub more_checkers: Vec<ProgramRef>,
     /// A program that talks to the engine
     #[arg(long, value_name = "ENGINE", help_heading = "Checkers and interactors")]
-    pub interactor: Option<EngineRef>,
+    pub interactor: Option<ProgramRef>,
     /// How the checker and interactor are called [default: testlib]
     #[arg(long, help_heading = "Checkers and interactors")]
     pub protocol: Option<Protocol>,
@@ -138,7 +138,7 @@ pub struct CaseOptions {
     pub allow_zero: Option<bool>,
     /// Reads an input and accepts it by exiting 0 or 42
     #[arg(long, value_name = "ENGINE", help_heading = "Checkers and interactors")]
-    pub validator: Option<EngineRef>,
+    pub validator: Option<ProgramRef>,
 
     /// The inputs' names, such as '*.sql', in place of the built-in layouts
     #[arg(long = "input", value_name = "PATTERN", help_heading = "Golden files")]

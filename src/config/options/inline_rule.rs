@@ -97,9 +97,9 @@ impl Template {
         let mut text = Vec::new();
         for piece in &self.0 {
             match piece {
-                Piece::Text(own) => text.extend(own.bytes()),
+                Piece::Text(piece) => text.extend(piece.bytes()),
                 Piece::Group(index) => {
-                    text.extend(found.get(*index).map_or(&[][..], |own| own.as_bytes()))
+                    text.extend(found.get(*index).map_or(&[][..], |group| group.as_bytes()))
                 }
                 Piece::LineNumber => text.extend(line.to_string().bytes()),
             }
@@ -111,7 +111,7 @@ impl Template {
 /// `name` may be a number too.
 fn group_named(name: &str, pattern: &Regex) -> Option<usize> {
     let by_number = name.parse().ok().filter(|&index| index < pattern.captures_len());
-    by_number.or_else(|| pattern.capture_names().position(|own| own == Some(name)))
+    by_number.or_else(|| pattern.capture_names().position(|group| group == Some(name)))
 }
 
 impl<'de> Deserialize<'de> for InlineRule {

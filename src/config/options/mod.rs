@@ -1,10 +1,10 @@
 //! Each option, declared once as both a flag and a config key.
 
 pub mod case;
-pub mod engine_ref;
 pub mod environment;
 pub mod exclude_pattern;
 pub mod inline_rule;
+pub mod program_ref;
 pub mod redaction;
 pub mod values;
 pub mod words;

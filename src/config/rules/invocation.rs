@@ -10,8 +10,8 @@ use super::layers::Layers;
 use super::layout::Style;
 use crate::config::build_hints::{Audience, Include};
 use crate::config::constants::Constants;
-use crate::config::options::engine_ref::{BuildOptions, EngineRef, SandboxOptions};
 use crate::config::options::environment::{Cwd, PrepareCode, Variable};
+use crate::config::options::program_ref::{BuildOptions, ProgramRef, SandboxOptions};
 use crate::config::options::values::IoFiles;
 use crate::support::error::{Result, fail};
 
@@ -107,11 +107,11 @@ impl Invocation {
     }
 
     /// `named` as the engine under test, or as one that it is compared with.
-    pub fn engine(&self, named: EngineRef) -> EngineRef {
+    pub fn engine(&self, named: ProgramRef) -> ProgramRef {
         let builds = self.builds.as_deref();
-        let own = builds
+        let declared = builds
             .and_then(|builds| named.path().ancestors().find_map(|path| builds.hints.get(path)));
-        let mut hints = own.cloned().unwrap_or_default();
+        let mut hints = declared.cloned().unwrap_or_default();
         hints.includes.extend(builds.iter().flat_map(|builds| builds.includes.clone()));
         hints.includes.extend(self.include.clone().map(|path| Include {
             path,
@@ -119,7 +119,7 @@ impl Invocation {
             constants: Constants::default(),
         }));
         hints.is_built_from_a_copy |= self.sandbox.is_some();
-        EngineRef {
+        ProgramRef {
             sandbox: self.sandbox.clone(),
             through_shell: self.through_shell,
             has_prepare_step: self.prepare.is_some(),

@@ -1,7 +1,7 @@
 //! What gives an output its verdict: a comparison, a checker or an interactor.
 
 use super::layers::Layers;
-use crate::config::options::engine_ref::EngineRef;
+use crate::config::options::program_ref::ProgramRef;
 use crate::model::Role;
 use crate::support::error::Result;
 use serde::Serialize;
@@ -71,7 +71,7 @@ impl<Program> Judging<Program> {
     }
 }
 
-impl Judging<EngineRef> {
+impl Judging<ProgramRef> {
     pub fn resolve(layers: &Layers) -> Self {
         let Some(interactor) = layers.top(|layer| layer.interactor.clone()) else {
             // A comparison takes the place of a checker from a weaker layer.

@@ -22,8 +22,8 @@ use self::layout::{DeclaredLayout, Style};
 use self::limits::Limits;
 use self::objective::Objective;
 use super::options::CaseOptions;
-use super::options::engine_ref::EngineRef;
 use super::options::inline_rule::InlineRule;
+use super::options::program_ref::ProgramRef;
 use super::options::redaction::Redaction;
 use super::options::values::{MissingAnswerPolicy, Protocol};
 use crate::model::{CompareMode, Comparison, ExpectedExit, OutputForm, Stream};
@@ -39,7 +39,7 @@ const SMALLEST_STACK: ByteSize = ByteSize(256 << 10);
 #[derive(Debug, Clone, Serialize)]
 pub struct Rules {
     /// Empty if nothing names one.
-    pub engines: Vec<EngineRef>,
+    pub engines: Vec<ProgramRef>,
     pub limits: Limits,
     pub input_form: InputForm,
 
@@ -52,10 +52,10 @@ pub struct Rules {
     pub stderr: StderrRule,
     pub redactions: Vec<Redaction>,
     pub inline: Vec<InlineRule>,
-    pub validator: Option<EngineRef>,
-    pub judging: Judging<EngineRef>,
+    pub validator: Option<ProgramRef>,
+    pub judging: Judging<ProgramRef>,
     /// They must accept what the checker has.
-    pub more_checkers: Vec<EngineRef>,
+    pub more_checkers: Vec<ProgramRef>,
     pub comparison: Comparison,
     /// For what an input states by the `inline` rules, which cannot show blanks or line ends.
     pub inline_comparison: Comparison,

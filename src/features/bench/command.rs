@@ -64,8 +64,8 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let settings = session.start(&flags)?;
     let options = BenchSettings::of(&settings);
     args.save.as_deref().map(saved::check_name).transpose()?;
-    let mut engines = session.engines(&settings);
-    let mut plan = RunPlan::prepare(session.select_jobs(&mut engines)?, &mut engines)?;
+    let mut cache = session.programs(&settings);
+    let mut plan = RunPlan::prepare(session.select_jobs(&mut cache)?, &mut cache)?;
     if args.save.is_some() && plan.preamble.kind.is_table() {
         fail!("--save keeps one engine, so give it only one");
     }
@@ -84,15 +84,15 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     }
     let counter = args.explain.then(|| Counter::find("--explain")).transpose()?;
     let mut progress = Progress::new(&session.console);
-    let sides = arrange(&mut plan, base, &mut engines, &mut progress)?;
-    let outputs = Outputs::prepare(&settings, plan.files_read(&engines), &session.console)?;
+    let sides = arrange(&mut plan, base, &mut cache, &mut progress)?;
+    let outputs = Outputs::prepare(&settings, plan.files_read(&cache), &session.console)?;
     let mut summary = bench(&plan, &sides, base, &settings, &session.interrupt, &mut progress)?;
     drop(progress);
     if let Some((counter, totals)) =
         counter.zip(summary.bench().cloned()).filter(|_| !summary.interrupted)
     {
         session.console.note("counting instructions under valgrind");
-        match explain(&summary.results, &sides, &counter, &mut engines) {
+        match explain(&summary.results, &sides, &counter, &mut cache) {
             Ok(explanation) => {
                 summary.set_bench(BenchTotals { explanation: Some(explanation), ..totals })
             }
@@ -105,7 +105,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     }
     let status = outputs.record_and_publish(&mut summary)?;
     if let Some(name) = args.save.as_deref().filter(|_| !summary.interrupted) {
-        save(name, &plan, &summary, &mut engines, &session.interrupt)?;
+        save(name, &plan, &summary, &mut cache, &session.interrupt)?;
         session.console.note(&format!("saved; compare with it by --base saved:{name}"));
     }
     Ok(status)

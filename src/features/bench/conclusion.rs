@@ -45,7 +45,8 @@ pub fn lines(summary: &Summary, ink: Ink) -> Vec<String> {
 
 /// Instructions say nothing of memory or of a score.
 fn has_slowdown_to_explain(summary: &Summary, totals: &BenchTotals) -> bool {
-    let of_cases = summary.results.iter().map(|own| (own.change(), own.deciding_measure()));
+    let of_cases =
+        summary.results.iter().map(|result| (result.change(), result.deciding_measure()));
     of_cases.chain([(totals.change, totals.measure)]).any(|(change, measure)| {
         change == Some(Change::Slower) && !matches!(measure, Measure::Memory | Measure::Score)
     })
@@ -70,18 +71,18 @@ fn conclusion_on_one(summary: &Summary, totals: &BenchTotals, base: &str, ink: I
 /// A line for each candidate.
 fn ranking(summary: &Summary, totals: &BenchTotals, base: &str, ink: Ink) -> Vec<String> {
     let results: HashMap<_, _> = summary.results_by_engine().into_iter().collect();
-    let width = column_width(totals.candidates.iter().map(|own| &*own.engine));
+    let width = column_width(totals.candidates.iter().map(|candidate| &*candidate.engine));
     let mut lines = vec![format!(
         "against {base}, best first by {}, with 99% intervals that hold together:",
         noun(totals.gates.first().copied().unwrap_or_default())
     )];
     for (place, Candidate { engine, totals }) in (1..).zip(&totals.candidates) {
-        let own = results.get(&**engine).map_or(&[][..], Vec::as_slice);
-        let failures = own.iter().filter(|result| result.is_new_failure()).count();
-        let slower = own.iter().filter(|result| result.change() == Some(Change::Slower)).count();
+        let cases = results.get(&**engine).map_or(&[][..], Vec::as_slice);
+        let failures = cases.iter().filter(|result| result.is_new_failure()).count();
+        let slower = cases.iter().filter(|result| result.change() == Some(Change::Slower)).count();
         let by_gate = totals.gates.iter().flat_map(|&gate| {
             figures(
-                &BenchTotals { gates: vec![gate], change: None, ..totals.clone() }.over(own),
+                &BenchTotals { gates: vec![gate], change: None, ..totals.clone() }.over(cases),
                 ink,
             )
         });

@@ -10,8 +10,8 @@ use super::profile::{FunctionCounts, Profile};
 use super::sides::Sides;
 use super::stats::log_ratio;
 use super::timing::Measure;
-use crate::engine::{EngineCache, EngineSource, Executor};
 use crate::model::summary::JobResult;
+use crate::program::{Executor, ProgramCache, ProgramSource};
 use crate::run::Job;
 use crate::support::error::{Result, fail};
 use crate::support::paths;
@@ -31,21 +31,22 @@ pub fn explain(
     results: &[JobResult],
     sides: &[Sides],
     counter: &Counter,
-    engines: &mut EngineCache,
+    cache: &mut ProgramCache,
 ) -> Result<Explanation> {
     let compared = results.iter().zip(sides).filter(|(result, _)| result.change().is_some());
     let most = compared.max_by(|(a, _), (b, _)| a.compare_changes(b));
     let Some((result, sides)) = most else { fail!("no case was timed against the base") };
-    let base = profile_of(sides.job(Side::Base), counter, engines)?;
+    let base = profile_of(sides.job(Side::Base), counter, cache)?;
     let candidate = sides.job(Side::Candidate);
-    let new = profile_of(candidate, counter, engines)?;
+    let new = profile_of(candidate, counter, cache)?;
     let source = candidate.judge.engine.source.main_file().unwrap_or_default();
     let time =
         if result.deciding_measure() == Measure::Wall { Measure::Wall } else { Measure::Cpu };
     // A built-in's time leaves out the start of its process, which its count includes.
     let is_built_in = |side| sides.job(side).judge.engine.solver().is_some();
     let are_comparable = !is_built_in(Side::Base) && !is_built_in(Side::Candidate);
-    let time = result.finding(time).filter(|own| are_comparable && own.change.is_confirmed());
+    let time =
+        result.finding(time).filter(|finding| are_comparable && finding.change.is_confirmed());
     let is_unexplained =
         |ratio: &f64| log_ratio(new.total, base.total) / ratio.ln() < EXPLAINING_SHARE;
     Ok(Explanation {
@@ -58,11 +59,11 @@ pub fn explain(
     })
 }
 
-fn profile_of(job: &Job, counter: &Counter, engines: &mut EngineCache) -> Result<Profile> {
-    let job = with_line_numbers(job, engines)?;
-    let mut executor = Executor::new(&engines.settings().project, 1);
+fn profile_of(job: &Job, counter: &Counter, cache: &mut ProgramCache) -> Result<Profile> {
+    let job = with_line_numbers(job, cache)?;
+    let mut executor = Executor::new(&cache.settings().project, 1);
     for _ in 0..ATTEMPTS {
-        let profile = counter.count(&job, &mut executor, engines.resolver().cancel)?;
+        let profile = counter.count(&job, &mut executor, cache.resolver().cancel)?;
         if profile.has_every_function() {
             return Ok(profile);
         }
@@ -71,9 +72,9 @@ fn profile_of(job: &Job, counter: &Counter, engines: &mut EngineCache) -> Result
 }
 
 /// The same job, with its source built once more if that can give line numbers.
-fn with_line_numbers(job: &Job, engines: &mut EngineCache) -> Result<Job> {
+fn with_line_numbers(job: &Job, cache: &mut ProgramCache) -> Result<Job> {
     let engine = &job.judge.engine;
-    let EngineSource::File(file) = &engine.source else { return Ok(job.clone()) };
+    let ProgramSource::File(file) = &engine.source else { return Ok(job.clone()) };
     if !LANGUAGES_WITH_LINES.contains(&&*file.language.name)
         || engine.reference.earlier_version().is_some()
     {
@@ -81,19 +82,20 @@ fn with_line_numbers(job: &Job, engines: &mut EngineCache) -> Result<Job> {
     }
     let mut named = engine.reference.clone();
     named.build.flags.push("-g".into());
-    let rebuilt = engines.engine(&named, paths::folder_of(&job.case.input))?;
+    let rebuilt = cache.program(&named, paths::folder_of(&job.case.input))?;
     let is_the_same = rebuilt.can_run() && rebuilt.source.main_file() == engine.source.main_file();
     Ok(if is_the_same { job.with_engine(rebuilt) } else { job.clone() })
 }
 
 fn changed_functions(base: &Profile, new: &Profile, source: &Path) -> Vec<FunctionChange> {
     let names: BTreeSet<&String> = base.functions.keys().chain(new.functions.keys()).collect();
-    let own = |profile: &Profile, name| profile.functions.get(name).map_or(0, |counts| counts.own);
+    let count =
+        |profile: &Profile, name| profile.functions.get(name).map_or(0, |counts| counts.exclusive);
     let mut changes = Vec::from_iter(names.into_iter().map(|name| {
         FunctionChange {
             name: Printable::of(name),
-            base: own(base, name),
-            new: own(new, name),
+            base: count(base, name),
+            new: count(new, name),
             line: new
                 .functions
                 .get(name)
@@ -118,8 +120,8 @@ fn busiest_line(
     let name = source.file_name()?;
     let unchanged: BTreeSet<&u64> = base.iter().flat_map(|base| base.lines.values()).collect();
     let lines = counts.lines.iter().filter(|(_, cost)| !unchanged.contains(cost));
-    let own =
+    let in_source =
         lines.filter(|((file, line), _)| *line > 0 && Path::new(file).file_name() == Some(name));
-    let ((_, line), _) = own.max_by_key(|&((_, line), cost)| (cost, line))?;
+    let ((_, line), _) = in_source.max_by_key(|&((_, line), cost)| (cost, line))?;
     Some(Printable::of(format!("{}:{line}", name.display())))
 }

@@ -96,10 +96,11 @@ pub fn of_largest_change(
     explanations: Vec<Explanation>,
     results: &[JobResult],
 ) -> Option<Explanation> {
-    let with_result = |own: Explanation| {
-        let result =
-            results.iter().find(|result| result.id == own.id && result.engine == own.engine)?;
-        Some((own, result))
+    let with_result = |explanation: Explanation| {
+        let result = results
+            .iter()
+            .find(|result| result.id == explanation.id && result.engine == explanation.engine)?;
+        Some((explanation, result))
     };
     let largest =
         explanations.into_iter().filter_map(with_result).max_by(|a, b| a.1.compare_changes(b.1));

@@ -12,9 +12,9 @@ use super::profile::{EXECS, FORKS, Profile};
 use super::sides::Sides;
 use super::stats;
 use super::timing::{Change, Finding};
-use crate::engine::{BuiltEngine, Engine, Executor};
 use crate::os;
 use crate::os::files::collect_from_pipe;
+use crate::program::{Built, Executor, Program};
 use crate::run::Job;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result, fail};
@@ -152,10 +152,10 @@ impl Counter {
     }
 }
 
-impl Engine {
+impl Program {
     /// For a program: has `wrapper` run it, with its command as the last arguments.
     pub fn wrapped_in(mut self, wrapper: Vec<OsString>) -> Self {
-        if let BuiltEngine::Program(program) = &mut self.built {
+        if let Built::Executable(program) = &mut self.built {
             program.wrapper = wrapper;
         }
         self

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::timing::Measure;
 use crate::config::Settings;
-use crate::config::options::engine_ref::EngineRef;
+use crate::config::options::program_ref::ProgramRef;
 use crate::config::options::values::{NonNegative, like_flag};
 use crate::config::options::words::list_of_choices;
 use crate::support::error::Result;
@@ -20,7 +20,7 @@ use crate::support::units::Nanos;
 pub struct BenchOptions {
     /// What to compare with: any engine, `saved:NAME` or `git:REV`
     #[arg(long, value_name = "ENGINE")]
-    pub base: Option<EngineRef>,
+    pub base: Option<ProgramRef>,
     /// The smallest change that counts [default: 5, and 0 for a score]
     #[arg(long, value_name = "PERCENT")]
     #[serde(deserialize_with = "like_flag")]
@@ -49,7 +49,7 @@ impl FromStr for Percent {
 const THRESHOLD_PERCENT: f64 = 5.0;
 
 pub struct BenchSettings {
-    pub base: Option<EngineRef>,
+    pub base: Option<ProgramRef>,
     pub threshold_percent: f64,
     /// A score has no noise of its own, so by default any loss counts.
     pub score_threshold_percent: f64,

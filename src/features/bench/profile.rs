@@ -40,7 +40,7 @@ pub struct Profile {
 #[derive(Default)]
 pub struct FunctionCounts {
     /// Without those of the functions that it calls.
-    pub own: u64,
+    pub exclusive: u64,
     /// The same, by source file and line.
     pub lines: HashMap<(String, u64), u64>,
 }
@@ -79,8 +79,10 @@ impl Profile {
     /// Processes that end together write their dumps into each other. The totals survive that, since
     /// each stands at the very start of its dump, but the functions' counts do not.
     pub fn has_every_function(&self) -> bool {
-        let sum =
-            self.functions.values().fold(0, |sum: u64, counts| sum.saturating_add(counts.own));
+        let sum = self
+            .functions
+            .values()
+            .fold(0, |sum: u64, counts| sum.saturating_add(counts.exclusive));
         // Callgrind's own sums differ by a few instructions after a fork.
         sum.abs_diff(self.total) <= self.total / 1000
     }
@@ -110,7 +112,7 @@ impl Profile {
         let (source_line, cost) = (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0));
         if !std::mem::take(&mut position.is_a_call) {
             let counts = self.functions.entry(position.function.clone()).or_default();
-            counts.own = counts.own.saturating_add(cost);
+            counts.exclusive = counts.exclusive.saturating_add(cost);
             let of_line = counts.lines.entry((position.file.clone(), source_line)).or_default();
             *of_line = of_line.saturating_add(cost);
         }
@@ -143,7 +145,10 @@ mod tests {
     #[test]
     fn a_function_has_its_own_and_its_inlined_code_but_not_its_calls() {
         let profile = read(DUMP);
-        assert_eq!((profile.functions["main"].own, profile.functions["f"].own), (5, 30));
+        assert_eq!(
+            (profile.functions["main"].exclusive, profile.functions["f"].exclusive),
+            (5, 30)
+        );
         assert_eq!(profile.functions["f"].lines[&("b.h".into(), 2)], 20);
         assert!(
             profile.has_every_function()

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::engine::{Engine, EngineCache, Executor};
 use crate::features::versions::Draft;
 use crate::model::summary::Summary;
+use crate::program::{Executor, Program, ProgramCache};
 use crate::run::{ReadLog, RunPlan};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
@@ -15,19 +15,19 @@ pub fn save(
     name: &str,
     plan: &RunPlan,
     summary: &Summary,
-    engines: &mut EngineCache,
+    cache: &mut ProgramCache,
     interrupt: &Cancel,
 ) -> Result<()> {
-    let project = &engines.settings().project;
+    let project = &cache.settings().project;
     let mut draft = Draft::new(project, interrupt)?;
     let mut executor = Executor::new(project, 1);
     let mut by_build: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (job, result) in plan.jobs.iter().zip(&summary.results) {
-        let Engine { name, reference, .. } = &*job.judge.engine;
+        let Program { name, reference, .. } = &*job.judge.engine;
         by_build.entry((name, &reference.build)).or_default().push((job, result));
     }
-    for ((engine, _), own) in by_build {
-        let passed = own.into_iter().filter(|(_, result)| result.verdict.is_pass());
+    for ((engine, _), jobs) in by_build {
+        let passed = jobs.into_iter().filter(|(_, result)| result.verdict.is_pass());
         let log = ReadLog::default();
         for (job, _) in passed.clone().filter(|(job, _)| job.judge.engine.solver().is_none()) {
             log.add(job.observe(&mut executor, interrupt)?.1);
@@ -35,7 +35,7 @@ pub fn save(
         let Some((quickest, _)) = passed.min_by_key(|(_, result)| result.cpu_ns) else {
             fail!("cannot keep {engine}: it passed no case");
         };
-        let copy = draft.add(&engines.as_program(&quickest.judge.engine, None)?, &log.take())?;
+        let copy = draft.add(&cache.as_program(&quickest.judge.engine, None)?, &log.take())?;
         let verdict = quickest.with_engine(Arc::new(copy)).run(&mut executor, interrupt)?.verdict();
         if !verdict.is_pass() {
             let what = format!("away from this folder it gets {verdict} on {}", quickest.case.id());

@@ -46,7 +46,8 @@ fn add_columns<'a>(summary: &'a Summary, cases: &[&'a str], sheet: &mut Sheet<'a
             whole.candidates.iter().find(|candidate| candidate.engine == solution.engine);
         candidate.map_or(whole, |candidate| &candidate.totals)
     };
-    let of_suite: [(&str, fn(&BenchTotals) -> String); 6] = [
+    type Figure = fn(&BenchTotals) -> String;
+    let of_suite: [(&str, Figure); 6] = [
         ("base", |totals| as_text(&shown(totals.base.as_ref()))),
         ("measure", |totals| shown(totals.change.map(|_| totals.measure))),
         ("change", |totals| shown(totals.change)),
@@ -54,7 +55,7 @@ fn add_columns<'a>(summary: &'a Summary, cases: &[&'a str], sheet: &mut Sheet<'a
         ("low", |totals| shown(totals.interval.map(|[low, _]| low))),
         ("high", |totals| shown(totals.interval.map(|[_, high]| high))),
     ];
-    let column = |(heading, figure): (&str, fn(&BenchTotals) -> String)| {
+    let column = |(heading, figure): (&str, Figure)| {
         SheetColumn::new(heading, move |solution| figure(totals_of(solution)))
     };
     sheet.after_cases.extend(of_suite.map(column));

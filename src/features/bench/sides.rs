@@ -9,11 +9,11 @@ use super::options::BenchSettings;
 use super::series::amount;
 use super::stats;
 use super::timing::Measure;
-use crate::config::EngineRef;
-use crate::engine::{BuiltEngine, Engine, EngineCache, Execution, Executor, TIMED_FLAG};
+use crate::config::ProgramRef;
 use crate::features::versions::Rivals;
 use crate::model::{Notice, NoticeKind};
 use crate::os::Usage;
+use crate::program::{Built, Execution, Executor, Program, ProgramCache, TIMED_FLAG};
 use crate::run::{Finished, Job, Observer, RunPlan};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
@@ -40,8 +40,8 @@ pub enum Clock {
 
 /// An engine and its base, both as programs.
 struct EnginePair {
-    candidate: Arc<Engine>,
-    base: Option<Arc<Engine>>,
+    candidate: Arc<Program>,
+    base: Option<Arc<Program>>,
     clock: Clock,
 }
 
@@ -100,8 +100,8 @@ pub fn start_up_noise(executor: &mut Executor, cancel: &Cancel) -> Result<Usage>
 /// One for each job. This builds the base.
 pub fn arrange(
     plan: &mut RunPlan,
-    base: Option<&EngineRef>,
-    engines: &mut EngineCache,
+    base: Option<&ProgramRef>,
+    cache: &mut ProgramCache,
     observer: &mut dyn Observer,
 ) -> Result<Vec<Sides>> {
     let mut rivals = Rivals::default();
@@ -109,16 +109,16 @@ pub fn arrange(
     let mut places = HashMap::new();
     let mut all_sides = Vec::new();
     for job in &plan.jobs {
-        let Engine { name, id, .. } = &*job.judge.engine;
+        let Program { name, id, .. } = &*job.judge.engine;
         let near = paths::folder_of(&job.case.input);
         // The base is built by the case's own rules, and `auto` finds it from the case's folder.
         let base = base.map(|named| job.judge.rules.invocation.engine(named.clone()));
-        let key = (id, base.clone(), base.as_ref().is_some_and(EngineRef::is_auto).then_some(near));
+        let key =
+            (id, base.clone(), base.as_ref().is_some_and(ProgramRef::is_auto).then_some(near));
         let place = *places.entry(key).or_insert(pairs.len());
         if place == pairs.len() {
-            let pair =
-                EnginePair::of(&job.judge.engine, base.as_ref(), near, &mut rivals, engines)?;
-            if pair.is_one_program(engines.resolver().cancel) {
+            let pair = EnginePair::of(&job.judge.engine, base.as_ref(), near, &mut rivals, cache)?;
+            if pair.is_one_program(cache.resolver().cancel) {
                 observer.note(&format!(
                     "{name} and its base are the same program, so any difference is noise"
                 ));
@@ -127,7 +127,7 @@ pub fn arrange(
             pairs.push(pair);
         }
         let EnginePair { candidate, base, clock } = &pairs[place];
-        let job_of = |engine: &Arc<Engine>| job.with_engine(engine.clone());
+        let job_of = |engine: &Arc<Program>| job.with_engine(engine.clone());
         all_sides.push(Sides {
             candidate: job_of(candidate),
             base: base.as_ref().map(job_of),
@@ -142,25 +142,24 @@ pub fn arrange(
 
 impl EnginePair {
     fn of(
-        candidate: &Arc<Engine>,
-        named_base: Option<&EngineRef>,
+        candidate: &Arc<Program>,
+        named_base: Option<&ProgramRef>,
         near: &Path,
         rivals: &mut Rivals,
-        engines: &mut EngineCache,
+        cache: &mut ProgramCache,
     ) -> Result<Self> {
-        let base =
-            named_base.map(|named| rivals.of(candidate, named, near, engines)).transpose()?;
+        let base = named_base.map(|named| rivals.of(candidate, named, near, cache)).transpose()?;
         let are_solvers = base.iter().chain([candidate]).all(|engine| engine.solver().is_some());
         if are_solvers
             && base.is_some()
-            && BenchSettings::of(engines.settings()).gates.contains(&Measure::Memory)
+            && BenchSettings::of(cache.settings()).gates.contains(&Measure::Memory)
         {
             fail!(
                 "--measure memory cannot gate the built-in {}, whose memory is mostly caserun's own",
                 candidate.name
             );
         }
-        let mut as_program = |engine: &Engine| engines.as_program(engine, named_base).map(Arc::new);
+        let mut as_program = |engine: &Program| cache.as_program(engine, named_base).map(Arc::new);
         Ok(Self {
             candidate: as_program(candidate)?,
             base: base.as_deref().map(as_program).transpose()?,
@@ -178,15 +177,18 @@ impl EnginePair {
     }
 
     fn is_one_program(&self, cancel: &Cancel) -> bool {
-        let base = self.base.as_ref().and_then(|base| base.program());
-        self.candidate.program().zip(base).is_some_and(|(new, old)| new.is_identical(old, cancel))
+        let base = self.base.as_ref().and_then(|base| base.executable());
+        self.candidate
+            .executable()
+            .zip(base)
+            .is_some_and(|(new, old)| new.is_identical(old, cancel))
     }
 }
 
-impl Engine {
+impl Program {
     /// For a solver that runs as a program: makes it report its own time.
     pub fn self_timed(mut self) -> Self {
-        if let BuiltEngine::Program(program) = &mut self.built {
+        if let Built::Executable(program) = &mut self.built {
             program.argv.push(TIMED_FLAG.into());
         }
         self

@@ -1,5 +1,7 @@
 //! Statistics that assume little, since timings are skewed and have outliers.
 
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
 use crate::support::mean::mean;
 
 /// The normal quantiles for two-sided intervals of 95% and 99%.
@@ -40,27 +42,8 @@ pub fn standard_deviation(values: &[f64]) -> Option<f64> {
 
 /// The quantile of Student's distribution that leaves out this `chance`, at both ends together.
 pub fn t_quantile(chance: f64, freedom: usize) -> f64 {
-    // The search is over the angle whose tangent is t / sqrt(freedom), which has bounds.
-    let (mut low, mut high) = (0.0, std::f64::consts::FRAC_PI_2);
-    for _ in 0..60 {
-        let middle = f64::midpoint(low, high);
-        if chance_within(middle, freedom) < 1.0 - chance { low = middle } else { high = middle }
-    }
-    low.tan() * (freedom as f64).sqrt()
-}
-
-/// The chance that Student's t lies within this angle, which for whole degrees of freedom is a
-/// finite series in the cosine.
-fn chance_within(angle: f64, freedom: usize) -> f64 {
-    let (sine, cosine) = angle.sin_cos();
-    let is_odd = freedom % 2 == 1;
-    let mut term = if is_odd { cosine } else { 1.0 };
-    let mut sum = 0.0;
-    for power in (freedom % 2..freedom - 1).step_by(2) {
-        sum += term;
-        term *= cosine * cosine * (power + 1) as f64 / (power + 2) as f64;
-    }
-    if is_odd { (angle + sine * sum) * std::f64::consts::FRAC_2_PI } else { sine * sum }
+    StudentsT::new(0.0, 1.0, freedom as f64)
+        .map_or(f64::INFINITY, |t| t.inverse_cdf(1.0 - chance / 2.0))
 }
 
 /// The normal quantile for an interval of 99% that holds for this many estimates at once.

@@ -9,7 +9,7 @@ use super::series::{self, Series, median};
 use super::sides::{self, Clock, Sides};
 use super::timing::{BaseResult, Measure, Timing};
 use super::totals::BenchTotals;
-use crate::config::{EngineRef, Settings};
+use crate::config::{ProgramRef, Settings};
 use crate::model::Verdict;
 use crate::model::summary::{JobResult, Summary};
 use crate::os::Usage;
@@ -28,7 +28,7 @@ const RUNS_ALONE: usize = 6;
 pub fn bench(
     plan: &RunPlan,
     sides: &[Sides],
-    base: Option<&EngineRef>,
+    base: Option<&ProgramRef>,
     settings: &Settings,
     interrupt: &Cancel,
     observer: &mut dyn Observer,

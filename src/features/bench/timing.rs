@@ -182,11 +182,11 @@ impl JobResult {
 
     /// Which of two cases changed more. A confirmed slowdown beats any other change.
     pub fn compare_changes(&self, other: &Self) -> Ordering {
-        let kind = |own: &Self| {
-            own.change().map(|change| (change == Change::Slower, change.is_confirmed()))
+        let kind = |result: &Self| {
+            result.change().map(|change| (change == Change::Slower, change.is_confirmed()))
         };
-        let size = |own: &Self| {
-            own.finding(own.deciding_measure()).map_or(0.0, |found| found.ratio.ln().abs())
+        let size = |result: &Self| {
+            result.finding(result.deciding_measure()).map_or(0.0, |found| found.ratio.ln().abs())
         };
         kind(self).cmp(&kind(other)).then(size(self).total_cmp(&size(other)))
     }

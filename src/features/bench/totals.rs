@@ -108,9 +108,12 @@ impl BenchTotals {
             engine: Printable::of(engine),
             totals: options.clone().over(cases),
         }));
-        let compared =
-            candidates.iter().rev().map(|own| &own.totals).filter(|own| own.change.is_some());
-        let worst = compared.min_by_key(|own| own.change).cloned().unwrap_or(options);
+        let compared = candidates
+            .iter()
+            .rev()
+            .map(|candidate| &candidate.totals)
+            .filter(|totals| totals.change.is_some());
+        let worst = compared.min_by_key(|totals| totals.change).cloned().unwrap_or(options);
         Self { explanation, candidates, ..worst }
     }
 

@@ -68,7 +68,7 @@ impl ValueTotals {
             ((stats::z_99_shared(candidates) + stats::Z_POWER) * spread / gap).powi(2)
         });
         let needed =
-            needed.filter(|&own| change == Change::Inconclusive && own < MOST_CASES_ADVISED);
+            needed.filter(|&number| change == Change::Inconclusive && number < MOST_CASES_ADVISED);
         Some(Self {
             compared: losses.len(),
             better: losses.iter().filter(|&&loss| loss < 0.0).count(),

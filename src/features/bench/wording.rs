@@ -100,8 +100,9 @@ pub fn slowdown(result: &JobResult) -> Option<String> {
 /// The slowdown of the suite as a whole, if one was confirmed.
 pub fn suite_slowdown(summary: &Summary) -> Option<String> {
     let totals = summary.bench()?;
-    let of_candidate =
-        |own: &Candidate| Some(format!("with {}, {}", own.engine, slowdown_in(&own.totals)?));
+    let of_candidate = |candidate: &Candidate| {
+        Some(format!("with {}, {}", candidate.engine, slowdown_in(&candidate.totals)?))
+    };
     let named = Vec::from_iter(totals.candidates.iter().filter_map(of_candidate));
     if named.is_empty() { slowdown_in(totals) } else { Some(named.join("; ")) }
 }

@@ -72,12 +72,12 @@ impl<'a> Doubts<'a> {
 /// would be. Canvas never gives one student the same name of a file twice.
 fn may_be_numbered_by_student(entries: &[Entry]) -> bool {
     let spellings =
-        || entries.iter().map(|entry| &entry.spelling).filter(|own| own.upload.is_some());
-    let uploads: BTreeSet<u64> = spellings().filter_map(|own| own.upload).collect();
-    let files: HashSet<&str> = spellings().map(|own| &*own.file).collect();
+        || entries.iter().map(|entry| &entry.spelling).filter(|spelling| spelling.upload.is_some());
+    let uploads: BTreeSet<u64> = spellings().filter_map(|spelling| spelling.upload).collect();
+    let files: HashSet<&str> = spellings().map(|spelling| &*spelling.file).collect();
     let has_a_short_id =
         entries[0].spelling.id.as_ref().is_some_and(|id| id.len() <= LONGEST_TASK_NUMBER);
     let has_long_numbers =
-        uploads.len() > 1 && uploads.iter().all(|&own| own >= SMALLEST_STUDENT_NUMBER);
+        uploads.len() > 1 && uploads.iter().all(|&number| number >= SMALLEST_STUDENT_NUMBER);
     files.len() < spellings().count() || has_a_short_id && has_long_numbers
 }

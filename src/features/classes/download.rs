@@ -13,7 +13,7 @@ use super::options::{ClassSettings, submission_table};
 use super::spelling::Spelling;
 use super::summary::Student;
 use super::zip;
-use crate::config::{EngineRef, Obstacle, Settings, SourceTree, Upload, is_header};
+use crate::config::{Obstacle, ProgramRef, Settings, SourceTree, Upload, is_header};
 use crate::os;
 use crate::support::archive::{Allowance, LeftOut, is_zip};
 use crate::support::cancel::Cancel;
@@ -30,7 +30,7 @@ const SIGNS_OF_ONE_PROGRAM: [&str; 4] = ["readme", "makefile", "main", "src"];
 
 pub struct Class {
     /// In the order of the students' names.
-    pub engines: Vec<EngineRef>,
+    pub engines: Vec<ProgramRef>,
     /// By the names of their engines.
     pub students: HashMap<String, Student>,
     /// Holds a zip's entries until they have been built.
@@ -217,7 +217,7 @@ fn submission(mut entries: Vec<Entry>, settings: &Settings) -> Submission {
 }
 
 /// A row has its student's name, and the id too where two have one name.
-fn rows(submissions: Vec<Submission>, settings: &Settings) -> Vec<(EngineRef, Student)> {
+fn rows(submissions: Vec<Submission>, settings: &Settings) -> Vec<(ProgramRef, Student)> {
     let mut namesakes: HashMap<Printable, usize> = HashMap::new();
     for submission in &submissions {
         *namesakes.entry(submission.student.name.clone()).or_default() += 1;
@@ -228,7 +228,7 @@ fn rows(submissions: Vec<Submission>, settings: &Settings) -> Vec<(EngineRef, St
         let text = id.map_or(name.to_string(), |id| format!("{name} ({id})"));
         let folder = settings.project.root().into();
         (
-            EngineRef { folder, tree: Some(Arc::new(submission.tree)), ..text.into() },
+            ProgramRef { folder, tree: Some(Arc::new(submission.tree)), ..text.into() },
             submission.student,
         )
     };
@@ -236,10 +236,10 @@ fn rows(submissions: Vec<Submission>, settings: &Settings) -> Vec<(EngineRef, St
 }
 
 fn chosen(
-    mut rows: Vec<(EngineRef, Student)>,
+    mut rows: Vec<(ProgramRef, Student)>,
     wanted: &[String],
-) -> Result<Vec<(EngineRef, Student)>> {
-    let is_called = |(engine, student): &(EngineRef, Student), word: &str| {
+) -> Result<Vec<(ProgramRef, Student)>> {
+    let is_called = |(engine, student): &(ProgramRef, Student), word: &str| {
         engine.text == word || &*student.name == word || student.id.as_deref() == Some(word)
     };
     if let Some(word) = wanted.iter().find(|word| !rows.iter().any(|row| is_called(row, word))) {

@@ -31,11 +31,12 @@ impl Mark {
     pub fn all_of(summary: &Summary) -> impl Iterator<Item = Self> {
         let results: HashMap<_, _> = summary.results_by_engine().into_iter().collect();
         summary.solutions.iter().map(move |solution| {
-            let own = results.get(&*solution.engine).map_or(&[][..], Vec::as_slice);
+            let cases = results.get(&*solution.engine).map_or(&[][..], Vec::as_slice);
             let has_its_score = !solution.score().is_scored() || solution.score().points.is_some();
             Self {
-                is_known: has_its_score && own.iter().all(|own| own.verdict.is_about_the_engine()),
-                cases: own.len(),
+                is_known: has_its_score
+                    && cases.iter().all(|result| result.verdict.is_about_the_engine()),
+                cases: cases.len(),
             }
         })
     }
@@ -88,7 +89,7 @@ impl MarkSheet {
     /// By the name of each row.
     pub fn marks(&self) -> HashMap<&str, Mark> {
         let field = |row: &'_ StringRecord, heading| {
-            row.get(self.headings().position(|own| own == heading)?).map(str::to_owned)
+            row.get(self.headings().position(|text| text == heading)?).map(str::to_owned)
         };
         let mark = |row: &StringRecord| {
             let has_its_score =
@@ -104,11 +105,11 @@ impl MarkSheet {
     }
 
     fn has(&self, heading: &str) -> bool {
-        self.headings().any(|own| own == heading)
+        self.headings().any(|text| text == heading)
     }
 
     fn column(&self, heading: &str) -> impl Iterator<Item = &str> {
-        let place = self.headings().position(|own| own == heading);
+        let place = self.headings().position(|text| text == heading);
         self.rows.iter().filter_map(move |row| row.get(place?))
     }
 }

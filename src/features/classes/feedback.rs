@@ -46,8 +46,10 @@ pub struct CaseFeedback {
 impl Inputs {
     /// The summary has only the shortest inputs. One that is not here any more is passed over.
     pub fn of(summary: &Summary, project: &Project) -> Self {
-        let failed =
-            summary.results.iter().filter(|own| !own.is_hidden() && own.verdict.is_failure());
+        let failed = summary
+            .results
+            .iter()
+            .filter(|result| !result.is_hidden() && result.verdict.is_failure());
         let start = |id: &String| {
             let whole = encoding::decode(&Content::open(&project.absolute(id)).ok()?).ok()?;
             let mut lines = head_lines(&whole.read(0..INPUT_BYTES).ok()?, INPUT_LINES);
@@ -59,7 +61,7 @@ impl Inputs {
             Some((id.clone(), lines))
         };
         Self(
-            HashSet::<_>::from_iter(failed.map(|own| &own.id))
+            HashSet::<_>::from_iter(failed.map(|result| &result.id))
                 .into_iter()
                 .filter_map(start)
                 .collect(),
@@ -117,7 +119,7 @@ impl<'a> Feedback<'a> {
         if !self.is_whole() {
             text += "Only some of the cases were run.\n";
         }
-        if let Some(student) = student.filter(|own| self.build_log != [own.built.clone()]) {
+        if let Some(student) = student.filter(|student| self.build_log != [student.built.clone()]) {
             text += &format!("Program: {}\n", student.built);
         }
         if !self.build_log.is_empty() {
@@ -129,14 +131,15 @@ impl<'a> Feedback<'a> {
 
     /// What the student is to call the score group of this name.
     pub fn name_of(&self, group: &str) -> &str {
-        let place = self.summary.score_groups().iter().position(|own| &*own.name == group);
+        let place = self.summary.score_groups().iter().position(|other| &*other.name == group);
         place.map_or("hidden group", |place| &self.group_names[place])
     }
 
     /// Without this, a suite whose cases pass could have no points for no reason that is given.
     fn condition_of(&self, suite: &str) -> String {
         let all = self.summary.score_groups();
-        let required = all.iter().filter(|own| &*own.name == suite).flat_map(|own| &own.requires);
+        let required =
+            all.iter().filter(|group| &*group.name == suite).flat_map(|group| &group.requires);
         let names =
             Vec::from_iter(required.filter_map(|&place| Some(&**self.group_names.get(place)?)));
         match &names[..] {
@@ -215,7 +218,7 @@ pub fn file_names(all: &[Feedback]) -> Vec<String> {
         stem.extend(
             student
                 .iter()
-                .flat_map(|own| &own.id)
+                .flat_map(|student| &student.id)
                 .map(|id| format!("_{}", shortened(id, LONGEST_ID).replace(|c| !is_safe(c), "_"))),
         );
         let numbered = (2..).map(|number| format!("{stem} {number}.txt"));
@@ -226,14 +229,15 @@ pub fn file_names(all: &[Feedback]) -> Vec<String> {
 }
 
 fn input_of(result: &JobResult, inputs: &Inputs) -> String {
-    let lines = inputs.0.get(&result.id).or(result.evidence.as_ref().map(|own| &own.input));
+    let lines =
+        inputs.0.get(&result.id).or(result.evidence.as_ref().map(|evidence| &evidence.input));
     lines.map(|lines| failure::titled("input", lines, Ink::Plain)).unwrap_or_default()
 }
 
 /// Without the hints and the paths, which are for whoever runs caserun.
 fn what_went_wrong(result: &JobResult, inputs: &Inputs) -> String {
     let without_hint = |mismatch: &Option<Box<Mismatch>>| {
-        mismatch.clone().map(|own| Box::new(Mismatch { hint: None, ..*own }))
+        mismatch.clone().map(|mismatch| Box::new(Mismatch { hint: None, ..*mismatch }))
     };
     let Evidence { output, .. } = result.evidence.as_deref().cloned().unwrap_or_default();
     let shown = JobResult {

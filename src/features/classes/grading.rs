@@ -8,14 +8,14 @@ use super::options::{
     ClassSettings, FeedbackOptions, GRADESCOPE_KEY, gives_feedback, submission_table,
 };
 use super::summary::{Coverage, Student};
-use crate::config::{EngineRef, Rulebook, Settings, SourceTree, flag};
-use crate::engine::{Engine, EngineCache, Resolver};
+use crate::cases::SelectedCases;
+use crate::config::{ProgramRef, Rulebook, Settings, SourceTree, flag};
 use crate::model::summary::{Solution, Summary};
+use crate::program::{Program, ProgramCache, Resolver};
 use crate::report::assessment::Assessment;
 use crate::report::sheet::{Sheet, SheetColumn, as_text};
 use crate::report::wording::shown;
 use crate::run::RunPlan;
-use crate::suite::SelectedCases;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::text::Printable;
@@ -24,7 +24,7 @@ use crate::support::text::Printable;
 #[derive(Clone)]
 struct Students(HashMap<Printable, Student>);
 
-pub fn lineup(selected: &mut SelectedCases, resolver: Resolver) -> Result<Option<Vec<EngineRef>>> {
+pub fn lineup(selected: &mut SelectedCases, resolver: Resolver) -> Result<Option<Vec<ProgramRef>>> {
     let Some(wanted) = resolver.settings.extras.get::<ClassSettings>() else { return Ok(None) };
     let class = Class::read(wanted, resolver.settings, resolver.cancel)?;
     let engines = class.engines.clone();
@@ -33,14 +33,14 @@ pub fn lineup(selected: &mut SelectedCases, resolver: Resolver) -> Result<Option
 }
 
 /// Where the config has a `[submission]` table, a folder is one student's submission.
-pub fn as_a_submission(engine: EngineRef, resolver: Resolver) -> EngineRef {
+pub fn as_a_submission(engine: ProgramRef, resolver: Resolver) -> ProgramRef {
     match submission_table(resolver.settings) {
         Some(steps)
             if engine.tree.is_none()
                 && !resolver.is_name(&engine.text)
                 && engine.path().is_dir() =>
         {
-            EngineRef {
+            ProgramRef {
                 tree: Some(SourceTree::of_folder(engine.path(), steps.clone()).into()),
                 ..engine
             }
@@ -49,8 +49,8 @@ pub fn as_a_submission(engine: EngineRef, resolver: Resolver) -> EngineRef {
     }
 }
 
-pub fn plan(plan: &mut RunPlan, engines: &mut EngineCache) -> Result<()> {
-    let settings = engines.settings();
+pub fn plan(plan: &mut RunPlan, cache: &mut ProgramCache) -> Result<()> {
+    let settings = cache.settings();
     let wanted = settings.extras.get::<ClassSettings>();
     let Rulebook { flags, top_level, .. } = &settings.rulebook;
     plan.preamble.extras.store(Coverage {
@@ -94,7 +94,7 @@ pub fn plan(plan: &mut RunPlan, engines: &mut EngineCache) -> Result<()> {
 }
 
 /// A folder that is no part of a class has a student of its own name.
-fn student_of(engine: &Engine, class: Option<&Class>) -> Student {
+fn student_of(engine: &Program, class: Option<&Class>) -> Student {
     let lone = || Student { name: Printable::of(&engine.reference.text), ..Student::default() };
     let student =
         class.and_then(|class| class.students.get(&engine.name).cloned()).unwrap_or_else(lone);
@@ -107,7 +107,7 @@ fn rerun_flags_of(student: &str, settings: &Settings) -> Arc<str> {
     rerun.text().into()
 }
 
-pub fn name_students(summary: &mut Summary, _: &RunPlan, _: &Cancel) {
+pub fn name_students(summary: &mut Summary, _: &RunPlan, _: &Settings, _: &Cancel) {
     let Some(Students(mut students)) = summary.extras.take() else { return };
     for solution in &mut summary.solutions {
         students

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use super::earlier::{Mark, MarkSheet};
 use super::feedback::{self, Feedback};
+use crate::cases::Places;
 use crate::config::{ExclusionOrigin, Settings};
 use crate::model::NoticeKind;
 use crate::model::summary::{RunKind, Summary};
-use crate::suite::Places;
 
 const ONLY_SOME_CASES: &str = "it had only some of the cases";
 
@@ -22,7 +22,7 @@ pub fn reason_to_keep_sheet(
     let is_of_a_class =
         if old.is_of_a_class() { summary.is_of_a_class() } else { summary.kind == RunKind::Many };
     let rows = old.marks();
-    let marks = summary.solutions.iter().map(|own| rows.get(&*own.engine).copied());
+    let marks = summary.solutions.iter().map(|solution| rows.get(&*solution.engine).copied());
     // A few students may have left, but a folder of late work is not the class.
     let lacks_most_students = 2 * marks.clone().flatten().count() < rows.len();
     if summary.coverage().some_students || !is_of_a_class || lacks_most_students {
@@ -58,7 +58,7 @@ fn why_worse(
     }
     // With no such sign, a run that has fewer cases is one after some were deleted.
     let may_lack_cases = names_only_some_cases(settings)
-        || summary.notices.iter().any(|own| own.kind == NoticeKind::ABSENT);
+        || summary.notices.iter().any(|notice| notice.kind == NoticeKind::ABSENT);
     let mut pairs = old.zip(Mark::all_of(summary)).filter_map(|(old, new)| Some((old?, new)));
     pairs.find_map(|(old, new)| {
         if may_lack_cases && new.cases < old.cases {
@@ -75,15 +75,16 @@ fn names_only_some_cases(settings: &Settings) -> bool {
     let whole = Places::of_the_project(settings);
     let is_covered =
         |folder: &Path| named.iter().any(|path| project.absolute(folder).starts_with(path));
-    let is_whole = !whole.is_empty() && whole.iter().all(|own| is_covered(own));
+    let is_whole = !whole.is_empty() && whole.iter().all(|path| is_covered(path));
     let has_typed_exclusions =
-        selection.exclusions.iter().any(|own| own.origin == ExclusionOrigin::Flags);
+        selection.exclusions.iter().any(|exclusions| exclusions.origin == ExclusionOrigin::Flags);
     has_typed_exclusions || !named.is_empty() && !is_whole
 }
 
 /// A case that has been deleted since, or that the config now excludes, is not lacking.
 fn lacks_a_case_of(old: &MarkSheet, summary: &Summary, settings: &Settings) -> bool {
-    let ids: HashSet<String> = summary.results.iter().map(|own| own.name().to_string()).collect();
+    let ids: HashSet<String> =
+        summary.results.iter().map(|result| result.name().to_string()).collect();
     let is_still_a_case =
         |id: &Path| settings.project.absolute(id).is_file() && !settings.excludes(id);
     old.headings().any(|id| !ids.contains(id) && is_still_a_case(Path::new(id)))

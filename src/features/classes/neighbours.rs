@@ -13,11 +13,11 @@ use tempfile::TempDir;
 use super::options::gives_feedback;
 use crate::config::Settings;
 use crate::config::options::words::one_or_many;
-use crate::engine::{BuiltEngine, Engine, EngineCache};
 use crate::features::scoring::has_points;
 use crate::model::summary::Summary;
 use crate::model::{Level, Notice, NoticeKind};
 use crate::os;
+use crate::program::{Built, Program, ProgramCache};
 use crate::run::RunPlan;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
@@ -36,8 +36,8 @@ pub struct HideOptions {
     hide: Vec<PathBuf>,
 }
 
-pub fn keep_apart(plan: &mut RunPlan, engines: &mut EngineCache) -> Result<()> {
-    let settings = engines.settings();
+pub fn keep_apart(plan: &mut RunPlan, cache: &mut ProgramCache) -> Result<()> {
+    let settings = cache.settings();
     let mut seen = HashSet::new();
     let used =
         plan.jobs.iter().map(|job| &job.judge.engine).filter(|_| !plan.rival_sources.is_empty());
@@ -70,7 +70,7 @@ pub fn keep_apart(plan: &mut RunPlan, engines: &mut EngineCache) -> Result<()> {
     Ok(())
 }
 
-fn borrowings(engine: &Engine, rivals: &BTreeSet<PathBuf>, settings: &Settings) -> Vec<Notice> {
+fn borrowings(engine: &Program, rivals: &BTreeSet<PathBuf>, settings: &Settings) -> Vec<Notice> {
     let Some(source) = engine.source.main_file().filter(|source| rivals.contains(source)) else {
         return Vec::new();
     };
@@ -96,9 +96,9 @@ fn borrowings(engine: &Engine, rivals: &BTreeSet<PathBuf>, settings: &Settings) 
         .collect()
 }
 
-pub fn hide_in_reruns(summary: &mut Summary, plan: &RunPlan, _: &Cancel) {
+pub fn hide_in_reruns(summary: &mut Summary, plan: &RunPlan, settings: &Settings, _: &Cancel) {
     let Some(hidden) = plan.preamble.extras.get::<HiddenModules>() else { return };
-    let flag = |path| format!(" --hide {}", shell_path(&plan.project.relative(path)));
+    let flag = |path| format!(" --hide {}", shell_path(&settings.project.relative(path)));
     let flags = String::from_iter(hidden.asked_for().into_iter().map(flag));
     summary.results.iter_mut().for_each(|result| result.extend_rerun(&flags));
 }
@@ -136,7 +136,7 @@ impl HiddenModules {
     }
 
     /// The same engine, with them hidden from it.
-    pub fn hide_from(&self, engine: Arc<Engine>) -> Arc<Engine> {
+    pub fn hide_from(&self, engine: Arc<Program>) -> Arc<Program> {
         let is_python =
             engine.source.main_file().is_some_and(|path| paths::extension(&path) == "py");
         // A confined program runs from a copy, which has no neighbours.
@@ -144,7 +144,7 @@ impl HiddenModules {
             return engine;
         }
         let mut engine = Arc::unwrap_or_clone(engine);
-        if let BuiltEngine::Program(program) = &mut engine.built {
+        if let Built::Executable(program) = &mut engine.built {
             program.search_first = Some(("PYTHONPATH", self.home.path().into()));
             program.own_paths.push(self.home.path().join("hidden.txt"));
             program.temporary_folders.push(self.home.clone());

@@ -66,9 +66,9 @@ mod tests {
     use super::*;
 
     fn read(entry: &str, is_folder: bool) -> String {
-        let Some(own) = Spelling::of(entry, is_folder) else { return "plain".into() };
-        let file = own.unnumbered().unwrap_or(own.file);
-        format!("{}|{}|{}|{file}", own.name, own.id.unwrap_or_default(), own.is_late)
+        let Some(found) = Spelling::of(entry, is_folder) else { return "plain".into() };
+        let file = found.unnumbered().unwrap_or(found.file);
+        format!("{}|{}|{}|{file}", found.name, found.id.unwrap_or_default(), found.is_late)
     }
 
     #[test]

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::options::{gives_feedback, is_for_students};
+use crate::cases::{CaseGroup, SelectedCases, UnreadConfigs, bundle_above, is_folder_of_samples};
 use crate::config::{CONFIG_NAMES, ConfigTable, ConfigText, Settings, SuiteIndex};
-use crate::engine::Resolver;
 use crate::model::{Case, Level, Location, Notice, NoticeKind};
-use crate::suite::{CaseGroup, SelectedCases, UnreadConfigs, bundle_above, is_folder_of_samples};
+use crate::program::Resolver;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::extras::Extras;

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::next_case::NextCase;
-use crate::config::EngineRef;
+use crate::cases::Places;
+use crate::config::ProgramRef;
 use crate::model::NoticeKind;
 use crate::model::summary::Status;
 use crate::session::state::Session;
 use crate::session::typing;
-use crate::suite::Places;
 use crate::support::error::{Context, Result, fail};
 use crate::support::text::{Printable, path_text};
 
@@ -32,7 +32,7 @@ pub struct Args {
 pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let source = session.project.absolute(&args.source);
     let mut flags = session.flags();
-    flags.options.case.engine.push(EngineRef::of_path(&source, &session.project));
+    flags.options.case.engine.push(ProgramRef::of_path(&source, &session.project));
     // Nothing is written until all has been typed, so Ctrl-C may simply end the process.
     let mut settings = session.configure(&flags)?;
     settings.selection.filter.clear();

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::cases::{OwnCases, Places, SelectedCases, is_reserved_name, new_case};
 use crate::config::Settings;
 use crate::model::{Case, Stream};
-use crate::suite::{OwnCases, Places, SelectedCases, is_reserved_name, new_case};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
 use crate::support::files::{self, Creation};
@@ -30,14 +30,14 @@ impl NextCase {
     pub fn of(source: &Path, settings: &Settings, cancel: &Cancel) -> Result<Self> {
         let project = &settings.project;
         let cases = all_cases(settings, cancel)?;
-        let own = OwnCases::of(source, settings);
+        let named = OwnCases::of(source, settings);
         let home = project.relative(folder_of(source));
         let goes_by_names =
-            Places::of_the_project(settings).is_empty() && own.folder.as_ref() != Some(&home);
+            Places::of_the_project(settings).is_empty() && named.folder.as_ref() != Some(&home);
         let is_free = |next: &Self| {
             let names = [&next.input, &next.answer, &next.input.with_extension("ans")];
             let is_beside = folder_of(&project.absolute(&next.input)) == folder_of(source);
-            let is_anothers = goes_by_names && is_beside && !own.would_take(&next.input);
+            let is_anothers = goes_by_names && is_beside && !named.would_take(&next.input);
             !is_anothers
                 && names.iter().all(|path| project.absolute(path).symlink_metadata().is_err())
         };
@@ -46,7 +46,7 @@ impl NextCase {
         if let Some(next) = cases.iter().rev().find_map(soon_after) {
             return Ok(next);
         }
-        let stem = &own.stem;
+        let stem = &named.stem;
         let own_folder = project.relative(source.with_file_name(stem));
         let beside =
             if stem.ends_with(char::is_numeric) { format!("{stem}.") } else { stem.into() };

@@ -6,8 +6,8 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::samples::Heading;
+use crate::cases::is_reserved_name;
 use crate::config::IoFiles;
-use crate::suite::is_reserved_name;
 use crate::support::units::{ByteSize, Nanos};
 
 const LONGEST_FOLDER_NAME: usize = 40;

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::cases::{Advice, Bundle, BundleCase, BundleFormat, cases_under};
 use crate::config::{CaseSetup, ConfigFile, HelperLimits};
 use crate::model::{Case, Location, NoticeKind};
-use crate::suite::{Advice, Bundle, BundleCase, BundleFormat, cases_under};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::extras::Extras;

@@ -57,7 +57,7 @@ pub fn save(
         write(&files, &path)?;
     } else if files
         .iter()
-        .any(|(name, text)| !fs::read(path.join(name)).is_ok_and(|own| own == text.as_bytes()))
+        .any(|(name, text)| !fs::read(path.join(name)).is_ok_and(|bytes| bytes == text.as_bytes()))
     {
         settings.warnings.push(
             "it differs from what was sent now; to get that, remove the folder and send it again"
@@ -70,7 +70,8 @@ pub fn save(
             .warnings
             .push(format!("`{name}` is taken, so call the source {folder}.cpp or the like"));
     }
-    let new_source = template.map(|own| own.copy_for(&folder, project)).transpose()?.flatten();
+    let new_source =
+        template.map(|template| template.copy_for(&folder, project)).transpose()?.flatten();
     Ok(Saved { folder, is_new, settings, new_source })
 }
 

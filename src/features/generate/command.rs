@@ -57,7 +57,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let mode = if args.check { Mode::Check } else { Mode::Write };
     let console = &session.console;
     let account =
-        generate(recipes, mode, &mut session.engines(&settings), &mut Progress::new(console))?;
+        generate(recipes, mode, &mut session.programs(&settings), &mut Progress::new(console))?;
     console.tell(account.notices.iter().filter(|notice| !notice.is_fault()));
     screen::show(&account, mode, console);
     let would_change = args.check && !account.has_changed_nothing();

@@ -1,13 +1,13 @@
 //! The recipe that a config's `[[generate]]` tables make up.
 
 use super::options::{generate_tables, reference};
+use crate::cases::CaseNamer;
 use crate::config::options::CaseOptions;
 use crate::config::{Rulebook, Settings, SuiteIndex};
 use crate::features::packages::{
     AnswerRole, Answerer, GeneratorCommand, NewInput, PackageCase, Recipe, Step,
 };
 use crate::model::Location;
-use crate::suite::CaseNamer;
 use crate::support::error::Result;
 
 impl Recipe {
@@ -48,7 +48,7 @@ impl Rulebook {
     /// Those of the config's own options for this suite that can change what a program prints.
     pub fn how_programs_run(&self, suite: Option<SuiteIndex>) -> String {
         let layers = [&self.top_level].into_iter().chain(suite.map(|at| &self.suites[at].options));
-        let describe = |own: &CaseOptions| {
+        let describe = |layer: &CaseOptions| {
             let CaseOptions {
                 env,
                 build_flags,
@@ -58,7 +58,7 @@ impl Rulebook {
                 prepare,
                 redact,
                 ..
-            } = own;
+            } = layer;
             let chosen = (env, build_flags, io_files, raw_input, merge_stderr, prepare, redact);
             serde_json::to_string(&chosen).unwrap_or_default()
         };

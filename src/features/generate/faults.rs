@@ -5,11 +5,11 @@ use std::path::Path;
 
 use super::freshness::Freshness;
 use super::record::Record;
-use crate::engine::{Resolver, Standing};
+use crate::cases::SelectedCases;
 use crate::features::packages::{Package, Recipe, Step, absent_cases};
 use crate::model::{Location, NoticeKind};
+use crate::program::{Resolver, Standing};
 use crate::run::FileDigests;
-use crate::suite::SelectedCases;
 use crate::support::error::Result;
 use crate::support::units::counted;
 
@@ -40,7 +40,9 @@ pub fn add_faults(selected: &mut SelectedCases, resolver: Resolver) -> Result<()
             searched.iter().any(|folder| input.starts_with(folder))
         };
         let cause = absent_cases(recipe.steps.iter().filter(is_searched), project);
-        faults.extend(cause.map(|own| Location::Setting(settings.config_path(), None).absent(own)));
+        faults.extend(
+            cause.map(|cause| Location::Setting(settings.config_path(), None).absent(cause)),
+        );
     }
     selected.notices.extend(faults);
     Ok(())

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::record::{CaseEntry, Part, Record};
-use crate::config::{EngineRef, InputForm};
-use crate::engine::{Engine, ReadStore, ReadsId, Resolver, Standing};
+use crate::config::{InputForm, ProgramRef};
 use crate::features::packages::{Answerer, CaseSource, FileSource, GeneratorOutput, Recipe, Step};
 use crate::os::files::Stamp;
+use crate::program::{Program, ReadStore, ReadsId, Resolver, Standing};
 use crate::run::FileDigests;
 use crate::support::digest::{digest, sha256_of};
 use crate::support::error::Result;
@@ -105,13 +105,13 @@ impl<'a> Freshness<'a> {
         let is_outdated = |(path, source): &&(PathBuf, FileSource)| {
             let FileSource::Text(text) = source else { return false };
             let wanted = InputForm::Normalised.of(&text.clone().into_bytes().into());
-            let actual = Content::open(path).and_then(|own| InputForm::Normalised.of(&own));
-            wanted.and_then(|own| sha256_of(&own)).ok()
-                != actual.and_then(|own| sha256_of(&own)).ok()
+            let actual = Content::open(path).and_then(|content| InputForm::Normalised.of(&content));
+            wanted.and_then(|content| sha256_of(&content)).ok()
+                != actual.and_then(|content| sha256_of(&content)).ok()
         };
         let of_cases = record.cases.values().flat_map(CaseEntry::files);
         let named: HashSet<_> =
-            of_cases.chain(recipe.fixed_files.iter().map(|own| &own.0)).collect();
+            of_cases.chain(recipe.fixed_files.iter().map(|file| &file.0)).collect();
         let is_left_over = |path: &&PathBuf| {
             paths::extension(path) == "yaml" && !named.contains(path) && path.exists()
         };
@@ -136,13 +136,13 @@ impl<'a> Freshness<'a> {
     }
 
     /// Notes what a program has just been built from. The build started after `began`.
-    pub fn learn(&mut self, program: &'a EngineRef, built: &Engine, began: &Stamp) -> Result<()> {
+    pub fn learn(&mut self, program: &'a ProgramRef, built: &Program, began: &Stamp) -> Result<()> {
         let files = Vec::from_iter(built.made_from(self.resolver.cancel).files);
         let name = self.name_of(program);
         self.record.note_program(&name, &files)?;
         // A program's own build step may write files, which are no sign of an edit.
         let is_settled =
-            |path: &PathBuf| Stamp::of(path).is_none_or(|own| own.is_older_than(began));
+            |path: &PathBuf| Stamp::of(path).is_none_or(|stamp| stamp.is_older_than(began));
         let was_edited = !built.source.has_own_build_step() && !files.iter().all(is_settled);
         self.record.programs.insert(name, files);
         // What an edited program makes must be stale next time, so it gets a version that none has.
@@ -159,7 +159,7 @@ impl<'a> Freshness<'a> {
         }
     }
 
-    fn name_of(&self, program: &EngineRef) -> String {
+    fn name_of(&self, program: &ProgramRef) -> String {
         if program.is_path { self.shown_from_root(&program.path()) } else { program.text.clone() }
     }
 
@@ -167,7 +167,7 @@ impl<'a> Freshness<'a> {
         path_from(&self.recipe.root, path).display().to_string()
     }
 
-    fn version_of(&self, program: &EngineRef) -> Result<String> {
+    fn version_of(&self, program: &ProgramRef) -> Result<String> {
         // Where the headers are changes when the package is moved, and what they hold is covered.
         let mut plain = program.clone();
         plain.hints.header_folders.clear();
@@ -177,7 +177,8 @@ impl<'a> Freshness<'a> {
         let is_own_path = |word: &&String| program.is_path && word.ends_with(&program.text);
         let words = Vec::from_iter(source.words().into_iter().filter(|word| !is_own_path(word)));
         let constants = program.hints.constants.iter().flat_map(|all| all.iter());
-        let includes = program.hints.includes.iter().map(|own| self.shown_from_root(&own.path));
+        let includes =
+            program.hints.includes.iter().map(|include| self.shown_from_root(&include.path));
         let mut files = source.declared_files(self.resolver.cancel);
         files.extend(self.record.programs.get(&name).into_iter().flatten().cloned());
         Ok(digest([
@@ -240,7 +241,7 @@ impl<'a> Freshness<'a> {
             Answerer::NotNeeded => "not needed",
             // Where the source gave the answer, no solution had a part in it.
             _ if files.is_empty() => "given",
-            _ => self.recipe.solution_of(step).map_or("", |own| &self.versions[&*own.text]),
+            _ => self.recipe.solution_of(step).map_or("", |named| &self.versions[&*named.text]),
         };
         let case = &step.case.case;
         let expected = case.expectation.files().map(|file| file.path().file_name());

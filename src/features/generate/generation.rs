@@ -13,11 +13,11 @@ use super::targets::Recipes;
 use super::unnamed::remove_unnamed_files;
 use super::worker::{Made, Worker, in_batches};
 use crate::config::Verbosity;
-use crate::engine::{EngineCache, Standing};
 use crate::features::packages::{CaseSource, Package, Step};
 use crate::judge::CaseJudge;
 use crate::model::{Notice, NoticeKind};
 use crate::os::files::Stamp;
+use crate::program::{ProgramCache, Standing};
 use crate::run::{FileDigests, Observer, WorkerPool};
 use crate::support::error::{Error, Result};
 use crate::support::files::make_folder;
@@ -30,10 +30,10 @@ const LONGEST_CHAIN: usize = 8;
 pub fn generate(
     recipes: Recipes,
     mode: Mode,
-    engines: &mut EngineCache,
+    cache: &mut ProgramCache,
     observer: &mut dyn Observer,
 ) -> Result<Account> {
-    let resolver = engines.resolver();
+    let resolver = cache.resolver();
     let project = &resolver.settings.project;
     let mut account = Account { notices: recipes.notices, ..Account::default() };
     let digests = FileDigests::load(project)?;
@@ -66,7 +66,7 @@ pub fn generate(
         let freshness = Freshness::new(recipe, record, &digests, resolver)?;
         let earlier = account.notices.len();
         let mut generation = Generation { package, mode, freshness, account: &mut account };
-        generation.run(places, engines, observer)?;
+        generation.run(places, cache, observer)?;
         let fault = account.notices[earlier..].iter().find(|notice| notice.is_fault()).cloned();
         account.first_faults.extend(fault.map(|first| (recipe.root.clone(), first)));
     }
@@ -90,7 +90,7 @@ impl<'a> Generation<'a> {
     fn run(
         &mut self,
         places: &[PathBuf],
-        engines: &mut EngineCache,
+        cache: &mut ProgramCache,
         observer: &mut dyn Observer,
     ) -> Result<()> {
         let recipe = self.freshness.recipe;
@@ -116,9 +116,9 @@ impl<'a> Generation<'a> {
         let is_included = |step: &&Step| matches!(step.source, CaseSource::Included(_));
         let (included, originals): (Vec<_>, Vec<_>) =
             recipe.steps.iter().filter(is_wanted).partition(is_included);
-        self.make(&originals, engines, observer)?;
-        self.make_readers_again(&originals, engines, observer)?;
-        self.make(&included, engines, observer)?;
+        self.make(&originals, cache, observer)?;
+        self.make_readers_again(&originals, cache, observer)?;
+        self.make(&included, cache, observer)?;
         self.compare_with_listed_digests();
         if let Ok(copies) = self.freshness.record.copies.get_mut()
             && let Some(first) = copies.iter().min()
@@ -137,9 +137,10 @@ impl<'a> Generation<'a> {
     fn write_fixed_files(&mut self) -> Vec<&'a PathBuf> {
         let mut changed = Vec::new();
         for (path, source) in &self.freshness.recipe.fixed_files {
-            let products = Product::of(source).map(|own| Products::from([(path.clone(), own)]));
-            let change =
-                products.and_then(|own| install(path, &[], &own, self.mode, &self.freshness));
+            let products =
+                Product::of(source).map(|product| Products::from([(path.clone(), product)]));
+            let change = products
+                .and_then(|products| install(path, &[], &products, self.mode, &self.freshness));
             let change = change.unwrap_or_else(|why| {
                 self.account.add_fault(why);
                 Change::Failed
@@ -156,7 +157,7 @@ impl<'a> Generation<'a> {
     fn make_readers_again(
         &mut self,
         steps: &[&'a Step],
-        engines: &mut EngineCache,
+        cache: &mut ProgramCache,
         observer: &mut dyn Observer,
     ) -> Result<()> {
         let has_written =
@@ -173,7 +174,7 @@ impl<'a> Generation<'a> {
             }
             self.freshness.record.catch_up(self.freshness.recipe);
             let count = self.account.changes.len();
-            self.make(&stale, engines, observer)?;
+            self.make(&stale, cache, observer)?;
             let later = HashMap::<_, _>::from_iter(self.account.changes.split_off(count));
             for (input, change) in &mut self.account.changes {
                 let counts =
@@ -187,7 +188,7 @@ impl<'a> Generation<'a> {
     fn make(
         &mut self,
         steps: &[&'a Step],
-        engines: &mut EngineCache,
+        cache: &mut ProgramCache,
         observer: &mut dyn Observer,
     ) -> Result<()> {
         let is_due = |step: &&Step| {
@@ -209,10 +210,10 @@ impl<'a> Generation<'a> {
                 let _ = make_folder(folder);
             }
         }
-        let pool = WorkerPool::new(engines.settings(), usize::MAX)?;
+        let pool = WorkerPool::new(cache.settings(), usize::MAX)?;
         let began = Stamp::after_a_pause()?;
         let programs =
-            Programs::build(&due, self.freshness.recipe, self.package, engines, &pool, observer)?;
+            Programs::build(&due, self.freshness.recipe, self.package, cache, &pool, observer)?;
         for (named, engine) in programs.engines(self.freshness.recipe) {
             self.freshness.learn(named, engine, &began)?;
         }
@@ -221,9 +222,8 @@ impl<'a> Generation<'a> {
         let batches = in_batches(&programs.tasks);
         let mut solutions = programs.tasks.iter().flat_map(|task| &task.solution);
         let shares_a_folder = solutions.any(CaseJudge::shares_its_folder);
-        let pool =
-            WorkerPool::to_write_answers(engines.settings(), batches.len(), shares_a_folder)?;
-        let interrupt = engines.resolver().cancel;
+        let pool = WorkerPool::to_write_answers(cache.settings(), batches.len(), shares_a_folder)?;
+        let interrupt = cache.resolver().cancel;
         let cancel = interrupt.child();
         let worker = Worker {
             programs: &programs,
@@ -265,7 +265,7 @@ impl<'a> Generation<'a> {
             }
             self.account.changes.push((step.input().into(), change));
         }
-        if engines.settings().screen.verbosity == Verbosity::Verbose {
+        if cache.settings().screen.verbosity == Verbosity::Verbose {
             let note = |why| {
                 Notice::note(
                     self.freshness
@@ -286,7 +286,7 @@ impl<'a> Generation<'a> {
             self.freshness
                 .digests
                 .of(path)
-                .is_some_and(|own| listed.by_path.get(path) != Some(&own))
+                .is_some_and(|digest| listed.by_path.get(path) != Some(&digest))
         };
         let differing = Vec::from_iter(paths.filter(differs));
         if let Some(first) = differing.first() {

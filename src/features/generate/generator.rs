@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::config::{Cwd, Invocation, Limits};
-use crate::engine::{Call, Document, Engine, Execution, Executor};
 use crate::features::packages::{GeneratorCommand, GeneratorOutput, sibling};
 use crate::judge::last_words::last_words;
 use crate::model::Verdict;
+use crate::program::{Call, Document, Execution, Executor, Program};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::text::Content;
@@ -20,7 +20,7 @@ const FOLDER: &str = "generator";
 
 #[derive(Clone)]
 pub struct Generator {
-    pub engine: Arc<Engine>,
+    pub program: Arc<Program>,
     pub time_limit: Nanos,
 }
 
@@ -37,7 +37,7 @@ impl Generator {
         executor: &mut Executor,
         cancel: &Cancel,
     ) -> Result<Printed> {
-        if let Some(format) = self.engine.input_format() {
+        if let Some(format) = self.program.input_format() {
             let input = format.random_input(command.seed.unwrap_or(0)).map_err(Error::Failed)?;
             return Ok(Printed { stdout: input.into(), folder: executor.empty_folder(FOLDER)? });
         }
@@ -82,7 +82,7 @@ impl Generator {
         limits.time = self.time_limit;
         let no_input = Document::default();
         let arguments = command.words().into_iter().map(OsString::from).collect();
-        let call = Call::helper(&self.engine, &no_input, arguments, &limits);
+        let call = Call::helper(&self.program, &no_input, arguments, &limits);
         executor.call(&Call { invocation: &invocation, limits, ..call }, cancel)
     }
 }

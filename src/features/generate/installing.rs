@@ -128,7 +128,7 @@ impl<'a> Installation<'a> {
         {
             record.note_right(path, state)?;
         }
-        let going = self.to_write.iter().map(|own| own.0).chain(self.to_remove.iter().copied());
+        let going = self.to_write.iter().map(|file| file.0).chain(self.to_remove.iter().copied());
         going.into_iter().try_for_each(|path| keep_a_copy(path, self.freshness))?;
         self.to_write.sort_by_key(|(path, ..)| *path == self.input);
         let mut drafts = Vec::new();
@@ -138,8 +138,8 @@ impl<'a> Installation<'a> {
             record.note_write(path, state)?;
         }
         let is_whole_case =
-            self.to_write.len() > 1 && self.to_write.iter().any(|own| own.0 == self.input);
-        let replaced = self.to_write.iter().rev().map(|own| own.0).filter(|_| is_whole_case);
+            self.to_write.len() > 1 && self.to_write.iter().any(|file| file.0 == self.input);
+        let replaced = self.to_write.iter().rev().map(|file| file.0).filter(|_| is_whole_case);
         let old_files = Vec::from_iter(replaced.chain(self.to_remove));
         // The case is in pieces from here on, so the slow work is kept out: a file that is held open
         // is freed later, and a rename onto a free name need not wait for the disk.

@@ -7,11 +7,11 @@ use super::freshness::Freshness;
 use super::generator::Printed;
 use super::programs::Task;
 use super::validators::{Subject, Validators, quoted};
-use crate::engine::{Document, Executor, Origin};
 use crate::features::packages::{Answerer, CaseSource, FileSource};
 use crate::judge::last_words::last_words;
 use crate::judge::{ProgramInput, Validity};
 use crate::model::{Case, Location, Notice, NoticeKind};
+use crate::program::{Document, Executor, Origin};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result, fail};
 use crate::support::paths;
@@ -80,8 +80,13 @@ impl Maker<'_> {
             Ok(target) => Ok(Product::Link(paths::resolve(paths::folder_of(path), target))),
             Err(_) => open(path).map(Product::Bytes),
         };
-        let files =
-            self.freshness.record.cases.get(input).into_iter().flat_map(|own| &own.source.files);
+        let files = self
+            .freshness
+            .record
+            .cases
+            .get(input)
+            .into_iter()
+            .flat_map(|entry| &entry.source.files);
         files.map(|path| Ok((path.clone(), product(path)?))).collect()
     }
 

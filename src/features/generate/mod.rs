@@ -25,10 +25,10 @@ pub use options::{ReferenceOptions, reference};
 pub use targets::Recipes;
 pub use validators::{Subject, Validators, open, quoted};
 
+use crate::cases::NoCasesAdvice;
 use crate::config::OptionGroup;
 use crate::run::AfterSelecting;
 use crate::session::command::Command;
-use crate::suite::NoCasesAdvice;
 use crate::support::seams::Plugs;
 
 pub fn plug_in(plugs: &mut Plugs) {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::config::options::engine_ref::EngineRef;
+use crate::config::options::program_ref::ProgramRef;
 use crate::config::{ConfigTable, ConfigText, Settings};
 use crate::support::error::Result;
 use crate::support::extras::Extras;
@@ -18,7 +18,7 @@ pub struct GenerateTable {
     /// The folder of its cases. Once the config is read, it is absolute.
     pub to: PathBuf,
     #[serde(rename = "gen")]
-    pub generator: EngineRef,
+    pub generator: ProgramRef,
     pub count: NonZeroUsize,
     #[serde(skip)]
     pub line: usize,
@@ -28,13 +28,13 @@ pub struct GenerateTable {
 pub struct ReferenceOptions {
     /// The engine that is right. In a search it may also be `saved:NAME` or `git:REV`
     #[arg(long, value_name = "ENGINE")]
-    pub reference: Option<EngineRef>,
+    pub reference: Option<ProgramRef>,
 }
 
 pub const TABLES: ConfigTable =
     ConfigTable { name: "generate", keys: &["to", "gen", "count"], read };
 
-pub fn reference(settings: &Settings) -> Option<EngineRef> {
+pub fn reference(settings: &Settings) -> Option<ProgramRef> {
     settings.options::<ReferenceOptions>().program(|options| options.reference.clone())
 }
 

@@ -12,9 +12,9 @@ use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::ReadsId;
 use crate::features::packages::Recipe;
 use crate::os;
+use crate::program::ReadsId;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
 use crate::support::paths::{self, path_from};
@@ -118,7 +118,7 @@ impl Record {
     }
 
     pub fn has_written(&self, path: &Path, state: &str) -> bool {
-        self.written.get(path).is_some_and(|states| states.iter().any(|own| own == state))
+        self.written.get(path).is_some_and(|states| states.iter().any(|known| known == state))
     }
 
     /// For a file that is about to be replaced or removed. One that was only found to be right may be
@@ -187,7 +187,8 @@ impl Record {
             };
             kept.into_iter().map(move |state| line((path.clone(), state)))
         });
-        let lines = programs.chain(cases.map(|(input, own)| Line::Case(input, own))).chain(written);
+        let lines =
+            programs.chain(cases.map(|(input, entry)| Line::Case(input, entry))).chain(written);
         let text = Vec::from_iter(lines.flat_map(|line| self.text_of(line)));
         os::files::replace(path, &|out| out.write_all(&text))
     }

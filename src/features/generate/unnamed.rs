@@ -27,7 +27,7 @@ pub fn remove_unnamed_files(
             remove(path)?;
             // This stops at the first folder that is not empty.
             let mut folders =
-                path.ancestors().skip(1).take_while(|own| *own != freshness.recipe.root);
+                path.ancestors().skip(1).take_while(|path| *path != freshness.recipe.root);
             let _ = folders.try_for_each(std::fs::remove_dir);
         }
         account.changes.push((freshness.project().relative(files[0]), Change::Removed));

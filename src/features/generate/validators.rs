@@ -4,10 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::config::Limits;
-use crate::engine::{Document, EngineCache, Executor, Origin, UnusableCause};
 use crate::features::packages::{Package, PackageCase, Validator};
 use crate::judge::{Complaint, InputValidator, Validity};
 use crate::model::{Notice, NoticeKind};
+use crate::program::{Document, Executor, Origin, ProgramCache, UnusableCause};
 use crate::run::Reuse;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
@@ -43,20 +43,20 @@ impl Validators {
     pub fn build(
         declared: &[Validator],
         package: &Package,
-        engines: &mut EngineCache,
+        cache: &mut ProgramCache,
     ) -> Result<Self> {
         let mut validators = Self::default();
         let mut limits = Limits::default();
         limits.helpers = package.helper_limits;
         for declared in declared.iter().cloned() {
-            let engine = engines.engine(&declared.engine, Path::new(""))?;
+            let engine = cache.program(&declared.program, Path::new(""))?;
             if let Some(why) = engine.unusable().filter(|why| why.cause != UnusableCause::NotFound)
             {
                 let cause = format!("{} was skipped: {}", engine.name, why.message);
                 validators.skipped.push(NoticeKind::MISSING_TOOL.says(cause));
             } else {
                 let Validator { acceptances, input_form, .. } = declared;
-                let built = InputValidator { engine, acceptances, input_form };
+                let built = InputValidator { program: engine, acceptances, input_form };
                 validators.usable.push(BuiltValidator { declared, built, limits, reuse: None });
             }
         }
@@ -93,11 +93,11 @@ impl Validators {
 
 impl BuiltValidator {
     pub fn name(&self) -> &str {
-        &self.built.engine.name
+        &self.built.program.name
     }
 
     pub fn can_run(&self) -> bool {
-        self.built.engine.can_run()
+        self.built.program.can_run()
     }
 
     /// For a small text, which does not need all that the package has been promised.
@@ -111,25 +111,25 @@ impl BuiltValidator {
         &self,
         text: &Document,
         subject: Subject,
-        own: &PackageCase,
+        case: &PackageCase,
         executor: &mut Executor,
         cancel: &Cancel,
     ) -> Result<Validity> {
         let arguments = match subject {
             _ if !self.declared.takes_arguments => Vec::new(),
             Subject::Input => {
-                [own.input_validator_arguments.of(&self.declared), &own.case.arguments].concat()
+                [case.input_validator_arguments.of(&self.declared), &case.case.arguments].concat()
             }
             Subject::Answer => {
-                let input = executor.project().absolute(&own.case.input).display().to_string();
-                [&[input], own.answer_validator_arguments.of(&self.declared)].concat()
+                let input = executor.project().absolute(&case.case.input).display().to_string();
+                [&[input], case.answer_validator_arguments.of(&self.declared)].concat()
             }
         };
-        let files = own.setup.working_files.as_deref();
+        let files = case.setup.working_files.as_deref();
         Reuse::check(
             self.reuse.as_deref(),
             |reuse| {
-                let key = reuse.key("validity").engine(&self.built.engine).text(text);
+                let key = reuse.key("validity").engine(&self.built.program).text(text);
                 key.value(&(&arguments, self.limits)).files(&arguments).working_files(files)
             },
             executor,

@@ -10,9 +10,9 @@ use super::installing::install;
 use super::making::{Maker, Products, content_of};
 use super::programs::{Programs, Task};
 use super::record::CaseEntry;
-use crate::engine::{Engine, Executor, Reads, Standing, Work};
 use crate::features::packages::{GeneratorCommand, GeneratorOutput};
 use crate::model::{Notice, Verdict};
+use crate::program::{Executor, Program, Reads, Standing, Work};
 use crate::support::cancel::Cancel;
 use crate::support::digest::sha256_of;
 use crate::support::error::{Error, Result, fail};
@@ -107,7 +107,7 @@ impl Worker<'_> {
             );
         }
         let source_reads =
-            printed.iter().flatten().next().filter(|_| !keeps_its_source).map(|own| &own.1);
+            printed.iter().flatten().next().filter(|_| !keeps_its_source).map(|run| &run.1);
         let keep = |reads: &Reads| (mode == Mode::Write).then(|| freshness.reads.keep(reads));
         let earlier = || freshness.record.cases.get(&path)?.source.reads.clone();
         let of_source = (of_source, source_reads.map_or_else(earlier, keep));
@@ -129,7 +129,7 @@ impl Worker<'_> {
         };
         let run = |executor: &mut Executor| generator.run(command, executor, self.cancel);
         let printed =
-            printed.get_or_insert_with(|| observed(Some(&generator.engine), executor, run));
+            printed.get_or_insert_with(|| observed(Some(&generator.program), executor, run));
         maker.source_files(Some(&printed.as_ref().map_err(Error::clone)?.0))
     }
 
@@ -141,7 +141,8 @@ impl Worker<'_> {
         executor: &mut Executor,
     ) -> Result<()> {
         let path = self.freshness.input_of(maker.task.step);
-        let digest_in = |products| content_of(&path, products).map(|own| sha256_of(&own).ok());
+        let digest_in =
+            |products| content_of(&path, products).map(|content| sha256_of(&content).ok());
         let digest = digest_in(first)?;
         if digest == self.freshness.digests.of(&path) {
             return Ok(());
@@ -156,7 +157,7 @@ impl Worker<'_> {
 
 /// What `engine` makes by `run`, with all that it and its build read.
 fn observed<T>(
-    engine: Option<&Engine>,
+    engine: Option<&Program>,
     executor: &mut Executor,
     run: impl FnMut(&mut Executor) -> Result<T>,
 ) -> Result<(T, Reads)> {

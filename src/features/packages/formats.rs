@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::package::{Package, Probe};
 use super::{icpc, library_checker, polygon};
+use crate::cases::{BundleFormat, half_bundle_at};
 use crate::config::Settings;
 use crate::model::{Location, Notice};
-use crate::suite::{BundleFormat, half_bundle_at};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::paths;

@@ -30,9 +30,9 @@ pub use recipe::steps::{
 pub use report::{PackageReport, SplitPackage};
 pub use solutions::{DeclaredSolution, ExpectedVerdicts, TimingRole};
 
+use crate::cases::AfterGathering;
 use crate::run::AfterSelecting;
 use crate::session::destination::ProtectedFiles;
-use crate::suite::AfterGathering;
 use crate::support::seams::Plugs;
 
 pub fn plug_in(plugs: &mut Plugs) {

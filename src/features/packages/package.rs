@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::package_case::{PackageCase, Validator};
 use super::recipe::steps::Recipe;
 use super::solutions::{DeclaredSolution, ExpectedVerdicts};
+use crate::cases::{Advice, Bundle, BundleCase};
 use crate::config::options::CaseOptions;
-use crate::config::{BundleBuilds, BundleRules, CaseSetup, EngineRef, HelperLimits, Include};
+use crate::config::{BundleBuilds, BundleRules, CaseSetup, HelperLimits, Include, ProgramRef};
 use crate::features::scoring::ScoreGroup;
 use crate::model::{Notice, Verdict};
-use crate::suite::{Advice, Bundle, BundleCase};
 use crate::support::error::Result;
 use crate::support::extras::Extras;
 use crate::support::paths;
@@ -31,7 +31,7 @@ pub struct Package {
     pub usual_setup: CaseSetup,
     pub score_groups: Vec<ScoreGroup>,
     /// The program for those score groups that have arguments for one.
-    pub grader: Option<EngineRef>,
+    pub grader: Option<ProgramRef>,
     pub input_validators: Vec<Validator>,
     pub answer_validators: Vec<Validator>,
     /// Cases that test the validators and the checker.
@@ -85,16 +85,17 @@ impl Default for Margins {
 impl Package {
     /// The accepted solutions, with the best to write answers with first. That is one that is singled
     /// out, and then one in C or C++, since that is likely to be quick and to build anywhere.
-    pub fn right_solutions(&self) -> Result<Vec<&EngineRef>> {
-        let is_right =
-            |own: &&DeclaredSolution| own.expectations.iter().any(ExpectedVerdicts::demands_a_pass);
-        let is_c = |own: &DeclaredSolution| {
-            matches!(paths::extension(own.engine.text.as_ref()), "c" | "cc" | "cpp")
+    pub fn right_solutions(&self) -> Result<Vec<&ProgramRef>> {
+        let is_right = |solution: &&DeclaredSolution| {
+            solution.expectations.iter().any(ExpectedVerdicts::demands_a_pass)
+        };
+        let is_c = |solution: &DeclaredSolution| {
+            matches!(paths::extension(solution.engine.text.as_ref()), "c" | "cc" | "cpp")
         };
         let solutions = self.solutions.as_ref().map_err(Clone::clone)?;
         let mut right = Vec::from_iter(solutions.iter().filter(is_right));
-        right.sort_by_key(|own| (!own.is_main, !is_c(own)));
-        Ok(right.into_iter().map(|own| &own.engine).collect())
+        right.sort_by_key(|solution| (!solution.is_main, !is_c(solution)));
+        Ok(right.into_iter().map(|solution| &solution.engine).collect())
     }
 
     /// The case that has this input. For another input it is the last case, since samples and early
@@ -102,8 +103,8 @@ impl Package {
     pub fn case_like(&self, input: &Path) -> Option<&PackageCase> {
         let planned = self.recipe.iter().flatten().flat_map(|recipe| &recipe.steps);
         let mut planned = planned.filter(|step| step.is_validated).map(|step| &step.case);
-        let own = self.cases.iter().find(|own| own.case.input == input);
-        own.or(self.cases.last()).or(planned.next_back())
+        let exact = self.cases.iter().find(|declared| declared.case.input == input);
+        exact.or(self.cases.last()).or(planned.next_back())
     }
 
     /// Its layer of the rules of a case.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use crate::config::{CaseSetup, EngineRef, InputForm};
+use crate::config::{CaseSetup, InputForm, ProgramRef};
 use crate::model::{Case, ExpectedFile};
 
 #[derive(Clone)]
@@ -39,7 +39,7 @@ pub struct ValidatorArguments {
 pub struct Validator {
     /// Those by which the package may give it arguments.
     pub names: Vec<String>,
-    pub engine: EngineRef,
+    pub program: ProgramRef,
     /// The exit codes by which it accepts.
     pub acceptances: &'static [i32],
     pub input_form: InputForm,

@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::stored_notices;
-use crate::engine::Resolver;
+use crate::cases::{DescribedBundle, SelectedCases};
 use crate::model::summary::{Summary, SummaryPart, drop_repeats};
 use crate::model::{Notice, NoticeKind};
-use crate::suite::{DescribedBundle, SelectedCases};
+use crate::program::Resolver;
 use crate::support::error::Result;
 use crate::support::project::Project;
 use crate::support::text::{Printable, path_text};

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use super::package::Package;
+use crate::cases::Gathered;
 use crate::config::Settings;
 use crate::features::scoring::{NamedGraders, ScorePart, StoredGroups, has_points};
 use crate::model::{Location, Notice, NoticeKind};
-use crate::suite::Gathered;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::text::Printable;

@@ -4,13 +4,13 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::case_set::CaseSet;
-use crate::config::EngineRef;
+use crate::config::ProgramRef;
 use crate::model::Verdict;
 use crate::model::Verdict::*;
 
 #[derive(Clone)]
 pub struct DeclaredSolution {
-    pub engine: EngineRef,
+    pub engine: ProgramRef,
     /// What it is filed as, in a word or two.
     pub label: String,
     /// All must hold. There are none if nothing is said of it.
@@ -83,7 +83,8 @@ impl ExpectedVerdicts {
 
     /// Whether it is about every case, and permits nothing but a pass.
     pub fn demands_a_pass(&self) -> bool {
-        let has_only_passes = |verdicts: &Vec<Verdict>| verdicts.iter().all(|own| own.is_pass());
+        let has_only_passes =
+            |verdicts: &Vec<Verdict>| verdicts.iter().all(|verdict| verdict.is_pass());
         self.cases.is_none() && self.permitted.as_ref().is_some_and(has_only_passes)
     }
 
@@ -111,7 +112,7 @@ impl ExpectedVerdicts {
 impl DeclaredSolution {
     /// Whether this absolute path is the solution, a folder that holds it, or one of its files.
     pub fn is_at(&self, path: &Path) -> bool {
-        let own = self.engine.path();
-        own.starts_with(path) || path.starts_with(own)
+        let source = self.engine.path();
+        source.starts_with(path) || path.starts_with(source)
     }
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::grades::Grade;
 use crate::config::Limits;
-use crate::engine::{Call, Document, Engine, Executor};
 use crate::model::Verdict;
 use crate::model::Verdict::*;
+use crate::program::{Call, Document, Executor, Program};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::text::{Printable, tail_lines};
@@ -17,7 +17,7 @@ const REPLY_BYTES: u64 = 200;
 /// It reads a line of `VERDICT score` for each part of a group, and prints one such line.
 #[derive(Clone)]
 pub struct Grader {
-    pub engine: Arc<Engine>,
+    pub program: Arc<Program>,
 }
 
 impl Grader {
@@ -29,13 +29,13 @@ impl Grader {
         executor: &mut Executor,
         cancel: &Cancel,
     ) -> Result<Result<Grade, String>> {
-        if let Some(ruling) = self.engine.why_it_cannot_run() {
+        if let Some(ruling) = self.program.why_it_cannot_run() {
             return Ok(Err(format!("the grader cannot start: {}", ruling.message)));
         }
         let line = |part: &Grade| format!("{} {}\n", code_of(part.verdict), part.points);
         let input = Document::from(String::from_iter(parts.iter().map(line)).into_bytes());
         let arguments = arguments.iter().map(OsString::from).collect();
-        let call = Call::helper(&self.engine, &input, arguments, &Limits::default());
+        let call = Call::helper(&self.program, &input, arguments, &Limits::default());
         let execution = executor.call(&call, cancel)?;
         let reply = execution.output.read(0..REPLY_BYTES).unwrap_or_default();
         let reply = String::from_utf8_lossy(&reply);
@@ -48,7 +48,7 @@ impl Grader {
         };
         let last_words = tail_lines(&execution.record.stderr.end, 1);
         let said = String::from_iter(last_words.iter().map(|line| format!(" / {}", line.trim())));
-        Ok(Err(format!("the grader {} {fault}{said}", self.engine.name)))
+        Ok(Err(format!("the grader {} {fault}{said}", self.program.name)))
     }
 }
 

@@ -64,7 +64,8 @@ impl Grades {
 
     /// Whether the groups that make up the score are known to be AC as a whole.
     pub fn is_accepted(&self, groups: &[ScoreGroup]) -> bool {
-        outermost(groups).all(|group| self.of_group(group).is_some_and(|own| own.verdict.is_pass()))
+        outermost(groups)
+            .all(|group| self.of_group(group).is_some_and(|grade| grade.verdict.is_pass()))
     }
 
     /// The verdict of the first of those groups that is known not to be AC.
@@ -89,14 +90,14 @@ impl Grades {
         let parts = group.counted(parts)?;
         let required: Vec<Grade> =
             group.requires.iter().map(|&other| self.0[other]).collect::<Option<_>>()?;
-        let own = match group.grader_arguments {
+        let grade = match group.grader_arguments {
             Some(_) => grader(index, &parts)?,
             None => group.combined(&parts),
         };
         let Some(failed) = required.iter().find(|other| !other.meets_requirements) else {
-            return Some(own);
+            return Some(grade);
         };
-        let verdict = if own.verdict.is_pass() { failed.verdict } else { own.verdict };
+        let verdict = if grade.verdict.is_pass() { failed.verdict } else { grade.verdict };
         Some(Grade { verdict, points: 0.0, has_marks: false, meets_requirements: false })
     }
 }
@@ -154,7 +155,8 @@ impl ScoreGroup {
             Combine::All if has_met_all => self.max_score,
             combine => combine.of(&Vec::from_iter(parts.iter().map(|part| part.points))),
         };
-        let first_failure = parts.iter().map(|part| part.verdict).find(|own| !own.is_pass());
+        let first_failure =
+            parts.iter().map(|part| part.verdict).find(|verdict| !verdict.is_pass());
         let has = |verdict: &Verdict| parts.iter().any(|part| part.verdict == *verdict);
         let (failure, meets_requirements) = match self.verdict_rule {
             VerdictRule::AnyFailure => (first_failure, has_met_all),

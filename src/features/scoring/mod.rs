@@ -23,10 +23,10 @@ pub use totals::NamedGraders;
 
 use serde_json::json;
 
+use crate::cases::AfterGathering;
 use crate::model::summary::{Summary, SummaryPart};
 use crate::report::assessment::Assessor;
 use crate::run::{AfterPlanning, AfterRunning};
-use crate::suite::AfterGathering;
 use crate::support::seams::Plugs;
 
 pub fn plug_in(plugs: &mut Plugs) {

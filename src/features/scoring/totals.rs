@@ -7,37 +7,37 @@ use super::grader::Grader;
 use super::grades::Grade;
 use super::group::{Combine, SCORE_SLACK, ScoreGroup};
 use super::score::{Score, StoredGroups};
-use crate::config::EngineRef;
-use crate::engine::{EngineCache, Executor};
+use crate::config::{ProgramRef, Settings};
 use crate::model::NoticeKind;
 use crate::model::summary::{JobResult, Solution, Summary};
+use crate::program::{Executor, ProgramCache};
 use crate::run::RunPlan;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 
 /// The programs that grade groups, each with its group's place.
 #[derive(Clone)]
-pub struct NamedGraders(pub Vec<(usize, EngineRef)>);
+pub struct NamedGraders(pub Vec<(usize, ProgramRef)>);
 
 #[derive(Default)]
 struct Graders(HashMap<usize, Grader>);
 
-pub fn build_graders(plan: &mut RunPlan, engines: &mut EngineCache) -> Result<()> {
+pub fn build_graders(plan: &mut RunPlan, cache: &mut ProgramCache) -> Result<()> {
     let Some(NamedGraders(named)) = plan.preamble.extras.take() else { return Ok(()) };
     let mut graders = Graders::default();
     for (group, named) in named {
-        let engine = engines.engine(&named, Path::new(""))?;
+        let engine = cache.program(&named, Path::new(""))?;
         plan.note_failed_builds([&engine]);
-        graders.0.insert(group, Grader { engine });
+        graders.0.insert(group, Grader { program: engine });
     }
     plan.preamble.extras.set(graders);
     Ok(())
 }
 
 /// Also adds a fault for each score that its groups do not allow.
-pub fn add_scores(summary: &mut Summary, plan: &RunPlan, interrupt: &Cancel) {
+pub fn add_scores(summary: &mut Summary, _: &RunPlan, settings: &Settings, interrupt: &Cancel) {
     let (groups, graders) = (summary.score_groups(), summary.extras.get::<Graders>());
-    let mut executor = Executor::new(&plan.project, 1);
+    let mut executor = Executor::new(&settings.project, 1);
     let mut scores = Vec::new();
     let mut faults = Vec::new();
     for (engine, results) in summary.results_by_engine() {

@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::problem::{Form, Registered, Simulation};
 use super::{disks, dust, stones};
-use crate::engine::{Budget, InputFormat, NoAnswer, Solver};
+use crate::program::{Budget, InputFormat, NoAnswer, Solver};
 use crate::support::error::near_miss;
 use crate::support::reduce::Shrinkable;
 

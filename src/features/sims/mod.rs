@@ -21,7 +21,7 @@ pub mod trace;
 
 use std::sync::Arc;
 
-use crate::engine::NamedSolver;
+use crate::program::NamedSolver;
 use crate::session::command::Command;
 use crate::support::seams::Plugs;
 

@@ -8,7 +8,7 @@ use fearless_simd::Level;
 
 use super::random::Random;
 use super::{Look, Viewer};
-use crate::engine::{Budget, NoAnswer};
+use crate::program::{Budget, NoAnswer};
 use crate::support::reduce::{Edits, Reduce, Shrinkable};
 
 #[derive(Debug, Clone, Copy)]

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use fearless_simd::Level;
 
 use super::digits;
-use crate::engine::NoAnswer;
+use crate::program::NoAnswer;
 use crate::support::text::{Printable, position_after};
 use crate::support::units::grouped;
 

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::builtin::Builtin;
-use crate::engine::{Budget, NoAnswer, Solver};
 use crate::model::summary::Status;
 use crate::os::thread_cpu_time;
+use crate::program::{Budget, NoAnswer, Solver};
 use crate::session::state::Session;
 use crate::support::error::{Context, Error, Result};
 use crate::support::text::encoding;

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use crate::engine::Executor;
 use crate::features::stress::{Differential, Disagreement};
+use crate::program::Executor;
 use crate::run::{Attempt, Observer, WorkerPool};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;

@@ -1,6 +1,6 @@
 //! What must hold for every built-in.
 
-use crate::engine::Solver;
+use crate::program::Solver;
 use std::ops::ControlFlow;
 
 use fearless_simd::Level;
@@ -13,8 +13,8 @@ use super::grid::write_line;
 use super::problem::{Form, Problem};
 use super::random::Random;
 use super::*;
-use crate::engine::{Budget, NoAnswer};
 use crate::os::thread_cpu_time;
+use crate::program::{Budget, NoAnswer};
 use crate::support::cancel::Cancel;
 
 /// Runs the same `cases` random cases every time.

@@ -15,12 +15,12 @@ use super::show::text;
 use super::solve::{read_input, refusal};
 use super::step::{Diagnosis, StepSearch};
 use crate::config::options::{CaseOptions, JobOptions};
-use crate::config::{EngineRef, Settings};
-use crate::engine::{Engine, Origin};
+use crate::config::{ProgramRef, Settings};
 use crate::features::stress::Differential;
 use crate::judge::CaseJudge;
 use crate::model::Stream;
 use crate::model::summary::{FORMAT, Status};
+use crate::program::{Origin, Program};
 use crate::report::console::Console;
 use crate::report::failure;
 use crate::report::format::{HTML, JSON};
@@ -53,7 +53,7 @@ pub struct Args {
     step: Option<RangeInclusive<usize>>,
     /// Run this program on the input cut short, and show the first step that it gets wrong
     #[arg(long, value_name = "ENGINE")]
-    against: Option<EngineRef>,
+    against: Option<ProgramRef>,
     /// How long --against may spend making sure of the earliest step [default: 30s]
     #[arg(long, value_name = "TIME")]
     duration: Option<Nanos>,
@@ -140,8 +140,8 @@ impl Trace<'_> {
     fn diagnose(&self, settings: &Settings) -> Result<Diagnosis> {
         let Self { args, session, .. } = *self;
         let path = settings.project.relative(&args.file);
-        let (job, _) = job_for(&path, &mut session.engines(settings), session)?;
-        let reference = Engine::in_process(&args.builtin.to_string(), Arc::new(args.builtin));
+        let (job, _) = job_for(&path, &mut session.programs(settings), session)?;
+        let reference = Program::in_process(&args.builtin.to_string(), Arc::new(args.builtin));
         let differential = Differential::new(
             &job,
             Arc::new(reference),

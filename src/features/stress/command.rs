@@ -8,12 +8,12 @@ use super::helpers::helper_by_name;
 use super::options::{SearchSettings, StressOptions};
 use super::search::{SHRINKING_TIME, Search, SearchFlags};
 use super::seeds::{Generator, Searched, search};
-use crate::config::{EngineRef, Settings};
-use crate::engine::{Engine, EngineCache, Origin};
+use crate::config::{ProgramRef, Settings};
 use crate::features::generate::{self, ReferenceOptions};
 use crate::features::packages::{NewInput, Recipe, Step};
 use crate::model::summary::Status;
 use crate::model::{NoticeKind, Role};
+use crate::program::{Origin, Program, ProgramCache};
 use crate::report::progress::Progress;
 use crate::report::style::{BAD, GOOD};
 use crate::run::Observer;
@@ -46,27 +46,27 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
 
     let source = args
         .source
-        .map(|path| EngineRef::of_path(&session.project.absolute(path), &session.project));
+        .map(|path| ProgramRef::of_path(&session.project.absolute(path), &session.project));
     flags.options.case.engine.extend(source);
     let settings = session.start(&flags)?;
     let (console, options) = (&session.console, SearchSettings::of(&settings));
-    let mut engines = session.engines(&settings);
+    let mut cache = session.programs(&settings);
     let prepared = Search::prepare(
         &place_of_inputs(options.reference.as_ref(), &settings),
         Origin::Generated,
-        &mut engines,
+        &mut cache,
         session,
     )?;
     let recipe = prepared.package.iter().flat_map(|package| &package.recipe).flatten().next();
     let provided = match options.generator {
         Some(_) => None,
-        None => provided_generator(&prepared.differential, recipe, &mut engines)?,
+        None => provided_generator(&prepared.differential, recipe, &mut cache)?,
     };
     let program;
     let generator = match provided {
         Some(generator) => generator,
         None => {
-            program = named_generator(recipe, &mut engines, session)?;
+            program = named_generator(recipe, &mut cache, session)?;
             program
                 .input_format()
                 .map_or_else(|| Generator::Program(program.clone()), Generator::InProcess)
@@ -124,22 +124,22 @@ NoticeKind::NOTHING_COMPARED.says("every input was the same; the generator must 
 }
 
 /// A generator that the recipe knows is built as it says there.
-fn as_in_recipe(named: &EngineRef, recipe: Option<&Recipe>) -> EngineRef {
+fn as_in_recipe(named: &ProgramRef, recipe: Option<&Recipe>) -> ProgramRef {
     let source =
         named.text.split_whitespace().next().map(|word| paths::resolve(&named.folder, word));
     let mut commands = recipe.iter().flat_map(|recipe| &recipe.steps).filter_map(Step::command);
     let known = commands.find(|command| Some(command.program.path()) == source);
     let hints = known.map(|command| command.program.hints.clone()).unwrap_or_default();
-    EngineRef { hints, ..named.clone() }
+    ProgramRef { hints, ..named.clone() }
 }
 
 /// The one that an option names, or else the one that is named for the solution.
 fn named_generator(
     recipe: Option<&Recipe>,
-    engines: &mut EngineCache,
+    cache: &mut ProgramCache,
     session: &Session,
-) -> Result<Arc<Engine>> {
-    let settings = engines.settings();
+) -> Result<Arc<Program>> {
+    let settings = cache.settings();
     let named = match SearchSettings::of(settings).generator {
         Some(named) => named,
         None => {
@@ -148,7 +148,7 @@ fn named_generator(
             found
         }
     };
-    let engine = engines.engine(&as_in_recipe(&named, recipe), Path::new(""))?;
+    let engine = cache.program(&as_in_recipe(&named, recipe), Path::new(""))?;
     engine.require_built(Role::Generator)?;
     Ok(engine)
 }
@@ -157,7 +157,7 @@ fn named_generator(
 fn provided_generator<'a>(
     differential: &'a Differential,
     recipe: Option<&'a Recipe>,
-    engines: &mut EngineCache,
+    cache: &mut ProgramCache,
 ) -> Result<Option<Generator<'a>>> {
     if let Some(format) = differential.input_format() {
         return Ok(Some(Generator::InProcess(format)));
@@ -167,9 +167,12 @@ fn provided_generator<'a>(
     };
     let mut commands = Vec::new();
     for command in &recipe.random_commands {
-        let engine = engines.engine(&command.program, Path::new(""))?;
+        let engine = cache.program(&command.program, Path::new(""))?;
         engine.require_built(Role::Generator)?;
-        commands.push((command, generate::Generator { engine, time_limit: recipe.generator_time }));
+        commands.push((
+            command,
+            generate::Generator { program: engine, time_limit: recipe.generator_time },
+        ));
     }
     Ok(Some(Generator::Recipe(commands)))
 }

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use crate::engine::{Document, Engine, Executor, InputFormat, Origin};
+use crate::cases::Directives;
 use crate::features::generate::{Subject, Validators};
 use crate::features::packages::PackageCase;
 use crate::judge::last_words::last_words;
 use crate::judge::{Answer, CaseJudge, Outcome, ProgramInput, Validity};
 use crate::model::{Case, Role, Stream, Verdict};
 use crate::os::Captured;
+use crate::program::{Document, Executor, InputFormat, Origin, Program};
 use crate::run::Job;
-use crate::suite::Directives;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::project::Project;
@@ -60,7 +60,7 @@ impl Differential {
     /// `streams` are those on which the two must agree. `origin` is what each input passes for.
     pub fn new(
         job: &Job,
-        reference: Arc<Engine>,
+        reference: Arc<Program>,
         streams: Vec<Stream>,
         origin: Origin,
         project: &Project,
@@ -74,7 +74,7 @@ impl Differential {
         let stdin = judge.rules.has_stdin_file.then(|| stdin_of(job, project)).transpose()?;
         judge.engine.require_built(Role::Engine)?;
         reference.require_built(Role::Reference)?;
-        let validator = judge.validator.as_ref().map(|validator| &validator.engine);
+        let validator = judge.validator.as_ref().map(|validator| &validator.program);
         let helpers = [
             (validator, Role::Validator),
             (judge.judging.checker(), Role::Checker),
@@ -226,6 +226,6 @@ fn stdin_of(job: &Job, project: &Project) -> Result<Document> {
 }
 
 /// A message that names a helper and says `what` it did wrong.
-pub fn blame(role: &str, engine: &Engine, what: &str, stderr: &Captured) -> String {
+pub fn blame(role: &str, engine: &Program, what: &str, stderr: &Captured) -> String {
     format!("the {role} {} {what}{}", engine.name, last_words(stderr))
 }

@@ -1,15 +1,15 @@
 //! Finding a solution's generator and its brute force by their names: `a_gen.py` and `a_brute.cpp`
 //! beside `a.cpp`. This is the last resort, so that a stray file changes no command that works.
 
-use crate::config::{EngineRef, Settings};
+use crate::cases::source_of;
+use crate::config::{ProgramRef, Settings};
 use crate::model::Role;
-use crate::suite::source_of;
 use crate::support::error::{Result, fail};
 use crate::support::files::entries_of;
 use crate::support::paths::folder_of;
 
 /// If there is none, the error says how to name one.
-pub fn helper_by_name(role: Role, settings: &Settings) -> Result<EngineRef> {
+pub fn helper_by_name(role: Role, settings: &Settings) -> Result<ProgramRef> {
     let (suffix, flag, request) = match role {
         Role::Generator => (
             "_gen",
@@ -36,7 +36,7 @@ pub fn helper_by_name(role: Role, settings: &Settings) -> Result<EngineRef> {
     found.sort();
     match &found[..] {
         [] => fail!("{request}; or call it {}.py or the like", stem.display()),
-        [only] => Ok(EngineRef::of_path(only, &settings.project)),
+        [only] => Ok(ProgramRef::of_path(only, &settings.project)),
         [first, second, ..] => fail!(
             "{} and {} could each be the {role}; name one with {flag}",
             first.display(),

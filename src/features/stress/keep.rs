@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::differential::Disagreement;
+use crate::cases::Directives;
 use crate::config::Rules;
 use crate::model::Case;
-use crate::suite::Directives;
 use crate::support::error::{Context, Result};
 use crate::support::files::{self, Creation};
 

@@ -8,7 +8,7 @@ use clap::Args;
 use serde::Deserialize;
 
 use crate::config::Settings;
-use crate::config::options::engine_ref::EngineRef;
+use crate::config::options::program_ref::ProgramRef;
 use crate::config::options::values::like_flag;
 use crate::features::generate::reference;
 use crate::support::units::Nanos;
@@ -33,7 +33,7 @@ pub struct StressOptions {
     /// Takes a seed as its last argument and prints an input
     #[arg(long = "gen", value_name = "ENGINE")]
     #[serde(rename = "gen")]
-    pub generator: Option<EngineRef>,
+    pub generator: Option<ProgramRef>,
     /// Inputs to try [default: 1000, or no limit with --duration]
     #[arg(long, value_name = "N")]
     pub runs: Option<NonZeroU64>,
@@ -47,8 +47,8 @@ pub struct StressOptions {
 
 /// For `stress` and `shrink`.
 pub struct SearchSettings {
-    pub reference: Option<EngineRef>,
-    pub generator: Option<EngineRef>,
+    pub reference: Option<ProgramRef>,
+    pub generator: Option<ProgramRef>,
     pub runs: Option<u64>,
     pub first_seed: u64,
     pub duration: Option<Duration>,

@@ -9,20 +9,20 @@ use super::helpers::helper_by_name;
 use super::keep::keep;
 use super::options::SearchSettings;
 use super::shrinker::{Shrunk, shrink};
+use crate::cases::{bundle_above, new_case, source_of};
 use crate::config::options::{CaseOptions, JobOptions};
-use crate::config::{Cwd, EngineRef, Flags, Settings, Verbosity, rerun_command};
-use crate::engine::{EngineCache, Origin};
+use crate::config::{Cwd, Flags, ProgramRef, Settings, Verbosity, rerun_command};
 use crate::features::generate::Validators;
 use crate::features::packages::Package;
 use crate::features::versions::Rivals;
 use crate::model::summary::Status;
 use crate::model::{Level, NoticeKind, Role, Stream};
+use crate::program::{Origin, ProgramCache};
 use crate::report::failure;
 use crate::report::progress::Progress;
 use crate::run::{Job, WorkerPool};
 use crate::session::stand_in::job_for;
 use crate::session::state::Session;
-use crate::suite::{bundle_above, new_case, source_of};
 use crate::support::error::Result;
 use crate::support::text::{Printable, head_lines, path_text, shell_path};
 use crate::support::units::{counted, grouped};
@@ -74,16 +74,16 @@ impl<'a> Search<'a> {
     pub fn prepare(
         input: &Path,
         origin: Origin,
-        engines: &mut EngineCache<'a>,
+        cache: &mut ProgramCache<'a>,
         session: &Session,
     ) -> Result<Self> {
-        let settings = engines.settings();
-        let (job, bundle) = job_for(input, engines, session)?;
+        let settings = cache.settings();
+        let (job, bundle) = job_for(input, cache, session)?;
         let package = bundle.as_deref().and_then(Package::of).cloned();
-        let of_package = package.iter().flat_map(|own| own.right_solutions()).flatten();
+        let of_package = package.iter().flat_map(|package| package.right_solutions()).flatten();
         let options = SearchSettings::of(settings);
         let mut references = options.reference.iter().chain(
-            of_package.filter(|own| Some(own.path()) != job.judge.engine.source.main_file()),
+            of_package.filter(|named| Some(named.path()) != job.judge.engine.source.main_file()),
         );
         let reference = match references.next() {
             Some(reference) => reference.clone(),
@@ -97,7 +97,7 @@ impl<'a> Search<'a> {
         }
         let near = settings.ruling_path(input).parent().unwrap_or(Path::new(""));
         let reference = job.judge.rules.invocation.engine(reference);
-        let reference = Rivals::default().of(&job.judge.engine, &reference, near, engines)?;
+        let reference = Rivals::default().of(&job.judge.engine, &reference, near, cache)?;
         let folder = match &options.save_to {
             Some(folder) => folder.clone(),
             None => settings.project.relative(settings.project.writable_state_path("found")?),
@@ -110,7 +110,7 @@ impl<'a> Search<'a> {
         if let Some(package) = &package
             && let Some(case) = package.case_like(settings.ruling_path(input))
         {
-            let validators = Validators::build(&package.input_validators, package, engines)?;
+            let validators = Validators::build(&package.input_validators, package, cache)?;
             // An input that is not valid can show a false disagreement, but cannot hide a true one.
             let skipped =
                 validators.skipped.iter().map(|fault| fault.clone().at_level(Level::Warning));
@@ -156,10 +156,10 @@ impl<'a> Search<'a> {
         let console = &session.console;
         let ink = console.ink();
         let original_path = self.keep(original, stem)?;
-        let show_input = |own: &Disagreement| {
+        let show_input = |disagreement: &Disagreement| {
             console.print(&format!(
                 "{}\n",
-                failure::titled("input", &head_lines(&own.input, INPUT_LINES), ink)
+                failure::titled("input", &head_lines(&disagreement.input, INPUT_LINES), ink)
             ));
         };
         // Shrinking may take a minute, and the input as it is may be all that the user needs.
@@ -215,7 +215,7 @@ fn rerun_flags(
     let rules = &job.judge.rules;
     let ruling_path = settings.ruling_path(&job.case.input);
     let mut rerun = settings.rerun.clone();
-    if rules.engines.iter().all(EngineRef::is_auto)
+    if rules.engines.iter().all(ProgramRef::is_auto)
         || rulebook.suite_of(saved_input, project) != rulebook.suite_of(ruling_path, project)
         || is_in_a_bundle
         || bundle_above(&project.absolute(saved_input), settings.seams).is_some()

@@ -7,9 +7,9 @@ use std::sync::{Arc, OnceLock};
 
 use super::differential::{Differential, Disagreement, blame};
 use crate::config::Rules;
-use crate::engine::{Call, Document, Engine, EngineSource, Executor, InputFormat};
 use crate::features::generate;
 use crate::features::packages::{GeneratorCommand, Recipe, Step};
+use crate::program::{Call, Document, Executor, InputFormat, Program, ProgramSource};
 use crate::run::{Attempt, Observer, WorkerPool};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
@@ -17,7 +17,7 @@ use crate::support::error::{Context, Error, Result, fail};
 pub enum Generator<'a> {
     InProcess(&'a dyn InputFormat),
     /// It takes the seed as its last argument.
-    Program(Arc<Engine>),
+    Program(Arc<Program>),
     /// A recipe's commands, which take the seeds in turn. There is at least one.
     Recipe(Vec<(&'a GeneratorCommand, generate::Generator)>),
 }
@@ -83,7 +83,7 @@ impl Generator<'_> {
                 (command.name.clone(), command.with_seed(seed).words())
             }
             Self::Program(engine) => {
-                let EngineSource::File(file) = &engine.source else { return None };
+                let ProgramSource::File(file) = &engine.source else { return None };
                 let mut commands = recipe.steps.iter().filter_map(Step::command);
                 let known = commands.find(|command| command.program.path() == file.path)?;
                 (known.name.clone(), [&file.arguments[..], &[seed.to_string()]].concat())

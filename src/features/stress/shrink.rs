@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::options::SearchSettings;
 use super::search::{SHRINKING_TIME, Search, SearchFlags};
 use crate::config::Flags;
-use crate::engine::Origin;
 use crate::model::summary::Status;
+use crate::program::Origin;
 use crate::session::state::Session;
 use crate::support::error::{Context, Result};
 use crate::support::text::Content;
@@ -31,7 +31,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let search = Search::prepare(
         &path,
         Origin::StandIn(path.clone()),
-        &mut session.engines(&settings),
+        &mut session.programs(&settings),
         session,
     )?;
     let read = || Content::open(&settings.project.absolute(&path))?.bytes().map(Vec::from);

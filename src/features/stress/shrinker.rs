@@ -2,7 +2,7 @@
 
 use super::differential::{Differential, Disagreement, InputResult};
 use super::outline::Outline;
-use crate::engine::Executor;
+use crate::program::Executor;
 use crate::run::{Attempt, Observer, WorkerPool};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};

@@ -90,7 +90,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     // A report that cannot be written is better found now than after the run.
     Outputs::prepare(&settings, targets.files_read(), console)?;
     let (mut summary, files_read) = Contest::of(targets, &settings, &session.interrupt)?.verify(
-        &mut session.engines(&settings),
+        &mut session.programs(&settings),
         &mut Progress::new(console),
         &|part| {
             show_results(&Assessment::of(part, settings.seams, console.ink()), &settings, console)
@@ -108,9 +108,8 @@ fn generate_for(targets: &Targets, settings: &Settings, session: &Session) -> Re
         configured: Recipe::configured(settings)?.filter(|_| targets.config.is_some()),
         ..Recipes::default()
     };
-    let mut engines = session.engines(settings);
-    let account =
-        generate(recipes, Mode::Write, &mut engines, &mut Progress::new(&session.console))?;
+    let mut cache = session.programs(settings);
+    let account = generate(recipes, Mode::Write, &mut cache, &mut Progress::new(&session.console))?;
     screen::show(&account, Mode::Write, &session.console);
     Ok(account)
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::config::options::values::{NonNegative, like_flag};
-use crate::config::{ConfigTable, ConfigText, EngineRef, Settings};
+use crate::config::{ConfigTable, ConfigText, ProgramRef, Settings};
 use crate::features::packages::{DeclaredSolution, ExpectedVerdicts};
 use crate::model::Verdict;
 use crate::model::Verdict::*;
@@ -121,14 +121,14 @@ fn engines_of(
     table: &SolutionTable,
     settings: &Settings,
     cancel: &Cancel,
-) -> Result<Vec<EngineRef>> {
+) -> Result<Vec<ProgramRef>> {
     let text = table.engine.get_ref();
     let folder = &settings.catalog.folder;
     if folder.join(text).exists() {
-        return Ok(vec![EngineRef::of_path(&folder.join(text), &settings.project)]);
+        return Ok(vec![ProgramRef::of_path(&folder.join(text), &settings.project)]);
     }
     let Some(wildcard) = text.find(['*', '?']).filter(|_| !text.contains(' ')) else {
-        return Ok(vec![EngineRef { folder: folder.clone(), ..text.clone().into() }]);
+        return Ok(vec![ProgramRef { folder: folder.clone(), ..text.clone().into() }]);
     };
     let (start, pattern) = text.split_at(text[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
     let glob = GlobBuilder::new(pattern).literal_separator(true).build();
@@ -152,5 +152,5 @@ fn engines_of(
         fail!("no file matches the solution `{text}` in the config");
     }
     found.sort_by_cached_key(|path| natural_key(path));
-    Ok(found.iter().map(|path| EngineRef::of_path(path, &settings.project)).collect())
+    Ok(found.iter().map(|path| ProgramRef::of_path(path, &settings.project)).collect())
 }

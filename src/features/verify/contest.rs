@@ -9,13 +9,13 @@ use super::problem::ProblemToVerify;
 use super::shards::{self, Dealer};
 use super::targets::{PackageTarget, Targets};
 use super::verification::Verification;
+use crate::cases::{patterns_matching, unmatched_patterns};
 use crate::config::Settings;
-use crate::engine::{EngineCache, Resolver};
 use crate::features::packages::PackageReport;
 use crate::model::summary::{ShardInfo, Summary};
 use crate::model::{Notice, NoticeKind};
+use crate::program::{ProgramCache, Resolver};
 use crate::run::{FailureFiles, Observer, Reuse, WorkerPool, build_in_parallel};
-use crate::suite::{patterns_matching, unmatched_patterns};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
 use crate::support::text::{Printable, path_text};
@@ -47,13 +47,16 @@ impl Contest {
         let mut matched = Vec::new();
         for PackageTarget { root, package, solution_paths } in targets.packages {
             let cases = package.iter().flat_map(|package| &package.cases);
-            let patterns = patterns_matching(filter, cases.map(|own| &*own.case.input))?;
+            let patterns = patterns_matching(filter, cases.map(|declared| &*declared.case.input))?;
             if patterns.is_empty() && !filter.is_empty() && package.is_ok() {
                 continue;
             }
-            let mut problem = package
-                .and_then(|own| ProblemToVerify::of_package(own, &patterns, settings, cancel));
-            problem.iter_mut().for_each(|own| own.keep_solutions_at(&solution_paths, settings));
+            let mut problem = package.and_then(|package| {
+                ProblemToVerify::of_package(package, &patterns, settings, cancel)
+            });
+            problem
+                .iter_mut()
+                .for_each(|problem| problem.keep_solutions_at(&solution_paths, settings));
             contest.entries.push(Entry { path: settings.project.relative(root), problem });
             matched.extend(patterns);
         }
@@ -82,22 +85,22 @@ impl Contest {
     /// that was read.
     pub fn verify(
         self,
-        engines: &mut EngineCache,
+        cache: &mut ProgramCache,
         observer: &mut dyn Observer,
         show: &dyn Fn(&Summary),
     ) -> Result<(Summary, Vec<PathBuf>)> {
-        let Resolver { settings, cancel: interrupt, .. } = engines.resolver();
+        let Resolver { settings, cancel: interrupt, .. } = cache.resolver();
         let pool = WorkerPool::new(settings, usize::MAX)?;
         let failure_files = FailureFiles::claim(&settings.project);
         let reuse = Reuse::open(settings, interrupt)?.map(Arc::new);
         let began = Instant::now();
-        self.build_ahead(engines, &pool, observer)?;
+        self.build_ahead(cache, &pool, observer)?;
         let building = Summary { wall_ns: began.elapsed().into(), ..self.omitted() };
         let mut verification = Verification {
             reuse: reuse.as_ref(),
             pool: &pool,
             failure_files: &failure_files,
-            engines,
+            cache,
             files_read: Vec::new(),
         };
         let mut parts = vec![building];
@@ -127,7 +130,7 @@ impl Contest {
             ..join(parts)
         };
         let mut files_read = verification.files_read;
-        files_read.extend(engines.files_read());
+        files_read.extend(cache.files_read());
         Ok((summary, files_read))
     }
 
@@ -135,15 +138,15 @@ impl Contest {
     /// last build.
     fn build_ahead(
         &self,
-        engines: &mut EngineCache,
+        cache: &mut ProgramCache,
         pool: &WorkerPool,
         observer: &mut dyn Observer,
     ) -> Result<()> {
         let problems = self.entries.iter().flat_map(|entry| &entry.problem);
-        let named = problems.flat_map(|problem| problem.programs(engines.resolver()));
+        let named = problems.flat_map(|problem| problem.programs(cache.resolver()));
         let programs =
-            Vec::from_iter(named).into_iter().map(|own| engines.resolve(&own, Path::new("")));
-        match build_in_parallel(programs.collect::<Result<_>>()?, engines, pool, observer) {
+            Vec::from_iter(named).into_iter().map(|named| cache.resolve(&named, Path::new("")));
+        match build_in_parallel(programs.collect::<Result<_>>()?, cache, pool, observer) {
             // It will come up again with the problem that it belongs to, and stop only that.
             Err(Error::Failed(_)) => {}
             outcome => outcome?,

@@ -18,8 +18,10 @@ pub struct Expectations {
 
 impl Expectations {
     pub fn new(all: Vec<ExpectedVerdicts>) -> Self {
-        let sets =
-            all.iter().enumerate().filter_map(|(place, own)| Some((place, own.cases.as_ref()?)));
+        let sets = all
+            .iter()
+            .enumerate()
+            .filter_map(|(place, expected)| Some((place, expected.cases.as_ref()?)));
         Self {
             general: (0..all.len()).filter(|&place| all[place].cases.is_none()).collect(),
             sets: CaseSets::new(sets),

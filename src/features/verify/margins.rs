@@ -45,7 +45,7 @@ pub fn warnings(
     let Margins { below, above, .. } = margins;
     // Where no margin is asked for, a solution over the limit is already not as filed.
     let too_close =
-        report.slowest_accepted_ns.filter(|own| below > 1.0 && own.times(below) > limit);
+        report.slowest_accepted_ns.filter(|time| below > 1.0 && time.times(below) > limit);
     let mut warnings = Vec::from_iter(too_close.map(|slowest| {
         format!(
             "{}: a solution that must pass takes {slowest}, \

@@ -80,9 +80,9 @@ impl PackageReport {
         self.duplicates.extend(other.duplicates);
         let known: HashSet<Notice> = self.notices.iter().cloned().collect();
         self.notices.extend(other.notices.into_iter().filter(|notice| !known.contains(notice)));
-        if let (Some(own), Some(other)) = (&mut self.split, other.split) {
-            own.lack_of_accepted = other.lack_of_accepted.and(own.lack_of_accepted.take());
-            own.has_untimed_solution |= other.has_untimed_solution;
+        if let (Some(split), Some(other)) = (&mut self.split, other.split) {
+            split.lack_of_accepted = other.lack_of_accepted.and(split.lack_of_accepted.take());
+            split.has_untimed_solution |= other.has_untimed_solution;
         }
     }
 }

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::timed_runs::must_derive_limit;
-use crate::config::{EngineRef, Settings};
-use crate::engine::Resolver;
+use crate::cases::{Bundle, SelectedCases};
+use crate::config::{ProgramRef, Settings};
 use crate::features::packages::{
     DeclaredSolution, ExpectedVerdicts, Package, PackageReport, TimingRole,
 };
 use crate::model::Location;
-use crate::suite::{Bundle, SelectedCases};
+use crate::program::Resolver;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::text::{Printable, path_text};
@@ -95,16 +95,16 @@ impl ProblemToVerify {
     }
 
     /// Its validators, checkers and solutions, as its jobs will ask for them.
-    pub fn programs(&self, resolver: Resolver) -> Vec<EngineRef> {
+    pub fn programs(&self, resolver: Resolver) -> Vec<ProgramRef> {
         let package = self.package.iter().filter(|_| self.scope.checks_data);
-        let validators =
-            package.flat_map(|own| own.input_validators.iter().chain(&own.answer_validators));
-        let mut programs = Vec::from_iter(validators.map(|own| own.engine.clone()));
+        let validators = package
+            .flat_map(|package| package.input_validators.iter().chain(&package.answer_validators));
+        let mut programs = Vec::from_iter(validators.map(|validator| validator.program.clone()));
         if let Some(rules) = self.selected.groups.first().map(|group| &group.rules) {
             programs.extend(rules.judging.programs().chain(&rules.validator).cloned());
             let solutions = self.solutions.iter().chain(&self.only_timed);
-            let named = solutions.map(|own| resolver.by_path(own.engine.clone()));
-            programs.extend(named.map(|own| rules.invocation.engine(own)));
+            let named = solutions.map(|solution| resolver.by_path(solution.engine.clone()));
+            programs.extend(named.map(|named| rules.invocation.engine(named)));
         }
         programs.retain(|program| !program.is_auto());
         programs

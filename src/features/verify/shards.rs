@@ -13,7 +13,7 @@ use crate::run::describe_shard;
 /// What the shards have in common. `problems` are those of the whole run.
 pub fn describe(shard: Shard, problems: &[&ProblemToVerify], settings: &Settings) -> ShardInfo {
     let names_of = |problem: &ProblemToVerify| {
-        Vec::from_iter(problem.solutions.iter().map(|own| &*own.engine.text)).join("\n")
+        Vec::from_iter(problem.solutions.iter().map(|solution| &*solution.engine.text)).join("\n")
     };
     let names = Vec::from_iter(problems.iter().map(|problem| names_of(problem)));
     let mut assignments = Vec::new();
@@ -25,7 +25,8 @@ pub fn describe(shard: Shard, problems: &[&ProblemToVerify], settings: &Settings
         }
     }
     let jobs = |problem: &&ProblemToVerify| {
-        let engines: HashSet<_> = problem.solutions.iter().map(|own| &own.engine.text).collect();
+        let engines: HashSet<_> =
+            problem.solutions.iter().map(|solution| &solution.engine.text).collect();
         engines.len() * problem.selected.groups.iter().map(|group| group.cases.len()).sum::<usize>()
     };
     let info = describe_shard(shard, cases.into_iter(), assignments.into_iter(), &settings.project);

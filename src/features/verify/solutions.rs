@@ -7,11 +7,11 @@ use std::sync::Arc;
 use super::check::ExpectationCheck;
 use super::expectations::Expectations;
 use super::unmet::{SolutionResults, UnmetExpectation};
-use crate::engine::{Engine, EngineCache, UnusableCause};
 use crate::features::packages::{DeclaredSolution, ExpectedVerdicts, PackageReport};
 use crate::features::scoring::{Score, ScoreGroup, subtasks_of};
 use crate::model::summary::Summary;
 use crate::model::{NoticeKind, Verdict};
+use crate::program::{Program, ProgramCache, UnusableCause};
 use crate::run::{Job, RunPlan};
 use crate::support::error::Result;
 use crate::support::paths::folder_of;
@@ -29,7 +29,7 @@ struct SolutionUnderTest {
     label: String,
     expectations: Expectations,
     impossibility: Option<String>,
-    engine: Arc<Engine>,
+    engine: Arc<Program>,
     /// A source that its command names, and that does not exist.
     absent_source: Option<String>,
 }
@@ -51,9 +51,9 @@ impl Solutions {
     pub fn in_plan(
         declared: Vec<DeclaredSolution>,
         plan: &RunPlan,
-        engines: &mut EngineCache,
+        cache: &mut ProgramCache,
     ) -> Result<Self> {
-        let resolver = engines.resolver();
+        let resolver = cache.resolver();
         let folders: BTreeSet<&Path> =
             plan.jobs_by_case().map(|jobs| folder_of(&jobs[0].case.input)).collect();
         let mut declarations: HashMap<String, Vec<&DeclaredSolution>> = HashMap::new();
@@ -61,19 +61,19 @@ impl Solutions {
             let engine = resolver.by_path(solution.engine.clone());
             // Only `auto` is another program in each folder.
             let folders = folders.iter().take(if engine.is_auto() { usize::MAX } else { 1 });
-            let names = folders.map(|near| Ok(engines.resolve(&engine, near)?.name.clone()));
+            let names = folders.map(|near| Ok(cache.resolve(&engine, near)?.name.clone()));
             for name in names.collect::<Result<HashSet<_>>>()? {
                 declarations.entry(name).or_default().push(solution);
             }
         }
         let mut by_name = HashMap::new();
         for engine in plan.jobs.iter().map(|job| &job.judge.engine) {
-            let Some(own) = declarations.remove(&engine.name) else { continue };
-            let expectations = own.iter().flat_map(|solution| solution.expectations.clone());
+            let Some(filed) = declarations.remove(&engine.name) else { continue };
+            let expectations = filed.iter().flat_map(|solution| solution.expectations.clone());
             let solution = SolutionUnderTest {
-                label: own[0].label.clone(),
+                label: filed[0].label.clone(),
                 expectations: Expectations::new(expectations.collect()),
-                impossibility: own.iter().find_map(|solution| solution.impossibility.clone()),
+                impossibility: filed.iter().find_map(|solution| solution.impossibility.clone()),
                 engine: engine.clone(),
                 absent_source: engine.source.absent_source(&resolver.settings.catalog),
             };
@@ -158,12 +158,12 @@ impl SolutionUnderTest {
     }
 
     fn must_have_full_marks(&self) -> bool {
-        self.must_pass() && self.expectations.all.iter().all(|own| own.score.is_none())
+        self.must_pass() && self.expectations.all.iter().all(|expected| expected.score.is_none())
     }
 
-    fn finding(&self, own: &SolutionResults, was_interrupted: bool) -> SolutionFinding {
+    fn finding(&self, found: &SolutionResults, was_interrupted: bool) -> SolutionFinding {
         let Self { expectations, label, .. } = self;
-        let with_verdict = |verdict| own.results.iter().find(|result| result.verdict == verdict);
+        let with_verdict = |verdict| found.results.iter().find(|result| result.verdict == verdict);
         if let Some(why) = self.engine.unusable() {
             return match why.cause {
                 UnusableCause::NotFound => SolutionFinding::unmet(&why.message),
@@ -172,14 +172,14 @@ impl SolutionUnderTest {
         }
         // An interpreter that finds no script fails on every case, which may be just what is expected.
         if let Some(source) = &self.absent_source
-            && own.results.iter().all(|result| result.verdict == Verdict::RuntimeError)
+            && found.results.iter().all(|result| result.verdict == Verdict::RuntimeError)
         {
             return SolutionFinding::unmet(&format!("{source} does not exist"));
         }
         let has_unjudged_cases =
             with_verdict(Verdict::Missing).or(with_verdict(Verdict::Invalid)).is_some();
-        let mut unmet = own.forbidden_verdicts(expectations);
-        let shortfalls = own.shortfalls(expectations);
+        let mut unmet = found.forbidden_verdicts(expectations);
+        let shortfalls = found.shortfalls(expectations);
         if !has_unjudged_cases {
             unmet.extend(shortfalls.unmet);
         }

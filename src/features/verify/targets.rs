@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::configured::{SolutionTable, solution_tables};
+use crate::cases::unused_suites;
 use crate::config::Settings;
 use crate::features::generate::Account;
 use crate::features::packages::{
@@ -12,7 +13,6 @@ use crate::features::packages::{
 };
 use crate::features::scoring::weigh_idle_suite;
 use crate::model::{Location, Notice, NoticeKind};
-use crate::suite::unused_suites;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result};
 
@@ -101,13 +101,13 @@ impl Targets {
             )
         };
         for package in
-            self.packages.iter_mut().flat_map(|own| &mut own.package).flat_map(Arc::get_mut)
+            self.packages.iter_mut().flat_map(|target| &mut target.package).flat_map(Arc::get_mut)
         {
-            let fault = faults.remove(&package.root).map(|own| format!("it {}", cause(own)));
+            let fault = faults.remove(&package.root).map(|notice| format!("it {}", cause(notice)));
             package.notices.extend(fault.map(|cause| NoticeKind::NOT_GENERATED.says(cause)));
         }
-        let of_config = faults.into_values().map(|own| {
-            Location::File(settings.config_path()).notice(NoticeKind::NOT_GENERATED, cause(own))
+        let of_config = faults.into_values().map(|notice| {
+            Location::File(settings.config_path()).notice(NoticeKind::NOT_GENERATED, cause(notice))
         });
         self.notices.extend(of_config);
     }
@@ -115,7 +115,7 @@ impl Targets {
     /// Those that are known before anything is built.
     pub fn files_read(&self) -> impl Iterator<Item = PathBuf> {
         self.packages.iter().flat_map(|target| &target.package).flat_map(|package| {
-            let of_cases = package.cases.iter().flat_map(|own| own.case.paths());
+            let of_cases = package.cases.iter().flat_map(|declared| declared.case.paths());
             of_cases.map(PathBuf::from).chain(package.files.iter().cloned())
         })
     }
@@ -136,8 +136,9 @@ impl Targets {
             let package = read_package(&root, &settings.project, cancel).map(Arc::new);
             cancel.check()?;
             let solutions = package.iter().flat_map(|package| package.solutions.iter().flatten());
-            let is_a_solution =
-                |path: &PathBuf| *path != root && solutions.clone().any(|own| own.is_at(path));
+            let is_a_solution = |path: &PathBuf| {
+                *path != root && solutions.clone().any(|solution| solution.is_at(path))
+            };
             let (mut solution_paths, others): (Vec<_>, Vec<_>) =
                 paths.into_iter().partition(is_a_solution);
             for source in others

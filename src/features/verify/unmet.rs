@@ -50,7 +50,8 @@ impl SolutionResults<'_> {
     /// The first case of each subtask whose verdict is not permitted. A judge error goes before all
     /// else, even where nothing is said of the case, since it may be what explains the rest.
     pub fn forbidden_verdicts(&self, expectations: &Expectations) -> Vec<UnmetExpectation> {
-        let foresees_an_error = expectations.all.iter().any(|own| own.permits(Verdict::JudgeError));
+        let foresees_an_error =
+            expectations.all.iter().any(|expected| expected.permits(Verdict::JudgeError));
         let is_unforeseen_error =
             |result: &&&JobResult| result.verdict == Verdict::JudgeError && !foresees_an_error;
         let is_forbidden = |result: &&&JobResult| {
@@ -237,7 +238,7 @@ mod tests {
             ..ScoreGroup::default()
         };
         let (results, groups) = (&Vec::from_iter(&results), &[group]);
-        let own = SolutionResults {
+        let found = SolutionResults {
             results,
             groups,
             grades: &Grades::of(groups, results, &mut |_, _| None),
@@ -245,8 +246,8 @@ mod tests {
             left_out: &[],
         };
         let expectations = Expectations::new(vec![expected]);
-        let unmet = own.forbidden_verdicts(&expectations).into_iter();
-        unmet.chain(own.shortfalls(&expectations).unmet).next().map(|unmet| unmet.remark)
+        let unmet = found.forbidden_verdicts(&expectations).into_iter();
+        unmet.chain(found.shortfalls(&expectations).unmet).next().map(|unmet| unmet.remark)
     }
 
     #[test]

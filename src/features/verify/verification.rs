@@ -11,14 +11,14 @@ use super::merging::idle_cases;
 use super::problem::ProblemToVerify;
 use super::solutions::Solutions;
 use super::timed_runs::{TimedRuns, must_derive_limit};
-use crate::engine::{EngineCache, Resolver};
+use crate::cases::SelectedCases;
 use crate::features::packages::{DeclaredSolution, Package, PackageReport};
 use crate::model::summary::Summary;
 use crate::model::{Location, Notice, NoticeKind, Verdict};
+use crate::program::{ProgramCache, Resolver};
 use crate::run::{
     FailureFiles, JobList, Observer, Reuse, RunPlan, Runner, WorkerPool, build_in_parallel,
 };
-use crate::suite::SelectedCases;
 use crate::support::error::Result;
 use crate::support::text::Printable;
 use crate::support::units::counted;
@@ -28,7 +28,7 @@ pub struct Verification<'a, 'e> {
     pub pool: &'a WorkerPool,
     pub failure_files: &'a FailureFiles<'a>,
     pub reuse: Option<&'a Arc<Reuse>>,
-    pub engines: &'a mut EngineCache<'e>,
+    pub cache: &'a mut ProgramCache<'e>,
     pub files_read: Vec<PathBuf>,
 }
 
@@ -42,7 +42,7 @@ impl Verification<'_, '_> {
         let ProblemToVerify { package, selected, solutions, only_timed, scope, mut report } =
             problem;
         let package = package.as_deref();
-        let Resolver { settings, cancel: interrupt, .. } = self.engines.resolver();
+        let Resolver { settings, cancel: interrupt, .. } = self.cache.resolver();
         let left_out = selected.left_out.clone();
         let to_run = [&solutions[..], &only_timed].concat();
         let mut plan = self.plan(selected, &to_run, &mut report, observer)?;
@@ -54,7 +54,7 @@ impl Verification<'_, '_> {
             report.notices.extend((reused > 0).then(note));
         }
         self.files_read.extend(plan.files_of_cases());
-        let solutions = Solutions::in_plan(to_run, &plan, self.engines)?;
+        let solutions = Solutions::in_plan(to_run, &plan, self.cache)?;
         let runner = Runner::new(&plan, self.pool, self.failure_files, settings, interrupt);
         let runner = runner.reusing(self.reuse.map(Arc::as_ref));
         let mut summary = TimedRuns::new(&plan, &solutions, package, settings)
@@ -97,8 +97,8 @@ impl Verification<'_, '_> {
         report: &mut PackageReport,
         observer: &mut dyn Observer,
     ) -> Result<Vec<Notice>> {
-        let (pool, engines) = (self.pool, &mut *self.engines);
-        DataChecks { pool, reuse: self.reuse, engines, observer, report, warnings: Vec::new() }
+        let (pool, cache) = (self.pool, &mut *self.cache);
+        DataChecks { pool, reuse: self.reuse, cache, observer, report, warnings: Vec::new() }
             .run(plan, package, left_out)
     }
 
@@ -111,7 +111,7 @@ impl Verification<'_, '_> {
         observer: &mut dyn Observer,
     ) -> Result<RunPlan> {
         let named = Vec::from_iter(solutions.iter().map(|solution| solution.engine.clone()));
-        let mut list = JobList::of_kind(VERIFY, selected, |_| named.clone(), self.engines)?;
+        let mut list = JobList::of_kind(VERIFY, selected, |_| named.clone(), self.cache)?;
         list.notices = list.notices.into_iter().map(Notice::for_the_jury).collect();
         report.notices.extend(list.notices.extract_if(.., |notice| notice.is_fault()));
         if named.is_empty() {
@@ -120,8 +120,8 @@ impl Verification<'_, '_> {
         } else if list.jobs.is_empty() && report.faults().next().is_none() {
             report.add_fault("it has no cases");
         }
-        build_in_parallel(list.programs(self.engines)?, self.engines, self.pool, observer)?;
-        RunPlan::prepare(list, self.engines)
+        build_in_parallel(list.programs(self.cache)?, self.cache, self.pool, observer)?;
+        RunPlan::prepare(list, self.cache)
     }
 }
 
@@ -145,7 +145,8 @@ fn unjudged_cases(summary: &Summary, report: &PackageReport) -> Option<Notice> {
 
 /// Takes these solutions out of the summary.
 fn leave_out(solutions: &[DeclaredSolution], summary: &mut Summary) {
-    let names: HashSet<_> = solutions.iter().map(|own| Printable::of(&own.engine.text)).collect();
+    let names: HashSet<_> =
+        solutions.iter().map(|solution| Printable::of(&solution.engine.text)).collect();
     summary.solutions.retain(|solution| !names.contains(&solution.engine));
     summary.results.retain(|result| !names.contains(&result.engine));
 }

@@ -8,7 +8,7 @@ mod work_tree_guard;
 pub use rivals::Rivals;
 pub use saved::Draft;
 
-use crate::engine::ReservedPrefix;
+use crate::program::ReservedPrefix;
 use crate::session::destination::ProtectedFiles;
 use crate::support::seams::Plugs;
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{git, saved};
-use crate::config::EngineRef;
-use crate::engine::{BuiltEngine, Engine, EngineCache, NamedSource, Program, Resolver};
+use crate::config::ProgramRef;
+use crate::program::{Built, Executable, NamedSource, Program, ProgramCache, Resolver};
 use crate::support::error::{Context, Error, Result, fail};
 
 /// It exports each revision once.
@@ -21,7 +21,7 @@ pub enum EarlierVersion<'a> {
     Git(&'a str),
 }
 
-impl EngineRef {
+impl ProgramRef {
     pub fn earlier_version(&self) -> Option<EarlierVersion<'_>> {
         match self.text.trim().split_once(':')? {
             ("saved", name) => Some(EarlierVersion::Saved(name)),
@@ -36,12 +36,12 @@ impl Rivals {
     /// name earlier versions of `current`.
     pub fn of(
         &mut self,
-        current: &Engine,
-        wanted: &EngineRef,
+        current: &Program,
+        wanted: &ProgramRef,
         near: &Path,
-        engines: &mut EngineCache,
-    ) -> Result<Arc<Engine>> {
-        let Resolver { settings, cancel, .. } = engines.resolver();
+        cache: &mut ProgramCache,
+    ) -> Result<Arc<Program>> {
+        let Resolver { settings, cancel, .. } = cache.resolver();
         let mut reference = wanted.clone();
         let built = match wanted.earlier_version() {
             Some(_) if current.sandbox.is_some() => {
@@ -52,7 +52,7 @@ impl Rivals {
                 wanted.text
             ),
             None => {
-                let rival = engines.engine(wanted, near)?;
+                let rival = cache.program(wanted, near)?;
                 return rival.require_usable().map(|()| rival);
             }
             Some(EarlierVersion::Saved(name)) => {
@@ -61,7 +61,7 @@ impl Rivals {
                     program.into()
                 })
             }
-            Some(EarlierVersion::Git(name)) => self.build_revision(name, current, engines),
+            Some(EarlierVersion::Git(name)) => self.build_revision(name, current, cache),
         };
         let built = built.map_err(|error| match error {
             Error::Failed(why) => {
@@ -71,35 +71,36 @@ impl Rivals {
         })?;
         let source = current.source.clone();
         let named = NamedSource { name: wanted.text.clone(), reference, source };
-        Ok(Arc::new(Engine::new(named, built, current.dependencies.clone())))
+        Ok(Arc::new(Program::new(named, built, current.dependencies.clone())))
     }
 
     fn build_revision(
         &mut self,
         name: &str,
-        current: &Engine,
-        engines: &mut EngineCache,
-    ) -> Result<BuiltEngine> {
+        current: &Program,
+        cache: &mut ProgramCache,
+    ) -> Result<Built> {
         if !self.revisions.contains_key(name) {
-            let revision = git::Revision::export(name, &engines.settings().project)?;
+            let revision = git::Revision::export(name, &cache.settings().project)?;
             self.revisions.insert(name.into(), revision);
         }
-        self.revisions[name].build(current, &mut engines.builder)
+        self.revisions[name].build(current, &mut cache.builder)
     }
 }
 
-impl<'a> EngineCache<'a> {
+impl<'a> ProgramCache<'a> {
     /// The engine with a solver moved into a process of its own, to be measured like `rival`.
     /// Against a git revision that is the work tree's build, which this binary may be older than.
-    pub fn as_program(&mut self, engine: &Engine, rival: Option<&EngineRef>) -> Result<Engine> {
-        let BuiltEngine::InProcess(_) = engine.built else { return Ok(engine.clone()) };
-        let built = if let Some(EarlierVersion::Git(_)) = rival.and_then(EngineRef::earlier_version)
+    pub fn as_program(&mut self, engine: &Program, rival: Option<&ProgramRef>) -> Result<Program> {
+        let Built::InProcess(_) = engine.built else { return Ok(engine.clone()) };
+        let built = if let Some(EarlierVersion::Git(_)) =
+            rival.and_then(ProgramRef::earlier_version)
         {
             git::build_work_tree(&engine.name, &mut self.builder)?
         } else {
             let caserun = std::env::current_exe().context(|| "cannot find caserun's own binary")?;
-            Program::solving(&engine.name, caserun).into()
+            Executable::solving(&engine.name, caserun).into()
         };
-        Ok(Engine { built, ..engine.clone() })
+        Ok(Program { built, ..engine.clone() })
     }
 }

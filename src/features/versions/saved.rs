@@ -14,10 +14,10 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::work_tree_guard::WorkTreeGuard;
+use crate::cases::has_case_name;
 use crate::config::{BuildOptions, Settings};
-use crate::engine::{Dependencies, Engine, EngineSource, Program, Reads, Workdir, fill};
 use crate::os;
-use crate::suite::has_case_name;
+use crate::program::{Dependencies, Executable, Program, ProgramSource, Reads, Workdir, fill};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::project::Project;
@@ -80,17 +80,17 @@ impl<'a> Draft<'a> {
 
     /// Copies the engine with the user's files among its `reads`, and returns the copy so that the caller
     /// can prove that it works.
-    pub fn add(&mut self, engine: &Engine, reads: &Reads) -> Result<Engine> {
+    pub fn add(&mut self, engine: &Program, reads: &Reads) -> Result<Program> {
         let saved = self
             .copy(engine, reads)
             .map_err(|why| Error::Failed(format!("cannot keep {}: {why}", engine.name)))?;
         let built = saved.program(&self.home, self.cancel)?.into();
         self.engines.push(saved);
-        Ok(Engine { built, ..engine.clone() })
+        Ok(Program { built, ..engine.clone() })
     }
 
-    fn copy(&self, engine: &Engine, reads: &Reads) -> Result<SavedEngine> {
-        let Some(program) = engine.program() else { fail!("it did not build") };
+    fn copy(&self, engine: &Program, reads: &Reads) -> Result<SavedEngine> {
+        let Some(program) = engine.executable() else { fail!("it did not build") };
         let root = self.project.root();
         // A hidden folder holds tools, such as a virtual environment, and not the program.
         let is_code = |path: &PathBuf| {
@@ -142,7 +142,7 @@ impl<'a> Draft<'a> {
 }
 
 fn files_to_copy(
-    program: &Program,
+    program: &Executable,
     read: impl Iterator<Item = PathBuf>,
     cancel: &Cancel,
 ) -> Result<BTreeSet<PathBuf>> {
@@ -168,7 +168,7 @@ fn files_to_copy(
 }
 
 impl SavedEngine {
-    fn program(&self, home: &Arc<TempDir>, cancel: &Cancel) -> Result<Program> {
+    fn program(&self, home: &Arc<TempDir>, cancel: &Cancel) -> Result<Executable> {
         let placed = |word: &String| -> OsString { fill(word, &[(HOME, home.path())]) };
         let folder = self.folder.as_ref().map(placed).map(PathBuf::from);
         folder.as_deref().map(files::make_folder).transpose()?;
@@ -178,19 +178,19 @@ impl SavedEngine {
             fail!("some of its files are gone; save it again");
         }
         let known = files_under(home.path(), cancel)?.into_iter().collect();
-        Ok(Program {
+        Ok(Executable {
             workdir: folder.map_or(Workdir::Scratch, Workdir::Copy),
             working_files: self.working_files.as_ref().map(placed).map(PathBuf::from),
             loads: Dependencies { known, ..Dependencies::default() },
             temporary_folders: vec![home.clone()],
-            ..Program::in_scratch(self.argv.iter().map(placed).collect(), own_paths)
+            ..Executable::in_scratch(self.argv.iter().map(placed).collect(), own_paths)
         })
     }
 
     /// Whether this can be `current`, since renamed or rewritten in another language.
-    fn could_have_become(&self, current: &Engine) -> bool {
+    fn could_have_become(&self, current: &Program) -> bool {
         // With `auto`, a source in another folder solves another problem.
-        let are_sources = self.folder.is_none() && matches!(current.source, EngineSource::File(_));
+        let are_sources = self.folder.is_none() && matches!(current.source, ProgramSource::File(_));
         let has_moved =
             paths::folder_of(self.name.as_ref()) != paths::folder_of(current.name.as_ref());
         !(self.builtin || current.solver().is_some() || are_sources && has_moved)
@@ -209,10 +209,10 @@ pub fn check_name(name: &str) -> Result<()> {
 /// The version of `current` that was saved under `name`, with how it was built if that is known.
 pub fn load(
     name: &str,
-    current: &Engine,
+    current: &Program,
     project: &Project,
     cancel: &Cancel,
-) -> Result<(Program, Option<BuildOptions>)> {
+) -> Result<(Executable, Option<BuildOptions>)> {
     check_name(name)?;
     let folder = project.state_path(FOLDER).map(|all| all.join(name));
     let Some(folder) = folder.filter(|folder| folder.join(MANIFEST).exists()) else {

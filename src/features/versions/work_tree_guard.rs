@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::engine::{BUILD_VARIABLES, Program};
 use crate::os::files::{is_compiled, loaded_libraries};
+use crate::program::{BUILD_VARIABLES, Executable};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::paths::{extension, real_path};
@@ -43,7 +43,7 @@ impl<'a> WorkTreeGuard<'a> {
         Ok(())
     }
 
-    pub fn check_program(&self, program: &Program, cancel: &Cancel) -> Result<()> {
+    pub fn check_program(&self, program: &Executable, cancel: &Cancel) -> Result<()> {
         for word in program.argv.iter().skip(1).map(|word| word.to_string_lossy()) {
             if !program.own_paths.iter().any(|path| word.contains(&*path.to_string_lossy())) {
                 self.check_word(&word)?;

@@ -2,13 +2,12 @@
 
 use std::io;
 
-use super::row;
 use crate::judge::compare::{Both, is_space};
-use crate::model::{CompareMode, Comparison, Row, RowKind};
+use crate::model::{CompareMode, Comparison};
 use crate::support::text::{Content, Printable, first_char, starts_char};
 
 /// Bytes kept on each side of the place: more than any row shows.
-const CONTEXT_BYTES: u64 = 512;
+pub const CONTEXT_BYTES: u64 = 512;
 /// A message quotes about this many characters of a token on each side of the place.
 const QUOTED_EACH_SIDE: usize = 20;
 
@@ -70,17 +69,6 @@ impl Excerpt {
         let before = bytes[at.saturating_sub(CONTEXT_BYTES as usize)..at].to_vec();
         let after = bytes[at..bytes.len().min(at + CONTEXT_BYTES as usize)].to_vec();
         Self { line, column: 1, line_start: 0, before, after, ends_text: false }
-    }
-
-    /// The line above as a row of context, unless the place is too far along for it to help.
-    pub fn line_before(&self, text: &Content, comparison: &Comparison) -> io::Result<Option<Row>> {
-        if self.line == 1 || self.column > row::WIDTH as u64 {
-            return Ok(None);
-        }
-        let end = self.line_start - 1;
-        let start = text.after_last(end, |byte| byte == b'\n')?;
-        let bytes = text.read(start..end.min(start + CONTEXT_BYTES))?;
-        Ok(Some(row::whole(RowKind::Context, self.line - 1, trim(&bytes, comparison))))
     }
 
     /// The part of the token at the place that comes before it, and the rest.

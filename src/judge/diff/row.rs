@@ -1,13 +1,15 @@
 //! The rows of a diff: cut to fit the screen, escaped, and with the differing characters marked.
 
+use std::io;
+
 use similar::{DiffOp, DiffTag};
 use unicode_width::UnicodeWidthStr;
 
 use super::edits;
-use super::excerpt::Excerpt;
+use super::excerpt::{CONTEXT_BYTES, Excerpt, trim};
 use crate::judge::compare::Both;
 use crate::model::{CompareMode, Comparison, Row, RowKind, Span};
-use crate::support::text::{Printable, first_char};
+use crate::support::text::{Content, Printable, first_char};
 
 /// The screen columns of text in a row.
 pub const WIDTH: usize = 64;
@@ -168,5 +170,18 @@ fn reveal_blanks(tails: &mut Both<Vec<Glyph>>, spot: &Both<Excerpt>) {
         if only_line_end_differs && !excerpt.ends_text {
             tail.push((r"\n".into(), true));
         }
+    }
+}
+
+impl Excerpt {
+    /// The line above as a row of context, unless the place is too far along for it to help.
+    pub fn line_before(&self, text: &Content, comparison: &Comparison) -> io::Result<Option<Row>> {
+        if self.line == 1 || self.column > WIDTH as u64 {
+            return Ok(None);
+        }
+        let end = self.line_start - 1;
+        let start = text.after_last(end, |byte| byte == b'\n')?;
+        let bytes = text.read(start..end.min(start + CONTEXT_BYTES))?;
+        Ok(Some(whole(RowKind::Context, self.line - 1, trim(&bytes, comparison))))
     }
 }

@@ -89,8 +89,9 @@ impl<'a> Walk<'a, '_> {
             },
             (Level::Number(expected), Level::Number(actual)) => {
                 exact_value(expected).is_some_and(|value| Some(value) == exact_value(actual))
-                    || tolerance
-                        .is_some_and(|own| own.accepts(expected.as_bytes(), actual.as_bytes()))
+                    || tolerance.is_some_and(|tolerance| {
+                        tolerance.accepts(expected.as_bytes(), actual.as_bytes())
+                    })
             }
             (Level::Word(expected), Level::Word(actual)) => expected == actual,
             _ => false,

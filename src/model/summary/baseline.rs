@@ -1,9 +1,8 @@
-//! What has changed since an earlier summary.
+//! Comparing a summary with an earlier one.
 
 use std::collections::{HashMap, HashSet};
 
-use serde::{Deserialize, Serialize};
-
+use super::changes::{Changes, Drift, ValueChange};
 use super::{JobResult, Summary};
 use crate::model::JobId;
 use crate::model::value::rise;
@@ -14,37 +13,6 @@ const NOTABLE_RATIO: f64 = 1.5;
 const NOTABLE_GAP: Nanos = Nanos(5_000_000);
 
 const VALUE_CHANGES_KEPT: usize = 5;
-
-/// Each list holds cases' ids. Where a case has several engines, the engine follows in brackets.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Changes {
-    pub newly_failing: Vec<String>,
-    pub fixed: Vec<String>,
-    pub added: Vec<String>,
-    pub gone: Vec<String>,
-    /// The cases whose values got better by most, and those that got worse by most.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub gained: Vec<ValueChange>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub lost: Vec<ValueChange>,
-    /// Advice only: stored timings cannot tell a change from noise.
-    pub timing_advice: Vec<Drift>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Drift {
-    pub id: String,
-    pub before_ns: Nanos,
-    pub now_ns: Nanos,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct ValueChange {
-    pub id: String,
-    pub before: f64,
-    pub now: f64,
-}
 
 impl Changes {
     /// `exists` says whether the input with this id is on disk.

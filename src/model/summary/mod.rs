@@ -1,6 +1,7 @@
 //! The record of a run, with all that reads it or joins it with others.
 
 mod baseline;
+mod changes;
 mod merge;
 mod record;
 mod result;
@@ -10,7 +11,7 @@ pub mod stored_notices;
 #[cfg(test)]
 mod tests;
 
-pub use baseline::{Changes, ValueChange};
+pub use changes::{Changes, ValueChange};
 pub use merge::{check_job_count, drop_repeats, merge};
 pub use record::{FORMAT, FailedBuild, RunKind, ShardInfo, Solution, Summary};
 pub use result::{Evidence, JobResult, SourceLine};

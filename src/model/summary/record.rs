@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::baseline::Changes;
+use super::changes::Changes;
 use super::{JobResult, stored_notices};
 use crate::model::{Notice, Verdict};
 use crate::support::extras::Extras;

@@ -18,7 +18,7 @@ pub enum Status {
 impl Status {
     /// That of a command to which nothing else has happened.
     pub fn after<'a>(notices: impl IntoIterator<Item = &'a Notice>, is_strict: bool) -> Self {
-        let failing = Vec::from_iter(notices.into_iter().filter(|own| fails(own, is_strict)));
+        let failing = Vec::from_iter(notices.into_iter().filter(|notice| fails(notice, is_strict)));
         if failing.iter().any(|notice| notice.kind == NoticeKind::ERROR) {
             Self::Broken
         } else if failing.is_empty() {

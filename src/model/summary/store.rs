@@ -60,8 +60,10 @@ impl Summary {
             );
         }
         // Up to release 3, what a judge said was not kept apart from what students may be told.
-        for result in
-            summary.results.iter_mut().filter(|own| own.team_message.is_none() && !has_notices)
+        for result in summary
+            .results
+            .iter_mut()
+            .filter(|result| result.team_message.is_none() && !has_notices)
         {
             if ["the checker ", "the interactor "].iter().any(|who| result.message().contains(who))
             {

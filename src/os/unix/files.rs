@@ -232,7 +232,10 @@ pub fn is_compiled(path: &Path) -> bool {
 pub fn is_own_output(path: &Path) -> bool {
     let Ok(file) = rustix::fs::stat(path) else { return false };
     let streams = [rustix::fs::fstat(io::stdout()), rustix::fs::fstat(io::stderr())];
-    streams.into_iter().flatten().any(|own| (own.st_dev, own.st_ino) == (file.st_dev, file.st_ino))
+    streams
+        .into_iter()
+        .flatten()
+        .any(|stat| (stat.st_dev, stat.st_ino) == (file.st_dev, file.st_ino))
 }
 
 pub fn is_disk_full(path: &Path) -> bool {

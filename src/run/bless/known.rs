@@ -2,25 +2,25 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::cases::{KnownFailures, ListChange, StaleEntry};
 use crate::config::Settings;
-use crate::engine::EngineCache;
 use crate::model::summary::Summary;
 use crate::model::{NoticeKind, Verdict};
 use crate::os;
+use crate::program::ProgramCache;
 use crate::run::plan::RunPlan;
-use crate::suite::{KnownFailures, ListChange, StaleEntry};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::{files, paths};
 
 /// An empty answer or input is also a valid list, and must not be written to as one.
-pub fn check_own_file(known: &KnownFailures, plan: &RunPlan, engines: &EngineCache) -> Result<()> {
-    let project = &engines.settings().project;
+pub fn check_own_file(known: &KnownFailures, plan: &RunPlan, cache: &ProgramCache) -> Result<()> {
+    let project = &cache.settings().project;
     let real = |path: &Path| paths::real_path(&project.absolute(path));
-    let own = real(&known.path.file);
+    let list = real(&known.path.file);
     let of_cases = plan.jobs.iter().flat_map(|job| job.case.paths()).map(PathBuf::from);
-    let config = engines.settings().catalog.file.clone();
-    if of_cases.chain(engines.files_read()).chain(config).any(|path| real(&path) == own) {
+    let config = cache.settings().catalog.file.clone();
+    if of_cases.chain(cache.files_read()).chain(config).any(|path| real(&path) == list) {
         let file = known.path.file.display();
         fail!("cannot write {file}: this run reads it as part of a case, a program or a config");
     }

@@ -10,11 +10,11 @@ use std::path::PathBuf;
 use self::proposal::Proposer;
 use self::writer::AnswerWriter;
 use super::{Job, Observer, RunPlan, WorkerPool};
-use crate::engine::{EngineCache, Executor, Resolver};
+use crate::cases::KnownFailures;
 use crate::judge::Originals;
 use crate::model::ExpectedFile;
 use crate::os::files::Stamp;
-use crate::suite::KnownFailures;
+use crate::program::{Executor, ProgramCache, Resolver};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::files::{self, Creation};
@@ -75,11 +75,11 @@ impl<'a> Blesser<'a> {
         scope: Scope,
         effect: Effect,
         plan: &'a RunPlan,
-        engines: &EngineCache<'a>,
+        cache: &ProgramCache<'a>,
     ) -> Result<Self> {
-        let Resolver { settings, cancel, .. } = engines.resolver();
+        let Resolver { settings, cancel, .. } = cache.resolver();
         let may_write = |file: &ExpectedFile| scope == Scope::All || !file.is_found();
-        let writer = AnswerWriter::new(plan, may_write, engines)?;
+        let writer = AnswerWriter::new(plan, may_write, cache)?;
         let (jobs, project) = (&plan.jobs, &settings.project);
         let listed = plan.known_failures.iter().flat_map(KnownFailures::ids);
         let known_failures = listed.map(|id| paths::real_place(&project.absolute(id))).collect();
@@ -92,7 +92,7 @@ impl<'a> Blesser<'a> {
 
     pub fn bless_all(self, pool: &WorkerPool, observer: &mut dyn Observer) -> Result<Blessed> {
         let mut files =
-            self.for_each_proposal(self.jobs, pool, observer, |own| self.carry_out(own))?;
+            self.for_each_proposal(self.jobs, pool, observer, |proposal| self.carry_out(proposal))?;
         self.check_cases(&mut files);
         Ok(self.finish(files))
     }
@@ -130,9 +130,9 @@ impl<'a> Blesser<'a> {
 
     /// One case's program may have changed the files of another, which was over or did not run.
     fn check_cases(&self, files: &mut Vec<BlessedFile>) {
-        let has_failed = |own: &&BlessedFile| matches!(own.blessing, Blessing::Failed(_));
+        let has_failed = |file: &&BlessedFile| matches!(file.blessing, Blessing::Failed(_));
         let failed: HashSet<PathBuf> =
-            files.iter().filter(has_failed).map(|own| own.path.clone()).collect();
+            files.iter().filter(has_failed).map(|file| file.path.clone()).collect();
         for job in self.jobs {
             if let Some(ruling) = job.case.check_files()
                 && !job.case.paths().any(|path| failed.contains(path))
@@ -199,11 +199,11 @@ impl<'a> Blesser<'a> {
     }
 
     fn finish(&self, files: Vec<BlessedFile>) -> Blessed {
-        let with_own_path = files.iter().filter(|own| own.has_own_path);
+        let with_own_path = files.iter().filter(|file| file.has_own_path);
         Blessed {
             was_stopped: false,
-            with_own_path: with_own_path.map(|own| own.path.clone()).collect(),
-            files: files.into_iter().map(|own| (own.path, own.blessing)).collect(),
+            with_own_path: with_own_path.map(|file| file.path.clone()).collect(),
+            files: files.into_iter().map(|file| (file.path, file.blessing)).collect(),
             backups: self.project.relative(&self.writer.backups),
         }
     }

@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::config::MissingAnswerPolicy;
-use crate::engine::Executor;
 use crate::judge::{Answer, Judgement, Outcome, why_not_json};
 use crate::model::summary::JobResult;
 use crate::model::{ExpectedFile, Notice, Stream, Verdict};
 use crate::os;
+use crate::program::Executor;
 use crate::run::job::Job;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};

@@ -4,12 +4,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use crate::engine::EngineCache;
+use crate::cases::is_case_file;
 use crate::model::ExpectedFile;
 use crate::os;
+use crate::program::ProgramCache;
 use crate::run::job::Job;
 use crate::run::plan::RunPlan;
-use crate::suite::is_case_file;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result, fail};
 use crate::support::project::{Project, STATE_FOLDER, name_for_this_run};
@@ -31,12 +31,12 @@ impl<'a> AnswerWriter<'a> {
     pub fn new(
         plan: &RunPlan,
         may_write: impl Fn(&ExpectedFile) -> bool,
-        engines: &EngineCache<'a>,
+        cache: &ProgramCache<'a>,
     ) -> Result<Self> {
-        let project = &engines.settings().project;
+        let project = &cache.settings().project;
         let read = plan
             .files_besides_answers()
-            .chain(engines.files_read())
+            .chain(cache.files_read())
             .map(|path| project.absolute(path));
         let both_ends = |path: PathBuf| [paths::real_place(&path), paths::real_path(&path)];
         let writer = Self {

@@ -8,12 +8,12 @@ use std::sync::{Arc, Mutex};
 use serde::Serialize;
 
 use crate::config::{Cwd, Rules};
-use crate::engine::Variables;
-use crate::engine::placeholders::{CASE_DIR, CASE_PATH};
-use crate::engine::{Document, Engine, EngineId, EngineSource, Origin};
 use crate::judge::CaseJudge;
 use crate::model::Case;
 use crate::os::files::Stamp;
+use crate::program::Variables;
+use crate::program::placeholders::{CASE_DIR, CASE_PATH};
+use crate::program::{Document, Origin, Program, ProgramId, ProgramSource};
 use crate::run::file_digests::FileDigests;
 use crate::support::cancel::Cancel;
 use crate::support::digest::{digest, sha256_of};
@@ -41,7 +41,7 @@ pub struct KeyMaker {
     /// A digest of this caserun on this machine, and of the environment that programs inherit.
     setting: String,
     /// There is nothing for an engine whose files cannot be listed.
-    engines: Mutex<HashMap<EngineId, Option<Arc<FileSet>>>>,
+    engines: Mutex<HashMap<ProgramId, Option<Arc<FileSet>>>>,
     folders: Mutex<HashMap<PathBuf, Arc<FileSet>>>,
     pub project: Project,
     cancel: Cancel,
@@ -87,7 +87,8 @@ impl KeyMaker {
         words: &[String],
     ) -> Arc<FileSet> {
         let describe = |path: &PathBuf| {
-            let name = own_paths.iter().find_map(|own| path.strip_prefix(own).ok()).unwrap_or(path);
+            let name =
+                own_paths.iter().find_map(|file| path.strip_prefix(file).ok()).unwrap_or(path);
             format!("{} {}", name.display(), self.digests.of(path).unwrap_or_default())
         };
         let described = BTreeSet::from_iter(paths.iter().map(describe));
@@ -95,9 +96,9 @@ impl KeyMaker {
         Arc::new(FileSet { paths, digest })
     }
 
-    fn files_of(&self, engine: &Engine) -> Option<Arc<FileSet>> {
+    fn files_of(&self, engine: &Program) -> Option<Arc<FileSet>> {
         let mut words = vec![engine.name.clone()];
-        let Some(program) = engine.program() else {
+        let Some(program) = engine.executable() else {
             return engine.can_run().then(|| self.file_set(BTreeSet::new(), &[], &words));
         };
         let private = program.private_paths();
@@ -109,7 +110,7 @@ impl KeyMaker {
             files.extend(engine.made_from(&self.cancel).files);
             files.extend(program.own_files(&self.cancel).ok()?);
             files.extend(program.argv.first().map(PathBuf::from));
-            if let EngineSource::File(file) = &engine.source {
+            if let ProgramSource::File(file) = &engine.source {
                 files.extend(file.arguments.iter().map(|word| self.project.absolute(word)));
             }
         }
@@ -156,7 +157,7 @@ impl KeyParts<'_> {
         self.files(files.unwrap_or_default())
     }
 
-    pub fn engine(self, engine: &Engine) -> Self {
+    pub fn engine(self, engine: &Program) -> Self {
         let maker = self.maker;
         let mut known = locked(&maker.engines);
         let set = known.entry(engine.id.clone()).or_insert_with(|| maker.files_of(engine)).clone();
@@ -175,14 +176,14 @@ impl KeyParts<'_> {
             .value(&(case.id(), &case.arguments, case.expectation.exit, case.points, case.marking))
             .files(case.paths().map(PathBuf::from).chain(judge.files_named_by_arguments(case)))
             .working_files(invocation.working_files.as_deref());
-        if !judge.engines().any(|own| own.dependencies.is_declared(&self.maker.cancel)) {
+        if !judge.engines().any(|program| program.dependencies.is_declared(&self.maker.cancel)) {
             return self;
         }
         // Nobody declares each case's own neighbours, and a program that is led to them may read any.
         let is_led_to_its_case = invocation.cwd == Some(Cwd::Case)
-            || judge
-                .engines()
-                .any(|own| [CASE_DIR, CASE_PATH].iter().any(|name| own.uses(name, invocation)));
+            || judge.engines().any(|program| {
+                [CASE_DIR, CASE_PATH].iter().any(|name| program.uses(name, invocation))
+            });
         if is_led_to_its_case {
             self = self.folder(folder_of(&case.input));
         }

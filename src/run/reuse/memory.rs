@@ -10,9 +10,9 @@ use serde::de::DeserializeOwned;
 use super::keys::{Key, KeyMaker, KeyParts};
 use super::store::{self, Store};
 use crate::config::Settings;
-use crate::engine::{Executor, ReadStore, Reads, ReadsId, Standing, Work};
 use crate::model::Verdict;
 use crate::os::files::Stamp;
+use crate::program::{Executor, ReadStore, Reads, ReadsId, Standing, Work};
 use crate::run::observer::Observer;
 use crate::run::read_log::ReadLog;
 use crate::support::cancel::Cancel;
@@ -100,7 +100,7 @@ impl Reuse {
         mut check: impl FnMut(&mut Executor) -> Result<T>,
         verdict: fn(&T) -> Verdict,
     ) -> Result<T> {
-        let Some((reuse, key)) = reuse.and_then(|own| Some((own, key(own).finish()?))) else {
+        let Some((reuse, key)) = reuse.and_then(|reuse| Some((reuse, key(reuse).finish()?))) else {
             return check(executor);
         };
         if let Some(found) = reuse.recall(&key) {

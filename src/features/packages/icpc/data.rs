@@ -8,13 +8,13 @@ use super::folders::is_set_aside;
 use super::group_file::{GroupFile, checker_arguments, validator_arguments};
 use super::problem::ProblemSettings;
 use super::programs::Validators;
+use crate::cases::has_case_name;
 use crate::config::options::CaseOptions;
 use crate::config::{CaseSetup, icpc_comparison};
 use crate::features::packages::metadata::is_there;
 use crate::features::packages::package_case::{PackageCase, Validator};
 use crate::features::packages::yaml::{Keys, Parsed, Setting};
 use crate::model::{Case, ExpectedFile, Level, Location, Marking, Notice, NoticeKind};
-use crate::suite::has_case_name;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail, near_miss};
 use crate::support::project::Project;
@@ -195,16 +195,20 @@ impl<'a> DataReader<'a> {
             Some(text) => Keys::parse(text, path, &self.problem.constants, &mut self.notices)?,
             None => Keys::read(path, &self.problem.constants, &mut self.notices)?,
         };
-        let own = GroupFile::of(keys, &mut self.notices)?;
+        let file = GroupFile::of(keys, &mut self.notices)?;
         self.settings_files.push(path.into());
-        self.check_flags(&own.output_validator_args)?;
-        self.check_names(&own.input_validator_args, &self.validators.of_inputs, "input validator")?;
+        self.check_flags(&file.output_validator_args)?;
         self.check_names(
-            &own.answer_validator_args,
+            &file.input_validator_args,
+            &self.validators.of_inputs,
+            "input validator",
+        )?;
+        self.check_names(
+            &file.answer_validator_args,
             &self.validators.of_answers,
             "answer validator",
         )?;
-        if let Some(Err(slip)) = own.on_reject.as_ref().map(|word| word.one_of(&ON_REJECT)) {
+        if let Some(Err(slip)) = file.on_reject.as_ref().map(|word| word.one_of(&ON_REJECT)) {
             let level = if self.problem.is_scored { Level::Fault } else { slip.level };
             self.notices.push(Notice {
                 message: slip.message + ", so it is taken as break",
@@ -212,12 +216,12 @@ impl<'a> DataReader<'a> {
                 ..slip
             });
         }
-        if let Some(setting) = own.score_keys().next().filter(|_| !self.problem.is_scored) {
+        if let Some(setting) = file.score_keys().next().filter(|_| !self.problem.is_scored) {
             let key = setting.key();
             let cause = format!("`{key}` has no effect, since the problem's type is not `scoring`");
             self.notices.push(setting.place().unverified(cause));
         }
-        Ok(own.inheriting(inherited.clone()))
+        Ok(file.inheriting(inherited.clone()))
     }
 
     fn check_flags(&self, flags: &Option<Setting>) -> Parsed<()> {
@@ -242,9 +246,10 @@ impl<'a> DataReader<'a> {
         for name in validator_arguments(arguments)?.by_name.keys() {
             if !validators.iter().any(|validator| validator.names.contains(name)) {
                 let cause = format!("no {role} is called `{name}`, so none gets its arguments");
-                let own = setting.keys()?.take(name);
+                let inner = setting.keys()?.take(name);
                 self.notices.push(
-                    own.as_ref()
+                    inner
+                        .as_ref()
                         .unwrap_or(setting)
                         .place()
                         .notice(NoticeKind::SKIPPED_CHECK, cause),

@@ -47,7 +47,9 @@ impl Folder {
     }
 
     fn as_set(&mut self) -> Option<CaseSet> {
-        let inputs = Vec::from_iter(self.all_cases().into_iter().map(|own| own.case.input.clone()));
+        let inputs = Vec::from_iter(
+            self.all_cases().into_iter().map(|declared| declared.case.input.clone()),
+        );
         let has_cases = inputs.len() + self.all_absent_cases() > 0;
         let name = self.group_name().to_string();
         has_cases.then(|| CaseSet { name, members: Members::Inputs(inputs.into()) })

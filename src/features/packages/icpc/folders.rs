@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::cases::holds_case_names;
 use crate::features::packages::metadata::is_there;
 use crate::model::{Location, Notice, NoticeKind};
 use crate::os;
-use crate::suite::holds_case_names;
 use crate::support::error::{Context, Result};
 use crate::support::search::is_dangling_link;
 

@@ -117,8 +117,8 @@ pub fn validator_arguments(setting: &Option<Setting>) -> Parsed<ValidatorArgumen
         let Some(name) = keys.value("name", Setting::text)? else { return Ok(for_all(flags)) };
         by_name.insert(name, flags);
     }
-    for own in keys.rest() {
-        by_name.insert(own.key().into(), own.words()?);
+    for named in keys.rest() {
+        by_name.insert(named.key().into(), named.words()?);
     }
     Ok(ValidatorArguments { for_all: Vec::new(), by_name })
 }

@@ -84,14 +84,14 @@ impl LegacyScoring<'_> {
         }
         let case_marks = self.full_marks_of_a_case(&rules, cases + members.len());
         let marking = self.marking(folder, &rules, case_marks);
-        for (own, position) in folder.cases.iter_mut().zip(case_positions) {
+        for (declared, position) in folder.cases.iter_mut().zip(case_positions) {
             let group = self.groups.len();
-            own.case.set_score_part(Some(ScorePart {
+            declared.case.set_score_part(Some(ScorePart {
                 group,
                 points: rules.accept_score,
                 position,
             }));
-            own.case.marking = marking;
+            declared.case.marking = marking;
         }
         let mut of_parts = vec![case_marks; cases];
         of_parts.extend(members.iter().map(|&member| self.groups[member].max_score));
@@ -226,7 +226,8 @@ impl GroupRules {
 
 /// Those of a folder's cases, and those of its folders. All go in one order, by their base names.
 fn positions(folder: &Folder) -> (Vec<usize>, Vec<usize>) {
-    let of_cases = Vec::from_iter(folder.cases.iter().map(|own| own.case.input.file_stem()));
+    let of_cases =
+        Vec::from_iter(folder.cases.iter().map(|declared| declared.case.input.file_stem()));
     let of_children = Vec::from_iter(folder.children.iter().map(|child| child.name.file_name()));
     let mut names = [&of_cases[..], &of_children].concat();
     names.sort();

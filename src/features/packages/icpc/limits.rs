@@ -73,7 +73,8 @@ fn margins(limits: &mut Keys, is_legacy: bool, notices: &mut Vec<Notice>) -> Mar
     let resolution = number(limits, "time_resolution");
     // Whichever margin was meant, `verify` does not hold the limit to it.
     let unknown = multipliers.unknown(&[]).into_iter();
-    notices.extend(unknown.map(|own| own.place.notice(NoticeKind::BAD_VALUE, own.message)));
+    notices
+        .extend(unknown.map(|notice| notice.place.notice(NoticeKind::BAD_VALUE, notice.message)));
     Margins {
         below: below.map_or(usual.below, |factor| factor.0),
         above: above.map_or(usual.above, |factor| factor.0.max(1.0)),

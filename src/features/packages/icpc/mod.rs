@@ -63,14 +63,15 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
     };
     let grader = programs.grader(&score_groups, &mut notices)?;
     let mut probes = probes::in_their_folders(&mut reader, &top)?;
-    data.children[0].all_cases().into_iter().for_each(|own| own.is_sample = true);
+    data.children[0].all_cases().into_iter().for_each(|declared| declared.is_sample = true);
     probes::hold_samples_to_their_answers(&mut data.children[0], project);
     let mut cases = Vec::from_iter(data.all_cases().into_iter().map(|case| case.clone()));
     cases.sort_by(|a, b| a.case.input.cmp(&b.case.input));
     if !problem.is_interactive && !problem.is_multi_pass {
         probes.extend(probes::of_shown_outputs(&cases, project));
     }
-    let is_unbounded = |own: &PackageCase| own.case.marking == Marking::AtMost(f64::INFINITY);
+    let is_unbounded =
+        |declared: &PackageCase| declared.case.marking == Marking::AtMost(f64::INFINITY);
     if options.compare.is_some() && cases.iter().any(is_unbounded) {
         fail!("{} has unbounded scores, but no output validator to give them", root.display());
     }

@@ -55,23 +55,26 @@ fn probe(mut case: PackageCase, filed_as: FiledAs) -> Probe {
 
 /// An `.out` beside a case is the output that solvers are shown, so it must be right.
 pub fn of_shown_outputs(cases: &[PackageCase], project: &Project) -> Vec<Probe> {
-    let has_output =
-        |own: &&PackageCase| project.absolute(own.case.input.with_extension("out")).exists();
-    let of_case = |own: &PackageCase| Probe {
+    let has_output = |declared: &&PackageCase| {
+        project.absolute(declared.case.input.with_extension("out")).exists()
+    };
+    let of_case = |declared: &PackageCase| Probe {
         is_input_valid: None,
-        ..probe(own.clone(), FiledAs::ValidOutput)
+        ..probe(declared.clone(), FiledAs::ValidOutput)
     };
     cases.iter().filter(has_output).map(of_case).collect()
 }
 
 /// Solvers are shown a sample's answer as its output, unless another file is there to be shown.
 pub fn hold_samples_to_their_answers(sample: &mut Folder, project: &Project) {
-    for own in sample.all_cases() {
+    for declared in sample.all_cases() {
         let exists =
-            |extension| project.absolute(own.case.input.with_extension(extension)).exists();
-        if own.answer_role == AnswerRole::LikelyOutput && !exists("out") && !exists("ans.statement")
+            |extension| project.absolute(declared.case.input.with_extension(extension)).exists();
+        if declared.answer_role == AnswerRole::LikelyOutput
+            && !exists("out")
+            && !exists("ans.statement")
         {
-            own.answer_role = AnswerRole::Output;
+            declared.answer_role = AnswerRole::Output;
         }
     }
 }

@@ -8,7 +8,7 @@ use super::folders::{
 };
 use super::languages;
 use super::problem::ProblemSettings;
-use crate::config::{EngineRef, InputForm};
+use crate::config::{InputForm, ProgramRef};
 use crate::features::packages::package_case::Validator;
 use crate::features::scoring::ScoreGroup;
 use crate::model::{Location, Notice};
@@ -39,7 +39,7 @@ pub struct Programs<'a> {
 
 impl Programs<'_> {
     /// An output is right only if all of them accept it.
-    pub fn output_validators(&self) -> Result<Vec<EngineRef>> {
+    pub fn output_validators(&self) -> Result<Vec<ProgramRef>> {
         if self.uses_the_default_validator() {
             return Ok(Vec::new());
         }
@@ -68,7 +68,7 @@ impl Programs<'_> {
     }
 
     /// In the legacy format each source and each folder there is a program, unless a script builds or runs the whole.
-    fn separate_validators_in(&self, folder: &Path) -> Result<Vec<EngineRef>> {
+    fn separate_validators_in(&self, folder: &Path) -> Result<Vec<ProgramRef>> {
         let mut entries = visible_entries(folder)?;
         let has_a_script =
             entries.iter().any(|path| path.ends_with("run") || path.ends_with("build"));
@@ -78,7 +78,7 @@ impl Programs<'_> {
         let is_a_program = |path: &Path| {
             is_source(path)
                 || path.join("run").exists()
-                || files::entries_of(path).any(|own| is_source(&own.path()))
+                || files::entries_of(path).any(|entry| is_source(&entry.path()))
         };
         entries.retain(|path| holds_programs && is_a_program(path));
         Ok(entries.iter().map(|path| self.engine(path)).collect())
@@ -110,7 +110,7 @@ impl Programs<'_> {
         &self,
         groups: &[ScoreGroup],
         notices: &mut Vec<Notice>,
-    ) -> Result<Option<EngineRef>> {
+    ) -> Result<Option<ProgramRef>> {
         let folder = self.root.join(GRADER_FOLDER);
         let graded = groups.iter().find(|group| group.grader_arguments.is_some());
         match (graded, self.only_program(&folder)?) {
@@ -129,7 +129,7 @@ impl Programs<'_> {
     }
 
     /// The program in a folder that may hold one, or that may be one.
-    fn only_program(&self, folder: &Path) -> Result<Option<EngineRef>> {
+    fn only_program(&self, folder: &Path) -> Result<Option<ProgramRef>> {
         Ok(match &visible_entries(folder)?[..] {
             [] => None,
             [only] if !only.ends_with("run") && !only.ends_with("build") => Some(self.engine(only)),
@@ -163,7 +163,7 @@ impl Programs<'_> {
                     .flatten()
                     .map(|name| name.to_string_lossy().into())
                     .collect(),
-                engine,
+                program: engine,
                 acceptances: if is_grammar { &[0, 42] } else { &[42] },
                 input_form: InputForm::Raw,
                 takes_arguments: !is_grammar,
@@ -172,8 +172,8 @@ impl Programs<'_> {
         Ok(entries.into_iter().map(validator).collect())
     }
 
-    fn engine(&self, program: &Path) -> EngineRef {
+    fn engine(&self, program: &Path) -> ProgramRef {
         let hints = languages::program_hints(&self.problem.constants);
-        EngineRef { hints, ..EngineRef::of_path(program, self.project) }
+        ProgramRef { hints, ..ProgramRef::of_path(program, self.project) }
     }
 }

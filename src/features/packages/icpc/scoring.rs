@@ -58,8 +58,8 @@ fn note_unused_keys(folder: &Folder, why: &str, notices: &mut Vec<Notice>) {
 
 fn note_legacy_keys(folder: &Folder, notices: &mut Vec<Notice>) {
     let keys = folder.settings.legacy_score_keys().chain(&folder.settings.on_reject);
-    let own = keys.filter(|key| key.is_in(&folder.file));
-    notices.extend(own.map(|key| key.complaint("has no effect in this version of the format")));
+    let idle = keys.filter(|key| key.is_in(&folder.file));
+    notices.extend(idle.map(|key| key.complaint("has no effect in this version of the format")));
     folder.children.iter().for_each(|child| note_legacy_keys(child, notices));
 }
 
@@ -94,7 +94,8 @@ impl NamedGroups<'_> {
         whole.members = Vec::from_iter(first..self.groups.len());
         whole.cases = secret.absent_cases;
         if whole.combine != Combine::All {
-            let of_members = Vec::from_iter(self.groups[first..].iter().map(|own| own.max_score));
+            let of_members =
+                Vec::from_iter(self.groups[first..].iter().map(|group| group.max_score));
             let total = rounded(whole.combine.of(&of_members));
             let declared = std::mem::replace(&mut whole.max_score, total);
             if declared.is_finite() && (total - declared).abs() > SCORE_SLACK {
@@ -116,10 +117,11 @@ impl NamedGroups<'_> {
         group.is_subtask = group.cases > 0;
         let points = group.points_per_case();
         let mut cases = folder.all_cases();
-        cases.sort_by_cached_key(|own| own.case.input.with_extension("").into_os_string());
-        for (position, own) in cases.into_iter().enumerate() {
-            own.case.set_score_part(Some(ScorePart { group: place, points, position }));
-            own.case.marking = Marking::AtMost(points);
+        cases
+            .sort_by_cached_key(|declared| declared.case.input.with_extension("").into_os_string());
+        for (position, declared) in cases.into_iter().enumerate() {
+            declared.case.set_score_part(Some(ScorePart { group: place, points, position }));
+            declared.case.marking = Marking::AtMost(points);
         }
         self.places.insert(folder.name.clone(), place);
         self.groups.push(group);

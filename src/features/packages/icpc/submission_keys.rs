@@ -60,7 +60,9 @@ impl SubmissionEntry {
                 format!("the key `{}` is not understood", setting.key()),
             )
         };
-        for setting in keys.rest().into_iter().filter(|own| !HARMLESS_KEYS.contains(&own.key())) {
+        for setting in
+            keys.rest().into_iter().filter(|setting| !HARMLESS_KEYS.contains(&setting.key()))
+        {
             let Ok(mut inner) = setting.keys() else {
                 notices.push(not_understood(setting));
                 continue;
@@ -117,8 +119,9 @@ impl ResultKeys {
             Some(TimingRole::Slow) => Some(expectation("AC WA TLE RTE", "TLE")),
             _ => None,
         };
-        let of_bound = of_bound.map(|own| ExpectedVerdicts { cases: base.cases.clone(), ..own });
-        let own = ExpectedVerdicts {
+        let of_bound =
+            of_bound.map(|expected| ExpectedVerdicts { cases: base.cases.clone(), ..expected });
+        let of_verdicts = ExpectedVerdicts {
             permitted: self.permitted.clone().or(base.permitted),
             required: self.required.clone().unwrap_or(base.required),
             score: self.score.clone().or(base.score),
@@ -126,7 +129,7 @@ impl ResultKeys {
             timing: self.timing.unwrap_or(base.timing),
             ..base
         };
-        [own].into_iter().chain(of_bound).collect()
+        [of_verdicts].into_iter().chain(of_bound).collect()
     }
 }
 

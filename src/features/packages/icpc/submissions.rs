@@ -12,7 +12,7 @@ use super::problem::ProblemSettings;
 use super::source_marks::SourceMarks;
 use super::submission_keys::{SubmissionEntry, glob};
 use super::usual_verdicts::by_folder;
-use crate::config::{BuildHints, BundleBuilds, Constants, EngineRef, Include};
+use crate::config::{BuildHints, BundleBuilds, Constants, Include, ProgramRef};
 use crate::features::packages::case_set::{CaseSet, CaseSets};
 use crate::features::packages::package::builds_of;
 use crate::features::packages::package_case::PackageCase;
@@ -171,7 +171,7 @@ impl Submissions<'_> {
             ..languages::solution_hints(path, language, self.python, &self.problem.constants)
         };
         Ok(DeclaredSolution {
-            engine: EngineRef { hints, ..EngineRef::of_path(path, self.project) },
+            engine: ProgramRef { hints, ..ProgramRef::of_path(path, self.project) },
             label,
             expectations,
             is_main,
@@ -227,7 +227,8 @@ impl Submissions<'_> {
     /// Two of the format's languages may be one to caserun, which then includes one folder for both.
     fn unused_include(&self, solution: &Path, code: &str) -> Option<Notice> {
         let folder = self.root.join(INCLUDE_FOLDER).join(code);
-        let is_unused = folder.is_dir() && self.includes.iter().all(|own| own.path != folder);
+        let is_unused =
+            folder.is_dir() && self.includes.iter().all(|include| include.path != folder);
         let cause = format!(
             "is built with its plain language's files, not those in {INCLUDE_FOLDER}/{code}"
         );
@@ -254,12 +255,13 @@ impl Submissions<'_> {
         };
         let mut notices =
             Vec::from_iter((!has_matched).then(|| unmatched(&entry.setting, "solution")));
-        let finder = CaseSets::new(entry.of_some_cases.iter().map(|own| &own.cases).enumerate());
+        let finder =
+            CaseSets::new(entry.of_some_cases.iter().map(|entry| &entry.cases).enumerate());
         let matched: HashSet<usize> =
-            self.cases.iter().flat_map(|own| finder.covering(&own.case.input)).collect();
-        for (place, own) in entry.of_some_cases.iter().enumerate() {
+            self.cases.iter().flat_map(|declared| finder.covering(&declared.case.input)).collect();
+        for (place, part) in entry.of_some_cases.iter().enumerate() {
             notices.extend(
-                (!matched.contains(&place)).then(|| unmatched(&own.setting, "case or group")),
+                (!matched.contains(&place)).then(|| unmatched(&part.setting, "case or group")),
             );
         }
         notices

@@ -54,11 +54,11 @@ pub fn read(root: &Path, project: &Project, _: &Cancel) -> Result<Package> {
     notices.extend(reader.undeclared_files(&cases, &solutions));
     let whole_file = Location::Setting(file.path.clone(), None);
     notices.extend(absent_cases(&recipe.steps, project).map(|cause| whole_file.absent(cause)));
-    cases.retain(|own| project.absolute(&own.case.input).exists());
+    cases.retain(|declared| project.absolute(&declared.case.input).exists());
     let named = |name: &Option<String>, usual| root.join(name.as_deref().unwrap_or(usual));
     let verifier = Validator {
         names: Vec::new(),
-        engine: reader.program(&named(&info.verifier, "verifier.cpp")),
+        program: reader.program(&named(&info.verifier, "verifier.cpp")),
         acceptances: &[0],
         input_form: InputForm::Raw,
         takes_arguments: false,
@@ -99,12 +99,13 @@ impl Reader<'_> {
         cases: &[PackageCase],
         solutions: &[DeclaredSolution],
     ) -> Vec<Notice> {
-        let inputs = cases.iter().map(|own| self.project.absolute(&own.case.input));
+        let inputs = cases.iter().map(|declared| self.project.absolute(&declared.case.input));
         let declared: HashSet<PathBuf> =
-            inputs.chain(solutions.iter().map(|own| own.engine.path())).collect();
+            inputs.chain(solutions.iter().map(|solution| solution.engine.path())).collect();
         let undeclared = |folder: &str, extensions: &[&str]| {
-            let mut found =
-                Vec::from_iter(files::entries_of(&self.root.join(folder)).map(|own| own.path()));
+            let mut found = Vec::from_iter(
+                files::entries_of(&self.root.join(folder)).map(|entry| entry.path()),
+            );
             found.retain(|path| {
                 extensions.contains(&paths::extension(path)) && !declared.contains(path)
             });

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::info::{Info, InfoFile};
-use crate::config::{BuildHints, EngineRef};
+use crate::config::{BuildHints, ProgramRef};
 use crate::support::project::Project;
 
 pub struct Reader<'a> {
@@ -16,10 +16,10 @@ pub struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    pub fn program(&self, path: &Path) -> EngineRef {
+    pub fn program(&self, path: &Path) -> ProgramRef {
         let header_folders = Vec::from_iter(self.common.clone());
         let hints =
             BuildHints { cpp_standard: Some("17"), header_folders, ..BuildHints::default() };
-        EngineRef { hints, ..EngineRef::of_path(path, self.project) }
+        ProgramRef { hints, ..ProgramRef::of_path(path, self.project) }
     }
 }

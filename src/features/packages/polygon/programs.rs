@@ -3,13 +3,13 @@
 use roxmltree::Node;
 
 use super::xml::Reader;
-use crate::config::{BuildHints, EngineRef, InputForm};
+use crate::config::{BuildHints, InputForm, ProgramRef};
 use crate::features::packages::package_case::Validator;
 use crate::support::error::Result;
 
 impl Reader<'_> {
     /// Its `source`, and not its copy at the root, which cannot find `testlib.h`.
-    pub fn program(&self, node: Node) -> Result<EngineRef> {
+    pub fn program(&self, node: Node) -> Result<ProgramRef> {
         let source = self.child(node, "source")?;
         let path =
             source.attribute("path").ok_or_else(|| self.error(source, "<source> has no path"))?;
@@ -23,14 +23,14 @@ impl Reader<'_> {
             _ => None,
         };
         let hints = BuildHints { cpp_standard: year, python, ..BuildHints::default() };
-        Ok(EngineRef { hints, ..EngineRef::of_path(&self.root.join(path), self.project) })
+        Ok(ProgramRef { hints, ..ProgramRef::of_path(&self.root.join(path), self.project) })
     }
 
     /// Tests are made on Windows, and testlib anywhere else refuses their line ends.
     pub fn validator(&self, node: Node) -> Result<Validator> {
         Ok(Validator {
             names: Vec::new(),
-            engine: self.program(node)?,
+            program: self.program(node)?,
             acceptances: &[0],
             input_form: InputForm::Normalised,
             takes_arguments: true,

@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use roxmltree::Node;
 
 use super::xml::{Reader, children, listed};
-use crate::config::EngineRef;
+use crate::config::ProgramRef;
 use crate::features::packages::package_case::PackageCase;
 use crate::features::packages::recipe::command::{GeneratorCommand, GeneratorOutput, words_of};
 use crate::features::packages::recipe::steps::{CaseSource, NewInput, Recipe, Step};
 use crate::support::error::Result;
 
-type Executables = HashMap<String, EngineRef>;
+type Executables = HashMap<String, ProgramRef>;
 
 impl Reader<'_> {
     /// `cases` are all that the test set declares.

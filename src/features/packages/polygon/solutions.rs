@@ -33,7 +33,7 @@ impl Reader<'_> {
     ) -> Result<Vec<DeclaredSolution>> {
         let mut tests = Tests {
             name: testset.attribute("name").unwrap_or_default(),
-            all: cases.iter().map(|own| own.case.input.clone()).collect(),
+            all: cases.iter().map(|declared| declared.case.input.clone()).collect(),
             by_group: HashMap::new(),
         };
         for (test, input) in listed(testset, "tests", "test").zip(&tests.all) {
@@ -51,7 +51,7 @@ impl Reader<'_> {
         tests: &Tests,
         notices: &mut Vec<Notice>,
     ) -> Result<DeclaredSolution> {
-        let (label, mut own) = self.tag(node)?;
+        let (label, mut overall) = self.tag(node)?;
         let mut expectations = Vec::new();
         let mut tagged = HashSet::new();
         for extra in listed(node, "extra-tags", "extra-tag") {
@@ -80,12 +80,12 @@ impl Reader<'_> {
             };
             expectations.push(ExpectedVerdicts {
                 cases: Some(cases),
-                permitted: own.permitted.take(),
-                timing: own.timing,
+                permitted: overall.permitted.take(),
+                timing: overall.timing,
                 ..ExpectedVerdicts::default()
             });
         }
-        expectations.insert(0, own);
+        expectations.insert(0, overall);
         Ok(DeclaredSolution {
             engine: self.program(node)?,
             label: label.into(),

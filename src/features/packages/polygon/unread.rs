@@ -7,9 +7,9 @@ use roxmltree::Node;
 
 use super::test_set::PERCENT_ATTRIBUTE;
 use super::xml::{Reader, children, listed};
+use crate::cases::has_case_name;
 use crate::features::packages::package_case::PackageCase;
 use crate::model::{Location, Notice, NoticeKind};
-use crate::suite::has_case_name;
 use crate::support::search::is_hidden;
 use crate::support::units::counted;
 use crate::support::{files, paths};
@@ -137,8 +137,10 @@ impl Reader<'_> {
 
     /// Tests and solutions that lie among the declared ones. `named` are the files that `problem.xml` names.
     pub fn undeclared_files(&self, cases: &[PackageCase], named: &[PathBuf]) -> Vec<Notice> {
-        let of_cases =
-            cases.iter().flat_map(|own| own.case.paths()).map(|path| self.project.absolute(path));
+        let of_cases = cases
+            .iter()
+            .flat_map(|declared| declared.case.paths())
+            .map(|path| self.project.absolute(path));
         let of_cases: HashSet<PathBuf> = of_cases.collect();
         let named: HashSet<&PathBuf> = named.iter().collect();
         let entries = |folder: &Path| {

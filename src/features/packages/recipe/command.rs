@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::config::EngineRef;
+use crate::config::ProgramRef;
 use crate::support::text::shell_word;
 
 /// Stands for the seed in an argument.
@@ -12,7 +12,7 @@ pub const SEED: &str = "{seed}";
 pub struct GeneratorCommand {
     /// As the recipe spells it.
     pub name: String,
-    pub program: EngineRef,
+    pub program: ProgramRef,
     pub arguments: Vec<String>,
     /// Without one, the arguments are passed as they are.
     pub seed: Option<u64>,
@@ -36,7 +36,7 @@ pub enum GeneratorOutput {
 
 impl GeneratorCommand {
     /// One that prints the input.
-    pub fn new(name: &str, program: EngineRef, arguments: Vec<String>) -> Self {
+    pub fn new(name: &str, program: ProgramRef, arguments: Vec<String>) -> Self {
         let output = GeneratorOutput::Stdout;
         Self { name: name.into(), program, arguments, seed: None, attempts: 1, output }
     }

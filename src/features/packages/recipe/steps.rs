@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use regex::bytes::Regex;
 
 use super::command::GeneratorCommand;
-use crate::config::EngineRef;
+use crate::config::ProgramRef;
 use crate::features::packages::package_case::PackageCase;
 use crate::model::{Location, Notice};
 use crate::support::error::Result;
@@ -26,7 +26,7 @@ pub struct Recipe {
     /// Those that belong to no case, such as settings and headers. They are written first.
     pub fixed_files: Vec<(PathBuf, FileSource)>,
     pub steps: Vec<Step>,
-    pub main_solution: Option<EngineRef>,
+    pub main_solution: Option<ProgramRef>,
     pub generator_time: Nanos,
     pub listed_digests: Option<ListedDigests>,
     /// Commands that give another valid input for each seed.
@@ -77,7 +77,7 @@ pub enum FileSource {
 #[derive(Clone)]
 pub enum Answerer {
     MainSolution,
-    Solution(Box<EngineRef>),
+    Solution(Box<ProgramRef>),
     /// The answer is an empty file.
     Empty,
     /// Nothing does, so the source must.
@@ -119,7 +119,7 @@ impl Recipe {
         Err(place.clone().unused(cause).into())
     }
 
-    pub fn solution_of<'a>(&'a self, step: &'a Step) -> Option<&'a EngineRef> {
+    pub fn solution_of<'a>(&'a self, step: &'a Step) -> Option<&'a ProgramRef> {
         match &step.answerer {
             Answerer::MainSolution => self.main_solution.as_ref(),
             Answerer::Solution(named) => Some(named),
@@ -128,7 +128,7 @@ impl Recipe {
     }
 
     /// The step's generator and its solution, where it has them.
-    pub fn programs_of<'a>(&'a self, step: &'a Step) -> impl Iterator<Item = &'a EngineRef> {
+    pub fn programs_of<'a>(&'a self, step: &'a Step) -> impl Iterator<Item = &'a ProgramRef> {
         step.command().map(|command| &command.program).into_iter().chain(self.solution_of(step))
     }
 

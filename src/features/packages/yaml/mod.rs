@@ -1,7 +1,7 @@
 //! Reading a YAML file key by key. A reader takes the keys that it understands, and reports the rest.
 
-mod excerpt;
 mod tree;
+mod writing;
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
@@ -164,9 +164,9 @@ impl Setting {
         matches!(self.value(), Value::Map(_))
     }
 
-    /// Its value as a file of its own. `lines` are those of the file that it is in.
-    pub fn as_a_file(&self, lines: &[&str]) -> String {
-        self.entry.as_a_file(lines)
+    /// Its value as the file at this absolute path.
+    pub fn as_a_file(&self, path: &Path) -> String {
+        self.value().as_a_file(path)
     }
 
     pub fn is_list(&self) -> bool {

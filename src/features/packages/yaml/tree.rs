@@ -74,7 +74,7 @@ fn value_of(node: Spanned<Node>, text: &str) -> Value {
             Value::Text(decimal.map_or(parsed, String::from))
         }
         Node::List(items) => {
-            Value::List(items.into_iter().map(|own| value_of(own, text)).collect())
+            Value::List(items.into_iter().map(|node| value_of(node, text)).collect())
         }
         Node::Map(entries) => Value::Map(entries.into_iter().map(entry).collect()),
     }

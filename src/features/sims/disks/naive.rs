@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 
 use super::{Direction, Disks, ERASED, Turn};
-use crate::engine::{Budget, NoAnswer};
 use crate::features::sims::grid::{Grid, Place};
+use crate::program::{Budget, NoAnswer};
 
 pub fn sum_after_turns(mut disks: Disks, budget: &mut Budget) -> Result<u64, NoAnswer> {
     for turn in &disks.turns {

@@ -13,8 +13,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u16x16, u32x8};
 
 use super::{Direction, Disks, ERASED, Turn};
-use crate::engine::{Budget, NoAnswer};
 use crate::features::sims::lanes::{AlignedCells, LANES, load, store};
+use crate::program::{Budget, NoAnswer};
 
 /// When `Turn::every` is above this, the turned disks and their neighbours are few enough that it
 /// pays to check only them for equal numbers.
@@ -136,14 +136,14 @@ fn erase_in_range<S: Simd>(
     let Range { start, end } = range;
     let count = (end - start) / LANES;
     let vectors_from = |first: usize| &cells[first..].as_chunks::<LANES>().0[..count];
-    let own = vectors_from(start);
+    let current = vectors_from(start);
     let (left, right) = (vectors_from(start - 1), vectors_from(start + 1));
     let (inner, outer) = (vectors_from(start - layout.stride), vectors_from(start + layout.stride));
     let targets = &mut after[start..].as_chunks_mut::<LANES>().0[..count];
     let zeros = u16x16::splat(simd, ERASED);
     let mut erased_bits = zeros;
     for at in 0..count {
-        let numbers = load(simd, &own[at], 0);
+        let numbers = load(simd, &current[at], 0);
         let has_equal = numbers.simd_eq(load(simd, &left[at], 0))
             | numbers.simd_eq(load(simd, &right[at], 0))
             | numbers.simd_eq(load(simd, &inner[at], 0))

@@ -15,7 +15,7 @@ use super::problem::{Form, Problem};
 use super::random::Random;
 use super::scan::Scanner;
 use super::{Look, Viewer};
-use crate::engine::{Budget, NoAnswer};
+use crate::program::{Budget, NoAnswer};
 use crate::support::reduce::Edits;
 
 // The contest's limits. The parser accepts inputs outside them.

@@ -1,8 +1,8 @@
 //! The rules of spreading dust, word for word.
 
 use super::Room;
-use crate::engine::{Budget, NoAnswer};
 use crate::features::sims::grid::Place;
+use crate::program::{Budget, NoAnswer};
 
 pub fn simulate(room: &mut Room, seconds: usize, budget: &mut Budget) -> Result<(), NoAnswer> {
     for _ in 0..seconds {

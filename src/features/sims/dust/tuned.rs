@@ -9,8 +9,8 @@ use fearless_simd::{Level, dispatch, u16x16};
 
 use super::Room;
 use super::strips::{SLOTS, StripLayout, StripRow, VECTORS, Wind};
-use crate::engine::{Budget, NoAnswer};
 use crate::features::sims::lanes::{AlignedCells, LANES, load, store};
+use crate::program::{Budget, NoAnswer};
 
 /// How often to check whether any cell still has enough dust to spread.
 const SECONDS_PER_SPREAD_CHECK: usize = 128;
@@ -129,14 +129,15 @@ fn spread<S: Simd, const EXTRA_BITS: u32>(simd: S, rows: &mut [StripRow]) {
     // The amounts of the previous row, without what they get from the right and from below.
     let mut unfinished = [u16x16::splat(simd, 0); VECTORS];
     for row in rows {
-        let own = shares::<S, EXTRA_BITS>(simd, row);
+        let current = shares::<S, EXTRA_BITS>(simd, row);
         for vector in 0..VECTORS {
             let slot = vector * LANES;
-            store(unfinished[vector] + (above[vector + 2] + own[vector + 1]), previous, slot);
-            let given = own[vector + 1] << 2;
-            unfinished[vector] = load(simd, row, slot) - given + (above[vector + 1] + own[vector]);
+            store(unfinished[vector] + (above[vector + 2] + current[vector + 1]), previous, slot);
+            let given = current[vector + 1] << 2;
+            unfinished[vector] =
+                load(simd, row, slot) - given + (above[vector + 1] + current[vector]);
         }
-        above = own;
+        above = current;
         previous = row;
     }
     for vector in 0..VECTORS {

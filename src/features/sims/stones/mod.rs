@@ -16,7 +16,7 @@ use super::problem::{Form, Problem};
 use super::random::Random;
 use super::scan::Scanner;
 use super::{Frame, Look, Viewer};
-use crate::engine::{Budget, NoAnswer};
+use crate::program::{Budget, NoAnswer};
 use crate::support::reduce::Edits;
 use crate::support::text::{Printable, first_char};
 use crate::support::units::counted;

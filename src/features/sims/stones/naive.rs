@@ -1,8 +1,8 @@
 //! The rules of falling stones, word for word.
 
 use super::{Board, EMPTY, STONE, Stop, WALL, width};
-use crate::engine::Budget;
 use crate::features::sims::grid::Place;
+use crate::program::Budget;
 
 pub fn play(board: &mut Board, drops: &[u16], budget: &mut Budget) -> Result<(), Stop> {
     for (index, &column) in drops.iter().enumerate() {

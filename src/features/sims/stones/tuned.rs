@@ -12,7 +12,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
 use super::{EMPTY, STONE, Stop, WALL};
-use crate::engine::Budget;
+use crate::program::Budget;
 
 /// The number of drops between checks of the budget.
 const BATCH: usize = 4096;

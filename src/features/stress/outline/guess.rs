@@ -311,8 +311,8 @@ impl Outline {
         let dimension = self.dimension(None, trailing.len());
         for (index, line) in trailing.enumerate() {
             self.place_lines(line..line + 1, (dimension, index));
-            let own = self.dimension(None, self.width(line));
-            self.place_tokens(line, 0, own);
+            let along = self.dimension(None, self.width(line));
+            self.place_tokens(line, 0, along);
         }
     }
 }

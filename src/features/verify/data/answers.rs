@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::outputs::{OutputJudge, in_words};
 use super::{Data, DataChecks};
-use crate::engine::Executor;
 use crate::features::generate::{Subject, open, quoted};
 use crate::features::packages::{AnswerRole, PackageCase, ProbeKind};
 use crate::judge::Validity;
 use crate::model::{Ruling, Verdict};
+use crate::program::Executor;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 use crate::support::units::counted;
@@ -32,7 +32,7 @@ impl DataChecks<'_, '_> {
         for (answer, (validity, rejection)) in answers.iter().zip(findings) {
             let path = answer.path.display();
             let is_rejected =
-                rejection.as_ref().is_some_and(|own| own.verdict == Verdict::WrongAnswer);
+                rejection.as_ref().is_some_and(|ruling| ruling.verdict == Verdict::WrongAnswer);
             match (validity, rejection) {
                 (Validity::Broken(complaint), _) => self.note_broken(&complaint),
                 (Validity::Refused(_), _) if answer.is_filed_as_invalid => {}
@@ -63,7 +63,7 @@ impl DataChecks<'_, '_> {
     /// An answer that is absent is reported with the case's results.
     fn answers<'a>(&mut self, data: &'a Data) -> Result<Vec<Answer<'a>>> {
         let invalid = data.probes.iter().filter(|probe| probe.kind == ProbeKind::InvalidAnswer);
-        let of_cases = data.cases.iter().map(|own| (*own, false));
+        let of_cases = data.cases.iter().map(|declared| (*declared, false));
         let mut answers = Vec::new();
         for (case, is_filed_as_invalid) in of_cases.chain(invalid.map(|probe| (&probe.case, true)))
         {

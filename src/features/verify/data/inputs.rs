@@ -5,10 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Data, DataChecks, duplicates};
-use crate::engine::Executor;
 use crate::features::generate::{Subject, open, quoted};
 use crate::features::packages::{PackageCase, Probe};
 use crate::judge::Validity;
+use crate::program::Executor;
 use crate::run::{Job, Reuse, RunPlan};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
@@ -33,8 +33,8 @@ impl DataChecks<'_, '_> {
     pub(super) fn check_inputs(&mut self, plan: &RunPlan, data: Option<&Data>) -> Result<()> {
         let inputs = inputs_of(plan, data);
         let validators = data.map(|data| &data.input_validators);
-        let has_skipped_any = validators.is_some_and(|own| own.has_skipped_any());
-        let has_usable = validators.is_some_and(|own| !own.usable.is_empty());
+        let has_skipped_any = validators.is_some_and(|all| all.has_skipped_any());
+        let has_usable = validators.is_some_and(|all| !all.usable.is_empty());
         if data.is_some()
             && !has_usable
             && !has_skipped_any
@@ -67,7 +67,7 @@ impl DataChecks<'_, '_> {
             }
         }
         let of_cases = inputs.iter().filter(|input| input.role == InputRole::Case);
-        let project = &self.engines.settings().project;
+        let project = &self.cache.settings().project;
         self.report.duplicates = duplicates::among(of_cases.map(|input| input.path), project);
         Ok(())
     }
@@ -85,16 +85,16 @@ fn inputs_of<'a>(plan: &'a RunPlan, data: Option<&'a Data>) -> Vec<Input<'a>> {
         return jobs.map(input).collect();
     };
     let jobs: HashMap<&Path, &Job> = jobs.map(|job| (&*job.case.input, job)).collect();
-    let input = |own: &'a PackageCase, role| {
-        let path = &*own.case.input;
-        Input { path, role, declared: Some(own), job: jobs.get(path).copied() }
+    let input = |declared: &'a PackageCase, role| {
+        let path = &*declared.case.input;
+        Input { path, role, declared: Some(declared), job: jobs.get(path).copied() }
     };
     let of_probe = |probe: &'a Probe| {
         let role =
             if probe.is_input_valid? { InputRole::ValidProbe } else { InputRole::InvalidProbe };
         Some(input(&probe.case, role))
     };
-    let cases = data.cases.iter().map(|own| input(own, InputRole::Case));
+    let cases = data.cases.iter().map(|declared| input(declared, InputRole::Case));
     cases.chain(data.probes.iter().filter_map(of_probe)).collect()
 }
 
@@ -112,19 +112,19 @@ impl Input<'_> {
     ) -> Result<Validity> {
         let raw = open(self.path, executor.project())?;
         let validity = match data.zip(self.declared) {
-            Some((data, own)) => {
-                data.input_validators.check(&raw, Subject::Input, own, executor, cancel)?
+            Some((data, case)) => {
+                data.input_validators.check(&raw, Subject::Input, case, executor, cancel)?
             }
             None => Validity::Valid,
         };
-        let own = self.job.and_then(|job| Some((job, job.judge.validator.as_ref()?)));
-        let (Validity::Valid, Some((job, validator))) = (&validity, own) else {
+        let named = self.job.and_then(|job| Some((job, job.judge.validator.as_ref()?)));
+        let (Validity::Valid, Some((job, validator))) = (&validity, named) else {
             return Ok(validity);
         };
         let limits = job.judge.rules.limits.for_helper();
         Reuse::check(
             reuse,
-            |reuse| reuse.key("own validity").engine(&validator.engine).text(&raw).value(&limits),
+            |reuse| reuse.key("own validity").engine(&validator.program).text(&raw).value(&limits),
             executor,
             |executor| job.judge.validate_case(executor, &job.case, &raw, cancel),
             Validity::verdict,

@@ -7,11 +7,11 @@ use rand_pcg::rand_core::Rng;
 
 use super::outputs::{OutputJudge, earns_marks, in_words};
 use super::{Data, DataChecks};
-use crate::engine::Executor;
 use crate::features::generate::{Subject, quoted};
 use crate::features::packages::PackageCase;
 use crate::judge::Validity;
 use crate::model::{Notice, Ruling, Verdict};
+use crate::program::Executor;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 
@@ -35,7 +35,7 @@ impl DataChecks<'_, '_> {
     fn try_junk_on_validators(&mut self, data: &Data, subject: Subject) -> Result<()> {
         let (validators, kinds) = match subject {
             Subject::Input => {
-                (&data.input_validators, self.junk(data, |own| Some(&own.case.input)))
+                (&data.input_validators, self.junk(data, |declared| Some(&declared.case.input)))
             }
             Subject::Answer => (&data.answer_validators, self.junk(data, PackageCase::answer)),
         };
@@ -68,7 +68,8 @@ impl DataChecks<'_, '_> {
         {
             return Ok(());
         }
-        let answered = Vec::from_iter(data.cases.iter().filter(|own| own.answer().is_some()));
+        let answered =
+            Vec::from_iter(data.cases.iter().filter(|declared| declared.answer().is_some()));
         let mut judges = Vec::new();
         for case in answered.iter().step_by(answered.len().div_ceil(CASES_TRIED).max(1)) {
             judges.extend(self.output_judge(case, data)?.filter(OutputJudge::has_a_checker));
@@ -93,10 +94,10 @@ impl DataChecks<'_, '_> {
 
     /// Nothing at all is no junk where some case's `file` is empty.
     fn junk(&self, data: &Data, file: fn(&PackageCase) -> Option<&Path>) -> Vec<Junk> {
-        let project = &self.engines.settings().project;
+        let project = &self.cache.settings().project;
         let is_empty =
             |path: &Path| project.absolute(path).metadata().is_ok_and(|found| found.len() == 0);
-        let may_be_empty = data.cases.iter().filter_map(|own| file(own)).any(is_empty);
+        let may_be_empty = data.cases.iter().filter_map(|declared| file(declared)).any(is_empty);
         all_junk().into_iter().filter(|junk| !(may_be_empty && junk.bytes.is_empty())).collect()
     }
 }

@@ -10,18 +10,18 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::engine::{EngineCache, Executor};
 use crate::features::generate::{Validators, quoted};
 use crate::features::packages::{Package, PackageCase, PackageReport, Probe, Validator};
 use crate::judge::Complaint;
 use crate::model::{Notice, NoticeKind};
+use crate::program::{Executor, ProgramCache};
 use crate::run::{Observer, Reuse, RunPlan, WorkerPool};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 
 pub struct DataChecks<'a, 'e> {
     pub pool: &'a WorkerPool,
-    pub engines: &'a mut EngineCache<'e>,
+    pub cache: &'a mut ProgramCache<'e>,
     pub reuse: Option<&'a Arc<Reuse>>,
     pub observer: &'a mut dyn Observer,
     /// It gets the faults, and the figures about inputs.
@@ -56,7 +56,7 @@ impl DataChecks<'_, '_> {
             cases: package
                 .cases
                 .iter()
-                .filter(|own| !left_out.contains(&*own.case.input))
+                .filter(|declared| !left_out.contains(&*declared.case.input))
                 .collect(),
             probes: if left_out.is_empty() { &package.probes } else { &[] },
             input_validators: self.validators(&package.input_validators, package)?,
@@ -72,7 +72,7 @@ impl DataChecks<'_, '_> {
     }
 
     fn validators(&mut self, declared: &[Validator], package: &Package) -> Result<Validators> {
-        let validators = Validators::build(declared, package, self.engines)?.reusing(self.reuse);
+        let validators = Validators::build(declared, package, self.cache)?.reusing(self.reuse);
         self.report.notices.extend(validators.skipped.iter().cloned());
         Ok(validators)
     }
@@ -93,7 +93,7 @@ impl DataChecks<'_, '_> {
         items: &[Item],
         work: impl Fn(&Item, &mut Executor, &Cancel) -> Result<Finding> + Sync,
     ) -> Result<Vec<Finding>> {
-        let interrupt = self.engines.resolver().cancel;
+        let interrupt = self.cache.resolver().cancel;
         let cancel = interrupt.child();
         let numbered = |executor: &mut Executor, index: usize| {
             Ok((index, work(&items[index], executor, &cancel)?))

@@ -5,14 +5,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Data, DataChecks};
+use crate::cases::rules_for;
 use crate::config::{InputForm, Judging};
-use crate::engine::{Budget, Document, Engine, Executor, NoAnswer, Solver};
 use crate::features::generate::open;
 use crate::features::packages::{PackageCase, ProbeKind};
 use crate::judge::{CaseJudge, PreparedCase};
 use crate::model::{Ruling, Verdict};
+use crate::program::{Budget, Document, Executor, NoAnswer, Program, Solver};
 use crate::run::Reuse;
-use crate::suite::rules_for;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
 
@@ -32,27 +32,27 @@ impl Solver for FixedOutput {
     }
 }
 
-fn printing(output: Vec<u8>) -> Arc<Engine> {
-    Arc::new(Engine::in_process("output", Arc::new(FixedOutput(output))))
+fn printing(output: Vec<u8>) -> Arc<Program> {
+    Arc::new(Program::in_process("output", Arc::new(FixedOutput(output))))
 }
 
 impl DataChecks<'_, '_> {
     /// There is none where only an interactor judges.
     pub(super) fn output_judge(
         &mut self,
-        own: &PackageCase,
+        declared: &PackageCase,
         data: &Data,
     ) -> Result<Option<OutputJudge>> {
-        let in_package = Some(data.package.rules(&own.setup));
-        let mut rules = rules_for(&own.case.input, in_package, true, self.engines.settings())?;
+        let in_package = Some(data.package.rules(&declared.setup));
+        let mut rules = rules_for(&declared.case.input, in_package, true, self.cache.settings())?;
         rules.validator = None;
         if rules.judging.interactor().is_some() {
             let Some(checker) = rules.judging.checker() else { return Ok(None) };
             rules.judging = Judging::Checker(checker.clone());
         }
         let judge =
-            CaseJudge::new(printing(Vec::new()), &Arc::new(rules), Path::new(""), self.engines)?;
-        let case = PreparedCase::unguarded(Arc::new(own.case.clone()));
+            CaseJudge::new(printing(Vec::new()), &Arc::new(rules), Path::new(""), self.cache)?;
+        let case = PreparedCase::unguarded(Arc::new(declared.case.clone()));
         Ok(Some(OutputJudge { judge, case, reuse: self.reuse.cloned() }))
     }
 

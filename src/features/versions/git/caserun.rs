@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
 use super::repository::Repository;
-use crate::engine::{Builder, BuiltEngine, CacheEntry, Program, StepOutput};
+use crate::program::{Builder, Built, CacheEntry, Executable, StepOutput};
 use crate::support::digest::digest;
 use crate::support::error::{Result, fail};
 use crate::support::files;
@@ -15,7 +15,7 @@ pub fn build_revision(
     id: &OsStr,
     tree: &Path,
     builder: &mut Builder,
-) -> Result<BuiltEngine> {
+) -> Result<Built> {
     require_caserun(tree)?;
     let project = &builder.resolver.settings.project;
     let compiler = builder.steps.run_once(&["rustc", "--version"], tree, solver)?.printed;
@@ -31,7 +31,7 @@ pub fn build_revision(
         let target = shared.lasting_folder();
         cargo(&["clean", "--package", "caserun"], tree, &target, builder)?;
         if let Some(log) = cargo(&["build"], tree, &target, builder)?.failure_log(tree) {
-            return Ok(BuiltEngine::Failed(log));
+            return Ok(Built::Failed(log));
         }
         let folder = entry.new_folder()?;
         files::copy_tree(
@@ -42,19 +42,19 @@ pub fn build_revision(
         entry.keep(&folder, ())?;
         folder
     };
-    let mut program = Program::solving(solver, folder.join("caserun"));
+    let mut program = Executable::solving(solver, folder.join("caserun"));
     program.temporary_folders.extend(entry.temporary);
     Ok(program.into())
 }
 
-pub fn build_work_tree(solver: &str, builder: &mut Builder) -> Result<BuiltEngine> {
+pub fn build_work_tree(solver: &str, builder: &mut Builder) -> Result<Built> {
     let top = Repository::around(builder.resolver.settings.project.root())?.top;
     require_caserun(&top)?;
     (builder.steps.announce)(&format!("building {solver} from the work tree"));
     let target = top.join("target");
     Ok(match cargo(&["build"], &top, &target, builder)?.failure_log(&top) {
-        Some(log) => BuiltEngine::Failed(log),
-        None => Program::solving(solver, target.join("release/caserun")).into(),
+        Some(log) => Built::Failed(log),
+        None => Executable::solving(solver, target.join("release/caserun")).into(),
     })
 }
 

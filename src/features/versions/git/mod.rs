@@ -11,12 +11,12 @@ use tempfile::TempDir;
 
 use self::repository::Repository;
 use super::work_tree_guard::WorkTreeGuard;
-use crate::config::{Catalog, ConfigFile, EngineRef, Settings};
-use crate::engine::{
-    Builder, BuiltEngine, Engine, EngineSource, Program, Resolver, Setup, SourceFile, Workdir,
+use crate::config::{Catalog, ConfigFile, ProgramRef, Settings};
+use crate::os;
+use crate::program::{
+    Builder, Built, Executable, Program, ProgramSource, Resolver, Setup, SourceFile, Workdir,
     defined_source,
 };
-use crate::os;
 use crate::support::error::{Result, fail};
 use crate::support::project::Project;
 use crate::support::{files, paths};
@@ -52,7 +52,7 @@ impl Revision {
         Ok(revision)
     }
 
-    pub fn build(&self, current: &Engine, builder: &mut Builder) -> Result<BuiltEngine> {
+    pub fn build(&self, current: &Program, builder: &mut Builder) -> Result<Built> {
         if current.solver().is_some() {
             return caserun::build_revision(&current.name, &self.id, &self.tree(), builder);
         }
@@ -65,17 +65,17 @@ impl Revision {
             builder.build_source(&format!("{} as it was", current.name), &source)?;
         guard.check_inputs(&dependencies.known)?;
         let mut program = match built {
-            BuiltEngine::Program(program) => program,
-            BuiltEngine::Unusable(why) => return Err(why.into()),
+            Built::Executable(program) => program,
+            Built::Unusable(why) => return Err(why.into()),
             other => return Ok(other),
         };
-        if let EngineSource::Command { setup, .. } = &source {
+        if let ProgramSource::Command { setup, .. } = &source {
             self.check_runs_old_files(&program)?;
             program.workdir = Workdir::Copy(setup.folder.clone());
         }
         guard.check_program(&program, cancel)?;
         program.temporary_folders.push(self.scratch.clone());
-        Ok(BuiltEngine::Program(program))
+        Ok(Built::Executable(program))
     }
 
     fn tree(&self) -> PathBuf {
@@ -90,7 +90,7 @@ impl Revision {
         }
     }
 
-    fn check_runs_old_files(&self, program: &Program) -> Result<()> {
+    fn check_runs_old_files(&self, program: &Executable) -> Result<()> {
         let tree = self.tree().canonicalize().unwrap_or_else(|_| self.tree());
         let is_old = |path: &PathBuf| path.canonicalize().is_ok_and(|real| real.starts_with(&tree));
         let is_current = |path: &&PathBuf| !is_old(path) && path.starts_with(&self.work_tree);
@@ -105,7 +105,7 @@ impl Revision {
     }
 
     /// By the revision's own config, if it has one, since a changed compiler flag is a change too.
-    fn source_of(&self, current: &Engine, settings: &Settings) -> Result<EngineSource> {
+    fn source_of(&self, current: &Program, settings: &Settings) -> Result<ProgramSource> {
         let old_path = settings.catalog.file.as_ref().and_then(|path| self.place_of(path).ok());
         let read = |path: PathBuf| {
             ConfigFile::read(&path, &settings.project, settings.seams).map(|file| file.catalog)
@@ -119,11 +119,11 @@ impl Revision {
             return Ok(source.adapted_to(&current.reference));
         }
         match &current.source {
-            EngineSource::File(file) => {
+            ProgramSource::File(file) => {
                 self.old_file(file, &current.reference, old_catalog.as_ref())
             }
-            EngineSource::Command { words, setup } => self.old_command(words, setup),
-            EngineSource::InProcess(_) | EngineSource::Tree | EngineSource::Unusable(_) => {
+            ProgramSource::Command { words, setup } => self.old_command(words, setup),
+            ProgramSource::InProcess(_) | ProgramSource::Tree | ProgramSource::Unusable(_) => {
                 Ok(current.source.clone())
             }
         }
@@ -132,15 +132,15 @@ impl Revision {
     fn old_file(
         &self,
         file: &SourceFile,
-        reference: &EngineRef,
+        reference: &ProgramRef,
         old_catalog: Option<&Catalog>,
-    ) -> Result<EngineSource> {
+    ) -> Result<ProgramSource> {
         let path = self.place_of(&file.path)?;
         if !path.exists() {
             fail!("{} is not in that revision", file.path.display());
         }
         let old_language = old_catalog.and_then(|catalog| catalog.language_of(&path));
-        let source = EngineSource::File(Box::new(SourceFile {
+        let source = ProgramSource::File(Box::new(SourceFile {
             language: old_language.unwrap_or(&file.language).clone(),
             others: file
                 .others
@@ -160,8 +160,8 @@ impl Revision {
     }
 
     /// A grader in the repository is a part of the program, and may have changed too.
-    fn take_old_includes(&self, source: &mut EngineSource) -> Result<()> {
-        let EngineSource::File(file) = source else { return Ok(()) };
+    fn take_old_includes(&self, source: &mut ProgramSource) -> Result<()> {
+        let ProgramSource::File(file) = source else { return Ok(()) };
         file.hints.includes = file.hints.includes_for(&file.language.name);
         for include in &mut file.hints.includes {
             let Ok(old) = self.place_of(&include.path) else { continue };
@@ -173,7 +173,7 @@ impl Revision {
         Ok(())
     }
 
-    fn old_command(&self, words: &[String], setup: &Setup) -> Result<EngineSource> {
+    fn old_command(&self, words: &[String], setup: &Setup) -> Result<ProgramSource> {
         let is_untracked = |word: &&String| {
             let path = paths::resolve(&setup.folder, word);
             path.is_file() && self.place_of(&path).is_ok_and(|old| !old.exists())
@@ -183,7 +183,7 @@ impl Revision {
                 "{word} is not in that revision; give -e the source file, or a `build` step under [engines]"
             );
         }
-        Ok(EngineSource::Command { words: words.into(), setup: self.old_setup(setup)? })
+        Ok(ProgramSource::Command { words: words.into(), setup: self.old_setup(setup)? })
     }
 
     fn old_setup(&self, setup: &Setup) -> Result<Setup> {
@@ -194,13 +194,13 @@ impl Revision {
 }
 
 /// Makes sure that nothing in the build of `source` leads back to the work tree.
-fn isolate(source: &mut EngineSource, guard: &WorkTreeGuard) -> Result<()> {
+fn isolate(source: &mut ProgramSource, guard: &WorkTreeGuard) -> Result<()> {
     let setup = match source {
-        EngineSource::InProcess(_) | EngineSource::Tree | EngineSource::Unusable(_) => {
+        ProgramSource::InProcess(_) | ProgramSource::Tree | ProgramSource::Unusable(_) => {
             return Ok(());
         }
-        EngineSource::Command { setup, .. } => setup,
-        EngineSource::File(file) => {
+        ProgramSource::Command { setup, .. } => setup,
+        ProgramSource::File(file) => {
             guard.check_build(&file.language.build)?;
             &mut file.setup
         }

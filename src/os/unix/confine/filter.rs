@@ -127,8 +127,9 @@ pub fn usual() -> BTreeMap<c_long, Rule> {
 /// Lets signals go only to this process, and to the group that it leads.
 pub fn for_signals_of(main: Pid) -> Filter {
     let main = main.as_raw_pid();
-    let own = allowed_only_with(0, &[main as u32, -main as u32, 0]);
-    let mut rules = BTreeMap::from_iter(SENDING_A_SIGNAL.iter().map(|&call| (call, own.clone())));
+    let to_itself = allowed_only_with(0, &[main as u32, -main as u32, 0]);
+    let mut rules =
+        BTreeMap::from_iter(SENDING_A_SIGNAL.iter().map(|&call| (call, to_itself.clone())));
     rules.insert(libc::SYS_pidfd_send_signal, Rule::Always(REFUSE));
     rules.insert(libc::SYS_fcntl, refused_with(1, &[libc::F_SETOWN as u32, F_SETOWN_EX]));
     rules.insert(libc::SYS_ioctl, refused_with(1, &[FIOSETOWN, SIOCSPGRP]));

@@ -119,15 +119,17 @@ impl Log {
             let Some(path) = next else { break };
             self.add(&path, Way::Read);
             // A file that the kernel makes up claims to be empty, and reading it may block.
-            let Some(file) = path.metadata().ok().filter(|own| own.is_file() && own.len() > 0)
+            let Some(file) =
+                path.metadata().ok().filter(|found| found.is_file() && found.len() > 0)
             else {
                 break;
             };
             if crate::os::files::mode_of(&file) & SETS_AN_ID != 0 {
                 self.hinder(Hindrance::Refused);
             }
-            next =
-                interpreter_of(&path).map(|own| from(request, libc::AT_FDCWD, own)).transpose()?;
+            next = interpreter_of(&path)
+                .map(|path| from(request, libc::AT_FDCWD, path))
+                .transpose()?;
         }
         Ok(())
     }
@@ -150,7 +152,7 @@ impl Log {
     }
 
     fn add(&mut self, path: &Path, way: Way) {
-        let Some(path) = self.lasting_spelling(path).filter(|own| !is_in_a_runtime_cache(own))
+        let Some(path) = self.lasting_spelling(path).filter(|path| !is_in_a_runtime_cache(path))
         else {
             return;
         };
@@ -209,7 +211,7 @@ impl Log {
                     continue 'links;
                 }
             }
-            let is_made_up = ["/proc", "/sys", "/dev"].iter().any(|own| place.starts_with(own));
+            let is_made_up = ["/proc", "/sys", "/dev"].iter().any(|top| place.starts_with(top));
             return (!is_made_up || place.starts_with("/dev/shm")).then_some(place);
         }
         None

@@ -30,7 +30,7 @@ pub fn converse(
     cancel: &Cancel,
 ) -> Result<Dialogue> {
     let relay = |speaker| Relay::new(speaker).context(|| "cannot make a pipe");
-    let (queries, program_stdout, interactor_stdin) = relay(Speaker::Program)?;
+    let (queries, program_stdout, interactor_stdin) = relay(Speaker::Executable)?;
     let (replies, interactor_stdout, program_stdin) = relay(Speaker::Interactor)?;
     let output_limit = program.launch.bounds.output.0;
     let start = |supervisor, launch: Launch, stdin: PipeReader, stdout: PipeWriter| {

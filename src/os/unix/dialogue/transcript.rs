@@ -10,7 +10,7 @@ const CHARS_SHOWN_A_LINE: usize = 100;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Speaker {
-    Program,
+    Executable,
     Interactor,
 }
 
@@ -40,7 +40,7 @@ impl Transcript {
     pub fn lines(&self) -> Vec<Printable> {
         let show = |(speaker, line): &(Speaker, Vec<u8>)| {
             let label = match speaker {
-                Speaker::Program => "program:",
+                Speaker::Executable => "program:",
                 Speaker::Interactor => "judge:",
             };
             let text = Printable::of(line.trim_ascii_end()).clipped(CHARS_SHOWN_A_LINE);

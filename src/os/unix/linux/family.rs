@@ -110,8 +110,8 @@ pub fn children() -> Vec<Pid> {
 /// This warden's descendants, unless they have more than this many threads. It gives up as soon as it
 /// knows, since they may be multiplying.
 pub fn processes_within(most_threads: usize) -> Option<Vec<Pid>> {
-    let own = threads(getpid());
-    let mut found = own.first().and_then(|thread| children_of(thread)).unwrap_or_default();
+    let tasks = threads(getpid());
+    let mut found = tasks.first().and_then(|thread| children_of(thread)).unwrap_or_default();
     let mut more_threads = 0;
     let mut next = 0;
     while let Some(&pid) = found.get(next) {

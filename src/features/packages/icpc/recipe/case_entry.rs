@@ -9,7 +9,7 @@ use sha2::{Digest, Sha512};
 
 use super::numbering::{Count, counts};
 use super::reader::RecipeReader;
-use crate::config::{EngineRef, with_constants};
+use crate::config::{ProgramRef, with_constants};
 use crate::features::packages::icpc::data_folder::Folder;
 use crate::features::packages::metadata::{self, LARGEST_FILE};
 use crate::features::packages::recipe::command::{
@@ -65,28 +65,28 @@ pub fn has_valid_inputs(folder: &Folder) -> bool {
 
 impl RecipeReader<'_> {
     pub(super) fn inherited(&self, keys: &mut Keys, above: &Inherited) -> Parsed<Inherited> {
-        let mut own = above.clone();
+        let mut inherited = above.clone();
         if keys.has("solution") {
-            own.answerer = match keys.take("solution") {
+            inherited.answerer = match keys.take("solution") {
                 Some(setting) => Answerer::Solution(self.solution(&setting)?.into()),
                 None => Answerer::Source,
             };
         }
-        own.salt = keys.value("random_salt", Setting::text)?.unwrap_or(own.salt);
+        inherited.salt = keys.value("random_salt", Setting::text)?.unwrap_or(inherited.salt);
         if let Some(retries) = keys.take("retries") {
             let number =
-                retries.text()?.parse().ok().filter(|own| (1..=MOST_RETRIES).contains(own));
-            own.attempts = number
+                retries.text()?.parse().ok().filter(|count| (1..=MOST_RETRIES).contains(count));
+            inherited.attempts = number
                 .ok_or_else(|| retries.must_be(format!("a number from 1 to {MOST_RETRIES}")))?;
         }
-        Ok(own)
+        Ok(inherited)
     }
 
-    fn solution(&self, setting: &Setting) -> Parsed<EngineRef> {
+    fn solution(&self, setting: &Setting) -> Parsed<ProgramRef> {
         let path = setting.text()?.strip_prefix('/').map(|path| paths::resolve(self.root, path));
         let path =
             path.ok_or_else(|| setting.must_be("a path such as /submissions/accepted/a.py"))?;
-        Ok(EngineRef::of_path(&path, self.project))
+        Ok(ProgramRef::of_path(&path, self.project))
     }
 
     /// Returns their inputs. A case that cannot be made still takes up its number.
@@ -134,12 +134,15 @@ impl RecipeReader<'_> {
             Ok(_) => (Some(entry.clone()), None),
             Err(_) => (keys.take("generate"), keys.take("copy")),
         };
-        let command = generate.map(|own| self.command(&own, count, &inherited)).transpose()?;
-        let mut files = copy.map(|own| self.copies(&own, input)).transpose()?.unwrap_or_default();
+        let command =
+            generate.map(|setting| self.command(&setting, count, &inherited)).transpose()?;
+        let mut files =
+            copy.map(|setting| self.copies(&setting, input)).transpose()?.unwrap_or_default();
         for setting in TEXT_ENDINGS.iter().chain(&OLD_ENDINGS).filter_map(|key| keys.take(key)) {
             files.push((sibling(input, setting.key()), self.spelled_out(&setting, input)?));
         }
-        let patterns = keys.take("match").map(|own| self.patterns(&own, input)).transpose()?;
+        let patterns =
+            keys.take("match").map(|setting| self.patterns(&setting, input)).transpose()?;
         keys.take("count");
         if let Some(unknown) = keys.unknown(&[]).into_iter().next() {
             return Err(unknown);
@@ -238,7 +241,7 @@ impl RecipeReader<'_> {
             return Ok(FileSource::Text(text + end));
         }
         if setting.key() == "yaml" {
-            return Ok(FileSource::Text(setting.as_a_file(&self.lines)));
+            return Ok(FileSource::Text(setting.as_a_file(&sibling(input, "yaml"))));
         }
         // Only the files that solvers are shown, such as `in.download`, may be links.
         let may_link = setting.key().contains('.');

@@ -52,7 +52,7 @@ impl RecipeReader<'_> {
         let folder = self.folder(name, &mut keys, &parent.settings)?;
         // These are looked up first, since a folder cannot include its own cases.
         let include = keys.take("include");
-        let included = include.as_ref().map(|own| self.included_inputs(own)).transpose()?;
+        let included = include.as_ref().map(|setting| self.included_inputs(setting)).transpose()?;
         let entries = Entries::of(keys.take("data"))?;
         self.recipe.unsupported.extend(keys.unknown(&[]));
         let mut inputs = self.read_entries(entries, &folder, &inherited)?;
@@ -74,7 +74,7 @@ impl RecipeReader<'_> {
         for setting in FILE_NAMES.iter().filter_map(|file_name| keys.take(file_name)) {
             if !setting.keys()?.rest().is_empty() {
                 let path = self.root.join("data").join(&name).join(setting.key());
-                let text = setting.as_a_file(&self.lines);
+                let text = setting.as_a_file(&path);
                 self.data.plan(path.clone(), text.clone());
                 self.recipe.fixed_files.push((path, FileSource::Text(text)));
             }
@@ -89,7 +89,8 @@ impl RecipeReader<'_> {
         inherited: &Inherited,
     ) -> Result<Vec<PathBuf>> {
         let Entries { all, are_numbered } = entries;
-        let mut folder_numbers = Numbers::up_to(all.iter().filter(|own| is_folder(own)).count());
+        let mut folder_numbers =
+            Numbers::up_to(all.iter().filter(|setting| is_folder(setting)).count());
         let mut inputs = Vec::new();
         for entry in all {
             let key = entry.key();

@@ -41,7 +41,7 @@ pub fn read(
             problem,
             data,
             project,
-            lines: text.lines().collect(),
+
             generators: HashMap::new(),
             case_numbers: Numbers::up_to(0),
             inputs_by_key: HashMap::new(),

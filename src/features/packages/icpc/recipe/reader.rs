@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::numbering::Numbers;
-use crate::config::{Audience, EngineRef, Include};
+use crate::config::{Audience, Include, ProgramRef};
 use crate::features::packages::icpc::data::DataReader;
 use crate::features::packages::icpc::languages;
 use crate::features::packages::icpc::problem::ProblemSettings;
@@ -19,8 +19,6 @@ pub struct RecipeReader<'a> {
     pub problem: &'a ProblemSettings,
     pub data: DataReader<'a>,
     pub project: &'a Project,
-    /// Those of the recipe's text.
-    pub lines: Vec<&'a str>,
     /// The files of each generator that the recipe defines, starting with its main one.
     pub generators: HashMap<String, Vec<PathBuf>>,
     /// The cases of all lists are numbered in one run.
@@ -47,7 +45,7 @@ impl RecipeReader<'_> {
         Ok(path)
     }
 
-    pub fn generator(&self, name: &str, setting: &Setting) -> Parsed<EngineRef> {
+    pub fn generator(&self, name: &str, setting: &Setting) -> Parsed<ProgramRef> {
         let constants = &self.problem.constants;
         let mut hints = languages::program_hints(constants);
         let main = match self.generators.get(name).and_then(|files| files.split_first()) {
@@ -63,6 +61,6 @@ impl RecipeReader<'_> {
                 main.clone()
             }
         };
-        Ok(EngineRef { hints, ..EngineRef::of_path(&main, self.project) })
+        Ok(ProgramRef { hints, ..ProgramRef::of_path(&main, self.project) })
     }
 }

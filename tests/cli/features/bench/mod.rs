@@ -1,0 +1,4 @@
+//! `bench`
+
+mod comparing;
+mod explain;

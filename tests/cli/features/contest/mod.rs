@@ -1,0 +1,4 @@
+//! `listen` and `add`
+
+mod listen;
+mod own_cases;

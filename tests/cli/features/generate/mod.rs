@@ -1,0 +1,4 @@
+//! `generate`
+
+mod configured;
+mod recipes;

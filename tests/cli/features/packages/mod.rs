@@ -1,0 +1,7 @@
+//! Reading problem packages.
+
+mod formats;
+mod includes;
+mod package_omissions;
+mod package_scores;
+mod package_settings;

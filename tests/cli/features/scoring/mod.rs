@@ -1,0 +1,5 @@
+//! Points and values.
+
+mod many;
+mod scores;
+mod values;

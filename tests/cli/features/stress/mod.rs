@@ -1,0 +1,3 @@
+//! `stress`, `shrink` and `trace`
+
+mod searching;

@@ -1,0 +1,6 @@
+//! `verify`
+
+mod contests;
+mod damaged_packages;
+mod expectations;
+mod jury_checks;

@@ -1,0 +1,34 @@
+//! The core. Some of these tests use a built-in engine, as any quick one would do.
+
+mod bless;
+mod builds;
+mod bytes;
+mod checkers;
+mod comparisons;
+mod config;
+mod config_search;
+mod confinement;
+mod dialogues;
+mod evidence;
+mod exclusions;
+mod faults;
+mod golden;
+mod inline;
+mod known_failures;
+mod languages;
+mod layouts;
+mod omissions;
+mod personal;
+mod prepare;
+mod random_reads;
+mod reads;
+pub mod reports;
+mod reuse;
+mod review;
+mod running;
+mod shell_code;
+mod slips;
+mod stdin_files;
+mod streams;
+mod supervision;
+mod waiting;

@@ -1,0 +1,14 @@
+//! What spans the core and several features.
+
+mod agreement;
+mod controls;
+mod doubts;
+mod grids;
+mod growth;
+mod losses;
+mod own_files;
+mod pages;
+mod project;
+mod random_jobs;
+mod reruns;
+mod screens;
