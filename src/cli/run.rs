@@ -76,7 +76,6 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     run_once(&mut session.programs(&settings), None, session)
 }
 
-/// Without an `order`, the settings decide it.
 fn run_once(
     cache: &mut ProgramCache,
     watched: Option<&ReadLog>,

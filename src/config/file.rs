@@ -204,7 +204,6 @@ impl ConfigText<'_> {
             options,
             suites,
             suite_patterns: PatternList::new(patterns),
-
             notices: Vec::new(),
         })
     }
@@ -213,7 +212,6 @@ impl ConfigText<'_> {
         let mut options = Options {
             case: self.part()?,
             select: self.part()?,
-
             jobs: self.part()?,
             fail_fast: self.part()?,
             reuse: self.part()?,

@@ -197,7 +197,6 @@ impl Settings {
                 folder: config.catalog.folder.clone(),
             },
             catalog: config.catalog,
-
             notices: config.notices,
             project,
         };

@@ -21,11 +21,29 @@ mod verify;
 #[cfg(feature = "versions")]
 mod versions;
 
+use crate::cases::BundleFormat;
+use crate::model::summary::PartialBuild;
+use crate::support::error::fail;
 use crate::support::seams::Plugs;
 
+/// Without its reader, a package would run as loose cases, with no checker and no limits.
+const REFUSED_PACKAGE: BundleFormat = BundleFormat {
+    file_name: "problem.yaml",
+    is_at: |folder| ["problem.yaml", "problem.xml"].iter().any(|name| folder.join(name).is_file()),
+    has_parts: |_| false,
+    holds_only_samples: false,
+    read: |root, _, _| {
+        fail!("{} is a package, and this caserun was built without `packages`", root.display())
+    },
+};
+
 pub fn plug_in(plugs: &mut Plugs) {
-    #[cfg(not(feature = "default"))]
-    plugs.add(crate::model::summary::PartialBuild);
+    if !cfg!(feature = "default") {
+        plugs.add(PartialBuild);
+    }
+    if !cfg!(feature = "packages") {
+        plugs.add(REFUSED_PACKAGE);
+    }
     #[cfg(feature = "contest")]
     contest::plug_in(plugs);
     #[cfg(feature = "versions")]

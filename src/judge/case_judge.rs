@@ -67,7 +67,7 @@ impl CaseJudge {
     }
 
     /// The helpers, and the engine.
-    pub fn engines(&self) -> impl Iterator<Item = &Arc<Program>> {
+    pub fn programs(&self) -> impl Iterator<Item = &Arc<Program>> {
         let validator = self.validator.iter().map(|validator| &validator.program);
         self.judging.programs().chain(&self.more_checkers).chain(validator).chain([&self.engine])
     }

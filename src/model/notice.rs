@@ -198,7 +198,9 @@ mod tests {
     fn a_stored_notice_reads_back_as_it_was() {
         for notice in [
             Notice::note("a.cpp is used"),
-            Location::file("t/1 a.out").notice(NoticeKind::ORPHAN, "has no input").for_the_jury(),
+            Location::file("t/1 a.out")
+                .notice(NoticeKind::ORPHAN, "has no input")
+                .at_level(Level::Fault),
             Location::Setting("a.toml".into(), None).absent("2 cases are absent"),
             Location::Setting("a.toml".into(), Some(3)).unused("a.toml is named"),
         ] {

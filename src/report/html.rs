@@ -173,7 +173,7 @@ pub fn write(assessment: &Assessment, out: &mut dyn Write) -> io::Result<()> {
     page(&title, &body, &data, &format!("{core}start([{functions}]);"), out)
 }
 
-/// Each figure goes as a number to sort by and as the text that other reports show. `is_as_filed`
+/// Each figure goes as a number to sort by and as the text that other reports show. `is_foreseen`
 /// says that its engine did just what was expected of it.
 fn row(case: &JobResult, is_foreseen: bool) -> serde_json::Value {
     let place = case.input_line.map(|_| format!("{}: ", case.place()));

@@ -34,7 +34,9 @@ impl Attempts<'_> {
         } else {
             variant.run(executor, cancel).map(|outcome| (outcome, Reads::default()))
         };
-        let has_rivals = self.plan.preamble.kind.is_table();
+        // One engine that cannot run must not cost its rivals their results. An engine that stands in for it has none.
+        let is_own_engine = variant.judge.engine.name == job.judge.engine.name;
+        let has_rivals = is_own_engine && self.plan.preamble.kind.is_table();
         let (outcome, reads) = match ran {
             Err(Error::NotStarted(why)) if has_rivals => {
                 (Verdict::BuildFailed.because(why).into(), None)

@@ -29,7 +29,6 @@ pub struct JobList {
     pub jobs: Vec<(Arc<Case>, usize)>,
     pub assignments: Vec<Assignment>,
     pub notices: Vec<Notice>,
-
     /// The files that describe the cases, such as `.args` files and a bundle's metadata.
     pub describing_files: Vec<PathBuf>,
     pub shard: Option<ShardInfo>,
@@ -92,7 +91,6 @@ impl JobList {
             kind,
             extras: selected.extras,
             notices: selected.notices.into_iter().chain(disagreements).collect(),
-
             describing_files: selected
                 .bundles
                 .all()
@@ -307,6 +305,7 @@ impl JobList {
         Ok(())
     }
 
+    /// The source files of the engines that are compared with each other.
     pub(super) fn rival_sources(&self) -> BTreeSet<PathBuf> {
         let engines = self.assignments.iter().filter_map(|assignment| assignment.engine.as_ref());
         let files = engines.filter(|engine| {

@@ -13,7 +13,7 @@ use crate::config::Settings;
 use crate::judge::{CaseJudge, OnChange, Originals, PreparedCase};
 use crate::model::summary::{FailedBuild, JobResult, Summary};
 use crate::model::{Location, Notice, Verdict};
-use crate::program::{Program, ProgramCache, ProgramId, ProgramSource};
+use crate::program::{Program, ProgramCache, ProgramId, ProgramSource, Resolver};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::paths::place_in_checkout;
@@ -63,11 +63,11 @@ impl RunPlan {
         }
 
         let mut seen = HashSet::new();
-        let used = judges.values().flat_map(|judge| judge.engines());
+        let used = judges.values().flat_map(|judge| judge.programs());
 
         let used = Vec::from_iter(used.filter(|engine| seen.insert(&engine.id)));
         let cancel = cache.resolver().cancel;
-        let doubts = used.iter().flat_map(|engine| doubts_about(engine, project, cancel));
+
         let (stale_faults, rival_sources) = (list.stale_faults(), list.rival_sources());
         let (cases, originals) = cases_of(&list, &judges, settings, cancel)?;
         let mut plan = Self {
@@ -75,14 +75,12 @@ impl RunPlan {
             originals,
             preamble: Summary {
                 strict: settings.strict,
-                notices: list.notices.into_iter().chain(doubts).chain(stale_faults).collect(),
+                notices: list.notices,
                 partial: list.is_partial,
-
                 excluded: list.excluded,
                 folder: Some(path_text(&place_in_checkout(project.root()))),
                 rerun_flags: settings.rerun.text().into(),
                 kind: list.kind,
-
                 shard: list.shard,
                 extras: list.extras,
                 ..Summary::of(Vec::new())
@@ -92,10 +90,20 @@ impl RunPlan {
             keeps_every_detail: false,
             rival_sources,
         };
-        plan.note_failed_builds(used);
+        plan.note_programs(&used, cache.resolver());
+        plan.preamble.notices.extend(stale_faults);
         plan.preamble.notices.extend(exposure::fault(&plan.jobs, project));
         settings.seams.all::<AfterPlanning>().try_for_each(|stage| stage.0(&mut plan, cache))?;
         Ok(plan)
+    }
+
+    /// Records what is doubtful or broken in programs that the jobs use.
+    pub fn note_programs(&mut self, programs: &[&Arc<Program>], resolver: Resolver) {
+        let Resolver { settings, cancel, .. } = resolver;
+        for program in programs {
+            self.preamble.notices.extend(doubts_about(program, &settings.project, cancel));
+        }
+        self.note_failed_builds(programs.iter().copied());
     }
 
     /// One that cannot be used counts too, unless that is no fault of its own.
@@ -218,7 +226,7 @@ fn cases_of(
 ) -> Result<(Vec<PreparedCase>, Option<Arc<Originals>>)> {
     let project = &settings.project;
     let firsts = list.jobs.chunk_by(|a, b| Arc::ptr_eq(&a.0, &b.0)).map(|jobs| jobs[0].clone());
-    let mut used = judges.values().flat_map(|judge| judge.engines());
+    let mut used = judges.values().flat_map(|judge| judge.programs());
     let starts_programs = used.any(|engine| engine.executable().is_some())
         || judges.values().any(|judge| judge.rules.invocation.prepare.is_some());
     if !starts_programs {
@@ -235,7 +243,7 @@ fn cases_of(
     // Whoever watches is editing, and a program in a scratch folder is unlikely to find the files.
     let is_surely_an_edit =
         settings.watches && !judges.values().any(|judge| judge.shares_its_folder());
-    let mut programs = judges.values().flat_map(|judge| judge.engines());
+    let mut programs = judges.values().flat_map(|judge| judge.programs());
     let are_all_confined = programs.all(|engine| engine.sandbox.is_some());
     let on_change =
         if is_surely_an_edit || are_all_confined { OnChange::Leave } else { OnChange::PutBack };

@@ -217,6 +217,11 @@ impl<'a> Runner<'a> {
         )
     }
 
+    /// For the remarks of [`Self::run_again`], which are not always about the job's own engine.
+    pub fn add_remarks(&mut self, index: usize, remarks: Vec<Notice>, observer: &mut dyn Observer) {
+        self.tally.remarks.add(index, remarks, observer);
+    }
+
     fn attempts(&self) -> Attempts<'a> {
         let is_verbose = self.settings.screen.verbosity == Verbosity::Verbose;
         Attempts { plan: self.plan, reuse: self.reuse, read_log: self.read_log, is_verbose }

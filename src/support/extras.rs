@@ -69,14 +69,14 @@ impl Extras {
         if found.is_some_and(|value| !value.is_null()) { self.read::<T>() } else { Ok(()) }
     }
 
-    /// Forgets the fields from JSON, and names those that say something which no value has taken.
-    pub fn finish_reading(&mut self) -> Vec<String> {
-        let Some(Unread(mut fields)) = self.take() else { return Vec::new() };
+    /// Forgets the fields from JSON, and names one that says something which no value has taken.
+    pub fn finish_reading(&mut self) -> Option<String> {
+        let Unread(fields) = self.take()?;
         let is_blank =
             |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
         let taken = self.fields();
-        fields.retain(|name, value| !taken.contains_key(name) && !is_blank(value));
-        fields.into_iter().map(|(name, _)| name).collect()
+        let mut said = fields.into_iter().filter(|(_, value)| !is_blank(value));
+        said.find(|(name, _)| !taken.contains_key(name)).map(|(name, _)| name)
     }
 
     pub fn forget_unread(&mut self) {

@@ -48,3 +48,23 @@ fn a_summary_or_a_config_that_needs_an_absent_feature_is_refused() {
     project.write("caserun.toml", "threshold = 1");
     project.run("-e cat").exits(2).says("`threshold`");
 }
+
+#[cfg(not(feature = "packages"))]
+#[test]
+fn a_package_is_refused_without_its_reader() {
+    let project = TestProject::new();
+    project.write("p/problem.yaml", "name: p\n");
+    project.write("p/data/secret/1.in", "x\n");
+    project.write("p/data/secret/1.ans", "x\n");
+    project.run("p -e cat").exits(2).says("built without `packages`");
+}
+
+#[test]
+fn a_summary_of_an_unknown_kind_of_run_is_refused() {
+    let project = TestProject::with_case("x\n", "y\n");
+    project.run("-e cat --json r.json").exits(1);
+    let mut summary = project.json("r.json");
+    summary["kind"] = "Single".into();
+    project.write("r.json", summary.to_string());
+    project.run("report r.json").exits(2).says("`Single`");
+}

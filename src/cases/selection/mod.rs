@@ -44,7 +44,6 @@ pub struct SelectedCases {
     pub notices: Vec<Notice>,
     pub rival_answers: Vec<RivalAnswer>,
     pub side_files: SideFiles,
-
     /// The inputs of the cases that `--filter` left out.
     pub left_out: Vec<PathBuf>,
     /// How many cases `--exclude` left out.
@@ -129,7 +128,6 @@ impl SelectedCases {
             described: described(&bundles, &groups, settings),
             bundles,
             extras,
-
             left_out,
             excluded: found.excluded.len(),
             groups,

@@ -42,7 +42,6 @@ pub struct Rules {
     pub engines: Vec<ProgramRef>,
     pub limits: Limits,
     pub input_form: InputForm,
-
     /// Whether stdin is a file of its own, and not the input.
     pub has_stdin_file: bool,
     pub invocation: Invocation,
@@ -142,7 +141,6 @@ impl Rules {
             engines: engines.into_iter().flatten().map(|named| invocation.engine(named)).collect(),
             limits: if invocation.build.is_debug { limits.for_debugging() } else { limits },
             input_form: if is_raw { InputForm::Raw } else { InputForm::Normalised },
-
             has_stdin_file: layout.stdin.is_some(),
             invocation,
             reads_directives: layers.top(|layer| layer.directives) == Some(true),

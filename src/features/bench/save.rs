@@ -35,7 +35,7 @@ pub fn save(
         let Some((quickest, _)) = passed.min_by_key(|(_, result)| result.cpu_ns) else {
             fail!("cannot keep {engine}: it passed no case");
         };
-        let copy = draft.add(&cache.as_program(&quickest.judge.engine, None)?, &log.take())?;
+        let copy = draft.add(&cache.as_executable(&quickest.judge.engine, None)?, &log.take())?;
         let verdict = quickest.with_engine(Arc::new(copy)).run(&mut executor, interrupt)?.verdict();
         if !verdict.is_pass() {
             let what = format!("away from this folder it gets {verdict} on {}", quickest.case.id());

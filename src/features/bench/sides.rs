@@ -159,10 +159,11 @@ impl EnginePair {
                 candidate.name
             );
         }
-        let mut as_program = |engine: &Program| cache.as_program(engine, named_base).map(Arc::new);
+        let mut as_executable =
+            |engine: &Program| cache.as_executable(engine, named_base).map(Arc::new);
         Ok(Self {
-            candidate: as_program(candidate)?,
-            base: base.as_deref().map(as_program).transpose()?,
+            candidate: as_executable(candidate)?,
+            base: base.as_deref().map(as_executable).transpose()?,
             clock: if are_solvers { Clock::Own } else { Clock::Process },
         })
     }

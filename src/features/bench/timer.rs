@@ -229,6 +229,9 @@ impl Stopwatch for JobTimer<'_> {
         self.interrupt.check()?;
         let mut finished = self.runner.run_again(case, &self.sides[case].timed_job(side))?;
         let usage = self.sides[case].usage(&mut finished)?;
+        if side == Side::Candidate {
+            self.runner.add_remarks(case, finished.remarks, self.observer);
+        }
         let (mut latest, passes) = (finished.result, &mut self.passes[case][side as usize]);
         if latest.verdict.is_pass() {
             *passes += 1;

@@ -18,6 +18,7 @@ use crate::model::summary::Summary;
 use crate::model::{Level, Notice, NoticeKind};
 use crate::os;
 use crate::program::{Built, Program, ProgramCache};
+use crate::report::format::CSV;
 use crate::run::RunPlan;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
@@ -75,7 +76,7 @@ fn borrowings(engine: &Program, rivals: &BTreeSet<PathBuf>, settings: &Settings)
         return Vec::new();
     };
     // One version of a program may well include another. Only where marks are given is that a fault.
-    let has_a_sheet = settings.reports.iter().any(|report| report.format == "csv");
+    let has_a_sheet = settings.reports.iter().any(|report| report.format == CSV.key);
     let level = if has_points(settings) || has_a_sheet || gives_feedback(settings) {
         Level::Fault
     } else {

@@ -83,6 +83,7 @@ pub fn settle(settings: &mut Settings, flags: &Flags) -> Result<()> {
     let (typed, download) =
         (given.typed.cloned(), given.path(|options| options.submissions.clone()));
     let reports = settings.options::<FeedbackOptions>();
+    let takes_reports = reports.typed.is_some();
     let feedback = reports.both_paths(|options| options.feedback.clone());
     let gradescope = reports.both_paths(|options| options.gradescope.clone());
     let [has_typed_report, has_configured_report] =
@@ -100,8 +101,10 @@ pub fn settle(settings: &mut Settings, flags: &Flags) -> Result<()> {
             *sandbox = sandbox.or((!is_always_for_students).then_some(true));
         }
     }
-    settings.add_report(FEEDBACK_KEY, feedback, flags);
-    settings.add_report(GRADESCOPE_KEY, gradescope, flags);
+    if takes_reports {
+        settings.add_report(FEEDBACK_KEY, feedback, flags);
+        settings.add_report(GRADESCOPE_KEY, gradescope, flags);
+    }
     let typed = typed.unwrap_or_default();
     if !typed.student.is_empty() {
         // The marks of one student must not replace those of the class.

@@ -52,7 +52,9 @@ pub fn hide(
             has_hidden_any = true;
         }
     }
-    folders.notices.retain(|notice| !selected.notices.contains(notice));
+    for notice in &selected.notices {
+        folders.notices.remove(notice);
+    }
     selected.notices.extend(folders.notices);
     if gives_feedback(settings) && !has_hidden_any {
         selected.notices.push(Notice::note(

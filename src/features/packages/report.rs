@@ -64,9 +64,7 @@ impl PackageReport {
     pub fn add_note(&mut self, message: impl Into<String>) {
         self.notices.push(Notice::note(message));
     }
-}
 
-impl PackageReport {
     pub fn of(
         DescribedBundle { bundle, description }: &DescribedBundle,
         project: &Project,

@@ -1,7 +1,7 @@
 //! Joining the score groups of a run's packages into one list.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use super::package::Package;
 use crate::cases::Gathered;
@@ -21,12 +21,11 @@ pub fn add_groups(
     let Gathered { found, bundles, extras } = gathered;
     let packages = Vec::from_iter(bundles.all().filter_map(|bundle| Package::of(bundle)));
     if has_points(settings) {
-        let has_cases = |package: &Package| {
-            found.cases.iter().any(|case| case.bundle.as_deref() == Some(&package.root))
-        };
-        let scored = packages
-            .iter()
-            .filter(|package| !package.score_groups.is_empty() && has_cases(package));
+        let with_cases: HashSet<&Path> =
+            found.cases.iter().filter_map(|case| case.bundle.as_deref()).collect();
+        let scored = packages.iter().filter(|package| {
+            !package.score_groups.is_empty() && with_cases.contains(&*package.root)
+        });
         let overridden = Vec::from_iter(scored.map(|package| overridden(package, settings)));
         found.notices.extend(overridden);
         return Ok(());

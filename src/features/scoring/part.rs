@@ -1,4 +1,4 @@
-//! A case's part in a score.
+//! What each case adds to a score.
 
 use serde::{Deserialize, Deserializer, Serialize};
 

@@ -1,6 +1,6 @@
 //! Working out each engine's score, at the end of a run or when shards are merged.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use super::grader::Grader;
@@ -20,16 +20,21 @@ use crate::support::error::Result;
 pub struct NamedGraders(pub Vec<(usize, ProgramRef)>);
 
 #[derive(Default)]
-struct Graders(HashMap<usize, Grader>);
+struct Graders(BTreeMap<usize, Grader>);
 
 pub fn build_graders(plan: &mut RunPlan, cache: &mut ProgramCache) -> Result<()> {
     let Some(NamedGraders(named)) = plan.preamble.extras.take() else { return Ok(()) };
     let mut graders = Graders::default();
     for (group, named) in named {
-        let engine = cache.program(&named, Path::new(""))?;
-        plan.note_failed_builds([&engine]);
-        graders.0.insert(group, Grader { program: engine });
+        let program = cache.program(&named, Path::new(""))?;
+        graders.0.insert(group, Grader { program });
     }
+    let mut seen = HashSet::new();
+    let programs = graders.0.values().map(|grader| &grader.program);
+    plan.note_programs(
+        &Vec::from_iter(programs.filter(|program| seen.insert(&program.id))),
+        cache.resolver(),
+    );
     plan.preamble.extras.set(graders);
     Ok(())
 }
@@ -90,7 +95,7 @@ fn out_of_range(engine: &str, score: &Score, groups: &[ScoreGroup]) -> Option<St
         let (least, most) = group.declared_range?;
         let grade = score.grades.of_group(index).filter(|grade| grade.verdict.is_pass())?;
         let is_within = (least - SCORE_SLACK..=most + SCORE_SLACK).contains(&grade.points);
-        let (name, points) = ( &group.name, score.grades.points(index)?);
+        let (name, points) = (&group.name, score.grades.points(index)?);
         (!is_within).then(|| {
             format!("{engine} scores {points} in {name}, which is outside its range of {least} to {most}")
         })

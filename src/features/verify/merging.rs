@@ -5,9 +5,15 @@ use std::path::{Path, PathBuf};
 
 use super::check::{ExpectationCheck, VERIFY};
 use crate::features::packages::PackageReport;
-use crate::model::summary::{JobResult, Summary, SummaryPart, check_job_count};
+use crate::model::summary::{JobResult, SpecialRun, Summary, SummaryPart};
 use crate::model::{Notice, Verdict};
 use crate::support::error::Result;
+
+pub const RUN: SpecialRun = SpecialRun {
+    kind: VERIFY,
+    // A package that could not be verified has no results, and its error fails the merge.
+    may_lack_jobs: |shard| shard.packages().iter().any(|report| report.error().is_some()),
+};
 
 pub const PART: SummaryPart = SummaryPart {
     read: |summary| {
@@ -25,10 +31,7 @@ fn merge(merged: &mut Summary, shards: &[Summary]) -> Result<()> {
         return Ok(());
     }
     let reports = shards.iter().flat_map(Summary::packages);
-    // A package that could not be verified has no results, and its error fails the merge.
-    if reports.clone().all(|report| report.error().is_none()) {
-        check_job_count(merged.results.len(), &shards[0])?;
-    }
+
     let mut by_path: BTreeMap<PathBuf, PackageReport> = BTreeMap::new();
     for report in reports.cloned() {
         match by_path.get_mut(Path::new(&*report.path)) {

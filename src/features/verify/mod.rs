@@ -25,6 +25,7 @@ use crate::support::seams::Plugs;
 pub fn plug_in(plugs: &mut Plugs) {
     plugs.add(Command::new("verify", command::run));
     plugs.add(configured::TABLES);
+    plugs.add(merging::RUN);
     plugs.add(merging::PART);
     plugs.add(Assessor(screen::assess));
 }

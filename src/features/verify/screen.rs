@@ -142,7 +142,7 @@ fn timing(package: &PackageReport) -> Vec<String> {
     };
     vec![
         format!("time limit: the slowest that must pass takes {slowest}, so {suggested}"),
-        format!("margins: the limit is {limit}; {above}"),
+        format!("margins: {limit} is {} that; {above}", ratio(limit, slowest)),
     ]
 }
 

@@ -91,7 +91,11 @@ impl Rivals {
 impl<'a> ProgramCache<'a> {
     /// The engine with a solver moved into a process of its own, to be measured like `rival`.
     /// Against a git revision that is the work tree's build, which this binary may be older than.
-    pub fn as_program(&mut self, engine: &Program, rival: Option<&ProgramRef>) -> Result<Program> {
+    pub fn as_executable(
+        &mut self,
+        engine: &Program,
+        rival: Option<&ProgramRef>,
+    ) -> Result<Program> {
         let Built::InProcess(_) = engine.built else { return Ok(engine.clone()) };
         let built = if let Some(EarlierVersion::Git(_)) =
             rival.and_then(ProgramRef::earlier_version)

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
-use super::store::SummaryPart;
+use super::store::{SpecialRun, SummaryPart};
 use super::{JobResult, Summary};
 use crate::support::error::{Result, fail};
 use crate::support::paths::natural_key;
@@ -19,9 +19,7 @@ pub fn merge(parts: Vec<(PathBuf, Summary)>, seams: Seams) -> Result<Summary> {
     check_nothing_twice(&parts)?;
     check_no_shard_missing(&parts)?;
     let mut shards = Vec::from_iter(parts.into_iter().map(|(_, shard)| shard));
-    if shards[0].kind.expects_passes() {
-        check_job_count(shards.iter().map(|shard| shard.results.len()).sum(), &shards[0])?;
-    }
+    check_job_count(&shards, seams)?;
     if shards.len() == 1 {
         let whole = Summary { shard: None, ..shards.remove(0) };
         return Ok(if whole.solutions.is_empty() { whole.with_solutions() } else { whole });
@@ -134,8 +132,13 @@ fn check_no_shard_missing(parts: &[(PathBuf, Summary)]) -> Result<()> {
 }
 
 /// `held` is how many results all the shards have together.
-pub fn check_job_count(held: usize, shard: &Summary) -> Result<()> {
-    if let Some(whole) = shard.shard.as_ref().filter(|whole| whole.suite_cases != held) {
+fn check_job_count(shards: &[Summary], seams: Seams) -> Result<()> {
+    let special = SpecialRun::of(shards[0].kind, seams);
+    if special.is_some_and(|run| shards.iter().any(run.may_lack_jobs)) {
+        return Ok(());
+    }
+    let held: usize = shards.iter().map(|shard| shard.results.len()).sum();
+    if let Some(whole) = shards[0].shard.as_ref().filter(|whole| whole.suite_cases != held) {
         fail!(
             "the shards hold {}, but their suite has {}",
             counted(held, "case"),

@@ -12,8 +12,8 @@ pub mod stored_notices;
 mod tests;
 
 pub use changes::{Changes, ValueChange};
-pub use merge::{check_job_count, drop_repeats, merge};
+pub use merge::{drop_repeats, merge};
 pub use record::{FORMAT, FailedBuild, RunKind, ShardInfo, Solution, Summary};
 pub use result::{Evidence, JobResult, SourceLine};
 pub use status::Status;
-pub use store::SummaryPart;
+pub use store::{PartialBuild, SpecialRun, SummaryPart};

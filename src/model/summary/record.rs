@@ -23,7 +23,6 @@ pub struct Summary {
     pub interrupted: bool,
     /// Whether warnings fail the run.
     pub strict: bool,
-
     #[serde(flatten, with = "stored_notices")]
     pub notices: Vec<Notice>,
     pub failed_builds: Vec<FailedBuild>,
@@ -176,9 +175,7 @@ impl Summary {
         self.solutions = self.results_by_engine().into_iter().map(solution).collect();
         self
     }
-}
 
-impl Summary {
     /// Puts the faults after the other notices, in the order of their places.
     pub fn sort_faults(&mut self) {
         self.notices.sort_by_cached_key(|notice| notice.is_fault().then(|| notice.place.clone()));

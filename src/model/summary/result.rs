@@ -96,7 +96,6 @@ impl JobResult {
             verdict: ruling.verdict,
             known: false,
             reused: false,
-
             score: ruling.marks.share,
             points: ruling.marks.points,
             value: ruling.marks.value,
@@ -104,7 +103,6 @@ impl JobResult {
             partly_accepted: ruling.marks.is_accepted && !ruling.verdict.is_pass(),
             message: Some(Printable::of(&ruling.message)).filter(|message| !message.is_empty()),
             team_message: None,
-
             input_line: None,
             rerun: None,
             folder: None,

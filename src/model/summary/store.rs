@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::record::Totals;
-use super::{FORMAT, Summary};
+use super::{FORMAT, RunKind, Summary};
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::extras::Extras;
 use crate::support::seams::Seams;
@@ -30,6 +30,19 @@ pub struct SummaryPart {
     pub merge: fn(&mut Summary, &[Summary]) -> Result<()>,
 }
 
+/// A feature's own kind of run. A summary of any other special kind is refused, since nothing would judge it.
+pub struct SpecialRun {
+    pub kind: RunKind,
+    /// Whether a shard has a reason to hold fewer results than its share.
+    pub may_lack_jobs: fn(&Summary) -> bool,
+}
+
+impl SpecialRun {
+    pub(super) fn of(kind: RunKind, seams: Seams) -> Option<&'static Self> {
+        seams.all::<Self>().find(|run| run.kind == kind)
+    }
+}
+
 /// Says that some features were not built in, so that a field which nothing reads may be theirs.
 pub struct PartialBuild;
 
@@ -46,19 +59,14 @@ impl Summary {
             );
         }
         let mut summary: Self = serde_json::from_slice(&text).map_err(damaged)?;
+        if let RunKind::Special(kind) = summary.kind
+            && SpecialRun::of(summary.kind, seams).is_none()
+        {
+            fail!("{name} is of a `{}` run, which this caserun does not know", kind.0);
+        }
         summary.totals = Totals::of(&summary.results);
         summary.read_parts(seams).map_err(damaged)?;
-        summary.results.iter_mut().for_each(|result| result.extras.forget_unread());
-        let of_solutions = summary.solutions.iter_mut().map(|solution| &mut solution.extras);
-        let unread = Vec::from_iter(
-            of_solutions.chain([&mut summary.extras]).flat_map(Extras::finish_reading),
-        );
-        if let Some(field) = unread.first().filter(|_| seams.all::<PartialBuild>().next().is_some())
-        {
-            fail!(
-                "{name} has `{field}`, and this caserun was built without the feature that reads it"
-            );
-        }
+        summary.finish_reading(path, seams)?;
         // Up to release 3, what a judge said was not kept apart from what students may be told.
         for result in summary
             .results
@@ -78,6 +86,20 @@ impl Summary {
             result.rerun.get_or_insert_with(command);
         }
         Ok(summary)
+    }
+
+    /// A whole build drops the fields that it does not know, since a later release may have added them.
+    fn finish_reading(&mut self, path: &Path, seams: Seams) -> Result<()> {
+        let of_results = self.results.iter_mut().map(|result| &mut result.extras);
+        let of_solutions = self.solutions.iter_mut().map(|solution| &mut solution.extras);
+        let mut all = [&mut self.extras].into_iter().chain(of_solutions).chain(of_results);
+        if seams.all::<PartialBuild>().next().is_none() {
+            all.for_each(Extras::forget_unread);
+        } else if let Some(field) = all.find_map(Extras::finish_reading) {
+            let why = "this caserun was built without the feature that reads it";
+            fail!("{} has `{field}`, and {why}", path.display());
+        }
+        Ok(())
     }
 
     pub fn read_parts(&mut self, seams: Seams) -> serde_json::Result<()> {

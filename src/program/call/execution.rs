@@ -45,7 +45,6 @@ pub struct Execution {
     pub failure: Option<Ruling>,
     /// The name of a file that it wrote in its scratch folder, if it printed nothing.
     pub left_file: Option<String>,
-
     /// The last lines that it and an interactor exchanged.
     pub dialogue: Vec<Printable>,
 }

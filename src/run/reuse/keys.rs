@@ -170,18 +170,18 @@ impl KeyParts<'_> {
         rules.limits.stop_at = None;
         let invocation = &rules.invocation;
 
-        self = judge.engines().fold(self, |key, engine| key.engine(engine));
+        self = judge.programs().fold(self, |key, engine| key.engine(engine));
         self = self
             .value(&(&rules, rules.limits.stack()))
             .value(&(case.id(), &case.arguments, case.expectation.exit, case.points, case.marking))
             .files(case.paths().map(PathBuf::from).chain(judge.files_named_by_arguments(case)))
             .working_files(invocation.working_files.as_deref());
-        if !judge.engines().any(|program| program.dependencies.is_declared(&self.maker.cancel)) {
+        if !judge.programs().any(|program| program.dependencies.is_declared(&self.maker.cancel)) {
             return self;
         }
         // Nobody declares each case's own neighbours, and a program that is led to them may read any.
         let is_led_to_its_case = invocation.cwd == Some(Cwd::Case)
-            || judge.engines().any(|program| {
+            || judge.programs().any(|program| {
                 [CASE_DIR, CASE_PATH].iter().any(|name| program.uses(name, invocation))
             });
         if is_led_to_its_case {

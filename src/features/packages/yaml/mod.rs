@@ -149,7 +149,7 @@ impl Setting {
     pub fn must_be(&self, shape: impl Display) -> Notice {
         let found = match self.value() {
             Value::Nothing => "empty".into(),
-            Value::Text(text) => format!("`{text}`"),
+            Value::Text(text, _) => format!("`{text}`"),
             Value::List(items) => match texts(items) {
                 Some(texts) => format!("`[{}]`", texts.join(", ")),
                 None => "a list of lists or maps".into(),
@@ -198,7 +198,7 @@ impl Setting {
 
     pub fn text(&self) -> Parsed<String> {
         match self.value() {
-            Value::Text(text) => Ok(text.clone()),
+            Value::Text(text, _) => Ok(text.clone()),
             _ => Err(self.must_be("a text or a number")),
         }
     }
@@ -207,7 +207,7 @@ impl Setting {
     pub fn words(&self) -> Parsed<Vec<String>> {
         let words = match self.value() {
             Value::Nothing => Some(Vec::new()),
-            Value::Text(text) => Some(text.split_whitespace().map(String::from).collect()),
+            Value::Text(text, _) => Some(text.split_whitespace().map(String::from).collect()),
             Value::List(items) => texts(items),
             Value::Map(_) => None,
         };
@@ -237,7 +237,7 @@ impl Setting {
 
 fn texts(items: &[Value]) -> Option<Vec<String>> {
     let text = |item: &Value| match item {
-        Value::Text(text) => Some(text.clone()),
+        Value::Text(text, _) => Some(text.clone()),
         _ => None,
     };
     items.iter().map(text).collect()

@@ -17,9 +17,16 @@ const MOST_ALIASED_NODES: usize = 100_000;
 pub enum Value {
     Nothing,
     /// Numbers and truth values too, since files are careless about quotes.
-    Text(String),
+    Text(String, Style),
     List(Vec<Value>),
     Map(Vec<Entry>),
+}
+
+/// How a text was written. Other readers take a bare `007` or `no` for a number or a truth value.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Bare,
+    Quoted,
 }
 
 #[derive(Clone)]
@@ -71,7 +78,10 @@ fn value_of(node: Spanned<Node>, text: &str) -> Value {
         Node::Nothing => Value::Nothing,
         Node::Scalar(parsed) => {
             let decimal = spelling.filter(|spelling| spelling.parse::<f64>().is_ok());
-            Value::Text(decimal.map_or(parsed, String::from))
+            let is_quoted =
+                spelling.is_none_or(|spelling| spelling.starts_with(['"', '\'', '|', '>']));
+            let style = if is_quoted { Style::Quoted } else { Style::Bare };
+            Value::Text(decimal.map_or(parsed, String::from), style)
         }
         Node::List(items) => {
             Value::List(items.into_iter().map(|node| value_of(node, text)).collect())

@@ -138,3 +138,11 @@ fn gradescope_gets_no_score_from_a_part_of_the_cases() {
     course.write("caserun.toml", "").run("-e cat --filter open --gradescope r.json").exits(1);
     assert!(!course.read("r.json").contains("score\""));
 }
+
+#[test]
+fn bench_leaves_the_configured_feedback_alone() {
+    let project = TestProject::with_case("x\n", "x\n");
+    project.write("caserun.toml", "feedback = 'out'");
+    project.run("bench -e cat").exits(0);
+    assert!(!project.path("out").exists());
+}

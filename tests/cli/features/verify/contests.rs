@@ -148,6 +148,16 @@ fn a_shard_without_an_accepted_solution_is_not_at_fault() {
 }
 
 #[test]
+fn a_lone_shard_that_lacks_a_result_is_refused() {
+    let project = with_wrong_solution();
+    project.run("verify p --shard 1/1 --json s.json").exits(0);
+    let mut shard = project.json("s.json");
+    shard["cases"].as_array_mut().unwrap().pop();
+    project.write("s.json", shard.to_string());
+    project.run("report s.json").exits(2).says("the shards hold");
+}
+
+#[test]
 fn an_accepted_solution_over_the_limit_runs_on_to_show_the_limit_that_it_needs() {
     if lacks("python3") {
         return;
