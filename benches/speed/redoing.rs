@@ -72,7 +72,7 @@ pub fn contest(earlier: Option<&Path>) {
     let [warm, reusing] =
         in_rounds(COLD_ROUNDS, [&|| verify(ours, &[]), &|| verify(ours, &["--reuse"])]);
     println!("  --reuse: {}; warm {} ({:.3}×)", time(reusing), time(warm), reusing / warm);
-    shell("echo '// An edit.' >> contest/a/submissions/accepted/one.cpp", 0);
+    shell("echo 'int an_edit = 1;' >> contest/a/submissions/accepted/one.cpp", 0);
     let edited = verify(ours, &["--reuse"]);
     let summary: Value =
         serde_json::from_slice(&fs::read(".caserun/summary.json").unwrap()).unwrap();
