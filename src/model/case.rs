@@ -57,6 +57,8 @@ pub enum ExpectedFile {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum ExpectedExit {
     Code(u8),
+    /// From 1 to 125. Higher codes are how a shell or a wrapper reports a signal or an absent command.
+    NonZero,
     Any,
 }
 
@@ -150,8 +152,11 @@ impl FromStr for ExpectedExit {
     fn from_str(text: &str) -> Result<Self, String> {
         match text.parse() {
             Ok(code) => Ok(Self::Code(code)),
+            Err(_) if text == "nonzero" => Ok(Self::NonZero),
             Err(_) if text == "any" => Ok(Self::Any),
-            Err(_) => Err(format!("`{text}` is neither an exit code from 0 to 255 nor `any`")),
+            Err(_) => {
+                Err(format!("`{text}` is neither an exit code from 0 to 255, `nonzero` nor `any`"))
+            }
         }
     }
 }
@@ -160,6 +165,7 @@ impl Serialize for ExpectedExit {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::Code(code) => serializer.serialize_u8(*code),
+            Self::NonZero => serializer.serialize_str("nonzero"),
             Self::Any => serializer.serialize_str("any"),
         }
     }

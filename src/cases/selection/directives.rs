@@ -62,6 +62,7 @@ impl Directives {
     pub fn arguments_file(arguments: &[String], exit: ExpectedExit) -> String {
         let exit = match exit {
             ExpectedExit::Code(code) => code.to_string(),
+            ExpectedExit::NonZero => "nonzero".into(),
             ExpectedExit::Any => "any".into(),
         };
         format!("{}\n{EXIT} {exit}\n", shell_words::join(arguments))

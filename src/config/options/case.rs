@@ -160,7 +160,7 @@ pub struct CaseOptions {
     #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Golden files")]
     pub merge_stderr: Option<bool>,
     /// The right exit code [default: 0]
-    #[arg(long, value_name = "N|any", help_heading = "Golden files")]
+    #[arg(long, value_name = "N|nonzero|any", help_heading = "Golden files")]
     #[serde(deserialize_with = "like_flag")]
     pub exit_code: Option<ExpectedExit>,
     /// Read `ARGS: ...` and `RETURN: N` lines in each input

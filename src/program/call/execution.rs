@@ -85,7 +85,13 @@ impl<'a> Call<'a> {
                     "{ending}, which is how a shell says that a command was killed or not found"
                 )
             }
-            (Ending::Exited(_), ExpectedExit::Any) => return None,
+            (Ending::Exited(_), ExpectedExit::Any)
+            | (Ending::Exited(1..shell::FIRST_OWN_EXIT_CODE), ExpectedExit::NonZero) => {
+                return None;
+            }
+            (Ending::Exited(_), ExpectedExit::NonZero) => {
+                format!("{ending}, but a code from 1 to 125 was expected")
+            }
             (Ending::Exited(code), ExpectedExit::Code(right)) if *code == i32::from(right) => {
                 return None;
             }

@@ -144,6 +144,23 @@ fn the_exit_code_must_be_the_expected_one() {
 }
 
 #[test]
+fn nonzero_is_any_code_from_1_to_125() {
+    let project = with_tool();
+    project.case("cases/1", "", "").script("crash", "kill -SEGV $$");
+    for code in [1, 125] {
+        project.run(&format!("-e './tool {code}' --exit-code nonzero")).exits(0);
+    }
+    for code in [0, 126] {
+        let why = format!("exited with code {code}, but a code from 1 to 125 was expected");
+        let flags = format!("-e './tool {code}' --exit-code nonzero");
+        project.run(&flags).exits(1).says(&why).says("--exit-code nonzero");
+    }
+    for engine in ["./crash", "'true | ./crash' --shell", "./absent --shell"] {
+        project.run(&format!("-e {engine} --exit-code nonzero")).exits(1).says("RE");
+    }
+}
+
+#[test]
 fn a_signal_is_never_right_nor_blessed_even_behind_a_shell() {
     let project = TestProject::new();
     project.write("cases/1.in", "").script("crash", "kill -SEGV $$");
