@@ -1,5 +1,6 @@
 //! A test case: what a program is given, and what it must do with that.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
@@ -161,12 +162,21 @@ impl FromStr for ExpectedExit {
     }
 }
 
+impl fmt::Display for ExpectedExit {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Code(code) => write!(f, "{code}"),
+            Self::NonZero => f.write_str("nonzero"),
+            Self::Any => f.write_str("any"),
+        }
+    }
+}
+
 impl Serialize for ExpectedExit {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::Code(code) => serializer.serialize_u8(*code),
-            Self::NonZero => serializer.serialize_str("nonzero"),
-            Self::Any => serializer.serialize_str("any"),
+            Self::NonZero | Self::Any => serializer.collect_str(self),
         }
     }
 }

@@ -62,12 +62,7 @@ impl RunPlan {
             }
         }
 
-        let mut seen = HashSet::new();
-        let used = judges.values().flat_map(|judge| judge.programs());
-
-        let used = Vec::from_iter(used.filter(|engine| seen.insert(&engine.id)));
         let cancel = cache.resolver().cancel;
-
         let (stale_faults, rival_sources) = (list.stale_faults(), list.rival_sources());
         let (cases, originals) = cases_of(&list, &judges, settings, cancel)?;
         let mut plan = Self {
@@ -90,20 +85,25 @@ impl RunPlan {
             keeps_every_detail: false,
             rival_sources,
         };
-        plan.note_programs(&used, cache.resolver());
+        plan.note_programs(judges.values().flat_map(|judge| judge.programs()), cache.resolver());
         plan.preamble.notices.extend(stale_faults);
         plan.preamble.notices.extend(exposure::fault(&plan.jobs, project));
         settings.seams.all::<AfterPlanning>().try_for_each(|stage| stage.0(&mut plan, cache))?;
         Ok(plan)
     }
 
-    /// Records what is doubtful or broken in programs that the jobs use.
-    pub fn note_programs(&mut self, programs: &[&Arc<Program>], resolver: Resolver) {
-        let Resolver { settings, cancel, .. } = resolver;
-        for program in programs {
+    /// Records what is doubtful or broken in programs that the jobs use, once for each.
+    pub fn note_programs<'a>(
+        &mut self,
+        programs: impl Iterator<Item = &'a Arc<Program>>,
+        Resolver { settings, cancel, .. }: Resolver,
+    ) {
+        let mut seen = HashSet::new();
+        let programs = Vec::from_iter(programs.filter(|program| seen.insert(&program.id)));
+        for program in &programs {
             self.preamble.notices.extend(doubts_about(program, &settings.project, cancel));
         }
-        self.note_failed_builds(programs.iter().copied());
+        self.note_failed_builds(programs);
     }
 
     /// One that cannot be used counts too, unless that is no fault of its own.

@@ -60,11 +60,6 @@ impl Directives {
 
     /// The text of an `.args` file that gives a case these arguments and this exit code.
     pub fn arguments_file(arguments: &[String], exit: ExpectedExit) -> String {
-        let exit = match exit {
-            ExpectedExit::Code(code) => code.to_string(),
-            ExpectedExit::NonZero => "nonzero".into(),
-            ExpectedExit::Any => "any".into(),
-        };
         format!("{}\n{EXIT} {exit}\n", shell_words::join(arguments))
     }
 

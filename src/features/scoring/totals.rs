@@ -1,6 +1,6 @@
 //! Working out each engine's score, at the end of a run or when shards are merged.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use super::grader::Grader;
@@ -29,12 +29,7 @@ pub fn build_graders(plan: &mut RunPlan, cache: &mut ProgramCache) -> Result<()>
         let program = cache.program(&named, Path::new(""))?;
         graders.0.insert(group, Grader { program });
     }
-    let mut seen = HashSet::new();
-    let programs = graders.0.values().map(|grader| &grader.program);
-    plan.note_programs(
-        &Vec::from_iter(programs.filter(|program| seen.insert(&program.id))),
-        cache.resolver(),
-    );
+    plan.note_programs(graders.0.values().map(|grader| &grader.program), cache.resolver());
     plan.preamble.extras.set(graders);
     Ok(())
 }

@@ -31,7 +31,6 @@ fn merge(merged: &mut Summary, shards: &[Summary]) -> Result<()> {
         return Ok(());
     }
     let reports = shards.iter().flat_map(Summary::packages);
-
     let mut by_path: BTreeMap<PathBuf, PackageReport> = BTreeMap::new();
     for report in reports.cloned() {
         match by_path.get_mut(Path::new(&*report.path)) {

@@ -131,7 +131,6 @@ fn check_no_shard_missing(parts: &[(PathBuf, Summary)]) -> Result<()> {
     Ok(())
 }
 
-/// `held` is how many results all the shards have together.
 fn check_job_count(shards: &[Summary], seams: Seams) -> Result<()> {
     let special = SpecialRun::of(shards[0].kind, seams);
     if special.is_some_and(|run| shards.iter().any(run.may_lack_jobs)) {
