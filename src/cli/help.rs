@@ -6,7 +6,7 @@ use crate::session::command::Command as Subcommand;
 use crate::support::seams::Seams;
 
 /// `-h` lists these first, in this order and in these few words, in each command that has them.
-const COMMON_FLAGS: [(&str, &str); 14] = [
+const COMMON_FLAGS: [(&str, &str); 16] = [
     ("engine", "The program: a source file or a command"),
     ("base", "What to compare with; also saved:NAME or git:REV"),
     ("reference", "The program that is right"),
@@ -15,12 +15,14 @@ const COMMON_FLAGS: [(&str, &str); 14] = [
     ("memory-limit", "Memory for each case [default: 2GiB]"),
     ("tolerance", "Accept numbers within E"),
     ("checker", "A program that judges the output"),
+    ("input", "The inputs' names, such as '*.sql' [default: '*.in']"),
+    ("expected", "The answers' names [default: '*.out']"),
     ("filter", "Only the cases that match"),
     ("failed", "Only the cases that failed last time"),
     ("watch", "Run again after each edit"),
     ("debug", "Show the reason and the line of a crash"),
     ("strict", "Exit 1 on a warning"),
-    ("verbose", "Show every failure and all of stderr"),
+    ("verbose", "Show every failure, whole diffs and all of stderr"),
 ];
 /// `--help` lists them in this order, after any that are a command's own. `-h` has only their common flags.
 const SHARED_HEADINGS: [&str; 9] = [

@@ -38,7 +38,7 @@ pub use options::values::{
     CompareChoice, IoFiles, MissingAnswerPolicy, NamePattern, Protocol, Shard,
 };
 pub use options::words::{CommandLine, Words};
-pub use personal::personal_config_path;
+pub use personal::{is_ci, personal_config_path};
 pub use plugs::{ConfigTable, OptionGroup, option_keys};
 pub use rerun::{flag, path_flag, rerun_command};
 pub use rulebook::Rulebook;

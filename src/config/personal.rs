@@ -21,7 +21,7 @@ pub struct PersonalConfig {
 
 /// Absent where `CI` is set, so that a gate does not depend on whose machine it runs on.
 pub fn personal_config_path() -> Option<PathBuf> {
-    let folder = os::files::user_config_folder().filter(|_| std::env::var_os("CI").is_none());
+    let folder = os::files::user_config_folder().filter(|_| !is_ci());
     Some(folder?.join("caserun/config.toml"))
 }
 
@@ -54,4 +54,9 @@ impl PersonalConfig {
         }
         of_project
     }
+}
+
+/// Services for continuous integration all set this variable.
+pub fn is_ci() -> bool {
+    std::env::var_os("CI").is_some()
 }

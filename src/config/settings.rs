@@ -8,11 +8,12 @@ use super::exclusions::{ExclusionOrigin, Exclusions};
 use super::file::ConfigFile;
 use super::options::values::Shard;
 use super::options::{Colour, Flags, ScreenOptions};
+use super::personal::is_ci;
 use super::rerun::RerunFlags;
 use super::rulebook::Rulebook;
 use super::search::ConfigSearch;
 use super::suite::SuiteIndex;
-use crate::model::Notice;
+use crate::model::{DiffSize, Notice};
 use crate::support::error::{Result, fail};
 use crate::support::extras::Extras;
 use crate::support::paths::real_path;
@@ -268,6 +269,11 @@ impl Settings {
 
     pub fn excludes(&self, path: &Path) -> bool {
         !self.patterns_excluding(path).is_empty()
+    }
+
+    pub fn diff_size(&self) -> DiffSize {
+        let is_whole = self.screen.verbosity == Verbosity::Verbose || is_ci();
+        if is_whole { DiffSize::Whole } else { DiffSize::Brief }
     }
 
     /// A run of single files shows too little of a suite to say that something is missing from it.

@@ -7,7 +7,7 @@ use super::program_input::ProgramInput;
 use super::redact::redact;
 use super::validator::{InputValidator, Validity};
 use crate::config::{Judging, Limits, ProgramRef, Rules, StderrRule};
-use crate::model::{Case, Role};
+use crate::model::{Case, DiffSize, Role};
 use crate::os::{Ending, Stderr};
 use crate::program::{
     Call, Document, Executable, Execution, Executor, Program, ProgramCache, shell,
@@ -24,6 +24,7 @@ pub struct CaseJudge {
     pub judging: Judging<Arc<Program>>,
     pub more_checkers: Vec<Arc<Program>>,
     pub validator: Option<InputValidator>,
+    pub diff_size: DiffSize,
 }
 
 impl CaseJudge {
@@ -49,7 +50,8 @@ impl CaseJudge {
         let more_checkers = more_checkers.collect::<Result<_>>()?;
         let validator = rules.validator.as_ref().map(|named| helper(named, Role::Validator));
         let validator = validator.transpose()?.map(InputValidator::named);
-        Ok(Self { engine, rules: rules.clone(), judging, more_checkers, validator })
+        let diff_size = cache.settings().diff_size();
+        Ok(Self { engine, rules: rules.clone(), judging, more_checkers, validator, diff_size })
     }
 
     pub fn with_engine(&self, engine: Arc<Program>) -> Self {

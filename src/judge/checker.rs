@@ -170,7 +170,13 @@ impl Pass<'_> {
             return Ok(accepted);
         }
         let comparison = &self.judge.rules.comparison;
-        let mut compared = Judgement::by_comparing(Stream::Stdout, answer, &result, comparison)?;
+        let mut compared = Judgement::by_comparing(
+            Stream::Stdout,
+            answer,
+            &result,
+            comparison,
+            self.judge.diff_size,
+        )?;
         if !was_asked_for && !compared.ruling.verdict.is_pass() {
             let why = &mut compared.ruling.message;
             *why = format!(

@@ -12,7 +12,7 @@ use super::last_words::end_of;
 use super::outcome::Outcome;
 use crate::config::InputForm;
 use crate::model::summary::{Evidence, JobResult};
-use crate::model::{JobId, OutputForm, Stream, Verdict};
+use crate::model::{DiffSize, JobId, OutputForm, Stream, Verdict};
 use crate::os::{self, Captured, Ending};
 use crate::program::{Execution, Program, ProgramSource};
 use crate::support::text::{
@@ -24,6 +24,7 @@ const SHORT_INPUT_LINES: u64 = 10;
 const SHORT_INPUT_BYTES: u64 = 400;
 /// A longer stream is shown by this many lines of each end.
 const LINES_AT_EACH_END: usize = 5;
+const LINES_AT_EACH_END_IN_A_LOG: usize = 100;
 const WHOLE_BYTES: u64 = 1 << 20;
 const START_BYTES: u64 = 16 << 10;
 /// What a program says when a file that it opens is not there.
@@ -86,7 +87,7 @@ impl CaseJudge {
         let Some(Crash { reason, line, own_stderr }) = crash.flatten() else { return result };
         result.message = Some(format!("{}: {reason}", result.message()).into());
         if line.is_some() {
-            result.stderr = both_ends(&own_stderr, &end_of(&own_stderr), None);
+            result.stderr = both_ends(&own_stderr, &end_of(&own_stderr), None, self.diff_size);
             result.evidence.get_or_insert_default().source_line = line;
         }
         result
@@ -111,6 +112,7 @@ impl CaseJudge {
             &outcome.stderr().start,
             &outcome.stderr().end,
             name.as_deref(),
+            self.diff_size,
         ))
     }
 
@@ -133,15 +135,20 @@ impl CaseJudge {
         let input = input.flat_map(|input| input.bytes().ok());
         let has_diff = outcome.judgement.differences.iter().any(|wrong| wrong.diff.is_some());
         let printed = &execution.output;
-        // A diff of the numbers alone does not show what they stood among.
-        let has_diff = has_diff && self.rules.comparison.form != OutputForm::Numbers;
+        // A diff of the numbers alone does not show what they stood among, nor does a line that was sought in vain.
+        let has_diff =
+            has_diff && matches!(self.rules.comparison.form, OutputForm::Text | OutputForm::Json);
         let hint = refusal(&self.engine, execution)
             .or_else(|| self.usual_slip(execution))
             .or_else(|| self.as_saved(outcome, execution))
             .or_else(|| debugging_advice(&self.engine, execution));
         Evidence {
             input: input.flat_map(|bytes| head_lines(&bytes, usize::MAX)).collect(),
-            output: if has_diff { Vec::new() } else { both_ends(printed, &end_of(printed), None) },
+            output: if has_diff {
+                Vec::new()
+            } else {
+                both_ends(printed, &end_of(printed), None, self.diff_size)
+            },
             source_line: None,
             hint: hint.map(Printable::from),
             kept: Vec::new(),
@@ -220,14 +227,15 @@ fn debugging_advice(engine: &Program, execution: &Execution) -> Option<String> {
 
 /// `end` is the stream's true end, which `start` may not reach. The first line to name a place in
 /// `source` is kept too, since in a stack trace that is the one to look at.
-fn both_ends(start: &Content, end: &[u8], source: Option<&str>) -> Vec<Printable> {
+fn both_ends(start: &Content, end: &[u8], source: Option<&str>, size: DiffSize) -> Vec<Printable> {
+    let at_each_end = size.choose(LINES_AT_EACH_END, LINES_AT_EACH_END_IN_A_LOG);
     let start_bytes = start.read(0..START_BYTES).unwrap_or_default();
     let mut lines = tail_lines(&start_bytes, usize::MAX);
-    if start.len() <= START_BYTES && lines.len() <= 2 * LINES_AT_EACH_END + 1 {
+    if start.len() <= START_BYTES && lines.len() <= 2 * at_each_end + 1 {
         return lines;
     }
-    let middle = lines.split_off(lines.len().min(LINES_AT_EACH_END));
-    let last = tail_lines(end, LINES_AT_EACH_END);
+    let middle = lines.split_off(lines.len().min(at_each_end));
+    let last = tail_lines(end, at_each_end);
     let names_source =
         |line: &Printable| source.is_some_and(|name| line.contains(&format!("{name}:")));
     let gap = Printable::of("⋮");

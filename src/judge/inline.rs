@@ -8,7 +8,9 @@ use super::outcome::{Judgement, Outcome};
 use super::program_input::{Answer, ProgramInput};
 use crate::cases::{BadInlineLine, InlineExpectation};
 use crate::config::{Rules, StderrRule};
-use crate::model::{CompareMode, Mismatch, Notice, NoticeKind, RowKind, Stream, Verdict};
+use crate::model::{
+    CompareMode, Mismatch, Notice, NoticeKind, OutputForm, RowKind, Stream, Verdict,
+};
 use crate::os::Ending;
 use crate::program::Executor;
 use crate::support::cancel::Cancel;
@@ -96,7 +98,8 @@ fn broken_line(stated: &InlineExpectation, outcome: &Outcome, rules: &Rules) -> 
 fn expected_line(mismatch: &Mismatch, stream: Stream, rules: &Rules) -> Option<u64> {
     let is_json = stream == Stream::Stdout && rules.compares_json();
     let first_row = mismatch.rows.iter().find(|row| row.kind == RowKind::Expected);
-    if is_json || rules.comparison.mode == CompareMode::Tokens {
+    let is_partial = matches!(rules.comparison.form, OutputForm::Pattern | OutputForm::Contains);
+    if is_json || is_partial || rules.comparison.mode == CompareMode::Tokens {
         first_row.map(|row| row.line)
     } else {
         // Up to there the two texts have the same lines.

@@ -8,6 +8,7 @@ mod crash;
 mod diff;
 mod evidence;
 pub mod last_words;
+mod partial;
 
 mod inline;
 mod json;

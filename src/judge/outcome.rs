@@ -3,9 +3,9 @@
 use std::io;
 
 use super::compare::{Both, only_numbers};
-use super::diff;
 use super::json::{self, NotJson};
-use crate::model::{Comparison, Mismatch, Notice, OutputForm, Ruling, Stream, Verdict};
+use super::{diff, partial};
+use crate::model::{Comparison, DiffSize, Mismatch, Notice, OutputForm, Ruling, Stream, Verdict};
 use crate::os::{Captured, Usage};
 use crate::program::{Document, Execution};
 use crate::support::error::{Context, Result};
@@ -119,6 +119,7 @@ impl Judgement {
         expected: &Document,
         actual: &Content,
         comparison: &Comparison,
+        size: DiffSize,
     ) -> Result<Self> {
         let texts = Both { expected: expected.content.clone(), actual: actual.clone() };
         // An answer that no file holds can say that there is no output, which is no JSON value.
@@ -128,17 +129,15 @@ impl Judgement {
         let explanation = match comparison.form {
             OutputForm::Unjudged => None,
             OutputForm::Json if stream == Stream::Stdout && !expects_nothing => {
-                match json::explain(comparison, &texts).context(cannot_compare)? {
+                match json::explain(comparison, &texts, size).context(cannot_compare)? {
                     Ok(explanation) => explanation,
                     Err(fault) => return Ok(unusable_answer(expected, &fault).into()),
                 }
             }
             OutputForm::Numbers if stream == Stream::Stdout => {
-                explain_numbers(comparison, &texts).context(cannot_compare)?
+                explain_numbers(comparison, &texts, size).context(cannot_compare)?
             }
-            OutputForm::Json | OutputForm::Numbers | OutputForm::Text => {
-                diff::explain(comparison, &texts).context(cannot_compare)?
-            }
+            _ => explain_text(comparison, &texts, size).context(cannot_compare)?,
         };
         let Some((message, diff)) = explanation else {
             return Ok(Verdict::Accepted.because("").into());
@@ -181,6 +180,7 @@ impl Judgement {
 fn explain_numbers(
     comparison: &Comparison,
     texts: &Both<Content>,
+    size: DiffSize,
 ) -> io::Result<Option<(String, Mismatch)>> {
     let comparison = comparison.of_numbers();
     let texts = comparison.prepare(texts)?;
@@ -192,7 +192,7 @@ fn explain_numbers(
     } else {
         ("among the numbers, ", numbers)
     };
-    Ok(diff::explain(&comparison, &compared)?
+    Ok(diff::explain(&comparison, &compared, size)?
         .map(|(message, diff)| (format!("{lead}{message}"), diff)))
 }
 
@@ -202,4 +202,16 @@ fn unusable_answer(answer: &Document, fault: &NotJson) -> Ruling {
         Some(path) => format!("{}:{line}:{column}: the expected file {cause}", path.display()),
         None => format!("at its line {line}, column {column}, the answer {cause}"),
     })
+}
+
+/// For any text but stdout, which alone can be taken for JSON or for numbers.
+pub(super) fn explain_text(
+    comparison: &Comparison,
+    texts: &Both<Content>,
+    size: DiffSize,
+) -> io::Result<Option<(String, Mismatch)>> {
+    match comparison.form {
+        OutputForm::Pattern | OutputForm::Contains => partial::explain(comparison, texts, size),
+        _ => diff::explain(comparison, texts, size),
+    }
 }

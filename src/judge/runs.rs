@@ -44,8 +44,9 @@ impl CaseJudge {
         for (stream, expected) in answer.0.iter().filter(|(stream, _)| is_compared(*stream)) {
             let (actual, comparison) =
                 (execution.stream(*stream), self.rules.comparison_with(expected.path()));
-            judgement =
-                judgement.and(Judgement::by_comparing(*stream, expected, actual, comparison)?);
+            judgement = judgement.and(Judgement::by_comparing(
+                *stream, expected, actual, comparison, self.diff_size,
+            )?);
         }
         if let Some(objective) = self.rules.objective_in_stderr() {
             let is_merged = self.rules.stderr == StderrRule::Merged;

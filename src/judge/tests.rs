@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::*;
 use crate::config::{Judging, Rules};
-use crate::model::{Case, ExpectedFile, Stream, Verdict};
+use crate::model::{Case, DiffSize, ExpectedFile, Stream, Verdict};
 use crate::program::{Budget, Executor, NoAnswer, Program, Solver};
 use crate::support::cancel::Cancel;
 use crate::support::project::Project;
@@ -29,6 +29,7 @@ fn judged(files: &[(&str, &str)], adjust: impl FnOnce(&mut Case)) -> (Verdict, S
     let mut case = Case::new("1.in".into(), ExpectedFile::Found("1.out".into()));
     adjust(&mut case);
     let judge = CaseJudge {
+        diff_size: DiffSize::Brief,
         engine: Arc::new(Program::in_process("echo", Arc::new(Echo))),
         rules: Rules::usual().into(),
         judging: Judging::Comparison,

@@ -31,6 +31,10 @@ pub enum OutputForm {
     Json,
     /// Only the numbers in it count. Stderr is still text.
     Numbers,
+    /// The answer has `[..]` for any text within a line, and `...` for any lines.
+    Pattern,
+    /// The answer's lines occur in it, in order.
+    Contains,
     /// Neither stream is looked at, and only the exit code counts.
     Unjudged,
 }

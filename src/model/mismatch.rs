@@ -43,3 +43,38 @@ pub struct Span {
     pub text: Printable,
     pub changed: bool,
 }
+
+/// How much of a failure is drawn.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum DiffSize {
+    /// Enough for somebody who can open the files.
+    Brief,
+    /// For a log, whose reader cannot.
+    Whole,
+}
+
+impl DiffSize {
+    /// The most differing lines that are drawn.
+    pub fn lines(self) -> usize {
+        self.choose(5, 1000)
+    }
+
+    /// The screen columns of text in a row.
+    pub fn columns(self) -> usize {
+        self.choose(64, 240)
+    }
+
+    pub fn choose<T>(self, brief: T, whole: T) -> T {
+        if self == Self::Brief { brief } else { whole }
+    }
+}
+
+impl Mismatch {
+    /// Keeps its first rows, and counts the others among the hidden lines.
+    pub fn cut_to(&mut self, rows: usize) {
+        let dropped = self.rows.split_off(rows.min(self.rows.len()));
+        let count = |kind| dropped.iter().filter(|row| row.kind == kind).count() as u64;
+        self.hidden_lines += count(RowKind::Expected).max(count(RowKind::Actual));
+        self.rows.shrink_to_fit();
+    }
+}

@@ -14,7 +14,7 @@ mod verdict;
 pub use case::{Case, ExpectedExit, ExpectedFile, JobId, Stream};
 pub use comparison::{CompareMode, Comparison, Dialect, Letters, OutputForm, Tolerance};
 pub use marks::{Marking, Marks};
-pub use mismatch::{Mismatch, Row, RowKind, Span};
+pub use mismatch::{DiffSize, Mismatch, Row, RowKind, Span};
 pub use notice::{Location, Notice};
 pub use notice_kind::{Level, NoticeKind};
 pub use role::Role;

@@ -1,10 +1,11 @@
 //! What can be said of a case.
 
-use super::marks::Marks;
-
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+use super::marks::Marks;
+use crate::support::units::{counted, grouped};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Verdict {
@@ -56,6 +57,24 @@ impl Verdict {
     /// Whether it says how good the engine is. The others say that the case could not be judged.
     pub fn is_about_the_engine(self) -> bool {
         self.is_pass() || self.blames_engine() || self == Self::BuildFailed
+    }
+
+    /// What its letters stand for, said of this many cases.
+    pub fn in_words(self, count: usize) -> String {
+        let number = grouped(count);
+        match self {
+            Self::Accepted => format!("{number} passed"),
+            Self::WrongAnswer => counted(count, "wrong answer"),
+            Self::TimeLimit => format!("{number} over the time limit"),
+            Self::MemoryLimit => format!("{number} over the memory limit"),
+            Self::OutputLimit => format!("{number} over the output limit"),
+            Self::RuntimeError => counted(count, "runtime error"),
+            Self::BuildFailed => counted(count, "compile error"),
+            Self::JudgeError => format!("{number} not judged"),
+            Self::Invalid => counted(count, "invalid input"),
+            Self::Missing => format!("{number} incomplete"),
+            Self::Skipped => format!("{number} skipped"),
+        }
     }
 
     /// Whether the engine is to blame, rather than the case, the build or the judge.

@@ -8,7 +8,7 @@ use super::style::{self, ADVICE, BAD, CAUTION, FAINT, GOOD, Ink, STRONG, column_
 use super::table::Table;
 use super::wording::{short_command, shown, some_of, value_text};
 use super::{failure, grid};
-use crate::config::Verbosity;
+use crate::config::{Verbosity, is_ci};
 use crate::model::summary::{Changes, FailedBuild, JobResult, RunKind, Summary, ValueChange};
 use crate::model::{JobId, NoticeKind, Verdict};
 use crate::support::text::Printable;
@@ -19,6 +19,8 @@ const SMALL_RUN: usize = 60;
 /// Failures explained in full, and then by their headline alone.
 const EXPLAINED: usize = 10;
 const HEADLINED: usize = 30;
+/// The reader of a log cannot ask for more.
+const EXPLAINED_IN_A_LOG: usize = 100;
 /// A row shows the wall time only if it is this much more than twice the CPU time.
 const NOTABLE_WAIT: Nanos = Nanos(200_000_000);
 const TWINS_NAMED: usize = 3;
@@ -133,7 +135,11 @@ pub fn findings(assessment: &Assessment, verbosity: Verbosity, width: usize) -> 
     let mut text = failed_builds(&summary.failed_builds, ink);
     let failures = alike_together(failures_to_explain(assessment, verbosity));
     let headline = |alike: &Vec<&JobResult>| failure::headline_in(summary.kind, alike[0], ink);
-    let most = if verbosity == Verbosity::Verbose { usize::MAX } else { EXPLAINED };
+    let most = match verbosity {
+        Verbosity::Verbose => usize::MAX,
+        _ if is_ci() => EXPLAINED_IN_A_LOG,
+        _ => EXPLAINED,
+    };
     let (explained, rest) = failures.split_at(failures.len().min(most));
     for alike in explained {
         text +=
@@ -301,6 +307,7 @@ pub fn last_line(assessment: &Assessment, saved_at: Option<&Path>) -> String {
     });
     let flawless = summary.solutions.iter().filter(|solution| solution.verdict.is_pass()).count();
     let extras = [
+        failures_in_words(assessment),
         (summary.kind == RunKind::Many).then(|| {
             format!(
                 "{flawless} of {} passed all",
@@ -321,4 +328,19 @@ pub fn last_line(assessment: &Assessment, saved_at: Option<&Path>) -> String {
         .map(|extra| format!(" · {extra}"))
         .collect();
     format!("{} in {}{}\n", tally(assessment), summary.wall_ns, ink.paint(FAINT, extras))
+}
+
+/// `2 wrong answers (WA), 1 runtime error (RE)`, for readers who do not know a judge's letters.
+fn failures_in_words(assessment: &Assessment) -> Option<String> {
+    let mut counts: Vec<(Verdict, usize)> = Vec::new();
+    for JobResult { verdict, .. } in &assessment.failures {
+        match counts.iter_mut().find(|(known, _)| known == verdict) {
+            Some((_, count)) => *count += 1,
+            None => counts.push((*verdict, 1)),
+        }
+    }
+    let parts =
+        counts.iter().map(|(verdict, count)| format!("{} ({verdict})", verdict.in_words(*count)));
+    let is_wanted = !counts.is_empty() && assessment.summary.kind.expects_passes();
+    is_wanted.then(|| Vec::from_iter(parts).join(", "))
 }

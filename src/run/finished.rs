@@ -7,10 +7,9 @@ use super::remarks::remarks_on;
 use super::reuse::{Key, Reuse};
 use crate::judge::Outcome;
 use crate::model::summary::JobResult;
-use crate::model::{Notice, Verdict};
+use crate::model::{DiffSize, Notice, Verdict};
 use crate::os::Ending;
-use crate::program::Execution;
-use crate::program::Reads;
+use crate::program::{Execution, Reads};
 use crate::support::text::Content;
 use crate::support::units::Nanos;
 
@@ -87,6 +86,11 @@ impl Finished {
         // A job that is to be cut short of its limit needs no verdict, so any run will do for it.
         let allowed = limits.bounds().cpu;
         if earlier.stopped_at.is_some_and(|stop| stop < allowed && allowed >= limits.time) {
+            return None;
+        }
+        if job.judge.diff_size == DiffSize::Whole
+            && earlier.result.diffs().any(|diff| diff.hidden_lines > 0)
+        {
             return None;
         }
         earlier.result = job.completed(JobResult { reused: true, ..earlier.result });

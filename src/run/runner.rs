@@ -24,6 +24,10 @@ use crate::support::error::Result;
 /// With many engines, only about this many failures keep their diffs, shared evenly among the engines.
 const DETAILED_FAILURES: usize = 5000;
 
+/// Once the diffs of a run have this many rows in all, each later one keeps only its first.
+const MOST_ROWS: usize = 300_000;
+const FIRST_ROWS: usize = 24;
+
 pub struct Runner<'a> {
     plan: &'a RunPlan,
     pool: &'a WorkerPool,
@@ -76,6 +80,8 @@ struct Tally<'a> {
     remarks: RemarkLog,
     /// How many more failures of each engine keep their detail. An engine that is not here keeps all.
     details_left: HashMap<&'a str, usize>,
+    /// How many rows their diffs have.
+    rows: usize,
 }
 
 impl<'a> Runner<'a> {
@@ -90,6 +96,7 @@ impl<'a> Runner<'a> {
             results: vec![None; plan.jobs.len()],
             remarks: RemarkLog::default(),
             details_left: details_allowed(plan),
+            rows: 0,
         };
         let began = Instant::now();
         Self {
@@ -265,6 +272,12 @@ impl Tally<'_> {
             Some(0) => done.result.drop_detail(),
             Some(left) if done.result.is_new_failure() => *left -= 1,
             _ => {}
+        }
+        for diff in done.result.diffs_mut() {
+            self.rows += diff.rows.len();
+            if self.rows > MOST_ROWS {
+                diff.cut_to(FIRST_ROWS);
+            }
         }
         self.remarks.add(done.index, done.remarks, observer);
         observer.finished(done.index, &done.result);

@@ -114,7 +114,7 @@ impl TestProject {
             .env("XDG_CONFIG_HOME", self.path(".config"))
             .stdin(Stdio::null());
         for name in [
-            "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITHUB_WORKSPACE", "NO_COLOR",
+            "CI", "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITHUB_WORKSPACE", "NO_COLOR",
             "CLICOLOR_FORCE", "GIT_DIR", "GIT_INDEX_FILE",
         ] {
             command.env_remove(name);

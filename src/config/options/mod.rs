@@ -154,7 +154,7 @@ pub struct ScreenOptions {
     /// When to use colour [default: auto, which honours NO_COLOR]
     #[arg(long, value_name = "WHEN", global = true)]
     pub color: Option<Colour>,
-    /// Show every case, every failure and all of stderr
+    /// Show every case, every failure with its whole diff, and all of stderr
     #[arg(
         short,
         long,

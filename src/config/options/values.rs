@@ -181,6 +181,10 @@ pub enum CompareChoice {
     Json,
     /// Only the numbers count, so prompts and labels do not
     Numbers,
+    /// As `exact`, but `[..]` in the answer is any text within a line, and a line `...` is any lines
+    Pattern,
+    /// Each line of the answer occurs in the output, in order
+    Contains,
     /// Only the exit code is judged, and no expected file is needed
     None,
 }

@@ -32,6 +32,8 @@ fn overlay(
     comparison.form = match layer.compare {
         Some(CompareChoice::Json) => OutputForm::Json,
         Some(CompareChoice::Numbers) => OutputForm::Numbers,
+        Some(CompareChoice::Pattern) => OutputForm::Pattern,
+        Some(CompareChoice::Contains) => OutputForm::Contains,
         Some(CompareChoice::None) => OutputForm::Unjudged,
         Some(_) => OutputForm::Text,
         None => comparison.form,
@@ -41,6 +43,9 @@ fn overlay(
             fail!("compare exact cannot go with a tolerance or ignore-case; drop one of them")
         }
         Some(CompareChoice::Exact) => comparison = Comparison::EXACT,
+        Some(CompareChoice::Pattern | CompareChoice::Contains) => {
+            comparison = Comparison { form: comparison.form, ..Comparison::EXACT }
+        }
         Some(CompareChoice::Lines) => {
             comparison = Comparison { mode: CompareMode::Lines, tolerance: None, ..comparison }
         }
@@ -57,6 +62,9 @@ fn overlay(
             comparison.mode = CompareMode::Lines
         }
         Some(CompareChoice::Json | CompareChoice::Numbers | CompareChoice::None) | None => {}
+    }
+    if is_tolerant && matches!(comparison.form, OutputForm::Pattern | OutputForm::Contains) {
+        fail!("compare pattern and compare contains cannot go with a tolerance; drop one of them");
     }
     if is_tolerant {
         comparison.mode = CompareMode::Tokens;

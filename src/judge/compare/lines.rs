@@ -11,7 +11,7 @@ pub fn differences(
     mut texts: Both<Cursor>,
     extent: Extent,
 ) -> io::Result<Differences> {
-    let mut found = Differences::default();
+    let mut found = Differences::none(extent);
     let is_blank = |byte| comparison.is_blank(byte);
     loop {
         let shared = comparison.shared_start(texts.expected.peek()?, texts.actual.peek()?);
@@ -36,7 +36,7 @@ pub fn differences(
             let end = texts.offsets();
             let longer = if expected_continues { &mut texts.expected } else { &mut texts.actual };
             let mut more = !longer.at_end();
-            while more && (found.count == 0 || extent == Extent::Everything) {
+            while more && (found.count == 0 || extent != Extent::FirstDifference) {
                 found.add(end, true);
                 more = skip_line(longer)? && !longer.at_end();
             }

@@ -40,9 +40,6 @@ impl<T> Both<T> {
     }
 }
 
-/// How many places of difference are remembered. The rest are only counted.
-const SPOTS_KEPT: usize = 3;
-
 /// What a pass over two texts found.
 #[derive(Debug, Default)]
 pub struct Differences {
@@ -52,12 +49,21 @@ pub struct Differences {
     pub count: u64,
     /// Lines of the actual output that hold a difference.
     pub lines: u64,
+    most_spots: usize,
 }
 
 impl Differences {
+    fn none(extent: Extent) -> Self {
+        let most_spots = match extent {
+            Extent::FirstDifference => 1,
+            Extent::Everything { spots } => spots,
+        };
+        Self { most_spots, ..Self::default() }
+    }
+
     /// Records a difference. `is_first_on_line` says that its line has no earlier one.
     fn add(&mut self, spot: Both<u64>, is_first_on_line: bool) {
-        if is_first_on_line && self.spots.len() < SPOTS_KEPT {
+        if is_first_on_line && self.spots.len() < self.most_spots {
             self.spots.push(spot);
         }
         self.count += 1;
@@ -69,7 +75,10 @@ impl Differences {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
     FirstDifference,
-    Everything,
+    /// This many places of difference are remembered, and the rest are only counted.
+    Everything {
+        spots: usize,
+    },
 }
 
 impl Comparison {

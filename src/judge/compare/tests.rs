@@ -52,7 +52,7 @@ proptest! {
         let differing = (0..expected_lines.len().max(actual_lines.len()))
             .filter(|&at| expected_lines.get(at) != actual_lines.get(at));
         let prepared = mode(CompareMode::Lines).prepare(&both(&expected, &actual)).unwrap();
-        prop_assert_eq!(mode(CompareMode::Lines).differences(&prepared, Extent::Everything).unwrap().count, differing.count() as u64);
+        prop_assert_eq!(mode(CompareMode::Lines).differences(&prepared, Extent::Everything { spots: 0 }).unwrap().count, differing.count() as u64);
     }
 }
 

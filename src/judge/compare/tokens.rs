@@ -19,7 +19,7 @@ pub fn differences(
     mut texts: Both<Cursor>,
     extent: Extent,
 ) -> io::Result<Differences> {
-    let mut found = Differences::default();
+    let mut found = Differences::none(extent);
     let mut pieces = Both::<Vec<u8>>::default();
     // True until a difference is found on the current line of the actual output.
     let mut line_is_clean = true;

@@ -25,16 +25,28 @@ pub struct Excerpt {
     pub ends_text: bool,
 }
 
+/// The start of a line. Counting lines on from there spares a pass over all that lies before it.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct LineStart {
+    lines_before: u64,
+    offset: u64,
+}
+
 impl Excerpt {
-    /// The excerpt of each text at its offset in `spot`.
+    /// The excerpt of each text at its offset in `spot`. `reached` is not after that, and moves on to its line.
     pub fn pair(
         texts: &Both<Content>,
         spot: &Both<u64>,
+        reached: &mut Both<LineStart>,
         comparison: &Comparison,
     ) -> io::Result<Both<Self>> {
         let spot = &past_long_agreement(texts, spot, comparison)?;
-        let mut pair =
-            texts.zip(spot).try_map(|&(text, &at)| Self::around(text, at, comparison))?;
+        let mut pair = Both {
+            expected: Self::around(
+                &texts.expected, spot.expected, &mut reached.expected, comparison,
+            )?,
+            actual: Self::around(&texts.actual, spot.actual, &mut reached.actual, comparison)?,
+        };
         // A text that has run out is wrong on the line that it lacks, not on its last one.
         let line = pair.expected.line.max(pair.actual.line);
         for (excerpt, text) in
@@ -50,9 +62,16 @@ impl Excerpt {
         Ok(pair)
     }
 
-    fn around(text: &Content, at: u64, comparison: &Comparison) -> io::Result<Self> {
+    fn around(
+        text: &Content,
+        at: u64,
+        reached: &mut LineStart,
+        comparison: &Comparison,
+    ) -> io::Result<Self> {
         let at = start_of_character(text, at)?;
-        let (line, column, line_start) = text.locate(at)?;
+        let (line, column, line_start) = text.skip(reached.offset).locate(at - reached.offset)?;
+        let (line, line_start) = (reached.lines_before + line, reached.offset + line_start);
+        *reached = LineStart { lines_before: line - 1, offset: line_start };
         let before = text.read(line_start.max(at.saturating_sub(CONTEXT_BYTES))..at)?.into_owned();
         let ahead = text.read(at..at + CONTEXT_BYTES)?;
         let newline = memchr::memchr(b'\n', &ahead);

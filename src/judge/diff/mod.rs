@@ -1,23 +1,23 @@
 //! A short account of how an output is wrong, as data, whatever the output's size.
 
 mod align;
-mod edits;
+pub mod edits;
 mod excerpt;
 mod hint;
-mod row;
+pub mod row;
 #[cfg(test)]
 mod tests;
 
 use std::io;
 
-use excerpt::Excerpt;
-
-use crate::judge::compare::{Both, Differences, Extent, numeric_error};
-use crate::model::{CompareMode, Comparison, Mismatch, Row};
+use self::excerpt::Excerpt;
+use super::compare::{Both, Differences, Extent, numeric_error};
+use crate::model::{CompareMode, Comparison, DiffSize, Mismatch, Row};
 use crate::support::text::{Content, Printable};
 use crate::support::units::{counted, grouped};
 
 /// Rows, and how many differing lines they stand for.
+#[derive(Default)]
 struct Drawing {
     rows: Vec<Row>,
     shown: u64,
@@ -28,14 +28,18 @@ struct Drawing {
 pub fn explain(
     comparison: &Comparison,
     originals: &Both<Content>,
+    size: DiffSize,
 ) -> io::Result<Option<(String, Mismatch)>> {
     let texts = comparison.prepare(originals)?;
-    let found = comparison.differences(&texts, Extent::Everything)?;
+    // Each of these takes three rows.
+    let spots = size.choose(3, size.lines());
+    let found = comparison.differences(&texts, Extent::Everything { spots })?;
     if found.count == 0 {
         return Ok(None);
     }
     let lines = texts.try_map(Content::count_lines)?;
-    let excerpts = |spot| Excerpt::pair(&texts, spot, comparison);
+    let mut reached = Both::default();
+    let excerpts = |spot| Excerpt::pair(&texts, spot, &mut reached, comparison);
     let mut spots = found.spots.iter().map(excerpts).collect::<io::Result<Vec<_>>>()?;
     // The end of the output is no line of its own, so it does not show an expected line again.
     spots.dedup_by(|later, earlier| {
@@ -43,9 +47,9 @@ pub fn explain(
     });
     let first = &spots[0];
     let drawing = if comparison.mode == CompareMode::Tokens || lines.expected == lines.actual {
-        side_by_side(comparison, &texts.expected, &spots, &found)?
+        side_by_side(comparison, &texts.expected, &spots, &found, size)?
     } else {
-        align::draw(comparison, &texts, first)?
+        align::draw(comparison, &texts, first, size)?
     };
     let mismatch = Mismatch {
         line: first.actual.line,
@@ -68,14 +72,15 @@ fn side_by_side(
     expected: &Content,
     spots: &[Both<Excerpt>],
     found: &Differences,
+    size: DiffSize,
 ) -> io::Result<Drawing> {
-    let mut rows = Vec::from_iter(spots[0].expected.line_before(expected, comparison)?);
+    let mut rows = Vec::from_iter(spots[0].expected.line_before(expected, comparison, size)?);
     let mut previous = None;
     for spot in spots {
         if previous.replace(spot.actual.line).is_some_and(|line| line + 1 < spot.actual.line) {
             rows.push(Row::gap());
         }
-        rows.extend(row::pair(spot, comparison));
+        rows.extend(row::pair(spot, comparison, size));
     }
     Ok(Drawing { rows, shown: spots.len() as u64, differing: found.lines })
 }

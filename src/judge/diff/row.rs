@@ -8,20 +8,13 @@ use unicode_width::UnicodeWidthStr;
 use super::edits;
 use super::excerpt::{CONTEXT_BYTES, Excerpt, trim};
 use crate::judge::compare::Both;
-use crate::model::{CompareMode, Comparison, Row, RowKind, Span};
+use crate::model::{CompareMode, Comparison, DiffSize, Row, RowKind, Span};
 use crate::support::text::{Content, Printable, first_char};
 
-/// The screen columns of text in a row.
-pub const WIDTH: usize = 64;
 /// The columns kept before a difference that is too far along its line for the start to be shown.
 const COLUMNS_BEFORE: usize = 32;
 /// The columns that are always available from a difference on.
 const MIN_COLUMNS_AFTER: usize = 8;
-/// More bytes than a row can show, so the rest of a long line need not be looked at.
-const MAX_ROW_BYTES: usize = 8 * WIDTH;
-
-/// Twice what a row can show, so that an insertion does not put the visible part out of step.
-const MARKED_GLYPHS: usize = 2 * WIDTH;
 
 /// One character as it is shown, and whether it differs.
 type Glyph = (String, bool);
@@ -46,27 +39,31 @@ impl Row {
 }
 
 /// The row for a line that is shown by itself, with nothing marked.
-pub fn whole(kind: RowKind, line: u64, bytes: &[u8]) -> Row {
-    Row::new(kind, line, &fit(glyphs(&bytes[..bytes.len().min(MAX_ROW_BYTES)]), WIDTH))
+pub fn whole(kind: RowKind, line: u64, bytes: &[u8], size: DiffSize) -> Row {
+    // This is more than a row can show, so the rest of a long line need not be looked at.
+    let start = &bytes[..bytes.len().min(8 * size.columns())];
+    Row::new(kind, line, &fit(glyphs(start), size.columns()))
 }
 
 /// The expected line and the actual one, in a window that holds their first difference.
-pub fn pair(spot: &Both<Excerpt>, comparison: &Comparison) -> [Row; 2] {
+pub fn pair(spot: &Both<Excerpt>, comparison: &Comparison, size: DiffSize) -> [Row; 2] {
+    let room = size.columns();
     // A head is the part of a line before the difference, and a tail is the rest.
     let mut tails = spot.map(|excerpt| glyphs(&excerpt.after));
     let fits = |excerpt: &Excerpt| {
         width(&glyphs(&excerpt.before)) + width(&glyphs(&excerpt.after)).min(MIN_COLUMNS_AFTER)
-            <= WIDTH
+            <= room
     };
-    let head_room = if fits(&spot.expected) && fits(&spot.actual) { WIDTH } else { COLUMNS_BEFORE };
+    let head_room = if fits(&spot.expected) && fits(&spot.actual) { room } else { COLUMNS_BEFORE };
     let mut heads = spot.map(|excerpt| {
         let mut head = fit(glyphs(&excerpt.before).into_iter().rev().collect(), head_room);
         head.reverse();
         head
     });
     // The tails are marked before they are cut to fit, or else their cut ends would seem to differ.
-    tails.expected.truncate(MARKED_GLYPHS);
-    tails.actual.truncate(MARKED_GLYPHS);
+    // They keep twice what a row can show, so that an insertion does not put the visible part out of step.
+    tails.expected.truncate(2 * room);
+    tails.actual.truncate(2 * room);
     if comparison.mode == CompareMode::Tokens {
         mark_token(&mut tails.expected);
         mark_token(&mut tails.actual);
@@ -76,7 +73,7 @@ pub fn pair(spot: &Both<Excerpt>, comparison: &Comparison) -> [Row; 2] {
     }
     for (head, tail) in [(&heads.expected, &mut tails.expected), (&heads.actual, &mut tails.actual)]
     {
-        *tail = fit(std::mem::take(tail), WIDTH.saturating_sub(width(head)).max(MIN_COLUMNS_AFTER));
+        *tail = fit(std::mem::take(tail), room.saturating_sub(width(head)).max(MIN_COLUMNS_AFTER));
     }
     let marker = Some(width(&heads.actual) as u16);
     heads.expected.append(&mut tails.expected);
@@ -175,13 +172,18 @@ fn reveal_blanks(tails: &mut Both<Vec<Glyph>>, spot: &Both<Excerpt>) {
 
 impl Excerpt {
     /// The line above as a row of context, unless the place is too far along for it to help.
-    pub fn line_before(&self, text: &Content, comparison: &Comparison) -> io::Result<Option<Row>> {
-        if self.line == 1 || self.column > WIDTH as u64 {
+    pub fn line_before(
+        &self,
+        text: &Content,
+        comparison: &Comparison,
+        size: DiffSize,
+    ) -> io::Result<Option<Row>> {
+        if self.line == 1 || self.column > size.columns() as u64 {
             return Ok(None);
         }
         let end = self.line_start - 1;
         let start = text.after_last(end, |byte| byte == b'\n')?;
         let bytes = text.read(start..end.min(start + CONTEXT_BYTES))?;
-        Ok(Some(whole(RowKind::Context, self.line - 1, trim(&bytes, comparison))))
+        Ok(Some(whole(RowKind::Context, self.line - 1, trim(&bytes, comparison), size)))
     }
 }

@@ -4,10 +4,15 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
-use crate::model::{RowKind, Tolerance};
+use crate::model::{DiffSize, RowKind, Tolerance};
 
 fn explained(comparison: Comparison, expected: &[u8], actual: &[u8]) -> Option<(String, Mismatch)> {
-    explain(&comparison, &Both { expected, actual }.map(|text| text.to_vec().into())).unwrap()
+    explain(
+        &comparison,
+        &Both { expected, actual }.map(|text| text.to_vec().into()),
+        DiffSize::Brief,
+    )
+    .unwrap()
 }
 
 /// The message, then each row with its changed spans in brackets, then any hint.

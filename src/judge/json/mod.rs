@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use self::parse::LARGEST;
 use self::walk::Difference;
 use super::compare::{Both, numeric_error};
-use crate::model::{Comparison, Mismatch, Row, RowKind, Span};
+use crate::model::{Comparison, DiffSize, Mismatch, Row, RowKind, Span};
 use crate::support::text::{Content, Printable, encoding, position_after, shortened};
 use crate::support::units::counted;
 
@@ -29,6 +29,7 @@ pub type Explanation = Option<(String, Mismatch)>;
 pub fn explain(
     comparison: &Comparison,
     originals: &Both<Content>,
+    size: DiffSize,
 ) -> io::Result<Result<Explanation, NotJson>> {
     let (expected, actual) =
         (read(&encoding::decode(&originals.expected)?)?, read(&originals.actual)?);
@@ -43,6 +44,7 @@ pub fn explain(
                 comparison,
                 Both { expected: expected_value, actual: actual_value },
                 Both { expected: &expected, actual: &actual },
+                size,
             ),
             Err(fault) => Some(of_bad_output(&fault, &actual)),
         })
@@ -82,8 +84,13 @@ fn of_bad_output(NotJson { line, column, cause }: &NotJson, text: &[u8]) -> (Str
 }
 
 /// Each value is a slice of its text.
-fn of_values(comparison: &Comparison, values: Both<&RawValue>, texts: Both<&[u8]>) -> Explanation {
-    let found = walk::differences(comparison, values);
+fn of_values(
+    comparison: &Comparison,
+    values: Both<&RawValue>,
+    texts: Both<&[u8]>,
+    size: DiffSize,
+) -> Explanation {
+    let found = walk::differences(comparison, values, size);
     let first = found.shown.first()?;
     let (line, column) = positions(first, texts).actual;
     let mismatch = Mismatch {

@@ -5,10 +5,15 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
 use super::*;
-use crate::model::{Letters, Tolerance};
+use crate::model::{DiffSize, Letters, Tolerance};
 
 fn compared(comparison: Comparison, expected: &str, actual: &str) -> Result<Explanation, NotJson> {
-    explain(&comparison, &Both { expected, actual }.map(|text| Vec::from(*text).into())).unwrap()
+    explain(
+        &comparison,
+        &Both { expected, actual }.map(|text| Vec::from(*text).into()),
+        DiffSize::Brief,
+    )
+    .unwrap()
 }
 
 fn message(expected: &str, actual: &str) -> Option<String> {

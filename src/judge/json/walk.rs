@@ -6,10 +6,7 @@ use serde_json::value::RawValue;
 
 use super::parse::{Level, exact_value};
 use crate::judge::compare::Both;
-use crate::model::{Comparison, Letters};
-
-/// How many differences are shown. The rest are only counted.
-const DIFFERENCES_SHOWN: usize = 5;
+use crate::model::{Comparison, DiffSize, Letters};
 
 #[derive(Default)]
 pub struct Differences<'a> {
@@ -37,11 +34,19 @@ type Pair<'a> = Both<Option<&'a RawValue>>;
 struct Walk<'a, 'c> {
     comparison: &'c Comparison,
     path: Vec<Step>,
+    /// The differences after these are only counted.
+    most_shown: usize,
     found: Differences<'a>,
 }
 
-pub fn differences<'a>(comparison: &Comparison, values: Both<&'a RawValue>) -> Differences<'a> {
-    let mut walk = Walk { comparison, path: Vec::new(), found: Differences::default() };
+pub fn differences<'a>(
+    comparison: &Comparison,
+    values: Both<&'a RawValue>,
+    size: DiffSize,
+) -> Differences<'a> {
+    // Finding the line of each takes a pass over both texts.
+    let most_shown = size.choose(5, 100);
+    let mut walk = Walk { comparison, path: Vec::new(), most_shown, found: Differences::default() };
     walk.compare(values.map(|&value| Some(value)), values);
     walk.found
 }
@@ -100,7 +105,7 @@ impl<'a> Walk<'a, '_> {
 
     fn note(&mut self, values: Pair<'a>, parents: Both<&'a RawValue>) {
         self.found.count += 1;
-        if self.found.shown.len() < DIFFERENCES_SHOWN {
+        if self.found.shown.len() < self.most_shown {
             let path = format!("${}", String::from_iter(self.path.iter().map(Step::text)));
             self.found.shown.push(Difference { path, values, parents });
         }

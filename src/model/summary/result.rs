@@ -143,6 +143,14 @@ impl JobResult {
         self.evidence = None;
     }
 
+    pub fn diffs(&self) -> impl Iterator<Item = &Mismatch> {
+        self.mismatch.iter().chain(&self.stderr_mismatch).map(|diff| &**diff)
+    }
+
+    pub fn diffs_mut(&mut self) -> impl Iterator<Item = &mut Mismatch> {
+        self.mismatch.iter_mut().chain(&mut self.stderr_mismatch).map(|diff| &mut **diff)
+    }
+
     pub fn note_kept(&mut self, paths: Vec<Printable>) {
         if !paths.is_empty() {
             self.evidence.get_or_insert_default().kept = paths;
