@@ -37,7 +37,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::cases::SelectedCases;
-use self::config::{ConfigFile, Flags, Rules, Settings, Verbosity};
+use self::config::{ConfigFile, Flags, Rules, Settings, SuiteSteps, Verbosity};
 use self::model::summary::{Status, Summary};
 use self::program::{Budget, NoAnswer, ProgramCache, Resolver, Solver, Solvers};
 use self::report::assessment::Assessment;
@@ -208,6 +208,14 @@ impl Suite {
         if selected.groups.iter().any(|group| needs_a_program(&group.rules)) {
             fail!(
                 "the config names a checker, an interactor or a validator, which only the caserun command can run"
+            );
+        }
+        let has_steps = |steps: &SuiteSteps| steps.setup.is_some() || steps.teardown.is_some();
+        if selected.groups.iter().any(|group| {
+            group.rules.has_stated_commands() || group.rules.invocation.suite.iter().any(has_steps)
+        }) {
+            fail!(
+                "the config has inline commands, a setup or a teardown, which only the caserun command can run"
             );
         }
         let choose = |group: &cases::CaseGroup| match names[..] {

@@ -28,12 +28,13 @@ fn main() {
             _ => wanted.push(word),
         }
     }
-    let parts: [(&str, &dyn Fn()); 17] = [
+    let parts: [(&str, &dyn Fn()); 18] = [
         ("engines", &|| engines::against_others(baselines.as_deref())),
         ("spawn", &runner::trivial_processes),
         ("dialogue", &dialogue::round_trips),
         ("many", &runner::many_tiny_cases),
         ("inline", &runner::inline_cases),
+        ("commands", &runner::inline_commands),
         ("table", &table::many_engines),
         ("class", &class::grading),
         ("edit", &mending::edit_to_verdict),

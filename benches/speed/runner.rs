@@ -116,6 +116,31 @@ exit-code = 65"#;
     );
 }
 
+pub fn inline_commands() {
+    for (name, command) in [("plain", "wc -c < %s"), ("piped", "cat %s | wc -c")] {
+        for number in 0..1000 {
+            let text = format!("// RUN: {command}\n{number}\n");
+            write(format!("{name}/{number}.out"), format!("{}\n", text.len()));
+            write(format!("{name}/{number}.t"), text);
+        }
+        let layout = "input = '*.t'\nexpected = '*.out'\ncompare = 'tokens'";
+        write(
+            "./shell.toml",
+            format!("{layout}\nshell = true\nengine = '{}'", command.replace("%s", "{case.path}")),
+        );
+        let rule = "substitute = [['%s', '{case.path}']]\n[[inline]]\npattern = 'RUN:(.*)'\ncommand = '$1'";
+        write("./inline.toml", format!("{layout}\n{rule}"));
+        let run = |config| caserun(&format!("{name} --config {config}.toml --strict -j 2"), 0);
+        let [inline, shell] = in_turn([&|| run("inline"), &|| run("shell")]);
+        println!(
+            "  1,000 cases of `{command}`: {} inline, {} under --shell ({:.2}×)",
+            time(inline),
+            time(shell),
+            inline / shell
+        );
+    }
+}
+
 /// A case that `cat` gets wrong on its last line.
 fn nearly_right(folder: &str, mebibytes: usize) {
     let body =

@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::config::{KnownFailuresPath, Settings};
+use crate::model::summary::JobResult;
 use crate::model::{Location, Notice, NoticeKind, Verdict};
-
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::paths::{natural_key, path_between};
 use crate::support::project::Project;
@@ -36,6 +36,8 @@ pub struct KnownFailures {
 #[derive(Clone, Copy)]
 pub struct KnownFailure {
     pub verdict: Verdict,
+    /// Whether it may also pass, which a `?` after the verdict says.
+    pub is_flaky: bool,
     /// From 1.
     pub line: usize,
 }
@@ -78,7 +80,8 @@ impl KnownFailures {
         else {
             return Err("expected a verdict and a case, as in `WA tests/1.in`".into());
         };
-        let verdict = verdict_named(word)?;
+        let is_flaky = word.ends_with('?');
+        let verdict = verdict_named(word.strip_suffix('?').unwrap_or(word))?;
         let written_id = if written_id.starts_with('"') {
             serde_json::from_str(written_id)
                 .map_err(|_| "an id that starts with `\"` must be a JSON string")?
@@ -86,7 +89,7 @@ impl KnownFailures {
             written_id.to_owned()
         };
         let id = path_text(&project.relative(self.path.ids_from.join(&written_id)));
-        match self.entries.insert(id, KnownFailure { verdict, line }) {
+        match self.entries.insert(id, KnownFailure { verdict, is_flaky, line }) {
             Some(first) => Err(format!("{written_id} is already listed, on line {}", first.line)),
             None => Ok(()),
         }
@@ -94,6 +97,12 @@ impl KnownFailures {
 
     pub fn of_case(&self, id: &str) -> Option<KnownFailure> {
         self.entries.get(id).copied()
+    }
+
+    /// Whether it is a pass that shows nothing, since the case fails only at times.
+    pub fn is_a_chance_pass(&self, result: &JobResult) -> bool {
+        result.verdict.is_pass()
+            && (result.flaky || self.of_case(&result.id).is_some_and(|entry| entry.is_flaky))
     }
 
     /// The ids of its entries, in the file's order.
@@ -105,7 +114,7 @@ impl KnownFailures {
 
     /// The fault in the entry for `id`. `but` says what is so instead, as in `it passes`.
     pub fn fault(&self, id: &str, but: &str) -> Option<Notice> {
-        let KnownFailure { verdict, line } = self.of_case(id)?;
+        let KnownFailure { verdict, line, .. } = self.of_case(id)?;
         let place = Location::Setting(self.path.file.clone(), Some(line));
         Some(
             place.notice(
@@ -160,9 +169,10 @@ fn verdict_named(word: &str) -> Result<Verdict, String> {
 /// An entry's line with another verdict, or with the entry taken out. Its comment stays either way.
 fn changed(line: &str, verdict: Option<Verdict>, end: &str) -> String {
     let Some(found) = ENTRY.captures(line.trim_end()) else { return line.into() };
-    let (_, [_, id, comment]) = found.extract();
+    let (_, [word, id, comment]) = found.extract();
+    let mark = if word.ends_with('?') { "?" } else { "" };
     match verdict {
-        Some(verdict) => format!("{verdict} {id}{comment}{end}"),
+        Some(verdict) => format!("{verdict}{mark} {id}{comment}{end}"),
         None if comment.is_empty() => String::new(),
         None => format!("{}{end}", comment.trim_start()),
     }

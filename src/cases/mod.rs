@@ -13,11 +13,13 @@ pub use bundle::{
     Advice, Bundle, BundleCase, BundleFormat, DescribedBundle, bundle_above, half_bundle_at,
     is_folder_of_samples,
 };
-
 pub use discovery::declared::{CaseNamer, new_case};
 pub use discovery::found::{Found, RivalAnswer};
-pub use discovery::{cases_under, is_case_file, is_declared_case_file};
-pub use inline::{BadInlineLine, InlineExpectation};
+pub use discovery::{cases_under, is_case_file, is_declared_case_file, shape_of};
+pub use inline::expectation::{InlineExpectation, StatedText};
+pub use inline::near_miss::Keywords;
+pub use inline::orders::InlineOrders;
+pub use inline::{BadInlineLine, first_match};
 pub use known_failures::{KnownFailures, ListChange};
 pub use layout::{has_case_name, holds_case_names};
 pub use selection::directives::Directives;

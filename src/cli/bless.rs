@@ -1,6 +1,7 @@
 //! `caserun bless`
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
 
 use super::review::Reviewer;
 use crate::cases::{ListChange, may_be_a_case};
@@ -13,9 +14,10 @@ use crate::report::style::Ink;
 use crate::report::{blessing, failure, terminal};
 use crate::run::bless::known;
 use crate::run::{
-    Blesser, Blessing, Decision, Effect, FailureFiles, JobList, Order, RunPlan, Runner, Scope,
-    WorkerPool,
+    Blesser, Blessing, Decision, Effect, FailureFiles, JobList, Order, Patch, PatchDraft, RunPlan,
+    Runner, Scope, WorkerPool,
 };
+use crate::session::outputs::Outputs;
 use crate::session::state::{CaseFlags, Session};
 use crate::support::error::{Result, fail};
 
@@ -26,6 +28,7 @@ use crate::support::error::{Result, fail};
   caserun bless PACKAGE
   caserun bless --all --dry-run
   caserun bless --review
+  caserun bless --patch new.patch
   caserun bless --known --known-failures known.txt")]
 pub struct Args {
     /// Also replace answers that fail, keeping the old ones under .caserun/replaced
@@ -40,6 +43,9 @@ pub struct Args {
     /// Show what would change, and write nothing
     #[arg(long)]
     dry_run: bool,
+    /// Write what --all would do as a patch for `git apply`, and change nothing else
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["known", "review", "dry_run"])]
+    patch: Option<PathBuf>,
     #[command(flatten)]
     cases: CaseFlags,
     #[command(flatten)]
@@ -49,6 +55,8 @@ pub struct Args {
 pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let mut flags = session.flags_with(args.cases);
     flags.options.jobs = args.jobs;
+    flags.options.patch.patch = args.patch.clone();
+    flags.no_reports = true;
     flags.options.fail_fast.fail_fast = Some(false);
     let sources = session.take_engines_from_paths(&mut flags);
     let settings = session.start(&flags)?;
@@ -60,12 +68,16 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     }
     let reviewer = args.review.then(|| Reviewer::new(&session.console, &session.interrupt));
     let reviewer = reviewer.transpose()?;
-    let effect = if args.dry_run { Effect::DryRun } else { Effect::Write };
+    let effect = if args.dry_run || args.patch.is_some() { Effect::DryRun } else { Effect::Write };
     let mut cache = session.programs(&settings);
     let status = if args.known {
         update_known_failures(effect, reviewer, &mut cache, session)?
     } else {
-        let scope = if args.all || args.review { Scope::All } else { Scope::Missing };
+        let scope = if args.all || args.review || args.patch.is_some() {
+            Scope::All
+        } else {
+            Scope::Missing
+        };
         write_answers(scope, effect, reviewer, &mut cache, session)?
     };
     Ok(if session.interrupt.is_set() { Status::Interrupted } else { status })
@@ -96,9 +108,13 @@ fn write_answers(
     let mut plan = RunPlan::prepare(list, cache)?;
     // The list is for `--known` to mend.
     plan.preamble.notices.retain(|notice| notice.kind != NoticeKind::WRONGLY_LISTED);
-    let shares_a_folder = plan.jobs.iter().any(|job| job.judge.shares_its_folder());
-    let pool = WorkerPool::to_write_answers(settings, plan.jobs.len(), shares_a_folder)?;
-    let blesser = Blesser::new(scope, effect, &plan, cache)?;
+    let pool = plan.pool_to_bless(settings)?;
+    // The patch is the only report that this command has.
+    let outputs = (!settings.reports.is_empty())
+        .then(|| Outputs::prepare(settings, plan.files_read(cache), console))
+        .transpose()?;
+    let patch = outputs.as_ref().map(|_| PatchDraft::new(settings)).transpose()?;
+    let blesser = Blesser::new(scope, effect, &plan, cache)?.drafting(patch.as_ref());
     let mut progress = Progress::new(console);
     let blessed = match reviewer {
         Some(mut reviewer) => blesser.review_all(&pool, &mut progress, |proposal| {
@@ -107,7 +123,8 @@ fn write_answers(
         })?,
         None => blesser.bless_all(&pool, &mut progress)?,
     };
-    session.show_doubts(&plan.preamble.notices);
+    let notices = [&plan.preamble.notices[..], &blessed.notices].concat();
+    session.show_doubts(&notices);
     if let Some(warning) = blessing::own_path_warning(&blessed, settings.project.root()) {
         console.warn(NoticeKind::HOUSEKEEPING, warning);
     }
@@ -119,13 +136,18 @@ fn write_answers(
     }
     console.print(&terminal::failed_builds(&plan.preamble.failed_builds, console.ink()));
     console.print(&blessing::account(&blessed, effect, console.ink()));
+    if let Some((outputs, patch)) = outputs.zip(patch).filter(|_| !session.interrupt.is_set()) {
+        let mut summary = Summary::default();
+        summary.extras.set(Patch(patch.finish()));
+        outputs.write_reports(&summary)?;
+    }
     let is_unjudged = |blessing: &Blessing| matches!(blessing, Blessing::Failed(result) if result.verdict == Verdict::JudgeError);
     Ok(if blessings().any(is_unjudged) {
         Status::Broken
     } else if blessings().any(Blessing::leaves_a_failure) {
         Status::Failed
     } else {
-        Status::after(&plan.preamble.notices, false)
+        Status::after(&notices, false)
     })
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::starter;
-use crate::cases::SelectedCases;
+use crate::cases::{SelectedCases, shape_of};
 use crate::config::{CONFIG_NAMES, ConfigFile, ConfigSearch, Settings};
 use crate::model::summary::Status;
 use crate::program::{InputFormat, NamedSolver};
@@ -35,6 +35,22 @@ pub fn run(_: Args, session: &mut Session) -> Result<Status> {
         )?,
     };
     let inputs = SelectedCases::all_inputs(&settings, &session.interrupt)?;
+    let shape = if settings.catalog.file.is_none() {
+        shape_of(&session.project, &session.interrupt)?
+    } else {
+        None
+    };
+    if let Some(shape) = shape.filter(|shape| inputs.is_empty() || shape.beats_pairs) {
+        let config = shape.config();
+        files::create(CONFIG_NAMES[0].as_ref(), &|out| out.write_all(config.as_bytes()))?;
+        let advice =
+            if config.contains("# engine") { "name your tool in it, and then " } else { "" };
+        session.console.print(&format!(
+            "created {} for {}\n{advice}`caserun list` shows each case\n",
+            CONFIG_NAMES[0], shape.description
+        ));
+        return Ok(Status::Passed);
+    }
     let mut wanted: Vec<(PathBuf, Vec<u8>)> = Vec::new();
     // A new caserun.toml would hide a config.toml that is in use.
     if settings.catalog.file.is_none() {

@@ -60,7 +60,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
 fn in_place_of_a_file(rules: &Rules) -> &'static str {
     match rules.answers {
         _ if !rules.judges_output() => "(none)",
-        _ if !rules.inline.is_empty() => "(inline)",
+        _ if rules.has_stated_answers() => "(inline)",
         MissingAnswerPolicy::Empty => "(empty)",
         MissingAnswerPolicy::Required | MissingAnswerPolicy::Optional => "(missing)",
     }

@@ -5,20 +5,22 @@ use std::path::Path;
 
 use super::once;
 use crate::config::options::{
-    FailFastOptions, JobOptions, ReportOptions, ReuseOptions, StrictOptions,
+    FailFastOptions, JobOptions, PatchOptions, ReportOptions, ReuseOptions, StrictOptions,
 };
 use crate::config::{Flags, Settings};
 use crate::model::summary::Status;
 use crate::os;
 use crate::os::files::Stamp;
 use crate::program::ProgramCache;
+use crate::report::format::PATCH;
 use crate::report::progress::Progress;
 use crate::run::{
-    FailureFiles, Order, ReadLog, Reuse, RunPlan, Runner, Watcher, WorkerPool, build_in_parallel,
+    FailureFiles, Order, Patch, ReadLog, Reuse, RunPlan, Runner, Watcher, WorkerPool,
+    build_in_parallel,
 };
 use crate::session::outputs::Outputs;
 use crate::session::state::{CaseFlags, Session};
-use crate::support::error::{Error, Result};
+use crate::support::error::{Error, Result, fail};
 
 const CLEAR_SCREEN: &[u8] = b"\x1b[H\x1b[2J";
 
@@ -49,6 +51,8 @@ pub struct Args {
     watch: bool,
     #[command(flatten)]
     report: ReportOptions,
+    #[command(flatten)]
+    patch: PatchOptions,
     /// Write none of the reports that the config names
     #[arg(long, help_heading = "Report")]
     no_reports: bool,
@@ -62,6 +66,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     flags.options.reuse = args.reuse;
     flags.options.strict = args.strict;
     flags.options.report = args.report;
+    flags.options.patch = args.patch;
     flags.no_reports = args.no_reports;
 
     flags.watches = args.watch;
@@ -86,6 +91,10 @@ fn run_once(
     let pool = WorkerPool::new(settings, list.jobs.len())?;
     let failure_files = FailureFiles::claim(&settings.project);
     let has_many = list.kind.is_table();
+    let patch = settings.reports.iter().find(|report| report.format == PATCH.key);
+    if has_many && patch.is_some_and(|report| !report.is_configured) {
+        fail!("--patch takes its answers from one engine, so give only one");
+    }
     if has_many {
         let mut progress = Progress::new(&session.console);
         build_in_parallel(list.programs(cache)?, cache, &pool, &mut progress)?;
@@ -111,6 +120,10 @@ fn run_once(
     reuse.iter().zip(watched).for_each(|(reuse, log)| reuse.add_recalled_reads(log));
     reuse.iter().for_each(|reuse| reuse.close(&mut progress));
     drop(progress);
+    if patch.is_some() && !has_many {
+        let patch = Patch::after(&summary, &plan, cache, &mut Progress::new(&session.console));
+        summary.extras.set(patch);
+    }
     outputs.record_and_publish(&mut summary)
 }
 

@@ -128,6 +128,15 @@ impl ConfigText<'_> {
 
     fn check_keys(&self, seams: Seams) -> Result<()> {
         let (top, of_the_top) = (self.top_level()?, top_level_keys(seams));
+        if let Some(key) =
+            top.keys().find(|key| ["serial", "setup", "teardown"].contains(&key.get_ref().as_ref()))
+        {
+            let why = format!(
+                r#"`{}` belongs in a [[suite]]; one with match = "*" has every case"#,
+                key.get_ref()
+            );
+            return Err(self.error(key.span().start, why));
+        }
         self.check_table(&top, &of_the_top, &[])?;
         for (key, value) in &top {
             let mut known: Vec<String> = match key.get_ref().as_ref() {
@@ -217,6 +226,7 @@ impl ConfigText<'_> {
             reuse: self.part()?,
             strict: self.part()?,
             report: self.part()?,
+            patch: self.part()?,
             screen: self.part()?,
         };
         options.start_paths_from(folder, self.project);
@@ -240,7 +250,8 @@ impl ConfigText<'_> {
             let pattern = PathPattern::at_any_depth(headers[index].pattern.get_ref())
                 .map_err(|why| self.error(offset(index), why))?;
             let line = self.lines.line(offset(index));
-            suites.push((SuiteTable { line, options, name: name.into() }, pattern));
+            let steps = headers[index].steps(line, folder);
+            suites.push((SuiteTable { line, options, steps, name: name.into() }, pattern));
         }
         Ok(suites)
     }

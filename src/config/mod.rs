@@ -54,6 +54,6 @@ pub use search::ConfigSearch;
 pub use settings::{
     AfterLoading, KnownFailuresPath, Report, Reserved, Screen, Settings, Verbosity,
 };
-pub use suite::{SuiteHeader, SuiteIndex};
+pub use suite::{SuiteHeader, SuiteIndex, SuiteSteps};
 pub use text::ConfigText;
 pub use tree::{Obstacle, SourceTree, TreeSteps, Upload};

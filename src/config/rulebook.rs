@@ -9,7 +9,7 @@ use super::rules::Rules;
 use super::rules::bundle::BundleRules;
 use super::rules::layers::Layers;
 use super::rules::layout::DeclaredLayout;
-use super::suite::SuiteIndex;
+use super::suite::{SuiteIndex, SuiteSteps};
 use crate::support::error::Result;
 use crate::support::globs::PatternList;
 use crate::support::paths;
@@ -20,6 +20,7 @@ pub struct SuiteTable {
     /// The line of its `match`.
     pub line: usize,
     pub options: CaseOptions,
+    pub steps: Option<SuiteSteps>,
     /// As the config gives it, or else its pattern.
     pub name: String,
 }
@@ -58,7 +59,9 @@ impl Rulebook {
         bundle: Option<&BundleRules>,
         suite_has_answers: bool,
     ) -> Result<Rules> {
-        Rules::resolve(&self.layers(suite), bundle, suite_has_answers)
+        let mut rules = Rules::resolve(&self.layers(suite), bundle, suite_has_answers)?;
+        rules.invocation.suite = suite.and_then(|index| self.suites[index].steps.clone());
+        Ok(rules)
     }
 
     /// Those that the flags name, or else the config's top level.
@@ -77,11 +80,16 @@ impl Rulebook {
         self.layers(None).iter().any(|layer| layer.time_limit.is_some())
     }
 
-    /// The `prepare` of each layer that has one.
+    /// The `prepare` of each layer that has one, and each suite's `setup` and `teardown`.
     pub fn preparations(&self) -> Vec<&PrepareCode> {
         let suites = self.suites.iter().map(|suite| &suite.options);
         let given = suites.chain(self.layers(None)).filter_map(|layer| layer.prepare.as_ref());
-        given.filter(|code| !code.text.is_empty()).collect()
+        let steps = self
+            .suites
+            .iter()
+            .flat_map(|suite| &suite.steps)
+            .flat_map(|steps| steps.setup.iter().chain(&steps.teardown));
+        given.chain(steps).filter(|code| !code.text.is_empty()).collect()
     }
 
     pub fn layout(&self, suite: Option<SuiteIndex>) -> Result<DeclaredLayout> {

@@ -206,6 +206,7 @@ impl Settings {
         {
             settings.add_report(format, [typed, configured], flags);
         }
+        settings.add_report("patch", [typed.patch.patch, file.patch.patch], flags);
         flags.seams.all::<AfterLoading>().try_for_each(|stage| stage.0(&mut settings, flags))?;
         Ok(settings)
     }

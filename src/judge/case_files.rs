@@ -7,19 +7,22 @@ use std::sync::{Arc, Mutex};
 
 use super::case_judge::CaseJudge;
 use super::compare::Both;
+use super::inline::line_of_failed_command;
 use super::originals::Originals;
 use super::outcome::Outcome;
 use super::program_input::{Answer, ProgramInput};
 use super::validator::Validity;
 use crate::config::{InputForm, MissingAnswerPolicy};
-use crate::model::{Case, Comparison, ExpectedFile, Ruling, Stream, Verdict};
+use crate::model::{Case, Comparison, ExpectedExit, ExpectedFile, Ruling, Stream, Verdict};
+use crate::os::FolderContents;
 use crate::program::{Document, Executor, Origin};
 use crate::support::cancel::Cancel;
-use crate::support::error::is_out_of_resources;
-use crate::support::error::{Context, Result, cause};
+use crate::support::error::{Context, Error, Result, cause, is_out_of_resources};
 use crate::support::locked;
 use crate::support::project::Project;
 use crate::support::text::Content;
+
+const NOT_YET_BLESSED: &str = "does not exist; `caserun bless` would write it";
 
 /// A case, with what one run has learned of its files. All of the case's jobs share it.
 pub struct PreparedCase {
@@ -31,6 +34,8 @@ pub struct PreparedCase {
     /// Absent in a run that starts no program, which is then faster.
     originals: Option<Arc<Originals>>,
     validity: Mutex<Option<Validity>>,
+    /// Whether `bless` is to find out the exit code, whatever is said of it.
+    pub takes_any_exit: bool,
 }
 
 impl Deref for PreparedCase {
@@ -49,6 +54,7 @@ impl PreparedCase {
             guarded: Vec::new(),
             originals: None,
             validity: Mutex::default(),
+            takes_any_exit: false,
         }
     }
 
@@ -67,6 +73,11 @@ impl PreparedCase {
         Self { working_files, guarded, ..Self::unguarded(case) }
     }
 
+    pub fn also_guarding(mut self, files: Vec<PathBuf>) -> Self {
+        self.guarded.extend(files);
+        self
+    }
+
     pub fn guarded_files(&self) -> impl Iterator<Item = PathBuf> {
         self.guarded.iter().cloned()
     }
@@ -76,10 +87,16 @@ impl PreparedCase {
     }
 
     /// The same case for `bless`, which judges it by only some of its expected files.
-    pub fn expecting_only(&self, is_judged: impl Fn(&ExpectedFile) -> bool) -> Self {
+    pub fn expecting_only(
+        &self,
+        is_judged: impl Fn(&ExpectedFile) -> bool,
+        takes_any_exit: bool,
+    ) -> Self {
         let mut case = Case::clone(self);
         case.expectation.streams.retain(|(_, file)| is_judged(file));
+        case.expectation.folder.take_if(|folder| !is_judged(folder));
         Self {
+            takes_any_exit,
             working_files: self.working_files.clone(),
             guarded: self.guarded.clone(),
             originals: self.originals.clone(),
@@ -113,6 +130,40 @@ fn open(path: &Path, project: &Project) -> io::Result<Document> {
         content: Content::open(&project.root().join(path))?,
         origin: Origin::File(path.into()),
     })
+}
+
+/// What a case's folder holds, or this verdict on a case that cannot have it.
+fn open_folder(
+    path: &Path,
+    verdict: Verdict,
+    project: &Project,
+    cancel: &Cancel,
+) -> Result<Result<FolderContents, Ruling>> {
+    let folder = project.absolute(path);
+    if !folder.is_dir() {
+        return Ok(Err(verdict.because(format!("{} is not a folder", path.display()))));
+    }
+    match FolderContents::read(&folder, cancel) {
+        Err(Error::Failed(why)) => Ok(Err(verdict.because(project.shorten(&why)))),
+        read => read.map(Ok),
+    }
+}
+
+/// A program that wrote through a link in its copy could change any file of the user's.
+fn open_input_folder(
+    path: &Path,
+    project: &Project,
+    cancel: &Cancel,
+) -> Result<Result<FolderContents, Ruling>> {
+    Ok(open_folder(path, Verdict::Invalid, project, cancel)?.and_then(|files| {
+        match files.link_leading_out(&project.absolute(path)) {
+            Some(link) => Err(Verdict::Invalid.because(format!(
+                "{} is a link that leads out of the case's folder",
+                path.join(link).display()
+            ))),
+            None => Ok(files),
+        }
+    }))
 }
 
 impl CaseJudge {
@@ -156,7 +207,25 @@ impl CaseJudge {
         cancel: &Cancel,
     ) -> Result<Outcome> {
         let project = executor.project();
-        let Given { raw, input } = match self.open_given(&case.input, project)? {
+        let files = match self
+            .rules
+            .invocation
+            .starts_from_a_copy
+            .then(|| open_input_folder(&case.input, project, cancel))
+            .transpose()?
+            .transpose()
+        {
+            Ok(files) => files,
+            Err(ruling) => return Ok(ruling.into()),
+        };
+        let folder =
+            Document { content: Content::default(), origin: Origin::Folder(case.input.clone()) };
+        let opened = if files.is_some() {
+            Ok(Given { raw: folder.clone(), input: folder })
+        } else {
+            self.open_given(&case.input, project)?
+        };
+        let Given { raw, input } = match opened {
             Ok(given) => given,
             Err(ruling) => return Ok(ruling.into()),
         };
@@ -170,14 +239,22 @@ impl CaseJudge {
                 Err(ruling) => return Ok(ruling.into()),
             },
         };
-        let given = ProgramInput { stdin: &stdin, ..ProgramInput::of(case, &input) };
+        let exit = if case.takes_any_exit { ExpectedExit::Any } else { case.expectation.exit };
+        let given = ProgramInput {
+            stdin: &stdin,
+            files: files.as_ref(),
+            exit,
+            ..ProgramInput::of(case, &input)
+        };
         let objection = self.validate_case(executor, case, &raw, cancel)?.objection();
-        let outcome = match (objection, answer) {
+        let mut outcome = match (objection, answer) {
             (Some(objection), _) => objection.into(),
             (None, Some(answer)) => self.judge(executor, given, answer, cancel)?,
             (None, None) => self.judge_by_expected_files(executor, given, case, cancel)?,
         };
-        Ok(Outcome { input: Some(input), ..outcome })
+        outcome.judgement.input_line =
+            line_of_failed_command(case, &outcome).or(outcome.judgement.input_line);
+        Ok(Outcome { input: files.is_none().then_some(input), ..outcome })
     }
 
     /// A file that the program is given, or the ruling on a case that cannot have it.
@@ -191,7 +268,7 @@ impl CaseJudge {
         &self,
         executor: &mut Executor,
         given: ProgramInput,
-        case: &Case,
+        case: &PreparedCase,
         cancel: &Cancel,
     ) -> Result<Outcome> {
         let mut answer = Answer::default();
@@ -202,11 +279,35 @@ impl CaseJudge {
                 Err(missing) => return self.run_unanswered(executor, given, missing, cancel),
             }
         }
-        if self.rules.inline.is_empty() {
-            self.judge(executor, given, &answer, cancel)
+        let folder = match &case.expectation.folder {
+            None => None,
+            Some(ExpectedFile::Absent { .. })
+                if self.rules.answers == MissingAnswerPolicy::Empty =>
+            {
+                Some(FolderContents::default())
+            }
+            Some(ExpectedFile::Absent { path, .. }) => {
+                let missing =
+                    Verdict::Missing.because(format!("{} {NOT_YET_BLESSED}", path.display()));
+                return self.run_unanswered(executor, given, missing, cancel);
+            }
+            Some(ExpectedFile::Found(path)) => {
+                match open_folder(path, Verdict::JudgeError, executor.project(), cancel)? {
+                    Ok(files) => Some(files),
+                    Err(ruling) => return Ok(ruling.into()),
+                }
+            }
+        };
+        let mut outcome = if self.rules.has_stated_answers() {
+            self.judge_inline(executor, given, case, case.takes_any_exit, answer, cancel)?
         } else {
-            self.judge_inline(executor, given, answer, cancel)
+            self.judge(executor, given, &answer, cancel)?
+        };
+        if let Some((expected, execution)) = folder.as_ref().zip(outcome.finished()) {
+            outcome.judgement =
+                outcome.judgement.clone().and(self.judge_folder(expected, &execution.files)?);
         }
+        Ok(outcome)
     }
 
     /// Runs a case that is `missing` its answer, so that the user can see what the program does.
@@ -248,9 +349,7 @@ impl CaseJudge {
             ExpectedFile::Absent { possible_answer: Some(other), .. } => {
                 missing(&format!("does not exist; if {} is the answer, rename it", other.display()))
             }
-            ExpectedFile::Absent { .. } => {
-                missing("does not exist; `caserun bless` would write it")
-            }
+            ExpectedFile::Absent { .. } => missing(NOT_YET_BLESSED),
             ExpectedFile::Found(_) => match open(path, project) {
                 Ok(raw) if raw.content.is_compiled() => {
                     missing("is a compiled program, not an answer")

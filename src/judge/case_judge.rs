@@ -8,6 +8,7 @@ use super::redact::redact;
 use super::validator::{InputValidator, Validity};
 use crate::config::{Judging, Limits, ProgramRef, Rules, StderrRule};
 use crate::model::{Case, DiffSize, Role};
+use crate::os::Item;
 use crate::os::{Ending, Stderr};
 use crate::program::{
     Call, Document, Executable, Execution, Executor, Program, ProgramCache, shell,
@@ -37,6 +38,14 @@ impl CaseJudge {
     ) -> Result<Self> {
         if let Some(code) = &rules.invocation.prepare {
             shell::check(&code.text).map_err(|why| Error::Failed(format!("in prepare, {why}")))?;
+        }
+        if engine.solver().is_some()
+            && (!rules.invocation.arguments.is_empty() || rules.invocation.works_on_a_folder())
+        {
+            fail!(
+                "{} only turns one text into another, so it cannot go with --args or with folders of files",
+                engine.name
+            );
         }
         let mut helper = |named: &ProgramRef, role| {
             let helper = cache.program(named, near)?;
@@ -77,7 +86,12 @@ impl CaseJudge {
     /// The files that the checker's arguments or the case's own may name, from the project's root or
     /// from the case's folder. Most do not exist.
     pub fn files_named_by_arguments<'a>(&'a self, case: &'a Case) -> impl Iterator<Item = PathBuf> {
-        let arguments = self.rules.checker_args.iter().chain(&case.arguments);
+        let arguments = self
+            .rules
+            .checker_args
+            .iter()
+            .chain(&case.arguments)
+            .chain(&self.rules.invocation.arguments);
         arguments.flat_map(|word| [PathBuf::from(word), case.input.with_file_name(word)])
     }
 
@@ -109,6 +123,13 @@ impl CaseJudge {
             if self.rules.stderr == StderrRule::Judged {
                 execution.record.stderr.start = redacted(&execution.record.stderr.start)?;
             }
+            for item in execution.files.0.values_mut() {
+                if let Item::File { content, .. } = item
+                    && !content.is_binary()
+                {
+                    *content = redacted(content)?;
+                }
+            }
         }
         Ok(execution)
     }
@@ -124,6 +145,7 @@ impl CaseJudge {
             program: &self.engine,
             input: given.input,
             stdin: given.stdin,
+            files: given.files,
             case_input: given.input,
             case_arguments: given.arguments,
             arguments: Vec::new(),

@@ -51,6 +51,8 @@ impl CaseJudge {
             peak_memory_bytes: usage.and_then(|usage| usage.peak_memory),
             input_bytes: outcome.input.as_ref().map(|input| ByteSize(input.content.len())),
             time_limit_ns: Some(self.rules.limits.time),
+            flaky: outcome.verdict().is_pass() && !outcome.failed_runs.is_empty(),
+            failed_runs: outcome.failed_runs.clone(),
             ..JobResult::new(job, &outcome.judgement.ruling)
         };
         if outcome.verdict().is_pass() {
@@ -70,6 +72,7 @@ impl CaseJudge {
                 .map(Printable::of),
             mismatch: diff(Stream::Stdout),
             stderr_mismatch,
+            files: outcome.judgement.files.clone(),
             input_line: outcome.judgement.input_line,
             dialogue: execution.map(|execution| execution.dialogue.clone()).unwrap_or_default(),
             evidence: evidence.filter(|evidence| *evidence != Evidence::default()).map(Box::new),

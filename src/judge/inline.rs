@@ -9,7 +9,7 @@ use super::program_input::{Answer, ProgramInput};
 use crate::cases::{BadInlineLine, InlineExpectation};
 use crate::config::{Rules, StderrRule};
 use crate::model::{
-    CompareMode, Mismatch, Notice, NoticeKind, OutputForm, RowKind, Stream, Verdict,
+    Case, CompareMode, Mismatch, Notice, NoticeKind, OutputForm, RowKind, Stream, Verdict,
 };
 use crate::os::Ending;
 use crate::program::Executor;
@@ -22,6 +22,8 @@ impl CaseJudge {
         &self,
         executor: &mut Executor,
         given: ProgramInput,
+        case: &Case,
+        takes_any_exit: bool,
         files: Answer,
         cancel: &Cancel,
     ) -> Result<Outcome> {
@@ -39,7 +41,8 @@ impl CaseJudge {
             return Ok(judgement.into());
         }
         let (answer, doubt) = answer(&stated, files, &self.rules);
-        let exit = stated.exit.map_or(given.exit, |(code, _)| code);
+        let doubt = doubt.or_else(|| exit_file_passed_over(&stated, case));
+        let exit = stated.exit.filter(|_| !takes_any_exit).map_or(given.exit, |(code, _)| code);
         let mut outcome = self.judge(executor, ProgramInput { exit, ..given }, &answer, cancel)?;
         outcome.judgement.input_line = broken_line(&stated, &outcome, &self.rules);
         outcome.judgement.doubt = doubt.or(outcome.judgement.doubt);
@@ -56,6 +59,28 @@ fn if_not_json(stated: &InlineExpectation) -> io::Result<Option<Judgement>> {
         let ruling = Verdict::JudgeError.because(format!("the stated output {cause}"));
         Judgement { input_line, ..ruling.into() }
     }))
+}
+
+fn exit_file_passed_over(stated: &InlineExpectation, case: &Case) -> Option<Notice> {
+    let file = case.expectation.exit_file.as_ref().filter(|file| file.is_found())?;
+    let cause =
+        format!("it states another exit code than {} does; remove one", file.path().display());
+    (stated.exit?.0 != case.expectation.exit).then(|| NoticeKind::UNOBEYED.says(cause))
+}
+
+/// The input's own command at which a run ended badly, if it did.
+pub fn line_of_failed_command(case: &Case, outcome: &Outcome) -> Option<u64> {
+    let execution = outcome
+        .execution
+        .as_ref()
+        .filter(|execution| execution.failure.is_some() && !execution.is_failed_preparation())?;
+    let place = case.commands.len().checked_sub(1)?.saturating_sub(execution.commands_left);
+    // A wrong exit code at the very end is better shown by the line that states the right one.
+    outcome
+        .judgement
+        .input_line
+        .filter(|_| execution.commands_left == 0)
+        .or(Some(case.commands[place].line))
 }
 
 /// What the input states takes the place of what `files` has for the same stream. Also returns a

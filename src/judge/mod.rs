@@ -7,6 +7,7 @@ mod compare;
 mod crash;
 mod diff;
 mod evidence;
+mod folder;
 pub mod last_words;
 mod partial;
 
@@ -26,8 +27,10 @@ mod value;
 
 pub use case_files::{PreparedCase, files_agree};
 pub use case_judge::CaseJudge;
+pub use diff::edits;
 pub use json::why_not_json;
 pub use originals::{OnChange, Originals};
 pub use outcome::{Judgement, Outcome};
+pub use partial::update::updated_answer;
 pub use program_input::{Answer, ProgramInput};
 pub use validator::{Complaint, InputValidator, Validity};

@@ -5,7 +5,10 @@ use std::io;
 use super::compare::{Both, only_numbers};
 use super::json::{self, NotJson};
 use super::{diff, partial};
-use crate::model::{Comparison, DiffSize, Mismatch, Notice, OutputForm, Ruling, Stream, Verdict};
+use crate::model::summary::JobResult;
+use crate::model::{
+    Comparison, DiffSize, FileDifference, Mismatch, Notice, OutputForm, Ruling, Stream, Verdict,
+};
 use crate::os::{Captured, Usage};
 use crate::program::{Document, Execution};
 use crate::support::error::{Context, Result};
@@ -22,6 +25,8 @@ pub struct Outcome {
     pub judge_message: Option<Content>,
     /// The start of its `teammessage.txt`, which is all that it lets the program's author be told.
     pub team_message: Option<String>,
+    /// The job's failures before this run of it.
+    pub failed_runs: Vec<JobResult>,
 }
 
 #[derive(Clone)]
@@ -29,6 +34,8 @@ pub struct Judgement {
     pub ruling: Ruling,
     /// The streams that are wrong.
     pub differences: Vec<Difference>,
+    /// The first of the files that are wrong in the program's folder.
+    pub files: Vec<FileDifference>,
     /// The line of the input that states what the program failed to do.
     pub input_line: Option<u64>,
     /// A reason to doubt a pass. It has no place yet.
@@ -52,6 +59,7 @@ impl Outcome {
             judgement,
             judge_message: None,
             team_message: None,
+            failed_runs: Vec::new(),
         }
     }
 
@@ -101,6 +109,7 @@ impl<T: Into<Judgement>> From<T> for Outcome {
             judgement: judgement.into(),
             judge_message: None,
             team_message: None,
+            failed_runs: Vec::new(),
         }
     }
 }
@@ -108,7 +117,14 @@ impl<T: Into<Judgement>> From<T> for Outcome {
 impl From<Ruling> for Judgement {
     fn from(ruling: Ruling) -> Self {
         let validator_stderr = Captured::default();
-        Self { ruling, differences: Vec::new(), input_line: None, doubt: None, validator_stderr }
+        Self {
+            ruling,
+            differences: Vec::new(),
+            files: Vec::new(),
+            input_line: None,
+            doubt: None,
+            validator_stderr,
+        }
     }
 }
 
@@ -154,7 +170,7 @@ impl Judgement {
         Self { differences: Vec::from_iter(difference), ..ruling.into() }
     }
 
-    /// The judgement on two streams together, which passes only if both do.
+    /// The judgement on two parts of the work together, which passes only if both do.
     pub(super) fn and(self, later: Self) -> Self {
         if later.ruling.verdict.is_pass() {
             return Self { doubt: self.doubt.or(later.doubt), ..self };
@@ -166,6 +182,7 @@ impl Judgement {
         Self {
             ruling: self.ruling.verdict.because(message),
             differences: [self.differences, later.differences].concat(),
+            files: [self.files, later.files].concat(),
             ..self
         }
     }
@@ -205,7 +222,7 @@ fn unusable_answer(answer: &Document, fault: &NotJson) -> Ruling {
 }
 
 /// For any text but stdout, which alone can be taken for JSON or for numbers.
-pub(super) fn explain_text(
+pub fn explain_text(
     comparison: &Comparison,
     texts: &Both<Content>,
     size: DiffSize,

@@ -1,6 +1,7 @@
 //! What a program is given in one case, and what it must print.
 
 use crate::model::{Case, ExpectedExit, Marking, Stream};
+use crate::os::FolderContents;
 use crate::program::Document;
 
 /// What a program is given in one case, and how it must end.
@@ -9,6 +10,8 @@ pub struct ProgramInput<'a> {
     pub input: &'a Document,
     /// The input again, unless the case has a file for stdin.
     pub stdin: &'a Document,
+    /// What the input holds, if it is a folder.
+    pub files: Option<&'a FolderContents>,
     pub arguments: &'a [String],
     pub exit: ExpectedExit,
     /// What the case is worth, if that is declared.
@@ -22,6 +25,7 @@ impl<'a> ProgramInput<'a> {
         Self {
             input,
             stdin: input,
+            files: None,
             arguments: &case.arguments,
             exit: case.expectation.exit,
             points: case.points,

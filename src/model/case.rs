@@ -19,6 +19,8 @@ pub struct Case {
     pub stdin: Option<PathBuf>,
     /// The case's own words for the program's command line.
     pub arguments: Vec<String>,
+    /// Those that its input states, which take the place of the engine.
+    pub commands: Vec<StatedCommand>,
     pub expectation: Expectation,
     /// What a pass is worth, if that is declared.
     pub points: Option<f64>,
@@ -29,11 +31,22 @@ pub struct Case {
     pub extras: Extras,
 }
 
+#[derive(Debug, Clone, PartialEq)]
+pub struct StatedCommand {
+    /// The line of the input on which it starts.
+    pub line: u64,
+    pub code: String,
+}
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Expectation {
     /// Stdout comes first. A stream that is not here is not judged.
     pub streams: Vec<(Stream, ExpectedFile)>,
     pub exit: ExpectedExit,
+    /// The file that `exit` comes from, if that exists.
+    pub exit_file: Option<ExpectedFile>,
+    /// The folder that the program's own must end up equal to.
+    pub folder: Option<ExpectedFile>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -42,7 +55,7 @@ pub enum Stream {
     Stderr,
 }
 
-/// The file that says what one of the program's streams must hold.
+/// The file or folder that says what one part of the program's work must be.
 #[derive(Debug, Clone, PartialEq)]
 pub enum ExpectedFile {
     Found(PathBuf),
@@ -77,11 +90,13 @@ impl Case {
     }
 
     pub fn with_streams(input: PathBuf, streams: Vec<(Stream, ExpectedFile)>) -> Self {
-        let expectation = Expectation { streams, exit: ExpectedExit::default() };
+        let expectation =
+            Expectation { streams, exit: ExpectedExit::default(), exit_file: None, folder: None };
         Self {
             input,
             stdin: None,
             arguments: Vec::new(),
+            commands: Vec::new(),
             expectation,
             points: None,
             marking: Marking::default(),
@@ -100,6 +115,11 @@ impl Case {
         self.given_paths().chain(self.expectation.files().map(ExpectedFile::path))
     }
 
+    /// Those of its paths that may be folders.
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        [&*self.input].into_iter().chain(self.expectation.folder.iter().map(ExpectedFile::path))
+    }
+
     /// The name by which reports know it.
     pub fn id(&self) -> String {
         path_text(&self.input)
@@ -108,7 +128,7 @@ impl Case {
 
 impl Expectation {
     pub fn files(&self) -> impl Iterator<Item = &ExpectedFile> {
-        self.streams.iter().map(|(_, file)| file)
+        self.streams.iter().map(|(_, file)| file).chain(&self.folder).chain(&self.exit_file)
     }
 
     pub fn file_of(&self, stream: Stream) -> Option<&ExpectedFile> {
@@ -138,6 +158,16 @@ impl ExpectedFile {
 
     pub fn is_found(&self) -> bool {
         matches!(self, Self::Found(_))
+    }
+}
+
+impl ExpectedExit {
+    pub fn allows(self, code: i32) -> bool {
+        match self {
+            Self::Code(right) => code == i32::from(right),
+            Self::NonZero => (1..=125).contains(&code),
+            Self::Any => true,
+        }
     }
 }
 

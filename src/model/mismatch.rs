@@ -44,6 +44,16 @@ pub struct Span {
     pub changed: bool,
 }
 
+/// One file in which a program's folder is not as expected.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FileDifference {
+    /// From the top of the folder.
+    pub path: Printable,
+    /// It goes on as a sentence about the file, such as `is absent`.
+    pub message: Printable,
+    pub mismatch: Option<Mismatch>,
+}
+
 /// How much of a failure is drawn.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum DiffSize {

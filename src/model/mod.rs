@@ -11,10 +11,10 @@ pub mod summary;
 pub mod value;
 mod verdict;
 
-pub use case::{Case, ExpectedExit, ExpectedFile, JobId, Stream};
+pub use case::{Case, Expectation, ExpectedExit, ExpectedFile, JobId, StatedCommand, Stream};
 pub use comparison::{CompareMode, Comparison, Dialect, Letters, OutputForm, Tolerance};
 pub use marks::{Marking, Marks};
-pub use mismatch::{DiffSize, Mismatch, Row, RowKind, Span};
+pub use mismatch::{DiffSize, FileDifference, Mismatch, Row, RowKind, Span};
 pub use notice::{Location, Notice};
 pub use notice_kind::{Level, NoticeKind};
 pub use role::Role;

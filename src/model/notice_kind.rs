@@ -68,6 +68,8 @@ impl NoticeKind {
     /// A setting applies to nothing, or is one that the package's format does not define.
     pub const IDLE_SETTING: Self = Self::warning("idle-setting");
 
+    /// A line of an input nearly matches an `[[inline]]` rule.
+    pub const NEAR_MISS: Self = Self::warning("near-miss");
     /// A flag or the config takes the place of a package's own setting.
     pub const OVERRIDE: Self = Self::warning("override");
     /// An input has a second answer, which says something else.

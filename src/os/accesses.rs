@@ -51,6 +51,8 @@ pub enum Gap {
     /// It reached files in a way that cannot be followed, or reached too many.
     Untraceable,
     Talked,
+    /// What a suite's steps or its earlier cases have done may bear on it.
+    InASuite,
     Wrote(PathBuf),
     Changed(PathBuf),
     /// The run that counts was made without observing.
@@ -166,6 +168,7 @@ impl fmt::Display for Gap {
                 write!(f, "has no `depends-on`, and this system does not report what it reads")
             }
             Self::Untraceable => write!(f, "reached files in a way that cannot be followed"),
+            Self::InASuite => write!(f, "ran in a suite with `serial`, `setup` or `teardown`"),
             Self::Talked => write!(f, "talked to another process"),
             Self::Wrote(path) => write!(f, "wrote {}", path.display()),
             Self::Changed(path) => write!(f, "read {}, which changed meanwhile", path.display()),

@@ -23,6 +23,8 @@ pub struct Launch {
     /// With this, the paths that it uses are reported. These are its scratch folders, whose links must be
     /// followed while they last.
     pub observed_in: Option<Vec<OsString>>,
+    /// Whether what it has started lives on once it has ended, for as long as its supervisor does.
+    pub keeps_children: bool,
 }
 
 /// The files that a program in the sandbox may use. Each path stands for all that lies under it.

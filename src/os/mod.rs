@@ -1,16 +1,18 @@
 //! Everything that depends on the operating system.
 //!
 //! The list below is the whole interface. A port to another system is a folder beside `unix` that
-//! provides the same items; the types in [`launch`] and [`accesses`] are shared.
+//! provides the same items; the types in [`launch`], [`accesses`] and [`folder`] are shared.
 
 #![allow(unsafe_code)]
 
 mod accesses;
+mod folder;
 mod launch;
 #[cfg(unix)]
 mod unix;
 
 pub use accesses::{Access, Accesses, Found, Gap, Glance, Hindrance, Way};
+pub use folder::{FolderContents, Item};
 pub use launch::{
     Bounds, Captured, Confinement, Dialogue, Ending, Launch, Overrun, Participant, RunRecord,
     Signal, Stderr, Usage,

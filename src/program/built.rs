@@ -6,9 +6,10 @@ use std::sync::Arc;
 use super::command::dependencies::{Dependencies, Listed, project_files};
 use super::command::executable::Executable;
 use super::command::placeholders;
+use super::command::script::INLINE_ENGINE;
 use super::sandbox::Sandbox;
 use super::solver::{InputFormat, Solver};
-use super::source::named::{NamedSource, ProgramId, ProgramSource, Unusable};
+use super::source::named::{NamedSource, ProgramId, ProgramSource, Unusable, UnusableCause};
 use crate::config::{Invocation, ProgramRef};
 use crate::model::{Role, Ruling, Verdict};
 use crate::support::cancel::Cancel;
@@ -77,11 +78,12 @@ impl Program {
         }
     }
 
-    /// Whether its command has this placeholder, or the step that prepares for it has.
+    /// Whether its command or its arguments have this placeholder, or the step that prepares for it has.
     pub fn uses(&self, placeholder: &str, invocation: &Invocation) -> bool {
-        let code = invocation.prepare.as_ref();
+        let mut others =
+            invocation.prepare.iter().map(|code| &code.text).chain(&invocation.arguments);
         self.executable().is_some_and(|program| program.uses(placeholder))
-            || code.is_some_and(|code| placeholders::is_used_in(&code.text, placeholder))
+            || others.any(|text| placeholders::is_used_in(text, placeholder))
     }
 
     pub fn build_log(&self) -> Option<&[Printable]> {
@@ -105,6 +107,16 @@ impl Program {
 
     pub fn can_run(&self) -> bool {
         matches!(self.built, Built::InProcess(_) | Built::Executable(_))
+    }
+
+    /// Whether it cannot run, and that is no lack of its case's.
+    pub fn is_broken(&self) -> bool {
+        !self.can_run() && self.unusable().is_none_or(|why| why.cause != UnusableCause::NoCommand)
+    }
+
+    /// What tells it from the other engines of a run, as its name does for all but an input's own commands.
+    pub fn full_name(&self) -> &str {
+        if self.name == INLINE_ENGINE { &self.reference.text } else { &self.name }
     }
 
     /// The ruling on each of its cases, if it did not build or cannot be used.

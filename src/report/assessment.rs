@@ -11,6 +11,8 @@ use crate::model::{JobId, Notice, Verdict};
 use crate::support::seams::Seams;
 use crate::support::units::{counted, grouped};
 
+const FLAKY_JOBS_NAMED: usize = 100;
+
 /// Adds what a feature makes of a summary. A feature is asked before those that it uses.
 pub struct Assessor(pub fn(&mut Assessment));
 
@@ -76,7 +78,7 @@ impl<'a> Assessment<'a> {
             boards: Vec::from_iter((summary.kind == RunKind::Many).then(|| Board::of(summary))),
             listing: None,
             tables: Vec::new(),
-            remarks: Vec::new(),
+            remarks: flaky_jobs(summary, ink),
             conclusion: Vec::new(),
             counts: tally_of_jobs(summary, ink),
             asides: Vec::new(),
@@ -137,6 +139,9 @@ fn tally_of_jobs(summary: &Summary, ink: Ink) -> Vec<String> {
     let totals = summary.totals;
     let colour = if totals.passed + totals.known == totals.cases { GOOD } else { STRONG };
     let mut parts = vec![ink.paint(colour, format!("{} passed", grouped(totals.passed)))];
+    if totals.flaky > 0 {
+        parts[0] += &ink.paint(CAUTION, format!(" ({} flaky)", grouped(totals.flaky)));
+    }
     if totals.failed > 0 {
         parts.push(ink.paint(BAD, format!("{} failed", grouped(totals.failed))));
     }
@@ -147,6 +152,23 @@ fn tally_of_jobs(summary: &Summary, ink: Ink) -> Vec<String> {
         parts.push(ink.paint(CAUTION, format!("{} skipped", grouped(totals.skipped))));
     }
     parts
+}
+
+/// A line for each of the first jobs that passed only after a failure.
+fn flaky_jobs(summary: &Summary, ink: Ink) -> Vec<String> {
+    let line = |result: &JobResult| {
+        let first = result.failed_runs.first().filter(|_| result.flaky)?;
+        let engine =
+            if summary.kind.is_table() { format!("{} on ", result.engine) } else { String::new() };
+        Some(format!(
+            "{} {engine}{} passed, but first got {}: {}",
+            ink.paint(CAUTION, "flaky:"),
+            result.name(),
+            first.verdict,
+            first.message()
+        ))
+    };
+    summary.results.iter().filter_map(line).take(FLAKY_JOBS_NAMED).collect()
 }
 
 #[cfg(test)]

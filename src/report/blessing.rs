@@ -8,7 +8,7 @@ use super::style::{BAD, CAUTION, GOOD, Ink};
 use super::wording::some_of;
 use crate::cases::ListChange;
 use crate::run::{Blessed, Blessing, Effect, Proposal};
-use crate::support::text::{Printable, head_lines, path_text};
+use crate::support::text::{Printable, path_text};
 use crate::support::units::grouped;
 
 const FILES_NAMED: usize = 3;
@@ -37,8 +37,7 @@ pub fn proposal(Proposal { path, blessing, .. }: &Proposal, ink: Ink) -> String 
 }
 
 pub fn new_answer(proposal: &Proposal, ink: Ink) -> String {
-    let start = proposal.text.read(0..SHOWN_BYTES).unwrap_or_default();
-    failure::quoted(&head_lines(&start, SHOWN_LINES), ink)
+    failure::quoted(&proposal.new.preview(SHOWN_LINES, SHOWN_BYTES), ink)
 }
 
 /// What is yet to be done comes with a preview.

@@ -23,6 +23,7 @@ pub fn write(assessment: &Assessment, out: &mut dyn Write) -> io::Result<()> {
     assessment.sheet_columns.iter().for_each(|add| add(summary, cases, &mut sheet));
     let has_reused = summary.results.iter().any(|result| result.reused);
 
+    let has_flaky = summary.totals.flaky > 0;
     let headings = |columns: &[SheetColumn]| {
         Vec::from_iter(columns.iter().map(|column| column.heading.clone()))
     };
@@ -34,6 +35,7 @@ pub fn write(assessment: &Assessment, out: &mut dyn Write) -> io::Result<()> {
         cases.iter().map(|id| as_text(id)).collect(),
         headings(&sheet.after_cases),
         Vec::from_iter(has_reused.then(|| "reused".into())),
+        Vec::from_iter(has_flaky.then(|| "flaky".into())),
     ];
     let mut records = vec![header.concat()];
     for row in boards.iter().flat_map(|board| &board.rows) {
@@ -49,6 +51,9 @@ pub fn write(assessment: &Assessment, out: &mut dyn Write) -> io::Result<()> {
             row.cells[..cases.len()].iter().map(|cell| shown(cell.map(cell_text))).collect(),
             after_cases,
             Vec::from_iter(has_reused.then(|| row.reused().to_string())),
+            Vec::from_iter(
+                has_flaky.then(|| row.results().filter(|result| result.flaky).count().to_string()),
+            ),
         ];
         records.push(record.concat());
     }
@@ -63,7 +68,7 @@ pub fn write(assessment: &Assessment, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn cell_text(result: &JobResult) -> String {
-    // The column `reused` says so, which leaves these cells as formulas expect them.
+    // The columns `reused` and `flaky` say so, which leaves these cells as formulas expect them.
     let verdict = format!("{}{}", if result.known { "known " } else { "" }, result.verdict);
     result.value.map_or(verdict, |value| value.to_string())
 }

@@ -2,7 +2,7 @@
 
 use super::style::{self, ACTUAL, ADVICE, BAD, EXPECTED, FAINT, Ink, PLAIN, STRONG};
 use crate::model::summary::{Evidence, JobResult, RunKind, SourceLine};
-use crate::model::{Mismatch, Notice, NoticeKind, Row, RowKind, Span};
+use crate::model::{FileDifference, Mismatch, Notice, NoticeKind, Row, RowKind, Span};
 use crate::support::text::Printable;
 use crate::support::units::counted;
 
@@ -37,6 +37,10 @@ pub fn detail(result: &JobResult, ink: Ink) -> String {
         result.mismatch.as_deref().map(|mismatch| diff(mismatch, ink)).unwrap_or_default();
     if let Some(mismatch) = &result.stderr_mismatch {
         text += &(faint_line("stderr:", ink) + &diff(mismatch, ink));
+    }
+    for FileDifference { path, message, mismatch } in &result.files {
+        text += &format!("{INDENT}{} {message}\n", ink.paint(STRONG, path));
+        text.extend(mismatch.iter().map(|mismatch| diff(mismatch, ink)));
     }
     if let Some(SourceLine { place, code }) = &evidence.source_line {
         text += &titled(place, std::slice::from_ref(code), ink);

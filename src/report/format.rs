@@ -7,6 +7,7 @@ use super::{csv, github, html, json, junit, markdown};
 use crate::config::Settings;
 use crate::model::Notice;
 use crate::model::summary::Summary;
+use crate::run::{PATCH_HEADING, Patch};
 use crate::support::error::Result;
 use crate::support::files::Fill;
 use crate::support::project::Project;
@@ -83,10 +84,27 @@ pub const CSV: Format = Format {
     ..JSON
 };
 
+pub const PATCH: Format = Format {
+    key: "patch",
+    stand_in: github::IN_TEXT,
+    write: write_patch,
+    is_disposable: |path| holds(path, PATCH_HEADING),
+    ..JSON
+};
+
+/// Only a command that has run the cases has a patch.
+fn write_patch(assessment: &Assessment, _: &Project, keep: Keep) -> Result<Option<Notice>> {
+    let Some(Patch(made)) = assessment.summary.extras.get() else { return Ok(None) };
+    let text = made.as_ref().map_err(Clone::clone)?;
+    keep(None, &|out| out.write_all(text))?;
+    Ok((!text.is_empty())
+        .then(|| Notice::note("if these changes are meant, `git apply` on the patch accepts them")))
+}
+
 impl Format {
     /// The core's and the features'. One of a feature takes the place of an earlier one with its key.
     pub fn all(seams: Seams) -> Vec<&'static Self> {
-        let mut formats = Vec::from([&JSON, &JUNIT, &MARKDOWN, &HTML, &CSV]);
+        let mut formats = Vec::from([&JSON, &JUNIT, &MARKDOWN, &HTML, &CSV, &PATCH]);
         for format in seams.all::<Self>() {
             formats.retain(|earlier| earlier.key != format.key);
             formats.push(format);

@@ -79,11 +79,22 @@ pub fn annotations(assessment: &Assessment, root: &Path) -> String {
         let more = counted(errors.split_off(ANNOTATIONS - 1).len(), "more failure");
         errors.push(command("error", &own_title, &format!("{more}; see the step summary")));
     }
-    let warnings = assessment.warnings().take(ANNOTATIONS);
-    errors
-        .into_iter()
-        .chain(warnings.map(|warning| command("warning", &own_title, &warning.text())))
-        .collect()
+    let flaky = summary.results.iter().filter(|result| result.flaky).map(|result| {
+        let properties = [
+            ("file", file_of(result, &folder)),
+            ("title", format!("flaky {}", failure::subject(result, summary.kind))),
+        ];
+        command(
+            "warning",
+            &properties,
+            &String::from_iter(
+                result.failed_runs.iter().take(1).map(|first| failure::whole(first, Ink::Plain)),
+            ),
+        )
+    });
+    let warnings =
+        assessment.warnings().map(|warning| command("warning", &own_title, &warning.text()));
+    errors.into_iter().chain(warnings.chain(flaky).take(ANNOTATIONS)).collect()
 }
 
 fn fault_annotation(fault: &Notice, run_folder: &Path) -> String {
@@ -107,13 +118,18 @@ fn annotation(result: &JobResult, run_folder: &Path, assessment: &Assessment) ->
         Verdict::Skipped => return None,
         verdict => (verdict.to_string(), failure::whole(result, Ink::Plain)),
     };
-    let file =
-        paths::resolve(result.folder.as_ref().map_or(run_folder, Path::new), &*result.name());
-    let mut properties = vec![("file", path_text(&file))];
+    let mut properties = vec![("file", file_of(result, run_folder))];
     properties.extend(result.input_line.map(|line| ("line", line.to_string())));
     properties
         .push(("title", format!("{kind} {}", failure::subject(result, assessment.summary.kind))));
     Some(command("error", &properties, &message))
+}
+
+fn file_of(result: &JobResult, run_folder: &Path) -> String {
+    path_text(&paths::resolve(
+        result.folder.as_ref().map_or(run_folder, Path::new),
+        &*result.name(),
+    ))
 }
 
 fn command(level: &str, properties: &[(&str, String)], message: &str) -> String {

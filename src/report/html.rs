@@ -178,9 +178,14 @@ pub fn write(assessment: &Assessment, out: &mut dyn Write) -> io::Result<()> {
 fn row(case: &JobResult, is_foreseen: bool) -> serde_json::Value {
     let place = case.input_line.map(|_| format!("{}: ", case.place()));
     let message = place.unwrap_or_default() + case.message();
+    let failure = if case.flaky {
+        case.failed_runs.first()
+    } else {
+        Some(case).filter(|case| case.verdict.is_failure())
+    };
     json!({
         "id": case.name(), "engine": case.engine, "verdict": case.verdict, "known": case.known,
-        "reused": case.reused,
+        "reused": case.reused, "flaky": case.flaky,
         "foreseen": is_foreseen && !case.verdict.is_pass(),
         "message": message,
         "wall": [case.wall_ns, shown(case.wall_ns)],
@@ -190,10 +195,9 @@ fn row(case: &JobResult, is_foreseen: bool) -> serde_json::Value {
         "value": case.value.map(|value| (value, value_text(value))),
         "limit": case.time_limit_ns,
 
-        "detail": case.verdict.is_failure().then(|| json!({
-            "mismatch": case.mismatch, "stderr_mismatch": case.stderr_mismatch,
-            "stderr": case.stderr, "dialogue": case.dialogue,
-            "evidence": case.evidence, "rerun": case.rerun,
+        "detail": failure.map(|failure| json!({
+            "mismatch": failure.mismatch, "stderr_mismatch": failure.stderr_mismatch, "files": failure.files, "stderr": failure.stderr,
+            "dialogue": failure.dialogue, "evidence": failure.evidence, "rerun": failure.rerun,
         })),
     })
 }

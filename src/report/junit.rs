@@ -18,6 +18,8 @@ struct Test {
     time: Nanos,
     is_reused: bool,
     problem: Option<TestProblem>,
+    /// The failures of its other runs.
+    other_runs: Vec<TestProblem>,
 }
 
 struct TestProblem {
@@ -73,6 +75,12 @@ fn suites(assessment: &Assessment) -> BTreeMap<String, Vec<Test>> {
             time: result.wall_ns.unwrap_or_default(),
             is_reused: result.reused,
             problem: problem(result, logs.get(&*result.engine).copied()).or(slower),
+            other_runs: result
+                .failed_runs
+                .iter()
+                .filter(|_| !result.known)
+                .filter_map(|run| problem(run, None))
+                .collect(),
         });
     }
     for test in tests_of_the_run(assessment) {
@@ -88,6 +96,7 @@ fn tests_of_the_run(assessment: &Assessment) -> Vec<Test> {
         time: Nanos(0),
         is_reused: false,
         problem: Some(TestProblem::failure("suite", message)),
+        other_runs: Vec::new(),
     };
     let mut tests = Vec::new();
     let mut checked = HashSet::new();
@@ -101,6 +110,7 @@ fn tests_of_the_run(assessment: &Assessment) -> Vec<Test> {
                 time: Nanos(0),
                 is_reused: row.reused() > 0,
                 problem: check.remark.clone().map(TestProblem::skipped),
+                other_runs: Vec::new(),
             },
         });
     }
@@ -172,7 +182,7 @@ fn attributes(pairs: &[(&str, impl AsRef<str>)]) -> String {
 fn write_test(out: &mut dyn Write, suite: &str, test: &Test) -> io::Result<()> {
     let start =
         attributes(&[("classname", suite), ("name", &test.name), ("time", &seconds(test.time, 6))]);
-    if test.problem.is_none() && !test.is_reused {
+    if test.problem.is_none() && test.other_runs.is_empty() && !test.is_reused {
         return writeln!(out, "    <testcase{start}/>");
     }
     writeln!(out, "    <testcase{start}>")?;
@@ -184,6 +194,12 @@ fn write_test(out: &mut dyn Write, suite: &str, test: &Test) -> io::Result<()> {
             let about = attributes(&[("message", message), ("type", kind)]);
             writeln!(out, "      <{name}{about}>{}</{name}>", escape(detail))?;
         }
+    }
+    // These elements are Maven Surefire's, which cargo-nextest writes too.
+    let name = if test.problem.is_none() { "flakyFailure" } else { "rerunFailure" };
+    for TestProblem { kind, message, detail, .. } in &test.other_runs {
+        let about = attributes(&[("message", message), ("type", kind)]);
+        writeln!(out, "      <{name}{about}><stackTrace>{}</stackTrace></{name}>", escape(detail))?;
     }
     if test.is_reused {
         writeln!(out, "      <system-out>reused from an earlier run</system-out>")?;

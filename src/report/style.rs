@@ -61,5 +61,11 @@ pub fn column_width(entries: impl IntoIterator<Item = impl AsRef<str>>) -> usize
 
 /// A known failure is no cause for alarm.
 pub fn of_result(result: &JobResult) -> Style {
-    if result.known { FAINT } else { of_verdict(result.verdict) }
+    if result.known {
+        FAINT
+    } else if result.flaky {
+        CAUTION
+    } else {
+        of_verdict(result.verdict)
+    }
 }

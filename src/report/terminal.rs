@@ -227,7 +227,7 @@ pub fn faults(assessment: &Assessment) -> Vec<String> {
     }
     if faults.iter().any(|fault| fault.kind == NoticeKind::WRONGLY_LISTED) {
         let hint = ink.paint(ADVICE, "hint:");
-        lines.push(format!("{hint} if that is as it should be, run `caserun bless --known` with the same paths and flags"));
+        lines.push(format!("{hint} if that is as it should be, run `caserun bless --known` with the same paths and flags; a verdict such as `WA?` lists a case that fails only at times"));
     }
     lines
 }

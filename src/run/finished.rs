@@ -74,7 +74,10 @@ impl Finished {
     }
 
     pub fn keep(&self, key: Key, reads: &Reads, reuse: &Reuse) {
-        if self.result.verdict != Verdict::JudgeError && self.said.is_in_memory() {
+        if self.result.verdict != Verdict::JudgeError
+            && !self.result.flaky
+            && self.said.is_in_memory()
+        {
             let said = self.said.bytes().unwrap_or_default();
             reuse.keep(key, reads, &(self, String::from_utf8_lossy(&said)));
         }

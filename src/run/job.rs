@@ -3,14 +3,16 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use crate::config::{Limits, rerun_command};
+use super::suite::SuiteRun;
+use crate::config::{Limits, Rules, rerun_command};
 use crate::judge::{CaseJudge, Outcome, PreparedCase};
-use crate::model::summary::JobResult;
-use crate::model::{Direction, Verdict};
-use crate::program::{Executor, Program, describe_panic};
-use crate::program::{Reads, Work};
+use crate::model::summary::{JobResult, SourceLine};
+use crate::model::{Direction, Ruling, StatedCommand, Verdict};
+use crate::os::Gap;
+use crate::program::{Executor, Program, Reads, Work, describe_panic};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
+use crate::support::text::Printable;
 
 #[derive(Clone)]
 pub struct Job {
@@ -22,18 +24,53 @@ pub struct Job {
     pub known_verdict: Option<Verdict>,
     /// Whether it starts only when all the other jobs have ended.
     pub goes_last: bool,
+    /// Present if its suite has steps of its own, or is serial.
+    pub suite: Option<Arc<SuiteRun>>,
 }
 
 impl Job {
-    /// A bug in caserun costs this job, as JE, and not the results of all the others.
+    /// As often as `--retries` and `--repeat` ask. The outcome is that of the last run.
     pub fn run(&self, executor: &mut Executor, cancel: &Cancel) -> Result<Outcome> {
+        let Rules { retries, passes_needed, .. } = *self.judge.rules;
+        let mut failed_runs: Vec<JobResult> = Vec::new();
+        let mut passes = 0;
+        loop {
+            let mut outcome = self.run_once(executor, cancel)?;
+            passes += u32::from(outcome.verdict().is_pass());
+            if outcome.verdict().blames_engine() && failed_runs.len() < retries.into() {
+                failed_runs.push(self.explained(&outcome));
+                failed_runs[1..].iter_mut().for_each(JobResult::drop_detail);
+            } else if !outcome.verdict().is_pass() || passes == passes_needed {
+                let ruling = &mut outcome.judgement.ruling;
+                ruling.message = with_earlier_runs(ruling, passes, &failed_runs);
+                return Ok(Outcome { failed_runs, ..outcome });
+            }
+            cancel.check()?;
+        }
+    }
+
+    /// A bug in caserun costs this job, as JE, and not the results of all the others.
+    pub fn run_once(&self, executor: &mut Executor, cancel: &Cancel) -> Result<Outcome> {
         surviving_a_panic(executor, |executor| {
             self.judge.judge_case(executor, &self.case, None, cancel)
         })
     }
 
-    /// The same, with what its programs read.
+    /// The same job, for a caller that repeats it by itself.
+    pub fn passing_once(&self) -> Self {
+        if self.judge.rules.passes_needed == 1 {
+            return self.clone();
+        }
+        let rules = Arc::new(Rules { passes_needed: 1, ..Rules::clone(&self.judge.rules) });
+        Self { judge: CaseJudge { rules, ..CaseJudge::clone(&self.judge) }.into(), ..self.clone() }
+    }
+
+    /// Like [`Self::run`], with what its programs read.
     pub fn observe(&self, executor: &mut Executor, cancel: &Cancel) -> Result<(Outcome, Reads)> {
+        if self.suite.is_some() {
+            let gap = Some((self.judge.engine.name.clone(), Gap::InASuite));
+            return Ok((self.run(executor, cancel)?, Reads { gap, ..Reads::default() }));
+        }
         executor.observed(Work::Job, |executor| self.run(executor, cancel), Outcome::verdict)
     }
 
@@ -46,7 +83,25 @@ impl Job {
     }
 
     pub fn result(&self, outcome: &Outcome) -> JobResult {
-        self.completed(self.judge.result(&self.case.id(), outcome))
+        self.completed(self.explained(outcome))
+    }
+
+    fn explained(&self, outcome: &Outcome) -> JobResult {
+        let mut result = self.judge.result(&self.case.id(), outcome);
+        if let Some(StatedCommand { line, code }) =
+            self.case.commands.iter().find(|command| Some(command.line) == result.input_line)
+        {
+            let source_line = SourceLine {
+                place: format!("the command on line {line}").into(),
+                code: Printable::of(code),
+            };
+            let evidence = result.evidence.get_or_insert_default();
+            if evidence.input == [source_line.code.clone()] {
+                evidence.input.clear();
+            }
+            evidence.source_line.get_or_insert(source_line);
+        }
+        result
     }
 
     /// Adds what follows from this run's flags, and not from what the engine did.
@@ -56,7 +111,7 @@ impl Job {
             extras: self.case.extras.clone(),
             objective: self.objective(),
             // An engine that cannot be built is news, even on a case that is known to be CE.
-            known: self.known_verdict == Some(verdict) && self.judge.engine.can_run(),
+            known: self.known_verdict == Some(verdict) && !self.judge.engine.is_broken(),
             rerun: verdict.is_failure().then(|| self.rerun_command(verdict).into()),
             ..result
         }
@@ -69,8 +124,13 @@ impl Job {
     }
 
     pub fn skipped(&self, interrupt: &Cancel) -> JobResult {
-        let why =
-            if interrupt.is_set() { "the run was interrupted" } else { "an earlier case failed" };
+        let why = if interrupt.is_set() {
+            "the run was interrupted"
+        } else if self.suite.as_ref().is_some_and(|suite| suite.has_failed()) {
+            "its suite's setup failed"
+        } else {
+            "an earlier case failed"
+        };
         self.result(&Verdict::Skipped.because(why).into())
     }
 
@@ -81,6 +141,24 @@ impl Job {
             command += " --answers required";
         }
         command
+    }
+}
+
+/// The last run's message, with what the runs before it came to.
+fn with_earlier_runs(
+    Ruling { verdict, message, .. }: &Ruling,
+    passes: u32,
+    failed_runs: &[JobResult],
+) -> String {
+    let failures = failed_runs.len() + usize::from(!verdict.is_pass());
+    let runs = passes as usize + failures;
+    match failed_runs.first() {
+        _ if runs == 1 || failures == 0 => message.clone(),
+        Some(first) if verdict.is_pass() => {
+            format!("flaky: it got {} in {failures} of {runs} runs", first.verdict)
+        }
+        _ if passes == 0 => format!("{message}; it failed all {runs} runs"),
+        _ => format!("in run {runs}, after {passes} passed: {message}"),
     }
 }
 

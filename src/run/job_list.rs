@@ -13,9 +13,11 @@ use crate::cases::{
 use crate::config::{Cwd, Invocation, ProgramRef, Rules, Settings, personal_config_path};
 use crate::judge::files_agree;
 use crate::model::summary::{RunKind, ShardInfo};
-use crate::model::{Case, Location, Notice, NoticeKind, Verdict};
+use crate::model::{Case, Location, Notice, NoticeKind, StatedCommand, Verdict};
 use crate::program::placeholders::{CASE_ARGUMENTS, is_used_in};
-use crate::program::{NamedSource, ProgramCache, ProgramSource, Resolver, Unusable, UnusableCause};
+use crate::program::{
+    NamedSource, ProgramCache, ProgramSource, Resolver, Unusable, UnusableCause, script_of, shell,
+};
 use crate::support::error::{Error, Result, fail};
 use crate::support::extras::Extras;
 
@@ -34,7 +36,7 @@ pub struct JobList {
     pub shard: Option<ShardInfo>,
     /// Whether `--filter` or `--failed` left jobs out.
     pub is_partial: bool,
-    /// How many cases `--exclude` left out.
+    /// How many cases were left out by `--exclude`, or by a line of their own.
     pub excluded: usize,
     pub known_failures: Option<KnownFailures>,
     pub stale_entries: Vec<StaleEntry>,
@@ -107,21 +109,36 @@ impl JobList {
             .extend(list.known_failures.iter().map(|known| known.path.file.clone()));
         let mut side_files = selected.side_files;
         for mut group in selected.groups {
-            let engines = list.engines_of(&group, choose(&group), cache)?;
-            let prepare = group.rules.invocation.prepare.as_ref();
-            let passes_arguments = engines.iter().any(|engine| engine.source.passes_arguments())
-                || prepare.is_some_and(|code| is_used_in(&code.text, CASE_ARGUMENTS));
+            let needs_an_engine = group.cases.iter().any(|case| case.commands.is_empty());
+            let engines = if needs_an_engine {
+                list.engines_of(&group, choose(&group), cache)?
+            } else {
+                Vec::new()
+            };
+            let passes_arguments = takes_case_arguments(&engines, &group.rules.invocation);
             let read = group.read_directives(
-                passes_arguments, &mut side_files, &mut list.notices, &settings.project,
+                &passes_arguments, &mut side_files, &mut list.notices, &settings.project,
             )?;
             list.describing_files.extend(read);
-            if !passes_arguments && !group.rules.invocation.appends_arguments {
-                let with_arguments = group.cases.iter().filter(|case| !case.arguments.is_empty());
+            if !group.rules.invocation.appends_arguments {
+                let with_arguments = group
+                    .cases
+                    .iter()
+                    .filter(|case| !case.arguments.is_empty() && !passes_arguments(case));
                 let cause = "has ARGS, but the command has no {case.args} to take them";
                 list.notices
                     .extend(with_arguments.map(|case| Location::file(&case.input).unobeyed(cause)));
             }
-            list.add(group, engines);
+            list.add(group, engines, settings)?;
+        }
+        if !settings.rulebook.flags.engine.is_empty()
+            && list.jobs.iter().all(|(case, _)| !case.commands.is_empty())
+            && settings.searches_a_folder()
+        {
+            list.notices.push(
+                Location::Run
+                    .unused("every case states its own commands, so the engine is not run"),
+            );
         }
         let cases = list.jobs.chunk_by(|a, b| Arc::ptr_eq(&a.0, &b.0)).map(|jobs| &*jobs[0].0);
         let mut notes = side_files.notes(cases);
@@ -180,6 +197,9 @@ impl JobList {
                 engines.push(source);
             }
         }
+        if engines.is_empty() && group.rules.has_stated_commands() {
+            engines.push(NamedSource::without_a_command().into());
+        }
         Ok(engines)
     }
 
@@ -187,29 +207,73 @@ impl JobList {
     /// unless it is `auto` that could not choose in one folder.
     pub(super) fn check_usable(&self, unusable: Option<&Unusable>) -> Result<()> {
         match unusable {
-            Some(why) if !self.kind.is_table() && why.cause != UnusableCause::Tie => {
+            Some(why)
+                if !self.kind.is_table()
+                    && !matches!(why.cause, UnusableCause::Tie | UnusableCause::NoCommand) =>
+            {
                 Err(why.clone().into())
             }
             _ => Ok(()),
         }
     }
 
-    /// A job for each of the engines on each of the group's cases.
-    fn add(&mut self, group: CaseGroup, engines: Vec<Arc<NamedSource>>) {
+    /// A job for each of the engines on each of the group's cases, or else one for the case's own commands.
+    fn add(
+        &mut self,
+        group: CaseGroup,
+        engines: Vec<Arc<NamedSource>>,
+        settings: &Settings,
+    ) -> Result<()> {
+        let CaseGroup { cases, folder, rules, .. } = group;
+        let rules_of_scripts =
+            rules.has_stated_commands().then(|| Arc::new(rules.for_stated_commands()));
+        let rules = Arc::new(rules);
         let first = self.assignments.len();
-        let rules = Arc::new(group.rules);
         let engines =
             if engines.is_empty() { vec![None] } else { engines.into_iter().map(Some).collect() };
-        for engine in engines {
-            self.assignments.push(Assignment {
-                engine,
-                rules: rules.clone(),
-                folder: group.folder.clone(),
+        self.assignments.extend(engines.into_iter().map(|engine| Assignment {
+            engine,
+            rules: rules.clone(),
+            folder: folder.clone(),
+        }));
+        let of_engines = first..self.assignments.len();
+        let mut of_scripts = HashMap::new();
+        for case in cases.into_iter().map(Arc::new) {
+            let Some(rules) = rules_of_scripts.as_ref().filter(|_| !case.commands.is_empty())
+            else {
+                self.jobs.extend(of_engines.clone().map(|index| (case.clone(), index)));
+                continue;
+            };
+            self.check_commands(&case)?;
+            let index = *of_scripts.entry(script_of(&case.commands)).or_insert_with_key(|script| {
+                let engine = NamedSource::of_script(
+                    script.clone(),
+                    &settings.catalog.folder,
+                    &rules.invocation,
+                );
+                self.assignments.push(Assignment {
+                    engine: Some(engine.into()),
+                    rules: rules.clone(),
+                    folder: folder.clone(),
+                });
+                self.assignments.len() - 1
             });
+            self.jobs.push((case, index));
         }
-        for case in group.cases.into_iter().map(Arc::new) {
-            self.jobs.extend((first..self.assignments.len()).map(|index| (case.clone(), index)));
+        Ok(())
+    }
+
+    fn check_commands(&self, case: &Case) -> Result<()> {
+        if self.kind.is_table() {
+            fail!(
+                "{} states its own commands, so it would say nothing about several engines; give one",
+                case.id()
+            );
         }
+        let check = |StatedCommand { line, code }: &StatedCommand| {
+            shell::check(code).map_err(|why| Error::Failed(format!("{}:{line}: {why}", case.id())))
+        };
+        case.commands.iter().try_for_each(check)
     }
 
     /// The jobs that the settings ask for.
@@ -261,8 +325,21 @@ impl JobList {
                 .assignments
                 .iter()
                 .map(|assignment| (assignment.engine_name(), &*assignment.rules));
-            self.shard = Some(shard::describe(shard, described, assignments, &settings.project));
-            self.jobs = self.jobs.drain(..).skip(shard.index - 1).step_by(shard.count).collect();
+            let info = shard::describe(shard, described, assignments, &settings.project);
+            let serial_suite = |(_, index): &(_, usize)| {
+                self.assignments[*index]
+                    .rules
+                    .invocation
+                    .suite
+                    .as_ref()
+                    .filter(|suite| suite.is_serial)
+                    .map(|suite| suite.line)
+            };
+            let places = shard::deal(shard, self.jobs.iter().map(serial_suite));
+            let is_in_turn = self.jobs.iter().all(|job| serial_suite(job).is_none());
+            self.jobs = places.iter().map(|place| self.jobs[place - 1].clone()).collect();
+            self.shard =
+                Some(ShardInfo { places: if is_in_turn { Vec::new() } else { places }, ..info });
         }
         Ok(self)
     }
@@ -324,12 +401,28 @@ impl Assignment {
             Some(chosen) => *chosen != Cwd::Scratch,
             None => io_files.is_none() && self.engine.as_ref().is_some_and(is_a_command),
         };
-        prepare.is_some() && is_shared
+        prepare.is_some() && is_shared && !self.rules.invocation.works_on_a_folder()
     }
 
     /// Empty if there is no engine.
     pub fn engine_name(&self) -> &str {
         self.engine.as_ref().map_or("", |engine| &engine.name)
+    }
+}
+
+/// Tells whether anything that runs for a case has a place for that case's own arguments.
+fn takes_case_arguments(
+    engines: &[Arc<NamedSource>],
+    invocation: &Invocation,
+) -> impl Fn(&Case) -> bool + use<> {
+    let has_a_place = |text: &String| is_used_in(text, CASE_ARGUMENTS);
+    let by_preparation = invocation.prepare.iter().any(|code| has_a_place(&code.text));
+    let by_engine = engines.iter().any(|engine| engine.source.passes_arguments())
+        || invocation.arguments.iter().any(has_a_place);
+    move |case| {
+        by_preparation
+            || by_engine && case.commands.is_empty()
+            || case.commands.iter().any(|command| has_a_place(&command.code))
     }
 }
 

@@ -18,11 +18,13 @@ mod read_log;
 mod remarks;
 mod reuse;
 mod stages;
+mod suite;
 mod watch;
 
 mod runner;
 mod shard;
 
+pub use bless::patch::{PATCH_HEADING, Patch, PatchDraft};
 pub use bless::proposal::{Blessing, Proposal, Scope};
 pub use bless::{Blessed, Blesser, Decision, Effect};
 pub use builds::build_in_parallel;

@@ -8,11 +8,13 @@ use std::time::Instant;
 use super::exposure;
 use super::job::Job;
 use super::job_list::{Assignment, JobList};
+use super::suite::SuiteRun;
 use crate::cases::KnownFailures;
 use crate::config::Settings;
 use crate::judge::{CaseJudge, OnChange, Originals, PreparedCase};
 use crate::model::summary::{FailedBuild, JobResult, Summary};
 use crate::model::{Location, Notice, Verdict};
+use crate::os::FolderContents;
 use crate::program::{Program, ProgramCache, ProgramId, ProgramSource, Resolver};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
@@ -66,7 +68,7 @@ impl RunPlan {
         let (stale_faults, rival_sources) = (list.stale_faults(), list.rival_sources());
         let (cases, originals) = cases_of(&list, &judges, settings, cancel)?;
         let mut plan = Self {
-            jobs: jobs_of(&list, cases, &judges, settings),
+            jobs: jobs_of(&list, cases, &judges, settings)?,
             originals,
             preamble: Summary {
                 strict: settings.strict,
@@ -149,9 +151,13 @@ impl RunPlan {
     fn wrong_entries(&self, results: &[JobResult]) -> Vec<Notice> {
         let Some(known) = &self.known_failures else { return Vec::new() };
         let fault = |(job, result): (&Job, &JobResult)| {
-            let was_judged = job.judge.engine.can_run()
+            let was_judged = !job.judge.engine.is_broken()
                 && !matches!(result.verdict, Verdict::Skipped | Verdict::JudgeError);
-            if job.known_verdict.is_none() || result.known || !was_judged {
+            if job.known_verdict.is_none()
+                || result.known
+                || !was_judged
+                || known.is_a_chance_pass(result)
+            {
                 return None;
             }
             let who = if self.preamble.kind.is_table() { &*result.engine } else { "it" };
@@ -237,8 +243,21 @@ fn cases_of(
         let rules = &judges[&assignment].rules;
         let folder = rules.invocation.working_files.as_ref();
         let files = folder.map(|folder| files_under(folder, cancel)).transpose()?;
-        let files = files.iter().flatten().map(|path| project.relative(path)).collect();
-        cases.push(PreparedCase::new(case, files, rules.answers));
+        let mut files = Vec::from_iter(files.iter().flatten().map(|path| project.relative(path)));
+        let files_in = |folder: &Path| {
+            let paths = FolderContents::paths_under(&project.absolute(folder), cancel).into_iter();
+            Vec::from_iter(
+                paths
+                    .filter(|path| path.is_file() && !path.is_symlink())
+                    .map(|path| project.relative(path)),
+            )
+        };
+        if rules.invocation.starts_from_a_copy {
+            files.extend(files_in(&case.input));
+        }
+        let expected =
+            case.expectation.folder.iter().flat_map(|folder| files_in(folder.path())).collect();
+        cases.push(PreparedCase::new(case, files, rules.answers).also_guarding(expected));
     }
     // Whoever watches is editing, and a program in a scratch folder is unlikely to find the files.
     let is_surely_an_edit =
@@ -257,7 +276,15 @@ fn jobs_of(
     cases: Vec<PreparedCase>,
     judges: &BTreeMap<usize, Arc<CaseJudge>>,
     settings: &Settings,
-) -> Vec<Job> {
+) -> Result<Vec<Job>> {
+    let mut suites = HashMap::new();
+    for invocation in judges.values().map(|judge| &judge.rules.invocation) {
+        if let Some(steps) =
+            invocation.suite.as_ref().filter(|steps| !suites.contains_key(&steps.line))
+        {
+            suites.insert(steps.line, Arc::new(SuiteRun::new(steps, invocation, settings)?));
+        }
+    }
     let shared_flags: Arc<str> = settings.rerun.text().into();
     let mut own_flags: HashMap<&ProgramId, Arc<str>> = HashMap::new();
     let mut jobs = Vec::with_capacity(list.jobs.len());
@@ -276,10 +303,16 @@ fn jobs_of(
                 rerun_flags: rerun_flags.clone(),
                 known_verdict: list.known_verdict(&case),
                 goes_last: false,
+                suite: judge
+                    .rules
+                    .invocation
+                    .suite
+                    .as_ref()
+                    .map(|steps| suites[&steps.line].clone()),
             });
         }
     }
-    jobs
+    Ok(jobs)
 }
 
 /// Reasons why an engine may not be the program that the user thinks it is.

@@ -35,6 +35,13 @@ pub enum Attempt<T> {
     NoMoreTurns,
 }
 
+/// How many of a pool's workers take part.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Workers {
+    All,
+    One,
+}
+
 impl WorkerPool {
     /// One worker a core unless `--jobs` says otherwise, and no more than there are `tasks` or open
     /// files for.
@@ -86,6 +93,17 @@ impl WorkerPool {
         count: usize,
         cancel: &Cancel,
         work: impl Fn(&mut Executor, usize) -> Result<T> + Sync,
+        receive: impl FnMut(T),
+    ) -> Result<()> {
+        self.try_each_on(Workers::All, count, cancel, work, receive)
+    }
+
+    pub fn try_each_on<T: Send>(
+        &self,
+        workers: Workers,
+        count: usize,
+        cancel: &Cancel,
+        work: impl Fn(&mut Executor, usize) -> Result<T> + Sync,
         mut receive: impl FnMut(T),
     ) -> Result<()> {
         let take_turn = |executor: &mut Executor, turn: u64| {
@@ -95,7 +113,7 @@ impl WorkerPool {
             Some(work(executor, turn as usize).inspect_err(|_| cancel.request()))
         };
         let mut first_error = None;
-        self.stream(take_turn, |event| match event {
+        self.stream(workers, take_turn, |event| match event {
             Ok(done) => receive(done),
             Err(Error::Cancelled) => {}
             Err(error) => first_error = first_error.take().or(Some(error)),
@@ -125,7 +143,7 @@ impl WorkerPool {
             }
         };
         let mut finds = Vec::new();
-        self.stream(take_turn, |event| match event {
+        self.stream(Workers::All, take_turn, |event| match event {
             Some(find) => finds.push(find),
             None => progress(),
         });
@@ -136,6 +154,7 @@ impl WorkerPool {
     /// `receive` gets the results on this thread.
     fn stream<T: Send>(
         &self,
+        workers: Workers,
         take_turn: impl Fn(&mut Executor, u64) -> Option<T> + Sync,
         mut receive: impl FnMut(T),
     ) {
@@ -150,6 +169,9 @@ impl WorkerPool {
         self.threads.in_place_scope(|scope| {
             scope.spawn_broadcast(|_, thread| {
                 let _busy = BusyWorker { count: &busy_workers, listener: &listener };
+                if workers == Workers::One && thread.index() > 0 {
+                    return;
+                }
                 let mut executor = locked(&self.executors[thread.index()]);
                 while let Some(event) =
                     take_turn(&mut executor, next_turn.fetch_add(1, Ordering::Relaxed))

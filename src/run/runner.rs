@@ -14,6 +14,7 @@ use super::pool::WorkerPool;
 use super::read_log::ReadLog;
 use super::remarks::RemarkLog;
 use super::reuse::Reuse;
+use super::suite::suite_by_suite;
 use crate::config::{Settings, Verbosity};
 use crate::model::summary::{JobResult, Summary};
 use crate::model::{Location, Notice, NoticeKind, Verdict};
@@ -38,6 +39,8 @@ pub struct Runner<'a> {
     read_log: Option<&'a ReadLog>,
     began: Instant,
     tally: Tally<'a>,
+    /// About the steps of suites.
+    notices: Vec<Notice>,
 }
 
 /// Gives the result of a job. While results are being recalled, there is none for a job that is not known.
@@ -109,6 +112,7 @@ impl<'a> Runner<'a> {
             read_log: None,
             began,
             tally,
+            notices: Vec::new(),
         }
     }
 
@@ -140,7 +144,9 @@ impl<'a> Runner<'a> {
         let may_be_spoiled = |(job, result): &(&Job, &JobResult)| {
             matches!(result.verdict, Verdict::WrongAnswer | Verdict::RuntimeError)
             && !result.known
-            && !result.reused
+            && !result.reused && job.suite.is_none()
+// Under --repeat a failure that does not come again is no surprise.
+&& job.judge.rules.passes_needed == 1
             && job.judge.shares_its_folder()
             // A step of `prepare` holds its folder's lock until the program has run.
             && job.judge.rules.invocation.prepare.is_none()
@@ -153,7 +159,7 @@ impl<'a> Runner<'a> {
             .min_by_key(|(_, result)| result.wall_ns)
             .filter(|_| self.pool.workers() > 1)?;
         let alone = job.run(&mut self.pool.executor(), self.interrupt).ok()?;
-        alone.verdict().is_pass().then(|| {
+        (alone.verdict().is_pass() && alone.failed_runs.is_empty()).then(|| {
         self.reuse.iter().for_each(|reuse| reuse.keep_nothing());
         let cause = "passes when it runs alone; if its program writes files, give -j 1 or --cwd scratch";
         Location::file(&job.case.input).notice(NoticeKind::INTERFERENCE, cause)
@@ -202,23 +208,28 @@ impl<'a> Runner<'a> {
                 None => due.push(index),
             }
         }
-        let work = |executor: &mut Executor, turn: usize| {
-            let job = &plan.jobs[due[turn]];
-            let finished = phase.run(due[turn], job, &mut |variant| {
-                attempts.run(job, variant, executor, &cancel).map(Some)
-            })?;
-            Ok(finished.map(|finished| conclude(due[turn], finished)))
+        let run = |stretch: &[usize], workers, observer: &mut dyn Observer| {
+            let work = |executor: &mut Executor, turn: usize| {
+                let (index, job) = (stretch[turn], &plan.jobs[stretch[turn]]);
+                let finished = phase.run(index, job, &mut |variant| {
+                    attempts.run(job, variant, executor, &cancel).map(Some)
+                })?;
+                Ok(finished.map(|finished| conclude(index, finished)))
+            };
+            self.pool.try_each_on(workers, stretch.len(), &cancel, work, |done| {
+                done.into_iter().for_each(|done| self.tally.add(done, observer))
+            })
         };
-        self.pool.try_each(due.len(), &cancel, work, |done| {
-            done.into_iter().for_each(|done| self.tally.add(done, observer))
-        })
+        let notices = suite_by_suite(&plan.jobs, &due, &cancel, observer, run)?;
+        self.notices.extend(notices);
+        Ok(())
     }
 
     /// Runs a variant of the job at this place on the calling thread. The job's result stays as it is.
     pub fn run_again(&self, index: usize, variant: &Job) -> Result<Finished> {
         self.attempts().run(
             &self.plan.jobs[index],
-            variant,
+            &variant.passing_once(),
             &mut self.pool.executor(),
             self.interrupt,
         )
@@ -261,7 +272,7 @@ impl<'a> Runner<'a> {
         };
         let results = results.into_iter().zip(&self.plan.jobs).map(or_skipped).collect();
         let mut summary = self.plan.summary(results, self.began, self.settings, self.interrupt);
-        summary.notices.extend(remarks.into_notices());
+        summary.notices.extend(remarks.into_notices().chain(self.notices));
         summary
     }
 }

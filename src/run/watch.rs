@@ -13,6 +13,7 @@ use crate::cases::{SelectedCases, load_settings};
 use crate::config::{
     CONFIG_NAMES, ConfigSearch, Flags, PrepareCode, Settings, personal_config_path,
 };
+use crate::os::FolderContents;
 use crate::os::files::{Stamp, is_compiled, is_executable, is_installed, is_own_output};
 use crate::os::{Access, Gap, Glance, Way};
 use crate::program::{CodeFiles, Dependencies, ProgramCache, Reads, Resolver, Solvers, shell};
@@ -162,7 +163,8 @@ impl Watcher<'_> {
         }
         // That it is made anew in each run is no edit.
         let written = self.written();
-        let is_unobserved = matches!(self.reads.gap, Some((_, Gap::NoReport | Gap::Untraceable)));
+        let is_unobserved =
+            matches!(self.reads.gap, Some((_, Gap::NoReport | Gap::Untraceable | Gap::InASuite)));
         let may_be_prepared = |path: &Path| {
             is_among(path, &written)
                 || !preparations.is_empty() && (is_unobserved || is_compiled(path))
@@ -171,7 +173,12 @@ impl Watcher<'_> {
         let whole_project =
             self.reads.gap.as_ref().map(|_| Dependencies::around(settings.catalog.folder.clone()));
         for dependencies in self.dependencies.iter().chain(&whole_project) {
-            for path in dependencies.list(self.interrupt).files {
+            for path in dependencies
+                .list(self.interrupt)
+                .files
+                .into_iter()
+                .filter(|path| !is_own_output(path))
+            {
                 let is_code = code.contains(&path);
                 if may_be_prepared(&path) {
                     snapshot.add_nearby(path);
@@ -179,7 +186,7 @@ impl Watcher<'_> {
                     snapshot.add_edited(path);
                 } else if is_code {
                     snapshot.regenerated.insert(path.clone(), digest(std::fs::read(path)));
-                } else if !is_own_output(&path) {
+                } else {
                     snapshot.add_nearby(path);
                 }
             }
@@ -198,6 +205,15 @@ impl Watcher<'_> {
         }
         let of_cases =
             list.jobs.chunk_by(|a, b| Arc::ptr_eq(&a.0, &b.0)).flat_map(|jobs| jobs[0].0.paths());
+        let with_folders = list
+            .jobs
+            .iter()
+            .filter(|(_, index)| list.assignments[*index].rules.invocation.works_on_a_folder());
+        for folder in with_folders.flat_map(|(case, _)| case.folders()) {
+            FolderContents::paths_under(&self.project.absolute(folder), self.interrupt)
+                .into_iter()
+                .for_each(|path| snapshot.add_edited(path));
+        }
         for path in of_cases.chain(list.describing_files.iter().map(PathBuf::as_path)) {
             snapshot.add_edited(self.project.absolute(path));
         }

@@ -110,6 +110,14 @@ impl<'a> Outputs<'a> {
         Ok(status)
     }
 
+    /// For a command that shows no summary.
+    pub fn write_reports(&self, summary: &Summary) -> Result<()> {
+        let assessment = Assessment::of(summary, self.settings.seams, Ink::Plain);
+        self.settings.reports.iter().try_for_each(|report| {
+            self.write(report, &assessment).map(|remark| self.console.tell(&remark))
+        })
+    }
+
     /// Returns what the user must be told of where the report went.
     fn write(&self, report: &Report, assessment: &Assessment) -> Result<Option<Notice>> {
         let Self { settings, project, console, .. } = *self;

@@ -7,6 +7,7 @@ use super::state::Session;
 use crate::cases::{Bundle, OwnCases, SelectedCases, bundle_above, source_of};
 use crate::config::{ProgramRef, Settings};
 use crate::program::ProgramCache;
+use crate::report::progress::Progress;
 use crate::run::{Job, JobList, RunPlan};
 use crate::support::error::Result;
 
@@ -50,5 +51,7 @@ pub fn job_for(
         return Err(fault.clone().into());
     }
     session.show_doubts(&plan.preamble.notices);
+    // It is torn down when the job is dropped.
+    plan.set_up_suites(&session.interrupt, &mut Progress::new(&session.console))?;
     Ok((plan.jobs.remove(0), bundle))
 }

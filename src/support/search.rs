@@ -3,15 +3,15 @@
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
+
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
 use super::cancel::Cancel;
-use super::error::{Result, cause, fail};
-use super::paths::folder_of;
+use super::error::{Error, Result, cause, fail};
+use super::paths::{self, folder_of};
 use super::units::grouped;
-use crate::support::paths;
 
 const MOST_ENTRIES: usize = 2_000_000;
 const DEEPEST: usize = 100;
@@ -71,6 +71,29 @@ pub fn files_under(root: &Path, cancel: &Cancel) -> Result<Vec<PathBuf>> {
     }
     files.sort();
     Ok(files)
+}
+
+/// All that is under `root`, each folder before what it holds. No link under it is followed.
+pub fn search_without_links<'a>(
+    root: &'a Path,
+    cancel: &'a Cancel,
+) -> impl Iterator<Item = Result<(PathBuf, std::fs::Metadata)>> + 'a {
+    let mut bounds = SearchBounds { root, entries: 0, links: HashSet::new(), repeated_links: 0 };
+    WalkDir::new(root).min_depth(1).into_iter().map(move |step| {
+        cancel.check().and_then(|()| bounds.count(step.as_ref().ok()))?;
+        let unreadable =
+            |path: &Path, why| Error::Failed(format!("cannot read {}: {why}", path.display()));
+        let path = step
+            .map_err(|error| {
+                unreadable(
+                    error.path().unwrap_or(root),
+                    error.io_error().map(cause).unwrap_or_default(),
+                )
+            })?
+            .into_path();
+        let metadata = path.symlink_metadata().map_err(|error| unreadable(&path, cause(&error)))?;
+        Ok((path, metadata))
+    })
 }
 
 pub fn is_hidden(name: &OsStr) -> bool {

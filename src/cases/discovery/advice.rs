@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::listing::Listings;
+use super::shapes::Shape;
 use crate::cases::layout::SIGNS_OF_AN_ANSWER;
 use crate::config::Settings;
 use crate::support::archive::is_archive;
@@ -24,6 +25,12 @@ pub fn on_no_cases(paths: &[PathBuf], listings: &Listings, settings: &Settings) 
         unpack(archive)
     } else if settings.rulebook.layout(None).is_ok_and(|layout| layout.input.is_some()) {
         "no file fits the `input` pattern".into()
+    } else if let Some(shape) = Shape::among(&listings.paths().collect(), &settings.project) {
+        format!(
+            "the files look like {}, so try this as caserun.toml, which `caserun init` would write:\n{}",
+            shape.description,
+            shape.config().trim_end()
+        )
     } else if let Some(flags) = flags_for_pairs(listings) {
         flags
     } else if let Some(archive) = listings.paths().filter(|path| is_archive(path)).min() {
@@ -49,10 +56,11 @@ fn flags_for_pairs(listings: &Listings) -> Option<String> {
         let is_answer = |ending: &str| {
             SIGNS_OF_AN_ANSWER.iter().chain(&["ref", "ok"]).any(|word| ending.contains(word))
         };
-        let could_be_input = !is_stderr(input) && input != ".args";
+        let is_a_side_file = |ending: &str| is_stderr(ending) || [".args", ".rc"].contains(&ending);
+        let could_be_input = !is_a_side_file(input);
         (
             could_be_input,
-            !is_stderr(answer) && answer != ".args",
+            !is_a_side_file(answer),
             count,
             answer.starts_with(input),
             is_answer(answer),
@@ -67,7 +75,10 @@ fn flags_for_pairs(listings: &Listings) -> Option<String> {
     }
     let flag = |name: &str, ending: &str| format!(" --{name} {}", shell_word(format!("*{ending}")));
     let mut flags = flag("input", input);
-    if !is_stderr(answer) {
+    if counts.contains_key(&(input, ".rc")) {
+        flags += &flag("expected-exit", ".rc");
+    }
+    if !is_stderr(answer) && answer != ".rc" {
         flags += &flag("expected", answer);
     }
     if let Some((_, stderr)) = counts.keys().find(|pair| pair.0 == input && is_stderr(pair.1)) {

@@ -1,4 +1,4 @@
-//! Finding cases by the layouts that `input`, `expected`, `expected-stderr` and `stdin` declare.
+//! Finding cases by the layouts that `input`, `stdin` and the options for expected files declare.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -40,7 +40,7 @@ impl<'a> DeclaredLayouts<'a> {
         let mut by_suite = HashMap::new();
         for suite in (0..settings.rulebook.suites.len()).map(Some).chain([None]) {
             let layout = settings.rulebook.layout(suite)?;
-            if layout.input.is_some() || layout.stderr.is_some() {
+            if layout.input.is_some() || layout.companions().next().is_some() {
                 by_suite.insert(suite, layout);
             }
         }
@@ -73,23 +73,28 @@ impl<'a> DeclaredLayouts<'a> {
         }
         found.cases.extend(inputs.iter().map(|input| self.case(input)));
         // A suite's `match` may cover its inputs and not their other files.
-        let stdin_of = |input: &PathBuf| {
-            let layout = self.layout_of(input)?;
-            Some(self.path_beside(input, layout, layout.stdin.as_ref()?))
+        let companions_of = |input: &PathBuf| {
+            let of_layout = |layout: &DeclaredLayout| {
+                Vec::from_iter(
+                    layout.companions().map(|names| self.path_beside(input, layout, names)),
+                )
+            };
+            self.layout_of(input).map(of_layout).unwrap_or_default()
         };
-        let mut used: BTreeSet<PathBuf> = found.answers().map(PathBuf::from).collect();
-        used.extend(inputs.iter().filter_map(stdin_of));
+        let used: BTreeSet<PathBuf> = inputs.iter().flat_map(companions_of).collect();
         listings.take(|path| used.contains(path));
         for orphan in orphans.into_iter().filter(|path| !used.contains(path)) {
             found.add_orphan(orphan);
         }
     }
 
-    /// Gives the case an expected stderr and a file for stdin, if its suite declares those.
-    pub fn add_other_streams(&self, case: &mut Case) {
+    /// Gives the case each file that its suite declares, besides the one for stdout.
+    pub fn add_other_files(&self, case: &mut Case) {
         let Some(layout) = self.layout_of(&case.input) else { return };
-        let file = layout.stderr.as_ref().map(|names| self.expected(&case.input, layout, names));
-        case.expectation.streams.extend(file.map(|file| (Stream::Stderr, file)));
+        let [stderr, exit, folder] = [&layout.stderr, &layout.exit, &layout.files]
+            .map(|names| Some(self.expected(&case.input, layout, names.as_ref()?)));
+        case.expectation.streams.extend(stderr.map(|file| (Stream::Stderr, file)));
+        (case.expectation.exit_file, case.expectation.folder) = (exit, folder);
         case.stdin =
             layout.stdin.as_ref().map(|names| self.path_beside(&case.input, layout, names));
     }
@@ -104,6 +109,23 @@ impl<'a> DeclaredLayouts<'a> {
         }
     }
 
+    /// Whether the folder at this absolute path is one case's input or answer, and so holds no cases.
+    pub fn is_folder_of_a_case(&self, folder: &Path) -> bool {
+        let project = &self.settings.project;
+        let fits = |(suite, layout): (&Option<SuiteIndex>, &DeclaredLayout)| {
+            let Some(inputs) = &layout.input else { return false };
+            let mut names =
+                [inputs].into_iter().chain(&layout.files).filter(|names| names.is_of_folders());
+            // A suite's `match` may cover only its inputs.
+            names.any(|names| {
+                CaseName::in_path(folder, names).is_some_and(|name| {
+                    self.settings.suite_of(&name.path(inputs, project)) == *suite
+                })
+            })
+        };
+        self.by_suite.iter().any(fits)
+    }
+
     fn layout_of(&self, path: &Path) -> Option<&DeclaredLayout> {
         if self.by_suite.is_empty() {
             return None;
@@ -116,21 +138,18 @@ impl<'a> DeclaredLayouts<'a> {
     }
 
     fn part_of(&self, path: &Path) -> Part {
-        let Some(DeclaredLayout { input: Some(input), stdout, stderr, stdin }) =
-            self.layout_of(path)
-        else {
+        let Some(layout @ DeclaredLayout { input: Some(input), .. }) = self.layout_of(path) else {
             return Part::Neither;
         };
         let project = &self.settings.project;
         let path = project.absolute(path);
-        let answers = stdout
-            .iter()
-            .chain(stderr)
-            .chain(stdin)
-            .filter_map(|pattern| CaseName::in_path(&path, pattern));
+        let is_folder = (layout.has_folders_as_inputs() || layout.files.is_some()) && path.is_dir();
+        let name_by = |pattern: &NamePattern| {
+            CaseName::in_path(&path, pattern).filter(|_| pattern.is_of_folders() == is_folder)
+        };
+        let answers = layout.companions().filter_map(name_by);
         let as_answer = answers.min_by_key(|name| name.star.len());
-        let as_input =
-            CaseName::in_path(&path, input).filter(|_| paths::extension(&path) != "args");
+        let as_input = name_by(input).filter(|_| paths::extension(&path) != "args");
         // `a.out.txt` fits both `*.txt` and `*.out.txt`. The pattern that spells out more of it wins.
         match (as_input, as_answer) {
             (Some(input), Some(answer)) if input.star.len() < answer.star.len() => Part::Input,

@@ -9,6 +9,7 @@ use crate::cases::layout::{has_case_name, holds_case_names};
 use crate::model::{Location, Notice};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
+use crate::support::project::Project;
 use crate::support::search::{Entry, EntryKind, is_hidden, is_skipped_folder, search};
 use crate::support::{files, paths};
 
@@ -33,6 +34,8 @@ pub enum Interest {
 pub struct FolderTests<'a> {
     pub is_bundle: &'a dyn Fn(&Path) -> bool,
     pub is_reserved: &'a dyn Fn(&Path) -> bool,
+    /// Such a folder is listed as if it were a file.
+    pub is_of_a_case: &'a dyn Fn(&Path) -> bool,
 }
 
 pub struct Listings<'a> {
@@ -54,6 +57,18 @@ impl<'a> Listings<'a> {
             unreadable_folders: Vec::new(),
             notices: Vec::new(),
         }
+    }
+
+    /// All that is under this absolute folder, with no regard to bundles or declared layouts.
+    pub fn under(folder: &Path, project: &'a Project, cancel: &Cancel) -> Result<Self> {
+        let mut listings = Self::new(project.root());
+        let tests = FolderTests {
+            is_bundle: &|_| false,
+            is_reserved: &|_| false,
+            is_of_a_case: &|_| false,
+        };
+        listings.add(&project.relative(folder), &tests, cancel)?;
+        Ok(listings)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Listing> {
@@ -78,7 +93,7 @@ impl<'a> Listings<'a> {
     pub fn add(&mut self, path: &Path, tests: &FolderTests, cancel: &Cancel) -> Result<()> {
         let full = self.root.join(path);
         match std::fs::metadata(&full) {
-            Ok(found) if found.is_dir() => {
+            Ok(found) if found.is_dir() && !(tests.is_of_a_case)(&paths::tidy(&full)) => {
                 return self.add_tree(path.strip_prefix(".").unwrap_or(path), tests, cancel);
             }
             Err(error) if !full.is_symlink() => {
@@ -127,12 +142,15 @@ impl<'a> Listings<'a> {
     ) -> Result<Vec<PathBuf>> {
         let shown = |path: &Path| paths::path_between(self.root, path);
         let mut skipped = Vec::new();
+        let mut of_cases = Vec::new();
         let is_entered = |folder: &Path| {
             if (tests.is_reserved)(folder) {
                 return false;
             }
 
-            if !folder.file_name().is_some_and(is_hidden) && (tests.is_bundle)(folder) {
+            if (tests.is_of_a_case)(folder) {
+                of_cases.push(folder.to_owned());
+            } else if !folder.file_name().is_some_and(is_hidden) && (tests.is_bundle)(folder) {
                 self.bundle_roots.push(paths::tidy(folder));
             } else if is_skipped_folder(folder) {
                 skipped.push(folder.to_owned());
@@ -170,6 +188,7 @@ impl<'a> Listings<'a> {
                 "seems to hold cases, but a folder of that name is searched only if it is named";
             self.notices.push(Location::file(shown(folder)).unused(cause));
         }
+        found.append(&mut of_cases);
         Ok(found)
     }
 

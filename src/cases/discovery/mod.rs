@@ -6,6 +6,7 @@ pub mod found;
 mod listing;
 pub mod pairing;
 mod possible_answers;
+mod shapes;
 pub mod side_files;
 mod split_folder;
 
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 use self::declared::DeclaredLayouts;
 use self::found::Found;
 use self::listing::{FolderTests, Interest, Listings};
+use self::shapes::Shape;
 use self::side_files::SideFiles;
 use super::layout::has_case_name;
 use crate::config::Settings;
@@ -34,13 +36,19 @@ pub fn discover(
     let project = &settings.project;
     let mut listings = Listings::new(project.root());
     let is_reserved = |path: &Path| settings.reserved_at(path).is_some();
+    let declared = DeclaredLayouts::of(settings)?;
+    let is_of_a_case = |folder: &Path| declared.is_folder_of_a_case(folder);
     for path in paths {
         if let Some(what) = settings.reserved_at(&project.absolute(path)) {
             fail!("{} lies among {what}, where nothing is a case", path.display());
         }
         listings.add(
             &project.relative(path),
-            &FolderTests { is_bundle: &is_bundle, is_reserved: &is_reserved },
+            &FolderTests {
+                is_bundle: &is_bundle,
+                is_reserved: &is_reserved,
+                is_of_a_case: &is_of_a_case,
+            },
             cancel,
         )?;
     }
@@ -56,14 +64,13 @@ pub fn discover(
         }
         found.other_excluded.push(folder);
     }
-    let declared = DeclaredLayouts::of(settings)?;
     declared.take_cases(&mut listings, &mut found);
     pairing::pair_all(&listings, project.root(), &mut found);
     found.settle_unrecognised();
     if found.cases.is_empty() {
         found.advice = Some(advice::on_no_cases(paths, &listings, settings));
     }
-    found.cases.iter_mut().for_each(|case| declared.add_other_streams(case));
+    found.cases.iter_mut().for_each(|case| declared.add_other_files(case));
     found.warn_of_possible_answers();
     found.account_for(paths, settings);
     found.sort();
@@ -110,9 +117,7 @@ pub fn cases_with<'a>(files: impl IntoIterator<Item = &'a Path>, project: &Proje
 
 /// The cases in one folder and under it, by the built-in layouts. `folder` is absolute.
 pub fn cases_under(folder: &Path, project: &Project, cancel: &Cancel) -> Result<Found> {
-    let mut listings = Listings::new(project.root());
-    let tests = FolderTests { is_bundle: &|_| false, is_reserved: &|_| false };
-    listings.add(&project.relative(folder), &tests, cancel)?;
+    let mut listings = Listings::under(folder, project, cancel)?;
     if let Some((folder, why)) = listings.unreadable_folders.first() {
         fail!("cannot search {}: {why}", folder.display());
     }
@@ -121,4 +126,9 @@ pub fn cases_under(folder: &Path, project: &Project, cancel: &Cancel) -> Result<
     found.warn_of_possible_answers();
     found.sort();
     Ok(found)
+}
+
+/// What the files of the whole project look like, if they look like another runner's suite.
+pub fn shape_of(project: &Project, cancel: &Cancel) -> Result<Option<Shape>> {
+    Ok(Shape::among(&Listings::under(project.root(), project, cancel)?.paths().collect(), project))
 }

@@ -8,7 +8,8 @@ use crate::model::Case;
 use crate::support::paths;
 
 /// Each extension, with what would put such a file to use.
-const KINDS: [(&str, &str); 3] = [
+const KINDS: [(&str, &str); 4] = [
+    ("rc", "--expected-exit '*.rc' would judge the exit code by it"),
     ("args", "{case.args} in the command would pass it on"),
     ("err", "--expected-stderr '*.err' would judge stderr by it"),
     ("stderr", "--expected-stderr '*.stderr' would judge stderr by it"),

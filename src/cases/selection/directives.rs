@@ -13,17 +13,20 @@ use crate::support::units::ByteSize;
 
 const ARGUMENTS: &str = "ARGS:";
 const EXIT: &str = "RETURN:";
+const COMMAND: &str = "CMD:";
 /// With one of these, turnt would run another command or judge another file.
-const NOT_OBEYED: [&str; 2] = ["CMD:", "OUT:"];
+const NOT_OBEYED: [&str; 2] = [COMMAND, "OUT:"];
+/// What lies beyond this is not read, since the start is then no exit code either.
+const LONGEST_EXIT_FILE: u64 = 64;
 /// The system refuses a longer argument anyway.
 const LONGEST_LINE: ByteSize = ByteSize(128 << 10);
 
 /// What one file says of its case.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct Directives {
     arguments: Option<Vec<String>>,
     exit: Option<ExpectedExit>,
-    not_obeyed: Option<&'static str>,
+    not_obeyed: Vec<&'static str>,
 }
 
 impl Directives {
@@ -63,12 +66,26 @@ impl Directives {
         format!("{}\n{EXIT} {exit}\n", shell_words::join(arguments))
     }
 
-    pub fn fault(&self, input: &Path) -> Option<Notice> {
-        let cause = format!(
-            "has a `{}` line, which caserun does not obey; give it a suite of its own, without `directives`",
-            self.not_obeyed?
-        );
-        Some(Location::file(input).unobeyed(cause))
+    pub fn fault(&self, case: &Case) -> Option<Notice> {
+        let cause = match self.not_obeyed.iter().find(|&&key| key != COMMAND || case.commands.is_empty()) {
+            Some(&COMMAND) => "has a `CMD:` line, which is obeyed only by an [[inline]] rule with pattern = 'CMD: (.*)' and command = \"$1\"".into(),
+            Some(key) => format!("has a `{key}` line, which caserun does not obey; give it a suite of its own, without `directives`"),
+            None => return None,
+        };
+        Some(Location::file(&case.input).unobeyed(cause))
+    }
+
+    /// The exit code that a file holds by itself.
+    pub fn in_exit_file(path: &Path, project: &Project) -> Result<ExpectedExit> {
+        let start = open(path, project)?
+            .read(0..LONGEST_EXIT_FILE)
+            .map(Vec::from)
+            .context(|| format!("cannot read {}", path.display()))?;
+        start
+            .to_str_lossy()
+            .trim()
+            .parse()
+            .map_err(|why| Error::Failed(format!("{}:1: {why}", path.display())))
     }
 
     pub fn apply_to(self, case: &mut Case) {
@@ -84,8 +101,11 @@ impl Directives {
             self.arguments = Some(text.parse::<Words>()?.0);
         } else if let Some(text) = value_after(EXIT, line).filter(|_| self.exit.is_none()) {
             self.exit = Some(text.parse()?);
-        } else if self.not_obeyed.is_none() {
-            self.not_obeyed = NOT_OBEYED.into_iter().find(|key| value_after(key, line).is_some());
+        } else if let Some(key) = NOT_OBEYED
+            .into_iter()
+            .find(|key| !self.not_obeyed.contains(key) && value_after(key, line).is_some())
+        {
+            self.not_obeyed.push(key);
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use crate::cases::bundle::Bundle;
 use crate::cases::discovery::found::Found;
 use crate::cases::discovery::side_files::SideFiles;
 use crate::config::{BundleRules, Rules, Settings, SuiteIndex, Words};
-use crate::model::{Case, Notice};
+use crate::model::{Case, Location, Notice};
 use crate::support::error::{Error, Result};
 use crate::support::project::Project;
 
@@ -95,14 +95,25 @@ impl CaseGroup {
     /// them. Returns the `.args` files that were read.
     pub fn read_directives(
         &mut self,
-        passes_arguments: bool,
+        passes_arguments: impl Fn(&Case) -> bool,
         side_files: &mut SideFiles,
         notices: &mut Vec<Notice>,
         project: &Project,
     ) -> Result<Vec<PathBuf>> {
         let mut files = Vec::new();
         for case in &mut self.cases {
-            case.expectation.exit = self.rules.exit;
+            let passes_arguments = passes_arguments(case);
+            let exit_file = case
+                .expectation
+                .exit_file
+                .as_ref()
+                .filter(|file| file.is_found())
+                .map(|file| file.path().to_owned());
+            let filed_exit = exit_file
+                .as_ref()
+                .map(|path| Directives::in_exit_file(path, project))
+                .transpose()?;
+            case.expectation.exit = filed_exit.unwrap_or(self.rules.exit);
             if let Some(path) = side_files.arguments_of(case) {
                 let (directives, words) = Directives::in_arguments_file(&path, project)?;
                 directives.apply_to(case);
@@ -119,8 +130,15 @@ impl CaseGroup {
             }
             if self.rules.reads_directives {
                 let directives = Directives::in_input(&case.input, project)?;
-                notices.extend(directives.fault(&case.input));
+                notices.extend(directives.fault(case));
                 directives.apply_to(case);
+            }
+            if let Some(path) = exit_file.filter(|_| filed_exit != Some(case.expectation.exit)) {
+                let cause = format!(
+                    "has a `RETURN:` line that disagrees with {}; remove one",
+                    path.display()
+                );
+                notices.push(Location::file(&case.input).unobeyed(cause));
             }
         }
         Ok(files)

@@ -11,7 +11,12 @@ struct IdleOption {
     note: &'static str,
 }
 
-const IDLE_OPTIONS: [IdleOption; 8] = [
+const IDLE_OPTIONS: [IdleOption; 9] = [
+    IdleOption {
+        is_given: |options| !options.substitute.is_empty(),
+        has_effect: Rules::has_stated_commands,
+        note: "no [[inline]] rule has a `command`, so `substitute` does nothing",
+    },
     IdleOption {
         is_given: |options| !options.allow_read.is_empty(),
         has_effect: |rules| rules.invocation.sandbox.is_some(),
@@ -43,12 +48,12 @@ const IDLE_OPTIONS: [IdleOption; 8] = [
         is_given: |options| {
             options.answers.is_some_and(|policy| policy != MissingAnswerPolicy::Empty)
         },
-        has_effect: |rules| rules.inline.is_empty(),
+        has_effect: |rules| !rules.has_stated_answers(),
         note: "under [[inline]] rules an absent answer means no output, whatever --answers says",
     },
     IdleOption {
         is_given: bears_on_output,
-        has_effect: Rules::judges_output,
+        has_effect: |rules| rules.judges_output() || rules.invocation.has_its_folder_judged,
         note: "no output is compared, so the options and inline rules about output do nothing",
     },
     IdleOption {

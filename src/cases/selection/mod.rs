@@ -6,6 +6,7 @@ pub mod filter;
 pub mod gathering;
 pub mod groups;
 mod idle_options;
+mod inline_orders;
 pub mod load;
 mod odd_settings;
 mod orphans;
@@ -46,7 +47,7 @@ pub struct SelectedCases {
     pub side_files: SideFiles,
     /// The inputs of the cases that `--filter` left out.
     pub left_out: Vec<PathBuf>,
-    /// How many cases `--exclude` left out.
+    /// How many cases were left out by `--exclude`, or by a line of their own.
     pub excluded: usize,
     pub known_failures: Option<KnownFailures>,
     pub stale_entries: Vec<StaleEntry>,
@@ -115,8 +116,9 @@ impl SelectedCases {
         let grouping = Grouping::new(&found, &bundles, settings);
         let left_out = filter(&mut found, patterns, &settings.project)?;
         found.notices.extend(UnreadConfigs::new(settings).above(&found.cases));
-        let groups = grouping.group(found.cases)?;
+        let mut groups = grouping.group(found.cases)?;
         let mut notices = found.notices;
+        let skipped = inline_orders::follow(&mut groups, &mut notices, settings, cancel)?;
         orphans::fold(&mut notices);
         notices.extend(odd_settings::doubts(&groups, &left_out, settings));
         notices.extend(odd_settings::notes(&groups, settings).into_iter().map(Notice::note));
@@ -129,7 +131,7 @@ impl SelectedCases {
             bundles,
             extras,
             left_out,
-            excluded: found.excluded.len(),
+            excluded: found.excluded.len() + skipped,
             groups,
             known_failures: None,
             stale_entries: Vec::new(),

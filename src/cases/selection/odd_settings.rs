@@ -14,13 +14,14 @@ use crate::support::text::Content;
 /// With one of these, a bundle's cases are no longer judged as its judge would.
 const JUDGING_KEYS: &[&str] = &[
     "compare", "ignore-case", "tolerance", "abs-tolerance", "rel-tolerance", "checker",
-    "interactor", "protocol", "checker-args", "max-passes", "answers", "io-files", "exit-code",
-    "merge-stderr", "redact", "include", "inline", "prepare", "maximize", "minimize",
+    "interactor", "protocol", "checker-args", "max-passes", "answers", "io-files", "args",
+    "exit-code", "merge-stderr", "redact", "include", "inline", "prepare", "maximize", "minimize",
 ];
 /// Whoever types a limit for a bundle means it, but a config may have been written for other cases.
 const LIMIT_KEYS: &[&str] = &["time-limit", "memory-limit", "output-limit"];
 /// A bundle says for itself which files are its cases.
-const LAYOUT_KEYS: &[&str] = &["input", "expected", "expected-stderr", "stdin"];
+const LAYOUT_KEYS: &[&str] =
+    &["input", "expected", "expected-stderr", "expected-exit", "expected-files", "stdin"];
 
 /// `left_out` are the inputs of the cases that `--filter` left out.
 pub fn doubts(groups: &[CaseGroup], left_out: &[PathBuf], settings: &Settings) -> Vec<Notice> {
@@ -49,7 +50,7 @@ fn unmatched_inline_rules(
     settings: &Settings,
 ) -> Vec<Notice> {
     let mut by_patterns: BTreeMap<Vec<&str>, Vec<&CaseGroup>> = BTreeMap::new();
-    for group in groups.iter().filter(|group| !group.rules.inline.is_empty()) {
+    for group in groups.iter().filter(|group| group.rules.has_stated_answers()) {
         let patterns = group.rules.inline.iter().map(|rule| rule.pattern.0.as_str());
         by_patterns.entry(patterns.collect()).or_default().push(group);
     }
@@ -103,7 +104,11 @@ pub fn notes(groups: &[CaseGroup], settings: &Settings) -> Vec<String> {
 fn unknown_placeholder(groups: &[CaseGroup]) -> Option<String> {
     let commands = groups.iter().flat_map(|CaseGroup { rules, .. }| {
         let engines = rules.engines.iter().map(|engine| &engine.text);
-        engines.chain(rules.invocation.prepare.iter().map(|code| &code.text))
+        let replacements = rules.substitutions.iter().map(|substitution| &substitution.replacement);
+        engines
+            .chain(rules.invocation.prepare.iter().map(|code| &code.text))
+            .chain(&rules.invocation.arguments)
+            .chain(replacements)
     });
     let mut names = commands
         .flat_map(|text| text.split("{case.").skip(1))

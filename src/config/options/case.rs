@@ -11,6 +11,7 @@ use super::environment::{Cwd, PrepareCode, Variable, table_of_variables};
 use super::inline_rule::InlineRule;
 use super::program_ref::ProgramRef;
 use super::redaction::Redaction;
+use super::substitution::Substitution;
 use super::values::{
     CompareChoice, IoFiles, MissingAnswerPolicy, NamePattern, NonNegative, Protocol, ValuePattern,
     as_seconds, as_size, like_flag,
@@ -40,7 +41,16 @@ pub struct CaseOptions {
     /// Pass inputs on byte for byte, with any BOM, UTF-16 or CRLF [default with --input or --expected]
     #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Run")]
     pub raw_input: Option<bool>,
-    /// The program reads and writes these files, in a scratch folder
+    /// More arguments for the program, which may hold placeholders
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true, help_heading = "Run")]
+    pub args: Option<Words>,
+    /// Run a case that fails up to N more times; one that then passes is reported as flaky
+    #[arg(long, value_name = "N", help_heading = "Run")]
+    pub retries: Option<u8>,
+    /// Each case must pass N times
+    #[arg(long, value_name = "N", help_heading = "Run")]
+    pub repeat: Option<NonZeroU32>,
+    /// The program reads and writes these files, in a scratch folder; one name twice is a file that it changes
     #[arg(long, value_name = "IN,OUT", help_heading = "Run")]
     #[serde(deserialize_with = "like_flag")]
     pub io_files: Option<IoFiles>,
@@ -140,7 +150,7 @@ pub struct CaseOptions {
     #[arg(long, value_name = "ENGINE", help_heading = "Checkers and interactors")]
     pub validator: Option<ProgramRef>,
 
-    /// The inputs' names, such as '*.sql', in place of the built-in layouts
+    /// The inputs' names, such as '*.sql', in place of the built-in layouts; '*.in/' makes each case a folder
     #[arg(long = "input", value_name = "PATTERN", help_heading = "Golden files")]
     #[serde(rename = "input", deserialize_with = "like_flag")]
     pub input_pattern: Option<NamePattern>,
@@ -156,6 +166,14 @@ pub struct CaseOptions {
     #[arg(long, value_name = "PATTERN", help_heading = "Golden files")]
     #[serde(deserialize_with = "like_flag")]
     pub stdin: Option<NamePattern>,
+    /// The files that hold the right exit codes, such as '*.rc'; an absent one means 0
+    #[arg(long, value_name = "PATTERN", help_heading = "Golden files")]
+    #[serde(deserialize_with = "like_flag")]
+    pub expected_exit: Option<NamePattern>,
+    /// The folders, such as '*.out/', that the program's own folder must end up equal to
+    #[arg(long, value_name = "PATTERN", help_heading = "Golden files")]
+    #[serde(deserialize_with = "like_flag")]
+    pub expected_files: Option<NamePattern>,
     /// Judge stdout and stderr as one stream
     #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Golden files")]
     pub merge_stderr: Option<bool>,
@@ -185,6 +203,8 @@ pub struct CaseOptions {
     pub redact: Vec<Redaction>,
     #[arg(skip)]
     pub inline: Option<Vec<InlineRule>>,
+    #[arg(skip)]
+    pub substitute: Vec<Substitution>,
 }
 
 /// The long flags of a group, which are its config keys.
@@ -195,7 +215,7 @@ pub fn keys_of<Group: Args>() -> Vec<String> {
 
 impl CaseOptions {
     pub fn keys() -> Vec<String> {
-        [keys_of::<Self>(), vec!["redact".into(), "inline".into()]].concat()
+        [keys_of::<Self>(), ["redact", "inline", "substitute"].map(String::from).into()].concat()
     }
 
     /// The keys that have a value.

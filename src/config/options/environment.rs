@@ -74,7 +74,7 @@ impl FromStr for Cwd {
     }
 }
 
-/// The shell code of `--prepare`.
+/// The shell code of `--prepare`, or of a suite's `setup` or `teardown`.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(from = "String")]
 pub struct PrepareCode {

@@ -1,6 +1,7 @@
 //! One `[[inline]]` table.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::{Captures, Regex};
@@ -11,20 +12,22 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::values::{LinePattern, like_flag};
 use crate::model::{ExpectedExit, Stream};
 
-pub const INLINE_KEYS: [&str; 4] = ["pattern", "stdout", "stderr", "exit-code"];
+pub const INLINE_KEYS: [&str; 6] = ["pattern", "stdout", "stderr", "exit-code", "command", "skip"];
 
 /// `$1`, `${name}`, `$$` or `{line}`.
 static TEMPLATE_PLACEHOLDER: LazyLock<regex::Regex> = LazyLock::new(|| {
     regex::Regex::new(r"\$([0-9])|\$\{(\w+)\}|\$\$|\{line\}").expect("the pattern is valid")
 });
 
-/// What a line of an input says is expected, if the pattern matches it.
+/// What a line of an input says of its case, if the pattern matches it.
 #[derive(Debug, Clone, Serialize)]
 pub struct InlineRule {
     pub pattern: LinePattern,
     stdout: Option<Template>,
     stderr: Option<Template>,
     pub exit_code: Option<Template>,
+    pub command: Option<Template>,
+    pub skips: bool,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -45,6 +48,9 @@ struct Table {
     stderr: Option<String>,
     #[serde(default, deserialize_with = "like_flag")]
     exit_code: Option<String>,
+    command: Option<String>,
+    #[serde(default)]
+    skip: bool,
 }
 
 impl InlineRule {
@@ -56,7 +62,13 @@ impl InlineRule {
         }
     }
 
-    fn of(Table { pattern, stdout, stderr, exit_code }: Table) -> Result<Self, String> {
+    pub fn states_an_expectation(&self) -> bool {
+        self.stdout.is_some() || self.stderr.is_some() || self.exit_code.is_some()
+    }
+
+    fn of(
+        Table { pattern, stdout, stderr, exit_code, command, skip }: Table,
+    ) -> Result<Self, String> {
         if let Some(code) = exit_code.as_ref().filter(|code| !code.contains('$')) {
             code.parse::<ExpectedExit>()?;
         }
@@ -65,6 +77,8 @@ impl InlineRule {
             stdout: template(stdout).transpose()?,
             stderr: template(stderr).transpose()?,
             exit_code: template(exit_code).transpose()?,
+            command: template(command).transpose()?,
+            skips: skip,
             pattern,
         })
     }
@@ -94,18 +108,39 @@ impl Template {
 
     /// For a match on the input's line of this number.
     pub fn fill(&self, found: &Captures, line: u64) -> Vec<u8> {
-        let mut text = Vec::new();
-        for piece in &self.0 {
-            match piece {
-                Piece::Text(piece) => text.extend(piece.bytes()),
-                Piece::Group(index) => {
-                    text.extend(found.get(*index).map_or(&[][..], |group| group.as_bytes()))
-                }
-                Piece::LineNumber => text.extend(line.to_string().bytes()),
-            }
-        }
-        text
+        filled(&self.0, found, line)
     }
+
+    /// Where the match must change, and to what, for this to give `text`. That is known only if it has one group.
+    pub fn change_to_give<'t>(
+        &self,
+        text: &'t [u8],
+        found: &Captures,
+        line: u64,
+    ) -> Option<(Range<usize>, &'t [u8])> {
+        let groups = self.0.iter().enumerate().filter_map(|(place, piece)| match piece {
+            Piece::Group(index) => Some((place, *index)),
+            Piece::Text(_) | Piece::LineNumber => None,
+        });
+        let [(place, group)] = Vec::from_iter(groups)[..] else { return None };
+        let (before, after) =
+            (filled(&self.0[..place], found, line), filled(&self.0[place + 1..], found, line));
+        Some((found.get(group)?.range(), text.strip_prefix(&before[..])?.strip_suffix(&after[..])?))
+    }
+}
+
+fn filled(pieces: &[Piece], found: &Captures, line: u64) -> Vec<u8> {
+    let mut text = Vec::new();
+    for piece in pieces {
+        match piece {
+            Piece::Text(piece) => text.extend(piece.bytes()),
+            Piece::Group(index) => {
+                text.extend(found.get(*index).map_or(&[][..], |group| group.as_bytes()))
+            }
+            Piece::LineNumber => text.extend(line.to_string().bytes()),
+        }
+    }
+    text
 }
 
 /// `name` may be a number too.

@@ -6,6 +6,7 @@ pub mod exclude_pattern;
 pub mod inline_rule;
 pub mod program_ref;
 pub mod redaction;
+pub mod substitution;
 pub mod values;
 pub mod words;
 
@@ -52,6 +53,7 @@ pub struct Options {
     pub reuse: ReuseOptions,
     pub strict: StrictOptions,
     pub report: ReportOptions,
+    pub patch: PatchOptions,
     pub screen: ScreenOptions,
 }
 
@@ -147,6 +149,14 @@ impl ReportOptions {
     }
 }
 
+#[derive(Clone, Default, Deserialize, clap::Args)]
+#[serde(default)]
+pub struct PatchOptions {
+    /// Write a patch for `git apply` that does what `bless --all` would
+    #[arg(long, value_name = "FILE", help_heading = "Golden files")]
+    pub patch: Option<PathBuf>,
+}
+
 #[derive(Debug, Clone, Default, Args, Deserialize)]
 #[serde(default)]
 #[command(next_help_heading = "Screen")]
@@ -188,6 +198,7 @@ impl Options {
             keys_of::<ReuseOptions>(),
             keys_of::<StrictOptions>(),
             keys_of::<ReportOptions>(),
+            keys_of::<PatchOptions>(),
             keys_of::<ScreenOptions>(),
         ];
         groups.concat()
@@ -195,11 +206,13 @@ impl Options {
 
     /// Notes that these options' paths start from `folder`. Those of files then start from the project's root.
     pub fn start_paths_from(&mut self, folder: &Path, project: &Project) {
-        let Self { case, report, .. } = self;
+        let Self { case, report, patch, .. } = self;
         case.start_paths_from(folder);
 
         let ReportOptions { json, junit, markdown, html, csv, baseline } = report;
-        for path in [json, junit, markdown, html, csv, baseline].into_iter().flatten() {
+        for path in
+            [json, junit, markdown, html, csv, baseline, &mut patch.patch].into_iter().flatten()
+        {
             *path = from_root(path.clone(), folder, project);
         }
     }

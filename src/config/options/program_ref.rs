@@ -21,7 +21,7 @@ pub struct ProgramRef {
     pub is_path: bool,
     /// Whether a command in it is shell code.
     pub through_shell: bool,
-    /// Whether `--prepare` comes before each of its runs.
+    /// Whether `--prepare` or a suite's `setup` comes before it runs.
     pub has_prepare_step: bool,
     pub hints: BuildHints,
     pub build: BuildOptions,

@@ -76,10 +76,12 @@ impl FromStr for IoFiles {
     fn from_str(text: &str) -> Result<Self, String> {
         let is_name = |name: &str| !matches!(name, "" | "." | "..") && !name.contains(['/', ',']);
         match text.split_once(',').map(|(input, output)| (input.trim(), output.trim())) {
-            Some((input, output)) if is_name(input) && is_name(output) && input != output => {
+            Some((input, output))
+                if is_name(input) && is_name(output) && [input, output] != [Self::STDOUT; 2] =>
+            {
                 Ok(Self { input: input.into(), output: output.into() })
             }
-            _ => Err(format!("`{text}` is not two different file names, such as x.in,x.out")),
+            _ => Err(format!("`{text}` is not two file names, such as x.in,x.out")),
         }
     }
 }
@@ -138,7 +140,7 @@ impl FromStr for ValuePattern {
     }
 }
 
-/// The end of a path, with one `*` in it.
+/// The end of a path, with one `*` in it. With a final `/` it stands for folders.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct NamePattern(pub String);
 
@@ -151,6 +153,11 @@ impl FromStr for NamePattern {
                 "`{text}` is not a relative pattern with one `*`; quote it, as in '*.sql'"
             ));
         }
+        if text.trim_start_matches("./").trim_end_matches('/') == "*" && text.ends_with('/') {
+            return Err(format!(
+                "`{text}` fits every folder; give its ending or the folder above, as in '*.in/' or 'tests/*/'"
+            ));
+        }
         Ok(Self(text.trim_start_matches("./").into()))
     }
 }
@@ -158,7 +165,11 @@ impl FromStr for NamePattern {
 impl NamePattern {
     /// The text before the `*`, and the text after it.
     pub fn halves(&self) -> (&str, &str) {
-        self.0.split_once('*').unwrap_or_default()
+        self.0.trim_end_matches('/').split_once('*').unwrap_or_default()
+    }
+
+    pub fn is_of_folders(&self) -> bool {
+        self.0.ends_with('/')
     }
 
     pub fn is_star_a_folder(&self) -> bool {

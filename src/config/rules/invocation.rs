@@ -7,12 +7,13 @@ use serde::Serialize;
 
 use super::bundle::{BundleBuilds, BundleRules};
 use super::layers::Layers;
-use super::layout::Style;
+use super::layout::{DeclaredLayout, Style};
 use crate::config::build_hints::{Audience, Include};
 use crate::config::constants::Constants;
 use crate::config::options::environment::{Cwd, PrepareCode, Variable};
 use crate::config::options::program_ref::{BuildOptions, ProgramRef, SandboxOptions};
 use crate::config::options::values::IoFiles;
+use crate::config::suite::SuiteSteps;
 use crate::support::error::{Result, fail};
 
 #[derive(Debug, Clone, Serialize)]
@@ -24,6 +25,13 @@ pub struct Invocation {
     pub cwd: Option<Cwd>,
     pub prepare: Option<PrepareCode>,
     pub io_files: Option<IoFiles>,
+    /// The words of `--args`.
+    pub arguments: Vec<String>,
+    /// Whether the folder where it runs starts as a copy of its case.
+    pub starts_from_a_copy: bool,
+    /// Whether that folder is judged once it has run.
+    pub has_its_folder_judged: bool,
+    pub suite: Option<SuiteSteps>,
     /// Whether a case's arguments follow the command, as in a bundle.
     pub appends_arguments: bool,
     /// A folder whose files are copied to where the program runs.
@@ -32,10 +40,10 @@ pub struct Invocation {
     pub sandbox: Option<SandboxOptions>,
     /// The folder that `--include` names.
     #[serde(skip_serializing_if = "Option::is_none")]
-    include: Option<PathBuf>,
+    pub include: Option<PathBuf>,
     /// They depend on what is installed, which may differ between shards.
     #[serde(skip)]
-    builds: Option<Arc<BundleBuilds>>,
+    pub builds: Option<Arc<BundleBuilds>>,
 }
 
 /// These make a crash print where it happened, and little else. The user's own `env` beats them.
@@ -54,6 +62,10 @@ impl Invocation {
         cwd: None,
         prepare: None,
         io_files: None,
+        arguments: Vec::new(),
+        starts_from_a_copy: false,
+        has_its_folder_judged: false,
+        suite: None,
         appends_arguments: false,
         working_files: None,
         sandbox: None,
@@ -66,10 +78,15 @@ impl Invocation {
         Self { working_files: working_files.map(PathBuf::from), ..Self::PLAIN.clone() }
     }
 
+    /// Whether the files where it runs are its input, or its output.
+    pub fn works_on_a_folder(&self) -> bool {
+        self.starts_from_a_copy || self.has_its_folder_judged
+    }
+
     pub(super) fn resolve(
         layers: &Layers,
         bundle: Option<&BundleRules>,
-        style: Style,
+        layout: &DeclaredLayout,
     ) -> Result<Self> {
         let is_debug = layers.top(|layer| layer.debug) == Some(true);
         let for_debugging = DEBUG_VARIABLES.iter().filter(|_| is_debug).map(|&(name, value)| {
@@ -78,7 +95,7 @@ impl Invocation {
         let invocation = Self {
             build: BuildOptions {
                 is_debug,
-                is_for_no_judge: style == Style::Golden,
+                is_for_no_judge: layout.style() == Style::Golden,
                 flags: layers.top(|layer| layer.build_flags.clone()).unwrap_or_default().0,
             },
             through_shell: layers.top(|layer| layer.shell) == Some(true),
@@ -86,6 +103,10 @@ impl Invocation {
             cwd: layers.top(|layer| layer.cwd.clone()),
             prepare: layers.top(|layer| layer.prepare.clone()).filter(|code| !code.text.is_empty()),
             io_files: layers.top(|layer| layer.io_files.clone()),
+            arguments: layers.top(|layer| layer.args.clone()).unwrap_or_default().0,
+            starts_from_a_copy: layout.has_folders_as_inputs(),
+            has_its_folder_judged: layout.files.is_some(),
+            suite: None,
             appends_arguments: bundle.is_some(),
             working_files: bundle.and_then(|bundle| bundle.working_files.clone()),
             sandbox: (layers.top(|layer| layer.sandbox) == Some(true))
@@ -93,8 +114,14 @@ impl Invocation {
             include: layers.top(|layer| layer.include.clone()),
             builds: bundle.map(|bundle| bundle.builds.clone()),
         };
-        if invocation.io_files.is_some() && !matches!(invocation.cwd, None | Some(Cwd::Scratch)) {
+        let has_another_cwd = !matches!(invocation.cwd, None | Some(Cwd::Scratch));
+        if invocation.io_files.is_some() && has_another_cwd {
             fail!("io-files needs a scratch folder, so it cannot go with another cwd");
+        }
+        if invocation.works_on_a_folder() && has_another_cwd {
+            fail!(
+                "expected-files, or an input that is a folder, needs a scratch folder, so it cannot go with another cwd"
+            );
         }
         if let Some(folder) = invocation.include.as_ref().filter(|folder| !folder.is_dir()) {
             fail!("--include {} is not a folder", folder.display());
@@ -122,7 +149,8 @@ impl Invocation {
         ProgramRef {
             sandbox: self.sandbox.clone(),
             through_shell: self.through_shell,
-            has_prepare_step: self.prepare.is_some(),
+            has_prepare_step: self.prepare.is_some()
+                || self.suite.as_ref().is_some_and(|suite| suite.setup.is_some()),
             build: self.build.clone(),
             hints,
             ..named

@@ -25,6 +25,7 @@ use super::options::CaseOptions;
 use super::options::inline_rule::InlineRule;
 use super::options::program_ref::ProgramRef;
 use super::options::redaction::Redaction;
+use super::options::substitution::Substitution;
 use super::options::values::{MissingAnswerPolicy, Protocol};
 use crate::model::{CompareMode, Comparison, ExpectedExit, OutputForm, Stream};
 use crate::support::error::{Result, fail};
@@ -51,6 +52,12 @@ pub struct Rules {
     pub stderr: StderrRule,
     pub redactions: Vec<Redaction>,
     pub inline: Vec<InlineRule>,
+    /// A suite's come first, so that they can use those of the top level.
+    pub substitutions: Vec<Substitution>,
+    /// How often a case may fail and still pass.
+    pub retries: u8,
+    /// How often it must pass.
+    pub passes_needed: u32,
     pub validator: Option<ProgramRef>,
     pub judging: Judging<ProgramRef>,
     /// They must accept what the checker has.
@@ -115,18 +122,22 @@ impl Rules {
         let is_raw = layers
             .top(|layer| layer.raw_input)
             .unwrap_or(style == Style::Golden || comparison.mode == CompareMode::Exact);
-        let invocation = Invocation::resolve(&layers, bundle, style)?;
+        let invocation = Invocation::resolve(&layers, bundle, &layout)?;
         let judging = Judging::resolve(&layers);
         let chosen_policy = layers.top(|layer| layer.answers);
-        let inline = layers.top(|layer| layer.inline.clone()).unwrap_or_default();
+        let inline = layers.inline().to_vec();
+        let is_stated = inline.iter().any(InlineRule::states_an_expectation);
+        // Commands often check their own output, and then nobody has named files for it.
+        let may_check_itself = inline.iter().any(|rule| rule.command.is_some())
+            && layers.top(|layer| layer.expected.clone()).is_none();
         // An answer that has a value is one of many, so it is compared only on request.
-        let is_compared =
-            !inline.is_empty() || layers.0.iter().any(|layer| layer.asks_to_compare());
+        let is_compared = is_stated || layers.0.iter().any(|layer| layer.asks_to_compare());
         if objective.is_some() && !is_compared {
             comparison.form = OutputForm::Unjudged;
         }
         let answers = match chosen_policy {
-            _ if !inline.is_empty() => MissingAnswerPolicy::Empty,
+            _ if is_stated => MissingAnswerPolicy::Empty,
+            None if may_check_itself => MissingAnswerPolicy::Empty,
             Some(MissingAnswerPolicy::Empty) => MissingAnswerPolicy::Empty,
             _ if !judging.uses_a_program() => MissingAnswerPolicy::Required,
             Some(chosen) => chosen,
@@ -147,6 +158,14 @@ impl Rules {
             exit: layers.top(|layer| layer.exit_code).unwrap_or_default(),
             stderr: StderrRule::resolve(&layers, &inline)?,
             inline,
+            substitutions: layers
+                .0
+                .iter()
+                .rev()
+                .flat_map(|layer| layer.substitute.clone())
+                .collect(),
+            retries: layers.top(|layer| layer.retries).unwrap_or(0),
+            passes_needed: layers.top(|layer| layer.repeat).map_or(1, u32::from),
             redactions: layers.all(|layer| &layer.redact),
             validator: layers.top(|layer| layer.validator.clone()),
             is_answer_policy_inferred: judging.uses_a_program() && chosen_policy.is_none(),
@@ -169,8 +188,33 @@ impl Rules {
 
     /// How an output is compared with an answer, which may be held by no file.
     pub fn comparison_with(&self, answer_file: Option<&Path>) -> &Comparison {
-        let is_stated = answer_file.is_none() && !self.inline.is_empty();
+        let is_stated = answer_file.is_none() && self.has_stated_answers();
         if is_stated { &self.inline_comparison } else { &self.comparison }
+    }
+
+    /// The same for a file that the program writes. JSON, numbers and `none` are only about its streams.
+    pub fn comparison_of_files(&self) -> &Comparison {
+        let is_for_any_text = matches!(
+            self.comparison.form,
+            OutputForm::Text | OutputForm::Pattern | OutputForm::Contains
+        );
+        if is_for_any_text { &self.comparison } else { &Comparison::EXACT }
+    }
+
+    /// Whether inputs may say what their programs must do.
+    pub fn has_stated_answers(&self) -> bool {
+        self.inline.iter().any(InlineRule::states_an_expectation)
+    }
+
+    pub fn has_stated_commands(&self) -> bool {
+        self.inline.iter().any(|rule| rule.command.is_some())
+    }
+
+    /// Those of a case whose own commands take the place of the engine and its arguments.
+    pub fn for_stated_commands(&self) -> Self {
+        let invocation =
+            Invocation { through_shell: true, arguments: Vec::new(), ..self.invocation.clone() };
+        Self { invocation, ..self.clone() }
     }
 
     /// Whether anything looks at what the program prints.
@@ -189,7 +233,9 @@ impl Rules {
     }
 
     fn check(&self) -> Result<()> {
-        if self.judging.interactor().is_some() && !self.inline.is_empty() {
+        if self.judging.interactor().is_some()
+            && (self.has_stated_answers() || self.has_stated_commands())
+        {
             fail!("an interactor judges the program, so it cannot go with [[inline]] rules");
         }
         if self.judging.interactor().is_some() && self.stderr != StderrRule::Unjudged {
@@ -203,6 +249,14 @@ impl Rules {
         }
         if self.judging.interactor().is_some() && self.invocation.io_files.is_some() {
             fail!("an interactor talks through stdin and stdout, so it cannot go with io-files");
+        }
+        if self.judging.interactor().is_some() && self.invocation.works_on_a_folder() {
+            fail!("an interactor cannot go with expected-files, or with an input that is a folder");
+        }
+        if self.invocation.starts_from_a_copy
+            && (self.validator.is_some() || self.invocation.io_files.is_some())
+        {
+            fail!("an input that is a folder cannot go with a validator or with io-files");
         }
         let stack = self.limits.stack();
         if stack < SMALLEST_STACK {

@@ -86,6 +86,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let mut progress = Progress::new(&session.console);
     let sides = arrange(&mut plan, base, &mut cache, &mut progress)?;
     let outputs = Outputs::prepare(&settings, plan.files_read(&cache), &session.console)?;
+    plan.set_up_suites(&session.interrupt, &mut progress)?;
     let mut summary = bench(&plan, &sides, base, &settings, &session.interrupt, &mut progress)?;
     drop(progress);
     if let Some((counter, totals)) =
@@ -102,6 +103,10 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
                 .notices
                 .push(NoticeKind::HOUSEKEEPING.says(format!("--explain gave nothing: {error}"))),
         }
+    }
+    // Saving runs cases again.
+    if args.save.is_none() {
+        summary.notices.extend(plan.tear_down_suites());
     }
     let status = outputs.record_and_publish(&mut summary)?;
     if let Some(name) = args.save.as_deref().filter(|_| !summary.interrupted) {

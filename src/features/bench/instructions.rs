@@ -89,7 +89,7 @@ impl Counter {
         let engine = (*judge.engine).clone().wrapped_in(self.command(limits.stack()));
         let counted = job.with_limits(limits).with_engine(Arc::new(engine));
         let [dumps, log] = [DUMPS, LOG].map(|name| self.folder.path().join(name));
-        let run = || collect_from_pipe(&dumps, || counted.run(executor, cancel));
+        let run = || collect_from_pipe(&dumps, || counted.run_once(executor, cancel));
         let ((outcome, dumps), log) = collect_from_pipe(&log, run)?;
         let ruling = outcome.judgement.ruling;
         let name = &judge.engine.name;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::features::versions::Draft;
 use crate::model::summary::Summary;
-use crate::program::{Executor, Program, ProgramCache};
+use crate::program::{Executor, ProgramCache};
 use crate::run::{ReadLog, RunPlan};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
@@ -23,8 +23,11 @@ pub fn save(
     let mut executor = Executor::new(project, 1);
     let mut by_build: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (job, result) in plan.jobs.iter().zip(&summary.results) {
-        let Program { name, reference, .. } = &*job.judge.engine;
-        by_build.entry((name, &reference.build)).or_default().push((job, result));
+        let engine = &job.judge.engine;
+        by_build
+            .entry((engine.full_name(), &engine.reference.build))
+            .or_default()
+            .push((job, result));
     }
     for ((engine, _), jobs) in by_build {
         let passed = jobs.into_iter().filter(|(_, result)| result.verdict.is_pass());

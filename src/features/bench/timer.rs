@@ -241,6 +241,7 @@ impl Stopwatch for JobTimer<'_> {
             latest.message = Some((lead + latest.message()).into());
         }
         self.change(case, |result, timing| match side {
+            Side::Candidate if result.flaky && latest.verdict.is_pass() => {}
             Side::Candidate => *result = latest,
             Side::Base => timing.base = Some(base_result(latest)),
         });

@@ -66,7 +66,12 @@ impl Differential {
         project: &Project,
     ) -> Result<Self> {
         let judge = CaseJudge::clone(&job.judge);
-        if !judge.rules.inline.is_empty() {
+        if judge.rules.invocation.works_on_a_folder() {
+            fail!(
+                "a folder of files cannot be generated or shrunk; leave out expected-files, and give a file as the input"
+            );
+        }
+        if judge.rules.has_stated_answers() || judge.rules.has_stated_commands() {
             fail!(
                 "a case that is saved from here could not be rerun under [[inline]] rules; use a --config without them"
             );

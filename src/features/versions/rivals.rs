@@ -48,7 +48,7 @@ impl Rivals {
                 fail!("{} cannot be confined; give --no-sandbox", wanted.text)
             }
             Some(_) if current.reference.has_prepare_step => fail!(
-                "{} would be given what today's `prepare` makes, and so would not be the earlier version; name a copy of that version as an engine of its own",
+                "{} would be given what today's `prepare` or `setup` makes, and so would not be the earlier version; name a copy of that version as an engine of its own",
                 wanted.text
             ),
             None => {

@@ -106,7 +106,7 @@ impl<'a> Draft<'a> {
         let at_home = |path: &Path| format!("{HOME}{}", path.display());
         let moves: Vec<_> = program.own_paths.iter().map(|path| (path, at_home(path))).collect();
         Ok(SavedEngine {
-            name: engine.name.clone(),
+            name: engine.full_name().into(),
             build: Some(engine.reference.build.clone()),
             builtin: engine.solver().is_some(),
             argv: program
@@ -223,7 +223,8 @@ pub fn load(
     // A read-only checkout cannot be locked, but nor can it be saved to.
     let _lock = project.state_path(LOCK).map(|path| files::lock(&path, cancel));
     let engines = read_manifest(&folder.join(MANIFEST))?.engines;
-    let namesakes = Vec::from_iter(engines.iter().filter(|saved| saved.name == current.name));
+    let namesakes =
+        Vec::from_iter(engines.iter().filter(|saved| saved.name == current.full_name()));
     let built_with = |options: &BuildOptions| {
         namesakes.iter().find(|saved| saved.build.as_ref() == Some(options))
     };

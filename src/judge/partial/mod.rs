@@ -4,7 +4,7 @@ mod contains;
 mod pattern;
 #[cfg(test)]
 mod tests;
-mod update;
+pub mod update;
 
 use std::io;
 

@@ -1,6 +1,10 @@
 //! A pattern for a new output, which keeps as much of the old pattern as still matches.
 
+use std::io;
+
 use super::pattern::{ANY_LINES, LineMatcher, lines_of, lines_of_pattern};
+use crate::model::{Comparison, OutputForm};
+use crate::support::text::Content;
 
 /// Lining up takes a step for each line of the pattern against each line of the output.
 const MOST_STEPS: usize = 1 << 22;
@@ -8,7 +12,19 @@ const MOST_STEPS: usize = 1 << 22;
 /// The places of a pattern's line and of the output's line that it matches.
 type Match = (usize, usize);
 
-pub fn updated_pattern(pattern: &[u8], output: &[u8]) -> Vec<u8> {
+/// The answer to write in place of `old`, which `output` has failed against.
+pub fn updated_answer(
+    comparison: &Comparison,
+    old: &Content,
+    output: &Content,
+) -> io::Result<Content> {
+    if comparison.form != OutputForm::Pattern || output.is_binary() {
+        return Ok(output.clone());
+    }
+    Ok(updated_pattern(&old.bytes()?, &output.bytes()?).into())
+}
+
+pub(super) fn updated_pattern(pattern: &[u8], output: &[u8]) -> Vec<u8> {
     let (old, new) = (lines_of_pattern(pattern), Vec::from_iter(lines_of(output)));
     let mut lines = Vec::new();
     let (mut old_done, mut new_done) = (0, 0);

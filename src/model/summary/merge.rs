@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
+use super::record::ShardInfo;
 use super::store::{SpecialRun, SummaryPart};
 use super::{JobResult, Summary};
 use crate::support::error::{Result, fail};
@@ -62,9 +63,11 @@ fn take_results_in_order(shards: &mut [Summary]) -> Vec<JobResult> {
     let mut placed = Vec::new();
     for Summary { results, shard, .. } in shards {
         for (turn, result) in results.drain(..).enumerate() {
+            let in_turn =
+                |shard: &ShardInfo| turn.saturating_mul(shard.count).saturating_add(shard.index);
             let place = shard
                 .as_ref()
-                .map_or(0, |shard| turn.saturating_mul(shard.count).saturating_add(shard.index));
+                .map_or(0, |shard| shard.places.get(turn).copied().unwrap_or(in_turn(shard)));
             placed.push((place, result));
         }
     }

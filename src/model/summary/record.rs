@@ -32,7 +32,7 @@ pub struct Summary {
     pub folder: Option<String>,
     /// Whether `--filter`, `--failed` or a choice of solutions left jobs out.
     pub partial: bool,
-    /// How many cases `--exclude` left out.
+    /// How many cases were left out by `--exclude`, or by a line of their own.
     #[serde(skip_serializing_if = "is_zero")]
     pub excluded: usize,
     pub shard: Option<ShardInfo>,
@@ -80,6 +80,9 @@ pub struct Totals {
     /// Known failures, which are not among the `failed`.
     #[serde(skip_serializing_if = "is_zero")]
     pub known: usize,
+    /// Those among the `passed` that had failed first.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub flaky: usize,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -97,6 +100,9 @@ pub struct ShardInfo {
     pub suite: String,
     /// How many jobs the whole run has.
     pub suite_cases: usize,
+    /// The place of each of its jobs in the whole run, from 1, unless they were dealt in turn.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub places: Vec<usize>,
 }
 
 fn is_zero(count: &usize) -> bool {
@@ -109,7 +115,8 @@ impl Totals {
         let failed = results.iter().filter(|result| result.is_new_failure()).count();
         let known = results.iter().filter(|result| result.known).count();
         let skipped = results.len().saturating_sub(passed + failed + known);
-        Self { cases: results.len(), passed, failed, skipped, known }
+        let flaky = results.iter().filter(|result| result.flaky).count();
+        Self { cases: results.len(), passed, failed, skipped, known, flaky }
     }
 }
 

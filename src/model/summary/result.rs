@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Direction, JobId, Mismatch, Ruling, Verdict};
+use crate::model::{Direction, FileDifference, JobId, Mismatch, Ruling, Verdict};
 use crate::support::extras::Extras;
 use crate::support::text::Printable;
 use crate::support::units::{ByteSize, Nanos};
@@ -20,6 +20,12 @@ pub struct JobResult {
     /// Whether it comes from an earlier run, with that run's figures.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub reused: bool,
+    /// Whether it passed only after it had failed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub flaky: bool,
+    /// Its failures before the last run, under `--retries`. Only the first has its detail.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failed_runs: Vec<JobResult>,
     /// The share of the case's marks, from 0 to 1.
     pub score: Option<f64>,
     /// The checker's own number, where that counts as it stands.
@@ -37,7 +43,7 @@ pub struct JobResult {
     /// What the program's author may be told in place of `message`, where that has words which are for the judges.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub team_message: Option<Printable>,
-    /// The line of the input that states the expectation which was not met.
+    /// The line of the input that states the expectation which was not met, or the command that failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input_line: Option<u64>,
     /// On a failure, the command that runs the case again.
@@ -54,6 +60,8 @@ pub struct JobResult {
     pub mismatch: Option<Box<Mismatch>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stderr_mismatch: Option<Box<Mismatch>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<FileDifference>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub stderr: Vec<Printable>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -72,7 +80,7 @@ pub struct Evidence {
     pub input: Vec<Printable>,
     /// What the program printed, where no diff shows that.
     pub output: Vec<Printable>,
-    /// Where a debug build crashed.
+    /// Where a debug build crashed, or the input's command that failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source_line: Option<SourceLine>,
     pub hint: Option<Printable>,
@@ -96,6 +104,8 @@ impl JobResult {
             verdict: ruling.verdict,
             known: false,
             reused: false,
+            flaky: false,
+            failed_runs: Vec::new(),
             score: ruling.marks.share,
             points: ruling.marks.points,
             value: ruling.marks.value,
@@ -113,6 +123,7 @@ impl JobResult {
             time_limit_ns: None,
             mismatch: None,
             stderr_mismatch: None,
+            files: Vec::new(),
             stderr: Vec::new(),
             dialogue: Vec::new(),
             evidence: None,
@@ -128,27 +139,36 @@ impl JobResult {
         self.verdict.is_failure() && !self.known
     }
 
-    /// Its verdict as a table shows it, such as `WA`, `known WA` or `reused WA`.
+    /// Its verdict as a table shows it, such as `WA`, `known WA`, `reused WA` or `flaky AC`.
     pub fn verdict_text(&self) -> String {
-        let reused = if self.reused { "reused " } else { "" };
-        format!("{reused}{}{}", if self.known { "known " } else { "" }, self.verdict)
+        let leads = [(self.reused, "reused "), (self.known, "known "), (self.flaky, "flaky ")];
+        leads.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word).collect::<String>()
+            + &self.verdict.to_string()
     }
 
     /// Keeps the verdict, the message and the figures.
     pub fn drop_detail(&mut self) {
         self.mismatch = None;
         self.stderr_mismatch = None;
+        self.files = Vec::new();
+        self.failed_runs.iter_mut().for_each(Self::drop_detail);
         self.stderr = Vec::new();
         self.dialogue = Vec::new();
         self.evidence = None;
     }
 
     pub fn diffs(&self) -> impl Iterator<Item = &Mismatch> {
-        self.mismatch.iter().chain(&self.stderr_mismatch).map(|diff| &**diff)
+        let of_files = self.files.iter().flat_map(|file| &file.mismatch);
+        self.mismatch.iter().chain(&self.stderr_mismatch).map(|diff| &**diff).chain(of_files)
     }
 
     pub fn diffs_mut(&mut self) -> impl Iterator<Item = &mut Mismatch> {
-        self.mismatch.iter_mut().chain(&mut self.stderr_mismatch).map(|diff| &mut **diff)
+        let of_files = self.files.iter_mut().flat_map(|file| &mut file.mismatch);
+        self.mismatch
+            .iter_mut()
+            .chain(&mut self.stderr_mismatch)
+            .map(|diff| &mut **diff)
+            .chain(of_files)
     }
 
     pub fn note_kept(&mut self, paths: Vec<Printable>) {

@@ -23,7 +23,10 @@ fn a_merge_is_in_natural_order() {
     let parts = vec![summary(&[("a", "10.in", Accepted)]), summary(&[("a", "2.in", WrongAnswer)])];
     let whole = merged(parts).unwrap();
     assert_eq!([&whole.results[0].id, &whole.results[1].id], ["2.in", "10.in"]);
-    assert_eq!(whole.totals, Totals { cases: 2, passed: 1, failed: 1, skipped: 0, known: 0 });
+    assert_eq!(
+        whole.totals,
+        Totals { cases: 2, passed: 1, failed: 1, skipped: 0, known: 0, flaky: 0 }
+    );
 }
 
 #[test]

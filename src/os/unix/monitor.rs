@@ -6,11 +6,12 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-use super::confine::Confined;
-use super::poll::{self, readable};
-use super::system::{self, Family};
-use super::wire::Exit;
-use super::{Bounds, Ending, Overrun, Sample, Usage, signals};
+use crate::os::Launch;
+use crate::os::unix::confine::Confined;
+use crate::os::unix::poll::{self, readable};
+use crate::os::unix::system::{self, Family};
+use crate::os::unix::wire::Exit;
+use crate::os::unix::{Bounds, Ending, Overrun, Sample, Usage, signals};
 use crate::support::units::ByteSize;
 
 /// For a program whose children's time is known only from samples.
@@ -21,6 +22,8 @@ pub struct Monitor<'a> {
     runner: &'a UnixStream,
     /// Readable when a child has ended.
     child_ended: UnixStream,
+    /// The process groups of the programs whose children were left running.
+    kept_groups: Vec<Pid>,
 }
 
 /// What a program has used so far.
@@ -34,26 +37,24 @@ struct Account {
 
 impl<'a> Monitor<'a> {
     pub fn new(runner: &'a UnixStream, child_ended: UnixStream) -> Self {
-        Self { runner, child_ended }
+        Self { runner, child_ended, kept_groups: Vec::new() }
     }
 
     pub fn watch(
-        &self,
+        &mut self,
         main: Pid,
         began: Instant,
-        bounds: &Bounds,
+        launch: &Launch,
         mut sandbox: Option<Confined>,
     ) -> Exit {
         let mut account = Account::default();
-        let ending = self.await_ending(main, bounds, sandbox.as_mut(), &mut account);
+        let ending = self.await_ending(main, &launch.bounds, sandbox.as_mut(), &mut account);
         let wall = began.elapsed().into();
-        let _ = kill_process_group(main, Signal::KILL);
-        // Those that left the group become the warden's children as their parents die.
-        while account.reap(main).children_remain {
-            for child in system::children() {
-                let _ = kill_process(child, Signal::KILL);
-            }
-            std::thread::sleep(Duration::from_micros(200));
+        if launch.keeps_children {
+            self.kept_groups.push(main);
+        } else {
+            let _ = kill_process_group(main, Signal::KILL);
+            account.end_children(main);
         }
         let cpu = account.reaped_cpu.max(account.sampled_cpu).into();
         let usage = Usage { wall, cpu, peak_memory: Some(account.peak_memory) };
@@ -102,6 +103,18 @@ impl<'a> Monitor<'a> {
     }
 }
 
+impl Drop for Monitor<'_> {
+    fn drop(&mut self) {
+        for &group in &self.kept_groups {
+            // The number of a group that has long been empty may be another's by now, so this is a last resort.
+            if !system::ADOPTS_ORPHANS {
+                let _ = kill_process_group(group, Signal::KILL);
+            }
+            Account::default().end_children(group);
+        }
+    }
+}
+
 struct Reaped {
     main_ending: Option<Ending>,
     children_remain: bool,
@@ -119,6 +132,16 @@ impl Account {
             Some(Overrun::Cpu)
         } else {
             None
+        }
+    }
+
+    /// Those that left the program's group become the warden's children as their parents die.
+    fn end_children(&mut self, main: Pid) {
+        while self.reap(main).children_remain {
+            for child in system::children() {
+                let _ = kill_process(child, Signal::KILL);
+            }
+            std::thread::sleep(Duration::from_micros(200));
         }
     }
 

@@ -14,6 +14,8 @@ use super::{Activity, Sample};
 
 pub const PEAK_MEMORY_UNIT: u64 = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
 
+pub const ADOPTS_ORPHANS: bool = false;
+
 pub fn own_executable() -> io::Result<PathBuf> {
     std::env::current_exe()
 }

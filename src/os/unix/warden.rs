@@ -31,7 +31,7 @@ pub fn serve_if_warden(arguments: &[OsString]) -> bool {
 
 fn obey() -> io::Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let monitor = Monitor::new(&socket, signals::prepare_warden()?);
+    let mut monitor = Monitor::new(&socket, signals::prepare_warden()?);
     system::become_warden(NAME);
     let spawner = Spawner::new()?;
     let mut confiner = None;
@@ -53,7 +53,7 @@ fn obey() -> io::Result<()> {
             .and_then(|sandbox| Ok((spawner.spawn(&launch, streams, sandbox.as_ref())?, sandbox)));
         let exit = match started {
             Ok((main, sandbox)) => {
-                let exit = monitor.watch(main, began, &launch.bounds, sandbox);
+                let exit = monitor.watch(main, began, &launch, sandbox);
                 Exit { ending: spawner.explain(exit.ending), ..exit }
             }
             Err(error) => Exit {

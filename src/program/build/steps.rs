@@ -8,10 +8,9 @@ use bstr::ByteSlice;
 
 use crate::config::Limits;
 use crate::model::Verdict;
-use crate::os;
-use crate::os::{Bounds, Ending, Launch};
+use crate::os::{self, Bounds, Ending, Launch};
 use crate::program::call::executor::Executor;
-use crate::program::call::executor::check_room;
+use crate::program::call::leavings::check_room;
 use crate::program::command::executable::locate;
 use crate::program::reads::list::Reads;
 use crate::program::reads::observation::Work;
@@ -52,6 +51,7 @@ impl Step<'_> {
             bounds,
             confinement: None,
             observed_in: None,
+            keeps_children: false,
         })
     }
 }

@@ -21,6 +21,8 @@ pub enum Origin {
     Normalised(PathBuf),
     /// The bytes take the place of this file's, as a shrunk input does.
     StandIn(PathBuf),
+    /// The input is this folder, and so has no bytes of its own.
+    Folder(PathBuf),
     #[default]
     Generated,
 }
@@ -40,7 +42,10 @@ impl Document {
 
     pub fn path(&self) -> Option<&Path> {
         match &self.origin {
-            Origin::File(path) | Origin::Normalised(path) | Origin::StandIn(path) => Some(path),
+            Origin::File(path)
+            | Origin::Normalised(path)
+            | Origin::StandIn(path)
+            | Origin::Folder(path) => Some(path),
             Origin::Generated => None,
         }
     }

@@ -8,6 +8,7 @@ use std::time::Instant;
 use super::document::Document;
 use crate::config::{Invocation, Limits};
 use crate::model::{ExpectedExit, Ruling, Stream, Verdict};
+use crate::os::FolderContents;
 use crate::os::{
     self, Captured, Ending, Overrun, RunRecord, Signal, Stderr, Usage, thread_cpu_time,
 };
@@ -25,6 +26,8 @@ pub struct Call<'a> {
     /// For `{input}`.
     pub input: &'a Document,
     pub stdin: &'a Document,
+    /// What it finds where it runs, if its case is a folder.
+    pub files: Option<&'a FolderContents>,
     /// These two are for the `{case.*}` placeholders.
     pub case_input: &'a Document,
     pub case_arguments: &'a [String],
@@ -47,6 +50,10 @@ pub struct Execution {
     pub left_file: Option<String>,
     /// The last lines that it and an interactor exchanged.
     pub dialogue: Vec<Printable>,
+    /// What it left where it ran, if that is judged.
+    pub files: FolderContents,
+    /// How many of its case's own commands were not begun.
+    pub commands_left: usize,
 }
 
 impl<'a> Call<'a> {
@@ -61,6 +68,7 @@ impl<'a> Call<'a> {
             program: engine,
             input,
             stdin: input,
+            files: None,
             arguments,
             limits: limits.for_helper(),
             case_input: input,
@@ -85,19 +93,12 @@ impl<'a> Call<'a> {
                     "{ending}, which is how a shell says that a command was killed or not found"
                 )
             }
-            (Ending::Exited(_), ExpectedExit::Any)
-            | (Ending::Exited(1..shell::FIRST_OWN_EXIT_CODE), ExpectedExit::NonZero) => {
-                return None;
+            (Ending::Exited(shell::BROKEN_PIPE_EXIT_CODE), expected)
+                if is_shell && !expected.allows(shell::BROKEN_PIPE_EXIT_CODE) =>
+            {
+                format!("{ending}: a command wrote to a pipe that the next one had stopped reading")
             }
-            (Ending::Exited(_), ExpectedExit::NonZero) => {
-                format!("{ending}, but a code from 1 to 125 was expected")
-            }
-            (Ending::Exited(code), ExpectedExit::Code(right)) if *code == i32::from(right) => {
-                return None;
-            }
-            (Ending::Exited(_), ExpectedExit::Code(right @ 1..)) => {
-                format!("{ending}, but {right} was expected")
-            }
+            (Ending::Exited(code), expected) => wrong_exit(*code, expected)?,
             (Ending::Killed(Signal::BadMemoryAccess), _) if stack < self.limits.default_stack() => {
                 format!("{ending}; its stack was limited to {stack}")
             }
@@ -107,9 +108,28 @@ impl<'a> Call<'a> {
     }
 }
 
+/// What is wrong with this exit code, if anything is.
+pub fn wrong_exit(code: i32, expected: ExpectedExit) -> Option<String> {
+    let ending = Ending::Exited(code);
+    match expected {
+        _ if expected.allows(code) => None,
+        ExpectedExit::NonZero => Some(format!("{ending}, but a code from 1 to 125 was expected")),
+        ExpectedExit::Code(right @ 1..) => Some(format!("{ending}, but {right} was expected")),
+        _ => Some(ending.to_string()),
+    }
+}
+
 impl Execution {
     pub fn new(record: RunRecord, output: Content, failure: Option<Ruling>) -> Self {
-        Self { record, output, failure, left_file: None, dialogue: Vec::new() }
+        Self {
+            record,
+            output,
+            failure,
+            left_file: None,
+            dialogue: Vec::new(),
+            files: FolderContents::default(),
+            commands_left: 0,
+        }
     }
 
     /// Whether it is that of a `--prepare` step which failed, so that the engine never ran.

@@ -6,16 +6,19 @@ use std::path::{Path, PathBuf};
 use super::document::{Document, Origin};
 use super::execution::{Call, Execution, solve};
 use super::launch::{self, RunPaths};
+use super::leavings::{check_room, commands_left, ended_early, files_left_in, output_file};
 use super::mirror::Mirror;
 use super::prepare::{self, FolderBefore, Preparation, Prepared};
 use crate::config::{Cwd, IoFiles, Limits};
 use crate::model::{Ruling, Verdict};
+use crate::os::FolderContents;
 use crate::os::{
     self, Dialogue, Ending, Launch, Participant, RunRecord, Stderr, Supervisor, Usage,
 };
 use crate::program::built::Built;
 use crate::program::command::executable::{Executable, Workdir};
 use crate::program::command::placeholders;
+use crate::program::command::script::COMMANDS_LEFT_VARIABLE;
 use crate::program::reads::observation::Observation;
 use crate::program::solver::Solver;
 use crate::support::cancel::Cancel;
@@ -120,7 +123,19 @@ impl Executor {
                 Some(names) => output_file(folder, names)?,
                 None => (stdout, None),
             };
-        let failure = call.failure(&record, output.len()).or(no_output);
+        let commands_left = commands_left(&paths.commands_left);
+        let mut failure = if commands_left > 0 {
+            Some(ended_early(&record, output.len(), call))
+        } else {
+            call.failure(&record, output.len()).or(no_output)
+        };
+        let mut files = FolderContents::default();
+        if call.invocation.has_its_folder_judged && failure.is_none() {
+            match files_left_in(folder, cancel)? {
+                Ok(left) => files = left,
+                Err(ruling) => failure = Some(ruling),
+            }
+        }
         let has_crashed =
             failure.as_ref().is_some_and(|ruling| ruling.verdict == Verdict::RuntimeError);
         if call.program.reference.tree.is_some() && (has_crashed || output.len() == 0) {
@@ -128,6 +143,7 @@ impl Executor {
         }
         let is_bare_scratch = folder.starts_with(self.supervisor(0)?.scratch())
             && io_files.is_none()
+            && !call.invocation.works_on_a_folder()
             && call.invocation.prepare.is_none()
             && program.working_files.is_none()
             && call.invocation.working_files.is_none();
@@ -135,7 +151,7 @@ impl Executor {
             .then(|| files::entries_of(folder).next())
             .flatten();
         let left_file = left.map(|entry| entry.file_name().to_string_lossy().into());
-        Ok(Execution { left_file, ..Execution::new(record, output, failure) })
+        Ok(Execution { left_file, files, commands_left, ..Execution::new(record, output, failure) })
     }
 
     /// Runs a program against an interactor, whose verdict is a pass if it exits with `acceptance`.
@@ -205,7 +221,7 @@ impl Executor {
         let before =
             FolderBefore::of(&paths.folder, launch::local_files(program, call, paths), lock)?;
         let mut paths = paths.clone();
-        if placeholders::is_used_in(&code.text, placeholders::INPUT) {
+        if placeholders::is_used_in(&code.text, placeholders::INPUT) && call.files.is_none() {
             paths.input = self.input_file(program, call, "input-to-prepare")?;
         }
         let launch = self.asking_for_a_report(launch::preparation(code, call, &paths), || {
@@ -229,6 +245,7 @@ impl Executor {
             bounds: Limits::default().bounds(),
             confinement: None,
             observed_in: None,
+            keeps_children: false,
         };
         Ok(self.capture(launch, &Content::default(), Stderr::Sampled, cancel)?.0.usage)
     }
@@ -256,7 +273,7 @@ impl Executor {
     /// An absolute path at which a program can read `document`, under the name that its file has.
     /// `role` keeps the copies of different documents apart.
     pub fn file_for(&mut self, document: &Document, role: &str) -> Result<PathBuf> {
-        if let Origin::File(path) = &document.origin {
+        if let Origin::File(path) | Origin::Folder(path) = &document.origin {
             return Ok(self.project.absolute(path));
         }
         let name = document.path().and_then(Path::file_name).unwrap_or(role.as_ref());
@@ -267,11 +284,11 @@ impl Executor {
 
     /// The value of `{input}`, which for most programs is never needed.
     fn input_path(&mut self, program: &Executable, call: &Call) -> Result<PathBuf> {
-        if program.uses(placeholders::INPUT) {
-            self.input_file(program, call, "input")
-        } else {
-            Ok(PathBuf::new())
-        }
+        let is_used = program
+            .words(call.invocation)
+            .iter()
+            .any(|word| placeholders::is_used_in(&word.to_string_lossy(), placeholders::INPUT));
+        if is_used { self.input_file(program, call, "input") } else { Ok(PathBuf::new()) }
     }
 
     fn input_file(&mut self, program: &Executable, call: &Call, role: &str) -> Result<PathBuf> {
@@ -326,6 +343,7 @@ impl Executor {
             || call.invocation.cwd == Some(Cwd::Case);
         let case = match &call.case_input.origin {
             _ if !needs_the_case => PathBuf::new(),
+            Origin::Folder(path) => self.project.absolute(path),
             Origin::File(path) | Origin::Normalised(path) => {
                 self.stored_file(path, program, call)?
             }
@@ -340,6 +358,7 @@ impl Executor {
             Some(folder) => (folder, PathBuf::new()),
             None => {
                 let folder = self.empty_folder(scratch_name)?;
+                call.files.iter().try_for_each(|files| files.write_to(&folder))?;
                 for files in program.working_files.iter().chain(&call.invocation.working_files) {
                     files::copy_tree(files, &folder, cancel).map_err(|error| match error {
                         // What one tree's build left must not end the run for the others.
@@ -355,7 +374,19 @@ impl Executor {
         // A stand-in lies in a scratch folder, but the files beside its case do not.
         let stored = call.case_input.path().map(|path| self.project.absolute(path));
         let case_folder = paths::folder_of(stored.as_ref().unwrap_or(&case)).to_owned();
-        Ok(RunPaths { folder, scratch, input: input.into(), case, case_folder })
+        let (input, case) = if call.files.is_some() {
+            (folder.clone(), folder.clone())
+        } else {
+            (input.into(), case)
+        };
+        let mut folder_if = |is_used: bool, name: &str| {
+            is_used.then(|| self.empty_folder(&format!("{scratch_name}-{name}"))).transpose()
+        };
+        let empty_folder = folder_if(uses(placeholders::SCRATCH), "scratch")?.unwrap_or_default();
+        let commands_left = folder_if(program.uses(COMMANDS_LEFT_VARIABLE), "script")?
+            .map(|folder| folder.join("left"))
+            .unwrap_or_default();
+        Ok(RunPaths { folder, scratch, input, case, case_folder, empty_folder, commands_left })
     }
 
     /// Where the program runs, unless that is a scratch folder.
@@ -436,29 +467,6 @@ impl Executor {
 fn check_resources(ending: &Ending) -> Result<()> {
     let Ending::OutOfResources(why) = ending else { return Ok(()) };
     Err(Error::Machine(format!("this machine cannot start a program: {why}")))
-}
-
-/// For a program that has failed, and may have done so because it could not write in this folder.
-pub fn check_room(folder: &Path) -> Result<()> {
-    if os::files::is_disk_nearly_full(folder) { Err(no_room(folder)) } else { Ok(()) }
-}
-
-fn no_room(folder: &Path) -> Error {
-    Error::Machine(format!("no space is left in {}; free some, or set TMPDIR", folder.display()))
-}
-
-/// What a program wrote to its named file, and the ruling if it wrote none.
-fn output_file(folder: &Path, names: &IoFiles) -> Result<(Content, Option<Ruling>)> {
-    // A program that could not write is not at fault, and what it did write is no answer.
-    if os::files::is_disk_full(folder) {
-        return Err(no_room(folder));
-    }
-    let ruling =
-        || Verdict::WrongAnswer.because(format!("the program did not write {}", names.output));
-    Ok(match Content::open(&folder.join(&names.output)) {
-        Ok(output) => (output, None),
-        Err(_) => (Content::default(), Some(ruling())),
-    })
 }
 
 fn write_scratch(path: &Path, content: &Content) -> Result<()> {

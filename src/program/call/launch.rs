@@ -9,8 +9,10 @@ use crate::os::files::STDIN_DEVICE;
 use crate::os::{Bounds, Launch};
 use crate::program::command::executable::{Executable, Workdir};
 use crate::program::command::placeholders::{
-    CASE_ARGUMENTS, CASE_DIR, CASE_PATH, CASE_STEM, INPUT, fill, variable_of,
+    CASE_ARGUMENTS, CASE_DIR, CASE_PATH, CASE_STEM, INPUT, ROOT_VARIABLE, SCRATCH, fill,
+    is_used_in, variable_of,
 };
+use crate::program::command::script::COMMANDS_LEFT_VARIABLE;
 use crate::program::command::shell;
 use crate::support::paths;
 
@@ -19,17 +21,18 @@ use crate::support::paths;
 pub struct RunPaths {
     /// Where the program runs.
     pub folder: PathBuf,
-    /// Where it may write if it is confined.
+    /// Its home if it is confined, where it may write.
     pub scratch: PathBuf,
     /// The input as the program should see it.
     pub input: PathBuf,
     /// The input as it is stored.
     pub case: PathBuf,
     pub case_folder: PathBuf,
+    /// The value of `{scratch}`.
+    pub empty_folder: PathBuf,
+    /// Where a script of several commands says how far it has got.
+    pub commands_left: PathBuf,
 }
-
-/// Names the folder that the paths in `--prepare` would start from, were it not run elsewhere.
-const ROOT_VARIABLE: &str = "CASERUN_ROOT";
 
 type Variables = Vec<(OsString, OsString)>;
 
@@ -39,7 +42,15 @@ pub fn launch(program: &Executable, call: &Call, paths: &RunPaths, made: &[PathB
     let values = values(call, paths);
     let joined = joined(&values);
     let mut env = environment(program, call);
-    env.extend(variables_named_in(&program.argv, &joined));
+    let words = program.words(call.invocation);
+    env.extend(variables_named_in(&words, &joined));
+    let own_variables = [
+        (ROOT_VARIABLE, program.workdir.paths_from()),
+        (COMMANDS_LEFT_VARIABLE, Some(&paths.commands_left)),
+    ];
+    for (name, path) in own_variables.into_iter().filter(|(name, _)| program.uses(name)) {
+        env.extend(path.map(|path| (name.into(), path.into())));
+    }
     let io_files = io_files(call);
     let is_io_file = |word: &OsStr| {
         io_files.as_ref().is_some_and(|names| *word == *names.input || *word == *names.output)
@@ -50,15 +61,24 @@ pub fn launch(program: &Executable, call: &Call, paths: &RunPaths, made: &[PathB
         call.program.reference.tree.is_some() && !program.runs_in_scratch(call.invocation)
     });
     let paths_from = program.workdir.paths_from().or(of_tree).filter(|from| *from != paths.folder);
+    let script = paths_from.and_then(|from| script_among(&words, from));
+    // Such a program is often told the names of the files to work on, which the project may have too.
+    let is_its_work = |word: &OsString| {
+        let is_the_users = script == Some(word) || is_spelled_as_path(word);
+        call.invocation.works_on_a_folder() && (!is_the_users || paths.folder.join(word).exists())
+    };
     let mut argv = Vec::new();
-    for (position, word) in program.argv.iter().enumerate() {
+    for (position, word) in words.iter().enumerate() {
         if position == shell::CODE_POSITION && program.is_shell_command() {
             argv.push(shell::with_references(word, &values, &mut env));
         } else if word == CASE_ARGUMENTS {
             argv.extend(call.case_arguments.iter().map(OsString::from));
-        } else if let Some(from) = paths_from
-            .filter(|from| !is_io_file(word) && is_path(word, from) && !is_made(word.as_ref()))
-        {
+        } else if let Some(from) = paths_from.filter(|from| {
+            !is_io_file(word)
+                && is_path(word, from)
+                && !is_made(word.as_ref())
+                && !is_its_work(word)
+        }) {
             // A program that runs away from the folder of its paths is given them in full.
             argv.push(paths::resolve(from, word).into());
         } else {
@@ -71,7 +91,9 @@ pub fn launch(program: &Executable, call: &Call, paths: &RunPaths, made: &[PathB
     {
         *executable = paths.folder.join(as_written).into();
     }
-    if call.invocation.appends_arguments && !program.uses(CASE_ARGUMENTS) {
+    if call.invocation.appends_arguments
+        && !words.iter().any(|word| is_used_in(&word.to_string_lossy(), CASE_ARGUMENTS))
+    {
         argv.extend(call.case_arguments.iter().map(OsString::from));
     }
     if call.program.sandbox.is_some()
@@ -101,11 +123,17 @@ fn in_its_place(
         bounds,
         confinement: None,
         observed_in: None,
+        keeps_children: false,
     };
     let Some(sandbox) = &call.program.sandbox else { return launch };
     let is_a_file = |path: &&Path| !path.as_os_str().is_empty() && *path != Path::new(STDIN_DEVICE);
     let given = Vec::from_iter([&*paths.input, &*paths.case].into_iter().filter(is_a_file));
-    sandbox.confine(launch, &given, &[&paths.scratch])
+    let writable = [
+        &*paths.scratch,
+        &paths.empty_folder,
+        paths.commands_left.parent().unwrap_or(&paths.commands_left),
+    ];
+    sandbox.confine(launch, &given, &Vec::from_iter(writable.into_iter().filter(is_a_file)))
 }
 
 /// The command's words as paths from the folder where it runs. Any of them may name a file that
@@ -180,10 +208,11 @@ fn values(call: &Call, paths: &RunPaths) -> Vec<(&'static str, Vec<OsString>)> {
         .program
         .uses(CASE_DIR, call.invocation)
         .then(|| as_argument(&paths.case_folder, &paths.folder));
-    let case_folder = case_folder.filter(|way| !way.as_os_str().is_empty()).unwrap_or(".".into());
+    let case_folder = case_folder.unwrap_or(".".into());
     let mut values = vec![
         (CASE_DIR, vec![case_folder.into()]),
         (INPUT, vec![paths.input.clone().into()]),
+        (SCRATCH, vec![paths.empty_folder.clone().into()]),
         (CASE_PATH, vec![as_argument(&paths.case, &paths.folder).into()]),
         (CASE_STEM, vec![stem(call).into()]),
         (CASE_ARGUMENTS, call.case_arguments.iter().map(OsString::from).collect()),
@@ -206,7 +235,9 @@ fn as_argument(file: &Path, folder: &Path) -> PathBuf {
         // `..` leads to the parent of the real folder, and not to that of a link to it.
         Err(_) => paths::path_between(&folder.canonicalize().unwrap_or(folder.into()), file),
     };
-    if way.as_os_str().as_encoded_bytes().starts_with(b"-") {
+    if way.as_os_str().is_empty() && !file.as_os_str().is_empty() {
+        ".".into()
+    } else if way.as_os_str().as_encoded_bytes().starts_with(b"-") {
         Path::new(".").join(way)
     } else {
         way
@@ -217,8 +248,15 @@ fn as_argument(file: &Path, folder: &Path) -> PathBuf {
 /// so a folder counts only when it is spelled as in `./classes`.
 fn is_path(word: &OsStr, folder: &Path) -> bool {
     let path = folder.join(word);
+    path.is_file() || is_spelled_as_path(word) && path.is_dir()
+}
+
+fn is_spelled_as_path(word: &OsStr) -> bool {
     let text = word.to_string_lossy();
-    let is_spelled_as_path = (text.starts_with("./") || text.starts_with("../"))
-        && Path::new(word).file_name().is_some();
-    path.is_file() || is_spelled_as_path && path.is_dir()
+    (text.starts_with("./") || text.starts_with("../")) && Path::new(word).file_name().is_some()
+}
+
+/// The first of a command's words to name a file in or from `folder`, which is the program or its script.
+fn script_among<'a>(words: &'a [OsString], folder: &Path) -> Option<&'a OsString> {
+    words.iter().find(|word| folder.join(word).starts_with(folder) && folder.join(word).is_file())
 }

@@ -1,5 +1,6 @@
 //! A command line that is ready to run, and the files behind it.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -97,11 +98,33 @@ impl Executable {
             Some(chosen) => *chosen == Cwd::Scratch,
             None => self.working_files.is_some() || matches!(self.workdir, Workdir::Scratch),
         };
-        is_by_choice || invocation.io_files.is_some() || invocation.working_files.is_some()
+        is_by_choice
+            || invocation.works_on_a_folder()
+            || invocation.io_files.is_some()
+            || invocation.working_files.is_some()
     }
 
     pub fn is_shell_command(&self) -> bool {
         shell::is_shell_command(&self.argv)
+    }
+
+    /// Its words with those of `--args`, which in shell code go at the end of that code.
+    pub fn words(&self, invocation: &Invocation) -> Cow<'_, [OsString]> {
+        let mut words = Cow::from(&self.argv);
+        for argument in &invocation.arguments {
+            if invocation.through_shell && self.is_shell_command() {
+                let quoted = if argument == placeholders::CASE_ARGUMENTS {
+                    argument.into()
+                } else {
+                    shell_words::quote(argument)
+                };
+                let code = &mut words.to_mut()[shell::CODE_POSITION];
+                *code = format!("{} {quoted}", code.to_string_lossy().trim_end()).into();
+            } else {
+                words.to_mut().push(argument.into());
+            }
+        }
+        words
     }
 
     /// The files and folders that caserun has made for it, such as its build. They may have other

@@ -1,6 +1,7 @@
 //! Command lines, and the files behind them.
 
 pub mod dependencies;
+pub mod script;
 
 pub mod executable;
 pub mod placeholders;

@@ -9,9 +9,14 @@ pub const CASE_PATH: &str = "{case.path}";
 pub const CASE_STEM: &str = "{case.stem}";
 pub const CASE_DIR: &str = "{case.dir}";
 pub const CASE_ARGUMENTS: &str = "{case.args}";
+pub const SCRATCH: &str = "{scratch}";
+pub const SCRATCH_VARIABLE: &str = "CASERUN_SCRATCH";
+/// Names the folder that the paths in shell code would start from, were it not run elsewhere.
+pub const ROOT_VARIABLE: &str = "CASERUN_ROOT";
 
 /// A case's placeholders, each with the variable that has the same value in a command that names it.
-pub const VARIABLES: [(&str, &str); 5] = [
+pub const VARIABLES: [(&str, &str); 6] = [
+    (SCRATCH, SCRATCH_VARIABLE),
     (INPUT, "CASERUN_INPUT"),
     (CASE_PATH, "CASERUN_CASE_PATH"),
     (CASE_STEM, "CASERUN_CASE_STEM"),

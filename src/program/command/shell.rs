@@ -20,6 +20,8 @@ pub const FIRST_OWN_EXIT_CODE: i32 = 126;
 
 pub const NOT_FOUND_EXIT_CODE: i32 = 127;
 
+pub const BROKEN_PIPE_EXIT_CODE: i32 = 141;
+
 pub fn command(code: &str) -> Vec<String> {
     vec!["sh".into(), "-c".into(), code.into()]
 }

@@ -143,6 +143,7 @@ fn try_a_program() -> Result<(), String> {
         bounds: Limits::default().bounds(),
         confinement: Some(Confinement { installed, readable: Vec::new(), writable: Vec::new() }),
         observed_in: None,
+        keeps_children: false,
     };
     let ran = supervisor.run(launch, &Content::default(), Stderr::Sampled, &Cancel::default());
     match ran.map_err(|error| error.to_string())?.0.ending {

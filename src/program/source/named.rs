@@ -54,12 +54,15 @@ pub enum UnusableCause {
     Machine,
     /// It is not known to be its author's own work.
     Doubtful,
+    /// The case should have stated its commands.
+    NoCommand,
 }
 
 impl UnusableCause {
     /// That of each of its cases. CE costs marks, so it is only for the program's own faults.
     pub fn verdict(self) -> Verdict {
         match self {
+            Self::NoCommand => Verdict::Missing,
             Self::ToolMissing | Self::Machine | Self::Doubtful => Verdict::JudgeError,
             Self::NotFound | Self::UnknownLanguage | Self::Tie | Self::Malformed => {
                 Verdict::BuildFailed

@@ -13,8 +13,8 @@ function make(tag, attributes, ...children) {
   return node;
 }
 
-const TONES = { AC: "good", known: "caution", expected: "expected", SKIPPED: "faint", MISSING: "caution", INVALID: "caution", JE: "caution"};
-const verdictText = (c) => `${c.reused ? "reused " : ""}${c.known ? "known " : c.foreseen ? "expected " : ""}${c.verdict}`;
+const TONES = { AC: "good", known: "caution", flaky: "caution", expected: "expected", SKIPPED: "faint", MISSING: "caution", INVALID: "caution", JE: "caution"};
+const verdictText = (c) => `${c.reused ? "reused " : ""}${c.flaky ? "flaky " : c.known ? "known " : c.foreseen ? "expected " : ""}${c.verdict}`;
 // A feature's script may replace these two, and change `columns` and `plots`.
 let outcome = verdictText;
 let figuresOf = () => null;
@@ -59,11 +59,12 @@ function diff({ rows, hidden_lines, hint }, title) {
   return block;
 }
 
-function explanation({ mismatch, stderr_mismatch, stderr, dialogue, evidence, rerun }) {
+function explanation({ mismatch, stderr_mismatch, files, stderr, dialogue, evidence, rerun }) {
   const { input = [], output = [], hint, source_line } = evidence ?? {};
   const quote = (title, lines) => lines.length > 0 && make("pre", {}, make("span", { class: "faint" }, `${title}:\n`), lines.join("\n"));
   const diffs = [mismatch && diff(mismatch), stderr_mismatch && diff(stderr_mismatch, "stderr:  ")];
-  return [...diffs, source_line && quote(source_line.place, [source_line.code]), quote("end of the dialogue", dialogue), quote("input", input), quote("output", output), quote("stderr", stderr), hint && make("p", {}, `hint: ${hint}`), rerun && copyable(rerun)];
+  const ofFiles = files.map(({ path, message, mismatch }) => (mismatch ? diff(mismatch, `${path} ${message}\n`) : make("pre", {}, `${path} ${message}`)));
+  return [...diffs, ...ofFiles, source_line && quote(source_line.place, [source_line.code]), quote("end of the dialogue", dialogue), quote("input", input), quote("output", output), quote("stderr", stderr), hint && make("p", {}, `hint: ${hint}`), rerun && copyable(rerun)];
 }
 
 // Selecting the command also serves where the clipboard is refused.

@@ -37,8 +37,10 @@ pub fn changes(
     if let Some(build) = summary.failed_builds.first() {
         fail!("{file} is left as it is, since {} failed to build", build.engine);
     }
-    if let Some(fault) =
-        summary.notices.iter().find(|notice| notice.kind == NoticeKind::INTERFERENCE)
+    if let Some(fault) = summary
+        .notices
+        .iter()
+        .find(|notice| [NoticeKind::INTERFERENCE, NoticeKind::ERROR].contains(&notice.kind))
     {
         fail!("{file} is left as it is, since its verdicts are in doubt: {fault}");
     }
@@ -47,7 +49,7 @@ pub fn changes(
         (old != new).then(|| ListChange { id: id.into(), old, new })
     };
     let mut changes = Vec::from_iter(stale.iter().filter_map(|entry| change(&entry.id, None)));
-    for result in &summary.results {
+    for result in summary.results.iter().filter(|result| !known.is_a_chance_pass(result)) {
         let failure = Some(result.verdict).filter(|verdict| !verdict.is_pass());
         if let Some(verdict) =
             failure.filter(|verdict| !Verdict::LISTABLE_FAILURES.contains(verdict))

@@ -1,18 +1,26 @@
 //! Writing expected outputs.
 
 pub mod known;
+mod parts;
+pub mod patch;
 pub mod proposal;
+mod restate;
 mod writer;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use self::proposal::Proposer;
+use self::patch::PatchDraft;
+use self::proposal::{NewAnswer, Proposer};
 use self::writer::AnswerWriter;
+use super::pool::Workers;
+use super::suite::suite_by_suite;
 use super::{Job, Observer, RunPlan, WorkerPool};
 use crate::cases::KnownFailures;
+use crate::config::Settings;
 use crate::judge::Originals;
-use crate::model::ExpectedFile;
+use crate::model::{ExpectedFile, Notice};
+use crate::os::FolderContents;
 use crate::os::files::Stamp;
 use crate::program::{Executor, ProgramCache, Resolver};
 use crate::support::cancel::Cancel;
@@ -50,6 +58,8 @@ pub struct Blessed {
     pub was_stopped: bool,
     /// Where replaced answers are kept.
     pub backups: PathBuf,
+    /// About the steps of suites.
+    pub notices: Vec<Notice>,
 }
 
 pub struct Blesser<'a> {
@@ -59,6 +69,7 @@ pub struct Blesser<'a> {
     project: &'a Project,
     proposer: Proposer<'a>,
     writer: AnswerWriter<'a>,
+    patch: Option<&'a PatchDraft>,
     cancel: Cancel,
 }
 
@@ -67,6 +78,13 @@ struct BlessedFile {
     path: PathBuf,
     blessing: Blessing,
     has_own_path: bool,
+}
+
+impl RunPlan {
+    pub fn pool_to_bless(&self, settings: &Settings) -> Result<WorkerPool> {
+        let shares_a_folder = self.jobs.iter().any(|job| job.judge.shares_its_folder());
+        WorkerPool::to_write_answers(settings, self.jobs.len(), shares_a_folder)
+    }
 }
 
 impl<'a> Blesser<'a> {
@@ -87,14 +105,56 @@ impl<'a> Blesser<'a> {
         let faults = faults.filter_map(|fault| Some((fault.file()?, fault))).collect();
         let proposer = Proposer { scope, project, known_failures, faults };
         let originals = plan.originals.as_deref();
-        Ok(Self { effect, jobs, originals, project, proposer, writer, cancel: cancel.child() })
+        Ok(Self {
+            effect,
+            jobs,
+            originals,
+            project,
+            proposer,
+            writer,
+            patch: None,
+            cancel: cancel.child(),
+        })
+    }
+
+    /// Each change goes into the patch too.
+    pub fn drafting(self, patch: Option<&'a PatchDraft>) -> Self {
+        Self { patch, ..self }
     }
 
     pub fn bless_all(self, pool: &WorkerPool, observer: &mut dyn Observer) -> Result<Blessed> {
-        let mut files =
-            self.for_each_proposal(self.jobs, pool, observer, |proposal| self.carry_out(proposal))?;
+        let queue = Vec::from_iter(0..self.jobs.len());
+        self.bless(&queue, pool, observer)
+    }
+
+    /// Only the jobs at these places in the plan.
+    fn bless(
+        self,
+        queue: &[usize],
+        pool: &WorkerPool,
+        observer: &mut dyn Observer,
+    ) -> Result<Blessed> {
+        let mut files = Vec::new();
+        let notices = suite_by_suite(
+            self.jobs,
+            queue,
+            &self.cancel,
+            observer,
+            |stretch, workers, observer| {
+                files.extend(self.for_each_proposal(
+                    stretch,
+                    workers,
+                    pool,
+                    observer,
+                    |proposal| self.carry_out(proposal),
+                )?);
+                Ok(())
+            },
+        )?;
+        files.sort_by_key(|(index, _)| *index);
+        let mut files = files.into_iter().map(|(_, file)| file).collect();
         self.check_cases(&mut files);
-        Ok(self.finish(files))
+        Ok(self.finish(files, notices))
     }
 
     /// Makes only the changes that `decide` accepts. It is asked in the jobs' order.
@@ -104,28 +164,63 @@ impl<'a> Blesser<'a> {
         observer: &mut dyn Observer,
         mut decide: impl FnMut(&Proposal) -> Decision,
     ) -> Result<Blessed> {
-        let mut files = Vec::new();
-        for jobs in self.jobs.chunks(REVIEW_BATCH) {
-            // The user may have edited a file while being asked.
-            self.originals.iter().try_for_each(|originals| originals.accept_all())?;
-            let proposals = self.for_each_proposal(jobs, pool, observer, Ok)?;
-            self.jobs.iter().for_each(|job| drop(job.case.check_files()));
-            for proposal in proposals {
-                let is_a_change = proposal.blessing.is_a_change();
-                let stamp = || Stamp::of(&self.project.absolute(&proposal.path));
-                let before = stamp();
-                match if is_a_change { decide(&proposal) } else { Decision::Accept } {
-                    Decision::Accept if is_a_change && stamp() != before => files
-                        .push(BlessedFile::spared(proposal, "it was edited while you were asked")),
-                    Decision::Accept => files.push(self.carry_out(proposal)?),
-                    Decision::Decline => files.push(BlessedFile::spared(proposal, "you declined")),
-                    Decision::Stop => {
-                        return Ok(Blessed { was_stopped: true, ..self.finish(files) });
+        let (mut files, mut was_stopped) = (Vec::new(), false);
+        let queue = Vec::from_iter(0..self.jobs.len());
+        let notices = suite_by_suite(
+            self.jobs,
+            &queue,
+            &self.cancel,
+            observer,
+            |stretch, workers, observer| {
+                for batch in stretch.chunks(REVIEW_BATCH) {
+                    // The user may have edited a file while being asked.
+                    self.originals.iter().try_for_each(|originals| originals.accept_all())?;
+                    let proposals = self.for_each_proposal(batch, workers, pool, observer, Ok)?;
+                    self.jobs.iter().for_each(|job| drop(job.case.check_files()));
+                    for (_, proposal) in proposals {
+                        let Some(file) = self.review(proposal, &mut decide)? else {
+                            was_stopped = true;
+                            self.cancel.request();
+                            return Ok(());
+                        };
+                        files.push(file);
                     }
                 }
+                Ok(())
+            },
+        )?;
+        Ok(Blessed { was_stopped, ..self.finish(files, notices) })
+    }
+
+    /// Absent if the user ends the review.
+    fn review(
+        &self,
+        proposal: Proposal,
+        decide: impl FnOnce(&Proposal) -> Decision,
+    ) -> Result<Option<BlessedFile>> {
+        let is_a_change = proposal.blessing.is_a_change();
+        let stamps = || {
+            Vec::from_iter(
+                self.paths_at(&proposal.path)
+                    .iter()
+                    .map(|path| Stamp::of(&self.project.absolute(path))),
+            )
+        };
+        let before = stamps();
+        Ok(match if is_a_change { decide(&proposal) } else { Decision::Accept } {
+            Decision::Accept if is_a_change && stamps() != before => {
+                Some(BlessedFile::spared(proposal, "it was edited while you were asked"))
             }
-        }
-        Ok(self.finish(files))
+            Decision::Accept => Some(self.carry_out(proposal)?),
+            Decision::Decline => Some(BlessedFile::spared(proposal, "you declined")),
+            Decision::Stop => None,
+        })
+    }
+
+    /// The path itself, and all that it holds if it is a folder.
+    fn paths_at(&self, path: &Path) -> Vec<PathBuf> {
+        let inside = FolderContents::paths_under(&self.project.absolute(path), &self.cancel);
+        inside.iter().map(|path| self.project.relative(path)).chain([path.into()]).collect()
     }
 
     /// One case's program may have changed the files of another, which was over or did not run.
@@ -147,61 +242,87 @@ impl<'a> Blesser<'a> {
         }
     }
 
-    /// Runs the jobs, and gives each of their proposals to `then` on the same thread.
+    /// Runs the jobs at these places, and gives each of their proposals to `then` on the same thread.
+    /// Each result comes with its job's place, in that order.
     fn for_each_proposal<T: Send>(
         &self,
-        jobs: &[Job],
+        queue: &[usize],
+        workers: Workers,
         pool: &WorkerPool,
         observer: &mut dyn Observer,
         then: impl Fn(Proposal) -> Result<T> + Sync,
-    ) -> Result<Vec<T>> {
-        let mut cases = Vec::new();
-        observer.begin("blessing", Some(jobs.len() as u64));
-        let work = |executor: &mut Executor, index: usize| {
-            let proposals = self.proposer.propose(&jobs[index], executor, &self.cancel)?;
-            Ok((index, proposals.into_iter().map(&then).collect::<Result<Vec<T>>>()?))
+    ) -> Result<Vec<(usize, T)>> {
+        let mut results = Vec::new();
+        observer.begin("blessing", Some(queue.len() as u64));
+        let work = |executor: &mut Executor, turn: usize| {
+            let proposals =
+                self.proposer.propose(&self.jobs[queue[turn]], executor, &self.cancel)?;
+            proposals
+                .into_iter()
+                .map(|proposal| Ok((queue[turn], then(proposal)?)))
+                .collect::<Result<Vec<_>>>()
         };
-        pool.try_each(jobs.len(), &self.cancel, work, |case| {
+        pool.try_each_on(workers, queue.len(), &self.cancel, work, |of_case| {
             observer.advance(1);
-            cases.push(case);
+            results.extend(of_case);
         })?;
         observer.end();
-        cases.sort_by_key(|(index, _)| *index);
-        Ok(cases.into_iter().flat_map(|(_, files)| files).collect())
+        results.sort_by_key(|(index, _)| *index);
+        Ok(results)
     }
 
     fn carry_out(&self, proposal: Proposal) -> Result<BlessedFile> {
-        let Proposal { path, blessing, text } = &proposal;
+        let Proposal { path, blessing, new } = &proposal;
         let path = self.project.absolute(path);
-        match blessing {
-            _ if self.effect == Effect::DryRun => {}
-            Blessing::Created(_) => {
-                if files::create(&path, &|out| text.write_to(out))? == Creation::AlreadyThere {
-                    let why = if path.is_symlink() { "it is a link" } else { "its name is taken" };
-                    let blessing = Blessing::Refused(why.into());
-                    return Ok(BlessedFile { path: proposal.path, blessing, has_own_path: false });
-                }
-            }
-            Blessing::Replaced(_) => self.writer.replace(&path, text, &self.cancel)?,
-            Blessing::Removed(_) => self.writer.remove(&path, &self.cancel)?,
-            Blessing::Unchanged
-            | Blessing::Spared(_)
-            | Blessing::Refused(_)
-            | Blessing::Failed(_) => {}
+        let is_taken = matches!(blessing, Blessing::Created(_)) && path.symlink_metadata().is_ok();
+        let is_made = blessing.is_a_change() && !is_taken;
+        if let Some(patch) = self.patch.filter(|_| is_made) {
+            patch.add(&path, &proposal, &self.cancel)?;
         }
-        if blessing.is_a_change() {
-            self.originals.iter().try_for_each(|originals| originals.accept(&proposal.path))?;
+        if is_taken
+            || is_made
+                && self.effect == Effect::Write
+                && self.write(&path, &proposal)? == Creation::AlreadyThere
+        {
+            let why = if path.is_symlink() { "it is a link" } else { "its name is taken" };
+            return Ok(BlessedFile {
+                path: proposal.path,
+                blessing: Blessing::Refused(why.into()),
+                has_own_path: false,
+            });
         }
         let root = self.project.root();
-        let has_own_path = root.parent().is_some()
-            && text.contains(root.as_os_str().as_encoded_bytes()).unwrap_or(false);
+        let has_own_path =
+            root.parent().is_some() && new.contains(root.as_os_str().as_encoded_bytes());
         Ok(BlessedFile { path: proposal.path, blessing: proposal.blessing, has_own_path })
     }
 
-    fn finish(&self, files: Vec<BlessedFile>) -> Blessed {
+    /// `path` is the proposal's, in full.
+    fn write(&self, path: &Path, proposal: &Proposal) -> Result<Creation> {
+        let touched = self.paths_at(&proposal.path);
+        match (&proposal.blessing, &proposal.new) {
+            (_, NewAnswer::Folder(contents)) => {
+                self.writer.write_folder(path, contents, &self.cancel)?
+            }
+            (Blessing::Created(_), NewAnswer::Text(text)) => {
+                if files::create(path, &|out| text.write_to(out))? == Creation::AlreadyThere {
+                    return Ok(Creation::AlreadyThere);
+                }
+            }
+            (Blessing::Removed(_), _) => self.writer.remove(path, &self.cancel)?,
+            (_, NewAnswer::Text(text)) => self.writer.replace(path, text, &self.cancel)?,
+        }
+        self.originals
+            .iter()
+            .try_for_each(|originals| touched.iter().try_for_each(|path| originals.accept(path)))?;
+        Ok(Creation::Created)
+    }
+
+    fn finish(&self, files: Vec<BlessedFile>, notices: Vec<Notice>) -> Blessed {
         let with_own_path = files.iter().filter(|file| file.has_own_path);
         Blessed {
             was_stopped: false,
+            notices,
             with_own_path: with_own_path.map(|file| file.path.clone()).collect(),
             files: files.into_iter().map(|file| (file.path, file.blessing)).collect(),
             backups: self.project.relative(&self.writer.backups),

@@ -3,19 +3,22 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::parts::BlessedRun;
 use crate::config::MissingAnswerPolicy;
-use crate::judge::{Answer, Judgement, Outcome, why_not_json};
+use crate::judge::{Answer, Outcome, why_not_json};
 use crate::model::summary::JobResult;
 use crate::model::{ExpectedFile, Notice, Stream, Verdict};
 use crate::os;
+use crate::os::{FolderContents, Item};
 use crate::program::Executor;
 use crate::run::job::Job;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
 use crate::support::paths;
 use crate::support::project::Project;
-use crate::support::text::{Content, Printable, head_lines};
+use crate::support::text::{Content, Printable, head_lines, path_text};
 
+const KNOWN_FAILURE: &str = "a known failure keeps its answer";
 const PREVIEW_LINES: usize = 3;
 const PREVIEW_BYTES: u64 = 64 << 10;
 
@@ -47,7 +50,45 @@ pub struct Proposal {
     pub path: PathBuf,
     pub blessing: Blessing,
     /// What is to be written, if anything is.
-    pub text: Content,
+    pub new: NewAnswer,
+}
+
+#[derive(Clone)]
+pub enum NewAnswer {
+    Text(Content),
+    Folder(FolderContents),
+}
+
+impl Default for NewAnswer {
+    fn default() -> Self {
+        Self::Text(Content::default())
+    }
+}
+
+impl NewAnswer {
+    /// Its first lines, or the names of its first files.
+    pub fn preview(&self, lines: usize, bytes: u64) -> Vec<Printable> {
+        match self {
+            Self::Text(text) => head_lines(&text.read(0..bytes).unwrap_or_default(), lines),
+            Self::Folder(folder) => {
+                let names = folder
+                    .files_and_links()
+                    .map(|(path, _)| format!("{}\n", Printable::of(path_text(path))));
+                head_lines(String::from_iter(names).as_bytes(), lines)
+            }
+        }
+    }
+
+    pub fn contains(&self, sign: &[u8]) -> bool {
+        let is_in = |text: &Content| text.contains(sign).unwrap_or(false);
+        match self {
+            Self::Text(text) => is_in(text),
+            Self::Folder(folder) => folder
+                .0
+                .values()
+                .any(|item| matches!(item, Item::File { content, .. } if is_in(content))),
+        }
+    }
 }
 
 pub struct Proposer<'a> {
@@ -77,22 +118,30 @@ impl Proposer<'_> {
         executor: &mut Executor,
         cancel: &Cancel,
     ) -> Result<Vec<Proposal>> {
-        let expectation = &job.case.expectation;
+        let (expectation, rules) = (&job.case.expectation, &job.judge.rules);
         let for_the_case = |blessing| {
-            let file = expectation.files().next().filter(|_| job.judge.rules.inline.is_empty());
-            let path = file.map_or(&*job.case.input, ExpectedFile::path);
-            Ok(vec![Proposal { path: path.into(), blessing, text: Content::default() }])
+            let file = expectation.files().next().filter(|_| !rules.has_stated_answers());
+            Ok(vec![Proposal::without_text(
+                file.map_or(&*job.case.input, ExpectedFile::path),
+                blessing,
+            )])
         };
-        if let Some(blessing) = self.unless_writable(job, executor, cancel)? {
-            return for_the_case(blessing);
+        if let Some(blessing) = self.unless_writable(job) {
+            return for_the_case(self.tried_if_need_be(blessing, job, executor, cancel)?);
         }
         // Only the files that would be replaced if they were wrong have a say.
         let is_replaceable = |file: &ExpectedFile| self.scope == Scope::All && file.is_found();
-        let job = &Job { case: job.case.expecting_only(is_replaceable).into(), ..job.clone() };
+        let takes_any_exit = self.writable_exit_file(job).is_some()
+            || self.scope == Scope::All && rules.has_stated_answers();
+        let job = &Job {
+            case: job.case.expecting_only(is_replaceable, takes_any_exit).into(),
+            ..job.clone()
+        };
         let mut outcome = job.run(executor, cancel)?;
         let mut judge_by =
             |answer: &Answer| job.judge.judge_case(executor, &job.case, Some(answer), cancel);
-        let lacks_answer = expectation.file_of(Stream::Stdout).is_some_and(|file| !file.is_found());
+        let lacks_answer = !rules.has_stated_answers()
+            && expectation.file_of(Stream::Stdout).is_some_and(|file| !file.is_found());
         if lacks_answer && outcome.verdict().is_pass() {
             outcome = job.judge.to_last_pass(outcome, &mut judge_by)?;
             if !outcome.verdict().is_pass() {
@@ -104,7 +153,10 @@ impl Proposer<'_> {
         else {
             return for_the_case(Blessing::Failed(job.result(&outcome)));
         };
-        if !outcome.verdict().is_pass() && outcome.judgement.differences.is_empty() {
+        if !outcome.verdict().is_pass()
+            && outcome.judgement.differences.is_empty()
+            && outcome.judgement.files.is_empty()
+        {
             return for_the_case(Blessing::Failed(job.result(&outcome)));
         }
         let is_stdout_wrong = outcome.judgement.difference_in(Stream::Stdout).is_some();
@@ -115,68 +167,90 @@ impl Proposer<'_> {
                 return for_the_case(Blessing::Failed(job.result(&again)));
             }
         }
-        let absence_means_empty = job.judge.rules.answers == MissingAnswerPolicy::Empty;
+        let absence_means_empty = rules.answers == MissingAnswerPolicy::Empty;
         let writes_stdout = (lacks_answer || is_stdout_wrong)
             && !(absence_means_empty && execution.output.len() == 0);
         if writes_stdout
-            && job.judge.rules.compares_json()
+            && rules.compares_json()
             && let Some(why) =
                 why_not_json(&execution.output).context(|| "cannot read an output")?
         {
             let judgement = Verdict::WrongAnswer.because(why).into();
             return for_the_case(Blessing::Failed(job.result(&Outcome { judgement, ..outcome })));
         }
-        let bless_stream = |(stream, file): &(Stream, ExpectedFile)| {
-            // Each file's account shows only its own diff.
-            let account = outcome.judgement.difference_in(*stream).map(|difference| {
-                let differences = vec![difference.clone()];
-                let judgement = Judgement { differences, ..outcome.judgement.clone() };
-                job.result(&Outcome { judgement, ..outcome.clone() })
-            });
-            Proposal::for_file(file, execution.stream(*stream), account, absence_means_empty)
+        let exit_file = self.writable_exit_file(job);
+        let run = BlessedRun {
+            job,
+            expectation,
+            exit_file,
+            outcome: &outcome,
+            execution,
+            project: self.project,
+            scope: self.scope,
         };
-        Ok(expectation.streams.iter().map(bless_stream).collect())
+        match run.proposals(cancel)? {
+            Ok(proposals) if proposals.is_empty() => for_the_case(Blessing::Unchanged),
+            Ok(proposals) => Ok(proposals),
+            Err(failure) => for_the_case(Blessing::Failed(*failure)),
+        }
+    }
+
+    fn writable_exit_file<'j>(&self, job: &'j Job) -> Option<&'j ExpectedFile> {
+        job.case
+            .expectation
+            .exit_file
+            .as_ref()
+            .filter(|file| self.scope == Scope::All || !file.is_found())
     }
 
     /// What becomes of a case for which nothing is to be written, if this is one.
-    fn unless_writable(
+    fn unless_writable(&self, job: &Job) -> Option<Blessing> {
+        let (expectation, rules) = (&job.case.expectation, &job.judge.rules);
+        let has_its_files = expectation.files().all(ExpectedFile::is_found);
+        let lacks_another_file =
+            expectation.folder.iter().chain(&expectation.exit_file).any(|file| !file.is_found());
+        let has_no_answer_file = if rules.has_stated_answers() {
+            (self.scope == Scope::Missing && !lacks_another_file)
+                .then_some("[[inline]] rules say what is expected")
+        } else {
+            (!rules.judges_output() && expectation.files().next().is_none())
+                .then_some("only the exit code is judged")
+        };
+        if self.scope == Scope::Missing && has_its_files && has_no_answer_file.is_none() {
+            return Some(Blessing::Unchanged);
+        }
+        if let Some(fault) = self.faults.get(&*job.case.input) {
+            return Some(Blessing::Refused(fault.to_string()));
+        }
+        if self.is_known_failure(job) {
+            return Some(Blessing::Spared(KNOWN_FAILURE));
+        }
+        let why = has_no_answer_file.or_else(|| self.reason_to_spare(job))?;
+        let is_incomplete = !has_its_files && rules.answers == MissingAnswerPolicy::Required;
+        Some(if is_incomplete { Blessing::Refused(why.into()) } else { Blessing::Spared(why) })
+    }
+
+    /// A case that is left alone still runs if `--all` must say whether it passes, or if later cases may build on it.
+    fn tried_if_need_be(
         &self,
+        blessing: Blessing,
         job: &Job,
         executor: &mut Executor,
         cancel: &Cancel,
-    ) -> Result<Option<Blessing>> {
-        let rules = &job.judge.rules;
-        let has_its_files = job.case.expectation.files().all(ExpectedFile::is_found);
-        let has_no_answer_file = if !rules.inline.is_empty() {
-            Some("[[inline]] rules say what is expected")
-        } else {
-            (!rules.judges_output()).then_some("only the exit code is judged")
+    ) -> Result<Blessing> {
+        let why_it_must_pass = match blessing {
+            Blessing::Spared(why) if self.scope == Scope::All && why != KNOWN_FAILURE => Some(why),
+            _ => None,
         };
-        if self.scope == Scope::Missing && has_its_files && has_no_answer_file.is_none() {
-            return Ok(Some(Blessing::Unchanged));
+        if why_it_must_pass.is_none() && !job.suite.as_ref().is_some_and(|suite| suite.is_serial())
+        {
+            return Ok(blessing);
         }
-        if let Some(fault) = self.faults.get(&*job.case.input) {
-            return Ok(Some(Blessing::Refused(fault.to_string())));
-        }
-        if self.is_known_failure(job) {
-            return Ok(Some(Blessing::Spared("a known failure keeps its answer")));
-        }
-        let Some(why) = has_no_answer_file.or_else(|| self.reason_to_spare(job)) else {
-            return Ok(None);
-        };
-        if !has_its_files && rules.answers == MissingAnswerPolicy::Required {
-            return Ok(Some(Blessing::Refused(why.into())));
-        }
-        if self.scope == Scope::All {
-            let outcome = job.run(executor, cancel)?;
-            if !outcome.verdict().is_pass() {
-                let result = job.result(&outcome);
-                let message =
-                    Some(format!("{}; it is left alone, since {why}", result.message()).into());
-                return Ok(Some(Blessing::Failed(JobResult { message, ..result })));
-            }
-        }
-        Ok(Some(Blessing::Spared(why)))
+        let outcome = job.run(executor, cancel)?;
+        Ok(match why_it_must_pass.filter(|_| !outcome.verdict().is_pass()) {
+            Some(why) => Blessing::Failed(left_alone(job.result(&outcome), why)),
+            None => blessing,
+        })
     }
 
     fn is_known_failure(&self, job: &Job) -> bool {
@@ -203,26 +277,33 @@ impl Proposer<'_> {
     }
 }
 
+/// A failure that nothing is written for, with the reason.
+pub fn left_alone(result: JobResult, why: &str) -> JobResult {
+    let message = Some(format!("{}; it is left alone, since {why}", result.message()).into());
+    JobResult { message, ..result }
+}
+
 impl Proposal {
-    /// `difference` says how the file differs from `text`, if it is to be replaced.
-    fn for_file(
+    pub(super) fn without_text(path: &Path, blessing: Blessing) -> Self {
+        Self { path: path.into(), blessing, new: NewAnswer::default() }
+    }
+
+    /// `difference` says how the file differs from the run, if it is to be replaced.
+    /// `needs_no_file` says that its absence would mean just what is `new`.
+    pub(super) fn for_file(
         file: &ExpectedFile,
-        text: &Content,
+        new: NewAnswer,
         difference: Option<JobResult>,
-        absence_means_empty: bool,
+        needs_no_file: bool,
     ) -> Self {
-        let needs_no_file = absence_means_empty && text.len() == 0;
         let blessing = match difference {
             Some(difference) if needs_no_file => Blessing::Removed(difference),
             None if needs_no_file => Blessing::Unchanged,
-            _ if !file.is_found() => {
-                let start = text.read(0..PREVIEW_BYTES).unwrap_or_default();
-                Blessing::Created(head_lines(&start, PREVIEW_LINES))
-            }
+            _ if !file.is_found() => Blessing::Created(new.preview(PREVIEW_LINES, PREVIEW_BYTES)),
             Some(difference) => Blessing::Replaced(difference),
             None => Blessing::Unchanged,
         };
-        let text = if blessing.is_a_change() { text.clone() } else { Content::default() };
-        Self { path: file.path().into(), blessing, text }
+        let new = if blessing.is_a_change() { new } else { NewAnswer::default() };
+        Self { path: file.path().into(), blessing, new }
     }
 }

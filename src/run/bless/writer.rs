@@ -1,12 +1,14 @@
 //! Replacing one case's answer and nothing else, whatever links and patterns there are.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use crate::cases::is_case_file;
 use crate::model::ExpectedFile;
 use crate::os;
+use crate::os::FolderContents;
 use crate::program::ProgramCache;
 use crate::run::job::Job;
 use crate::run::plan::RunPlan;
@@ -21,7 +23,7 @@ pub struct AnswerWriter<'a> {
     /// Where replaced answers are kept.
     pub backups: PathBuf,
     /// The real paths of the inputs, the programs and all else that is read and is no answer.
-    protected: HashSet<PathBuf>,
+    protected: BTreeSet<PathBuf>,
     /// The links that lead to each answer. It is locked while an answer is replaced.
     links: Mutex<HashMap<PathBuf, Vec<PathBuf>>>,
 }
@@ -54,6 +56,7 @@ impl<'a> AnswerWriter<'a> {
                 }
             }
         }
+        writer.check_folders(&plan.jobs, may_write)?;
         Ok(writer)
     }
 
@@ -74,6 +77,58 @@ impl<'a> AnswerWriter<'a> {
         fail!("cannot write {} for {}: {why}", answer.display(), job.case.id())
     }
 
+    /// A folder is replaced with all that it holds, so that must be nothing else of the run's.
+    fn check_folders(&self, jobs: &[Job], may_write: impl Fn(&ExpectedFile) -> bool) -> Result<()> {
+        let folders = Vec::from_iter(
+            jobs.iter()
+                .flat_map(|job| &job.case.expectation.folder)
+                .filter(|folder| may_write(folder)),
+        );
+        if folders.is_empty() {
+            return Ok(());
+        }
+        let place_of = |file: &ExpectedFile| paths::real_place(&self.project.absolute(file.path()));
+        let mut used = self.protected.clone();
+        used.extend(jobs.iter().flat_map(|job| job.case.expectation.files()).map(place_of));
+        for folder in folders {
+            let place = place_of(folder);
+            let mut later = used.range::<PathBuf, _>((Bound::Excluded(&place), Bound::Unbounded));
+            if let Some(held) = later.next().filter(|path| path.starts_with(&place)) {
+                fail!(
+                    "cannot write {}: it holds {}, which this run has another use for",
+                    folder.path().display(),
+                    self.project.relative(held).display()
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// `path` is absolute. A link there is replaced itself, and the old folder is kept among the backups.
+    pub fn write_folder(
+        &self,
+        path: &Path,
+        contents: &FolderContents,
+        cancel: &Cancel,
+    ) -> Result<()> {
+        let doing = || format!("cannot write {}", path.display());
+        files::make_folder(paths::folder_of(path))?;
+        // Hidden, so that a draft left by a kill is never taken for a case.
+        let draft = tempfile::Builder::new()
+            .prefix(".caserun-")
+            .tempdir_in(paths::folder_of(path))
+            .context(doing)?;
+        let [new, old] = ["new", "old"].map(|name| draft.path().join(name));
+        contents.write_to(&new)?;
+        if path.is_dir() {
+            FolderContents::read(path, cancel)?.write_to(&self.place_of_backup(path)?)?;
+            std::fs::rename(path, &old).context(doing)?;
+        }
+        std::fs::rename(&new, path)
+            .inspect_err(|_| drop(std::fs::rename(&old, path)))
+            .context(doing)
+    }
+
     /// `path` is absolute. Any other case that links to it keeps the old answer.
     pub fn remove(&self, path: &Path, cancel: &Cancel) -> Result<()> {
         if path.is_symlink() {
@@ -85,13 +140,13 @@ impl<'a> AnswerWriter<'a> {
     }
 
     fn back_up(&self, path: &Path, cancel: &Cancel) -> Result<()> {
+        files::copy_tree(path, &self.place_of_backup(path)?, cancel)
+    }
+
+    fn place_of_backup(&self, path: &Path) -> Result<PathBuf> {
         // A library's suite keeps no other state, but it too must not lose an answer.
         Project::at(self.project.root()).writable_state_path("replaced")?;
-        files::copy_tree(
-            path,
-            &paths::path_under(&self.backups, &self.project.relative(path)),
-            cancel,
-        )
+        Ok(paths::path_under(&self.backups, &self.project.relative(path)))
     }
 
     /// `path` is absolute.

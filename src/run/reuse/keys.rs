@@ -10,10 +10,10 @@ use serde::Serialize;
 use crate::config::{Cwd, Rules};
 use crate::judge::CaseJudge;
 use crate::model::Case;
+use crate::os::FolderContents;
 use crate::os::files::Stamp;
-use crate::program::Variables;
 use crate::program::placeholders::{CASE_DIR, CASE_PATH};
-use crate::program::{Document, Origin, Program, ProgramId, ProgramSource};
+use crate::program::{Document, Origin, Program, ProgramId, ProgramSource, Variables};
 use crate::run::file_digests::FileDigests;
 use crate::support::cancel::Cancel;
 use crate::support::digest::{digest, sha256_of};
@@ -157,6 +157,18 @@ impl KeyParts<'_> {
         self.files(files.unwrap_or_default())
     }
 
+    /// All that a case's folder holds, with links and modes. Any other path adds nothing.
+    fn contents(mut self, path: &Path) -> Self {
+        let (folder, cancel) = (self.maker.project.absolute(path), &self.maker.cancel);
+        if !folder.is_dir() {
+            return self.value(&false);
+        }
+        let digest =
+            FolderContents::read(&folder, cancel).ok().and_then(|contents| contents.digest().ok());
+        self.is_known &= digest.is_some();
+        self.value(&digest).files(FolderContents::paths_under(&folder, cancel))
+    }
+
     pub fn engine(self, engine: &Program) -> Self {
         let maker = self.maker;
         let mut known = locked(&maker.engines);
@@ -176,6 +188,9 @@ impl KeyParts<'_> {
             .value(&(case.id(), &case.arguments, case.expectation.exit, case.points, case.marking))
             .files(case.paths().map(PathBuf::from).chain(judge.files_named_by_arguments(case)))
             .working_files(invocation.working_files.as_deref());
+        if invocation.works_on_a_folder() {
+            self = case.folders().fold(self, Self::contents);
+        }
         if !judge.programs().any(|program| program.dependencies.is_declared(&self.maker.cancel)) {
             return self;
         }

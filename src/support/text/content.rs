@@ -218,6 +218,11 @@ impl Content {
         let marks: [&[u8]; 4] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0"];
         self.read(0..4).is_ok_and(|start| marks.contains(&&*start))
     }
+
+    /// Whether it has a zero byte near its start, which is how git tells data from text.
+    pub fn is_binary(&self) -> bool {
+        self.read(0..8000).is_ok_and(|start| start.contains(&0))
+    }
 }
 
 /// Reads a [`Content`] from the front.

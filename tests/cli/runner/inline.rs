@@ -119,10 +119,10 @@ fn an_expected_file_counts_where_the_input_states_nothing() {
 }
 
 #[test]
-fn bless_leaves_the_case_alone() {
+fn bless_without_all_leaves_the_case_alone() {
     let project = with_script("echo 2 # out: 1");
     project.run("bless").exits(0).says("left t/a.sh alone");
-    project.run("bless --all").exits(1).says("could not bless 1");
+
     assert_eq!(project.shell("ls t; cat t/a.sh").stdout, "a.sh\necho 2 # out: 1");
 }
 

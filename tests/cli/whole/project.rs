@@ -195,7 +195,7 @@ fn a_commands_help_lists_only_what_it_takes() {
 #[test]
 fn the_help_of_run_has_golden_files_before_interactors_and_students() {
     let help = TestProject::new().run("run --help").exits(0).stdout;
-    let places = ["--filter <", "--expected <", "--interactor <", "--submissions <"]
+    let places = ["--exclude <", "--expected-stderr <", "--interactor <", "--submissions <"]
         .map(|flag| help.find(flag).unwrap());
     assert!(places.is_sorted(), "{help}");
 }
@@ -287,7 +287,7 @@ fn the_guide_to_speed_works() {
 
 #[test]
 fn the_examples_of_the_reference_pages_run() {
-    for page in ["classes", "debugging", "generate", "golden", "packages", "verify"] {
+    for page in ["classes", "debugging", "generate", "golden", "packages", "tools", "verify"] {
         follow(&format!("docs/reference/{page}.md"));
     }
     if !lacks("valgrind") {

@@ -19,6 +19,9 @@ use rustix::process::{Signal, getpid, set_child_subreaper, set_parent_process_de
 /// The bytes in one unit of `ru_maxrss`.
 pub const PEAK_MEMORY_UNIT: u64 = 1024;
 
+/// Whether a process whose parent has died becomes the warden's child.
+pub const ADOPTS_ORPHANS: bool = true;
+
 /// This binary, even after a rebuild has replaced its file.
 pub fn own_executable() -> io::Result<PathBuf> {
     let link = PathBuf::from("/proc/self/exe");

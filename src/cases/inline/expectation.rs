@@ -1,10 +1,11 @@
-//! What an input says of itself, by the `[[inline]]` rules.
+//! What an input says that its program must do.
 
 use std::io;
 
 use bstr::ByteSlice;
 use regex::bytes::Captures;
 
+use super::{BadInlineLine, check_not_cut_short, first_match};
 use crate::config::{InlineRule, Rules, StderrRule};
 use crate::model::{ExpectedExit, Stream};
 use crate::support::text::{Content, encoding};
@@ -23,12 +24,6 @@ pub struct StatedText {
     pub text: Vec<u8>,
     /// For each of its lines, the line of the input that states it.
     pub input_lines: Vec<u64>,
-}
-
-/// A line of an input that matches a rule, and yet states nothing that can be expected.
-pub struct BadInlineLine {
-    pub line: u64,
-    pub cause: String,
 }
 
 impl InlineExpectation {
@@ -76,35 +71,4 @@ impl InlineExpectation {
         }
         Ok(())
     }
-}
-
-/// `.` matches no byte that is not UTF-8, so `(.*)` would stop there and state too little.
-fn check_not_cut_short(line: &[u8], found: &Captures) -> Result<(), String> {
-    let rest = &line[found.get_match().end()..];
-    if !rest.is_empty() && bstr::decode_utf8(rest).0.is_none() {
-        return Err(
-            "the line is not UTF-8; to match any bytes, start the pattern with (?-u)".into()
-        );
-    }
-    Ok(())
-}
-
-/// Whether any of the rules matches any line of this input.
-pub fn states_anything(input: &Content, rules: &[InlineRule]) -> io::Result<bool> {
-    for text in encoding::decode(input)?.lines(u64::MAX) {
-        if first_match(&text?, rules).is_some() {
-            return Ok(true);
-        }
-    }
-    Ok(false)
-}
-
-/// The line's end is kept from the patterns, so that `$` and `(.*)` mean what they seem to.
-fn first_match<'r, 'l>(
-    line: &'l [u8],
-    rules: &'r [InlineRule],
-) -> Option<(&'r InlineRule, Captures<'l>)> {
-    let line = line.lines().next().unwrap_or_default();
-    let rule = rules.iter().find(|rule| rule.pattern.0.is_match(line))?;
-    Some((rule, rule.pattern.0.captures(line)?))
 }

@@ -1,0 +1,167 @@
+//! Suites whose cases run together: one at a time, or between a `setup` and a `teardown`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use super::job::Job;
+use super::observer::Observer;
+use super::plan::RunPlan;
+use super::pool::Workers;
+use crate::config::{Invocation, Settings, SuiteSteps};
+use crate::model::{Location, Notice, NoticeKind};
+use crate::program::{StepFailure, SuiteShell};
+use crate::support::cancel::Cancel;
+use crate::support::error::{Error, Result, fail};
+use crate::support::locked;
+
+const LONGEST_SETUP: Duration = Duration::from_secs(30 * 60);
+/// Ctrl-C does not stop a teardown, so this is how long the user may have to wait.
+const LONGEST_TEARDOWN: Duration = Duration::from_secs(2 * 60);
+
+/// One such suite in one run. Whatever ends the run, one that has been set up is torn down.
+pub struct SuiteRun {
+    steps: SuiteSteps,
+    invocation: Invocation,
+    config: PathBuf,
+    /// Present from the start of its setup to the end of its teardown.
+    shell: Mutex<Option<SuiteShell>>,
+    has_failed: AtomicBool,
+}
+
+impl SuiteRun {
+    /// `invocation` is that of its cases.
+    pub fn new(steps: &SuiteSteps, invocation: &Invocation, settings: &Settings) -> Result<Self> {
+        let config = settings.config_path();
+        for (name, code) in [("setup", &steps.setup), ("teardown", &steps.teardown)] {
+            if let Some(Err(why)) = code.as_ref().map(|code| SuiteShell::check(&code.text)) {
+                fail!("{}:{}: in {name}, {why}", config.display(), steps.line);
+            }
+        }
+        Ok(Self {
+            steps: steps.clone(),
+            invocation: invocation.clone(),
+            config,
+            shell: Mutex::default(),
+            has_failed: AtomicBool::new(false),
+        })
+    }
+
+    pub fn is_serial(&self) -> bool {
+        self.steps.is_serial
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.has_failed.load(Relaxed)
+    }
+
+    /// Returns the fault if that fails. It does nothing to a suite that is set up already.
+    pub fn set_up(&self, cancel: &Cancel, observer: &mut dyn Observer) -> Result<Option<Notice>> {
+        let mut shell = locked(&self.shell);
+        if shell.is_some() || self.steps.setup.is_none() && self.steps.teardown.is_none() {
+            return Ok(None);
+        }
+        let shell = shell.insert(SuiteShell::start(&self.invocation)?);
+        let Some(code) = &self.steps.setup else { return Ok(None) };
+        observer.note(&format!("setting up the suite `{}`", self.steps.name));
+        let failure = shell.run("setup", code, LONGEST_SETUP, cancel)?;
+        self.has_failed.store(failure.is_some(), Relaxed);
+        Ok(failure.map(|failure| self.notice(NoticeKind::ERROR, "setup", failure)))
+    }
+
+    /// Returns a warning if that fails. It follows a failed setup too, which may have got half way.
+    pub fn tear_down(&self) -> Option<Notice> {
+        let shell = locked(&self.shell).take()?;
+        let ran = shell.run(
+            "teardown",
+            self.steps.teardown.as_ref()?,
+            LONGEST_TEARDOWN,
+            &Cancel::default(),
+        );
+        let failure = ran.unwrap_or_else(|error| {
+            Some(StepFailure {
+                ending: format!("could not be run: {error}"),
+                last_lines: Vec::new(),
+            })
+        });
+        failure.map(|failure| self.notice(NoticeKind::HOUSEKEEPING, "teardown", failure))
+    }
+
+    fn notice(
+        &self,
+        kind: NoticeKind,
+        step: &str,
+        StepFailure { ending, last_lines }: StepFailure,
+    ) -> Notice {
+        let words = Vec::from_iter(last_lines.iter().map(|line| line.trim())).join(" / ");
+        let colon = if words.is_empty() { "" } else { ": " };
+        let message =
+            format!("the {step} of the suite `{}` {ending}{colon}{words}", self.steps.name);
+        Location::Setting(self.config.clone(), Some(self.steps.line)).notice(kind, message)
+    }
+}
+
+impl Drop for SuiteRun {
+    fn drop(&mut self) {
+        self.tear_down();
+    }
+}
+
+/// Gives `run` the places in `queue` one stretch at a time: first those of the jobs that are in no
+/// such suite, and then each suite's. So no two suites are set up at once, and they may use one port.
+pub fn suite_by_suite(
+    jobs: &[Job],
+    queue: &[usize],
+    cancel: &Cancel,
+    observer: &mut dyn Observer,
+    mut run: impl FnMut(&[usize], Workers, &mut dyn Observer) -> Result<()>,
+) -> Result<Vec<Notice>> {
+    let mut stretches: BTreeMap<Option<usize>, Vec<usize>> = BTreeMap::new();
+    for &index in queue {
+        stretches
+            .entry(jobs[index].suite.as_ref().map(|suite| suite.steps.line))
+            .or_default()
+            .push(index);
+    }
+    let mut notices = Vec::new();
+    for mut stretch in stretches.into_values().take_while(|_| !cancel.is_set()) {
+        let Some(suite) = &jobs[stretch[0]].suite else {
+            run(&stretch, Workers::All, observer)?;
+            continue;
+        };
+        let is_held_by_the_caller = locked(&suite.shell).is_some();
+        match suite.set_up(cancel, observer) {
+            Ok(None) if suite.is_serial() => {
+                stretch.sort();
+                run(&stretch, Workers::One, observer)?;
+            }
+            Ok(None) => run(&stretch, Workers::All, observer)?,
+            Ok(Some(fault)) => notices.push(fault),
+            Err(Error::Cancelled) => {}
+            Err(error) => return Err(error),
+        }
+        if !is_held_by_the_caller {
+            notices.extend(suite.tear_down());
+        }
+    }
+    Ok(notices)
+}
+
+impl RunPlan {
+    /// For a command that comes back to its cases many times. They stay so until [`Self::tear_down_suites`].
+    pub fn set_up_suites(&self, cancel: &Cancel, observer: &mut dyn Observer) -> Result<()> {
+        for suite in self.jobs.iter().flat_map(|job| &job.suite) {
+            if let Some(fault) = suite.set_up(cancel, observer)? {
+                return Err(fault.into());
+            }
+        }
+        Ok(())
+    }
+
+    pub fn tear_down_suites(&self) -> Vec<Notice> {
+        self.jobs.iter().filter_map(|job| job.suite.as_ref()?.tear_down()).collect()
+    }
+}
