@@ -138,7 +138,7 @@ fn write_answers(
     console.print(&blessing::account(&blessed, effect, console.ink()));
     if let Some((outputs, patch)) = outputs.zip(patch).filter(|_| !session.interrupt.is_set()) {
         let mut summary = Summary::default();
-        summary.extras.set(Patch(patch.finish()));
+        summary.extras.set(Patch { text: patch.finish(), unmended: 0 });
         outputs.write_reports(&summary)?;
     }
     let is_unjudged = |blessing: &Blessing| matches!(blessing, Blessing::Failed(result) if result.verdict == Verdict::JudgeError);

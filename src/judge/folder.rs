@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::case_judge::CaseJudge;
 use super::compare::{Both, Extent};
@@ -16,6 +16,8 @@ use crate::support::units::{counted, grouped};
 
 const FILES_IN_A_MESSAGE: usize = 3;
 const DIFFERS: &str = "differs";
+/// Git keeps no empty folder, so an expected folder that is to be empty holds just this.
+const MARK_OF_AN_EMPTY_FOLDER: &str = ".gitkeep";
 
 impl CaseJudge {
     pub(super) fn judge_folder(
@@ -29,6 +31,11 @@ impl CaseJudge {
             .chain(actual.files_and_links())
             .map(|(path, _)| path)
             .collect();
+        if actual.files_and_links().next().is_none()
+            && paths.iter().all(|path| *path == Path::new(MARK_OF_AN_EMPTY_FOLDER))
+        {
+            return Ok(Verdict::Accepted.because("").into());
+        }
         let (most_named, most_drawn) = self.diff_size.choose((100, 10), (usize::MAX, 100));
         let mut files = Vec::new();
         for path in paths {
@@ -139,18 +146,26 @@ impl CaseJudge {
         let mut new = FolderContents::default();
         for (path, item) in actual.files_and_links() {
             let mut item = item.clone();
-            if let (Some(Item::File { content: expected, .. }), Item::File { content, .. }) =
-                (old.0.get(path), &mut item)
-            {
-                let texts = Both { expected: expected.clone(), actual: content.clone() };
+            if let Item::File { content, .. } = &mut item {
+                let expected = match old.0.get(path) {
+                    Some(Item::File { content, .. }) => content.clone(),
+                    _ => Content::default(),
+                };
+                let texts = Both { expected, actual: content.clone() };
                 let is_right = self.difference_in_content(&texts)?.is_none();
                 *content = if is_right {
                     texts.expected
                 } else {
-                    updated_answer(self.rules.comparison_of_files(), expected, content)?
+                    updated_answer(self.rules.comparison_of_files(), &texts.expected, content)?
                 };
             }
             new.0.insert(path.clone(), item);
+        }
+        if new.0.is_empty() {
+            new.0.insert(
+                MARK_OF_AN_EMPTY_FOLDER.into(),
+                Item::File { content: Content::default(), is_executable: false },
+            );
         }
         Ok(new)
     }

@@ -74,12 +74,13 @@ pub fn line_of_failed_command(case: &Case, outcome: &Outcome) -> Option<u64> {
         .execution
         .as_ref()
         .filter(|execution| execution.failure.is_some() && !execution.is_failed_preparation())?;
-    let place = case.commands.len().checked_sub(1)?.saturating_sub(execution.commands_left);
+    let place =
+        case.commands.len().checked_sub(1)?.saturating_sub(execution.commands_left.unwrap_or(0));
     // A wrong exit code at the very end is better shown by the line that states the right one.
     outcome
         .judgement
         .input_line
-        .filter(|_| execution.commands_left == 0)
+        .filter(|_| execution.commands_left.is_none())
         .or(Some(case.commands[place].line))
 }
 

@@ -107,10 +107,20 @@ impl FolderContents {
             .map(|(path, _)| &**path)
     }
 
-    /// `root` must be empty, or not exist.
+    /// Whatever has one of its names under `root` is removed, unless both are folders.
     pub fn write_to(&self, root: &Path) -> Result<()> {
         files::make_folder(root)?;
-        self.0.iter().try_for_each(|(path, item)| item.write_at(&root.join(path)))
+        for (path, item) in &self.0 {
+            let path = root.join(path);
+            if !matches!(item, Item::Folder)
+                || !path.symlink_metadata().is_ok_and(|found| found.is_dir())
+            {
+                os::files::remove_tree(&path)
+                    .context(|| format!("cannot remove {}", path.display()))?;
+                item.write_at(&path)?;
+            }
+        }
+        Ok(())
     }
 
     /// Equal for two that hold the same.

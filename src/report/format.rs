@@ -13,6 +13,7 @@ use crate::support::files::Fill;
 use crate::support::project::Project;
 use crate::support::seams::Seams;
 use crate::support::text::Content;
+use crate::support::units::counted;
 
 pub struct Format {
     /// Its flag without the dashes, which is its key in the config too.
@@ -94,11 +95,19 @@ pub const PATCH: Format = Format {
 
 /// Only a command that has run the cases has a patch.
 fn write_patch(assessment: &Assessment, _: &Project, keep: Keep) -> Result<Option<Notice>> {
-    let Some(Patch(made)) = assessment.summary.extras.get() else { return Ok(None) };
-    let text = made.as_ref().map_err(Clone::clone)?;
+    let Some(Patch { text, unmended }) = assessment.summary.extras.get() else { return Ok(None) };
+    let text = text.as_ref().map_err(Clone::clone)?;
     keep(None, &|out| out.write_all(text))?;
-    Ok((!text.is_empty())
-        .then(|| Notice::note("if these changes are meant, `git apply` on the patch accepts them")))
+    Ok(match unmended {
+        0 if text.is_empty() => None,
+        0 => {
+            Some(Notice::note("if these changes are meant, `git apply` on the patch accepts them"))
+        }
+        _ => Some(Notice::note(format!(
+            "the patch does not mend {}; `caserun bless --all --dry-run` says why",
+            counted(*unmended, "failure")
+        ))),
+    })
 }
 
 impl Format {

@@ -8,7 +8,7 @@ use super::board::BoardRow;
 use super::failure;
 use super::style::Ink;
 use super::wording::escape;
-use crate::model::summary::{JobResult, RunKind};
+use crate::model::summary::{JobResult, LeftOutCase, RunKind};
 use crate::model::{Location, Notice, Verdict};
 use crate::support::text::Printable;
 use crate::support::units::Nanos;
@@ -61,9 +61,7 @@ fn suites(assessment: &Assessment) -> BTreeMap<String, Vec<Test>> {
     // Where cases are meant to fail, the engines are the tests.
     for result in summary.results.iter().filter(|_| summary.kind.expects_passes()) {
         let folder = match summary.kind {
-            RunKind::Single => {
-                Printable::of(result.id.rsplit_once('/').map_or("cases", |(folder, _)| folder))
-            }
+            RunKind::Single => folder_of(&result.id),
             _ => result.engine.clone(),
         };
         let slower = assessment
@@ -83,10 +81,25 @@ fn suites(assessment: &Assessment) -> BTreeMap<String, Vec<Test>> {
                 .collect(),
         });
     }
+    for LeftOutCase { id, line } in &summary.left_out {
+        let problem = Some(TestProblem::skipped(format!("its line {line} says to skip it")));
+        let test = Test {
+            name: Printable::of(id).to_string(),
+            time: Nanos(0),
+            is_reused: false,
+            problem,
+            other_runs: Vec::new(),
+        };
+        suites.entry(folder_of(id).to_string()).or_default().push(test);
+    }
     for test in tests_of_the_run(assessment) {
         suites.entry("caserun".into()).or_default().push(test);
     }
     suites
+}
+
+fn folder_of(id: &str) -> Printable {
+    Printable::of(id.rsplit_once('/').map_or("cases", |(folder, _)| folder))
 }
 
 /// One for each engine that has a check, and one for all else that fails the run though no case is to blame.

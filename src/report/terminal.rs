@@ -181,7 +181,11 @@ fn alike_together(failures: Vec<&JobResult>) -> Vec<Vec<&JobResult>> {
             .as_ref()
             .map(|evidence| &evidence.output)
             .filter(|lines| !lines.is_empty());
-        let key = (&result.engine, result.known, result.message(), &result.stderr, output);
+        let code = result
+            .evidence
+            .as_ref()
+            .and_then(|evidence| Some(&evidence.source_line.as_ref()?.code));
+        let key = (&result.engine, result.known, result.message(), &result.stderr, output, code);
         let is_crash = matches!(result.verdict, Verdict::RuntimeError | Verdict::BuildFailed)
             && result.dialogue.is_empty();
         let place =

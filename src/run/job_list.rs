@@ -10,13 +10,14 @@ use super::stages::{AfterSelecting, Lineup, Renaming};
 use crate::cases::{
     Bundle, CaseGroup, DescribedBundle, KnownFailures, RivalAnswer, SelectedCases, StaleEntry,
 };
+use crate::config::options::case::CaseOptions;
 use crate::config::{Cwd, Invocation, ProgramRef, Rules, Settings, personal_config_path};
 use crate::judge::files_agree;
-use crate::model::summary::{RunKind, ShardInfo};
-use crate::model::{Case, Location, Notice, NoticeKind, StatedCommand, Verdict};
+use crate::model::summary::{LeftOutCase, RunKind, ShardInfo};
+use crate::model::{Case, ExpectedExit, Location, Notice, NoticeKind, StatedCommand, Verdict};
 use crate::program::placeholders::{CASE_ARGUMENTS, is_used_in};
 use crate::program::{
-    NamedSource, ProgramCache, ProgramSource, Resolver, Unusable, UnusableCause, script_of, shell,
+    NamedSource, ProgramCache, ProgramSource, Resolver, Script, Unusable, UnusableCause, shell,
 };
 use crate::support::error::{Error, Result, fail};
 use crate::support::extras::Extras;
@@ -38,6 +39,7 @@ pub struct JobList {
     pub is_partial: bool,
     /// How many cases were left out by `--exclude`, or by a line of their own.
     pub excluded: usize,
+    pub left_out: Vec<LeftOutCase>,
     pub known_failures: Option<KnownFailures>,
     pub stale_entries: Vec<StaleEntry>,
     pub bundles: Vec<DescribedBundle>,
@@ -101,6 +103,7 @@ impl JobList {
             bundles: selected.described,
             is_partial: !selected.left_out.is_empty(),
             excluded: selected.excluded,
+            left_out: selected.skipped,
             known_failures: selected.known_failures,
             stale_entries: selected.stale_entries,
             ..Self::default()
@@ -131,13 +134,14 @@ impl JobList {
             }
             list.add(group, engines, settings)?;
         }
-        if !settings.rulebook.flags.engine.is_empty()
+        let CaseOptions { engine, args, .. } = &settings.rulebook.flags;
+        if (!engine.is_empty() || args.is_some())
             && list.jobs.iter().all(|(case, _)| !case.commands.is_empty())
             && settings.searches_a_folder()
         {
             list.notices.push(
                 Location::Run
-                    .unused("every case states its own commands, so the engine is not run"),
+                    .unused("every case states its own commands, so -e and --args do nothing"),
             );
         }
         let cases = list.jobs.chunk_by(|a, b| Arc::ptr_eq(&a.0, &b.0)).map(|jobs| &*jobs[0].0);
@@ -245,19 +249,18 @@ impl JobList {
                 continue;
             };
             self.check_commands(&case)?;
-            let index = *of_scripts.entry(script_of(&case.commands)).or_insert_with_key(|script| {
-                let engine = NamedSource::of_script(
-                    script.clone(),
-                    &settings.catalog.folder,
-                    &rules.invocation,
-                );
-                self.assignments.push(Assignment {
-                    engine: Some(engine.into()),
-                    rules: rules.clone(),
-                    folder: folder.clone(),
+            let index = *of_scripts
+                .entry(Script::of(&case.commands, may_be_right_to_fail(&case, rules)))
+                .or_insert_with_key(|script| {
+                    let engine =
+                        NamedSource::of_script(script, &settings.catalog.folder, &rules.invocation);
+                    self.assignments.push(Assignment {
+                        engine: Some(engine.into()),
+                        rules: rules.clone(),
+                        folder: folder.clone(),
+                    });
+                    self.assignments.len() - 1
                 });
-                self.assignments.len() - 1
-            });
             self.jobs.push((case, index));
         }
         Ok(())
@@ -326,18 +329,13 @@ impl JobList {
                 .iter()
                 .map(|assignment| (assignment.engine_name(), &*assignment.rules));
             let info = shard::describe(shard, described, assignments, &settings.project);
-            let serial_suite = |(_, index): &(_, usize)| {
-                self.assignments[*index]
-                    .rules
-                    .invocation
-                    .suite
-                    .as_ref()
-                    .filter(|suite| suite.is_serial)
-                    .map(|suite| suite.line)
-            };
+            let serial_suite =
+                |(_, index): &(_, usize)| self.assignments[*index].rules.invocation.serial_suite();
             let places = shard::deal(shard, self.jobs.iter().map(serial_suite));
             let is_in_turn = self.jobs.iter().all(|job| serial_suite(job).is_none());
             self.jobs = places.iter().map(|place| self.jobs[place - 1].clone()).collect();
+            // One shard lists them, so that the shards' reports together have each once.
+            self.left_out.retain(|_| shard.index == 1);
             self.shard =
                 Some(ShardInfo { places: if is_in_turn { Vec::new() } else { places }, ..info });
         }
@@ -370,9 +368,17 @@ impl JobList {
     /// Leaves at least one job.
     fn keep_failed(&mut self, history: &History) -> Result<()> {
         let count = self.jobs.len();
+        // A failure in a serial suite may build on the cases before it.
+        let mut failed_suites = HashSet::new();
+        self.jobs.reverse();
         self.jobs.retain(|(case, index)| {
-            history.has_failed(self.assignments[*index].engine_name(), &case.id())
+            let assignment = &self.assignments[*index];
+            let has_failed = history.has_failed(assignment.engine_name(), &case.id());
+            let suite = assignment.rules.invocation.serial_suite();
+            failed_suites.extend(suite.filter(|_| has_failed));
+            has_failed || suite.is_some_and(|suite| failed_suites.contains(&suite))
         });
+        self.jobs.reverse();
         self.is_partial |= self.jobs.len() < count;
         if self.jobs.is_empty() {
             return Err(Error::NoCases(
@@ -408,6 +414,12 @@ impl Assignment {
     pub fn engine_name(&self) -> &str {
         self.engine.as_ref().map_or("", |engine| &engine.name)
     }
+}
+
+fn may_be_right_to_fail(Case { expectation, .. }: &Case, rules: &Rules) -> bool {
+    expectation.exit != ExpectedExit::default()
+        || expectation.exit_file.is_some()
+        || rules.inline.iter().any(|rule| rule.exit_code.is_some())
 }
 
 /// Tells whether anything that runs for a case has a place for that case's own arguments.

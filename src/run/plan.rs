@@ -8,7 +8,7 @@ use std::time::Instant;
 use super::exposure;
 use super::job::Job;
 use super::job_list::{Assignment, JobList};
-use super::suite::SuiteRun;
+use super::suite::{EarlierCases, SuiteRun};
 use crate::cases::KnownFailures;
 use crate::config::Settings;
 use crate::judge::{CaseJudge, OnChange, Originals, PreparedCase};
@@ -75,6 +75,7 @@ impl RunPlan {
                 notices: list.notices,
                 partial: list.is_partial,
                 excluded: list.excluded,
+                left_out: list.left_out,
                 folder: Some(path_text(&place_in_checkout(project.root()))),
                 rerun_flags: settings.rerun.text().into(),
                 kind: list.kind,
@@ -287,9 +288,16 @@ fn jobs_of(
     }
     let shared_flags: Arc<str> = settings.rerun.text().into();
     let mut own_flags: HashMap<&ProgramId, Arc<str>> = HashMap::new();
+    let mut earlier = EarlierCases::default();
     let mut jobs = Vec::with_capacity(list.jobs.len());
     let cases = cases.into_iter().map(Arc::new);
     for (of_one_case, case) in list.jobs.chunk_by(|a, b| Arc::ptr_eq(&a.0, &b.0)).zip(cases) {
+        let (first, assignment) = &of_one_case[0];
+        let earlier_cases = judges[assignment]
+            .rules
+            .invocation
+            .serial_suite()
+            .map(|suite| earlier.before(&first.input, suite));
         for judge in of_one_case.iter().map(|(_, index)| &judges[index]) {
             let with_engine = || settings.rerun.with_engine(judge.engine.spelling()).text().into();
             let rerun_flags = if list.kind.is_table() {
@@ -300,7 +308,9 @@ fn jobs_of(
             jobs.push(Job {
                 case: case.clone(),
                 judge: judge.clone(),
-                rerun_flags: rerun_flags.clone(),
+                rerun_flags: earlier_cases
+                    .as_ref()
+                    .map_or(rerun_flags.clone(), |paths| format!("{paths}{rerun_flags}").into()),
                 known_verdict: list.known_verdict(&case),
                 goes_last: false,
                 suite: judge

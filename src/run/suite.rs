@@ -1,7 +1,7 @@
 //! Suites whose cases run together: one at a time, or between a `setup` and a `teardown`.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -16,7 +16,8 @@ use crate::model::{Location, Notice, NoticeKind};
 use crate::program::{StepFailure, SuiteShell};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
-use crate::support::locked;
+use crate::support::text::shell_path;
+use crate::support::{locked, paths};
 
 const LONGEST_SETUP: Duration = Duration::from_secs(30 * 60);
 /// Ctrl-C does not stop a teardown, so this is how long the user may have to wait.
@@ -48,10 +49,6 @@ impl SuiteRun {
             shell: Mutex::default(),
             has_failed: AtomicBool::new(false),
         })
-    }
-
-    pub fn is_serial(&self) -> bool {
-        self.steps.is_serial
     }
 
     pub fn has_failed(&self) -> bool {
@@ -134,7 +131,7 @@ pub fn suite_by_suite(
         };
         let is_held_by_the_caller = locked(&suite.shell).is_some();
         match suite.set_up(cancel, observer) {
-            Ok(None) if suite.is_serial() => {
+            Ok(None) if suite.steps.is_serial => {
                 stretch.sort();
                 run(&stretch, Workers::One, observer)?;
             }
@@ -163,5 +160,27 @@ impl RunPlan {
 
     pub fn tear_down_suites(&self) -> Vec<Notice> {
         self.jobs.iter().filter_map(|job| job.suite.as_ref()?.tear_down()).collect()
+    }
+}
+
+/// The paths that a rerun of each job must name too, since a case of a serial suite may build on those before it.
+#[derive(Default)]
+pub struct EarlierCases<'a>(HashMap<usize, (Vec<&'a Path>, &'a Path)>);
+
+impl<'a> EarlierCases<'a> {
+    /// Beyond this many, their folder stands for them.
+    const MOST_NAMED: usize = 5;
+
+    /// The cases must come in order. Each path has a space before it.
+    pub fn before(&mut self, input: &'a Path, suite: usize) -> String {
+        let (inputs, folder) = self.0.entry(suite).or_insert((Vec::new(), paths::folder_of(input)));
+        let named = if inputs.len() > Self::MOST_NAMED { &[*folder][..] } else { &inputs[..] };
+        let words = named.iter().map(|path| format!(" {}", shell_path(path))).collect();
+        *folder = folder
+            .ancestors()
+            .find(|above| input.starts_with(above) && !above.as_os_str().is_empty())
+            .unwrap_or(".".as_ref());
+        inputs.push(input);
+        words
     }
 }

@@ -31,8 +31,11 @@ pub fn on_no_cases(paths: &[PathBuf], listings: &Listings, settings: &Settings) 
             shape.description,
             shape.config().trim_end()
         )
-    } else if let Some(flags) = flags_for_pairs(listings) {
-        flags
+    } else if let Some((keys, count)) = keys_for_pairs(listings) {
+        let flags = String::from_iter(
+            keys.iter().map(|(key, pattern)| format!(" --{key} {}", shell_word(pattern))),
+        );
+        format!("but{flags} would run {}", counted(count, "case"))
     } else if let Some(archive) = listings.paths().filter(|path| is_archive(path)).min() {
         unpack(&archive)
     } else {
@@ -41,8 +44,8 @@ pub fn on_no_cases(paths: &[PathBuf], listings: &Listings, settings: &Settings) 
     format!("no cases in {places}; {advice}")
 }
 
-/// The flags for the two endings that most often follow one name.
-fn flags_for_pairs(listings: &Listings) -> Option<String> {
+/// The options for the two endings that most often follow one name, and how many names have both.
+pub(super) fn keys_for_pairs(listings: &Listings) -> Option<(Vec<(&'static str, String)>, usize)> {
     let counts = count_pairs(listings);
     // An input may lack an answer, as an invalid one does, but an answer never stands alone.
     let mut files: HashMap<&str, usize> = HashMap::new();
@@ -73,18 +76,20 @@ fn flags_for_pairs(listings: &Listings) -> Option<String> {
     if count == 1 && listings.paths().count() > MOST_FILES_FOR_ONE_PAIR {
         return None;
     }
-    let flag = |name: &str, ending: &str| format!(" --{name} {}", shell_word(format!("*{ending}")));
-    let mut flags = flag("input", input);
-    if counts.contains_key(&(input, ".rc")) {
-        flags += &flag("expected-exit", ".rc");
-    }
-    if !is_stderr(answer) && answer != ".rc" {
-        flags += &flag("expected", answer);
-    }
-    if let Some((_, stderr)) = counts.keys().find(|pair| pair.0 == input && is_stderr(pair.1)) {
-        flags += &flag("expected-stderr", stderr);
-    }
-    Some(format!("but{flags} would run {}", counted(count, "case")))
+    let stderr = counts.keys().find(|pair| pair.0 == input && is_stderr(pair.1)).map(|pair| pair.1);
+    let endings = [
+        ("input", Some(input)),
+        ("expected", Some(answer).filter(|_| !is_stderr(answer) && answer != ".rc")),
+        ("expected-stderr", stderr),
+        ("expected-exit", counts.contains_key(&(input, ".rc")).then_some(".rc")),
+    ];
+    Some((
+        endings
+            .into_iter()
+            .filter_map(|(key, ending)| Some((key, format!("*{}", ending?))))
+            .collect(),
+        count,
+    ))
 }
 
 /// For each two endings, in both orders, how many names have them both.

@@ -18,7 +18,7 @@ use self::found::Found;
 use self::listing::{FolderTests, Interest, Listings};
 use self::shapes::Shape;
 use self::side_files::SideFiles;
-use super::layout::has_case_name;
+use super::layout::{SIGNS_OF_AN_ANSWER, has_case_name};
 use crate::config::Settings;
 use crate::model::Case;
 use crate::support::cancel::Cancel;
@@ -130,5 +130,19 @@ pub fn cases_under(folder: &Path, project: &Project, cancel: &Cancel) -> Result<
 
 /// What the files of the whole project look like, if they look like another runner's suite.
 pub fn shape_of(project: &Project, cancel: &Cancel) -> Result<Option<Shape>> {
-    Ok(Shape::among(&Listings::under(project.root(), project, cancel)?.paths().collect(), project))
+    let listings = Listings::under(project.root(), project, cancel)?;
+    let files = listings.paths().collect();
+    // Any two files may share a name, as a source and its header do, but few are named like an answer.
+    let has_answers = |keys: &Vec<(&str, String)>| {
+        keys[1..]
+            .iter()
+            .any(|(_, pattern)| SIGNS_OF_AN_ANSWER.iter().any(|sign| pattern.contains(sign)))
+    };
+    let of_pairs = || {
+        Shape::of_pairs(
+            &advice::keys_for_pairs(&listings).map(|(keys, _)| keys).filter(has_answers)?,
+            &files,
+        )
+    };
+    Ok(Shape::among(&files, project).or_else(of_pairs))
 }

@@ -41,6 +41,22 @@ impl Shape {
             .or_else(|| of_stated_answers(files, project))
     }
 
+    /// `keys` are those that would pair the inputs with their answers.
+    pub fn of_pairs(keys: &[(&str, String)], files: &BTreeSet<PathBuf>) -> Option<Self> {
+        let ending = keys.first()?.1.trim_start_matches('*');
+        let inputs = Vec::from_iter(
+            files.iter().filter(|file| path_text(file).ends_with(ending)).map(PathBuf::as_path),
+        );
+        let lines = keys
+            .iter()
+            .map(|(key, pattern)| format!("{key} = {}\n", toml::Value::from(&**pattern)));
+        Self::of(
+            "pairs of inputs and answers",
+            &inputs,
+            ENGINE_LINE.to_owned() + &String::from_iter(lines),
+        )
+    }
+
     pub fn config(&self) -> String {
         let folder =
             if self.folder.as_os_str().is_empty() { ".".into() } else { path_text(&self.folder) };
@@ -116,7 +132,7 @@ fn of_stated_commands(files: &BTreeSet<PathBuf>, project: &Project) -> Option<Sh
     let (pattern, inputs, _) = inputs_with(&COMMAND, files, project)?;
     let keys = format!(
         "input = {pattern}\ncompare = \"none\"  # the commands check the output themselves\n\
-         substitute = [[\"%s\", \"{{case.path}}\"], [\"%S\", \"{{case.dir}}\"], [\"%t\", \"{{scratch}}/t\"]]\n\n\
+         substitute = [[\"%s\", \"{{input}}\"], [\"%S\", \"{{case.dir}}\"], [\"%t\", \"{{scratch}}/t\"]]\n\n\
          [[inline]]\npattern = 'RUN:(.*)'\ncommand = \"$1\"\n"
     );
     Shape::of("tests with `RUN:` lines", &inputs, keys)

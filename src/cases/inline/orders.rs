@@ -13,8 +13,9 @@ use crate::model::StatedCommand;
 use crate::support::text::{Content, encoding};
 use crate::support::units::ByteSize;
 
-/// All the commands of a case go to the shell as one argument, which the system holds to twice this.
-const LONGEST_COMMANDS: ByteSize = ByteSize(64 << 10);
+/// All the commands of a case go to the shell as one argument, with some code around each. The system holds that to 128 KiB.
+const LONGEST_COMMANDS: ByteSize = ByteSize(32 << 10);
+const MOST_COMMANDS: usize = 500;
 
 #[derive(Default)]
 pub struct InlineOrders {
@@ -90,6 +91,12 @@ fn joined(pieces: Vec<StatedCommand>) -> Result<Vec<StatedCommand>, BadInlineLin
         });
     }
     commands.retain(|command| !command.code.trim().is_empty());
+    if let Some(StatedCommand { line, .. }) = commands.get(MOST_COMMANDS) {
+        return Err(BadInlineLine {
+            line: *line,
+            cause: format!("there are more commands than the limit of {MOST_COMMANDS}"),
+        });
+    }
     Ok(commands)
 }
 

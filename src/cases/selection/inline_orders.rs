@@ -8,6 +8,7 @@ use crate::cases::inline::BadInlineLine;
 use crate::cases::inline::near_miss::Keywords;
 use crate::cases::inline::orders::InlineOrders;
 use crate::config::{Rules, Settings};
+use crate::model::summary::LeftOutCase;
 use crate::model::{Location, Notice, NoticeKind};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
@@ -18,13 +19,13 @@ use crate::support::units::grouped;
 /// More than this many in one input are a habit of its author's, and each would say the same.
 const NEAR_MISSES_NAMED: usize = 3;
 
-/// Returns how many cases were taken out. It fails if none is left.
+/// Returns the cases that were taken out. It fails if none is left.
 pub fn follow(
     groups: &mut Vec<CaseGroup>,
     notices: &mut Vec<Notice>,
     settings: &Settings,
     cancel: &Cancel,
-) -> Result<usize> {
+) -> Result<Vec<LeftOutCase>> {
     let mut skipped = Vec::new();
     // Making the keywords of a suite costs more than reading many of its inputs.
     let mut rules = HashMap::new();
@@ -43,31 +44,31 @@ pub fn follow(
                 let place = Location::Setting(case.input.clone(), Some(*line as usize));
                 place.notice(
                     NoticeKind::NEAR_MISS,
-                    format!("no [[inline]] rule matches this line; did you mean `{keyword}`?"),
+                    format!("no [[inline]] rule matches this line, though it nearly has `{keyword}`; mend it, or add a rule for it"),
                 )
             }));
             case.commands = commands;
             match skip_line {
-                Some(line) => skipped.push(format!("{}:{line}", case.id())),
+                Some(line) => skipped.push(LeftOutCase { id: case.id(), line }),
                 None => group.cases.push(case),
             }
         }
     }
     groups.retain(|group| !group.cases.is_empty());
-    match &skipped[..] {
-        [] => {}
-        [first, ..] if groups.is_empty() => {
+    if let [LeftOutCase { id, line }, others @ ..] = &skipped[..] {
+        if groups.is_empty() {
             return Err(Error::NoCases(format!(
-                "every case is skipped by a line of its own, such as {first}"
+                "every case is skipped by a line of its own, such as {id}:{line}"
             )));
         }
-        [only] => notices.push(Notice::note(format!("{only} says to skip its case"))),
-        [first, others @ ..] => notices.push(Notice::note(format!(
-            "{first} says to skip its case, and {} more are skipped like it",
-            grouped(others.len())
-        ))),
+        let more = if others.is_empty() {
+            String::new()
+        } else {
+            format!(", and so do {} more", grouped(others.len()))
+        };
+        notices.push(Notice::note(format!("{id}:{line} says to skip its case{more}")));
     }
-    Ok(skipped.len())
+    Ok(skipped)
 }
 
 /// An input that cannot be read gives none, and fails when its case is run.

@@ -33,6 +33,7 @@ use super::discovery::side_files::SideFiles;
 use super::known_failures::KnownFailures;
 use crate::config::Settings;
 use crate::model::Notice;
+use crate::model::summary::LeftOutCase;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
 use crate::support::extras::Extras;
@@ -49,6 +50,8 @@ pub struct SelectedCases {
     pub left_out: Vec<PathBuf>,
     /// How many cases were left out by `--exclude`, or by a line of their own.
     pub excluded: usize,
+    /// Those among them that a line of their own left out.
+    pub skipped: Vec<LeftOutCase>,
     pub known_failures: Option<KnownFailures>,
     pub stale_entries: Vec<StaleEntry>,
     pub bundles: Bundles,
@@ -131,7 +134,8 @@ impl SelectedCases {
             bundles,
             extras,
             left_out,
-            excluded: found.excluded.len() + skipped,
+            excluded: found.excluded.len() + skipped.len(),
+            skipped,
             groups,
             known_failures: None,
             stale_entries: Vec::new(),

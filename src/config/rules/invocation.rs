@@ -83,6 +83,11 @@ impl Invocation {
         self.starts_from_a_copy || self.has_its_folder_judged
     }
 
+    /// What tells its suite from the others, if that is serial.
+    pub fn serial_suite(&self) -> Option<usize> {
+        self.suite.as_ref().filter(|suite| suite.is_serial).map(|suite| suite.line)
+    }
+
     pub(super) fn resolve(
         layers: &Layers,
         bundle: Option<&BundleRules>,

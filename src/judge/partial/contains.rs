@@ -51,11 +51,21 @@ fn is_inside_a_word(text: &[u8], at: usize) -> bool {
     let is_number_beside_a_script = |digit: char, other: char| {
         digit.is_ascii_digit() && !other.is_ascii() && other.is_alphabetic()
     };
-    if is_letter(last) && is_letter(next) {
+    if is_letter(last) && is_letter(next) && !ends_in_a_colour_code(before) {
         return !is_number_beside_a_script(last, next) && !is_number_beside_a_script(next, last);
     }
     last.is_ascii_digit() && joins_a_number(text, at)
         || next.is_ascii_digit() && joins_a_number(text, at - 1)
+}
+
+fn ends_in_a_colour_code(text: &[u8]) -> bool {
+    const LONGEST: usize = 40;
+    let code = text[text.len().saturating_sub(LONGEST)..]
+        .strip_suffix(b"m")
+        .and_then(|end| end.rsplit_once_str("\x1b["));
+    code.is_some_and(|(_, numbers)| {
+        numbers.iter().all(|&byte| byte.is_ascii_digit() || byte == b';')
+    })
 }
 
 /// Whether the byte at this offset is a point, a comma between thousands or a minus, in a number

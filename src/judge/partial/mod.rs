@@ -8,6 +8,8 @@ pub mod update;
 
 use std::io;
 
+use bstr::ByteSlice;
+
 use super::compare::Both;
 use super::diff::row;
 use crate::model::{Comparison, DiffSize, Letters, Mismatch, OutputForm, RowKind};
@@ -45,7 +47,17 @@ pub fn explain(
     };
     let Some(miss) = first_miss(&texts.expected) else { return Ok(None) };
     let (message, mut mismatch) = miss.drawn(texts.map(|text| &**text), size);
-    if let Some(plain) = encoding::normalise(&answer)?
+    let line = texts
+        .expected
+        .lines()
+        .nth(miss.answer_line)
+        .filter(|_| !is_pattern)
+        .map(<[u8]>::trim_ascii);
+    if line.is_some_and(|line| texts.actual.contains_str(line)) {
+        mismatch.hint = Some(Printable::of(
+            "the output has that text, but too early, or as a part of a longer word or number",
+        ));
+    } else if let Some(plain) = encoding::normalise(&answer)?
         && first_miss(&plain.bytes()?).is_none()
     {
         mismatch.hint = Some(Printable::of(

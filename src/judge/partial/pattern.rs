@@ -43,12 +43,16 @@ impl<'a> LineMatcher<'a> {
         let inside = line.strip_prefix(*first).and_then(|rest| rest.strip_suffix(*last));
         inside
             .and_then(|inside| {
-                middle
-                    .iter()
-                    .try_fold(inside, |rest, piece| Some(&rest[rest.find(piece)? + piece.len()..]))
+                middle.iter().try_fold(inside, |rest, piece| after_first(piece, rest))
             })
             .is_some()
     }
+}
+
+fn after_first<'a>(piece: &[u8], text: &'a [u8]) -> Option<&'a [u8]> {
+    // Getting ready to search takes time in proportion to the piece, however short the text is.
+    let start = (piece.len() <= text.len()).then(|| text.find(piece))??;
+    Some(&text[start + piece.len()..])
 }
 
 /// The lines of a pattern from one `...` to the next.

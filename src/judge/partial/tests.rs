@@ -79,6 +79,7 @@ fn contains_takes_only_whole_words_and_numbers() {
         ("5\n", "합은 5입니다\n", true),
         ("\u{feff}  a \r\n\r\nb\r\n", "a\nb\n", true),
         ("", "a\n", false),
+        ("error\n", "\x1b[1;31merror\x1b[0m\n", true),
     ] {
         assert_eq!(
             message(OutputForm::Contains, answer, output).is_none(),
@@ -95,6 +96,7 @@ fn an_updated_pattern_keeps_the_wildcards_that_still_match() {
         ("v1\n...\nend [..]\n", "v2\nx\ny\nend 1\n", "v2\n...\nend [..]\n"),
         ("took [..] s\nb\n", "failed\nb\n", "failed\nb\n"),
         ("v1\n...\n", "v2\nx\n", "v2\n...\n"),
+        ("", "...\na[..]\n", "..[..].\na[.[..].]\n"),
         ("...\nkey 1\n...\n", "a\nkey 2\nb\n", "a\nkey 2\nb\n"),
     ] {
         assert_eq!(

@@ -2,9 +2,11 @@
 
 use std::io;
 
-use super::pattern::{ANY_LINES, LineMatcher, lines_of, lines_of_pattern};
+use bstr::ByteSlice;
+
+use super::pattern::{ANY_LINES, ANY_TEXT, LineMatcher, lines_of, lines_of_pattern};
 use crate::model::{Comparison, OutputForm};
-use crate::support::text::Content;
+use crate::support::text::{Content, encoding};
 
 /// Lining up takes a step for each line of the pattern against each line of the output.
 const MOST_STEPS: usize = 1 << 22;
@@ -12,7 +14,7 @@ const MOST_STEPS: usize = 1 << 22;
 /// The places of a pattern's line and of the output's line that it matches.
 type Match = (usize, usize);
 
-/// The answer to write in place of `old`, which `output` has failed against.
+/// The answer to write in place of `old`, which is empty or is what `output` has failed against.
 pub fn updated_answer(
     comparison: &Comparison,
     old: &Content,
@@ -21,23 +23,33 @@ pub fn updated_answer(
     if comparison.form != OutputForm::Pattern || output.is_binary() {
         return Ok(output.clone());
     }
-    Ok(updated_pattern(&old.bytes()?, &output.bytes()?).into())
+    let output = output.bytes()?;
+    // An editor may have saved it with other line ends than the program prints.
+    let plain = if output.contains(&b'\r') { None } else { encoding::normalise(old)? };
+    Ok(updated_pattern(&plain.as_ref().unwrap_or(old).bytes()?, &output).into())
 }
 
 pub(super) fn updated_pattern(pattern: &[u8], output: &[u8]) -> Vec<u8> {
     let (old, new) = (lines_of_pattern(pattern), Vec::from_iter(lines_of(output)));
+    let literals = Vec::from_iter(new.iter().map(|line| as_literal(line)));
+    let literals = Vec::from_iter(literals.iter().map(|line| &line[..]));
     let mut lines = Vec::new();
     let (mut old_done, mut new_done) = (0, 0);
     for (in_old, in_new) in matches(&old, &new) {
-        lines.extend(between_matches(&old[old_done..in_old], &new[new_done..in_new]));
+        lines.extend(between_matches(&old[old_done..in_old], &literals[new_done..in_new]));
         lines.push(old[in_old]);
         (old_done, new_done) = (in_old + 1, in_new + 1);
     }
-    lines.extend(between_matches(&old[old_done..], &new[new_done..]));
+    lines.extend(between_matches(&old[old_done..], &literals[new_done..]));
     if lines.last() == Some(&ANY_LINES) && pattern.ends_with(b"\n") {
         lines.push(b"");
     }
     lines.join(&b'\n')
+}
+
+/// A line of output that looks like a wildcard would accept anything from then on. This is the nearest that a pattern can come to it.
+fn as_literal(line: &[u8]) -> Vec<u8> {
+    if line == ANY_LINES { b"..[..].".into() } else { line.replace(ANY_TEXT, "[.[..].]") }
 }
 
 /// A `...` stays, with as many new lines on each side of it as had stood there. If lines stood

@@ -51,6 +51,7 @@ fn join(shards: &mut [Summary]) -> Summary {
         merged.strict |= shard.strict;
         merged.rerun_flags = shard.rerun_flags.clone();
         merged.kind = shard.kind;
+        merged.left_out.append(&mut shard.left_out);
         merged.notices.append(&mut shard.notices);
         merged.failed_builds.append(&mut shard.failed_builds);
         merged.solutions.append(&mut shard.solutions);

@@ -13,7 +13,7 @@ mod tests;
 
 pub use changes::{Changes, ValueChange};
 pub use merge::{drop_repeats, merge};
-pub use record::{FORMAT, FailedBuild, RunKind, ShardInfo, Solution, Summary};
+pub use record::{FORMAT, FailedBuild, LeftOutCase, RunKind, ShardInfo, Solution, Summary};
 pub use result::{Evidence, JobResult, SourceLine};
 pub use status::Status;
 pub use store::{PartialBuild, SpecialRun, SummaryPart};

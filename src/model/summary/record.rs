@@ -35,6 +35,9 @@ pub struct Summary {
     /// How many cases were left out by `--exclude`, or by a line of their own.
     #[serde(skip_serializing_if = "is_zero")]
     pub excluded: usize,
+    /// Those among them that a line of their own left out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<LeftOutCase>,
     pub shard: Option<ShardInfo>,
     pub baseline: Option<Changes>,
     pub kind: RunKind,
@@ -89,6 +92,13 @@ pub struct Totals {
 pub struct FailedBuild {
     pub engine: Printable,
     pub log: Vec<Printable>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct LeftOutCase {
+    pub id: String,
+    /// The line of its input that says to skip it.
+    pub line: u64,
 }
 
 /// Which share of a larger run this is.

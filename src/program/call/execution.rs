@@ -52,8 +52,8 @@ pub struct Execution {
     pub dialogue: Vec<Printable>,
     /// What it left where it ran, if that is judged.
     pub files: FolderContents,
-    /// How many of its case's own commands were not begun.
-    pub commands_left: usize,
+    /// If it ended before the last of its case's own commands: how many follow the one that it had reached.
+    pub commands_left: Option<usize>,
 }
 
 impl<'a> Call<'a> {
@@ -128,7 +128,7 @@ impl Execution {
             left_file: None,
             dialogue: Vec::new(),
             files: FolderContents::default(),
-            commands_left: 0,
+            commands_left: None,
         }
     }
 

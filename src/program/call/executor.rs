@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use super::document::{Document, Origin};
 use super::execution::{Call, Execution, solve};
 use super::launch::{self, RunPaths};
-use super::leavings::{check_room, commands_left, ended_early, files_left_in, output_file};
+use super::leavings::{
+    check_room, commands_left, ended_early, files_left_in, mark_as_brought, output_file,
+};
 use super::mirror::Mirror;
 use super::prepare::{self, FolderBefore, Preparation, Prepared};
 use crate::config::{Cwd, IoFiles, Limits};
 use crate::model::{Ruling, Verdict};
-use crate::os::FolderContents;
 use crate::os::{
-    self, Dialogue, Ending, Launch, Participant, RunRecord, Stderr, Supervisor, Usage,
+    self, Dialogue, Ending, FolderContents, Launch, Participant, RunRecord, Stderr, Supervisor,
+    Usage,
 };
 use crate::program::built::Built;
 use crate::program::command::executable::{Executable, Workdir};
@@ -124,7 +126,7 @@ impl Executor {
                 None => (stdout, None),
             };
         let commands_left = commands_left(&paths.commands_left);
-        let mut failure = if commands_left > 0 {
+        let mut failure = if commands_left.is_some() {
             Some(ended_early(&record, output.len(), call))
         } else {
             call.failure(&record, output.len()).or(no_output)
@@ -358,7 +360,7 @@ impl Executor {
             Some(folder) => (folder, PathBuf::new()),
             None => {
                 let folder = self.empty_folder(scratch_name)?;
-                call.files.iter().try_for_each(|files| files.write_to(&folder))?;
+
                 for files in program.working_files.iter().chain(&call.invocation.working_files) {
                     files::copy_tree(files, &folder, cancel).map_err(|error| match error {
                         // What one tree's build left must not end the run for the others.
@@ -368,6 +370,10 @@ impl Executor {
                         error => error,
                     })?;
                 }
+                if call.invocation.has_its_folder_judged {
+                    mark_as_brought(&folder, cancel)?;
+                }
+                call.files.iter().try_for_each(|files| files.write_to(&folder))?;
                 (folder.clone(), folder)
             }
         };

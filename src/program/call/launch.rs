@@ -34,6 +34,11 @@ pub struct RunPaths {
     pub commands_left: PathBuf,
 }
 
+const INTERPRETERS: [&str; 14] = [
+    "sh", "bash", "dash", "zsh", "python", "pypy", "node", "ruby", "perl", "php", "lua", "java",
+    "tclsh", "Rscript",
+];
+
 type Variables = Vec<(OsString, OsString)>;
 
 /// `made` are those of the [`local_files`] that `--prepare` has just made. They beat any older file
@@ -61,7 +66,7 @@ pub fn launch(program: &Executable, call: &Call, paths: &RunPaths, made: &[PathB
         call.program.reference.tree.is_some() && !program.runs_in_scratch(call.invocation)
     });
     let paths_from = program.workdir.paths_from().or(of_tree).filter(|from| *from != paths.folder);
-    let script = paths_from.and_then(|from| script_among(&words, from));
+    let script = script_among(&words);
     // Such a program is often told the names of the files to work on, which the project may have too.
     let is_its_work = |word: &OsString| {
         let is_the_users = script == Some(word) || is_spelled_as_path(word);
@@ -164,6 +169,10 @@ fn environment(program: &Executable, call: &Call) -> Variables {
         // Interpreted languages have no other place where contest templates can look for it.
         env.push(("ONLINE_JUDGE".into(), "1".into()));
     }
+    if call.invocation.has_its_folder_judged && program.working_files.is_some() {
+        // Python would leave what it has compiled of the program's own files among those that are judged.
+        env.push(("PYTHONDONTWRITEBYTECODE".into(), "1".into()));
+    }
     env.extend(chosen_variables(call));
     if let Some((name, first)) = &program.search_first {
         let set_for_the_case = env.iter().rfind(|(other, _)| other == name).map(|(_, list)| list);
@@ -256,7 +265,15 @@ fn is_spelled_as_path(word: &OsStr) -> bool {
     (text.starts_with("./") || text.starts_with("../")) && Path::new(word).file_name().is_some()
 }
 
-/// The first of a command's words to name a file in or from `folder`, which is the program or its script.
-fn script_among<'a>(words: &'a [OsString], folder: &Path) -> Option<&'a OsString> {
-    words.iter().find(|word| folder.join(word).starts_with(folder) && folder.join(word).is_file())
+/// The word that an interpreter takes for its script, if the command starts with one.
+fn script_among(words: &[OsString]) -> Option<&OsString> {
+    let (program, arguments) = words.split_first()?;
+    let name = Path::new(program)
+        .file_name()?
+        .to_str()?
+        .trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
+    arguments
+        .iter()
+        .find(|word| !word.as_encoded_bytes().starts_with(b"-"))
+        .filter(|_| INTERPRETERS.contains(&name))
 }

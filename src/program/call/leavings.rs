@@ -1,15 +1,16 @@
 //! What a program has left on the disk, where that bears on its verdict.
 
-use std::fs;
-use std::path::Path;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use super::execution::{Call, broken_limit};
 use crate::config::IoFiles;
 use crate::model::{ExpectedExit, Ruling, Verdict};
-use crate::os::FolderContents;
-use crate::os::{self, Ending, RunRecord};
+use crate::os::{self, Ending, FolderContents, RunRecord};
 use crate::support::cancel::Cancel;
-use crate::support::error::{Error, Result};
+use crate::support::error::{Context, Error, Result};
+use crate::support::search::files_under;
 use crate::support::text::{Content, path_text};
 
 /// For a program that has failed, and may have done so because it could not write in this folder.
@@ -35,7 +36,10 @@ pub fn output_file(folder: &Path, names: &IoFiles) -> Result<(Content, Option<Ru
     })
 }
 
-/// What a program has left in its folder, or the ruling if that cannot be compared.
+/// No tool gives a file this time of its own accord, as some do with the epoch itself.
+const TIME_OF_BROUGHT_FILES: Duration = Duration::from_secs(1_000_000_007);
+
+/// What a program has left in its folder, without the files that it brought, or the ruling if that cannot be compared.
 pub fn files_left_in(folder: &Path, cancel: &Cancel) -> Result<Result<FolderContents, Ruling>> {
     if os::files::is_disk_full(folder) {
         return Err(no_room(folder));
@@ -52,17 +56,41 @@ pub fn files_left_in(folder: &Path, cancel: &Cancel) -> Result<Result<FolderCont
             Ok(Err(Verdict::WrongAnswer
                 .because(format!("the program's folder cannot be compared: {why}"))))
         }
-        read => read.map(Ok),
+        read => read.map(|mut files| {
+            let is_brought = |path: &PathBuf| {
+                folder
+                    .join(path)
+                    .symlink_metadata()
+                    .and_then(|found| found.modified())
+                    .is_ok_and(|time| time == SystemTime::UNIX_EPOCH + TIME_OF_BROUGHT_FILES)
+            };
+            files.0.retain(|path, _| !is_brought(path));
+            Ok(files)
+        }),
     }
 }
 
-/// What a script of several commands has said in this file. Any other program has none left.
-pub fn commands_left(file: &Path) -> usize {
+/// What a script has said in this file, unless it began its last command. Any other program has no such file.
+pub fn commands_left(file: &Path) -> Option<usize> {
     if file.as_os_str().is_empty() {
-        return 0;
+        return None;
     }
-    // If it has said nothing, it has not begun.
-    fs::read_to_string(file).ok().and_then(|text| text.trim().parse().ok()).unwrap_or(usize::MAX)
+    match fs::read_to_string(file).unwrap_or_default().trim() {
+        "0" => None,
+        LAST_IS_DUE => Some(0),
+        // If it has said nothing, it has not begun.
+        count => Some(count.parse().unwrap_or(usize::MAX)),
+    }
+}
+
+/// Gives the files that a program brings along a time by which they can be told from those that it writes.
+pub fn mark_as_brought(folder: &Path, cancel: &Cancel) -> Result<()> {
+    let mark = |path: &PathBuf| {
+        File::open(path)
+            .and_then(|file| file.set_modified(SystemTime::UNIX_EPOCH + TIME_OF_BROUGHT_FILES))
+            .context(|| format!("cannot mark {}", path.display()))
+    };
+    files_under(folder, cancel)?.iter().try_for_each(mark)
 }
 
 /// The ruling on a script that did not reach its last command. Only that one may fail as expected.

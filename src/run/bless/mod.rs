@@ -4,6 +4,7 @@ pub mod known;
 mod parts;
 pub mod patch;
 pub mod proposal;
+mod proposer;
 mod restate;
 mod writer;
 
@@ -11,7 +12,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use self::patch::PatchDraft;
-use self::proposal::{NewAnswer, Proposer};
+use self::proposal::NewAnswer;
+use self::proposer::Proposer;
 use self::writer::AnswerWriter;
 use super::pool::Workers;
 use super::suite::suite_by_suite;
@@ -103,7 +105,8 @@ impl<'a> Blesser<'a> {
         let known_failures = listed.map(|id| paths::real_place(&project.absolute(id))).collect();
         let faults = plan.preamble.notices.iter().filter(|notice| notice.is_fault());
         let faults = faults.filter_map(|fault| Some((fault.file()?, fault))).collect();
-        let proposer = Proposer { scope, project, known_failures, faults };
+        let proposer =
+            Proposer { scope, project, known_failures, faults, only_to_run: HashSet::new() };
         let originals = plan.originals.as_deref();
         Ok(Self {
             effect,

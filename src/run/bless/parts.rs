@@ -110,6 +110,9 @@ impl BlessedRun<'_> {
             return Ok(Err("only --all changes what an input states"));
         }
         let input = &self.job.case.input;
+        if self.project.absolute(input).is_symlink() {
+            return Ok(Err("it is a link, and other cases may share what it leads to"));
+        }
         let restated = Content::open(&self.project.absolute(input))
             .and_then(|text| to_state.applied_to(&text, stated, &self.job.judge.rules));
         restated.context(|| format!("cannot read {}", input.display()))
@@ -120,9 +123,13 @@ impl BlessedRun<'_> {
         let mut text = self.execution.stream(stream).clone();
         let needs_no_file = rules.answers == MissingAnswerPolicy::Empty && text.len() == 0;
         let difference = judgement.difference_in(stream);
-        if difference.is_some() {
-            let updated = Content::open(&self.project.absolute(file.path()))
-                .and_then(|old| updated_answer(&rules.comparison, &old, &text));
+        if difference.is_some() || !file.is_found() {
+            let old = if file.is_found() {
+                Content::open(&self.project.absolute(file.path()))
+            } else {
+                Ok(Content::default())
+            };
+            let updated = old.and_then(|old| updated_answer(&rules.comparison, &old, &text));
             text = updated.context(|| format!("cannot read {}", file.path().display()))?;
         }
         let account = difference.map(|difference| {
@@ -145,7 +152,7 @@ impl BlessedRun<'_> {
             .updated_folder(&old.unwrap_or_default(), &self.execution.files)
             .context(|| "cannot read a program's files")?;
         let needs_no_file = !folder.is_found()
-            && new.0.is_empty()
+            && self.execution.files.files_and_links().next().is_none()
             && judge.rules.answers == MissingAnswerPolicy::Empty;
         let account = is_wrong
             .then(|| self.account(Judgement { differences: Vec::new(), ..judgement.clone() }));

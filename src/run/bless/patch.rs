@@ -3,17 +3,15 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
 
 use tempfile::TempDir;
 
 use super::proposal::{Blessing, NewAnswer, Proposal, Scope};
 use super::{Blesser, Effect};
 use crate::config::Settings;
-use crate::model::summary::Summary;
+use crate::model::summary::{JobResult, Summary};
 use crate::model::{Notice, Verdict};
-use crate::os;
-use crate::os::{FolderContents, Item};
+use crate::os::{self, FolderContents, Item};
 use crate::program::ProgramCache;
 use crate::run::observer::Observer;
 use crate::run::plan::RunPlan;
@@ -32,8 +30,13 @@ pub struct PatchDraft {
     folder: TempDir,
 }
 
-/// Among a summary's extras: the patch for that run, which is empty if nothing is to change.
-pub struct Patch(pub Result<Vec<u8>>);
+/// Among a summary's extras: the patch for that run.
+pub struct Patch {
+    /// Empty if nothing is to change.
+    pub text: Result<Vec<u8>>,
+    /// How many of the run's failures it leaves as they are.
+    pub unmended: usize,
+}
 
 impl PatchDraft {
     pub fn new(settings: &Settings) -> Result<Self> {
@@ -115,39 +118,43 @@ impl Patch {
         cache: &ProgramCache,
         observer: &mut dyn Observer,
     ) -> Self {
-        let failed = summary.results.iter().map(|result| {
+        let may_be_mended = |result: &JobResult| {
             result.is_new_failure()
                 && matches!(
                     result.verdict,
                     Verdict::WrongAnswer | Verdict::RuntimeError | Verdict::Missing
                 )
-        });
-        let failed = Vec::from_iter(failed);
-        // The earlier cases of a serial suite may be what a failure builds on.
-        let serial_suite = |index: usize| {
-            plan.jobs[index].suite.as_ref().filter(|suite| suite.is_serial()).map(Arc::as_ptr)
         };
-        let failed_suites: HashSet<_> =
-            (0..failed.len()).filter(|&index| failed[index]).filter_map(serial_suite).collect();
-        let queue = Vec::from_iter((0..failed.len()).filter(|&index| {
-            failed[index] || serial_suite(index).is_some_and(|suite| failed_suites.contains(&suite))
+        let (failed, others): (Vec<_>, Vec<_>) =
+            (0..plan.jobs.len()).partition(|&index| may_be_mended(&summary.results[index]));
+        // The other cases of a serial suite may be what a failure builds on.
+        let serial_suite = |&index: &usize| plan.jobs[index].judge.rules.invocation.serial_suite();
+        let failed_suites: HashSet<_> = failed.iter().filter_map(serial_suite).collect();
+        let only_to_run = Vec::from_iter(others.into_iter().filter(|index| {
+            serial_suite(index).is_some_and(|suite| failed_suites.contains(&suite))
         }));
+        let mut unmended = summary.totals.failed - failed.len();
         let mut make = || {
-            if queue.is_empty() {
-                return Ok(Vec::new());
-            }
             let draft = PatchDraft::new(cache.settings())?;
-            let blesser =
+            let mut blesser =
                 Blesser::new(Scope::All, Effect::DryRun, plan, cache)?.drafting(Some(&draft));
-            let blessed =
-                blesser.bless(&queue, &plan.pool_to_bless(cache.settings())?, observer)?;
+            blesser.proposer.only_to_run =
+                only_to_run.iter().map(|&index| &*plan.jobs[index].case.input).collect();
+            let blessed = blesser.bless(
+                &[&failed[..], &only_to_run].concat(),
+                &plan.pool_to_bless(cache.settings())?,
+                observer,
+            )?;
             cache.resolver().cancel.check()?;
+            unmended +=
+                blessed.files.iter().filter(|(_, blessing)| blessing.leaves_a_failure()).count();
             blessed
                 .notices
                 .into_iter()
                 .find(Notice::is_fault)
                 .map_or_else(|| draft.finish(), |fault| Err(fault.into()))
         };
-        Self(make())
+        let text = if failed.is_empty() { Ok(Vec::new()) } else { make() };
+        Self { text, unmended }
     }
 }

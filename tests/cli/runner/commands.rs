@@ -97,6 +97,7 @@ fn a_skipped_case_is_counted_and_is_no_stale_known_failure() {
         .exits(0)
         .says("1 passed, 1 excluded")
         .says("cases/b.t:2");
+    project.run("--junit -").says("<skipped message=\"its line 2");
     project.run("cases/b.t").exits(4);
 }
 
@@ -179,4 +180,27 @@ fn a_program_may_change_its_input_in_place() {
     project.run("--io-files f,f -e 'sort -o f f'").exits(0);
     project.run("--io-files f,f -e true").exits(1);
     assert_eq!(project.read("cases/1.in"), "b\na\n");
+}
+
+#[test]
+fn a_crash_an_absent_tool_and_bad_syntax_are_not_the_failure_that_is_expected() {
+    project_with("# RUN: echo fine | grep error\n").run("--exit-code nonzero").exits(0);
+    for command in ["no-such-tool | grep error", "sh -c 'kill -SEGV $$' | grep error", "true ("] {
+        project_with(&format!("# RUN: {command}\n"))
+            .run("--exit-code nonzero")
+            .exits(1)
+            .says("RE cases/a.t:1:");
+    }
+}
+
+#[test]
+fn a_command_means_the_same_whatever_stands_beside_it() {
+    for others in ["", "# RUN: true\n", "# RUN: true | true\n"] {
+        for command in ["echo -e a", "[[ a = a ]] && echo a", "cat <<< a"] {
+            project_with(&format!("# RUN: {command}\n{others}"))
+                .write("cases/a.out", "a\n")
+                .run("")
+                .exits(0);
+        }
+    }
 }

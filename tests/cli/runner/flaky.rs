@@ -78,4 +78,7 @@ fn bless_keeps_the_answer_of_a_flaky_case() {
     let project = wrong_in("1");
     project.run("bless --all --retries 1").exits(0);
     assert_eq!(project.read("cases/1.out"), "right\n");
+    let project = wrong_in("2");
+    project.run("bless --all --repeat 3").exits(1).says("changes from run to run");
+    assert_eq!(project.read("cases/1.out"), "right\n");
 }

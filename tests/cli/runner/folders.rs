@@ -82,6 +82,8 @@ fn a_name_among_the_arguments_is_the_copys_file_and_not_the_projects() {
         [project.read("src/x.in"), project.read("README"), project.read("cases/a.out/README")],
         ["mine", "mine", "new\n"]
     );
+    project.run("bless --all -e 'cp src/x.in README'").exits(0);
+    assert_eq!(project.read("README"), "mine");
 }
 
 #[test]
@@ -139,4 +141,34 @@ fn a_file_can_be_the_input_and_patterns_in_the_folder_outlast_bless() {
         [project.read("cases/1.out/log"), project.read("cases/1.out/value")],
         ["at [..]\n", "1\n"]
     );
+}
+
+#[test]
+fn a_programs_own_files_neither_replace_the_cases_nor_count_as_its_work() {
+    let project = TestProject::new();
+    project
+        .write("cases/a.in/f", "old")
+        .write("cases/a.out/f", "new\n")
+        .write("cases/a.out/g", "new\n");
+    project
+        .write("class/ann/main.py", "for name in 'fg': open(name, 'w').write('new\\n')")
+        .write("class/ann/g", "new\n");
+    project
+        .write("class/bob/main.py", "")
+        .write("class/bob/f", "new\n")
+        .write("class/bob/g", "new\n");
+    assert_eq!(
+        project
+            .verdicts("cases --input '*.in/' --expected-files '*.out/' -e class/ann -e class/bob"),
+        ["AC", "WA"]
+    );
+    assert_eq!(project.column("message")[1], "among its files, f differs, g is absent");
+}
+
+#[test]
+fn a_folder_that_is_to_be_empty_survives_git() {
+    let project = project_with("rm -r src");
+    project.run("bless").exits(0);
+    project.commit();
+    project.shell("git clone -q . clone && cd clone && caserun --strict").exits(0);
 }

@@ -4,7 +4,8 @@ use crate::test_project::*;
 
 #[test]
 fn the_config_that_init_writes_runs_each_shape() {
-    let shapes: [(&[(&str, &str)], &str); 5] = [
+    let shapes: [(&[(&str, &str)], &str); 6] = [
+        (&[("tests/a.t", "1"), ("tests/a.out", "1"), ("tests/turnt.toml", "")], "-e cat"),
         (&[("tests/a.ll", "; RUN: grep -q yes %s\n")], ""),
         (&[("tests/a.in/f", "1"), ("tests/a.out/f", "1")], "-e true"),
         (

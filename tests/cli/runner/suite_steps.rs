@@ -112,3 +112,21 @@ fn setup_may_build_the_engine_and_watch_takes_that_for_no_edit() {
     std::thread::sleep(std::time::Duration::from_millis(600));
     assert_eq!(project.read("runs").len(), 2);
 }
+
+#[test]
+fn a_failure_is_rerun_after_the_cases_that_it_builds_on_and_only_it_is_patched() {
+    let project = TestProject::with_case("echo >> state; wc -l < state", "1\n");
+    project.case("cases/2", "test -e state && echo spoiled; true", "").case("cases/3", "", "");
+    project.write(
+        "caserun.toml",
+        "engine = 'sh'\ncompare = 'tokens'\n[[suite]]\nmatch = '*'\nserial = true",
+    );
+    let ran = project.run("--patch fix.patch").exits(1);
+    assert!(
+        project.read("fix.patch").contains("2.out") && !project.read("fix.patch").contains("1.out")
+    );
+    project.shell("rm state");
+    assert_eq!(project.verdicts("--failed"), ["AC", "WA"]);
+    project.shell("rm state");
+    assert_eq!(project.rerun(ran), ["AC", "WA"]);
+}
