@@ -4,10 +4,11 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::execution::{Call, broken_limit};
 use crate::config::IoFiles;
 use crate::model::{ExpectedExit, Ruling, Verdict};
 use crate::os::{self, Ending, FolderContents, RunRecord};
+use crate::program::call::execution::{Call, broken_limit};
+use crate::program::command::script::LAST_IS_DUE;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result};
 use crate::support::search::files_under;
