@@ -18,6 +18,7 @@ mod read_log;
 mod remarks;
 mod reuse;
 mod stages;
+mod stretches;
 mod suite;
 mod watch;
 

@@ -14,7 +14,7 @@ use super::pool::WorkerPool;
 use super::read_log::ReadLog;
 use super::remarks::RemarkLog;
 use super::reuse::Reuse;
-use super::suite::suite_by_suite;
+use super::stretches::suite_by_suite;
 use crate::config::{Settings, Verbosity};
 use crate::model::summary::{JobResult, Summary};
 use crate::model::{Location, Notice, NoticeKind, Verdict};

@@ -1,21 +1,18 @@
 //! Suites whose cases run together: one at a time, or between a `setup` and a `teardown`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use super::job::Job;
 use super::observer::Observer;
-use super::plan::RunPlan;
-use super::pool::Workers;
 use crate::config::{Invocation, Settings, SuiteSteps};
 use crate::model::{Location, Notice, NoticeKind};
 use crate::program::{StepFailure, SuiteShell};
 use crate::support::cancel::Cancel;
-use crate::support::error::{Error, Result, fail};
+use crate::support::error::{Result, fail};
 use crate::support::text::shell_path;
 use crate::support::{locked, paths};
 
@@ -25,7 +22,7 @@ const LONGEST_TEARDOWN: Duration = Duration::from_secs(2 * 60);
 
 /// One such suite in one run. Whatever ends the run, one that has been set up is torn down.
 pub struct SuiteRun {
-    steps: SuiteSteps,
+    pub steps: SuiteSteps,
     invocation: Invocation,
     config: PathBuf,
     /// Present from the start of its setup to the end of its teardown.
@@ -49,6 +46,10 @@ impl SuiteRun {
             shell: Mutex::default(),
             has_failed: AtomicBool::new(false),
         })
+    }
+
+    pub fn is_set_up(&self) -> bool {
+        locked(&self.shell).is_some()
     }
 
     pub fn has_failed(&self) -> bool {
@@ -104,62 +105,6 @@ impl SuiteRun {
 impl Drop for SuiteRun {
     fn drop(&mut self) {
         self.tear_down();
-    }
-}
-
-/// Gives `run` the places in `queue` one stretch at a time: first those of the jobs that are in no
-/// such suite, and then each suite's. So no two suites are set up at once, and they may use one port.
-pub fn suite_by_suite(
-    jobs: &[Job],
-    queue: &[usize],
-    cancel: &Cancel,
-    observer: &mut dyn Observer,
-    mut run: impl FnMut(&[usize], Workers, &mut dyn Observer) -> Result<()>,
-) -> Result<Vec<Notice>> {
-    let mut stretches: BTreeMap<Option<usize>, Vec<usize>> = BTreeMap::new();
-    for &index in queue {
-        stretches
-            .entry(jobs[index].suite.as_ref().map(|suite| suite.steps.line))
-            .or_default()
-            .push(index);
-    }
-    let mut notices = Vec::new();
-    for mut stretch in stretches.into_values().take_while(|_| !cancel.is_set()) {
-        let Some(suite) = &jobs[stretch[0]].suite else {
-            run(&stretch, Workers::All, observer)?;
-            continue;
-        };
-        let is_held_by_the_caller = locked(&suite.shell).is_some();
-        match suite.set_up(cancel, observer) {
-            Ok(None) if suite.steps.is_serial => {
-                stretch.sort();
-                run(&stretch, Workers::One, observer)?;
-            }
-            Ok(None) => run(&stretch, Workers::All, observer)?,
-            Ok(Some(fault)) => notices.push(fault),
-            Err(Error::Cancelled) => {}
-            Err(error) => return Err(error),
-        }
-        if !is_held_by_the_caller {
-            notices.extend(suite.tear_down());
-        }
-    }
-    Ok(notices)
-}
-
-impl RunPlan {
-    /// For a command that comes back to its cases many times. They stay so until [`Self::tear_down_suites`].
-    pub fn set_up_suites(&self, cancel: &Cancel, observer: &mut dyn Observer) -> Result<()> {
-        for suite in self.jobs.iter().flat_map(|job| &job.suite) {
-            if let Some(fault) = suite.set_up(cancel, observer)? {
-                return Err(fault.into());
-            }
-        }
-        Ok(())
-    }
-
-    pub fn tear_down_suites(&self) -> Vec<Notice> {
-        self.jobs.iter().filter_map(|job| job.suite.as_ref()?.tear_down()).collect()
     }
 }
 

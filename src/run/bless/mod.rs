@@ -16,7 +16,7 @@ use self::proposal::NewAnswer;
 use self::proposer::Proposer;
 use self::writer::AnswerWriter;
 use super::pool::Workers;
-use super::suite::suite_by_suite;
+use super::stretches::suite_by_suite;
 use super::{Job, Observer, RunPlan, WorkerPool};
 use crate::cases::KnownFailures;
 use crate::config::Settings;
