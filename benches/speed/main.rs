@@ -3,6 +3,7 @@
 //! `cargo bench --bench speed -- [--baselines DIR] [--earlier BINARY] [PART]...`, where the parts are named below.
 
 mod class;
+mod comparing;
 mod dialogue;
 mod engines;
 mod growth;
@@ -11,6 +12,7 @@ mod mending;
 mod observing;
 mod redoing;
 mod runner;
+mod shards;
 mod table;
 
 use std::path::PathBuf;
@@ -28,7 +30,7 @@ fn main() {
             _ => wanted.push(word),
         }
     }
-    let parts: [(&str, &dyn Fn()); 18] = [
+    let parts: [(&str, &dyn Fn()); 21] = [
         ("engines", &|| engines::against_others(baselines.as_deref())),
         ("spawn", &runner::trivial_processes),
         ("dialogue", &dialogue::round_trips),
@@ -44,6 +46,9 @@ fn main() {
         ("builds", &|| observing::builds(earlier.as_deref())),
         ("generate", &redoing::generating),
         ("output", &runner::huge_wrong_output),
+        ("numbers", &comparing::numbers),
+        ("json", &comparing::json),
+        ("shards", &shards::balance),
         ("scaling", &|| [runner::scaling, engines::scaling].iter().for_each(|part| part())),
         ("growth", &growth::ten_times_as_many),
         ("jobs", &engines::two_jobs),

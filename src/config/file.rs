@@ -11,6 +11,7 @@ use toml::de::{DeTable, DeValue};
 use super::catalog::{Catalog, EngineDefinition};
 use super::exclusions::{ExclusionOrigin, Exclusions};
 use super::language::{self, LANGUAGE_KEYS};
+use super::options::environment::PrepareCode;
 use super::options::inline_rule::INLINE_KEYS;
 use super::options::words::one_or_many;
 use super::options::{CaseOptions, Options};
@@ -82,6 +83,16 @@ impl ConfigFile {
 
     pub fn read(path: &Path, project: &Project, seams: Seams) -> Result<Self> {
         ConfigText::read(path, project)?.parse(seams)
+    }
+
+    /// The `prepare` that it gives the suite of this name, or else all cases.
+    pub fn preparation(&self, suite: Option<&str>) -> Option<&PrepareCode> {
+        let suite = self.suites.iter().find(|table| Some(&*table.name) == suite);
+        suite.and_then(|table| table.options.prepare.as_ref()).or(self
+            .options
+            .case
+            .prepare
+            .as_ref())
     }
 
     /// For a file that has only what a suite may set, and the `own_keys` that `T` knows.

@@ -53,6 +53,8 @@ pub struct SelectionSettings {
     pub exclusions: Vec<Exclusions>,
     pub only_failed: bool,
     pub shard: Option<Shard>,
+    /// The summary by whose timings the shards are dealt.
+    pub balance: Option<PathBuf>,
     pub known_failures: Option<KnownFailuresPath>,
     pub reads_bundles: bool,
     /// Whether a config among the cases matters, which it does not once the user has chosen one.
@@ -156,6 +158,10 @@ impl Settings {
             let file = project.relative(folder.join(file?));
             Some(KnownFailuresPath { file, ids_from: project.relative(folder) })
         });
+        let shard = typed.select.shard.or(file.select.shard);
+        if typed.select.balance.is_some() && shard.is_none() {
+            fail!("--balance says how shards are dealt, so it needs --shard");
+        }
         let mut settings = Self {
             rerun,
             selection: SelectionSettings {
@@ -172,7 +178,12 @@ impl Settings {
                     .chain(config.suite_exclusions)
                     .collect(),
                 only_failed: typed.select.failed.or(file.select.failed).unwrap_or(false),
-                shard: typed.select.shard.or(file.select.shard),
+                shard,
+                balance: typed
+                    .select
+                    .balance
+                    .or(file.select.balance)
+                    .filter(|_| shard.is_some_and(|shard| shard.count > 1)),
                 known_failures,
                 reads_bundles: typed.select.no_package.or(file.select.no_package) != Some(true),
                 looks_for_configs: false,

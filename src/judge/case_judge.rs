@@ -64,7 +64,11 @@ impl CaseJudge {
     }
 
     pub fn with_engine(&self, engine: Arc<Program>) -> Self {
-        Self { engine, ..self.clone() }
+        let mut rules = self.rules.clone();
+        if engine.preparation.is_some() {
+            Arc::make_mut(&mut rules).invocation.prepare.clone_from(&engine.preparation);
+        }
+        Self { engine, rules, ..self.clone() }
     }
 
     pub fn with_limits(&self, limits: Limits) -> Self {

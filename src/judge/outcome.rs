@@ -199,6 +199,10 @@ fn explain_numbers(
     texts: &Both<Content>,
     size: DiffSize,
 ) -> io::Result<Option<(String, Mismatch)>> {
+    // The same text has the same numbers, and that is far quicker to see.
+    if Comparison::default().accepts(texts)? {
+        return Ok(None);
+    }
     let comparison = comparison.of_numbers();
     let texts = comparison.prepare(texts)?;
     let numbers = texts.try_map(only_numbers)?;

@@ -18,5 +18,5 @@ pub use mismatch::{DiffSize, FileDifference, Mismatch, Row, RowKind, Span};
 pub use notice::{Location, Notice};
 pub use notice_kind::{Level, NoticeKind};
 pub use role::Role;
-pub use value::Direction;
+pub use value::{Direction, rise};
 pub use verdict::{Ruling, Verdict};

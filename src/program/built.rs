@@ -10,7 +10,7 @@ use super::command::script::INLINE_ENGINE;
 use super::sandbox::Sandbox;
 use super::solver::{InputFormat, Solver};
 use super::source::named::{NamedSource, ProgramId, ProgramSource, Unusable, UnusableCause};
-use crate::config::{Invocation, ProgramRef};
+use crate::config::{Invocation, PrepareCode, ProgramRef};
 use crate::model::{Role, Ruling, Verdict};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
@@ -29,6 +29,8 @@ pub struct Program {
     pub sandbox: Option<Arc<Sandbox>>,
     /// For a tree, how its program was found and built, or why there is none.
     pub account: Option<Printable>,
+    /// Present if it has a step of its own, in place of the `prepare` of its cases.
+    pub preparation: Option<PrepareCode>,
 }
 
 #[derive(Clone)]
@@ -50,7 +52,17 @@ impl Program {
     pub fn new(named: NamedSource, built: Built, dependencies: Dependencies) -> Self {
         let id = named.id();
         let NamedSource { name, reference, source } = named;
-        Self { name, id, reference, source, built, dependencies, sandbox: None, account: None }
+        Self {
+            name,
+            id,
+            reference,
+            source,
+            built,
+            dependencies,
+            sandbox: None,
+            account: None,
+            preparation: None,
+        }
     }
 
     pub fn in_process(name: &str, solver: Arc<dyn Solver>) -> Self {

@@ -24,7 +24,7 @@ pub use call::executor::{Conversation, Executor};
 pub use call::suite_shell::{StepFailure, SuiteShell};
 pub use command::dependencies::{CodeFiles, Dependencies};
 pub use command::executable::{Executable, TIMED_FLAG, Workdir};
-pub use command::placeholders::{self, fill};
+pub use command::placeholders::{self, ROOT_VARIABLE, fill};
 pub use command::script::Script;
 pub use command::setup::Setup;
 pub use command::shell;

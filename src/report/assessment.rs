@@ -58,8 +58,6 @@ pub struct Listing {
 
 /// What a feature adds to the page.
 pub struct PageScript {
-    /// Words to start the page's title with.
-    pub title_lead: String,
     /// A JavaScript function, which is called with the data before anything is drawn.
     pub code: &'static str,
     pub data: serde_json::Value,

@@ -26,8 +26,8 @@ pub struct BoardRow<'a> {
     /// One for each case, absent where that job was not selected.
     pub cells: Vec<Option<&'a JobResult>>,
     pub score: Cell,
-    /// What a page sorts by in place of the count of passes. More is better.
-    pub rank: Option<f64>,
+    /// How many rows it beats, where the count of passes does not decide that.
+    pub rank: Option<usize>,
     /// Words to go after it, in place of its first failure.
     pub note: Option<String>,
     pub check: Option<Check>,

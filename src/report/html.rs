@@ -14,7 +14,7 @@ use super::table::{Cell, Column, Table};
 use super::wording::{escape, shown, value_text};
 use super::{github, terminal};
 use crate::model::Notice;
-use crate::model::summary::JobResult;
+use crate::model::summary::{Changes, JobResult};
 use crate::support::text::Printable;
 
 const WARNINGS_SHOWN: usize = 100;
@@ -77,8 +77,13 @@ fn one_row_at_a_time<S: serde::Serializer>(
 ) -> Result<S::Ok, S::Error> {
     let as_expected = assessment.rows().filter(|row| row.is_as_expected());
     let as_expected: HashSet<&Printable> = as_expected.map(|row| &row.solution.engine).collect();
+    let marks = assessment.summary.baseline.as_ref().map(Changes::marks).unwrap_or_default();
     serializer.collect_seq(
-        assessment.summary.results.iter().map(|case| row(case, as_expected.contains(&case.engine))),
+        assessment
+            .summary
+            .results
+            .iter()
+            .map(|case| row(case, as_expected.contains(&case.engine), marks.of(case))),
     )
 }
 
@@ -93,7 +98,7 @@ fn grid(board: &Board) -> serde_json::Value {
             "note": row.note,
             "score": row.score.text,
             "score_tip": row.score.tip,
-            "rank": row.rank.unwrap_or(row.passed() as f64),
+            "rank": row.rank.unwrap_or(row.passed()), "passed": row.passed(),
             "time": [row.longest_time(), shown(row.longest_time())],
             "complaint": row.complaint(),
         })
@@ -154,8 +159,8 @@ fn remarks(assessment: &Assessment) -> String {
 pub fn write(assessment: &Assessment, out: &mut dyn Write) -> io::Result<()> {
     let added =
         Vec::from_iter(assessment.page_scripts.iter().map(|script| script(assessment.summary)));
-    let lead = String::from_iter(added.iter().map(|script| &*script.title_lead));
-    let title = format!("caserun: {lead}{}", terminal::tally(assessment));
+
+    let title = format!("caserun: {}", terminal::tally(assessment));
     let body = format!(
         include_str!("page/report.html"),
         last_line = escape(terminal::last_line(assessment, None)),
@@ -174,8 +179,8 @@ pub fn write(assessment: &Assessment, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// Each figure goes as a number to sort by and as the text that other reports show. `is_foreseen`
-/// says that its engine did just what was expected of it.
-fn row(case: &JobResult, is_foreseen: bool) -> serde_json::Value {
+/// says that its engine did just what was expected of it, and `since` what is new since the baseline.
+fn row(case: &JobResult, is_foreseen: bool, since: Option<&str>) -> serde_json::Value {
     let place = case.input_line.map(|_| format!("{}: ", case.place()));
     let message = place.unwrap_or_default() + case.message();
     let failure = if case.flaky {
@@ -185,7 +190,7 @@ fn row(case: &JobResult, is_foreseen: bool) -> serde_json::Value {
     };
     json!({
         "id": case.name(), "engine": case.engine, "verdict": case.verdict, "known": case.known,
-        "reused": case.reused, "flaky": case.flaky,
+        "reused": case.reused, "flaky": case.flaky, "since": since,
         "foreseen": is_foreseen && !case.verdict.is_pass(),
         "message": message,
         "wall": [case.wall_ns, shown(case.wall_ns)],

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::history::History;
-use super::shard;
+use super::shard::{self, Timings};
 use super::stages::{AfterSelecting, Lineup, Renaming};
 use crate::cases::{
     Bundle, CaseGroup, DescribedBundle, KnownFailures, RivalAnswer, SelectedCases, StaleEntry,
@@ -14,7 +14,9 @@ use crate::config::options::case::CaseOptions;
 use crate::config::{Cwd, Invocation, ProgramRef, Rules, Settings, personal_config_path};
 use crate::judge::files_agree;
 use crate::model::summary::{LeftOutCase, RunKind, ShardInfo};
-use crate::model::{Case, ExpectedExit, Location, Notice, NoticeKind, StatedCommand, Verdict};
+use crate::model::{
+    Case, ExpectedExit, JobId, Location, Notice, NoticeKind, StatedCommand, Verdict,
+};
 use crate::program::placeholders::{CASE_ARGUMENTS, is_used_in};
 use crate::program::{
     NamedSource, ProgramCache, ProgramSource, Resolver, Script, Unusable, UnusableCause, shell,
@@ -329,15 +331,27 @@ impl JobList {
                 .iter()
                 .map(|assignment| (assignment.engine_name(), &*assignment.rules));
             let info = shard::describe(shard, described, assignments, &settings.project);
-            let serial_suite =
-                |(_, index): &(_, usize)| self.assignments[*index].rules.invocation.serial_suite();
-            let places = shard::deal(shard, self.jobs.iter().map(serial_suite));
-            let is_in_turn = self.jobs.iter().all(|job| serial_suite(job).is_none());
+            let timings = Timings::to_balance(settings)?;
+            let piece = |(case, index): &(Arc<Case>, usize)| {
+                let assignment = &self.assignments[*index];
+                let time = timings.as_ref().map_or(1, |timings| {
+                    timings.of(JobId { engine: assignment.engine_name(), case: &case.id() })
+                });
+                (time, assignment.rules.invocation.serial_suite())
+            };
+            let dealt = shard::deal_jobs(self.jobs.iter().map(piece), shard.count);
+            let places =
+                Vec::from_iter((1..=dealt.len()).filter(|place| dealt[place - 1] == shard.index));
+            let is_in_turn =
+                places.iter().copied().eq((shard.index..=dealt.len()).step_by(shard.count));
+            self.describing_files.extend(settings.selection.balance.clone());
             self.jobs = places.iter().map(|place| self.jobs[place - 1].clone()).collect();
             // One shard lists them, so that the shards' reports together have each once.
             self.left_out.retain(|_| shard.index == 1);
-            self.shard =
-                Some(ShardInfo { places: if is_in_turn { Vec::new() } else { places }, ..info });
+            self.shard = Some(ShardInfo {
+                places: if is_in_turn { Vec::new() } else { places },
+                ..info.dealt_as(&dealt)
+            });
         }
         Ok(self)
     }

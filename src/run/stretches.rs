@@ -1,6 +1,6 @@
 //! Running jobs one suite after another, each between its steps.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::job::Job;
 use super::observer::Observer;
@@ -51,6 +51,20 @@ pub fn suite_by_suite(
 }
 
 impl RunPlan {
+    /// These places in the plan, in order, with those of the cases that they may build on.
+    pub fn with_earlier_cases(&self, places: &[usize]) -> Vec<usize> {
+        let suite_of = |place: usize| self.jobs[place].judge.rules.invocation.serial_suite();
+        let mut wanted = BTreeSet::from_iter(places.iter().copied());
+        let last_of_suite: HashMap<_, _> =
+            wanted.iter().filter_map(|&place| Some((suite_of(place)?, place))).collect();
+        wanted.extend((0..self.jobs.len()).filter(|&place| {
+            suite_of(place)
+                .and_then(|suite| last_of_suite.get(&suite))
+                .is_some_and(|&last| place < last)
+        }));
+        wanted.into_iter().collect()
+    }
+
     /// For a command that comes back to its cases many times. They stay so until [`Self::tear_down_suites`].
     pub fn set_up_suites(&self, cancel: &Cancel, observer: &mut dyn Observer) -> Result<()> {
         for suite in self.jobs.iter().flat_map(|job| &job.suite) {

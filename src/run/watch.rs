@@ -13,9 +13,8 @@ use crate::cases::{SelectedCases, load_settings};
 use crate::config::{
     CONFIG_NAMES, ConfigSearch, Flags, PrepareCode, Settings, personal_config_path,
 };
-use crate::os::FolderContents;
 use crate::os::files::{Stamp, is_compiled, is_executable, is_installed, is_own_output};
-use crate::os::{Access, Gap, Glance, Way};
+use crate::os::{Access, FolderContents, Gap, Glance, Way};
 use crate::program::{CodeFiles, Dependencies, ProgramCache, Reads, Resolver, Solvers, shell};
 use crate::support::cancel::Cancel;
 use crate::support::digest::digest;
@@ -153,11 +152,10 @@ impl Watcher<'_> {
         let code = CodeFiles::of(&settings.catalog);
         let preparations = settings.rulebook.preparations();
         for PrepareCode { text, folder } in &preparations {
-            let text = text.replace("$CASERUN_ROOT", ".").replace("${CASERUN_ROOT}", ".");
-            shell::programs_run_by(&text, folder)
+            shell::programs_run_by(text, folder)
                 .into_iter()
                 .for_each(|path| snapshot.add_edited(path));
-            shell::files_named_in(&text, folder)
+            shell::files_named_in(text, folder)
                 .into_iter()
                 .for_each(|path| snapshot.add_nearby(path));
         }

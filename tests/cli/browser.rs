@@ -122,6 +122,7 @@ impl Browser {
             "Enter" => (13, "\r"),
             "Space" => (32, " "),
             "End" => (35, ""),
+            "ArrowLeft" => (37, ""),
             "ArrowRight" => (39, ""),
             "ArrowDown" => (40, ""),
             "Backspace" => (8, ""),

@@ -193,7 +193,7 @@ impl TestProject {
     }
 }
 
-pub struct Running(Child);
+pub struct Running(pub Child);
 
 impl Running {
     pub fn wait(mut self) -> Option<i32> {

@@ -76,6 +76,9 @@ pub struct SelectOptions {
     #[arg(long, value_name = "K/N")]
     #[serde(deserialize_with = "like_flag")]
     pub shard: Option<Shard>,
+    /// Make the shards take equal time, by the timings in this summary
+    #[arg(long, value_name = "SUMMARY.json")]
+    pub balance: Option<PathBuf>,
     /// Lines of `VERDICT ID` for the cases that are known to fail
     #[arg(long, value_name = "FILE", help_heading = "Golden files")]
     pub known_failures: Option<PathBuf>,
@@ -206,12 +209,14 @@ impl Options {
 
     /// Notes that these options' paths start from `folder`. Those of files then start from the project's root.
     pub fn start_paths_from(&mut self, folder: &Path, project: &Project) {
-        let Self { case, report, patch, .. } = self;
+        let Self { case, select, report, patch, .. } = self;
         case.start_paths_from(folder);
 
         let ReportOptions { json, junit, markdown, html, csv, baseline } = report;
         for path in
-            [json, junit, markdown, html, csv, baseline, &mut patch.patch].into_iter().flatten()
+            [json, junit, markdown, html, csv, baseline, &mut patch.patch, &mut select.balance]
+                .into_iter()
+                .flatten()
         {
             *path = from_root(path.clone(), folder, project);
         }

@@ -2,7 +2,7 @@
 
 use super::explain::explain;
 use super::instructions::Counter;
-use super::options::{BenchOptions, BenchSettings};
+use super::options::{BaseOption, BenchSettings};
 use super::save::save;
 use super::sides::arrange;
 use super::timer::bench;
@@ -53,7 +53,7 @@ pub struct Args {
 pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     // The configured base may be the very one that is being saved for the first time.
     let wants_base = args.save.is_none()
-        || session.flags().extras.get::<BenchOptions>().is_some_and(|typed| typed.base.is_some());
+        || session.flags().extras.get::<BaseOption>().is_some_and(|typed| typed.base.is_some());
     let mut flags = session.flags_with(args.cases);
 
     flags.options.jobs = args.jobs;
@@ -69,7 +69,9 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     if args.save.is_some() && plan.preamble.kind.is_table() {
         fail!("--save keeps one engine, so give it only one");
     }
-    let base = options.base.as_ref().filter(|_| wants_base);
+    let base =
+        settings.options::<BaseOption>().program(|given| given.base.clone()).filter(|_| wants_base);
+    let base = base.as_ref();
     if base.is_none() && args.save.is_none() && options.gates != [Measure::Cpu] {
         session.console.note("--measure says what to compare, so it needs --base");
     }
@@ -87,7 +89,8 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let sides = arrange(&mut plan, base, &mut cache, &mut progress)?;
     let outputs = Outputs::prepare(&settings, plan.files_read(&cache), &session.console)?;
     plan.set_up_suites(&session.interrupt, &mut progress)?;
-    let mut summary = bench(&plan, &sides, base, &settings, &session.interrupt, &mut progress)?;
+    let mut summary =
+        bench(&plan, &sides, base, &options, &settings, &session.interrupt, &mut progress)?;
     drop(progress);
     if let Some((counter, totals)) =
         counter.zip(summary.bench().cloned()).filter(|_| !summary.interrupted)

@@ -1,6 +1,6 @@
 //! The lines under a benchmark's table, which say what it found of the suite as a whole.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use clap::ValueEnum;
 
@@ -79,18 +79,19 @@ fn ranking(summary: &Summary, totals: &BenchTotals, base: &str, ink: Ink) -> Vec
     for (place, Candidate { engine, totals }) in (1..).zip(&totals.candidates) {
         let cases = results.get(&**engine).map_or(&[][..], Vec::as_slice);
         let failures = cases.iter().filter(|result| result.is_new_failure()).count();
-        let slower = cases.iter().filter(|result| result.change() == Some(Change::Slower)).count();
+        let slower = counts_by_verdict(cases.iter().copied(), Change::Slower)
+            .into_iter()
+            .map(|(words, count)| format!("{words} on {}", counted(count, "case")));
         let by_gate = totals.gates.iter().flat_map(|&gate| {
             figures(
                 &BenchTotals { gates: vec![gate], change: None, ..totals.clone() }.over(cases),
                 ink,
             )
         });
-        let counts = [
-            (slower > 0).then(|| ink.paint(BAD, format!("slower on {}", counted(slower, "case")))),
-            (failures > 0).then(|| ink.paint(BAD, format!("fails {}", counted(failures, "case")))),
-        ];
-        let parts = Vec::from_iter(by_gate.chain(counts.into_iter().flatten())).join("  ");
+        let counts =
+            slower.chain((failures > 0).then(|| format!("fails {}", counted(failures, "case"))));
+        let parts =
+            Vec::from_iter(by_gate.chain(counts.map(|words| ink.paint(BAD, words)))).join("  ");
         lines.push(format!("  {place}. {}  {parts}", padded(engine, width)));
     }
     lines
@@ -188,12 +189,28 @@ fn base_failure(result: &JobResult, ink: Ink) -> Option<String> {
 
 /// `1 slower, 2 same`
 fn tally(summary: &Summary, ink: Ink) -> String {
-    let part = |change| {
-        let count = summary.results.iter().filter(|result| result.change() == Some(change)).count();
-        (count > 0).then(|| ink.paint(style_of(change), format!("{count} {change}")))
+    let parts = |change| {
+        counts_by_verdict(summary.results.iter(), change)
+            .into_iter()
+            .map(move |(words, count)| ink.paint(style_of(change), format!("{count} {words}")))
     };
     let changes = [Change::Slower, Change::Faster, Change::Inconclusive, Change::Same];
-    Vec::from_iter(changes.into_iter().filter_map(part)).join(", ")
+    Vec::from_iter(changes.into_iter().flat_map(parts)).join(", ")
+}
+
+/// How many of the results have this change, by what it is called. Memory is not slower or faster.
+fn counts_by_verdict<'a>(
+    results: impl Iterator<Item = &'a JobResult>,
+    change: Change,
+) -> BTreeMap<String, usize> {
+    let mut counts = BTreeMap::new();
+    for result in results.filter(|result| result.change() == Some(change)) {
+        let is_of_memory = change.is_confirmed() && result.deciding_measure() == Measure::Memory;
+        *counts
+            .entry(if is_of_memory { verdict(change, Measure::Memory) } else { change.to_string() })
+            .or_default() += 1;
+    }
+    counts
 }
 
 /// What the run could not have seen.

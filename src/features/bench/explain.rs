@@ -10,8 +10,9 @@ use super::profile::{FunctionCounts, Profile};
 use super::sides::Sides;
 use super::stats::log_ratio;
 use super::timing::Measure;
+use crate::config::ProgramRef;
 use crate::model::summary::JobResult;
-use crate::program::{Executor, ProgramCache, ProgramSource};
+use crate::program::{Executor, Program, ProgramCache, ProgramSource};
 use crate::run::Job;
 use crate::support::error::{Result, fail};
 use crate::support::paths;
@@ -74,17 +75,19 @@ fn profile_of(job: &Job, counter: &Counter, cache: &mut ProgramCache) -> Result<
 /// The same job, with its source built once more if that can give line numbers.
 fn with_line_numbers(job: &Job, cache: &mut ProgramCache) -> Result<Job> {
     let engine = &job.judge.engine;
-    let ProgramSource::File(file) = &engine.source else { return Ok(job.clone()) };
-    if !LANGUAGES_WITH_LINES.contains(&&*file.language.name)
-        || engine.reference.earlier_version().is_some()
-    {
-        return Ok(job.clone());
-    }
-    let mut named = engine.reference.clone();
-    named.build.flags.push("-g".into());
+    let Some(named) = asking_for_lines(engine) else { return Ok(job.clone()) };
     let rebuilt = cache.program(&named, paths::folder_of(&job.case.input))?;
     let is_the_same = rebuilt.can_run() && rebuilt.source.main_file() == engine.source.main_file();
     Ok(if is_the_same { job.with_engine(rebuilt) } else { job.clone() })
+}
+
+/// Absent unless a flag can add line numbers to this engine.
+pub fn asking_for_lines(engine: &Program) -> Option<ProgramRef> {
+    let ProgramSource::File(file) = &engine.source else { return None };
+    let mut named = engine.reference.clone();
+    named.build.flags.push("-g".into());
+    (LANGUAGES_WITH_LINES.contains(&&*file.language.name) && named.earlier_version().is_none())
+        .then_some(named)
 }
 
 fn changed_functions(base: &Profile, new: &Profile, source: &Path) -> Vec<FunctionChange> {

@@ -1,5 +1,6 @@
-//! `bench`: are both sides right, and is the candidate slower?
+//! `bench`: are both sides right, and is the candidate slower? `bisect`: since which commit?
 
+mod bisect;
 mod command;
 mod conclusion;
 mod explain;
@@ -22,8 +23,7 @@ mod totals;
 mod values;
 mod wording;
 
-pub use options::BenchOptions;
-
+use self::options::{BaseOption, MeasureOptions};
 use crate::config::OptionGroup;
 use crate::report::assessment::Assessor;
 use crate::session::command::Command;
@@ -31,7 +31,9 @@ use crate::support::seams::Plugs;
 
 pub fn plug_in(plugs: &mut Plugs) {
     plugs.add(Command::new("bench", command::run));
-    plugs.add(OptionGroup::of::<BenchOptions>(&["bench"]));
+    plugs.add(Command::new("bisect", bisect::run));
+    plugs.add(OptionGroup::of::<BaseOption>(&["bench"]));
+    plugs.add(OptionGroup::of::<MeasureOptions>(&["bench", "bisect"]));
     plugs.add(summary::PART);
     plugs.add(Assessor(screen::assess));
 }

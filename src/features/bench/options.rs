@@ -17,10 +17,16 @@ use crate::support::units::Nanos;
 #[derive(Debug, Clone, Default, Args, Deserialize)]
 #[serde(default)]
 #[command(next_help_heading = "Bench")]
-pub struct BenchOptions {
+pub struct BaseOption {
     /// What to compare with: any engine, `saved:NAME` or `git:REV`
     #[arg(long, value_name = "ENGINE")]
     pub base: Option<ProgramRef>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, clap::Args)]
+#[serde(default)]
+#[command(next_help_heading = "Bench")]
+pub struct MeasureOptions {
     /// The smallest change that counts [default: 5, and 0 for a score]
     #[arg(long, value_name = "PERCENT")]
     #[serde(deserialize_with = "like_flag")]
@@ -48,8 +54,8 @@ impl FromStr for Percent {
 
 const THRESHOLD_PERCENT: f64 = 5.0;
 
+#[derive(Clone)]
 pub struct BenchSettings {
-    pub base: Option<ProgramRef>,
     pub threshold_percent: f64,
     /// A score has no noise of its own, so by default any loss counts.
     pub score_threshold_percent: f64,
@@ -60,7 +66,7 @@ pub struct BenchSettings {
 
 impl BenchSettings {
     pub fn of(settings: &Settings) -> Self {
-        let given = settings.options::<BenchOptions>();
+        let given = settings.options::<MeasureOptions>();
         let named =
             given.value(|options| Some(options.measure.clone()).filter(|list| !list.is_empty()));
         let mut gates = named.unwrap_or(vec![Measure::default()]);
@@ -68,7 +74,6 @@ impl BenchSettings {
         gates.dedup();
         let threshold = given.value(|options| options.threshold);
         Self {
-            base: given.program(|options| options.base.clone()),
             threshold_percent: threshold.map_or(THRESHOLD_PERCENT, |percent| percent.0),
             score_threshold_percent: threshold.map_or(0.0, |percent| percent.0),
             budget: given.value(|options| options.budget).map(Nanos::duration),

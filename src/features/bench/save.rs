@@ -24,12 +24,13 @@ pub fn save(
     let mut by_build: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (job, result) in plan.jobs.iter().zip(&summary.results) {
         let engine = &job.judge.engine;
+        let prepare = job.judge.rules.invocation.prepare.as_ref().map(|code| &code.text);
         by_build
-            .entry((engine.full_name(), &engine.reference.build))
+            .entry((engine.full_name(), &engine.reference.build, prepare))
             .or_default()
             .push((job, result));
     }
-    for ((engine, _), jobs) in by_build {
+    for ((engine, ..), jobs) in by_build {
         let passed = jobs.into_iter().filter(|(_, result)| result.verdict.is_pass());
         let log = ReadLog::default();
         for (job, _) in passed.clone().filter(|(job, _)| job.judge.engine.solver().is_none()) {
@@ -38,7 +39,11 @@ pub fn save(
         let Some((quickest, _)) = passed.min_by_key(|(_, result)| result.cpu_ns) else {
             fail!("cannot keep {engine}: it passed no case");
         };
-        let copy = draft.add(&cache.as_executable(&quickest.judge.engine, None)?, &log.take())?;
+        let copy = draft.add(
+            &cache.as_executable(&quickest.judge.engine, None)?,
+            &quickest.judge.rules.invocation,
+            &log.take(),
+        )?;
         let verdict = quickest.with_engine(Arc::new(copy)).run(&mut executor, interrupt)?.verdict();
         if !verdict.is_pass() {
             let what = format!("away from this folder it gets {verdict} on {}", quickest.case.id());

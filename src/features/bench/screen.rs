@@ -6,8 +6,8 @@ use std::rc::Rc;
 use serde_json::json;
 
 use super::conclusion;
-use super::timing::{Change, Measure};
-use super::totals::BenchTotals;
+use super::timing::{Change, Measure, style_of};
+use super::totals::{BenchTotals, Candidate};
 use super::wording::{self, cells, slowdown, stands_out, suite_slowdown, verdict};
 use crate::model::summary::{JobResult, Solution, Summary};
 use crate::model::value::rise;
@@ -15,6 +15,7 @@ use crate::model::{JobId, Notice, NoticeKind};
 use crate::report::assessment::{Assessment, Listing, PageScript};
 use crate::report::sheet::{MOST_COLUMNS, Sheet, SheetColumn, as_text};
 use crate::report::wording::shown;
+use crate::support::text::Printable;
 
 pub fn assess(assessment: &mut Assessment) {
     let summary = assessment.summary;
@@ -24,6 +25,16 @@ pub fn assess(assessment: &mut Assessment) {
         summary.results.iter().filter_map(|result| Some((result.job(), slowdown(result)?))),
     );
     assessment.slowdown = suite_slowdown(summary);
+    if let Some((change, measure)) = overall_change(totals, summary.results.iter()) {
+        let link = if change == Change::Slower { "though" } else { "and" };
+        assessment.counts[0].insert_str(
+            0,
+            &format!(
+                "{}, {link} ",
+                assessment.ink.paint(style_of(change), verdict(change, measure))
+            ),
+        );
+    }
     assessment.listing = Some(Listing { table: wording::table, stands_out });
     assessment.conclusion.extend(conclusion::lines(summary, assessment.ink));
     assessment.sheet_columns.push(add_columns);
@@ -92,9 +103,8 @@ fn figures_of(result: &JobResult, totals: &BenchTotals) -> [String; 4] {
 fn page_script(summary: &Summary) -> PageScript {
     let rows = Vec::from_iter(summary.results.iter().map(page_row));
     PageScript {
-        title_lead: change_in_title(summary),
         code: include_str!("page.js"),
-        data: json!({ "isComparison": summary.comparison().is_some(), "rows": rows }),
+        data: json!({ "isComparison": summary.comparison().is_some(), "rows": rows, "engines": outcomes_of_candidates(summary) }),
     }
 }
 
@@ -118,16 +128,27 @@ fn page_row(result: &JobResult) -> Option<serde_json::Value> {
     }))
 }
 
-/// What a benchmark found, to go before the tally.
-fn change_in_title(summary: &Summary) -> String {
-    let Some(totals) = summary.comparison() else { return String::new() };
-    let is_slower = |result: &&JobResult| result.change() == Some(Change::Slower);
-    let (change, measure) = match (totals.change, summary.results.iter().find(is_slower)) {
-        (Some(Change::Slower), _) => (Change::Slower, totals.measure),
-        (_, Some(case)) => (Change::Slower, case.deciding_measure()),
-        (Some(Change::Faster), None) => (Change::Faster, totals.measure),
-        _ => return String::new(),
-    };
-    let link = if change == Change::Slower { "though" } else { "and" };
-    format!("{}, {link} ", verdict(change, measure))
+/// The confirmed change of some results, if they have one. One slower case outweighs a faster suite.
+fn overall_change<'a>(
+    totals: &BenchTotals,
+    mut results: impl Iterator<Item = &'a JobResult>,
+) -> Option<(Change, Measure)> {
+    match (totals.change, results.find(|result| result.change() == Some(Change::Slower))) {
+        (Some(Change::Slower), _) => Some((Change::Slower, totals.measure)),
+        (_, Some(case)) => Some((Change::Slower, case.deciding_measure())),
+        (Some(Change::Faster), None) => Some((Change::Faster, totals.measure)),
+        _ => None,
+    }
+}
+
+/// Each candidate's name, with its change in words.
+fn outcomes_of_candidates(summary: &Summary) -> Vec<(&Printable, String)> {
+    let results: HashMap<_, _> = summary.results_by_engine().into_iter().collect();
+    let candidates = summary.bench().into_iter().flat_map(|totals| &totals.candidates);
+    let outcomes = candidates.filter_map(|Candidate { engine, totals }| {
+        let (change, measure) = overall_change(totals, results.get(&**engine)?.iter().copied())
+            .or(totals.change.map(|change| (change, totals.measure)))?;
+        Some((engine, verdict(change, measure)))
+    });
+    outcomes.collect()
 }

@@ -11,6 +11,7 @@ use super::stats;
 use super::timing::Measure;
 use crate::config::ProgramRef;
 use crate::features::versions::Rivals;
+use crate::judge::CaseJudge;
 use crate::model::{Notice, NoticeKind};
 use crate::os::Usage;
 use crate::program::{Built, Execution, Executor, Program, ProgramCache, TIMED_FLAG};
@@ -42,10 +43,32 @@ pub enum Clock {
 struct EnginePair {
     candidate: Arc<Program>,
     base: Option<Arc<Program>>,
-    clock: Clock,
+}
+
+impl Clock {
+    pub fn for_engines<'a>(mut engines: impl Iterator<Item = &'a Arc<Program>>) -> Self {
+        if engines.all(|engine| engine.solver().is_some()) { Self::Own } else { Self::Process }
+    }
+
+    pub fn check_gates(self, gates: &[Measure], engine: &Program) -> Result<()> {
+        if self == Self::Own && gates.contains(&Measure::Memory) {
+            fail!(
+                "--measure memory cannot gate the built-in {}, whose memory is mostly caserun's own",
+                engine.name
+            );
+        }
+        Ok(())
+    }
 }
 
 impl Sides {
+    /// The engines of both jobs must be programs already.
+    pub fn of(candidate: Job, base: Option<Job>) -> Self {
+        let clock =
+            Clock::for_engines(base.iter().chain([&candidate]).map(|job| &job.judge.engine));
+        Self { candidate, base, clock }
+    }
+
     pub fn job(&self, side: Side) -> &Job {
         self.base.as_ref().filter(|_| side == Side::Base).unwrap_or(&self.candidate)
     }
@@ -113,11 +136,16 @@ pub fn arrange(
         let near = paths::folder_of(&job.case.input);
         // The base is built by the case's own rules, and `auto` finds it from the case's folder.
         let base = base.map(|named| job.judge.rules.invocation.engine(named.clone()));
-        let key =
-            (id, base.clone(), base.as_ref().is_some_and(ProgramRef::is_auto).then_some(near));
+        let prepare = job.judge.rules.invocation.prepare.as_ref().map(|code| &code.text);
+        let key = (
+            id,
+            prepare,
+            base.clone(),
+            base.as_ref().is_some_and(ProgramRef::is_auto).then_some(near),
+        );
         let place = *places.entry(key).or_insert(pairs.len());
         if place == pairs.len() {
-            let pair = EnginePair::of(&job.judge.engine, base.as_ref(), near, &mut rivals, cache)?;
+            let pair = EnginePair::of(&job.judge, base.as_ref(), near, &mut rivals, cache)?;
             if pair.is_one_program(cache.resolver().cancel) {
                 observer.note(&format!(
                     "{name} and its base are the same program, so any difference is noise"
@@ -126,13 +154,9 @@ pub fn arrange(
             plan.preamble.notices.extend(pair.unlike_builds());
             pairs.push(pair);
         }
-        let EnginePair { candidate, base, clock } = &pairs[place];
+        let EnginePair { candidate, base } = &pairs[place];
         let job_of = |engine: &Arc<Program>| job.with_engine(engine.clone());
-        all_sides.push(Sides {
-            candidate: job_of(candidate),
-            base: base.as_ref().map(job_of),
-            clock: *clock,
-        });
+        all_sides.push(Sides::of(job_of(candidate), base.as_ref().map(job_of)));
     }
     plan.note_failed_builds(
         pairs.iter().flat_map(|pair| pair.base.iter().chain([&pair.candidate])),
@@ -142,29 +166,23 @@ pub fn arrange(
 
 impl EnginePair {
     fn of(
-        candidate: &Arc<Program>,
+        judge: &CaseJudge,
         named_base: Option<&ProgramRef>,
         near: &Path,
         rivals: &mut Rivals,
         cache: &mut ProgramCache,
     ) -> Result<Self> {
-        let base = named_base.map(|named| rivals.of(candidate, named, near, cache)).transpose()?;
-        let are_solvers = base.iter().chain([candidate]).all(|engine| engine.solver().is_some());
-        if are_solvers
-            && base.is_some()
-            && BenchSettings::of(cache.settings()).gates.contains(&Measure::Memory)
-        {
-            fail!(
-                "--measure memory cannot gate the built-in {}, whose memory is mostly caserun's own",
-                candidate.name
-            );
+        let candidate = &judge.engine;
+        let base = named_base.map(|named| rivals.of(judge, named, near, cache)).transpose()?;
+        if base.is_some() {
+            Clock::for_engines(base.iter().chain([candidate]))
+                .check_gates(&BenchSettings::of(cache.settings()).gates, candidate)?;
         }
         let mut as_executable =
             |engine: &Program| cache.as_executable(engine, named_base).map(Arc::new);
         Ok(Self {
             candidate: as_executable(candidate)?,
             base: base.as_deref().map(as_executable).transpose()?,
-            clock: if are_solvers { Clock::Own } else { Clock::Process },
         })
     }
 
@@ -178,7 +196,11 @@ impl EnginePair {
     }
 
     fn is_one_program(&self, cancel: &Cancel) -> bool {
-        let base = self.base.as_ref().and_then(|base| base.executable());
+        let base = self
+            .base
+            .as_ref()
+            .filter(|base| base.preparation.is_none())
+            .and_then(|base| base.executable());
         self.candidate
             .executable()
             .zip(base)

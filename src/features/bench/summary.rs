@@ -38,7 +38,12 @@ fn read(summary: &mut Summary) -> serde_json::Result<()> {
 }
 
 fn identity(summary: &Summary) -> serde_json::Value {
-    json!(summary.bench().map(|bench| (&bench.base, bench.threshold_percent, &bench.gates)))
+    json!(summary.bench().map(|bench| (
+        &bench.base,
+        bench.threshold_percent,
+        bench.threshold_of_scores(),
+        &bench.gates
+    )))
 }
 
 fn merge(merged: &mut Summary, shards: &[Summary]) -> Result<()> {

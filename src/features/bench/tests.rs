@@ -63,7 +63,6 @@ fn bench(
     let budget = budget_seconds.map(Duration::from_secs);
     let settings = BenchSettings {
         score_threshold_percent: 0.0,
-        base: None,
         threshold_percent,
         budget,
         gates: vec![Measure::Cpu],

@@ -29,11 +29,11 @@ pub fn bench(
     plan: &RunPlan,
     sides: &[Sides],
     base: Option<&ProgramRef>,
+    options: &BenchSettings,
     settings: &Settings,
     interrupt: &Cancel,
     observer: &mut dyn Observer,
 ) -> Result<Summary> {
-    let options = BenchSettings::of(settings);
     let gates = &options.gates;
     let wants_counts = base.is_some() && gates.contains(&Measure::Instructions);
     let counter = wants_counts.then(|| Counter::find("--measure instructions")).transpose()?;
@@ -52,7 +52,7 @@ pub fn bench(
     let mut timer =
         JobTimer { runner, sides, passes, stage_began: Instant::now(), interrupt, observer };
     if is_timed && !timer.runner.has_stopped() {
-        match timer.measure(base.is_some(), counter.as_ref(), &options, &pool) {
+        match timer.measure(base.is_some(), counter.as_ref(), options, &pool) {
             Err(Error::Cancelled) => {}
             outcome => outcome?,
         }

@@ -196,6 +196,16 @@ impl JobResult {
         self.timing()?.base.as_ref()?.value.zip(self.value)
     }
 
+    /// How its value compares with the base's. That alone confirms nothing.
+    pub fn change_of_value(&self) -> Option<Change> {
+        let ((base, new), direction) = self.values().zip(self.objective)?;
+        Some(match direction.better_of(base, new) {
+            _ if base == new => Change::Same,
+            better if better == new => Change::Faster,
+            _ => Change::Slower,
+        })
+    }
+
     /// The measure that gave this case its `change`.
     pub fn deciding_measure(&self) -> Measure {
         self.timing().and_then(|timing| timing.measure).unwrap_or_default()

@@ -32,6 +32,7 @@ pub fn cells(result: &JobResult) -> [String; 8] {
             value_text(new),
             ratio,
         ]);
+        cells[7] = shown(result.change_of_value().map(value_verdict));
         return cells;
     }
     [
@@ -146,7 +147,8 @@ pub fn table(results: &[&JobResult]) -> Table {
     let row = |result: &&JobResult| {
         let uncompared = if result.is_pass_or_known() { CAUTION } else { BAD };
         let mut cells = Vec::from(cells(result).map(Cell::plain));
-        cells[last].style = result.change().map_or(uncompared, style_of);
+        cells[last].style =
+            result.change().or(result.change_of_value()).map_or(uncompared, style_of);
         cells
     };
     let columns = HEADINGS.into_iter().enumerate().map(column).collect();

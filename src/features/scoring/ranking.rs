@@ -8,25 +8,51 @@ use crate::model::value::share_of_best;
 use crate::model::{Direction, Verdict};
 use crate::support::mean::mean;
 
+/// What every report ranks by. More is better.
+#[derive(PartialEq, PartialOrd)]
+pub struct Merit {
+    /// A package's own total comes first.
+    total: Option<f64>,
+    relative: Option<f64>,
+    /// This parts engines whose values are all negative.
+    mean: Option<f64>,
+}
+
+impl Merit {
+    /// `direction` is that of the cases' values, if they have any.
+    pub fn of(solution: &Solution, direction: Option<Direction>) -> Self {
+        let (score, sign) = (solution.score(), direction.map_or(1.0, Direction::sign));
+        let signed = |value: Option<f64>| value.map(|value| sign * value);
+        let has_a_total = direction.is_none()
+            || score.full_marks.is_none() && (sign > 0.0 || solution.verdict.is_pass());
+        Self {
+            total: signed(score.points).filter(|_| has_a_total),
+            relative: score.relative,
+            mean: signed(score.mean_value),
+        }
+    }
+}
+
+/// The best value that any engine got, by case.
+pub struct BestValues<'a>(HashMap<&'a str, f64>);
+
+impl BestValues<'_> {
+    /// From 0 to 1. Absent for a job that does not count.
+    pub fn share(&self, result: &JobResult) -> Option<f64> {
+        let counts = result.objective.is_some() && result.verdict != Verdict::Skipped;
+        counts.then(|| result.value.map_or(0.0, |value| share_of_best(value, self.0[&*result.id])))
+    }
+}
+
 impl Summary {
     /// Gives each solution its `relative`, if the cases have values. Outside a verification, which
     /// has an order of its own, the best then comes first.
     pub fn rank_solutions(&mut self) {
-        if !self.kind.is_table() || self.results.iter().all(|result| result.objective.is_none()) {
+        if !self.has_values_to_rank() {
             return;
         }
-        let mut best: HashMap<&str, f64> = HashMap::new();
-        for result in &self.results {
-            if let Some((value, direction)) = result.value.zip(result.objective) {
-                let so_far = best.entry(&result.id).or_insert(value);
-                *so_far = direction.better_of(*so_far, value);
-            }
-        }
-        let share = |result: &&JobResult| {
-            let counts = result.objective.is_some() && result.verdict != Verdict::Skipped;
-            counts
-                .then(|| result.value.map_or(0.0, |value| share_of_best(value, best[&*result.id])))
-        };
+        let best = self.best_values();
+        let share = |result: &&JobResult| best.share(result);
         let relative = |(engine, results): (&str, Vec<&JobResult>)| {
             (engine.to_owned(), mean(&Vec::from_iter(results.iter().filter_map(share))))
         };
@@ -37,20 +63,24 @@ impl Summary {
         }
         if self.kind.expects_passes() {
             let direction = self.results.iter().find_map(|result| result.objective);
-            let sign = direction.map_or(1.0, Direction::sign);
-            // A package's own total comes first. The mean parts engines whose values are all negative.
-            let rank = |solution: &Solution| {
-                let score = solution.score();
-                let signed = |value: Option<f64>| value.map(|value| sign * value);
-                let is_of_values =
-                    score.full_marks.is_none() && (sign > 0.0 || solution.verdict.is_pass());
-                (
-                    signed(score.points).filter(|_| is_of_values),
-                    score.relative,
-                    signed(score.mean_value),
-                )
-            };
-            self.solutions.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).unwrap_or(Ordering::Equal));
+            let merit = |solution: &Solution| Merit::of(solution, direction);
+            self.solutions
+                .sort_by(|a, b| merit(b).partial_cmp(&merit(a)).unwrap_or(Ordering::Equal));
         }
+    }
+
+    pub fn has_values_to_rank(&self) -> bool {
+        self.kind.is_table() && self.results.iter().any(|result| result.objective.is_some())
+    }
+
+    pub fn best_values(&self) -> BestValues<'_> {
+        let mut best: HashMap<&str, f64> = HashMap::new();
+        for result in &self.results {
+            if let Some((value, direction)) = result.value.zip(result.objective) {
+                let so_far = best.entry(&result.id).or_insert(value);
+                *so_far = direction.better_of(*so_far, value);
+            }
+        }
+        BestValues(best)
     }
 }

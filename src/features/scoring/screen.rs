@@ -1,11 +1,15 @@
 //! Scores in reports: beside each engine's row, in a table of subtasks, and in a spreadsheet.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
 
+use serde_json::json;
+
+use super::ranking::Merit;
 use super::score::{GroupScore, Score, Subtask, out_of, points};
 use crate::model::summary::{Solution, Summary};
 use crate::model::{Notice, NoticeKind, Verdict};
-use crate::report::assessment::Assessment;
+use crate::report::assessment::{Assessment, PageScript};
 use crate::report::board::{Board, BoardRow};
 use crate::report::sheet::{Sheet, SheetColumn};
 use crate::report::style::{self, ALARM, CAUTION, FAINT, STRONG};
@@ -30,14 +34,33 @@ pub fn assess(assessment: &mut Assessment) {
             .extend(summary.solutions.iter().filter_map(|solution| line(solution.score())));
         assessment.remarks.extend(mean_value(summary));
     }
+    if summary.has_values_to_rank() {
+        assessment.page_scripts.push(page_script);
+    }
     for board in &mut assessment.boards {
+        let direction =
+            board.rows.iter().flat_map(BoardRow::results).find_map(|result| result.objective);
+        let mut merits =
+            Vec::from_iter(board.rows.iter().map(|row| Merit::of(row.solution, direction)));
+        merits.sort_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
+        let has_scores = board.rows.iter().any(|row| !in_a_row(row.solution.score()).is_empty());
         for row in &mut board.rows {
             let score = row.solution.score();
             row.score =
                 Cell { tip: line(score).map(Printable::from), ..Cell::plain(in_a_row(score)) };
-            row.rank = score.relative.or(score.points);
+            row.rank = has_scores.then(|| {
+                merits.partition_point(|other| *other < Merit::of(row.solution, direction))
+            });
         }
         board.table = subtasks(board);
+    }
+}
+
+fn page_script(summary: &Summary) -> PageScript {
+    let best = summary.best_values();
+    PageScript {
+        code: include_str!("page.js"),
+        data: json!(Vec::from_iter(summary.results.iter().map(|result| best.share(result)))),
     }
 }
 

@@ -39,6 +39,9 @@ pub struct Args {
     /// Only every Nth solution, starting with the Kth; `caserun report` merges the shards
     #[arg(long, value_name = "K/N", help_heading = "Select")]
     shard: Option<Shard>,
+    /// Make the shards take equal time, by the timings in this summary
+    #[arg(long, value_name = "SUMMARY.json", requires = "shard", help_heading = "Select")]
+    balance: Option<PathBuf>,
     #[command(flatten)]
     jobs: JobOptions,
     #[command(flatten)]
@@ -84,6 +87,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     // What a config selects for `run` must not weaken a verification unseen.
     settings.selection.filter = args.filter;
     settings.selection.shard = args.shard;
+    settings.selection.balance = args.balance;
     settings.selection.known_failures = None;
     settings.fail_fast = false;
     let console = &session.console;

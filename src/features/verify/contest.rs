@@ -63,15 +63,19 @@ impl Contest {
         if targets.config.is_none() {
             contest.notices.extend(unmatched_patterns(filter, &matched)?);
         }
-        contest.keep_shard(settings);
+        contest.keep_shard(settings)?;
         Ok(contest)
     }
 
-    fn keep_shard(&mut self, settings: &Settings) {
-        let Some(shard) = settings.selection.shard else { return };
+    fn keep_shard(&mut self, settings: &Settings) -> Result<()> {
+        let Some(shard) = settings.selection.shard else { return Ok(()) };
         let problems = Vec::from_iter(self.entries.iter().flat_map(|entry| &entry.problem));
-        self.shard = Some(shards::describe(shard, &problems, settings));
-        let mut dealer = Dealer::new(shard);
+        let mut dealer = Dealer::new(
+            shard,
+            self.entries.iter().map(|entry| entry.problem.as_ref().ok()),
+            settings,
+        )?;
+        self.shard = Some(shards::describe(shard, &problems, settings).dealt_as(dealer.dealt()));
         for Entry { path, problem } in std::mem::take(&mut self.entries) {
             let share = match problem {
                 Ok(problem) => dealer.share_of(problem, settings).map(Ok),
@@ -79,6 +83,7 @@ impl Contest {
             };
             self.entries.extend(share.map(|problem| Entry { path, problem }));
         }
+        Ok(())
     }
 
     /// `show` is given each part of the summary as soon as that is known. Also returns every file
@@ -130,7 +135,7 @@ impl Contest {
             ..join(parts)
         };
         let mut files_read = verification.files_read;
-        files_read.extend(cache.files_read());
+        files_read.extend(cache.files_read().chain(settings.selection.balance.clone()));
         Ok((summary, files_read))
     }
 

@@ -7,8 +7,10 @@ use super::problem::ProblemToVerify;
 use super::timed_runs::must_derive_limit;
 use crate::config::{Settings, Shard};
 use crate::features::packages::SplitPackage;
-use crate::model::summary::ShardInfo;
-use crate::run::describe_shard;
+use crate::model::JobId;
+use crate::model::summary::{ShardInfo, drop_repeats};
+use crate::run::{Timings, deal, describe_shard};
+use crate::support::error::Result;
 
 /// What the shards have in common. `problems` are those of the whole run.
 pub fn describe(shard: Shard, problems: &[&ProblemToVerify], settings: &Settings) -> ShardInfo {
@@ -33,20 +35,63 @@ pub fn describe(shard: Shard, problems: &[&ProblemToVerify], settings: &Settings
     ShardInfo { suite_cases: problems.iter().map(jobs).sum(), ..info }
 }
 
-/// Hands out one thing after another, to each shard in turn.
+/// A limit that is derived would differ from shard to shard, and the verdicts with it.
+fn stays_whole(problem: &ProblemToVerify, settings: &Settings) -> bool {
+    problem.solutions.is_empty() || must_derive_limit(problem.package.as_deref(), settings)
+}
+
+/// One for each of its solutions, or one for the whole. With no timings, all are alike.
+fn times_of_pieces(
+    problem: &ProblemToVerify,
+    timings: Option<&Timings>,
+    settings: &Settings,
+) -> Vec<u64> {
+    let mut engines =
+        Vec::from_iter(problem.solutions.iter().map(|solution| &*solution.engine.text));
+    drop_repeats(&mut engines, |engine| *engine);
+    let pieces = if stays_whole(problem, settings) {
+        vec![&engines[..]]
+    } else {
+        engines.chunks(1).collect()
+    };
+    let time = |engines: &[&str], timings: &Timings| {
+        let ids =
+            problem.selected.groups.iter().flat_map(|group| &group.cases).map(|case| case.id());
+        let of_case = |case: String| {
+            Vec::from_iter(engines.iter().map(|engine| timings.of(JobId { engine, case: &case })))
+        };
+        ids.flat_map(of_case).fold(0, u64::saturating_add)
+    };
+    pieces.into_iter().map(|engines| timings.map_or(1, |timings| time(engines, timings))).collect()
+}
+
+/// Hands out one thing after another.
 pub struct Dealer {
     shard: Shard,
-    dealt: usize,
+    /// The shard of each thing that is still to come.
+    dealt: std::vec::IntoIter<usize>,
 }
 
 impl Dealer {
-    pub fn new(shard: Shard) -> Self {
-        Self { shard, dealt: 0 }
+    /// `problems` are all that it will be asked about, in that order. One that is absent could not be read.
+    pub fn new<'a>(
+        shard: Shard,
+        problems: impl Iterator<Item = Option<&'a ProblemToVerify>>,
+        settings: &Settings,
+    ) -> Result<Self> {
+        let timings = Timings::to_balance(settings)?;
+        let times = problems.flat_map(|problem| {
+            problem.map_or(vec![1], |problem| times_of_pieces(problem, timings.as_ref(), settings))
+        });
+        Ok(Self { shard, dealt: deal(&Vec::from_iter(times), shard.count).into_iter() })
+    }
+
+    pub fn dealt(&self) -> &[usize] {
+        self.dealt.as_slice()
     }
 
     pub fn is_next_ours(&mut self) -> bool {
-        self.dealt += 1;
-        (self.dealt - 1) % self.shard.count == self.shard.index - 1
+        self.dealt.next() == Some(self.shard.index)
     }
 
     /// This shard's part of the problem, if it has one. The data go with the first solution.
@@ -55,8 +100,7 @@ impl Dealer {
         mut problem: ProblemToVerify,
         settings: &Settings,
     ) -> Option<ProblemToVerify> {
-        // A limit that is derived would differ from shard to shard, and the verdicts with it.
-        if problem.solutions.is_empty() || must_derive_limit(problem.package.as_deref(), settings) {
+        if stays_whole(&problem, settings) {
             return self.is_next_ours().then_some(problem);
         }
         let mut is_ours = HashMap::new();

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{git, saved};
-use crate::config::ProgramRef;
+use super::git;
+use super::saved::{self, Loaded};
+use crate::config::{Invocation, PrepareCode, ProgramRef};
+use crate::judge::CaseJudge;
 use crate::program::{Built, Executable, NamedSource, Program, ProgramCache, Resolver};
 use crate::support::error::{Context, Error, Result, fail};
 
@@ -32,38 +34,44 @@ impl ProgramRef {
 }
 
 impl Rivals {
-    /// The engine that `current` is compared with, which must be usable. `saved:NAME` and `git:REV`
-    /// name earlier versions of `current`.
+    /// The engine that the judge's own is compared with, which must be usable. `saved:NAME` and `git:REV`
+    /// name earlier versions of that.
     pub fn of(
         &mut self,
-        current: &Program,
+        judge: &CaseJudge,
         wanted: &ProgramRef,
         near: &Path,
         cache: &mut ProgramCache,
     ) -> Result<Arc<Program>> {
         let Resolver { settings, cancel, .. } = cache.resolver();
+        let (current, invocation) = (&*judge.engine, &judge.rules.invocation);
         let mut reference = wanted.clone();
         let built = match wanted.earlier_version() {
             Some(_) if current.sandbox.is_some() => {
                 fail!("{} cannot be confined; give --no-sandbox", wanted.text)
             }
-            Some(_) if current.reference.has_prepare_step => fail!(
-                "{} would be given what today's `prepare` or `setup` makes, and so would not be the earlier version; name a copy of that version as an engine of its own",
-                wanted.text
-            ),
+            Some(_) if invocation.suite.as_ref().is_some_and(|suite| suite.setup.is_some()) => {
+                fail!(
+                    "{} would be given what today's `setup` makes, and so would not be the earlier version; name a copy of that version as an engine of its own",
+                    wanted.text
+                )
+            }
             None => {
                 let rival = cache.program(wanted, near)?;
                 return rival.require_usable().map(|()| rival);
             }
-            Some(EarlierVersion::Saved(name)) => {
-                saved::load(name, current, &settings.project, cancel).map(|(program, build)| {
-                    reference.build = build.unwrap_or(wanted.build.clone());
-                    program.into()
-                })
+            Some(EarlierVersion::Saved(name)) => saved::load(
+                name, current, invocation, &settings.project, cancel,
+            )
+            .map(|Loaded { program, build, preparation }| {
+                reference.build = build.unwrap_or(wanted.build.clone());
+                (program.into(), preparation)
+            }),
+            Some(EarlierVersion::Git(name)) => {
+                self.build_revision(name, current, invocation, cache)
             }
-            Some(EarlierVersion::Git(name)) => self.build_revision(name, current, cache),
         };
-        let built = built.map_err(|error| match error {
+        let (built, preparation) = built.map_err(|error| match error {
             Error::Failed(why) => {
                 Error::Failed(format!("cannot use {} for {}: {why}", wanted.text, current.name))
             }
@@ -71,20 +79,24 @@ impl Rivals {
         })?;
         let source = current.source.clone();
         let named = NamedSource { name: wanted.text.clone(), reference, source };
-        Ok(Arc::new(Program::new(named, built, current.dependencies.clone())))
+        Ok(Arc::new(Program {
+            preparation,
+            ..Program::new(named, built, current.dependencies.clone())
+        }))
     }
 
     fn build_revision(
         &mut self,
         name: &str,
         current: &Program,
+        invocation: &Invocation,
         cache: &mut ProgramCache,
-    ) -> Result<Built> {
+    ) -> Result<(Built, Option<PrepareCode>)> {
         if !self.revisions.contains_key(name) {
             let revision = git::Revision::export(name, &cache.settings().project)?;
             self.revisions.insert(name.into(), revision);
         }
-        self.revisions[name].build(current, &mut cache.builder)
+        self.revisions[name].build(current, invocation, &mut cache.builder)
     }
 }
 

@@ -15,9 +15,11 @@ use tempfile::TempDir;
 
 use super::work_tree_guard::WorkTreeGuard;
 use crate::cases::has_case_name;
-use crate::config::{BuildOptions, Settings};
+use crate::config::{BuildOptions, Invocation, PrepareCode, Settings};
 use crate::os;
-use crate::program::{Dependencies, Executable, Program, ProgramSource, Reads, Workdir, fill};
+use crate::program::{
+    Dependencies, Executable, Program, ProgramSource, Reads, Workdir, fill, shell,
+};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::project::Project;
@@ -58,6 +60,22 @@ struct SavedEngine {
     /// The folder of files that it finds where it runs.
     #[serde(skip_serializing_if = "Option::is_none")]
     working_files: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prepare: Option<SavedStep>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedStep {
+    code: String,
+    folder: String,
+}
+
+/// A saved engine, in a copy of its own.
+pub struct Loaded {
+    pub program: Executable,
+    /// Absent if that is not known.
+    pub build: Option<BuildOptions>,
+    pub preparation: Option<PrepareCode>,
 }
 
 /// Programs that have been copied but do not have a name yet.
@@ -80,16 +98,26 @@ impl<'a> Draft<'a> {
 
     /// Copies the engine with the user's files among its `reads`, and returns the copy so that the caller
     /// can prove that it works.
-    pub fn add(&mut self, engine: &Program, reads: &Reads) -> Result<Program> {
+    pub fn add(
+        &mut self,
+        engine: &Program,
+        invocation: &Invocation,
+        reads: &Reads,
+    ) -> Result<Program> {
         let saved = self
-            .copy(engine, reads)
+            .copy(engine, invocation, reads)
             .map_err(|why| Error::Failed(format!("cannot keep {}: {why}", engine.name)))?;
-        let built = saved.program(&self.home, self.cancel)?.into();
+        let Loaded { program, preparation, .. } = saved.loaded(&self.home, self.cancel)?;
         self.engines.push(saved);
-        Ok(Program { built, ..engine.clone() })
+        Ok(Program { built: program.into(), preparation, ..engine.clone() })
     }
 
-    fn copy(&self, engine: &Program, reads: &Reads) -> Result<SavedEngine> {
+    fn copy(
+        &self,
+        engine: &Program,
+        invocation: &Invocation,
+        reads: &Reads,
+    ) -> Result<SavedEngine> {
         let Some(program) = engine.executable() else { fail!("it did not build") };
         let root = self.project.root();
         // A hidden folder holds tools, such as a virtual environment, and not the program.
@@ -98,8 +126,11 @@ impl<'a> Draft<'a> {
             !has_case_name(path) && !way.iter().any(|name| name != ".." && is_hidden(name))
         };
         let read = reads.users_files(root).map(paths::tidy).filter(is_code);
-        let wanted = files_to_copy(program, read, self.cancel)?;
-        WorkTreeGuard::at(self.project.root()).check_program(program, self.cancel)?;
+        let prepare = invocation.prepare.as_ref();
+        let wanted = files_to_copy(program, prepare, read, self.cancel)?;
+        let guard = WorkTreeGuard::at(root);
+        guard.check_program(program, self.cancel)?;
+        prepare.iter().try_for_each(|code| guard.check_preparation(code, invocation))?;
         for path in &wanted {
             files::copy_tree(path, &paths::path_under(self.home.path(), path), self.cancel)?;
         }
@@ -114,9 +145,15 @@ impl<'a> Draft<'a> {
                 .iter()
                 .map(|word| fill(word, &moves).to_string_lossy().into())
                 .collect(),
-            own_paths: moves.into_iter().map(|(_, moved)| moved).collect(),
+            own_paths: moves
+                .into_iter()
+                .filter(|(path, _)| path.exists())
+                .map(|(_, moved)| moved)
+                .collect(),
             folder: program.workdir.paths_from().map(at_home),
             working_files: program.working_files.as_deref().map(at_home),
+            prepare: prepare
+                .map(|code| SavedStep { code: code.text.clone(), folder: at_home(&code.folder) }),
         })
     }
 
@@ -143,11 +180,13 @@ impl<'a> Draft<'a> {
 
 fn files_to_copy(
     program: &Executable,
+    prepare: Option<&PrepareCode>,
     read: impl Iterator<Item = PathBuf>,
     cancel: &Cancel,
 ) -> Result<BTreeSet<PathBuf>> {
     let size = |path: &PathBuf| ByteSize(path.metadata().map_or(0, |found| found.len()));
     let mut wanted = program.own_files(cancel)?;
+    wanted.extend(prepare.iter().flat_map(|code| shell::files_named_in(&code.text, &code.folder)));
     if wanted.is_empty() {
         fail!(
             "its command names no file that holds the program; give -e the binary, script or source file"
@@ -168,7 +207,7 @@ fn files_to_copy(
 }
 
 impl SavedEngine {
-    fn program(&self, home: &Arc<TempDir>, cancel: &Cancel) -> Result<Executable> {
+    fn loaded(&self, home: &Arc<TempDir>, cancel: &Cancel) -> Result<Loaded> {
         let placed = |word: &String| -> OsString { fill(word, &[(HOME, home.path())]) };
         let folder = self.folder.as_ref().map(placed).map(PathBuf::from);
         folder.as_deref().map(files::make_folder).transpose()?;
@@ -178,13 +217,18 @@ impl SavedEngine {
             fail!("some of its files are gone; save it again");
         }
         let known = files_under(home.path(), cancel)?.into_iter().collect();
-        Ok(Executable {
+        let program = Executable {
             workdir: folder.map_or(Workdir::Scratch, Workdir::Copy),
             working_files: self.working_files.as_ref().map(placed).map(PathBuf::from),
             loads: Dependencies { known, ..Dependencies::default() },
             temporary_folders: vec![home.clone()],
             ..Executable::in_scratch(self.argv.iter().map(placed).collect(), own_paths)
-        })
+        };
+        let preparation = self.prepare.as_ref().map(|step| PrepareCode {
+            text: step.code.clone(),
+            folder: placed(&step.folder).into(),
+        });
+        Ok(Loaded { program, build: self.build.clone(), preparation })
     }
 
     /// Whether this can be `current`, since renamed or rewritten in another language.
@@ -206,13 +250,14 @@ pub fn check_name(name: &str) -> Result<()> {
     Ok(())
 }
 
-/// The version of `current` that was saved under `name`, with how it was built if that is known.
+/// The version of `current` that was saved under `name`.
 pub fn load(
     name: &str,
     current: &Program,
+    invocation: &Invocation,
     project: &Project,
     cancel: &Cancel,
-) -> Result<(Executable, Option<BuildOptions>)> {
+) -> Result<Loaded> {
     check_name(name)?;
     let folder = project.state_path(FOLDER).map(|all| all.join(name));
     let Some(folder) = folder.filter(|folder| folder.join(MANIFEST).exists()) else {
@@ -223,8 +268,18 @@ pub fn load(
     // A read-only checkout cannot be locked, but nor can it be saved to.
     let _lock = project.state_path(LOCK).map(|path| files::lock(&path, cancel));
     let engines = read_manifest(&folder.join(MANIFEST))?.engines;
-    let namesakes =
+    let mut namesakes =
         Vec::from_iter(engines.iter().filter(|saved| saved.name == current.full_name()));
+    // Suites may prepare for one engine in several ways.
+    let step_of = |saved: &SavedEngine| saved.prepare.as_ref().map(|step| step.code.clone());
+    if namesakes.iter().any(|saved| step_of(saved) != step_of(namesakes[0])) {
+        namesakes.retain(|saved| {
+            step_of(saved).as_ref() == invocation.prepare.as_ref().map(|code| &code.text)
+        });
+        if namesakes.is_empty() {
+            fail!("it holds that with several `prepare` steps, and none is today's");
+        }
+    }
     let built_with = |options: &BuildOptions| {
         namesakes.iter().find(|saved| saved.build.as_ref() == Some(options))
     };
@@ -242,9 +297,14 @@ pub fn load(
             Vec::from_iter(all.iter().map(|saved| &*saved.name)).join(", ")
         ),
     };
+    if invocation.prepare.is_some() && saved.prepare.is_none() {
+        fail!(
+            "it was saved with no `prepare`, and would be given what today's makes; save it again"
+        );
+    }
     let home = Arc::new(os::files::scratch_folder()?);
     files::copy_tree(&folder.join(FILES), home.path(), cancel)?;
-    Ok((saved.program(&home, cancel)?, saved.build.clone()))
+    saved.loaded(&home, cancel)
 }
 
 fn read_manifest(path: &Path) -> Result<Manifest> {

@@ -7,11 +7,13 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::config::{Cwd, Invocation, PrepareCode};
 use crate::os::files::{is_compiled, loaded_libraries};
-use crate::program::{BUILD_VARIABLES, Executable};
+use crate::program::{BUILD_VARIABLES, Executable, ROOT_VARIABLE, shell};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::paths::{extension, real_path};
+use crate::support::search::is_hidden;
 
 /// For each kind of file, the variable that says where its imports are looked for.
 const SEARCH_PATHS: [(&str, &str); 3] =
@@ -56,6 +58,35 @@ impl<'a> WorkTreeGuard<'a> {
             }
         }
         Ok(())
+    }
+
+    /// For a step whose folder is that of the earlier version.
+    pub fn check_preparation(&self, code: &PrepareCode, invocation: &Invocation) -> Result<()> {
+        if matches!(invocation.cwd, Some(Cwd::Case | Cwd::Folder(_)))
+            && !code.text.contains(ROOT_VARIABLE)
+        {
+            fail!(
+                "with that cwd, its `prepare` would run today's files; reach them by ${ROOT_VARIABLE}"
+            );
+        }
+        self.check_word(&code.text)?;
+        let names = code.text.split_whitespace().filter(|word| !word.contains('/'));
+        if let Some(tool) =
+            names.filter_map(|name| which::which(name).ok()).find(|tool| self.holds_a_build(tool))
+        {
+            fail!(
+                "its `prepare` finds {} on PATH, which is today's; reach it by ${ROOT_VARIABLE}",
+                tool.display()
+            );
+        }
+        shell::files_named_in(&code.text, &code.folder)
+            .iter()
+            .try_for_each(|file| self.check_file(file))
+    }
+
+    /// A hidden folder holds tools, such as a virtual environment, and not the program.
+    fn holds_a_build(&self, tool: &Path) -> bool {
+        real_path(tool).strip_prefix(self.folder).is_ok_and(|way| !way.iter().any(is_hidden))
     }
 
     /// Whether the text holds the work tree's path, and not that of a folder with a longer name.

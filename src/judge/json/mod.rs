@@ -3,6 +3,7 @@
 mod parse;
 #[cfg(test)]
 mod tests;
+mod unpaired;
 mod walk;
 
 use std::io;

@@ -1,10 +1,9 @@
 //! Reading JSON one level at a time. Each value stays a slice of its text, which keeps its place,
 //! every digit of a number, and both entries of a repeated key.
 
-use std::fmt;
+use std::borrow::Cow;
 
-use serde::de::{MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::support::text::position_after;
@@ -26,13 +25,22 @@ pub struct NotJson {
 
 /// The outermost level of a value.
 pub enum Level<'a> {
-    Object(Vec<(String, &'a RawValue)>),
-    Array(Vec<&'a RawValue>),
-    Text(String),
+    Object(Entries<'a>),
+    Array(Items<'a>),
+    Text(Cow<'a, str>),
     Number(&'a str),
     /// `true`, `false` or `null`.
     Word(&'a str),
 }
+
+/// The values that are still to come in an array, or the keys and values in an object. They are
+/// read one at a time, since a list of them would be many times the size of their text.
+#[derive(Clone)]
+pub struct Items<'a>(&'a str);
+
+/// The entries that are still to come in an object, in their order.
+#[derive(Clone)]
+pub struct Entries<'a>(Items<'a>);
 
 /// The one value that `text` holds.
 pub fn whole(text: &[u8]) -> Result<&RawValue, NotJson> {
@@ -69,10 +77,10 @@ fn first_too_deep(text: &[u8]) -> Option<usize> {
 impl<'a> Level<'a> {
     pub fn of(value: &'a RawValue) -> Self {
         let text = value.get();
-        let known = "the whole text has been read as JSON";
+
         match text.as_bytes()[0] {
-            b'{' => Self::Object(serde_json::from_str::<Entries>(text).expect(known).0),
-            b'[' => Self::Array(serde_json::from_str(text).expect(known)),
+            b'{' => Self::Object(Entries(Items(&text[1..]))),
+            b'[' => Self::Array(Items(&text[1..])),
             b'"' => Self::Text(unescaped(value)),
             b't' | b'f' | b'n' => Self::Word(text),
             _ => Self::Number(text),
@@ -81,31 +89,51 @@ impl<'a> Level<'a> {
 }
 
 /// A string with half a surrogate pair stands for no text, so it stays as it is written.
-fn unescaped(string: &RawValue) -> String {
-    serde_json::from_str(string.get()).unwrap_or_else(|_| string.get().into())
+fn unescaped(string: &RawValue) -> Cow<'_, str> {
+    let text = string.get();
+    if !text.contains('\\') {
+        return text[1..text.len() - 1].into();
+    }
+    serde_json::from_str(text).map_or(text.into(), Cow::Owned)
 }
 
-/// An object's entries, in their order.
-struct Entries<'a>(Vec<(String, &'a RawValue)>);
+impl<'a> Iterator for Items<'a> {
+    type Item = &'a RawValue;
 
-impl<'de> Deserialize<'de> for Entries<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Entries(Vec::new()))
-    }
-}
-
-impl<'de> Visitor<'de> for Entries<'de> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some((key, value)) = map.next_entry::<&RawValue, _>()? {
-            self.0.push((unescaped(key), value));
+    fn next(&mut self) -> Option<Self::Item> {
+        let rest = self.0.trim_start_matches([',', ':', ' ', '\t', '\r', '\n']);
+        if rest.starts_with([']', '}']) {
+            return None;
         }
-        Ok(self)
+        let value = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(rest))
+            .expect("the whole text has been read as JSON");
+        self.0 = &rest[value.get().len()..];
+        Some(value)
+    }
+}
+
+impl<'a> Iterator for Entries<'a> {
+    type Item = (Cow<'a, str>, &'a RawValue);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        Some((unescaped(self.0.next()?), self.0.next()?))
+    }
+}
+
+impl<'a> Entries<'a> {
+    /// How many bytes further on `later` is.
+    pub fn distance_to(&self, later: &Self) -> usize {
+        self.0.0.len() - later.0.0.len()
+    }
+
+    /// The entry that is this many bytes further on.
+    pub fn at(&self, distance: usize) -> Option<(Cow<'a, str>, &'a RawValue)> {
+        Self(Items(&self.0.0[distance..])).next()
+    }
+
+    /// Its key alone, which spares reading a value that may be long.
+    pub fn key_at(&self, distance: usize) -> Option<Cow<'a, str>> {
+        Items(&self.0.0[distance..]).next().map(unescaped)
     }
 }
 

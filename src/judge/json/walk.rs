@@ -1,10 +1,11 @@
 //! Going through two JSON values side by side, to find where they differ.
 
-use std::collections::{HashMap, VecDeque};
+use std::borrow::Cow;
 
 use serde_json::value::RawValue;
 
 use super::parse::{Level, exact_value};
+use super::unpaired::Unpaired;
 use crate::judge::compare::Both;
 use crate::model::{Comparison, DiffSize, Letters};
 
@@ -24,8 +25,8 @@ pub struct Difference<'a> {
 }
 
 /// A step from a value to one inside it.
-enum Step {
-    Key(String),
+enum Step<'a> {
+    Key(Cow<'a, str>),
     Index(usize),
 }
 
@@ -33,7 +34,7 @@ type Pair<'a> = Both<Option<&'a RawValue>>;
 
 struct Walk<'a, 'c> {
     comparison: &'c Comparison,
-    path: Vec<Step>,
+    path: Vec<Step<'a>>,
     /// The differences after these are only counted.
     most_shown: usize,
     found: Differences<'a>,
@@ -62,14 +63,27 @@ impl<'a> Walk<'a, '_> {
         let values = Both { expected, actual };
         match (Level::of(expected), Level::of(actual)) {
             (Level::Object(expected), Level::Object(actual)) => {
-                for (key, pair) in by_key(expected, actual) {
+                let mut unpaired = Unpaired::of(actual);
+                for (key, value) in expected {
+                    let pair = Both { expected: Some(value), actual: unpaired.take(&key) };
                     self.compare_inside(Step::Key(key), pair, values);
                 }
+                for (key, value) in unpaired.rest() {
+                    self.compare_inside(
+                        Step::Key(key),
+                        Both { expected: None, actual: Some(value) },
+                        values,
+                    );
+                }
             }
-            (Level::Array(expected), Level::Array(actual)) => {
-                for index in 0..expected.len().max(actual.len()) {
-                    let pair = Both { expected: &expected, actual: &actual };
-                    let pair = pair.map(|items| items.get(index).copied());
+            (Level::Array(mut expected), Level::Array(mut actual)) => {
+                let pairs = std::iter::repeat_with(|| Both {
+                    expected: expected.next(),
+                    actual: actual.next(),
+                });
+                for (index, pair) in
+                    pairs.take_while(|pair| pair.expected.or(pair.actual).is_some()).enumerate()
+                {
                     self.compare_inside(Step::Index(index), pair, values);
                 }
             }
@@ -78,7 +92,7 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
-    fn compare_inside(&mut self, step: Step, pair: Pair<'a>, parents: Both<&'a RawValue>) {
+    fn compare_inside(&mut self, step: Step<'a>, pair: Pair<'a>, parents: Both<&'a RawValue>) {
         self.path.push(step);
         self.compare(pair, parents);
         self.path.pop();
@@ -112,28 +126,7 @@ impl<'a> Walk<'a, '_> {
     }
 }
 
-/// The expected keys in their order, and then those that only the output has. The entries of a
-/// repeated key are paired in turn.
-fn by_key<'a>(
-    expected: Vec<(String, &'a RawValue)>,
-    actual: Vec<(String, &'a RawValue)>,
-) -> Vec<(String, Pair<'a>)> {
-    let mut pairs = Vec::new();
-    let mut unpaired: HashMap<String, VecDeque<usize>> = HashMap::new();
-    for (key, value) in expected {
-        unpaired.entry(key.clone()).or_default().push_back(pairs.len());
-        pairs.push((key, Both { expected: Some(value), actual: None }));
-    }
-    for (key, value) in actual {
-        match unpaired.get_mut(&key).and_then(VecDeque::pop_front) {
-            Some(place) => pairs[place].1.actual = Some(value),
-            None => pairs.push((key, Both { expected: None, actual: Some(value) })),
-        }
-    }
-    pairs
-}
-
-impl Step {
+impl Step<'_> {
     fn text(&self) -> String {
         let is_a_name = |key: &str| {
             key.starts_with(char::is_alphabetic)

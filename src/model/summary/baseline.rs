@@ -14,7 +14,31 @@ const NOTABLE_GAP: Nanos = Nanos(5_000_000);
 
 const VALUE_CHANGES_KEPT: usize = 5;
 
+/// What has become of each job that is among some changes, by its label there.
+#[derive(Default)]
+pub struct ChangeMarks<'a>(HashMap<&'a str, &'static str>);
+
+impl ChangeMarks<'_> {
+    pub fn of(&self, result: &JobResult) -> Option<&'static str> {
+        self.0.get(&*result.id).or_else(|| self.0.get(&*label_of(result.job()))).copied()
+    }
+}
+
 impl Changes {
+    pub fn marks(&self) -> ChangeMarks<'_> {
+        let lists = [
+            ("newly failing", &self.newly_failing),
+            ("fixed", &self.fixed),
+            ("added", &self.added),
+        ];
+        ChangeMarks(
+            lists
+                .into_iter()
+                .flat_map(|(mark, labels)| labels.iter().map(move |label| (&**label, mark)))
+                .collect(),
+        )
+    }
+
     /// `exists` says whether the input with this id is on disk.
     pub fn between(before: &Summary, now: &Summary, exists: impl Fn(&str) -> bool) -> Self {
         // With one engine to a case, a new solution is compared with the old one under any name.

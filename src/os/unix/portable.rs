@@ -7,7 +7,6 @@ use std::os::fd::BorrowedFd;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use libc::fork;
 use rustix::process::Pid;
 
 use super::{Activity, Sample};
@@ -22,7 +21,31 @@ pub fn own_executable() -> io::Result<PathBuf> {
 
 pub fn become_warden(_name: &str) {}
 
-pub fn isolate_code(_function: *const ()) {}
+pub struct Forker;
+
+impl Forker {
+    pub fn new() -> Self {
+        Self
+    }
+
+    /// # Safety
+    /// The process must have one thread, and `child` must not return.
+    pub unsafe fn fork(&mut self, child: &dyn Fn()) -> i32 {
+        // SAFETY: the caller has promised that.
+        let pid = unsafe { libc::fork() };
+        if pid == 0 {
+            child();
+        }
+        pid
+    }
+
+    /// # Safety
+    /// As for [`Self::fork`].
+    pub unsafe fn fork_until_exec(&mut self, child: &dyn Fn()) -> i32 {
+        // SAFETY: the caller has promised the same.
+        unsafe { self.fork(child) }
+    }
+}
 
 pub fn die_with_parent() {}
 

@@ -33,7 +33,7 @@ fn obey() -> io::Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let mut monitor = Monitor::new(&socket, signals::prepare_warden()?);
     system::become_warden(NAME);
-    let spawner = Spawner::new()?;
+    let mut spawner = Spawner::new()?;
     let mut confiner = None;
     let mut bounds_in_force = None;
     loop {

@@ -269,7 +269,8 @@ impl<'a> Builder<'a> {
         if setup.through_shell && shell::is_shell_command(words) {
             own_paths = shell::files_named_in(&words[shell::CODE_POSITION], folder);
         }
-        let is_local = executable.canonicalize().is_ok_and(|real| real.starts_with(folder));
+        let is_local =
+            executable.canonicalize().as_ref().unwrap_or(&executable).starts_with(folder);
         // An installed program that is handed a file or a name is only the interpreter of that.
         let stands_alone = own_paths.is_empty()
             && (first.contains('/') || arguments.iter().all(|word| word.starts_with(['-', '{'])));

@@ -405,7 +405,7 @@ impl Executor {
         let invocation = call.invocation;
         let is_shell_code = invocation.through_shell && program.is_shell_command();
         Ok(match (&invocation.cwd, &program.workdir) {
-            (Some(_), Workdir::Copy(_)) if is_shell_code => {
+            (Some(Cwd::Case | Cwd::Folder(_)), Workdir::Copy(_)) if is_shell_code => {
                 fail!(
                     "with --cwd, shell code would run today's files and not those of {}",
                     call.program.name

@@ -144,7 +144,12 @@ impl Executable {
 
     /// The files that the command names, with those in the folders that it names.
     pub fn own_files(&self, cancel: &Cancel) -> Result<BTreeSet<PathBuf>> {
-        self.own_paths.iter().flat_map(|path| project_files(path, cancel)).collect()
+        // `prepare` may be yet to make one.
+        self.own_paths
+            .iter()
+            .filter(|path| path.exists())
+            .flat_map(|path| project_files(path, cancel))
+            .collect()
     }
 
     /// Whether the two are the same bytes, called in the same way. Two scripts in different places may

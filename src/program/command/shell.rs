@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteVec;
 
-use super::placeholders::{VARIABLES, variable_of};
+use super::placeholders::{ROOT_VARIABLE, VARIABLES, variable_of};
 use super::quoting::{Place, Quoting, places};
 use crate::support::paths;
 
@@ -39,11 +39,17 @@ pub fn is_shell_command(words: &[impl AsRef<OsStr>]) -> bool {
 /// The files from `folder` that the code names, but for those that it redirects output to.
 pub fn files_named_in(code: &str, folder: &Path) -> Vec<PathBuf> {
     let words =
-        shell_words::split(&code.replace(['|', ';', '&', '<', '(', ')'], " ")).unwrap_or_default();
+        shell_words::split(&from_the_root(code).replace(['|', ';', '&', '<', '(', ')'], " "))
+            .unwrap_or_default();
     let is_written = |at: usize| at > 0 && words[at - 1].ends_with('>');
     let named =
         (0..words.len()).filter(|&at| !is_written(at)).map(|at| paths::resolve(folder, &words[at]));
     named.filter(|path| path.is_file()).collect()
+}
+
+/// The same code for the folder that the root's variable names.
+fn from_the_root(code: &str) -> String {
+    code.replace(&format!("${ROOT_VARIABLE}"), ".").replace(&format!("${{{ROOT_VARIABLE}}}"), ".")
 }
 
 /// The words of each simple command in the code, as far as that can be told without a grammar.
@@ -53,7 +59,8 @@ fn simple_commands(code: &str) -> impl Iterator<Item = Vec<String>> {
 
 /// The files from `folder` that the code runs as programs.
 pub fn programs_run_by(code: &str, folder: &Path) -> Vec<PathBuf> {
-    let first_words = simple_commands(code).filter_map(|words| words.into_iter().next());
+    let code = from_the_root(code);
+    let first_words = simple_commands(&code).filter_map(|words| words.into_iter().next());
     first_words.map(|word| paths::resolve(folder, word)).filter(|path| path.is_file()).collect()
 }
 

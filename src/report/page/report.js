@@ -13,9 +13,9 @@ function make(tag, attributes, ...children) {
   return node;
 }
 
-const TONES = { AC: "good", known: "caution", flaky: "caution", expected: "expected", SKIPPED: "faint", MISSING: "caution", INVALID: "caution", JE: "caution"};
+const TONES = { AC: "good", known: "caution", flaky: "caution", expected: "expected", SKIPPED: "faint", MISSING: "caution", INVALID: "caution", JE: "caution", fixed: "good", added: "faint" };
 const verdictText = (c) => `${c.reused ? "reused " : ""}${c.flaky ? "flaky " : c.known ? "known " : c.foreseen ? "expected " : ""}${c.verdict}`;
-// A feature's script may replace these two, and change `columns` and `plots`.
+// A feature's script may replace each function that is declared by `let`, and change `columns` and `plots`.
 let outcome = verdictText;
 let figuresOf = () => null;
 // The first word says how it went, as in "slower by wall time" or "base WA".
@@ -31,8 +31,9 @@ const minor = (column) => ({ ...column, isMinor: true });
 const look = (column) => `${column.isFigure ? "figure" : ""}${column.isMinor ? " minor" : ""}`;
 const shareOfLimit = ({ cpu: [time], limit }) => (time !== null && limit ? [time / limit, time < limit / 100 ? "<1%" : `${Math.round((100 * time) / limit)}%`] : null);
 const columns = [
-  { title: "Verdict", text: (c) => outcome(c), key: (c) => urgency(c) + outcome(c) },
+  { title: "Verdict", text: (c) => outcome(c), key: (c) => urgency(c) + outcome(c), isToned: true },
   textColumn("Case", (c) => c.id),
+  ...(cases.some((c) => c.since) ? [{ ...textColumn("Since baseline", (c) => c.since ?? ""), isToned: true }] : []),
   { ...textColumn("Engine", (c) => c.engine), isMinor: grids.length === 0 },
   minor(figureColumn("Wall", (c) => c.wall)),
   figureColumn("CPU", (c) => c.cpu),
@@ -78,7 +79,7 @@ function copyable(command) {
   return make("pre", {}, button, " ", text);
 }
 
-const describeJob = (c) => `${outcome(c)} ${c.engine} on ${c.id}${c.cpu[1] && `, ${c.cpu[1]}`}${c.value ? `, value ${c.value[1]}` : ""}`;
+let describeJob = (c) => `${outcome(c)}${c.since ? ` (${c.since})` : ""} ${c.engine} on ${c.id}${c.cpu[1] && `, ${c.cpu[1]}`}${c.value ? `, value ${c.value[1]}` : ""}`;
 
 function openJob(c) {
   const figures = figuresOf(c) && make("p", {}, figuresOf(c));
@@ -96,8 +97,8 @@ function openJob(c) {
 let outcomes;
 function matcher() {
   const wanted = byId("filter").value.trim().toLowerCase();
-  const hasText = outcomes.has(wanted) ? (c) => [outcome(c), c.verdict].some((word) => word.toLowerCase() === wanted) : (c) => `${c.id} ${c.engine} ${c.message}`.toLowerCase().includes(wanted);
-  return (c) => (!view.only || outcome(c) === view.only) && hasText(c);
+  const hasText = outcomes.has(wanted) ? (c) => [outcome(c), c.verdict].some((word) => word.toLowerCase() === wanted) : (c) => `${c.id} ${c.engine} ${c.message} ${c.since ?? ""}`.toLowerCase().includes(wanted);
+  return (c) => (!view.only || outcome(c) === view.only || c.since === view.only) && hasText(c);
 }
 
 function detailRow(c, isOpen) {
@@ -113,8 +114,8 @@ function drawTable() {
   onFilter.forEach((apply) => apply(isFiltered ? matches : null));
   const { key, isFigure } = view.column;
   const shown = cases.filter(matches).sort((a, b) => view.direction * (isFigure ? key(a) - key(b) : collator.compare(key(a), key(b))));
-  const cell = (c, column, at) => make("td", { class: at === 0 ? tone(outcome(c)) : look(column) }, column.text(c));
-  const rowsOf = (c, at) => [make("tr", { class: "case" }, ...columns.map((column, at) => cell(c, column, at))), ...(c.detail ? [detailRow(c, at < 5 && !c.known && !c.foreseen)] : [])];
+  const cell = (c, column) => make("td", { class: column.isToned ? tone(column.text(c)) : look(column) }, column.text(c));
+  const rowsOf = (c, at) => [make("tr", { class: "case" }, ...columns.map((column) => cell(c, column))), ...(c.detail ? [detailRow(c, at < 5 && !c.known && !c.foreseen)] : [])];
   byId("cases").replaceChildren(...shown.slice(0, view.rows).flatMap(rowsOf));
   byId("count").textContent = `${shown.length} of ${cases.length} cases`;
   byId("more").hidden = shown.length <= view.rows;
@@ -128,11 +129,11 @@ function change(changes) {
 }
 
 function drawControls() {
-  const counts = new Map();
-  for (const c of cases) counts.set(outcome(c), (counts.get(outcome(c)) ?? 0) + 1);
+  const tally = (words) => words.reduce((counts, word) => counts.set(word, (counts.get(word) ?? 0) + 1), new Map());
+  const counts = tally(cases.map(outcome));
   const bar = byId("overview").appendChild(make("div", { class: "share" }));
-  for (const [word, count] of counts) {
-    bar.append(make("span", { class: tone(word), style: `flex: ${count}` }));
+  for (const [word, count] of counts) bar.append(make("span", { class: tone(word), style: `flex: ${count}` }));
+  for (const [word, count] of [...counts, ...tally(cases.flatMap((c) => c.since ?? []))]) {
     const button = byId("overview").appendChild(make("button", { class: tone(word), value: word }, `${count} ${word}`));
     button.onclick = () => change({ only: view.only === word ? null : word });
   }

@@ -1,5 +1,6 @@
 //! The core. Some of these tests use a built-in engine, as any quick one would do.
 
+mod balance;
 mod bless;
 mod builds;
 mod bytes;

@@ -121,19 +121,6 @@ fn a_failure_that_comes_from_a_shared_folder_says_so() {
 }
 
 #[test]
-fn an_earlier_version_is_not_given_what_todays_prepare_makes() {
-    let project = TestProject::with_case("", "1\n");
-    project
-        .script("vm", ". ./prog")
-        .write("caserun.toml", "prepare = 'echo echo 1 > prog'\nengine = './vm'\ncwd = 'scratch'");
-    project.commit();
-    project.run("bench --save old").exits(0);
-    for base in ["git:HEAD", "saved:old"] {
-        project.run(&format!("bench --base {base}")).exits(2).says("today's `prepare`");
-    }
-}
-
-#[test]
 fn any_steady_loss_of_score_gates_unless_a_threshold_is_given() {
     let project = TestProject::new();
     for seed in 1000..1020 {

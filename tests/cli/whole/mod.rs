@@ -1,6 +1,7 @@
 //! What spans the core and several features.
 
 mod agreement;
+mod comparing_pages;
 mod controls;
 mod doubts;
 mod grids;

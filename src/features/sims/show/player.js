@@ -159,6 +159,14 @@ function pressKey(event) {
   move(current + by);
 }
 
+// Says whether the view has moved.
+function scrollRows(by) {
+  const before = byId("rows").value;
+  chosenTop = Number(before) + by;
+  draw();
+  return byId("rows").value !== before;
+}
+
 function togglePlay() {
   if (timer === null && current === frames.length - 1) seek(0);
   const advance = () => (current < frames.length - 1 ? seek(current + 1) : togglePlay());
@@ -179,9 +187,13 @@ byId("step").onchange = ({ target }) => {
 };
 byId("scroller").hidden = look !== "board" || rows <= BOARD_ROWS;
 byId("rows").max = Math.max(0, rows - BOARD_ROWS);
-byId("rows").oninput = ({ target }) => {
-  chosenTop = Number(target.value);
-  draw();
+byId("rows").oninput = () => scrollRows(0);
+// On a tall board one pixel of the slider is many screens, so these reach the rows between.
+byId("up").onclick = () => scrollRows(-BOARD_ROWS);
+byId("down").onclick = () => scrollRows(BOARD_ROWS);
+canvas.onwheel = (event) => {
+  if (byId("scroller").hidden || event.ctrlKey || !event.deltaY) return;
+  if (scrollRows(Math.sign(event.deltaY) * Math.min(BOARD_ROWS, Math.ceil(Math.abs(event.deltaY) / 16)))) event.preventDefault();
 };
 canvas.onmousemove = ({ offsetX, offsetY }) => point({ x: offsetX, y: offsetY });
 canvas.onmouseleave = () => point(null);

@@ -3,19 +3,20 @@
 mod caserun;
 mod repository;
 
+pub use repository::Repository;
+
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use self::repository::Repository;
 use super::work_tree_guard::WorkTreeGuard;
-use crate::config::{Catalog, ConfigFile, ProgramRef, Settings};
+use crate::config::{Catalog, ConfigFile, Invocation, PrepareCode, ProgramRef, Settings};
 use crate::os;
 use crate::program::{
-    Builder, Built, Executable, Program, ProgramSource, Resolver, Setup, SourceFile, Workdir,
-    defined_source,
+    Builder, Built, Executable, Program, ProgramSource, ROOT_VARIABLE, Setup, SourceFile, Workdir,
+    defined_source, shell,
 };
 use crate::support::error::{Result, fail};
 use crate::support::project::Project;
@@ -38,7 +39,7 @@ pub struct Revision {
 impl Revision {
     pub fn export(name: &str, project: &Project) -> Result<Self> {
         let repository = Repository::around(project.root())?;
-        let id = repository.tree_id(name)?;
+        let id = repository.id_of("tree", name)?;
         let revision = Self {
             id,
             work_tree: repository.top.clone(),
@@ -52,13 +53,91 @@ impl Revision {
         Ok(revision)
     }
 
-    pub fn build(&self, current: &Program, builder: &mut Builder) -> Result<Built> {
+    /// Also returns the revision's own `prepare`, if its cases have one today.
+    pub fn build(
+        &self,
+        current: &Program,
+        invocation: &Invocation,
+        builder: &mut Builder,
+    ) -> Result<(Built, Option<PrepareCode>)> {
+        let settings = builder.resolver.settings;
+        let old_path = settings
+            .catalog
+            .file
+            .as_ref()
+            .and_then(|path| self.place_of(path).ok())
+            .filter(|path| path.exists());
+        let is_wanted = current.solver().is_none() || invocation.prepare.is_some();
+        let config = old_path
+            .filter(|_| is_wanted)
+            .map(|path| ConfigFile::read(&path, &settings.project, settings.seams))
+            .transpose()?;
+        let preparation = invocation
+            .prepare
+            .as_ref()
+            .map(|code| self.old_preparation(code, config.as_ref(), settings))
+            .transpose()?;
+        let built =
+            self.build_engine(current, config.as_ref().map(|file| &file.catalog), builder)?;
+        if let (Built::Executable(program), None) = (&built, current.solver()) {
+            let guard = WorkTreeGuard::at(&self.work_tree);
+            for (old, today) in preparation.iter().zip(&invocation.prepare) {
+                guard.check_preparation(old, invocation)?;
+                self.check_has_tools(old, today)?;
+            }
+            if program.workdir.paths_from().is_some() {
+                self.check_runs_old_files(program, preparation.as_ref())?;
+            }
+        }
+        Ok((built, preparation))
+    }
+
+    /// A flag holds for every revision. Otherwise it is that of the revision's own config, if that has one.
+    fn old_preparation(
+        &self,
+        code: &PrepareCode,
+        config: Option<&ConfigFile>,
+        settings: &Settings,
+    ) -> Result<PrepareCode> {
+        let rulebook = &settings.rulebook;
+        let suite = rulebook
+            .suites
+            .iter()
+            .find(|suite| suite.options.prepare.as_ref() == Some(code))
+            .map(|suite| &*suite.name);
+        let old = config
+            .filter(|_| rulebook.flags.prepare.is_none())
+            .and_then(|config| config.preparation(suite));
+        Ok(PrepareCode {
+            text: old.unwrap_or(code).text.clone(),
+            folder: self.place_of(&code.folder)?,
+        })
+    }
+
+    /// A compiler that git does not track is in a revision only if that has built it.
+    fn check_has_tools(&self, old: &PrepareCode, today: &PrepareCode) -> Result<()> {
+        let mut tools = shell::programs_run_by(&old.text, &today.folder).into_iter();
+        if let Some(tool) = tools.find(|tool| self.place_of(tool).is_ok_and(|old| !old.exists())) {
+            fail!(
+                "its `prepare` runs {}, which is not in that revision; give the engine a `build` step under [engines] that makes it",
+                tool.display()
+            );
+        }
+        Ok(())
+    }
+
+    fn build_engine(
+        &self,
+        current: &Program,
+        old_catalog: Option<&Catalog>,
+        builder: &mut Builder,
+    ) -> Result<Built> {
         if current.solver().is_some() {
             return caserun::build_revision(&current.name, &self.id, &self.tree(), builder);
         }
-        let Resolver { settings, cancel, .. } = builder.resolver;
+        let cancel = builder.resolver.cancel;
         let guard = WorkTreeGuard::at(&self.work_tree);
-        let mut source = self.source_of(current, settings)?;
+        let mut source = self.source_of(current, old_catalog)?;
         self.take_old_includes(&mut source)?;
         isolate(&mut source, &guard)?;
         let (built, dependencies) =
@@ -70,7 +149,6 @@ impl Revision {
             other => return Ok(other),
         };
         if let ProgramSource::Command { setup, .. } = &source {
-            self.check_runs_old_files(&program)?;
             program.workdir = Workdir::Copy(setup.folder.clone());
         }
         guard.check_program(&program, cancel)?;
@@ -90,14 +168,24 @@ impl Revision {
         }
     }
 
-    fn check_runs_old_files(&self, program: &Executable) -> Result<()> {
+    fn check_runs_old_files(
+        &self,
+        program: &Executable,
+        preparation: Option<&PrepareCode>,
+    ) -> Result<()> {
         let tree = self.tree().canonicalize().unwrap_or_else(|_| self.tree());
         let is_old = |path: &PathBuf| path.canonicalize().is_ok_and(|real| real.starts_with(&tree));
         let is_current = |path: &&PathBuf| !is_old(path) && path.starts_with(&self.work_tree);
         if let Some(path) = program.own_paths.iter().find(is_current) {
             fail!("its command names {}, which is today's; use a relative path", path.display());
         }
-        if !program.own_paths.iter().any(is_old) {
+        let is_prepared_by_old_files = |code: &PrepareCode| {
+            code.text.contains(ROOT_VARIABLE)
+                || shell::files_named_in(&code.text, &code.folder).iter().any(is_old)
+        };
+        if !program.own_paths.iter().any(is_old)
+            && !preparation.is_some_and(is_prepared_by_old_files)
+        {
             let advice = "give -e a source file, or a `build` step under [engines]";
             fail!("its command names no file that the revision holds or builds; {advice}");
         }
@@ -105,13 +193,8 @@ impl Revision {
     }
 
     /// By the revision's own config, if it has one, since a changed compiler flag is a change too.
-    fn source_of(&self, current: &Program, settings: &Settings) -> Result<ProgramSource> {
-        let old_path = settings.catalog.file.as_ref().and_then(|path| self.place_of(path).ok());
-        let read = |path: PathBuf| {
-            ConfigFile::read(&path, &settings.project, settings.seams).map(|file| file.catalog)
-        };
-        let old_catalog = old_path.filter(|path| path.exists()).map(read).transpose()?;
-        if let Some(catalog) = &old_catalog
+    fn source_of(&self, current: &Program, old_catalog: Option<&Catalog>) -> Result<ProgramSource> {
+        if let Some(catalog) = old_catalog
             && let Some(definition) = catalog.engines.get(&current.name)
         {
             let through_shell = current.source.setup().is_some_and(|setup| setup.through_shell);
@@ -119,9 +202,7 @@ impl Revision {
             return Ok(source.adapted_to(&current.reference));
         }
         match &current.source {
-            ProgramSource::File(file) => {
-                self.old_file(file, &current.reference, old_catalog.as_ref())
-            }
+            ProgramSource::File(file) => self.old_file(file, &current.reference, old_catalog),
             ProgramSource::Command { words, setup } => self.old_command(words, setup),
             ProgramSource::InProcess(_) | ProgramSource::Tree | ProgramSource::Unusable(_) => {
                 Ok(current.source.clone())
@@ -178,7 +259,11 @@ impl Revision {
             let path = paths::resolve(&setup.folder, word);
             path.is_file() && self.place_of(&path).is_ok_and(|old| !old.exists())
         };
-        if let Some(word) = words.iter().find(is_untracked).filter(|_| setup.build.is_empty()) {
+        if let Some(word) = words
+            .iter()
+            .find(is_untracked)
+            .filter(|_| setup.build.is_empty() && !setup.has_prepare_step)
+        {
             fail!(
                 "{word} is not in that revision; give -e the source file, or a `build` step under [engines]"
             );

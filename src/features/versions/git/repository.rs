@@ -6,7 +6,7 @@ use std::process::Command;
 
 use bstr::ByteVec;
 
-use crate::support::error::{Context, Result, fail};
+use crate::support::error::{Context, Error, Result, fail};
 
 pub struct Repository {
     /// The top of its work tree.
@@ -18,14 +18,22 @@ impl Repository {
         Ok(Self { top: output_of(git_in(folder).args(["rev-parse", "--show-toplevel"]))?.into() })
     }
 
-    pub fn tree_id(&self, revision: &str) -> Result<OsString> {
-        let tree = format!("{revision}^{{tree}}");
-        let Ok(id) =
-            output_of(git_in(&self.top).args(["rev-parse", "--verify", "--end-of-options", &tree]))
-        else {
-            fail!("git knows no revision `{revision}`; a shallow clone may need to fetch it");
-        };
-        Ok(id)
+    /// The id of the `tree` or the `commit` that a revision stands for.
+    pub fn id_of(&self, kind: &str, revision: &str) -> Result<OsString> {
+        let object = format!("{revision}^{{{kind}}}");
+        match output_of(
+            git_in(&self.top).args(["rev-parse", "--verify", "--end-of-options", &object]),
+        ) {
+            Err(Error::Failed(_)) => {
+                fail!("git knows no revision `{revision}`; a shallow clone may need to fetch it")
+            }
+            found => found,
+        }
+    }
+
+    /// What this git command prints.
+    pub fn ask(&self, arguments: &[&str]) -> Result<String> {
+        Ok(output_of(git_in(&self.top).args(arguments))?.to_string_lossy().into())
     }
 
     /// Writes a tree's files into `folder`. `index` is a scratch file, used in place of the real index.
@@ -55,6 +63,10 @@ fn git_in(folder: &Path) -> Command {
 
 fn output_of(git: &mut Command) -> Result<OsString> {
     let output = git.output().context(|| "cannot run git")?;
+    // Ctrl-C reaches git too.
+    if output.status.code().is_none() {
+        return Err(Error::Cancelled);
+    }
     if !output.status.success() {
         fail!("git says: {}", String::from_utf8_lossy(&output.stderr).trim());
     }

@@ -57,7 +57,6 @@ impl Sandbox {
         set_no_new_privs(true)?;
         // SAFETY: the process has one thread, and the system calls are given only numbers.
         let is_shut_in = unsafe {
-            libc::clearenv();
             // Whoever started caserun may have left a file open for it.
             libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) == 0
                 && libc::syscall(libc::SYS_landlock_restrict_self, self.ruleset.as_raw_fd(), 0) == 0

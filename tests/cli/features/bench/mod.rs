@@ -1,4 +1,6 @@
 //! `bench`
 
+mod bisect;
 mod comparing;
+mod compiled_cases;
 mod explain;
