@@ -159,7 +159,6 @@ fn remarks(assessment: &Assessment) -> String {
 pub fn write(assessment: &Assessment, out: &mut dyn Write) -> io::Result<()> {
     let added =
         Vec::from_iter(assessment.page_scripts.iter().map(|script| script(assessment.summary)));
-
     let title = format!("caserun: {}", terminal::tally(assessment));
     let body = format!(
         include_str!("page/report.html"),

@@ -332,6 +332,12 @@ impl JobList {
                 .map(|assignment| (assignment.engine_name(), &*assignment.rules));
             let info = shard::describe(shard, described, assignments, &settings.project);
             let timings = Timings::to_balance(settings)?;
+            if timings
+                .as_ref()
+                .is_some_and(|timings| !self.jobs.iter().any(|(case, _)| timings.has(&case.id())))
+            {
+                self.notices.push(Location::Run.unused("--balance does nothing, since its summary has none of these cases; it may be from another folder"));
+            }
             let piece = |(case, index): &(Arc<Case>, usize)| {
                 let assignment = &self.assignments[*index];
                 let time = timings.as_ref().map_or(1, |timings| {

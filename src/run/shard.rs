@@ -61,6 +61,10 @@ impl Timings {
         Ok(Some(Self { times, mean }))
     }
 
+    pub fn has(&self, case: &str) -> bool {
+        self.times.contains_key(case)
+    }
+
     /// In nanoseconds. An engine that is new is taken to be like the others.
     pub fn of(&self, JobId { engine, case }: JobId) -> u64 {
         let of_case = self.times.get(case);

@@ -75,7 +75,7 @@ impl FromStr for Cwd {
 }
 
 /// The shell code of `--prepare`, or of a suite's `setup` or `teardown`.
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(from = "String")]
 pub struct PrepareCode {
     pub text: String,

@@ -10,8 +10,7 @@ use super::series::amount;
 use super::stats;
 use super::timing::Measure;
 use crate::config::ProgramRef;
-use crate::features::versions::Rivals;
-use crate::judge::CaseJudge;
+use crate::features::versions::{Rivals, preparing_suite};
 use crate::model::{Notice, NoticeKind};
 use crate::os::Usage;
 use crate::program::{Built, Execution, Executor, Program, ProgramCache, TIMED_FLAG};
@@ -136,7 +135,7 @@ pub fn arrange(
         let near = paths::folder_of(&job.case.input);
         // The base is built by the case's own rules, and `auto` finds it from the case's folder.
         let base = base.map(|named| job.judge.rules.invocation.engine(named.clone()));
-        let prepare = job.judge.rules.invocation.prepare.as_ref().map(|code| &code.text);
+        let prepare = preparing_suite(job, cache.settings());
         let key = (
             id,
             prepare,
@@ -145,7 +144,7 @@ pub fn arrange(
         );
         let place = *places.entry(key).or_insert(pairs.len());
         if place == pairs.len() {
-            let pair = EnginePair::of(&job.judge, base.as_ref(), near, &mut rivals, cache)?;
+            let pair = EnginePair::of(job, base.as_ref(), near, &mut rivals, cache)?;
             if pair.is_one_program(cache.resolver().cancel) {
                 observer.note(&format!(
                     "{name} and its base are the same program, so any difference is noise"
@@ -166,14 +165,14 @@ pub fn arrange(
 
 impl EnginePair {
     fn of(
-        judge: &CaseJudge,
+        job: &Job,
         named_base: Option<&ProgramRef>,
         near: &Path,
         rivals: &mut Rivals,
         cache: &mut ProgramCache,
     ) -> Result<Self> {
-        let candidate = &judge.engine;
-        let base = named_base.map(|named| rivals.of(judge, named, near, cache)).transpose()?;
+        let candidate = &job.judge.engine;
+        let base = named_base.map(|named| rivals.of(job, named, near, cache)).transpose()?;
         if base.is_some() {
             Clock::for_engines(base.iter().chain([candidate]))
                 .check_gates(&BenchSettings::of(cache.settings()).gates, candidate)?;

@@ -109,8 +109,22 @@ impl Phase for FirstRuns<'_> {
 }
 
 fn base_result(
-    JobResult { verdict, message, peak_memory_bytes, value, .. }: JobResult,
+    JobResult { verdict, message, peak_memory_bytes, value, evidence, .. }: JobResult,
 ) -> BaseResult {
+    // Nothing else shows what the base's `prepare` said.
+    let said = evidence
+        .filter(|_| verdict == Verdict::BuildFailed)
+        .map(|evidence| evidence.output)
+        .filter(|lines| !lines.is_empty());
+    let message = message.map(|message| {
+        said.map_or(message.clone(), |lines| {
+            format!(
+                "{message}: {}",
+                Vec::from_iter(lines.iter().take(3).map(|line| line.trim())).join(" / ")
+            )
+            .into()
+        })
+    });
     BaseResult { verdict, message, cpu_ns: None, peak_memory_bytes, samples_ns: Vec::new(), value }
 }
 

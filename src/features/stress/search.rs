@@ -97,7 +97,7 @@ impl<'a> Search<'a> {
         }
         let near = settings.ruling_path(input).parent().unwrap_or(Path::new(""));
         let reference = job.judge.rules.invocation.engine(reference);
-        let reference = Rivals::default().of(&job.judge, &reference, near, cache)?;
+        let reference = Rivals::default().of(&job, &reference, near, cache)?;
         let folder = match &options.save_to {
             Some(folder) => folder.clone(),
             None => settings.project.relative(settings.project.writable_state_path("found")?),

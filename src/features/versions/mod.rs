@@ -5,7 +5,7 @@ mod rivals;
 pub mod saved;
 mod work_tree_guard;
 
-pub use rivals::Rivals;
+pub use rivals::{Rivals, preparing_suite};
 pub use saved::Draft;
 
 use crate::program::ReservedPrefix;

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use super::git;
 use super::saved::{self, Loaded};
-use crate::config::{Invocation, PrepareCode, ProgramRef};
-use crate::judge::CaseJudge;
+use super::work_tree_guard::WorkTreeGuard;
+use crate::config::{PrepareCode, ProgramRef, Settings, SuiteIndex};
 use crate::program::{Built, Executable, NamedSource, Program, ProgramCache, Resolver};
+use crate::run::Job;
 use crate::support::error::{Context, Error, Result, fail};
 
 /// It exports each revision once.
@@ -33,18 +34,23 @@ impl ProgramRef {
     }
 }
 
+/// Jobs of one engine share its earlier version only if this is the same for them. Each suite may have had a `prepare` of its own.
+pub fn preparing_suite(job: &Job, settings: &Settings) -> Option<SuiteIndex> {
+    job.judge.rules.invocation.prepare.as_ref().and_then(|_| settings.suite_of(&job.case.input))
+}
+
 impl Rivals {
-    /// The engine that the judge's own is compared with, which must be usable. `saved:NAME` and `git:REV`
+    /// The engine that the job's own is compared with, which must be usable. `saved:NAME` and `git:REV`
     /// name earlier versions of that.
     pub fn of(
         &mut self,
-        judge: &CaseJudge,
+        job: &Job,
         wanted: &ProgramRef,
         near: &Path,
         cache: &mut ProgramCache,
     ) -> Result<Arc<Program>> {
         let Resolver { settings, cancel, .. } = cache.resolver();
-        let (current, invocation) = (&*judge.engine, &judge.rules.invocation);
+        let (current, invocation) = (&*job.judge.engine, &job.judge.rules.invocation);
         let mut reference = wanted.clone();
         let built = match wanted.earlier_version() {
             Some(_) if current.sandbox.is_some() => {
@@ -67,36 +73,46 @@ impl Rivals {
                 reference.build = build.unwrap_or(wanted.build.clone());
                 (program.into(), preparation)
             }),
-            Some(EarlierVersion::Git(name)) => {
-                self.build_revision(name, current, invocation, cache)
-            }
+            Some(EarlierVersion::Git(name)) => self.build_revision(name, job, cache),
         };
-        let (built, preparation) = built.map_err(|error| match error {
+        let earlier = built.and_then(|(built, preparation)| {
+            let named = NamedSource {
+                name: wanted.text.clone(),
+                reference,
+                source: current.source.clone(),
+            };
+            let earlier = Arc::new(Program {
+                preparation,
+                ..Program::new(named, built, current.dependencies.clone())
+            });
+            if earlier.preparation.is_some() && earlier.can_run() {
+                WorkTreeGuard::at(&settings.catalog.folder).check_run(
+                    &job.with_engine(earlier.clone()),
+                    settings,
+                    cancel,
+                )?;
+            }
+            Ok(earlier)
+        });
+        earlier.map_err(|error| match error {
             Error::Failed(why) => {
                 Error::Failed(format!("cannot use {} for {}: {why}", wanted.text, current.name))
             }
             other => other,
-        })?;
-        let source = current.source.clone();
-        let named = NamedSource { name: wanted.text.clone(), reference, source };
-        Ok(Arc::new(Program {
-            preparation,
-            ..Program::new(named, built, current.dependencies.clone())
-        }))
+        })
     }
 
     fn build_revision(
         &mut self,
         name: &str,
-        current: &Program,
-        invocation: &Invocation,
+        job: &Job,
         cache: &mut ProgramCache,
     ) -> Result<(Built, Option<PrepareCode>)> {
         if !self.revisions.contains_key(name) {
             let revision = git::Revision::export(name, &cache.settings().project)?;
             self.revisions.insert(name.into(), revision);
         }
-        self.revisions[name].build(current, invocation, &mut cache.builder)
+        self.revisions[name].build(job, &mut cache.builder)
     }
 }
 

@@ -186,7 +186,15 @@ fn files_to_copy(
 ) -> Result<BTreeSet<PathBuf>> {
     let size = |path: &PathBuf| ByteSize(path.metadata().map_or(0, |found| found.len()));
     let mut wanted = program.own_files(cancel)?;
-    wanted.extend(prepare.iter().flat_map(|code| shell::files_named_in(&code.text, &code.folder)));
+    if let Some(PrepareCode { text, folder }) = prepare {
+        // What an earlier run of the step has left is not the program.
+        wanted.retain(|file| !shell::may_write(text, file));
+        wanted.extend(
+            shell::files_named_in(text, folder)
+                .into_iter()
+                .filter(|file| !program.own_paths.contains(file)),
+        );
+    }
     if wanted.is_empty() {
         fail!(
             "its command names no file that holds the program; give -e the binary, script or source file"
@@ -195,6 +203,7 @@ fn files_to_copy(
     if let Some(folder) = &program.working_files {
         wanted.extend(files_under(folder, cancel)?);
     }
+    wanted.extend(program.own_files(cancel)?);
     wanted.extend(program.loads.list_certain(cancel).files);
     wanted.extend(read.filter(|path| size(path) <= LARGEST_NEIGHBOUR));
     wanted.extend(

@@ -7,9 +7,11 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::config::{Cwd, Invocation, PrepareCode};
-use crate::os::files::{is_compiled, loaded_libraries};
-use crate::program::{BUILD_VARIABLES, Executable, ROOT_VARIABLE, shell};
+use crate::config::{Cwd, Invocation, Judging, PrepareCode, Settings};
+use crate::judge::CaseJudge;
+use crate::os::files::{is_compiled, is_program, loaded_libraries};
+use crate::program::{BUILD_VARIABLES, Executable, Executor, ROOT_VARIABLE, shell};
+use crate::run::Job;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
 use crate::support::paths::{extension, real_path};
@@ -69,24 +71,50 @@ impl<'a> WorkTreeGuard<'a> {
                 "with that cwd, its `prepare` would run today's files; reach them by ${ROOT_VARIABLE}"
             );
         }
-        self.check_word(&code.text)?;
-        let names = code.text.split_whitespace().filter(|word| !word.contains('/'));
-        if let Some(tool) =
-            names.filter_map(|name| which::which(name).ok()).find(|tool| self.holds_a_build(tool))
-        {
+        if self.is_named_in(&code.text) {
             fail!(
-                "its `prepare` finds {} on PATH, which is today's; reach it by ${ROOT_VARIABLE}",
-                tool.display()
+                "its `prepare` has the project's full path, which is today's; write ${ROOT_VARIABLE} in its place"
             );
         }
+
         shell::files_named_in(&code.text, &code.folder)
             .iter()
             .try_for_each(|file| self.check_file(file))
     }
 
-    /// A hidden folder holds tools, such as a virtual environment, and not the program.
-    fn holds_a_build(&self, tool: &Path) -> bool {
-        real_path(tool).strip_prefix(self.folder).is_ok_and(|way| !way.iter().any(is_hidden))
+    /// Runs one job of an earlier version, and looks at what that opens. Where shell code leads cannot be told from its text.
+    pub fn check_run(&self, job: &Job, settings: &Settings, cancel: &Cancel) -> Result<()> {
+        // The checker and its like are rightly today's.
+        let judge = CaseJudge {
+            judging: Judging::Comparison,
+            more_checkers: Vec::new(),
+            validator: None,
+            ..CaseJudge::clone(&job.judge)
+        };
+        let (_, reads) = Job { judge: judge.into(), suite: None, ..job.passing_once() }
+            .observe(&mut Executor::new(&settings.project, 1), cancel)?;
+        let folder = real_path(self.folder);
+        let is_todays_tool = |path: &PathBuf| {
+            let is_a_script = settings
+                .catalog
+                .language_of(path)
+                .is_some_and(|language| language.build.is_empty());
+            // A hidden folder holds tools, such as a virtual environment, and not the program.
+            let is_todays = path.strip_prefix(&folder).is_ok_and(|way| !way.iter().any(is_hidden));
+            let is_like_a_case = job.case.paths().any(|own| {
+                own.file_name() == path.file_name()
+                    || own.extension().is_some() && own.extension() == path.extension()
+            });
+            is_todays && !is_like_a_case && (is_a_script || is_program(path))
+        };
+        if let Some(tool) = reads.users_files(&folder).map(real_path).find(is_todays_tool) {
+            fail!(
+                "on {} it runs {}, which is today's; reach that by ${ROOT_VARIABLE}",
+                job.case.id(),
+                tool.display()
+            );
+        }
+        Ok(())
     }
 
     /// Whether the text holds the work tree's path, and not that of a folder with a longer name.

@@ -77,7 +77,6 @@ fn first_too_deep(text: &[u8]) -> Option<usize> {
 impl<'a> Level<'a> {
     pub fn of(value: &'a RawValue) -> Self {
         let text = value.get();
-
         match text.as_bytes()[0] {
             b'{' => Self::Object(Entries(Items(&text[1..]))),
             b'[' => Self::Array(Items(&text[1..])),

@@ -93,7 +93,7 @@ fn check_same_run(parts: &[(PathBuf, Summary)], seams: Seams) -> Result<()> {
     };
     let [(first_path, first), others @ ..] = parts else { fail!("no summary was given") };
     if let Some((path, _)) = others.iter().find(|(_, other)| identity(other) != identity(first)) {
-        let why = "their cases, options or shard counts differ";
+        let why = "their cases, options, shard counts or --balance differ";
         fail!("{} and {} are not shards of one run: {why}", first_path.display(), path.display());
     }
     Ok(())

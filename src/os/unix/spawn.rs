@@ -71,7 +71,7 @@ impl Spawner {
         let program = words.first().ok_or(io::ErrorKind::InvalidInput)?.as_ptr();
         let argv = pointers(words.iter());
         let failures = &self.failures_writer;
-        // SAFETY: it calls the C library only on pointers to the live values above.
+        // SAFETY: the pointers that it gives the C library are to the live values above.
         let become_the_program = || unsafe {
             libc::setpgid(0, 0);
             system::die_with_parent();
@@ -87,8 +87,9 @@ impl Spawner {
             }
             give_up(&io::Error::last_os_error(), failures)
         };
-        // SAFETY: a warden has one thread, and the child never returns. All that it changes in the
-        // warden's memory is `environ`, which is put back.
+        // SAFETY: a warden has one thread, and the child never returns. While the two share memory the
+        // warden stands still, so the child may allocate, and its signal handlers only note a signal.
+        // Of what the child writes there only `environ` outlasts it, and that is put back.
         let pid = unsafe {
             let own_variables = environ;
             let pid = match launch.observed_in {

@@ -52,6 +52,11 @@ fn the_timings_must_be_of_a_whole_run_and_are_not_overwritten() {
     let project = timed([1; 6]);
     shard(&project, 1, "");
     project.run("t -e cat --shard 2/2 --balance 1.json").exits(2).says("is one shard's");
+    project
+        .case("u/1", "", "")
+        .run("u -e cat --shard 1/2 --balance times.json")
+        .exits(0)
+        .says("none of these cases");
     project.run("t -e cat --balance times.json").exits(2).says("needs --shard");
     project
         .run("t -e cat --shard 1/2 --balance times.json --json times.json")

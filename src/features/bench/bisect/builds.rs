@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::history::Commit;
-use crate::config::ProgramRef;
+use crate::config::{ProgramRef, SuiteIndex};
 use crate::features::bench::explain::asking_for_lines;
 use crate::features::bench::sides::Sides;
-use crate::features::versions::Rivals;
+use crate::features::versions::{Rivals, preparing_suite};
 use crate::program::{Dependencies, Executable, NamedSource, Program, ProgramCache, ProgramId};
 use crate::run::{Job, JobList, Observer, RunPlan};
 use crate::support::error::{Error, Result};
@@ -17,8 +17,8 @@ use crate::support::text::Printable;
 pub struct Builds<'a> {
     pub cache: ProgramCache<'a>,
     rivals: Rivals,
-    /// By commit, engine and `prepare`. The error says why there is no program.
-    built: HashMap<(Commit, ProgramId, Option<String>), Result<Arc<Program>, BuildFailure>>,
+    /// By commit, engine and the suite whose `prepare` it has. The error says why there is no program.
+    built: HashMap<(Commit, ProgramId, Option<SuiteIndex>), Result<Arc<Program>, BuildFailure>>,
 }
 
 #[derive(Clone)]
@@ -58,7 +58,7 @@ impl<'a> Builds<'a> {
     ) -> Result<Result<Vec<Job>, BuildFailure>> {
         let mut earlier = Vec::new();
         for job in jobs {
-            let prepare = job.judge.rules.invocation.prepare.as_ref().map(|code| code.text.clone());
+            let prepare = preparing_suite(job, self.cache.settings());
             let key = (commit.clone(), job.judge.engine.id.clone(), prepare);
             if !self.built.contains_key(&key) {
                 observer.begin(&format!("building {commit}"), Some(1));
@@ -81,11 +81,9 @@ impl<'a> Builds<'a> {
         observer: &mut dyn Observer,
     ) -> Result<Vec<Job>> {
         self.at(commit, jobs, observer)?.map_err(|BuildFailure { why, log }| {
-            Error::Failed(format!(
-                "cannot run {commit}: {why}{}",
-                String::from_iter(log.iter().map(|line| format!("\n{line}")))
-            ))
-        })
+            let log = String::from_iter(log.iter().map(|line| format!("\n{line}")));
+let advice = if log.is_empty() { "" } else { "\nonly the files that git tracks are copied; keep a driver of your own outside the repository" };
+Error::Failed(format!("at {commit}, {why}{log}{advice}")) })
     }
 
     /// Each job as `bench` would compare it, with the first commit for the base.
@@ -103,7 +101,7 @@ impl<'a> Builds<'a> {
     fn build(&mut self, commit: &Commit, job: &Job) -> Result<Result<Arc<Program>, BuildFailure>> {
         let wanted = job.judge.rules.invocation.engine(format!("git:{}", commit.0).into());
         let built =
-            self.rivals.of(&job.judge, &wanted, paths::folder_of(&job.case.input), &mut self.cache);
+            self.rivals.of(job, &wanted, paths::folder_of(&job.case.input), &mut self.cache);
         self.cache.resolver().cancel.check()?;
         Ok(match built {
             Ok(engine) => match engine.build_log() {
@@ -111,7 +109,12 @@ impl<'a> Builds<'a> {
                 None => Ok(engine),
             },
             Err(Error::Failed(why)) => Err(BuildFailure {
-                why: self.cache.settings().project.shorten(&why),
+                why: self
+                    .cache
+                    .settings()
+                    .project
+                    .shorten(&why)
+                    .replace(&commit.0, &commit.to_string()),
                 log: Vec::new(),
             }),
             Err(error) => return Err(error),

@@ -4,11 +4,11 @@ use std::io;
 use std::path::PathBuf;
 
 use super::builds::Builds;
+use super::conclusion::Conclusion;
 use super::failures::Failures;
 use super::history::History;
 use super::measures::Measures;
 use super::search::{Search, Test};
-use super::verdict::Conclusion;
 use crate::config::options::JobOptions;
 use crate::features::bench::options::MeasureOptions;
 use crate::features::bench::timing::Measure;
@@ -20,7 +20,7 @@ use crate::report::progress::Progress;
 use crate::run::JobList;
 use crate::session::destination::Destination;
 use crate::session::state::{CaseFlags, Session};
-use crate::support::error::{Result, fail};
+use crate::support::error::{Error, Result, fail};
 
 /// Find the commit that made a case fail, or get slower
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ use crate::support::error::{Result, fail};
   caserun bisect tests -e sol.cpp --good v1.2
   caserun bisect tests -e sol.cpp --good v1.2 --measure cpu --explain
 
-It runs today's cases on copies of the commits, and leaves the work tree alone.
+With no --measure it looks for a case that fails. It runs today's cases on copies of the commits.
 It exits 0 if it found the commit, 1 if the two ends do not differ, and 2 if a doubt remains.")]
 pub struct Args {
     /// A revision at which all was well
@@ -78,6 +78,9 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
         Builds::new(ProgramCache::new(session.programs(&settings).resolver(), Box::new(|_| {})));
     let list = JobList::select(&mut builds.cache)?;
     session.introduce_one_engine(&list, &settings)?;
+    if list.jobs.is_empty() {
+        return Err(Error::NoCases("this shard has no case".into()));
+    }
     let plan = builds.plan(list)?;
     session.show_doubts(&plan.preamble.notices);
     let json = args.json.map(|path| Destination { format: &JSON, path });

@@ -21,8 +21,14 @@ impl fmt::Display for Commit {
 pub struct History(pub Repository);
 
 impl History {
+    /// It may be spelled as `--base` takes it.
     pub fn commit(&self, revision: &str) -> Result<Commit> {
-        Ok(Commit(self.0.id_of("commit", revision)?.to_string_lossy().into()))
+        Ok(Commit(
+            self.0
+                .id_of("commit", revision.strip_prefix("git:").unwrap_or(revision))?
+                .to_string_lossy()
+                .into(),
+        ))
     }
 
     /// `bad` and those of its ancestors that no good commit has. The one that best halves them comes first.

@@ -30,7 +30,8 @@ use crate::support::units::counted;
 const MOST_FOLLOWED: usize = 3;
 /// For a comparison that seems to show a change and is not sure of it, unless `--budget` is given.
 const SECOND_BUDGET: Duration = Duration::from_secs(30);
-/// A commit is confirmed if it is worse than its parent by this share of the whole change.
+/// Against its parent, a commit needs no more than this share of the whole change. For a score,
+/// whose usual threshold lets any loss count, it needs no less.
 const LEAST_SHARE: f64 = 0.25;
 
 pub struct Measures<'a, 'b> {
@@ -52,50 +53,36 @@ pub struct Measures<'a, 'b> {
 }
 
 /// What `bench` finds of two commits.
-struct Compared {
-    summary: Summary,
+fn compare(
+    commits: [&Commit; 2],
+    plan: &RunPlan,
+    options: &BenchSettings,
+    builds: &mut Builds,
+    observer: &mut dyn Observer,
+) -> Result<Summary> {
+    let sides = builds.sides(commits, &plan.jobs, observer)?;
+    let Resolver { settings, cancel, .. } = builds.cache.resolver();
+    let mut run = |options: &BenchSettings| {
+        let summary =
+            bench(plan, &sides, Some(&as_base(commits[0])), options, settings, cancel, observer);
+        cancel.check().and(summary)
+    };
+    let mut summary = run(options)?;
+    if options.budget.is_none() && worse_by(&summary).is_none() && has_a_suspect(&summary) {
+        summary = run(&BenchSettings { budget: Some(SECOND_BUDGET), ..options.clone() })?;
+    }
+    Ok(summary)
 }
 
-impl Compared {
-    fn of(
-        commits: [&Commit; 2],
-        plan: &RunPlan,
-        options: &BenchSettings,
-        builds: &mut Builds,
-        observer: &mut dyn Observer,
-    ) -> Result<Self> {
-        let sides = builds.sides(commits, &plan.jobs, observer)?;
-        let Resolver { settings, cancel, .. } = builds.cache.resolver();
-        let mut run = |options: &BenchSettings| {
-            let summary = bench(
-                plan,
-                &sides,
-                Some(&as_base(commits[0])),
-                options,
-                settings,
-                cancel,
-                observer,
-            );
-            cancel.check().and(summary)
-        };
-        let mut summary = run(options)?;
-        if options.budget.is_none() && worse_by(&summary).is_none() && has_a_suspect(&summary) {
-            summary = run(&BenchSettings { budget: Some(SECOND_BUDGET), ..options.clone() })?;
-        }
-        Ok(Self { summary })
-    }
-
-    /// The mean log ratio over these cases, which is above 0 for a change for the worse.
-    fn loss(&self, measure: Measure, ids: &[String]) -> f64 {
-        let ids = HashSet::<&String>::from_iter(ids);
-        let losses = self
-            .summary
-            .results
-            .iter()
-            .filter(|result| ids.contains(&result.id))
-            .filter_map(|result| loss_of(result, measure));
-        mean(&Vec::from_iter(losses)).unwrap_or(0.0)
-    }
+/// The mean log ratio over these cases, which is above 0 for a change for the worse.
+fn mean_loss(summary: &Summary, measure: Measure, ids: &[String]) -> f64 {
+    let ids = HashSet::<&String>::from_iter(ids);
+    let losses = summary
+        .results
+        .iter()
+        .filter(|result| ids.contains(&result.id))
+        .filter_map(|result| loss_of(result, measure));
+    mean(&Vec::from_iter(losses)).unwrap_or(0.0)
 }
 
 /// The measure by which a slowdown is confirmed, if one is.
@@ -149,7 +136,11 @@ fn most_changed(results: &[JobResult], measure: Measure) -> Vec<usize> {
     losses.into_iter().map(|(place, _)| place).collect()
 }
 
-fn why_no_change(summary: &Summary, [good, bad]: [&Commit; 2]) -> Result<String> {
+fn why_no_change(
+    summary: &Summary,
+    options: &BenchSettings,
+    [good, bad]: [&Commit; 2],
+) -> Result<String> {
     let failure = summary.results.iter().find(|result| result.is_new_failure());
     let failure = failure.map(|result| {
         format!(
@@ -168,9 +159,22 @@ fn why_no_change(summary: &Summary, [good, bad]: [&Commit; 2]) -> Result<String>
     } else {
         ""
     };
+    let losses = summary
+        .results
+        .iter()
+        .filter_map(|result| Some((result.name(), loss_of(result, measure)?)));
+    let worst = losses.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(case, loss)| {
+        format!(", and its worst case, {case}, changed by {:+.1}%", stats::percent_of_log(loss))
+    });
+    let threshold = if measure == Measure::Score {
+        options.score_threshold_percent
+    } else {
+        options.threshold_percent
+    };
     Ok(format!(
-        "{bad} is not confirmed to be worse than {good}: the suite is {}{advice}{}",
+        "{bad} is not confirmed to be worse than {good} by the threshold of {threshold}%; its verdict is `{}`{}{advice}{}",
         wording::verdict(change, measure),
+        worst.unwrap_or_default(),
         failure.unwrap_or_default()
     ))
 }
@@ -194,17 +198,17 @@ impl<'a, 'b> Measures<'a, 'b> {
         let counter = (explains || options.gates.contains(&Measure::Instructions))
             .then(|| Counter::find(flag))
             .transpose()?;
-        let compared = Compared::of(ends, &plan, &options, builds, observer)?;
-        let Some(measure) = worse_by(&compared.summary) else {
-            return why_no_change(&compared.summary, ends).map(Err);
+        let compared = compare(ends, &plan, &options, builds, observer)?;
+        let Some(measure) = worse_by(&compared) else {
+            return why_no_change(&compared, &options, ends).map(Err);
         };
-        let places = most_changed(&compared.summary.results, measure);
+        let places = most_changed(&compared.results, measure);
         let followed =
-            Vec::from_iter(places.iter().map(|&place| compared.summary.results[place].id.clone()));
-        let whole = compared.loss(measure, &followed);
+            Vec::from_iter(places.iter().map(|&place| compared.results[place].id.clone()));
+        let whole = mean_loss(&compared, measure, &followed);
         observer.end();
         observer.note(&format!(
-            "{} at {} is {:.1}% worse than at {} on {}",
+            "by {}, {} is {:.1}% worse than {} on {}",
             noun(measure),
             ends[1],
             stats::percent_of_log(whole),
@@ -346,12 +350,12 @@ impl<'a, 'b> Measures<'a, 'b> {
     fn judge_by_score(&mut self, commit: &Commit, observer: &mut dyn Observer) -> Result<Standing> {
         let options = BenchSettings { gates: vec![Measure::Score], ..self.options.clone() };
         let compared =
-            Compared::of([self.ends[0], commit], &self.plan, &options, self.builds, observer)?;
-        Ok(match compared.summary.results.iter().find(|result| !result.verdict.is_pass()) {
+            compare([self.ends[0], commit], &self.plan, &options, self.builds, observer)?;
+        Ok(match compared.results.iter().find(|result| !result.verdict.is_pass()) {
             Some(result) => {
                 Standing::Skipped(format!("it gets {} on {}", result.verdict, result.name()))
             }
-            None if compared.loss(Measure::Score, &self.followed) > self.whole / 2.0 => {
+            None if mean_loss(&compared, Measure::Score, &self.followed) > self.whole / 2.0 => {
                 Standing::Bad
             }
             None => Standing::Good,
@@ -395,13 +399,16 @@ impl Test for Measures<'_, '_> {
             gates: vec![self.measure],
             budget: self.options.budget,
         };
-        let compared = Compared::of([parent, commit], &self.plan, &options, self.builds, observer)?;
-        if worse_by(&compared.summary).is_none() {
+        let compared = compare([parent, commit], &self.plan, &options, self.builds, observer)?;
+        if worse_by(&compared).is_none() {
             return Ok(None);
         }
-        let loss = compared.loss(self.measure, &self.followed);
+        let loss = mean_loss(&compared, self.measure, &self.followed);
         let share = loss / self.whole;
-        let results = &compared.summary.results;
+        if self.measure == Measure::Score && share < LEAST_SHARE {
+            return Ok(None);
+        }
+        let results = &compared.results;
         let mut lines = Vec::from_iter(results.iter().filter_map(|result| {
             Some(format!("{} {}", result.name(), wording::slowdown(result)?))
         }));

@@ -2,11 +2,11 @@
 
 mod builds;
 mod command;
+mod conclusion;
 mod failures;
 mod history;
 mod measures;
 mod rounds;
 mod search;
-mod verdict;
 
 pub use command::run;

@@ -35,11 +35,14 @@ pub trait Test {
     ) -> Result<Option<Confirmation>>;
 }
 
+/// With why it was skipped, if it was.
+type Candidate = (Commit, Option<String>);
+
 pub enum Found {
     /// With the commit that it was confirmed against.
     FirstBad(Commit, Commit, Confirmation),
-    /// It is one of these, each with why it was skipped. The last is known to be bad.
-    Candidates(Vec<(Commit, Option<String>)>),
+    /// It is one of these. The last is known to be bad.
+    Candidates(Vec<Candidate>),
     /// The search ended at this commit, which is not measurably worse than its parent.
     Unconfirmed(Commit),
 }
@@ -136,7 +139,10 @@ impl Search<'_> {
                     .collect(),
             ));
         }
-        let parent = self.good_parent(&bad, &good)?;
+        let parent = match self.runnable_parent(&bad, &good)? {
+            Ok(parent) => parent,
+            Err(skipped) => return Ok(Found::Candidates([skipped, vec![(bad, None)]].concat())),
+        };
         Ok(match self.test.confirm(&bad, &parent, self.observer)? {
             Some(confirmation) => Found::FirstBad(bad, parent, confirmation),
             None => Found::Unconfirmed(bad),
@@ -144,14 +150,25 @@ impl Search<'_> {
     }
 
     /// A parent may be good only by being the ancestor of one that is, and may not even build.
-    fn good_parent(&mut self, commit: &Commit, good: &[Commit]) -> Result<Commit> {
+    fn runnable_parent(
+        &mut self,
+        commit: &Commit,
+        good: &[Commit],
+    ) -> Result<Result<Commit, Vec<Candidate>>> {
+        let mut skipped = Vec::new();
         for parent in self.history.parents(commit)? {
-            if good.contains(&parent)
-                || !matches!(self.judge(&parent, "its parent")?, Standing::Skipped(_))
-            {
-                return Ok(parent);
+            let standing = if good.contains(&parent) {
+                Standing::Good
+            } else {
+                self.judge(&parent, "its parent")?
+            };
+            match standing {
+                Standing::Skipped(why) => {
+                    skipped.push((parent, Some(format!("{why}; it may be an earlier one too"))))
+                }
+                _ => return Ok(Ok(parent)),
             }
         }
-        Ok(good.last().unwrap_or(self.good).clone())
+        Ok(Err(skipped))
     }
 }

@@ -12,12 +12,13 @@ use std::sync::Arc;
 use tempfile::TempDir;
 
 use super::work_tree_guard::WorkTreeGuard;
-use crate::config::{Catalog, ConfigFile, Invocation, PrepareCode, ProgramRef, Settings};
+use crate::config::{Catalog, ConfigFile, PrepareCode, ProgramRef, Settings};
 use crate::os;
 use crate::program::{
     Builder, Built, Executable, Program, ProgramSource, ROOT_VARIABLE, Setup, SourceFile, Workdir,
     defined_source, shell,
 };
+use crate::run::Job;
 use crate::support::error::{Result, fail};
 use crate::support::project::Project;
 use crate::support::{files, paths};
@@ -54,12 +55,8 @@ impl Revision {
     }
 
     /// Also returns the revision's own `prepare`, if its cases have one today.
-    pub fn build(
-        &self,
-        current: &Program,
-        invocation: &Invocation,
-        builder: &mut Builder,
-    ) -> Result<(Built, Option<PrepareCode>)> {
+    pub fn build(&self, job: &Job, builder: &mut Builder) -> Result<(Built, Option<PrepareCode>)> {
+        let (current, invocation) = (&*job.judge.engine, &job.judge.rules.invocation);
         let settings = builder.resolver.settings;
         let old_path = settings
             .catalog
@@ -75,7 +72,7 @@ impl Revision {
         let preparation = invocation
             .prepare
             .as_ref()
-            .map(|code| self.old_preparation(code, config.as_ref(), settings))
+            .map(|code| self.old_preparation(code, &job.case.input, config.as_ref(), settings))
             .transpose()?;
         let built =
             self.build_engine(current, config.as_ref().map(|file| &file.catalog), builder)?;
@@ -96,15 +93,12 @@ impl Revision {
     fn old_preparation(
         &self,
         code: &PrepareCode,
+        input: &Path,
         config: Option<&ConfigFile>,
         settings: &Settings,
     ) -> Result<PrepareCode> {
         let rulebook = &settings.rulebook;
-        let suite = rulebook
-            .suites
-            .iter()
-            .find(|suite| suite.options.prepare.as_ref() == Some(code))
-            .map(|suite| &*suite.name);
+        let suite = settings.suite_of(input).map(|index| &*rulebook.suites[index].name);
         let old = config
             .filter(|_| rulebook.flags.prepare.is_none())
             .and_then(|config| config.preparation(suite));
@@ -139,7 +133,7 @@ impl Revision {
         let guard = WorkTreeGuard::at(&self.work_tree);
         let mut source = self.source_of(current, old_catalog)?;
         self.take_old_includes(&mut source)?;
-        isolate(&mut source, &guard)?;
+        isolate(&mut source, &guard, self.scratch.path())?;
         let (built, dependencies) =
             builder.build_source(&format!("{} as it was", current.name), &source)?;
         guard.check_inputs(&dependencies.known)?;
@@ -278,8 +272,9 @@ impl Revision {
     }
 }
 
-/// Makes sure that nothing in the build of `source` leads back to the work tree.
-fn isolate(source: &mut ProgramSource, guard: &WorkTreeGuard) -> Result<()> {
+/// Makes sure that nothing in the build of `source` leads back to the work tree. Its temporary files go to
+/// `scratch`, since a compiler that is stopped leaves them behind.
+fn isolate(source: &mut ProgramSource, guard: &WorkTreeGuard, scratch: &Path) -> Result<()> {
     let setup = match source {
         ProgramSource::InProcess(_) | ProgramSource::Tree | ProgramSource::Unusable(_) => {
             return Ok(());
@@ -295,8 +290,12 @@ fn isolate(source: &mut ProgramSource, guard: &WorkTreeGuard) -> Result<()> {
         return Ok(());
     }
     guard.check_build(&setup.build)?;
-    for name in UNSET_FOR_BUILD_STEPS.into_iter().filter(|name| std::env::var_os(name).is_some()) {
-        setup.build.splice(..0, ["env", "-u", name].map(String::from));
-    }
+    let unset = UNSET_FOR_BUILD_STEPS.into_iter().flat_map(|name| ["-u", name]);
+    let env = ["env"]
+        .into_iter()
+        .chain(unset)
+        .map(String::from)
+        .chain([format!("TMPDIR={}", scratch.display())]);
+    setup.build.splice(..0, env);
     Ok(())
 }

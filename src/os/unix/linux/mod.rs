@@ -14,7 +14,6 @@ pub use family::{
 };
 pub use forker::Forker;
 use rustix::fs::{MemfdFlags, memfd_create};
-
 use rustix::process::{Signal, getpid, set_child_subreaper, set_parent_process_death_signal};
 
 /// The bytes in one unit of `ru_maxrss`.

@@ -84,6 +84,8 @@ fn slips_are_errors_that_say_so() {
     bisect(&project, "--good c2 --bad c1").exits(2).says("swap them");
     bisect(&project, "--good nothing").exits(2).says("no revision `nothing`");
     bisect(&project, "--good c0").exits(2).says("does not build").says("tool.sh");
+    project.write("new/1.in", "");
+    bisect(&project, "new --good git:c1").exits(2).says("cannot be judged");
     bisect(&project, "--good c1 --explain").exits(2).says("needs a --measure");
     project.run("bisect --good c1 --json cases/1.out").exits(2).says("would overwrite");
 }
@@ -144,4 +146,32 @@ fn ctrl_c_leaves_no_copy_behind() {
     wait_until(|| project.path("builds.began").exists());
     assert_eq!(running.signal("INT"), Some(130));
     assert_eq!(project.shell("ls -A tmp").stdout, "");
+}
+
+#[test]
+fn a_crash_of_another_kind_is_not_blamed_though_no_case_passes() {
+    let project = history(&[RIGHT, RIGHT, RIGHT, "exit 2", RIGHT, "exit 1", "exit 1"]);
+    bisect(&project, "--good c0").exits(0);
+    assert_found(&project, "c5");
+}
+
+#[test]
+fn a_commit_whose_parent_does_not_build_is_only_a_candidate() {
+    let project = history(&[RIGHT, WRONG, UNBUILT, WRONG]);
+    project.shell("git checkout -qb mended c2").exits(0);
+    project.write("tool.sh", RIGHT).commit();
+    bisect(&project, "--good mended --bad c3").exits(2);
+    assert_eq!(
+        project.json("found.json")["candidates"],
+        json!(["c2", "c3"].map(|tag| hash(&project, tag)))
+    );
+}
+
+#[test]
+fn a_score_that_drifts_blames_no_commit() {
+    let scripts = Vec::from_iter((0..9).map(|step| format!("echo Score = {} >&2", 1000 - step)));
+    let project = history(&Vec::from_iter(scripts.iter().map(String::as_str)));
+    bisect(&project, r"--good c0 --measure score --maximize 'Score = (\d+)'")
+        .exits(2)
+        .says("spread over many commits");
 }

@@ -75,3 +75,28 @@ fn a_step_that_would_reach_todays_compiler_is_refused() {
         project.run(&format!("{BENCH} git:HEAD {flags}")).exits(2).says(why);
     }
 }
+
+#[test]
+fn a_run_that_is_seen_to_reach_todays_compiler_is_refused() {
+    let project = project();
+    project.script("wrapper", "mycc \"$@\"").commit();
+    for step in [
+        "{case.dir}/../mycc {case.path} -o prog -I $CASERUN_ROOT",
+        "$CASERUN_ROOT/wrapper {case.path} -o prog",
+    ] {
+        project
+            .shell(&format!("PATH=$PWD:$PATH caserun {BENCH} git:HEAD --prepare '{step}'"))
+            .exits(2)
+            .says("mycc, which is today's");
+    }
+}
+
+#[test]
+fn what_an_earlier_step_left_is_not_saved_as_the_program() {
+    let project = project();
+    project.script("prog", "echo 7");
+    project
+        .run("bench --save old --prepare 'cp /bin/true prog' --compare none")
+        .exits(2)
+        .says("names no file that holds the program");
+}
