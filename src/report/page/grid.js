@@ -75,7 +75,7 @@ function caseHeadings(headings, cellWidth) {
   }
   const fileOf = (heading) => heading.slice(heading.lastIndexOf("/") + 1);
   const [cutFolder, cutFile] = [cutter(folders.map(({ name }) => name)), cutter(headings.map(fileOf))];
-  const folder = ({ name, count }) => make("span", { title: name, style: `width: ${count * cellWidth}px` }, cutFolder(name, Math.max(3, Math.floor((count * cellWidth) / 8))));
+  const folder = ({ name, count }) => make("span", { title: name, style: `width: ${count * cellWidth}px` }, cutFolder(name, Math.max(8, Math.floor((count * cellWidth) / 7))));
   const own = (heading) => make("span", { title: heading }, cutFile(fileOf(heading), CASE_ROOM));
   const names = headings.length < NARROW_FROM && make("div", { class: "cases" }, ...headings.map(own));
   return make("div", {}, folders.some(({ name }) => name) && make("div", { class: "folders" }, ...folders.map(folder)), names);

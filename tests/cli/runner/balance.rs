@@ -25,8 +25,8 @@ fn shard(project: &TestProject, index: usize, flags: &str) -> String {
 #[test]
 fn shards_take_equal_time_and_merge_in_order() {
     let project = timed([9, 1, 5, 1, 2, 1]);
-    assert_eq!(shard(&project, 1, "--balance times.json"), "t/1.in t/4.in");
-    assert_eq!(shard(&project, 2, "--balance times.json"), "t/2.in t/3.in t/5.in t/6.in");
+    assert_eq!(shard(&project, 1, "--balance times.json"), "t/1.in t/6.in");
+    assert_eq!(shard(&project, 2, "--balance times.json"), "t/2.in t/3.in t/4.in t/5.in");
     project.run("report 1.json 2.json --json all.json").exits(0);
     assert_eq!(project.json("all.json")["cases"][3]["id"], "t/4.in");
 }

@@ -16,7 +16,7 @@ fn history(scripts: &[&str]) -> TestProject {
     project
         .case("cases/1", "1\n", "1\n")
         .case("cases/2", "2\n", "2\n")
-        .write(".gitignore", "builds\nlog\n*.json\ntmp\n");
+        .write(".gitignore", "builds\nlog\n*.json\n");
     project.write("caserun.toml", CONFIG);
     for (number, script) in scripts.iter().enumerate() {
         project.write("tool.sh", format!("# {number}\n{script}\n")).commit();
@@ -108,7 +108,7 @@ fn it_follows_a_merge_into_the_branch() {
 
 #[test]
 fn a_failure_that_comes_and_goes_blames_no_commit() {
-    let sometimes = "read n; [ $n = 2 ] && mkdir $BUILDS.once 2>/dev/null && n=5; echo $n";
+    let sometimes = "read n; [ $n = 2 ] && mkdir \"$BUILDS.once\" 2>/dev/null && n=5; echo $n";
     let project = history(&[RIGHT, RIGHT, sometimes]);
     bisect(&project, "--good c0").exits(2).says("no one commit is confirmed");
     assert!(project.json("found.json")["first_bad"].is_null());
@@ -138,14 +138,13 @@ fn it_names_a_loss_of_score() {
 
 #[test]
 fn ctrl_c_leaves_no_copy_behind() {
-    let project = history(&[RIGHT, "touch $BUILDS.began; sleep 60"]);
-    let mut command = project.command(
-        "mkdir tmp; BUILDS=$PWD/builds TMPDIR=$PWD/tmp exec caserun bisect --good c0 >log 2>&1",
-    );
-    let running = Running(command.spawn().unwrap());
+    let project = history(&[RIGHT, "touch \"$BUILDS.began\"; sleep 60"]);
+    let mut command = project.command("BUILDS=$PWD/builds exec caserun bisect --good c0 >log 2>&1");
+    let temporary = TestProject::new();
+    let running = Running(command.env("TMPDIR", temporary.path("")).spawn().unwrap());
     wait_until(|| project.path("builds.began").exists());
     assert_eq!(running.signal("INT"), Some(130));
-    assert_eq!(project.shell("ls -A tmp").stdout, "");
+    assert_eq!(temporary.shell("ls -A").stdout, "");
 }
 
 #[test]
