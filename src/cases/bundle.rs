@@ -28,6 +28,16 @@ pub struct BundleFormat {
     pub read: fn(&Path, &Project, &Cancel) -> Result<Bundle>,
 }
 
+/// One that is known only so that it can be named.
+pub struct ForeignFormat {
+    pub name: &'static str,
+    /// The files and folders by which it is known.
+    pub parts: [&'static str; 2],
+}
+
+/// Among a bundle's extras: its problem is interactive, and nothing but a person can play the judge.
+pub struct LacksInteractor;
+
 /// Its paths are absolute, but for those of its cases and its notices.
 pub struct Bundle {
     pub root: PathBuf,
@@ -91,6 +101,20 @@ pub fn bundle_above(path: &Path, seams: Seams) -> Option<&Path> {
 
 /// What to say of a folder that is not read as a bundle, though it has much of one.
 pub fn half_bundle_at(folder: &Path, Settings { project, seams, .. }: &Settings) -> Option<Notice> {
+    let is_here =
+        |format: &&ForeignFormat| format.parts.iter().all(|part| folder.join(part).exists());
+    if let Some(ForeignFormat { name, .. }) = seams
+        .all::<ForeignFormat>()
+        .find(is_here)
+        .filter(|_| BundleFormat::at(folder, *seams).is_none())
+    {
+        let cause = format!(
+            "is a {name} task, which is not supported, so its limits, subtasks and checker are not used"
+        );
+        return Some(
+            Location::Judging(project.relative(folder)).notice(NoticeKind::HALF_PACKAGE, cause),
+        );
+    }
     let format = seams.all::<BundleFormat>().find(|format| (format.has_parts)(folder))?;
     let file = folder.join(format.file_name);
     if is_dangling_link(&file) {

@@ -10,8 +10,8 @@ mod selection;
 mod tests;
 
 pub use bundle::{
-    Advice, Bundle, BundleCase, BundleFormat, DescribedBundle, bundle_above, half_bundle_at,
-    is_folder_of_samples,
+    Advice, Bundle, BundleCase, BundleFormat, DescribedBundle, ForeignFormat, LacksInteractor,
+    bundle_above, half_bundle_at, is_folder_of_samples,
 };
 pub use discovery::declared::{CaseNamer, new_case};
 pub use discovery::found::{Found, RivalAnswer};

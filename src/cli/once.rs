@@ -2,6 +2,7 @@
 
 use std::io::IsTerminal;
 
+use crate::cases::LacksInteractor;
 use crate::config::{Flags, Verbosity};
 use crate::judge::{Answer, ProgramInput};
 use crate::model::summary::{FailedBuild, Status};
@@ -33,7 +34,7 @@ pub fn run(mut flags: Flags, session: &mut Session) -> Result<Status> {
     if !has_an_engine && flags.rules_of.is_none() {
         fail!("`-` runs a program once on stdin, so name one, as in `caserun a.cpp -`");
     }
-    let (job, _) =
+    let (job, bundle) =
         job_for(&place_of_inputs(None, &settings), &mut session.programs(&settings), session)?;
     let (judge, ink) = (&job.judge, console.ink());
     if let Some(log) = judge.engine.build_log() {
@@ -41,6 +42,17 @@ pub fn run(mut flags: Flags, session: &mut Session) -> Result<Status> {
         console.give_up_stdout();
         console.print(&terminal::failed_builds(&[build], ink));
         return Ok(Status::Failed);
+    }
+    if typing::is_at_a_terminal()
+        && bundle.is_some_and(|bundle| bundle.extras.get::<LacksInteractor>().is_some())
+    {
+        console.prompt("The problem is interactive. Type what the judge would, a line at a time:");
+        let nothing = Document::default();
+        let call = judge.call(ProgramInput::of(&job.case, &nothing));
+        let status =
+            Executor::new(&settings.project, 1).hand_over_terminal(&call, &session.interrupt)?;
+        console.note(&format!("it ended with {status}"));
+        return Ok(if status.success() { Status::Passed } else { Status::Failed });
     }
     let typed = typing::read("the input", console)?.into();
     let input = Document::from(judge.rules.input_form.of(&typed).context(|| "cannot read stdin")?);

@@ -1,7 +1,7 @@
 //! `caserun run`, with its watch mode.
 
 use std::io::IsTerminal;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::once;
 use crate::config::options::{
@@ -15,7 +15,7 @@ use crate::program::ProgramCache;
 use crate::report::format::PATCH;
 use crate::report::progress::Progress;
 use crate::run::{
-    FailureFiles, Order, Patch, ReadLog, Reuse, RunPlan, Runner, Watcher, WorkerPool,
+    FailureFiles, KeptOutputs, Order, Patch, ReadLog, Reuse, RunPlan, Runner, Watcher, WorkerPool,
     build_in_parallel,
 };
 use crate::session::outputs::Outputs;
@@ -53,6 +53,9 @@ pub struct Args {
     report: ReportOptions,
     #[command(flatten)]
     patch: PatchOptions,
+    /// Keep what the engine prints on each case in this folder
+    #[arg(long, value_name = "DIR", help_heading = "Report", conflicts_with = "watch")]
+    keep_outputs: Option<PathBuf>,
     /// Write none of the reports that the config names
     #[arg(long, help_heading = "Report")]
     no_reports: bool,
@@ -78,12 +81,13 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
         return watch(&flags, session);
     }
     let settings = session.start(&flags)?;
-    run_once(&mut session.programs(&settings), None, session)
+    run_once(&mut session.programs(&settings), None, args.keep_outputs.as_deref(), session)
 }
 
 fn run_once(
     cache: &mut ProgramCache,
     watched: Option<&ReadLog>,
+    output_folder: Option<&Path>,
     session: &Session,
 ) -> Result<Status> {
     let settings: &Settings = cache.settings();
@@ -102,6 +106,11 @@ fn run_once(
     let plan = RunPlan::prepare(list, cache)?;
 
     let outputs = Outputs::prepare(settings, plan.files_read(cache), &session.console)?;
+    let kept_outputs = output_folder
+        .map(|folder| {
+            KeptOutputs::prepare(folder, &plan, plan.files_read(cache), &settings.project)
+        })
+        .transpose()?;
     let usual_order = if settings.fail_fast || pool.workers() == 1 {
         Order::Natural
     } else {
@@ -113,10 +122,14 @@ fn run_once(
         Progress::listing(&session.console, &plan.jobs)
     };
     let runner = Runner::new(&plan, &pool, &failure_files, settings, &session.interrupt);
-    let reuse = Reuse::open(settings, &session.interrupt)?;
+    // A result that is reused has no output.
+    let reuse = Reuse::open(settings, &session.interrupt)?.filter(|_| kept_outputs.is_none());
     let order = if watched.is_some() { Order::FailuresFirst } else { usual_order };
-    let mut summary =
-        runner.reusing(reuse.as_ref()).logging_reads(watched).run_all(order, &mut progress)?;
+    let mut summary = runner
+        .reusing(reuse.as_ref())
+        .logging_reads(watched)
+        .keeping(kept_outputs.as_ref())
+        .run_all(order, &mut progress)?;
     reuse.iter().zip(watched).for_each(|(reuse, log)| reuse.add_recalled_reads(log));
     reuse.iter().for_each(|reuse| reuse.close(&mut progress));
     drop(progress);
@@ -167,7 +180,7 @@ fn watched_run(flags: &Flags, session: &mut Session, watcher: &mut Watcher) -> R
     let settings = session.configure(flags)?;
     let mut cache = session.programs(&settings);
     let log = ReadLog::default();
-    let status = run_once(&mut cache, Some(&log), session);
+    let status = run_once(&mut cache, Some(&log), None, session);
     watcher.dependencies = cache.built().map(|engine| engine.dependencies.clone()).collect();
     watcher.dependencies.iter().for_each(|dependencies| log.add(dependencies.of_build.clone()));
     watcher.reads = log.take();

@@ -14,6 +14,8 @@ pub struct BuildHints {
     pub cpp_standard: Option<&'static str>,
     /// Where a C or C++ compiler looks for headers too. They are absolute.
     pub header_folders: Vec<PathBuf>,
+    /// The jars of a Java program, and its folders of resources, from the program's folder.
+    pub java_libraries: Vec<PathBuf>,
     /// The interpreter to use in place of `python3`.
     pub python: Option<&'static str>,
     /// For a package's own program, which may be built from a copy with these filled in.

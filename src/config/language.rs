@@ -1,8 +1,9 @@
 //! How the source files of a language are built and run.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
 use serde::Deserialize;
 
 use super::build_hints::BuildHints;
@@ -10,16 +11,19 @@ use super::depends_on::DependsOn;
 use super::options::program_ref::BuildOptions;
 use super::options::words::Words;
 use crate::support::paths;
+use crate::support::text::encoding;
 
 pub const LANGUAGE_KEYS: [&str; 7] =
     ["extensions", "build", "debug-build", "build-flags", "run", "version", "depends-on"];
 /// The words by which the default commands define `ONLINE_JUDGE`.
-const JUDGE_FLAGS: [&[&str]; 4] = [
+const JUDGE_FLAGS: [&[&str]; 5] = [
+    &["-d:ONLINE_JUDGE"],
     &["-DONLINE_JUDGE"],
     &["-dONLINE_JUDGE"],
     &["-DONLINE_JUDGE=true"],
     &["--cfg", "ONLINE_JUDGE"],
 ];
+const PYPY: &str = "pypy3";
 const HEADER_EXTENSIONS: [&str; 4] = ["h", "hh", "hpp", "hxx"];
 
 /// Whether it is a header of C or C++.
@@ -58,6 +62,24 @@ impl Language {
         self.extensions.iter().any(|known| known == paths::extension(source))
     }
 
+    /// Whether it is the language of this name, and the config has not said how that is built.
+    pub fn is_usually_built(&self, name: &str) -> bool {
+        self.name == name && !self.has_configured_build
+    }
+
+    /// The same, on PyPy if this source's `#!` line asks for that and it is installed.
+    pub fn as_asked_by(&self, source: &Path) -> Self {
+        let mut language = self.clone();
+        if self.name == "python"
+            && !self.has_configured_run
+            && asks_for_pypy(source)
+            && which::which(PYPY).is_ok()
+        {
+            language.run[0] = PYPY.into();
+        }
+        language
+    }
+
     pub fn has_unused_debug_build(&self) -> bool {
         !self.debug_build.is_empty() && !self.is_debug
     }
@@ -79,6 +101,17 @@ impl Language {
     /// Whether its compiler is handed all of a program's files, and finds `main` for itself.
     pub fn compiles_all_sources(&self) -> bool {
         self.build.iter().any(|word| word == "{source}")
+    }
+
+    pub fn add_class_path(&mut self, paths: impl Iterator<Item = PathBuf>) {
+        let places = Vec::from_iter(paths.map(|path| path.display().to_string())).join(":");
+        if self.is_usually_built("java") && !self.has_configured_run && !places.is_empty() {
+            self.run
+                .iter_mut()
+                .filter(|word| *word == "{dir}")
+                .for_each(|word| *word += &format!(":{places}"));
+            self.build.extend(["-cp".into(), places]);
+        }
     }
 
     pub fn follow(&mut self, hints: &BuildHints) {
@@ -105,6 +138,11 @@ impl Language {
             }
         }
     }
+}
+
+fn asks_for_pypy(source: &Path) -> bool {
+    let text = encoding::read(source).unwrap_or_default();
+    text.lines().next().is_some_and(|line| line.starts_with(b"#!") && line.contains_str(PYPY))
 }
 
 /// Only the first goes, since a later one comes from the config's `build-flags`.

@@ -144,7 +144,7 @@ impl CaseJudge {
         Err(Error::NotStarted(format!("{} could not start: {why}; {advice}", self.engine.name)))
     }
 
-    pub(super) fn call<'a>(&'a self, given: ProgramInput<'a>) -> Call<'a> {
+    pub fn call<'a>(&'a self, given: ProgramInput<'a>) -> Call<'a> {
         Call {
             program: &self.engine,
             input: given.input,
@@ -156,7 +156,12 @@ impl CaseJudge {
             limits: self.rules.limits,
             invocation: &self.rules.invocation,
             stderr: match self.rules.stderr {
-                StderrRule::Unjudged if self.rules.objective_in_stderr().is_some() => Stderr::Whole,
+                StderrRule::Unjudged
+                    if self.rules.is_stderr_limited
+                        || self.rules.objective_in_stderr().is_some() =>
+                {
+                    Stderr::Whole
+                }
                 StderrRule::Unjudged => Stderr::Sampled,
                 StderrRule::Judged => Stderr::Whole,
                 StderrRule::Merged => Stderr::WithStdout,

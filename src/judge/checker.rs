@@ -109,9 +109,10 @@ impl Pass<'_> {
         let nothing = Document::default();
         let (paths, stdin) = match rules.protocol {
             Protocol::Testlib => {
-                ([input, executor.file_for(actual, "actual")?, expected], &nothing)
+                (vec![input, executor.file_for(actual, "actual")?, expected], &nothing)
             }
-            Protocol::Icpc => ([input, expected, self.feedback.join("")], actual),
+            Protocol::Scorer => (vec![input, executor.file_for(actual, "actual")?], &nothing),
+            Protocol::Icpc => (vec![input, expected, self.feedback.join("")], actual),
         };
         let call = Call::helper(checker, stdin, self.with_checker_args(paths), &rules.limits);
         let stderr = if rules.objective.is_some() { Stderr::Whole } else { call.stderr };
@@ -195,13 +196,13 @@ impl Pass<'_> {
         Ok(match (self.judge.rules.protocol, self.required_answer()) {
             (Protocol::Testlib, None) => vec![input.into(), result.into()],
             (Protocol::Testlib, Some(_)) => vec![input.into(), result.into(), expected.into()],
-            (Protocol::Icpc, _) => {
-                self.with_checker_args([input, expected, self.feedback.join("")])
+            (Protocol::Icpc | Protocol::Scorer, _) => {
+                self.with_checker_args(vec![input, expected, self.feedback.join("")])
             }
         })
     }
 
-    fn with_checker_args(&self, paths: [PathBuf; 3]) -> Vec<OsString> {
+    fn with_checker_args(&self, paths: Vec<PathBuf>) -> Vec<OsString> {
         let extra = self.judge.rules.checker_args.iter().map(OsString::from);
         paths.into_iter().map(OsString::from).chain(extra).collect()
     }

@@ -10,7 +10,7 @@ use super::case_judge::CaseJudge;
 use super::crash::Crash;
 use super::last_words::end_of;
 use super::outcome::Outcome;
-use crate::config::InputForm;
+use crate::config::{InputForm, Protocol};
 use crate::model::summary::{Evidence, JobResult};
 use crate::model::{DiffSize, JobId, OutputForm, Stream, Verdict};
 use crate::os::{self, Captured, Ending};
@@ -37,6 +37,10 @@ const REFUSAL_SIGNS: [&str; 2] = ["Permission denied", "Operation not permitted"
 
 static SCRATCH_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"/[^\s"']*/caserun-\w+/work/(\./)?"#).expect("the pattern is valid")
+});
+
+static REOPENED_INPUT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?m)^[^/\n]*freopen\s*\(\s*"([\w.-]+)"\s*,\s*"r"#).expect("the pattern is valid")
 });
 
 impl CaseJudge {
@@ -143,6 +147,8 @@ impl CaseJudge {
             has_diff && matches!(self.rules.comparison.form, OutputForm::Text | OutputForm::Json);
         let hint = refusal(&self.engine, execution)
             .or_else(|| self.usual_slip(execution))
+            .or_else(|| self.reopened_input())
+            .or_else(|| self.misused_scorer(outcome))
             .or_else(|| self.as_saved(outcome, execution))
             .or_else(|| debugging_advice(&self.engine, execution));
         Evidence {
@@ -156,6 +162,27 @@ impl CaseJudge {
             hint: hint.map(Printable::from),
             kept: Vec::new(),
         }
+    }
+
+    /// A program that does this in vain goes on with no input, and may print anything.
+    fn reopened_input(&self) -> Option<String> {
+        let ProgramSource::File(file) = &self.engine.source else { return None };
+        let text =
+            encoding::read(&file.path).ok().filter(|_| self.rules.invocation.io_files.is_none())?;
+        let text = String::from_utf8_lossy(&text);
+        // Under a condition it is most likely for the author's own machine.
+        let name =
+            REOPENED_INPUT.captures(&text).filter(|_| !text.contains("#if"))?.extract::<1>().1[0];
+        Some(format!(
+            "it reads {name} by freopen, but the input is on stdin; give --io-files {name},-"
+        ))
+    }
+
+    fn misused_scorer(&self, outcome: &Outcome) -> Option<String> {
+        let is_a_scorer = self.rules.objective.is_some()
+            && self.judging.checker().is_some()
+            && self.rules.protocol == Protocol::Testlib;
+        (is_a_scorer && outcome.message().to_lowercase().contains("usage:")).then(|| "the checker was given three files; for one that takes INPUT and OUTPUT, give --protocol scorer".into())
     }
 
     /// What a diff does not make plain of the bytes that the program was given, or that it printed.

@@ -46,7 +46,7 @@ pub enum Decision {
 /// The exit code with which a judge accepts.
 pub fn acceptance(protocol: Protocol) -> i32 {
     match protocol {
-        Protocol::Testlib => 0,
+        Protocol::Testlib | Protocol::Scorer => 0,
         Protocol::Icpc => ICPC_ACCEPTED,
     }
 }
@@ -60,8 +60,8 @@ impl Decision {
             (Protocol::Testlib, _) => {
                 Self::of_testlib(code, &String::from_utf8_lossy(&record.stderr.end))
             }
-            (Protocol::Icpc, ICPC_ACCEPTED) => Self::Accepted,
-            (Protocol::Icpc, ICPC_REJECTED) => Self::Rejected,
+            (Protocol::Icpc, ICPC_ACCEPTED) | (Protocol::Scorer, 0) => Self::Accepted,
+            (Protocol::Icpc, ICPC_REJECTED) | (Protocol::Scorer, _) => Self::Rejected,
             (Protocol::Icpc, _) => Self::Broken(format!(
                 "exited with code {code}, which --protocol icpc does not allow for a verdict"
             )),

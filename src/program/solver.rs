@@ -42,6 +42,9 @@ pub trait InputFormat: Sync {
     /// The input in a form that stays valid as it shrinks, unless it is not valid to begin with.
     fn shrinkable(&self, input: &[u8]) -> Option<Box<dyn Shrinkable>>;
 
+    /// The number by which contestants name a solution's file.
+    fn problem_number(&self) -> u32;
+
     /// An input and its answer, for `init` to start a project with.
     fn example(&self) -> Option<[Vec<u8>; 2]>;
 }

@@ -299,6 +299,11 @@ impl JobList {
     /// The same for writing answers, which a bundle's own solution does where no engine is named.
     pub fn select_to_answer(cache: &mut ProgramCache) -> Result<Self> {
         let selected = SelectedCases::find(cache.settings(), cache.resolver().cancel)?;
+        let right_engine = cache
+            .settings()
+            .seams
+            .all::<RightEngine>()
+            .find_map(|RightEngine(of)| of(cache.settings()));
         let mut chosen = HashMap::new();
         for group in selected.groups.iter().filter(|group| group.rules.engines.is_empty()) {
             if let Some(bundle) = &group.bundle
@@ -311,6 +316,7 @@ impl JobList {
             Some(bundle) if group.rules.engines.is_empty() => {
                 Vec::from_iter(chosen[&bundle.root].clone())
             }
+            None if group.rules.engines.is_empty() => Vec::from_iter(right_engine.clone()),
             _ => group.rules.engines.clone(),
         };
         Self::with_engines(selected, choose, cache)?.narrowed(cache.settings())
@@ -492,3 +498,6 @@ fn disagreement(
         )
     })
 }
+
+/// The engine that is known to be right, which writes answers where no other is named.
+pub struct RightEngine(pub fn(&Settings) -> Option<ProgramRef>);

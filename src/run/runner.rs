@@ -7,6 +7,7 @@ use super::attempt::Attempts;
 use super::failure_files::FailureFiles;
 use super::finished::Finished;
 use super::job::Job;
+use super::kept_outputs::KeptOutputs;
 use super::observer::Observer;
 use super::order::Order;
 use super::plan::RunPlan;
@@ -37,6 +38,7 @@ pub struct Runner<'a> {
     interrupt: &'a Cancel,
     reuse: Option<&'a Reuse>,
     read_log: Option<&'a ReadLog>,
+    kept_outputs: Option<&'a KeptOutputs>,
     began: Instant,
     tally: Tally<'a>,
     /// About the steps of suites.
@@ -110,6 +112,7 @@ impl<'a> Runner<'a> {
             interrupt,
             reuse: None,
             read_log: None,
+            kept_outputs: None,
             began,
             tally,
             notices: Vec::new(),
@@ -122,6 +125,10 @@ impl<'a> Runner<'a> {
 
     pub fn logging_reads(self, read_log: Option<&'a ReadLog>) -> Self {
         Self { read_log, ..self }
+    }
+
+    pub fn keeping(self, kept_outputs: Option<&'a KeptOutputs>) -> Self {
+        Self { kept_outputs, ..self }
     }
 
     pub fn run_all(mut self, order: Order, observer: &mut dyn Observer) -> Result<Summary> {
@@ -173,7 +180,7 @@ impl<'a> Runner<'a> {
         phase: &dyn Phase,
         observer: &mut dyn Observer,
     ) -> Result<()> {
-        let Self { plan, failure_files, settings, reuse, .. } = *self;
+        let Self { plan, failure_files, settings, reuse, kept_outputs, .. } = *self;
         let attempts = self.attempts();
         let cancel = self.interrupt.child();
         let is_table = plan.preamble.kind.is_table();
@@ -214,6 +221,10 @@ impl<'a> Runner<'a> {
                 let finished = phase.run(index, job, &mut |variant| {
                     attempts.run(job, variant, executor, &cancel).map(Some)
                 })?;
+                let execution = finished.as_ref().and_then(|finished| finished.execution.as_ref());
+                if let Some((kept, execution)) = kept_outputs.zip(execution) {
+                    kept.keep(job, execution)?;
+                }
                 Ok(finished.map(|finished| conclude(index, finished)))
             };
             self.pool.try_each_on(workers, stretch.len(), &cancel, work, |done| {

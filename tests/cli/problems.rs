@@ -10,7 +10,10 @@ pub const NEW_FORMAT: &str = "problem_format_version: 2025-09\n";
 pub fn icpc(problem: &str, cases: &[&str]) -> TestProject {
     let project = TestProject::new();
     project.write("p/problem.yaml", problem).write("p/submissions/accepted/right.sh", RIGHT);
-    project.write("p/input_validators/small.sh", "read n; [ $n -le ${1:-9} ] && exit 42");
+    project.write(
+        "p/input_validators/small.sh",
+        "read n; ! read more && [ $n -le ${1:-9} ] && exit 42",
+    );
     for (index, name) in cases.iter().enumerate() {
         project.write(format!("p/data/{name}.in"), format!("{}\n", index + 1));
         project.write(format!("p/data/{name}.ans"), format!("{}\n", 2 * index + 2));
@@ -48,7 +51,7 @@ pub const POLYGON: &str = r#"<?xml version="1.0"?>
 pub fn polygon() -> TestProject {
     let project = TestProject::new();
     project.write("p/problem.xml", POLYGON).write("p/files/check.sh", "cmp -s \"$2\" \"$3\"");
-    project.write("p/files/val.sh", "grep -qx '[1-9]' && [ $3 = --group ]");
+    project.write("p/files/val.sh", "[[ $(cat) = [1-9] ]] && [ $3 = --group ]");
     project.write("p/solutions/right.sh", RIGHT).write("p/solutions/wrong.sh", WRONG_AT_3);
     project
         .write("p/files/tests/checker-tests/01", "")

@@ -10,6 +10,9 @@ use crate::support::files::entries_of;
 use crate::support::paths::{self, folder_of, natural_key};
 use crate::support::search::is_hidden;
 
+/// Where a problem has a folder of its own, its cases are often in one of these, beside its source.
+const FOLDERS_OF_ONE_PROBLEM: [&str; 4] = ["cases", "tests", "test", "samples"];
+
 /// Its paths start from the project's root.
 #[derive(Default)]
 pub struct OwnCases {
@@ -22,6 +25,22 @@ pub struct OwnCases {
     rivals: Vec<PathBuf>,
     /// The inputs that are theirs.
     left_out: Vec<PathBuf>,
+}
+
+/// That of a source which has its folder to itself. Where the config has such a folder too, that one counts.
+fn folder_beside(source: &Path, Settings { project, catalog, .. }: &Settings) -> Option<PathBuf> {
+    let usual_in = |folder: &Path| {
+        FOLDERS_OF_ONE_PROBLEM.map(|name| folder.join(name)).into_iter().find(|path| path.is_dir())
+    };
+    let folder = folder_of(source);
+    let found = usual_in(folder)
+        .filter(|_| folder != project.root() && usual_in(&catalog.folder).is_none())?;
+    let mut sources = entries_of(folder)
+        .map(|entry| entry.path())
+        .filter(|path| catalog.language_of(path).is_some());
+    let is_its_own = stem_of(source).eq_ignore_ascii_case("main")
+        || sources.all(|other| stem_of(&other) == stem_of(source));
+    is_its_own.then(|| project.relative(found))
 }
 
 /// The absolute path of the source that an engine names, by itself or as in `python3 a.py`.
@@ -50,7 +69,9 @@ impl OwnCases {
         let shorter = stem.rmatch_indices(['_', '.']).map(|(end, _)| &stem[..end]);
         let shorter = shorter.filter(|stem| !stem.is_empty());
         let mut found = shorter.map(|stem| Self::named(stem, folder, settings));
-        found.find(|cases| !cases.is_empty()).unwrap_or(whole)
+        found
+            .find(|cases| !cases.is_empty())
+            .unwrap_or_else(|| Self { folder: folder_beside(source, settings), ..whole })
     }
 
     fn named(stem: &str, folder: &Path, settings: &Settings) -> Self {

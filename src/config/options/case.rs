@@ -105,6 +105,10 @@ pub struct CaseOptions {
     #[arg(skip)]
     #[serde(skip)]
     pub more_checkers: Vec<ProgramRef>,
+    /// Whether the output limit holds for stderr too. Only a package says so.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub is_stderr_limited: bool,
     /// A program that talks to the engine
     #[arg(long, value_name = "ENGINE", help_heading = "Checkers and interactors")]
     pub interactor: Option<ProgramRef>,

@@ -31,6 +31,8 @@ pub enum Protocol {
     #[default]
     Testlib,
     Icpc,
+
+    Scorer,
 }
 
 /// What it means that a case has no expected file.

@@ -62,6 +62,7 @@ pub struct Rules {
     pub judging: Judging<ProgramRef>,
     /// They must accept what the checker has.
     pub more_checkers: Vec<ProgramRef>,
+    pub is_stderr_limited: bool,
     pub comparison: Comparison,
     /// For what an input states by the `inline` rules, which cannot show blanks or line ends.
     pub inline_comparison: Comparison,
@@ -169,6 +170,7 @@ impl Rules {
             redactions: layers.all(|layer| &layer.redact),
             validator: layers.top(|layer| layer.validator.clone()),
             is_answer_policy_inferred: judging.uses_a_program() && chosen_policy.is_none(),
+            is_stderr_limited: layers.0.iter().any(|layer| layer.is_stderr_limited),
             more_checkers: layers
                 .top(|layer| layer.checker.as_ref().map(|_| layer.more_checkers.clone()))
                 .filter(|_| judging.checker().is_some())
@@ -240,6 +242,13 @@ impl Rules {
         }
         if self.judging.interactor().is_some() && self.stderr != StderrRule::Unjudged {
             fail!("an interactor cannot go with expected-stderr or merge-stderr");
+        }
+        if self.protocol == Protocol::Scorer
+            && (self.judging.interactor().is_some() || self.objective.is_none())
+        {
+            fail!(
+                "protocol scorer is for a checker that prints a value, so it needs --maximize or --minimize, and no interactor"
+            );
         }
         if self.judging.interactor().is_some() && self.has_stdin_file {
             fail!("an interactor writes the program's stdin, so it cannot go with --stdin");

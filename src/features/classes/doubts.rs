@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::entry::Entry;
 use crate::config::{Catalog, is_header};
-use crate::support::archive::is_zip;
+use crate::support::archive::{can_unpack, without_ending};
 use crate::support::paths::real_path;
 
 /// Canvas's ids of students are longer than this, where its numbers of uploads are this long.
@@ -53,9 +53,11 @@ impl<'a> Doubts<'a> {
     }
 
     fn stem_of(&self, Entry { path, spelling }: &Entry) -> Option<String> {
-        let is_code = is_zip(path) || is_header(path) || self.catalog.language_of(path).is_some();
+        let is_code =
+            can_unpack(path) || is_header(path) || self.catalog.language_of(path).is_some();
+        let shorter = without_ending(path);
         let stem =
-            if path.is_dir() { path.file_name() } else { path.file_stem().filter(|_| is_code) };
+            if path.is_dir() { path.file_name() } else { shorter.file_name().filter(|_| is_code) };
         let is_plain = path.file_name().is_some_and(|name| *name == *spelling.name);
         Some(stem.filter(|_| is_plain)?.to_string_lossy().to_lowercase())
     }

@@ -7,15 +7,16 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
+use super::archives;
 use super::doubts::Doubts;
-use super::entry::{Entry, spelling_of};
+use super::entry::Entry;
+use super::entry::spelling_of;
 use super::options::{ClassSettings, submission_table};
-use super::spelling::Spelling;
+use super::spelling::{Service, Spelling, StudentPattern, drop_assignment_name};
 use super::summary::Student;
-use super::zip;
 use crate::config::{Obstacle, ProgramRef, Settings, SourceTree, Upload, is_header};
 use crate::os;
-use crate::support::archive::{Allowance, LeftOut, is_zip};
+use crate::support::archive::{Allowance, LeftOut, can_unpack};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail, near_miss};
 use crate::support::paths::natural_key;
@@ -26,6 +27,7 @@ use crate::support::units::ByteSize;
 const DOWNLOAD_ALLOWANCE: Allowance = Allowance::new(ByteSize::mib(8192), 1_000_000);
 /// What the systems that make and open zips add by themselves.
 const LITTER: [&str; 3] = ["__MACOSX", "Thumbs.db", "desktop.ini"];
+const BRIGHTSPACE_INDEX: &str = "index.html";
 const SIGNS_OF_ONE_PROGRAM: [&str; 4] = ["readme", "makefile", "main", "src"];
 
 pub struct Class {
@@ -57,11 +59,12 @@ impl Class {
             download.metadata().context(|| format!("cannot open {}", download.display()))?.is_dir();
         let (unpacked, left_out) =
             (!is_folder).then(|| unpack(download, cancel)).transpose()?.unzip();
+        let pattern = class.pattern.as_ref();
         let root = unpacked.as_ref().map_or(&**download, |folder| folder.path());
         let flaws = left_out.map(|left_out| flaws(left_out, root)).unwrap_or_default();
         let mut folder = root.to_owned();
         if let [only] = &entries_in(&folder, &flaws)?[..]
-            && is_a_wrapper(only, unpacked.is_some())?
+            && is_a_wrapper(only, unpacked.is_some(), pattern)?
         {
             folder = only.clone();
         }
@@ -70,18 +73,28 @@ impl Class {
             fail!("{} holds no submission", download.display());
         }
         let mut by_student: BTreeMap<_, Vec<Entry>> = BTreeMap::new();
-        let entries = Vec::from_iter(paths.into_iter().map(Entry::at));
+        let mut entries = Vec::from_iter(paths.into_iter().map(|path| Entry::at(path, pattern)));
+        let assignment = entries.iter().find_map(Entry::assignment_by_receipt);
+        drop_assignment_name(
+            entries.iter_mut().map(|entry| &mut entry.spelling),
+            assignment.as_deref(),
+        );
+        if entries.iter().any(|entry| entry.spelling.service == Some(Service::Brightspace)) {
+            entries.retain(|entry| !entry.path.ends_with(BRIGHTSPACE_INDEX));
+        }
         let doubts = Doubts::among(&entries, &folder, &settings.catalog);
         for entry in entries {
             let Spelling { name, id, .. } = &entry.spelling;
             let key = (natural_key(name.to_lowercase().as_ref()), name.clone(), id.clone());
             by_student.entry(key).or_default().push(entry);
         }
-        let submissions = by_student.into_values().map(|entries| {
+        let submissions = by_student.into_values().map(|mut entries| {
+            let remark = keep_last_attempt(&mut entries);
             let doubt = doubts.about(&entries).map(Obstacle::Doubtful);
             let obstacle = doubt.or_else(|| damage_to(&entries, &flaws).map(Obstacle::Damaged));
             let mut submission = submission(entries, settings);
             submission.tree.obstacle = obstacle;
+            submission.tree.remarks.extend(remark);
             submission
         });
         let rows = chosen(rows(submissions.collect(), settings), &class.students)?;
@@ -96,13 +109,16 @@ impl Class {
 }
 
 fn unpack(download: &Path, cancel: &Cancel) -> Result<(TempDir, LeftOut)> {
-    if !is_zip(download) {
-        fail!("--submissions takes a folder or a zip, and {} is neither", download.display());
+    if !can_unpack(download) {
+        fail!(
+            "--submissions takes a folder, a zip or a tar file, and {} is none of those",
+            download.display()
+        );
     }
     let folder = os::files::scratch_folder()?;
     let is_wanted: fn(&Path) -> bool = |path| !path.iter().any(|name| name == ".git");
     let mut allowance = DOWNLOAD_ALLOWANCE;
-    match zip::unpack(download, folder.path(), is_wanted, &mut allowance, cancel) {
+    match archives::unpack(download, folder.path(), is_wanted, &mut allowance, cancel) {
         Ok(left_out) => Ok((folder, left_out)),
         Err(Error::Failed(why)) => fail!("cannot unpack {}: {why}", download.display()),
         Err(error) => Err(error),
@@ -146,11 +162,12 @@ fn entries_in(folder: &Path, flaws: &Flaws) -> Result<Vec<PathBuf>> {
 
 /// Whether a download's only entry holds the class, and is not a class of one. Zipping a folder
 /// makes such an entry, and so does cloning a classroom.
-fn is_a_wrapper(only: &Path, is_zipped: bool) -> Result<bool> {
-    if !only.is_dir() || spelling_of(only).is_some() {
+fn is_a_wrapper(only: &Path, is_zipped: bool, pattern: Option<&StudentPattern>) -> Result<bool> {
+    if !only.is_dir() || spelling_of(only, pattern).is_some() {
         return Ok(false);
     }
-    let is_a_students = |path: &PathBuf| spelling_of(path).is_some() || path.join(".git").exists();
+    let is_a_students =
+        |path: &PathBuf| spelling_of(path, pattern).is_some() || path.join(".git").exists();
     let inner = entries_in(only, &Flaws::new())?;
     let is_of_one_program = |path: &PathBuf| {
         let stem = path.file_stem().unwrap_or_default();
@@ -159,6 +176,13 @@ fn is_a_wrapper(only: &Path, is_zipped: bool) -> Result<bool> {
     let is_a_class =
         inner.iter().all(is_a_students) || is_zipped && !inner.iter().any(is_of_one_program);
     Ok(!inner.is_empty() && is_a_class)
+}
+
+/// For the entries of one student. It returns what the row is to say, if there were others.
+fn keep_last_attempt(entries: &mut Vec<Entry>) -> Option<String> {
+    let attempts = BTreeSet::from_iter(entries.iter().map(|entry| entry.spelling.attempt.clone()));
+    entries.retain(|entry| Some(&entry.spelling.attempt) == attempts.last());
+    (attempts.len() > 1).then(|| format!("the last of {} attempts was taken", attempts.len()))
 }
 
 /// The entries are all one student's.
@@ -172,7 +196,7 @@ fn submission(mut entries: Vec<Entry>, settings: &Settings) -> Submission {
     };
     let is_code = |name: &Path| {
         settings.catalog.language_of(name).is_some()
-            || is_zip(name)
+            || can_unpack(name)
             || is_header(name)
             || name.as_os_str().eq_ignore_ascii_case("makefile")
     };

@@ -1,5 +1,6 @@
 //! Grading a class: its download, what students may see, their feedback, and their marks.
 
+mod archives;
 mod doubts;
 mod download;
 mod earlier;
@@ -14,7 +15,6 @@ mod options;
 mod spelling;
 mod summary;
 mod visibility;
-mod zip;
 
 pub use options::ClassOptions;
 
@@ -23,7 +23,7 @@ use self::options::FeedbackOptions;
 use crate::config::{AfterLoading, OptionGroup};
 use crate::report::assessment::Assessor;
 use crate::run::{AfterPlanning, AfterRunning, AfterSelecting, Lineup, Renaming};
-use crate::support::archive::{Unpacker, is_zip};
+use crate::support::archive::{Unpacker, can_unpack};
 use crate::support::seams::Plugs;
 
 pub fn plug_in(plugs: &mut Plugs) {
@@ -33,7 +33,7 @@ pub fn plug_in(plugs: &mut Plugs) {
     plugs.add(options::TABLE);
     plugs.add(visibility::KEYS);
     plugs.add(AfterLoading(options::settle));
-    plugs.add(Unpacker { can_open: is_zip, unpack: zip::unpack });
+    plugs.add(Unpacker { can_open: can_unpack, unpack: archives::unpack });
     plugs.add(Lineup(grading::lineup));
     plugs.add(Renaming(grading::as_a_submission));
     plugs.add(AfterSelecting(visibility::hide));

@@ -6,8 +6,12 @@ use clap::Args;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::spelling::StudentPattern;
+use crate::config::options::values::like_flag;
 use crate::config::options::words::one_or_many;
-use crate::config::{ConfigTable, ConfigText, Flags, Reserved, Settings, TreeSteps, path_flag};
+use crate::config::{
+    ConfigTable, ConfigText, Flags, Reserved, Settings, TreeSteps, flag, path_flag,
+};
 use crate::support::error::{Result, fail};
 use crate::support::extras::Extras;
 use crate::support::paths::real_path;
@@ -18,18 +22,23 @@ pub struct ClassSettings {
     pub download: PathBuf,
     /// The names or ids of the students to grade. With none, all are graded.
     pub students: Vec<String>,
+    pub pattern: Option<StudentPattern>,
 }
 
 #[derive(Debug, Clone, Default, Args, Deserialize)]
 #[serde(default)]
 pub struct ClassOptions {
-    /// A folder or a zip with an entry for each student, to run in place of an engine
+    /// A folder, a zip or a tar file with an entry for each student, to run in place of an engine
     #[arg(long, value_name = "PATH", help_heading = "Class")]
     pub submissions: Option<PathBuf>,
     /// Only the student with this name or id; may be repeated
     #[arg(long, value_name = "NAME", help_heading = "Class")]
     #[serde(deserialize_with = "one_or_many")]
     pub student: Vec<String>,
+    /// How the entries are named, by the groups `name`, `id`, `file`, `late` and `attempt`
+    #[arg(long, value_name = "REGEX", help_heading = "Class")]
+    #[serde(rename = "student-pattern", deserialize_with = "like_flag")]
+    pub student_pattern: Option<StudentPattern>,
 }
 
 #[derive(clap::Args, Deserialize)]
@@ -111,6 +120,10 @@ pub fn settle(settings: &mut Settings, flags: &Flags) -> Result<()> {
         settings.reports.retain(|report| !report.is_configured || report.format == FEEDBACK_KEY);
     }
     settings.rerun.more += &path_flag("--submissions", &typed.submissions);
+    settings.rerun.more += &flag(
+        "student-pattern",
+        &typed.student_pattern.as_ref().map(|pattern| pattern.0.as_str()).into(),
+    );
     let path = download.map(|path| real_path(&settings.project.absolute(path)));
     settings
         .selection
@@ -137,5 +150,6 @@ fn class_to_grade(settings: &Settings) -> Result<Option<ClassSettings>> {
     Ok(download.map(|path| ClassSettings {
         download: settings.project.absolute(path),
         students: students.unwrap_or_default(),
+        pattern: given.value(|options| options.student_pattern.clone()),
     }))
 }

@@ -21,6 +21,11 @@ static LETTER_IN_URL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"[/#](?:problems?|tasks)/([A-Z][0-9]?)/?(?:\?.*)?$").expect("the pattern is valid")
 });
 
+static NUMBER_IN_URL: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^https?://(?:www\.)?acmicpc\.net/problem/([0-9]{1,9})\b")
+        .expect("the pattern is valid")
+});
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Problem {
@@ -74,10 +79,12 @@ pub struct ProblemSettings {
 }
 
 impl Problem {
-    /// Its letter, or else its place in a contest, or else its name in words. `place` counts from 0.
+    /// Its number on Baekjoon, or its letter, or else its place in a contest, or else its name in words. `place` counts from 0.
     pub fn folder_name(&self, place: usize) -> String {
-        let letter =
-            LETTER_IN_NAME.captures(&self.name).or_else(|| LETTER_IN_URL.captures(&self.url));
+        let letter = NUMBER_IN_URL
+            .captures(&self.url)
+            .or_else(|| LETTER_IN_NAME.captures(&self.name))
+            .or_else(|| LETTER_IN_URL.captures(&self.url));
         if let Some(found) = letter {
             return found[1].to_ascii_lowercase();
         }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::cases::LacksInteractor;
 use crate::cases::{Advice, Bundle, BundleCase, BundleFormat, cases_under};
 use crate::config::{CaseSetup, ConfigFile, HelperLimits};
 use crate::model::{Case, Location, NoticeKind};
@@ -49,7 +50,9 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Bundle> {
         ConfigFile::read_case_options(&file, &OWN_KEYS, project)?;
     let found = cases_under(root, project, cancel)?;
     let mut notices = found.notices;
+    let mut extras = Extras::default();
     if heading.interactive && options.interactor.is_none() {
+        extras.set(LacksInteractor);
         let cause = "the problem is interactive, so its samples test nothing until you set `interactor` here";
         notices.push(
             Location::Setting(project.relative(&file), None)
@@ -73,7 +76,7 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Bundle> {
         helper_limits: HelperLimits::default(),
         right_programs: Ok(Vec::new()),
         advice: Advice { without_cases: "`caserun add` asks for one", without_time_limit: "" },
-        extras: Extras::default(),
+        extras,
         files: vec![file],
         notices,
     })

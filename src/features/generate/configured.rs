@@ -29,6 +29,7 @@ impl Recipe {
             let program = table.generator.clone();
             let command = GeneratorCommand::new(&table.generator.text, program, Vec::new());
             let command = command.taking_a_seed();
+            recipe.random_commands.push(command.clone());
             for seed in 1..=table.count.get() as u64 {
                 let case = PackageCase::plain(namer.case(&seed.to_string()), AnswerRole::Output);
                 let mut step = Step::new(place.clone(), case, command.with_seed(seed).into());

@@ -120,6 +120,9 @@ impl<'a> Generation<'a> {
         self.make_readers_again(&originals, cache, observer)?;
         self.make(&included, cache, observer)?;
         self.compare_with_listed_digests();
+        if self.package.is_none() {
+            self.look_for_ignored_seeds(&originals);
+        }
         if let Ok(copies) = self.freshness.record.copies.get_mut()
             && let Some(first) = copies.iter().min()
         {
@@ -276,6 +279,25 @@ impl<'a> Generation<'a> {
             self.account.notices.extend(gaps.into_iter().map(note));
         }
         Ok(())
+    }
+
+    /// The steps of one table follow each other, and differ only in their seeds.
+    fn look_for_ignored_seeds(&mut self, steps: &[&Step]) {
+        for table in steps.chunk_by(|a, b| a.place == b.place).filter(|table| table.len() > 1) {
+            let mut digests =
+                table.iter().map(|step| self.freshness.digests.of(&self.freshness.input_of(step)));
+            if digests
+                .next()
+                .flatten()
+                .is_some_and(|first| digests.all(|other| other.as_ref() == Some(&first)))
+            {
+                let cause =
+                    "every seed gives the same input; the generator must use its last argument";
+                self.account
+                    .notices
+                    .push(table[0].place.clone().notice(NoticeKind::IDLE_SETTING, cause));
+            }
+        }
     }
 
     fn compare_with_listed_digests(&mut self) {

@@ -27,7 +27,7 @@ pub use validators::{Subject, Validators, open, quoted};
 
 use crate::cases::NoCasesAdvice;
 use crate::config::OptionGroup;
-use crate::run::AfterSelecting;
+use crate::run::{AfterSelecting, RightEngine};
 use crate::session::command::Command;
 use crate::support::seams::Plugs;
 
@@ -35,6 +35,7 @@ pub fn plug_in(plugs: &mut Plugs) {
     plugs.add(Command::new("generate", command::run));
     plugs.add(OptionGroup::of::<ReferenceOptions>(&["generate", "stress", "shrink"]));
     plugs.add(options::TABLES);
+    plugs.add(RightEngine(reference));
     plugs.add(NoCasesAdvice(options::advice));
     plugs.add(AfterSelecting(faults::add_faults));
 }

@@ -26,7 +26,8 @@ pub struct Validators {
 
 #[derive(Clone)]
 pub struct BuiltValidator {
-    declared: Validator,
+    /// Absent outside a package.
+    declared: Option<Validator>,
     built: InputValidator,
     limits: Limits,
     reuse: Option<Arc<Reuse>>,
@@ -57,10 +58,28 @@ impl Validators {
             } else {
                 let Validator { acceptances, input_form, .. } = declared;
                 let built = InputValidator { program: engine, acceptances, input_form };
-                validators.usable.push(BuiltValidator { declared, built, limits, reuse: None });
+                validators.usable.push(BuiltValidator {
+                    declared: Some(declared),
+                    built,
+                    limits,
+                    reuse: None,
+                });
             }
         }
         Ok(validators)
+    }
+
+    /// The one that a config names, which is given no arguments.
+    pub fn of_config(built: InputValidator) -> Self {
+        Self {
+            usable: vec![BuiltValidator {
+                declared: None,
+                built,
+                limits: Limits::default(),
+                reuse: None,
+            }],
+            skipped: Vec::new(),
+        }
     }
 
     pub fn reusing(mut self, reuse: Option<&Arc<Reuse>>) -> Self {
@@ -115,16 +134,17 @@ impl BuiltValidator {
         executor: &mut Executor,
         cancel: &Cancel,
     ) -> Result<Validity> {
-        let arguments = match subject {
-            _ if !self.declared.takes_arguments => Vec::new(),
-            Subject::Input => {
-                [case.input_validator_arguments.of(&self.declared), &case.case.arguments].concat()
-            }
-            Subject::Answer => {
-                let input = executor.project().absolute(&case.case.input).display().to_string();
-                [&[input], case.answer_validator_arguments.of(&self.declared)].concat()
-            }
-        };
+        let arguments =
+            match (self.declared.as_ref().filter(|declared| declared.takes_arguments), subject) {
+                (None, _) => Vec::new(),
+                (Some(declared), Subject::Input) => {
+                    [case.input_validator_arguments.of(declared), &case.case.arguments].concat()
+                }
+                (Some(declared), Subject::Answer) => {
+                    let input = executor.project().absolute(&case.case.input).display().to_string();
+                    [&[input], case.answer_validator_arguments.of(declared)].concat()
+                }
+            };
         let files = case.setup.working_files.as_deref();
         Reuse::check(
             self.reuse.as_deref(),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::package::{Package, Probe};
 use super::{icpc, library_checker, polygon};
+use crate::cases::ForeignFormat;
 use crate::cases::{BundleFormat, half_bundle_at};
 use crate::config::Settings;
 use crate::model::{Location, Notice};
@@ -42,6 +43,12 @@ const FORMATS: [Format; 3] = [
         has_parts: library_checker::has_parts,
         read: library_checker::read,
     },
+];
+
+pub const FOREIGN_FORMATS: [ForeignFormat; 3] = [
+    ForeignFormat { name: "tps", parts: ["problem.json", "subtasks.json"] },
+    ForeignFormat { name: "CMS", parts: ["task.yaml", "gen/GEN"] },
+    ForeignFormat { name: "CMS", parts: ["task.yaml", "input"] },
 ];
 
 pub fn bundle_formats() -> [BundleFormat; 3] {

@@ -37,6 +37,7 @@ use crate::support::seams::Plugs;
 
 pub fn plug_in(plugs: &mut Plugs) {
     formats::bundle_formats().into_iter().for_each(|format| plugs.add(format));
+    formats::FOREIGN_FORMATS.into_iter().for_each(|format| plugs.add(format));
     plugs.add(ProtectedFiles(formats::protect));
     plugs.add(AfterGathering(scores::add_groups));
     plugs.add(AfterSelecting(report::add_reports));

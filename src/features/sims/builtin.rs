@@ -21,6 +21,9 @@ const SEED_CYCLE: u64 = 1000;
 /// Most bugs show in tiny inputs, so this many seeds of a cycle stay within [`TINY_SIZE`].
 const TINY_SEEDS: u64 = 700;
 
+/// So that even a short search meets an array that is too small, or a solution that is too slow.
+const FULL_SIZE_EVERY: u64 = 125;
+
 const TINY_SIZE: usize = 12;
 
 const EXAMPLE_SEED: u64 = 5;
@@ -76,6 +79,10 @@ impl InputFormat for Builtin {
         self.simulation.generate(seed, size_for(seed, largest), None)
     }
 
+    fn problem_number(&self) -> u32 {
+        self.simulation.number()
+    }
+
     fn shrinkable(&self, input: &[u8]) -> Option<Box<dyn Shrinkable>> {
         self.simulation.shrinkable(input).ok()
     }
@@ -96,6 +103,9 @@ impl InputFormat for Builtin {
 /// Depends on the seed alone, so that one seed reproduces a failure.
 fn size_for(seed: u64, largest: usize) -> usize {
     let place = seed.saturating_sub(1) % SEED_CYCLE;
+    if seed.is_multiple_of(FULL_SIZE_EVERY) {
+        return largest;
+    }
     if place < TINY_SEEDS {
         return 2 + (place * (TINY_SIZE as u64 - 1) / TINY_SEEDS) as usize;
     }

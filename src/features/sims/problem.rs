@@ -28,6 +28,8 @@ impl Form {
 /// A parsed, valid input of one problem.
 pub trait Problem: Clone + Send + Sync + 'static {
     const NAME: &str;
+    /// On the Baekjoon online judge.
+    const NUMBER: u32;
     const LOOK: Look;
     /// The size at which every dimension is at the contest's limit.
     const MAX_SIZE: usize;
@@ -67,6 +69,7 @@ pub trait Simulation: Sync {
     fn name(&self) -> &'static str;
     fn look(&self) -> Look;
     fn max_size(&self) -> usize;
+    fn number(&self) -> u32;
     fn solve(&self, input: Cow<[u8]>, form: Form, budget: &mut Budget)
     -> Result<Vec<u8>, NoAnswer>;
     /// Without a shape the seed picks one. An unknown shape is an error that lists the known ones.
@@ -92,6 +95,10 @@ impl<P> Registered<P> {
 impl<P: Problem> Simulation for Registered<P> {
     fn name(&self) -> &'static str {
         P::NAME
+    }
+
+    fn number(&self) -> u32 {
+        P::NUMBER
     }
 
     fn look(&self) -> Look {

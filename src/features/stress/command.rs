@@ -13,6 +13,7 @@ use crate::features::generate::{self, ReferenceOptions};
 use crate::features::packages::{NewInput, Recipe, Step};
 use crate::model::summary::Status;
 use crate::model::{NoticeKind, Role};
+use crate::os;
 use crate::program::{Origin, Program, ProgramCache};
 use crate::report::progress::Progress;
 use crate::report::style::{BAD, GOOD};
@@ -22,9 +23,11 @@ use crate::session::state::Session;
 use crate::support::error::{Result, fail};
 use crate::support::paths;
 use crate::support::text::{Printable, path_text, shell_word};
-use crate::support::units::counted;
+use crate::support::units::{Nanos, counted};
 
 const USUAL_RUNS: u64 = 1000;
+/// Below this, which input was the slowest is mostly chance.
+const NOTICEABLE_TIME: Nanos = Nanos(50_000_000);
 
 /// Find a small input on which a solution is wrong
 #[derive(clap::Args)]
@@ -58,9 +61,12 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
         session,
     )?;
     let recipe = prepared.package.iter().flat_map(|package| &package.recipe).flatten().next();
+    let configured = Recipe::configured(&settings)?;
     let provided = match options.generator {
         Some(_) => None,
-        None => provided_generator(&prepared.differential, recipe, &mut cache)?,
+        None => {
+            provided_generator(&prepared.differential, recipe.or(configured.as_ref()), &mut cache)?
+        }
     };
     let program;
     let generator = match provided {
@@ -111,13 +117,22 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
         Searched::Nothing { passed: 0, .. } if !is_interrupted => {
             fail!("not one run finished within --duration")
         }
-        Searched::Nothing { passed, has_input_varied } => {
+        Searched::Nothing { passed, has_input_varied, slowest } => {
             let fault = (passed > 1 && !has_input_varied).then(|| {
 NoticeKind::NOTHING_COMPARED.says("every input was the same; the generator must use its seed, which is its last argument")
 });
             console.tell(&fault);
             let verdict = console.ink().paint(GOOD, "no disagreement");
             console.print(&format!("{verdict} in {}, from seed {first}\n", counted(passed, "run")));
+            if slowest.time >= NOTICEABLE_TIME {
+                let path = settings.project.writable_state_path("slowest.in")?;
+                os::files::replace(&path, &|out| out.write_all(&slowest.input))?;
+                let place = Printable::of(path_text(&settings.project.relative(path)));
+                console.print(&format!(
+                    "the slowest took {}, with seed {}: {place}\n",
+                    slowest.time, slowest.seed
+                ));
+            }
             Ok(if is_interrupted { Status::Interrupted } else { Status::after(&fault, false) })
         }
     }

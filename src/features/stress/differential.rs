@@ -37,7 +37,8 @@ pub struct Differential {
 
 /// What one input showed.
 pub enum InputResult {
-    Agreed,
+    /// With the engine's CPU time.
+    Agreed(Nanos),
     Disagreed(Box<Disagreement>),
     /// Nothing about the engine, for this reason, which names the program at fault.
     Void(String),
@@ -175,7 +176,7 @@ impl Differential {
         let outcome = self.judge.judge(executor, given, &answer, cancel)?;
         let reference_time = execution.record.usage.cpu;
         Ok(match outcome.verdict() {
-            Verdict::Accepted => InputResult::Agreed,
+            Verdict::Accepted => InputResult::Agreed(outcome.usage().unwrap_or_default().cpu),
             Verdict::JudgeError => InputResult::Void(outcome.message().into()),
             _ => InputResult::Disagreed(Box::new(Disagreement {
                 input,
@@ -214,7 +215,7 @@ impl Differential {
         cancel: &Cancel,
     ) -> Result<Option<Disagreement>> {
         match self.try_input(executor, input, cancel)? {
-            InputResult::Agreed => Ok(None),
+            InputResult::Agreed(_) => Ok(None),
             InputResult::Disagreed(disagreement) => Ok(Some(*disagreement)),
             InputResult::Void(why) => Err(Error::Failed(why)),
         }

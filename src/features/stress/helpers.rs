@@ -4,7 +4,8 @@
 use crate::cases::source_of;
 use crate::config::{ProgramRef, Settings};
 use crate::model::Role;
-use crate::support::error::{Result, fail};
+use crate::program::Resolver;
+use crate::support::error::{Error, Result, fail};
 use crate::support::files::entries_of;
 use crate::support::paths::folder_of;
 
@@ -43,4 +44,18 @@ pub fn helper_by_name(role: Role, settings: &Settings) -> Result<ProgramRef> {
             second.display()
         ),
     }
+}
+
+/// What to say of a solution that has no reference, and is named for a problem that a built-in solves.
+pub fn offer_of_a_built_in(Resolver { settings, solvers, .. }: Resolver) -> Option<Error> {
+    let source = source_of(settings.rulebook.engines().first()?, settings)?;
+    let name = source.file_stem()?.to_str()?;
+    let numbers = Vec::from_iter(
+        name.split(|letter: char| !letter.is_ascii_digit())
+            .filter_map(|digits| digits.parse().ok()),
+    );
+    solvers.iter().find_map(|(name, solver)| {
+        let number = Some(solver.input_format()?.problem_number()).filter(|number| numbers.contains(number))?;
+        Some(Error::Failed(format!("name the engine that is right with --reference; for Baekjoon {number}, give --reference {name}, which also makes the inputs")))
+    })
 }

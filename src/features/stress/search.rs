@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::differential::{Differential, Disagreement};
-use super::helpers::helper_by_name;
+use super::helpers::{helper_by_name, offer_of_a_built_in};
 use super::keep::keep;
 use super::options::SearchSettings;
 use super::shrinker::{Shrunk, shrink};
@@ -87,7 +87,8 @@ impl<'a> Search<'a> {
         );
         let reference = match references.next() {
             Some(reference) => reference.clone(),
-            None => helper_by_name(Role::Reference, settings)?,
+            None => helper_by_name(Role::Reference, settings)
+                .map_err(|error| offer_of_a_built_in(cache.resolver()).unwrap_or(error))?,
         };
         if job.objective().is_some() {
             session.console.warn(NoticeKind::IDLE_SETTING, "values are not compared here, so only a failure is a disagreement; `bench --measure score` compares them");

@@ -3,9 +3,9 @@
 use std::ops::RangeInclusive;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use super::differential::{Differential, Disagreement, blame};
+use super::differential::{Differential, Disagreement, InputResult, blame};
 use crate::config::Rules;
 use crate::features::generate;
 use crate::features::packages::{GeneratorCommand, Recipe, Step};
@@ -13,6 +13,7 @@ use crate::program::{Call, Document, Executor, InputFormat, Program, ProgramSour
 use crate::run::{Attempt, Observer, WorkerPool};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
+use crate::support::units::Nanos;
 
 pub enum Generator<'a> {
     InProcess(&'a dyn InputFormat),
@@ -28,7 +29,15 @@ pub enum Searched {
     Nothing {
         passed: u64,
         has_input_varied: bool,
+        slowest: Slowest,
     },
+}
+
+#[derive(Default)]
+pub struct Slowest {
+    pub time: Nanos,
+    pub seed: u64,
+    pub input: Vec<u8>,
 }
 
 pub fn search(
@@ -41,6 +50,7 @@ pub fn search(
 ) -> Result<Searched> {
     let first_input = OnceLock::new();
     let has_input_varied = AtomicBool::new(false);
+    let slowest = Mutex::new(Slowest::default());
     let attempt = |executor: &mut Executor, turn| {
         let seed = seeds.start().checked_add(turn).filter(|seed| seeds.contains(seed));
         let Some(seed) = seed.filter(|_| !cancel.is_set()) else { return Attempt::NoMoreTurns };
@@ -49,12 +59,20 @@ pub fn search(
             has_input_varied.store(true, Relaxed);
         }
         match input
-            .and_then(|input| differential.disagreement_on(executor, input, cancel))
-            .transpose()
+            .and_then(|input| Ok((differential.try_input(executor, input.clone(), cancel)?, input)))
         {
-            Some(Err(Error::Cancelled)) => Attempt::NoMoreTurns,
-            Some(found) => Attempt::Found(found),
-            None => Attempt::Nothing,
+            Err(Error::Cancelled) => Attempt::NoMoreTurns,
+            Err(error) => Attempt::Found(Err(error)),
+            Ok((InputResult::Void(why), _)) => Attempt::Found(Err(Error::Failed(why))),
+            Ok((InputResult::Disagreed(found), _)) => Attempt::Found(Ok(found)),
+            Ok((InputResult::Agreed(time), input)) => {
+                if let Ok(mut slowest) = slowest.lock()
+                    && time > slowest.time
+                {
+                    *slowest = Slowest { time, seed, input };
+                }
+                Attempt::Nothing
+            }
         }
     };
     let mut passed = 0;
@@ -63,9 +81,13 @@ pub fn search(
         observer.advance(1);
     };
     match pool.find_first(attempt, count_pass).map(|(turn, found)| (seeds.start() + turn, found)) {
-        Some((seed, Ok(disagreement))) => Ok(Searched::Found(seed, Box::new(disagreement))),
+        Some((seed, Ok(disagreement))) => Ok(Searched::Found(seed, disagreement)),
         Some((seed, Err(why))) => fail!("with seed {seed}, {why}"),
-        None => Ok(Searched::Nothing { passed, has_input_varied: has_input_varied.into_inner() }),
+        None => Ok(Searched::Nothing {
+            passed,
+            has_input_varied: has_input_varied.into_inner(),
+            slowest: slowest.into_inner().unwrap_or_default(),
+        }),
     }
 }
 

@@ -91,14 +91,30 @@ impl<'a> TimedRuns<'a> {
         };
         let slowest_accepted =
             runner.results().filter(has_ended).filter_map(|result| result.cpu_ns).max();
-        let suggested = slowest_accepted
-            .map(|slowest| margins::suggested_limit(slowest, self.margins.unwrap_or_default()));
-        let derived = suggested.filter(|_| self.must_derive_limit);
+        let limit_for =
+            |slowest| margins::suggested_limit(slowest, self.margins.unwrap_or_default());
+        let derived = slowest_accepted.map(limit_for).filter(|_| self.must_derive_limit);
         runner.run_phase(
             &others,
             &PacedPhase { runs: self, limit: derived, slowest_accepted },
             observer,
         )?;
+        // A package's format says which solutions set its limit.
+        let earns_a_score = |&&index: &&usize| {
+            self.margins.is_none()
+                && self
+                    .solutions
+                    .expectations_of(&jobs[index])
+                    .covering(&jobs[index].case.input)
+                    .any(|expected| expected.score.is_some())
+        };
+        let earning = others
+            .iter()
+            .filter(earns_a_score)
+            .filter_map(|&index| runner.result(index))
+            .filter(|result| result.verdict.is_pass());
+        let slowest_accepted =
+            slowest_accepted.max(earning.filter_map(|result| result.cpu_ns).max());
         let mut summary = runner.finish();
         if let Some(limit) = derived {
             summary.results.iter_mut().for_each(|result| note_derived_limit(result, limit));
@@ -108,7 +124,7 @@ impl<'a> TimedRuns<'a> {
             summary.notices.push(NoticeKind::WEAK_CHECK.says(format!("{}: {why}", report.path)));
         }
         report.slowest_accepted_ns = slowest_accepted;
-        report.suggested_time_limit_ns = suggested;
+        report.suggested_time_limit_ns = slowest_accepted.map(limit_for);
         if let Some(name) = stopped.iter().min() {
             report.suggested_time_limit_ns = None;
             report.split.iter_mut().for_each(|split| split.has_untimed_solution = true);

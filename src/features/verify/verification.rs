@@ -13,7 +13,7 @@ use super::solutions::Solutions;
 use super::timed_runs::{TimedRuns, must_derive_limit};
 use crate::cases::SelectedCases;
 use crate::features::packages::{DeclaredSolution, Package, PackageReport};
-use crate::model::summary::Summary;
+use crate::model::summary::{JobResult, Summary};
 use crate::model::{Location, Notice, NoticeKind, Verdict};
 use crate::program::{ProgramCache, Resolver};
 use crate::run::{
@@ -22,6 +22,9 @@ use crate::run::{
 use crate::support::error::Result;
 use crate::support::text::Printable;
 use crate::support::units::counted;
+
+/// What the last lines of a crash hold, in Python, Java and Rust.
+const CRASH_SIGNS: [&str; 3] = ["File \"", "Exception in thread", "panicked at"];
 
 /// What the problems of one command share.
 pub struct Verification<'a, 'e> {
@@ -61,6 +64,7 @@ impl Verification<'_, '_> {
             .run(runner, &mut report, observer)?;
         leave_out(&only_timed, &mut summary);
         report.notices.extend(unjudged_cases(&summary, &report));
+        summary.notices.extend(checker_crash(&summary));
         let may_have_accepted = solutions.check(&mut summary, &left_out, &mut report);
         let lack_of_accepted = scope.lack_of_accepted.filter(|_| !may_have_accepted);
         match &mut report.split {
@@ -141,6 +145,22 @@ fn unjudged_cases(summary: &Summary, report: &PackageReport) -> Option<Notice> {
     let invalid =
         with_verdict(Verdict::Invalid).next().filter(|_| report.faults().next().is_none())?;
     Some(NoticeKind::BAD_DATA.says(format!("{} is invalid: {}", invalid.id, invalid.message())))
+}
+
+/// An exception ends a checker with the code of a rejection, so a solution may seem to fail just as it is filed.
+fn checker_crash(summary: &Summary) -> Option<Notice> {
+    let is_a_crash = |result: &&JobResult| {
+        let said = result.message();
+        said.starts_with("the checker rejected")
+            && CRASH_SIGNS.iter().any(|sign| said.contains(sign))
+            && !said.contains("AssertionError")
+    };
+    let result = summary.results.iter().find(is_a_crash)?;
+    let last_words = result.message().rsplit(" / ").next()?;
+    Some(NoticeKind::WEAK_CHECK.says(format!(
+        "the checker crashed on the output of {} for {}: {last_words}",
+        result.engine, result.id
+    )))
 }
 
 /// Takes these solutions out of the summary.

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::compilation::Compilation;
 use super::includes::{self, Assembled};
-use super::node;
 use super::precompiled::HeaderUse;
 use super::source_copy::Draft;
 use super::steps::{Announce, StepRunner, find_tool};
+use super::{cargo, node};
 use crate::config::{Constants, Language, ProgramRef, Settings};
 use crate::program::built::{Built, Program};
 use crate::program::command::dependencies::{self, Dependencies};
@@ -170,7 +170,7 @@ impl<'a> Builder<'a> {
             ProgramSource::Tree => fail!("{name} has not been unpacked"),
             ProgramSource::Unusable(why) => Ok(self.unusable(why.clone())),
             ProgramSource::File(file) => match includes::assemble(file, self.resolver) {
-                Ok(None) => self.source_file(name, file),
+                Ok(None) => self.where_it_lies(name, file),
                 Ok(Some(assembled)) => self.assembled(name, assembled),
                 Err(Error::Failed(why)) => Ok(self.unusable(UnusableCause::NotFound.because(why))),
                 Err(error) => Err(error),
@@ -190,6 +190,15 @@ impl<'a> Builder<'a> {
         (Built::Unusable(why.cause.because(message)), Dependencies::default())
     }
 
+    fn where_it_lies(&mut self, name: &str, source: &SourceFile) -> Result<BuildOutcome> {
+        let usual_caches = self.steps.caches.clone();
+        let in_a_package = cargo::in_its_package(source, &mut self.steps, name)?;
+        let outcome = self.source_file(name, in_a_package.as_ref().unwrap_or(source));
+        // To another build, what is in the package's `target` may be an input.
+        self.steps.caches = usual_caches;
+        outcome
+    }
+
     fn assembled(&mut self, name: &str, assembled: Assembled) -> Result<BuildOutcome> {
         let Assembled { source, copy, has_data } = assembled;
         let (mut built, mut dependencies) = self.source_file(name, &source)?;
@@ -204,6 +213,8 @@ impl<'a> Builder<'a> {
     }
 
     fn source_file(&mut self, name: &str, source: &SourceFile) -> Result<BuildOutcome> {
+        let in_a_module = source.in_its_go_module();
+        let source = in_a_module.as_ref().unwrap_or(source);
         let SourceFile { path, language, setup, arguments, .. } = source;
         let settings = self.resolver.settings;
         let text = match read_source(path).and_then(|text| find_tools(source, name).map(|()| text))

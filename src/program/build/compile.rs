@@ -166,6 +166,18 @@ impl Compilation<'_> {
         {
             output = run(plain.clone())?;
         }
+        // The later edition refuses some of what the earlier one takes, so it comes second.
+        if !output.is_success()
+            && self.source.language.is_usually_built("rust")
+            && toolchain == Toolchain::Rustc
+            && output.printed.contains_str("2024")
+        {
+            let later =
+                plain.iter().map(|word| if word == "2021" { "2024".into() } else { word.clone() });
+            output = Some(run(later.chain(helping_flags).collect())?)
+                .filter(StepOutput::is_success)
+                .unwrap_or(output);
+        }
         let query = toolchain
             .query(&self.source.path)
             .filter(|_| output.is_success() && output.reads.gap.is_some());

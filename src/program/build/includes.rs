@@ -73,6 +73,9 @@ pub fn assemble(file: &SourceFile, resolver: Resolver) -> Result<Option<Assemble
     };
     let others = Vec::from_iter(draft.files.iter().filter_map(is_other));
     let has_data = draft.files.keys().any(|name| is_data(name, &settings.catalog));
+    let is_own = |original: &Path| original.starts_with(file.folder.as_ref().unwrap_or(&file.path));
+    let has_included_header =
+        draft.files.iter().any(|(name, other)| is_header(name) && !is_own(&other.original));
     let copy = draft.keep(&settings.project, cancel)?;
     let mut source = SourceFile {
         path: copy.folder.join(main),
@@ -81,6 +84,13 @@ pub fn assemble(file: &SourceFile, resolver: Resolver) -> Result<Option<Assemble
         hints: BuildHints::default(),
         ..file.clone()
     };
+    if has_included_header && matches!(&*source.language.name, "c" | "cpp") {
+        // A course's header is often named as if it were installed. A student's own `string.h` must not pass for that.
+        source.language.build.extend(["-idirafter".into(), copy.folder.display().to_string()]);
+    }
+    source
+        .language
+        .add_class_path(file.hints.java_libraries.iter().map(|name| copy.folder.join(name)));
     let needs_all_named = !includes.is_empty() || file.hints.runs_among_its_files;
     if needs_all_named && source.language.build.iter().any(|word| word == "{class_source}") {
         // By itself, Java's compiler finds a class only in a file of that name.

@@ -2,6 +2,7 @@
 
 pub mod builder;
 pub mod cache_entry;
+pub mod cargo;
 mod compilation;
 mod compile;
 

@@ -93,6 +93,8 @@ pub struct StepRunner<'a> {
     pub announce: Announce<'a>,
     /// That of the engine that is being built.
     pub sandbox: Option<Sandbox>,
+    /// A compiler finds its way into these by what it has read elsewhere, so they are not among its reads.
+    pub caches: Vec<PathBuf>,
     executor: Executor,
     /// Engines may share a build step, and sources a compiler.
     done: HashMap<(Vec<OsString>, PathBuf), StepOutput>,
@@ -100,10 +102,15 @@ pub struct StepRunner<'a> {
 
 impl<'a> StepRunner<'a> {
     pub fn new(project: &Project, cancel: &'a Cancel, announce: Announce<'a>) -> Self {
+        let cache = os::files::user_cache_folder();
         Self {
             cancel,
             announce,
             sandbox: None,
+            caches: cache
+                .iter()
+                .flat_map(|folder| COMPILER_CACHES.map(|name| folder.join(name)))
+                .collect(),
             executor: Executor::new(project, 1),
             done: HashMap::new(),
         }
@@ -134,10 +141,7 @@ impl<'a> StepRunner<'a> {
                 sandbox.confine(launch, &[], &[&[&*home], written].concat())
             }
         };
-        // A compiler finds its way into its cache by what it has read elsewhere.
-        let cache = os::files::user_cache_folder();
-        let caches = cache.iter().flat_map(|folder| COMPILER_CACHES.map(|name| folder.join(name)));
-        let fleeting = Vec::from_iter(written.iter().map(PathBuf::from).chain(caches));
+        let fleeting = Vec::from_iter(written.iter().map(PathBuf::from).chain(self.caches.clone()));
         let ((ending, printed), reads) = self.executor.observed(
             Work::Build,
             |executor| executor.run_tool(launch.clone(), name, fleeting.clone(), self.cancel),

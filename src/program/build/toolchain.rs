@@ -58,7 +58,9 @@ pub struct FilesRead {
 
 /// Whether this compiler takes only the main file, and follows its imports.
 pub fn finds_other_sources(program: &str) -> bool {
-    Toolchain::of(program) == Toolchain::Rustc || program.ends_with("fpc")
+    Toolchain::of(program) == Toolchain::Rustc
+        || program.ends_with("fpc")
+        || program.ends_with("ghc")
 }
 
 impl Toolchain {

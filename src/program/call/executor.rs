@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
 
 use super::document::{Document, Origin};
 use super::execution::{Call, Execution, solve};
@@ -81,6 +82,23 @@ impl Executor {
                 fail!("{} cannot be run", call.program.name)
             }
         }
+    }
+
+    /// Runs a program on the user's own terminal, with no limits, since it waits for a person.
+    pub fn hand_over_terminal(&mut self, call: &Call, cancel: &Cancel) -> Result<ExitStatus> {
+        let name = &call.program.name;
+        let Some(program) = call.program.executable().filter(|_| call.program.sandbox.is_none())
+        else {
+            fail!("{name} cannot have the terminal, since it is built in or confined");
+        };
+        let paths = self.paths(program, call, os::files::STDIN_DEVICE.as_ref(), "work", cancel)?;
+        let Launch { argv, folder, env, .. } = launch::launch(program, call, &paths, &[]);
+        Command::new(&argv[0])
+            .args(&argv[1..])
+            .current_dir(folder)
+            .envs(env)
+            .status()
+            .context(|| format!("cannot start {name}"))
     }
 
     fn solve(&mut self, solver: &dyn Solver, call: &Call, cancel: &Cancel) -> Result<Execution> {

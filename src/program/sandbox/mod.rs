@@ -148,6 +148,6 @@ fn try_a_program() -> Result<(), String> {
     let ran = supervisor.run(launch, &Content::default(), Stderr::Sampled, &Cancel::default());
     match ran.map_err(|error| error.to_string())?.0.ending {
         Ending::Exited(0) => Ok(()),
-        ending => Err(format!("a confined shell {ending}")),
+        Ending::NotStarted(why) if why.contains("resource busy") => Err("caserun runs under another seccomp listener, as it does on WSL2 with mirrored networking".into()), ending => Err(format!("a confined shell {ending}")),
     }
 }

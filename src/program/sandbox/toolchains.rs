@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::config::Catalog;
 use crate::program::command::executable::locate;
+use crate::support::files::entries_of;
 use crate::support::paths::{folder_of, real_path, real_place};
 
 /// Tools that no language's command starts with, and that a Makefile may use.
@@ -26,7 +27,11 @@ pub fn variables() -> Vec<(OsString, OsString)> {
     let kept = KEPT_VARIABLES.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
     // rustup would look under the program's own home folder.
     let rustup = rustup_home().map(|folder| ("RUSTUP_HOME", folder.into()));
-    let all = kept.chain(rustup).chain([("LANG", "C.UTF-8".into()), ("TERM", "xterm".into())]);
+    let python = python_user_base().map(|folder| ("PYTHONUSERBASE", folder.into()));
+    let all = kept
+        .chain(rustup)
+        .chain(python)
+        .chain([("LANG", "C.UTF-8".into()), ("TERM", "xterm".into())]);
     all.map(|(name, value)| (name.into(), value)).collect()
 }
 
@@ -41,6 +46,7 @@ pub fn of_languages(catalog: &Catalog, private: &[PathBuf]) -> Vec<PathBuf> {
         .flat_map(|tool| installed_with(&tool, private))
         .chain(homes)
         .chain(rustup_home())
+        .chain(python_user_base().iter().flat_map(|base| python_libraries(base)))
         .collect()
 }
 
@@ -66,4 +72,17 @@ pub fn installed_with(tool: &Path, private: &[PathBuf]) -> Vec<PathBuf> {
 fn rustup_home() -> Option<PathBuf> {
     let named = std::env::var_os("RUSTUP_HOME").map(PathBuf::from);
     named.or_else(|| Some(std::env::home_dir()?.join(".rustup"))).filter(|folder| folder.is_dir())
+}
+
+/// Where `pip install --user` has put libraries, if it has.
+fn python_user_base() -> Option<PathBuf> {
+    let named = std::env::var_os("PYTHONUSERBASE").map(PathBuf::from);
+    named
+        .or_else(|| Some(std::env::home_dir()?.join(".local")))
+        .filter(|base| !python_libraries(base).is_empty())
+}
+
+fn python_libraries(base: &Path) -> Vec<PathBuf> {
+    let folders = entries_of(&base.join("lib")).map(|entry| entry.path().join("site-packages"));
+    folders.filter(|folder| folder.is_dir()).collect()
 }

@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::java::{JavaSource, without_comments_and_strings};
 use crate::config::{Catalog, Language, is_header};
-use crate::support::archive::{is_archive, is_zip};
+use crate::support::archive::{can_unpack, is_archive};
 use crate::support::error::{Context, Result, fail};
 use crate::support::paths::{self, extension};
 use crate::support::text::encoding;
@@ -34,6 +34,8 @@ static SIDE_NAME: LazyLock<Regex> = LazyLock::new(|| {
 });
 static MAIN_FUNCTION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\bmain\s*\([^;{]*\{").expect("the pattern is valid"));
+static CSHARP_MAIN: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\bstatic\b[^;{(]*\bMain\s*\(").expect("the pattern is valid"));
 static PASCAL_UNIT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?im)^\s*unit\s").expect("the pattern is valid"));
 /// A line at the margin that does something, and does not only define or import.
@@ -42,8 +44,7 @@ static PYTHON_ACTION: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// A line by which a file takes in another, in any of the languages.
 static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern =
-        r#"(?m)^\s*(import|from|(pub\s+)?mod|source|\.|\#\s*include)[\s"].*|require\([^)]*"#;
+    let pattern = r#"(?m)^\s*(import|from|(pub\s+)?mod|require_relative|source|\.|\#\s*include)[\s"].*|require\([^)]*"#;
     Regex::new(pattern).expect("the pattern is valid")
 });
 
@@ -151,6 +152,10 @@ impl<'a> Source<'a> {
             // A lifetime would be taken for the start of a string.
             "rust" => MAIN_FUNCTION.is_match(&text),
             "pascal" => !PASCAL_UNIT.is_match(&text),
+            "csharp" => CSHARP_MAIN.is_match(&without_comments_and_strings(&text)),
+            "haskell" => {
+                text.lines().any(|line| line.split([' ', '=', ':']).next() == Some("main"))
+            }
             "python" => {
                 PYTHON_ACTION.is_match(&text)
                     && (text.contains("input") || !text.contains(PYCHARM_SAMPLE))
@@ -201,8 +206,11 @@ impl<'a> Source<'a> {
         let taken: HashSet<_> = starters.iter().map(|other| other.name.parent()).collect();
         helpers.retain(|other| {
             let folder = other.name.parent();
+            // In Go each folder is a package, which the compiler finds by its imports.
             let is_near = folder == self.name.parent()
-                || !taken.contains(&folder) && !other.is_in_a_side_folder();
+                || !taken.contains(&folder)
+                    && !other.is_in_a_side_folder()
+                    && self.language.name != "go";
             is_near && !TEST_LIBRARIES.iter().any(|name| other.mentions.contains(*name))
         });
         helpers
@@ -240,8 +248,9 @@ fn narrowed<'a, 'b>(
 }
 
 pub fn what_there_is(names: &[PathBuf]) -> String {
-    let is_packed = |name: &PathBuf| is_archive(name) && !is_zip(name);
-    let advice = if names.iter().any(is_packed) { "; only a zip is unpacked" } else { "" };
+    let is_packed = |name: &PathBuf| is_archive(name) && !can_unpack(name);
+    let advice =
+        if names.iter().any(is_packed) { "; only zip and tar files are unpacked" } else { "" };
     match names {
         [] => "; it is empty, or has only compiled files".into(),
         _ => format!(", only {}{advice}", some_of(names.iter().map(PathBuf::as_path))),

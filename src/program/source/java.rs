@@ -6,6 +6,8 @@ use crate::os;
 use crate::support::error::{Context, Result};
 use crate::support::paths;
 
+const RESOURCE_FOLDERS: [&str; 2] = ["src/main/resources", "resources"];
+
 pub struct JavaSource {
     /// Empty for the unnamed package.
     package: String,
@@ -69,6 +71,8 @@ impl JavaSource {
                     current = name;
                     public = public.or(std::mem::take(&mut is_public).then_some(name));
                 }
+                // A compact source has no class round its `main`, and takes the name of its file.
+                ("void", "main", 0) => main = Some("Main"),
                 ("void", "main", 1)
                     if main.is_none() || current == "Main" || public == Some(current) =>
                 {
@@ -109,6 +113,16 @@ pub fn without_comments_and_strings(mut source: &str) -> String {
         code.push(' ');
     }
     code
+}
+
+/// The jars and the folders of resources among the `names` under `top`.
+pub fn class_path(top: &Path, names: &[PathBuf]) -> Vec<PathBuf> {
+    let folders =
+        RESOURCE_FOLDERS.map(PathBuf::from).into_iter().filter(|folder| top.join(folder).is_dir());
+    // After a colon, the rest of a name would be taken for another path.
+    let is_a_jar =
+        |name: &&PathBuf| paths::extension(name) == "jar" && !name.to_string_lossy().contains(':');
+    folders.chain(names.iter().filter(is_a_jar).cloned()).collect()
 }
 
 #[cfg(test)]

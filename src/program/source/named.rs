@@ -129,14 +129,28 @@ impl SourceFile {
     pub fn new(path: PathBuf, language: &Language, setup: Setup) -> Self {
         Self {
             program_name: program_name_of(&path.with_extension("")),
+            language: language.as_asked_by(&path),
             path,
             others: Vec::new(),
             arguments: Vec::new(),
-            language: language.clone(),
             setup,
             folder: None,
             hints: BuildHints::default(),
         }
+    }
+
+    /// The same, to be built in the Go module that it is in, since Go looks for that from where it runs.
+    pub fn in_its_go_module(&self) -> Option<Self> {
+        let is_its_own =
+            |above: &&Path| self.folder.as_ref().is_none_or(|folder| above.starts_with(folder));
+        let mut folders = self
+            .path
+            .ancestors()
+            .take_while(is_its_own)
+            .filter(|_| self.language.is_usually_built("go"));
+        let root = folders.find(|folder| folder.join("go.mod").is_file())?;
+        let setup = Setup { folder: root.into(), ..self.setup.clone() };
+        (!self.setup.folder.starts_with(root)).then(|| Self { setup, ..self.clone() })
     }
 
     /// What `depends-on` names, for the engine and for its language.

@@ -5,11 +5,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::cargo_package::{self, Outcome};
 use super::copy::{PrivateCopy, lend_data};
 use super::declared::called;
 use crate::config::{CommandLine, Language, Obstacle, ProgramRef, SourceTree, TreeSteps};
 use crate::os;
 use crate::program::build::builder::Builder;
+use crate::program::build::cargo;
 use crate::program::build::steps::find_tool;
 use crate::program::built::{Built, Program};
 use crate::program::command::dependencies::{CodeFiles, Dependencies};
@@ -17,9 +19,9 @@ use crate::program::command::executable::{Workdir, locate};
 use crate::program::command::setup::Setup;
 use crate::program::command::shell;
 use crate::program::source::entry_point::{self, Choice, is_preferred, some_of};
-use crate::program::source::folder;
 use crate::program::source::named::{NamedSource, ProgramSource, SourceFile, UnusableCause};
 use crate::program::source::resolver::Resolver;
+use crate::program::source::{folder, java};
 use crate::support::error::{Error, Result, fail};
 use crate::support::files::copy_tree;
 use crate::support::paths::{self, folder_of};
@@ -127,8 +129,30 @@ impl TreeBuild<'_, '_> {
                 self.account.push(as_typed(&words));
                 self.command(words)
             }
+            None if top.join(cargo::MANIFEST).is_file() => self.cargo_package(main.as_deref()),
             None => self.sources(main.as_deref()),
         }
+    }
+
+    fn cargo_package(&mut self, main: Option<&Path>) -> Result<Made> {
+        let Resolver { settings, cancel, .. } = self.builder.resolver;
+        let includes = self.named.reference.hints.includes_for("rust");
+        let is_a_source = |file: &PathBuf| paths::extension(file) == "rs";
+        let has_a_grader = includes
+            .iter()
+            .flat_map(|include| files_under(&include.path, cancel))
+            .flatten()
+            .any(|file| is_a_source(&file));
+        let language = settings
+            .catalog
+            .language_named("rust")
+            .filter(|language| language.is_usually_built("rust") && !has_a_grader);
+        let Some(mut language) = language.cloned() else { return self.sources(main) };
+        language.change_build(&self.named.reference.build);
+        self.lay_included_files()?;
+        match cargo_package::build(&self.copy.top, main, &language, &mut self.builder.steps, &self.named.name)? { Outcome::NoProgram => self.sources(main), Outcome::Built(name) => { self.account.push(format!("cargo: {name}")); self.command(vec![cargo_package::PROGRAM.into()]) } Outcome::Failed(log) => { self.account.push("cargo".into()); Ok((self.named.source.clone(), Built::Failed(log))) }
+// It may well not use that crate.
+ Outcome::LacksACrate => match self.sources(main) { Ok(made @ (_, Built::Executable(_))) => Ok(made), Err(Error::Cancelled) => Err(Error::Cancelled), _ => Err(Error::Machine("it needs a crate that has not been downloaded; run `cargo fetch` on a package that has it".into())), }, }
     }
 
     fn has_something_to_compile(&self) -> Result<bool> {
@@ -246,6 +270,7 @@ impl TreeBuild<'_, '_> {
         let declared = declared.map(|main| called(main, self.copy, &names, catalog)).transpose()?;
         let Choice { main, others, language, header_folders, rivals, .. } =
             entry_point::find(top, &names, &declared.unwrap_or_default(), false, catalog)?;
+        let class_path = java::class_path(top, &names);
         let compiled = others.iter().filter(|_| !language.build.is_empty());
         let names = Vec::from_iter(
             [&main].into_iter().chain(compiled).map(|path| paths::path_between(top, path)),
@@ -258,12 +283,13 @@ impl TreeBuild<'_, '_> {
         lend_data(folder_of(&main), top, &CodeFiles::of(catalog))?;
         // With a grader, it is not known yet which file starts the whole.
         if language.build.is_empty() && self.named.reference.hints.includes.is_empty() {
-            return self.script(&names[0], language);
+            return self.script(&names[0], &language.as_asked_by(&main));
         }
         let mut reference = ProgramRef::clone(&self.named.reference);
         reference.hints.is_built_from_a_copy = true;
         reference.hints.runs_among_its_files = true;
         reference.hints.header_folders = header_folders;
+        reference.hints.java_libraries = class_path;
         let file = SourceFile {
             others,
             folder: Some(top.clone()),

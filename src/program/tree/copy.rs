@@ -12,7 +12,7 @@ use crate::config::{Catalog, Settings, SourceTree, TreeSteps, Upload};
 use crate::os;
 use crate::program::command::dependencies::CodeFiles;
 use crate::program::source::folder::MAKEFILES;
-use crate::support::archive::{Allowance, LeftOut, Unpacker};
+use crate::support::archive::{Allowance, LeftOut, Unpacker, without_ending};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::files::{self, entries_of};
@@ -25,6 +25,9 @@ const ALLOWANCE: Allowance = Allowance::new(ByteSize::mib(128), 10_000);
 const MOST_NESTED_ZIPS: usize = 3;
 const DEEPEST: usize = 50;
 const SCRIPTS: [&str; 2] = ["build", "run"];
+const PROJECT_FILES: [&str; 2] = ["Cargo.toml", "go.mod"];
+/// They ask for a compiler that the machine may not have.
+const TOOLCHAIN_FILES: [&str; 2] = ["rust-toolchain", "rust-toolchain.toml"];
 const GENERATED_FOLDERS: [&str; 7] =
     ["target", "node_modules", "__MACOSX", "__pycache__", "venv", "CMakeFiles", "site-packages"];
 /// What a compiler left, where the file's first bytes do not show that.
@@ -143,7 +146,7 @@ impl Copier<'_> {
 
     fn unpack(&mut self, zip: &Path, unpacker: &Unpacker) -> Result<()> {
         let name = zip.file_name().unwrap_or_default().display();
-        let mut folder = zip.with_extension("");
+        let mut folder = without_ending(zip);
         let is_wanted: fn(&Path) -> bool = |path| !path.iter().any(is_left_out);
         // Whoever hands in a folder and a zip of it has handed in one thing.
         let is_code = |file: &PathBuf| self.catalog.language_of(file).is_some();
@@ -175,6 +178,7 @@ impl Copier<'_> {
 fn is_left_out(name: &OsStr) -> bool {
     is_hidden(name)
         || GENERATED_FOLDERS.iter().any(|folder| name == *folder)
+        || TOOLCHAIN_FILES.iter().any(|file| name == *file)
         || name.as_encoded_bytes().starts_with(b"cmake-build-")
 }
 
@@ -225,6 +229,11 @@ fn wrapped_by(
     catalog: &Catalog,
     cancel: &Cancel,
 ) -> Result<Option<PathBuf>> {
+    let has_a_jar =
+        entries_of(&folder.join("lib")).any(|entry| paths::extension(&entry.path()) == "jar");
+    if has_a_jar || PROJECT_FILES.iter().any(|name| folder.join(name).is_file()) {
+        return Ok(None);
+    }
     let files = files_under(folder, cancel)?;
     let code =
         files.iter().filter(|file| catalog.language_of(file).is_some() || starts_a_build(file));

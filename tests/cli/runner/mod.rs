@@ -27,6 +27,7 @@ mod other_suites;
 mod patches;
 mod personal;
 mod prepare;
+mod projects;
 mod random_reads;
 mod reads;
 pub mod reports;

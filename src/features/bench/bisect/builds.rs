@@ -14,11 +14,14 @@ use crate::support::error::{Error, Result};
 use crate::support::paths;
 use crate::support::text::Printable;
 
+/// The commit, the engine, and the suite whose `prepare` it has.
+type BuildKey = (Commit, ProgramId, Option<SuiteIndex>);
+
 pub struct Builds<'a> {
     pub cache: ProgramCache<'a>,
     rivals: Rivals,
-    /// By commit, engine and the suite whose `prepare` it has. The error says why there is no program.
-    built: HashMap<(Commit, ProgramId, Option<SuiteIndex>), Result<Arc<Program>, BuildFailure>>,
+    /// The error says why there is no program.
+    built: HashMap<BuildKey, Result<Arc<Program>, BuildFailure>>,
 }
 
 #[derive(Clone)]

@@ -128,7 +128,12 @@ impl<'a> DataReader<'a> {
                     folder.absent_cases += usize::from(!path.with_extension("in").exists());
                     self.notices.push(Location::file(&path).dangling());
                 }
-                ("in", _) => folder.cases.push(self.case(&path, &folder.settings)?),
+                ("in", _) => {
+                    if !self.problem.is_legacy && !has_an_allowed_name(&path) {
+                        self.notices.push(Location::file(&path).unused("has a name that the format does not allow, so a judge would leave it out"));
+                    }
+                    folder.cases.push(self.case(&path, &folder.settings)?)
+                }
                 ("ans" | "out" | "yaml", _) if has_input() => {}
                 ("ans", _) => {
                     folder.absent_cases += 1;
@@ -284,6 +289,12 @@ impl<'a> DataReader<'a> {
             answer_role: self.problem.answer_role,
         })
     }
+}
+
+fn has_an_allowed_name(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    !name.starts_with(b"-")
+        && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(byte))
 }
 
 fn is_harmless(extension: &str) -> bool {

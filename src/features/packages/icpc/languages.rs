@@ -21,7 +21,7 @@ const CODES: &[&str] = &[
     "swift", "typescript", "visualbasic", "zig",
 ];
 /// The codes of the languages that caserun builds with no set-up, by their extensions.
-const CODES_BY_EXTENSION: [(&str, &[&str]); 10] = [
+const CODES_BY_EXTENSION: [(&str, &[&str]); 13] = [
     ("c", &["c"]),
     ("cpp", &["cc", "cpp", "cxx", "c++", "C"]),
     ("python3", &["py", "py3"]),
@@ -32,9 +32,17 @@ const CODES_BY_EXTENSION: [(&str, &[&str]); 10] = [
     ("pascal", &["pas"]),
     ("javascript", &["js"]),
     ("bash", &["sh"]),
+    ("ruby", &["rb"]),
+    ("csharp", &["cs"]),
+    ("haskell", &["hs"]),
 ];
 /// Judges build C++23, and more compilers know it by this name.
 const CPP_STANDARD: &str = "2b";
+
+/// Judges run Python on PyPy, so a package's time limit holds only there. BAPCtools runs generators on it too.
+pub fn pypy() -> Option<&'static str> {
+    which::which("pypy3").is_ok().then_some("pypy3")
+}
 
 /// For any of a package's own programs.
 pub fn program_hints(constants: &Constants) -> BuildHints {

@@ -84,8 +84,7 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
     notices.extend(folders::programs_without_source(root)?);
     notices.extend(programs.unused_output_validators()?);
     let includes = languages::includes(root, &problem.constants, &mut notices)?;
-    // Judges run Python on PyPy, so a package's time limit holds only there.
-    let python = which::which("pypy3").is_ok().then_some("pypy3");
+    let python = languages::pypy();
     let submissions = Submissions {
         root,
         problem: &problem,
@@ -124,6 +123,7 @@ fn options(problem: &ProblemSettings, programs: &Programs) -> Result<CaseOptions
         time_limit: problem.limits.time,
         memory_limit: Some(problem.limits.memory),
         raw_input: Some(true),
+        is_stderr_limited: !problem.is_legacy && !problem.is_interactive,
         ..CaseOptions::default()
     };
     // A dialogue's length is for its interactor to judge.

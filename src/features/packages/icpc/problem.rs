@@ -41,6 +41,8 @@ pub struct ProblemSettings {
     pub languages: Vec<String>,
     pub limits: ProblemLimits,
     pub constants: Constants,
+    /// As BAPCtools spells them in a recipe, where the text of a command decides its seed.
+    pub recipe_constants: Constants,
 }
 
 impl ProblemSettings {
@@ -73,6 +75,7 @@ impl ProblemSettings {
             Some(false) => AnswerRole::ForChecker,
             None => AnswerRole::LikelyOutput,
         };
+        let declared = Vec::from_iter(keys.within("constants")?.rest());
         let problem = Self {
             answer_role,
             languages,
@@ -92,7 +95,8 @@ impl ProblemSettings {
                 is_legacy,
                 notices,
             )?,
-            constants: constants(keys.within("constants")?)?,
+            constants: constants(&declared, Setting::text)?,
+            recipe_constants: constants(&declared, Setting::text_as_in_python)?,
         };
         notices.extend(keys.unknown(HARMLESS_KEYS));
         Ok(problem)
@@ -119,16 +123,16 @@ fn supported_words(setting: &Option<Setting>, supported: &[&str]) -> Parsed<Vec<
 }
 
 /// A constant that is a map has a `value` and variants, which are written `{{name.variant}}`.
-fn constants(declared: Keys) -> Parsed<Constants> {
+fn constants(declared: &[Setting], text_of: fn(&Setting) -> Parsed<String>) -> Parsed<Constants> {
     let mut constants = BTreeMap::new();
-    for constant in declared.rest() {
+    for constant in declared {
         let name = constant.key();
         if constant.is_map() {
             for variant in constant.keys()?.rest() {
-                constants.insert(format!("{name}.{}", variant.key()), variant.text()?);
+                constants.insert(format!("{name}.{}", variant.key()), text_of(&variant)?);
             }
         } else {
-            constants.insert(format!("{name}.value"), constant.text()?);
+            constants.insert(format!("{name}.value"), text_of(constant)?);
         }
         if let Some(value) = constants.get(&format!("{name}.value")) {
             constants.insert(name.into(), value.clone());

@@ -203,6 +203,22 @@ impl Setting {
         }
     }
 
+    /// The same, but a bare number with a point or an exponent is spelled as Python would print it.
+    pub fn text_as_in_python(&self) -> Parsed<String> {
+        let text = self.text()?;
+        let is_bare = matches!(self.value(), Value::Text(_, tree::Style::Bare));
+        let Some(number) =
+            text.parse::<f64>().ok().filter(|_| is_bare && text.contains(['.', 'e', 'E']))
+        else {
+            return Ok(text);
+        };
+        let shortest = format!("{number:?}");
+        let parts = shortest
+            .split_once('e')
+            .and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?)));
+        Ok(parts.map_or(shortest.clone(), |(digits, power)| format!("{digits}e{power:+03}")))
+    }
+
     /// A list, or a text that is split at its spaces.
     pub fn words(&self) -> Parsed<Vec<String>> {
         let words = match self.value() {

@@ -75,6 +75,7 @@ impl Turn {
 
 impl Problem for Disks {
     const NAME: &str = "disks";
+    const NUMBER: u32 = 17822;
     const LOOK: Look = Look::Rings;
     const MAX_SIZE: usize = CONTEST_DIMENSION;
     const SHAPES: &[&str] = &["wide", "narrow", "close", "few"];

@@ -88,6 +88,7 @@ impl Room {
 
 impl Problem for Dust {
     const NAME: &str = "dust";
+    const NUMBER: u32 = 17144;
     const LOOK: Look = Look::Heat;
     const MAX_SIZE: usize = CONTEST_MAX_SIDE;
     const SHAPES: &[&str] = &["dense", "sparse", "faint"];

@@ -175,6 +175,7 @@ fn refuse_drop(input: &[u8], drops_offset: usize, index: usize) -> NoAnswer {
 
 impl Problem for Stones {
     const NAME: &str = "stones";
+    const NUMBER: u32 = 3025;
     const LOOK: Look = Look::Board;
     const MAX_SIZE: usize = CONTEST_ROWS;
     const SHAPES: &[&str] = &["open", "column", "walls", "zigzag", "dense"];

@@ -14,6 +14,7 @@ use crate::model::{Notice, Ruling, Verdict};
 use crate::program::Executor;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
+use crate::support::units::counted;
 
 const JUNK_BYTES: usize = 1024;
 const LINE_BYTES: usize = 64;
@@ -33,14 +34,24 @@ impl DataChecks<'_, '_> {
     }
 
     fn try_junk_on_validators(&mut self, data: &Data, subject: Subject) -> Result<()> {
-        let (validators, kinds) = match subject {
+        let (validators, mut kinds) = match subject {
             Subject::Input => {
                 (&data.input_validators, self.junk(data, |declared| Some(&declared.case.input)))
             }
             Subject::Answer => (&data.answer_validators, self.junk(data, PackageCase::answer)),
         };
         // Samples come first, and may be held to less than the other cases.
-        let Some(case) = data.cases.last() else { return Ok(()) };
+        let Some(case) = data.cases.last().filter(|_| !validators.usable.is_empty()) else {
+            return Ok(());
+        };
+        if matches!(subject, Subject::Input) {
+            let valid =
+                std::fs::read(self.cache.settings().project.absolute(&case.case.input)).ok();
+            kinds.extend(valid.map(|valid| Junk {
+                name: "a valid input with random text after it",
+                bytes: [valid, random_text()].concat(),
+            }));
+        }
         for validator in &validators.usable {
             let validator = validator.with_usual_limits();
             let validities = self.for_each("trying junk", &kinds, |junk, executor, cancel| {
@@ -63,9 +74,7 @@ impl DataChecks<'_, '_> {
     }
 
     fn try_junk_on_checker(&mut self, data: &Data) -> Result<()> {
-        let options = &data.package.options;
-        if options.interactor.is_some() || options.max_passes.is_some_and(|passes| passes.get() > 1)
-        {
+        if data.is_interactive {
             return Ok(());
         }
         let answered =
@@ -84,11 +93,53 @@ impl DataChecks<'_, '_> {
         if let Some(names) = names_of(&kinds, refusals.iter().map(Option::is_none)) {
             self.warn(format!("the checker of {} accepts junk: {names}", self.report.path));
         }
+        // Unless the warning above has said so.
+        if kinds
+            .iter()
+            .zip(&refusals)
+            .all(|(junk, refusal)| !junk.bytes.is_empty() || refusal.is_some())
+        {
+            self.try_empty_output(&answered, data)?;
+        }
         let failure = kinds.iter().zip(&refusals).find_map(|(junk, refusal)| {
             let ruling = refusal.as_ref().filter(|ruling| ruling.verdict == Verdict::JudgeError)?;
             Some(format!("an output of {} would get {}", junk.name, in_words(ruling)))
         });
         self.report.notices.extend(failure.map(Notice::note));
+        Ok(())
+    }
+
+    /// A checker that reads too little may accept it on just a few cases, so it is tried on all.
+    fn try_empty_output(&mut self, cases: &[&&PackageCase], data: &Data) -> Result<()> {
+        let project = &self.cache.settings().project;
+        let is_blank = |path: &Path| {
+            std::fs::read(project.absolute(path)).is_ok_and(|text| text.trim_ascii().is_empty())
+        };
+        let mut judges = Vec::new();
+        for case in cases.iter().filter(|case| case.answer().is_some_and(|path| !is_blank(path))) {
+            judges.extend(
+                self.output_judge(case, data)?
+                    .filter(OutputJudge::has_a_checker)
+                    .map(|judge| (case.case.id(), judge)),
+            );
+        }
+        let rulings =
+            self.for_each("trying an empty output", &judges, |(_, judge), executor, cancel| {
+                judge.judge(&Vec::new().into(), executor, cancel)
+            })?;
+        let accepted = Vec::from_iter(
+            judges
+                .iter()
+                .zip(&rulings)
+                .filter(|(_, ruling)| earns_marks(ruling))
+                .map(|((id, _), _)| id),
+        );
+        if let Some(first) = accepted.first() {
+            self.warn(format!(
+                "the checker accepts an empty output on {}, first on {first}",
+                counted(accepted.len(), "case")
+            ));
+        }
         Ok(())
     }
 
@@ -104,16 +155,24 @@ impl DataChecks<'_, '_> {
 
 /// It is the same every time.
 fn all_junk() -> Vec<Junk> {
-    let mut random = Pcg32::new(1, 1);
-    let bytes = Vec::from_iter((0..JUNK_BYTES).map(|_| random.next_u32() as u8));
-    let printable = |(place, byte): (usize, &u8)| {
-        if (place + 1) % LINE_BYTES == 0 { b'\n' } else { b' ' + byte % (b'~' - b' ') }
-    };
     vec![
         Junk { name: "nothing at all", bytes: Vec::new() },
-        Junk { name: "random text", bytes: bytes.iter().enumerate().map(printable).collect() },
-        Junk { name: "random bytes", bytes },
+        Junk { name: "random text", bytes: random_text() },
+        Junk { name: "random bytes", bytes: random_bytes() },
     ]
+}
+
+/// They are the same every time.
+fn random_bytes() -> Vec<u8> {
+    let mut random = Pcg32::new(1, 1);
+    (0..JUNK_BYTES).map(|_| random.next_u32() as u8).collect()
+}
+
+fn random_text() -> Vec<u8> {
+    let printable = |(place, byte): (usize, u8)| {
+        if (place + 1) % LINE_BYTES == 0 { b'\n' } else { b' ' + byte % (b'~' - b' ') }
+    };
+    random_bytes().into_iter().enumerate().map(printable).collect()
 }
 
 fn first_refusal(

@@ -6,16 +6,19 @@ mod inputs;
 mod junk;
 mod outputs;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::features::generate::{Validators, quoted};
-use crate::features::packages::{Package, PackageCase, PackageReport, Probe, Validator};
+use crate::features::packages::{
+    AnswerRole, Package, PackageCase, PackageReport, Probe, Validator,
+};
 use crate::judge::Complaint;
-use crate::model::{Notice, NoticeKind};
+use crate::model::summary::drop_repeats;
+use crate::model::{Case, Notice, NoticeKind};
 use crate::program::{Executor, ProgramCache};
-use crate::run::{Observer, Reuse, RunPlan, WorkerPool};
+use crate::run::{Job, Observer, Reuse, RunPlan, WorkerPool};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
 
@@ -29,9 +32,12 @@ pub struct DataChecks<'a, 'e> {
     pub warnings: Vec<Notice>,
 }
 
-/// The part of a package that is checked.
+/// The part of a problem that is checked.
 struct Data<'a> {
-    package: &'a Package,
+    /// Absent for a problem that a config describes.
+    package: Option<&'a Package>,
+    /// Whether an output is only a part of a dialogue, or of several passes.
+    is_interactive: bool,
     cases: Vec<&'a PackageCase>,
     probes: &'a [Probe],
     input_validators: Validators,
@@ -47,12 +53,15 @@ impl DataChecks<'_, '_> {
         left_out: &[PathBuf],
     ) -> Result<Vec<Notice>> {
         let Some(package) = package else {
-            self.check_inputs(plan, None)?;
+            self.check_configured(plan, left_out)?;
             return Ok(self.warnings);
         };
         let left_out: HashSet<&Path> = left_out.iter().map(PathBuf::as_path).collect();
+        let options = &package.options;
         let data = Data {
-            package,
+            package: Some(package),
+            is_interactive: options.interactor.is_some()
+                || options.max_passes.is_some_and(|passes| passes.get() > 1),
             cases: package
                 .cases
                 .iter()
@@ -69,6 +78,41 @@ impl DataChecks<'_, '_> {
             self.try_junk(&data)?;
         }
         Ok(self.warnings)
+    }
+
+    /// Each suite may have a checker and a validator of its own.
+    fn check_configured(&mut self, plan: &RunPlan, left_out: &[PathBuf]) -> Result<()> {
+        self.check_inputs(plan, None)?;
+        let mut by_suite: BTreeMap<_, Vec<&Job>> = BTreeMap::new();
+        for job in plan.jobs_by_case().map(|jobs| &jobs[0]).filter(|job| job.case.bundle.is_none())
+        {
+            by_suite.entry(self.cache.settings().suite_of(&job.case.input)).or_default().push(job);
+        }
+        for jobs in by_suite.into_values() {
+            let cases =
+                Vec::from_iter(jobs.iter().map(|job| {
+                    PackageCase::plain(Case::clone(&job.case), AnswerRole::LikelyOutput)
+                }));
+            let judge = &jobs[0].judge;
+            let data = Data {
+                package: None,
+                is_interactive: judge.judging.interactor().is_some(),
+                cases: cases.iter().collect(),
+                probes: &[],
+                input_validators: judge
+                    .validator
+                    .clone()
+                    .map(Validators::of_config)
+                    .unwrap_or_default()
+                    .reusing(self.reuse),
+                answer_validators: Validators::default(),
+            };
+            if left_out.is_empty() {
+                self.try_junk(&data)?;
+            }
+        }
+        drop_repeats(&mut self.warnings, Clone::clone);
+        Ok(())
     }
 
     fn validators(&mut self, declared: &[Validator], package: &Package) -> Result<Validators> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Data, DataChecks};
 use crate::cases::rules_for;
-use crate::config::{InputForm, Judging};
+use crate::config::{InputForm, Invocation, Judging};
 use crate::features::generate::open;
 use crate::features::packages::{PackageCase, ProbeKind};
 use crate::judge::{CaseJudge, PreparedCase};
@@ -43,9 +43,13 @@ impl DataChecks<'_, '_> {
         declared: &PackageCase,
         data: &Data,
     ) -> Result<Option<OutputJudge>> {
-        let in_package = Some(data.package.rules(&declared.setup));
+        let in_package = data.package.map(|package| package.rules(&declared.setup));
         let mut rules = rules_for(&declared.case.input, in_package, true, self.cache.settings())?;
         rules.validator = None;
+        if data.package.is_none() {
+            // These are about running a solution, and none runs here.
+            rules.invocation = Invocation::PLAIN.clone();
+        }
         if rules.judging.interactor().is_some() {
             let Some(checker) = rules.judging.checker() else { return Ok(None) };
             rules.judging = Judging::Checker(checker.clone());

@@ -59,8 +59,12 @@ const UNSUPPORTED: &[c_long] = &[
     libc::SYS_fremovexattr,
     libc::SYS_fallocate,
 ];
-/// These set a file's times. They succeed and do nothing, so that `touch` in a Makefile goes on.
+/// They succeed and do nothing.
 const IGNORED: &[c_long] = &[
+    // Mono sets the priority of each of its threads, and complains on stdout if it cannot.
+    libc::SYS_sched_setscheduler,
+    libc::SYS_sched_setparam,
+    // These set a file's times, as `touch` in a Makefile does.
     libc::SYS_utimensat,
     #[cfg(target_arch = "x86_64")]
     libc::SYS_utime,
@@ -77,13 +81,8 @@ pub const CHANGING_A_MODE: &[c_long] = &[
     libc::SYS_chmod,
 ];
 /// Their first argument is a process, for which 0 means the caller.
-const ONLY_FOR_ITSELF: &[c_long] = &[
-    libc::SYS_prlimit64,
-    libc::SYS_sched_setaffinity,
-    libc::SYS_sched_setscheduler,
-    libc::SYS_sched_setparam,
-    libc::SYS_sched_setattr,
-];
+const ONLY_FOR_ITSELF: &[c_long] =
+    &[libc::SYS_prlimit64, libc::SYS_sched_setaffinity, libc::SYS_sched_setattr];
 const SENDING_A_SIGNAL: &[c_long] = &[
     libc::SYS_kill,
     libc::SYS_tkill,

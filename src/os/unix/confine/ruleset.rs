@@ -16,7 +16,7 @@ use crate::support::files::entries_of;
 /// Before this version, which came with Linux 6.2, any file could be truncated.
 const OLDEST_VERSION: ABI = ABI::V3;
 
-const SYSTEM_PATHS: [&str; 16] = [
+const SYSTEM_PATHS: [&str; 18] = [
     "/usr",
     "/bin",
     "/sbin",
@@ -25,6 +25,8 @@ const SYSTEM_PATHS: [&str; 16] = [
     "/lib64",
     "/nix/store",
     "/snap",
+    "/var/lib/ghc",
+    "/var/lib/gems",
     "/proc",
     "/sys/devices/system/cpu",
     "/sys/fs/cgroup",

@@ -2,6 +2,7 @@
 
 pub mod class;
 mod class_shapes;
+mod downloads;
 mod feedback;
 pub mod leaks;
 mod marks;

@@ -154,3 +154,11 @@ fn a_web_page_a_huge_request_and_nonsense_are_refused() {
     assert_eq!(listening.request("Host: 127.0.0.1\r\n", body.len(), body), "200");
     folder.write("a.sh", "").run("a.sh").exits(4).says("`caserun add`");
 }
+
+#[test]
+fn a_problem_of_baekjoon_is_named_by_its_number() {
+    let folder = TestProject::new();
+    Listening::start(&folder, "").send(json!({ "url": "https://www.acmicpc.net/problem/99999" }));
+    wait_until(|| folder.read("log").contains("99999"));
+    assert_eq!(folder.write("99999.sh", "cat").verdicts("99999.sh"), ["AC", "AC"]);
+}

@@ -266,3 +266,54 @@ fn the_short_help_of_run_fits_a_small_screen() {
     let help = TestProject::new().run("run -h").exits(0).stdout;
     assert!(help.lines().count() <= 24 && help.lines().all(|line| line.len() <= 80), "{help}");
 }
+
+#[test]
+fn a_source_in_a_folder_of_its_own_takes_the_tests_beside_it() {
+    let project = TestProject::new();
+    project
+        .case("a/test/sample-1", "1\n", "1\n")
+        .case("b/test/sample-1", "1\n", "2\n")
+        .write("a/main.sh", "cat");
+    assert_eq!(project.verdicts("a/main.sh"), ["AC"]);
+    project.write("b/x.sh", "cat").write("b/y.sh", "cat").run("b/x.sh").exits(2);
+}
+
+#[test]
+fn a_failure_that_follows_from_freopen_names_the_flag_that_mends_it() {
+    let project = TestProject::with_case("1\n", "2\n");
+    let code = "#include <stdio.h>\nint main() { int x = 0; freopen(\"input.txt\", \"r\", stdin); scanf(\"%d\", &x); printf(\"%d\\n\", 2 * x); }";
+    project.write("a.c", code).run("a.c").exits(1).says("--io-files input.txt,-");
+    project.run("a.c --io-files input.txt,-").exits(0);
+}
+
+#[test]
+fn a_dash_lets_a_person_answer_an_interactive_solution() {
+    let project = TestProject::new();
+    project.write("a/caserun-problem.toml", "interactive = true");
+    project.write("a.sh", "read n; echo \"? $((n / 2))\"; read reply; echo \"! $reply$reply\"");
+    let judge = "echo 10; for _ in $(seq 400); do grep -qs '? 5' seen && echo less && break; sleep 0.05; done";
+    project
+        .shell(&format!("({judge}; sleep 1) | script -qfec 'caserun a.sh -' seen"))
+        .exits(0)
+        .says("! lessless");
+}
+
+#[test]
+fn stress_offers_the_built_in_for_a_problems_number() {
+    let project = TestProject::new();
+    project.write("17144.sh", "echo 0").run("stress 17144.sh").exits(2).says("--reference dust,");
+    project.write("171440.sh", "echo 0").run("stress 171440.sh").exits(2).omits("dust");
+}
+
+#[test]
+fn stress_keeps_the_slowest_input() {
+    let project = TestProject::new();
+    let slow =
+        "import time\nn = input()\nwhile n == '2' and time.process_time() < 0.9: pass\nprint(n)";
+    project.write("a.py", slow).write("g.sh", "echo $1");
+    project
+        .run("stress a.py --reference cat --gen g.sh --runs 3")
+        .exits(0)
+        .says("with seed 2: .caserun/slowest.in");
+    assert_eq!(project.read(".caserun/slowest.in"), "2\n");
+}

@@ -258,3 +258,41 @@ fn a_record_of_release_3_still_says_which_files_are_generated() {
     project.run("generate").exits(0).says("replaced 1");
     assert_eq!(project.read("t/1.out"), "new\n");
 }
+
+#[test]
+fn a_generator_that_ignores_its_seed_is_a_warning() {
+    let project = TestProject::new();
+    project.write(
+        "caserun.toml",
+        "reference = 'a.sh'\n[[generate]]\nto = 'cases/r'\ngen = 'g.sh'\ncount = 3",
+    );
+    project
+        .write("a.sh", "cat")
+        .write("g.sh", "echo 8")
+        .run("generate")
+        .says("every seed gives the same input");
+    project.write("g.sh", "echo $1").run("generate").exits(0).omits("every seed");
+}
+
+#[test]
+fn stress_takes_the_generators_of_the_config() {
+    let project = TestProject::new();
+    project.write(
+        "caserun.toml",
+        "reference = 'a.sh'\n[[generate]]\nto = 'cases/r'\ngen = 'tools/rows.sh'\ncount = 1",
+    );
+    project.write("a.sh", "cat").write("w.sh", "echo 0").write("tools/rows.sh", "echo $1");
+    project.run("stress -e w.sh --runs 3").exits(1);
+    project.run("stress -e cat --runs 3").exits(0);
+}
+
+#[test]
+fn the_reference_answers_an_input_that_was_written_by_hand() {
+    let project = TestProject::new();
+    project
+        .write("caserun.toml", "reference = 'a.sh'")
+        .write("a.sh", "tr 4 5")
+        .write("cases/hand.in", "4\n");
+    project.run("bless").exits(0);
+    assert_eq!(project.read("cases/hand.out"), "5\n");
+}

@@ -198,7 +198,7 @@ fn library_checker() -> TestProject {
         .write("a/p/info.toml", info)
         .write("a/p/gen/example_00.in", "7\n")
         .write("a/p/gen/random.cpp", format!("#include \"../params.h\"\n{}", source(r#"printf("%lld\n", MOST + atoi(v[1]));"#)))
-        .write("a/p/verifier.cpp", source(r#"return scanf("%d", &n) != 1;"#))
+        .write("a/p/verifier.cpp", source(r#"return scanf("%d ", &n) != 1 || getchar() != EOF;"#))
         .write("a/p/checker.cpp", source(r#"return fscanf(fopen(v[2], "r"), "%d", &n) + fscanf(fopen(v[3], "r"), "%d", &m) != 2 || n != m;"#))
         .write("a/p/sol/correct.cpp", source(r#"if (scanf("%d", &n)) printf("%d\n", n);"#))
         .write("a/p/sol/wa.py", "print(7)");
@@ -256,4 +256,28 @@ fn a_misspelt_table_of_tests_fails_the_generation() {
     let project = library_checker();
     project.write("a/p/info.toml", "timelimit = 1.0\n[[test]]\nname = 'example.in'\nnumber = 1");
     project.run("generate").exits(1).says("info.toml:2: the key `test` is not understood");
+}
+
+#[test]
+fn the_keys_of_an_older_recipe_are_no_fault() {
+    let project = crate::problems::icpc("", &["sample/1"]);
+    let recipe = "gitignore_generated: true\ndata:\n  secret:\n    type: directory\n    data:\n      a: g.sh 5";
+    project.write("p/generators/generators.yaml", recipe).write("p/generators/g.sh", "echo $1");
+    project.run("verify p --generate").exits(0);
+    assert_eq!(project.read("p/data/secret/a.ans"), "10\n");
+}
+
+#[test]
+fn a_float_constant_reaches_a_generator_as_python_prints_it() {
+    let project = crate::problems::icpc(
+        "problem_format_version: 2025-09\nconstants: {a: 0.50, b: 1.0e-6, c: '0.50', d: 7}",
+        &["sample/1"],
+    );
+    let recipe = "data:\n  secret:\n    data:\n      a: g.sh {{a}} {{b}} {{c}} {{d}}";
+    project.write("p/generators/generators.yaml", recipe).write("p/generators/g.sh", "echo \"$*\"");
+    project
+        .write("p/input_validators/small.sh", "exit 42")
+        .write("p/submissions/accepted/right.sh", "cat");
+    project.run("generate p").exits(0);
+    assert_eq!(project.read("p/data/secret/a.in"), "0.5 1e-06 0.50 7\n");
 }

@@ -14,7 +14,7 @@ fn a_legacy_package_is_verified_with_no_flags() {
     project.write("p/.timelimit", "0.3").write("p/submissions/wrong_answer/three.sh", WRONG_AT_3);
     project
         .write("p/submissions/wrong_answer/misfiled.sh", RIGHT)
-        .write("p/submissions/accepted/other.hs", "");
+        .write("p/submissions/accepted/other.ml", "");
     project.write("p/submissions/accepted/old.sh.disabled", "");
     project.assert_screen("verify", "caserun verify p | grep -v '^margins'");
     project.run("verify p --junit r.xml").exits(1);
@@ -258,5 +258,35 @@ fn mutated_metadata_never_panics_or_hangs() {
             assert!(matches!(ran.code, Some(0..=2)), "{text}\n{}", ran.text());
         }
         project.write(&path, original);
+    }
+}
+
+#[test]
+fn the_new_format_limits_stderr_and_the_names_of_cases() {
+    let project = three_cases(&format!("{NEW_FORMAT}limits: {{output: 1}}"));
+    project.write("loud.sh", format!("head -c 3000000 /dev/zero >&2; {RIGHT}"));
+    assert_eq!(project.verdicts("p -e loud.sh"), ["OLE"; 3]);
+    project.write("p/data/secret/2 (copy).in", "2\n").write("p/data/secret/2 (copy).ans", "4\n");
+    project.run("p -e p/submissions/accepted/right.sh").says("a judge would leave it out");
+    project
+        .write("p/problem.yaml", "limits: {output: 1}")
+        .run("p -e loud.sh")
+        .exits(0)
+        .omits("leave it out");
+}
+
+#[test]
+fn a_task_of_tps_or_cms_is_named() {
+    for (name, parts) in
+        [("tps", ["problem.json", "subtasks.json"]), ("CMS", ["task.yaml", "gen/GEN"])]
+    {
+        let project = TestProject::new();
+        project
+            .case("t/tests/1", "1\n", "1\n")
+            .write(format!("t/{}", parts[0]), "")
+            .write(format!("t/{}", parts[1]), "");
+        let words = format!("is a {name} task, which is not supported");
+        project.run("t -e cat").exits(0).says(&words);
+        project.run("verify t").says(&words);
     }
 }

@@ -165,7 +165,10 @@ fn solutions_and_validators_have_their_constants_and_their_own_files() {
     project.write("p/submissions/accepted/table/main.sh", "read n; sed -n ${n}p table.txt");
     project.write("p/submissions/accepted/table/table.txt", "2\n4\n6\n");
     for script in ["listed/main.sh", "scripted/run"] {
-        project.write(format!("p/input_validators/{script}"), "grep -qxf valid.txt && exit 42");
+        project.write(
+            format!("p/input_validators/{script}"),
+            "read n; ! read more && echo $n | grep -qxf valid.txt && exit 42",
+        );
         let list = project.path(format!("p/input_validators/{script}")).with_file_name("valid.txt");
         project.write(list, "1\n{{factor}}\n3\n");
     }

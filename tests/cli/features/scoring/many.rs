@@ -52,7 +52,7 @@ fn a_class_of_thirty_gets_its_marks_from_one_command() {
     for (name, text, verdict) in [
         ("x.c", "int main( {", "CE"),
         ("y.sh", "while :; do :; done", "TLE"),
-        ("z.hs", "main = pure ()", "CE"),
+        ("z.ml", "let () = ()", "CE"),
     ] {
         project.write(format!("students/{name}"), text);
         rows.push(format!(
@@ -63,7 +63,7 @@ fn a_class_of_thirty_gets_its_marks_from_one_command() {
     project
         .run("tests students/* -t 0.3 --csv marks.csv")
         .exits(1)
-        .says("no language is known for .hs files");
+        .says("no language is known for .ml files");
     let marks = project.read("marks.csv");
     let mut lines = marks.lines();
     assert!(lines.next().unwrap().starts_with(

@@ -269,3 +269,36 @@ fn a_ranking_shows_every_gate_for_each_candidate() {
         2
     );
 }
+
+#[test]
+fn a_scorer_takes_only_the_input_and_the_output() {
+    let project = TestProject::new();
+    project.write("in/0000.txt", "1\n");
+    project.script("vis", "[ $# = 2 ] || { echo 'Usage: vis IN OUT' >&2; exit 0; }\ncmp -s \"$1\" \"$2\" && echo 'Score = 7'");
+    let scored = r"in --checker ./vis --maximize 'Score = (\d+)'";
+    project.run(&format!("{scored} -e cat")).exits(1).says("--protocol scorer");
+    assert_eq!(project.verdicts(&format!("{scored} --protocol scorer -e cat")), ["AC"]);
+    assert_eq!(project.verdicts(&format!("{scored} --protocol scorer -e 'echo 2'")), ["WA"]);
+    project.run("in -e cat --checker ./vis --protocol scorer").exits(2).says("needs --maximize");
+}
+
+#[test]
+fn outputs_are_kept_for_a_visualiser_but_never_in_place_of_a_case() {
+    let project = TestProject::with_case("1\n", "1\n");
+    for _ in 0..2 {
+        project.run("-e cat --reuse").exits(0);
+    }
+    project.run("-e cat --reuse --keep-outputs kept").exits(0);
+    assert_eq!(project.read("kept/cases/1.in.stdout"), "1\n");
+    project
+        .write("a.sh", "echo a")
+        .write("b.sh", "echo b")
+        .run("-e a.sh -e b.sh --keep-outputs kept");
+    assert_eq!(project.read("kept/b.sh/cases/1.in.stdout"), "b\n");
+    project.write("g/x.txt", "").write("g/x.txt.stdout", "right");
+    project
+        .run("g --input '*.txt' --expected '*.txt.stdout' -e a.sh --keep-outputs .")
+        .exits(2)
+        .says("would replace");
+    assert_eq!(project.read("g/x.txt.stdout"), "right");
+}

@@ -55,7 +55,7 @@ const ICPC: Package = Package {
         (
             "input_validators/digit.sh",
             "read n; case $FAULT-$# in refuses-$n-* | refuses-arguments-1) exit 43;; \
-             accepts-all-*) exit 42;; esac; [ $n -le 9 ] && exit 42; exit 43",
+             accepts-all-*) exit 42;; esac; ! read more && [ $n -le 9 ] && exit 42; exit 43",
         ),
         (
             "output_validator/check.sh",
@@ -91,7 +91,7 @@ const FROM_POLYGON: Package = Package {
         ("tests/03.a", "6\n"),
         (
             "files/val.sh",
-            "read n; [ $n -le 9 -a $FAULT != refuses-$n -a $FAULT-$4 != refuses-arguments-2 ]",
+            "read n; ! read more && [ $n -le 9 -a $FAULT != refuses-$n -a $FAULT-$4 != refuses-arguments-2 ]",
         ),
         ("files/check.sh", r#"[ $FAULT != checker-refuses ] && cmp -s "$2" "$3""#),
         ("solutions/right.sh", RIGHT),

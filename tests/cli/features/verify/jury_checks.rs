@@ -153,7 +153,10 @@ fn all_that_a_validator_prints_is_shown() {
 #[test]
 fn an_input_validator_finds_the_files_of_its_case() {
     let project = icpc(NEW_FORMAT, &["secret/1"]);
-    project.write("p/input_validators/small.sh", "grep -qxf valid.txt && exit 42");
+    project.write(
+        "p/input_validators/small.sh",
+        "read n; ! read more && echo $n | grep -qxf valid.txt && exit 42",
+    );
     project.write("p/data/secret/1.files/valid.txt", "1").run("verify p --strict").exits(0);
 }
 

@@ -4,3 +4,4 @@ mod contests;
 mod damaged_packages;
 mod expectations;
 mod jury_checks;
+mod weak_juries;

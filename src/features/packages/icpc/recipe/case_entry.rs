@@ -144,7 +144,7 @@ impl RecipeReader<'_> {
         let patterns =
             keys.take("match").map(|setting| self.patterns(&setting, input)).transpose()?;
         keys.take("count");
-        if let Some(unknown) = keys.unknown(&[]).into_iter().next() {
+        if let Some(unknown) = keys.unknown(&["type"]).into_iter().next() {
             return Err(unknown);
         }
         let has = |ending| files.iter().any(|(path, _)| *path == sibling(input, ending));
@@ -197,8 +197,11 @@ impl RecipeReader<'_> {
         count: Option<i64>,
         inherited: &Inherited,
     ) -> Parsed<GeneratorCommand> {
-        let text =
-            with_constants(setting.text()?.as_bytes(), &self.problem.constants, LARGEST_FILE.0);
+        let text = with_constants(
+            setting.text()?.as_bytes(),
+            &self.problem.recipe_constants,
+            LARGEST_FILE.0,
+        );
         let text =
             text.ok_or_else(|| setting.complaint("is too long with its constants filled in"))?;
         let mut text = String::from_utf8_lossy(&text).into_owned();

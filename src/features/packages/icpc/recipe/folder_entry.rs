@@ -54,7 +54,8 @@ impl RecipeReader<'_> {
         let include = keys.take("include");
         let included = include.as_ref().map(|setting| self.included_inputs(setting)).transpose()?;
         let entries = Entries::of(keys.take("data"))?;
-        self.recipe.unsupported.extend(keys.unknown(&[]));
+        // Older recipes say what kind of entry each is, which its keys show too.
+        self.recipe.unsupported.extend(keys.unknown(&["type"]));
         let mut inputs = self.read_entries(entries, &folder, &inherited)?;
         if let Some((include, originals)) = include.zip(included) {
             for original in &originals {

@@ -65,8 +65,8 @@ pub fn shortfall(root: &Path, recipe: &Result<Recipe>, project: &Project) -> Opt
 
 impl RecipeReader<'_> {
     fn read(mut self, mut keys: Keys) -> Result<Recipe> {
-        // Neither has any effect on the files.
-        for key in ["version", "parallel"] {
+        // None has any effect on the cases.
+        for key in ["version", "parallel", "gitignore_generated", "type"] {
             keys.take(key);
         }
         for generator in keys.within("generators")?.rest() {

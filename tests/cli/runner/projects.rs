@@ -1,0 +1,153 @@
+//! Programs that their own tools build: Cargo packages, Go modules and Java with its resources.
+
+use crate::test_project::*;
+
+const CALLS_THE_LIBRARY: &str = r#"fn main() { println!("{}", hw::two()); }"#;
+const JAVA_APP: &str =
+    "public class App { public static void main(String[] a) { System.out.println(VALUE); } }";
+
+fn manifest(name: &str) -> String {
+    format!("[package]\nname = '{name}'\nversion = '0.1.0'\nedition = '2021'\n")
+}
+
+fn wanting_two() -> TestProject {
+    TestProject::with_case("1\n", "2\n")
+}
+
+fn grade(project: &TestProject) -> Vec<String> {
+    let confinement = if lacks_landlock() { "--no-sandbox" } else { "" };
+    project.verdicts(&format!("--submissions d {confinement}"))
+}
+
+#[test]
+fn a_source_in_a_cargo_package_gets_its_dependencies_and_follows_their_edits() {
+    let project = wanting_two();
+    project.write("round/Cargo.toml", manifest("round") + "[dependencies]\nhw = { path = 'hw' }");
+    project
+        .write("round/hw/Cargo.toml", manifest("hw"))
+        .write("round/hw/src/lib.rs", "pub fn two() -> i32 { 2 }");
+    project
+        .write("round/src/bin/a.rs", CALLS_THE_LIBRARY)
+        .write("round/src/bin/b.rs", "not written yet");
+    for _ in 0..2 {
+        assert_eq!(project.verdicts("-e round/src/bin/a.rs"), ["AC"]);
+    }
+    project.run("-e round/src/bin/a.rs").omits("building");
+    project.write("round/hw/src/lib.rs", "pub fn two() -> i32 { 3 }");
+    assert_eq!(project.verdicts("-e round/src/bin/a.rs"), ["WA"]);
+    assert_eq!(project.verdicts("-e round/src/bin/b.rs"), ["CE"]);
+    project.write("round/loose.rs", r#"fn main() { println!("2"); }"#);
+    assert_eq!(project.verdicts("-e round/loose.rs"), ["AC"]);
+}
+
+#[test]
+fn a_students_cargo_package_is_built_and_an_absent_crate_costs_no_mark() {
+    let project = wanting_two();
+    for (student, more) in
+        [("a", ""), ("b", "[dependencies]\nnot-downloaded-here = '1'"), ("c", "")]
+    {
+        project.write(format!("d/{student}/Cargo.toml"), manifest("hw") + more);
+        project.write(format!("d/{student}/src/main.rs"), CALLS_THE_LIBRARY);
+    }
+    project
+        .write("d/a/src/lib.rs", "pub fn two() -> i32 { 2 }")
+        .write("d/a/src/bin/tool.rs", "fn main() {}");
+    project.write("d/a/rust-toolchain", "absent");
+    project
+        .write("d/e/Cargo.toml", manifest("hw") + "[dev-dependencies]\nnot-downloaded-here = '1'")
+        .write("d/e/src/main.rs", r#"fn main() { println!("2"); }"#);
+    project
+        .write("d/f/Cargo.toml", manifest("hw"))
+        .write("d/f/src/main.rs", r#"fn main() { println!("{}", 1 + cfg!(ONLINE_JUDGE) as u8); }"#);
+    assert_eq!(grade(&project), ["AC", "JE", "CE", "AC", "AC"]);
+    project
+        .write("caserun.toml", "include = 'data'\n[submission]\nmain = 'main.rs'")
+        .write("data/words.txt", "");
+    assert_eq!(grade(&project), ["AC", "JE", "CE", "AC", "AC"]);
+}
+
+#[test]
+fn a_go_module_has_packages_of_its_own() {
+    let project = wanting_two();
+    project
+        .write("d/a/go.mod", "module hw\n\ngo 1.17")
+        .write("d/a/calc/calc.go", "package calc\nfunc Two() int { return 2 }");
+    project.write(
+        "d/a/main.go",
+        "package main\nimport (\"fmt\"; \"hw/calc\")\nfunc main() { fmt.Println(calc.Two()) }",
+    );
+    assert_eq!(grade(&project), ["AC"]);
+    assert_eq!(project.verdicts("-e d/a"), ["AC"]);
+    assert_eq!(project.verdicts("-e d/a/main.go"), ["AC"]);
+}
+
+#[test]
+fn java_gets_its_resources_and_its_jars() {
+    let project = wanting_two();
+    let resource = r#"new java.util.Scanner(App.class.getResourceAsStream("/n.txt")).nextInt()"#;
+    project
+        .write("d/a/src/main/resources/n.txt", "2")
+        .write("d/a/src/main/java/App.java", JAVA_APP.replace("VALUE", resource));
+    project.write("Two.java", "public class Two { public static int get() { return 2; } }");
+    project.write("d/b/src/App.java", JAVA_APP.replace("VALUE", "Two.get()"));
+    project.write("d/c/game/App.java", JAVA_APP.replace("VALUE", "Two.get()"));
+    project.shell("javac Two.java && mkdir d/b/lib && jar cf d/b/lib/two.jar Two.class && cp -r d/b/lib d/c").exits(0);
+    assert_eq!(grade(&project), ["AC"; 3]);
+    project.write("caserun.toml", "include = 'staff'").write(
+        "staff/Grader.java",
+        "public class Grader { public static void main(String[] a) { App.main(a); } }",
+    );
+    assert_eq!(grade(&project), ["AC"; 3]);
+}
+
+#[test]
+fn rust_may_be_of_either_edition() {
+    let project = wanting_two();
+    project
+        .write("new.rs", r#"fn main() { if let Some(n) = Some(2) && n > 1 { println!("{n}"); } }"#);
+    project.write("old.rs", r#"fn main() { let gen = 2; println!("{gen}"); }"#);
+    assert_eq!(project.verdicts("-e new.rs -e old.rs"), ["AC", "AC"]);
+}
+
+#[test]
+fn ruby_and_c_sharp_run_with_their_helpers() {
+    if lacks("ruby") || lacks("mcs") {
+        return;
+    }
+    let project = wanting_two();
+    project
+        .write("d/a/hw.rb", "require_relative 'util'\nputs two")
+        .write("d/a/util.rb", "def two = 2");
+    project.write(
+        "d/b/Hw.cs",
+        "class Hw { static void Main() { System.Console.WriteLine(Util.Two); } }",
+    );
+    project.write("d/b/Util.cs", "class Util { public const int Two = 2; }");
+    assert_eq!(grade(&project), ["AC", "AC"]);
+}
+
+#[test]
+fn a_script_that_asks_for_pypy_gets_it() {
+    let project = wanting_two();
+    project
+        .script("pypy3", "echo 2")
+        .write("a.py", "#!/usr/bin/env pypy3\nprint(3)")
+        .write("b.py", "print(3)");
+    project.shell("PATH=\"$PWD:$PATH\" caserun -e a.py -e b.py");
+    assert_eq!(project.column("verdict"), ["AC", "WA"]);
+}
+
+#[test]
+fn a_confined_program_finds_the_libraries_that_the_user_installed() {
+    if lacks_landlock() {
+        return;
+    }
+    let project = wanting_two();
+    project.write("a.py", "import course\nprint(course.TWO)");
+    let install = r#"site=$(python3 -m site --user-site); mkdir -p "$site"; echo 'TWO = 2' >"$site/course.py""#;
+    project
+        .shell(&format!(
+            "export PYTHONUSERBASE=\"$PWD/base\"; {install}; caserun -e a.py --sandbox"
+        ))
+        .exits(0);
+}
