@@ -22,7 +22,8 @@ const BOOKKEEPING: [&str; 5] = [
 
 #[derive(Deserialize)]
 pub struct Workspace {
-    packages: Vec<Package>,
+    #[serde(rename = "packages")]
+    members: Vec<Package>,
     target_directory: PathBuf,
 }
 
@@ -42,7 +43,7 @@ struct Target {
 
 #[derive(Clone, Copy)]
 pub struct Binary<'a> {
-    package: &'a Package,
+    member: &'a Package,
     target: &'a Target,
 }
 
@@ -54,8 +55,8 @@ impl Workspace {
     }
 
     pub fn binaries(&self) -> Vec<Binary<'_>> {
-        let all = self.packages.iter().flat_map(|package| {
-            package.targets.iter().map(move |target| Binary { package, target })
+        let all = self.members.iter().flat_map(|package| {
+            package.targets.iter().map(move |target| Binary { member: package, target })
         });
         all.filter(|binary| binary.target.kind == ["bin"]).collect()
     }
@@ -68,7 +69,7 @@ impl Binary<'_> {
 
     /// Whether it is the program of its package, where that has tools too.
     pub fn is_the_main_one(&self) -> bool {
-        match &self.package.default_run {
+        match &self.member.default_run {
             Some(name) => name == self.name(),
             None => self.target.src_path.ends_with("src/main.rs"),
         }
@@ -81,7 +82,7 @@ impl Binary<'_> {
     /// The program goes to `{exe}`. It gets the flags that `language` would give a lone source.
     pub fn build_command(&self, language: &Language) -> Vec<String> {
         let profile = if language.has_unused_debug_build() { "release" } else { "dev" };
-        let manifest = &self.package.manifest_path;
+        let manifest = &self.member.manifest_path;
         let own = [
             "cargo",
             "rustc",

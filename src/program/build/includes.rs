@@ -68,7 +68,8 @@ pub fn assemble(file: &SourceFile, resolver: Resolver) -> Result<Option<Assemble
         let is_settled = file.hints.is_built_from_a_copy
             && file.folder.as_ref().is_some_and(|folder| other.original.starts_with(folder));
         let is_source = file.language.has_extension_of(name) && !is_settled
-            || file.others.contains(&other.original);
+            || file.others.contains(&other.original)
+            || other.original == file.path;
         (is_source && *name != main).then(|| name.clone())
     };
     let others = Vec::from_iter(draft.files.iter().filter_map(is_other));

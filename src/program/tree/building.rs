@@ -8,6 +8,7 @@ use regex::Regex;
 use super::cargo_package::{self, Outcome};
 use super::copy::{PrivateCopy, lend_data};
 use super::declared::called;
+use super::lacks;
 use crate::config::{CommandLine, Language, Obstacle, ProgramRef, SourceTree, TreeSteps};
 use crate::os;
 use crate::program::build::builder::Builder;
@@ -150,9 +151,25 @@ impl TreeBuild<'_, '_> {
         let Some(mut language) = language.cloned() else { return self.sources(main) };
         language.change_build(&self.named.reference.build);
         self.lay_included_files()?;
-        match cargo_package::build(&self.copy.top, main, &language, &mut self.builder.steps, &self.named.name)? { Outcome::NoProgram => self.sources(main), Outcome::Built(name) => { self.account.push(format!("cargo: {name}")); self.command(vec![cargo_package::PROGRAM.into()]) } Outcome::Failed(log) => { self.account.push("cargo".into()); Ok((self.named.source.clone(), Built::Failed(log))) }
-// It may well not use that crate.
- Outcome::LacksACrate => match self.sources(main) { Ok(made @ (_, Built::Executable(_))) => Ok(made), Err(Error::Cancelled) => Err(Error::Cancelled), _ => Err(Error::Machine("it needs a crate that has not been downloaded; run `cargo fetch` on a package that has it".into())), }, }
+        match cargo_package::build(
+            &self.copy.top, main, &language, &mut self.builder.steps, &self.named.name,
+        )? {
+            Outcome::NoProgram => self.sources(main),
+            Outcome::Built(name) => {
+                self.account.push(format!("cargo: {name}"));
+                self.command(vec![cargo_package::PROGRAM.into()])
+            }
+            Outcome::Failed(log) => {
+                self.account.push("cargo".into());
+                Ok((self.named.source.clone(), Built::Failed(log)))
+            }
+            // It may well not use that crate.
+            Outcome::LacksACrate => match self.sources(main) {
+                Ok(made @ (_, Built::Executable(_))) => Ok(made),
+                Err(Error::Cancelled) => Err(Error::Cancelled),
+                _ => Err(Error::Machine(lacks::OF_A_CRATE.into())),
+            },
+        }
     }
 
     fn has_something_to_compile(&self) -> Result<bool> {
@@ -267,15 +284,16 @@ impl TreeBuild<'_, '_> {
         let settings = self.builder.resolver.settings;
         let (top, catalog) = (&self.copy.top, &settings.catalog);
         let names = self.file_names()?;
+        let is_declared = declared.is_some();
         let declared = declared.map(|main| called(main, self.copy, &names, catalog)).transpose()?;
         let Choice { main, others, language, header_folders, rivals, .. } =
             entry_point::find(top, &names, &declared.unwrap_or_default(), false, catalog)?;
         let class_path = java::class_path(top, &names);
         let compiled = others.iter().filter(|_| !language.build.is_empty());
-        let names = Vec::from_iter(
+        let used = Vec::from_iter(
             [&main].into_iter().chain(compiled).map(|path| paths::path_between(top, path)),
         );
-        let mut how = format!("{}: {}", language.name, some_of(names.iter().map(PathBuf::as_path)));
+        let mut how = format!("{}: {}", language.name, some_of(used.iter().map(PathBuf::as_path)));
         if !rivals.is_empty() {
             how += &format!(", chosen over {}", some_of(rivals.iter().map(PathBuf::as_path)));
         }
@@ -283,7 +301,7 @@ impl TreeBuild<'_, '_> {
         lend_data(folder_of(&main), top, &CodeFiles::of(catalog))?;
         // With a grader, it is not known yet which file starts the whole.
         if language.build.is_empty() && self.named.reference.hints.includes.is_empty() {
-            return self.script(&names[0], &language.as_asked_by(&main));
+            return self.script(&used[0], &language.as_asked_by(&main));
         }
         let mut reference = ProgramRef::clone(&self.named.reference);
         reference.hints.is_built_from_a_copy = true;
@@ -297,9 +315,26 @@ impl TreeBuild<'_, '_> {
             program_name: main.file_stem().unwrap_or_default().into(),
             ..SourceFile::new(main, language, Setup::in_folder(&catalog.folder))
         };
-        let source = ProgramSource::from(file).adapted_to(&reference);
-        let (mut built, _) = self.builder.build_source(&self.named.name, &source)?;
+        let mut build = |file: SourceFile| -> Result<Made> {
+            let source = ProgramSource::from(file).adapted_to(&reference);
+            let (built, _) = self.builder.build_source(&self.named.name, &source)?;
+            Ok((source, built))
+        };
+        let (source, mut built) = build(file.clone())?;
+        // The course asked for this file, and the others may be scraps that were left beside it.
+        if matches!(built, Built::Failed(_))
+            && is_declared
+            && used.len() > 1
+            && let alone @ (_, Built::Executable(_)) =
+                build(SourceFile { others: Vec::new(), ..file })?
+        {
+            self.account.push(format!("{} alone", used[0].display()));
+            return Ok(alone);
+        }
         if let Built::Failed(log) = &mut built {
+            if let Some(lack) = lacks::shown_by(log, language, &names) {
+                return Err(Error::Machine(lack.into()));
+            }
             let place = settings.project.relative(top).join("");
             *log = log.iter().map(|line| line.replace(&path_text(&place), "").into()).collect();
         }

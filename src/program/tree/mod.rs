@@ -4,3 +4,4 @@ pub mod building;
 mod cargo_package;
 mod copy;
 mod declared;
+mod lacks;

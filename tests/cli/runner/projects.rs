@@ -124,6 +124,9 @@ fn ruby_and_c_sharp_run_with_their_helpers() {
     );
     project.write("d/b/Util.cs", "class Util { public const int Two = 2; }");
     assert_eq!(grade(&project), ["AC", "AC"]);
+    project.write("d/b/Util.cs", "namespace Later;");
+    assert_eq!(grade(&project), ["AC", "CE"]);
+    assert_eq!(grade(project.write("d/b/hw.csproj", "<Project/>")), ["AC", "JE"]);
 }
 
 #[test]
@@ -150,4 +153,34 @@ fn a_confined_program_finds_the_libraries_that_the_user_installed() {
             "export PYTHONUSERBASE=\"$PWD/base\"; {install}; caserun -e a.py --sandbox"
         ))
         .exits(0);
+}
+
+#[test]
+fn scraps_beside_the_file_that_was_asked_for_cost_no_marks() {
+    let project = wanting_two();
+    project.write("caserun.toml", "[submission]\nmain = 'hw.c'").write("d/a/notes.c", "a scrap");
+    project.write("d/a/hw.c", "#include <stdio.h>\nint main() { puts(\"2\"); }");
+    project
+        .write("d/b/hw.c", "int two(void);\nint main() { return two(); }")
+        .write("d/b/two.c", "int two(void) {");
+    assert_eq!(grade(&project), ["AC", "CE"]);
+}
+
+#[test]
+fn a_go_module_that_the_sandbox_cannot_download_costs_no_mark() {
+    if lacks_landlock() {
+        return;
+    }
+    let project = wanting_two();
+    let digest = format!("h1:{}=", "A".repeat(43));
+    project.write("d/a/go.mod", "module hw\n\ngo 1.17\n\nrequire example.com/two v1.0.0");
+    project.write(
+        "d/a/go.sum",
+        format!("example.com/two v1.0.0 {digest}\nexample.com/two v1.0.0/go.mod {digest}\n"),
+    );
+    project.write(
+        "d/a/main.go",
+        "package main\nimport \"example.com/two\"\nfunc main() { two.Print() }",
+    );
+    assert_eq!(grade(&project), ["JE"]);
 }

@@ -69,7 +69,10 @@ fn a_step_that_would_reach_todays_compiler_is_refused() {
             "which is today's",
         ),
         ("--prepare '../mycc {case.path} -o prog' --cwd case".into(), "would run today's files"),
-        ("--prepare 'cp $(which sync) prog'".into(), "names no file that the revision holds"),
+        (
+            "--prepare 'printf \"#!/bin/sh\" > prog && chmod +x prog'".into(),
+            "names no file that the revision holds",
+        ),
     ];
     for (flags, why) in steps {
         project.run(&format!("{BENCH} git:HEAD {flags}")).exits(2).says(why);

@@ -275,7 +275,7 @@ fn a_source_in_a_folder_of_its_own_takes_the_tests_beside_it() {
         .case("b/test/sample-1", "1\n", "2\n")
         .write("a/main.sh", "cat");
     assert_eq!(project.verdicts("a/main.sh"), ["AC"]);
-    project.write("b/x.sh", "cat").write("b/y.sh", "cat").run("b/x.sh").exits(2);
+    project.write("b/x.sh", "cat").write("b/y.sh", "cat").run("b/x.sh").exits(4);
 }
 
 #[test]
