@@ -69,10 +69,7 @@ fn a_step_that_would_reach_todays_compiler_is_refused() {
             "which is today's",
         ),
         ("--prepare '../mycc {case.path} -o prog' --cwd case".into(), "would run today's files"),
-        (
-            "--prepare 'printf \"#!/bin/sh\" > prog && chmod +x prog'".into(),
-            "names no file that the revision holds",
-        ),
+        ("--prepare 'cp /bin/true prog'".into(), "names no file that the revision holds"),
     ];
     for (flags, why) in steps {
         project.run(&format!("{BENCH} git:HEAD {flags}")).exits(2).says(why);
@@ -99,7 +96,7 @@ fn what_an_earlier_step_left_is_not_saved_as_the_program() {
     let project = project();
     project.script("prog", "echo 7");
     project
-        .run("bench --save old --prepare 'cp /bin/true prog' --compare none")
+        .run("bench --save old --prepare 'printf \"#!/bin/sh\" > prog && chmod +x prog' --compare none")
         .exits(2)
         .says("names no file that holds the program");
 }

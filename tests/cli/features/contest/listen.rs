@@ -158,7 +158,8 @@ fn a_web_page_a_huge_request_and_nonsense_are_refused() {
 #[test]
 fn a_problem_of_baekjoon_is_named_by_its_number() {
     let folder = TestProject::new();
-    Listening::start(&folder, "").send(json!({ "url": "https://www.acmicpc.net/problem/99999" }));
-    wait_until(|| folder.read("log").contains("99999"));
+    let listening = Listening::start(&folder, "--once");
+    listening.send(json!({ "url": "https://www.acmicpc.net/problem/99999" }));
+    assert_eq!(listening.running.wait(), Some(0));
     assert_eq!(folder.write("99999.sh", "cat").verdicts("99999.sh"), ["AC", "AC"]);
 }
