@@ -73,9 +73,9 @@ impl Language {
         if self.name == "python"
             && !self.has_configured_run
             && asks_for_pypy(source)
-            && which::which(PYPY).is_ok()
+            && let Some(pypy) = installed_pypy()
         {
-            language.run[0] = PYPY.into();
+            language.run[0] = pypy.into();
         }
         language
     }
@@ -138,6 +138,10 @@ impl Language {
             }
         }
     }
+}
+
+pub fn installed_pypy() -> Option<&'static str> {
+    which::which(PYPY).is_ok().then_some(PYPY)
 }
 
 fn asks_for_pypy(source: &Path) -> bool {

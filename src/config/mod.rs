@@ -28,7 +28,7 @@ pub use constants::{Constants, with_constants};
 pub use depends_on::DependsOn;
 pub use exclusions::ExclusionOrigin;
 pub use file::{CONFIG_NAMES, ConfigFile, paths_in_config};
-pub use language::{Language, is_header};
+pub use language::{Language, installed_pypy, is_header};
 pub use options::Flags;
 pub use options::environment::{Cwd, PrepareCode};
 pub use options::inline_rule::InlineRule;

@@ -9,9 +9,9 @@ use super::job::Job;
 use crate::model::Stream;
 use crate::os;
 use crate::program::Execution;
+use crate::support::files;
 use crate::support::project::Project;
 use crate::support::text::{Content, Printable, path_text};
-use crate::support::{files, paths};
 
 const MOST_FAILURES: usize = 20;
 const MOST_BYTES_A_STREAM: u64 = 8 << 20;
@@ -57,8 +57,7 @@ impl<'a> FailureFiles<'a> {
         if streams.is_empty() || self.count.fetch_add(1, Relaxed) >= MOST_FAILURES {
             return Vec::new();
         }
-        let engine = if by_engine { &job.judge.engine.name } else { "" };
-        let stem = paths::path_under(&paths::path_under(folder, engine.as_ref()), &job.case.input);
+        let stem = job.place_under(folder, by_engine);
         let write = |(extension, text): (&str, &Content)| {
             let path = stem.with_added_extension(extension);
             files::create(&path, &|out| text.slice(0..MOST_BYTES_A_STREAM).write_to(out)).ok()?;

@@ -1,6 +1,7 @@
 //! One engine on one case, by one set of rules. Every command starts from these.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::suite::SuiteRun;
@@ -12,6 +13,7 @@ use crate::os::Gap;
 use crate::program::{Executor, Program, Reads, Work, describe_panic};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
+use crate::support::paths::path_under;
 use crate::support::text::Printable;
 
 #[derive(Clone)]
@@ -72,6 +74,12 @@ impl Job {
             return Ok((self.run(executor, cancel)?, Reads { gap, ..Reads::default() }));
         }
         executor.observed(Work::Job, |executor| self.run(executor, cancel), Outcome::verdict)
+    }
+
+    /// Where what it printed goes under `folder`, but for an extension. `by_engine` gives each engine a folder of its own.
+    pub fn place_under(&self, folder: &Path, by_engine: bool) -> PathBuf {
+        let engine = if by_engine { &self.judge.engine.name } else { "" };
+        path_under(&path_under(folder, engine.as_ref()), &self.case.input)
     }
 
     pub fn with_engine(&self, engine: Arc<Program>) -> Self {

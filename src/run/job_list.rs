@@ -8,7 +8,7 @@ use super::history::History;
 use super::shard::{self, Timings};
 use super::stages::{AfterSelecting, Lineup, Renaming};
 use crate::cases::{
-    Bundle, CaseGroup, DescribedBundle, KnownFailures, RivalAnswer, SelectedCases, StaleEntry,
+    CaseGroup, DescribedBundle, KnownFailures, RivalAnswer, SelectedCases, StaleEntry,
 };
 use crate::config::options::case::CaseOptions;
 use crate::config::{Cwd, Invocation, ProgramRef, Rules, Settings, personal_config_path};
@@ -296,34 +296,8 @@ impl JobList {
         list?.narrowed(resolver.settings)
     }
 
-    /// The same for writing answers, which a bundle's own solution does where no engine is named.
-    pub fn select_to_answer(cache: &mut ProgramCache) -> Result<Self> {
-        let selected = SelectedCases::find(cache.settings(), cache.resolver().cancel)?;
-        let right_engine = cache
-            .settings()
-            .seams
-            .all::<RightEngine>()
-            .find_map(|RightEngine(of)| of(cache.settings()));
-        let mut chosen = HashMap::new();
-        for group in selected.groups.iter().filter(|group| group.rules.engines.is_empty()) {
-            if let Some(bundle) = &group.bundle
-                && !chosen.contains_key(&bundle.root)
-            {
-                chosen.insert(bundle.root.clone(), usable_solution(bundle, group, cache)?);
-            }
-        }
-        let choose = |group: &CaseGroup| match &group.bundle {
-            Some(bundle) if group.rules.engines.is_empty() => {
-                Vec::from_iter(chosen[&bundle.root].clone())
-            }
-            None if group.rules.engines.is_empty() => Vec::from_iter(right_engine.clone()),
-            _ => group.rules.engines.clone(),
-        };
-        Self::with_engines(selected, choose, cache)?.narrowed(cache.settings())
-    }
-
     /// With only the jobs that `--failed` and `--shard` leave.
-    fn narrowed(mut self, settings: &Settings) -> Result<Self> {
+    pub(super) fn narrowed(mut self, settings: &Settings) -> Result<Self> {
         if settings.selection.only_failed {
             self.keep_failed(&History::load(&settings.project)?)?;
         }
@@ -472,20 +446,6 @@ fn default_engine(folder: &Path, resolver: Resolver) -> Option<ProgramRef> {
     Some(name.to_owned().into())
 }
 
-/// The best of the bundle's right solutions that can be run here, or else the best of all.
-fn usable_solution(
-    bundle: &Bundle,
-    group: &CaseGroup,
-    cache: &mut ProgramCache,
-) -> Result<Option<ProgramRef>> {
-    let solutions = bundle.right_programs.as_ref().map_err(Clone::clone)?;
-    let usable = solutions.iter().find(|solution| {
-        let engine = group.rules.invocation.engine(ProgramRef::clone(solution));
-        cache.program(&engine, &group.folder).is_ok_and(|built| built.unusable().is_none())
-    });
-    Ok(usable.or(solutions.first()).cloned())
-}
-
 fn disagreement(
     RivalAnswer { used, other, .. }: &RivalAnswer,
     settings: &Settings,
@@ -498,6 +458,3 @@ fn disagreement(
         )
     })
 }
-
-/// The engine that is known to be right, which writes answers where no other is named.
-pub struct RightEngine(pub fn(&Settings) -> Option<ProgramRef>);

@@ -45,8 +45,6 @@ impl KeptOutputs {
     }
 
     fn place_of(&self, job: &Job) -> PathBuf {
-        let engine = if self.is_by_engine { &job.judge.engine.name } else { "" };
-        paths::path_under(&paths::path_under(&self.folder, engine.as_ref()), &job.case.input)
-            .with_added_extension("stdout")
+        job.place_under(&self.folder, self.is_by_engine).with_added_extension("stdout")
     }
 }

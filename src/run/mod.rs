@@ -1,5 +1,6 @@
 //! Running many jobs: which ones, with what, and on how many threads.
 
+mod answering;
 mod attempt;
 pub mod bless;
 mod builds;
@@ -26,6 +27,7 @@ mod watch;
 mod runner;
 mod shard;
 
+pub use answering::RightEngine;
 pub use bless::patch::{PATCH_HEADING, Patch, PatchDraft};
 pub use bless::proposal::{Blessing, Proposal, Scope};
 pub use bless::{Blessed, Blesser, Decision, Effect};
@@ -35,7 +37,7 @@ pub use file_digests::FileDigests;
 pub use finished::{Finished, StderrWanted};
 pub use history::History;
 pub use job::Job;
-pub use job_list::{JobList, RightEngine};
+pub use job_list::JobList;
 pub use kept_outputs::KeptOutputs;
 pub use observer::{Observer, Unobserved};
 pub use order::Order;

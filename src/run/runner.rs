@@ -150,13 +150,14 @@ impl<'a> Runner<'a> {
     fn interference(&self) -> Option<Notice> {
         let may_be_spoiled = |(job, result): &(&Job, &JobResult)| {
             matches!(result.verdict, Verdict::WrongAnswer | Verdict::RuntimeError)
-            && !result.known
-            && !result.reused && job.suite.is_none()
-// Under --repeat a failure that does not come again is no surprise.
-&& job.judge.rules.passes_needed == 1
-            && job.judge.shares_its_folder()
-            // A step of `prepare` holds its folder's lock until the program has run.
-            && job.judge.rules.invocation.prepare.is_none()
+                && !result.known
+                && !result.reused
+                && job.suite.is_none()
+                // Under --repeat a failure that does not come again is no surprise.
+                && job.judge.rules.passes_needed == 1
+                && job.judge.shares_its_folder()
+                // A step of `prepare` holds its folder's lock until the program has run.
+                && job.judge.rules.invocation.prepare.is_none()
         };
         let results = self.plan.jobs.iter().zip(&self.tally.results);
         let failures = results

@@ -117,13 +117,15 @@ impl TryFrom<String> for LinePattern {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        Regex::new(&text).map(Self).map_err(|error| {
-            // The lines before the last only draw the pattern again.
-            let message = error.to_string();
-            let cause = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            format!("`{text}` is not a regular expression: {cause}")
-        })
+        Regex::new(&text).map(Self).map_err(|error| not_a_regex(&text, &error))
     }
+}
+
+pub fn not_a_regex(text: &str, error: &regex::Error) -> String {
+    // The lines before the last only draw the pattern again.
+    let message = error.to_string();
+    let cause = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
+    format!("`{text}` is not a regular expression: {cause}")
 }
 
 /// A regular expression whose first group holds a case's value.

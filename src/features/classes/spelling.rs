@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::config::options::values::not_a_regex;
+
 const MONTHS: [&str; 12] =
     ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 const GROUPS: [&str; 5] = ["name", "id", "file", "late", "attempt"];
@@ -65,12 +67,7 @@ impl FromStr for StudentPattern {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let pattern = Regex::new(text).map_err(|error| {
-            format!(
-                "`{text}` is not a regular expression: {}",
-                error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ")
-            )
-        })?;
+        let pattern = Regex::new(text).map_err(|error| not_a_regex(text, &error))?;
         let groups = Vec::from_iter(pattern.capture_names().flatten());
         if let Some(unknown) = groups.iter().find(|group| !GROUPS.contains(group)) {
             return Err(format!("the group `{unknown}` is none of {}", GROUPS.join(", ")));

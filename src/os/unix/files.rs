@@ -194,7 +194,8 @@ pub fn user_config_folder() -> Option<PathBuf> {
     user_folder("XDG_CONFIG_HOME", ".config")
 }
 
-fn user_folder(variable: &str, under_home: &str) -> Option<PathBuf> {
+/// The folder that a variable names, or else the usual one.
+pub fn user_folder(variable: &str, under_home: &str) -> Option<PathBuf> {
     let named = std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
     named.or_else(|| Some(std::env::home_dir()?.join(under_home)))
 }

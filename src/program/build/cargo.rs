@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::steps::{StepOutput, StepRunner};
 use crate::config::Language;
+use crate::os::files::user_folder;
 use crate::program::command::executable::locate;
 use crate::program::source::named::SourceFile;
 use crate::support::error::Result;
@@ -141,9 +142,7 @@ pub fn in_its_package(
 }
 
 pub fn home() -> Option<PathBuf> {
-    std::env::var_os("CARGO_HOME")
-        .map(PathBuf::from)
-        .or_else(|| Some(std::env::home_dir()?.join(".cargo")))
+    user_folder("CARGO_HOME", ".cargo")
 }
 
 /// What has been downloaded from the public registry. Any other may hold private code.

@@ -16,6 +16,9 @@ use crate::support::files;
 use crate::support::paths::real_path;
 use crate::support::text::Content;
 
+const OTHER_LISTENER: &str =
+    "caserun runs under another seccomp listener, as it does on WSL2 with mirrored networking";
+
 type Variables = Vec<(OsString, OsString)>;
 
 /// A container may forbid what its kernel has, and then every program would seem to be at fault.
@@ -148,6 +151,7 @@ fn try_a_program() -> Result<(), String> {
     let ran = supervisor.run(launch, &Content::default(), Stderr::Sampled, &Cancel::default());
     match ran.map_err(|error| error.to_string())?.0.ending {
         Ending::Exited(0) => Ok(()),
-        Ending::NotStarted(why) if why.contains("resource busy") => Err("caserun runs under another seccomp listener, as it does on WSL2 with mirrored networking".into()), ending => Err(format!("a confined shell {ending}")),
+        Ending::NotStarted(why) if why.contains("resource busy") => Err(OTHER_LISTENER.into()),
+        ending => Err(format!("a confined shell {ending}")),
     }
 }

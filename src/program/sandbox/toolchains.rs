@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::config::Catalog;
+use crate::os::files::user_folder;
 use crate::program::command::executable::locate;
 use crate::support::files::entries_of;
 use crate::support::paths::{folder_of, real_path, real_place};
@@ -76,10 +77,7 @@ fn rustup_home() -> Option<PathBuf> {
 
 /// Where `pip install --user` has put libraries, if it has.
 fn python_user_base() -> Option<PathBuf> {
-    let named = std::env::var_os("PYTHONUSERBASE").map(PathBuf::from);
-    named
-        .or_else(|| Some(std::env::home_dir()?.join(".local")))
-        .filter(|base| !python_libraries(base).is_empty())
+    user_folder("PYTHONUSERBASE", ".local").filter(|base| !python_libraries(base).is_empty())
 }
 
 fn python_libraries(base: &Path) -> Vec<PathBuf> {

@@ -14,6 +14,9 @@ use crate::support::error::{Error, Result};
 use crate::support::paths;
 use crate::support::text::Printable;
 
+const ONLY_TRACKED_FILES: &str =
+    "\nonly the files that git tracks are copied; keep a driver of your own outside the repository";
+
 /// The commit, the engine, and the suite whose `prepare` it has.
 type BuildKey = (Commit, ProgramId, Option<SuiteIndex>);
 
@@ -85,8 +88,9 @@ impl<'a> Builds<'a> {
     ) -> Result<Vec<Job>> {
         self.at(commit, jobs, observer)?.map_err(|BuildFailure { why, log }| {
             let log = String::from_iter(log.iter().map(|line| format!("\n{line}")));
-let advice = if log.is_empty() { "" } else { "\nonly the files that git tracks are copied; keep a driver of your own outside the repository" };
-Error::Failed(format!("at {commit}, {why}{log}{advice}")) })
+            let advice = if log.is_empty() { "" } else { ONLY_TRACKED_FILES };
+            Error::Failed(format!("at {commit}, {why}{log}{advice}"))
+        })
     }
 
     /// Each job as `bench` would compare it, with the first commit for the base.

@@ -9,7 +9,7 @@ use crate::program::Resolver;
 use crate::run::{
     Attempter, FailureFiles, Finished, Job, Observer, Phase, RunPlan, Runner, WorkerPool,
 };
-use crate::support::error::{Error, Result, fail};
+use crate::support::error::{Result, fail};
 use crate::support::units::{counted, grouped};
 
 const MOST_FOLLOWED: usize = 8;
@@ -151,10 +151,7 @@ impl Test for Failures<'_, '_> {
         }
         let cases =
             Vec::from_iter(self.followed().iter().map(|(case, _)| *case).chain(self.control));
-        let results = match self.run(commit, &cases, observer) {
-            Err(Error::NotStarted(why)) => return Ok(Standing::Skipped(why)),
-            results => results?,
-        };
+        let results = self.run(commit, &cases, observer)?;
         let passes = |case: usize| results[case].verdict.is_pass();
         let fails_alike =
             self.followed().iter().any(|(case, symptom)| Symptom::of(&results[*case]) == *symptom);

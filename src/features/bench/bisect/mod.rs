@@ -2,6 +2,7 @@
 
 mod builds;
 mod command;
+mod comparison;
 mod conclusion;
 mod failures;
 mod history;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::history::{Commit, History};
 use crate::run::Observer;
-use crate::support::error::{Result, fail};
+use crate::support::error::{Error, Result, fail};
 use crate::support::units::counted;
 
 /// How a commit compares with the two ends.
@@ -118,7 +118,10 @@ impl Search<'_> {
     }
 
     fn judge(&mut self, commit: &Commit, lead: &str) -> Result<Standing> {
-        let standing = self.test.judge(commit, self.observer)?;
+        let standing = match self.test.judge(commit, self.observer) {
+            Err(Error::NotStarted(why)) => Standing::Skipped(why),
+            judged => judged?,
+        };
         let title = self.history.title(commit)?;
         self.observer.end();
         self.observer.note(&match &standing {

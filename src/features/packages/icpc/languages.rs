@@ -39,11 +39,6 @@ const CODES_BY_EXTENSION: [(&str, &[&str]); 13] = [
 /// Judges build C++23, and more compilers know it by this name.
 const CPP_STANDARD: &str = "2b";
 
-/// Judges run Python on PyPy, so a package's time limit holds only there. BAPCtools runs generators on it too.
-pub fn pypy() -> Option<&'static str> {
-    which::which("pypy3").is_ok().then_some("pypy3")
-}
-
 /// For any of a package's own programs.
 pub fn program_hints(constants: &Constants) -> BuildHints {
     BuildHints {

@@ -29,7 +29,7 @@ use self::submissions::Submissions;
 use super::package::Package;
 use super::package_case::PackageCase;
 use crate::config::options::CaseOptions;
-use crate::config::{CompareChoice, Protocol};
+use crate::config::{CompareChoice, Protocol, installed_pypy};
 use crate::model::Marking;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
@@ -84,7 +84,8 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
     notices.extend(folders::programs_without_source(root)?);
     notices.extend(programs.unused_output_validators()?);
     let includes = languages::includes(root, &problem.constants, &mut notices)?;
-    let python = languages::pypy();
+    // Judges run Python on PyPy, so a package's time limit holds only there.
+    let python = installed_pypy();
     let submissions = Submissions {
         root,
         problem: &problem,

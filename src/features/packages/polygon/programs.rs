@@ -3,7 +3,7 @@
 use roxmltree::Node;
 
 use super::xml::Reader;
-use crate::config::{BuildHints, InputForm, ProgramRef};
+use crate::config::{BuildHints, InputForm, ProgramRef, installed_pypy};
 use crate::features::packages::package_case::Validator;
 use crate::support::error::Result;
 
@@ -19,7 +19,7 @@ impl Reader<'_> {
             .find(|year| language.contains(&format!("++{year}")));
         let python = match language {
             "python.2" | "python.pypy2" => Some("python2"),
-            _ if language.contains("pypy3") && which::which("pypy3").is_ok() => Some("pypy3"),
+            _ if language.contains("pypy3") => installed_pypy(),
             _ => None,
         };
         let hints = BuildHints { cpp_standard: year, python, ..BuildHints::default() };

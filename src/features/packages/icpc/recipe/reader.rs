@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::numbering::Numbers;
-use crate::config::{Audience, BuildHints, Include, ProgramRef};
+use crate::config::{Audience, BuildHints, Include, ProgramRef, installed_pypy};
 use crate::features::packages::icpc::data::DataReader;
 use crate::features::packages::icpc::languages;
 use crate::features::packages::icpc::problem::ProblemSettings;
@@ -47,8 +47,9 @@ impl RecipeReader<'_> {
 
     pub fn generator(&self, name: &str, setting: &Setting) -> Parsed<ProgramRef> {
         let constants = &self.problem.constants;
+        // As in BAPCtools.
         let mut hints =
-            BuildHints { python: languages::pypy(), ..languages::program_hints(constants) };
+            BuildHints { python: installed_pypy(), ..languages::program_hints(constants) };
         let main = match self.generators.get(name).and_then(|files| files.split_first()) {
             None => self.in_generators(name, setting)?,
             Some((main, others)) => {
