@@ -29,6 +29,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
 
     flags.options.strict = args.strict;
     session.take_engines_from_paths(&mut flags);
+    session.open_paths(&mut flags)?;
     let settings = session.configure(&flags)?;
     let list = session.select_jobs(&mut session.programs(&settings))?;
     let row = |(case, index): &(Arc<Case>, usize)| {

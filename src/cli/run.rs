@@ -74,6 +74,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
 
     flags.watches = args.watch;
     session.take_engines_from_paths(&mut flags);
+    session.open_paths(&mut flags)?;
     if flags.paths.iter().any(|path| path == Path::new(once::STDIN_PATH)) {
         return once::run(flags, session);
     }

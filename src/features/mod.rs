@@ -1,5 +1,7 @@
 //! The one list of features. Each has a Cargo feature of its name, and comes after those that it uses.
 
+#[cfg(feature = "archives")]
+mod archives;
 #[cfg(feature = "bench")]
 mod bench;
 #[cfg(feature = "classes")]
@@ -44,6 +46,8 @@ pub fn plug_in(plugs: &mut Plugs) {
     if !cfg!(feature = "packages") {
         plugs.add(REFUSED_PACKAGE);
     }
+    #[cfg(feature = "archives")]
+    archives::plug_in(plugs);
     #[cfg(feature = "contest")]
     contest::plug_in(plugs);
     #[cfg(feature = "versions")]

@@ -33,6 +33,14 @@ const ABSENT_FILE_SIGNS: [&str; 3] =
 /// What a source holds if it reads the keyboard and not stdin.
 const TERMINAL_SIGNS: [&str; 3] = [os::files::TERMINAL_DEVICE, "getpass", "System.console()"];
 
+/// What comes before the name of a library that was not found, with the variable that says where to look.
+const ABSENT_LIBRARY_SIGNS: [(&str, &str); 4] = [
+    ("No module named '", "PYTHONPATH"),
+    ("Cannot find module '", "NODE_PATH"),
+    ("error while loading shared libraries: ", "LD_LIBRARY_PATH"),
+    ("cannot load such file -- ", "RUBYLIB"),
+];
+
 const REFUSAL_SIGNS: [&str; 2] = ["Permission denied", "Operation not permitted"];
 
 static SCRATCH_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
@@ -146,6 +154,7 @@ impl CaseJudge {
         let has_diff =
             has_diff && matches!(self.rules.comparison.form, OutputForm::Text | OutputForm::Json);
         let hint = refusal(&self.engine, execution)
+            .or_else(|| absent_library(&self.engine, execution))
             .or_else(|| self.usual_slip(execution))
             .or_else(|| self.reopened_input())
             .or_else(|| self.misused_scorer(outcome))
@@ -243,8 +252,21 @@ fn refusal(engine: &Program, execution: &Execution) -> Option<String> {
     let has_a_sign =
         REFUSAL_SIGNS.iter().any(|sign| execution.record.stderr.end.contains_str(sign));
     (engine.sandbox.is_some() && has_a_sign).then(|| {
-        "the sandbox may have refused something; it lets a program write only where it runs".into()
+        "the sandbox may have refused something; a program may write only where it runs and in /tmp".into()
     })
+}
+
+fn absent_library(engine: &Program, execution: &Execution) -> Option<String> {
+    let stderr = String::from_utf8_lossy(&execution.record.stderr.end);
+    let name_after = |(sign, variable): &(&str, &'static str)| {
+        Some((stderr.split_once(sign)?.1.split(['\'', ':', ' ', '\n']).next()?, *variable))
+    };
+    let (name, variable) =
+        ABSENT_LIBRARY_SIGNS.iter().find_map(name_after).filter(|_| has_crashed(execution))?;
+    let opening = if engine.sandbox.is_some() { " --allow-read DIR" } else { "" };
+    Some(format!(
+        "{name} was not found; install it, or if it lies in DIR give --env {variable}=DIR{opening}"
+    ))
 }
 
 /// A signal says nothing of where the program was.

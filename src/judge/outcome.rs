@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::compare::{Both, only_numbers};
+use super::compare::{Both, Reduced};
 use super::json::{self, NotJson};
 use super::{diff, partial};
 use crate::model::summary::JobResult;
@@ -192,8 +192,6 @@ impl Judgement {
     }
 }
 
-/// An answer that has words and no number is compared by its words, since any output without a
-/// number would otherwise pass.
 fn explain_numbers(
     comparison: &Comparison,
     texts: &Both<Content>,
@@ -204,14 +202,11 @@ fn explain_numbers(
         return Ok(None);
     }
     let comparison = comparison.of_numbers();
-    let texts = comparison.prepare(texts)?;
-    let numbers = texts.try_map(only_numbers)?;
-    let has_only_words =
-        texts.expected.len() > 0 && comparison.prepare(&numbers)?.expected.len() == 0;
-    let (lead, compared) = if has_only_words {
-        ("the answer has no number, so its words count: ", comparison.without_prompts(texts)?)
+    let Reduced { texts: compared, has_only_words } = comparison.reduced(texts)?;
+    let lead = if has_only_words {
+        "the answer has no number, so its words count: "
     } else {
-        ("among the numbers, ", numbers)
+        "among the numbers, "
     };
     Ok(diff::explain(&comparison, &compared, size)?
         .map(|(message, diff)| (format!("{lead}{message}"), diff)))

@@ -10,6 +10,9 @@ use crate::support::error::{cause, is_out_of_resources};
 use crate::support::text::{Content, Printable};
 use crate::support::units::{ByteSize, Nanos, grouped};
 
+/// Is in the message on a program that may be right, and could not do its work in the sandbox.
+pub const SANDBOX_REFUSED: &str = "the sandbox refused";
+
 /// A program to start.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Launch {
@@ -35,6 +38,18 @@ pub struct Confinement {
     pub readable: Vec<OsString>,
     /// Its scratch folders, which it may read too.
     pub writable: Vec<OsString>,
+    pub temp_folders: TempFolders,
+}
+
+/// How a confined program gets a `/tmp` and a `/dev/shm` of its own. Having them slows its start.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum TempFolders {
+    /// It has none, and is stopped as soon as it tries to make something there.
+    Withheld,
+    /// Its supervisor makes its calls for it, so it can neither enter a folder nor run a file there.
+    Redirected,
+    /// They are like any other folders, on a system that allows that. Elsewhere they are redirected.
+    Mounted,
 }
 
 impl Confinement {
@@ -140,9 +155,11 @@ pub enum Overrun {
     Dialogue,
     Memory,
     Output,
-    /// These two are bounds of the sandbox.
+    /// The rest are bounds of the sandbox.
     Threads,
     Scratch,
+    /// It did something in a temporary folder that its [`TempFolders`] do not allow.
+    TempFolder,
 }
 
 impl From<Vec<u8>> for Captured {
@@ -197,6 +214,10 @@ impl fmt::Display for Ending {
                 let files = grouped(Confinement::MOST_SCRATCH_FILES);
                 write!(f, "wrote more than {size} or {files} files, the sandbox's limit")
             }
+            Self::Stopped(Overrun::TempFolder) => write!(
+                f,
+                "was stopped, since {SANDBOX_REFUSED} to let it enter or run what it made in /tmp"
+            ),
             Self::Stopped(_) => write!(f, "ran out of time"),
             Self::NotStarted(cause) | Self::OutOfResources(cause) => {
                 write!(f, "could not start: {cause}")

@@ -10,7 +10,7 @@ use crate::model::summary::Summary;
 use crate::run::{PATCH_HEADING, Patch};
 use crate::support::error::Result;
 use crate::support::files::Fill;
-use crate::support::project::Project;
+
 use crate::support::seams::Seams;
 use crate::support::text::Content;
 use crate::support::units::counted;
@@ -23,7 +23,7 @@ pub struct Format {
     /// How it spells what GitHub would take for a command.
     pub stand_in: &'static str,
     /// It may have something to tell the user.
-    pub write: fn(&Assessment, &Project, Keep) -> Result<Option<Notice>>,
+    pub write: fn(&Assessment, &Settings, Keep) -> Result<Option<Notice>>,
     /// Whether a file is such a report, and holds nothing that another run could not give.
     pub is_disposable: fn(&Path) -> bool,
     pub guard: Option<Guard>,
@@ -94,7 +94,7 @@ pub const PATCH: Format = Format {
 };
 
 /// Only a command that has run the cases has a patch.
-fn write_patch(assessment: &Assessment, _: &Project, keep: Keep) -> Result<Option<Notice>> {
+fn write_patch(assessment: &Assessment, _: &Settings, keep: Keep) -> Result<Option<Notice>> {
     let Some(Patch { text, unmended }) = assessment.summary.extras.get() else { return Ok(None) };
     let text = text.as_ref().map_err(Clone::clone)?;
     keep(None, &|out| out.write_all(text))?;

@@ -130,7 +130,7 @@ impl<'a> Outputs<'a> {
             let aside =
                 project.writable_state_path("partial")?.join(path.file_name().unwrap_or_default());
             let to = Destination { path: aside.clone(), ..to };
-            (to.format.write)(assessment, project, &|name, fill| to.write(name, console, fill))?;
+            (to.format.write)(assessment, settings, &|name, fill| to.write(name, console, fill))?;
             let message = format!(
                 "the {contents} in {} are kept, and this run's are in {}, since {why}",
                 report.path.display(),
@@ -153,7 +153,7 @@ impl<'a> Outputs<'a> {
             }
             to.write(name, console, fill)
         };
-        (to.format.write)(assessment, project, &replace)
+        (to.format.write)(assessment, settings, &replace)
             .inspect_err(|_| old_reports::retire(to.format, &path, project, console))
     }
 

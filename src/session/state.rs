@@ -2,7 +2,7 @@
 //! become values.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::cases::{DescribedBundle, load_settings, programs_among};
 use crate::config::options::{CaseOptions, ScreenOptions, SelectOptions};
@@ -42,6 +42,9 @@ pub struct CaseFlags {
     #[arg(long, value_name = "INPUT", help_heading = "Run")]
     rules_of: Option<PathBuf>,
 }
+
+/// Gives the folder that stands for a PATH argument, such as the copy of an archive.
+pub struct PathOpener(pub fn(&Path, &Project, &Cancel) -> Result<Option<PathBuf>>);
 
 pub struct Session {
     pub console: Console,
@@ -113,6 +116,18 @@ impl Session {
             .engine
             .extend(taken.iter().map(|path| ProgramRef::of_path(path, &self.project)));
         taken
+    }
+
+    /// For a command that writes none of the cases' files, since those of a copy do not last.
+    pub fn open_paths(&self, flags: &mut Flags) -> Result<()> {
+        for path in &mut flags.paths {
+            for open in self.seams.all::<PathOpener>() {
+                if let Some(folder) = open.0(path, &self.project, &self.interrupt)? {
+                    *path = folder;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Resolves the settings. From here on, Ctrl-C lets the command wind up.

@@ -7,7 +7,7 @@ use super::groups::CaseGroup;
 use super::idle_options;
 use crate::cases::bundle::{Bundle, is_folder_of_samples};
 use crate::cases::inline::states_anything;
-use crate::config::{Rules, Settings, SuiteIndex};
+use crate::config::{Protocol, Rules, Settings, SuiteIndex};
 use crate::model::{Location, Notice, NoticeKind};
 use crate::support::text::Content;
 
@@ -133,6 +133,13 @@ fn overrides(bundle: &Bundle, suite: Option<SuiteIndex>, settings: &Settings) ->
         for key in options.given_keys() {
             let is_among = |keys: &[&str]| keys.contains(&key.as_str());
             let is_flag = place == Location::Run;
+            // The format has no way to say that a checker is testlib's, so that is no override.
+            if options.protocol == Some(Protocol::Testlib)
+                && !is_flag
+                && (key == "protocol" || key == "checker" && bundle.options.checker.is_none())
+            {
+                continue;
+            }
             // Samples do not say how the judge compares, so that is for the user to say.
             let effect =
                 if is_among(JUDGING_KEYS) && !is_folder_of_samples(&bundle.root, settings.seams) {

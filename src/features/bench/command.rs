@@ -61,6 +61,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     flags.options.strict = args.strict;
     flags.options.report = args.report;
     session.take_engines_from_paths(&mut flags);
+    session.open_paths(&mut flags)?;
     let settings = session.start(&flags)?;
     let options = BenchSettings::of(&settings);
     args.save.as_deref().map(saved::check_name).transpose()?;

@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use super::archives;
 use super::doubts::Doubts;
 use super::entry::Entry;
 use super::entry::spelling_of;
@@ -15,6 +14,7 @@ use super::options::{ClassSettings, submission_table};
 use super::spelling::{Service, Spelling, StudentPattern, drop_assignment_name};
 use super::summary::Student;
 use crate::config::{Obstacle, ProgramRef, Settings, SourceTree, Upload, is_header};
+use crate::features::archives;
 use crate::os;
 use crate::support::archive::{Allowance, LeftOut, can_unpack};
 use crate::support::cancel::Cancel;

@@ -39,6 +39,7 @@ pub struct Feedback<'a> {
 pub struct CaseFeedback {
     pub title: String,
     pub verdict: Verdict,
+    pub is_hidden: bool,
     /// Its verdict, and for a visible failure what went wrong.
     pub text: String,
 }
@@ -99,11 +100,22 @@ impl<'a> Feedback<'a> {
 
     /// The name, the score by suite, and how the program was built.
     pub fn heading(&self) -> String {
-        let (engine, student, score) =
-            (&self.solution.engine, self.solution.student(), self.solution.score());
-        let name = student.map_or(engine, |student| &student.name);
+        [self.name(), self.marks(), self.program()].concat()
+    }
+
+    pub fn heading_without_marks(&self) -> String {
+        self.name() + &self.program()
+    }
+
+    fn name(&self) -> String {
+        let student = self.solution.student();
+        let name = student.map_or(&self.solution.engine, |student| &student.name);
         let id = student.and_then(|student| student.id.as_ref());
-        let mut text = id.map_or(format!("{name}\n"), |id| format!("{name} ({id})\n"));
+        id.map_or(format!("{name}\n"), |id| format!("{name} ({id})\n"))
+    }
+
+    fn marks(&self) -> String {
+        let (score, mut text) = (self.solution.score(), String::new());
         if score.is_scored() {
             text += &format!("Score: {}\n", score.text());
         }
@@ -119,7 +131,14 @@ impl<'a> Feedback<'a> {
         if !self.is_whole() {
             text += "Only some of the cases were run.\n";
         }
-        if let Some(student) = student.filter(|student| self.build_log != [student.built.clone()]) {
+        text
+    }
+
+    fn program(&self) -> String {
+        let mut text = String::new();
+        if let Some(student) =
+            self.solution.student().filter(|student| self.build_log != [student.built.clone()])
+        {
             text += &format!("Program: {}\n", student.built);
         }
         if !self.build_log.is_empty() {
@@ -171,7 +190,12 @@ impl<'a> Feedback<'a> {
             let part =
                 part.map(|share| format!(", for {}% of its marks", points(Some(share * 100.0))));
             let verdict = result.verdict;
-            let mut text = format!("{title}: {}{}\n", in_words(verdict), part.unwrap_or_default());
+            let words = if result.was_refused() {
+                "not judged, since the sandbox refused what it tried to do"
+            } else {
+                in_words(verdict)
+            };
+            let mut text = format!("{title}: {words}{}\n", part.unwrap_or_default());
             let is_the_students_failure = verdict.is_failure() && verdict.is_about_the_engine();
             if !result.is_hidden() && is_the_students_failure && self.build_log.is_empty() {
                 text += &if self.has_program_text {
@@ -180,7 +204,7 @@ impl<'a> Feedback<'a> {
                     input_of(result, inputs)
                 };
             }
-            CaseFeedback { title, verdict, text }
+            CaseFeedback { title, verdict, is_hidden: result.is_hidden(), text }
         };
         self.results.iter().map(case).collect()
     }

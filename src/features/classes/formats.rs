@@ -4,14 +4,14 @@ use super::earlier::MarkSheet;
 use super::feedback::{self, Feedback, Inputs};
 use super::gradescope;
 use super::marks::{reason_to_keep_feedback, reason_to_keep_sheet};
-use super::options::{FEEDBACK_KEY, GRADESCOPE_KEY};
+use super::options::{FEEDBACK_KEY, FeedbackOptions, GRADESCOPE_KEY};
+use crate::config::Settings;
 use crate::model::Notice;
 use crate::model::summary::Summary;
 use crate::report::assessment::Assessment;
 use crate::report::format::{CSV, Format, Guard, Keep, holds};
 use crate::report::github;
 use crate::support::error::Result;
-use crate::support::project::Project;
 
 /// The core's spreadsheet, which is no longer disposable once it holds marks.
 pub const SHEET: Format = Format {
@@ -33,8 +33,11 @@ pub const GRADESCOPE: Format = Format {
     key: GRADESCOPE_KEY,
     folder_of: None,
     stand_in: github::IN_JSON,
-    write: |Assessment { summary, .. }, project, keep| {
-        keep(None, &|out| gradescope::write(summary, &Inputs::of(summary, project), out))?;
+    write: |Assessment { summary, .. }, settings, keep| {
+        let release =
+            settings.options::<FeedbackOptions>().value(|options| options.gradescope_hidden);
+        let inputs = Inputs::of(summary, &settings.project);
+        keep(None, &|out| gradescope::write(summary, &inputs, release.unwrap_or_default(), out))?;
         Ok(lack_of_text(summary))
     },
     is_disposable: |path| holds(path, r#""test_name_format""#),
@@ -43,7 +46,7 @@ pub const GRADESCOPE: Format = Format {
 
 fn write_feedback(
     Assessment { summary, .. }: &Assessment,
-    project: &Project,
+    Settings { project, .. }: &Settings,
     keep: Keep,
 ) -> Result<Option<Notice>> {
     let (all, inputs) = (Feedback::all_of(summary), Inputs::of(summary, project));

@@ -10,7 +10,8 @@ use super::options::{
 use super::summary::{Coverage, Student};
 use crate::cases::SelectedCases;
 use crate::config::{ProgramRef, Rulebook, Settings, SourceTree, flag};
-use crate::model::summary::{Solution, Summary};
+use crate::model::summary::{JobResult, Solution, Summary};
+use crate::os::SANDBOX_REFUSED;
 use crate::program::{Program, ProgramCache, Resolver};
 use crate::report::assessment::Assessment;
 use crate::report::sheet::{Sheet, SheetColumn, as_text};
@@ -125,7 +126,10 @@ pub fn assess(assessment: &mut Assessment) {
     assessment.sheet_columns.push(add_columns);
     for row in assessment.boards.iter_mut().flat_map(|board| &mut board.rows) {
         let note = |student: &Student| {
-            format!("{}{}", if student.late { "late; " } else { "" }, student.built)
+            let late = if student.late { "late; " } else { "" };
+            let is_news = row.results().any(JobResult::was_refused)
+                && !student.built.contains(SANDBOX_REFUSED);
+            format!("{late}{}{}", student.built, if is_news { "; the sandbox refused" } else { "" })
         };
         row.note = row.solution.student().map(note);
     }

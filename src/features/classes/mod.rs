@@ -1,6 +1,5 @@
 //! Grading a class: its download, what students may see, their feedback, and their marks.
 
-mod archives;
 mod doubts;
 mod download;
 mod earlier;
@@ -23,7 +22,7 @@ use self::options::FeedbackOptions;
 use crate::config::{AfterLoading, OptionGroup};
 use crate::report::assessment::Assessor;
 use crate::run::{AfterPlanning, AfterRunning, AfterSelecting, Lineup, Renaming};
-use crate::support::archive::{Unpacker, can_unpack};
+
 use crate::support::seams::Plugs;
 
 pub fn plug_in(plugs: &mut Plugs) {
@@ -33,7 +32,7 @@ pub fn plug_in(plugs: &mut Plugs) {
     plugs.add(options::TABLE);
     plugs.add(visibility::KEYS);
     plugs.add(AfterLoading(options::settle));
-    plugs.add(Unpacker { can_open: can_unpack, unpack: archives::unpack });
+
     plugs.add(Lineup(grading::lineup));
     plugs.add(Renaming(grading::as_a_submission));
     plugs.add(AfterSelecting(visibility::hide));

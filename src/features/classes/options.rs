@@ -6,6 +6,7 @@ use clap::Args;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::gradescope::Release;
 use super::spelling::StudentPattern;
 use crate::config::options::values::like_flag;
 use crate::config::options::words::one_or_many;
@@ -50,6 +51,10 @@ pub struct FeedbackOptions {
     /// Write the same for one engine, as Gradescope's results.json
     #[arg(long, value_name = "FILE")]
     gradescope: Option<PathBuf>,
+    /// When Gradescope shows students their hidden cases and their score [default: visible]
+    #[arg(long, value_name = "WHEN")]
+    #[serde(rename = "gradescope-hidden")]
+    pub gradescope_hidden: Option<Release>,
 }
 
 pub const TABLE: ConfigTable =

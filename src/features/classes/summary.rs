@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::Case;
 use crate::model::summary::{JobResult, Solution, Summary, SummaryPart};
+use crate::model::{Case, Verdict};
+use crate::os::SANDBOX_REFUSED;
 use crate::support::error::Result;
 use crate::support::text::Printable;
 
@@ -51,6 +52,11 @@ impl Case {
 }
 
 impl JobResult {
+    /// Whether the sandbox kept it from something that a right program may do.
+    pub fn was_refused(&self) -> bool {
+        self.verdict == Verdict::JudgeError && self.message().contains(SANDBOX_REFUSED)
+    }
+
     pub fn is_hidden(&self) -> bool {
         self.extras.get::<Hidden>().is_some_and(|stored| stored.hidden)
     }

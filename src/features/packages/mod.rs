@@ -15,6 +15,7 @@ mod scores;
 mod solutions;
 pub mod stored_notices;
 mod yaml;
+mod zipped;
 
 pub use case_set::CaseSets;
 #[cfg(test)]
@@ -33,11 +34,13 @@ pub use solutions::{DeclaredSolution, ExpectedVerdicts, TimingRole};
 use crate::cases::AfterGathering;
 use crate::run::AfterSelecting;
 use crate::session::destination::ProtectedFiles;
+use crate::session::state::PathOpener;
 use crate::support::seams::Plugs;
 
 pub fn plug_in(plugs: &mut Plugs) {
     formats::bundle_formats().into_iter().for_each(|format| plugs.add(format));
     formats::FOREIGN_FORMATS.into_iter().for_each(|format| plugs.add(format));
+    plugs.add(PathOpener(zipped::open));
     plugs.add(ProtectedFiles(formats::protect));
     plugs.add(AfterGathering(scores::add_groups));
     plugs.add(AfterSelecting(report::add_reports));

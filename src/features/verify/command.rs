@@ -65,6 +65,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     {
         flags.config = Some(flags.paths.remove(at));
     }
+    session.open_paths(&mut flags)?;
     flags.options.case = args.case;
     flags.options.jobs = args.jobs;
     flags.options.reuse = args.reuse;

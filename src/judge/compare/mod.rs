@@ -10,7 +10,7 @@ mod tokens;
 use std::io;
 
 pub use numbers::numeric_error;
-pub use only_numbers::only_numbers;
+pub use only_numbers::{PROMPT_ENDS, Reduced};
 pub use tokens::is_space;
 
 use crate::model::{CompareMode, Comparison, Dialect, Letters};

@@ -19,10 +19,17 @@ const MINUS_SIGN: &[u8] = "−".as_bytes();
 
 /// Prompts are looked for only in this much of an output.
 const PROMPTS_BYTES: u64 = 1024;
-const PROMPT_ENDS: &[u8] = b":?>";
+pub const PROMPT_ENDS: &[u8] = b":?>";
 
 static COLOUR_CODE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[A-Za-z]").expect("the pattern is valid"));
+
+/// What `--compare numbers` compares.
+pub struct Reduced {
+    pub texts: Both<Content>,
+    /// Whether the answer has words and no number. Any output without a number would pass, so its words count.
+    pub has_only_words: bool,
+}
 
 impl Comparison {
     /// How what is left of two texts is compared. With no tolerance, `3.50` still equals `3.5`.
@@ -31,8 +38,17 @@ impl Comparison {
         Self { mode: CompareMode::Tokens, tolerance, ..*self }
     }
 
+    pub fn reduced(&self, texts: &Both<Content>) -> io::Result<Reduced> {
+        let texts = self.prepare(texts)?;
+        let numbers = texts.try_map(only_numbers)?;
+        let has_only_words =
+            texts.expected.len() > 0 && self.prepare(&numbers)?.expected.len() == 0;
+        let texts = if has_only_words { self.without_prompts(texts)? } else { numbers };
+        Ok(Reduced { texts, has_only_words })
+    }
+
     /// The texts, with the output's prompts left out if what follows them is the answer.
-    pub fn without_prompts(&self, texts: Both<Content>) -> io::Result<Both<Content>> {
+    fn without_prompts(&self, texts: Both<Content>) -> io::Result<Both<Content>> {
         let start = texts.actual.read(0..PROMPTS_BYTES)?.into_owned();
         for (after, _) in (1..).zip(start).filter(|(_, byte)| PROMPT_ENDS.contains(byte)) {
             let rest = Both { actual: texts.actual.skip(after), ..texts.clone() };
@@ -45,7 +61,7 @@ impl Comparison {
 }
 
 /// Each number keeps its line and its column, so that a mismatch names the true place.
-pub fn only_numbers(text: &Content) -> io::Result<Content> {
+fn only_numbers(text: &Content) -> io::Result<Content> {
     let mut numbers = Spool::default();
     let mut piece = Vec::new();
     text.for_each_chunk(|chunk| {

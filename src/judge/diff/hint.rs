@@ -3,9 +3,13 @@
 use std::io;
 
 use super::excerpt::Excerpt;
-use crate::judge::compare::Both;
-use crate::model::{CompareMode, Comparison, Dialect, Letters, Tolerance};
+use crate::judge::compare::{Both, PROMPT_ENDS};
+use crate::model::{CompareMode, Comparison, Dialect, Letters, OutputForm, Tolerance};
 use crate::support::text::Content;
+
+const PROMPT_BYTES: u64 = 200;
+/// A longer output is not worth a second reading.
+const LONGEST_WITH_PROMPTS: u64 = 1 << 20;
 
 /// Tries comparisons that are looser than `strict`, and describes the first that accepts the output.
 pub fn find(
@@ -52,5 +56,22 @@ pub fn find(
             return Ok(Some(format!("only {what}; {flags} would accept it")));
         }
     }
-    Ok(None)
+    prompt(strict, texts)
+}
+
+fn prompt(strict: &Comparison, texts: &Both<Content>) -> io::Result<Option<String>> {
+    let start = texts.actual.read(0..PROMPT_BYTES)?;
+    let before_its_end = start.split(|byte| PROMPT_ENDS.contains(byte)).next().unwrap_or_default();
+    let starts_with_one = before_its_end.len() < start.len()
+        && !before_its_end.iter().any(u8::is_ascii_digit)
+        && !texts.expected.read(0..PROMPT_BYTES)?.starts_with(before_its_end);
+    if strict.form != OutputForm::Text
+        || !starts_with_one
+        || texts.actual.len() > LONGEST_WITH_PROMPTS
+    {
+        return Ok(None);
+    }
+    let of_numbers = strict.of_numbers();
+    let is_accepted = of_numbers.accepts(&of_numbers.reduced(texts)?.texts)?;
+    Ok(is_accepted.then(|| "it seems to print a prompt; --compare numbers would accept it".into()))
 }

@@ -81,8 +81,10 @@ impl<'a> Monitor<'a> {
                     return ending;
                 }
             }
-            if let Some(sandbox) = sandbox.as_mut().filter(|_| has_request) {
-                sandbox.answer_request();
+            if let Some(sandbox) = sandbox.as_mut().filter(|_| has_request)
+                && let Some(overrun) = sandbox.answer_request()
+            {
+                return Ending::Stopped(overrun);
             }
             let mut stop = is_cancelled.then_some(Ending::Cancelled);
             if Instant::now() >= next_tick {

@@ -92,10 +92,10 @@ impl Spawner {
         // Of what the child writes there only `environ` outlasts it, and that is put back.
         let pid = unsafe {
             let own_variables = environ;
-            let pid = match launch.observed_in {
-                // Its exec waits for the warden's answer.
-                Some(_) => self.forker.fork(&become_the_program),
-                None => self.forker.fork_until_exec(&become_the_program),
+            let pid = if sandbox.is_some_and(Confined::waits_before_exec) {
+                self.forker.fork(&become_the_program)
+            } else {
+                self.forker.fork_until_exec(&become_the_program)
             };
             environ = own_variables;
             pid

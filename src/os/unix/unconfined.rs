@@ -1,7 +1,7 @@
 //! Where there is no Landlock, or no filter has been written for the processor, nothing is confined or observed.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::poll::Source;
 use crate::os::{Accesses, Launch, Overrun};
@@ -20,7 +20,7 @@ pub struct Confiner;
 pub enum Confined {}
 
 impl Confiner {
-    pub fn new() -> io::Result<Self> {
+    pub fn new(_scratch: &Path) -> io::Result<Self> {
         Ok(Self)
     }
 
@@ -38,7 +38,13 @@ impl Confined {
         match *self {}
     }
 
-    pub fn answer_request(&mut self) {}
+    pub fn waits_before_exec(&self) -> bool {
+        match *self {}
+    }
+
+    pub fn answer_request(&mut self) -> Option<Overrun> {
+        match *self {}
+    }
 
     pub fn finish(self) -> Option<Accesses> {
         match self {}

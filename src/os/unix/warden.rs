@@ -24,12 +24,12 @@ pub fn serve_if_warden(arguments: &[OsString]) -> bool {
         return false;
     }
     // The runner reports a lost warden; a closed socket is the normal way out.
-    let _ = obey();
+    let _ = obey(scratch.as_ref());
     let _ = files::remove_tree(Path::new(scratch));
     true
 }
 
-fn obey() -> io::Result<()> {
+fn obey(scratch: &Path) -> io::Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let mut monitor = Monitor::new(&socket, signals::prepare_warden()?);
     system::become_warden(NAME);
@@ -44,7 +44,7 @@ fn obey() -> io::Result<()> {
         }
         let is_plain = launch.confinement.is_none() && launch.observed_in.is_none();
         if !is_plain && confiner.is_none() {
-            confiner = Some(Confiner::new()?);
+            confiner = Some(Confiner::new(scratch)?);
         }
         let wanted = confiner.as_mut().filter(|_| !is_plain);
         let prepared = wanted.map_or(Ok(None), |confiner| confiner.prepare(&launch));

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde_json::json;
 
 use super::steps::{StepOutput, StepRunner};
 use crate::config::Language;
@@ -32,7 +33,24 @@ pub struct Workspace {
 struct Package {
     manifest_path: String,
     default_run: Option<String>,
+    edition: String,
+    dependencies: Vec<Dependency>,
     targets: Vec<Target>,
+}
+
+#[derive(Deserialize)]
+struct Dependency {
+    name: String,
+    req: String,
+    /// Absent for one that the program itself uses.
+    kind: Option<String>,
+    /// Absent for one that is found by its path.
+    source: Option<String>,
+    /// Absent for the public one.
+    registry: Option<String>,
+    optional: bool,
+    features: Vec<String>,
+    uses_default_features: bool,
 }
 
 #[derive(Deserialize)]
@@ -80,9 +98,33 @@ impl Binary<'_> {
         &self.target.src_path
     }
 
+    /// That of a package which has only this one's crates from the public registry. Absent if there are none.
+    pub fn manifest_of_its_crates(&self) -> Option<String> {
+        let is_public = |one: &&Dependency| {
+            one.source.as_ref().is_some_and(|source| source.starts_with("registry+"))
+                && one.registry.is_none()
+        };
+        let crates = self
+            .member
+            .dependencies
+            .iter()
+            .filter(is_public)
+            .filter(|one| one.kind.is_none() && !one.optional);
+        let entry = |Dependency { name, req, features, uses_default_features, .. }: &Dependency| {
+            (
+                name.clone(),
+                json!({ "version": req, "features": features, "default-features": uses_default_features }),
+            )
+        };
+        let crates = serde_json::Map::from_iter(crates.map(entry));
+        let own = json!({ "name": "warming", "version": "0.0.0", "edition": self.member.edition });
+        let manifest = json!({ "package": own, "workspace": {}, "dependencies": crates });
+        toml::to_string(&manifest).ok().filter(|_| !crates.is_empty())
+    }
+
     /// The program goes to `{exe}`. It gets the flags that `language` would give a lone source.
     pub fn build_command(&self, language: &Language) -> Vec<String> {
-        let profile = if language.has_unused_debug_build() { "release" } else { "dev" };
+        let profile = profile_for(language);
         let manifest = &self.member.manifest_path;
         let own = [
             "cargo",
@@ -105,6 +147,10 @@ impl Binary<'_> {
             .chain(judge_flag.iter().chain(added_flags).cloned())
             .collect()
     }
+}
+
+pub fn profile_for(language: &Language) -> &'static str {
+    if language.has_unused_debug_build() { "release" } else { "dev" }
 }
 
 /// The same source with Cargo's command in place of `rustc`'s, if it starts a program of a package.

@@ -9,6 +9,7 @@ use tempfile::TempDir;
 use super::cache_entry::CacheEntry;
 use super::compilation::Compilation;
 use super::evidence::Evidence;
+use super::{advice, go};
 use bstr::ByteSlice;
 
 use super::precompiled::{HeaderUse, PrecompiledHeader};
@@ -58,7 +59,8 @@ impl Compilation<'_> {
         let folder = entry.new_folder()?;
         let output = self.compile(steps, &folder, header)?;
         let dependencies = self.dependencies(output.reads.clone());
-        if let Some(log) = output.failure_log(self.folder()) {
+        if let Some(mut log) = output.failure_log(self.folder()) {
+            log.extend(advice::hint_for(&log));
             let _ = os::files::remove_tree(&folder);
             return Ok(Compiled {
                 outcome: Err(self.with_real_name(log, &folder)),
@@ -152,6 +154,11 @@ impl Compilation<'_> {
         env.push(("TMPDIR".into(), notes.into()));
         let mut own_files = self.own_files(steps);
         own_files.extend(header.iter().map(|header| header.folder.clone()));
+        if steps.sandbox.is_some() && self.source.language.is_usually_built("go") {
+            let loan = go::lend(notes, steps, self.name)?;
+            env.extend(loan.env);
+            own_files.extend(loan.readable);
+        }
         let mut run = |argv| {
             let step = Step { argv, folder: self.folder(), env: env.clone(), engine: self.name };
             steps.run_on(step, own_files.clone(), &[folder, notes])

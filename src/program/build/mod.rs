@@ -1,10 +1,13 @@
 //! From an engine's source to something that runs.
 
+mod advice;
 pub mod builder;
 pub mod cache_entry;
 pub mod cargo;
 mod compilation;
 mod compile;
+mod go;
+pub mod warm_cache;
 
 mod evidence;
 mod includes;

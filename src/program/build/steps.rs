@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 
 use crate::config::Limits;
 use crate::model::Verdict;
-use crate::os::{self, Bounds, Ending, Launch};
+use crate::os::{self, Bounds, Ending, Launch, Overrun};
 use crate::program::call::executor::Executor;
 use crate::program::call::leavings::check_room;
 use crate::program::command::executable::locate;
@@ -17,7 +17,7 @@ use crate::program::reads::observation::Work;
 use crate::program::sandbox::Sandbox;
 use crate::program::source::named::{Unusable, UnusableCause};
 use crate::support::cancel::Cancel;
-use crate::support::error::Result;
+use crate::support::error::{Error, Result};
 use crate::support::project::Project;
 use crate::support::text::{Printable, head_lines};
 use crate::support::units::Nanos;
@@ -116,6 +116,10 @@ impl<'a> StepRunner<'a> {
         }
     }
 
+    pub fn project(&self) -> &Project {
+        self.executor.project()
+    }
+
     /// For a command that is caserun's own.
     pub fn run(&mut self, step: Step) -> Result<StepOutput> {
         let name = step.engine;
@@ -207,6 +211,9 @@ fn unconfined_bounds() -> Bounds {
 
 /// `written` are the folders that the step writes in, besides the temporary one.
 fn checked(output: StepOutput, written: &[&Path]) -> Result<StepOutput> {
+    if output.ending == Ending::Stopped(Overrun::TempFolder) {
+        return Err(Error::Machine(format!("its build {}", output.ending)));
+    }
     if !output.is_success() {
         written.iter().copied().chain([&*std::env::temp_dir()]).try_for_each(check_room)?;
     }

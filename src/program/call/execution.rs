@@ -192,7 +192,9 @@ pub fn broken_limit(record: &RunRecord, printed: u64, limits: &Limits) -> Option
     let Usage { wall, cpu, peak_memory } = record.usage;
     let was_stopped = |overrun| *ending == Ending::Stopped(overrun);
     let peak = peak_memory.unwrap_or_default();
-    let (verdict, message) = if peak > limits.memory {
+    let (verdict, message) = if was_stopped(Overrun::TempFolder) {
+        (Verdict::JudgeError, ending.to_string())
+    } else if peak > limits.memory {
         (Verdict::MemoryLimit, format!("used {peak} of memory; the limit is {}", limits.memory))
     } else if printed > limits.output.0 || was_stopped(Overrun::Output) {
         (Verdict::OutputLimit, format!("wrote more than the limit of {}", limits.output))

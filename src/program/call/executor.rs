@@ -15,8 +15,8 @@ use super::prepare::{self, FolderBefore, Preparation, Prepared};
 use crate::config::{Cwd, IoFiles, Limits};
 use crate::model::{Ruling, Verdict};
 use crate::os::{
-    self, Dialogue, Ending, FolderContents, Launch, Participant, RunRecord, Stderr, Supervisor,
-    Usage,
+    self, Dialogue, Ending, FolderContents, Launch, Overrun, Participant, RunRecord, Stderr,
+    Supervisor, TempFolders, Usage,
 };
 use crate::program::built::Built;
 use crate::program::command::executable::{Executable, Workdir};
@@ -130,17 +130,29 @@ impl Executor {
             Preparation::Done(prepared) => prepared,
             Preparation::Failed(execution) => return Ok(*execution),
         };
-        let launch = launch::launch(program, call, &paths, &prepared.made);
+        let mut launch = launch::launch(program, call, &paths, &prepared.made);
+        let sandbox = call.program.sandbox.as_ref();
+        let temp_folders = sandbox.map(|sandbox| sandbox.temp_folders_so_far());
+        if let Some((confinement, way)) = launch.confinement.as_mut().zip(temp_folders) {
+            confinement.temp_folders = way;
+        }
         let launch = self.asking_for_a_report(launch, || program.fleeting_folders())?;
         let (mut record, stdout) =
             self.capture(launch, &call.stdin.content, call.stderr, cancel)?;
+        if let Some(sandbox) = sandbox.filter(|_| temp_folders == Some(TempFolders::Withheld))
+            && record.ending == Ending::Stopped(Overrun::TempFolder)
+        {
+            sandbox.grant_temp_folders();
+            drop(prepared);
+            return self.run(program, call, cancel);
+        }
         self.take_report(&mut record, call, cancel);
         if let Some(execution) = prepare::if_not_made(call, &record) {
             return Ok(execution);
         }
         let (output, no_output) =
             match io_files.as_ref().filter(|names| names.output != IoFiles::STDOUT) {
-                Some(names) => output_file(folder, names)?,
+                Some(names) => output_file(folder, names, stdout)?,
                 None => (stdout, None),
             };
         let commands_left = commands_left(&paths.commands_left);

@@ -23,8 +23,12 @@ fn no_room(folder: &Path) -> Error {
     Error::Machine(format!("no space is left in {}; free some, or set TMPDIR", folder.display()))
 }
 
-/// What a program wrote to its named file, and the ruling if it wrote none.
-pub fn output_file(folder: &Path, names: &IoFiles) -> Result<(Content, Option<Ruling>)> {
+/// What a program wrote to its named file. If it wrote none, its `stdout` and the ruling.
+pub fn output_file(
+    folder: &Path,
+    names: &IoFiles,
+    stdout: Content,
+) -> Result<(Content, Option<Ruling>)> {
     // A program that could not write is not at fault, and what it did write is no answer.
     if os::files::is_disk_full(folder) {
         return Err(no_room(folder));
@@ -33,7 +37,7 @@ pub fn output_file(folder: &Path, names: &IoFiles) -> Result<(Content, Option<Ru
         || Verdict::WrongAnswer.because(format!("the program did not write {}", names.output));
     Ok(match Content::open(&folder.join(&names.output)) {
         Ok(output) => (output, None),
-        Err(_) => (Content::default(), Some(ruling())),
+        Err(_) => (stdout, Some(ruling())),
     })
 }
 

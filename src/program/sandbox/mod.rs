@@ -5,19 +5,17 @@ mod toolchains;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use crate::config::{Limits, SandboxOptions, Settings};
-use crate::os::{self, Confinement, Ending, Launch, Stderr, Supervisor};
+use crate::os::{self, Confinement, Ending, Launch, Stderr, Supervisor, TempFolders};
 use crate::support::cancel::Cancel;
 use crate::support::digest::digest;
 use crate::support::error::{Result, fail};
 use crate::support::files;
 use crate::support::paths::real_path;
 use crate::support::text::Content;
-
-const OTHER_LISTENER: &str =
-    "caserun runs under another seccomp listener, as it does on WSL2 with mirrored networking";
 
 type Variables = Vec<(OsString, OsString)>;
 
@@ -34,6 +32,8 @@ pub struct Sandbox {
     /// The folders that must stay shut, even where they lie in one that is opened.
     private: Vec<PathBuf>,
     variables: Variables,
+    /// Set once its program has been seen to write in `/tmp` or `/dev/shm`.
+    needs_temp_folders: Arc<AtomicBool>,
 }
 
 impl Sandbox {
@@ -50,6 +50,7 @@ impl Sandbox {
             installed: BTreeSet::new(),
             private: private_folders(settings),
             variables: toolchains::variables(),
+            needs_temp_folders: Arc::default(),
         };
         sandbox.open(os::system_paths());
         sandbox.open(toolchains::of_languages(&settings.catalog, &sandbox.private));
@@ -100,9 +101,23 @@ impl Sandbox {
                 installed: self.installed.iter().map(OsString::from).collect(),
                 readable: readable.map(OsString::from).collect(),
                 writable: scratch.iter().map(OsString::from).collect(),
+                temp_folders: TempFolders::Redirected,
             }),
             ..launch
         }
+    }
+
+    /// For a run that can be begun again. Few programs use these folders, and they are slow to set up.
+    pub fn temp_folders_so_far(&self) -> TempFolders {
+        if self.needs_temp_folders.load(Ordering::Relaxed) {
+            TempFolders::Mounted
+        } else {
+            TempFolders::Withheld
+        }
+    }
+
+    pub fn grant_temp_folders(&self) {
+        self.needs_temp_folders.store(true, Ordering::Relaxed);
     }
 
     /// A rule cannot have an exception. So in place of a folder that holds a private one, its other
@@ -144,14 +159,19 @@ fn try_a_program() -> Result<(), String> {
         folder: supervisor.scratch().into(),
         env: Vec::new(),
         bounds: Limits::default().bounds(),
-        confinement: Some(Confinement { installed, readable: Vec::new(), writable: Vec::new() }),
+        confinement: Some(Confinement {
+            installed,
+            readable: Vec::new(),
+            writable: Vec::new(),
+            temp_folders: TempFolders::Withheld,
+        }),
         observed_in: None,
         keeps_children: false,
     };
     let ran = supervisor.run(launch, &Content::default(), Stderr::Sampled, &Cancel::default());
     match ran.map_err(|error| error.to_string())?.0.ending {
         Ending::Exited(0) => Ok(()),
-        Ending::NotStarted(why) if why.contains("resource busy") => Err(OTHER_LISTENER.into()),
+
         ending => Err(format!("a confined shell {ending}")),
     }
 }

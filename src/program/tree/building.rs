@@ -32,6 +32,10 @@ use crate::support::text::{Printable, path_text, shell_word};
 /// A command that has one of these is shell code.
 const SHELL_SIGNS: [char; 7] = ['&', '|', ';', '<', '>', '*', '$'];
 
+const LIBRARY_FOLDERS: [&str; 4] = ["lib", "spec", "test", "tests"];
+/// Scripts of these names serve the program's author, and do not start it.
+const HELPER_SCRIPTS: [&str; 6] = ["build", "configure", "console", "install", "setup", "test"];
+
 /// What builds call, besides the compilers and interpreters of the languages.
 const OTHER_TOOLS: [&str; 10] =
     ["make", "cmake", "gcc", "clang", "clang++", "c++", "python", "cargo", "mvn", "gradle"];
@@ -111,6 +115,9 @@ impl TreeBuild<'_, '_> {
             self.lay_included_files()?;
             match self.run_step(&step)? {
                 Some(log) if is_configured || self.has_something_to_compile()? => {
+                    if self.builder.steps.sandbox.is_some() && lacks::tried_to_download(&log) {
+                        return Err(Error::Machine(lacks::OF_THE_NETWORK.into()));
+                    }
                     return Ok((self.named.source.clone(), Built::Failed(log)));
                 }
                 // A Makefile among scripts is there to run them, or to install what they need.
@@ -122,8 +129,10 @@ impl TreeBuild<'_, '_> {
             _ if main.is_some() => None,
             Some(words) if top.join(&words[0]).is_file() => Some(as_own(words)),
             Some(words) => Some(words),
-            None => folder::script(top, "run")
-                .map_or_else(|| self.new_program(), |words| Ok(Some(words)))?,
+            None => match folder::script(top, "run") {
+                None => self.new_program()?.or(self.launcher()?),
+                script => script,
+            },
         };
         match command {
             Some(words) => {
@@ -164,10 +173,10 @@ impl TreeBuild<'_, '_> {
                 Ok((self.named.source.clone(), Built::Failed(log)))
             }
             // It may well not use that crate.
-            Outcome::LacksACrate => match self.sources(main) {
+            Outcome::LacksACrate(lack) => match self.sources(main) {
                 Ok(made @ (_, Built::Executable(_))) => Ok(made),
                 Err(Error::Cancelled) => Err(Error::Cancelled),
-                _ => Err(Error::Machine(lacks::OF_A_CRATE.into())),
+                _ => Err(Error::Machine(lack)),
             },
         }
     }
@@ -249,6 +258,25 @@ impl TreeBuild<'_, '_> {
             fail!("its build makes several programs: {names}");
         }
         Ok(programs.first().map(|name| vec![format!("./{}", path_text(name))]))
+    }
+
+    /// The command for its one script with no extension, where all its other code is a library for that.
+    fn launcher(&self) -> Result<Option<Vec<String>>> {
+        let catalog = &self.builder.resolver.settings.catalog;
+        let (sources, mut others): (Vec<_>, Vec<_>) =
+            self.file_names()?.into_iter().partition(|name| catalog.language_of(name).is_some());
+        others.retain(|name| {
+            name.extension().is_none()
+                && !HELPER_SCRIPTS.iter().any(|helper| name.ends_with(helper))
+                && os::files::is_script(&self.copy.top.join(name))
+        });
+        let is_all_library = sources
+            .iter()
+            .all(|name| LIBRARY_FOLDERS.iter().any(|folder| name.starts_with(folder)));
+        Ok(match &others[..] {
+            [only] if is_all_library => Some(vec![format!("./{}", path_text(only))]),
+            _ => None,
+        })
     }
 
     fn command(&mut self, words: Vec<String>) -> Result<Made> {

@@ -34,7 +34,7 @@ const GENERATED_FOLDERS: [&str; 7] =
 const BUILT_EXTENSIONS: [&str; 6] = ["o", "a", "exe", "pyc", "gch", "ppu"];
 const CMAKE_MARK: &[u8] = b"# CMAKE generated file";
 /// The code in these belongs with the folder that holds them.
-const SOURCE_FOLDERS: [&str; 3] = ["src", "source", "include"];
+const SOURCE_FOLDERS: [&str; 4] = ["src", "source", "include", "lib"];
 
 pub struct PrivateCopy {
     pub home: Arc<TempDir>,

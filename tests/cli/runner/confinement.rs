@@ -176,7 +176,7 @@ fn a_build_is_confined_too_even_after_one_that_was_not() {
     let makefile = format!("all:\n\tcp {answer:?} got\n");
     project.write("class/ann/Makefile", makefile).write("class/ann/run", "cat got");
     project.run("--submissions class --no-sandbox").exits(0);
-    project.run("--submissions class").exits(1).says("Permission denied");
+    project.run("--submissions class").exits(1).says("cp: cannot");
 }
 
 #[test]

@@ -41,5 +41,6 @@ mod stdin_files;
 mod streams;
 mod suite_steps;
 mod supervision;
+mod temp_folders;
 mod waiting;
 mod whole_diffs;

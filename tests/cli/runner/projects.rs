@@ -184,3 +184,106 @@ fn a_go_module_that_the_sandbox_cannot_download_costs_no_mark() {
     );
     assert_eq!(grade(&project), ["JE"]);
 }
+
+#[test]
+fn students_share_compiled_crates_and_cannot_change_them() {
+    if lacks_landlock() {
+        return;
+    }
+    let project = wanting_two();
+    let source = r#"fn main() { println!("{}", strsim::levenshtein("ab", "")); }"#;
+    for student in ["a", "b"] {
+        project.write(
+            format!("d/{student}/Cargo.toml"),
+            manifest("hw") + "[dependencies]\nstrsim = '0.11'",
+        );
+        project.write(format!("d/{student}/src/main.rs"), source);
+    }
+    let shared = project.path(".caserun/build");
+    // It fails if the crate was not there before its own build began, or if it can write among the shared ones.
+    let script = format!(
+        r#"fn main() {{
+            let deps = std::path::Path::new(&std::env::var("OUT_DIR").unwrap()).join("../../../deps");
+            let libraries = deps.read_dir().unwrap().flatten().filter(|file| file.path().extension().unwrap() == "rlib");
+            let began = std::fs::metadata("Cargo.lock").unwrap().modified().unwrap();
+            assert!(libraries.into_iter().any(|file| file.metadata().unwrap().modified().unwrap() < began));
+            assert!(std::fs::write(std::path::Path::new({shared:?}).join("x"), "").is_err());
+            assert!(std::fs::write(std::env::var("CARGO_HOME").unwrap() + "/config.toml", "").is_err());
+        }}"#
+    );
+    project.write("d/b/build.rs", script);
+    for _ in 0..2 {
+        assert_eq!(grade(&project), ["AC", "AC"]);
+    }
+    project.write("d/b/Cargo.toml", manifest("hw") + "[dependencies]\nnot-downloaded-here = '1'");
+    project.run("--submissions d").says("the crate not-downloaded-here");
+}
+
+#[test]
+fn a_go_module_that_has_been_downloaded_is_lent_unless_some_are_private() {
+    if lacks_landlock() {
+        return;
+    }
+    let project = wanting_two();
+    let (module, versions) = ("example.com/two@v1.0.0", "proxy/example.com/two/@v");
+    project
+        .write(format!("{module}/go.mod"), "module example.com/two\n")
+        .write(format!("{module}/two.go"), "package two\nconst Two = 2");
+    project
+        .write(format!("{versions}/v1.0.0.mod"), "module example.com/two\n")
+        .write(format!("{versions}/v1.0.0.info"), r#"{"Version":"v1.0.0"}"#);
+    project.write("d/a/go.mod", "module hw\n\ngo 1.17\n\nrequire example.com/two v1.0.0\n");
+    project.write(
+        "d/a/main.go",
+        "package main\nimport (\"fmt\"; \"example.com/two\")\nfunc main() { fmt.Println(two.Two) }",
+    );
+    let variables = "export GOMODCACHE=\"$PWD/modules\" GOFLAGS=-modcacherw GOSUMDB=off";
+    let pack = format!(
+        "python3 -c \"import zipfile; z = zipfile.ZipFile('{versions}/v1.0.0.zip', 'w'); [z.write('{module}/' + n) for n in ['go.mod', 'two.go']]\""
+    );
+    project
+        .shell(&format!(
+            "{variables}; {pack}; cd d/a; GOPROXY=\"file://$OLDPWD/proxy\" go mod tidy"
+        ))
+        .exits(0);
+    project
+        .shell(&format!("{variables}; GOPRIVATE=example.org caserun --submissions d"))
+        .says("go mod download");
+    project.shell(&format!("{variables}; caserun --submissions d")).exits(0);
+}
+
+#[test]
+fn a_build_that_wants_the_network_costs_no_mark() {
+    if lacks_landlock() {
+        return;
+    }
+    let project = wanting_two();
+    project
+        .write("d/a/hw.c", "")
+        .write("d/a/build", "echo 'curl: (6) Could not resolve host: example.com'; exit 6");
+    assert_eq!(grade(&project), ["JE"]);
+}
+
+#[test]
+fn a_script_with_no_extension_starts_a_program_whose_other_code_is_a_library() {
+    let project = wanting_two();
+    project
+        .write("d/a/bin/two", "#!/bin/sh\n. \"${0%/*}/../lib/two.sh\"; two")
+        .write("d/a/bin/setup", "#!/bin/sh\n");
+    project.write("d/a/lib/two.sh", "two() { echo 2; }").write("d/b/two", "#!/bin/sh\necho 2");
+    project.write("d/c/two.sh", "echo 2").write("d/c/submit", "#!/bin/sh\necho 3");
+    assert_eq!(grade(&project), ["AC"; 3]);
+}
+
+#[test]
+fn haskell_runs_with_its_modules() {
+    let project = wanting_two();
+    // CI does not install it.
+    if project.shell("command -v ghc").code != Some(0) {
+        return skip("ghc is not installed");
+    }
+    project
+        .write("d/a/hw.hs", "import Two\nmain = print two")
+        .write("d/a/Two.hs", "module Two where\ntwo = 2");
+    assert_eq!(grade(&project), ["AC"]);
+}

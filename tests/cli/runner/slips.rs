@@ -74,3 +74,38 @@ fn one_chance_pair_among_many_files_is_no_layout() {
     }
     project.run("list t").exits(4).omits("--input");
 }
+
+#[test]
+fn a_prompt_or_an_absent_library_names_the_flag_that_mends_it() {
+    let project = TestProject::with_case("1\n", "2\n");
+    project
+        .write("lib/two.h", "int two(void);")
+        .write("lib/two.c", "int two(void) { return 2; }")
+        .write("lib/two.py", "TWO = 2");
+    project
+        .write("asks.py", "print(int(input('Number: ')) * 2)")
+        .write("wrong.py", "print(input('Number: '))");
+    project.write(
+        "a.c",
+        "#include <stdio.h>\n#include <two.h>\nint main() { printf(\"%d\", two()); }",
+    );
+    project.write("b.py", "import two\nprint(two.TWO)");
+    project.run("-e asks.py").says("--compare numbers would accept it");
+    project.run("-e asks.py --compare numbers").exits(0);
+    project.run("-e wrong.py").omits("prompt");
+    project.run("-e a.c").says("if two.h lies in DIR, give --include DIR");
+    project.run("-e a.c --build-flags=-Ilib").says("if a library defines two");
+    project.run("-e a.c --include lib").exits(0);
+    project.run("-e b.py").says("--env PYTHONPATH=DIR");
+    project.run("-e b.py --env PYTHONPATH=\"$PWD/lib\"").exits(0);
+}
+
+#[test]
+fn what_a_program_printed_in_place_of_its_named_file_is_shown() {
+    let project = TestProject::with_case("1\n", "2\n");
+    project
+        .write("a.sh", "echo no such table")
+        .run("-e a.sh --io-files in,out")
+        .says("did not write out")
+        .says("no such table");
+}

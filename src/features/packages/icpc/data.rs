@@ -30,8 +30,6 @@ const HARMLESS_EXTENSIONS: &[&str] = &[
 ];
 /// Olympiads keep the scripts that make their cases in `data` itself.
 const SCRIPT_EXTENSIONS: [&str; 2] = ["py", "sh"];
-/// An old form of BAPCtools' tests of validators.
-const FOLDER_NOT_RUN: &str = "bad";
 
 pub struct DataReader<'a> {
     data: &'a Path,
@@ -39,7 +37,7 @@ pub struct DataReader<'a> {
     /// Whether the checker's arguments are for the default validator.
     is_compared: bool,
     validators: &'a Validators,
-    project: &'a Project,
+    pub project: &'a Project,
     /// What each folder holds that has not been read yet.
     unread: HashMap<PathBuf, Vec<Entry>>,
     settings_files: Vec<PathBuf>,
@@ -167,9 +165,7 @@ impl<'a> DataReader<'a> {
             let place = Location::file(&path);
             self.notices.push(match kind {
                 EntryKind::Folder if !self.unread.contains_key(&path) => continue,
-                EntryKind::Folder if path.ends_with(FOLDER_NOT_RUN) => {
-                    place.notice(NoticeKind::SKIPPED_CHECK, "holds tests that caserun does not run")
-                }
+
                 EntryKind::Folder => {
                     place.unused("was not run, since cases go in `sample` or `secret`")
                 }

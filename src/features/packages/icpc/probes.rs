@@ -14,10 +14,24 @@ enum FiledAs {
     InvalidAnswer,
     InvalidOutput,
     ValidOutput,
+    /// An invalid answer if it has one, and otherwise an invalid input.
+    Bad,
 }
 
-/// Those of answers are BAPCtools' own.
-const FOLDERS: [(&str, FiledAs); 7] = [
+impl FiledAs {
+    fn settled(self, declared: &PackageCase, project: &Project) -> Self {
+        match self {
+            Self::Bad if project.absolute(declared.case.input.with_extension("ans")).exists() => {
+                Self::InvalidAnswer
+            }
+            other => other,
+        }
+    }
+}
+
+/// Those of answers are BAPCtools' own, as is the older `bad`.
+const FOLDERS: [(&str, FiledAs); 8] = [
+    ("bad", FiledAs::Bad),
     ("invalid_input", FiledAs::InvalidInput),
     ("invalid_inputs", FiledAs::InvalidInput),
     ("invalid_answer", FiledAs::InvalidAnswer),
@@ -34,7 +48,12 @@ pub fn in_their_folders(reader: &mut DataReader, top: &Folder) -> Result<Vec<Pro
     let mut probes = Vec::new();
     for (name, filed_as) in FOLDERS {
         let mut folder = reader.child(top, name)?;
-        probes.extend(folder.all_cases().into_iter().map(|case| probe(case.clone(), filed_as)));
+        probes.extend(
+            folder
+                .all_cases()
+                .into_iter()
+                .map(|case| probe(case.clone(), filed_as.settled(case, reader.project))),
+        );
     }
     Ok(probes)
 }
@@ -42,7 +61,8 @@ pub fn in_their_folders(reader: &mut DataReader, top: &Folder) -> Result<Vec<Pro
 fn probe(mut case: PackageCase, filed_as: FiledAs) -> Probe {
     let output = case.case.input.with_extension("out");
     let kind = match filed_as {
-        FiledAs::InvalidInput => ProbeKind::Input,
+        FiledAs::InvalidInput | FiledAs::Bad => ProbeKind::Input,
+
         FiledAs::InvalidAnswer => {
             case.setup.checker_args.splice(..0, STRICT_FLAGS.map(String::from));
             ProbeKind::InvalidAnswer

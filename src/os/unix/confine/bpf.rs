@@ -8,7 +8,7 @@ use std::io;
 use std::mem::offset_of;
 use std::os::fd::{FromRawFd, OwnedFd};
 
-use libc::{BPF_JEQ, BPF_JGE, c_long, c_ulong, seccomp_data, sock_filter};
+use libc::{BPF_JEQ, BPF_JGE, BPF_JSET, c_long, c_ulong, seccomp_data, sock_filter};
 
 /// The kernel's name for this processor's own way to make calls. Any other has other numbers.
 pub const ARCHITECTURE: u32 = if cfg!(target_arch = "x86_64") { 0xC000_003E } else { 0xC000_00B7 };
@@ -33,6 +33,11 @@ pub enum Rule {
         values: Vec<u32>,
         if_listed: Answer,
         otherwise: Answer,
+    },
+    /// The warden is asked if the argument has any of these bits, and otherwise the call is allowed.
+    AskIfFlagged {
+        place: usize,
+        bits: u32,
     },
 }
 
@@ -116,13 +121,23 @@ fn apply(rule: &Rule) -> Vec<sock_filter> {
     match rule {
         Rule::Always(always) => vec![answer(*always)],
         Rule::ByArgument { place, values, if_listed, otherwise } => {
-            let mut code = vec![load(offset_of!(seccomp_data, args) + place * size_of::<u64>())];
+            let mut code = vec![load_argument(*place)];
             let test = |(index, &value)| jump(BPF_JEQ, value, values.len() - index, 0);
             code.extend(values.iter().enumerate().map(test));
             code.extend([answer(*otherwise), answer(*if_listed)]);
             code
         }
+        Rule::AskIfFlagged { place, bits } => vec![
+            load_argument(*place),
+            jump(BPF_JSET, *bits, 0, 1),
+            answer(Answer::AskWarden),
+            answer(Answer::Allow),
+        ],
     }
+}
+
+fn load_argument(place: usize) -> sock_filter {
+    load(offset_of!(seccomp_data, args) + place * size_of::<u64>())
 }
 
 fn load(offset: usize) -> sock_filter {

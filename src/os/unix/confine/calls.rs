@@ -5,16 +5,8 @@ use std::collections::BTreeMap;
 use libc::c_long;
 
 use super::bpf::{Answer, Rule};
+use super::listener::Place;
 use crate::os::Way;
-
-/// Which of a call's arguments make a path.
-#[derive(Clone, Copy)]
-pub enum Place {
-    /// It starts from the current folder.
-    Alone(usize),
-    /// The argument before it is the folder that it starts from.
-    AfterFolder(usize),
-}
 
 #[derive(Clone, Copy)]
 pub enum Meaning {

@@ -73,13 +73,7 @@ const IGNORED: &[c_long] = &[
     #[cfg(target_arch = "x86_64")]
     libc::SYS_futimesat,
 ];
-/// The warden makes these on the program's behalf.
-pub const CHANGING_A_MODE: &[c_long] = &[
-    libc::SYS_fchmod,
-    libc::SYS_fchmodat,
-    #[cfg(target_arch = "x86_64")]
-    libc::SYS_chmod,
-];
+
 /// Their first argument is a process, for which 0 means the caller.
 const ONLY_FOR_ITSELF: &[c_long] =
     &[libc::SYS_prlimit64, libc::SYS_sched_setaffinity, libc::SYS_sched_setattr];
@@ -105,7 +99,6 @@ pub fn usual() -> BTreeMap<c_long, Rule> {
         (REFUSED, Rule::Always(REFUSE)),
         (UNSUPPORTED, Rule::Always(Answer::Return(libc::EOPNOTSUPP))),
         (IGNORED, Rule::Always(Answer::Return(0))),
-        (CHANGING_A_MODE, Rule::Always(Answer::AskWarden)),
         (ONLY_FOR_ITSELF, allowed_only_with(0, &[0])),
     ] {
         rules.extend(calls.iter().map(|&call| (call, rule.clone())));

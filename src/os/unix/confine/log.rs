@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
-use super::calls::{Meaning, Place, meaning_of};
+use super::calls::{Meaning, meaning_of};
 use super::listener::{Reply, Request};
 use crate::os::accesses::{Access, Accesses, Found, Gap, Hindrance, Way, is_in_a_runtime_cache};
 use crate::support::paths::folder_of;
@@ -67,17 +67,17 @@ impl Log {
         match meaning {
             Meaning::Uses(uses) => {
                 for &(place, way) in uses {
-                    path_at(request, place)?.into_iter().for_each(|path| self.add(&path, way));
+                    request.path_at(place)?.into_iter().for_each(|path| self.add(&path, way));
                 }
             }
-            Meaning::Opens(place @ (Place::Alone(at) | Place::AfterFolder(at))) => {
-                self.open(path_at(request, place)?, request.argument(at + 1) as i32)
+            Meaning::Opens(place) => {
+                self.open(request.path_at(place)?, request.argument(place.next()) as i32)
             }
             Meaning::OpensByStructure(place) => {
                 let [flags] = numbers_at(request, 2)?;
-                self.open(path_at(request, place)?, flags as i32)
+                self.open(request.path_at(place)?, flags as i32)
             }
-            Meaning::Executes(place) => self.execute(path_at(request, place)?, request)?,
+            Meaning::Executes(place) => self.execute(request.path_at(place)?, request)?,
             Meaning::Lists => {
                 self.add(&request.link_to(request.argument(0) as i32).read_link()?, Way::Listed)
             }
@@ -128,7 +128,7 @@ impl Log {
                 self.hinder(Hindrance::Refused);
             }
             next = interpreter_of(&path)
-                .map(|path| from(request, libc::AT_FDCWD, path))
+                .map(|path| request.path_from(libc::AT_FDCWD, path))
                 .transpose()?;
         }
         Ok(())
@@ -141,7 +141,7 @@ impl Log {
         request.read(request.argument(1), &mut address[..len])?;
         let (family, rest) = address.split_at(size_of::<libc::sa_family_t>());
         let name = rest.split(|&byte| byte == 0).next().unwrap_or_default();
-        let path = from(request, libc::AT_FDCWD, OsStr::from_bytes(name).into())?;
+        let path = request.path_from(libc::AT_FDCWD, OsStr::from_bytes(name).into())?;
         let is_local = *family == (libc::AF_UNIX as libc::sa_family_t).to_ne_bytes();
         if is_local && !name.is_empty() && !path.exists() {
             self.add(&path, Way::Tested);
@@ -224,19 +224,6 @@ impl Log {
     fn hinder(&mut self, hindrance: Hindrance) {
         self.accesses.hindrance = self.accesses.hindrance.max(hindrance);
     }
-}
-
-/// It is absolute. There is none where the call is about a file that is open already.
-fn path_at(request: &Request, place: Place) -> io::Result<Option<PathBuf>> {
-    let (folder, path) = match place {
-        Place::Alone(at) => (libc::AT_FDCWD, request.path_in(at)?),
-        Place::AfterFolder(at) => (request.argument(at - 1) as i32, request.path_in(at)?),
-    };
-    (!path.as_os_str().is_empty()).then(|| from(request, folder, path)).transpose()
-}
-
-fn from(request: &Request, folder: i32, path: PathBuf) -> io::Result<PathBuf> {
-    Ok(if path.is_absolute() { path } else { request.link_to(folder).read_link()?.join(path) })
 }
 
 /// The start of the structure that this argument points to.

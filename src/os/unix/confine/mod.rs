@@ -3,18 +3,24 @@
 
 mod bpf;
 mod calls;
+mod file_calls;
 mod filter;
 mod listener;
 mod log;
 mod modes;
+mod mounts;
+mod proxy;
 mod quota;
 mod ruleset;
 mod sandbox;
+mod temp_folders;
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use bpf::{Answer, Filter};
@@ -22,11 +28,12 @@ use listener::{Listener, Reply};
 use log::Log;
 use ruleset::Landlock;
 pub use ruleset::system_paths;
+use rustix::process::{Pid, WaitOptions, waitpid};
 use sandbox::Sandbox;
 
 use super::poll::{Source, readable};
 use super::wire;
-use crate::os::{Accesses, Launch, Overrun};
+use crate::os::{Accesses, Launch, Overrun, TempFolders};
 
 /// Why this system cannot confine a program, if that is known without trying.
 pub fn check_confinement() -> Result<(), String> {
@@ -38,8 +45,12 @@ pub struct Confiner {
     /// A child sends its filter's listener through this pair.
     channel: Rc<(UnixStream, UnixStream)>,
     landlock: Option<Landlock>,
-    /// By whether they confine, and whether they observe.
-    filters: HashMap<(bool, bool), Rc<Filter>>,
+    /// By the sandbox's way with temporary folders if there is one, and by whether they observe.
+    filters: HashMap<(Option<TempFolders>, bool), Rc<Filter>>,
+    scratch: PathBuf,
+    /// False under another listener, as on WSL2 with mirrored networking.
+    can_listen: LazyCell<bool>,
+    can_mount: LazyCell<bool>,
 }
 
 /// One program's sandbox, its log, or both.
@@ -52,25 +63,47 @@ pub struct Confined {
 }
 
 impl Confiner {
-    pub fn new() -> io::Result<Self> {
+    pub fn new(scratch: &Path) -> io::Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         ours.set_nonblocking(true)?;
         Ok(Self {
             channel: Rc::new((ours, theirs)),
             landlock: Landlock::of_this_kernel().ok(),
             filters: HashMap::new(),
+            scratch: scratch.into(),
+            can_listen: LazyCell::new(|| {
+                works_in_a_child(|| {
+                    Filter::refusing_the_unknown(&Default::default())
+                        .install_with_listener()
+                        .map(drop)
+                })
+            }),
+            can_mount: LazyCell::new(|| works_in_a_child(mounts::enter_a_read_only_view)),
         })
     }
 
     pub fn prepare(&mut self, launch: &Launch) -> io::Result<Option<Confined>> {
         let sandbox = launch.confinement.as_ref().map(|confinement| {
-            Sandbox::new(confinement, self.landlock.as_mut().ok_or(io::ErrorKind::Unsupported)?)
+            let way = self.allowed_way(confinement.temp_folders)?;
+            let landlock = self.landlock.as_mut().ok_or(io::ErrorKind::Unsupported)?;
+            Sandbox::new(launch, confinement, way, &self.scratch, landlock)
         });
-        let (sandbox, log) = (sandbox.transpose()?, launch.observed_in.as_deref().map(Log::new));
-        let filter = self.filters.entry((sandbox.is_some(), log.is_some()));
-        let filter = filter.or_insert_with_key(|&(confines, observes)| {
-            let mut rules = if observes { calls::rules() } else { Default::default() };
-            if confines {
+        let sandbox = sandbox.transpose()?;
+        let observed_in =
+            launch.observed_in.as_deref().filter(|_| sandbox.is_none() || *self.can_listen);
+        let log = observed_in.map(Log::new);
+        let filter =
+            self.filters.entry((sandbox.as_ref().map(Sandbox::temp_folders), log.is_some()));
+        let filter = filter.or_insert_with_key(|&(temp_folders, observes)| {
+            let mut rules = match temp_folders {
+                Some(TempFolders::Withheld) => file_calls::asking_about_modes_and_making(),
+                Some(TempFolders::Redirected) => file_calls::asking_about_all(),
+                Some(TempFolders::Mounted) | None => Default::default(),
+            };
+            if observes {
+                rules.extend(calls::rules());
+            }
+            if temp_folders.is_some() {
                 rules.extend(filter::usual());
                 Filter::refusing_the_unknown(&rules).into()
             } else {
@@ -80,12 +113,43 @@ impl Confiner {
         let (filter, channel) = (filter.clone(), self.channel.clone());
         Ok(Some(Confined { sandbox, log, filter, channel, listener: None }))
     }
+
+    fn allowed_way(&self, wanted: TempFolders) -> io::Result<TempFolders> {
+        let wants_mounts = wanted == TempFolders::Mounted || !*self.can_listen;
+        match wanted {
+            _ if wants_mounts && *self.can_mount => Ok(TempFolders::Mounted),
+            _ if !*self.can_listen => Err(io::Error::other(
+                "this system allows neither a seccomp listener nor a user namespace",
+            )),
+            TempFolders::Mounted => Ok(TempFolders::Redirected),
+            other => Ok(other),
+        }
+    }
+}
+
+/// For a step that cannot be undone.
+fn works_in_a_child(step: fn() -> io::Result<()>) -> bool {
+    // SAFETY: a warden has one thread, and the child runs none of its clean-ups.
+    let child = unsafe {
+        let child = libc::fork();
+        if child == 0 {
+            libc::_exit(step().is_err().into());
+        }
+        child
+    };
+    let ended = Pid::from_raw(child.max(0)).and_then(|child| {
+        rustix::io::retry_on_intr(|| waitpid(Some(child), WaitOptions::empty())).ok()?
+    });
+    ended.is_some_and(|(_, status)| status.exit_status() == Some(0))
 }
 
 impl Confined {
     /// It holds for good, and is called between fork and exec.
     pub fn enter(&self) -> io::Result<()> {
         self.sandbox.as_ref().map(Sandbox::enter).transpose()?;
+        if self.log.is_none() && self.has(TempFolders::Mounted) {
+            return self.filter.install();
+        }
         match self.filter.install_with_listener() {
             Ok(listener) => wire::send(&self.channel.1, &(), &[listener.as_fd()]),
             // It runs unobserved, and no report comes of it.
@@ -94,26 +158,37 @@ impl Confined {
         }
     }
 
+    /// Whether the warden must answer a call before the program has started.
+    pub fn waits_before_exec(&self) -> bool {
+        self.log.is_some() || self.has(TempFolders::Redirected)
+    }
+
     /// Ready when the program waits for [`Self::answer_request`].
     pub fn request_source(&self) -> Source<'_> {
         match &self.listener {
             Some(listener) => readable(&listener.0),
-            // An observed program waits from its first call. Most others never do.
-            None => readable(&self.channel.0).filter(|_| self.log.is_some()),
+            None => readable(&self.channel.0),
         }
     }
 
-    pub fn answer_request(&mut self) {
-        let Some(listener) = &self.listener else { return self.receive_listener() };
-        let Some(request) = listener.receive() else { return };
+    /// Returns the bound that the request would pass, in which case it gets no answer.
+    pub fn answer_request(&mut self) -> Option<Overrun> {
+        let Some(listener) = &self.listener else {
+            self.receive_listener();
+            return None;
+        };
+        let request = listener.receive()?;
         let of_log = self.log.as_mut().map(|log| log.note(&request));
-        let of_sandbox = self.sandbox.as_ref().and_then(|sandbox| sandbox.answer(&request));
-        listener.answer(&request, of_sandbox.or(of_log).unwrap_or(Reply::Return(libc::ENOSYS)));
+        match self.sandbox.as_ref().map_or(Ok(None), |sandbox| sandbox.answer(&request)) {
+            Ok(of_sandbox) => listener
+                .answer(&request, of_sandbox.or(of_log).unwrap_or(Reply::Return(libc::ENOSYS))),
+            Err(overrun) => return Some(overrun),
+        }
+        None
     }
 
     /// Returns the bound that the program has passed, if any. It is called at every tick.
     pub fn check(&mut self) -> Option<Overrun> {
-        self.receive_listener();
         self.sandbox.as_mut()?.check()
     }
 
@@ -122,6 +197,10 @@ impl Confined {
         // A listener that is left in the channel would be taken for the next program's.
         self.receive_listener();
         self.listener.and(self.log).map(|log| log.accesses)
+    }
+
+    fn has(&self, way: TempFolders) -> bool {
+        self.sandbox.as_ref().is_some_and(|sandbox| sandbox.temp_folders() == way)
     }
 
     fn receive_listener(&mut self) {

@@ -70,9 +70,13 @@ impl Landlock {
         self.scopes_signals
     }
 
-    /// A path that does not exist is passed over.
-    pub fn ruleset(&mut self, confinement: &Confinement) -> io::Result<OwnedFd> {
-        let Confinement { installed, readable, writable } = confinement;
+    /// A path that does not exist is passed over. `writable` includes any temporary folders.
+    pub fn ruleset(
+        &mut self,
+        confinement: &Confinement,
+        writable: &[PathBuf],
+    ) -> io::Result<OwnedFd> {
+        let Confinement { installed, readable, .. } = confinement;
         if self.installed != *installed {
             self.installed.clone_from(installed);
             self.opened = installed.iter().filter_map(|path| open_to_read(path.as_ref())).collect();

@@ -5,17 +5,20 @@
 
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rustix::process::{Resource, Rlimit, getpid, getrlimit, setrlimit};
 use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities, set_no_new_privs};
 
+use super::file_calls::FileCall;
 use super::listener::{Reply, Request};
+use super::mounts::Mounts;
+use super::proxy::Proxy;
 use super::ruleset::Landlock;
-use super::{filter, modes, quota};
+use super::temp_folders::StandIns;
+use super::{filter, quota};
 use crate::os::unix::system;
-use crate::os::{Confinement, Overrun};
-use crate::support::paths::real_path;
+use crate::os::{Confinement, Launch, Overrun, TempFolders};
 
 /// A crowd of processes must not keep the warden from the core that it needs to stop them.
 const NICENESS: i32 = 10;
@@ -26,22 +29,48 @@ pub struct Sandbox {
     ruleset: OwnedFd,
     /// For a kernel whose Landlock has no rule for signals.
     filters_signals: bool,
+    /// With the stand-ins, unless they are withheld.
     writable: Vec<PathBuf>,
+    temp_folders: TempFolders,
+    stand_ins: StandIns,
+    mounts: Option<Mounts>,
     checks: u32,
 }
 
 impl Sandbox {
-    pub fn new(confinement: &Confinement, landlock: &mut Landlock) -> io::Result<Self> {
+    /// `temp_folders` is the way that this system allows. `home` is the warden's scratch folder.
+    pub fn new(
+        launch: &Launch,
+        confinement: &Confinement,
+        temp_folders: TempFolders,
+        home: &Path,
+        landlock: &mut Landlock,
+    ) -> io::Result<Self> {
+        let stand_ins = StandIns::new(home, launch, confinement);
+        let mut writable = Vec::from_iter(confinement.writable.iter().map(PathBuf::from));
+        if temp_folders != TempFolders::Withheld {
+            writable.extend(stand_ins.make_empty()?);
+        }
+        let mounts = (temp_folders == TempFolders::Mounted)
+            .then(|| Mounts::new(&stand_ins, confinement, launch.folder.as_ref()));
         Ok(Self {
-            ruleset: landlock.ruleset(confinement)?,
+            ruleset: landlock.ruleset(confinement, &writable)?,
             filters_signals: !landlock.scopes_signals(),
-            writable: confinement.writable.iter().map(PathBuf::from).collect(),
+            writable,
+            temp_folders,
+            stand_ins,
+            mounts,
             checks: 0,
         })
     }
 
+    pub fn temp_folders(&self) -> TempFolders {
+        self.temp_folders
+    }
+
     /// Confines the calling process for good, apart from the filter that has a listener.
     pub fn enter(&self) -> io::Result<()> {
+        self.mounts.as_ref().map(Mounts::enter).transpose()?;
         // Otherwise the program could raise these again.
         for resource in [Resource::Fsize, Resource::Core] {
             let current = getrlimit(resource).current;
@@ -71,12 +100,15 @@ impl Sandbox {
     }
 
     /// There is no answer to a call that is not the sandbox's to make.
-    pub fn answer(&self, request: &Request) -> Option<Reply> {
-        filter::CHANGING_A_MODE.contains(&request.call()?).then(|| {
-            let folders = Vec::from_iter(self.writable.iter().map(|folder| real_path(folder)));
-            let failure = modes::change_mode(request, &folders).err();
-            Reply::Return(failure.map_or(0, |error| error.raw_os_error().unwrap_or(libc::EPERM)))
-        })
+    pub fn answer(&self, request: &Request) -> Result<Option<Reply>, Overrun> {
+        let Some(call) = request.call().and_then(FileCall::of) else { return Ok(None) };
+        let proxy = Proxy { request, writable: &self.writable, stand_ins: &self.stand_ins };
+        let reply = match self.temp_folders {
+            TempFolders::Withheld => proxy.answer_without_folders(call)?,
+            TempFolders::Redirected => proxy.answer(call)?,
+            TempFolders::Mounted => None,
+        };
+        Ok(reply.or(Some(Reply::GoOn)))
     }
 
     /// Returns the bound that the program has passed, if any.

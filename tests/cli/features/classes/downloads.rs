@@ -107,11 +107,18 @@ for name, method in ("a", zipfile.ZIP_BZIP2), ("b", zipfile.ZIP_LZMA), ("c", zip
     with zipfile.ZipFile(f"d/{name}.zip", "w", method) as archive:
         archive.writestr("main.py", "from c\u00e1lculo import half\nprint(half(int(input())))")
         archive.writestr("ca\u0301lculo.py", "def half(n): return n // 2")
+# With no long repeat in it, what Deflate makes is Deflate64 too.
+data = bytearray(open("d/c.zip", "rb").read())
+for mark, offset in (b"PK\3\4", 8), (b"PK\1\2", 10):
+    for start in range(len(data)):
+        if data[start:start + 4] == mark:
+            data[start + offset] = 9
+open("d/e.zip", "wb").write(data)
 "#,
     );
     project.shell("mkdir d && python3 make.py").exits(0);
     grade(&project, "").exits(0);
-    assert_eq!(project.column("verdict"), ["AC"; 3]);
+    assert_eq!(project.column("verdict"), ["AC"; 4]);
 }
 
 #[test]

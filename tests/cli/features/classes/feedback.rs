@@ -146,3 +146,25 @@ fn bench_leaves_the_configured_feedback_alone() {
     project.run("bench -e cat").exits(0);
     assert!(!project.path("out").exists());
 }
+
+#[test]
+fn gradescope_can_hold_back_all_that_tells_of_a_hidden_case() {
+    let course = course();
+    course.write("class/leaker.sh", LEAKER);
+    course
+        .run("-e class/leaker.sh --gradescope results.json --gradescope-hidden after-published")
+        .exits(1);
+    let results = course.json("results.json");
+    for test in results["tests"].as_array().unwrap() {
+        let is_open = test["name"].as_str().unwrap().ends_with(".in");
+        assert_eq!(
+            test["visibility"],
+            if is_open { json!(null) } else { json!("after_published") },
+            "{test}"
+        );
+    }
+    let heading = results["output"].as_str().unwrap();
+    assert!(
+        results["score"].is_number() && !heading.contains("Score") && !heading.contains("Passed")
+    );
+}

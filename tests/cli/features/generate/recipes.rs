@@ -281,3 +281,11 @@ fn a_float_constant_reaches_a_generator_as_python_prints_it() {
     project.run("generate p").exits(0);
     assert_eq!(project.read("p/data/secret/a.in"), "0.5 1e-06 0.50 7\n");
 }
+
+#[test]
+fn a_python_generator_runs_on_pypy_where_that_is_installed() {
+    let project = secret("one: g.py");
+    project.write("generators/g.py", "print('usual')").script("pypy3", "echo quick");
+    project.shell("PATH=\"$PWD:$PATH\" caserun generate");
+    assert_eq!(project.read("data/secret/one.in"), "quick\n");
+}

@@ -5,3 +5,4 @@ mod includes;
 mod package_omissions;
 mod package_scores;
 mod package_settings;
+mod zipped;

@@ -1,0 +1,32 @@
+//! Naming the flag that mends a build which lacks a header or a library.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::support::text::Printable;
+
+/// As GCC and Clang say it.
+static ABSENT_HEADER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"fatal error: '?([^\s':]+)(?:: No such file|' file not found)")
+        .expect("the pattern is valid")
+});
+static UNLINKED_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"undefined reference to [`']([^']+)'").expect("the pattern is valid")
+});
+
+/// A line to put under the `log` of a build that failed.
+pub fn hint_for(log: &[Printable]) -> Option<Printable> {
+    let first =
+        |pattern: &Regex| log.iter().find_map(|line| Some(pattern.captures(line)?[1].to_owned()));
+    let header = first(&ABSENT_HEADER).map(|name| {
+        format!("hint: if {name} lies in DIR, give --include DIR, or --build-flags=-IDIR")
+    });
+    let library = || {
+        let name = first(&UNLINKED_NAME).filter(|name| name != "main" && name != "WinMain")?;
+        Some(format!(
+            "hint: if a library defines {name}, give --build-flags=-lNAME, or --include DIR for its sources"
+        ))
+    };
+    header.or_else(library).map(Printable::from)
+}
