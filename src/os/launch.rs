@@ -38,18 +38,9 @@ pub struct Confinement {
     pub readable: Vec<OsString>,
     /// Its scratch folders, which it may read too.
     pub writable: Vec<OsString>,
-    pub temp_folders: TempFolders,
-}
-
-/// How a confined program gets a `/tmp` and a `/dev/shm` of its own. Having them slows its start.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum TempFolders {
-    /// It has none, and is stopped as soon as it tries to make something there.
-    Withheld,
-    /// Its supervisor makes its calls for it, so it can neither enter a folder nor run a file there.
-    Redirected,
-    /// They are like any other folders, on a system that allows that. Elsewhere they are redirected.
-    Mounted,
+    /// Where there is no user namespace, a `/tmp` and a `/dev/shm` of its own slow all its work with
+    /// files. With this it has none there, and is stopped as soon as it tries to make something in them.
+    pub may_lack_temp_folders: bool,
 }
 
 impl Confinement {
@@ -158,7 +149,7 @@ pub enum Overrun {
     /// The rest are bounds of the sandbox.
     Threads,
     Scratch,
-    /// It did something in a temporary folder that its [`TempFolders`] do not allow.
+    /// It needs more of `/tmp` than it was given.
     TempFolder,
 }
 

@@ -15,7 +15,7 @@ pub use accesses::{Access, Accesses, Found, Gap, Glance, Hindrance, Way};
 pub use folder::{FolderContents, Item};
 pub use launch::{
     Bounds, Captured, Confinement, Dialogue, Ending, Launch, Overrun, Participant, RunRecord,
-    SANDBOX_REFUSED, Signal, Stderr, TempFolders, Usage,
+    SANDBOX_REFUSED, Signal, Stderr, Usage,
 };
 // Starting, watching and measuring programs.
 pub use platform::{Supervisor, converse, prepare_runner, serve_if_warden};

@@ -123,6 +123,9 @@ impl Session {
         for path in &mut flags.paths {
             for open in self.seams.all::<PathOpener>() {
                 if let Some(folder) = open.0(path, &self.project, &self.interrupt)? {
+                    if flags.options.patch.patch.is_some() {
+                        fail!("--patch cannot mend {}; unpack it first", path.display());
+                    }
                     *path = folder;
                 }
             }

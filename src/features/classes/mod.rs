@@ -32,7 +32,6 @@ pub fn plug_in(plugs: &mut Plugs) {
     plugs.add(options::TABLE);
     plugs.add(visibility::KEYS);
     plugs.add(AfterLoading(options::settle));
-
     plugs.add(Lineup(grading::lineup));
     plugs.add(Renaming(grading::as_a_submission));
     plugs.add(AfterSelecting(visibility::hide));

@@ -24,10 +24,8 @@ pub fn open(path: &Path, project: &Project, cancel: &Cancel) -> Result<Option<Pa
     else {
         return Ok(None);
     };
-    let folder = path_under(
-        &project.writable_state_path("unpacked")?,
-        &without_ending(&project.relative(path)),
-    );
+    let home = path_under(&project.writable_state_path("unpacked")?, &project.relative(path));
+    let folder = home.join(without_ending(path).file_name().unwrap_or_default());
     let (record, stamp) =
         (folder.with_added_extension("json"), serde_json::to_vec(&stamp).unwrap_or_default());
     let _lock = files::lock(&folder.with_added_extension("lock"), cancel)?;

@@ -22,13 +22,13 @@ struct Environment {
     private: String,
 }
 
-pub struct Loan {
+pub struct Provisions {
     pub env: Vec<(OsString, OsString)>,
     pub readable: Option<PathBuf>,
 }
 
 /// `scratch` is an empty folder that the build may write in.
-pub fn lend(scratch: &Path, steps: &mut StepRunner, engine: &str) -> Result<Loan> {
+pub fn lend(scratch: &Path, steps: &mut StepRunner, engine: &str) -> Result<Provisions> {
     let said = steps.run_once(&QUERY, &std::env::temp_dir(), engine)?.printed;
     let cache = scratch.join("go-build");
     warm_cache::lend(&[WARMING.as_bytes(), &said], &cache, steps, |folder, steps| {
@@ -42,5 +42,5 @@ pub fn lend(scratch: &Path, steps: &mut StepRunner, engine: &str) -> Result<Loan
         .map(|found| found.modules);
     let mut env = vec![("GOCACHE".into(), cache.into()), ("GOPROXY".into(), "off".into())];
     env.extend(modules.iter().map(|folder| ("GOMODCACHE".into(), folder.into())));
-    Ok(Loan { env, readable: modules })
+    Ok(Provisions { env, readable: modules })
 }

@@ -16,7 +16,7 @@ use crate::config::{Cwd, IoFiles, Limits};
 use crate::model::{Ruling, Verdict};
 use crate::os::{
     self, Dialogue, Ending, FolderContents, Launch, Overrun, Participant, RunRecord, Stderr,
-    Supervisor, TempFolders, Usage,
+    Supervisor, Usage,
 };
 use crate::program::built::Built;
 use crate::program::command::executable::{Executable, Workdir};
@@ -131,15 +131,15 @@ impl Executor {
             Preparation::Failed(execution) => return Ok(*execution),
         };
         let mut launch = launch::launch(program, call, &paths, &prepared.made);
-        let sandbox = call.program.sandbox.as_ref();
-        let temp_folders = sandbox.map(|sandbox| sandbox.temp_folders_so_far());
-        if let Some((confinement, way)) = launch.confinement.as_mut().zip(temp_folders) {
-            confinement.temp_folders = way;
+        // Few programs use `/tmp`, and one that turns out to is begun again.
+        let untried = call.program.sandbox.as_ref().filter(|sandbox| !sandbox.needs_temp_folders());
+        if let Some(confinement) = &mut launch.confinement {
+            confinement.may_lack_temp_folders = untried.is_some();
         }
         let launch = self.asking_for_a_report(launch, || program.fleeting_folders())?;
         let (mut record, stdout) =
             self.capture(launch, &call.stdin.content, call.stderr, cancel)?;
-        if let Some(sandbox) = sandbox.filter(|_| temp_folders == Some(TempFolders::Withheld))
+        if let Some(sandbox) = untried
             && record.ending == Ending::Stopped(Overrun::TempFolder)
         {
             sandbox.grant_temp_folders();

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use crate::config::{Limits, SandboxOptions, Settings};
-use crate::os::{self, Confinement, Ending, Launch, Stderr, Supervisor, TempFolders};
+use crate::os::{self, Confinement, Ending, Launch, Stderr, Supervisor};
 use crate::support::cancel::Cancel;
 use crate::support::digest::digest;
 use crate::support::error::{Result, fail};
@@ -101,19 +101,14 @@ impl Sandbox {
                 installed: self.installed.iter().map(OsString::from).collect(),
                 readable: readable.map(OsString::from).collect(),
                 writable: scratch.iter().map(OsString::from).collect(),
-                temp_folders: TempFolders::Redirected,
+                may_lack_temp_folders: false,
             }),
             ..launch
         }
     }
 
-    /// For a run that can be begun again. Few programs use these folders, and they are slow to set up.
-    pub fn temp_folders_so_far(&self) -> TempFolders {
-        if self.needs_temp_folders.load(Ordering::Relaxed) {
-            TempFolders::Mounted
-        } else {
-            TempFolders::Withheld
-        }
+    pub fn needs_temp_folders(&self) -> bool {
+        self.needs_temp_folders.load(Ordering::Relaxed)
     }
 
     pub fn grant_temp_folders(&self) {
@@ -163,7 +158,7 @@ fn try_a_program() -> Result<(), String> {
             installed,
             readable: Vec::new(),
             writable: Vec::new(),
-            temp_folders: TempFolders::Withheld,
+            may_lack_temp_folders: true,
         }),
         observed_in: None,
         keeps_children: false,
@@ -171,7 +166,6 @@ fn try_a_program() -> Result<(), String> {
     let ran = supervisor.run(launch, &Content::default(), Stderr::Sampled, &Cancel::default());
     match ran.map_err(|error| error.to_string())?.0.ending {
         Ending::Exited(0) => Ok(()),
-
         ending => Err(format!("a confined shell {ending}")),
     }
 }

@@ -267,6 +267,7 @@ impl TreeBuild<'_, '_> {
             self.file_names()?.into_iter().partition(|name| catalog.language_of(name).is_some());
         others.retain(|name| {
             name.extension().is_none()
+                && (sources.is_empty() || name.starts_with("bin") || name.starts_with("exe"))
                 && !HELPER_SCRIPTS.iter().any(|helper| name.ends_with(helper))
                 && os::files::is_script(&self.copy.top.join(name))
         });

@@ -13,15 +13,17 @@ static ABSENT_CRATE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?:package named|failed to download|the requirement|dependency) `([\w-]+)")
         .expect("the pattern is valid")
 });
+static ERROR_IN_A_SOURCE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r":\d+: error\b").expect("the pattern is valid"));
 /// What Go, Cargo, Maven, Gradle, pip and curl say where there is no network.
 const SIGNS_OF_A_DOWNLOAD: [&str; 8] = [
-    "dial udp",
-    "dial tcp",
+    ": dial udp",
+    ": dial tcp",
     "disabled by GOPROXY",
     "not resolve host",
     "n't resolve host",
     "Could not transfer artifact",
-    "UnknownHostException",
+    "java.net.UnknownHostException: ",
     "failure in name resolution",
 ];
 
@@ -40,6 +42,7 @@ pub fn of_a_crate(printed: &[u8]) -> String {
 
 pub fn tried_to_download(log: &[Printable]) -> bool {
     log.iter().any(|line| SIGNS_OF_A_DOWNLOAD.iter().any(|sign| line.contains(sign)))
+        && !log.iter().any(|line| ERROR_IN_A_SOURCE.is_match(line))
 }
 
 /// `names` are the program's files, and `log` is what its compiler said.

@@ -261,7 +261,10 @@ fn a_build_that_wants_the_network_costs_no_mark() {
     project
         .write("d/a/hw.c", "")
         .write("d/a/build", "echo 'curl: (6) Could not resolve host: example.com'; exit 6");
-    assert_eq!(grade(&project), ["JE"]);
+    project
+        .write("d/b/hw.c", "")
+        .write("d/b/build", "echo 'hw.c:3: error: near \"Could not resolve host\"'; exit 1");
+    assert_eq!(grade(&project), ["JE", "CE"]);
 }
 
 #[test]
@@ -271,7 +274,7 @@ fn a_script_with_no_extension_starts_a_program_whose_other_code_is_a_library() {
         .write("d/a/bin/two", "#!/bin/sh\n. \"${0%/*}/../lib/two.sh\"; two")
         .write("d/a/bin/setup", "#!/bin/sh\n");
     project.write("d/a/lib/two.sh", "two() { echo 2; }").write("d/b/two", "#!/bin/sh\necho 2");
-    project.write("d/c/two.sh", "echo 2").write("d/c/submit", "#!/bin/sh\necho 3");
+    project.write("d/c/lib/two.sh", "echo 2").write("d/c/submit", "#!/bin/sh\necho 3");
     assert_eq!(grade(&project), ["AC"; 3]);
 }
 

@@ -106,3 +106,23 @@ fn with_neither_means_nothing_runs() {
         .exits(2)
         .says("seccomp listener");
 }
+
+#[test]
+fn a_signal_interrupts_nothing_and_no_mode_is_special_where_there_are_namespaces() {
+    let Some((project, _)) = project().filter(|(_, lacks)| lacks.len() > 1) else { return };
+    project.compiled(
+        "forks",
+        r#"void note(int signal) {}
+        int main() {
+            sigaction(SIGCHLD, &(struct sigaction){.sa_handler = note}, NULL);
+            for (int n = 0; n < 300; n++) if (!fork()) _exit(0); else if (fclose(fopen("log", "a")), wait(NULL), 0) {}
+            puts("2");
+        }"#,
+    );
+    project.run("-e ./forks --sandbox --cwd scratch").exits(0);
+    project.write(
+        "a.sh",
+        "touch x; chmod 4755 x || echo 2; mkdir k; touch k/f; chmod 300 k; sleep .2",
+    );
+    project.unprivileged("-e a.sh --sandbox").exits(0);
+}

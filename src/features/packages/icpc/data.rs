@@ -165,7 +165,6 @@ impl<'a> DataReader<'a> {
             let place = Location::file(&path);
             self.notices.push(match kind {
                 EntryKind::Folder if !self.unread.contains_key(&path) => continue,
-
                 EntryKind::Folder => {
                     place.unused("was not run, since cases go in `sample` or `secret`")
                 }

@@ -62,7 +62,6 @@ fn probe(mut case: PackageCase, filed_as: FiledAs) -> Probe {
     let output = case.case.input.with_extension("out");
     let kind = match filed_as {
         FiledAs::InvalidInput | FiledAs::Bad => ProbeKind::Input,
-
         FiledAs::InvalidAnswer => {
             case.setup.checker_args.splice(..0, STRICT_FLAGS.map(String::from));
             ProbeKind::InvalidAnswer

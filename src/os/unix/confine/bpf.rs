@@ -34,10 +34,11 @@ pub enum Rule {
         if_listed: Answer,
         otherwise: Answer,
     },
-    /// The warden is asked if the argument has any of these bits, and otherwise the call is allowed.
-    AskIfFlagged {
+    /// The call is allowed unless the argument has one of these bits.
+    IfFlagged {
         place: usize,
         bits: u32,
+        then: Answer,
     },
 }
 
@@ -127,10 +128,10 @@ fn apply(rule: &Rule) -> Vec<sock_filter> {
             code.extend([answer(*otherwise), answer(*if_listed)]);
             code
         }
-        Rule::AskIfFlagged { place, bits } => vec![
+        Rule::IfFlagged { place, bits, then } => vec![
             load_argument(*place),
             jump(BPF_JSET, *bits, 0, 1),
-            answer(Answer::AskWarden),
+            answer(*then),
             answer(Answer::Allow),
         ],
     }

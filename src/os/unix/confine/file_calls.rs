@@ -18,6 +18,7 @@ pub enum FileCall {
     Open(Place),
     Stat(Place),
     Statx(Place),
+    StatDisk(Place),
     Test(Place),
     ReadLink(Place),
     ReadAttributes(Place),
@@ -37,7 +38,7 @@ pub enum FileCall {
     ChangeMode(Place),
     ChangeModeOfOpenFile,
     /// Only the program itself can enter a folder or run a file.
-    OwnAct(Place),
+    EnterOrRun(Place),
     #[cfg(target_arch = "x86_64")]
     Create(Place),
     #[cfg(target_arch = "x86_64")]
@@ -66,10 +67,11 @@ impl FileCall {
                 has_flags: call == libc::SYS_renameat2,
             },
             libc::SYS_linkat => Link { from: AfterFolder(1), to: AfterFolder(3) },
+            libc::SYS_statfs => StatDisk(Alone(0)),
             libc::SYS_truncate => Truncate(Alone(0)),
             libc::SYS_fchmodat => ChangeMode(AfterFolder(1)),
             libc::SYS_fchmod => ChangeModeOfOpenFile,
-            libc::SYS_chdir | libc::SYS_execve => OwnAct(Alone(0)),
+            libc::SYS_chdir | libc::SYS_execve => EnterOrRun(Alone(0)),
             #[cfg(target_arch = "x86_64")]
             _ => match call {
                 libc::SYS_open => Open(Alone(0)),
@@ -115,10 +117,28 @@ pub fn asking_about_all() -> BTreeMap<c_long, Rule> {
 /// Most programs make none of these, and so never wait.
 pub fn asking_about_modes_and_making() -> BTreeMap<c_long, Rule> {
     rules(|call| match call.making() {
-        Some((_, Some((place, bits)))) => Some(Rule::AskIfFlagged { place, bits }),
+        Some((_, Some((place, bits)))) => {
+            Some(Rule::IfFlagged { place, bits, then: Answer::AskWarden })
+        }
         making => {
             (making.is_some() || call.changes_a_mode()).then_some(Rule::Always(Answer::AskWarden))
         }
+    })
+}
+
+/// Such a mode would make a program run as its owner.
+pub fn refusing_special_modes() -> BTreeMap<c_long, Rule> {
+    rules(|call| {
+        let place = match call {
+            FileCall::ChangeMode(path) => path.next(),
+            FileCall::ChangeModeOfOpenFile => 1,
+            _ => return None,
+        };
+        Some(Rule::IfFlagged {
+            place,
+            bits: libc::S_ISUID | libc::S_ISGID,
+            then: Answer::Return(libc::EPERM),
+        })
     })
 }
 

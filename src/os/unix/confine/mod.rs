@@ -30,10 +30,11 @@ use ruleset::Landlock;
 pub use ruleset::system_paths;
 use rustix::process::{Pid, WaitOptions, waitpid};
 use sandbox::Sandbox;
+use temp_folders::TempFolders;
 
 use super::poll::{Source, readable};
 use super::wire;
-use crate::os::{Accesses, Launch, Overrun, TempFolders};
+use crate::os::{Accesses, Confinement, Launch, Overrun};
 
 /// Why this system cannot confine a program, if that is known without trying.
 pub fn check_confinement() -> Result<(), String> {
@@ -45,7 +46,7 @@ pub struct Confiner {
     /// A child sends its filter's listener through this pair.
     channel: Rc<(UnixStream, UnixStream)>,
     landlock: Option<Landlock>,
-    /// By the sandbox's way with temporary folders if there is one, and by whether they observe.
+    /// By their sandbox's temporary folders if they confine, and by whether they observe.
     filters: HashMap<(Option<TempFolders>, bool), Rc<Filter>>,
     scratch: PathBuf,
     /// False under another listener, as on WSL2 with mirrored networking.
@@ -84,9 +85,9 @@ impl Confiner {
 
     pub fn prepare(&mut self, launch: &Launch) -> io::Result<Option<Confined>> {
         let sandbox = launch.confinement.as_ref().map(|confinement| {
-            let way = self.allowed_way(confinement.temp_folders)?;
+            let temp_folders = self.temp_folders_for(confinement)?;
             let landlock = self.landlock.as_mut().ok_or(io::ErrorKind::Unsupported)?;
-            Sandbox::new(launch, confinement, way, &self.scratch, landlock)
+            Sandbox::new(launch, confinement, temp_folders, &self.scratch, landlock)
         });
         let sandbox = sandbox.transpose()?;
         let observed_in =
@@ -98,10 +99,13 @@ impl Confiner {
             let mut rules = match temp_folders {
                 Some(TempFolders::Withheld) => file_calls::asking_about_modes_and_making(),
                 Some(TempFolders::Redirected) => file_calls::asking_about_all(),
-                Some(TempFolders::Mounted) | None => Default::default(),
+                Some(TempFolders::Mounted) => file_calls::refusing_special_modes(),
+                None => Default::default(),
             };
-            if observes {
-                rules.extend(calls::rules());
+            for (call, rule) in calls::rules().into_iter().filter(|_| observes) {
+                let is_a_refusal =
+                    temp_folders == Some(TempFolders::Mounted) && rules.contains_key(&call);
+                rules.extend((!is_a_refusal).then_some((call, rule)));
             }
             if temp_folders.is_some() {
                 rules.extend(filter::usual());
@@ -114,15 +118,17 @@ impl Confiner {
         Ok(Some(Confined { sandbox, log, filter, channel, listener: None }))
     }
 
-    fn allowed_way(&self, wanted: TempFolders) -> io::Result<TempFolders> {
-        let wants_mounts = wanted == TempFolders::Mounted || !*self.can_listen;
-        match wanted {
-            _ if wants_mounts && *self.can_mount => Ok(TempFolders::Mounted),
-            _ if !*self.can_listen => Err(io::Error::other(
-                "this system allows neither a seccomp listener nor a user namespace",
-            )),
-            TempFolders::Mounted => Ok(TempFolders::Redirected),
-            other => Ok(other),
+    fn temp_folders_for(&self, confinement: &Confinement) -> io::Result<TempFolders> {
+        if *self.can_mount {
+            Ok(TempFolders::Mounted)
+        } else if !*self.can_listen {
+            Err(io::Error::other(
+                "this system allows neither a user namespace nor a seccomp listener",
+            ))
+        } else if confinement.may_lack_temp_folders {
+            Ok(TempFolders::Withheld)
+        } else {
+            Ok(TempFolders::Redirected)
         }
     }
 }
@@ -199,8 +205,8 @@ impl Confined {
         self.listener.and(self.log).map(|log| log.accesses)
     }
 
-    fn has(&self, way: TempFolders) -> bool {
-        self.sandbox.as_ref().is_some_and(|sandbox| sandbox.temp_folders() == way)
+    fn has(&self, temp_folders: TempFolders) -> bool {
+        self.sandbox.as_ref().is_some_and(|sandbox| sandbox.temp_folders() == temp_folders)
     }
 
     fn receive_listener(&mut self) {

@@ -2,16 +2,17 @@
 //!
 //! All is read-only but its own folders, so no mode outside them can be changed and no listener is needed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::CString;
-use std::fs::{self, File};
+use std::fs::{self, DirBuilder, File};
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
-use rustix::mount::mount_bind_recursive;
+use rustix::mount::{MountFlags, mount, mount_bind_recursive, mount_remount};
 use rustix::process::{getegid, geteuid};
 
 use super::temp_folders::StandIns;
@@ -29,6 +30,8 @@ pub struct Mounts {
     binds: BTreeMap<PathBuf, (PathBuf, Right)>,
     /// Where the program starts. That it does so gives it no right to read there.
     start: PathBuf,
+    /// The folders in the stand-ins that only lead to those places. They can be neither listed nor changed.
+    passages: BTreeSet<PathBuf>,
 }
 
 impl Mounts {
@@ -41,9 +44,12 @@ impl Mounts {
             pairs.map(|(shared, own)| (real_path(shared), (own, Right::Write))),
         );
         let shared = Vec::from_iter(binds.keys().cloned());
-        for (paths, right) in
-            [(installed, Right::Read), (readable, Right::Read), (writable, Right::Write)]
-        {
+        for (paths, right) in [
+            (installed, Right::Read),
+            (readable, Right::Read),
+            (&stand_ins.readable_entries(), Right::Read),
+            (writable, Right::Write),
+        ] {
             for place in paths.iter().flat_map(|path| [path.into(), real_path(path.as_ref())]) {
                 let is_covered = shared.iter().any(|top| place.starts_with(top) && place != *top);
                 if place.exists() && (is_covered || right == Right::Write) {
@@ -51,7 +57,15 @@ impl Mounts {
                 }
             }
         }
-        Self { binds, start: start.into() }
+        let top_of = |place: &Path| {
+            place
+                .ancestors()
+                .find(|above| shared.iter().any(|top| above.parent() == Some(top)))
+                .map(PathBuf::from)
+        };
+        let tops = binds.keys().map(PathBuf::as_path).chain([start]).filter_map(top_of);
+        let passages = tops.filter(|top| !binds.contains_key(top)).collect();
+        Self { binds, start: start.into(), passages }
     }
 
     /// It is called between fork and exec.
@@ -62,12 +76,25 @@ impl Mounts {
             rustix::fs::open(source, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())
         };
         let sources = self.binds.values().map(open).collect::<Result<Vec<OwnedFd>, _>>()?;
+        let make_folder =
+            |place: &Path| DirBuilder::new().recursive(true).mode(0o111).create(place);
+        let mut unmade = self.passages.clone();
+        let mut make_passage_to =
+            |place: &Path| match place.ancestors().find_map(|above| unmade.take(above)) {
+                Some(top) => fs::create_dir_all(&top)
+                    .and_then(|()| Ok(mount("", top, "tmpfs", MountFlags::empty(), c"mode=111")?)),
+                None => Ok(()),
+            };
         for ((place, (_, right)), source) in self.binds.iter().zip(&sources) {
             let source = PathBuf::from(format!("/proc/self/fd/{}", source.as_raw_fd()));
-            if source.is_dir() {
+            make_passage_to(place)?;
+            if source.is_dir() && self.passages.iter().all(|top| !place.starts_with(top)) {
+                // It stays in the stand-in, where the warden must be able to measure it.
                 fs::create_dir_all(place)?;
+            } else if source.is_dir() {
+                make_folder(place)?;
             } else if !place.exists() {
-                fs::create_dir_all(folder_of(place))?;
+                make_folder(folder_of(place))?;
                 File::create(place)?;
             }
             mount_bind_recursive(source, place)?;
@@ -75,7 +102,11 @@ impl Mounts {
                 set_right(place, Right::Write)?;
             }
         }
-        fs::create_dir_all(&self.start)
+        make_passage_to(&self.start)?;
+        make_folder(&self.start)?;
+        self.passages
+            .iter()
+            .try_for_each(|top| Ok(mount_remount(top, MountFlags::BIND | MountFlags::RDONLY, "")?))
     }
 }
 

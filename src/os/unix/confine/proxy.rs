@@ -6,6 +6,7 @@
 use std::ffi::{CString, OsString};
 use std::fs::{self, File};
 use std::io;
+use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
@@ -54,7 +55,7 @@ impl Proxy<'_> {
 
     /// There is no answer to a call that is the kernel's to make.
     pub fn answer(&self, call: FileCall) -> Result<Option<Reply>, Overrun> {
-        if let FileCall::OwnAct(place) = call {
+        if let FileCall::EnterOrRun(place) = call {
             // In the system's folder itself, what it then does is redirected as usual.
             let is_inside = |path: PathBuf| {
                 path.exists() && self.stand_ins.pairs().iter().all(|(_, top)| *top != path)
@@ -76,16 +77,21 @@ impl Proxy<'_> {
         let done = |outcome: io::Result<()>| outcome.map(|()| DONE);
         match call {
             FileCall::Open(place) => {
-                at(place, &|path| open(path, after(place, 0) as i32, after(place, 1)))
+                at(place, &|path| open(path, after(place, 0) as i32, self.masked(after(place, 1))))
             }
             #[cfg(target_arch = "x86_64")]
             FileCall::Create(place) => at(place, &|path| {
-                open(path, libc::O_CREAT | libc::O_WRONLY | libc::O_TRUNC, after(place, 0))
+                open(
+                    path,
+                    libc::O_CREAT | libc::O_WRONLY | libc::O_TRUNC,
+                    self.masked(after(place, 0)),
+                )
             }),
             FileCall::Stat(place) => at(place, &|path| stat(path, None, after(place, 0))),
             FileCall::Statx(place) => {
                 at(place, &|path| stat(path, Some(after(place, 1)), after(place, 2)))
             }
+            FileCall::StatDisk(place) => at(place, &|path| stat_disk(path, after(place, 0))),
             FileCall::Test(place) => at(place, &|path| {
                 let wanted = Access::from_bits_truncate(after(place, 0) as _);
                 done(rustix::fs::access(path, wanted).map_err(Into::into))
@@ -97,7 +103,7 @@ impl Proxy<'_> {
                 at(place, &|path| path.symlink_metadata().and(Err(Errno::NOTSUP.into())))
             }
             FileCall::MakeFolder(place) => at(place, &|path| {
-                let mode = Mode::from_raw_mode(allowed_mode(after(place, 0), true));
+                let mode = Mode::from_raw_mode(allowed_mode(self.masked(after(place, 0)), true));
                 done(rustix::fs::mkdir(path, mode).map_err(Into::into))
             }),
             FileCall::Remove(place @ Place::AfterFolder(_))
@@ -131,8 +137,17 @@ impl Proxy<'_> {
                 let file = self.request.link_to(self.request.argument(0) as i32);
                 Some(self.change_mode(&file, self.request.argument(1)))
             }
-            FileCall::OwnAct(_) => None,
+            FileCall::EnterOrRun(_) => None,
         }
+    }
+
+    /// Without the bits that the program's own umask takes away.
+    fn masked(&self, mode: u64) -> u64 {
+        let status = fs::read_to_string(self.request.process().join("status")).unwrap_or_default();
+        let mask = status
+            .lines()
+            .find_map(|line| u64::from_str_radix(line.strip_prefix("Umask:")?.trim(), 8).ok());
+        mode & !mask.unwrap_or(0)
     }
 
     fn change_mode(&self, path: &Path, mode: u64) -> io::Result<Reply> {
@@ -207,5 +222,13 @@ fn stat(path: &Path, fields: Option<u64>, address: u64) -> io::Result<Reply> {
             ),
         }
     };
+    if outcome < 0 { Err(io::Error::last_os_error()) } else { Ok(Reply::Fill { address, bytes }) }
+}
+
+fn stat_disk(path: &Path, address: u64) -> io::Result<Reply> {
+    let file = rustix::fs::open(path, OFlags::PATH | OFlags::NOFOLLOW, Mode::empty())?;
+    let mut bytes = vec![0; size_of::<libc::statfs>()];
+    // SAFETY: the bytes are as many as the call writes.
+    let outcome = unsafe { libc::syscall(libc::SYS_fstatfs, file.as_raw_fd(), bytes.as_mut_ptr()) };
     if outcome < 0 { Err(io::Error::last_os_error()) } else { Ok(Reply::Fill { address, bytes }) }
 }

@@ -15,10 +15,10 @@ use super::listener::{Reply, Request};
 use super::mounts::Mounts;
 use super::proxy::Proxy;
 use super::ruleset::Landlock;
-use super::temp_folders::StandIns;
+use super::temp_folders::{StandIns, TempFolders};
 use super::{filter, quota};
 use crate::os::unix::system;
-use crate::os::{Confinement, Launch, Overrun, TempFolders};
+use crate::os::{Confinement, Launch, Overrun};
 
 /// A crowd of processes must not keep the warden from the core that it needs to stop them.
 const NICENESS: i32 = 10;
@@ -38,7 +38,7 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    /// `temp_folders` is the way that this system allows. `home` is the warden's scratch folder.
+    /// `home` is the warden's scratch folder.
     pub fn new(
         launch: &Launch,
         confinement: &Confinement,
