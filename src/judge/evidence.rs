@@ -234,7 +234,10 @@ impl CaseJudge {
             text.is_some_and(|text| has_sign(&text, &TERMINAL_SIGNS))
         };
         let has_complained = execution.failure.is_some() || !stderr.is_empty();
-        if has_crashed(execution) && has_sign(stderr, &ABSENT_FILE_SIGNS) {
+        if has_crashed(execution)
+            && self.rules.invocation.io_files.is_none()
+            && has_sign(stderr, &ABSENT_FILE_SIGNS)
+        {
             Some("the input is on stdin; if the program reads it from a named file, give --io-files IN,OUT".into())
         } else if has_sign(stderr, &TERMINAL_SIGNS) || has_complained && source_reads_terminal() {
             Some("it seems to read the terminal, but the input is on stdin".into())

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::config::is_header;
 use crate::support::text::Printable;
 
 /// As GCC and Clang say it.
@@ -19,7 +20,7 @@ static UNLINKED_NAME: LazyLock<Regex> = LazyLock::new(|| {
 pub fn hint_for(log: &[Printable]) -> Option<Printable> {
     let first =
         |pattern: &Regex| log.iter().find_map(|line| Some(pattern.captures(line)?[1].to_owned()));
-    let header = first(&ABSENT_HEADER).map(|name| {
+    let header = first(&ABSENT_HEADER).filter(|name| is_header(name.as_ref())).map(|name| {
         format!("hint: if {name} lies in DIR, give --include DIR, or --build-flags=-IDIR")
     });
     let library = || {

@@ -5,12 +5,15 @@ use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
+use bstr::ByteSlice;
+
 use super::document::Document;
 use crate::config::{Invocation, Limits};
 use crate::model::{ExpectedExit, Ruling, Stream, Verdict};
 use crate::os::FolderContents;
 use crate::os::{
-    self, Captured, Ending, Overrun, RunRecord, Signal, Stderr, Usage, thread_cpu_time,
+    self, Captured, Ending, Overrun, RunRecord, SANDBOX_REFUSED, Signal, Stderr, Usage,
+    thread_cpu_time,
 };
 use crate::program::built::Program;
 use crate::program::command::executable::Executable;
@@ -81,7 +84,26 @@ impl<'a> Call<'a> {
 
     /// Why a run's output is not worth comparing, if it is not. A limit outranks a crash.
     pub fn failure(&self, record: &RunRecord, printed: u64) -> Option<Ruling> {
-        broken_limit(record, printed, &self.limits).or_else(|| self.crash(&record.ending))
+        let crash =
+            || self.crash(&record.ending).map(|crash| self.refusal(record).unwrap_or(crash));
+        broken_limit(record, printed, &self.limits).or_else(crash)
+    }
+
+    /// The ruling on a confined program that has crashed for something that a right one may do.
+    fn refusal(&self, record: &RunRecord) -> Option<Ruling> {
+        self.program.sandbox.as_ref()?;
+        let says = |words: &str| record.stderr.end.contains_str(words);
+        let what = if says("multiprocessing/") && says("Operation not permitted") {
+            "the socket that multiprocessing wanted"
+        } else if record.ending == Ending::Exited(shell::NOT_FOUND_EXIT_CODE) && says(": /tmp/") {
+            "to keep what its build made in /tmp"
+        } else {
+            return None;
+        };
+        Some(
+            Verdict::JudgeError
+                .because(format!("{}, since {SANDBOX_REFUSED} {what}", record.ending)),
+        )
     }
 
     pub fn crash(&self, ending: &Ending) -> Option<Ruling> {

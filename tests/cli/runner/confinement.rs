@@ -172,7 +172,7 @@ fn a_build_is_confined_too_even_after_one_that_was_not() {
         format!("#include <stdio.h>\nint main() {{ printf(\"%d\",\n#include {answer:?}\n); }}");
     project.case("cases/1", "", "4711\n").write("a.c", source);
     project.run("-e a.c").exits(0);
-    project.run("-e a.c --sandbox").exits(1).says("Permission denied").omits("4711");
+    project.run("-e a.c --sandbox").exits(1).says("fatal error").omits("4711");
     let makefile = format!("all:\n\tcp {answer:?} got\n");
     project.write("class/ann/Makefile", makefile).write("class/ann/run", "cat got");
     project.run("--submissions class --no-sandbox").exits(0);

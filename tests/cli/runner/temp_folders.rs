@@ -126,3 +126,17 @@ fn a_signal_interrupts_nothing_and_no_mode_is_special_where_there_are_namespaces
     );
     project.unprivileged("-e a.sh --sandbox").exits(0);
 }
+
+#[test]
+fn a_manager_or_a_program_that_was_built_into_tmp_costs_no_mark() {
+    let Some((project, _)) = project() else { return };
+    project.write(
+        "d/a.py",
+        "import multiprocessing as m\nif __name__ == '__main__':\n    with m.Manager(): print(2)",
+    );
+    project
+        .write("d/b/build", "cp /bin/echo /tmp/caserun-test-built")
+        .write("d/b/run", "/tmp/caserun-test-built 2");
+    project.write("d/c.py", "import multiprocessing\nprint(1 / 0)");
+    assert_eq!(project.verdicts("cases/1.in --submissions d"), ["JE", "JE", "RE"]);
+}

@@ -241,7 +241,11 @@ fn neither_a_folders_name_nor_a_link_opens_what_is_not_the_students() {
     course.write("class/al/x=tests/secret=y/main.c", includes).write("class/al/z.c", "");
     course.write("class/bo/.git/config", "token").write("class/bo/a.sh", "cat notes");
     course.shell("ln -s .git/config class/bo/notes").exits(0);
-    course.run("--submissions class").exits(1).says("large.out: Permission denied").omits("token");
+    course
+        .run("--submissions class")
+        .exits(1)
+        .says("fatal error: tests/secret/large.out")
+        .omits("token");
 }
 
 #[test]
