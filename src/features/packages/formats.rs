@@ -68,6 +68,11 @@ pub fn protect(real: &Path, _: &Settings) -> Option<&'static str> {
     holds_settings.then_some("a package's settings")
 }
 
+/// Whether it has the name of the file that describes a package.
+pub fn is_description(file: &Path) -> bool {
+    FORMATS.iter().any(|format| file.ends_with(format.file_name))
+}
+
 pub fn is_package(folder: &Path) -> bool {
     FORMATS.iter().any(|format| (format.is_at)(folder))
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::formats::is_package;
+use super::formats::{is_description, is_package};
 use crate::features::archives;
 use crate::os;
 use crate::support::archive::{Allowance, LeftOut, can_unpack, without_ending};
@@ -19,8 +19,8 @@ const ALLOWANCE: Allowance = Allowance::new(ByteSize::mib(8 << 10), 1_000_000);
 /// The folder to read in place of `path`, if that is an archive of packages.
 pub fn open(path: &Path, project: &Project, cancel: &Cancel) -> Result<Option<PathBuf>> {
     let archive = project.absolute(path);
-    let Some(stamp) =
-        os::files::Stamp::of(&archive).filter(|_| can_unpack(path) && archive.is_file())
+    let Some(stamp) = os::files::Stamp::of(&archive)
+        .filter(|_| can_unpack(path) && archive.is_file() && describes_a_package(&archive, cancel))
     else {
         return Ok(None);
     };
@@ -48,6 +48,15 @@ pub fn open(path: &Path, project: &Project, cancel: &Cancel) -> Result<Option<Pa
         _ => Some(folder),
     }
     .map(|root| project.relative(root)))
+}
+
+/// Any other archive, such as a student's among the engines, is left packed.
+fn describes_a_package(archive: &Path, cancel: &Cancel) -> bool {
+    let is_wanted = |path: &Path| path.iter().count() <= 2 && is_description(path);
+    os::files::scratch_folder().is_ok_and(|folder| {
+        let _ = archives::unpack(archive, folder.path(), is_wanted, &mut { ALLOWANCE }, cancel);
+        files::entries_of(folder.path()).next().is_some()
+    })
 }
 
 fn unpack(archive: &Path, folder: &Path, cancel: &Cancel) -> Result<()> {

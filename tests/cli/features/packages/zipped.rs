@@ -25,7 +25,7 @@ fn a_zip_is_run_and_verified_as_it_now_is() {
     project.shell("rm -r p/data/secret/1.*; for e in in ans; do echo 3 >p/data/secret/3.$e; done; tar cf whole.tar p").exits(0);
     project.run("list whole.zip whole.tar -e cat").says("1.in").says("3.in");
     project.run("whole.zip -e cat --patch x").exits(2).says("unpack it first");
-    project.write("bad.zip", "no zip").run("bad.zip -e cat").exits(2).says("cannot unpack bad.zip");
+    project.write("bad.zip", "no zip").run("bad.zip -e cat").exits(4).says("unpack it first");
 }
 
 #[test]
