@@ -16,7 +16,24 @@ jobs:
             target
           key: ${{ github.job }}-1.95-${{ hashFiles('Cargo.lock', 'Cargo.toml') }}
       - run: rustup component add rustfmt clippy
+      # It installs Windows's Python and g++, for the tests under Wine.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
       - run: bash .ci/run
+
+  native:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    env:
+      CASERUN_NO_SKIPS: 1
+    steps:
+      - uses: actions/checkout@v6
+      - run: rustup toolchain install 1.95 --profile minimal
+      - run: cargo +1.95 test --locked
 
   speed:
     if: github.event_name == 'pull_request'

@@ -17,9 +17,14 @@ jobs:
           - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
           - { os: macos-15-intel, target: x86_64-apple-darwin }
           - { os: macos-15, target: aarch64-apple-darwin }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc }
     runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
     env:
       TARGET: ${{ matrix.target }}
+      SCRIPTS: venv/${{ startsWith(matrix.os, 'windows') && 'Scripts' || 'bin' }}
     steps:
       - uses: actions/checkout@v6
       - uses: PyO3/maturin-action@v1
@@ -30,15 +35,19 @@ jobs:
           args: --release --out wheels
       - name: Install the wheel and run the cases
         run: |
-          python3 -m venv "$RUNNER_TEMP/venv"
-          "$RUNNER_TEMP/venv/bin/pip" install --no-index wheels/*.whl
-          "$RUNNER_TEMP/venv/bin/caserun" run --strict
-          "$RUNNER_TEMP/venv/bin/caserun" examples/tests -e examples/fast.cpp --strict
+          python -m venv venv
+          "$SCRIPTS/pip" install --no-index wheels/*.whl
+          "$SCRIPTS/caserun" run --strict
+          "$SCRIPTS/caserun" examples/tests -e examples/fast.cpp --strict
       - name: Pack the same binary by itself
         run: |
           mkdir dist
           cp wheels/*.whl dist
-          tar -czf "dist/caserun-$TARGET.tar.gz" LICENSE-* -C "$RUNNER_TEMP/venv/bin" caserun
+          if [[ $RUNNER_OS == Windows ]]; then
+            7z a "dist/caserun-$TARGET.zip" LICENSE-* "./$SCRIPTS/caserun.exe"
+          else
+            tar -czf "dist/caserun-$TARGET.tar.gz" LICENSE-* -C "$SCRIPTS" caserun
+          fi
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}

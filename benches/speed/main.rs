@@ -2,6 +2,8 @@
 //!
 //! `cargo bench --bench speed -- [--baselines DIR] [--earlier BINARY] [PART]...`, where the parts are named below.
 
+#![allow(clippy::disallowed_methods, reason = "this runs only on Linux")]
+
 mod class;
 mod comparing;
 mod dialogue;
@@ -15,12 +17,12 @@ mod runner;
 mod shards;
 mod table;
 
-use std::path::PathBuf;
-
 fn main() {
     let mut words = std::env::args().skip(1).filter(|word| word != "--bench");
     let (mut baselines, mut earlier, mut wanted) = (None, None, Vec::new());
-    let existing = |path: String| PathBuf::from(path).canonicalize().expect("no such path");
+    let existing = |path: String| {
+        std::path::absolute(path).ok().filter(|path| path.exists()).expect("no such path")
+    };
     while let Some(word) = words.next() {
         match &*word {
             "--baselines" => baselines = words.next().map(existing),

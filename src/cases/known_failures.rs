@@ -10,7 +10,7 @@ use crate::config::{KnownFailuresPath, Settings};
 use crate::model::summary::JobResult;
 use crate::model::{Location, Notice, NoticeKind, Verdict};
 use crate::support::error::{Context, Error, Result, fail};
-use crate::support::paths::{natural_key, path_between};
+use crate::support::paths::{Shown, natural_key, path_between};
 use crate::support::project::Project;
 use crate::support::text::{encoding, path_text, position_after};
 
@@ -56,16 +56,16 @@ impl KnownFailures {
         let file = settings.project.absolute(&path.file);
         let exists = file.symlink_metadata().is_ok();
         let bytes = if exists { encoding::read(&file) } else { Ok(Vec::new()) };
-        let bytes = bytes.context(|| format!("cannot read {}", path.file.display()))?;
+        let bytes = bytes.context(|| format!("cannot read {}", path.file.shown()))?;
         let text = str::from_utf8(&bytes).map_err(|error| {
             let (line, _) = position_after(&bytes[..error.valid_up_to()]);
-            Error::Failed(format!("{}:{line}: this line is not UTF-8", path.file.display()))
+            Error::Failed(format!("{}:{line}: this line is not UTF-8", path.file.shown()))
         })?;
         let lines = text.split_inclusive('\n').map(String::from).collect();
         let mut known = Self { path, exists, lines, entries: HashMap::new() };
         for line in 1..=known.lines.len() {
             if let Err(why) = known.add_entry(line, &settings.project) {
-                fail!("{}:{line}: {why}", known.path.file.display());
+                fail!("{}:{line}: {why}", known.path.file.shown());
             }
         }
         Ok(Some(known))

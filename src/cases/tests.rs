@@ -4,6 +4,7 @@ use super::SelectedCases;
 use crate::config::{Flags, MissingAnswerPolicy, Settings};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 
 fn select(files: &[&str], config: &str) -> Result<SelectedCases> {
@@ -26,7 +27,7 @@ fn pairs(selected: &SelectedCases) -> Vec<String> {
     let pair = |case: &crate::model::Case| {
         let answer = case.expectation.files().next().unwrap();
         let mark = if answer.is_found() { "" } else { "?" };
-        format!("{} > {}{mark}", case.id(), answer.path().display()).replace("cases/", "")
+        format!("{} > {}{mark}", case.id(), answer.path().shown()).replace("cases/", "")
     };
     cases.map(pair).collect()
 }

@@ -20,6 +20,7 @@ use crate::run::{
 use crate::session::outputs::Outputs;
 use crate::session::state::{CaseFlags, Session};
 use crate::support::error::{Result, fail};
+use crate::support::paths::Shown;
 
 /// Write expected outputs from the engine's own
 #[derive(clap::Args)]
@@ -61,7 +62,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let sources = session.take_engines_from_paths(&mut flags);
     let settings = session.start(&flags)?;
     if let Some(source) = sources.iter().find(|source| may_be_a_case(source, &settings)) {
-        let source = source.display();
+        let source = source.shown();
         fail!(
             "{source} may be an engine or a case; give `-e {source}` for an engine, or `--input` with its pattern for a case"
         );

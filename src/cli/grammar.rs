@@ -21,7 +21,7 @@ const OTHER_NAMES: [(&str, &str); 4] =
 
 /// Runs test cases: true verdicts, clear diffs, and timings you can gate CI on
 #[derive(Parser)]
-#[command(name = "caserun", version, max_term_width = 100)]
+#[command(name = "caserun", bin_name = "caserun", version, max_term_width = 100)]
 #[command(
     override_usage = "caserun [run] [PATH]... [-e ENGINE] [OPTIONS]\n       caserun <COMMAND> [OPTIONS]"
 )]

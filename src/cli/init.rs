@@ -10,6 +10,7 @@ use crate::program::{InputFormat, NamedSolver};
 use crate::session::state::Session;
 use crate::support::error::Result;
 use crate::support::files::{self, Creation};
+use crate::support::paths::Shown;
 use crate::support::units::counted;
 
 /// Write a config for the cases here, or start a few
@@ -73,7 +74,7 @@ pub fn run(_: Args, session: &mut Session) -> Result<Status> {
     }
     for (path, bytes) in &wanted {
         if files::create(path, &|out| out.write_all(bytes))? == Creation::Created {
-            session.console.print(&format!("created {}\n", path.display()));
+            session.console.print(&format!("created {}\n", path.shown()));
         }
     }
     let lead = if wanted.is_empty() { "nothing to add; " } else { "" };

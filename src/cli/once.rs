@@ -90,7 +90,8 @@ pub fn run(mut flags: Flags, session: &mut Session) -> Result<Status> {
     console.print(&failure::titled("stderr", &result.stderr, ink));
     if let Some(usage) = outcome.usage() {
         let memory = usage.peak_memory.map(|peak| format!(" and {peak}")).unwrap_or_default();
-        console.note(&format!("it took {}{memory}", usage.cpu));
+        let time = result.time().unwrap_or(usage.wall);
+        console.note(&format!("it took {time}{memory}"));
     }
     Ok(Status::Passed)
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::config::options::{ReportOptions, StrictOptions};
 use crate::model::summary::{RunKind, Status, Summary, merge};
+use crate::os;
 use crate::report::assessment::Assessment;
 use crate::report::style::Ink;
 use crate::report::terminal;
@@ -32,9 +33,9 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     flags.options.report = args.report;
     let settings = session.configure(&flags)?;
     let console = &session.console;
-    let outputs = Outputs::prepare(&settings, args.summaries.clone(), console)?;
-    let parts =
-        args.summaries.iter().map(|path| Ok((path.clone(), Summary::read(path, settings.seams)?)));
+    let paths = os::with_wildcards_expanded(args.summaries);
+    let outputs = Outputs::prepare(&settings, paths.clone(), console)?;
+    let parts = paths.iter().map(|path| Ok((path.clone(), Summary::read(path, settings.seams)?)));
     let mut summary = merge(parts.collect::<Result<_>>()?, settings.seams)?;
     summary.strict |= settings.strict;
     outputs.complete(&mut summary)?;

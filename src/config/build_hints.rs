@@ -3,9 +3,12 @@
 use std::path::PathBuf;
 
 use super::constants::Constants;
+use crate::support::units::ByteSize;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct BuildHints {
+    /// Where it is the linker that sets a program's stack, and the cases say how large that is.
+    pub stack: Option<ByteSize>,
     /// The name of its language, in place of the one that its extension shows.
     pub language: Option<String>,
     /// The file that starts a program of several files, from the program's folder.

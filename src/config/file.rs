@@ -24,7 +24,7 @@ use crate::model::Notice;
 use crate::support::error::{Error, Result, near_miss};
 use crate::support::extras::Extras;
 use crate::support::globs::{PathPattern, PatternList};
-use crate::support::paths;
+use crate::support::paths::{self, Shown};
 use crate::support::project::Project;
 use crate::support::seams::Seams;
 
@@ -72,7 +72,7 @@ impl ConfigFile {
         if let Some(path) = path.filter(|path| paths::folder_of(path) != project.root()) {
             file.catalog.is_from_elsewhere = true;
             file.notices
-                .push(Notice::note(format!("the config is {}", project.relative(path).display())));
+                .push(Notice::note(format!("the config is {}", project.relative(path).shown())));
         } else if path.is_none() && project.absolute(SHARED_NAME).exists() {
             file.notices.push(Notice::note(format!(
                 "{SHARED_NAME} belongs to another tool, so it is ignored"
@@ -191,7 +191,7 @@ impl ConfigText<'_> {
             PersonalConfig::read(self.project)?.under(tables.languages),
             &folder,
         )
-        .map_err(|why| Error::Failed(format!("{}: {why}", self.path.display())))?;
+        .map_err(|why| Error::Failed(format!("{}: {why}", self.path.shown())))?;
 
         let mut extras = Extras::default();
         let of_groups = seams.all::<OptionGroup>().map(|group| group.read_keys);

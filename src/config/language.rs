@@ -10,7 +10,8 @@ use super::build_hints::BuildHints;
 use super::depends_on::DependsOn;
 use super::options::program_ref::BuildOptions;
 use super::options::words::Words;
-use crate::support::paths;
+use crate::support::IS_WINDOWS;
+use crate::support::paths::{self, Shown};
 use crate::support::text::encoding;
 
 pub const LANGUAGE_KEYS: [&str; 7] =
@@ -23,6 +24,7 @@ const JUDGE_FLAGS: [&[&str]; 5] = [
     &["-DONLINE_JUDGE=true"],
     &["--cfg", "ONLINE_JUDGE"],
 ];
+const LIST_SEPARATOR: &str = if IS_WINDOWS { ";" } else { ":" };
 const PYPY: &str = "pypy3";
 const HEADER_EXTENSIONS: [&str; 4] = ["h", "hh", "hpp", "hxx"];
 
@@ -67,6 +69,10 @@ impl Language {
         self.name == name && !self.has_configured_build
     }
 
+    pub fn has_configured_build(&self) -> bool {
+        self.has_configured_build
+    }
+
     /// The same, on PyPy if this source's `#!` line asks for that and it is installed.
     pub fn as_asked_by(&self, source: &Path) -> Self {
         let mut language = self.clone();
@@ -104,12 +110,12 @@ impl Language {
     }
 
     pub fn add_class_path(&mut self, paths: impl Iterator<Item = PathBuf>) {
-        let places = Vec::from_iter(paths.map(|path| path.display().to_string())).join(":");
+        let places = Vec::from_iter(paths.map(|path| path.shown())).join(LIST_SEPARATOR);
         if self.is_usually_built("java") && !self.has_configured_run && !places.is_empty() {
             self.run
                 .iter_mut()
                 .filter(|word| *word == "{dir}")
-                .for_each(|word| *word += &format!(":{places}"));
+                .for_each(|word| *word += &format!("{LIST_SEPARATOR}{places}"));
             self.build.extend(["-cp".into(), places]);
         }
     }
@@ -122,7 +128,7 @@ impl Language {
             }
         }
         if matches!(&*self.name, "c" | "cpp") {
-            let flags = hints.header_folders.iter().map(|folder| format!("-I{}", folder.display()));
+            let flags = hints.header_folders.iter().map(|folder| format!("-I{}", folder.shown()));
             for command in [&mut self.build, &mut self.debug_build] {
                 if !command.is_empty() {
                     command.extend(flags.clone());
@@ -173,7 +179,7 @@ fn add_flags(command: &mut Vec<String>, flags: &[String]) {
 fn with_home(flag: &str) -> String {
     match (flag.split_once("~/"), std::env::home_dir()) {
         (Some((lead @ ("" | "-I" | "-L"), rest)), Some(home)) => {
-            format!("{lead}{}", home.join(rest).display())
+            format!("{lead}{}", home.join(rest).shown())
         }
         _ => flag.into(),
     }

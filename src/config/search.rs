@@ -7,7 +7,7 @@ use super::file::{CONFIG_NAMES, SHARED_NAME};
 use super::text::ConfigText;
 use crate::os;
 use crate::support::error::{Result, fail};
-use crate::support::paths::{folder_of, real_path};
+use crate::support::paths::{Shown, folder_of, real_path};
 use crate::support::project::Project;
 use crate::support::seams::Seams;
 
@@ -72,8 +72,8 @@ impl<'a> ConfigSearch<'a> {
         if let Some(other) = files.find(|other| real_path(other) != real_path(&first)) {
             fail!(
                 "some of these cases are under {} and some under {}; run them apart, or choose one with --config",
-                project.relative(first).display(),
-                project.relative(other).display()
+                project.relative(first).shown(),
+                project.relative(other).shown()
             );
         }
         Ok(Some(first))

@@ -16,7 +16,7 @@ use super::suite::SuiteIndex;
 use crate::model::{DiffSize, Notice};
 use crate::support::error::{Result, fail};
 use crate::support::extras::Extras;
-use crate::support::paths::real_path;
+use crate::support::paths::{Shown, real_path};
 use crate::support::project::Project;
 use crate::support::seams::Seams;
 
@@ -135,7 +135,7 @@ impl Settings {
         if let Some(file) = &settings.catalog.file
             && let Some(what) = settings.reserved_at(file)
         {
-            fail!("{} lies among {what}, so it cannot be the config", file.display());
+            fail!("{} lies among {what}, so it cannot be the config", file.shown());
         }
         Ok(settings)
     }

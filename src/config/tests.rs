@@ -69,11 +69,11 @@ fn an_unknown_key_is_named_with_its_place() {
 #[test]
 fn rerun_flags_spell_each_value_exactly() {
     let flags = case_flags(
-        "engine = 'a b'\ntime-limit = '1ms'\nmemory-limit = '1500KiB'\nignore-case = false\nchecker-args = '-x'",
+        "engine = 'a b'\ntime-limit = '1ms'\nmemory-limit = '1500KiB'\nignore-case = false\nchecker-args = '-x y'",
     );
     let text = settings("shard = '1/2'", &flags).unwrap().rerun.text();
     assert_eq!(
         text,
-        " -e 'a b' --time-limit 0.001 --memory-limit 1500KiB --no-ignore-case --checker-args=-x --shard 1/1"
+        " -e 'a b' --time-limit 0.001 --memory-limit 1500KiB --no-ignore-case --checker-args='-x y' --shard 1/1"
     );
 }

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use toml::de::DeTable;
 
 use crate::support::error::{Context, Error, Result, near_miss};
-use crate::support::paths;
+use crate::support::paths::{self, Shown};
 use crate::support::project::Project;
 use crate::support::text::{LineStarts, encoding};
 
@@ -24,7 +24,7 @@ impl<'a> ConfigText<'a> {
     pub fn read(path: &Path, project: &'a Project) -> Result<Self> {
         let path = project.relative(path);
         let bytes = encoding::read(&project.absolute(&path))
-            .context(|| format!("cannot read {}", path.display()))?;
+            .context(|| format!("cannot read {}", path.shown()))?;
         let text = String::from_utf8_lossy(&bytes).into_owned();
         Ok(Self { project, path, lines: LineStarts::of(&text), text })
     }
@@ -37,7 +37,7 @@ impl<'a> ConfigText<'a> {
     /// `message`, led by the file, line and column of the byte at `offset`.
     fn at(&self, offset: usize, message: impl Display) -> String {
         let (line, column) = self.lines.position(&self.text, offset);
-        format!("{}:{line}:{column}: {message}", self.path.display())
+        format!("{}:{line}:{column}: {message}", self.path.shown())
     }
 
     pub fn error(&self, offset: usize, message: impl Display) -> Error {

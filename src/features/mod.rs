@@ -26,6 +26,7 @@ mod versions;
 use crate::cases::BundleFormat;
 use crate::model::summary::PartialBuild;
 use crate::support::error::fail;
+use crate::support::paths::Shown;
 use crate::support::seams::Plugs;
 
 /// Without its reader, a package would run as loose cases, with no checker and no limits.
@@ -35,7 +36,7 @@ const REFUSED_PACKAGE: BundleFormat = BundleFormat {
     has_parts: |_| false,
     holds_only_samples: false,
     read: |root, _, _| {
-        fail!("{} is a package, and this caserun was built without `packages`", root.display())
+        fail!("{} is a package, and this caserun was built without `packages`", root.shown())
     },
 };
 

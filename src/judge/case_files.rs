@@ -19,6 +19,7 @@ use crate::program::{Document, Executor, Origin};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, cause, is_out_of_resources};
 use crate::support::locked;
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 use crate::support::text::Content;
 
@@ -141,7 +142,7 @@ fn open_folder(
 ) -> Result<Result<FolderContents, Ruling>> {
     let folder = project.absolute(path);
     if !folder.is_dir() {
-        return Ok(Err(verdict.because(format!("{} is not a folder", path.display()))));
+        return Ok(Err(verdict.because(format!("{} is not a folder", path.shown()))));
     }
     match FolderContents::read(&folder, cancel) {
         Err(Error::Failed(why)) => Ok(Err(verdict.because(project.shorten(&why)))),
@@ -159,7 +160,7 @@ fn open_input_folder(
         match files.link_leading_out(&project.absolute(path)) {
             Some(link) => Err(Verdict::Invalid.because(format!(
                 "{} is a link that leads out of the case's folder",
-                path.join(link).display()
+                path.join(link).shown()
             ))),
             None => Ok(files),
         }
@@ -288,7 +289,7 @@ impl CaseJudge {
             }
             Some(ExpectedFile::Absent { path, .. }) => {
                 let missing =
-                    Verdict::Missing.because(format!("{} {NOT_YET_BLESSED}", path.display()));
+                    Verdict::Missing.because(format!("{} {NOT_YET_BLESSED}", path.shown()));
                 return self.run_unanswered(executor, given, missing, cancel);
             }
             Some(ExpectedFile::Found(path)) => {
@@ -329,6 +330,15 @@ impl CaseJudge {
         Ok(Outcome { judgement: missing.into(), ..outcome })
     }
 
+    fn as_an_answer(&self, raw: &Document, form: InputForm, path: &Path) -> io::Result<Document> {
+        let answer = raw.in_form(form)?;
+        let folded = self.rules.folded(&answer.content)?;
+        Ok(folded.map_or(answer, |content| Document {
+            content,
+            origin: Origin::Normalised(path.into()),
+        }))
+    }
+
     /// The file, or the ruling on a case that cannot have it.
     fn open_expected(
         &self,
@@ -337,8 +347,7 @@ impl CaseJudge {
         project: &Project,
     ) -> Result<Result<Document, Ruling>> {
         let path = expected.path();
-        let missing =
-            |why: &str| Err(Verdict::Missing.because(format!("{} {why}", path.display())));
+        let missing = |why: &str| Err(Verdict::Missing.because(format!("{} {why}", path.shown())));
         // A comparison decodes for itself; a checker is handed a file.
         let is_handed_over = stream == Stream::Stdout && self.judging.uses_a_program();
         let form = if is_handed_over { self.rules.input_form } else { InputForm::Raw };
@@ -347,16 +356,16 @@ impl CaseJudge {
                 Ok(Document::default())
             }
             ExpectedFile::Absent { possible_answer: Some(other), .. } => {
-                missing(&format!("does not exist; if {} is the answer, rename it", other.display()))
+                missing(&format!("does not exist; if {} is the answer, rename it", other.shown()))
             }
             ExpectedFile::Absent { .. } => missing(NOT_YET_BLESSED),
             ExpectedFile::Found(_) => match open(path, project) {
                 Ok(raw) if raw.content.is_compiled() => {
                     missing("is a compiled program, not an answer")
                 }
-                Ok(raw) => {
-                    Ok(raw.in_form(form).context(|| format!("cannot read {}", path.display()))?)
-                }
+                Ok(raw) => Ok(self
+                    .as_an_answer(&raw, form, path)
+                    .context(|| format!("cannot read {}", path.shown()))?),
 
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {
                     Err(unreadable(Verdict::Missing, path, error)?)
@@ -375,7 +384,7 @@ pub fn files_agree(expected: &Path, actual: &Path) -> bool {
 
 /// A verdict on the file, unless it is the machine that has run out of something.
 fn unreadable(verdict: Verdict, path: &Path, error: io::Error) -> Result<Ruling> {
-    let doing = format!("cannot read {}", path.display());
+    let doing = format!("cannot read {}", path.shown());
     if is_out_of_resources(&error) {
         return Err(error).context(|| doing);
     }

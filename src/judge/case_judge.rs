@@ -120,7 +120,9 @@ impl CaseJudge {
         let mut execution = executor.call(&self.call(given), cancel)?;
         self.check_started(&execution.record.ending)?;
         let redacted = |text: &Content| {
-            redact(text, &self.rules.redactions).context(|| "cannot redact an output")
+            let folded = self.rules.folded(text).context(|| "cannot read an output")?;
+            redact(folded.as_ref().unwrap_or(text), &self.rules.redactions)
+                .context(|| "cannot redact an output")
         };
         if execution.failure.is_none() {
             execution.output = redacted(&execution.output)?;

@@ -10,6 +10,7 @@ use super::protocol::{self, CheckerReply, Decision, JUDGE_MESSAGE};
 use super::{score_files, value};
 use crate::config::{Judging, Limits, MissingAnswerPolicy, Objective, Protocol, ResultJudging};
 use crate::model::{Marking, Role, Ruling, Stream, Verdict};
+use crate::os::files::for_old_tools;
 use crate::os::{Ending, RunRecord, Stderr};
 use crate::program::{Call, Conversation, Document, Execution, Executor, Program, broken_limit};
 use crate::support::cancel::Cancel;
@@ -109,10 +110,10 @@ impl Pass<'_> {
         let nothing = Document::default();
         let (paths, stdin) = match rules.protocol {
             Protocol::Testlib => {
-                (vec![input, executor.file_for(actual, "actual")?, expected], &nothing)
+                (vec![input, file_for(actual, "actual", executor)?, expected], &nothing)
             }
-            Protocol::Scorer => (vec![input, executor.file_for(actual, "actual")?], &nothing),
-            Protocol::Icpc => (vec![input, expected, self.feedback.join("")], actual),
+            Protocol::Scorer => (vec![input, file_for(actual, "actual", executor)?], &nothing),
+            Protocol::Icpc => (vec![input, expected, self.feedback_folder()], actual),
         };
         let call = Call::helper(checker, stdin, self.with_checker_args(paths), &rules.limits);
         let stderr = if rules.objective.is_some() { Stderr::Whole } else { call.stderr };
@@ -130,7 +131,7 @@ impl Pass<'_> {
     /// execution's output is the RESULT file that it wrote, which has not been judged.
     fn converse(&self, interactor: &Program, executor: &mut Executor) -> Result<Outcome> {
         let rules = &self.judge.rules;
-        let result = self.feedback.join("result");
+        let result = self.feedback_folder().join("result");
         let arguments = self.interactor_arguments(executor, &result)?;
         let call = Call::helper(interactor, self.given.input, arguments, &rules.limits);
         let acceptance = protocol::acceptance(rules.protocol);
@@ -197,7 +198,7 @@ impl Pass<'_> {
             (Protocol::Testlib, None) => vec![input.into(), result.into()],
             (Protocol::Testlib, Some(_)) => vec![input.into(), result.into(), expected.into()],
             (Protocol::Icpc | Protocol::Scorer, _) => {
-                self.with_checker_args(vec![input, expected, self.feedback.join("")])
+                self.with_checker_args(vec![input, expected, self.feedback_folder()])
             }
         })
     }
@@ -207,11 +208,16 @@ impl Pass<'_> {
         paths.into_iter().map(OsString::from).chain(extra).collect()
     }
 
+    /// It ends in a separator, since checkers add a name to it.
+    fn feedback_folder(&self) -> PathBuf {
+        for_old_tools(self.feedback).join("")
+    }
+
     /// The paths of the input and of the expected file.
     fn files(&self, executor: &mut Executor) -> Result<(PathBuf, PathBuf)> {
         Ok((
-            executor.file_for(self.given.input, "checked-input")?,
-            executor.file_for(self.expected.unwrap_or(&Document::default()), "expected")?,
+            file_for(self.given.input, "checked-input", executor)?,
+            file_for(self.expected.unwrap_or(&Document::default()), "expected", executor)?,
         ))
     }
 
@@ -269,4 +275,9 @@ fn cannot_start(helper: &Program, role: Role) -> Ruling {
         Some(why) => format!("the {role} cannot start: {}", why.message),
         None => format!("the {role} could not start: its build failed"),
     })
+}
+
+/// testlib opens its files by `fopen`, which on Windows cannot take every path.
+fn file_for(document: &Document, name: &str, executor: &mut Executor) -> Result<PathBuf> {
+    Ok(for_old_tools(&executor.file_for(document, name)?))
 }

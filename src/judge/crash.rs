@@ -15,9 +15,11 @@ const LONGEST_REASON: usize = 200;
 
 /// The start of each kind of report, with the reason in its one group. The program's own last
 /// line may be unfinished, so a report need not start a line.
-const REPORTS: [&str; 6] = [
+const REPORTS: [&str; 7] = [
     // A checked container, whose reason is wrapped over several lines.
-    r"^[^\n]*:\d+:\s+In function:(?s:.*?)\nError: ((?s:.*?))\.?\s*\n\n",
+    r"^[^\n]*:\d+:\s+In function:(?s:.*?)\nError: ((?s:.*?))\.?\s*\n\r?\n",
+    // The same from an old GCC, which is common on Windows.
+    r"^[^\n]*/debug/[\w.]+:\d+:\s+error: ((?s:.*?))\.?\s*\n\r?\n",
     r"^[^\n]*: runtime error: (.*)",
     r"terminate called after throwing an instance of ('.*'(?:\s+what\(\):.*)?)",
     r"^[^\n]*: (Assertion .* failed)",
@@ -57,7 +59,7 @@ fn first_line_named(report: &[u8], engine: &Program) -> Option<SourceLine> {
     let ProgramSource::File(source) = &engine.source else { return None };
     let first_place = |path: &PathBuf| {
         let name = path.file_name()?.to_string_lossy();
-        let place = Regex::new(&format!(r"(?m)(?:^|[ /]){}:(\d+)", regex::escape(&name))).ok()?;
+        let place = Regex::new(&format!(r"(?m)(?:^|[ /\\]){}:(\d+)", regex::escape(&name))).ok()?;
         let digits = place.captures(report)?.get(1)?;
         let number: usize = str::from_utf8(digits.as_bytes()).ok()?.parse().ok()?;
         let text = encoding::read(path).ok()?;

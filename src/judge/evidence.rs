@@ -15,9 +15,8 @@ use crate::model::summary::{Evidence, JobResult};
 use crate::model::{DiffSize, JobId, OutputForm, Stream, Verdict};
 use crate::os::{self, Captured, Ending};
 use crate::program::{Execution, Program, ProgramSource};
-use crate::support::text::{
-    Content, Printable, encoding, head_lines, path_text, tail_lines, whole_lines,
-};
+use crate::support::paths;
+use crate::support::text::{Content, Printable, encoding, head_lines, tail_lines, whole_lines};
 use crate::support::units::ByteSize;
 
 const SHORT_INPUT_LINES: u64 = 10;
@@ -44,7 +43,8 @@ const ABSENT_LIBRARY_SIGNS: [(&str, &str); 4] = [
 const REFUSAL_SIGNS: [&str; 2] = ["Permission denied", "Operation not permitted"];
 
 static SCRATCH_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"/[^\s"']*/caserun-\w+/work/(\./)?"#).expect("the pattern is valid")
+    Regex::new(r#"(\b[A-Z]:)?[/\\][^\s"']*[/\\]caserun-\w+[/\\]work[/\\](\./)?"#)
+        .expect("the pattern is valid")
 });
 
 static REOPENED_INPUT: LazyLock<Regex> = LazyLock::new(|| {
@@ -59,7 +59,8 @@ impl CaseJudge {
         let usage = outcome.usage().filter(|_| outcome.verdict() != Verdict::Invalid);
         let figures = JobResult {
             wall_ns: usage.map(|usage| usage.wall),
-            cpu_ns: usage.map(|usage| usage.cpu),
+            // A coarse clock reads 0 for a short run.
+            cpu_ns: usage.and_then(|usage| usage.cpu).filter(|cpu| cpu.0 > 0),
             peak_memory_bytes: usage.and_then(|usage| usage.peak_memory),
             input_bytes: outcome.input.as_ref().map(|input| ByteSize(input.content.len())),
             time_limit_ns: Some(self.rules.limits.time),
@@ -134,9 +135,9 @@ impl CaseJudge {
     /// The folder of a copy means nothing to the author of the files in it.
     fn without_own_folders(&self, lines: Vec<Printable>) -> Vec<Printable> {
         let copy = self.engine.executable().and_then(|program| program.copy.as_ref());
-        let Some(copy) = copy.map(|folder| path_text(&folder.join(""))) else { return lines };
+        let Some(copy) = copy else { return lines };
         let shortened = |line: &Printable| {
-            SCRATCH_FOLDER.replace_all(&line.replace(&copy, ""), "").into_owned()
+            SCRATCH_FOLDER.replace_all(&paths::without_folder(line, copy), "").into_owned()
         };
         lines.iter().map(|line| shortened(line).into()).collect()
     }

@@ -11,6 +11,7 @@ use super::partial::update::updated_answer;
 use crate::model::{Comparison, DiffSize, FileDifference, Mismatch, Verdict};
 use crate::os::{FolderContents, Item};
 use crate::support::error::{Context, Result};
+use crate::support::paths::Shown;
 use crate::support::text::{Content, path_text};
 use crate::support::units::{counted, grouped};
 
@@ -42,7 +43,7 @@ impl CaseJudge {
             let items = folders.map(|folder| folder.0.get(path));
             let found = self
                 .difference_between(items)
-                .context(|| format!("cannot compare {}", path.display()))?;
+                .context(|| format!("cannot compare {}", path.shown()))?;
             if let Some((message, mismatch)) = found {
                 let mismatch = mismatch.filter(|_| files.len() < most_drawn);
                 files.push(FileDifference {
@@ -126,6 +127,8 @@ impl CaseJudge {
         texts: &Both<Content>,
     ) -> io::Result<Option<(String, Option<Mismatch>)>> {
         if !texts.expected.is_binary() && !texts.actual.is_binary() {
+            let texts = &texts
+                .try_map(|text| Ok(self.rules.folded(text)?.unwrap_or_else(|| text.clone())))?;
             let explanation =
                 explain_text(self.rules.comparison_of_files(), texts, self.diff_size)?;
             return Ok(

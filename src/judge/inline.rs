@@ -15,6 +15,7 @@ use crate::os::Ending;
 use crate::program::Executor;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
+use crate::support::paths::Shown;
 
 impl CaseJudge {
     /// `files` is what the case's expected files hold, if it has any.
@@ -64,7 +65,7 @@ fn if_not_json(stated: &InlineExpectation) -> io::Result<Option<Judgement>> {
 fn exit_file_passed_over(stated: &InlineExpectation, case: &Case) -> Option<Notice> {
     let file = case.expectation.exit_file.as_ref().filter(|file| file.is_found())?;
     let cause =
-        format!("it states another exit code than {} does; remove one", file.path().display());
+        format!("it states another exit code than {} does; remove one", file.path().shown());
     (stated.exit?.0 != case.expectation.exit).then(|| NoticeKind::UNOBEYED.says(cause))
 }
 
@@ -94,10 +95,8 @@ fn answer(stated: &InlineExpectation, files: Answer, rules: &Rules) -> (Answer, 
         let text = &stated.of_stream(stream).text;
         let file = files.stream(stream);
         if let Some(path) = file.and_then(|file| file.path()).filter(|_| !text.is_empty()) {
-            let cause = format!(
-                "it states its own output, so {} is not judged; remove one",
-                path.display()
-            );
+            let cause =
+                format!("it states its own output, so {} is not judged; remove one", path.shown());
             fault = Some(NoticeKind::UNOBEYED.says(cause));
         }
         let file = file.filter(|_| text.is_empty()).cloned();

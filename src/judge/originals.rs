@@ -12,7 +12,7 @@ use crate::os::{self, files::Stamp};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
 use crate::support::locked;
-use crate::support::paths;
+use crate::support::paths::{self, Shown};
 use crate::support::project::{Project, name_for_this_run};
 use crate::support::text::Content;
 
@@ -106,7 +106,7 @@ impl Originals {
             if has_changed {
                 let why = format!(
                     "{} changed during the run, {}",
-                    path.display(),
+                    path.shown(),
                     self.undo(path, &original)
                 );
                 original.change.get_or_insert(Verdict::JudgeError.because(why));
@@ -137,7 +137,7 @@ impl Originals {
                 })
             });
             original.copy =
-                copy.transpose().context(|| format!("cannot keep a copy of {}", path.display()))?;
+                copy.transpose().context(|| format!("cannot keep a copy of {}", path.shown()))?;
             original.stamp = stamp;
         }
         Ok(())
@@ -156,7 +156,7 @@ impl Originals {
                 Some(copy) => copy.put_back_at(&full_path)?,
                 None => fs::remove_file(&full_path).context(|| "cannot remove it")?,
             }
-            let place = changed.map(|copy| format!("; what was written is in {}", copy.display()));
+            let place = changed.map(|copy| format!("; what was written is in {}", copy.shown()));
             Ok(format!(
                 "and is put back as it was{}; a program that writes files needs --io-files or --cwd scratch",
                 place.unwrap_or_default()
@@ -169,7 +169,7 @@ impl Originals {
                 path,
             );
             os::files::replace(&rescued, &|out| copy.content.write_to(out))?;
-            Ok(format!("and what it held is in {}", self.project.relative(rescued).display()))
+            Ok(format!("and what it held is in {}", self.project.relative(rescued).shown()))
         };
         let done = match self.on_change {
             OnChange::PutBack => put_back().or_else(|_| leave()),
@@ -194,7 +194,7 @@ impl Original {
 impl FileCopy {
     /// A link that a program has left at the path may lead to any file, so it is never written through.
     fn put_back_at(&self, path: &Path) -> Result<()> {
-        let doing = || format!("cannot write {}", path.display());
+        let doing = || format!("cannot write {}", path.shown());
         let file = self.link.as_ref().map_or(path, |(_, target)| target);
         if file.is_symlink() {
             fs::remove_file(file).context(doing)?;

@@ -12,6 +12,7 @@ use crate::model::{
 use crate::os::{Captured, Usage};
 use crate::program::{Document, Execution};
 use crate::support::error::{Context, Result};
+use crate::support::paths::Shown;
 use crate::support::text::Content;
 
 #[derive(Clone)]
@@ -215,7 +216,7 @@ fn explain_numbers(
 fn unusable_answer(answer: &Document, fault: &NotJson) -> Ruling {
     let NotJson { line, column, cause } = fault;
     Verdict::JudgeError.because(match answer.path() {
-        Some(path) => format!("{}:{line}:{column}: the expected file {cause}", path.display()),
+        Some(path) => format!("{}:{line}:{column}: the expected file {cause}", path.shown()),
         None => format!("at its line {line}, column {column}, the answer {cause}"),
     })
 }

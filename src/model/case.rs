@@ -9,6 +9,7 @@ use serde::{Serialize, Serializer};
 
 use super::marks::Marking;
 use crate::support::extras::Extras;
+use crate::support::paths::with_slashes;
 use crate::support::text::path_text;
 
 /// All its paths start from the project's root.
@@ -90,10 +91,12 @@ impl Case {
     }
 
     pub fn with_streams(input: PathBuf, streams: Vec<(Stream, ExpectedFile)>) -> Self {
+        let streams =
+            streams.into_iter().map(|(stream, file)| (stream, file.with_slashes())).collect();
         let expectation =
             Expectation { streams, exit: ExpectedExit::default(), exit_file: None, folder: None };
         Self {
-            input,
+            input: with_slashes(input),
             stdin: None,
             arguments: Vec::new(),
             commands: Vec::new(),
@@ -147,6 +150,16 @@ impl ExpectedFile {
             Self::Found(path)
         } else {
             Self::Absent { path, possible_answer: None }
+        }
+    }
+
+    fn with_slashes(self) -> Self {
+        match self {
+            Self::Found(path) => Self::Found(with_slashes(path)),
+            Self::Absent { path, possible_answer } => Self::Absent {
+                path: with_slashes(path),
+                possible_answer: possible_answer.map(with_slashes),
+            },
         }
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::files::{self, Stamp};
 use crate::support::digest::digest;
 use crate::support::files::entries_of;
-use crate::support::paths;
+use crate::support::paths::{self, Shown};
 use crate::support::project::STATE_FOLDER;
 
 /// Where Python keeps compiled modules, and the JVM its counters. Both come and go as programs run, and
@@ -120,12 +120,13 @@ impl Glance {
         let mut link = entry.is_symlink().then(|| path.read_link().unwrap_or_default());
         let found = match if link.is_some() { path.metadata() } else { Ok(entry) } {
             Err(_) => Found::Nothing,
-            Ok(file) if file.is_file() => {
-                Found::File(files::mode_of(&file), (way != Way::Tested).then(|| Stamp::from(&file)))
-            }
+            Ok(file) if file.is_file() => Found::File(
+                files::mode_of(&file),
+                (way != Way::Tested).then(|| Stamp::of_found(path, &file)).flatten(),
+            ),
             Ok(folder) if folder.is_dir() => {
                 // What is opened from within a folder is known only by the folder's real path.
-                link = path.canonicalize().ok().filter(|real| *real != paths::tidy(path));
+                link = paths::canonical(path).ok().filter(|real| *real != paths::tidy(path));
                 Found::Folder(files::mode_of(&folder), (way == Way::Listed).then(|| listing(path)))
             }
             Ok(other) if files::is_channel(&other) => Found::Channel,
@@ -170,8 +171,8 @@ impl fmt::Display for Gap {
             Self::Untraceable => write!(f, "reached files in a way that cannot be followed"),
             Self::InASuite => write!(f, "ran in a suite with `serial`, `setup` or `teardown`"),
             Self::Talked => write!(f, "talked to another process"),
-            Self::Wrote(path) => write!(f, "wrote {}", path.display()),
-            Self::Changed(path) => write!(f, "read {}, which changed meanwhile", path.display()),
+            Self::Wrote(path) => write!(f, "wrote {}", path.shown()),
+            Self::Changed(path) => write!(f, "read {}, which changed meanwhile", path.shown()),
             Self::Repeated => write!(f, "had to run again without being observed"),
         }
     }

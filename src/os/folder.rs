@@ -9,6 +9,7 @@ use crate::os;
 use crate::support::cancel::Cancel;
 use crate::support::digest::{digest, sha256_of};
 use crate::support::error::{Context, Result, fail};
+use crate::support::paths::Shown;
 use crate::support::search::search_without_links;
 use crate::support::text::{Content, Spool};
 use crate::support::units::{ByteSize, grouped};
@@ -39,7 +40,7 @@ impl FolderContents {
             if found.len() == MOST_ITEMS || bytes > LARGEST.0 {
                 fail!(
                     "{} holds more than the limit of {} files and folders, or of {LARGEST}",
-                    root.display(),
+                    root.shown(),
                     grouped(MOST_ITEMS)
                 );
             }
@@ -50,23 +51,23 @@ impl FolderContents {
         let mut lengths = Vec::new();
         for (path, _) in found.iter().filter(|(_, kind)| kind.is_file()) {
             let copied = File::open(path).and_then(|mut file| io::copy(&mut file, &mut store));
-            lengths.push(copied.context(|| format!("cannot read {}", path.display()))?);
+            lengths.push(copied.context(|| format!("cannot read {}", path.shown()))?);
         }
         let mut rest =
-            store.finish().context(|| format!("cannot keep a copy of {}", root.display()))?;
+            store.finish().context(|| format!("cannot keep a copy of {}", root.shown()))?;
         let mut lengths = lengths.into_iter();
         let mut items = BTreeMap::new();
         for (path, kind) in found {
             let item = if kind.is_dir() {
                 Item::Folder
             } else if kind.is_symlink() {
-                Item::Link(path.read_link().context(|| format!("cannot read {}", path.display()))?)
+                Item::Link(path.read_link().context(|| format!("cannot read {}", path.shown()))?)
             } else if let Some(len) = kind.is_file().then(|| lengths.next()).flatten() {
                 let content = rest.slice(0..len);
                 rest = rest.skip(len);
                 Item::File { content, is_executable: os::files::is_executable(&path) }
             } else {
-                fail!("{} is neither a file, a folder nor a link", path.display());
+                fail!("{} is neither a file, a folder nor a link", path.shown());
             };
             items.insert(paths::path_between(root, &path), item);
         }
@@ -116,7 +117,7 @@ impl FolderContents {
                 || !path.symlink_metadata().is_ok_and(|found| found.is_dir())
             {
                 os::files::remove_tree(&path)
-                    .context(|| format!("cannot remove {}", path.display()))?;
+                    .context(|| format!("cannot remove {}", path.shown()))?;
                 item.write_at(&path)?;
             }
         }
@@ -154,6 +155,6 @@ impl Item {
             Self::Link(target) => os::files::link_to(target, path),
             Self::Folder => fs::create_dir_all(path),
         };
-        written.context(|| format!("cannot write {}", path.display()))
+        written.context(|| format!("cannot write {}", path.shown()))
     }
 }

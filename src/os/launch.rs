@@ -3,6 +3,7 @@
 use super::Accesses;
 use std::ffi::OsString;
 use std::fmt;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +21,8 @@ pub struct Launch {
     pub folder: OsString,
     /// Added to the runner's own environment.
     pub env: Vec<(OsString, OsString)>,
+    /// Taken from the runner's own environment.
+    pub unset: Vec<OsString>,
     pub bounds: Bounds,
     /// With this, `env` is the whole of its environment.
     pub confinement: Option<Confinement>,
@@ -112,8 +115,9 @@ pub struct Dialogue {
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Usage {
     pub wall: Nanos,
-    pub cpu: Nanos,
-    /// Unknown for an engine that runs in the runner's own process.
+    /// Unknown on a system that keeps no account of it.
+    pub cpu: Option<Nanos>,
+    /// Unknown there too, and for an engine that runs in the runner's own process.
     pub peak_memory: Option<ByteSize>,
 }
 
@@ -132,8 +136,10 @@ pub enum Ending {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Signal {
     BadMemoryAccess,
+    /// Only Windows tells this from a bad access.
+    StackOverflow,
     FileTooLarge,
-    /// With the signal's name and meaning.
+    /// With its name and its meaning.
     Other(String),
 }
 
@@ -164,7 +170,33 @@ impl Captured {
     pub const END_BYTES: usize = 4096;
 }
 
+impl Launch {
+    /// It is neither confined nor observed, and nothing that it starts outlives it.
+    pub fn new(
+        argv: Vec<OsString>,
+        folder: &Path,
+        env: Vec<(OsString, OsString)>,
+        bounds: Bounds,
+    ) -> Self {
+        Self {
+            argv,
+            folder: folder.into(),
+            env,
+            unset: Vec::new(),
+            bounds,
+            confinement: None,
+            observed_in: None,
+            keeps_children: false,
+        }
+    }
+}
+
 impl Usage {
+    /// What a time limit holds for: CPU time, or else wall time.
+    pub fn time(&self) -> Nanos {
+        self.cpu.unwrap_or(self.wall)
+    }
+
     /// The larger of each figure.
     pub fn max(self, other: Self) -> Self {
         Self {
@@ -192,6 +224,7 @@ impl fmt::Display for Ending {
             Self::Killed(Signal::BadMemoryAccess) => {
                 write!(f, "was killed by SIGSEGV (bad memory access, or stack overflow)")
             }
+            Self::Killed(Signal::StackOverflow) => write!(f, "was killed by a stack overflow"),
             Self::Killed(Signal::FileTooLarge) => write!(f, "wrote a file that was too large"),
             Self::Killed(Signal::Other(description)) => write!(f, "was killed by {description}"),
             Self::Stopped(Overrun::Memory) => write!(f, "used too much memory"),

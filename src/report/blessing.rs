@@ -8,6 +8,7 @@ use super::style::{BAD, CAUTION, GOOD, Ink};
 use super::wording::some_of;
 use crate::cases::ListChange;
 use crate::run::{Blessed, Blessing, Effect, Proposal};
+use crate::support::paths::Shown;
 use crate::support::text::{Printable, path_text};
 use crate::support::units::grouped;
 
@@ -86,7 +87,7 @@ fn last_line(blessed: &Blessed, effect: Effect) -> String {
     parts.extend(blessed.was_stopped.then(|| "did not review the rest".into()));
     let has_backups = replaced + removed > 0 && effect == Effect::Write;
     let backups = has_backups.then_some(&blessed.backups);
-    let place = backups.map(|folder| format!(" · old answers are in {}", folder.display()));
+    let place = backups.map(|folder| format!(" · old answers are in {}", folder.shown()));
     format!("{}{}\n", parts.join(", "), place.unwrap_or_default())
 }
 
@@ -96,7 +97,7 @@ pub fn own_path_warning(blessed: &Blessed, root: &Path) -> Option<String> {
     (!paths.is_empty()).then(|| {
         format!(
             "the path {} is in {}, which no other checkout will match; pass {{case.path}}, or `redact` it",
-            root.display(),
+            root.shown(),
             some_of(&paths, FILES_NAMED)
         )
     })

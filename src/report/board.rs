@@ -117,7 +117,7 @@ impl<'a> BoardRow<'a> {
     }
 
     pub fn longest_time(&self) -> Option<Nanos> {
-        self.results().filter_map(|result| result.cpu_ns).max()
+        self.results().filter_map(JobResult::time).max()
     }
 
     pub fn first_failure(&self) -> Option<&'a JobResult> {

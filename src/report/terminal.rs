@@ -11,6 +11,7 @@ use super::{failure, grid};
 use crate::config::{Verbosity, is_ci};
 use crate::model::summary::{Changes, FailedBuild, JobResult, RunKind, Summary, ValueChange};
 use crate::model::{JobId, NoticeKind, Verdict};
+use crate::support::paths::Shown;
 use crate::support::text::Printable;
 use crate::support::units::{Nanos, counted, grouped};
 
@@ -45,11 +46,7 @@ impl JobLines {
         let verdict = ink.paint(style::of_result(result), format!("{:>7}", result.verdict));
         let id = padded(&result.name(), self.id_width);
         let engine = padded(&short_command(&result.engine), self.engine_width);
-        let figures = format!(
-            "{:>8} {:>9}",
-            shown(result.cpu_ns.or(result.wall_ns)),
-            shown(result.peak_memory_bytes)
-        );
+        let figures = format!("{:>8} {:>9}", shown(result.time()), shown(result.peak_memory_bytes));
         // A checker's word on a pass has no other place.
         let remark = match (result.verdict, result.value) {
             (_, Some(value)) => format!("value {}", value_text(value)),
@@ -322,7 +319,7 @@ pub fn last_line(assessment: &Assessment, saved_at: Option<&Path>) -> String {
         slowest.map(|(result, time)| format!("slowest {} {time}", result.name())),
         saved_at
             .filter(|_| summary.results.len() > SMALL_RUN)
-            .map(|path| format!("summary {}", path.display())),
+            .map(|path| format!("summary {}", path.shown())),
     ];
     let extras: String = assessment
         .asides

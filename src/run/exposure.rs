@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::job::Job;
 use crate::model::{Notice, NoticeKind};
-use crate::support::paths::{folder_of, real_path};
+use crate::support::paths::{Shown, folder_of, real_path};
 use crate::support::project::Project;
 
 pub fn fault(jobs: &[Job], project: &Project) -> Option<Notice> {
@@ -28,7 +28,7 @@ pub fn fault(jobs: &[Job], project: &Project) -> Option<Notice> {
             .iter()
             .find(|file| engine.sandbox.iter().any(|sandbox| sandbox.may_read(file)))?;
         let file = project.relative(file);
-        let (name, file) = (&engine.name, file.display());
+        let (name, file) = (&engine.name, file.shown());
         Some(
             NoticeKind::OPEN_CASE
                 .says(format!("the sandbox lets {name} read {file}, which belongs to a case")),

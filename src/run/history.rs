@@ -9,6 +9,7 @@ use crate::os;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result};
 use crate::support::files;
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 use crate::support::text::Printable;
 use crate::support::units::Nanos;
@@ -31,10 +32,10 @@ impl History {
         let Some(path) = project.state_path(FILE_NAME).filter(|path| path.exists()) else {
             return Ok(Self::default());
         };
-        let text = std::fs::read(&path).context(|| format!("cannot read {}", path.display()))?;
+        let text = std::fs::read(&path).context(|| format!("cannot read {}", path.shown()))?;
         serde_json::from_slice(&text).map_err(|error| {
             let advice = "a run without --failed will replace it";
-            Error::Failed(format!("{} is damaged ({error}); {advice}", path.display()))
+            Error::Failed(format!("{} is damaged ({error}); {advice}", path.shown()))
         })
     }
 

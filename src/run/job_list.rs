@@ -23,6 +23,7 @@ use crate::program::{
 };
 use crate::support::error::{Error, Result, fail};
 use crate::support::extras::Extras;
+use crate::support::paths::Shown;
 
 const SHARED_FOLDER_NOTE: &str =
     "with prepare, cases that share a folder run one at a time; --cwd scratch gives each its own";
@@ -175,7 +176,7 @@ impl JobList {
             languages.filter(|language| language.is_personal).map(|language| &*language.name),
         );
         let path = personal_config_path().filter(|_| !names.is_empty())?;
-        Some(format!("{} applies to {}", path.display(), Vec::from_iter(names).join(" and ")))
+        Some(format!("{} applies to {}", path.shown(), Vec::from_iter(names).join(" and ")))
     }
 
     fn engines_of(
@@ -359,7 +360,7 @@ impl JobList {
         let Some(known) = self.known_failures.as_ref().filter(|known| !known.exists) else {
             return Ok(());
         };
-        let file = known.path.file.display();
+        let file = known.path.file.shown();
         fail!(
             "the list of known failures {file} does not exist; `caserun bless --known` writes it, given the same paths and flags"
         )
@@ -454,7 +455,7 @@ fn disagreement(
     (!agree).then(|| {
         Location::file(used).notice(
             NoticeKind::RIVAL_ANSWER,
-            format!("and {} disagree; using the first", other.display()),
+            format!("and {} disagree; using the first", other.shown()),
         )
     })
 }

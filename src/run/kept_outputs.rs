@@ -8,6 +8,7 @@ use super::plan::RunPlan;
 use crate::os;
 use crate::program::Execution;
 use crate::support::error::{Result, fail};
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 use crate::support::{files, paths};
 
@@ -33,7 +34,7 @@ impl KeptOutputs {
         if let Some(place) = places.find(|place| taken.contains(&paths::real_path(place))) {
             fail!(
                 "--keep-outputs would replace {}, which this run reads; name another folder",
-                project.relative(place).display()
+                project.relative(place).shown()
             );
         }
         files::make_folder(&kept.folder)?;

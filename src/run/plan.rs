@@ -18,7 +18,7 @@ use crate::os::FolderContents;
 use crate::program::{Program, ProgramCache, ProgramId, ProgramSource, Resolver};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
-use crate::support::paths::place_in_checkout;
+use crate::support::paths::{Shown, place_in_checkout};
 use crate::support::project::Project;
 use crate::support::search::files_under;
 use crate::support::text::{Printable, path_text};
@@ -219,7 +219,7 @@ impl RunPlan {
 fn judge_for(assignment: &Assignment, input: &Path, cache: &mut ProgramCache) -> Result<CaseJudge> {
     let Some(named) = &assignment.engine else {
         let advice = "name one with -e, such as -e sol.cpp, or set `engine` in caserun.toml";
-        fail!("no engine for {}; {advice}", input.display());
+        fail!("no engine for {}; {advice}", input.shown());
     };
     CaseJudge::new(cache.build(named)?, &assignment.rules, &assignment.folder, cache)
 }
@@ -340,7 +340,7 @@ fn doubts_about(engine: &Program, project: &Project, cancel: &Cancel) -> Vec<Not
         let included = project.relative(&include.path);
         doubts.push(Location::Run.unused(format!(
             "{name} is not built from a source, so it runs without {}",
-            included.display()
+            included.shown()
         )));
     }
 

@@ -8,6 +8,7 @@ use crate::model::JobId;
 use crate::model::summary::{ShardInfo, Summary};
 use crate::support::digest::digest;
 use crate::support::error::{Result, fail};
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 use crate::support::units::Nanos;
 
@@ -21,9 +22,11 @@ pub fn describe<'a>(
     assignments: impl Iterator<Item = (&'a str, &'a Rules)>,
     project: &Project,
 ) -> ShardInfo {
-    // Shards may be checked out anywhere, and a command may name its program by a full path.
+    // Shards may be checked out anywhere, on any system, and a command may name its program by a full path.
     let checkout = json(&project.root());
-    let without_checkout = |text: String| text.replace(checkout.trim_matches('"'), "");
+    let without_checkout = |text: String| {
+        text.replace(r"\\", "/").replace(&checkout.trim_matches('"').replace(r"\\", "/"), "")
+    };
     let digests =
         Vec::from_iter(assignments.map(|assignment| digest([without_checkout(json(&assignment))])));
     let suite_cases = jobs.len();
@@ -47,7 +50,7 @@ impl Timings {
         if summary.shard.as_ref().is_some_and(|shard| shard.count > 1) {
             fail!(
                 "--balance needs the summary of a whole run, and {} is one shard's; `caserun report --json` merges them",
-                path.display()
+                path.shown()
             );
         }
         let timed = Vec::from_iter(

@@ -13,6 +13,7 @@ use crate::model::{Location, Notice, NoticeKind};
 use crate::program::{StepFailure, SuiteShell};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
+use crate::support::paths::Shown;
 use crate::support::text::shell_path;
 use crate::support::{locked, paths};
 
@@ -36,7 +37,7 @@ impl SuiteRun {
         let config = settings.config_path();
         for (name, code) in [("setup", &steps.setup), ("teardown", &steps.teardown)] {
             if let Some(Err(why)) = code.as_ref().map(|code| SuiteShell::check(&code.text)) {
-                fail!("{}:{}: in {name}, {why}", config.display(), steps.line);
+                fail!("{}:{}: in {name}, {why}", config.shown(), steps.line);
             }
         }
         Ok(Self {

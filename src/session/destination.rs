@@ -12,6 +12,7 @@ use crate::report::console::Console;
 use crate::report::format::{Format, JSON};
 use crate::report::github;
 use crate::support::error::{Context, Result, fail};
+use crate::support::paths::Shown;
 use crate::support::seams::Seams;
 use crate::support::{files, paths};
 
@@ -47,13 +48,13 @@ impl Destination {
         let files_read: HashSet<FileId> = files_read.filter_map(|path| id_of(&path)).collect();
         let mut taken = HashSet::new();
         for destination in destinations {
-            let (flag, path) = (destination.format.flag(), destination.path.display());
+            let (flag, path) = (destination.format.flag(), destination.path.shown());
             let target = if destination.is_stdout() {
                 "-".into()
             } else {
                 real(&destination.path, settings)
             };
-            if !taken.insert(target.clone()) && target != Path::new(os::files::NULL_DEVICE) {
+            if !taken.insert(target.clone()) && !target.ends_with(os::files::NULL_DEVICE) {
                 fail!("{flag} {path} is where another report goes");
             }
             if let Some(what) = settings.reserved_at(&target).filter(|_| !destination.is_stdout()) {
@@ -99,7 +100,7 @@ impl Destination {
         files_read: &HashSet<FileId>,
         settings: &Settings,
     ) -> Result<()> {
-        let (flag, path) = (self.format.flag(), self.path.display());
+        let (flag, path) = (self.format.flag(), self.path.shown());
         if self.is_stdout() || folder.exists() && !folder.is_dir() {
             fail!("{flag} takes a folder, and {path} is not one");
         }
@@ -109,7 +110,7 @@ impl Destination {
             let file = settings.project.relative(file);
             fail!(
                 "{flag} {path} could overwrite {}, which this command reads; give it a folder of its own",
-                file.display()
+                file.shown()
             );
         }
         files::check_writable(&self.path.join(self.format.key).with_extension(extension))

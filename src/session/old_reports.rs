@@ -13,7 +13,7 @@ use crate::config::{ConfigSearch, paths_in_config};
 use crate::report::console::Console;
 use crate::report::format::Format;
 use crate::support::error::Error;
-use crate::support::paths::real_path;
+use crate::support::paths::{Shown, real_path};
 use crate::support::project::Project;
 use crate::support::seams::Seams;
 
@@ -77,11 +77,10 @@ pub fn retire(format: &Format, path: &Path, project: &Project, console: &Console
     // On a full disk there can be no copy, and a report can be made again.
     let copy = project.keep_copy("replaced", path).ok();
     if std::fs::remove_file(real_path(path)).is_ok() {
-        let place =
-            copy.map(|copy| format!("; a copy is in {}", copy.display())).unwrap_or_default();
+        let place = copy.map(|copy| format!("; a copy is in {}", copy.shown())).unwrap_or_default();
         console.note(&format!(
             "{} was from an earlier run, so it is removed{place}",
-            project.relative(path).display()
+            project.relative(path).shown()
         ));
     }
 }

@@ -16,6 +16,7 @@ use crate::report::{github, json, terminal};
 use crate::run::History;
 use crate::support::error::{Context, Error, Result};
 use crate::support::files::Fill;
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 use crate::support::units::counted;
 
@@ -133,8 +134,8 @@ impl<'a> Outputs<'a> {
             (to.format.write)(assessment, settings, &|name, fill| to.write(name, console, fill))?;
             let message = format!(
                 "the {contents} in {} are kept, and this run's are in {}, since {why}",
-                report.path.display(),
-                project.relative(aside).display()
+                report.path.shown(),
+                project.relative(aside).shown()
             );
             return if report.is_configured {
                 Ok(Some(Notice::note(message)))

@@ -15,6 +15,7 @@ use crate::run::JobList;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
 use crate::support::extras::Extras;
+use crate::support::paths::{self, Shown};
 use crate::support::project::Project;
 use crate::support::seams::Seams;
 use crate::support::text::Printable;
@@ -66,7 +67,7 @@ impl Session {
             seams.all().map(|NamedSolver { name, solver }| (name.clone(), solver.clone()));
         Self {
             console: Console::new(Screen::resolve(&global.screen, &ScreenOptions::default())),
-            project: Project::at(&std::env::current_dir().unwrap_or_default()),
+            project: Project::at(&paths::real_path(&std::env::current_dir().unwrap_or_default())),
             solvers: solvers.collect(),
             seams,
             typed_options: Extras::default(),
@@ -88,8 +89,13 @@ impl Session {
         flags
     }
 
+    /// The same, with the PATH arguments.
+    pub fn flags_at(&self, paths: Vec<PathBuf>) -> Flags {
+        Flags { paths: os::with_wildcards_expanded(paths), ..self.flags() }
+    }
+
     pub fn flags_with(&self, cases: CaseFlags) -> Flags {
-        let mut flags = Flags { paths: cases.paths, rules_of: cases.rules_of, ..self.flags() };
+        let mut flags = Flags { rules_of: cases.rules_of, ..self.flags_at(cases.paths) };
         flags.options.case = cases.case;
         flags.options.select = cases.select;
         flags
@@ -124,7 +130,7 @@ impl Session {
             for open in self.seams.all::<PathOpener>() {
                 if let Some(folder) = open.0(path, &self.project, &self.interrupt)? {
                     if flags.options.patch.patch.is_some() {
-                        fail!("--patch cannot mend {}; unpack it first", path.display());
+                        fail!("--patch cannot mend {}; unpack it first", path.shown());
                     }
                     *path = folder;
                 }

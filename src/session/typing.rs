@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal, Read};
 
 use crate::report::console::Console;
+use crate::support::IS_WINDOWS;
 use crate::support::error::{Context, Result, fail};
 
 /// A terminal drops the rest of a line that is this long.
@@ -15,7 +16,8 @@ pub fn is_at_a_terminal() -> bool {
 /// Reads to the end of stdin. A terminal has a new end at each Ctrl-D, so it can be asked again.
 pub fn read(what: &str, console: &Console) -> Result<Vec<u8>> {
     if is_at_a_terminal() {
-        console.prompt(&format!("Type or paste {what}, then press Ctrl-D on an empty line:"));
+        let keys = if IS_WINDOWS { "Ctrl-Z and Enter" } else { "Ctrl-D" };
+        console.prompt(&format!("Type or paste {what}, then press {keys} on an empty line:"));
     }
     let mut text = Vec::new();
     io::stdin().read_to_end(&mut text).context(|| "cannot read stdin")?;

@@ -59,7 +59,7 @@ impl<T, E: Into<io::Error>> Context<T> for Result<T, E> {
 pub fn is_out_of_resources(error: &io::Error) -> bool {
     use io::ErrorKind::*;
     // Having too many files open has no kind of its own yet.
-    const TOO_MANY_OPEN_FILES: [i32; 2] = [23, 24];
+    const TOO_MANY_OPEN_FILES: &[i32] = if super::IS_WINDOWS { &[4] } else { &[23, 24] };
     matches!(error.kind(), StorageFull | QuotaExceeded | OutOfMemory | WouldBlock)
         || error.raw_os_error().is_some_and(|number| TOO_MANY_OPEN_FILES.contains(&number))
 }
@@ -67,7 +67,7 @@ pub fn is_out_of_resources(error: &io::Error) -> bool {
 /// The system's wording, without the error number.
 pub fn cause(error: &io::Error) -> String {
     let text = error.to_string();
-    text.split(" (os error").next().unwrap_or_default().to_owned()
+    text.split(" (os error").next().unwrap_or_default().trim_end_matches('.').to_owned()
 }
 
 /// The valid name that `word` is most likely a slip for.

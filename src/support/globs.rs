@@ -1,5 +1,6 @@
 //! Patterns of paths, singly and in long lists.
 
+use super::paths::slashed;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -36,7 +37,10 @@ impl PathPattern {
 
     /// Like [`Self::new`], but a pattern without a `/` matches at any depth.
     pub fn at_any_depth(pattern: &str) -> Result<Self, String> {
-        Self::after(if pattern.trim_end_matches('/').contains('/') { "" } else { "**/" }, pattern)
+        Self::after(
+            if slashed(pattern).trim_end_matches('/').contains('/') { "" } else { "**/" },
+            pattern,
+        )
     }
 
     /// The same pattern for paths that have been put in lower case.
@@ -45,6 +49,7 @@ impl PathPattern {
     }
 
     fn after(lead: &'static str, pattern: &str) -> Result<Self, String> {
+        let pattern = slashed(pattern);
         let text = pattern.trim_start_matches("./").trim_end_matches('/');
         let glob = |ending| {
             GlobBuilder::new(&format!("{lead}{text}{ending}"))
@@ -140,8 +145,9 @@ impl PatternList {
 
     /// The places of those that match, in order.
     pub fn matching(&self, path: &Path) -> impl Iterator<Item = usize> {
-        let text = path.as_os_str().as_encoded_bytes();
-        let found = self.pieces.iter().flat_map(|pieces| pieces.find_overlapping_iter(text));
+        let whole = path.to_string_lossy();
+        let text = slashed(&whole);
+        let found = self.pieces.iter().flat_map(|pieces| pieces.find_overlapping_iter(&*text));
         let mut places = Vec::from_iter(found.map(|piece| self.owners[piece.pattern()]));
         places.extend(&self.without_a_piece);
         places.sort();

@@ -21,3 +21,6 @@ pub mod units;
 pub fn locked<T>(shared: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
+
+/// For how paths, commands and lines are spelled. All that needs the system itself is in `os`.
+pub const IS_WINDOWS: bool = cfg!(windows);

@@ -6,6 +6,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use super::error::Context;
 use super::error::{Result, fail};
 use super::files::Creation;
+use super::paths::Shown;
 use super::text::Content;
 use super::{files, paths};
 
@@ -20,12 +21,12 @@ pub struct Project {
 
 impl Project {
     pub fn at(root: &Path) -> Self {
-        Self { root: root.to_owned(), state: Some(root.join(STATE_FOLDER)) }
+        Self { state: Some(root.join(STATE_FOLDER)), ..Self::without_state(root) }
     }
 
     /// For a run that must leave nothing behind.
     pub fn without_state(root: &Path) -> Self {
-        Self { root: root.to_owned(), state: None }
+        Self { root: paths::with_slashes(root.into()), state: None }
     }
 
     pub fn root(&self) -> &Path {
@@ -44,15 +45,12 @@ impl Project {
 
     /// A message with the project's own paths made relative, as the user would write them.
     pub fn shorten(&self, message: &str) -> String {
-        match self.root.parent() {
-            Some(_) => message.replace(&self.root.join("").display().to_string(), ""),
-            None => message.to_owned(),
-        }
+        paths::without_folder(message, &self.root)
     }
 
     /// The path of `name` in the state folder, for reading. Nothing is made.
     pub fn state_path(&self, name: &str) -> Option<PathBuf> {
-        self.state.as_ref().map(|folder| folder.join(name))
+        self.state.as_ref().map(|folder| paths::with_slashes(folder.join(name)))
     }
 
     /// Like [`Self::state_path`], for writing. The folder is made, and ignores itself in git.
@@ -62,13 +60,13 @@ impl Project {
         if !ignore.exists() {
             files::create(&ignore, &|out| out.write_all(b"*\n"))?;
         }
-        Ok(folder.join(name))
+        Ok(paths::with_slashes(folder.join(name)))
     }
 
     /// Copies the file at this absolute path to this run's own place in a folder of the state, and
     /// returns the copy's path from the root. A project that keeps no other state keeps this too.
     pub fn keep_copy(&self, folder: &str, path: &Path) -> Result<PathBuf> {
-        let content = Content::open(path).context(|| format!("cannot read {}", path.display()))?;
+        let content = Content::open(path).context(|| format!("cannot read {}", path.shown()))?;
         let folder = Self::at(&self.root).writable_state_path(folder)?.join(name_for_this_run());
         let mut copy = paths::path_under(&folder, &self.relative(path));
         while files::create(&copy, &|out| content.write_to(out))? == Creation::AlreadyThere {

@@ -10,7 +10,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::cancel::Cancel;
 use super::error::{Error, Result, cause, fail};
-use super::paths::{self, folder_of};
+use super::paths::{self, Shown, folder_of};
 use super::units::grouped;
 
 const MOST_ENTRIES: usize = 2_000_000;
@@ -63,9 +63,9 @@ pub fn files_under(root: &Path, cancel: &Cancel) -> Result<Vec<PathBuf>> {
         let Entry { path, kind } = entry?;
         match kind {
             EntryKind::File => files.push(path),
-            EntryKind::UnreadableFolder(why) => fail!("cannot search {}: {why}", path.display()),
-            EntryKind::DanglingLink => fail!("{} is a link to nothing", path.display()),
-            EntryKind::Other if !path.exists() => fail!("{} does not exist", path.display()),
+            EntryKind::UnreadableFolder(why) => fail!("cannot search {}: {why}", path.shown()),
+            EntryKind::DanglingLink => fail!("{} is a link to nothing", path.shown()),
+            EntryKind::Other if !path.exists() => fail!("{} does not exist", path.shown()),
             EntryKind::Folder | EntryKind::Other => {}
         }
     }
@@ -82,7 +82,7 @@ pub fn search_without_links<'a>(
     WalkDir::new(root).min_depth(1).into_iter().map(move |step| {
         cancel.check().and_then(|()| bounds.count(step.as_ref().ok()))?;
         let unreadable =
-            |path: &Path, why| Error::Failed(format!("cannot read {}: {why}", path.display()));
+            |path: &Path, why| Error::Failed(format!("cannot read {}: {why}", path.shown()));
         let path = step
             .map_err(|error| {
                 unreadable(
@@ -133,7 +133,7 @@ impl Entry {
                 (kind, path.to_owned())
             }
         };
-        Some(Self { path, kind })
+        Some(Self { path: paths::with_slashes(path), kind })
     }
 }
 
@@ -149,7 +149,7 @@ impl SearchBounds<'_> {
     fn count(&mut self, entry: Option<&DirEntry>) -> Result<()> {
         self.entries += 1;
         if let Some(link) = entry.filter(|at| at.path_is_symlink() && at.file_type().is_dir()) {
-            let folder = folder_of(link.path()).canonicalize().unwrap_or_default();
+            let folder = paths::canonical(folder_of(link.path())).unwrap_or_default();
             self.repeated_links += usize::from(!self.links.insert(folder.join(link.file_name())));
         }
         let excess = if self.entries > MOST_ENTRIES {
@@ -162,7 +162,7 @@ impl SearchBounds<'_> {
         } else {
             return Ok(());
         };
-        fail!("cannot search {}: {excess}", self.root.display())
+        fail!("cannot search {}: {excess}", self.root.shown())
     }
 }
 

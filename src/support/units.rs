@@ -13,7 +13,9 @@ const VALID_AMOUNTS: Range<f64> = 1.0..1e18;
 const ROUNDS_TO_ONE: f64 = 0.9995;
 
 /// A size: bytes in JSON, the nearest unit on screen.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct ByteSize(pub u64);
 
 impl ByteSize {

@@ -1,5 +1,7 @@
 //! The real binary, run in temporary folders as a user would run it.
 
+#![cfg(target_os = "linux")]
+#![allow(clippy::disallowed_methods, reason = "this runs only on Linux")]
 // Without the features, most of what the tests share is not used.
 #![cfg_attr(not(feature = "default"), allow(dead_code))]
 

@@ -101,11 +101,8 @@ impl TestProject {
     /// A shell in the sandbox, with caserun on its path and nothing of this run's CI.
     pub fn command(&self, script: &str) -> Command {
         let mut command = Command::new("sh");
-        let path = format!(
-            "{}:{}",
-            Path::new(CASERUN).parent().unwrap().display(),
-            std::env::var("PATH").unwrap()
-        );
+        let folder = wine_folder().unwrap_or_else(|| Path::new(CASERUN).parent().unwrap().into());
+        let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
         command
             .args(["-c", script])
             .current_dir(self.0.path())
@@ -184,13 +181,23 @@ impl TestProject {
             }
         }
         let path = Path::new(ROOT).join(format!("tests/screens/{name}.txt"));
-        let snapshot = snapbox::Data::read_from(&path, None).raw();
-        snapbox::Assert::new().action_env("SNAPSHOTS").eq(screen, snapshot);
+        let snapshot = match wine_folder() {
+            Some(_) => snapbox::Data::text(
+                fs::read_to_string(path).unwrap().replace("[TIME] [SIZE]", "[TIME]"),
+            ),
+            None => snapbox::Data::read_from(&path, None),
+        };
+        snapbox::Assert::new().action_env("SNAPSHOTS").eq(screen, snapshot.raw());
     }
 
     pub fn commit(&self) {
         self.shell("git init -q . && git add -A && git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -qm test").exits(0);
     }
+}
+
+/// `.ci/wine-tests` names a folder whose `caserun` starts the Windows one. Wine gives no figure for memory.
+pub fn wine_folder() -> Option<PathBuf> {
+    std::env::var_os("CASERUN_WINE_FOLDER").map(PathBuf::from)
 }
 
 pub struct Running(pub Child);

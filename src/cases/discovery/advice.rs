@@ -8,6 +8,7 @@ use super::shapes::Shape;
 use crate::cases::layout::SIGNS_OF_AN_ANSWER;
 use crate::config::Settings;
 use crate::support::archive::is_archive;
+use crate::support::paths::Shown;
 use crate::support::text::shell_word;
 use crate::support::units::counted;
 
@@ -18,9 +19,8 @@ const MOST_NAMESAKES: usize = 8;
 const MOST_FILES_FOR_ONE_PAIR: usize = 20;
 
 pub fn on_no_cases(paths: &[PathBuf], listings: &Listings, settings: &Settings) -> String {
-    let places = Vec::from_iter(paths.iter().map(|path| path.display().to_string())).join(", ");
-    let unpack =
-        |archive: &Path| format!("{} is an archive, so unpack it first", archive.display());
+    let places = Vec::from_iter(paths.iter().map(|path| path.shown())).join(", ");
+    let unpack = |archive: &Path| format!("{} is an archive, so unpack it first", archive.shown());
     let advice = if let Some(archive) = paths.iter().find(|path| is_archive(path)) {
         unpack(archive)
     } else if settings.rulebook.layout(None).is_ok_and(|layout| layout.input.is_some()) {

@@ -234,8 +234,8 @@ impl CaseName {
     fn in_path(path: &Path, pattern: &NamePattern) -> Option<Self> {
         let pattern = Pattern::around(pattern.halves());
         path.ancestors().skip(1).find_map(|folder| {
-            let end = path.strip_prefix(folder).ok()?.as_os_str().as_encoded_bytes();
-            let star = pattern.matches(end).first()?.wildcards[0];
+            let end = paths::with_slashes(path.strip_prefix(folder).ok()?.into());
+            let star = pattern.matches(end.as_os_str().as_encoded_bytes()).first()?.wildcards[0];
             Some(Self { folder: folder.into(), star: star.into() })
         })
     }

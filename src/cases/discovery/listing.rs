@@ -9,6 +9,7 @@ use crate::cases::layout::{has_case_name, holds_case_names};
 use crate::model::{Location, Notice};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 use crate::support::search::{Entry, EntryKind, is_hidden, is_skipped_folder, search};
 use crate::support::{files, paths};
@@ -97,7 +98,7 @@ impl<'a> Listings<'a> {
                 return self.add_tree(path.strip_prefix(".").unwrap_or(path), tests, cancel);
             }
             Err(error) if !full.is_symlink() => {
-                return Err(error).context(|| format!("cannot open {}", path.display()));
+                return Err(error).context(|| format!("cannot open {}", path.shown()));
             }
             Err(_) if !has_case_name(path) => self.notices.push(Location::file(path).dangling()),
             _ => self.add_file(path, Interest::Named),

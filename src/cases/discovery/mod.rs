@@ -23,6 +23,7 @@ use crate::config::Settings;
 use crate::model::Case;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 
 /// Each path is a folder to search, or one file of a case. A folder under them for which
@@ -40,7 +41,7 @@ pub fn discover(
     let is_of_a_case = |folder: &Path| declared.is_folder_of_a_case(folder);
     for path in paths {
         if let Some(what) = settings.reserved_at(&project.absolute(path)) {
-            fail!("{} lies among {what}, where nothing is a case", path.display());
+            fail!("{} lies among {what}, where nothing is a case", path.shown());
         }
         listings.add(
             &project.relative(path),
@@ -60,7 +61,7 @@ pub fn discover(
     };
     for (folder, why) in std::mem::take(&mut listings.unreadable_folders) {
         if !settings.excludes(&folder) {
-            fail!("cannot search {}: {why}", folder.display());
+            fail!("cannot search {}: {why}", folder.shown());
         }
         found.other_excluded.push(folder);
     }
@@ -119,7 +120,7 @@ pub fn cases_with<'a>(files: impl IntoIterator<Item = &'a Path>, project: &Proje
 pub fn cases_under(folder: &Path, project: &Project, cancel: &Cancel) -> Result<Found> {
     let mut listings = Listings::under(folder, project, cancel)?;
     if let Some((folder, why)) = listings.unreadable_folders.first() {
-        fail!("cannot search {}: {why}", folder.display());
+        fail!("cannot search {}: {why}", folder.shown());
     }
     let mut found = Found { notices: std::mem::take(&mut listings.notices), ..Found::default() };
     pairing::pair_all(&listings, project.root(), &mut found);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::listing::Listings;
 use crate::model::Case;
-use crate::support::paths;
+use crate::support::paths::{self, Shown};
 
 /// Each extension, with what would put such a file to use.
 const KINDS: [(&str, &str); 4] = [
@@ -60,7 +60,7 @@ impl SideFiles {
                 0 => String::new(),
                 count => format!(" (and {count} more like it)"),
             };
-            Some(format!("nothing uses {}{others}; {advice}", first.display()))
+            Some(format!("nothing uses {}{others}; {advice}", first.shown()))
         };
         if self.unused.is_empty() { Vec::new() } else { KINDS.iter().filter_map(note).collect() }
     }

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-use crate::config::Words;
 use crate::model::{Case, ExpectedExit, Location, Notice};
 use crate::support::error::{Context, Error, Result};
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 use crate::support::text::{Content, encoding};
 use crate::support::units::ByteSize;
@@ -80,12 +80,12 @@ impl Directives {
         let start = open(path, project)?
             .read(0..LONGEST_EXIT_FILE)
             .map(Vec::from)
-            .context(|| format!("cannot read {}", path.display()))?;
+            .context(|| format!("cannot read {}", path.shown()))?;
         start
             .to_str_lossy()
             .trim()
             .parse()
-            .map_err(|why| Error::Failed(format!("{}:1: {why}", path.display())))
+            .map_err(|why| Error::Failed(format!("{}:1: {why}", path.shown())))
     }
 
     pub fn apply_to(self, case: &mut Case) {
@@ -98,7 +98,8 @@ impl Directives {
     fn read(&mut self, line: &[u8]) -> Result<(), String> {
         if let Some(text) = value_after(ARGUMENTS, line).filter(|_| self.arguments.is_none()) {
             check_length(line)?;
-            self.arguments = Some(text.parse::<Words>()?.0);
+            self.arguments =
+                Some(shell_words::split(&text).map_err(|error| format!("{error} in `{text}`"))?);
         } else if let Some(text) = value_after(EXIT, line).filter(|_| self.exit.is_none()) {
             self.exit = Some(text.parse()?);
         } else if let Some(key) = NOT_OBEYED
@@ -132,7 +133,7 @@ fn value_after(key: &str, line: &[u8]) -> Option<String> {
 
 fn open(path: &Path, project: &Project) -> Result<Content> {
     let text = Content::open(&project.absolute(path)).and_then(|raw| encoding::decode(&raw));
-    text.context(|| format!("cannot read {}", path.display()))
+    text.context(|| format!("cannot read {}", path.shown()))
 }
 
 /// An error from `visit` is given the file and the line.
@@ -141,10 +142,10 @@ fn for_each_line(
     path: &Path,
     mut visit: impl FnMut(&[u8]) -> Result<(), String>,
 ) -> Result<()> {
-    let cannot_read = || format!("cannot read {}", path.display());
+    let cannot_read = || format!("cannot read {}", path.shown());
     for (number, line) in (1..).zip(text.lines(u64::MAX)) {
         let line = line.context(cannot_read)?;
-        visit(&line).map_err(|why| Error::Failed(format!("{}:{number}: {why}", path.display())))?;
+        visit(&line).map_err(|why| Error::Failed(format!("{}:{number}: {why}", path.shown())))?;
     }
     Ok(())
 }

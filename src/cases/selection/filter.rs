@@ -8,6 +8,7 @@ use globset::{Glob, GlobSet};
 use crate::cases::discovery::found::Found;
 use crate::model::{Location, Notice};
 use crate::support::error::{Error, Result};
+use crate::support::paths::slashed;
 use crate::support::project::Project;
 
 /// Each pattern becomes one glob for each of these.
@@ -16,7 +17,7 @@ const ENDINGS: [&str; 3] = ["", "/**", ".*"];
 /// A pattern matches a whole path, whole parts of one, or a name without its extension.
 fn globs_of(patterns: &[String]) -> Result<GlobSet> {
     let mut globs = Vec::new();
-    for pattern in patterns {
+    for pattern in patterns.iter().map(|pattern| slashed(pattern)) {
         let anywhere = if pattern.starts_with("./") { "" } else { "**/" };
         let core = pattern.trim_start_matches("./").trim_end_matches('/');
         for ending in ENDINGS {

@@ -14,7 +14,7 @@ use crate::model::{Case, Location, Notice};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
 use crate::support::extras::Extras;
-use crate::support::paths::folder_of;
+use crate::support::paths::{Shown, folder_of};
 use crate::support::project::Project;
 
 pub struct Gathered {
@@ -121,13 +121,13 @@ impl Gathered {
         if let Some(first) = excluded.first() {
             return Err(Error::NoCases(format!(
                 "every case is excluded, such as {}",
-                first.display()
+                first.shown()
             )));
         }
         let why = if let Some(bundle) = self.bundles.all().find(|bundle| bundle.cases.is_empty()) {
             let root = project.relative(&bundle.root);
             let advice = bundle.advice.without_cases;
-            format!("the package {} has no cases; {advice}", root.display())
+            format!("the package {} has no cases; {advice}", root.shown())
         } else if let Some(absent) = notices.iter().find(|notice| notice.is_of_an_absent_file()) {
             format!("there are no cases; {absent}")
         } else {

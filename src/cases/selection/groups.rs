@@ -12,6 +12,7 @@ use crate::cases::discovery::side_files::SideFiles;
 use crate::config::{BundleRules, Rules, Settings, SuiteIndex, Words};
 use crate::model::{Case, Location, Notice};
 use crate::support::error::{Error, Result};
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 
 /// Neighbouring cases of one suite in one folder, which all run alike.
@@ -119,9 +120,8 @@ impl CaseGroup {
                 directives.apply_to(case);
                 if passes_arguments {
                     let parsed: Result<Words, _> = words.parse();
-                    case.arguments = parsed
-                        .map_err(|why| Error::Failed(format!("{}: {why}", path.display())))?
-                        .0;
+                    case.arguments =
+                        parsed.map_err(|why| Error::Failed(format!("{}: {why}", path.shown())))?.0;
                 }
                 if passes_arguments || words.trim().is_empty() {
                     side_files.mark_used(&path);
@@ -136,7 +136,7 @@ impl CaseGroup {
             if let Some(path) = exit_file.filter(|_| filed_exit != Some(case.expectation.exit)) {
                 let cause = format!(
                     "has a `RETURN:` line that disagrees with {}; remove one",
-                    path.display()
+                    path.shown()
                 );
                 notices.push(Location::file(&case.input).unobeyed(cause));
             }

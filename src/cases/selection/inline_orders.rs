@@ -12,6 +12,7 @@ use crate::model::summary::LeftOutCase;
 use crate::model::{Location, Notice, NoticeKind};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 use crate::support::text::Content;
 use crate::support::units::grouped;
@@ -81,7 +82,7 @@ fn orders_in(
     match Content::open(&project.absolute(input))
         .and_then(|text| InlineOrders::read(&text, rules, keywords))
     {
-        Ok(Err(BadInlineLine { line, cause })) => fail!("{}:{line}: {cause}", input.display()),
+        Ok(Err(BadInlineLine { line, cause })) => fail!("{}:{line}: {cause}", input.shown()),
         Ok(Ok(orders)) => Ok(orders),
         Err(_) => Ok(InlineOrders::default()),
     }

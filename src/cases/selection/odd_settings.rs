@@ -9,6 +9,7 @@ use crate::cases::bundle::{Bundle, is_folder_of_samples};
 use crate::cases::inline::states_anything;
 use crate::config::{Protocol, Rules, Settings, SuiteIndex};
 use crate::model::{Location, Notice, NoticeKind};
+use crate::support::paths::Shown;
 use crate::support::text::Content;
 
 /// With one of these, a bundle's cases are no longer judged as its judge would.
@@ -79,7 +80,7 @@ fn mistyped_ruling_path(groups: &[CaseGroup], settings: &Settings) -> Option<Str
     let group = groups.first()?;
     let has_rules = group.suite.is_some() || group.bundle.is_some();
     (!has_rules && !settings.project.absolute(&group.folder).is_dir())
-        .then(|| format!("--rules-of {} is in no suite, no package and no folder", path.display()))
+        .then(|| format!("--rules-of {} is in no suite, no package and no folder", path.shown()))
 }
 
 pub fn notes(groups: &[CaseGroup], settings: &Settings) -> Vec<String> {
@@ -95,7 +96,7 @@ pub fn notes(groups: &[CaseGroup], settings: &Settings) -> Vec<String> {
     {
         notes.push(format!(
             "no case has a file for --stdin, such as {}, so stdin is always empty",
-            first.display()
+            first.shown()
         ));
     }
     notes
@@ -154,7 +155,7 @@ fn overrides(bundle: &Bundle, suite: Option<SuiteIndex>, settings: &Settings) ->
             let setting = if is_flag { format!("--{key}") } else { format!("`{key}`") };
             notices.push(place.clone().notice(
                 NoticeKind::OVERRIDE,
-                format!("{setting} {effect} the package {}", name.display()),
+                format!("{setting} {effect} the package {}", name.shown()),
             ));
         }
     }

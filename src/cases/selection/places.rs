@@ -9,6 +9,7 @@ use crate::config::{ProgramRef, Settings};
 use crate::model::{Location, Notice};
 use crate::support::error::{Error, Result, fail};
 use crate::support::files::entries_of;
+use crate::support::paths::Shown;
 
 /// These are tried when nothing says where, after `cases` and a bundle.
 const USUAL_FOLDERS: [&str; 4] = ["tests", "test", "samples", "data"];
@@ -84,8 +85,8 @@ impl Places {
         if let Some((_, other)) = all.find(|(others, _)| others.paths() != cases.paths()) {
             fail!(
                 "{} and {} each have cases of their own; run one at a time, or name the cases",
-                first.display(),
-                other.display()
+                first.shown(),
+                other.shown()
             );
         }
         let notices = cases.notes(&first).into_iter().map(Notice::note).collect();
@@ -140,9 +141,9 @@ fn note_on_passed_over(paths: &[PathBuf], settings: &Settings) -> Option<String>
         OwnCases::of(&source, settings).paths().into_iter().find(|path| !is_searched(path))?;
     Some(format!(
         "{} is named for {}, but {} comes first; to run it, name it too",
-        passed_over.display(),
-        project.relative(source).display(),
-        paths[0].display()
+        passed_over.shown(),
+        project.relative(source).shown(),
+        paths[0].shown()
     ))
 }
 
@@ -152,7 +153,7 @@ fn no_cases(settings: &Settings) -> Error {
     Error::NoCases(match source.map(|path| settings.project.relative(path)) {
         Some(source) => {
             let stem = source.with_extension("");
-            let (stem, source) = (stem.display(), source.display());
+            let (stem, source) = (stem.shown(), source.shown());
             format!(
                 "there is no `cases` folder here, and {source} has no cases of its own, such as {stem}/1.in or {stem}1.in\n\
                  `caserun FOLDER {source}` runs any others, `caserun add {source}` asks for one, and `caserun listen` gets them from your browser"

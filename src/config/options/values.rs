@@ -7,6 +7,7 @@ use regex::bytes::Regex;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::support::paths::{has_separator, slashed};
 use crate::support::units::{ByteSize, Nanos};
 
 /// Reads a TOML string or number just as the flag's text would be read.
@@ -76,7 +77,9 @@ impl FromStr for IoFiles {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let is_name = |name: &str| !matches!(name, "" | "." | "..") && !name.contains(['/', ',']);
+        let is_name = |name: &str| {
+            !matches!(name, "" | "." | "..") && !has_separator(name) && !name.contains(',')
+        };
         match text.split_once(',').map(|(input, output)| (input.trim(), output.trim())) {
             Some((input, output))
                 if is_name(input) && is_name(output) && [input, output] != [Self::STDOUT; 2] =>
@@ -152,6 +155,7 @@ impl FromStr for NamePattern {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        let text = &*slashed(text);
         if text.matches('*').count() != 1 || text.starts_with('/') {
             return Err(format!(
                 "`{text}` is not a relative pattern with one `*`; quote it, as in '*.sql'"

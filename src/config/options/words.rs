@@ -5,6 +5,8 @@ use std::str::FromStr;
 use serde::de::{Error as _, IntoDeserializer};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::support::IS_WINDOWS;
+
 /// A command line: a string split like shell words, or an array.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Words(pub Vec<String>);
@@ -13,8 +15,30 @@ impl FromStr for Words {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        shell_words::split(text).map(Self).map_err(|error| format!("{error} in `{text}`"))
+        let escaped = if IS_WINDOWS { with_plain_backslashes(text) } else { text.into() };
+        shell_words::split(&escaped).map(Self).map_err(|error| format!("{error} in `{text}`"))
     }
+}
+
+/// On Windows a backslash belongs to a path, so it escapes nothing but a quote.
+fn with_plain_backslashes(text: &str) -> String {
+    let (mut escaped, mut open_quote) = (String::new(), None);
+    let mut letters = text.chars().peekable();
+    while let Some(letter) = letters.next() {
+        escaped.push(letter);
+        match (open_quote, letter) {
+            (Some(quote), _) if letter == quote => open_quote = None,
+            (Some('\''), _) => {}
+            (None, '\'' | '"') => open_quote = Some(letter),
+            (_, '\\') => {
+                let is_a_quote =
+                    |next: &char| *next == '"' || *next == '\'' && open_quote.is_none();
+                escaped.push(letters.next_if(is_a_quote).unwrap_or('\\'))
+            }
+            _ => {}
+        }
+    }
+    escaped
 }
 
 impl<'de> Deserialize<'de> for Words {
@@ -73,5 +97,20 @@ pub fn list_of_choices<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
 impl Serialize for Words {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&shell_words::join(&self.0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_windows_path_keeps_its_backslashes_however_it_is_quoted() {
+        let text = r#"C:\py\python.exe "a b\c.py" '\\host\x' \"q\" 'it'\''s' last\"#;
+        let words = shell_words::split(&with_plain_backslashes(text)).unwrap();
+        assert_eq!(
+            words,
+            [r"C:\py\python.exe", r"a b\c.py", r"\\host\x", "\"q\"", "it's", r"last\"]
+        );
     }
 }

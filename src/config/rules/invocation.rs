@@ -14,7 +14,10 @@ use crate::config::options::environment::{Cwd, PrepareCode, Variable};
 use crate::config::options::program_ref::{BuildOptions, ProgramRef, SandboxOptions};
 use crate::config::options::values::IoFiles;
 use crate::config::suite::SuiteSteps;
+use crate::support::IS_WINDOWS;
 use crate::support::error::{Result, fail};
+use crate::support::paths::Shown;
+use crate::support::units::ByteSize;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Invocation {
@@ -44,6 +47,9 @@ pub struct Invocation {
     /// They depend on what is installed, which may differ between shards.
     #[serde(skip)]
     pub builds: Option<Arc<BundleBuilds>>,
+    /// Present where a program's stack is set as it is linked.
+    #[serde(skip)]
+    pub linked_stack: Option<ByteSize>,
 }
 
 /// These make a crash print where it happened, and little else. The user's own `env` beats them.
@@ -71,6 +77,7 @@ impl Invocation {
         sandbox: None,
         include: None,
         builds: None,
+        linked_stack: None,
     };
 
     /// That of a helper which runs among a case's own files.
@@ -92,6 +99,7 @@ impl Invocation {
         layers: &Layers,
         bundle: Option<&BundleRules>,
         layout: &DeclaredLayout,
+        stack: ByteSize,
     ) -> Result<Self> {
         let is_debug = layers.top(|layer| layer.debug) == Some(true);
         let for_debugging = DEBUG_VARIABLES.iter().filter(|_| is_debug).map(|&(name, value)| {
@@ -118,6 +126,7 @@ impl Invocation {
                 .then(|| SandboxOptions { allow_read: layers.all(|layer| &layer.allow_read) }),
             include: layers.top(|layer| layer.include.clone()),
             builds: bundle.map(|bundle| bundle.builds.clone()),
+            linked_stack: IS_WINDOWS.then_some(stack),
         };
         let has_another_cwd = !matches!(invocation.cwd, None | Some(Cwd::Scratch));
         if invocation.io_files.is_some() && has_another_cwd {
@@ -129,11 +138,11 @@ impl Invocation {
             );
         }
         if let Some(folder) = invocation.include.as_ref().filter(|folder| !folder.is_dir()) {
-            fail!("--include {} is not a folder", folder.display());
+            fail!("--include {} is not a folder", folder.shown());
         }
         let mut allowed = invocation.sandbox.iter().flat_map(|sandbox| &sandbox.allow_read);
         if let Some(path) = allowed.find(|path| !path.exists()) {
-            fail!("--allow-read {} does not exist", path.display());
+            fail!("--allow-read {} does not exist", path.shown());
         }
         Ok(invocation)
     }
@@ -150,6 +159,7 @@ impl Invocation {
             audience: Audience::All,
             constants: Constants::default(),
         }));
+        hints.stack = self.linked_stack;
         hints.is_built_from_a_copy |= self.sandbox.is_some();
         ProgramRef {
             sandbox: self.sandbox.clone(),

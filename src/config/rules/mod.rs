@@ -26,8 +26,9 @@ use super::options::inline_rule::InlineRule;
 use super::options::program_ref::ProgramRef;
 use super::options::redaction::Redaction;
 use super::options::substitution::Substitution;
-use super::options::values::{MissingAnswerPolicy, Protocol};
+use super::options::values::{CompareChoice, MissingAnswerPolicy, Protocol};
 use crate::model::{CompareMode, Comparison, ExpectedExit, OutputForm, Stream};
+use crate::support::IS_WINDOWS;
 use crate::support::error::{Result, fail};
 use crate::support::text::{Content, encoding};
 use crate::support::units::ByteSize;
@@ -43,6 +44,9 @@ pub struct Rules {
     pub engines: Vec<ProgramRef>,
     pub limits: Limits,
     pub input_form: InputForm,
+    /// Whether CRLF is taken for LF in outputs and in answers. Windows's programs and its git both write it unasked.
+    #[serde(skip)]
+    pub folds_line_ends: bool,
     /// Whether stdin is a file of its own, and not the input.
     pub has_stdin_file: bool,
     pub invocation: Invocation,
@@ -123,7 +127,9 @@ impl Rules {
         let is_raw = layers
             .top(|layer| layer.raw_input)
             .unwrap_or(style == Style::Golden || comparison.mode == CompareMode::Exact);
-        let invocation = Invocation::resolve(&layers, bundle, &layout)?;
+        let of_helpers = bundle.map(|bundle| bundle.helper_limits).unwrap_or_default();
+        let limits = Limits::resolve(&layers, of_helpers, style);
+        let invocation = Invocation::resolve(&layers, bundle, &layout, limits.stack())?;
         let judging = Judging::resolve(&layers);
         let chosen_policy = layers.top(|layer| layer.answers);
         let inline = layers.inline().to_vec();
@@ -147,12 +153,12 @@ impl Rules {
         };
         let engines =
             layers.top(|layer| Some(layer.engine.clone()).filter(|named| !named.is_empty()));
-        let of_helpers = bundle.map(|bundle| bundle.helper_limits).unwrap_or_default();
-        let limits = Limits::resolve(&layers, of_helpers, style);
         let rules = Self {
             engines: engines.into_iter().flatten().map(|named| invocation.engine(named)).collect(),
             limits: if invocation.build.is_debug { limits.for_debugging() } else { limits },
             input_form: if is_raw { InputForm::Raw } else { InputForm::Normalised },
+            folds_line_ends: IS_WINDOWS
+                && layers.top(|layer| layer.compare) != Some(CompareChoice::Exact),
             has_stdin_file: layout.stdin.is_some(),
             invocation,
             reads_directives: layers.top(|layer| layer.directives) == Some(true),
@@ -186,6 +192,11 @@ impl Rules {
         };
         rules.check()?;
         Ok(rules)
+    }
+
+    /// The text with LF, if it has CRLF and that is to be taken for LF.
+    pub fn folded(&self, text: &Content) -> io::Result<Option<Content>> {
+        if self.folds_line_ends { encoding::with_lf(text) } else { Ok(None) }
     }
 
     /// How an output is compared with an answer, which may be held by no file.

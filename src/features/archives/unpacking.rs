@@ -14,6 +14,7 @@ use crate::support::archive::{Allowance, ArchiveKind, LeftOut};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::paths::folder_of;
+use crate::support::paths::{self, Shown};
 
 /// What may come between two entries of a tar file. A long name is there, and is read whole.
 const HEADER_BYTES: u64 = 1 << 20;
@@ -80,14 +81,14 @@ fn unpack_tar(
         }
         allowance.spend(entry.size())?;
         let target = folder.join(&path);
-        let doing = || format!("cannot unpack {}", path.display());
+        let doing = || format!("cannot unpack {}", path.shown());
         if kind.is_dir() {
             fs::create_dir_all(target).context(doing)?;
         } else if kind.is_file() || kind.is_gnu_sparse() {
             fs::create_dir_all(folder_of(&target)).context(doing)?;
             let written = File::create(target).and_then(|mut file| io::copy(&mut entry, &mut file));
             if written.context(doing)? < entry.size() {
-                fail!("it ends in the middle of {}", path.display());
+                fail!("it ends in the middle of {}", path.shown());
             }
         } else if kind.is_symlink() || kind.is_hard_link() {
             left_out.links.push(path);
@@ -124,7 +125,7 @@ fn unpack_zip(
     for (index, path, is_folder) in wanted {
         cancel.check()?;
         let target = folder.join(&path);
-        let doing = || format!("cannot unpack {}", path.display());
+        let doing = || format!("cannot unpack {}", path.shown());
         let mut write = || {
             fs::create_dir_all(if is_folder { &target } else { folder_of(&target) })
                 .context(doing)?;
@@ -138,7 +139,7 @@ fn unpack_zip(
             let written =
                 File::create(&target).and_then(|mut file| io::copy(&mut within, &mut file));
             if written.context(doing)? > declared {
-                fail!("{} is larger than the zip says", path.display());
+                fail!("{} is larger than the zip says", path.shown());
             }
             Ok(())
         };
@@ -161,5 +162,5 @@ fn inner_path(name: &str) -> Result<PathBuf> {
     if !parts.clone().all(|part| matches!(part, Component::Normal(_))) {
         fail!("its entry {name} leads out of its folder");
     }
-    Ok(parts.collect())
+    Ok(paths::path_under("".as_ref(), name.as_ref()))
 }

@@ -7,6 +7,7 @@ use super::save::save;
 use super::sides::arrange;
 use super::timer::bench;
 use super::timing::Measure;
+use super::timing::USUAL_MEASURE;
 use super::totals::BenchTotals;
 use crate::config::options::{FailFastOptions, JobOptions, ReportOptions, StrictOptions};
 use crate::features::versions::saved;
@@ -73,7 +74,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let base =
         settings.options::<BaseOption>().program(|given| given.base.clone()).filter(|_| wants_base);
     let base = base.as_ref();
-    if base.is_none() && args.save.is_none() && options.gates != [Measure::Cpu] {
+    if base.is_none() && args.save.is_none() && options.gates != [USUAL_MEASURE] {
         session.console.note("--measure says what to compare, so it needs --base");
     }
     let has_values = plan.jobs.iter().any(|job| job.objective().is_some());

@@ -16,6 +16,7 @@ use crate::os;
 use crate::os::files::collect_from_pipe;
 use crate::program::{Built, Executor, Program};
 use crate::run::Job;
+use crate::support::IS_WINDOWS;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result, fail};
 use crate::support::units::ByteSize;
@@ -34,6 +35,9 @@ pub struct Counter {
 impl Counter {
     /// `flag` is the one that asks for counts.
     pub fn find(flag: &str) -> Result<Self> {
+        if IS_WINDOWS {
+            fail!("{flag} needs valgrind, which does not run on Windows");
+        }
         let Ok(valgrind) = which::which("valgrind") else {
             fail!(
                 "{flag} needs valgrind, which is not on PATH; install it with \

@@ -5,9 +5,10 @@ use std::collections::BinaryHeap;
 use std::time::Duration;
 
 use super::options::BenchSettings;
-use super::series::{Criteria, Doubt, LOOKS, PAIRS_FOR_A_SUSPECT, Series};
+use super::series::{Criteria, Doubt, LOOKS, PAIRS_FOR_A_SUSPECT, Series, amount};
+use super::timing::Measure;
 use crate::os::Usage;
-use crate::support::error::Result;
+use crate::support::error::{Result, fail};
 
 /// The chance that any case raises a false alarm, if every one sits exactly on the threshold.
 const ALARM_CHANCE: f64 = 0.01;
@@ -56,6 +57,13 @@ pub fn compare(
     stopwatch.begin("timing cases in doubt", None);
     resolve_doubts(&mut cases, &criteria, settings.budget, stopwatch)?;
     cases.retain(|series| !series.pairs.is_empty());
+    let mut runs =
+        cases.iter().flat_map(|series| &series.pairs).flat_map(|&(new, base)| [new, base]);
+    if settings.gates.contains(&Measure::Cpu)
+        && runs.any(|usage| amount(usage, Measure::Cpu).is_none())
+    {
+        fail!("this system gave no CPU time for some runs; give --measure wall");
+    }
     Ok(cases)
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::Args;
 use serde::Deserialize;
 
-use super::timing::Measure;
+use super::timing::{Measure, USUAL_MEASURE};
 use crate::config::Settings;
 use crate::config::options::program_ref::ProgramRef;
 use crate::config::options::values::{NonNegative, like_flag};
@@ -35,7 +35,7 @@ pub struct MeasureOptions {
     #[arg(long, value_name = "TIME")]
     #[serde(deserialize_with = "like_flag")]
     pub budget: Option<Nanos>,
-    /// What gates, with commas between; `instructions` needs valgrind, and `score` --maximize or --minimize [default: cpu]
+    /// What gates, with commas between; `instructions` needs valgrind, and `score` --maximize or --minimize [for bench: cpu, or wall on Windows]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     #[serde(deserialize_with = "list_of_choices")]
     pub measure: Vec<Measure>,
@@ -69,7 +69,7 @@ impl BenchSettings {
         let given = settings.options::<MeasureOptions>();
         let named =
             given.value(|options| Some(options.measure.clone()).filter(|list| !list.is_empty()));
-        let mut gates = named.unwrap_or(vec![Measure::default()]);
+        let mut gates = named.unwrap_or(vec![USUAL_MEASURE]);
         gates.sort();
         gates.dedup();
         let threshold = given.value(|options| options.threshold);

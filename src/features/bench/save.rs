@@ -36,7 +36,7 @@ pub fn save(
         for (job, _) in passed.clone().filter(|(job, _)| job.judge.engine.solver().is_none()) {
             log.add(job.observe(&mut executor, interrupt)?.1);
         }
-        let Some((quickest, _)) = passed.min_by_key(|(_, result)| result.cpu_ns) else {
+        let Some((quickest, _)) = passed.min_by_key(|(_, result)| result.time()) else {
             fail!("cannot keep {engine}: it passed no case");
         };
         let copy = draft.add(

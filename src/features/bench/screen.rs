@@ -94,7 +94,7 @@ fn figures_of(result: &JobResult, totals: &BenchTotals) -> [String; 4] {
     let of_finding = finding.map(|finding| (finding.base as f64, finding.new as f64));
     let (base, new) =
         if totals.measure == Measure::Score { result.values() } else { of_finding }.unzip();
-    let new = new.or(result.cpu_ns.filter(|_| totals.base.is_none()).map(|time| time.0 as f64));
+    let new = new.or(result.time().filter(|_| totals.base.is_none()).map(|time| time.0 as f64));
     let of_values = base.zip(new).map(|(base, new)| rise(base, new).exp());
     let ratio = finding.map(|finding| finding.ratio).or(of_values);
     [shown(base), shown(new), shown(ratio), shown(finding.map(|finding| finding.change))]

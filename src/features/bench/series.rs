@@ -138,7 +138,7 @@ fn doubt_in(finding: &Finding) -> Doubt {
 /// In nanoseconds or bytes.
 pub fn amount(usage: Usage, measure: Measure) -> Option<u64> {
     match measure {
-        Measure::Cpu => Some(usage.cpu.0),
+        Measure::Cpu => usage.cpu.map(|cpu| cpu.0).filter(|&cpu| cpu > 0),
         Measure::Wall => Some(usage.wall.0),
         Measure::Memory => usage.peak_memory.map(|size| size.0),
         Measure::Instructions | Measure::Score => None,

@@ -100,7 +100,7 @@ impl Sides {
         // Its memory is mostly that of the binary that hosts it.
         (result.cpu_ns, result.wall_ns, result.peak_memory_bytes) = (Some(time), Some(time), None);
         result.stderr.clear();
-        Ok(Some(Usage { cpu: time, wall: time, peak_memory: None }))
+        Ok(Some(Usage { cpu: Some(time), wall: time, peak_memory: None }))
     }
 }
 
@@ -113,7 +113,7 @@ pub fn start_up_noise(executor: &mut Executor, cancel: &Cancel) -> Result<Usage>
         stats::spread(&Vec::from_iter(amounts.map(|one| one as f64))) as u64
     };
     Ok(Usage {
-        cpu: Nanos(noise(Measure::Cpu)),
+        cpu: Some(Nanos(noise(Measure::Cpu))),
         wall: Nanos(noise(Measure::Wall)),
         peak_memory: Some(ByteSize(noise(Measure::Memory))),
     })

@@ -28,7 +28,7 @@ impl<F: FnMut(usize, Side, usize) -> f64> Stopwatch for Fake<F> {
         self.runs += 1;
         let time = Nanos(((self.clock)(case, side, self.runs) * 1e6) as u64);
         self.elapsed += time.duration();
-        Ok(Some(Usage { cpu: time, wall: time, peak_memory: None }))
+        Ok(Some(Usage { cpu: Some(time), wall: time, peak_memory: None }))
     }
 
     fn begin(&mut self, _: &str, _: Option<usize>) {
@@ -67,7 +67,7 @@ fn bench(
         budget,
         gates: vec![Measure::Cpu],
     };
-    let floor = Usage { cpu: FLOOR, wall: FLOOR, peak_memory: None };
+    let floor = Usage { cpu: Some(FLOOR), wall: FLOOR, peak_memory: None };
     let mut stopwatch = Fake { clock: milliseconds, runs: 0, elapsed: Duration::ZERO };
     let all = (0..cases).map(|case| Series::new(case, floor)).collect();
     let all = compare(all, &settings, &mut stopwatch).unwrap();

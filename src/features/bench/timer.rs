@@ -8,6 +8,7 @@ use super::options::BenchSettings;
 use super::series::{self, Series, median};
 use super::sides::{self, Clock, Sides};
 use super::timing::{BaseResult, Measure, Timing};
+use super::timing::{USUAL_MEASURE, sample_of};
 use super::totals::BenchTotals;
 use crate::config::{ProgramRef, Settings};
 use crate::model::Verdict;
@@ -133,8 +134,12 @@ fn conclude(result: &mut JobResult, timing: &mut Timing) {
         // A wrong answer is never timed.
         (result.cpu_ns, result.wall_ns, timing.samples_ns) = (None, None, Vec::new());
     } else if timing.base.is_none() {
-        result.cpu_ns =
-            median(timing.samples_ns.iter().map(|time| time.0)).map(Nanos).or(result.cpu_ns);
+        let middle = median(timing.samples_ns.iter().map(|time| time.0)).map(Nanos);
+        if USUAL_MEASURE == Measure::Cpu {
+            result.cpu_ns = middle.or(result.cpu_ns);
+        } else {
+            (result.cpu_ns, result.wall_ns) = (None, middle.or(result.wall_ns));
+        }
     }
 }
 
@@ -142,7 +147,7 @@ fn conclude(result: &mut JobResult, timing: &mut Timing) {
 fn record(result: &mut JobResult, timing: &mut Timing, series: Series, gates: &[Measure]) {
     let Some(base) = &mut timing.base else { return };
     (timing.samples_ns, base.samples_ns) =
-        series.pairs.iter().map(|(new, base)| (new.cpu, base.cpu)).unzip();
+        series.pairs.iter().map(|(new, base)| (sample_of(new), sample_of(base))).unzip();
     let [cpu, wall, memory] = series::TIMED_MEASURES.map(|measure| series.findings.get(&measure));
     result.cpu_ns = cpu.map(|cpu| Nanos(cpu.new));
     base.cpu_ns = cpu.map(|cpu| Nanos(cpu.base));
@@ -212,7 +217,7 @@ impl JobTimer<'_> {
         self.begin("timing", Some(runs));
         for &case in cases.iter().cycle().take(runs) {
             let usage = self.time(case, Side::Candidate)?;
-            self.change(case, |_, timing| timing.samples_ns.extend(usage.map(|usage| usage.cpu)));
+            self.change(case, |_, timing| timing.samples_ns.extend(usage.as_ref().map(sample_of)));
         }
         Ok(())
     }

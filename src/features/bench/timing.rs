@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::stats;
 use crate::model::Verdict;
 use crate::model::summary::JobResult;
+use crate::os::Usage;
 use crate::report::style::{BAD, CAUTION, GOOD, PLAIN};
+use crate::support::IS_WINDOWS;
 use crate::support::text::Printable;
 use crate::support::units::{ByteSize, Nanos};
 
@@ -152,6 +154,14 @@ impl Timing {
         }
         self.measures = measures;
     }
+}
+
+/// Windows counts CPU time in steps of 16 ms, which is too coarse for most cases.
+pub const USUAL_MEASURE: Measure = if IS_WINDOWS { Measure::Wall } else { Measure::Cpu };
+
+/// By the usual measure.
+pub fn sample_of(usage: &Usage) -> Nanos {
+    if USUAL_MEASURE == Measure::Wall { usage.wall } else { usage.time() }
 }
 
 impl JobResult {

@@ -38,7 +38,7 @@ pub fn cells(result: &JobResult) -> [String; 8] {
     [
         result.name().to_string(),
         shown(finding.map(|finding| amount(finding.base, measure))),
-        finding.map_or(shown(result.cpu_ns), |finding| amount(finding.new, measure)),
+        finding.map_or(shown(result.time()), |finding| amount(finding.new, measure)),
         shown(finding.map(|finding| times(finding.ratio))),
         shown(finding.map(|finding| interval(finding.interval))),
         shown(base.and_then(|base| base.peak_memory_bytes)),

@@ -19,7 +19,7 @@ use crate::os;
 use crate::support::archive::{Allowance, LeftOut, can_unpack};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail, near_miss};
-use crate::support::paths::natural_key;
+use crate::support::paths::{Shown, natural_key};
 use crate::support::search::is_hidden;
 use crate::support::text::Printable;
 use crate::support::units::ByteSize;
@@ -56,7 +56,7 @@ impl Class {
     pub fn read(class: &ClassSettings, settings: &Settings, cancel: &Cancel) -> Result<Self> {
         let download = &class.download;
         let is_folder =
-            download.metadata().context(|| format!("cannot open {}", download.display()))?.is_dir();
+            download.metadata().context(|| format!("cannot open {}", download.shown()))?.is_dir();
         let (unpacked, left_out) =
             (!is_folder).then(|| unpack(download, cancel)).transpose()?.unzip();
         let pattern = class.pattern.as_ref();
@@ -70,7 +70,7 @@ impl Class {
         }
         let paths = entries_in(&folder, &flaws)?;
         if paths.is_empty() {
-            fail!("{} holds no submission", download.display());
+            fail!("{} holds no submission", download.shown());
         }
         let mut by_student: BTreeMap<_, Vec<Entry>> = BTreeMap::new();
         let mut entries = Vec::from_iter(paths.into_iter().map(|path| Entry::at(path, pattern)));
@@ -112,7 +112,7 @@ fn unpack(download: &Path, cancel: &Cancel) -> Result<(TempDir, LeftOut)> {
     if !can_unpack(download) {
         fail!(
             "--submissions takes a folder, a zip or a tar file, and {} is none of those",
-            download.display()
+            download.shown()
         );
     }
     let folder = os::files::scratch_folder()?;
@@ -120,7 +120,7 @@ fn unpack(download: &Path, cancel: &Cancel) -> Result<(TempDir, LeftOut)> {
     let mut allowance = DOWNLOAD_ALLOWANCE;
     match archives::unpack(download, folder.path(), is_wanted, &mut allowance, cancel) {
         Ok(left_out) => Ok((folder, left_out)),
-        Err(Error::Failed(why)) => fail!("cannot unpack {}: {why}", download.display()),
+        Err(Error::Failed(why)) => fail!("cannot unpack {}: {why}", download.shown()),
         Err(error) => Err(error),
     }
 }
@@ -150,7 +150,7 @@ fn damage_to(entries: &[Entry], flaws: &Flaws) -> Option<String> {
 
 /// One that is absent for a flaw counts too, so that its student has a row.
 fn entries_in(folder: &Path, flaws: &Flaws) -> Result<Vec<PathBuf>> {
-    let doing = || format!("cannot read {}", folder.display());
+    let doing = || format!("cannot read {}", folder.shown());
     let flawed = flaws.keys().filter_map(|path| path.strip_prefix(folder).ok()?.iter().next());
     let mut names = BTreeSet::from_iter(flawed.map(OsString::from));
     for entry in folder.read_dir().context(doing)? {
@@ -215,7 +215,7 @@ fn submission(mut entries: Vec<Entry>, settings: &Settings) -> Submission {
             None => {}
         }
         if spelling.upload.is_some() && uploads.iter().any(|later| later.name == name) {
-            remarks.push(format!("the latest {} was taken", name.display()));
+            remarks.push(format!("the latest {} was taken", name.shown()));
         } else {
             uploads.push(Upload { path, name });
         }

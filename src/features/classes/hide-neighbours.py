@@ -29,7 +29,7 @@ if sys.version_info[0] >= 3:
     folders = {}
     with open(os.path.join(here, "hidden.txt"), "rb") as listing:
         for number, path in enumerate(os.fsdecode(listing.read()).split("\0")):
-            folder, name = os.path.split(path)
+            folder, name = os.path.split(os.path.normpath(path))
             folders.setdefault(folder, {})[os.path.splitext(name)[0]] = number
     for folder in folders:
         hide(folder, folders[folder])

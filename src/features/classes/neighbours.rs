@@ -22,6 +22,7 @@ use crate::report::format::CSV;
 use crate::run::RunPlan;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
+use crate::support::paths::Shown;
 use crate::support::text::shell_path;
 use crate::support::{files, paths};
 
@@ -85,7 +86,7 @@ fn borrowings(engine: &Program, rivals: &BTreeSet<PathBuf>, settings: &Settings)
     let notice = |path| {
         let path = settings.project.relative(path);
         let cause =
-            format!("{} is built from {}, which is another engine", engine.name, path.display());
+            format!("{} is built from {}, which is another engine", engine.name, path.shown());
         NoticeKind::BORROWED_SOURCE.says(cause).at_level(level)
     };
     engine

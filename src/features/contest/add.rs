@@ -10,6 +10,7 @@ use crate::model::summary::Status;
 use crate::session::state::Session;
 use crate::session::typing;
 use crate::support::error::{Context, Result, fail};
+use crate::support::paths::Shown;
 use crate::support::text::{Printable, path_text};
 
 /// Save an input and its answer as a source's next case
@@ -37,10 +38,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let mut settings = session.configure(&flags)?;
     settings.selection.filter.clear();
     if !source.is_file() || settings.catalog.language_of(&source).is_none() {
-        fail!(
-            "{} is no source file; name the solution that the case is for",
-            args.source.display()
-        );
+        fail!("{} is no source file; name the solution that the case is for", args.source.shown());
     }
     let (console, cancel) = (&session.console, &session.interrupt);
     // A fault in the cases is better found before the typing than after it.
@@ -78,7 +76,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
             NoticeKind::STRAY_FILE,
             format!(
                 "a run of {} does not take {input_path} for a case, unless you name it",
-                args.source.display()
+                args.source.shown()
             ),
         );
     }
@@ -86,5 +84,5 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
 }
 
 fn read_file(path: &Path) -> Result<Vec<u8>> {
-    std::fs::read(path).context(|| format!("cannot read {}", path.display()))
+    std::fs::read(path).context(|| format!("cannot read {}", path.shown()))
 }

@@ -16,6 +16,7 @@ use crate::model::summary::Status;
 use crate::report::console::Console;
 use crate::session::state::Session;
 use crate::support::error::Result;
+use crate::support::paths::Shown;
 use crate::support::text::Printable;
 use crate::support::units::counted;
 
@@ -42,7 +43,7 @@ pub fn run(_: Args, session: &mut Session) -> Result<Status> {
     let listener = Listener::start(given.value(|options| options.port).map(u16::from))?;
     console.note(&format!("listening on port {}; click the extension's button on a problem or a contest, and Ctrl-C stops", listener.port));
     if let Some(folder) = Places::of_the_project(&settings).first() {
-        console.warn(NoticeKind::HOUSEKEEPING, format!("`caserun a.cpp` would run {} here, so name each problem's folder too: `caserun a a.cpp`", folder.display()));
+        console.warn(NoticeKind::HOUSEKEEPING, format!("`caserun a.cpp` would run {} here, so name each problem's folder too: `caserun a a.cpp`", folder.shown()));
     }
     let mut received_by_batch: HashMap<String, usize> = HashMap::new();
     while let Some(message) = listener.next(&session.interrupt) {
@@ -72,7 +73,7 @@ fn show(
     Saved { folder, is_new, settings, new_source }: &Saved,
     console: &Console,
 ) {
-    let folder = folder.display();
+    let folder = folder.shown();
     let mut parts = vec![problem.name.clone()];
     if *is_new {
         parts.push(counted(problem.tests.len(), "sample"));
@@ -85,7 +86,7 @@ fn show(
     } else {
         parts.push("here already, and left as it is".into());
     }
-    parts.extend(new_source.iter().map(|source| format!("started {}", source.display())));
+    parts.extend(new_source.iter().map(|source| format!("started {}", source.shown())));
     console.print(&format!("{folder}/  {}\n", Printable::of(parts.join(" · "))));
     for warning in &settings.warnings {
         console.warn(NoticeKind::HOUSEKEEPING, format!("{folder}: {warning}"));

@@ -11,7 +11,7 @@ use crate::model::{Case, Stream};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result, fail};
 use crate::support::files::{self, Creation};
-use crate::support::paths::folder_of;
+use crate::support::paths::{Shown, folder_of};
 
 /// How many numbers are tried in one name. The `2` of `b2_sample.in` can never be raised for `b2.cpp`.
 const MOST_STEPS: u64 = 100;
@@ -96,7 +96,7 @@ impl NextCase {
             if files::create(&settings.project.absolute(path), &|out| out.write_all(text))?
                 != Creation::Created
             {
-                fail!("{} has just been made by something else; try again", path.display());
+                fail!("{} has just been made by something else; try again", path.shown());
             }
         }
         Ok(())

@@ -7,6 +7,7 @@ use super::problem::{Problem, ProblemSettings};
 use super::samples::{self, Heading};
 use crate::support::error::{Context, Error, Result};
 use crate::support::files::{self, Creation};
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 
 /// What each problem's source starts as.
@@ -28,7 +29,7 @@ pub struct Saved {
 impl Template {
     pub fn read(path: &Path, project: &Project) -> Result<Self> {
         let text = fs::read(project.absolute(path))
-            .context(|| format!("cannot read the template {}", path.display()))?;
+            .context(|| format!("cannot read the template {}", path.shown()))?;
         Ok(Self { path: path.into(), text })
     }
 
@@ -65,7 +66,7 @@ pub fn save(
         );
     }
     if is_new && folder != Path::new(&name) {
-        let folder = folder.display();
+        let folder = folder.shown();
         settings
             .warnings
             .push(format!("`{name}` is taken, so call the source {folder}.cpp or the like"));
@@ -118,7 +119,7 @@ fn write(files: &[(String, String)], folder: &Path) -> Result<()> {
         for (name, text) in files {
             fs::write(inner.join(name), text)?;
         }
-        fs::rename(inner, folder)
+        files::rename(&inner, folder)
     };
-    attempt().context(|| format!("cannot write {}", folder.display()))
+    attempt().context(|| format!("cannot write {}", folder.shown()))
 }

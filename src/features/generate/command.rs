@@ -7,7 +7,7 @@ use super::generation::generate;
 use super::options::ReferenceOptions;
 use super::screen;
 use super::targets::Recipes;
-use crate::config::Flags;
+
 use crate::config::options::{CaseOptions, JobOptions, StrictOptions};
 use crate::model::summary::Status;
 use crate::report::progress::Progress;
@@ -42,7 +42,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     if !args.case.engine.is_empty() {
         fail!("answers come from a package's main solution, or else from --reference, not from -e");
     }
-    let mut flags = Flags { paths: args.paths, ..session.flags() };
+    let mut flags = session.flags_at(args.paths);
 
     flags.options.case = args.case;
     flags.options.jobs = args.jobs;

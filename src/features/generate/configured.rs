@@ -9,6 +9,7 @@ use crate::features::packages::{
 };
 use crate::model::Location;
 use crate::support::error::Result;
+use crate::support::paths::Shown;
 
 impl Recipe {
     /// There is none if the config has no such table.
@@ -18,7 +19,7 @@ impl Recipe {
         else {
             return Ok(None);
         };
-        let entry_for = |input: &NewInput| format!("copy {} to the cases", input.path.display());
+        let entry_for = |input: &NewInput| format!("copy {} to the cases", input.path.shown());
         let mut recipe = Self::new(file, &settings.catalog.folder, entry_for);
         recipe.main_solution = reference(settings);
         for table in generate_tables(settings) {

@@ -11,6 +11,7 @@ use crate::model::{Location, NoticeKind};
 use crate::program::{Resolver, Standing};
 use crate::run::FileDigests;
 use crate::support::error::Result;
+use crate::support::paths::Shown;
 use crate::support::units::counted;
 
 /// A package's reader speaks of its absent cases itself.
@@ -64,7 +65,7 @@ fn stale_cases(
     if let Some(path) = freshness.stale_fixed_file() {
         return Ok(Some(format!(
             "{} is stale; run `caserun generate`",
-            project.relative(path).display()
+            project.relative(path).shown()
         )));
     }
     let steps = recipe.steps.iter();
@@ -81,6 +82,6 @@ fn stale_cases(
     Ok(stale.first().map(|first| {
         let (count, verb) =
             (counted(stale.len(), "case"), if stale.len() == 1 { "is" } else { "are" });
-        format!("{count} {verb} stale, first {}; run `caserun generate`", first.display())
+        format!("{count} {verb} stale, first {}; run `caserun generate`", first.shown())
     }))
 }

@@ -11,7 +11,7 @@ use crate::program::{Program, ReadStore, ReadsId, Resolver, Standing};
 use crate::run::FileDigests;
 use crate::support::digest::{digest, sha256_of};
 use crate::support::error::Result;
-use crate::support::paths::{self, path_from};
+use crate::support::paths::{self, Shown, path_from};
 use crate::support::project::Project;
 use crate::support::text::Content;
 
@@ -164,7 +164,7 @@ impl<'a> Freshness<'a> {
     }
 
     fn shown_from_root(&self, path: &Path) -> String {
-        path_from(&self.recipe.root, path).display().to_string()
+        path_from(&self.recipe.root, path).shown()
     }
 
     fn version_of(&self, program: &ProgramRef) -> Result<String> {
@@ -260,5 +260,5 @@ impl<'a> Freshness<'a> {
 }
 
 pub fn link_state(target: &Path) -> String {
-    format!("link to {}", target.display())
+    format!("link to {}", target.shown())
 }

@@ -21,7 +21,7 @@ use crate::program::{ProgramCache, Standing};
 use crate::run::{FileDigests, Observer, WorkerPool};
 use crate::support::error::{Error, Result};
 use crate::support::files::make_folder;
-use crate::support::paths::{self, folder_of};
+use crate::support::paths::{self, Shown, folder_of};
 use crate::support::units::counted;
 
 /// Of cases that are each made from the one before. The rest stay stale.
@@ -103,7 +103,7 @@ impl<'a> Generation<'a> {
         let changed = self.write_fixed_files();
         if let Some(header) = changed.iter().find(|path| paths::extension(path) == "h") {
             if self.mode == Mode::Check {
-                let why = format!("programs are built from {}", header.display());
+                let why = format!("programs are built from {}", header.shown());
                 self.account.add_fault(format!("no case was checked, since {why}"));
                 return Ok(());
             }
@@ -129,7 +129,7 @@ impl<'a> Generation<'a> {
             let kept = format!(
                 "kept a copy of {} that caserun had not written, first {}",
                 counted(copies.len(), "file"),
-                first.display()
+                first.shown()
             );
             self.account.notices.push(Notice::note(kept));
         }
@@ -312,8 +312,8 @@ impl<'a> Generation<'a> {
         };
         let differing = Vec::from_iter(paths.filter(differs));
         if let Some(first) = differing.first() {
-            let (file, count) = (listed.file.display(), counted(differing.len(), "file"));
-            let cause = format!("{file} does not match {count}, first {}", first.display());
+            let (file, count) = (listed.file.shown(), counted(differing.len(), "file"));
+            let cause = format!("{file} does not match {count}, first {}", first.shown());
             self.account.notices.push(NoticeKind::BAD_DATA.says(cause));
         }
     }
@@ -321,6 +321,6 @@ impl<'a> Generation<'a> {
 
 fn fault(step: &Step, why: &Error) -> Notice {
     let command = step.command().map(|command| format!(", from `{command}`")).unwrap_or_default();
-    let cause = format!("{}{command}: {why}", step.input().display());
+    let cause = format!("{}{command}: {why}", step.input().shown());
     step.place.clone().notice(NoticeKind::NOT_GENERATED, cause)
 }

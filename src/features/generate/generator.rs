@@ -9,9 +9,10 @@ use crate::features::packages::{GeneratorCommand, GeneratorOutput, sibling};
 use crate::judge::last_words::last_words;
 use crate::model::Verdict;
 use crate::program::{Call, Document, Execution, Executor, Program};
+use crate::support::IS_WINDOWS;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
-use crate::support::text::Content;
+use crate::support::text::{Content, encoding};
 use crate::support::units::Nanos;
 
 /// BAPCtools' seeds wrap round here.
@@ -116,6 +117,14 @@ impl Printed {
                 fail!("the generator printed nothing");
             }
             files.insert(0, (input.into(), self.stdout.clone()));
+        }
+        // A case must come out the same on every system.
+        for (_, content) in files.iter_mut().filter(|_| IS_WINDOWS) {
+            if let Some(plain) =
+                encoding::with_lf(content).context(|| "cannot read what the generator wrote")?
+            {
+                *content = plain;
+            }
         }
         Ok(files)
     }

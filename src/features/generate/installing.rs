@@ -11,8 +11,10 @@ use super::freshness::{Freshness, link_state};
 use super::making::{Product, Products, content_of};
 use crate::config::InputForm;
 use crate::os;
+use crate::support::IS_WINDOWS;
 use crate::support::digest::sha256_of;
 use crate::support::error::{Context, Result, fail};
+use crate::support::paths::Shown;
 use crate::support::text::Content;
 use crate::support::{files, paths};
 
@@ -28,6 +30,7 @@ pub fn install(
     mode: Mode,
     freshness: &Freshness,
 ) -> Result<Change> {
+    let products = &as_they_can_be_stored(products)?;
     let mut installation = Installation::plan(input, products, freshness)?;
     for answer in answers.iter().filter(|path| !products.contains_key(*path) && path.exists()) {
         installation.part_with(answer)?;
@@ -88,7 +91,7 @@ impl<'a> Installation<'a> {
                     } else {
                         "is not what the recipe makes, and caserun has no record of writing it"
                     };
-                    fail!("{} {why}, so it is left; delete it to have it made", path.display())
+                    fail!("{} {why}, so it is left; delete it to have it made", path.shown())
                 }
             };
             plan.change = plan.change.max(change);
@@ -114,7 +117,7 @@ impl<'a> Installation<'a> {
         } else if self.input.exists() {
             fail!(
                 "{} answers the old input, so both are left; delete it to have the input made",
-                answer.display()
+                answer.shown()
             );
         }
         Ok(())
@@ -133,8 +136,7 @@ impl<'a> Installation<'a> {
         self.to_write.sort_by_key(|(path, ..)| *path == self.input);
         let mut drafts = Vec::new();
         for (path, product, state) in &self.to_write {
-            drafts
-                .push(draft(path, product).context(|| format!("cannot write {}", path.display()))?);
+            drafts.push(draft(path, product).context(|| format!("cannot write {}", path.shown()))?);
             record.note_write(path, state)?;
         }
         let is_whole_case =
@@ -142,11 +144,12 @@ impl<'a> Installation<'a> {
         let replaced = self.to_write.iter().rev().map(|file| file.0).filter(|_| is_whole_case);
         let old_files = Vec::from_iter(replaced.chain(self.to_remove));
         // The case is in pieces from here on, so the slow work is kept out: a file that is held open
-        // is freed later, and a rename onto a free name need not wait for the disk.
-        let _held_open = Vec::from_iter(old_files.iter().map(File::open));
+        // is freed later, and a rename onto a free name need not wait for the disk. Windows may keep the name too.
+        let _held_open = Vec::from_iter(old_files.iter().filter(|_| !IS_WINDOWS).map(File::open));
         old_files.into_iter().try_for_each(remove)?;
         for (draft, (path, ..)) in drafts.into_iter().zip(&self.to_write) {
-            draft.persist(path).context(|| format!("cannot write {}", path.display()))?;
+            os::files::put_in_place(draft, path)
+                .context(|| format!("cannot write {}", path.shown()))?;
         }
         Ok(())
     }
@@ -166,7 +169,7 @@ pub fn keep_a_copy(path: &Path, freshness: &Freshness) -> Result<()> {
 pub fn remove(path: &Path) -> Result<()> {
     match fs::remove_file(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        outcome => outcome.context(|| format!("cannot remove {}", path.display())),
+        outcome => outcome.context(|| format!("cannot remove {}", path.shown())),
     }
 }
 
@@ -200,6 +203,16 @@ fn draft(path: &Path, product: &Product) -> io::Result<TempPath> {
             Product::Link(target) => os::files::link_to(&way_to(target, path), draft),
         });
     Ok(made?.into_temp_path())
+}
+
+/// Most users of Windows may not make links, and get copies.
+fn as_they_can_be_stored(products: &Products) -> Result<Products> {
+    let stored = |(path, product): (&PathBuf, &Product)| {
+        let product =
+            if IS_WINDOWS { Product::Bytes(content_of(path, products)?) } else { product.clone() };
+        Ok((path.clone(), product))
+    };
+    products.iter().map(stored).collect()
 }
 
 fn way_to(target: &Path, link: &Path) -> PathBuf {

@@ -14,7 +14,7 @@ use crate::model::{Case, Location, Notice, NoticeKind};
 use crate::program::{Document, Executor, Origin};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result, fail};
-use crate::support::paths;
+use crate::support::paths::{self, Shown};
 use crate::support::text::Content;
 
 #[derive(Clone)]
@@ -54,7 +54,7 @@ impl Maker<'_> {
             CaseSource::Manual => {}
             CaseSource::Included(original) => {
                 let Some(entry) = self.freshness.record.cases.get(original) else {
-                    fail!("it includes {}, which was not made", original.display());
+                    fail!("it includes {}, which was not made", original.shown());
                 };
                 for file in entry.files() {
                     let link = input.with_file_name(file.file_name().unwrap_or_default());
@@ -87,7 +87,17 @@ impl Maker<'_> {
             .get(input)
             .into_iter()
             .flat_map(|entry| &entry.source.files);
-        files.map(|path| Ok((path.clone(), product(path)?))).collect()
+        let mut products =
+            files.map(|path| Ok((path.clone(), product(path)?))).collect::<Result<Products>>()?;
+        // A link that was stored as a copy must still follow its target.
+        if let CaseSource::Made { files, .. } = &self.task.step.source {
+            for (path, source) in
+                files.iter().filter(|file| matches!(file.1, FileSource::LinkTo(_)))
+            {
+                products.insert(path.clone(), Product::of(source)?);
+            }
+        }
+        Ok(products)
     }
 
     pub fn input(&self, source: &Products) -> Result<Document> {
@@ -176,5 +186,5 @@ pub fn content_of(path: &Path, products: &Products) -> Result<Content> {
 }
 
 fn open(path: &Path) -> Result<Content> {
-    Content::open(path).context(|| format!("cannot read {}", path.display()))
+    Content::open(path).context(|| format!("cannot read {}", path.shown()))
 }

@@ -11,6 +11,7 @@ use crate::config::options::program_ref::ProgramRef;
 use crate::config::{ConfigTable, ConfigText, Settings};
 use crate::support::error::Result;
 use crate::support::extras::Extras;
+use crate::support::paths::Shown;
 use crate::support::{files, paths};
 
 #[derive(Clone, Deserialize)]
@@ -71,5 +72,5 @@ pub fn advice(settings: &Settings) -> Option<String> {
     let has_no_files = |folder: &Path| files::entries_of(folder).next().is_none();
     let table = generate_tables(settings).iter().find(|table| has_no_files(&table.to))?;
     let folder = settings.project.relative(&table.to);
-    Some(format!("`caserun generate` makes the cases of {}", folder.display()))
+    Some(format!("`caserun generate` makes the cases of {}", folder.shown()))
 }

@@ -14,7 +14,7 @@ use crate::model::Role;
 use crate::program::{Program, ProgramCache};
 use crate::run::{Observer, WorkerPool, build_in_parallel};
 use crate::support::error::{Result, fail};
-use crate::support::paths::folder_of;
+use crate::support::paths::{Shown, folder_of};
 
 /// A step, with all that it runs.
 pub struct Task<'a> {
@@ -126,7 +126,7 @@ fn rules_of(step: &Step, package: Option<&Package>, cache: &ProgramCache) -> Res
     let in_package = package.map(|package| package.rules(&step.case.setup));
     let mut rules = rules_for(step.input(), in_package, true, cache.settings())?;
     if rules.has_stdin_file || rules.reads_directives || !rules.inline.is_empty() {
-        let input = step.input().display();
+        let input = step.input().shown();
         fail!("{input} cannot be generated under `stdin`, `directives` or [[inline]] rules");
     }
     // A package's main solution must keep its limits. A reference is often slow, as in `stress`.

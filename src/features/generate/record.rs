@@ -17,7 +17,7 @@ use crate::os;
 use crate::program::ReadsId;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
-use crate::support::paths::{self, path_from};
+use crate::support::paths::{self, Shown, path_from};
 use crate::support::project::Project;
 use crate::support::{files, locked};
 
@@ -40,7 +40,8 @@ pub struct Record {
 
 struct Journal {
     path: PathBuf,
-    file: File,
+    /// Absent once the record has been written afresh. Windows may refuse to replace a file that is open.
+    file: Mutex<Option<File>>,
     length_at_first: u64,
     _lock: File,
 }
@@ -104,10 +105,10 @@ impl Record {
     pub fn open(recipe: &Recipe, cancel: &Cancel) -> Result<Self> {
         let path = Project::at(&recipe.root).writable_state_path(&file_name(recipe))?;
         let _lock = files::lock(&path.with_extension("lock"), cancel)?;
-        let cannot_write = || format!("cannot write {}", path.display());
+        let cannot_write = || format!("cannot write {}", path.shown());
         let file = File::options().create(true).append(true).open(&path).context(cannot_write)?;
         let length_at_first = file.metadata().context(cannot_write)?.len();
-        let journal = Some(Journal { path, file, length_at_first, _lock });
+        let journal = Some(Journal { path, file: Some(file).into(), length_at_first, _lock });
         Ok(Self { journal, ..Self::read(recipe) })
     }
 
@@ -150,8 +151,11 @@ impl Record {
 
     fn add(&self, line: Line) -> Result<()> {
         let Some(Journal { path, file, .. }) = &self.journal else { return Ok(()) };
-        let mut file: &File = file;
-        file.write_all(&self.text_of(line)).context(|| format!("cannot write {}", path.display()))
+        let text = self.text_of(line);
+        locked(file)
+            .iter_mut()
+            .try_for_each(|file| file.write_all(&text))
+            .context(|| format!("cannot write {}", path.shown()))
     }
 
     /// The line end comes first, so that a line which was cut short does not spoil the next.
@@ -165,7 +169,8 @@ impl Record {
         let Some(Journal { path, file, length_at_first, .. }) = &self.journal else {
             return Ok(());
         };
-        if file.metadata().is_ok_and(|now| now.len() == *length_at_first) {
+        drop(locked(file).take());
+        if path.metadata().is_ok_and(|now| now.len() == *length_at_first) {
             return Ok(());
         }
         let Self { programs, cases, written, made, .. } = Self::read(recipe);

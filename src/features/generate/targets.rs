@@ -10,6 +10,7 @@ use crate::features::packages::{Package, Recipe, package_above, packages_under, 
 use crate::model::{Location, Notice};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result};
+use crate::support::paths::Shown;
 
 #[derive(Default)]
 pub struct Recipes {
@@ -37,7 +38,7 @@ impl Recipes {
                 recipes.configured = Recipe::configured(settings)?;
                 recipes.configured_places.extend((!paths.is_empty()).then(|| place.clone()));
             } else {
-                place.metadata().context(|| format!("cannot open {}", path.display()))?;
+                place.metadata().context(|| format!("cannot open {}", path.shown()))?;
             }
             if let Some(root) = package_above(&place) {
                 roots.insert(root.to_owned());

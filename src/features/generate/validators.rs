@@ -11,6 +11,7 @@ use crate::program::{Document, Executor, Origin, ProgramCache, UnusableCause};
 use crate::run::Reuse;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 use crate::support::text::{Content, tail_lines};
 
@@ -141,7 +142,7 @@ impl BuiltValidator {
                     [case.input_validator_arguments.of(declared), &case.case.arguments].concat()
                 }
                 (Some(declared), Subject::Answer) => {
-                    let input = executor.project().absolute(&case.case.input).display().to_string();
+                    let input = executor.project().absolute(&case.case.input).shown();
                     [&[input], case.answer_validator_arguments.of(declared)].concat()
                 }
             };
@@ -162,7 +163,7 @@ impl BuiltValidator {
 /// A file of a case, byte for byte.
 pub fn open(path: &Path, project: &Project) -> Result<Document> {
     let content = Content::open(&project.absolute(path))
-        .context(|| format!("cannot read {}", path.display()))?;
+        .context(|| format!("cannot read {}", path.shown()))?;
     Ok(Document { content, origin: Origin::File(path.into()) })
 }
 

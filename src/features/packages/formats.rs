@@ -11,7 +11,7 @@ use crate::config::Settings;
 use crate::model::{Location, Notice};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
-use crate::support::paths;
+use crate::support::paths::{self, Shown};
 use crate::support::project::Project;
 use crate::support::search::{Entry, EntryKind, is_hidden, is_skipped_folder, search};
 
@@ -85,7 +85,7 @@ pub fn package_above(path: &Path) -> Option<&Path> {
 /// `root` is absolute.
 pub fn read_package(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> {
     let Some(format) = FORMATS.iter().find(|format| (format.is_at)(root)) else {
-        fail!("{} is no package", root.display());
+        fail!("{} is no package", root.shown());
     };
     let mut package = (format.read)(root, project, cancel)?;
     let shared_root: Arc<Path> = root.into();

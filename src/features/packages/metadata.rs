@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::support::error::{Context, Result, fail};
+use crate::support::paths::Shown;
 use crate::support::text::{Content, encoding};
 use crate::support::units::{ByteSize, Nanos};
 
@@ -10,10 +11,10 @@ pub const LARGEST_FILE: ByteSize = ByteSize::mib(4);
 pub const DEEPEST: usize = 32;
 
 pub fn text_of(path: &Path) -> Result<String> {
-    let cannot_read = || format!("cannot read {}", path.display());
+    let cannot_read = || format!("cannot read {}", path.shown());
     let raw = Content::open(path).context(cannot_read)?;
     if raw.len() > LARGEST_FILE.0 {
-        fail!("{} is larger than the limit of {LARGEST_FILE}", path.display());
+        fail!("{} is larger than the limit of {LARGEST_FILE}", path.shown());
     }
     let text = encoding::decode(&raw).context(cannot_read)?;
     Ok(String::from_utf8_lossy(&text.bytes().context(cannot_read)?).into_owned())

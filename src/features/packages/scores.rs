@@ -10,6 +10,7 @@ use crate::features::scoring::{NamedGraders, ScorePart, StoredGroups, has_points
 use crate::model::{Location, Notice, NoticeKind};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
+use crate::support::paths::Shown;
 use crate::support::text::Printable;
 
 pub fn add_groups(
@@ -38,7 +39,7 @@ pub fn add_groups(
             group.members.iter_mut().chain(&mut group.requires).for_each(|index| *index += offset);
             if bundles.all().count() > 1 {
                 let root = settings.project.relative(&package.root);
-                group.name = Printable::of(format!("{}/{}", root.display(), group.name));
+                group.name = Printable::of(format!("{}/{}", root.shown(), group.name));
             }
             let grader = package.grader.clone().filter(|_| group.grader_arguments.is_some());
             graders.extend(grader.map(|grader| (groups.len(), grader)));
@@ -62,9 +63,7 @@ pub fn add_groups(
 
 fn overridden(package: &Package, settings: &Settings) -> Notice {
     let name = settings.project.relative(&package.root);
-    let cause = format!(
-        "the suites' points take the place of the scores of the package {}",
-        name.display()
-    );
+    let cause =
+        format!("the suites' points take the place of the scores of the package {}", name.shown());
     Location::Setting(settings.config_path(), None).notice(NoticeKind::OVERRIDE, cause)
 }

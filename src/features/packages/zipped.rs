@@ -10,7 +10,7 @@ use crate::support::archive::{Allowance, LeftOut, can_unpack, without_ending};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::files;
-use crate::support::paths::path_under;
+use crate::support::paths::{Shown, path_under};
 use crate::support::project::Project;
 use crate::support::units::ByteSize;
 
@@ -33,10 +33,10 @@ pub fn open(path: &Path, project: &Project, cancel: &Cancel) -> Result<Option<Pa
         let _ = fs::remove_file(&record);
         os::files::make_empty(&folder)?;
         unpack(&archive, &folder, cancel).map_err(|error| match error {
-            Error::Failed(why) => Error::Failed(format!("cannot unpack {}: {why}", path.display())),
+            Error::Failed(why) => Error::Failed(format!("cannot unpack {}: {why}", path.shown())),
             other => other,
         })?;
-        fs::write(&record, stamp).context(|| format!("cannot write {}", record.display()))?;
+        fs::write(&record, stamp).context(|| format!("cannot write {}", record.shown()))?;
     }
     let inner = Vec::from_iter(
         files::entries_of(&folder).map(|entry| entry.path()).filter(|path| is_package(path)),
@@ -67,7 +67,7 @@ fn unpack(archive: &Path, folder: &Path, cancel: &Cancel) -> Result<()> {
         fail!("{why}");
     }
     if let Some(link) = links.first() {
-        fail!("{} is a link; unpack the package yourself", link.display());
+        fail!("{} is a link; unpack the package yourself", link.shown());
     }
     Ok(())
 }

@@ -143,7 +143,7 @@ fn longest_times(results: &[&JobResult], groups: &[ScoreGroup]) -> Vec<Option<Na
     let mut times = vec![None; groups.len()];
     for result in results {
         if let Some(subtask) = result.score_part().and_then(|part| *subtasks.get(part.group)?) {
-            times[subtask] = result.cpu_ns.max(times[subtask]);
+            times[subtask] = result.time().max(times[subtask]);
         }
     }
     times

@@ -2,14 +2,16 @@
 
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::builtin::Builtin;
 use crate::model::summary::Status;
 use crate::os::thread_cpu_time;
 use crate::program::{Budget, NoAnswer, Solver};
 use crate::session::state::Session;
+use crate::support::IS_WINDOWS;
 use crate::support::error::{Context, Error, Result};
+use crate::support::paths::Shown;
 use crate::support::text::encoding;
 
 /// Long enough to steady the median, short enough for the hundreds of runs in a benchmark.
@@ -35,9 +37,10 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let input = read_input(args.file.as_deref())?;
     let mut times = Vec::new();
     let answer = loop {
-        let began = thread_cpu_time();
+        let (began, cpu_before) = (Instant::now(), thread_cpu_time());
         let answer = args.builtin.solve(input.as_slice().into(), &mut Budget::default());
-        times.push(thread_cpu_time() - began);
+        // Windows's CPU clock moves in steps that are longer than most solves.
+        times.push(if IS_WINDOWS { began.elapsed() } else { thread_cpu_time() - cpu_before });
         if !args.timed || times.len() == MOST_REPEATS || times.iter().sum::<Duration>() >= TIMING {
             break answer;
         }
@@ -76,5 +79,5 @@ pub fn refusal(file: Option<&Path>, halt: &NoAnswer) -> Error {
 }
 
 fn name_of(file: Option<&Path>) -> String {
-    file.map_or("stdin".into(), |path| path.display().to_string())
+    file.map_or("stdin".into(), |path| path.shown())
 }

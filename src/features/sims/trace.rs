@@ -31,6 +31,7 @@ use crate::session::destination::Destination;
 use crate::session::stand_in::job_for;
 use crate::session::state::Session;
 use crate::support::error::{Result, fail};
+use crate::support::paths::Shown;
 use crate::support::text::{Printable, path_text};
 use crate::support::units::{Nanos, counted};
 
@@ -113,7 +114,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     )?;
     let last_step = simulation.steps(&input).map_err(|halt| refusal(Some(&args.file), &halt))?;
     if args.step.as_ref().is_some_and(|steps| *steps.start() > last_step) {
-        fail!("{} has only {}", args.file.display(), counted(last_step, "step"));
+        fail!("{} has only {}", args.file.shown(), counted(last_step, "step"));
     }
     let mut trace = Trace {
         args,

@@ -13,6 +13,7 @@ use crate::program::{Document, Executor, InputFormat, Origin, Program};
 use crate::run::Job;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 use crate::support::text::Content;
 use crate::support::units::Nanos;
@@ -130,7 +131,7 @@ impl Differential {
         let mut tightened = self.clone();
         tighten(&mut tightened.reference, original.reference_time);
         if original.outcome.verdict() != Verdict::TimeLimit {
-            tighten(&mut tightened.judge, original.outcome.usage().unwrap_or_default().cpu);
+            tighten(&mut tightened.judge, original.outcome.usage().unwrap_or_default().time());
         }
         tightened
     }
@@ -174,9 +175,9 @@ impl Differential {
         let printed = |&stream: &Stream| (stream, execution.stream(stream).clone().into());
         let answer = Answer(self.streams.iter().map(printed).collect());
         let outcome = self.judge.judge(executor, given, &answer, cancel)?;
-        let reference_time = execution.record.usage.cpu;
+        let reference_time = execution.record.usage.time();
         Ok(match outcome.verdict() {
-            Verdict::Accepted => InputResult::Agreed(outcome.usage().unwrap_or_default().cpu),
+            Verdict::Accepted => InputResult::Agreed(outcome.usage().unwrap_or_default().time()),
             Verdict::JudgeError => InputResult::Void(outcome.message().into()),
             _ => InputResult::Disagreed(Box::new(Disagreement {
                 input,
@@ -228,7 +229,7 @@ fn stdin_of(job: &Job, project: &Project) -> Result<Document> {
     let Some(path) = path else { return Ok(Document::default()) };
     let text = Content::open(&project.absolute(path));
     let text = text.and_then(|raw| job.judge.rules.input_form.of(&raw));
-    Ok(text.context(|| format!("cannot read {}", path.display()))?.into())
+    Ok(text.context(|| format!("cannot read {}", path.shown()))?.into())
 }
 
 /// A message that names a helper and says `what` it did wrong.

@@ -7,7 +7,7 @@ use crate::model::Role;
 use crate::program::Resolver;
 use crate::support::error::{Error, Result, fail};
 use crate::support::files::entries_of;
-use crate::support::paths::folder_of;
+use crate::support::paths::{Shown, folder_of};
 
 /// If there is none, the error says how to name one.
 pub fn helper_by_name(role: Role, settings: &Settings) -> Result<ProgramRef> {
@@ -36,12 +36,12 @@ pub fn helper_by_name(role: Role, settings: &Settings) -> Result<ProgramRef> {
     });
     found.sort();
     match &found[..] {
-        [] => fail!("{request}; or call it {}.py or the like", stem.display()),
+        [] => fail!("{request}; or call it {}.py or the like", stem.shown()),
         [only] => Ok(ProgramRef::of_path(only, &settings.project)),
         [first, second, ..] => fail!(
             "{} and {} could each be the {role}; name one with {flag}",
-            first.display(),
-            second.display()
+            first.shown(),
+            second.shown()
         ),
     }
 }

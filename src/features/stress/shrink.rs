@@ -9,6 +9,7 @@ use crate::model::summary::Status;
 use crate::program::Origin;
 use crate::session::state::Session;
 use crate::support::error::{Context, Result};
+use crate::support::paths::Shown;
 use crate::support::text::Content;
 
 /// Make a failing input as small as it will go
@@ -35,7 +36,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
         session,
     )?;
     let read = || Content::open(&settings.project.absolute(&path))?.bytes().map(Vec::from);
-    let input = read().context(|| format!("cannot read {}", path.display()))?;
+    let input = read().context(|| format!("cannot read {}", path.shown()))?;
     let found = search.differential.disagreement_on(
         &mut search.pool.executor(),
         input,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::contest::Contest;
 use super::targets::Targets;
 use crate::config::options::{CaseOptions, JobOptions, ReportOptions, ReuseOptions, StrictOptions};
-use crate::config::{Flags, Settings, Shard};
+use crate::config::{Settings, Shard};
 use crate::features::generate::{Account, Mode, Recipes, generate, screen};
 use crate::features::packages::Recipe;
 use crate::model::summary::Status;
@@ -58,7 +58,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
             "verify runs the solutions that are filed; to judge your own, use `caserun PATH -e ENGINE`"
         );
     }
-    let mut flags = Flags { paths: args.paths, ..session.flags() };
+    let mut flags = session.flags_at(args.paths);
     // A config may be named in place of a folder.
     if let Some(at) =
         flags.paths.iter().position(|path| path.extension().is_some_and(|end| end == "toml"))

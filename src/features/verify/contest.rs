@@ -18,6 +18,7 @@ use crate::program::{ProgramCache, Resolver};
 use crate::run::{FailureFiles, Observer, Reuse, WorkerPool, build_in_parallel};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
+use crate::support::paths::Shown;
 use crate::support::text::{Printable, path_text};
 
 /// All that one command is to verify.
@@ -115,7 +116,7 @@ impl Contest {
             (1..).zip(self.entries).take_while(|_| !interrupt.is_set())
         {
             if count > 1 {
-                observer.note(&format!("verifying {}, {number} of {count}", path.display()));
+                observer.note(&format!("verifying {}, {number} of {count}", path.shown()));
             }
             let part = match problem.and_then(|problem| verification.run(problem, observer)) {
                 Err(Error::Failed(why)) => unverified(&path, &settings.project.shorten(&why)),

@@ -25,7 +25,7 @@ pub fn longest_times<'a>(
         let time = if result.verdict == Verdict::TimeLimit && result.cpu_ns < Some(limit) {
             result.wall_ns.map(|wall| wall.max(limit.times(margins.above)))
         } else {
-            result.cpu_ns
+            result.time()
         };
         if let Some(time) = time {
             let most = longest.entry(result.engine.clone()).or_insert(time);

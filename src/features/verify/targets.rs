@@ -15,6 +15,7 @@ use crate::features::scoring::weigh_idle_suite;
 use crate::model::{Location, Notice, NoticeKind};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result};
+use crate::support::paths::Shown;
 
 #[derive(Default)]
 pub struct Targets {
@@ -49,7 +50,7 @@ impl Targets {
         let mut named = Vec::new();
         for path in if paths.is_empty() { &here } else { paths } {
             let place = project.absolute(path);
-            place.metadata().context(|| format!("cannot open {}", path.display()))?;
+            place.metadata().context(|| format!("cannot open {}", path.shown()))?;
             if let Some(root) = package_above(&place) {
                 named.push((
                     root.to_owned(),
@@ -167,5 +168,5 @@ fn is_configured_solution(path: &Path, settings: &Settings, cancel: &Cancel) -> 
 fn no_package_in(path: &Path, notices: &[Notice]) -> Error {
     let advice = "verify needs a problem.yaml, a problem.xml, an info.toml, or a config with [[solution]] tables";
     let why = notices.first().map_or(advice.into(), Notice::to_string);
-    Error::NoCases(format!("no package in {}; {why}", path.display()))
+    Error::NoCases(format!("no package in {}; {why}", path.shown()))
 }

@@ -89,8 +89,7 @@ impl<'a> TimedRuns<'a> {
         let has_ended = |result: &&JobResult| {
             result.verdict != Verdict::TimeLimit || !stopped.contains(&*result.engine)
         };
-        let slowest_accepted =
-            runner.results().filter(has_ended).filter_map(|result| result.cpu_ns).max();
+        let slowest_accepted = runner.results().filter(has_ended).filter_map(JobResult::time).max();
         let limit_for =
             |slowest| margins::suggested_limit(slowest, self.margins.unwrap_or_default());
         let derived = slowest_accepted.map(limit_for).filter(|_| self.must_derive_limit);
@@ -113,8 +112,7 @@ impl<'a> TimedRuns<'a> {
             .filter(earns_a_score)
             .filter_map(|&index| runner.result(index))
             .filter(|result| result.verdict.is_pass());
-        let slowest_accepted =
-            slowest_accepted.max(earning.filter_map(|result| result.cpu_ns).max());
+        let slowest_accepted = slowest_accepted.max(earning.filter_map(JobResult::time).max());
         let mut summary = runner.finish();
         if let Some(limit) = derived {
             summary.results.iter_mut().for_each(|result| note_derived_limit(result, limit));
@@ -218,7 +216,7 @@ impl Phase for PacedPhase<'_> {
         limits.stop_at = Some(pacing.stop_at(facts));
         let Some(finished) = attempt(&job.with_limits(limits))? else { return Ok(None) };
         if finished.result.verdict == Verdict::TimeLimit {
-            match pacing.timeout(facts, finished.result.cpu_ns.unwrap_or_default()) {
+            match pacing.timeout(facts, finished.result.time().unwrap_or_default()) {
                 Timeout::CutShort => return Ok(Some(finished.skipped(job, NOT_NEEDED))),
                 timeout => self.runs.timeouts().note(job, timeout),
             }

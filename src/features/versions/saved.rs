@@ -20,8 +20,10 @@ use crate::os;
 use crate::program::{
     Dependencies, Executable, Program, ProgramSource, Reads, Workdir, fill, shell,
 };
+use crate::support::IS_WINDOWS;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 use crate::support::search::{files_under, is_hidden};
 use crate::support::units::ByteSize;
@@ -134,8 +136,19 @@ impl<'a> Draft<'a> {
         for path in &wanted {
             files::copy_tree(path, &paths::path_under(self.home.path(), path), self.cancel)?;
         }
-        let at_home = |path: &Path| format!("{HOME}{}", path.display());
-        let moves: Vec<_> = program.own_paths.iter().map(|path| (path, at_home(path))).collect();
+        let at_home = |path: &Path| paths::path_under(HOME.as_ref(), path).shown();
+        let moves: Vec<_> = program
+            .own_paths
+            .iter()
+            .map(|path| (paths::with_slashes(path.clone()), at_home(path)))
+            .collect();
+        let as_spelled_there = |word: &OsString| {
+            if Path::new(word).is_absolute() {
+                paths::with_slashes(word.into()).into()
+            } else {
+                word.clone()
+            }
+        };
         Ok(SavedEngine {
             name: engine.full_name().into(),
             build: Some(engine.reference.build.clone()),
@@ -143,7 +156,7 @@ impl<'a> Draft<'a> {
             argv: program
                 .argv
                 .iter()
-                .map(|word| fill(word, &moves).to_string_lossy().into())
+                .map(|word| fill(as_spelled_there(word), &moves).to_string_lossy().into())
                 .collect(),
             own_paths: moves
                 .into_iter()
@@ -171,8 +184,8 @@ impl<'a> Draft<'a> {
         files::create(&new.join(MANIFEST), &|out| {
             Ok(serde_json::to_writer_pretty(out, &manifest)?)
         })?;
-        let _ = fs::rename(&target, &old);
-        fs::rename(&new, &target).context(|| format!("cannot write {}", target.display()))?;
+        let _ = files::rename(&target, &old);
+        files::rename(&new, &target).context(|| format!("cannot write {}", target.shown()))?;
         let _ = fs::remove_dir_all(old);
         Ok(())
     }
@@ -251,7 +264,11 @@ impl SavedEngine {
 }
 
 pub fn check_name(name: &str) -> Result<()> {
-    if name.is_empty() || name.starts_with('.') || name.contains('/') {
+    if name.is_empty()
+        || name.starts_with('.')
+        || paths::has_separator(name)
+        || IS_WINDOWS && name.contains(':')
+    {
         fail!(
             "`{name}` cannot name a saved engine: it must not be empty, start with a dot or hold a slash"
         );
@@ -317,9 +334,9 @@ pub fn load(
 }
 
 fn read_manifest(path: &Path) -> Result<Manifest> {
-    let text = fs::read(path).context(|| format!("cannot read {}", path.display()))?;
+    let text = fs::read(path).context(|| format!("cannot read {}", path.shown()))?;
     let manifest: Manifest =
-        serde_json::from_slice(&text).context(|| format!("{} is damaged", path.display()))?;
+        serde_json::from_slice(&text).context(|| format!("{} is damaged", path.shown()))?;
     if manifest.format > FORMAT {
         fail!("it was saved in format {}, by a newer caserun", manifest.format);
     }

@@ -14,6 +14,7 @@ use crate::program::{BUILD_VARIABLES, Executable, Executor, ROOT_VARIABLE, shell
 use crate::run::Job;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
+use crate::support::paths::{self, Shown};
 use crate::support::paths::{extension, real_path};
 use crate::support::search::is_hidden;
 
@@ -42,7 +43,7 @@ impl<'a> WorkTreeGuard<'a> {
     /// The files that a build has read.
     pub fn check_inputs(&self, inputs: &BTreeSet<PathBuf>) -> Result<()> {
         if let Some(file) = inputs.iter().find(|file| real_path(file).starts_with(self.folder)) {
-            fail!("its build reads {}, which is today's", file.display());
+            fail!("its build reads {}, which is today's", file.shown());
         }
         Ok(())
     }
@@ -111,7 +112,7 @@ impl<'a> WorkTreeGuard<'a> {
             fail!(
                 "on {} it runs {}, which is today's; reach that by ${ROOT_VARIABLE}",
                 job.case.id(),
-                tool.display()
+                tool.shown()
             );
         }
         Ok(())
@@ -119,7 +120,7 @@ impl<'a> WorkTreeGuard<'a> {
 
     /// Whether the text holds the work tree's path, and not that of a folder with a longer name.
     fn is_named_in(&self, text: &str) -> bool {
-        let folder = self.folder.to_string_lossy();
+        let (folder, text) = (self.folder.to_string_lossy(), paths::slashed(text));
         let ends_the_name =
             |rest: &str| rest.is_empty() || rest.starts_with(['/', ':', ' ', '"', '\'', '\n']);
         text.split(&*folder).skip(1).any(ends_the_name)
@@ -134,14 +135,14 @@ impl<'a> WorkTreeGuard<'a> {
 
     fn check_variable(&self, variable: &str) -> Result<()> {
         if std::env::var(variable).is_ok_and(|value| self.is_named_in(&value)) {
-            fail!("{variable} leads into {}, which is today's", self.folder.display());
+            fail!("{variable} leads into {}, which is today's", self.folder.shown());
         }
         Ok(())
     }
 
     fn check_file(&self, file: &Path) -> Result<()> {
         let name = file.file_name().unwrap_or_default().display();
-        let folder = self.folder.display();
+        let folder = self.folder.shown();
         if is_compiled(file) {
             if self.is_named_in(&loaded_libraries(file)) {
                 fail!("{name} loads a library under {folder}, which is today's");

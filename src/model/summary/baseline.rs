@@ -107,8 +107,8 @@ fn label_of(JobId { engine, case }: JobId) -> String {
 }
 
 fn drift(id: String, old: &JobResult, new: &JobResult) -> Option<Drift> {
-    let before_ns = old.cpu_ns.or(old.wall_ns)?;
-    let now_ns = new.cpu_ns.or(new.wall_ns)?;
+    let before_ns = old.time()?;
+    let now_ns = new.time()?;
     let (low, high) = (before_ns.min(now_ns).0, before_ns.max(now_ns).0);
     let is_notable = high - low >= NOTABLE_GAP.0 && high as f64 >= NOTABLE_RATIO * low as f64;
     (is_notable && new.verdict.is_pass()).then_some(Drift { id, before_ns, now_ns })

@@ -8,7 +8,7 @@ use super::record::ShardInfo;
 use super::store::{SpecialRun, SummaryPart};
 use super::{JobResult, Summary};
 use crate::support::error::{Result, fail};
-use crate::support::paths::natural_key;
+use crate::support::paths::{Shown, natural_key};
 use crate::support::seams::Seams;
 use crate::support::units::counted;
 
@@ -94,7 +94,7 @@ fn check_same_run(parts: &[(PathBuf, Summary)], seams: Seams) -> Result<()> {
     let [(first_path, first), others @ ..] = parts else { fail!("no summary was given") };
     if let Some((path, _)) = others.iter().find(|(_, other)| identity(other) != identity(first)) {
         let why = "their cases, options, shard counts or --balance differ";
-        fail!("{} and {} are not shards of one run: {why}", first_path.display(), path.display());
+        fail!("{} and {} are not shards of one run: {why}", first_path.shown(), path.shown());
     }
     Ok(())
 }
@@ -107,15 +107,11 @@ fn check_nothing_twice(parts: &[(PathBuf, Summary)]) -> Result<()> {
             && let Some(twin) = shard_files.insert(shard.index, path)
         {
             let (index, count) = (shard.index, shard.count);
-            fail!(
-                "shard {index}/{count} is given twice, as {} and {}",
-                twin.display(),
-                path.display()
-            );
+            fail!("shard {index}/{count} is given twice, as {} and {}", twin.shown(), path.shown());
         }
         for result in &part.results {
             if let Some(twin) = job_files.insert(result.job(), path) {
-                fail!("{} is in both {} and {}", result.id, twin.display(), path.display());
+                fail!("{} is in both {} and {}", result.id, twin.shown(), path.shown());
             }
         }
     }

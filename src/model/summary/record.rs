@@ -142,10 +142,7 @@ impl Summary {
 
     /// By CPU time, which is what is judged.
     pub fn slowest(&self) -> Option<(&JobResult, Nanos)> {
-        let timed = self
-            .results
-            .iter()
-            .filter_map(|result| Some((result, result.cpu_ns.or(result.wall_ns)?)));
+        let timed = self.results.iter().filter_map(|result| Some((result, result.time()?)));
         timed.max_by_key(|&(_, time)| time)
     }
 }

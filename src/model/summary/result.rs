@@ -96,6 +96,11 @@ pub struct SourceLine {
 }
 
 impl JobResult {
+    /// CPU time, or else wall time.
+    pub fn time(&self) -> Option<Nanos> {
+        self.cpu_ns.or(self.wall_ns)
+    }
+
     /// A result with no figures yet.
     pub fn new(job: JobId, ruling: &Ruling) -> Self {
         Self {

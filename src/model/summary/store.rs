@@ -9,6 +9,7 @@ use super::record::Totals;
 use super::{FORMAT, RunKind, Summary};
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::extras::Extras;
+use crate::support::paths::Shown;
 use crate::support::seams::Seams;
 use crate::support::text::{Printable, encoding, shell_path};
 
@@ -48,7 +49,7 @@ pub struct PartialBuild;
 
 impl Summary {
     pub fn read(path: &Path, seams: Seams) -> Result<Self> {
-        let name = path.display();
+        let name = path.shown();
         let text = encoding::read(path).context(|| format!("cannot read {name}"))?;
         let damaged = |error| Error::Failed(format!("{name} is not a caserun summary: {error}"));
         let Header { format, notices } = serde_json::from_slice(&text).map_err(damaged)?;
@@ -97,7 +98,7 @@ impl Summary {
             all.for_each(Extras::forget_unread);
         } else if let Some(field) = all.find_map(Extras::finish_reading) {
             let why = "this caserun was built without the feature that reads it";
-            fail!("{} has `{field}`, and {why}", path.display());
+            fail!("{} has `{field}`, and {why}", path.shown());
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 
 use super::poll::{Source, readable};
 use super::{Captured, system};
-use crate::support::text::Spool;
+use crate::os::stream::KeptStream;
 
 const READ_BYTES: u64 = 256 << 10;
 /// A stream longer than this is worth a larger pipe. Each user may have only a few dozen of those.
@@ -20,26 +20,14 @@ pub struct Capture {
     /// Held open, so that the program closing its own copy wakes nobody.
     writer: PipeWriter,
     buffer: Vec<u8>,
-    start: Spool,
-    most_kept: u64,
-    end: Vec<u8>,
-    len: u64,
+    kept: KeptStream,
 }
 
 impl Capture {
-    /// Keeps the first `most_kept` bytes, and the end.
-    pub fn new(most_kept: u64) -> io::Result<Self> {
+    pub fn new(kept: KeptStream) -> io::Result<Self> {
         let (reader, writer) = io::pipe()?;
         rustix::io::ioctl_fionbio(&reader, true)?;
-        Ok(Self {
-            reader,
-            writer,
-            buffer: Vec::new(),
-            start: Spool::default(),
-            most_kept,
-            end: Vec::new(),
-            len: 0,
-        })
+        Ok(Self { reader, writer, buffer: Vec::new(), kept })
     }
 
     /// The end of the pipe that the program gets.
@@ -53,7 +41,7 @@ impl Capture {
 
     /// How many bytes have been read, kept or not.
     pub fn len(&self) -> u64 {
-        self.len
+        self.kept.len()
     }
 
     /// Reads some of what is in the pipe, without waiting, and says whether there may be more.
@@ -63,17 +51,12 @@ impl Capture {
             Err(error) if error.kind() != io::ErrorKind::WouldBlock => return Err(error),
             _ => {}
         }
-        let fresh = self.buffer.len();
-        let room = self.most_kept.saturating_sub(self.len).min(fresh as u64);
-        self.start.push(&self.buffer[..room as usize])?;
-        self.end.extend(&self.buffer[fresh.saturating_sub(Captured::END_BYTES)..]);
-        self.end.drain(..self.end.len().saturating_sub(Captured::END_BYTES));
-        let was_short = self.len < USUAL_PIPE_BYTES;
-        self.len += fresh as u64;
-        if was_short && self.len >= USUAL_PIPE_BYTES {
+        let was_short = self.len() < USUAL_PIPE_BYTES;
+        self.kept.push(&self.buffer)?;
+        if was_short && self.len() >= USUAL_PIPE_BYTES {
             system::enlarge_pipe(self.reader.as_fd());
         }
-        Ok(fresh as u64 == READ_BYTES)
+        Ok(self.buffer.len() as u64 == READ_BYTES)
     }
 
     /// Reads what the program left in the pipe when it ended.
@@ -83,6 +66,6 @@ impl Capture {
                 break;
             }
         }
-        Ok(Captured { start: self.start.finish()?, end: self.end })
+        self.kept.finish()
     }
 }

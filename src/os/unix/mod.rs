@@ -6,6 +6,7 @@
 //! A warden ends its program when its socket closes, so nothing survives a runner that is killed.
 
 mod capture;
+mod commands;
 #[cfg_attr(
     all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"), not(portable)),
     path = "confine/mod.rs"
@@ -19,12 +20,11 @@ mod capture;
     path = "unconfined.rs"
 )]
 mod confine;
-mod dialogue;
 pub mod files;
-mod idle;
 mod limits;
 mod monitor;
 mod poll;
+mod relay;
 mod signals;
 mod spawn;
 mod supervisor;
@@ -36,16 +36,21 @@ mod wire;
 
 use std::time::Duration;
 
+pub use commands::{
+    advice_on_absent, command_for, find_program, idle_command, with_wildcards_expanded,
+};
 pub use confine::{check_confinement, system_paths};
-pub use dialogue::converse;
 pub use limits::{
     file_size_cap, inherited_stack, open_file_limit, usable_heap, usable_stack, usual_stack,
 };
+pub use relay::{Relay, pass_messages};
 use rustix::time::{ClockId, clock_gettime};
 pub use signals::cancel_on_interrupt;
-pub use supervisor::Supervisor;
+pub use supervisor::{Running, Supervisor};
+pub use system::own_wait_for_core;
 pub use warden::serve_if_warden;
 
+use super::idle::Activity;
 use super::launch::*;
 use crate::support::units::ByteSize;
 
@@ -70,23 +75,4 @@ struct Sample {
     memory: ByteSize,
     /// Whether one of them has told the kernel that it will not wait for its children.
     disowns_children: bool,
-}
-
-/// What a program and its descendants are doing at one moment.
-#[cfg_attr(
-    any(not(target_os = "linux"), portable),
-    expect(dead_code, reason = "only Linux can say")
-)]
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum Activity {
-    /// The system cannot say.
-    Unknown,
-    /// Waiting to read from a pipe, or to write to one.
-    Blocked,
-    /// Waiting in some other way, such as in `select` or for a lock, which may end by a timer.
-    Waiting,
-    /// Sleeping for a set time.
-    Sleeping,
-    /// On a core, or in the queue for one.
-    Runnable,
 }

@@ -56,7 +56,7 @@ impl<'a> Monitor<'a> {
             let _ = kill_process_group(main, Signal::KILL);
             account.end_children(main);
         }
-        let cpu = account.reaped_cpu.max(account.sampled_cpu).into();
+        let cpu = Some(account.reaped_cpu.max(account.sampled_cpu).into());
         let usage = Usage { wall, cpu, peak_memory: Some(account.peak_memory) };
         Exit { ending, usage, accesses: sandbox.and_then(Confined::finish) }
     }

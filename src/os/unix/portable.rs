@@ -1,5 +1,8 @@
-//! Where there is no `/proc`: CPU time and memory are judged when the program ends, all wall time
-//! counts as idle, and a descendant that leaves the process group is out of reach.
+//! Where there is no `/proc`. A descendant that leaves the process group is out of reach.
+
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+#[cfg_attr(not(target_os = "macos"), path = "unsampled.rs")]
+mod family;
 
 use std::fs::File;
 use std::io;
@@ -9,7 +12,7 @@ use std::time::Duration;
 
 use rustix::process::Pid;
 
-use super::{Activity, Sample};
+pub use family::{Family, activity_under, cpu_under};
 
 pub const PEAK_MEMORY_UNIT: u64 = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
 
@@ -61,26 +64,6 @@ pub fn children() -> Vec<Pid> {
     Vec::new()
 }
 
-pub fn activity_under(_warden: Pid) -> Activity {
-    Activity::Unknown
-}
-
-pub fn cpu_under(_warden: Pid) -> Duration {
-    Duration::ZERO
-}
-
 pub fn own_wait_for_core() -> Duration {
     Duration::ZERO
-}
-
-pub struct Family;
-
-impl Family {
-    pub fn of(_main: Pid) -> Self {
-        Self
-    }
-
-    pub fn read(&mut self) -> Sample {
-        Sample::default()
-    }
 }

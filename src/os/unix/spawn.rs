@@ -63,10 +63,11 @@ impl Spawner {
             .iter()
             .map(|(name, value)| Ok((name, setting(name, value)?)))
             .collect::<io::Result<BTreeMap<_, _>>>()?;
-        let inherited = self
-            .inherited
-            .iter()
-            .filter(|(name, _)| launch.confinement.is_none() && !given.contains_key(name));
+        let inherited = self.inherited.iter().filter(|(name, _)| {
+            launch.confinement.is_none()
+                && !given.contains_key(name)
+                && !launch.unset.contains(name)
+        });
         let env = pointers(inherited.map(|(_, setting)| setting).chain(given.values()));
         let program = words.first().ok_or(io::ErrorKind::InvalidInput)?.as_ptr();
         let argv = pointers(words.iter());

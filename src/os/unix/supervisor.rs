@@ -1,7 +1,7 @@
 //! The runner's end of a warden.
 
 use std::fs::File;
-use std::io::{self, Seek};
+use std::io::{self, PipeReader, PipeWriter, Seek};
 use std::net::Shutdown;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
@@ -14,21 +14,19 @@ use rustix::process::Pid;
 use tempfile::TempDir;
 
 use super::capture::Capture;
-use super::files;
-use super::idle::{IdleClock, Partner, Sampler};
 use super::poll::{self, Source};
 use super::wire::{self, Exit, WardenRequest};
-use super::{Activity, Ending, Launch, Overrun, RunRecord, Stderr, system, warden};
+use super::{Ending, Launch, Overrun, RunRecord, Stderr, system, warden};
+use crate::os::idle::{Activity, IdleClock, Partner, Sampler};
+use crate::os::stream::{KeptStream, cannot_keep};
+use crate::os::{LONGEST_WAIT, files};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
 use crate::support::text::Content;
 
-/// The longest wait between two looks at whether the work was cancelled.
-pub(super) const LONGEST_WAIT: Duration = Duration::from_millis(20);
 /// A trivial program ends within this time, and its output can then be read without a wake-up.
 const QUICK_EXIT: Duration = Duration::from_millis(2);
 
-const SAMPLED_STDERR_BYTES: u64 = 8 << 20;
 const LOST_WARDEN: &str = "lost the process that watches programs";
 
 /// Runs one program at a time.
@@ -70,7 +68,8 @@ impl Supervisor {
     ) -> Result<(RunRecord, Content)> {
         let output_limit = launch.bounds.output.0;
         let stdin = private_copy(stdin, &launch).context(|| cannot_keep("input"))?;
-        let mut stdout = Capture::new(output_limit + 1).context(|| "cannot make a pipe")?;
+        let mut stdout =
+            Capture::new(KeptStream::within(output_limit)).context(|| "cannot make a pipe")?;
         let mut running = Running::start(self, launch, stdin.as_fd(), stdout.writer(), stderr)?;
         let mut sampler = Sampler::start();
         let [has_ended] = poll::wait([running.exit_source()], QUICK_EXIT);
@@ -87,7 +86,8 @@ impl Supervisor {
             } else if stdout.len() > output_limit {
                 running.stop(Ending::Stopped(Overrun::Output))?;
             } else if let Some(stretch) = sampler.next_stretch() {
-                running.count_idleness(stretch, running.activity(), None)?;
+                let activity = running.activity();
+                running.count_idleness(stretch, activity, None)?;
             }
         }
         let output = stdout.finish().context(|| cannot_keep("output"))?;
@@ -113,13 +113,8 @@ fn private_copy(content: &Content, launch: &Launch) -> io::Result<File> {
     Ok(file)
 }
 
-fn cannot_keep(what: &str) -> String {
-    let folder = std::env::temp_dir();
-    format!("cannot keep a program's {what} in {} (TMPDIR names another place)", folder.display())
-}
-
 /// A program that a warden has been asked to start.
-pub(super) struct Running<'a> {
+pub struct Running<'a> {
     socket: &'a UnixStream,
     warden: Pid,
     stderr: Option<Capture>,
@@ -132,7 +127,16 @@ pub(super) struct Running<'a> {
 }
 
 impl<'a> Running<'a> {
-    pub fn start(
+    pub fn in_dialogue(
+        supervisor: &'a Supervisor,
+        launch: Launch,
+        stdin: PipeReader,
+        stdout: PipeWriter,
+    ) -> Result<Self> {
+        Self::start(supervisor, launch, stdin.as_fd(), stdout.as_fd(), Stderr::Sampled)
+    }
+
+    fn start(
         supervisor: &'a Supervisor,
         launch: Launch,
         stdin: BorrowedFd,
@@ -141,12 +145,10 @@ impl<'a> Running<'a> {
     ) -> Result<Self> {
         let output_limit = launch.bounds.output.0;
         let stderr_limit = (stderr == Stderr::Whole).then_some(output_limit);
-        let stderr = match stderr {
-            Stderr::Sampled => Some(Capture::new(SAMPLED_STDERR_BYTES)),
-            Stderr::Whole => Some(Capture::new(output_limit + 1)),
-            Stderr::WithStdout => None,
-        };
-        let stderr = stderr.transpose().context(|| "cannot make a pipe")?;
+        let stderr = KeptStream::of_stderr(stderr, output_limit)
+            .map(Capture::new)
+            .transpose()
+            .context(|| "cannot make a pipe")?;
         let clock = IdleClock::new(&launch.bounds, supervisor.workers_per_core);
         let streams = [stdin, stdout, stderr.as_ref().map_or(stdout, Capture::writer)];
         let socket = &supervisor.socket;
@@ -206,7 +208,7 @@ impl<'a> Running<'a> {
         Ok(())
     }
 
-    pub fn activity(&self) -> Activity {
+    pub fn activity(&mut self) -> Activity {
         system::activity_under(self.warden)
     }
 

@@ -11,7 +11,8 @@ use super::confine::Confiner;
 use super::monitor::Monitor;
 use super::spawn::Spawner;
 use super::wire::{self, Exit, WardenRequest};
-use super::{Ending, Usage, files, limits, signals, system};
+use super::{Ending, Usage, limits, signals, system};
+use crate::os::files;
 
 /// Not "caserun", so that killing the runner by name leaves its wardens to clean up.
 pub const NAME: &str = "case-warden";

@@ -23,8 +23,9 @@ use crate::program::source::named::{
     NamedSource, ProgramSource, SourceFile, Unusable, UnusableCause,
 };
 use crate::program::source::resolver::Resolver;
+use crate::support::IS_WINDOWS;
 use crate::support::error::{Error, Result, cause, fail, near_miss};
-use crate::support::paths;
+use crate::support::paths::{self, Shown};
 use crate::support::text::encoding;
 
 pub struct Builder<'a> {
@@ -272,7 +273,8 @@ impl<'a> Builder<'a> {
                 .map_err(|why| UnusableCause::Malformed.because(why))?;
         }
         let yet_to_be_made = || {
-            (setup.has_prepare_step && first.contains('/')).then(|| paths::resolve(folder, first))
+            (setup.has_prepare_step && paths::has_separator(first))
+                .then(|| paths::resolve(folder, first))
         };
         let Some(executable) = locate(first.as_ref(), folder).or_else(yet_to_be_made) else {
             return Err(self.why_not_found(first, folder, &own_paths));
@@ -281,10 +283,11 @@ impl<'a> Builder<'a> {
             own_paths = shell::files_named_in(&words[shell::CODE_POSITION], folder);
         }
         let is_local =
-            executable.canonicalize().as_ref().unwrap_or(&executable).starts_with(folder);
+            paths::canonical(&executable).as_ref().unwrap_or(&executable).starts_with(folder);
         // An installed program that is handed a file or a name is only the interpreter of that.
         let stands_alone = own_paths.is_empty()
-            && (first.contains('/') || arguments.iter().all(|word| word.starts_with(['-', '{'])));
+            && (paths::has_separator(first)
+                || arguments.iter().all(|word| word.starts_with(['-', '{'])));
         if is_local || stands_alone {
             own_paths.push(executable.clone());
         }
@@ -302,8 +305,16 @@ impl<'a> Builder<'a> {
 
     /// `named` are the files among the program's arguments.
     fn why_not_found(&self, program: &str, folder: &Path, named: &[PathBuf]) -> Unusable {
+        if let Some(advice) = crate::os::advice_on_absent(program.as_ref()) {
+            return UnusableCause::ToolMissing
+                .because(format!("shell code needs `{program}`, which was not found; {advice}"));
+        }
         if folder.join(program).is_file() {
-            let advice = "run chmod +x on it, or add it under [languages]";
+            let advice = if IS_WINDOWS {
+                "give it a #! line, or add it under [languages]"
+            } else {
+                "run chmod +x on it, or add it under [languages]"
+            };
             return UnusableCause::UnknownLanguage.because(format!(
                 "`{program}` is neither executable nor in a known language; {advice}"
             ));
@@ -318,7 +329,7 @@ impl<'a> Builder<'a> {
         let names = solvers.keys().chain(settings.catalog.engines.keys());
         let meant = near_miss(program, names.map(String::as_str).chain(["auto"]));
         let advice = meant.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
-        let is_an_interpreter = !named.is_empty() && !program.contains('/');
+        let is_an_interpreter = !named.is_empty() && !paths::has_separator(program);
         let cause =
             if is_an_interpreter { UnusableCause::ToolMissing } else { UnusableCause::NotFound };
         cause.because(format!(
@@ -329,7 +340,7 @@ impl<'a> Builder<'a> {
 
 fn read_source(path: &Path) -> Result<Vec<u8>, Unusable> {
     encoding::read(path).map_err(|error| {
-        let why = format!("cannot read the source file {}: {}", path.display(), cause(&error));
+        let why = format!("cannot read the source file {}: {}", path.shown(), cause(&error));
         UnusableCause::NotFound.because(why)
     })
 }

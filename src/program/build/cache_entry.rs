@@ -18,6 +18,7 @@ use crate::support::cancel::Cancel;
 use crate::support::digest::digest;
 use crate::support::error::{Context, Result};
 use crate::support::files;
+use crate::support::paths::{Shown, with_slashes};
 use crate::support::project::Project;
 use crate::support::search::files_under;
 
@@ -63,7 +64,7 @@ impl CacheEntry {
     /// The latest build's folder and the note that was kept with it, unless it has been damaged.
     pub fn kept<Note: DeserializeOwned>(&self) -> Option<(PathBuf, Note)> {
         let record: Record<Note> = serde_json::from_slice(&fs::read(self.record()).ok()?).ok()?;
-        let folder = self.root.join(record.folder_name);
+        let folder = with_slashes(self.root.join(record.folder_name));
         (contents_of(&folder, &self.cancel).ok()? == record.contents)
             .then_some((folder, record.note))
     }
@@ -87,7 +88,9 @@ impl CacheEntry {
         let _ = fs::remove_file(self.record());
         let made =
             tempfile::Builder::new().prefix(&format!("{}.", self.key)).tempdir_in(&self.root);
-        Ok(made.context(|| format!("cannot make a folder in {}", self.root.display()))?.keep())
+        Ok(with_slashes(
+            made.context(|| format!("cannot make a folder in {}", self.root.shown()))?.keep(),
+        ))
     }
 
     /// A folder that outlasts each build, for a tool that keeps a cache of its own.
@@ -133,7 +136,7 @@ fn contents_of(folder: &Path, cancel: &Cancel) -> Result<String> {
         let name = file.strip_prefix(folder).unwrap_or(&file);
         parts.push(name.as_os_str().as_encoded_bytes().to_vec());
         parts.push(vec![u8::from(os::files::is_executable(&file))]);
-        parts.push(fs::read(&file).context(|| format!("cannot read {}", file.display()))?);
+        parts.push(fs::read(&file).context(|| format!("cannot read {}", file.shown()))?);
     }
     Ok(digest(parts))
 }

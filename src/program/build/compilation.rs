@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::config::Settings;
 use crate::program::source::java::JavaSource;
 use crate::program::source::named::SourceFile;
+use crate::support::IS_WINDOWS;
 use crate::support::paths;
 
 /// The values of a language's placeholders.
@@ -24,9 +25,19 @@ impl Compilation<'_> {
     pub fn build_placeholders(&self, folder: &Path) -> Placeholders {
         vec![
             ("{dir}", folder.to_owned()),
-            ("{exe}", folder.join(&self.source.program_name)),
+            ("{exe}", self.program_in(folder)),
             ("{class_source}", folder.join(self.java.file_name())),
         ]
+    }
+
+    pub fn program_in(&self, folder: &Path) -> PathBuf {
+        let name = &self.source.program_name;
+        if !IS_WINDOWS {
+            return folder.join(name);
+        }
+        // A file that is yet to be made has no short name by which an old linker could take it.
+        let plain = name.to_string_lossy().replace(|letter: char| !letter.is_ascii(), "_");
+        paths::resolve(folder, plain + ".exe")
     }
 
     pub fn source_placeholders(&self) -> Placeholders {

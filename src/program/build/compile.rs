@@ -9,13 +9,15 @@ use tempfile::TempDir;
 use super::cache_entry::CacheEntry;
 use super::compilation::Compilation;
 use super::evidence::Evidence;
+use super::system_flags::{self, Concession};
 use super::{advice, go};
+use crate::support::IS_WINDOWS;
 use bstr::ByteSlice;
 
 use super::precompiled::{HeaderUse, PrecompiledHeader};
 use super::steps::{Step, StepOutput, StepRunner, find_tool};
 use super::toolchain::{self, Toolchain};
-use crate::config::Verbosity;
+use crate::config::{Limits, Verbosity};
 use crate::os;
 use crate::os::files::Stamp;
 use crate::program::command::dependencies::{self, Dependencies};
@@ -24,7 +26,8 @@ use crate::program::reads::store::{ReadStore, ReadsId};
 use crate::program::sandbox::Sandbox;
 use crate::support::digest::digest;
 use crate::support::error::Result;
-use crate::support::text::{Printable, encoding};
+use crate::support::paths::Shown;
+use crate::support::text::{Printable, encoding, path_text};
 use crate::support::{files, paths};
 
 pub struct Compiled {
@@ -106,6 +109,7 @@ impl Compilation<'_> {
                     .map(|path| path.as_os_str().as_encoded_bytes()),
             ),
             compiler.to_owned(),
+            format!("{:?}", self.source.hints.stack),
         ];
         // What was built with no sandbox may have included an answer.
         digest(parts.into_iter().chain(steps.sandbox.as_ref().map(Sandbox::digest)))
@@ -116,11 +120,66 @@ impl Compilation<'_> {
         let compiler = find_tool(self.command()[0].as_ref(), self.folder(), self.name)?;
         let size_and_time = compiler.metadata().map(|found| (found.len(), found.modified().ok()));
         let stamp = serde_json::to_vec(&size_and_time.ok()).unwrap_or_default();
-        let version = match &self.source.language.version[..] {
-            [] => Vec::new(),
-            command => steps.run_once(command, self.folder(), self.name)?.printed,
-        };
-        Ok(digest([compiler.as_os_str().as_encoded_bytes(), &stamp, &version]))
+        Ok(digest([compiler.as_os_str().as_encoded_bytes(), &stamp, &self.version(steps)?]))
+    }
+
+    /// What the compiler says of itself.
+    fn version(&self, steps: &mut StepRunner) -> Result<Vec<u8>> {
+        match &self.source.language.version[..] {
+            [] => Ok(Vec::new()),
+            command => Ok(steps.run_once(command, self.folder(), self.name)?.printed),
+        }
+    }
+
+    /// GCC on Windows cannot take every path.
+    fn as_given(&self, path: &Path) -> PathBuf {
+        if Toolchain::of(&self.command()[0]) == Toolchain::Cc {
+            os::files::for_old_tools(path)
+        } else {
+            path.into()
+        }
+    }
+
+    fn with_path_as_given(&self, word: OsString) -> OsString {
+        let text = word.to_string_lossy();
+        let (flag, path) =
+            text.split_at(if text.starts_with("-I") || text.starts_with("-L") { 2 } else { 0 });
+        if Path::new(path).is_absolute() {
+            format!("{flag}{}", self.as_given(path.as_ref()).shown()).into()
+        } else {
+            word
+        }
+    }
+
+    /// The command with its placeholders filled in.
+    fn words(&self, folder: &Path, notes: &Path, steps: &mut StepRunner) -> Result<Vec<OsString>> {
+        let mut values = [self.source_placeholders(), self.build_placeholders(folder)].concat();
+        if self.uses("{source_root}") {
+            values.push(("{source_root}", self.java.source_root(&self.source.path, notes)?));
+        }
+
+        let mut words = Vec::new();
+        for word in self.command() {
+            words.push(fill(word, &values));
+            if word == "{source}" && !toolchain::finds_other_sources(&self.command()[0]) {
+                words.extend(self.source.others.iter().map(OsString::from));
+            }
+        }
+        if IS_WINDOWS {
+            let stack = self.source.hints.stack.unwrap_or_else(|| Limits::default().stack());
+            let flags = system_flags::for_windows(
+                &self.source.language,
+                &self.version(steps)?,
+                self.text,
+                stack,
+            );
+            words = words
+                .into_iter()
+                .map(|word| self.with_path_as_given(word))
+                .chain(flags.into_iter().map(OsString::from))
+                .collect();
+        }
+        Ok(words)
     }
 
     fn compile(
@@ -132,26 +191,16 @@ impl Compilation<'_> {
         let notes = os::files::scratch_folder()?;
         let (notes, began) = (notes.path(), Stamp::after_a_pause()?);
         if self.uses("{exe}") {
-            files::make_folder(paths::folder_of(&folder.join(&self.source.program_name)))?;
+            files::make_folder(paths::folder_of(&self.program_in(folder)))?;
         }
-        let mut values = [self.source_placeholders(), self.build_placeholders(folder)].concat();
         if self.uses("{class_source}") {
             files::create(&folder.join(self.java.file_name()), &|out| out.write_all(self.text))?;
         }
-        if self.uses("{source_root}") {
-            values.push(("{source_root}", self.java.source_root(&self.source.path, notes)?));
-        }
         let toolchain = Toolchain::of(&self.command()[0]);
-        let mut plain = Vec::new();
-        for word in self.command() {
-            plain.push(fill(word, &values));
-            if word == "{source}" && !toolchain::finds_other_sources(&self.command()[0]) {
-                plain.extend(self.source.others.iter().map(OsString::from));
-            }
-        }
-        let mut env = toolchain::listening_variables(notes);
+        let mut plain = self.words(folder, notes, steps)?;
+        let mut env = toolchain::listening_variables(&self.as_given(notes));
         // The compiler's temporary files then lie in a known place, and are not taken for inputs.
-        env.push(("TMPDIR".into(), notes.into()));
+        env.push((os::files::TEMP_VARIABLE.into(), self.as_given(notes).into()));
         let mut own_files = self.own_files(steps);
         own_files.extend(header.iter().map(|header| header.folder.clone()));
         if steps.sandbox.is_some() && self.source.language.is_usually_built("go") {
@@ -159,6 +208,7 @@ impl Compilation<'_> {
             env.extend(loan.env);
             own_files.extend(loan.readable);
         }
+        let mut concessions = Vec::new();
         let mut run = |argv| {
             let step = Step { argv, folder: self.folder(), env: env.clone(), engine: self.name };
             steps.run_on(step, own_files.clone(), &[folder, notes])
@@ -172,6 +222,13 @@ impl Compilation<'_> {
             && (header.is_some() || output.printed.contains_str(toolchain::LINKER_FLAG))
         {
             output = run(plain.clone())?;
+        }
+        while !output.is_success()
+            && !self.source.language.has_configured_build()
+            && let Some(concession) = system_flags::concede(&mut plain, &output.printed)
+        {
+            concessions.push(concession);
+            output = run([&plain[..], &helping_flags].concat())?;
         }
         // The later edition refuses some of what the earlier one takes, so it comes second.
         if !output.is_success()
@@ -195,7 +252,21 @@ impl Compilation<'_> {
             }
             None => toolchain.files_read(notes, &output.printed),
         };
+        for Concession { flag, lesser, .. } in concessions {
+            let instead = if lesser.is_empty() {
+                String::new()
+            } else {
+                format!(", so it got {}", lesser.join(" "))
+            };
+            (steps.announce)(&format!("this {} lacks {flag}{instead}", self.command()[0]));
+        }
         output.printed = toolchain.messages(&output.printed);
+        for path in self.source.path.ancestors() {
+            let given = self.as_given(path);
+            if given != path {
+                output.printed = output.printed.replace(path_text(&given), path_text(path));
+            }
+        }
         let evidence = Evidence {
             observed: std::mem::take(&mut output.reads),
             said,
@@ -213,8 +284,7 @@ impl Compilation<'_> {
         }
         // A word that holds one of the program's own paths could be spelled so as to name any folder.
         let is_the_users = |word: &&String| {
-            !word.contains('{')
-                && !self.source.others.iter().any(|path| path.display().to_string() == **word)
+            !word.contains('{') && !self.source.others.iter().any(|path| path.shown() == **word)
         };
         let words = Vec::from_iter(self.command().iter().filter(is_the_users).cloned());
         let named = dependencies::named_by_build(&words, self.folder());
@@ -225,9 +295,9 @@ impl Compilation<'_> {
     /// Java compiles a renamed copy, but its messages must name the user's file.
     fn with_real_name(&self, log: Vec<Printable>, folder: &Path) -> Vec<Printable> {
         let copy = paths::path_between(self.folder(), &folder.join(self.java.file_name()))
-            .display()
+            .shown()
             .to_string();
-        let original = self.settings.project.relative(&self.source.path).display().to_string();
+        let original = self.settings.project.relative(&self.source.path).shown();
         log.iter().map(|line| line.replace(&copy, &original).into()).collect()
     }
 }

@@ -40,7 +40,14 @@ impl Compilation<'_> {
             // A new header in one of these could take the place of one that it stands for.
             places.extend(self.named().1.into_iter().map(|folder| (folder, Way::Listed)));
         }
-        if observed.gap.is_some() && (said.is_complete || declared.is_declared(steps.cancel)) {
+        // A toolchain may have spelled a name in a code page, and that file's changes would go unseen.
+        let is_all_said = || {
+            said.is_complete
+                && self.users_files(&said, own_folders).all(|file| {
+                    !file.to_string_lossy().contains(['\u{FFFD}', '?']) || file.exists()
+                })
+        };
+        if observed.gap.is_some() && (is_all_said() || declared.is_declared(steps.cancel)) {
             let (named_files, named_folders) = self.named();
             files.extend(self.users_files(&said, own_folders).chain(named_files));
             files.extend(named_folders.iter().flat_map(|path| dependencies::libraries_in(path)));
@@ -89,8 +96,11 @@ impl Compilation<'_> {
         let resolve = move |reported: &PathBuf| {
             let path = paths::resolve(self.folder(), reported);
             // Java may have reached the user's folder through a link in one of the build's.
-            if own_folders.iter().any(|file| path.starts_with(file)) {
-                path.canonicalize().ok()
+            let [_, notes] = own_folders;
+            if let Ok(inner) = path.strip_prefix(self.java.link_in(notes)) {
+                Some(paths::resolve(paths::folder_of(&self.source.path), inner))
+            } else if own_folders.iter().any(|file| path.starts_with(file)) {
+                paths::canonical(&path).ok()
             } else {
                 Some(path)
             }

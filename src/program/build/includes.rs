@@ -13,7 +13,7 @@ use crate::program::source::java::JavaSource;
 use crate::program::source::named::SourceFile;
 use crate::program::source::resolver::Resolver;
 use crate::support::error::{Result, fail};
-use crate::support::paths;
+use crate::support::paths::{self, Shown};
 
 /// An included source with one of these names starts the program. The first that is there wins.
 const ENTRY_STEMS: [&str; 2] = ["__main__", "main"];
@@ -55,7 +55,7 @@ pub fn assemble(file: &SourceFile, resolver: Resolver) -> Result<Option<Assemble
     }
     let replacement = &draft.files[&name].original;
     if file.folder.is_none() && *replacement != file.path {
-        let (solution, included) = (file.path.display(), replacement.display());
+        let (solution, included) = (file.path.shown(), replacement.shown());
         fail!("{solution} would be replaced by {included}; rename it");
     }
     let main = entry_point(file, &draft).unwrap_or(name.clone());
@@ -87,7 +87,7 @@ pub fn assemble(file: &SourceFile, resolver: Resolver) -> Result<Option<Assemble
     };
     if has_included_header && matches!(&*source.language.name, "c" | "cpp") {
         // A course's header is often named as if it were installed. A student's own `string.h` must not pass for that.
-        source.language.build.extend(["-idirafter".into(), copy.folder.display().to_string()]);
+        source.language.build.extend(["-idirafter".into(), copy.folder.shown()]);
     }
     source
         .language
@@ -95,7 +95,7 @@ pub fn assemble(file: &SourceFile, resolver: Resolver) -> Result<Option<Assemble
     let needs_all_named = !includes.is_empty() || file.hints.runs_among_its_files;
     if needs_all_named && source.language.build.iter().any(|word| word == "{class_source}") {
         // By itself, Java's compiler finds a class only in a file of that name.
-        source.language.build.extend(source.others.iter().map(|path| path.display().to_string()));
+        source.language.build.extend(source.others.iter().map(|path| path.shown()));
     }
     Ok(Some(Assembled { source, copy, has_data }))
 }

@@ -16,4 +16,5 @@ mod node;
 pub mod precompiled;
 mod source_copy;
 pub mod steps;
+mod system_flags;
 pub mod toolchain;

@@ -20,6 +20,7 @@ use crate::os;
 use crate::os::files::Stamp;
 use crate::program::command::placeholders::fill;
 use crate::program::source::named::{ProgramSource, SourceFile};
+use crate::support::IS_WINDOWS;
 use crate::support::digest::digest;
 use crate::support::text::encoding;
 use crate::support::{files, paths};
@@ -199,7 +200,9 @@ impl HeaderBuild {
                 build.command.push(word);
             }
         }
-        let is_usable = compiler.rsplit('/').next().is_some_and(|name| name.starts_with("g++"))
+        // MinGW's compilers crash on a precompiled header of this size.
+        let is_usable = !IS_WINDOWS
+            && compiler.rsplit('/').next().is_some_and(|name| name.starts_with("g++"))
             && SEARCH_VARIABLES.iter().all(|name| std::env::var_os(name).is_none())
             && build.own_folders.iter().all(|folder| !folder.join(FORWARDER).exists())
             && source.others.is_empty()

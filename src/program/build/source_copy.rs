@@ -14,6 +14,7 @@ use crate::program::built::Built;
 use crate::program::command::dependencies::Dependencies;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result, fail};
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 use crate::support::search::{files_under, is_hidden};
 use crate::support::text::Printable;
@@ -56,13 +57,13 @@ impl Draft {
             if name.parent().is_some_and(|folders| folders.iter().any(is_hidden)) {
                 continue;
             }
-            let cannot_read = || format!("cannot read {}", original.display());
+            let cannot_read = || format!("cannot read {}", original.shown());
             let room = LARGEST.0 - self.bytes;
             let fits = original.metadata().context(cannot_read)?.len() <= room;
             let raw = fits.then(|| fs::read(&original)).transpose().context(cannot_read)?;
             let Some(text) = raw.as_ref().and_then(|raw| with_constants(raw, constants, room))
             else {
-                fail!("{} is larger than {LARGEST} with its constants filled in", path.display());
+                fail!("{} is larger than {LARGEST} with its constants filled in", path.shown());
             };
             self.has_constants |= raw.as_ref() != Some(&text);
             self.bytes += text.len() as u64;
@@ -96,7 +97,7 @@ impl Draft {
             original
                 .metadata()
                 .and_then(|found| fs::set_permissions(&copy, found.permissions()))
-                .context(|| format!("cannot write {}", copy.display()))?;
+                .context(|| format!("cannot write {}", copy.shown()))?;
         }
         Ok(())
     }
@@ -130,7 +131,7 @@ impl SourceCopy {
     fn with_real_names(&self, line: &str, project: &Project) -> Printable {
         let mut line = line.to_owned();
         for (name, original) in &self.originals {
-            let copy = self.folder.join(name);
+            let copy = paths::resolve(&self.folder, name);
             for spelling in [copy.clone(), project.relative(&copy)] {
                 line = line.replace(
                     &*spelling.to_string_lossy(),

@@ -18,6 +18,7 @@ use crate::program::sandbox::Sandbox;
 use crate::program::source::named::{Unusable, UnusableCause};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Error, Result};
+use crate::support::paths::prefixes_of;
 use crate::support::project::Project;
 use crate::support::text::{Printable, head_lines};
 use crate::support::units::Nanos;
@@ -25,6 +26,9 @@ use crate::support::units::Nanos;
 const LOG_LINES: usize = 30;
 /// In the user's cache folder.
 const COMPILER_CACHES: [&str; 3] = ["caserun", "go-build", "ccache"];
+/// A shared target folder would put the old build in place of the new, and a hook's variables would
+/// lead a `git` in the build step to the real repository.
+const UNSET_IN_ISOLATION: [&str; 3] = ["CARGO_TARGET_DIR", "GIT_DIR", "GIT_INDEX_FILE"];
 /// Reading a compiler's memory slows it down, and the user's own build is far from any limit.
 const BUILD_TICK: Nanos = Nanos::seconds(1);
 
@@ -44,15 +48,7 @@ impl Step<'_> {
     fn launch(self, bounds: Bounds) -> Result<Launch> {
         let Self { mut argv, folder, env, engine } = self;
         argv[0] = find_tool(&argv[0], folder, engine)?.into();
-        Ok(Launch {
-            argv,
-            folder: folder.into(),
-            env,
-            bounds,
-            confinement: None,
-            observed_in: None,
-            keeps_children: false,
-        })
+        Ok(Launch::new(argv, folder, env, bounds))
     }
 }
 
@@ -95,6 +91,9 @@ pub struct StepRunner<'a> {
     pub sandbox: Option<Sandbox>,
     /// A compiler finds its way into these by what it has read elsewhere, so they are not among its reads.
     pub caches: Vec<PathBuf>,
+    /// Present while an earlier version is built. Its temporary files go there, since a compiler that is
+    /// stopped leaves them behind.
+    pub isolated_in: Option<PathBuf>,
     executor: Executor,
     /// Engines may share a build step, and sources a compiler.
     done: HashMap<(Vec<OsString>, PathBuf), StepOutput>,
@@ -111,6 +110,7 @@ impl<'a> StepRunner<'a> {
                 .iter()
                 .flat_map(|folder| COMPILER_CACHES.map(|name| folder.join(name)))
                 .collect(),
+            isolated_in: None,
             executor: Executor::new(project, 1),
             done: HashMap::new(),
         }
@@ -137,7 +137,7 @@ impl<'a> StepRunner<'a> {
         written: &[&Path],
     ) -> Result<StepOutput> {
         let name = step.engine;
-        let launch = match self.sandbox.as_ref().map(|sandbox| sandbox.reading(files)) {
+        let mut launch = match self.sandbox.as_ref().map(|sandbox| sandbox.reading(files)) {
             None => step.launch(unconfined_bounds())?,
             Some(sandbox) => {
                 let home = self.executor.empty_folder("home")?;
@@ -145,6 +145,10 @@ impl<'a> StepRunner<'a> {
                 sandbox.confine(launch, &[], &[&[&*home], written].concat())
             }
         };
+        if let Some(folder) = &self.isolated_in {
+            launch.unset.extend(UNSET_IN_ISOLATION.map(OsString::from));
+            launch.env.insert(0, (os::files::TEMP_VARIABLE.into(), folder.into()));
+        }
         let fleeting = Vec::from_iter(written.iter().map(PathBuf::from).chain(self.caches.clone()));
         let ((ending, printed), reads) = self.executor.observed(
             Work::Build,
@@ -222,18 +226,16 @@ fn checked(output: StepOutput, written: &[&Path]) -> Result<StepOutput> {
 
 /// Compilers repeat the absolute paths that they are given, which makes their messages hard to read.
 fn without_folder(output: &[u8], folder: &Path) -> Vec<u8> {
-    match folder.parent() {
-        Some(_) => output.replace(folder.join("").as_os_str().as_encoded_bytes(), ""),
-        None => output.into(),
-    }
+    prefixes_of(folder).iter().fold(output.into(), |output, prefix| output.replace(prefix, ""))
 }
 
 /// The path of a compiler or an interpreter.
 pub fn find_tool(tool: &OsStr, folder: &Path, engine: &str) -> Result<PathBuf, Unusable> {
     locate(tool, folder).ok_or_else(|| {
+        let advice =
+            os::advice_on_absent(tool).unwrap_or("install it, or name another in the config");
         let tool = tool.display();
-        UnusableCause::ToolMissing.because(format!(
-            "{engine} needs `{tool}`, which was not found; install it, or name another in the config"
-        ))
+        UnusableCause::ToolMissing
+            .because(format!("{engine} needs `{tool}`, which was not found; {advice}"))
     })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use bstr::ByteSlice;
 
@@ -21,7 +21,7 @@ const OTHER_VARIABLES: [&str; 13] = [
     "PATH", "LD_", "GCC_", "COMPILER_PATH", "SDKROOT", "SOURCE_DATE_EPOCH", "RUST", "GO", "CGO_",
     "CC", "JAVA_", "_JAVA_", "JDK_",
 ];
-/// Older linkers, and that of macOS, refuse this.
+/// Older linkers refuse this.
 pub const LINKER_FLAG: &str = "--dependency-file";
 const GCC_HEADERS: &str = "gcc-headers.d";
 const CLANG_HEADERS: &str = "clang-headers.txt";
@@ -66,7 +66,7 @@ pub fn finds_other_sources(program: &str) -> bool {
 impl Toolchain {
     /// Known by the program's name, which may carry a target and a version: `x86_64-linux-gnu-g++-12`.
     pub fn of(program: &str) -> Self {
-        let name = program.rsplit('/').next().unwrap_or_default();
+        let name = program.rsplit(is_separator).next().unwrap_or_default().trim_end_matches(".exe");
         let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
         match name.rsplit('-').next().unwrap_or_default() {
             "cc" | "c++" | "gcc" | "g++" | "clang" | "clang++" => Self::Cc,
@@ -85,6 +85,8 @@ impl Toolchain {
             word
         };
         match self {
+            // Apple's linker lacks it, and so do many on Windows.
+            Self::Cc if std::env::consts::OS != "linux" => Vec::new(),
             Self::Cc => {
                 vec!["-Xlinker".into(), with_path(&format!("{LINKER_FLAG}="), LINKER_INPUTS)]
             }
@@ -144,8 +146,7 @@ impl Toolchain {
                 said.is_complete = lines(printed).any(|line| line.starts_with(b"[total "));
             }
             Self::Go => {
-                said.files
-                    .extend(lines(printed).filter(|line| line.starts_with(b"/")).map(path_of));
+                said.files.extend(lines(printed).map(path_of).filter(|path| path.is_absolute()));
                 said.is_complete = !said.files.is_empty();
             }
             Self::Other => {}
@@ -155,7 +156,8 @@ impl Toolchain {
 
     /// The build's output without what [`Self::flags`] added to it.
     pub fn messages(self, printed: &[u8]) -> Vec<u8> {
-        let is_progress = |line: &[u8]| line.starts_with(b"[") && line.ends_with(b"]\n");
+        let is_progress =
+            |line: &[u8]| line.starts_with(b"[") && line.trim_ascii_end().ends_with(b"]");
         let all = printed.split_inclusive(|&byte| byte == b'\n');
         all.filter(|line| self != Self::Javac || !is_progress(line)).flatten().copied().collect()
     }
@@ -185,7 +187,7 @@ pub fn search_path(printed: &[u8]) -> Vec<PathBuf> {
 }
 
 fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(|&byte| byte == b'\n').filter(|line| !line.is_empty())
+    text.lines().filter(|line| !line.is_empty())
 }
 
 fn path_of(bytes: &[u8]) -> PathBuf {
@@ -199,9 +201,10 @@ fn make_words(rules: &[u8]) -> Vec<Vec<u8>> {
     while !rest.is_empty() {
         let (byte, used) = match *rest {
             [b'\\', b'\n', ..] => (None, 2),
+            [b'\\', b'\r', b'\n', ..] => (None, 3),
             [b'\\', escaped @ (b' ' | b'#' | b':'), ..] => (Some(escaped), 2),
             [b'$', b'$', ..] => (Some(b'$'), 2),
-            [b' ' | b'\n', ..] => (None, 1),
+            [b' ' | b'\r' | b'\n', ..] => (None, 1),
             _ => (Some(rest[0]), 1),
         };
         match (byte, words.last_mut()) {

@@ -3,14 +3,15 @@
 //! No student's code has a part in making it, and each build gets a copy. So none can change what
 //! another is built from.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::Path;
 
 use super::cache_entry::CacheEntry;
 use super::steps::StepRunner;
+use crate::os;
 use crate::support::digest::digest;
 use crate::support::error::{Context, Result};
-use crate::support::paths::{self, folder_of};
+use crate::support::paths::{self, Shown, folder_of};
 use crate::support::search::files_under;
 
 /// Copies the cache that has this key to `copy`. If there is none yet, `fill` makes it in the folder that it is given.
@@ -28,9 +29,9 @@ pub fn lend(
             fs::create_dir_all(folder_of(&new))?;
             fs::copy(&file, &new)?;
             // Cargo goes by which of two files is the older.
-            File::options().write(true).open(&new)?.set_modified(file.metadata()?.modified()?)
+            os::files::open_to_set_times(&new)?.set_modified(file.metadata()?.modified()?)
         };
-        attempt().context(|| format!("cannot copy {}", file.display()))?;
+        attempt().context(|| format!("cannot copy {}", file.shown()))?;
     }
     Ok(())
 }

@@ -121,7 +121,9 @@ impl<'a> Call<'a> {
                 format!("{ending}: a command wrote to a pipe that the next one had stopped reading")
             }
             (Ending::Exited(code), expected) => wrong_exit(*code, expected)?,
-            (Ending::Killed(Signal::BadMemoryAccess), _) if stack < self.limits.default_stack() => {
+            (Ending::Killed(Signal::BadMemoryAccess | Signal::StackOverflow), _)
+                if stack < self.limits.default_stack() =>
+            {
                 format!("{ending}; its stack was limited to {stack}")
             }
             _ => ending.to_string(),
@@ -186,7 +188,7 @@ pub fn solve(solver: &dyn Solver, call: &Call, cancel: &Cancel) -> Result<Execut
     let wall = began.elapsed();
     // Reading the CPU clock is a system call, part of which falls inside its own interval.
     let cpu = (thread_cpu_time() - cpu_before).min(wall);
-    let usage = Usage { wall: wall.into(), cpu: cpu.into(), peak_memory: None };
+    let usage = Usage { wall: wall.into(), cpu: Some(cpu.into()), peak_memory: None };
     let failed = |ruling| Ok(Execution::failed(Ending::Exited(1), usage, ruling));
     let (ending, output) = match answer {
         Ok(Ok(output)) => (Ending::Exited(0), Content::from(output)),
@@ -212,6 +214,7 @@ pub fn describe_panic(payload: &(dyn Any + Send)) -> String {
 pub fn broken_limit(record: &RunRecord, printed: u64, limits: &Limits) -> Option<Ruling> {
     let ending = &record.ending;
     let Usage { wall, cpu, peak_memory } = record.usage;
+    let (time, clock) = (record.usage.time(), if cpu.is_some() { "CPU time" } else { "wall time" });
     let was_stopped = |overrun| *ending == Ending::Stopped(overrun);
     let peak = peak_memory.unwrap_or_default();
     let (verdict, message) = if was_stopped(Overrun::TempFolder) {
@@ -227,12 +230,12 @@ pub fn broken_limit(record: &RunRecord, printed: u64, limits: &Limits) -> Option
     } else if *ending == Ending::Killed(Signal::FileTooLarge) {
         let cap = os::file_size_cap(limits.output);
         (Verdict::OutputLimit, format!("wrote a file larger than the limit for files, {cap}"))
-    } else if cpu > limits.time || was_stopped(Overrun::Cpu) {
+    } else if time > limits.time || was_stopped(Overrun::Cpu) {
         let verb = if matches!(ending, Ending::Stopped(_)) { "stopped after" } else { "took" };
-        (Verdict::TimeLimit, format!("{verb} {cpu} of CPU time; the limit is {}", limits.time))
+        (Verdict::TimeLimit, format!("{verb} {time} of {clock}; the limit is {}", limits.time))
     } else if was_stopped(Overrun::Idle) {
         let deadline = format!("the wall-clock deadline for that is {}", limits.bounds().idle);
-        let how = format!("stopped after {wall} with only {cpu} of CPU time");
+        let how = format!("stopped after {wall} with only {time} of {clock}");
         (Verdict::TimeLimit, format!("{how}: it was sleeping or blocked, and {deadline}"))
     } else if was_stopped(Overrun::Dialogue) {
         let deadline =

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus};
+use std::process::ExitStatus;
 
 use super::document::{Document, Origin};
 use super::execution::{Call, Execution, solve};
@@ -24,8 +24,10 @@ use crate::program::command::placeholders;
 use crate::program::command::script::COMMANDS_LEFT_VARIABLE;
 use crate::program::reads::observation::Observation;
 use crate::program::solver::Solver;
+use crate::support::IS_WINDOWS;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 use crate::support::text::Content;
 use crate::support::{files, paths};
@@ -92,12 +94,8 @@ impl Executor {
             fail!("{name} cannot have the terminal, since it is built in or confined");
         };
         let paths = self.paths(program, call, os::files::STDIN_DEVICE.as_ref(), "work", cancel)?;
-        let Launch { argv, folder, env, .. } = launch::launch(program, call, &paths, &[]);
-        Command::new(&argv[0])
-            .args(&argv[1..])
-            .current_dir(folder)
-            .envs(env)
-            .status()
+        os::command_for(&launch::launch(program, call, &paths, &[]))
+            .and_then(|mut command| command.status())
             .context(|| format!("cannot start {name}"))
     }
 
@@ -249,7 +247,7 @@ impl Executor {
         let Some(code) = &call.invocation.prepare else {
             return Ok(Preparation::Done(Prepared::default()));
         };
-        let lock = files::lock_folder(&paths.folder, cancel)?;
+        let lock = os::files::lock_folder(&paths.folder, cancel)?;
         let before =
             FolderBefore::of(&paths.folder, launch::local_files(program, call, paths), lock)?;
         let mut paths = paths.clone();
@@ -270,15 +268,12 @@ impl Executor {
 
     /// What it costs, this once, to start a program that does nothing.
     pub fn start_up(&mut self, cancel: &Cancel) -> Result<Usage> {
-        let launch = Launch {
-            argv: vec!["true".into()],
-            folder: self.empty_folder("work")?.into(),
-            env: Vec::new(),
-            bounds: Limits::default().bounds(),
-            confinement: None,
-            observed_in: None,
-            keeps_children: false,
-        };
+        let launch = Launch::new(
+            os::idle_command(),
+            &self.empty_folder("work")?,
+            Vec::new(),
+            Limits::default().bounds(),
+        );
         Ok(self.capture(launch, &Content::default(), Stderr::Sampled, cancel)?.0.usage)
     }
 
@@ -334,7 +329,9 @@ impl Executor {
     /// unless it cannot write there anyway, or has asked for the way to the real folder.
     fn stored_file(&mut self, path: &Path, program: &Executable, call: &Call) -> Result<PathBuf> {
         let file = self.project.absolute(path);
-        let gets_a_copy = program.runs_in_scratch(call.invocation)
+        // Its neighbours would be links, which most users of Windows may not make.
+        let gets_a_copy = !IS_WINDOWS
+            && program.runs_in_scratch(call.invocation)
             && call.program.sandbox.is_none()
             && !call.program.uses(placeholders::CASE_DIR, call.invocation);
         if !gets_a_copy {
@@ -343,12 +340,12 @@ impl Executor {
         let home = self.supervisor(0)?.scratch().join(MIRROR);
         self.mirror
             .copy(&file, &home, &self.project)
-            .context(|| format!("cannot copy {}", path.display()))
+            .context(|| format!("cannot copy {}", path.shown()))
     }
 
     /// A scratch folder that is this executor's alone.
     pub fn empty_folder(&mut self, name: &str) -> Result<PathBuf> {
-        let folder = self.supervisor(0)?.scratch().join(name);
+        let folder = paths::with_slashes(self.supervisor(0)?.scratch().join(name));
         os::files::make_empty(&folder)?;
         Ok(folder)
     }
@@ -448,7 +445,7 @@ impl Executor {
                 Some(self.project.absolute(paths::folder_of(stored)))
             }
             (Some(Cwd::Folder(folder)), _) if folder.is_dir() => Some(folder.clone()),
-            (Some(Cwd::Folder(folder)), _) => fail!("cwd {} is not a folder", folder.display()),
+            (Some(Cwd::Folder(folder)), _) => fail!("cwd {} is not a folder", folder.shown()),
             (None, Workdir::Copy(folder)) => Some(folder.clone()),
             // The paths in shell code cannot be told from its other words, and so cannot be moved.
             (None, Workdir::Project { paths_from, .. }) if is_shell_code => {
@@ -508,5 +505,5 @@ fn check_resources(ending: &Ending) -> Result<()> {
 fn write_scratch(path: &Path, content: &Content) -> Result<()> {
     File::create(path)
         .and_then(|mut file| content.write_to(&mut file))
-        .context(|| format!("cannot write {}", path.display()))
+        .context(|| format!("cannot write {}", path.shown()))
 }

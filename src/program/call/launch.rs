@@ -34,9 +34,9 @@ pub struct RunPaths {
     pub commands_left: PathBuf,
 }
 
-const INTERPRETERS: [&str; 14] = [
-    "sh", "bash", "dash", "zsh", "python", "pypy", "node", "ruby", "perl", "php", "lua", "java",
-    "tclsh", "Rscript",
+const INTERPRETERS: [&str; 15] = [
+    "py", "sh", "bash", "dash", "zsh", "python", "pypy", "node", "ruby", "perl", "php", "lua",
+    "java", "tclsh", "Rscript",
 ];
 
 type Variables = Vec<(OsString, OsString)>;
@@ -121,15 +121,7 @@ fn in_its_place(
     call: &Call,
     paths: &RunPaths,
 ) -> Launch {
-    let launch = Launch {
-        argv,
-        folder: paths.folder.clone().into(),
-        env,
-        bounds,
-        confinement: None,
-        observed_in: None,
-        keeps_children: false,
-    };
+    let launch = Launch::new(argv, &paths.folder, env, bounds);
     let Some(sandbox) = &call.program.sandbox else { return launch };
     let is_a_file = |path: &&Path| !path.as_os_str().is_empty() && *path != Path::new(STDIN_DEVICE);
     let given = Vec::from_iter([&*paths.input, &*paths.case].into_iter().filter(is_a_file));
@@ -239,10 +231,10 @@ fn stem<'a>(call: &Call<'a>) -> &'a OsStr {
 /// The way from `folder` to `file`, spelled so that no program takes it for a flag.
 fn as_argument(file: &Path, folder: &Path) -> PathBuf {
     let way = match file.strip_prefix(folder) {
-        Ok(inside) => inside.to_owned(),
+        Ok(inside) => paths::with_slashes(inside.into()),
         Err(_) if file.as_os_str().is_empty() => PathBuf::new(),
         // `..` leads to the parent of the real folder, and not to that of a link to it.
-        Err(_) => paths::path_between(&folder.canonicalize().unwrap_or(folder.into()), file),
+        Err(_) => paths::path_between(&paths::canonical(folder).unwrap_or(folder.into()), file),
     };
     if way.as_os_str().is_empty() && !file.as_os_str().is_empty() {
         ".".into()
@@ -261,7 +253,7 @@ fn is_path(word: &OsStr, folder: &Path) -> bool {
 }
 
 fn is_spelled_as_path(word: &OsStr) -> bool {
-    let text = word.to_string_lossy();
+    let text = paths::slashed(&word.to_string_lossy()).into_owned();
     (text.starts_with("./") || text.starts_with("../")) && Path::new(word).file_name().is_some()
 }
 
@@ -271,6 +263,7 @@ fn script_among(words: &[OsString]) -> Option<&OsString> {
     let name = Path::new(program)
         .file_name()?
         .to_str()?
+        .trim_end_matches(".exe")
         .trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
     arguments
         .iter()

@@ -1,6 +1,6 @@
 //! What a program has left on the disk, where that bears on its verdict.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -11,6 +11,7 @@ use crate::program::call::execution::{Call, broken_limit};
 use crate::program::command::script::LAST_IS_DUE;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result};
+use crate::support::paths::{self, Shown};
 use crate::support::search::files_under;
 use crate::support::text::{Content, path_text};
 
@@ -20,7 +21,11 @@ pub fn check_room(folder: &Path) -> Result<()> {
 }
 
 fn no_room(folder: &Path) -> Error {
-    Error::Machine(format!("no space is left in {}; free some, or set TMPDIR", folder.display()))
+    Error::Machine(format!(
+        "no space is left in {}; free some, or set {}",
+        folder.shown(),
+        os::files::TEMP_VARIABLE
+    ))
 }
 
 /// What a program wrote to its named file. If it wrote none, its `stdout` and the ruling.
@@ -56,8 +61,7 @@ pub fn files_left_in(folder: &Path, cancel: &Cancel) -> Result<Result<FolderCont
     }
     match FolderContents::read(folder, cancel) {
         Err(Error::Failed(why)) => {
-            let why =
-                why.replace(&path_text(&folder.join("")), "").replace(&path_text(folder), "it");
+            let why = paths::without_folder(&why, folder).replace(&path_text(folder), "it");
             Ok(Err(Verdict::WrongAnswer
                 .because(format!("the program's folder cannot be compared: {why}"))))
         }
@@ -91,9 +95,9 @@ pub fn commands_left(file: &Path) -> Option<usize> {
 /// Gives the files that a program brings along a time by which they can be told from those that it writes.
 pub fn mark_as_brought(folder: &Path, cancel: &Cancel) -> Result<()> {
     let mark = |path: &PathBuf| {
-        File::open(path)
+        os::files::open_to_set_times(path)
             .and_then(|file| file.set_modified(SystemTime::UNIX_EPOCH + TIME_OF_BROUGHT_FILES))
-            .context(|| format!("cannot mark {}", path.display()))
+            .context(|| format!("cannot mark {}", path.shown()))
     };
     files_under(folder, cancel)?.iter().try_for_each(mark)
 }

@@ -2,19 +2,16 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use super::execution::{Call, Execution, broken_limit};
 use crate::model::Verdict;
-use crate::os::files::Stamp;
+use crate::os::files::{FILE_CLOCK_STEP, Stamp};
 use crate::os::{Ending, RunRecord};
 use crate::program::command::placeholders::{VARIABLES, is_used_in};
 use crate::program::command::shell;
 use crate::support::error::Result;
+use crate::support::paths::Shown;
 use crate::support::text::Content;
-
-/// Files go by a coarse clock, which moves on at least this often.
-const FILE_CLOCK_TICK: Duration = Duration::from_millis(10);
 
 pub enum Preparation {
     Done(Prepared),
@@ -49,7 +46,7 @@ impl<'a> FolderBefore<'a> {
         for stamp in stamps.iter().filter_map(|(_, stamp)| stamp.as_ref()) {
             // A file that is written twice within one tick would look unchanged.
             if !stamp.is_older_than(&Stamp::now()?) {
-                std::thread::sleep(FILE_CLOCK_TICK);
+                std::thread::sleep(FILE_CLOCK_STEP);
             }
         }
         Ok(Self { folder, lock, stamps })
@@ -63,13 +60,15 @@ impl<'a> FolderBefore<'a> {
                 Ok(prepared) => return Preparation::Done(prepared),
                 Err(older) => format!(
                     "names {} but did not write it, and the one that is there is older",
-                    older.display()
+                    older.shown()
                 ),
             },
             None => record.ending.to_string(),
         };
         // As a known failure or as a student's, a missing compiler would pass for a verdict.
-        let ruling = if record.ending == Ending::Exited(shell::NOT_FOUND_EXIT_CODE) {
+        let ruling = if matches!(record.ending, Ending::NotStarted(_)) {
+            Verdict::JudgeError.because(format!("prepare {how}"))
+        } else if record.ending == Ending::Exited(shell::NOT_FOUND_EXIT_CODE) {
             Verdict::JudgeError.because("a command in prepare was not found")
         } else {
             Verdict::BuildFailed.because(format!("prepare {how}"))

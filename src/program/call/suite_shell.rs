@@ -64,15 +64,8 @@ impl SuiteShell {
         argv[shell::CODE_POSITION] =
             shell::with_references(text.as_ref(), &[(SCRATCH, vec![scratch.into()])], &mut env);
         let bounds = Bounds { stack: os::inherited_stack(), ..Limits::for_build().bounds() };
-        let launch = Launch {
-            argv,
-            folder: code.folder.clone().into(),
-            env,
-            bounds,
-            confinement: None,
-            observed_in: None,
-            keeps_children: true,
-        };
+        let launch =
+            Launch { keeps_children: true, ..Launch::new(argv, &code.folder, env, bounds) };
         let (record, _) = self.supervisor.run(
             launch,
             &Content::default(),

@@ -11,6 +11,7 @@ use tempfile::TempDir;
 use super::dependencies::{Dependencies, project_files};
 use super::{placeholders, shell};
 use crate::config::{Cwd, Invocation};
+use crate::os;
 use crate::os::files::is_executable;
 use crate::support::cancel::Cancel;
 use crate::support::digest::digest;
@@ -175,7 +176,7 @@ impl Executable {
 
 /// Finds a command's first word as a shell in `folder` would, or failing that in `folder` itself.
 pub fn locate(program: &OsStr, folder: &Path) -> Option<PathBuf> {
-    let found = which::which_in(program, std::env::var_os("PATH"), folder).ok();
+    let found = os::find_program(program, folder);
     let path = paths::resolve(folder, found.as_deref().unwrap_or(program.as_ref()));
     Some(path).filter(|path| is_executable(path))
 }

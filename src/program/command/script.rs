@@ -9,6 +9,7 @@ use super::setup::Setup;
 use super::shell;
 use crate::config::{Invocation, ProgramRef};
 use crate::model::StatedCommand;
+use crate::os;
 use crate::program::source::named::{NamedSource, ProgramSource, UnusableCause};
 
 /// What reports call every such engine.
@@ -23,7 +24,8 @@ const FAILING: &str = "caserun_fail() { for code; do case $code in 141) ;; 12[6-
 /// Programs that shells also have built in, each with differences of its own.
 const BUILT_INS: [&str; 6] = ["echo", "printf", "test", "time", "kill", "pwd"];
 
-static HAS_BASH: LazyLock<bool> = LazyLock::new(|| which::which("bash").is_ok());
+static HAS_BASH: LazyLock<bool> =
+    LazyLock::new(|| os::find_program("bash".as_ref(), ".".as_ref()).is_some());
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Script {

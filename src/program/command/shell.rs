@@ -10,6 +10,7 @@ use bstr::ByteVec;
 
 use super::placeholders::{ROOT_VARIABLE, VARIABLES, variable_of};
 use super::quoting::{Place, Quoting, places};
+
 use crate::support::paths;
 
 const SHELLS: [&str; 4] = ["sh", "bash", "dash", "zsh"];
@@ -30,7 +31,7 @@ pub fn is_shell_command(words: &[impl AsRef<OsStr>]) -> bool {
     let [program, flag, _, ..] = words else { return false };
     let name = Path::new(program).file_name().unwrap_or_default();
     let flag = flag.as_ref().to_string_lossy();
-    SHELLS.iter().any(|shell| name == *shell)
+    SHELLS.iter().any(|shell| name.to_string_lossy().trim_end_matches(".exe") == *shell)
         && flag.starts_with('-')
         && !flag.starts_with("--")
         && flag.ends_with('c')

@@ -1,9 +1,11 @@
 //! The environment as something that is read. No system says which variables a program looked at.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::support::IS_WINDOWS;
 use crate::support::digest::digest;
 
 /// These differ from one shell, folder or terminal to the next.
@@ -43,8 +45,14 @@ impl Variables {
                     && !PASSING_FAMILIES.iter().any(|start| name.starts_with(start))
             }
         };
-        let counted = std::env::vars_os().filter(|(name, _)| counts(&name.to_string_lossy()));
+        let counted = std::env::vars_os().filter(|(name, _)| counts(&as_compared(name)));
         let parts = BTreeMap::from_iter(counted).into_iter().flat_map(<[_; 2]>::from);
         digest(parts.map(|part| part.into_encoded_bytes()))
     }
+}
+
+/// Windows has `Path`, and ignores the case.
+fn as_compared(name: &OsStr) -> String {
+    let name = name.to_string_lossy();
+    if IS_WINDOWS { name.to_uppercase() } else { name.into() }
 }

@@ -14,7 +14,7 @@ use crate::support::cancel::Cancel;
 use crate::support::digest::digest;
 use crate::support::error::{Result, fail};
 use crate::support::files;
-use crate::support::paths::real_path;
+use crate::support::paths::{canonical, real_path};
 use crate::support::text::Content;
 
 type Variables = Vec<(OsString, OsString)>;
@@ -119,7 +119,7 @@ impl Sandbox {
     /// entries are opened.
     fn open(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
         let mut pending =
-            Vec::from_iter(paths.into_iter().filter_map(|path| path.canonicalize().ok()));
+            Vec::from_iter(paths.into_iter().filter_map(|path| canonical(&path).ok()));
         while let Some(path) = pending.pop() {
             if self.private.contains(&path) {
                 continue;
@@ -149,19 +149,16 @@ fn private_folders(settings: &Settings) -> Vec<PathBuf> {
 fn try_a_program() -> Result<(), String> {
     let supervisor = Supervisor::start(1).map_err(|error| error.to_string())?;
     let installed = os::system_paths().into_iter().map(OsString::from).collect();
+    let confinement = Confinement {
+        installed,
+        readable: Vec::new(),
+        writable: Vec::new(),
+        may_lack_temp_folders: true,
+    };
+    let argv = ["/bin/sh", "-c", ""].map(OsString::from).into();
     let launch = Launch {
-        argv: ["/bin/sh", "-c", ""].map(OsString::from).into(),
-        folder: supervisor.scratch().into(),
-        env: Vec::new(),
-        bounds: Limits::default().bounds(),
-        confinement: Some(Confinement {
-            installed,
-            readable: Vec::new(),
-            writable: Vec::new(),
-            may_lack_temp_folders: true,
-        }),
-        observed_in: None,
-        keeps_children: false,
+        confinement: Some(confinement),
+        ..Launch::new(argv, supervisor.scratch(), Vec::new(), Limits::default().bounds())
     };
     let ran = supervisor.run(launch, &Content::default(), Stderr::Sampled, &Cancel::default());
     match ran.map_err(|error| error.to_string())?.0.ending {

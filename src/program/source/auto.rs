@@ -7,6 +7,7 @@ use super::named::{Unusable, UnusableCause};
 use crate::config::Settings;
 use crate::support::error::Result;
 use crate::support::files;
+use crate::support::paths::Shown;
 
 /// Looks in `folder`, then in each folder above it, up to the project's root. A shell script is more
 /// often a helper than a solution, so it counts only where there is nothing else.
@@ -20,8 +21,7 @@ pub fn nearest_source(folder: &Path, settings: &Settings) -> Result<PathBuf, Unu
                     if let Some(start) = start_among(tied, folder, settings) {
                         return Ok(start);
                     }
-                    let names: Vec<_> =
-                        tied.iter().map(|path| path.display().to_string()).collect();
+                    let names: Vec<_> = tied.iter().map(|path| path.shown()).collect();
                     return Err(UnusableCause::Tie.because(format!(
                         "`auto` cannot choose between {}; name one with -e",
                         names.join(", ")
@@ -33,7 +33,7 @@ pub fn nearest_source(folder: &Path, settings: &Settings) -> Result<PathBuf, Unu
     let folder = settings.project.relative(folder);
     Err(UnusableCause::NotFound.because(format!(
         "`auto` found no source file in or above {}; name one with -e",
-        folder.display()
+        folder.shown()
     )))
 }
 

@@ -10,7 +10,7 @@ use super::java::{JavaSource, without_comments_and_strings};
 use crate::config::{Catalog, Language, is_header};
 use crate::support::archive::{can_unpack, is_archive};
 use crate::support::error::{Context, Result, fail};
-use crate::support::paths::{self, extension};
+use crate::support::paths::{self, Shown, extension};
 use crate::support::text::encoding;
 
 const FILES_NAMED: usize = 4;
@@ -141,8 +141,8 @@ pub fn find<'a>(
 
 impl<'a> Source<'a> {
     fn read(top: &Path, name: &'a Path, language: &'a Language) -> Result<Self> {
-        let bytes = encoding::read(&top.join(name))
-            .context(|| format!("cannot read {}", name.display()))?;
+        let bytes =
+            encoding::read(&top.join(name)).context(|| format!("cannot read {}", name.shown()))?;
         let text = String::from_utf8_lossy(&bytes);
         let can_start = match &*language.name {
             "java" => JavaSource::parse(&text).has_main,
@@ -259,7 +259,7 @@ pub fn what_there_is(names: &[PathBuf]) -> String {
 
 pub fn some_of<'a>(names: impl ExactSizeIterator<Item = &'a Path>) -> String {
     let more = names.len().saturating_sub(FILES_NAMED);
-    let named = Vec::from_iter(names.take(FILES_NAMED).map(|name| name.display().to_string()));
+    let named = Vec::from_iter(names.take(FILES_NAMED).map(|name| name.shown()));
     named.join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
 }
 

@@ -12,7 +12,7 @@ use crate::program::command::dependencies::project_files;
 use crate::support::cancel::Cancel;
 use crate::support::error::Error;
 use crate::support::error::Result;
-use crate::support::paths;
+use crate::support::paths::{self, Shown};
 use crate::support::text::encoding;
 
 pub const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
@@ -60,7 +60,7 @@ pub fn sources<'a>(
     let has_a_grader = languages.any(|language| !hints.includes_for(&language.name).is_empty());
     let declared = Vec::from_iter(hints.entry.as_deref().map(paths::tidy));
     entry_point::find(folder, &names, &declared, has_a_grader, catalog)
-        .map_err(|why| Error::Failed(format!("{}: {why}", folder.display())))
+        .map_err(|why| Error::Failed(format!("{}: {why}", folder.shown())))
 }
 
 /// Whether it has files that its program may open as it runs. A folder that holds cases is a project,

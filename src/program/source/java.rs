@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::os;
 use crate::support::error::{Context, Result};
-use crate::support::paths;
+use crate::support::paths::{self, Shown};
+
+const LINKED_ROOT: &str = "sources";
 
 const RESOURCE_FOLDERS: [&str; 2] = ["src/main/resources", "resources"];
 
@@ -40,12 +42,16 @@ impl JavaSource {
         if let Some(root) = above.filter(|_| folder.ends_with(&package)) {
             return Ok(root.into());
         }
-        let root = scratch.join("sources");
-        let link = root.join(package);
+        let link = self.link_in(scratch);
         std::fs::create_dir_all(paths::folder_of(&link))
             .and_then(|()| os::files::link_to(folder, &link))
-            .context(|| format!("cannot make {}", link.display()))?;
-        Ok(root)
+            .context(|| format!("cannot make {}", link.shown()))?;
+        Ok(scratch.join(LINKED_ROOT))
+    }
+
+    /// Where [`Self::source_root`] puts its link, which on Windows may be a copy.
+    pub fn link_in(&self, scratch: &Path) -> PathBuf {
+        scratch.join(LINKED_ROOT).join(PathBuf::from_iter(self.package.split('.')))
     }
 
     pub fn parse(source: &str) -> Self {

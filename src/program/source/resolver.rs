@@ -16,7 +16,7 @@ use crate::program::command::shell;
 use crate::program::solver::Solvers;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
-use crate::support::paths;
+use crate::support::paths::{self, Shown};
 use crate::support::text::path_text;
 
 const SHELL_OPERATORS: [&str; 5] = ["|", "<", ">", "&&", ";"];
@@ -54,6 +54,9 @@ impl Resolver<'_> {
             name = engine.text.clone();
             self.at_path(engine)
         } else {
+            if engine.path().exists() {
+                name = paths::slashed(&name).into();
+            }
             self.spelled(&name, engine)
         };
         self.cancel.check()?;
@@ -134,7 +137,7 @@ impl Resolver<'_> {
             }));
         }
         // Without a slash, the word would be looked for on PATH.
-        let lead = if engine.text.contains('/') { "" } else { "./" };
+        let lead = if paths::has_separator(&engine.text) { "" } else { "./" };
         from_words(vec![format!("{lead}{}", engine.text)], &engine.folder, catalog)
     }
 
@@ -239,7 +242,7 @@ fn language_of<'a>(source: &Path, catalog: &'a Catalog) -> Result<&'a Language, 
     catalog.language_of(source).ok_or_else(|| {
         UnusableCause::UnknownLanguage.because(format!(
             "no language is known for {}; add one under [languages] in the config",
-            source.display()
+            source.shown()
         ))
     })
 }

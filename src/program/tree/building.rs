@@ -25,7 +25,7 @@ use crate::program::source::resolver::Resolver;
 use crate::program::source::{folder, java};
 use crate::support::error::{Error, Result, fail};
 use crate::support::files::copy_tree;
-use crate::support::paths::{self, folder_of};
+use crate::support::paths::{self, Shown, folder_of};
 use crate::support::search::{files_under, is_hidden};
 use crate::support::text::{Printable, path_text, shell_word};
 
@@ -219,7 +219,7 @@ impl TreeBuild<'_, '_> {
         let commands = self.steps.build.iter().chain(&self.steps.run);
         let mut words =
             commands.flat_map(|command| &command.words).flat_map(|word| word.split(SHELL_SIGNS));
-        if !program.contains('/') && words.any(|word| word == program) {
+        if !paths::has_separator(program) && words.any(|word| word == program) {
             return true;
         }
         let mut tools = languages
@@ -357,15 +357,15 @@ impl TreeBuild<'_, '_> {
             && let alone @ (_, Built::Executable(_)) =
                 build(SourceFile { others: Vec::new(), ..file })?
         {
-            self.account.push(format!("{} alone", used[0].display()));
+            self.account.push(format!("{} alone", used[0].shown()));
             return Ok(alone);
         }
         if let Built::Failed(log) = &mut built {
             if let Some(lack) = lacks::shown_by(log, language, &names) {
                 return Err(Error::Machine(lack.into()));
             }
-            let place = settings.project.relative(top).join("");
-            *log = log.iter().map(|line| line.replace(&path_text(&place), "").into()).collect();
+            let place = settings.project.relative(top);
+            *log = log.iter().map(|line| paths::without_folder(line, &place).into()).collect();
         }
         Ok((source, built))
     }
@@ -412,7 +412,7 @@ fn words_of(CommandLine { words, text }: CommandLine) -> Vec<String> {
 
 /// The command with its first word as a path from the tree, and not as a name on `PATH`.
 fn as_own(mut words: Vec<String>) -> Vec<String> {
-    if !words[0].contains('/') {
+    if !paths::has_separator(&words[0]) {
         words[0].insert_str(0, "./");
     }
     words

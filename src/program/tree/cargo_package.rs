@@ -84,7 +84,7 @@ pub fn build(
         .map_or_else(|| Outcome::Built(binary.name().into()), Outcome::Failed))
 }
 
-/// Cargo with a home of its own, since the user's has keys. A build can only read that home.
+/// In the sandbox it has a home of its own, since the user's has keys. A build can only read that home.
 struct OfflineCargo<'a> {
     home: PathBuf,
     /// The folders of the public registry's crates.
@@ -97,6 +97,14 @@ struct OfflineCargo<'a> {
 impl<'a> OfflineCargo<'a> {
     /// Every build has the same home, since Cargo compiles a crate again if its path has changed.
     fn new(steps: &StepRunner, engine: &'a str) -> Result<Self> {
+        if steps.sandbox.is_none() {
+            return Ok(Self {
+                home: cargo::home().unwrap_or_default(),
+                downloads: Vec::new(),
+                engine,
+                _temporary: None,
+            });
+        }
         let registry =
             cargo::home().map(|own| own.join("registry")).filter(|folder| folder.is_dir());
         let key = digest(registry.iter().map(|folder| folder.as_os_str().as_encoded_bytes()));

@@ -16,7 +16,7 @@ use crate::support::archive::{Allowance, LeftOut, Unpacker, without_ending};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Error, Result, fail};
 use crate::support::files::{self, entries_of};
-use crate::support::paths::{self, folder_of};
+use crate::support::paths::{self, Shown, folder_of};
 use crate::support::search::{files_under, is_hidden};
 use crate::support::text::{Content, encoding};
 use crate::support::units::ByteSize;
@@ -117,7 +117,7 @@ impl Copier<'_> {
                 self.allowance.spend(0)?;
                 files::make_folder(&copy)?;
             } else if is_its_own(&original) && original.is_file() {
-                let doing = || format!("cannot copy {}", original.display());
+                let doing = || format!("cannot copy {}", original.shown());
                 self.allowance.spend(original.metadata().context(doing)?.len())?;
                 let content = Content::open(&original).context(doing)?;
                 files::create(&copy, &|out| content.write_to(out))?;
@@ -171,7 +171,7 @@ impl Copier<'_> {
     }
 
     fn leave_out_link(&mut self, name: &Path) {
-        self.remarks.push(format!("the link {} was left out", name.display()));
+        self.remarks.push(format!("the link {} was left out", name.shown()));
     }
 }
 
@@ -206,7 +206,7 @@ fn tidy(file: &Path, code: &CodeFiles) -> Result<()> {
         }
         if is_script { os::files::make_executable(file) } else { Ok(()) }
     };
-    attempt().context(|| format!("cannot prepare {}", file.display()))
+    attempt().context(|| format!("cannot prepare {}", file.shown()))
 }
 
 /// Later copies are made file by file, and a program may expect a folder that it has handed in.
@@ -257,7 +257,7 @@ pub fn lend_data(from: &Path, to: &Path, code: &CodeFiles) -> Result<()> {
     for entry in entries_of(from) {
         let (file, link) = (entry.path(), to.join(entry.file_name()));
         if file.is_file() && !code.contains(&file) && !link.exists() {
-            fs::hard_link(&file, &link).context(|| format!("cannot make {}", link.display()))?;
+            fs::hard_link(&file, &link).context(|| format!("cannot make {}", link.shown()))?;
         }
     }
     Ok(())

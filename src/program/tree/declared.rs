@@ -9,7 +9,7 @@ use super::copy::PrivateCopy;
 use crate::config::Catalog;
 use crate::program::source::entry_point::what_there_is;
 use crate::support::error::{Result, fail};
-use crate::support::paths::{self, extension};
+use crate::support::paths::{self, Shown, extension};
 
 /// What a browser adds to the name of a file that it has saved before, as in `half (1).py`.
 static COPY_NUMBER: LazyLock<Regex> =
@@ -39,7 +39,7 @@ pub fn called(
     let mut found = Vec::from_iter(sources.clone().filter(is_the_one).cloned());
     if found.is_empty() && sources.next().is_some() {
         let names = Vec::from_iter(names.iter().map(|name| wrappers.join(name)));
-        fail!("it has no {}{}", declared.display(), what_there_is(&names));
+        fail!("it has no {}{}", declared.shown(), what_there_is(&names));
     }
     let is_original = |name: &PathBuf| !COPY_NUMBER.is_match(&name.to_string_lossy());
     if found.iter().any(is_original) {

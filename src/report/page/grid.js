@@ -19,7 +19,7 @@ const CASE_ROOM = 16;
 let cellLegend = "A stronger green is nearer the time limit.";
 let cellLook = (c) => ({
   hue: c.foreseen ? "expected" : c.known ? "caution" : hue(c.verdict),
-  heat: c.verdict === "AC" && c.limit ? Math.min(4, Math.floor(5 * Math.sqrt((c.cpu[0] ?? 0) / c.limit))) : 4,
+  heat: c.verdict === "AC" && c.limit ? Math.min(4, Math.floor(5 * Math.sqrt((timeOf(c)[0] ?? 0) / c.limit))) : 4,
   mark: MARKS[c.verdict] ?? c.verdict[0],
 });
 let rowOutcome = (row) => row.verdict;

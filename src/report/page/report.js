@@ -29,7 +29,12 @@ const figureColumn = (title, pair) => ({ title, text: (c) => pair(c)?.[1] ?? "",
 // A phone leaves the minor columns out.
 const minor = (column) => ({ ...column, isMinor: true });
 const look = (column) => `${column.isFigure ? "figure" : ""}${column.isMinor ? " minor" : ""}`;
-const shareOfLimit = ({ cpu: [time], limit }) => (time !== null && limit ? [time / limit, time < limit / 100 ? "<1%" : `${Math.round((100 * time) / limit)}%`] : null);
+// Windows gives a short case no CPU time.
+const timeOf = (c) => (c.cpu[0] === null ? c.wall : c.cpu);
+const shareOfLimit = (c) => {
+  const [[time], limit] = [timeOf(c), c.limit];
+  return time !== null && limit ? [time / limit, time < limit / 100 ? "<1%" : `${Math.round((100 * time) / limit)}%`] : null;
+};
 const columns = [
   { title: "Verdict", text: (c) => outcome(c), key: (c) => urgency(c) + outcome(c), isToned: true },
   textColumn("Case", (c) => c.id),
@@ -79,7 +84,7 @@ function copyable(command) {
   return make("pre", {}, button, " ", text);
 }
 
-let describeJob = (c) => `${outcome(c)}${c.since ? ` (${c.since})` : ""} ${c.engine} on ${c.id}${c.cpu[1] && `, ${c.cpu[1]}`}${c.value ? `, value ${c.value[1]}` : ""}`;
+let describeJob = (c) => `${outcome(c)}${c.since ? ` (${c.since})` : ""} ${c.engine} on ${c.id}${timeOf(c)[1] && `, ${timeOf(c)[1]}`}${c.value ? `, value ${c.value[1]}` : ""}`;
 
 function openJob(c) {
   const figures = figuresOf(c) && make("p", {}, figuresOf(c));
@@ -196,11 +201,11 @@ const inOrder = () => orderAxis(cases.length);
 const plots = [plotTimes];
 
 function plotTimes() {
-  const times = cases.map((c, x) => ({ c, x, y: c.cpu[0], tip: c.cpu[1] })).filter((p) => p.y > 0);
+  const times = cases.map((c, x) => ({ c, x, y: timeOf(c)[0], tip: timeOf(c)[1] })).filter((p) => p.y > 0);
   const limits = [...new Set(cases.map((c) => c.limit).filter(Boolean))].map((limit) => [limit, `limit ${asTime(limit)}`]);
-  plot("CPU time per case, against the limit", times, limits, asTime, inOrder);
+  plot("Time per case, against the limit", times, limits, asTime, inOrder);
   const sized = times.filter((p) => p.c.size[0] > 0).map((p) => ({ ...p, x: p.c.size[0] }));
-  plot("CPU time against input size", sized, [], asTime, (points) => logAxis(points.map((p) => p.x), BOX.left, BOX.right, asSize));
+  plot("Time against input size", sized, [], asTime, (points) => logAxis(points.map((p) => p.x), BOX.left, BOX.right, asSize));
 }
 
 function tableOfCells({ title, columns, rows, legend }) {

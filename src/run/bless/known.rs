@@ -11,6 +11,7 @@ use crate::program::ProgramCache;
 use crate::run::plan::RunPlan;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail};
+use crate::support::paths::Shown;
 use crate::support::{files, paths};
 
 /// An empty answer or input is also a valid list, and must not be written to as one.
@@ -21,7 +22,7 @@ pub fn check_own_file(known: &KnownFailures, plan: &RunPlan, cache: &ProgramCach
     let of_cases = plan.jobs.iter().flat_map(|job| job.case.paths()).map(PathBuf::from);
     let config = cache.settings().catalog.file.clone();
     if of_cases.chain(cache.files_read()).chain(config).any(|path| real(&path) == list) {
-        let file = known.path.file.display();
+        let file = known.path.file.shown();
         fail!("cannot write {file}: this run reads it as part of a case, a program or a config");
     }
     Ok(())
@@ -33,7 +34,7 @@ pub fn changes(
     stale: &[StaleEntry],
     summary: &Summary,
 ) -> Result<Vec<ListChange>> {
-    let file = known.path.file.display();
+    let file = known.path.file.shown();
     if let Some(build) = summary.failed_builds.first() {
         fail!("{file} is left as it is, since {} failed to build", build.engine);
     }
@@ -80,7 +81,7 @@ pub fn write(
     let folder = paths::folder_of(&paths::real_path(&path)).to_owned();
     files::make_folder(&folder)?;
     // Another update, or the user, may have changed the list since this run read it.
-    let _lock = files::lock_folder(&folder, cancel)?;
+    let _lock = os::files::lock_folder(&folder, cancel)?;
     let latest = KnownFailures::read(settings)?;
     let text = latest.as_ref().unwrap_or(known).text_after(changes, project);
     os::files::replace(&path, &|out| out.write_all(text.as_bytes()))

@@ -294,9 +294,9 @@ impl<'a> Blesser<'a> {
                 has_own_path: false,
             });
         }
-        let root = self.project.root();
-        let has_own_path =
-            root.parent().is_some() && new.contains(root.as_os_str().as_encoded_bytes());
+        let has_own_path = paths::prefixes_of(self.project.root())
+            .iter()
+            .any(|prefix| new.contains(&prefix.as_bytes()[..prefix.len() - 1]));
         Ok(BlessedFile { path: proposal.path, blessing: proposal.blessing, has_own_path })
     }
 

@@ -13,6 +13,7 @@ use crate::program::{Execution, wrong_exit};
 use crate::run::job::Job;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 use crate::support::text::Content;
 
@@ -115,7 +116,7 @@ impl BlessedRun<'_> {
         }
         let restated = Content::open(&self.project.absolute(input))
             .and_then(|text| to_state.applied_to(&text, stated, &self.job.judge.rules));
-        restated.context(|| format!("cannot read {}", input.display()))
+        restated.context(|| format!("cannot read {}", input.shown()))
     }
 
     fn for_stream(&self, stream: Stream, file: &ExpectedFile) -> Result<Proposal> {
@@ -130,7 +131,7 @@ impl BlessedRun<'_> {
                 Ok(Content::default())
             };
             let updated = old.and_then(|old| updated_answer(&rules.comparison, &old, &text));
-            text = updated.context(|| format!("cannot read {}", file.path().display()))?;
+            text = updated.context(|| format!("cannot read {}", file.path().shown()))?;
         }
         let account = difference.map(|difference| {
             self.account(Judgement {

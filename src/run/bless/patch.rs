@@ -17,6 +17,7 @@ use crate::run::observer::Observer;
 use crate::run::plan::RunPlan;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result, fail};
+use crate::support::paths::Shown;
 use crate::support::text::Content;
 use crate::support::{files, paths};
 
@@ -56,11 +57,7 @@ impl PatchDraft {
     ) -> Result<()> {
         let place = paths::real_place(path);
         let Ok(way) = place.strip_prefix(&self.top) else {
-            fail!(
-                "{} lies outside {}, so no patch can change it",
-                path.display(),
-                self.top.display()
-            );
+            fail!("{} lies outside {}, so no patch can change it", path.shown(), self.top.shown());
         };
         let [before, after] = SIDES.map(|side| self.folder.path().join(side).join(way));
         let file = |content| Item::File {
@@ -72,7 +69,7 @@ impl PatchDraft {
         } else if path.is_dir() {
             FolderContents::read(path, cancel)?.write_to(&before)?;
         } else if path.exists() {
-            file(Content::open(path).context(|| format!("cannot read {}", path.display()))?)
+            file(Content::open(path).context(|| format!("cannot read {}", path.shown()))?)
                 .write_at(&before)?;
         }
         match new {
@@ -90,7 +87,11 @@ impl PatchDraft {
         let mut git = Command::new("git");
         // No setting of the user's may change the form of the patch, or the line ends in it.
         git.env_clear()
-            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+            .envs(
+                ["PATH", "SystemRoot"]
+                    .into_iter()
+                    .filter_map(|name| Some((name, std::env::var_os(name)?))),
+            )
             .env("GIT_CONFIG_NOSYSTEM", "1");
         git.env("GIT_CEILING_DIRECTORIES", paths::folder_of(self.folder.path()))
             .current_dir(self.folder.path());

@@ -14,6 +14,7 @@ use crate::run::job::Job;
 use crate::run::plan::RunPlan;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result, fail};
+use crate::support::paths::Shown;
 use crate::support::project::{Project, STATE_FOLDER, name_for_this_run};
 use crate::support::text::Content;
 use crate::support::{files, locked, paths};
@@ -74,7 +75,7 @@ impl<'a> AnswerWriter<'a> {
         } else {
             return Ok(());
         };
-        fail!("cannot write {} for {}: {why}", answer.display(), job.case.id())
+        fail!("cannot write {} for {}: {why}", answer.shown(), job.case.id())
     }
 
     /// A folder is replaced with all that it holds, so that must be nothing else of the run's.
@@ -96,8 +97,8 @@ impl<'a> AnswerWriter<'a> {
             if let Some(held) = later.next().filter(|path| path.starts_with(&place)) {
                 fail!(
                     "cannot write {}: it holds {}, which this run has another use for",
-                    folder.path().display(),
-                    self.project.relative(held).display()
+                    folder.path().shown(),
+                    self.project.relative(held).shown()
                 );
             }
         }
@@ -111,7 +112,7 @@ impl<'a> AnswerWriter<'a> {
         contents: &FolderContents,
         cancel: &Cancel,
     ) -> Result<()> {
-        let doing = || format!("cannot write {}", path.display());
+        let doing = || format!("cannot write {}", path.shown());
         files::make_folder(paths::folder_of(path))?;
         // Hidden, so that a draft left by a kill is never taken for a case.
         let draft = tempfile::Builder::new()
@@ -122,11 +123,9 @@ impl<'a> AnswerWriter<'a> {
         contents.write_to(&new)?;
         if path.is_dir() {
             FolderContents::read(path, cancel)?.write_to(&self.place_of_backup(path)?)?;
-            std::fs::rename(path, &old).context(doing)?;
+            files::rename(path, &old).context(doing)?;
         }
-        std::fs::rename(&new, path)
-            .inspect_err(|_| drop(std::fs::rename(&old, path)))
-            .context(doing)
+        files::rename(&new, path).inspect_err(|_| drop(files::rename(&old, path))).context(doing)
     }
 
     /// `path` is absolute. Any other case that links to it keeps the old answer.
@@ -136,7 +135,7 @@ impl<'a> AnswerWriter<'a> {
         } else {
             self.replace(path, &Content::default(), cancel)?;
         }
-        std::fs::remove_file(path).context(|| format!("cannot remove {}", path.display()))
+        std::fs::remove_file(path).context(|| format!("cannot remove {}", path.shown()))
     }
 
     fn back_up(&self, path: &Path, cancel: &Cancel) -> Result<()> {
@@ -153,8 +152,8 @@ impl<'a> AnswerWriter<'a> {
     pub fn replace(&self, path: &Path, output: &Content, cancel: &Cancel) -> Result<()> {
         let mut links = locked(&self.links);
         self.back_up(path, cancel)?;
-        let cannot_read = || format!("cannot read {}", path.display());
-        let target = path.canonicalize().context(cannot_read)?;
+        let cannot_read = || format!("cannot read {}", path.shown());
+        let target = paths::canonical(path).context(cannot_read)?;
         let is_shared =
             links.get(&target).is_some_and(|links| links.iter().any(|link| link != path));
         let is_anothers =
@@ -182,7 +181,7 @@ fn links_beside_answers(jobs: &[Job], project: &Project) -> HashMap<PathBuf, Vec
         folders.into_iter().flat_map(|folder| files::entries_of(&project.absolute(folder)));
     let mut links: HashMap<_, Vec<_>> = HashMap::new();
     for link in entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink())) {
-        if let Ok(target) = link.path().canonicalize() {
+        if let Ok(target) = paths::canonical(&link.path()) {
             links.entry(target).or_default().push(link.path());
         }
     }

@@ -19,7 +19,7 @@ use crate::support::cancel::Cancel;
 use crate::support::digest::{digest, sha256_of};
 use crate::support::error::Result;
 use crate::support::locked;
-use crate::support::paths::folder_of;
+use crate::support::paths::{Shown, folder_of};
 use crate::support::project::{Project, STATE_FOLDER};
 use crate::support::search::{files_under, search};
 
@@ -61,11 +61,7 @@ impl KeyMaker {
         let binary = std::env::current_exe().ok().and_then(|path| Stamp::of(&path));
         Ok(Self {
             digests: FileDigests::load(project)?,
-            setting: digest([
-                Variables::All.digest(),
-                json(&binary),
-                project.root().display().to_string(),
-            ]),
+            setting: digest([Variables::All.digest(), json(&binary), project.root().shown()]),
             engines: Mutex::default(),
             folders: Mutex::default(),
             project: project.clone(),
@@ -89,7 +85,7 @@ impl KeyMaker {
         let describe = |path: &PathBuf| {
             let name =
                 own_paths.iter().find_map(|file| path.strip_prefix(file).ok()).unwrap_or(path);
-            format!("{} {}", name.display(), self.digests.of(path).unwrap_or_default())
+            format!("{} {}", name.shown(), self.digests.of(path).unwrap_or_default())
         };
         let described = BTreeSet::from_iter(paths.iter().map(describe));
         let digest = digest([digest(words), digest(described)]);

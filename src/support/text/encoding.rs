@@ -39,20 +39,37 @@ pub fn normalise(content: &Content) -> io::Result<Option<Content>> {
     Ok(Some(if has_returns { drop_returns(&text)? } else { text }))
 }
 
+/// The same text with LF in place of CRLF, or `None` if it has no CRLF or is data.
+pub fn with_lf(content: &Content) -> io::Result<Option<Content>> {
+    if !content.contains(b"\r\n")? {
+        return Ok(None);
+    }
+    // Text in a code page is folded too, so this goes by bytes.
+    let mut is_data = false;
+    content.for_each_chunk(|chunk| {
+        is_data |= chunk.iter().any(|&byte| is_only_in_data(byte.into()));
+        Ok(())
+    })?;
+    (!is_data).then(|| drop_returns(content)).transpose()
+}
+
+fn is_only_in_data(letter: char) -> bool {
+    letter < ' ' && !"\t\n\x0b\x0c\r\x1a\x1b".contains(letter)
+}
+
 pub fn has_a_mark(content: &Content) -> bool {
     content.read(0..3).is_ok_and(|start| Encoding::for_bom(&start).is_some())
 }
 
 /// Whether it is UTF-8, or UTF-16 with its mark, and has no control character that only data would have.
 fn is_text(content: &Content) -> io::Result<bool> {
-    let is_data = |c: char| c < ' ' && !"\t\n\x0b\x0c\r\x1a\x1b".contains(c);
     let mut decoder = UTF_8.new_decoder();
     let mut is_text = true;
     let mut read = |bytes: &[u8], is_last| {
         let mut text =
             String::with_capacity(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or(0));
         let (_, _, is_malformed) = decoder.decode_to_string(bytes, &mut text, is_last);
-        is_text &= !is_malformed && !text.contains(is_data);
+        is_text &= !is_malformed && !text.contains(is_only_in_data);
         Ok(())
     };
     content.for_each_chunk(|chunk| read(chunk, false))?;

@@ -1,5 +1,7 @@
 //! Text that cannot act on a terminal, break a line or invalidate XML.
 
+use crate::support::IS_WINDOWS;
+use crate::support::paths::{slashed, with_slashes};
 use std::fmt::{self, Write};
 use std::ops::Deref;
 use std::path::Path;
@@ -86,7 +88,7 @@ impl fmt::Display for Printable {
 /// A path as a string, with any byte that is not UTF-8 as `\xNN` so that no two paths share one.
 pub fn path_text(path: &Path) -> String {
     if let Some(text) = path.to_str() {
-        return text.to_owned();
+        return slashed(text).into();
     }
     let mut text = String::new();
     for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
@@ -98,7 +100,36 @@ pub fn path_text(path: &Path) -> String {
 
 /// A word that a shell reads back as it is, in a form that is safe to print.
 pub fn shell_word(word: impl AsRef<[u8]>) -> String {
-    let bytes = word.as_ref();
+    if IS_WINDOWS {
+        powershell_word(&String::from_utf8_lossy(word.as_ref()))
+    } else {
+        posix_word(word.as_ref())
+    }
+}
+
+fn powershell_word(text: &str) -> String {
+    // PowerShell takes the curly kinds for quotes too.
+    let is_a_quote = |c: char| matches!(c, '\'' | '\u{2018}'..='\u{201B}');
+    let is_plain = |c: char| c.is_alphanumeric() || "_-./:+=".contains(c);
+    if *Printable::of(text) != *text || text.contains("##[") {
+        let escaped = |c: char| {
+            if is_plain(c) || c == ' ' {
+                c.into()
+            } else {
+                format!("$([char]::ConvertFromUtf32({}))", c as u32)
+            }
+        };
+        format!("\"{}\"", String::from_iter(text.chars().map(escaped)))
+    } else if !text.is_empty() && !text.starts_with('-') && text.chars().all(is_plain) {
+        text.into()
+    } else {
+        let doubled =
+            text.chars().flat_map(|c| std::iter::repeat_n(c, if is_a_quote(c) { 2 } else { 1 }));
+        format!("'{}'", String::from_iter(doubled))
+    }
+}
+
+fn posix_word(bytes: &[u8]) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "_-./:,+=@%".contains(c);
     // A CI log would rewrite `##[`, since that starts a command there.
     let is_safe = |text: &&str| *Printable::of(text) == **text && !text.contains("##[");
@@ -122,6 +153,7 @@ pub fn shell_word(word: impl AsRef<[u8]>) -> String {
 
 /// A path as an argument, which no program will take for a flag.
 pub fn shell_path(path: &Path) -> String {
+    let path = with_slashes(path.into());
     let bytes = path.as_os_str().as_encoded_bytes();
     let lead: &[u8] = if bytes.starts_with(b"-") { b"./" } else { b"" };
     shell_word([lead, bytes].concat())
@@ -176,9 +208,21 @@ mod tests {
 
     #[test]
     fn words_are_quoted_only_as_far_as_a_shell_needs() {
-        let quoted = ["카드/1.in", "it's $(x)", "a\n'b", r"caf\xe9"].map(shell_word);
+        let quoted =
+            ["카드/1.in", "it's $(x)", "a\n'b", r"caf\xe9"].map(|word| posix_word(word.as_bytes()));
         assert_eq!(quoted, ["카드/1.in", r"'it'\''s $(x)'", r"$'a\x0a\x27b'", r"'caf\xe9'"]);
-        assert_eq!(shell_word(b"caf\xe9"), r"$'caf\xe9'");
+        assert_eq!(posix_word(b"caf\xe9"), r"$'caf\xe9'");
+    }
+
+    #[test]
+    fn a_word_stays_text_in_powershell() {
+        let quoted = ["카드/1.in", "it's $(x)", "a\u{2019}b", "a,b", "@a", "-x", "a\n$b"]
+            .map(powershell_word);
+        let escaped = r#""a$([char]::ConvertFromUtf32(10))$([char]::ConvertFromUtf32(36))b""#;
+        assert_eq!(
+            quoted,
+            ["카드/1.in", "'it''s $(x)'", "'a\u{2019}\u{2019}b'", "'a,b'", "'@a'", "'-x'", escaped]
+        );
     }
 
     #[test]

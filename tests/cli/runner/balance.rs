@@ -93,3 +93,26 @@ fn merged_shards_give_the_verdict_on_scores_that_one_run_does() {
     project.run("report 1.json 2.json 3.json --json merged.json").exits(3).says("12 worse");
     assert_eq!(project.json("merged.json")["bench"], project.json("whole.json")["bench"]);
 }
+
+/// Under `.ci/wine-tests`, the two shards run on different systems.
+#[test]
+fn shards_of_two_binaries_merge_into_one_report() {
+    let project = TestProject::new();
+    for number in 1..=6 {
+        project.case(
+            &format!("cases/깊은/{number}"),
+            "1\n",
+            if number < 6 { "1\n" } else { "2\n" },
+        );
+    }
+    project.write("known.txt", "WA cases/깊은/6.in\n");
+    let flags = "-e cat --known-failures known.txt";
+    project.run(&format!("{flags} --shard 1/2 --json 1.json")).exits(0);
+    project.shell(&format!("'{CASERUN}' {flags} --shard 2/2 --json 2.json")).exits(0);
+    for caserun in ["caserun", CASERUN] {
+        project
+            .shell(&format!("'{caserun}' report 1.json 2.json --strict"))
+            .exits(0)
+            .says("5 passed, 1 known failure");
+    }
+}

@@ -135,7 +135,7 @@ fn no_files_import_each_other_in_a_circle() {
 fn only_os_is_bound_to_a_platform() {
     let signs = [
         "std::os::", "libc::", "rustix::", "signal_hook", "\"/proc", "\"/dev/", "(unix",
-        "target_os", "unsafe_code",
+        "target_os", "unsafe_code", "windows_sys",
     ];
     for (path, _, text) in sources().into_iter().filter(|(_, folder, _)| folder != "os") {
         for sign in signs {
@@ -210,7 +210,8 @@ fn without_measurements(text: &str) -> String {
     );
     let words = Vec::from_iter(text.split_whitespace()).join(" ");
     let words = Regex::new(only_at_times).unwrap().replace_all(&words, "");
-    Regex::new(measured).unwrap().replace_all(&words, "#").into_owned()
+    // A row may have no figure for memory.
+    Regex::new(measured).unwrap().replace_all(&words, "#").replace("# #", "#")
 }
 
 /// Follows a page as a reader would, from a copy of `examples`. It saves each block that names a file,
@@ -242,6 +243,13 @@ fn check_command(session: &str, project: &TestProject) {
         project.shell(&format!("{start}\n{command}\ncode=$?; pwd >\"$top/.folder\"; exit $code"));
     assert!(matches!(ran.code, Some(0 | 1 | 3)), "{command}\n{}", ran.text());
     let printed = without_measurements(&ran.text());
+    // As the guide says, MinGW gives the reason for a crash, and not its line.
+    let lacks_the_line = wine_folder().is_some() && command.ends_with("--debug");
+    let shown = if lacks_the_line {
+        shown.lines().next().unwrap().rsplit(": ").next().unwrap()
+    } else {
+        shown
+    };
     for line in
         shown.lines().map(|line| without_measurements(line.trim_end_matches('…').trim_end()))
     {
@@ -287,7 +295,9 @@ fn the_guide_to_speed_works() {
 
 #[test]
 fn the_examples_of_the_reference_pages_run() {
-    for page in ["classes", "debugging", "generate", "golden", "packages", "tools", "verify"] {
+    for page in [
+        "classes", "debugging", "dependencies", "generate", "golden", "packages", "tools", "verify",
+    ] {
         follow(&format!("docs/reference/{page}.md"));
     }
     if !lacks("valgrind") {
@@ -310,7 +320,7 @@ fn every_link_in_the_docs_leads_to_a_file_and_a_heading() {
         .flatten()
         .map(|entry| entry.into_path());
     let pages = docs.filter(|path| path.extension().is_some_and(|end| end == "md"));
-    for page in pages.chain([Path::new(ROOT).join("README.md")]) {
+    for page in pages.chain(["README.md", "CHANGELOG.md"].map(|name| Path::new(ROOT).join(name))) {
         for found in link.captures_iter(&fs::read_to_string(&page).unwrap()) {
             let target =
                 if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
@@ -319,7 +329,8 @@ fn every_link_in_the_docs_leads_to_a_file_and_a_heading() {
                 text.lines().any(|line| line.starts_with('#') && anchor(line) == wanted.as_str())
             };
             // A packaged crate lacks the hidden folders.
-            let is_there = target.exists() || found[1].contains("/.github/");
+            let is_there = target.exists()
+                || [".github/", ".ci/"].iter().any(|folder| found[1].contains(folder));
             assert!(
                 is_there && found.get(2).is_none_or(has_heading),
                 "{}: {}",

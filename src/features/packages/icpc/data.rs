@@ -17,6 +17,7 @@ use crate::features::packages::yaml::{Keys, Parsed, Setting};
 use crate::model::{Case, ExpectedFile, Level, Location, Marking, Notice, NoticeKind};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Result, fail, near_miss};
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 use crate::support::search::{Entry, EntryKind, search};
 use crate::support::{files, paths};
@@ -59,7 +60,7 @@ impl<'a> DataReader<'a> {
         for entry in search(data, cancel, |folder| !is_set_aside(folder)) {
             let entry = entry?;
             if let EntryKind::UnreadableFolder(why) = &entry.kind {
-                fail!("cannot search {}: {why}", entry.path.display());
+                fail!("cannot search {}: {why}", entry.path.shown());
             }
             if entry.path != data && !is_set_aside(&entry.path) {
                 unread.entry(paths::folder_of(&entry.path).to_owned()).or_default().push(entry);

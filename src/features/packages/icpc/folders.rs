@@ -9,6 +9,7 @@ use crate::features::packages::metadata::is_there;
 use crate::model::{Location, Notice, NoticeKind};
 use crate::os;
 use crate::support::error::{Context, Result};
+use crate::support::paths::Shown;
 use crate::support::search::is_dangling_link;
 
 pub const FILE_NAME: &str = "problem.yaml";
@@ -75,7 +76,7 @@ fn all_entries(folder: &Path) -> Result<Vec<PathBuf>> {
     }
     let read = || std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect();
     let entries: io::Result<Vec<_>> = read();
-    let mut entries = entries.context(|| format!("cannot search {}", folder.display()))?;
+    let mut entries = entries.context(|| format!("cannot search {}", folder.shown()))?;
     entries.sort();
     Ok(entries)
 }

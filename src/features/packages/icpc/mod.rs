@@ -37,12 +37,14 @@ use crate::support::project::Project;
 
 pub use folders::{FILE_NAME, has_parts, is_at};
 
+use crate::support::paths::Shown;
+
 pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> {
     let mut notices = Vec::new();
     let problem = ProblemSettings::read(&root.join(FILE_NAME), &mut notices)?;
     let unsupported = root.join("static_validator");
     if !folders::visible_entries(&unsupported)?.is_empty() {
-        fail!("{} is not supported; --no-package ignores the package", unsupported.display());
+        fail!("{} is not supported; --no-package ignores the package", unsupported.shown());
     }
     let programs = Programs { root, problem: &problem, project };
     let options = options(&problem, &programs)?;
@@ -73,7 +75,7 @@ pub fn read(root: &Path, project: &Project, cancel: &Cancel) -> Result<Package> 
     let is_unbounded =
         |declared: &PackageCase| declared.case.marking == Marking::AtMost(f64::INFINITY);
     if options.compare.is_some() && cases.iter().any(is_unbounded) {
-        fail!("{} has unbounded scores, but no output validator to give them", root.display());
+        fail!("{} has unbounded scores, but no output validator to give them", root.shown());
     }
     let recipe = recipe::read(root, &problem, reader.for_recipe(), project);
     notices.extend(recipe.iter().flat_map(|recipe| recipe::shortfall(root, recipe, project)));

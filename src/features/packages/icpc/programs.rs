@@ -13,6 +13,7 @@ use crate::features::packages::package_case::Validator;
 use crate::features::scoring::ScoreGroup;
 use crate::model::{Location, Notice};
 use crate::support::error::{Result, fail};
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 use crate::support::{files, paths};
 
@@ -49,7 +50,7 @@ impl Programs<'_> {
                 if self.problem.is_interactive {
                     fail!(
                         "{} holds several programs, and only one can talk to a solution; put the files of one program in a folder of their own",
-                        folder.display()
+                        folder.shown()
                     );
                 }
                 return Ok(programs);
@@ -116,7 +117,7 @@ impl Programs<'_> {
         match (graded, self.only_program(&folder)?) {
             (Some(group), None) => fail!(
                 "{} has no grader, though the group {} says `grading: custom`",
-                folder.display(),
+                folder.shown(),
                 group.name
             ),
             (None, Some(_)) => {
@@ -134,7 +135,7 @@ impl Programs<'_> {
             [] => None,
             [only] if !only.ends_with("run") && !only.ends_with("build") => Some(self.engine(only)),
             several if several.iter().all(|path| path.is_dir()) => {
-                fail!("{} holds several programs, which is not supported", folder.display())
+                fail!("{} holds several programs, which is not supported", folder.shown())
             }
             _ => Some(self.engine(folder)),
         })

@@ -10,6 +10,7 @@ use toml::{Spanned, Value};
 use crate::features::packages::metadata;
 use crate::model::{Location, Notice};
 use crate::support::error::{Error, Result};
+use crate::support::paths::Shown;
 use crate::support::text::LineStarts;
 
 const TOP_KEYS: &[&str] =
@@ -79,7 +80,7 @@ impl InfoFile {
         toml::from_str(&self.text).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
             let (line, column) = self.lines.position(&self.text, offset);
-            Error::Failed(format!("{}:{line}:{column}: {}", self.path.display(), error.message()))
+            Error::Failed(format!("{}:{line}:{column}: {}", self.path.shown(), error.message()))
         })
     }
 

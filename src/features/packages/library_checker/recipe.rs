@@ -15,7 +15,7 @@ use crate::features::packages::recipe::steps::{
 };
 use crate::model::{Case, ExpectedFile, Location};
 use crate::support::error::{Error, Result};
-use crate::support::paths;
+use crate::support::paths::{self, Shown};
 
 const HASH_FILE: &str = "hash.json";
 
@@ -92,7 +92,7 @@ impl Reader<'_> {
             return Ok(None);
         }
         let by_name: HashMap<String, String> = serde_json::from_str(&metadata::text_of(&file)?)
-            .map_err(|error| Error::Failed(format!("{}: {error}", file.display())))?;
+            .map_err(|error| Error::Failed(format!("{}: {error}", file.shown())))?;
         let path = |name: &str| self.root.join(paths::extension(Path::new(name))).join(name);
         let by_path = by_name.into_iter().map(|(name, digest)| (path(&name), digest)).collect();
         Ok(Some(ListedDigests { file, by_path }))
@@ -101,6 +101,6 @@ impl Reader<'_> {
 
 /// A generator's cases are numbered from 0, so one seed cannot be singled out.
 fn entry_for(input: &NewInput) -> String {
-    let path = input.path.display();
+    let path = input.path.shown();
     format!("[[tests]]  # with {path} copied to gen/stress_00.in\nname = \"stress.in\"\nnumber = 1")
 }

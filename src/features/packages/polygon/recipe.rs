@@ -10,6 +10,7 @@ use crate::features::packages::package_case::PackageCase;
 use crate::features::packages::recipe::command::{GeneratorCommand, GeneratorOutput, words_of};
 use crate::features::packages::recipe::steps::{CaseSource, NewInput, Recipe, Step};
 use crate::support::error::Result;
+use crate::support::paths::Shown;
 
 type Executables = HashMap<String, ProgramRef>;
 
@@ -79,7 +80,7 @@ fn entry_for(input: &NewInput) -> String {
             let command = shell_words::join(words);
             format!(r#"<test method="generated" cmd="{}"/>"#, quick_xml::escape::escape(command))
         }
-        None => format!(r#"<test method="manual"/> <!-- a copy of {} -->"#, input.path.display()),
+        None => format!(r#"<test method="manual"/> <!-- a copy of {} -->"#, input.path.shown()),
     };
     format!("{test} <!-- last in <tests>, with one more in <test-count> -->")
 }

@@ -8,6 +8,7 @@ use roxmltree::{Document, Node};
 use crate::features::packages::metadata::DEEPEST;
 use crate::model::Location;
 use crate::support::error::{Error, Result, fail};
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 use crate::support::text::LineStarts;
 
@@ -25,7 +26,7 @@ pub fn parse<'x>(text: &'x str, path: &Path) -> Result<Document<'x>> {
     check_nesting(text, path)?;
     Document::parse(text).map_err(|error| {
         let cause = error.to_string().replace(&format!(" at {}", error.pos()), "");
-        Error::Failed(format!("{}:{}: {cause}", path.display(), error.pos()))
+        Error::Failed(format!("{}:{}: {cause}", path.shown(), error.pos()))
     })
 }
 
@@ -37,7 +38,7 @@ fn check_nesting(text: &str, path: &Path) -> Result<()> {
     loop {
         match events.read_event() {
             Ok(Event::Start(_)) if depth == DEEPEST => {
-                fail!("{} is nested more than {DEEPEST} deep", path.display())
+                fail!("{} is nested more than {DEEPEST} deep", path.shown())
             }
             Ok(Event::Start(_)) => depth += 1,
             Ok(Event::End(_)) => depth = depth.saturating_sub(1),
@@ -71,7 +72,7 @@ impl Reader<'_> {
     pub fn error(&self, node: Node, why: impl Display) -> Error {
         Error::Failed(format!(
             "{}:{}: {why}",
-            self.path.display(),
+            self.path.shown(),
             node.document().text_pos_at(node.range().start)
         ))
     }

@@ -10,7 +10,7 @@ use crate::config::ProgramRef;
 use crate::features::packages::package_case::PackageCase;
 use crate::model::{Location, Notice};
 use crate::support::error::Result;
-use crate::support::paths;
+use crate::support::paths::{self, Shown};
 use crate::support::project::Project;
 use crate::support::units::{Nanos, counted, grouped};
 
@@ -139,9 +139,9 @@ impl Recipe {
             let fault = step.case.case.paths().find_map(|path| {
                 let full_path = project.absolute(path);
                 if !full_path.starts_with(&self.root) {
-                    Some(format!("{} lies outside the package", path.display()))
+                    Some(format!("{} lies outside the package", path.shown()))
                 } else {
-                    (!seen.insert(full_path)).then(|| format!("{} is made twice", path.display()))
+                    (!seen.insert(full_path)).then(|| format!("{} is made twice", path.shown()))
                 }
             });
             let is_sound = fault.is_none();

@@ -13,6 +13,7 @@ use super::metadata::{self, LARGEST_FILE, Positive};
 use crate::config::{Constants, with_constants};
 use crate::model::{Location, Notice, NoticeKind};
 use crate::support::error::{Result, fail, near_miss};
+use crate::support::paths::Shown;
 
 pub const TRUTHS: [(&str, bool); 4] =
     [("true", true), ("false", false), ("yes", true), ("no", false)];
@@ -52,14 +53,14 @@ impl Keys {
         notices: &mut Vec<Notice>,
     ) -> Result<Self> {
         let Some(text) = with_constants(text.as_bytes(), constants, LARGEST_FILE.0) else {
-            fail!("{} is larger than {LARGEST_FILE} with its constants filled in", path.display());
+            fail!("{} is larger than {LARGEST_FILE} with its constants filled in", path.shown());
         };
         let top = tree::parse(&String::from_utf8_lossy(&text), path)?;
         note_repeated_keys(&top, path, notices);
         match top {
             Value::Nothing => Ok(Self::default()),
             Value::Map(entries) => Ok(Self::of(&entries, &path.into())),
-            _ => fail!("{}:1: this must hold lines of the form `key: value`", path.display()),
+            _ => fail!("{}:1: this must hold lines of the form `key: value`", path.shown()),
         }
     }
 

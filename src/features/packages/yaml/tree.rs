@@ -9,6 +9,7 @@ use serde_saphyr::{DuplicateKeyPolicy, Spanned};
 
 use crate::features::packages::metadata::DEEPEST;
 use crate::support::error::{Error, Result};
+use crate::support::paths::Shown;
 
 const MOST_ALIASES: usize = 1000;
 /// What all the aliases of a file may expand to.
@@ -59,7 +60,7 @@ pub fn parse(text: &str, path: &Path) -> Result<Value> {
         let message = error.to_string();
         let cause = message.split(" at line ").next().unwrap_or_default();
         let place = place.unwrap_or_default();
-        Error::Failed(format!("{}{place}: this cannot be read as YAML: {cause}", path.display()))
+        Error::Failed(format!("{}{place}: this cannot be read as YAML: {cause}", path.shown()))
     })
 }
 

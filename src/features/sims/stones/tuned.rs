@@ -57,7 +57,7 @@ pub fn play(
 
 /// A copy of a board with room for the claims of any number of columns.
 pub fn wide_cells(board: &[u8]) -> Vec<u16> {
-    board.iter().map(|&byte| byte.into()).collect()
+    board.iter().copied().map(u16::from).collect()
 }
 
 fn wipe_claims(board: &mut [u8], level: Level) {

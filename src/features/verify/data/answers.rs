@@ -11,6 +11,7 @@ use crate::model::{Ruling, Verdict};
 use crate::program::Executor;
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
+use crate::support::paths::Shown;
 use crate::support::units::counted;
 
 struct Answer<'a> {
@@ -30,7 +31,7 @@ impl DataChecks<'_, '_> {
             })?;
         let mut doubtful = Vec::new();
         for (answer, (validity, rejection)) in answers.iter().zip(findings) {
-            let path = answer.path.display();
+            let path = answer.path.shown();
             let is_rejected =
                 rejection.as_ref().is_some_and(|ruling| ruling.verdict == Verdict::WrongAnswer);
             match (validity, rejection) {
@@ -69,7 +70,7 @@ impl DataChecks<'_, '_> {
         {
             let Some(path) = case.answer() else {
                 if is_filed_as_invalid {
-                    self.fault(format!("{} has no answer to refuse", case.case.input.display()));
+                    self.fault(format!("{} has no answer to refuse", case.case.input.shown()));
                 }
                 continue;
             };

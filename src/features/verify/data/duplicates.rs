@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
+use crate::support::paths::canonical;
 use crate::support::project::Project;
 use crate::support::text::{Content, path_text};
 
@@ -13,7 +14,7 @@ pub fn among<'a>(inputs: impl Iterator<Item = &'a Path>, project: &Project) -> V
     for input in inputs {
         let path = project.absolute(input);
         let digest = Content::open(&path).and_then(|content| content.quick_digest()).ok();
-        if let Some(digest) = digest.filter(|_| files.insert(path.canonicalize().ok())) {
+        if let Some(digest) = digest.filter(|_| files.insert(canonical(&path).ok())) {
             by_content.entry(digest).or_default().push(path_text(input));
         }
     }

@@ -12,6 +12,7 @@ use crate::program::Executor;
 use crate::run::{Job, Reuse, RunPlan};
 use crate::support::cancel::Cancel;
 use crate::support::error::Result;
+use crate::support::paths::Shown;
 
 struct Input<'a> {
     path: &'a Path,
@@ -47,7 +48,7 @@ impl DataChecks<'_, '_> {
             input.validity(data, reuse, executor, cancel)
         })?;
         for (input, validity) in inputs.iter().zip(validities) {
-            let path = input.path.display();
+            let path = input.path.shown();
             match (input.role, validity) {
                 (_, Validity::Broken(complaint)) => self.note_broken(&complaint),
                 (InputRole::InvalidProbe, Validity::Refused(_)) => {}

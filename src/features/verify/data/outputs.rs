@@ -15,6 +15,7 @@ use crate::program::{Budget, Document, Executor, NoAnswer, Program, Solver};
 use crate::run::Reuse;
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
+use crate::support::paths::Shown;
 
 /// Judges outputs as those of one case.
 pub struct OutputJudge {
@@ -69,7 +70,7 @@ impl DataChecks<'_, '_> {
                 Some(judge) => outputs.push((judge, file, *wanted)),
                 None => self.fault(format!(
                     "{} cannot be judged, since the problem is interactive",
-                    file.display()
+                    file.shown()
                 )),
             }
         }
@@ -87,7 +88,7 @@ impl DataChecks<'_, '_> {
             if actual != *wanted {
                 self.fault(format!(
                     "{} is filed as {filed_as}, but gets {}",
-                    file.display(),
+                    file.shown(),
                     in_words(&ruling)
                 ));
             }
@@ -137,7 +138,7 @@ impl OutputJudge {
         let form =
             if output.path().is_some() { self.judge.rules.input_form } else { InputForm::Raw };
         let bytes = output.in_form(form).and_then(|text| text.content.bytes().map(Vec::from));
-        let path = output.path().unwrap_or("an output".as_ref()).display();
+        let path = output.path().unwrap_or("an output".as_ref()).shown();
         let judge =
             self.judge.with_engine(printing(bytes.context(|| format!("cannot read {path}"))?));
         let mut ruling = judge.judge_case(executor, &self.case, None, cancel)?.judgement.ruling;

@@ -5,9 +5,12 @@ use std::path::Path;
 
 use super::repository::Repository;
 use crate::program::{Builder, Built, CacheEntry, Executable, StepOutput};
+use crate::support::IS_WINDOWS;
 use crate::support::digest::digest;
 use crate::support::error::{Result, fail};
 use crate::support::files;
+
+const BUILT: &str = if IS_WINDOWS { "release/caserun.exe" } else { "release/caserun" };
 
 /// `tree` holds the files of the git tree with this id.
 pub fn build_revision(
@@ -35,14 +38,15 @@ pub fn build_revision(
         }
         let folder = entry.new_folder()?;
         files::copy_tree(
-            &target.join("release/caserun"),
-            &folder.join("caserun"),
+            &target.join(BUILT),
+            &folder.join(BUILT.trim_start_matches("release/")),
             builder.steps.cancel,
         )?;
         entry.keep(&folder, ())?;
         folder
     };
-    let mut program = Executable::solving(solver, folder.join("caserun"));
+    let mut program =
+        Executable::solving(solver, folder.join(BUILT.trim_start_matches("release/")));
     program.temporary_folders.extend(entry.temporary);
     Ok(program.into())
 }
@@ -54,7 +58,7 @@ pub fn build_work_tree(solver: &str, builder: &mut Builder) -> Result<Built> {
     let target = top.join("target");
     Ok(match cargo(&["build"], &top, &target, builder)?.failure_log(&top) {
         Some(log) => Built::Failed(log),
-        None => Executable::solving(solver, target.join("release/caserun")).into(),
+        None => Executable::solving(solver, target.join(BUILT)).into(),
     })
 }
 

@@ -25,9 +25,7 @@ use crate::support::{files, paths};
 
 pub use caserun::build_work_tree;
 
-/// A shared target folder would put the old build in place of the new, and a hook's variables would
-/// lead a `git` in the build step to the real repository.
-const UNSET_FOR_BUILD_STEPS: [&str; 3] = ["CARGO_TARGET_DIR", "GIT_DIR", "GIT_INDEX_FILE"];
+use crate::support::paths::Shown;
 
 /// A revision's files, in a temporary folder.
 pub struct Revision {
@@ -114,7 +112,7 @@ impl Revision {
         if let Some(tool) = tools.find(|tool| self.place_of(tool).is_ok_and(|old| !old.exists())) {
             fail!(
                 "its `prepare` runs {}, which is not in that revision; give the engine a `build` step under [engines] that makes it",
-                tool.display()
+                tool.shown()
             );
         }
         Ok(())
@@ -133,9 +131,11 @@ impl Revision {
         let guard = WorkTreeGuard::at(&self.work_tree);
         let mut source = self.source_of(current, old_catalog)?;
         self.take_old_includes(&mut source)?;
-        isolate(&mut source, &guard, self.scratch.path())?;
-        let (built, dependencies) =
-            builder.build_source(&format!("{} as it was", current.name), &source)?;
+        check_build(&source, &guard)?;
+        builder.steps.isolated_in = Some(self.scratch.path().into());
+        let outcome = builder.build_source(&format!("{} as it was", current.name), &source);
+        builder.steps.isolated_in = None;
+        let (built, dependencies) = outcome?;
         guard.check_inputs(&dependencies.known)?;
         let mut program = match built {
             Built::Executable(program) => program,
@@ -151,14 +151,14 @@ impl Revision {
     }
 
     fn tree(&self) -> PathBuf {
-        self.scratch.path().join("tree")
+        paths::resolve(self.scratch.path(), "tree")
     }
 
     /// Where a path of the work tree is in this revision.
     fn place_of(&self, path: &Path) -> Result<PathBuf> {
         match path.strip_prefix(&self.work_tree) {
             Ok(inside) => Ok(paths::resolve(&self.tree(), inside)),
-            Err(_) => fail!("{} is outside the repository", path.display()),
+            Err(_) => fail!("{} is outside the repository", path.shown()),
         }
     }
 
@@ -167,11 +167,12 @@ impl Revision {
         program: &Executable,
         preparation: Option<&PrepareCode>,
     ) -> Result<()> {
-        let tree = self.tree().canonicalize().unwrap_or_else(|_| self.tree());
-        let is_old = |path: &PathBuf| path.canonicalize().is_ok_and(|real| real.starts_with(&tree));
+        let tree = paths::real_path(&self.tree());
+        let is_old =
+            |path: &PathBuf| paths::canonical(path).is_ok_and(|real| real.starts_with(&tree));
         let is_current = |path: &&PathBuf| !is_old(path) && path.starts_with(&self.work_tree);
         if let Some(path) = program.own_paths.iter().find(is_current) {
-            fail!("its command names {}, which is today's; use a relative path", path.display());
+            fail!("its command names {}, which is today's; use a relative path", path.shown());
         }
         let is_prepared_by_old_files = |code: &PrepareCode| {
             code.text.contains(ROOT_VARIABLE)
@@ -212,7 +213,7 @@ impl Revision {
     ) -> Result<ProgramSource> {
         let path = self.place_of(&file.path)?;
         if !path.exists() {
-            fail!("{} is not in that revision", file.path.display());
+            fail!("{} is not in that revision", file.path.shown());
         }
         let old_language = old_catalog.and_then(|catalog| catalog.language_of(&path));
         let source = ProgramSource::File(Box::new(SourceFile {
@@ -241,7 +242,7 @@ impl Revision {
         for include in &mut file.hints.includes {
             let Ok(old) = self.place_of(&include.path) else { continue };
             if !old.exists() {
-                fail!("{} is not in that revision", include.path.display());
+                fail!("{} is not in that revision", include.path.shown());
             }
             include.path = old;
         }
@@ -272,9 +273,8 @@ impl Revision {
     }
 }
 
-/// Makes sure that nothing in the build of `source` leads back to the work tree. Its temporary files go to
-/// `scratch`, since a compiler that is stopped leaves them behind.
-fn isolate(source: &mut ProgramSource, guard: &WorkTreeGuard, scratch: &Path) -> Result<()> {
+/// Makes sure that nothing in the build of `source` leads back to the work tree.
+fn check_build(source: &ProgramSource, guard: &WorkTreeGuard) -> Result<()> {
     let setup = match source {
         ProgramSource::InProcess(_) | ProgramSource::Tree | ProgramSource::Unusable(_) => {
             return Ok(());
@@ -282,20 +282,9 @@ fn isolate(source: &mut ProgramSource, guard: &WorkTreeGuard, scratch: &Path) ->
         ProgramSource::Command { setup, .. } => setup,
         ProgramSource::File(file) => {
             guard.check_build(&file.language.build)?;
-            &mut file.setup
+            &file.setup
         }
     };
     files::make_folder(&setup.folder)?;
-    if setup.build.is_empty() {
-        return Ok(());
-    }
-    guard.check_build(&setup.build)?;
-    let unset = UNSET_FOR_BUILD_STEPS.into_iter().flat_map(|name| ["-u", name]);
-    let env = ["env"]
-        .into_iter()
-        .chain(unset)
-        .map(String::from)
-        .chain([format!("TMPDIR={}", scratch.display())]);
-    setup.build.splice(..0, env);
-    Ok(())
+    guard.check_build(&setup.build)
 }

@@ -39,7 +39,8 @@ impl Repository {
     /// Writes a tree's files into `folder`. `index` is a scratch file, used in place of the real index.
     pub fn export(&self, tree_id: &OsStr, folder: &Path, index: &Path) -> Result<()> {
         let mut prefix = OsString::from("--prefix=");
-        prefix.push(folder.join(""));
+        prefix.push(folder);
+        prefix.push("/");
         let git = || {
             let mut git = git_in(&self.top);
             git.env("GIT_INDEX_FILE", index);
@@ -51,6 +52,9 @@ impl Repository {
 }
 
 /// A hook sets variables that tie git to the folder where the hook began, and to a temporary index.
+/// The codes of a git that Ctrl-C ended on Windows, which has no signals.
+const INTERRUPTED: [i32; 2] = [130, 0xC000_013A_u32.cast_signed()];
+
 /// Without `GIT_WORK_TREE`, git can find the same repository unaided.
 fn git_in(folder: &Path) -> Command {
     let mut git = Command::new("git");
@@ -64,7 +68,7 @@ fn git_in(folder: &Path) -> Command {
 fn output_of(git: &mut Command) -> Result<OsString> {
     let output = git.output().context(|| "cannot run git")?;
     // Ctrl-C reaches git too.
-    if output.status.code().is_none() {
+    if output.status.code().is_none_or(|code| INTERRUPTED.contains(&code)) {
         return Err(Error::Cancelled);
     }
     if !output.status.success() {

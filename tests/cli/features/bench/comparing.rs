@@ -253,10 +253,7 @@ fn what_cannot_be_kept_is_refused() {
         .run("bench -e ./hidden --save s")
         .exits(2)
         .says("away from this folder");
-    project.script(
-        "rooted",
-        &format!("cat '{}'", project.path("answer").canonicalize().unwrap().display()),
-    );
+    project.script("rooted", &format!("cat '{}'", project.path("answer").display()));
     project.run("bench -e ./rooted --save s").exits(2).says("today's");
     project.run("bench -e quick.c --base saved:s").exits(2).says("nothing is saved");
 }
@@ -313,7 +310,7 @@ fn a_search_path_or_a_command_that_leads_to_todays_code_is_refused() {
         return;
     }
     let project = project();
-    let here = project.path("").canonicalize().unwrap();
+    let here = project.path("");
     let engine = format!(
         "[engines.made]\nbuild = ['cp', '{}/mine', 'made']\ncommand = './made'",
         here.display()

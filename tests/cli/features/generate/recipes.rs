@@ -84,10 +84,9 @@ fn copies_links_and_included_cases_are_made_and_follow_their_originals() {
     project.write("generators/own.in", "1\n").run("verify --generate").exits(0);
     project.write("generators/own.in", "2\n").run("generate").exits(0);
     assert_eq!(project.read("data/secret/s.ans"), "2\n");
-    assert_eq!(
-        project.shell("readlink data/secret/s.in data/sample/s.in.download").stdout,
-        "../sample/s.in\ns.in\n"
-    );
+    assert_eq!(project.read("data/sample/s.in.download"), "2\n");
+    let links = if wine_folder().is_some() { "" } else { "../sample/s.in\ns.in\n" };
+    assert_eq!(project.shell("readlink data/secret/s.in data/sample/s.in.download").stdout, links);
     project.run("generate --check").exits(0);
 }
 

@@ -19,6 +19,7 @@ use crate::features::packages::recipe::steps::{NewInput, Recipe, absent_cases};
 use crate::features::packages::yaml::{Keys, Parsed};
 use crate::model::{Location, Notice, NoticeKind};
 use crate::support::error::Result;
+use crate::support::paths::Shown;
 use crate::support::project::Project;
 
 const FILE: &str = "generators/generators.yaml";
@@ -98,7 +99,7 @@ fn entry_for(input: &NewInput) -> String {
             )
         }
         None => {
-            let copying = format!("Copy {} to generators/stress.in", input.path.display());
+            let copying = format!("Copy {} to generators/stress.in", input.path.shown());
             format!("# {copying}, and put this {place}.\n- stress: {{copy: stress}}")
         }
     }

@@ -3,16 +3,21 @@
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::ops::Range;
 use std::os::fd::AsFd;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::transcript::{Speaker, Transcript};
-use crate::os::unix::poll::{Source, readable, writable};
-use crate::os::unix::system;
+use super::poll::{self, Source, readable, writable};
+use super::supervisor::Running;
+use super::system;
+use crate::os::transcript::{Speaker, Transcript};
+use crate::support::error::Result;
+use crate::support::locked;
 
 const BUFFER_BYTES: usize = 16 << 10;
 
 pub struct Relay {
     speaker: Speaker,
+    transcript: Arc<Mutex<Transcript>>,
     /// Absent once the speaker has closed its end.
     from: Option<PipeReader>,
     /// Absent once the listener has been told that there is no more.
@@ -26,7 +31,10 @@ pub struct Relay {
 
 impl Relay {
     /// Also returns the speaker's stdout and the listener's stdin.
-    pub fn new(speaker: Speaker) -> io::Result<(Self, PipeWriter, PipeReader)> {
+    pub fn new(
+        speaker: Speaker,
+        transcript: Arc<Mutex<Transcript>>,
+    ) -> io::Result<(Self, PipeWriter, PipeReader)> {
         let (from, stdout) = io::pipe()?;
         let (stdin, to) = io::pipe()?;
         // Judges' pipes hold 1 MiB, so a program may send a batch of queries before it reads.
@@ -34,6 +42,7 @@ impl Relay {
         rustix::io::ioctl_fionbio(&to, true)?;
         let relay = Self {
             speaker,
+            transcript,
             from: Some(from),
             to: Some(to),
             buffer: vec![0; BUFFER_BYTES],
@@ -45,7 +54,7 @@ impl Relay {
     }
 
     /// Ready when [`Self::advance`] has something to do.
-    pub fn source(&self) -> Source<'_> {
+    fn source(&self) -> Source<'_> {
         if self.queued.is_empty() {
             readable(self.from.as_ref()?)
         } else {
@@ -53,9 +62,9 @@ impl Relay {
         }
     }
 
-    pub fn advance(&mut self, transcript: &mut Transcript) {
+    fn advance(&mut self) {
         if self.queued.is_empty() {
-            self.listen(transcript);
+            self.listen();
         }
         let Some(to) = self.to.as_mut().filter(|_| !self.queued.is_empty()) else { return };
         match to.write(&self.buffer[self.queued.clone()]) {
@@ -66,10 +75,10 @@ impl Relay {
         }
     }
 
-    fn listen(&mut self, transcript: &mut Transcript) {
+    fn listen(&mut self) {
         match self.from.as_mut().map(|from| from.read(&mut self.buffer)) {
             Some(Ok(len @ 1..)) => {
-                transcript.record(self.speaker, &self.buffer[..len]);
+                locked(&self.transcript).record(self.speaker, &self.buffer[..len]);
                 self.queued = if self.to.is_some() { 0..len } else { 0..0 };
                 self.len += len as u64;
                 self.last_heard = Some(Instant::now());
@@ -105,4 +114,30 @@ impl Relay {
     pub fn has_hung_up(&self) -> bool {
         self.to.is_none()
     }
+}
+
+/// Waits for at most `timeout`, and then deals with all that is ready.
+pub fn pass_messages(
+    [queries, replies]: [&mut Relay; 2],
+    [program, interactor]: [&mut Running; 2],
+    timeout: Duration,
+) -> Result<()> {
+    let sources = [
+        queries.source(),
+        replies.source(),
+        program.exit_source(),
+        program.stderr_source(),
+        interactor.exit_source(),
+        interactor.stderr_source(),
+    ];
+    let [has_query, has_reply, program_ended, program_stderr, judge_ended, judge_stderr] =
+        poll::wait(sources, timeout);
+    if has_query {
+        queries.advance();
+    }
+    if has_reply {
+        replies.advance();
+    }
+    program.serve(program_ended, program_stderr)?;
+    interactor.serve(judge_ended, judge_stderr)
 }

@@ -3,21 +3,16 @@
 //! Relaying records what was said, and settles who gave up first. When the program fails, the
 //! interactor is not told, so a rejection that follows was caused by what it had already read.
 
-mod relay;
-mod transcript;
-
-use std::io::{PipeReader, PipeWriter};
-use std::os::fd::AsFd;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use relay::Relay;
-use transcript::{Speaker, Transcript};
-
-use super::idle::{Partner, Sampler};
-use super::supervisor::{LONGEST_WAIT, Running};
-use super::{Activity, Dialogue, Ending, Launch, Overrun, Participant, Stderr, Supervisor, poll};
+use super::idle::{Activity, Partner, Sampler};
+use super::platform::{Relay, Running, Supervisor, pass_messages};
+use super::transcript::{Speaker, Transcript};
+use super::{Dialogue, Ending, LONGEST_WAIT, Overrun, Participant};
 use crate::support::cancel::Cancel;
 use crate::support::error::{Context, Result};
+use crate::support::locked;
 
 /// How long the interactor has to reject what it has read, once the program has failed. A program
 /// that closes its output and goes on running has as long to fail.
@@ -29,13 +24,12 @@ pub fn converse(
     (interactor_supervisor, interactor): (&Supervisor, Participant),
     cancel: &Cancel,
 ) -> Result<Dialogue> {
-    let relay = |speaker| Relay::new(speaker).context(|| "cannot make a pipe");
+    let transcript = Arc::new(Mutex::new(Transcript::default()));
+    let relay = |speaker| Relay::new(speaker, transcript.clone()).context(|| "cannot make a pipe");
     let (queries, program_stdout, interactor_stdin) = relay(Speaker::Executable)?;
     let (replies, interactor_stdout, program_stdin) = relay(Speaker::Interactor)?;
     let output_limit = program.launch.bounds.output.0;
-    let start = |supervisor, launch: Launch, stdin: PipeReader, stdout: PipeWriter| {
-        Running::start(supervisor, launch, stdin.as_fd(), stdout.as_fd(), Stderr::Sampled)
-    };
+    let start = Running::in_dialogue;
     let mut dialogue = RunningDialogue {
         longest_reply: interactor.launch.bounds.idle.duration(),
         program: start(program_supervisor, program.launch, program_stdin, program_stdout)?,
@@ -44,7 +38,7 @@ pub fn converse(
         )?,
         queries,
         replies,
-        transcript: Transcript::default(),
+
         interactor_cpu: Duration::ZERO,
         grace_began: None,
         interactor_ended_first: false,
@@ -71,7 +65,7 @@ pub fn converse(
         program,
         interactor: dialogue.interactor.finish()?,
         interactor_ended_first: dialogue.interactor_ended_first,
-        last_lines: dialogue.transcript.lines(),
+        last_lines: locked(&transcript).lines(),
     })
 }
 
@@ -80,7 +74,6 @@ struct RunningDialogue<'a> {
     interactor: Running<'a>,
     queries: Relay,
     replies: Relay,
-    transcript: Transcript,
     /// How long the interactor may be idle.
     longest_reply: Duration,
     /// As of the last look.
@@ -92,26 +85,14 @@ struct RunningDialogue<'a> {
 impl RunningDialogue<'_> {
     fn pass_messages(&mut self) -> Result<()> {
         let is_over = self.program.ending().is_some() && self.interactor.ending().is_some();
-        let sources = [
-            self.queries.source(),
-            self.replies.source(),
-            self.program.exit_source(),
-            self.program.stderr_source(),
-            self.interactor.exit_source(),
-            self.interactor.stderr_source(),
-        ];
+        let was_running = self.interactor.ending().is_none();
         let timeout = if is_over { Duration::ZERO } else { LONGEST_WAIT };
-        let [has_query, has_reply, program_ended, program_stderr, judge_ended, judge_stderr] =
-            poll::wait(sources, timeout);
-        if has_query {
-            self.queries.advance(&mut self.transcript);
-        }
-        if has_reply {
-            self.replies.advance(&mut self.transcript);
-        }
-        self.program.serve(program_ended, program_stderr)?;
-        self.interactor.serve(judge_ended, judge_stderr)?;
-        if judge_ended {
+        pass_messages(
+            [&mut self.queries, &mut self.replies],
+            [&mut self.program, &mut self.interactor],
+            timeout,
+        )?;
+        if was_running && self.interactor.ending().is_some() {
             let was_stopped = self.interactor.ending() == Some(&Ending::Cancelled);
             self.interactor_ended_first = !self.queries.has_hung_up() && !was_stopped;
         }
@@ -165,6 +146,7 @@ impl RunningDialogue<'_> {
         let cpu_used = cpu.saturating_sub(std::mem::replace(&mut self.interactor_cpu, cpu));
         let silence = self.queries.silence();
         let partner = Partner { activity, cpu_used, silence, longest_reply: self.longest_reply };
-        self.program.count_idleness(stretch, self.program.activity(), Some(&partner))
+        let activity = self.program.activity();
+        self.program.count_idleness(stretch, activity, Some(&partner))
     }
 }

@@ -6,7 +6,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Activity, Bounds, Overrun, system};
+use super::platform::own_wait_for_core;
+use super::{Bounds, Overrun};
 
 const PERIOD: Duration = Duration::from_millis(50);
 /// A longer gap between two looks means that the runner itself was not running.
@@ -15,6 +16,25 @@ const LONGEST_STRETCH: Duration = Duration::from_millis(150);
 const STILL_ASKING: Duration = Duration::from_millis(500);
 /// A dialogue of many queries may take this many times the idle bound.
 const DIALOGUE_FACTOR: u32 = 2;
+
+/// What a program and its descendants are doing at one moment.
+#[cfg_attr(
+    any(not(target_os = "linux"), portable),
+    allow(dead_code, reason = "only Linux tells all of these apart")
+)]
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Activity {
+    /// The system cannot say.
+    Unknown,
+    /// Waiting to read from a pipe or to write to one, as far as the system can tell.
+    Blocked,
+    /// Waiting in some other way, such as in `select` or for a lock, which may end by a timer.
+    Waiting,
+    /// Sleeping for a set time.
+    Sleeping,
+    /// On a core, or in the queue for one.
+    Runnable,
+}
 
 /// Cuts the time that passes into stretches, each ending in one look at the programs.
 pub struct Sampler {
@@ -35,7 +55,7 @@ impl Sampler {
             return None;
         }
         self.last_look += elapsed;
-        let waited = system::own_wait_for_core();
+        let waited = own_wait_for_core();
         let waited_before = self.own_wait.replace(waited).unwrap_or(waited);
         Some(elapsed.saturating_sub(waited.saturating_sub(waited_before)).min(LONGEST_STRETCH))
     }
