@@ -312,6 +312,9 @@ fn backslashes_drives_and_wildcards_name_files() {
     assert_eq!(folder.column("id"), ["cases/1.in", "cases/2.in"]);
     folder.run(&[folder.path(r"cases\2.in").to_str().unwrap(), "-e", r"src\a.py"], 0);
     assert_eq!(folder.column("id"), ["cases/2.in"]);
+    folder.run(&["cases/1.in", "-e", r"src\*.py"], 0);
+    assert_eq!(folder.column("engine"), ["src/a.py"]);
+    assert_says(&folder.run(&[r"none\*.in", "-e", r"src\a.py"], 2), "nothing matches");
 }
 
 #[test]

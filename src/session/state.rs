@@ -96,7 +96,8 @@ impl Session {
 
     pub fn flags_with(&self, cases: CaseFlags) -> Flags {
         let mut flags = Flags { rules_of: cases.rules_of, ..self.flags_at(cases.paths) };
-        flags.options.case = cases.case;
+        let engine = cases.case.engine.iter().flat_map(engines_matching).collect();
+        flags.options.case = CaseOptions { engine, ..cases.case };
         flags.options.select = cases.select;
         flags
     }
@@ -196,4 +197,13 @@ impl Session {
     pub fn show_error(&self, error: &Error) {
         self.console.error(&self.project.shorten(&error.to_string()));
     }
+}
+
+/// A command may hold a wildcard too, but no file matches that.
+fn engines_matching(engine: &ProgramRef) -> Vec<ProgramRef> {
+    let found = os::with_wildcards_expanded(vec![engine.text.clone().into()]);
+    if !engine.text.contains(['*', '?']) || !found.iter().all(|path| path.exists()) {
+        return vec![engine.clone()];
+    }
+    found.iter().map(|path| ProgramRef { text: path.shown(), ..engine.clone() }).collect()
 }

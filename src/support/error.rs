@@ -66,6 +66,9 @@ pub fn is_out_of_resources(error: &io::Error) -> bool {
 
 /// The system's wording, without the error number.
 pub fn cause(error: &io::Error) -> String {
+    if super::IS_WINDOWS && error.kind() == io::ErrorKind::InvalidFilename {
+        return "nothing matches it, or Windows allows no such name".into();
+    }
     let text = error.to_string();
     text.split(" (os error").next().unwrap_or_default().trim_end_matches('.').to_owned()
 }
