@@ -1,7 +1,7 @@
 //! What must hold on every system. It needs Python and g++ but no shell, so it runs on Windows and macOS too.
 
 use std::fs;
-use std::io::{ErrorKind, Read, Write};
+use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
@@ -291,6 +291,24 @@ fn bisect_and_bench_run_earlier_commits() {
     );
     fs::write(folder.path("a.py"), format!("import time; time.sleep(1); {ECHO}")).unwrap();
     folder.run(&["bench", "-e", "a.py", "--base", "git:HEAD~3", "--measure", "wall"], 3);
+}
+
+#[test]
+fn watch_runs_again_after_an_edit() {
+    if lacks_python() {
+        return;
+    }
+    let folder = Folder::with(&[("a.py", "print(8)")]);
+    let mut command = folder.command(&["-e", "a.py", "--watch"]);
+    let mut caserun = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let lines = BufReader::new(caserun.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let mut rounds =
+        lines.filter(|line| line.contains("watching")).map(|_| folder.column("verdict"));
+    let before = rounds.next();
+    fs::write(folder.path("a.py"), ECHO).unwrap();
+    let after = rounds.next();
+    caserun.kill().and_then(|()| caserun.wait()).unwrap();
+    assert_eq!([before.unwrap(), after.unwrap()], [["WA"], ["AC"]]);
 }
 
 #[test]

@@ -181,12 +181,12 @@ impl TestProject {
             }
         }
         let path = Path::new(ROOT).join(format!("tests/screens/{name}.txt"));
-        let snapshot = match wine_folder() {
-            Some(_) => snapbox::Data::text(
-                fs::read_to_string(path).unwrap().replace("[TIME] [SIZE]", "[TIME]"),
-            ),
-            None => snapbox::Data::read_from(&path, None),
-        };
+        let mut snapshot = snapbox::Data::read_from(&path, None);
+        if wine_folder().is_some() {
+            let without_memory = |text: &str| text.replace("[TIME] [SIZE]", "[TIME]");
+            screen = without_memory(&screen);
+            snapshot = snapbox::Data::text(without_memory(&fs::read_to_string(path).unwrap()));
+        }
         snapbox::Assert::new().action_env("SNAPSHOTS").eq(screen, snapshot.raw());
     }
 
@@ -195,7 +195,7 @@ impl TestProject {
     }
 }
 
-/// `.ci/wine-tests` names a folder whose `caserun` starts the Windows one. Wine gives no figure for memory.
+/// `.ci/wine-tests` names a folder whose `caserun` starts the Windows one. Wine seldom gives a figure for memory.
 pub fn wine_folder() -> Option<PathBuf> {
     std::env::var_os("CASERUN_WINE_FOLDER").map(PathBuf::from)
 }
