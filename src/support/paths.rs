@@ -49,12 +49,15 @@ pub fn has_separator(word: impl AsRef<OsStr>) -> bool {
 /// Where a path that exists really leads.
 #[expect(clippy::disallowed_methods, reason = "this is what the others are to call")]
 pub fn canonical(path: &Path) -> io::Result<PathBuf> {
-    let (real, whole) =
-        (with_slashes(path.canonicalize()?), with_slashes(std::path::absolute(path)?));
-    // Users know a mapped drive by its letter, and `cmd` cannot start in the share behind it.
+    let real = with_slashes(path.canonicalize()?);
     let is_a_share =
         |path: &Path| IS_WINDOWS && path.as_os_str().as_encoded_bytes().starts_with(b"//");
-    Ok(if is_a_share(&real) && !is_a_share(&whole) { whole } else { real })
+    if !is_a_share(&real) {
+        return Ok(real);
+    }
+    // Users know a mapped drive by its letter, and `cmd` cannot start in the share behind it.
+    let spelled = with_slashes(std::path::absolute(path)?);
+    Ok(if is_a_share(&spelled) { real } else { spelled })
 }
 
 /// The spelling by which Windows's own calls take a path of any length. `std` sees to that itself.

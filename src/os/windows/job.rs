@@ -78,6 +78,7 @@ impl Job {
             command.creation_flags(CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP).spawn()?;
         let mut resume = || -> io::Result<Instant> {
             self.add(child.as_raw_handle())?;
+            // This takes a handle to it, by which its peak can be read however soon it ends.
             self.memory();
             let began = Instant::now();
             // SAFETY: it is given only a handle.

@@ -71,27 +71,26 @@ pub fn for_windows(
         |name: &str| Path::new(&command[0]).file_stem().is_some_and(|stem| stem == name);
     let is_rust =
         is_called("rustc") || is_called("cargo") && command.iter().any(|word| word == "--");
-    let mut flags = match Toolchain::of(&command[0]) {
-        Toolchain::Cc => vec![format!("-Wl,{for_the_stack}")],
-        _ if is_rust => {
-            vec![format!("-Clink-arg={}{for_the_stack}", if is_for_msvc { "" } else { "-Wl," })]
-        }
-        _ if is_called("fpc") => vec![format!("-Cs{stack}")],
-        _ => Vec::new(),
+    let is_cc = Toolchain::of(&command[0]) == Toolchain::Cc;
+    let sets_its_stack = command
+        .iter()
+        .any(|word| ["--stack", "/STACK", "-Cs"].iter().any(|own| word.contains(own)));
+    let mut flags = if sets_its_stack {
+        Vec::new()
+    } else if is_cc {
+        vec![format!("-Wl,{for_the_stack}")]
+    } else if is_rust {
+        vec![format!("-Clink-arg={}{for_the_stack}", if is_for_msvc { "" } else { "-Wl," })]
+    } else if is_called("fpc") {
+        vec![format!("-Cs{stack}")]
+    } else {
+        Vec::new()
     };
-    flags.retain(|_| {
-        !command
-            .iter()
-            .any(|word| ["--stack", "/STACK", "-Cs"].iter().any(|own| word.contains(own)))
-    });
-    if Toolchain::of(&command[0]) == Toolchain::Cc
-        && !is_for_msvc
-        && !language.has_configured_build()
-    {
+    if is_cc && !is_for_msvc && !language.has_configured_build() {
         // Git and other tools put DLLs of the same names on `PATH`, in other versions.
         flags.push("-static".into());
     }
-    if Toolchain::of(&command[0]) == Toolchain::Cc && text.contains_str("testlib.h") {
+    if is_cc && text.contains_str("testlib.h") {
         // Otherwise a validator would want CRLF.
         flags.push("-DFOR_LINUX".into());
     }

@@ -10,7 +10,7 @@ use crate::support::digest::digest;
 use crate::support::error::{Result, fail};
 use crate::support::files;
 
-const BUILT: &str = if IS_WINDOWS { "release/caserun.exe" } else { "release/caserun" };
+const PROGRAM: &str = if IS_WINDOWS { "caserun.exe" } else { "caserun" };
 
 /// `tree` holds the files of the git tree with this id.
 pub fn build_revision(
@@ -38,15 +38,14 @@ pub fn build_revision(
         }
         let folder = entry.new_folder()?;
         files::copy_tree(
-            &target.join(BUILT),
-            &folder.join(BUILT.trim_start_matches("release/")),
+            &target.join("release").join(PROGRAM),
+            &folder.join(PROGRAM),
             builder.steps.cancel,
         )?;
         entry.keep(&folder, ())?;
         folder
     };
-    let mut program =
-        Executable::solving(solver, folder.join(BUILT.trim_start_matches("release/")));
+    let mut program = Executable::solving(solver, folder.join(PROGRAM));
     program.temporary_folders.extend(entry.temporary);
     Ok(program.into())
 }
@@ -58,7 +57,7 @@ pub fn build_work_tree(solver: &str, builder: &mut Builder) -> Result<Built> {
     let target = top.join("target");
     Ok(match cargo(&["build"], &top, &target, builder)?.failure_log(&top) {
         Some(log) => Built::Failed(log),
-        None => Executable::solving(solver, target.join(BUILT)).into(),
+        None => Executable::solving(solver, target.join("release").join(PROGRAM)).into(),
     })
 }
 
